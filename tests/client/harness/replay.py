@@ -1,0 +1,73 @@
+"""Plays an emitted JSON sequence: a lead that makes each call, and teammates that leave when asked."""
+
+import json
+import re
+from collections.abc import Generator
+
+from .clients import OLDEST
+from .lab import Lab
+from .script import Actor, Call, Json, Result, Say, Step, Steps
+
+ID_LISTS = {"addBlockedBy", "addBlocks"}
+
+
+class Replay:
+    """Casts the teammates at once. `lead` is the lead's script, which fails at the first refused call."""
+
+    def __init__(self, lab: Lab, sequence: Json) -> None:
+        self._lab = lab
+        self._sequence = sequence
+        self._ids: dict[str, str] = {}
+        self.spawns = [step["input"] for step in sequence["steps"] if step.get("tool") == "Agent"]
+        self.teammates: dict[str, Actor] = {
+            spawn["name"]: lab.actor(spawn["prompt"].strip(), self._teammate) for spawn in self.spawns
+        }
+
+    def lead(self) -> Steps:
+        completed = set()
+        for step in self._sequence["steps"]:
+            for task in step.get("after", []):
+                if task not in completed:
+                    completed.add(task)
+                    yield from _accepted(Call("TaskUpdate", taskId=self._ids[f"${{{task}}}"], status="completed"))
+            if "tool" in step:
+                yield from self._make(step)
+
+    def _make(self, step: Json) -> Steps:
+        tool, arguments = step["tool"], self._with_real_ids(step["input"])
+        if tool == "TeamDelete":
+            self._lab.wait_until(lambda: self._members() == ["team-lead"], "the teammates to leave")
+        result = yield from _accepted(Call(tool, **arguments))
+        if "bind" in step:
+            self._ids[f"${{{step['bind']}}}"] = re.search(r"#(\d+)", result.text)[1]
+        if tool == "Agent":
+            name = arguments["name"]
+            self._lab.wait_until(lambda: self.teammates[name].requests, f"{name} to start")
+
+    def _with_real_ids(self, arguments: Json) -> Json:
+        real = {key: [self._ids[task] for task in arguments[key]] for key in arguments.keys() & ID_LISTS}
+        if "taskId" in arguments:
+            real["taskId"] = self._ids[arguments["taskId"]]
+        return arguments | real
+
+    def _members(self) -> list[str] | None:
+        config = self._lab.home / ".claude" / "teams" / self._sequence["team"] / "config.json"
+        try:
+            return [member["name"] for member in json.loads(config.read_text())["members"]]
+        except json.JSONDecodeError:
+            # The client is halfway through writing it.
+            return None
+
+    def _teammate(self) -> Steps:
+        while not (request := re.search(r"shutdown-\d+@[\w-]+", (yield Say()))):
+            pass
+        approval = {"type": "shutdown_response", "request_id": request[0], "approve": True}
+        arguments = approval if self._lab.version == OLDEST else {"to": "team-lead", "message": approval}
+        yield Call("SendMessage", **arguments)
+
+
+def _accepted(call: Call) -> Generator[Step, Result, Result]:
+    result = yield call
+    if result.refused:
+        raise AssertionError(f"the client refused {call}: {result.text}")
+    return result
