@@ -3,25 +3,36 @@
 import json
 import re
 from collections.abc import Generator
+from functools import partial
 
 from .clients import OLDEST
 from .lab import Lab
-from .script import Actor, Call, Json, Result, Say, Step, Steps
+from .script import Actor, Call, Json, Result, Say, Script, Step, Steps, play
 
 ID_LISTS = {"addBlockedBy", "addBlocks"}
 
 
 class Replay:
-    """Casts the teammates at once. `lead` is the lead's script, which fails at the first refused call."""
+    """`lead` is the lead's script, which fails at the first refused call.
 
-    def __init__(self, lab: Lab, sequence: Json) -> None:
+    `work` has scripts by teammate name. After a spawn the lead waits for that script's end, so teammates take turns.
+    """
+
+    def __init__(self, lab: Lab, sequence: Json, work: dict[str, Script] | None = None) -> None:
         self._lab = lab
         self._sequence = sequence
-        self._ids: dict[str, str] = {}
-        self.spawns = [step["input"] for step in sequence["steps"] if step.get("tool") == "Agent"]
+        self._work = work or {}
+        self._idle: set[str] = set()
+        self.task_ids: dict[str, str] = {}
+        self.spawns = {step["input"]["name"]: step["input"] for step in self.calls if step["tool"] == "Agent"}
         self.teammates: dict[str, Actor] = {
-            spawn["name"]: lab.actor(spawn["prompt"].strip(), self._teammate) for spawn in self.spawns
+            name: lab.actor(spawn["prompt"].strip(), partial(self._teammate, name))
+            for name, spawn in self.spawns.items()
         }
+
+    @property
+    def calls(self) -> list[Json]:
+        return [step for step in self._sequence["steps"] if "tool" in step]
 
     def lead(self) -> Steps:
         completed = set()
@@ -29,7 +40,7 @@ class Replay:
             for task in step.get("after", []):
                 if task not in completed:
                     completed.add(task)
-                    yield from _accepted(Call("TaskUpdate", taskId=self._ids[f"${{{task}}}"], status="completed"))
+                    yield from _accepted(Call("TaskUpdate", taskId=self.task_ids[task], status="completed"))
             if "tool" in step:
                 yield from self._make(step)
 
@@ -39,16 +50,19 @@ class Replay:
             self._lab.wait_until(lambda: self._members() == ["team-lead"], "the teammates to leave")
         result = yield from _accepted(Call(tool, **arguments))
         if "bind" in step:
-            self._ids[f"${{{step['bind']}}}"] = re.search(r"#(\d+)", result.text)[1]
+            self.task_ids[step["bind"]] = re.search(r"#(\d+)", result.text)[1]
         if tool == "Agent":
             name = arguments["name"]
-            self._lab.wait_until(lambda: self.teammates[name].requests, f"{name} to start")
+            self._lab.wait_until(lambda: name in self._idle, f"{name} to start and do its work")
 
     def _with_real_ids(self, arguments: Json) -> Json:
-        real = {key: [self._ids[task] for task in arguments[key]] for key in arguments.keys() & ID_LISTS}
+        real = {key: [self._real_id(task) for task in arguments[key]] for key in arguments.keys() & ID_LISTS}
         if "taskId" in arguments:
-            real["taskId"] = self._ids[arguments["taskId"]]
+            real["taskId"] = self._real_id(arguments["taskId"])
         return arguments | real
+
+    def _real_id(self, placeholder: str) -> str:
+        return self.task_ids[re.fullmatch(r"\$\{(.+)\}", placeholder)[1]]
 
     def _members(self) -> list[str] | None:
         config = self._lab.home / ".claude" / "teams" / self._sequence["team"] / "config.json"
@@ -58,7 +72,9 @@ class Replay:
             # The client is halfway through writing it.
             return None
 
-    def _teammate(self) -> Steps:
+    def _teammate(self, name: str) -> Steps:
+        yield from play(self._work.get(name, ()))
+        self._idle.add(name)
         while not (request := re.search(r"shutdown-\d+@[\w-]+", (yield Say()))):
             pass
         approval = {"type": "shutdown_response", "request_id": request[0], "approve": True}

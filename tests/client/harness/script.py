@@ -79,7 +79,7 @@ class Actor:
         turns = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
         if self._steps is None or not turns:
             self.prompts.append(_texts(messages))
-            self._steps, self.done, heard = self._play(), False, None
+            self._steps, self.done, heard = play(self._script), False, None
         elif isinstance(self._last, Call):
             heard = _result(self._last, messages[turns[-1] + 1 :])
             self.results.append(heard)
@@ -91,13 +91,14 @@ class Actor:
             self._last, self.done = Say(), True
         return self._last
 
-    def _play(self) -> Steps:
-        if callable(self._script):
-            yield from self._script()
-        else:
-            # A list cannot be sent a result, so `yield from` will not do.
-            for step in self._script:  # noqa: UP028
-                yield step
+
+def play(script: Script) -> Steps:
+    if callable(script):
+        yield from script()
+    else:
+        # A list cannot be sent a result, so `yield from` will not do.
+        for step in script:  # noqa: UP028
+            yield step
 
 
 def _texts(messages: list[Json]) -> str:
