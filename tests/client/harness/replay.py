@@ -46,8 +46,10 @@ class Replay:
 
     def _make(self, step: Json) -> Steps:
         tool, arguments = step["tool"], self._with_real_ids(step["input"])
-        if tool == "TeamDelete":
-            self._lab.wait_until(lambda: self._members() == ["team-lead"], "the teammates to leave")
+        if tool == "TeamDelete" and not self._lead_is_alone():
+            # In mid-turn, 2.1.177 sometimes leaves the lead's mail unread, and with it the teammates' consent to leave.
+            yield Say()
+            self._lab.wait_until(self._lead_is_alone, "the teammates to leave")
         result = yield from _accepted(Call(tool, **arguments))
         if "bind" in step:
             self.task_ids[step["bind"]] = re.search(r"#(\d+)", result.text)[1]
@@ -64,13 +66,13 @@ class Replay:
     def _real_id(self, placeholder: str) -> str:
         return self.task_ids[re.fullmatch(r"\$\{(.+)\}", placeholder)[1]]
 
-    def _members(self) -> list[str] | None:
+    def _lead_is_alone(self) -> bool:
         config = self._lab.home / ".claude" / "teams" / self._sequence["team"] / "config.json"
         try:
-            return [member["name"] for member in json.loads(config.read_text())["members"]]
+            return [member["name"] for member in json.loads(config.read_text())["members"]] == ["team-lead"]
         except json.JSONDecodeError:
             # The client is halfway through writing it.
-            return None
+            return False
 
     def _teammate(self, name: str) -> Steps:
         yield from play(self._work.get(name, ()))
