@@ -1,1 +1,5 @@
-fn main(){}
+//! The `teamplan` command.
+
+fn main() -> std::process::ExitCode {
+    teamplan::main()
+}

@@ -1,0 +1,68 @@
+//! `teamplan emit`
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::{Exit, checked_aloud, is_standard_input, output};
+use crate::error::{Error, Result};
+use crate::project::{Checked, Options};
+use crate::sequence::{Session, runbook};
+use crate::words;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The plan; `-` is standard input
+    plan: PathBuf,
+    /// What to print
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Write to a file in place of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Agree to a team of 5 or more without being asked
+    #[arg(long)]
+    confirm_size: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// Numbered calls, for a person
+    Text,
+    /// The same calls, for a program
+    Json,
+    /// A runbook for the lead
+    Markdown,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
+    let file = arguments.output.as_deref().filter(|file| !is_standard_input(file));
+    if let Some(file) = file.filter(|file| {
+        file.canonicalize().is_ok_and(|file| arguments.plan.canonicalize().is_ok_and(|plan| plan == file))
+    }) {
+        return Err(Error::file("write", file, "it is the plan itself"));
+    }
+    let Some(checked) = checked_aloud(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
+    if checked.needs_confirmation() && !arguments.confirm_size && !is_confirmed(&checked, arguments) {
+        output::remark("error: the team's size is not confirmed; pass `--confirm-size` to agree to it\n");
+        return Ok(Exit::PlanAtFault);
+    }
+    let text = match arguments.format {
+        Format::Text => checked.sequence().to_string(),
+        Format::Json => words::json(&checked.sequence()),
+        Format::Markdown => runbook::render(&checked, Session::Plain),
+    };
+    file.map_or_else(|| output::print(&text), |file| output::replace_file(file, text.as_bytes()))?;
+    Ok(Exit::Fine)
+}
+
+/// Asks, if there is someone at a terminal to ask.
+fn is_confirmed(checked: &Checked, arguments: &Arguments) -> bool {
+    if is_standard_input(&arguments.plan) || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        return false;
+    }
+    output::remark(&format!("Go on with {} teammates? [y/N] ", checked.plan.team.teammates.len()));
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}

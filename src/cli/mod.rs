@@ -1,0 +1,146 @@
+//! The command line. Each command is a file here.
+
+mod audit;
+mod check;
+mod emit;
+mod explain;
+mod guard;
+mod output;
+mod owner;
+mod patterns;
+mod schema;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::client::LEAD;
+use crate::error::{Error, Result};
+use crate::project::{Checked, Options, Project, Resolved, folder_of};
+use crate::report::{Report, human};
+use crate::source::Source;
+use crate::words::{code, codes};
+
+/// Check a plan for a team of Claude Code agents, then emit the calls that spawn it
+#[derive(Parser)]
+#[command(
+    name = "teamplan",
+    version,
+    after_help = "Exit codes: 0 fine, 1 the plan or the change is at fault, 2 the call is."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find everything that is wrong with plans
+    Check(check::Arguments),
+    /// Check a plan, then print the calls or the script that spawns it
+    Emit(emit::Arguments),
+    /// Say who may write each path, and by which entry
+    Owner(owner::Arguments),
+    /// The Claude Code hook that holds a running team to its plan
+    Guard(guard::Arguments),
+    /// Hold the changes in git against a plan
+    Audit(audit::Arguments),
+    /// List the team patterns, or show one
+    Patterns(patterns::Arguments),
+    /// List the rules, or explain one
+    Explain(explain::Arguments),
+    /// Print a JSON Schema
+    Schema(schema::Arguments),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+struct Common {
+    /// The Claude Code version to plan for [default: the newest known]
+    #[arg(long, global = true, value_name = "VERSION")]
+    client: Option<String>,
+    /// The folder that paths start at [default: the git root above the plan]
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// Look at no file but the plan
+    #[arg(long, global = true)]
+    no_repo: bool,
+    /// The config [default: teamplan.toml at the root]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum TextOrJson {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Fine = 0,
+    PlanAtFault = 1,
+    CallAtFault = 2,
+}
+
+/// Runs the `teamplan` command with the arguments of this process.
+pub fn main() -> ExitCode {
+    let Cli { command, common: Common { client, root, no_repo, config } } = Cli::parse();
+    let options = &Options { client, root, no_repo, config };
+    let exit = match command {
+        Command::Check(arguments) => check::run(&arguments, options),
+        Command::Emit(arguments) => emit::run(&arguments, options),
+        Command::Owner(arguments) => owner::run(&arguments, options),
+        Command::Guard(arguments) => guard::run(&arguments, options),
+        Command::Audit(arguments) => audit::run(&arguments, options),
+        Command::Patterns(arguments) => patterns::run(&arguments, options),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Schema(arguments) => schema::run(&arguments),
+    };
+    ExitCode::from(exit.unwrap_or_else(|error| output::fail(&error)) as u8)
+}
+
+fn is_standard_input(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+fn read_plan(path: &Path) -> Result<Source> {
+    if is_standard_input(path) {
+        return Source::from_reader("<stdin>", io::stdin())
+            .map_err(|cause| Error::new(format!("cannot read standard input: {cause}")));
+    }
+    Source::read(path)
+}
+
+fn check_plan(path: &Path, options: &Options) -> Result<Report> {
+    let source = read_plan(path)?;
+    Ok(Project::open(folder_of(path), options)?.check(source))
+}
+
+/// The team of a plan that has no error. Every finding goes to standard error.
+fn checked_aloud(path: &Path, options: &Options) -> Result<Option<Checked>> {
+    let report = check_plan(path, options)?;
+    output::remark(&human::render(&report, output::in_colour(&io::stderr())));
+    Ok(report.checked)
+}
+
+/// The team of a plan that has no error. The findings go to standard error only if it has one.
+fn checked_quietly(path: &Path, options: &Options) -> Result<Option<Checked>> {
+    let report = check_plan(path, options)?;
+    if report.checked.is_none() {
+        output::remark(&human::render(&report, output::in_colour(&io::stderr())));
+    }
+    Ok(report.checked)
+}
+
+/// The owner that `--teammate` names.
+fn named_owner(plan: &Resolved, name: &str) -> Result<usize> {
+    plan.team.teammate(name).or((name == LEAD).then_some(plan.ownership.lead())).ok_or_else(|| {
+        let roster = codes(plan.team.teammates.iter().map(|teammate| teammate.name.as_str()), "and");
+        Error::new(format!("{} is not a teammate; the team has {roster}", code(name)))
+    })
+}

@@ -1,0 +1,55 @@
+//! Writing results and errors.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::Path;
+use std::{env, fs};
+
+use super::Exit;
+use crate::error::{Error, Result};
+use crate::project::folder_of;
+use crate::words::printable_lines;
+
+/// Writes a result to standard output. A reader that has left, such as `head`, is no error.
+pub fn print(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write the output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes to standard error. If that fails, there is nowhere left to say so.
+pub fn remark(text: &str) {
+    io::stderr().write_all(text.as_bytes()).ok();
+}
+
+pub fn fail(error: &Error) -> Exit {
+    remark(&format!("error: {}\n", printable_lines(&error.to_string())));
+    Exit::CallAtFault
+}
+
+pub fn in_colour(stream: &impl IsTerminal) -> bool {
+    let is_refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    stream.is_terminal() && !is_refused && env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
+}
+
+/// Replaces a file in one step, so that a failure leaves it as it was. It keeps its mode, and a link stays a link.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|found| !found.is_file()) {
+            return fs::write(path, bytes);
+        }
+        // A file made in the usual way gets the usual mode, where a temporary one would be private.
+        let mut file = tempfile::Builder::new().make_in(folder_of(&target), |name| fs::File::create_new(name))?;
+        file.write_all(bytes)?;
+        if let Some(existing) = existing {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        file.persist(target).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|cause| Error::file("write", path, cause))
+}

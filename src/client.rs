@@ -1,0 +1,156 @@
+//! What one version of Claude Code accepts, from the table in `client.toml`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Deserialize;
+
+use crate::error::{Error, Result};
+use crate::words::code;
+
+pub const DEFAULT_MODEL: &str = "sonnet";
+/// What findings and messages call the lead.
+pub const LEAD: &str = "team-lead";
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Client {
+    #[serde(rename = "from")]
+    pub version: Version,
+    /// Whether it has `TeamCreate` and `TeamDelete`.
+    pub team_tools: bool,
+    pub messages: Messages,
+    honours: Vec<Setting>,
+    pub models: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    #[serde(default)]
+    tiers: BTreeMap<String, Tier>,
+}
+
+/// The shape of `SendMessage`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Messages {
+    /// `{type, recipient, content}`
+    Typed,
+    /// `{to, message}`
+    Addressed,
+}
+
+/// A teammate setting that some versions drop without a word.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setting {
+    Mode,
+    Isolation,
+    Effort,
+    RunInBackground,
+    BashType,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tier {
+    Small,
+    Standard,
+    Large,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Version([u32; 3]);
+
+#[derive(Deserialize)]
+struct Table {
+    versions: Vec<toml::Table>,
+    tiers: BTreeMap<String, Tier>,
+}
+
+impl Client {
+    /// The given version, or the newest known.
+    pub fn new(version: Option<Version>) -> Self {
+        const COMPILED_IN: &str = "every test reads the client table";
+        let table: Table = toml::from_str(include_str!("client.toml")).expect(COMPILED_IN);
+        let from =
+            |row: &toml::Table| row["from"].as_str().and_then(|text| Version::parse(text).ok()).expect(COMPILED_IN);
+        let rows = table.versions.into_iter().filter(|row| version.is_none_or(|version| from(row) <= version));
+        let client: Self = rows.flatten().collect::<toml::Table>().try_into().expect(COMPILED_IN);
+        Self { version: version.unwrap_or(client.version), tiers: table.tiers, ..client }
+    }
+
+    pub fn honours(&self, setting: Setting) -> bool {
+        self.honours.contains(&setting)
+    }
+
+    pub fn tier(&self, model: &str) -> Option<Tier> {
+        self.tiers.get(model).copied()
+    }
+
+    /// The short name for a model's name or full id, whether or not this version has that model.
+    pub fn short_name(&self, model: &str) -> Option<&str> {
+        let model = model.to_ascii_lowercase();
+        let is_id_of = |name: &str| model.contains("claude-") && model.split(['-', '@']).any(|part| part == name);
+        self.tiers.keys().map(String::as_str).find(|name| model == *name || is_id_of(name))
+    }
+}
+
+impl Version {
+    pub fn parse(text: &str) -> Result<Self> {
+        let numbers: Option<Vec<u32>> =
+            text.trim().trim_start_matches('v').split('.').map(|part| part.parse().ok()).collect();
+        let bad = || {
+            Error::new(format!(
+                "{} is not a Claude Code version; `claude --version` prints one, such as 2.1.177",
+                code(text)
+            ))
+        };
+        numbers.and_then(|numbers| numbers.try_into().ok()).map(Self).ok_or_else(bad)
+    }
+}
+
+impl TryFrom<String> for Version {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        Self::parse(&text)
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [major, minor, patch] = self.0;
+        write!(formatter, "{major}.{minor}.{patch}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn client(version: &str) -> Client {
+        Client::new(Some(Version::parse(version).unwrap()))
+    }
+
+    #[test]
+    fn each_change_starts_at_its_version() {
+        let changes: [(&str, &str, fn(&Client) -> bool); 7] = [
+            ("2.1.74", "2.1.75", |client| client.messages == Messages::Addressed),
+            ("2.1.169", "2.1.170", |client| client.models.contains(&"fable".to_owned())),
+            ("2.1.177", "2.1.178", |client| !client.team_tools),
+            ("2.1.194", "2.1.195", |client| client.honours(Setting::Isolation)),
+            ("2.1.211", "2.1.212", |client| !client.honours(Setting::Mode)),
+            ("2.1.232", "2.1.233", |client| client.env.contains_key("CLAUDE_CODE_ENABLE_TODO_TOOLS")),
+            ("2.1.291", "2.1.292", |client| client.honours(Setting::Effort)),
+        ];
+        for (before, from, holds) in changes {
+            assert!(!holds(&client(before)) && holds(&client(from)) && holds(&client("3.0.0")), "{from}");
+        }
+    }
+
+    #[test]
+    fn full_ids_have_short_names() {
+        let client = Client::new(None);
+        let names = ["Opus", "claude-haiku-4-5-20251001", "us.anthropic.claude-3-5-sonnet-v2:0", "gpt-opus"];
+        assert_eq!(names.map(|name| client.short_name(name)), [Some("opus"), Some("haiku"), Some("sonnet"), None]);
+    }
+}

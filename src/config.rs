@@ -1,0 +1,136 @@
+//! `teamplan.toml`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use crate::client::Version;
+use crate::error::{Error, Result};
+use crate::finding::Severity;
+use crate::paths::Entry;
+use crate::source::Source;
+use crate::vocabulary::Ability;
+use crate::words::code;
+
+pub const FILE_NAME: &str = "teamplan.toml";
+/// The most that `max_teammates` may be. The default is one less.
+const HARD_MAXIMUM: usize = 10;
+/// Whoever could write these could rewrite its own limits.
+const PROTECTED: [&str; 6] =
+    [".git/**", "**/MEMORY.md", "**/*.team.{yaml,yml}", FILE_NAME, ".claude/settings*.json", ".claude/agents/**"];
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Config {
+    version: FormatVersion,
+    pub client: Option<Version>,
+    #[serde(deserialize_with = "max_teammates")]
+    pub max_teammates: usize,
+    pub unwaivable: Vec<Spanned<String>>,
+    pub rules: BTreeMap<Spanned<String>, Level>,
+    pub agent_types: BTreeMap<String, Ability>,
+    pub pattern_folders: Vec<String>,
+    protected: Option<Vec<Entry>>,
+    pub prices: BTreeMap<String, Price>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Level {
+    Off,
+    Note,
+    Warning,
+    Error,
+}
+
+/// Dollars per million tokens.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(dead_code)]
+pub struct Price {
+    pub input: f64,
+    pub output: f64,
+}
+
+/// The optional `version = 1` of a config or a pattern.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "i64")]
+pub struct FormatVersion;
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            version: FormatVersion,
+            client: None,
+            max_teammates: HARD_MAXIMUM - 1,
+            unwaivable: ["team-too-large", "team-needs-confirmation"]
+                .map(|id| Spanned::new(0..0, id.to_owned()))
+                .into(),
+            rules: BTreeMap::new(),
+            agent_types: BTreeMap::new(),
+            pattern_folders: vec![".teamplan/patterns".to_owned()],
+            protected: None,
+            prices: BTreeMap::new(),
+        }
+    }
+}
+
+impl Config {
+    /// The paths that no plan can hand out.
+    pub fn protected(&self) -> Vec<Entry> {
+        self.protected.clone().unwrap_or_else(|| PROTECTED.iter().filter_map(|text| Entry::parse(text).ok()).collect())
+    }
+
+    /// Whether the plan itself, the config and the pattern folders are protected too, wherever they are.
+    pub fn protects_own_files(&self) -> bool {
+        self.protected.is_none()
+    }
+}
+
+impl Level {
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Off => None,
+            Self::Note => Some(Severity::Note),
+            Self::Warning => Some(Severity::Warning),
+            Self::Error => Some(Severity::Error),
+        }
+    }
+}
+
+impl TryFrom<i64> for FormatVersion {
+    type Error = String;
+
+    fn try_from(version: i64) -> std::result::Result<Self, String> {
+        (version == 1).then_some(Self).ok_or_else(|| format!("this teamplan reads version 1, not {version}"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Entry {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        Self::parse(&text).map_err(|bad| serde::de::Error::custom(format!("{} {}", code(&text), bad.problem)))
+    }
+}
+
+fn max_teammates<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<usize, D::Error> {
+    let maximum = Some(usize::deserialize(deserializer)?).filter(|maximum| (1..=HARD_MAXIMUM).contains(maximum));
+    maximum.ok_or_else(|| serde::de::Error::custom(format!("`max_teammates` is from 1 to {HARD_MAXIMUM}")))
+}
+
+/// Reads a TOML file. An error starts with its place.
+pub fn read_toml<T: DeserializeOwned>(source: &Source) -> Result<T> {
+    if source.damage.is_some() {
+        return Err(Error::new(format!("{}: the file is too large, or is not UTF-8 text", source.name())));
+    }
+    toml::from_str(source.text())
+        .map_err(|error| error_at(source, error.span().map_or(0, |span| span.start), error.message()))
+}
+
+pub fn error_at(source: &Source, offset: usize, message: &str) -> Error {
+    let (line, column) = source.position(offset.min(source.text().len()));
+    Error::new(format!("{}:{line}:{column}: {message}", source.name()))
+}

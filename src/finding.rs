@@ -1,0 +1,129 @@
+//! What a stage or a rule has to say about a plan, before it has a level and a line number.
+
+use serde::{Deserialize, Serialize};
+
+use crate::source::{Origin, Span};
+use crate::words::code;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Fails nothing.
+    Note,
+    /// Fails `check --strict`.
+    Warning,
+    /// Fails `check` and stops `emit`.
+    Error,
+}
+
+impl std::fmt::Display for Severity {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// The ways in which reading a plan can go wrong. Each is reported under one rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    Syntax,
+    Shape,
+    Limit,
+    BadPath,
+    UnknownPattern,
+    DuplicateName,
+    UnknownOwner,
+    UnknownTask,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Finding {
+    pub message: String,
+    pub help: Option<String>,
+    pub span: Span,
+    pub label: Option<String>,
+    pub related: Vec<(Span, String)>,
+    pub teammates: Vec<String>,
+    pub tasks: Vec<String>,
+    pub witness: Option<String>,
+    pub fix: Option<Fix>,
+    /// Decides the rule, whichever stage or rule made the finding.
+    pub fault: Option<Fault>,
+    /// The highest level that the evidence supports.
+    pub ceiling: Option<Severity>,
+}
+
+/// Text edits that mend a finding.
+#[derive(Clone, Debug)]
+pub(crate) struct Fix {
+    /// Whether the edits leave the plan's meaning as it was.
+    #[expect(dead_code)]
+    pub safe: bool,
+    pub edits: Vec<(Span, String)>,
+}
+
+impl Fault {
+    pub fn at(self, span: Span, message: impl Into<String>) -> Finding {
+        Finding { fault: Some(self), ..Finding::new(span, message) }
+    }
+}
+
+impl Finding {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), ..Self::default() }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
+        self.related.push((span, label.into()));
+        self
+    }
+
+    pub fn teammate(mut self, name: &str) -> Self {
+        self.teammates.push(name.to_owned());
+        self
+    }
+
+    pub fn task(mut self, id: &str) -> Self {
+        self.tasks.push(id.to_owned());
+        self
+    }
+
+    pub fn witness(self, path: impl Into<String>) -> Self {
+        Self { witness: Some(path.into()), ..self }
+    }
+
+    pub fn at_most(self, ceiling: Severity) -> Self {
+        Self { ceiling: Some(ceiling), ..self }
+    }
+
+    /// Mends the finding by rewriting the marked text to something that means the same.
+    pub fn safe_fix(self, replacement: impl Into<String>) -> Self {
+        self.replacing(replacement.into(), true)
+    }
+
+    /// Mends the finding by rewriting the marked text to what was probably meant.
+    pub fn unsafe_fix(self, replacement: impl Into<String>) -> Self {
+        self.replacing(replacement.into(), false)
+    }
+
+    /// Offers the nearest known name, or else says `otherwise`.
+    pub fn suggest(self, nearest: Option<&str>, otherwise: impl FnOnce() -> String) -> Self {
+        match nearest {
+            Some(name) => self.help(format!("did you mean {}?", code(name))).unsafe_fix(crate::yaml::scalar(name)),
+            None => self.help(otherwise()),
+        }
+    }
+
+    fn replacing(self, replacement: String, safe: bool) -> Self {
+        let fix = (self.span.origin == Origin::Written).then(|| Fix { safe, edits: vec![(self.span, replacement)] });
+        Self { fix, ..self }
+    }
+}

@@ -1,0 +1,140 @@
+//! The Claude Code hook that holds a running team to its plan.
+
+mod completion;
+mod spawns;
+pub mod wiring;
+mod writes;
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::client::LEAD;
+use crate::error::{Error, Result};
+use crate::project::Resolved;
+use crate::repo::Landing;
+use crate::words::same_name;
+
+/// Each tool that writes a file, and the field of its input that names the file.
+const WRITE_TOOLS: [(&str, &str); 4] =
+    [("Write", "file_path"), ("Edit", "file_path"), ("MultiEdit", "file_path"), ("NotebookEdit", "notebook_path")];
+/// `Task` is the older name.
+const SPAWN_TOOLS: [&str; 2] = ["Agent", "Task"];
+
+/// What the client sends to a hook. Fields that the guard has no use for, such as a file's new content, are skipped.
+#[derive(Debug, Deserialize)]
+pub struct Event {
+    hook_event_name: String,
+    cwd: Option<PathBuf>,
+    agent_id: Option<String>,
+    agent_type: Option<String>,
+    tool_name: Option<String>,
+    #[serde(default)]
+    tool_input: Value,
+    task_subject: Option<String>,
+    task_description: Option<String>,
+    teammate_name: Option<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Answer {
+    /// No objection. Saying "allow" would skip the user's own permission prompts.
+    Silent,
+    Ask(String),
+    Deny(String),
+    /// The task is not done, for this reason.
+    KeepOpen(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Caller<'a> {
+    Lead,
+    Teammate(usize),
+    Stranger(&'a str),
+}
+
+impl Event {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        serde_json::from_slice(bytes).map_err(|cause| Error::new(format!("the input is not a hook event: {cause}")))
+    }
+
+    fn input(&self, field: &str) -> Option<&str> {
+        self.tool_input[field].as_str().filter(|text| !text.is_empty())
+    }
+
+    /// The worktree that the caller is working in, if it is in one.
+    fn worktree(&self, plan: &Resolved) -> Result<Option<PathBuf>> {
+        self.cwd.as_ref().map_or(Ok(None), |cwd| plan.project.repo.worktree_at(cwd))
+    }
+
+    fn landing(&self, plan: &Resolved, path: &str) -> Result<Option<Landing>> {
+        let repo = &plan.project.repo;
+        repo.landing(&repo.root().join(self.cwd.clone().unwrap_or_default()).join(path))
+    }
+}
+
+/// `teammate` says who the caller is, for a client that runs as one teammate.
+pub fn judge(plan: &Resolved, event: &Event, teammate: Option<usize>) -> Result<Answer> {
+    let missing = |field: &str| Error::new(format!("the `{}` event has no `{field}`", event.hook_event_name));
+    match event.hook_event_name.as_str() {
+        "PreToolUse" => {
+            let tool = event.tool_name.as_deref().ok_or_else(|| missing("tool_name"))?;
+            let caller = match teammate {
+                Some(lead) if lead == plan.ownership.lead() => Caller::Lead,
+                Some(teammate) => Caller::Teammate(teammate),
+                None => caller(plan, event)?,
+            };
+            if let Some((_, field)) = WRITE_TOOLS.iter().find(|(name, _)| *name == tool) {
+                writes::judge(plan, event, caller, event.input(field).ok_or_else(|| missing(field))?)
+            } else if !SPAWN_TOOLS.contains(&tool) {
+                Ok(Answer::Silent)
+            } else if event.tool_input.is_object() {
+                Ok(spawns::judge(plan, event, caller))
+            } else {
+                Err(missing("tool_input"))
+            }
+        }
+        "TaskCompleted" => {
+            completion::judge(plan, event, event.task_subject.as_deref().ok_or_else(|| missing("task_subject"))?)
+        }
+        _ => Ok(Answer::Silent),
+    }
+}
+
+fn caller<'a>(plan: &Resolved, event: &'a Event) -> Result<Caller<'a>> {
+    let Resolved { team, project, .. } = plan;
+    let Some(name) = event.agent_type.as_deref().filter(|name| !name.is_empty()) else {
+        return Ok(event.agent_id.as_deref().map_or(Caller::Lead, Caller::Stranger));
+    };
+    if let Some(teammate) = team.teammate(name) {
+        return Ok(Caller::Teammate(teammate));
+    }
+    let is_leads_type = team.lead.agent_type.as_ref().is_some_and(|own| same_name(&own.name, name));
+    if name == LEAD || (is_leads_type && event.agent_id.is_none()) {
+        return Ok(Caller::Lead);
+    }
+    // A worktree subagent is known only by its type, which will do if one teammate has it.
+    let mut alike = (0..team.teammates.len()).filter(|&at| {
+        let teammate = &team.teammates[at];
+        teammate.is_isolated(&project.client) && same_name(teammate.spawned_type(&project.client), name)
+    });
+    Ok(match (alike.next(), alike.next()) {
+        (Some(only), None) if event.worktree(plan)?.is_some() => Caller::Teammate(only),
+        _ => Caller::Stranger(name),
+    })
+}
+
+impl Answer {
+    /// What the hook prints for a `PreToolUse` event.
+    pub fn decision(&self) -> Option<Value> {
+        let (decision, reason) = match self {
+            Self::Ask(reason) => ("ask", reason),
+            Self::Deny(reason) => ("deny", reason),
+            Self::Silent | Self::KeepOpen(_) => return None,
+        };
+        let output =
+            json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
+        Some(json!({"hookSpecificOutput": output}))
+    }
+}

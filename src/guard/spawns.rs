@@ -1,0 +1,47 @@
+//! Judges a spawn against the roster.
+
+use super::{Answer, Caller, Event};
+use crate::project::Resolved;
+use crate::team::GENERAL_PURPOSE;
+use crate::words::{code, codes, same_name};
+
+pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>) -> Answer {
+    let objection = match caller {
+        Caller::Lead => departure(plan, event),
+        _ => Some(
+            "only the lead starts agents, so that no team is nested in another. Do the work yourself, or tell the lead"
+                .to_owned(),
+        ),
+    };
+    objection.map_or(Answer::Silent, |objection| Answer::Deny(format!("teamplan: {objection}.")))
+}
+
+/// How the lead's spawn departs from the plan.
+fn departure(plan: &Resolved, event: &Event) -> Option<String> {
+    let Resolved { team, project, .. } = plan;
+    let roster = || codes(team.teammates.iter().map(|teammate| teammate.name.as_str()), "or");
+    let agent_type = event.input("subagent_type").unwrap_or(GENERAL_PURPOSE);
+    let is_isolated = event.input("isolation").is_some();
+    let Some(name) = event.input("name") else {
+        // A helper without a name is a stranger, and cannot write. In a worktree it could pass for a teammate.
+        return is_isolated.then(|| format!("an agent in a worktree needs a `name`: {}", roster()));
+    };
+    let Some(teammate) = team.teammate(name).map(|at| &team.teammates[at]) else {
+        return Some(format!("{} is not on the roster of {}. Spawn {}", code(name), code(&team.name.value), roster()));
+    };
+    let (planned_type, planned_model) = (teammate.spawned_type(&project.client), teammate.model.name.as_str());
+    // The definition that is named after a teammate has its tools and its model.
+    let is_own_definition = agent_type == teammate.name.value;
+    let planned = if !is_own_definition && !same_name(agent_type, planned_type) {
+        format!("`subagent_type: {planned_type}`")
+    } else if event.input("model").map_or(!is_own_definition, |model| model != planned_model) {
+        format!("`model: {planned_model}`")
+    } else if teammate.is_isolated(&project.client) && !is_isolated {
+        "`isolation: worktree`".to_owned()
+    } else if teammate.launch.isolation.is_none() && is_isolated {
+        "no `isolation`".to_owned()
+    } else {
+        return None;
+    };
+    Some(format!("the plan gives {} {planned}. Spawn it again with that", code(&teammate.name.value)))
+}

@@ -1,0 +1,57 @@
+//! Judges a write to a file.
+
+use super::{Answer, Caller, Event};
+use crate::error::Result;
+use crate::ownership::Access;
+use crate::project::Resolved;
+use crate::words::{code, codes};
+
+pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>, file: &str) -> Result<Answer> {
+    // Outside the repository, the client's own permissions decide.
+    let Some(landing) = event.landing(plan, file)? else { return Ok(Answer::Silent) };
+    let (ownership, path) = (&plan.ownership, landing.path.as_str());
+    let standing = || format!("teamplan: {} {}", code(path), ownership.standing(path));
+    Ok(match caller {
+        Caller::Lead => match ownership.access(ownership.lead(), path) {
+            Access::Granted(_) => Answer::Silent,
+            Access::Protected(_) => Answer::Ask(format!("{}.", standing())),
+            _ if ownership.writers(path).is_empty() => Answer::Silent,
+            _ => Answer::Ask(format!("{}, who may be writing it now.", standing())),
+        },
+        Caller::Stranger(name) => Answer::Deny(format!(
+            "{}, and {} is not on the team {}. Change no file here; tell the lead what should change.",
+            standing(),
+            code(name),
+            code(&plan.team.name.value),
+        )),
+        Caller::Teammate(teammate) if !ownership.access(teammate, path).is_allowed() => Answer::Deny(format!(
+            "{}. {} Do not write it another way; tell the lead what should change, and go on with the rest of your task.",
+            standing(),
+            limits(plan, teammate, path),
+        )),
+        Caller::Teammate(teammate) => {
+            let is_isolated = plan.team.teammates[teammate].is_isolated(&plan.project.client);
+            // Its worktree is all that keeps it from overwriting the path's other owner.
+            match if is_isolated && ownership.writers(path).len() > 1 { event.worktree(plan)? } else { None } {
+                Some(own) if Some(&own) != landing.worktree.as_ref() => {
+                    Answer::Deny(format!("{}. Write it only in your own worktree, `{}`.", standing(), own.display()))
+                }
+                _ => Answer::Silent,
+            }
+        }
+    })
+}
+
+/// What the teammate may do instead.
+fn limits(plan: &Resolved, teammate: usize, path: &str) -> String {
+    let teammate = &plan.team.teammates[teammate];
+    let name = code(&teammate.name.value);
+    let Some(journal) = teammate.journal() else {
+        return format!("You are {name}, of type {}, and write no files.", code(&teammate.agent_type.name.value));
+    };
+    if plan.ownership.is_generated(path) {
+        return "Tools generate it, so run the tool in place of editing it.".to_owned();
+    }
+    let entries = teammate.exclusive_write.iter().map(|entry| &entry.text).chain([&journal]);
+    format!("You are {name}, and your paths are {}.", codes(entries, "and"))
+}

@@ -1,0 +1,73 @@
+//! Decides whether an entry such as `src/api` names a file or a folder.
+
+use super::{Glob, automaton};
+
+/// Capitalised or dot-leading names that are files wherever they appear.
+const KNOWN_FILES: &str = "AUTHORS BUILD CHANGELOG CHANGES CNAME CODEOWNERS CONTRIBUTING CONTRIBUTORS COPYING COPYRIGHT \
+    HISTORY INSTALL Kbuild Kconfig LICENCE LICENSE MAINTAINERS MANIFEST NEWS NOTICE OWNERS README SECURITY THANKS TODO \
+    VERSION WORKSPACE .editorconfig .env .flake8 .gitattributes .gitkeep .gitmodules .htaccess .mailmap .rspec \
+    .clang-format .clang-tidy .tool-versions";
+const KNOWN_FILE_ENDINGS: [&str; 4] = ["file", "ignore", "rc", "-version"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reading {
+    /// The glob as written, and nothing below it.
+    File,
+    /// Taken for a file, though a folder could well have that name.
+    GuessedFile,
+    /// A folder that exists.
+    Folder,
+    /// A file, and everything below it.
+    FileOrFolder,
+}
+
+/// What a plan's entries say about each other.
+#[derive(Debug, Default)]
+pub struct Folders<'a> {
+    sorted_globs: Vec<&'a str>,
+}
+
+impl<'a> Folders<'a> {
+    pub fn new(globs: impl Iterator<Item = &'a Glob>) -> Self {
+        let mut sorted_globs: Vec<&str> = globs.map(Glob::text).collect();
+        sorted_globs.sort_unstable();
+        Self { sorted_globs }
+    }
+
+    /// `is_folder` answers for a path that exists.
+    pub fn read(&self, glob: &Glob, is_folder: impl FnOnce(&str) -> Option<bool>) -> Reading {
+        let Some(name) = glob.plain_name() else { return Reading::File };
+        if let Some(is_folder) = glob.is_literal().then(|| is_folder(glob.text())).flatten() {
+            return if is_folder { Reading::Folder } else { Reading::File };
+        }
+        let has_dot = name[automaton::route_length(name)..].contains('.');
+        if !(has_dot || name.starts_with(char::is_uppercase)) || self.has_entry_under(glob) {
+            Reading::FileOrFolder
+        } else if could_be_folder(name) {
+            Reading::GuessedFile
+        } else {
+            Reading::File
+        }
+    }
+
+    fn has_entry_under(&self, glob: &Glob) -> bool {
+        let inside = format!("{}/", glob.text());
+        let next = self.sorted_globs.partition_point(|other| **other < *inside);
+        self.sorted_globs.get(next).is_some_and(|other| other.starts_with(&inside))
+    }
+}
+
+fn could_be_folder(name: &str) -> bool {
+    let stem = name.split(['-', '_']).next().unwrap_or(name);
+    let is_known = KNOWN_FILES.split(' ').any(|known| known == name || known == stem)
+        || (KNOWN_FILE_ENDINGS.iter().any(|ending| name.ends_with(ending)) && !name.ends_with("rofile"));
+    match name.rsplit_once('.') {
+        _ if is_known => false,
+        None | Some(("", _)) => true,
+        // `Shop.Web`, `v1.2` and `conf.d`, but not `main.R`.
+        Some((_, ending)) => {
+            let is_word = ending.starts_with(char::is_uppercase) && ending.contains(char::is_lowercase);
+            is_word || ending == "d" || ending.bytes().all(|byte| byte.is_ascii_digit())
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The path dialect: reading an entry, matching a path, and deciding whether two sets of paths meet.
+
+mod automaton;
+mod braces;
+mod entry;
+mod folders;
+mod glob;
+mod index;
+mod search;
+mod set;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+pub use entry::{BadEntry, Entry, split_list};
+pub use folders::{Folders, Reading};
+pub use glob::Glob;
+pub use search::{Budget, Undecided};
+pub use set::{MOST_MEETINGS, Meeting, Member, PathSet};
+
+/// The form in which paths compare.
+pub fn nfc(path: &str) -> Cow<'_, str> {
+    if path.is_ascii() { path.into() } else { path.nfc().collect::<String>().into() }
+}
+
+/// A name inside a folder. The root is the empty folder.
+pub fn child(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}
+
+/// The folder and the last segment of a path.
+pub fn split_last(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}

@@ -1,0 +1,139 @@
+//! Matches the keys of one mapping to the known ones.
+
+use super::Unread;
+use super::keys::Keys;
+use super::values::Reader;
+use crate::finding::Fault;
+use crate::source::Span;
+use crate::words::{code, codes, nearest, same_name};
+use crate::yaml::{Node, Pair, Value};
+
+pub struct Fields<'a> {
+    pub reader: &'a mut Reader,
+    keys: &'static Keys,
+    span: Span,
+    /// One slot for each known key.
+    pairs: Vec<Option<&'a Pair>>,
+    pub unread: Unread,
+}
+
+impl<'a> Fields<'a> {
+    pub fn new(reader: &'a mut Reader, node: &'a Node, keys: &'static Keys) -> Option<Self> {
+        let Value::Map(pairs) = &node.value else {
+            let help =
+                || format!("write it as `key: value` lines, with keys such as {}", codes(&keys.known[..3], "and"));
+            return reader.mismatch(node, &format!("{} is a mapping", keys.of), Some(help()));
+        };
+        // A block mapping is marked by its first key, not by all its lines.
+        let span = pairs.first().map(|pair| pair.key.span).filter(|key| node.span.range().contains(&key.start()));
+        let span = span.unwrap_or(node.span);
+        let mut fields = Self { reader, keys, span, pairs: vec![None; keys.known.len()], unread: Unread::default() };
+        pairs.iter().for_each(|pair| fields.place(pair));
+        Some(fields)
+    }
+
+    fn place(&mut self, pair: &'a Pair) {
+        let Some(name) = pair.key.text().map(str::trim) else {
+            self.reader.mismatch::<()>(&pair.key, "a key is a word", None);
+            return;
+        };
+        if name.starts_with("x-") || name.starts_with("X-") || name == "$schema" {
+            return;
+        }
+        let known = self.keys.known;
+        let exact = known.iter().position(|key| *key == name);
+        let Some(slot) = exact.or_else(|| known.iter().position(|key| same_name(key, name))) else {
+            return self.unknown(name, pair.key.span);
+        };
+        match self.pairs[slot] {
+            None => self.pairs[slot] = Some(pair),
+            Some(first) if first.mapping == pair.mapping && first.key.span != pair.key.span => {
+                let finding = Fault::Shape.at(pair.key.span, format!("`{}` is given twice", known[slot]));
+                let help = "YAML would keep one and drop the other; join them, or remove one";
+                self.reader.report(finding.label("again").related(first.key.span, "first given here").help(help));
+                self.pairs[slot] = Some(pair);
+                self.doubt(known[slot]);
+            }
+            Some(_) => {}
+        }
+    }
+
+    fn unknown(&mut self, name: &str, span: Span) {
+        let Keys { of, known, elsewhere } = self.keys;
+        let renamed = elsewhere.iter().find(|(other, _)| same_name(other, name)).map(|(_, key)| *key);
+        let meant = renamed.or_else(|| nearest(name, known.iter().copied()));
+        let finding = Fault::Shape.at(span, format!("{} is not a key of {of}", code(name))).label("unknown key");
+        let all = || format!("the keys are {}; start a key of your own with `x-`", known.join(", "));
+        self.reader.report(finding.suggest(meant, all));
+        if let Some(key) = meant {
+            self.doubt(key);
+        }
+    }
+
+    fn doubt(&mut self, key: &'static str) {
+        self.unread.add(key);
+        if key == "exclusive_write" {
+            self.unread.add(Unread::CARVE_OUTS);
+        }
+    }
+
+    fn pair(&self, key: &str) -> Option<&'a Pair> {
+        self.pairs[self.keys.known.iter().position(|known| *known == key).expect("the reader asks only for known keys")]
+    }
+
+    pub fn key_span(&self, key: &str) -> Option<Span> {
+        self.pair(key).map(|pair| pair.key.span)
+    }
+
+    /// A single value. An empty key is the same as none.
+    pub fn optional<T>(&mut self, key: &'static str, read: impl FnOnce(&mut Reader, &Node) -> Option<T>) -> Option<T> {
+        let node = &self.pair(key).filter(|pair| !pair.value.is_null())?.value;
+        self.read(key, |reader| read(reader, node))
+    }
+
+    pub fn required<T>(&mut self, key: &'static str, read: impl FnOnce(&mut Reader, &Node) -> Option<T>) -> Option<T> {
+        let is_blank = |node: &Node| node.is_null() || node.text().is_some_and(|text| text.trim().is_empty());
+        if self.pair(key).is_some_and(|pair| !is_blank(&pair.value)) {
+            return self.optional(key, read);
+        }
+        if !self.unread.has(key) {
+            let finding =
+                Fault::Shape.at(self.key_span(key).unwrap_or(self.span), format!("{} needs `{key}`", self.keys.of));
+            self.reader.report(finding.help(format!("add `{key}:` with a value")));
+        }
+        None
+    }
+
+    /// A list, or one value in place of a list. An empty key is an empty list.
+    pub fn list<T, I>(&mut self, key: &'static str, mut read: impl FnMut(&mut Reader, &Node) -> I) -> Option<Vec<T>>
+    where
+        I: IntoIterator<Item = T>,
+    {
+        let node = &self.pair(key)?.value;
+        let items = match &node.value {
+            Value::List(items) => items,
+            _ if node.is_null() => &[][..],
+            _ => std::slice::from_ref(node),
+        };
+        let mut values = Vec::with_capacity(items.len());
+        for item in items {
+            values.extend(self.read(key, |reader| read(reader, item)));
+        }
+        Some(values)
+    }
+
+    fn read<T>(&mut self, key: &'static str, read: impl FnOnce(&mut Reader) -> T) -> T {
+        let (outer_key, outer_losses) = (self.reader.key, self.reader.losses);
+        self.reader.key = key;
+        let value = read(self.reader);
+        if self.reader.losses.values > outer_losses.values {
+            self.unread.add(key);
+        }
+        if self.reader.losses.carve_outs > outer_losses.carve_outs && key == "exclusive_write" {
+            self.unread.add(Unread::CARVE_OUTS);
+        }
+        // What an inner mapping lost is in its own `unread`, and is no loss to the list that holds it.
+        (self.reader.key, self.reader.losses) = (outer_key, outer_losses);
+        value
+    }
+}

@@ -1,0 +1,224 @@
+//! Runs the stages in order: from a source, through its team, to a report.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::catalog::Catalog;
+use crate::client::{Client, Version};
+use crate::config::{self, Config};
+use crate::error::{Error, Result};
+use crate::finding::{Finding, Severity};
+use crate::ownership::{Overlap, Ownership};
+use crate::paths::{self, Budget, Entry, Glob};
+use crate::repo::Repo;
+use crate::report::Report;
+use crate::rules::{self, Judged, Rule};
+use crate::source::Source;
+use crate::team::{self, Team, World};
+use crate::words::code;
+use crate::{plan, yaml};
+
+/// Where to find the repository and the config, and which client to plan for.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The Claude Code version to plan for. The default is the config's, else the newest known.
+    pub client: Option<String>,
+    /// The folder that paths are relative to. The default is the git root above the plan, else the working directory.
+    pub root: Option<PathBuf>,
+    /// Look at no file but the plan and an explicit `config`.
+    pub no_repo: bool,
+    /// The config file. The default is `teamplan.toml` at the root.
+    pub config: Option<PathBuf>,
+}
+
+/// A repository with its config, patterns and client: all that a plan is checked against.
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub(crate) repo: Arc<Repo>,
+    pub(crate) config: Arc<Config>,
+    pub(crate) client: Arc<Client>,
+    pub(crate) catalog: Arc<Catalog>,
+    /// The `--config` file, as an absolute path.
+    pub(crate) config_file: Option<PathBuf>,
+}
+
+/// A team and its write sets. No rule has looked at them.
+#[derive(Debug)]
+pub(crate) struct Resolved {
+    pub project: Project,
+    pub source: Arc<Source>,
+    pub team: Team,
+    pub ownership: Ownership,
+}
+
+/// A team whose plan has no error.
+#[derive(Debug)]
+pub struct Checked {
+    pub(crate) plan: Resolved,
+    pub(crate) overlaps: Vec<Overlap>,
+}
+
+impl Options {
+    /// The root for the plans in a folder, with no symbolic link in it.
+    pub(crate) fn root_for(&self, folder: &Path) -> Result<PathBuf> {
+        if let Some(root) = &self.root {
+            let root = real_path(root)?;
+            return if root.is_dir() { Ok(root) } else { Err(Error::file("use", &root, "the root is not a folder")) };
+        }
+        let checkout = if self.no_repo { None } else { Repo::checkout_above(&real_path(folder)?).map(Path::to_owned) };
+        checkout.map_or_else(working_directory, Ok)
+    }
+}
+
+impl Project {
+    /// Opens the project that holds a folder, usually the plan's.
+    ///
+    /// # Errors
+    ///
+    /// An option, the config or one of the project's patterns is wrong, or cannot be read.
+    pub fn open(folder: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        Self::in_repo(Repo::new(options.root_for(folder.as_ref())?, !options.no_repo), options)
+    }
+
+    pub(crate) fn in_repo(repo: Repo, options: &Options) -> Result<Self> {
+        let config = match &options.config {
+            Some(file) => Some(Source::read(file)?),
+            None => repo.read(config::FILE_NAME)?,
+        };
+        let config = config.as_ref().map(read_config).transpose()?.unwrap_or_default();
+        let mut patterns = Vec::new();
+        for folder in &config.pattern_folders {
+            for item in repo.list(folder).iter().filter(|item| !item.is_folder && item.name.ends_with(".toml")) {
+                patterns.extend(repo.read(&paths::child(folder, &item.name))?);
+            }
+        }
+        let version = options.client.as_deref().map(Version::parse).transpose()?.or(config.client);
+        Ok(Self {
+            repo: repo.into(),
+            config: config.into(),
+            client: Client::new(version).into(),
+            catalog: Catalog::new(&patterns)?.into(),
+            config_file: options.config.as_deref().map(real_path).transpose()?,
+        })
+    }
+
+    /// Finds everything that is wrong with a plan.
+    pub fn check(&self, source: Source) -> Report {
+        let (source, mut faults) = (Arc::new(source), Vec::new());
+        let Some(plan) = self.resolve(&source, &mut faults) else { return Report::of_faults(&source, faults) };
+        let budget = Budget::default();
+        let overlaps = plan.ownership.overlaps(&plan.team, &self.client, &budget, &mut faults);
+        let context = rules::Context {
+            team: &plan.team,
+            ownership: &plan.ownership,
+            overlaps: &overlaps,
+            client: &self.client,
+            config: &self.config,
+            repo: &self.repo,
+            plan_folder: &self.path_of(&source).map(|path| paths::split_last(&path).0.to_owned()).unwrap_or_default(),
+            budget: &budget,
+            advice_budget: Budget::default(),
+            walked: 0.into(),
+        };
+        let judged: Vec<Judged> = faults.into_iter().map(rules::judge_fault).chain(rules::check(&context)).collect();
+        let is_sound = judged.iter().all(|judged| judged.severity < Severity::Error);
+        let pattern = plan.team.pattern.as_ref().map(|pattern| pattern.id.clone());
+        Report::new(&source, judged, pattern.as_deref(), is_sound.then_some(Checked { plan, overlaps }))
+    }
+
+    /// The team, as far as it can be read. It is whole only if no fault was added.
+    pub(crate) fn resolve(&self, source: &Arc<Source>, faults: &mut Vec<Finding>) -> Option<Resolved> {
+        let plan = plan::read(&yaml::parse(source, faults)?, faults)?;
+        let world = World { catalog: &self.catalog, client: &self.client, config: &self.config, repo: &self.repo };
+        let mut team = Team::resolve(plan, world, faults);
+        let ownership = Ownership::new(&team, &self.always_protected(source), &self.repo);
+        // Running out of work here only makes a poorer choice, which `unowned-file` then judges.
+        let budget = Budget::default();
+        let covers_files = |owner, task: &team::Task| {
+            ownership.stray_files(owner, &task.details.files, &self.repo, &budget).is_empty()
+        };
+        team::assign_unowned(&mut team, &self.client, covers_files);
+        Some(Resolved { project: self.clone(), source: Arc::clone(source), team, ownership })
+    }
+
+    /// The path of a plan from the root, if it is a file under the root.
+    pub(crate) fn path_of(&self, source: &Source) -> Option<String> {
+        self.path_from_root(source.path()?)
+    }
+
+    fn path_from_root(&self, file: &Path) -> Option<String> {
+        Some(self.repo.landing(&std::path::absolute(file).ok()?).ok()??.path)
+    }
+
+    fn always_protected(&self, source: &Source) -> Vec<Entry> {
+        let mut entries = self.config.protected();
+        if self.config.protects_own_files() {
+            let entry = |text: String, glob: Glob| Entry { text, negated: false, globs: vec![glob.into()] };
+            let files = [source.path(), self.config_file.as_deref()]
+                .into_iter()
+                .flatten()
+                .filter_map(|file| self.path_from_root(file));
+            entries.extend(files.map(|path| entry(path.clone(), Glob::literal(&path))));
+            let folders = self
+                .config
+                .pattern_folders
+                .iter()
+                .filter_map(|folder| self.path_from_root(&self.repo.root().join(folder)));
+            entries.extend(
+                folders.map(|path| entry(paths::child(&path, "**"), Glob::starting(&paths::child(&path, ""), "**"))),
+            );
+        }
+        entries
+    }
+}
+
+impl Resolved {
+    /// Whether the client puts any teammate that has work in a worktree.
+    pub fn has_worktrees(&self) -> bool {
+        self.team
+            .teammates
+            .iter()
+            .any(|teammate| teammate.is_isolated(&self.project.client) && !teammate.tasks.is_empty())
+    }
+}
+
+impl Checked {
+    /// Whether the team is so large that a person should agree to it before it is spawned.
+    pub fn needs_confirmation(&self) -> bool {
+        let Resolved { team, project, .. } = &self.plan;
+        let is_on = Rule::find("team-needs-confirmation").and_then(|rule| rule.severity(&project.config)).is_some();
+        is_on && team.teammates.len() >= rules::CONFIRMATION_SIZE
+    }
+}
+
+/// The config, with its rule ids held to the rules.
+fn read_config(file: &Source) -> Result<Config> {
+    let config: Config = config::read_toml(file)?;
+    let levelled = config.rules.keys().map(|id| (id, true));
+    for (id, sets_level) in levelled.chain(config.unwaivable.iter().map(|id| (id, false))) {
+        let name = code(id.get_ref());
+        let problem = match (Rule::find(id.get_ref()), Rule::nearest(id.get_ref())) {
+            (Some(rule), _) if sets_level && rule.is_fixed() => format!("the level of {name} is fixed"),
+            (Some(_), _) => continue,
+            (None, Some(meant)) => format!("there is no rule {name}; did you mean `{meant}`?"),
+            (None, None) => format!("there is no rule {name}; `teamplan explain` lists them"),
+        };
+        return Err(config::error_at(file, id.span().start, &problem));
+    }
+    Ok(config)
+}
+
+/// The folder that a plan's file is in.
+pub(crate) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub(crate) fn real_path(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().map_err(|cause| Error::file("read", path, cause))
+}
+
+pub(crate) fn working_directory() -> Result<PathBuf> {
+    real_path(&env::current_dir().map_err(|cause| Error::new(format!("cannot read the working directory: {cause}")))?)
+}

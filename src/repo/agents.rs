@@ -1,0 +1,88 @@
+//! Custom agent types: Markdown files with YAML front matter.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+
+use crate::paths::split_list;
+use crate::source::Source;
+use crate::vocabulary::Ability;
+use crate::yaml::{self, Node, Value};
+
+const WRITE_TOOLS: [&str; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
+
+#[derive(Clone, Debug)]
+pub struct Agent {
+    pub name: String,
+    pub ability: Ability,
+    /// `None` is every tool.
+    pub tools: Option<Vec<String>>,
+    pub disallowed_tools: Vec<String>,
+    pub memory: Option<String>,
+    /// The text below the front matter.
+    pub prompt: String,
+}
+
+pub fn find(root: &Path) -> Vec<Agent> {
+    let user = env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".claude")));
+    let walk = |folder: PathBuf| {
+        WalkBuilder::new(folder.join("agents"))
+            .standard_filters(false)
+            .follow_links(true)
+            .sort_by_file_name(Ord::cmp)
+            .build()
+    };
+    let files = [root.join(".claude")].into_iter().chain(user).flat_map(walk).flatten();
+    let markdown = files.filter(|file| file.path().extension().is_some_and(|extension| extension == "md"));
+    markdown.filter_map(|file| parse(Source::read(file.path()).ok()?.text())).collect()
+}
+
+/// `None` for a file that the client skips too.
+fn parse(text: &str) -> Option<Agent> {
+    let (front_matter, rest) = text.strip_prefix("---")?.split_once("\n---")?;
+    let fields = yaml::parse(&Source::new("", front_matter), &mut Vec::new())?;
+    let field = |key: &str| fields.get(key).filter(|node| !node.is_null());
+    field("description")?;
+    let tools = field("tools").map(names).filter(|tools| !tools.iter().any(|tool| tool == "*"));
+    let disallowed_tools = field("disallowedTools").map(names).unwrap_or_default();
+    let has = |tool: &&str| {
+        let is_listed =
+            tools.as_ref().is_none_or(|tools| tools.iter().any(|listed| listed.split('(').next() == Some(tool)));
+        (is_listed || field("memory").is_some()) && !disallowed_tools.iter().any(|denied| denied == tool)
+    };
+    // A list that denies `Write` and `Edit` seldom names the rarer tools, and still means read-only.
+    let counted = if tools.is_some() && field("memory").is_none() { &WRITE_TOOLS[..] } else { &WRITE_TOOLS[..2] };
+    let ability = if counted.iter().any(has) { Ability::Writes } else { Ability::ReadOnly };
+    let name = field("name")?.text()?.trim().to_owned();
+    let memory = field("memory").and_then(Node::text).map(str::to_owned);
+    Some(Agent { name, ability, tools, disallowed_tools, memory, prompt: rest.trim().to_owned() })
+}
+
+fn names(node: &Node) -> Vec<String> {
+    let items = if let Value::List(items) = &node.value { items } else { std::slice::from_ref(node) };
+    items.iter().filter_map(Node::text).flat_map(split_list).map(|(_, name)| name.to_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_agent_writes_if_it_is_left_a_write_tool() {
+        for (fields, expected) in [
+            ("", Ability::Writes),
+            ("tools: Read, Grep", Ability::ReadOnly),
+            ("tools: [Read, Edit]", Ability::Writes),
+            ("tools: Read, NotebookEdit", Ability::Writes),
+            ("tools: Read\nmemory: project", Ability::Writes),
+            ("disallowedTools: Write, Edit", Ability::ReadOnly),
+            ("disallowedTools: Write", Ability::Writes),
+        ] {
+            let file =
+                format!("---\r\nname: helper\r\ndescription: Use when: asked\r\n{fields}\r\n---\r\nBe brief.\r\n");
+            assert_eq!(parse(&file).unwrap().ability, expected, "{fields}");
+        }
+        assert!(parse("---\nname: helper\n---\n").is_none());
+    }
+}

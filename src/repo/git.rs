@@ -1,0 +1,34 @@
+//! Runs git.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::error::{Error, Result};
+
+/// The standard output of a git command that succeeds. One that fails gives its own message.
+pub fn run(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
+    let output = Command::new("git").arg("-C").arg(folder).args(arguments).stdin(Stdio::null()).output();
+    let output = output.map_err(|cause| Error::new(format!("cannot run git: {cause}")))?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let command = arguments.iter().find(|argument| !argument.starts_with('-')).unwrap_or(&"");
+    Err(Error::new(format!("`git {command}` failed: {}", String::from_utf8_lossy(&output.stderr).trim())))
+}
+
+/// The one line that a git command prints.
+pub fn line(folder: &Path, arguments: &[&str]) -> Result<String> {
+    Ok(String::from_utf8_lossy(&run(folder, arguments)?).trim_end_matches(['\r', '\n']).to_owned())
+}
+
+/// The fields that a git command prints under `-z`.
+pub fn fields(folder: &Path, arguments: &[&str]) -> Result<Vec<String>> {
+    Ok(String::from_utf8_lossy(&run(folder, arguments)?).split_terminator('\0').map(str::to_owned).collect())
+}
+
+/// The id of the commit that a revision names.
+pub fn commit(folder: &Path, revision: &str) -> Result<String> {
+    let found =
+        line(folder, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
+    found.map_err(|_| Error::new(format!("git knows no commit called {}", crate::words::code(revision))))
+}

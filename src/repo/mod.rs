@@ -1,0 +1,117 @@
+//! All that the rules know of the disk. Nothing is read until it is asked for.
+
+mod agents;
+pub mod git;
+mod landing;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use ignore::WalkBuilder;
+use rustc_hash::FxHashMap;
+
+pub use agents::Agent;
+pub use landing::Landing;
+
+use crate::error::{Error, Result};
+use crate::paths::nfc;
+use crate::source::Source;
+
+#[derive(Debug)]
+pub struct Repo {
+    root: PathBuf,
+    /// The top of the git checkout that holds the root, or else the root.
+    checkout: PathBuf,
+    /// False under `--no-repo`: the repository then looks empty.
+    visible: bool,
+    listings: Mutex<FxHashMap<String, Arc<[Item]>>>,
+    agents: OnceLock<Vec<Agent>>,
+}
+
+/// A file or folder: its name in a listing, its path from the root in a walk.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Item {
+    pub name: String,
+    pub is_folder: bool,
+}
+
+impl Repo {
+    /// `root` has no symbolic link in it.
+    pub fn new(root: PathBuf, visible: bool) -> Self {
+        let checkout = visible.then(|| Self::checkout_above(&root)).flatten().unwrap_or(&root).to_owned();
+        Self { root, checkout, visible, listings: Mutex::default(), agents: OnceLock::new() }
+    }
+
+    /// The top of the git checkout that holds a folder.
+    pub fn checkout_above(folder: &Path) -> Option<&Path> {
+        folder.ancestors().find(|folder| folder.join(".git").exists())
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// `None` if nothing is there. A symbolic link is a file, as it is to git.
+    pub fn is_folder(&self, path: &str) -> Option<bool> {
+        self.visible.then(|| fs::symlink_metadata(self.root.join(path)).ok()).flatten().map(|found| found.is_dir())
+    }
+
+    /// What a folder holds, by name. Empty if there is no such folder.
+    pub fn list(&self, folder: &str) -> Arc<[Item]> {
+        let read = || {
+            let entries = self.visible.then(|| fs::read_dir(self.root.join(folder)).ok()).flatten();
+            let item = |entry: fs::DirEntry| Item {
+                name: nfc(&entry.file_name().to_string_lossy()).into_owned(),
+                is_folder: entry.file_type().is_ok_and(|kind| kind.is_dir()),
+            };
+            let mut items: Vec<Item> = entries.into_iter().flatten().flatten().map(item).collect();
+            items.sort_unstable();
+            items.into()
+        };
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(listings.entry(folder.to_owned()).or_insert_with(read))
+    }
+
+    /// Everything under a folder that git does not ignore, in order.
+    pub fn walk<'a>(&'a self, folder: &str) -> impl Iterator<Item = Item> + use<'a> {
+        let entries = (self.is_folder(folder) == Some(true)).then(|| walk(&self.root.join(folder)));
+        entries.into_iter().flatten().flatten().filter(|entry| entry.depth() > 0).filter_map(|entry| {
+            Some(Item { name: self.relative(entry.path())?, is_folder: entry.file_type()?.is_dir() })
+        })
+    }
+
+    /// A file that may not be there.
+    pub fn read(&self, path: &str) -> Result<Option<Source>> {
+        let file = self.root.join(path);
+        match self.visible.then(|| fs::File::open(&file).and_then(|opened| Source::from_reader(path, opened))) {
+            Some(Ok(source)) => Ok(Some(source.at(&file))),
+            Some(Err(cause)) if cause.kind() != ErrorKind::NotFound => Err(Error::file("read", &file, cause)),
+            _ => Ok(None),
+        }
+    }
+
+    /// The custom agents of the project, then those of the user.
+    pub fn agents(&self) -> &[Agent] {
+        self.agents.get_or_init(|| if self.visible { agents::find(&self.root) } else { Vec::new() })
+    }
+
+    /// The name from the root of a path that has no link or `..` in it.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        path.strip_prefix(&self.root).ok().map(slashed)
+    }
+}
+
+/// Walks as git would, hidden files included, in an order that is the same on every machine.
+pub fn walk(folder: &Path) -> ignore::Walk {
+    let mut builder = WalkBuilder::new(folder);
+    builder.hidden(false).ignore(false).require_git(false).sort_by_file_name(Ord::cmp);
+    // A worktree is another checkout, with its own copy of every file.
+    builder.filter_entry(|entry| entry.file_name() != ".git" && !entry.path().ends_with(landing::WORKTREES)).build()
+}
+
+/// A relative path in the form that entries match.
+fn slashed(path: &Path) -> String {
+    nfc(&path.iter().map(|segment| segment.to_string_lossy()).collect::<Vec<_>>().join("/")).into_owned()
+}

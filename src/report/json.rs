@@ -1,0 +1,18 @@
+//! Findings for a program.
+
+use serde::Serialize;
+
+use super::{Diagnostic, Report, Summary};
+use crate::words;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    findings: Vec<&'a Diagnostic>,
+    summary: Summary,
+}
+
+pub fn render(reports: &[Report]) -> String {
+    let findings = reports.iter().flat_map(Report::diagnostics).collect();
+    words::json(&Document { version: 1, findings, summary: Summary::of(reports) })
+}

@@ -1,0 +1,61 @@
+use crate::client::Setting;
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::rules::{Check, Context, Rule};
+use crate::source::Span;
+use crate::team::Teammate;
+use crate::words::code;
+
+pub const RULE: Rule = Rule {
+    id: "client-ignores",
+    level: Level::Warning,
+    summary: "a setting that the chosen client drops without a word",
+    docs: "\
+| Setting | A spawn honours it |
+|---|---|
+| `mode` | before 2.1.212 |
+| `isolation` | from 2.1.195 |
+| `effort` | from 2.1.292 |
+| the `Bash` type | never: the teammate gets write tools too |
+
+The finding names the `emit` formats that still honour the setting.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    context.team.teammates.iter().flat_map(|teammate| ignored(context, teammate)).collect()
+}
+
+fn ignored(context: &Context<'_>, teammate: &Teammate) -> Vec<Finding> {
+    let (launch, agent_type) = (&teammate.launch, &teammate.agent_type.name);
+    let bash = (agent_type.value == "Bash").then_some(agent_type.span);
+    let settings: [(Setting, Option<Span>, &str, &str, &str); 4] = [
+        (Setting::Mode, launch.mode.map(|mode| mode.span), "`mode`", "runs in the lead's mode", "`headless`"),
+        (
+            Setting::Isolation,
+            launch.isolation.map(|isolation| isolation.span),
+            "`isolation`",
+            "shares the checkout",
+            "`headless`",
+        ),
+        (
+            Setting::Effort,
+            launch.effort.map(|effort| effort.span),
+            "`effort`",
+            "runs at the default effort",
+            "`headless`",
+        ),
+        (Setting::BashType, bash, "the `Bash` type", "gets write tools too", "`shell` or `headless`"),
+    ];
+    let dropped = settings.into_iter().filter(|(setting, ..)| !context.client.honours(*setting));
+    let findings = dropped.filter_map(|(_, span, what, effect, formats)| {
+        let message = format!(
+            "Claude Code {} ignores {what} in a spawn, so {} {effect}",
+            context.client.version,
+            code(&teammate.name.value)
+        );
+        let help = format!("`teamplan emit` still honours it with the format {formats}; otherwise remove it");
+        Some(Finding::new(span?, message).teammate(&teammate.name).help(help))
+    });
+    findings.collect()
+}

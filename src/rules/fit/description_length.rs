@@ -1,0 +1,27 @@
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::rules::{Check, Context, Rule};
+use crate::words::{code, count};
+
+pub const RULE: Rule = Rule {
+    id: "description-length",
+    level: Level::Note,
+    summary: "a teammate's `description` that is not 3 to 5 words",
+    docs: "\
+The client shows it as a label. Instructions belong in `prompt`. If it is left out, teamplan derives one.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let findings = context.team.teammates.iter().filter_map(|teammate| {
+        let description = teammate.description.as_ref()?;
+        let words = Some(description.split_whitespace().count()).filter(|words| !(3..=5).contains(words))?;
+        let message = format!("the description of {} has {}", code(&teammate.name.value), count(words, "word"));
+        Some(
+            Finding::new(description.span, message)
+                .teammate(&teammate.name)
+                .help("write 3 to 5 words, and put instructions in `prompt`"),
+        )
+    });
+    findings.collect()
+}

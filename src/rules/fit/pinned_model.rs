@@ -1,0 +1,34 @@
+use super::models;
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::rules::{Check, Context, Rule};
+use crate::words::code;
+
+pub const RULE: Rule = Rule {
+    id: "pinned-model",
+    level: Level::Warning,
+    summary: "a full model id in place of a short name",
+    docs: "\
+The client refuses a full id such as `claude-sonnet-5` in a spawn, so teamplan emits the short name, and the teammate
+runs on whichever model that stands for.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let findings = models(context).filter(|(_, model)| context.client.models.contains(&model.name)).filter_map(
+        |(owner, model)| {
+            let message = format!(
+                "the client takes no full model id, so {} is emitted as `{}`",
+                code(model.pinned.as_ref()?),
+                *model.name
+            );
+            Some(
+                Finding::new(model.name.span, message)
+                    .teammate(owner)
+                    .help("write the short name")
+                    .safe_fix(&model.name.value),
+            )
+        },
+    );
+    findings.collect()
+}

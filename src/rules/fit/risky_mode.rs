@@ -1,0 +1,30 @@
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::rules::{Check, Context, Rule};
+use crate::vocabulary::Mode;
+use crate::words::code;
+
+pub const RULE: Rule = Rule {
+    id: "risky-mode",
+    level: Level::Warning,
+    summary: "`bypassPermissions` on a teammate with a `security` task",
+    docs: "\
+Security work is where a second look pays most. In `plan` mode the lead approves the approach first, and `auto` keeps
+the client's safety checks.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let findings = context.team.teammates.iter().filter_map(|teammate| {
+        let mode = teammate.launch.mode.filter(|mode| mode.value == Mode::BypassPermissions)?;
+        let task = context.team.tasks_of(teammate).find(|task| task.details.security)?;
+        let message = format!(
+            "{} skips every permission check, and its task {} is security work",
+            code(&teammate.name.value),
+            code(&task.id.value)
+        );
+        let finding = Finding::new(mode.span, message).label("no checks").related(task.id.span, "security work");
+        Some(finding.teammate(&teammate.name).task(&task.id).help("use `plan` or `auto`"))
+    });
+    findings.collect()
+}

@@ -1,0 +1,30 @@
+use super::{misfit_paths, misfit_task, with_ability};
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::rules::{Check, Context, Rule};
+use crate::vocabulary::{Ability, Kind};
+
+pub const RULE: Rule = Rule {
+    id: "shell-only-work",
+    level: Level::Error,
+    summary: "a `Bash` teammate with `exclusive_write`, or with a task that is not `command`",
+    docs: "\
+`Bash` is for builds, test runs and scripts. Use `general-purpose` for anything else.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for teammate in with_ability(context, Ability::ShellOnly) {
+        findings.extend(misfit_paths(teammate, "shell-only"));
+        for task in context.team.tasks_of(teammate).filter(|task| *task.kind != Kind::Command || task.writes()) {
+            findings.extend(misfit_task(
+                teammate,
+                task,
+                "shell-only",
+                if task.writes() { "writes" } else { "is not a command" },
+            ));
+        }
+    }
+    findings
+}

@@ -1,0 +1,28 @@
+use super::models;
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::rules::{Check, Context, Rule};
+use crate::words::{code, codes, nearest};
+
+pub const RULE: Rule = Rule {
+    id: "unknown-model",
+    level: Level::Error,
+    summary: "a model that the chosen client does not have",
+    docs: "\
+The client refuses the spawn. `--client` or `client` in `teamplan.toml` chooses the version.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let client = context.client;
+    let unknown = models(context).filter(|(_, model)| !client.models.contains(&model.name));
+    let findings = unknown.map(|(owner, model)| {
+        let name = &model.name;
+        Finding::new(name.span, format!("Claude Code {} has no model {}", client.version, code(&name.value)))
+            .teammate(owner)
+            .suggest(nearest(name, client.models.iter().map(String::as_str)), || {
+                format!("write {}", codes(&client.models, "or"))
+            })
+    });
+    findings.collect()
+}

@@ -1,0 +1,30 @@
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::rules::{Check, Context, Rule};
+use crate::words::count;
+
+pub const RULE: Rule = Rule {
+    id: "pattern-size",
+    level: Level::Error,
+    summary: "a headcount outside the pattern's range",
+    docs: "\
+`teamplan patterns` shows each range. A teammate whose tasks are all `evaluate` is not counted.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let (team, size) = (context.team, context.team.workers());
+    let Some(pattern) = team.pattern.as_ref().filter(|_| !team.unread.has("teammates")) else { return Vec::new() };
+    if (pattern.size.min..=pattern.size.max).contains(&size) {
+        return Vec::new();
+    }
+    let change = match size.checked_sub(pattern.size.max) {
+        Some(extra) => format!("remove {}", count(extra, "teammate")),
+        None => format!("add {}", count(pattern.size.min - size, "teammate")),
+    };
+    let aside = if size < team.teammates.len() { ", evaluators aside" } else { "" };
+    let message = format!("pattern {} is for {} teammates, and the team has {size}{aside}", pattern.id, pattern.size);
+    let finding = Finding::new(team.roster, message).label(count(size, "teammate"));
+    let finding = finding.related(pattern.span, format!("for {}", pattern.size));
+    vec![finding.help(format!("{change}, choose another pattern, or leave `pattern` out"))]
+}

@@ -1,0 +1,23 @@
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::rules::{Check, Context, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "team-too-large",
+    level: Level::Error,
+    summary: "a team of 10 or more",
+    docs: "\
+Coordination grows with the square of the headcount, and each teammate is paid for. Merge teammates, or run the work as
+two plans. `max_teammates` in `teamplan.toml` sets any maximum up to 10. The lead is not counted.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let (size, maximum) = (context.team.teammates.len(), context.config.max_teammates);
+    if size <= maximum {
+        return Vec::new();
+    }
+    let finding =
+        Finding::new(context.team.roster, format!("the team has {size} teammates, and the maximum is {maximum}"));
+    vec![finding.help("merge teammates, or split the work into plans that run one after another")]
+}

@@ -1,0 +1,21 @@
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::rules::{Check, Context, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "team-too-small",
+    level: Level::Warning,
+    summary: "a team of one",
+    docs: "\
+One teammate pays for a lead and a task list, and gains nothing in parallel.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let team = context.team;
+    if team.teammates.len() != 1 || team.unread.has("teammates") {
+        return Vec::new();
+    }
+    let finding = Finding::new(team.roster, "the team has only one teammate");
+    vec![finding.help("do the work in one session, or split it between two teammates")]
+}

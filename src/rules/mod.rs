@@ -1,0 +1,127 @@
+//! The rules. Each is one file in the folder of its family, and one `pub mod` line there.
+
+mod fit;
+mod headcount;
+mod ownership;
+mod reading;
+mod tasks;
+mod waivers;
+
+use std::cell::Cell;
+
+pub use headcount::CONFIRMATION_SIZE;
+
+use crate::client::Client;
+use crate::config::{Config, Level};
+use crate::finding::{Fault, Finding, Severity};
+use crate::ownership::{Overlap, Ownership};
+use crate::paths::Budget;
+use crate::repo::{Item, Repo};
+use crate::team::Team;
+
+/// Every rule, with the title of its family.
+pub const RULES: &[(&str, &Rule)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+/// The most files that the rules look at for one plan. They walk only to improve a message or to raise a warning.
+const WALKED_FILES: usize = 300_000;
+
+pub struct Rule {
+    pub id: &'static str,
+    pub level: Level,
+    /// One line, which completes "reports …".
+    pub summary: &'static str,
+    /// Markdown for `explain` and the manual: why it matters, and how to mend it.
+    pub docs: &'static str,
+    pub check: Check,
+}
+
+pub enum Check {
+    /// Reports what an earlier stage could not read. No config or waiver changes it.
+    Fault(Fault),
+    /// No config or waiver changes it.
+    Fixed(fn(&Context<'_>) -> Vec<Finding>),
+    Team(fn(&Context<'_>) -> Vec<Finding>),
+    /// Runs on the waivers, after every other rule.
+    Waivers,
+}
+
+/// All that a rule may look at.
+pub struct Context<'a> {
+    pub team: &'a Team,
+    pub ownership: &'a Ownership,
+    pub overlaps: &'a [Overlap],
+    pub client: &'a Client,
+    pub config: &'a Config,
+    pub repo: &'a Repo,
+    /// The folder of the plan's file, from the root.
+    pub plan_folder: &'a str,
+    pub budget: &'a Budget,
+    /// For comparisons that only choose the wording of a finding.
+    pub advice_budget: Budget,
+    pub walked: Cell<usize>,
+}
+
+/// A finding with its rule and level.
+pub struct Judged {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub finding: Finding,
+}
+
+impl Rule {
+    pub fn find(id: &str) -> Option<&'static Self> {
+        all().find(|rule| crate::words::same_name(rule.id, id))
+    }
+
+    pub fn nearest(id: &str) -> Option<&'static str> {
+        crate::words::nearest(id, all().map(|rule| rule.id))
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        matches!(self.check, Check::Fault(_) | Check::Fixed(_))
+    }
+
+    /// `None` if the rule is off.
+    pub fn severity(&self, config: &Config) -> Option<Severity> {
+        let configured = config.rules.iter().find(|(id, _)| crate::words::same_name(id.get_ref(), self.id));
+        configured.map_or(self.level, |(_, level)| *level).severity()
+    }
+
+    fn judge(&'static self, severity: Severity, finding: Finding) -> Judged {
+        if finding.fault.is_some() {
+            return judge_fault(finding);
+        }
+        Judged { rule: self, severity: finding.ceiling.map_or(severity, |ceiling| ceiling.min(severity)), finding }
+    }
+}
+
+impl Context<'_> {
+    /// Up to `most` of the files and folders under a folder.
+    fn walk<'a>(&'a self, folder: &str, most: usize) -> impl Iterator<Item = Item> + use<'a> {
+        let allowed = most.min(WALKED_FILES.saturating_sub(self.walked.get()));
+        let items = (allowed > 0).then(|| self.repo.walk(folder).take(allowed));
+        items.into_iter().flatten().inspect(|_| self.walked.set(self.walked.get() + 1))
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    RULES.iter().map(|(_, rule)| *rule)
+}
+
+/// The findings of every rule that is on, less what the plan waives.
+pub fn check(context: &Context<'_>) -> Vec<Judged> {
+    let mut judged = Vec::new();
+    for rule in all() {
+        if let (Check::Fixed(check) | Check::Team(check), Some(severity)) = (&rule.check, rule.severity(context.config))
+        {
+            judged.extend(check(context).into_iter().map(|finding| rule.judge(severity, finding)));
+        }
+    }
+    waivers::apply(context, &mut judged);
+    judged
+}
+
+/// Files a stage's finding under the rule for its fault.
+pub fn judge_fault(finding: Finding) -> Judged {
+    let rule = all().find(|rule| matches!(rule.check, Check::Fault(fault) if Some(fault) == finding.fault));
+    Judged { rule: rule.expect("each fault has a rule"), severity: Severity::Error, finding }
+}

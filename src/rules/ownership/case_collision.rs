@@ -1,0 +1,40 @@
+use super::{pair_finding, unordered_pairs};
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::ownership::WriteSet;
+use crate::paths::PathSet;
+use crate::rules::{Check, Context, Rule};
+use crate::words::{code, codes};
+
+pub const RULE: Rule = Rule {
+    id: "case-collision",
+    level: Level::Warning,
+    summary: "two owners whose paths meet only when letter case is ignored",
+    docs: "\
+On macOS and Windows, `src/API/a.ts` and `src/api/a.ts` are one file.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let ownership = context.ownership;
+    let has_capitals: Vec<bool> =
+        ownership.sets.iter().map(|set| set.granted.has_capitals() || set.carved.has_capitals()).collect();
+    if !has_capitals.contains(&true) {
+        return Vec::new();
+    }
+    let sets: Vec<WriteSet> = ownership.sets.iter().map(WriteSet::lowercase).collect();
+    let unshared = ownership.unshared().map(PathSet::lowercase);
+    unordered_pairs(context, |owners| {
+        if !owners.iter().any(|&owner| has_capitals[owner]) {
+            return Ok(None);
+        }
+        let [first, second] = owners.map(|owner| &sets[owner]);
+        let meetings = first.meetings(&first.granted, second, &second.granted, &unshared.each_ref(), context.budget)?;
+        Ok(meetings.first().map(|meeting| {
+            let names = codes([&first.name, &second.name], "and");
+            let message = format!("where letter case is ignored, {names} may both write {}", code(&meeting.path));
+            let help = "spell the name one way, then give it to one owner; macOS and Windows ignore letter case";
+            pair_finding([first, second], meeting, message).witness(&meeting.path).help(help)
+        }))
+    })
+}

@@ -1,0 +1,50 @@
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::ownership::{out_of_budget, path_sets};
+use crate::rules::{Check, Context, Rule};
+use crate::team::Teammate;
+use crate::words::code;
+
+pub const RULE: Rule = Rule {
+    id: "read-during-write",
+    level: Level::Off,
+    summary: "a teammate whose own `shared_read` is written by an owner that it does not wait on",
+    docs: "\
+The reader may see a half-finished file. Most teams accept that, so the rule is off until `teamplan.toml` gives it a
+level.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let ownership = context.ownership;
+    let mut findings = Vec::new();
+    for (at, reader) in context.team.teammates.iter().enumerate().filter(|(_, reader)| !reader.unread.has("tasks")) {
+        let (read, left_out) = path_sets(&reader.shared_read, context.repo);
+        for (owner, writer) in ownership.sets.iter().enumerate().filter(|(owner, _)| *owner != at) {
+            let excluded = [&ownership.unshared()[..], &[&left_out, &writer.carved]].concat();
+            let meetings = read.meetings(&writer.granted, &excluded, context.budget).ok();
+            let Some(meetings) =
+                meetings.filter(|found| found.is_empty() || context.budget.spend(context.team.tasks.len()).is_ok())
+            else {
+                return vec![out_of_budget(reader.name.span)];
+            };
+            let Some(meeting) = meetings.first().filter(|_| !waits_on(context, reader, owner)) else { continue };
+            let (name, other) = (code(&reader.name.value), code(&writer.name));
+            let message = format!("{name} may read {} while {other} writes it", code(&meeting.path));
+            let finding =
+                Finding::new(reader.shared_read[meeting.ours.entry].span, message).label(format!("{name} reads this"));
+            let finding = finding.related(writer.span(&meeting.theirs), writer.label(&meeting.theirs));
+            let help = format!("make the tasks of {name} wait on a task of {other}");
+            findings.push(finding.teammate(&reader.name).teammate(&writer.name).witness(&meeting.path).help(help));
+        }
+    }
+    findings
+}
+
+/// Whether each of the reader's tasks waits on one of the owner's. Nobody waits on the lead.
+fn waits_on(context: &Context<'_>, reader: &Teammate, owner: usize) -> bool {
+    context.team.teammates.get(owner).is_some_and(|writer| {
+        let waiting = context.team.graph.waits_on(writer.tasks.iter().copied());
+        reader.tasks.iter().all(|&task| waiting[task].is_some())
+    })
+}

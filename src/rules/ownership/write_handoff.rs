@@ -1,0 +1,21 @@
+use super::overlap_finding;
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::ownership::Relation;
+use crate::rules::{Check, Context, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "write-handoff",
+    level: Level::Note,
+    summary: "a path that passes from one owner to another",
+    docs: "\
+The write sets meet, but the owners are ordered (see `write-overlap`), so they never write at once. Removing an edge
+can turn this into an overlap.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let overlaps = context.overlaps.iter().filter(|overlap| overlap.relation == Relation::Ordered);
+    let help = "nothing to mend: their tasks are in order, so one writes only after the other";
+    overlaps.map(|overlap| overlap_finding(context, overlap, ", in turn").help(help)).collect()
+}

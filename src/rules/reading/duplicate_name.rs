@@ -1,0 +1,12 @@
+use crate::config::Level;
+use crate::finding::Fault;
+use crate::rules::{Check, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "duplicate-name",
+    level: Level::Error,
+    summary: "two teammates with one name in any letter case, or two tasks with one id",
+    docs: "\
+The client renames the second `alpha` to `alpha-2` without a word, and its tasks and messages then go to the first.",
+    check: Check::Fault(Fault::DuplicateName),
+};

@@ -1,0 +1,13 @@
+use crate::config::Level;
+use crate::finding::Fault;
+use crate::rules::{Check, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "limit-exceeded",
+    level: Level::Error,
+    summary: "a plan that is too large, or a comparison that could not be decided",
+    docs: "\
+Each limit keeps a check quick. A comparison that runs out of work is reported here and never passed. Start entries
+with a folder, and avoid long runs of `?` after a `*`.",
+    check: Check::Fault(Fault::Limit),
+};

@@ -1,0 +1,13 @@
+use crate::config::Level;
+use crate::finding::Fault;
+use crate::rules::{Check, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "plan-shape",
+    level: Level::Error,
+    summary: "an unknown, duplicate or missing key, or a value of the wrong type",
+    docs: "\
+A misspelt `exclusive_write` would leave a teammate with no paths and the plan with no overlap, so no key is ignored.
+Start a key of your own with `x-`. A plan needs `team_name`, and either `teammates` or a `pattern`.",
+    check: Check::Fault(Fault::Shape),
+};

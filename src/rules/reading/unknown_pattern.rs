@@ -1,0 +1,13 @@
+use crate::config::Level;
+use crate::finding::Fault;
+use crate::rules::{Check, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "unknown-pattern",
+    level: Level::Error,
+    summary: "a pattern that does not exist, or a `role` that the pattern lacks",
+    docs: "\
+`teamplan patterns` lists the patterns, and `teamplan patterns A` shows the roles of one. A teammate needs no role: one
+without a role takes nothing from the pattern.",
+    check: Check::Fault(Fault::UnknownPattern),
+};

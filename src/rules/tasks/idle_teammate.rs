@@ -1,0 +1,28 @@
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::rules::{Check, Context, Rule};
+use crate::team::Claim;
+use crate::words::code;
+
+pub const RULE: Rule = Rule {
+    id: "idle-teammate",
+    level: Level::Warning,
+    summary: "a teammate without a task",
+    docs: "\
+It is not spawned, and its paths stay closed to everyone else.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let team = context.team;
+    if team.tasks.iter().any(|task| task.claim == Claim::Broken) {
+        return Vec::new();
+    }
+    let idle = team.teammates.iter().filter(|teammate| teammate.tasks.is_empty() && !teammate.unread.has("tasks"));
+    let findings = idle.map(|teammate| {
+        Finding::new(teammate.name.span, format!("{} has no task, so it is not spawned", code(&teammate.name.value)))
+            .teammate(&teammate.name)
+            .help("give it a task, or remove it")
+    });
+    findings.collect()
+}

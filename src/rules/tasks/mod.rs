@@ -1,0 +1,18 @@
+//! Whether the tasks can run, and every teammate has one.
+
+pub mod idle_teammate;
+pub mod pattern_order;
+pub mod task_cycle;
+pub mod unowned_task;
+
+use super::Context;
+use crate::finding::Finding;
+use crate::team::Task;
+
+pub const TITLE: &str = "Tasks";
+
+/// Names a task and its owner in a finding, so that a waiver can be `for` either.
+fn of_task(context: &Context<'_>, mut finding: Finding, task: &Task) -> Finding {
+    finding.teammates.extend(task.owner.map(|owner| context.team.teammates[owner].name.value.clone()));
+    finding.task(&task.id)
+}

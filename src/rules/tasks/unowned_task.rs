@@ -1,0 +1,28 @@
+use crate::config::Level;
+use crate::finding::Finding;
+use crate::rules::{Check, Context, Rule};
+use crate::team::Claim;
+use crate::words::code;
+
+pub const RULE: Rule = Rule {
+    id: "unowned-task",
+    level: Level::Warning,
+    summary: "a task without an owner",
+    docs: "\
+Any teammate could claim it, whatever its paths. The schedule gives it to the able teammate with the fewest tasks, and
+the finding says which.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let team = context.team;
+    let findings = team.tasks.iter().filter(|task| task.claim == Claim::Open).filter_map(|task| {
+        let name = &team.teammates[task.owner?].name.value;
+        let message = format!("task {} has no owner, so the schedule gives it to {}", code(&task.id.value), code(name));
+        Some(
+            super::of_task(context, Finding::new(task.id.span, message), task)
+                .help(format!("add `owner: {name}`, or name another teammate")),
+        )
+    });
+    findings.collect()
+}

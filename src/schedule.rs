@@ -1,0 +1,107 @@
+//! When each task runs, given that a teammate does one at a time.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::time::Duration;
+
+use crate::project::Checked;
+use crate::team::{Task, Team};
+use crate::vocabulary::Complexity;
+
+#[derive(Debug)]
+pub struct Schedule {
+    /// Every task, by start time. Each comes after its blockers and after its owner's earlier tasks.
+    pub slots: Vec<Slot>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub task: usize,
+    pub owner: usize,
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub start: Duration,
+    pub end: Duration,
+}
+
+/// A task's `estimate`, or a default for its complexity.
+pub fn duration(task: &Task) -> Duration {
+    let minutes = match task.details.complexity {
+        Some(Complexity::Low) => 10,
+        Some(Complexity::Medium) | None => 20,
+        Some(Complexity::High) => 40,
+    };
+    task.details.estimate.unwrap_or(Duration::from_mins(minutes))
+}
+
+/// For each task, the longest chain of work that waits on it. A free teammate takes the ready task with the most.
+pub fn urgencies(team: &Team) -> Vec<Duration> {
+    let mut urgencies = vec![Duration::ZERO; team.tasks.len()];
+    for task in team.graph.in_order().rev() {
+        let chains =
+            team.graph.dependents(task).map(|dependent| duration(&team.tasks[dependent]) + urgencies[dependent]);
+        urgencies[task] = chains.max().unwrap_or_default();
+    }
+    urgencies
+}
+
+impl Schedule {
+    pub fn new(checked: &Checked) -> Self {
+        let team = &checked.plan.team;
+        let urgencies = urgencies(team);
+        let mut waiting: Vec<usize> = team.tasks.iter().map(|task| task.blockers.len()).collect();
+        let mut ready = vec![BinaryHeap::new(); team.teammates.len()];
+        let mut running: Vec<Option<Slot>> = vec![None; team.teammates.len()];
+        let mut unblocked: Vec<usize> = (0..team.tasks.len()).filter(|&task| waiting[task] == 0).collect();
+        let (mut slots, mut now) = (Vec::with_capacity(team.tasks.len()), Duration::ZERO);
+        loop {
+            for task in unblocked.drain(..) {
+                ready[checked.owner_of(task)].push((urgencies[task], Reverse(task)));
+            }
+            let first_new = slots.len();
+            for (owner, current) in running.iter_mut().enumerate().filter(|(_, current)| current.is_none()) {
+                let slot =
+                    |(_, Reverse(task))| Slot { task, owner, start: now, end: now + duration(&team.tasks[task]) };
+                *current = ready[owner].pop().map(slot);
+                slots.extend(*current);
+            }
+            slots[first_new..].sort_unstable_by_key(|slot: &Slot| slot.task);
+            let Some(next_end) = running.iter().flatten().map(|slot| slot.end).min() else { return Self { slots } };
+            now = next_end;
+            for finished in running.iter_mut().filter_map(|current| current.take_if(|slot| slot.end == now)) {
+                for dependent in team.graph.dependents(finished.task) {
+                    waiting[dependent] -= 1;
+                    unblocked.extend((waiting[dependent] == 0).then_some(dependent));
+                }
+            }
+        }
+    }
+}
+
+impl Checked {
+    pub(crate) fn owner_of(&self, task: usize) -> usize {
+        self.plan.team.tasks[task].owner.expect("every task of a checked team has an owner")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Options, Project, Source};
+
+    #[test]
+    fn a_teammate_takes_first_what_others_wait_for() {
+        let plan = "
+            team_name: t
+            teammates: [{name: a, exclusive_write: a/}, {name: b, exclusive_write: b/}]
+            tasks:
+              - {id: alone, subject: Do, owner: a, estimate: 30m}
+              - {id: follows, subject: Do, owner: b, blocked_by: needed, complexity: high}
+              - {id: needed, subject: Do, owner: a, complexity: low}";
+        let project = Project::open(".", &Options { no_repo: true, ..Options::default() }).unwrap();
+        let report = project.check(Source::new("plan", plan));
+        let minutes = |time: Duration| time.as_secs() / 60;
+        let slots = Schedule::new(report.checked().unwrap()).slots;
+        let times: Vec<_> = slots.iter().map(|slot| (slot.task, minutes(slot.start), minutes(slot.end))).collect();
+        assert_eq!(times, [(2, 0, 10), (0, 10, 40), (1, 10, 50)]);
+    }
+}

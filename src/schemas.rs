@@ -1,0 +1,24 @@
+//! The JSON Schemas in `schemas/`.
+
+use serde_json::Value;
+
+pub const PATTERN: &str = include_str!("../schemas/pattern.schema.json");
+
+/// By name. The first is the default.
+pub const ALL: &[(&str, &str)] = &[
+    ("plan", include_str!("../schemas/plan.schema.json")),
+    ("pattern", PATTERN),
+    ("config", include_str!("../schemas/config.schema.json")),
+    ("findings", include_str!("../schemas/findings.schema.json")),
+    ("sequence", include_str!("../schemas/sequence.schema.json")),
+];
+
+/// Each way in which a value departs from one of the schemas.
+pub fn faults(schema: &str, value: &Value) -> Vec<String> {
+    let schema = serde_json::from_str(schema).ok().and_then(|schema| jsonschema::draft7::new(&schema).ok());
+    let describe = |fault: jsonschema::ValidationError<'_>| match fault.instance_path().as_str() {
+        "" => fault.to_string(),
+        place => format!("{place}: {fault}"),
+    };
+    schema.expect("a test compiles every schema").iter_errors(value).map(describe).collect()
+}

@@ -1,0 +1,87 @@
+//! The lead's steps, from an empty session to a team that has shut down.
+
+mod calls;
+pub(crate) mod prompt;
+pub(crate) mod runbook;
+mod steps;
+mod text;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::project::Checked;
+
+/// The calls that spawn a team. It serialises as `emit --format json` prints it, and displays as `--format text`.
+#[derive(Debug, Serialize)]
+pub struct Sequence {
+    version: u32,
+    client: String,
+    team: String,
+    env: BTreeMap<String, String>,
+    /// Client settings that the steps rely on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    settings: Option<Value>,
+    steps: Vec<Step>,
+}
+
+#[derive(Debug, Serialize)]
+struct Step {
+    phase: Phase,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bind: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    after: Vec<String>,
+    #[serde(flatten)]
+    action: Action,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+enum Action {
+    Call { tool: &'static str, input: Value },
+    Note { note: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+enum Phase {
+    Setup,
+    Tasks,
+    Spawn,
+    Wake,
+    Merge,
+    Shutdown,
+}
+
+/// How the lead's session was started.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Session {
+    /// By the user, so only the planned agent types are known to exist.
+    Plain,
+    /// With the guard, and one agent definition for each teammate.
+    Launched,
+}
+
+impl Checked {
+    /// The calls that spawn the team, for the project's client.
+    pub fn sequence(&self) -> Sequence {
+        Sequence::new(self, Session::Plain)
+    }
+}
+
+impl Sequence {
+    pub(crate) fn new(checked: &Checked, session: Session) -> Self {
+        let client = &checked.plan.project.client;
+        Self {
+            version: 1,
+            client: client.version.to_string(),
+            team: checked.plan.team.name.value.clone(),
+            env: client.env.clone(),
+            settings: crate::guard::wiring::worktree_settings(&checked.plan),
+            steps: steps::build(checked, session),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The sequence as Markdown that the lead follows.
+
+use serde_json::{Value, json};
+
+use super::{Action, Sequence, Session, Step, calls};
+use crate::guard::wiring;
+use crate::plan::Entries;
+use crate::project::{Checked, Resolved};
+use crate::team::Teammate;
+use crate::vocabulary::Kind;
+use crate::{templates, words};
+
+pub fn render(checked: &Checked, session: Session) -> String {
+    let Resolved { team, project, .. } = &checked.plan;
+    let texts = |entries: &Entries| entries.iter().map(|entry| entry.text.clone()).collect::<Vec<_>>();
+    let row = |teammate: &Teammate| {
+        json!({
+            "name": teammate.name.value,
+            "agent_type": teammate.agent_type.name.value,
+            "model": teammate.model.name.value,
+            "writes": texts(&teammate.exclusive_write),
+        })
+    };
+    let context = json!({
+        "team": team.name.value,
+        "goal": team.settings.description,
+        "pattern": team.pattern.as_ref().map_or("none".to_owned(), |pattern| format!("{} ({})", pattern.id, pattern.slug)),
+        "client": project.client.version.to_string(),
+        "teammates": team.teammates.iter().filter(|teammate| !teammate.tasks.is_empty()).map(row).collect::<Vec<_>>(),
+        "lead_writes": texts(&team.lead.exclusive_write),
+        "lead_model": team.lead.model.as_ref().map(|model| &model.name.value),
+        "lead_type": team.lead.agent_type.as_ref().filter(|known| known.ability.is_some()).map(|known| &known.name.value),
+        "guard": wiring::command(&checked.plan, "guard"),
+        "is_launched": session == Session::Launched,
+        "has_worktrees": checked.plan.has_worktrees(),
+        "has_evaluators": team.tasks.iter().any(|task| *task.kind == Kind::Evaluate),
+        "retries": team.settings.retries,
+        "plan_approval": calls::plan_approval(&project.client).to_string(),
+        "steps": Sequence::new(checked, session).steps.iter().map(step).collect::<Vec<_>>(),
+    });
+    words::printable_lines(&templates::render("runbook.md", &context))
+}
+
+fn step(step: &Step) -> Value {
+    match &step.action {
+        Action::Call { tool, input } => {
+            let bound = step.bind.as_ref().map(|id| format!(", which returns `${{{id}}}`")).unwrap_or_default();
+            json!({"title": format!("`{tool}`{bound}"), "after": step.after, "input": words::json(input)})
+        }
+        Action::Note { note } => {
+            json!({"title": format!("By hand ({})", step.phase), "after": step.after, "input": null, "note": note})
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Runs a plan's `verify` or `setup` command, and writes commands for others to run.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
+use crate::words::code;
+
+/// How much of the end of a command's output is handed back.
+const TAIL_BYTES: u64 = 4000;
+
+/// Runs a command with `sh`. A failure is `Some` of what happened and the end of the output.
+pub fn failure(command: &str, folder: &Path, timeout: Duration) -> Result<Option<String>> {
+    let run = || -> io::Result<Option<String>> {
+        // A file, unlike a pipe, neither fills up nor stays open in a process that the command leaves behind.
+        let mut output = tempfile::tempfile()?;
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", command])
+            .current_dir(folder)
+            .stdin(Stdio::null())
+            .stdout(output.try_clone()?)
+            .stderr(output.try_clone()?);
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut shell, 0);
+        let ending = match wait(&mut shell.spawn()?, timeout)? {
+            Some(status) if status.success() => return Ok(None),
+            Some(status) => format!("failed ({status})"),
+            None => format!("was stopped after {}", humantime::format_duration(timeout)),
+        };
+        let mut tail = Vec::new();
+        output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+        output.take(TAIL_BYTES).read_to_end(&mut tail)?;
+        Ok(Some(format!("{} {ending}\n{}", code(command), String::from_utf8_lossy(&tail)).trim_end().to_owned()))
+    };
+    run().map_err(|cause| Error::new(format!("cannot run {}: {cause}", code(command))))
+}
+
+/// `None` if the time ran out. The child's whole process group is then ended.
+fn wait(child: &mut Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+    let started = Instant::now();
+    while started.elapsed() < timeout {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        thread::sleep((started.elapsed() / 50).clamp(Duration::from_millis(1), Duration::from_millis(100)));
+    }
+    #[cfg(unix)]
+    rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL).ok();
+    child.kill()?;
+    child.wait().map(|_| None)
+}
+
+/// One word of a shell command. No command can hold a NUL, so one is dropped.
+pub fn quote(word: &str) -> String {
+    shlex::try_quote(&word.replace('\0', "")).map(|quoted| quoted.into_owned()).unwrap_or_default()
+}

@@ -1,0 +1,199 @@
+//! A plan's text, and places in it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::{Deref, Range};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::error::{Error, Result};
+use crate::limits;
+
+/// Characters are counted ahead at this interval, so that a column costs little on a very long line.
+const STRIDE: usize = 256;
+
+/// The text of one plan, with the name that findings call it by.
+#[derive(Debug)]
+pub struct Source {
+    name: String,
+    path: Option<PathBuf>,
+    text: String,
+    pub(crate) damage: Option<Damage>,
+    index: OnceLock<Index>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Damage {
+    TooLarge,
+    NotUnicode,
+}
+
+#[derive(Debug)]
+struct Index {
+    line_starts: Vec<usize>,
+    characters_before_stride: Vec<usize>,
+}
+
+impl Source {
+    /// Reads a plan file.
+    ///
+    /// # Errors
+    ///
+    /// The file cannot be read.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let source = File::open(path).and_then(|file| Self::from_reader(path.display().to_string(), file));
+        Ok(source.map_err(|cause| Error::file("read", path, cause))?.at(path))
+    }
+
+    /// A plan that is in no file: UTF-8, or UTF-16 with a byte order mark.
+    pub fn new(name: impl Into<String>, bytes: impl AsRef<[u8]>) -> Self {
+        let bytes = bytes.as_ref();
+        let (text, damage) = if bytes.len() > limits::FILE_BYTES {
+            (String::new(), Some(Damage::TooLarge))
+        } else {
+            let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+            (text.into_owned(), malformed.then_some(Damage::NotUnicode))
+        };
+        Self { name: name.into(), path: None, text, damage, index: OnceLock::new() }
+    }
+
+    pub(crate) fn from_reader(name: impl Into<String>, reader: impl Read) -> io::Result<Self> {
+        let mut bytes = Vec::with_capacity(8 << 10);
+        reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(Self::new(name, bytes))
+    }
+
+    /// Says which file the text belongs to.
+    pub(crate) fn at(self, path: &Path) -> Self {
+        Self { path: Some(path.to_owned()), ..self }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line and column of a byte offset, in characters from 1.
+    pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
+        let starts = &self.index().line_starts;
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1)
+    }
+
+    /// The bytes of the line that holds an offset, without its line end.
+    pub(crate) fn line_around(&self, offset: usize) -> Range<usize> {
+        let starts = &self.index().line_starts;
+        let line = starts.partition_point(|&start| start <= offset);
+        let (start, end) = (starts[line - 1], starts.get(line).copied().unwrap_or(self.text.len()));
+        start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len()
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let stride = offset / STRIDE;
+        self.index().characters_before_stride[stride] + characters(&self.text.as_bytes()[stride * STRIDE..offset])
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends_line = |at: usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+            let running = bytes.chunks(STRIDE).scan(0, |total, chunk| {
+                *total += characters(chunk);
+                Some(*total)
+            });
+            Index {
+                line_starts: [0].into_iter().chain((1..=bytes.len()).filter(|&at| ends_line(at - 1))).collect(),
+                characters_before_stride: [0].into_iter().chain(running).collect(),
+            }
+        })
+    }
+}
+
+fn characters(utf8: &[u8]) -> usize {
+    utf8.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+}
+
+/// A run of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Span {
+    start: u32,
+    end: u32,
+    pub origin: Origin,
+}
+
+/// How the text under a span relates to the value that carries it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Origin {
+    /// The text is the value, so a fix may replace it.
+    #[default]
+    Written,
+    /// The text only locates the value, such as one item of a comma-separated string.
+    Nearby,
+    /// The value is the pattern's, and the text is what brought it in.
+    Pattern,
+}
+
+impl Span {
+    pub fn new(range: Range<usize>) -> Self {
+        // `limits::FILE_BYTES` keeps offsets far below `u32::MAX`.
+        Self { start: range.start as u32, end: range.end as u32, origin: Origin::Written }
+    }
+
+    pub fn start(self) -> usize {
+        self.start as usize
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn with_origin(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
+    pub fn is_inherited(self) -> bool {
+        self.origin == Origin::Pattern
+    }
+
+    pub fn holding<T>(self, value: T) -> Spanned<T> {
+        Spanned { value, span: self }
+    }
+}
+
+/// A value, and where the plan says it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spanned<T> {
+    pub value: T,
+    pub span: Span,
+}
+
+impl<T> Deref for Spanned<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_count_characters_after_any_line_end() {
+        let long = "é".repeat(1000);
+        let source = Source::new("plan", format!("a\r\nb\rc\n{long}😀x"));
+        let at = |needle| source.position(source.text().find(needle).unwrap());
+        assert_eq!([at('a'), at('b'), at('c'), at('x')], [(1, 1), (2, 1), (3, 1), (4, 1002)]);
+        assert_eq!(source.position(source.text().len()), (4, 1003));
+        assert_eq!(source.line_around(0), 0..1);
+    }
+}

@@ -1,0 +1,76 @@
+//! Which task waits on which.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::{Incoming, Outgoing};
+
+use super::Task;
+
+#[derive(Debug)]
+pub struct Graph {
+    /// An edge runs from a task to its blocker.
+    edges: DiGraph<(), ()>,
+    /// Sets of tasks that wait on each other, blockers first. Without a cycle, each is one task.
+    knots: Vec<Vec<NodeIndex>>,
+    knot_of: Vec<usize>,
+}
+
+impl Graph {
+    pub fn new(tasks: &[Task]) -> Self {
+        let mut edges = DiGraph::with_capacity(tasks.len(), tasks.len());
+        let nodes: Vec<NodeIndex> = tasks.iter().map(|_| edges.add_node(())).collect();
+        for (task, &node) in tasks.iter().zip(&nodes) {
+            for blocker in &task.blockers {
+                edges.add_edge(node, nodes[blocker.value], ());
+            }
+        }
+        // `tarjan_scc` recurses, and overflows the stack on a long chain.
+        let knots = kosaraju_scc(&edges);
+        let mut knot_of = vec![0; tasks.len()];
+        for (knot, members) in knots.iter().enumerate() {
+            members.iter().for_each(|member| knot_of[member.index()] = knot);
+        }
+        Self { edges, knots, knot_of }
+    }
+
+    pub fn blockers(&self, task: usize) -> impl Iterator<Item = usize> {
+        self.edges.neighbors_directed(NodeIndex::new(task), Outgoing).map(NodeIndex::index)
+    }
+
+    pub fn dependents(&self, task: usize) -> impl Iterator<Item = usize> {
+        self.edges.neighbors_directed(NodeIndex::new(task), Incoming).map(NodeIndex::index)
+    }
+
+    /// A task waits only on tasks of the same or a lower knot.
+    pub fn knot_of(&self, task: usize) -> usize {
+        self.knot_of[task]
+    }
+
+    pub fn knot(&self, knot: usize) -> impl ExactSizeIterator<Item = usize> {
+        self.knots[knot].iter().map(|member| member.index())
+    }
+
+    pub fn knot_count(&self) -> usize {
+        self.knots.len()
+    }
+
+    /// Every task, after those that it waits on.
+    pub fn in_order(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.knots.iter().flatten().map(|member| member.index())
+    }
+
+    /// For each task, one of `sources` that it waits on, directly or not.
+    pub fn waits_on(&self, sources: impl IntoIterator<Item = usize>) -> Vec<Option<usize>> {
+        let mut found = vec![None; self.knot_of.len()];
+        let mut frontier: Vec<(usize, usize)> = sources.into_iter().map(|source| (source, source)).collect();
+        while let Some((task, source)) = frontier.pop() {
+            for dependent in self.dependents(task) {
+                if found[dependent].is_none() {
+                    found[dependent] = Some(source);
+                    frontier.push((dependent, source));
+                }
+            }
+        }
+        found
+    }
+}

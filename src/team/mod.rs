@@ -1,0 +1,298 @@
+//! A plan with its pattern applied and its names resolved. Teammates and tasks are referred to by position.
+
+mod assign;
+mod defaults;
+mod graph;
+mod kinds;
+mod roster;
+mod tasks;
+
+use std::sync::Arc;
+
+pub use assign::assign_unowned;
+pub use graph::Graph;
+
+use crate::catalog::{Catalog, Pattern};
+use crate::client::{Client, Setting};
+use crate::config::Config;
+use crate::finding::{Fault, Finding};
+use crate::plan::{Details, Entries, Launch, Plan, Settings, Text, Unread};
+use crate::repo::Repo;
+use crate::source::{Origin, Span, Spanned};
+use crate::vocabulary::{Ability, Complexity, Kind};
+use crate::words::{code, nearest};
+
+pub const GENERAL_PURPOSE: &str = "general-purpose";
+pub const BUILT_IN_TYPES: [(&str, Ability); 4] = [
+    (GENERAL_PURPOSE, Ability::Writes),
+    ("Explore", Ability::ReadOnly),
+    ("Plan", Ability::ReadOnly),
+    ("Bash", Ability::ShellOnly),
+];
+
+#[derive(Debug)]
+pub struct Team {
+    /// Empty only in a plan that has an error.
+    pub name: Text,
+    pub pattern: Option<Spanned<Arc<Pattern>>>,
+    /// Its `shared_read` is the pattern's if the plan has none.
+    pub settings: Settings,
+    pub lead: Lead,
+    /// Where findings about the team's size point.
+    pub roster: Span,
+    pub teammates: Vec<Teammate>,
+    pub tasks: Vec<Task>,
+    pub graph: Graph,
+    pub unread: Unread,
+}
+
+#[derive(Debug)]
+pub struct Lead {
+    pub model: Option<Model>,
+    pub agent_type: Option<AgentType>,
+    pub exclusive_write: Entries,
+    pub unread: Unread,
+}
+
+#[derive(Debug)]
+pub struct Teammate {
+    pub name: Text,
+    /// A position in the pattern's roles.
+    pub role: Option<Spanned<usize>>,
+    pub agent_type: AgentType,
+    pub model: Model,
+    pub description: Option<Text>,
+    pub prompt: Option<String>,
+    pub exclusive_write: Entries,
+    pub shared_read: Entries,
+    pub launch: Launch,
+    /// In plan order, with those that it is given for want of an owner.
+    pub tasks: Vec<usize>,
+    /// Has `tasks` when a mistake elsewhere leaves its tasks, or their order, in doubt.
+    pub unread: Unread,
+}
+
+#[derive(Clone, Debug)]
+pub struct AgentType {
+    /// Spelt as the client spells it. A default is placed at the teammate's name.
+    pub name: Text,
+    /// `None` for a type that is defined nowhere.
+    pub ability: Option<Ability>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// The short name, if the model is a known one. A default is placed at the teammate's name.
+    pub name: Text,
+    /// The full id that the plan gave.
+    pub pinned: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Task {
+    pub id: Text,
+    pub subject: Text,
+    /// Set for every task of a checked team.
+    pub owner: Option<usize>,
+    pub claim: Claim,
+    /// A guess is placed at the subject.
+    pub kind: Spanned<Kind>,
+    pub is_kind_guessed: bool,
+    /// Made for a teammate that would otherwise have no task.
+    pub is_implied: bool,
+    /// Each once, with the place that says so, whether in `blocked_by` or in the blocker's `blocks`.
+    pub blockers: Vec<Spanned<usize>>,
+    pub details: Details,
+    pub unread: Unread,
+}
+
+/// What the plan says of a task's owner.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Claim {
+    Named(Span),
+    /// No owner: anyone could claim it.
+    Open,
+    /// An owner that could not be read or found.
+    Broken,
+}
+
+/// All that resolving a plan needs to know of the world.
+#[derive(Clone, Copy)]
+pub struct World<'a> {
+    pub catalog: &'a Catalog,
+    pub client: &'a Client,
+    pub config: &'a Config,
+    pub repo: &'a Repo,
+}
+
+impl Team {
+    pub fn resolve(mut plan: Plan, world: World<'_>, findings: &mut Vec<Finding>) -> Self {
+        let pattern = plan.pattern.as_ref().and_then(|name| find_pattern(name, world.catalog, findings));
+        if plan.pattern.is_some() && pattern.is_none() {
+            plan.unread.add("pattern");
+        }
+        if let Some(pattern) = &pattern {
+            let inherited = || defaults::inherit(&pattern.shared_read, pattern.span);
+            plan.settings.shared_read.get_or_insert_with(inherited);
+            if plan.teammates.is_empty() && !plan.unread.has("teammates") {
+                plan.teammates = defaults::teammates(pattern);
+            }
+        }
+        let mut teammates =
+            roster::resolve(plan.teammates, pattern.as_deref().map(Arc::as_ref), &plan.unread, world, findings);
+        let tasks = if plan.tasks.is_empty() && !plan.unread.has("tasks") {
+            defaults::tasks(pattern.as_deref().map(Arc::as_ref), &teammates)
+        } else {
+            tasks::resolve(plan.tasks, &mut teammates, &plan.unread, findings)
+        };
+        for (at, task) in tasks.iter().enumerate() {
+            task.owner.into_iter().for_each(|owner| teammates[owner].tasks.push(at));
+        }
+        let name = plan.team_name.unwrap_or(Span::default().holding(String::new()));
+        let from_pattern = pattern.as_ref().map(|pattern| pattern.span.with_origin(Origin::Pattern));
+        Self {
+            roster: plan.roster.or(from_pattern).unwrap_or(name.span),
+            name,
+            pattern,
+            settings: plan.settings,
+            lead: roster::lead(plan.lead, world),
+            teammates,
+            graph: Graph::new(&tasks),
+            tasks,
+            unread: plan.unread,
+        }
+    }
+
+    /// By name, in any letter case.
+    pub fn teammate(&self, name: &str) -> Option<usize> {
+        roster::position(&self.teammates, name)
+    }
+
+    pub fn tasks_of<'a>(&'a self, teammate: &'a Teammate) -> impl Iterator<Item = &'a Task> + Clone {
+        teammate.tasks.iter().map(|&task| &self.tasks[task])
+    }
+
+    /// Whether all its tasks are `evaluate`.
+    pub fn is_evaluator(&self, teammate: &Teammate) -> bool {
+        !teammate.tasks.is_empty() && self.tasks_of(teammate).all(|task| *task.kind == Kind::Evaluate)
+    }
+
+    /// The teammates that count toward a pattern's size and the sizing table.
+    pub fn workers(&self) -> usize {
+        self.teammates.iter().filter(|teammate| !self.is_evaluator(teammate)).count()
+    }
+
+    /// Whether a mistake keeps some rule from seeing all that it needs.
+    pub fn is_in_doubt(&self) -> bool {
+        let of_teammates = self.teammates.iter().map(|teammate| &teammate.unread);
+        let of_tasks = self.tasks.iter().map(|task| &task.unread);
+        of_teammates.chain(of_tasks).chain([&self.unread, &self.lead.unread]).any(|unread| !unread.is_empty())
+    }
+
+    pub fn shared_read(&self) -> &[Spanned<crate::paths::Entry>] {
+        self.settings.shared_read.as_deref().unwrap_or_default()
+    }
+
+    pub fn role_name(&self, teammate: &Teammate) -> Option<&str> {
+        Some(&self.pattern.as_ref()?.roles[*teammate.role?].name)
+    }
+}
+
+impl Teammate {
+    /// A type that is defined nowhere gets every tool from the client.
+    pub fn can_write(&self) -> bool {
+        self.agent_type.ability.is_none_or(|ability| ability == Ability::Writes)
+    }
+
+    /// `None` if the type is unknown or could not be read.
+    pub fn ability(&self) -> Option<Ability> {
+        self.agent_type.ability.filter(|_| !self.unread.has("subagent_type"))
+    }
+
+    /// The first entry that grants anything.
+    pub fn first_path(&self) -> Option<&Spanned<crate::paths::Entry>> {
+        self.exclusive_write.iter().find(|entry| !entry.negated)
+    }
+
+    /// Whether it asks for a worktree and the client really makes one.
+    pub fn is_isolated(&self, client: &Client) -> bool {
+        self.launch.isolation.is_some() && client.honours(Setting::Isolation)
+    }
+
+    /// The type to ask the client for. It has no `Bash`, and refuses an unknown type for a worktree subagent.
+    pub fn spawned_type(&self, client: &Client) -> &str {
+        let is_refused =
+            self.agent_type.name.value == "Bash" && self.is_isolated(client) && !client.honours(Setting::BashType);
+        if is_refused { GENERAL_PURPOSE } else { &self.agent_type.name }
+    }
+
+    pub fn journal(&self) -> Option<String> {
+        self.can_write().then(|| format!(".agents/{}.md", self.name.value))
+    }
+
+    /// The few words that the client shows for it.
+    pub fn summary(&self) -> String {
+        self.description
+            .as_ref()
+            .map_or_else(|| format!("Work as teammate {}", self.name.value), |text| text.value.clone())
+    }
+}
+
+impl Task {
+    pub fn writes(&self) -> bool {
+        self.kind.writes() || !self.details.files.is_empty()
+    }
+
+    /// Whether `writes` and the kind are more than a guess.
+    pub fn is_certain(&self) -> bool {
+        !self.is_kind_guessed || !self.details.files.is_empty()
+    }
+
+    /// For ownership: a guess never makes an overlap disappear.
+    pub fn may_write(&self) -> bool {
+        self.writes() || self.is_kind_guessed
+    }
+
+    /// What makes the task too hard for the smallest model.
+    pub fn demand(&self) -> Option<String> {
+        if self.details.security {
+            Some("`security: true`".to_owned())
+        } else if self.details.complexity == Some(Complexity::High) {
+            Some("`complexity: high`".to_owned())
+        } else {
+            matches!(*self.kind, Kind::Design | Kind::Evaluate).then(|| format!("`kind: {}`", *self.kind))
+        }
+    }
+
+    pub fn is_light(&self) -> bool {
+        let is_light_kind = matches!(*self.kind, Kind::Docs | Kind::Research | Kind::Command);
+        let complexity = self.details.complexity;
+        !self.details.security
+            && (complexity == Some(Complexity::Low) || (is_light_kind && complexity != Some(Complexity::High)))
+    }
+
+    /// The last line of the task's description in the client, by which the guard knows it again.
+    pub fn signature(&self) -> String {
+        format!("Plan task: {}", crate::words::printable(&self.id))
+    }
+
+    /// Where the plan gives the task to its owner.
+    pub fn owner_span(&self) -> Span {
+        if let Claim::Named(span) = self.claim { span } else { self.id.span }
+    }
+}
+
+fn find_pattern(name: &Text, catalog: &Catalog, findings: &mut Vec<Finding>) -> Option<Spanned<Arc<Pattern>>> {
+    let pattern = catalog.find(name);
+    if pattern.is_none() {
+        let all = catalog.all();
+        let meant = nearest(name, all.iter().map(|pattern| pattern.slug.as_str()));
+        let listed = || format!("write {}", catalog.choices());
+        findings.push(
+            Fault::UnknownPattern
+                .at(name.span, format!("there is no pattern {}", code(&name.value)))
+                .suggest(meant, listed),
+        );
+    }
+    pattern.map(|pattern| name.span.holding(pattern))
+}

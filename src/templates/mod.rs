@@ -1,0 +1,46 @@
+//! The prompts, runbooks and scripts, which are template files beside this one.
+
+use std::sync::LazyLock;
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, UndefinedBehavior};
+use serde::Serialize;
+
+use crate::words;
+
+const TEMPLATES: &[(&str, &str)] = &[
+    ("prompt.md", include_str!("prompt.md.jinja")),
+    ("runbook.md", include_str!("runbook.md.jinja")),
+    ("steps.md", include_str!("steps.md.jinja")),
+];
+
+static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut environment = Environment::new();
+    let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build();
+    environment.set_syntax(syntax.expect("the delimiters are the default ones"));
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.set_auto_escape_callback(|_| AutoEscape::None);
+    environment
+        .set_loader(|name| Ok(TEMPLATES.iter().find(|(known, _)| *known == name).map(|(_, text)| (*text).to_owned())));
+    environment.add_filter("code", |text: &str| code_span(text));
+    environment.add_filter("codes", |texts: Vec<String>| {
+        texts.iter().map(|text| code_span(text)).collect::<Vec<_>>().join(", ")
+    });
+    environment.add_filter("line", |text: &str| words::one_line(text));
+    environment.add_filter("cell", |text: &str| words::one_line(text).replace('|', "\\|"));
+    environment.add_filter("shell", |text: &str| crate::shell::quote(text));
+    environment
+});
+
+pub fn render(name: &str, context: &impl Serialize) -> String {
+    let rendered = ENVIRONMENT.get_template(name).and_then(|template| template.render(Serde(context)));
+    rendered.unwrap_or_else(|error| panic!("the template `{name}` is broken: {error}"))
+}
+
+/// Markdown code that no backtick in the text can end.
+fn code_span(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    format!("{fence}{pad}{text}{pad}{fence}")
+}

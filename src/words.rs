@@ -1,0 +1,138 @@
+//! Small pieces of English for messages, and text made safe to print.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+const LONGEST_QUOTE: usize = 100;
+const LONGEST_LIST: usize = 12;
+const LONGEST_NAME: usize = 64;
+
+/// The text in backticks, cut short if it is long.
+pub fn code(text: impl AsRef<str>) -> String {
+    format!("`{}`", shorten(text.as_ref(), LONGEST_QUOTE))
+}
+
+pub fn shorten(text: &str, characters: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// "1 task", "2 tasks".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a, b and c", with the given last word.
+pub fn join(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        None => String::new(),
+        Some((only, [])) => only.clone(),
+        Some((last, rest)) => format!("{} {conjunction} {last}", rest.join(", ")),
+    }
+}
+
+/// "`a`, `b` or `c`". A long list ends in a count.
+pub fn codes(names: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<String> = names.by_ref().take(LONGEST_LIST).map(code).collect();
+    match names.count() {
+        0 => {}
+        rest => shown.push(format!("{rest} more")),
+    }
+    join(shown, conjunction)
+}
+
+/// A name's letters and digits, in lower case: `blockedBy`, `blocked-by` and `Blocked By` are one name.
+pub fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).map(|c| c.to_ascii_lowercase())
+}
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    a == b || letters(a).eq(letters(b))
+}
+
+/// The known name that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed: String = letters(typed).take(LONGEST_NAME).collect();
+    let allowed = typed.chars().count() / 3;
+    let distance = |name: &str| {
+        let name: String = letters(name).take(LONGEST_NAME).collect();
+        let abbreviated = name.len().min(typed.len()) >= 3 && (name.starts_with(&typed) || typed.starts_with(&name));
+        let edits = (name.len().abs_diff(typed.len()) <= allowed).then(|| strsim::osa_distance(&typed, &name));
+        edits.filter(|&edits| edits <= allowed).or(abbreviated.then_some(allowed + 1))
+    };
+    known.into_iter().filter_map(|name| Some((distance(name)?, name))).min_by_key(|found| found.0).map(|found| found.1)
+}
+
+/// Whether a terminal would obey the character, or reorder text around it, instead of showing it.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line that is safe to print: control characters are shown as escapes.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return text.into();
+    }
+    text.chars().map(|c| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// Like [`printable`], but line breaks and tabs stay.
+pub fn printable_lines(text: &str) -> String {
+    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Indented JSON and a line end. It is safe to print: what JSON may leave bare and a terminal would obey is escaped.
+pub fn json(value: &impl serde::Serialize) -> String {
+    let text = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";
+    let needs_escape = |c: char| c != '\n' && is_unprintable(c);
+    if !text.contains(needs_escape) {
+        return text;
+    }
+    text.chars().map(|c| if needs_escape(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+}
+
+/// Rows as indented lines, with their cells lined up.
+pub fn columns(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let padded = |(cell, width): (&String, &usize)| format!("  {cell}{}", " ".repeat(width - cell.chars().count()));
+    rows.iter()
+        .map(|row| row.iter().zip(&widths).map(padded).collect::<String>().trim_end().to_owned() + "\n")
+        .collect()
+}
+
+/// The text with each run of white space, line breaks included, as one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nearest_finds_slips_and_nothing_else() {
+        let known = ["sonnet", "schema", "api", "b", "implement"];
+        for (typed, expected) in [
+            ("sonet", Some("sonnet")),
+            ("Shcema", Some("schema")),
+            ("apo", Some("api")),
+            ("impl", Some("implement")),
+            ("c", None),
+            ("docker", None),
+        ] {
+            assert_eq!(nearest(typed, known), expected, "{typed}");
+        }
+    }
+
+    #[test]
+    fn control_characters_are_shown_and_not_obeyed() {
+        assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
+        assert_eq!(printable_lines("a\r\n\tb"), "a\\r\n\tb");
+    }
+}

@@ -1,0 +1,88 @@
+//! Messages for the ways in which people get YAML wrong.
+
+use super::quoted;
+use crate::finding::{Fault, Finding, Fix};
+use crate::source::Span;
+use crate::words::code;
+
+pub fn needs_quotes(text: &str, span: Span) -> Finding {
+    let value = &text[span.range()];
+    let reading = match value.chars().next() {
+        Some('*') => "YAML reads a leading `*` as an alias".to_owned(),
+        Some('!') => "YAML reads a leading `!` as a tag".to_owned(),
+        Some('{') => "YAML reads a leading `{` as a mapping".to_owned(),
+        Some('[') => "YAML reads a leading `[` as a list".to_owned(),
+        Some(c @ ('@' | '`' | '%')) => format!("a YAML value cannot start with \"{c}\""),
+        _ if value.contains(": ") || value.ends_with(':') => "YAML reads `: ` as the end of a key".to_owned(),
+        _ => "inside `[…]` or `{…}`, YAML reads braces and brackets as structure".to_owned(),
+    };
+    let finding = Fault::Syntax.at(span, format!("{} needs quotes: {reading}", code(value)));
+    finding.label("unquoted").help("quote it").safe_fix(quoted(value))
+}
+
+pub fn tag(text: &str, span: Span) -> Finding {
+    let finding =
+        Fault::Syntax.at(span, format!("{} is a YAML tag, which a plan cannot hold", code(&text[span.range()])));
+    finding.help("remove the tag, or quote the value if the `!` is part of it").unsafe_fix("")
+}
+
+pub fn unknown_alias(text: &str, span: Span) -> Finding {
+    let alias = &text[span.range()];
+    let name = alias.trim_start_matches('*');
+    Fault::Syntax
+        .at(
+            span,
+            format!("{} is a YAML alias, and no anchor {} is complete above it", code(alias), code(format!("&{name}"))),
+        )
+        .help("define the anchor first, or quote the value if it is a glob")
+        .unsafe_fix(quoted(alias))
+}
+
+pub fn second_document(start: Span) -> Finding {
+    Fault::Syntax
+        .at(start, "a second YAML document starts here, and a plan is one document")
+        .help("remove this `---` line, or move the second plan to a file of its own")
+}
+
+pub fn escape(span: Span) -> Finding {
+    Fault::Syntax
+        .at(span, "inside double quotes, YAML reads `\\` as the start of an escape")
+        .help("write paths with `/`, or use single quotes")
+}
+
+/// The parser's own complaint, unless something that it cannot name is the likely cause.
+pub fn not_yaml(text: &str, span: Span, complaint: &str) -> Finding {
+    let line_start = text[..span.start()].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+    let line = &text[line_start..];
+    if ["<<<<<<< ", "=======", ">>>>>>> "].iter().any(|marker| line.starts_with(marker)) {
+        return Fault::Syntax.at(span, "the file has a merge conflict").help("resolve it and remove the markers");
+    }
+    if indentation(line).contains(['\t', '\u{a0}']) || complaint.contains("tab") {
+        let edits = reindent(text);
+        if let Some((first, _)) = edits.iter().find(|(edit, _)| edit.start() >= line_start).or(edits.first()) {
+            let what = if text[first.range()].contains('\t') { "a tab" } else { "a no-break space" };
+            let finding =
+                Fault::Syntax.at(*first, format!("this line is indented with {what}, and YAML allows only spaces"));
+            return Finding { fix: Some(Fix { safe: false, edits }), ..finding.help("indent with spaces") };
+        }
+    }
+    Fault::Syntax
+        .at(span, format!("this is not valid YAML: {complaint}"))
+        .help("check the indentation, and that each bracket and quote above is closed")
+}
+
+fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t', '\u{a0}']).len()]
+}
+
+fn reindent(text: &str) -> Vec<(Span, String)> {
+    let (mut edits, mut start) = (Vec::new(), 0);
+    for line in text.split_inclusive(['\n', '\r']) {
+        let indent = indentation(line);
+        if indent.contains(['\t', '\u{a0}']) && !line.trim().is_empty() {
+            edits.push((Span::new(start..start + indent.len()), indent.replace('\t', "  ").replace('\u{a0}', " ")));
+        }
+        start += line.len();
+    }
+    edits
+}

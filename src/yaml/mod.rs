@@ -1,0 +1,112 @@
+//! YAML as a tree in which every value knows its place.
+
+mod build;
+mod mistakes;
+mod unquoted;
+
+use std::rc::Rc;
+
+use crate::finding::{Fault, Finding};
+use crate::limits;
+use crate::source::{Damage, Source, Span};
+
+/// Cloning is cheap: an alias shares its anchor's children.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub span: Span,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// Nothing after the key or the dash.
+    Empty,
+    /// As typed: `01`, `no` and `null` are text until a reader wants something else.
+    Text {
+        text: Rc<str>,
+        plain: bool,
+    },
+    /// Text that lacks the quotes it needs. Already reported.
+    Unquoted(Rc<str>),
+    List(Rc<[Node]>),
+    /// The mapping's own pairs, then those that `<<` brings in.
+    Map(Rc<[Pair]>),
+    /// Already reported.
+    Broken,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pair {
+    pub key: Node,
+    pub value: Node,
+    /// Where the mapping that wrote the pair starts. A key may repeat across mappings, but not within one.
+    pub mapping: usize,
+}
+
+impl Node {
+    pub fn text(&self) -> Option<&str> {
+        match &self.value {
+            Value::Text { text, .. } | Value::Unquoted(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        match &self.value {
+            Value::Text { text, plain: true } => matches!(&**text, "~" | "null" | "Null" | "NULL"),
+            value => matches!(value, Value::Empty),
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let Value::Map(pairs) = &self.value else { return None };
+        pairs.iter().find(|pair| pair.key.text() == Some(key)).map(|pair| &pair.value)
+    }
+}
+
+/// Reads the one document of a source. Without a tree there is at least one finding.
+pub fn parse(source: &Source, findings: &mut Vec<Finding>) -> Option<Node> {
+    let text = source.text();
+    if let Some(finding) = damage(source) {
+        findings.push(finding);
+        return None;
+    }
+    let mut attempt = build::tree(text, &[]);
+    if !attempt.is_clean() {
+        // Blank out the values that need quotes and read again, so that one run reports them and all that follows.
+        let mut unquoted = unquoted::find(text);
+        if !unquoted.is_empty() {
+            attempt = build::tree(text, &unquoted);
+            if let Err(fatal) = &attempt.root {
+                unquoted.retain(|span| span.start() < fatal.span.start());
+            }
+            findings.extend(unquoted.into_iter().map(|span| mistakes::needs_quotes(text, span)));
+        }
+    }
+    findings.extend(attempt.findings);
+    attempt.root.map_err(|fatal| findings.push(*fatal)).ok()
+}
+
+fn damage(source: &Source) -> Option<Finding> {
+    let at = |c: char| source.text().find(c).map(|start| Span::new(start..start + c.len_utf8()));
+    let save_as = "save it as UTF-8, or as UTF-16 with a byte order mark";
+    if source.damage == Some(Damage::TooLarge) {
+        return Some(
+            Fault::Limit.at(Span::default(), format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20)),
+        );
+    }
+    let malformed = source.damage.and_then(|_| at(char::REPLACEMENT_CHARACTER));
+    malformed.or_else(|| at('\0')).map(|span| Fault::Syntax.at(span, "the file is not UTF-8 text").help(save_as))
+}
+
+/// The text as a YAML value that reads back the same, in a block or inside `[…]`.
+pub fn scalar(text: &str) -> String {
+    let is_plain = text.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_')
+        && text.chars().all(|c| c.is_alphanumeric() || "_-./*".contains(c))
+        && !text.eq_ignore_ascii_case("null");
+    if is_plain { text.to_owned() } else { quoted(text) }
+}
+
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}

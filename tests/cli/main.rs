@@ -1,0 +1,3 @@
+//! Tests that drive the binary, as a user would. They are one program, so that they link once.
+
+mod support;
