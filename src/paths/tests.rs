@@ -1,1 +1,208 @@
+//! Holds the matcher and the overlap search to globset, on seeded random entries.
 
+use std::sync::LazyLock;
+
+use globset::{GlobBuilder, GlobMatcher};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+fn set(entries: &[String]) -> PathSet {
+    let members = |(entry, text): (usize, &String)| {
+        Entry::parse(text).unwrap().globs.into_iter().map(move |glob| Member { glob, entry })
+    };
+    entries.iter().enumerate().flat_map(members).collect()
+}
+
+/// globset on the entry as written, braces and all. Its `[!a]` would match a `/`.
+fn oracle(entries: &[String]) -> impl Fn(&str) -> bool + use<> {
+    let matcher = |text: &String| {
+        let text = text.replace("[!", "[!/");
+        GlobBuilder::new(&text).literal_separator(true).empty_alternates(true).build().unwrap().compile_matcher()
+    };
+    let matchers: Vec<GlobMatcher> = entries.iter().map(matcher).collect();
+    move |path| matchers.iter().any(|matcher| matcher.is_match(path))
+}
+
+/// Every path of up to three of these names.
+static UNIVERSE: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let names = ["a", "b", "c", "ab", "ba", "aa", "a.b", ".a"];
+    let deeper =
+        |paths: &Vec<String>| Some(paths.iter().flat_map(|path| names.map(|name| child(path, name))).collect());
+    std::iter::successors(Some(vec![String::new()]), deeper).skip(1).take(3).flatten().collect()
+});
+
+fn entry() -> impl Strategy<Value = String> {
+    let names = [
+        "a", "b", "ab", "a.b", "*", "*", "**", "**", "?", "a*", "*a", "*.b", ".*", "?a", "*a*", "[a-b]", "[!a]*",
+        "*[bc]", "{a,b}", "a{,b}", "{a*,c}",
+    ];
+    prop::collection::vec(prop::sample::select(names.to_vec()), 1..=3).prop_map(|segments| segments.join("/"))
+}
+
+fn entries(sizes: std::ops::Range<usize>) -> impl Strategy<Value = Vec<String>> {
+    prop::collection::vec(entry(), sizes)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_way_of_matching_agrees_with_globset(entry in entries(1..2)) {
+        let (ours, theirs) = (set(&entry), oracle(&entry));
+        for path in UNIVERSE.iter() {
+            prop_assert_eq!(ours.contains(path), theirs(path), "{}", path);
+            let by_automaton = ours.members().iter().any(|member| automaton::accepts(member.glob.tokens(), path));
+            prop_assert_eq!(by_automaton, theirs(path), "{}", path);
+        }
+    }
+
+    #[test]
+    fn a_witness_is_shared_and_disjoint_sets_share_nothing(a in entries(1..3), b in entries(1..3), carved in entries(0..4)) {
+        let (in_a, in_b, is_carved) = (oracle(&a), oracle(&b), oracle(&carved));
+        let is_shared = |path: &str| in_a(path) && in_b(path) && !is_carved(path);
+        let meetings = set(&a).meetings(&set(&b), &[&set(&carved)], &Budget::default()).unwrap();
+        for meeting in &meetings {
+            prop_assert!(is_shared(&meeting.path), "{}", meeting.path);
+            prop_assert!(meeting.path.split('/').all(|name| !["", ".", ".."].contains(&name)), "{}", meeting.path);
+        }
+        if meetings.is_empty() {
+            prop_assert_eq!(UNIVERSE.iter().find(|path| is_shared(path)), None);
+        }
+    }
+
+    #[test]
+    fn a_glob_escapes_a_set_only_by_a_path_outside_it(inner in entries(1..2), outer in entries(0..4)) {
+        let in_outer = oracle(&outer);
+        for member in set(&inner).members() {
+            let is_outside = |path: &str| member.glob.matches(path) && !in_outer(path);
+            match PathSet::escapes(&member.glob, &[&set(&outer)], &Budget::default()).unwrap() {
+                Some(path) => prop_assert!(is_outside(&path), "{}", path),
+                None => prop_assert_eq!(UNIVERSE.iter().find(|path| is_outside(path)), None),
+            }
+        }
+    }
+
+    #[test]
+    fn the_index_drops_no_glob_that_may_meet(many in entries(20..40), probe in entries(1..2)) {
+        let (many, probe) = (set(&many), set(&probe));
+        let glob = &probe.members()[0].glob;
+        let candidates = index::Index::new(many.members().iter().map(|member| &*member.glob)).candidates(glob);
+        for (at, member) in many.members().iter().enumerate() {
+            prop_assert!(!member.glob.may_meet(glob) || candidates.contains(&at), "{}", member.glob.text());
+        }
+    }
+}
+
+#[test]
+fn entries_are_normalised() {
+    for (typed, expected) in [
+        ("./src/", "src/**"),
+        (" src\\api\\** ", "src/api/**"),
+        (".", "**"),
+        ("! src/a.ts", "src/a.ts"),
+        ("{a, b/{c,d} ,}.ts", "a.ts b/c.ts b/d.ts .ts"),
+        ("{08..10}_{9..10}", "08_9 08_10 09_9 09_10 10_9 10_10"),
+        ("{src/,./lib}", "src/** lib"),
+        ("cafe\u{301}", "caf\u{e9}"),
+        ("docs/Q3 - Plan (old)/User Guide.md", "docs/Q3 - Plan (old)/User Guide.md"),
+        ("notes/v1.2 draft.md", "notes/v1.2 draft.md"),
+        ("app/(.)[id]/[[...slug]].tsx", "app/(.)[id]/[[...slug]].tsx"),
+    ] {
+        let globs = Entry::parse(typed).unwrap().globs;
+        assert_eq!(globs.iter().map(|glob| glob.text()).collect::<Vec<_>>().join(" "), expected);
+    }
+}
+
+#[test]
+fn bad_entries_are_refused_with_what_was_meant() {
+    for (typed, meant) in [
+        ("src/**.ts", Some("src/**/*.ts")),
+        ("!src/a**", Some("!src/a*")),
+        ("src/api (new)", Some("src/api")),
+        ("src/api/ except tests", Some("src/api/")),
+        ("src/* lib", Some("src/*")),
+        ("src/api - the backend", Some("src/api")),
+        ("src/api # backend", Some("src/api")),
+        ("src/api; src/db", Some("src/api")),
+        ("src/a.ts#L10-L20", Some("src/a.ts")),
+        ("'src/a.ts'", Some("src/a.ts")),
+        ("src//", Some("src/**")),
+        ("{a,b}//c", None),
+        ("{a,}", None),
+        ("a}", None),
+        ("a]", None),
+        ("a][b]", None),
+        ("a[]", None),
+        ("{a..f}", None),
+        ("!!a", None),
+        ("!", None),
+        ("a/!(b)", None),
+        ("a\nb", None),
+        ("a/{b,..}/c", None),
+    ] {
+        let bad = Entry::parse(typed).expect_err(typed);
+        assert_eq!((bad.corrected.as_deref(), bad.over_limit), (meant, false), "{typed}");
+    }
+}
+
+#[test]
+fn wildcards_match_characters_and_routes_match_themselves() {
+    for (entry, matching, other) in [
+        ("?.md", "é.md", "ab.md"),
+        ("[à-ü]x", "éx", "ex"),
+        ("a[!b]c", "aéc", "a/c"),
+        ("a[+-0]c", "a.c", "a/c"),
+        ("*", "new\nline", "a/b"),
+        ("[id]/*", "[id]/a", "i/a"),
+        ("[id].*", "[id].tsx", "i.tsx"),
+        ("[id]x", "ix", "[id]x"),
+        ("[a-z]", "b", "[a-z]"),
+        ("[user-id]", "[user-id]", "u"),
+    ] {
+        let set = set(&[entry.to_owned()]);
+        assert!(set.contains(matching) && !set.contains(other), "{entry}");
+    }
+}
+
+#[test]
+fn witnesses_read_well() {
+    for (a, b, witness) in [
+        ("src/**", "**/*.test.ts", "src/x.test.ts"),
+        ("src/**", "**/.env*", "src/.env"),
+        ("**/*.md", "*/*/**", "x/x/x.md"),
+        ("*[0-9]", "*[5-7]", "5"),
+    ] {
+        let meetings = set(&[a.to_owned()]).meetings(&set(&[b.to_owned()]), &[], &Budget::default()).unwrap();
+        assert_eq!(meetings[0].path, witness);
+    }
+}
+
+#[test]
+fn a_comparison_that_runs_out_of_work_is_never_disjoint() {
+    let [a, b] = ["**/a/**/*x", "**/b/**/*?x"].map(|entry| set(&[entry.to_owned()]));
+    let answers = (0..400).map(|left| {
+        let budget = Budget::default();
+        budget.spend(crate::limits::PLAN_STEPS - left * left).unwrap();
+        a.meetings(&b, &[&set(&["a/**".to_owned(), "b/**".to_owned()])], &budget).map(|meetings| meetings.len()).ok()
+    });
+    let mut answers: Vec<Option<usize>> = answers.collect();
+    answers.dedup();
+    assert_eq!(answers, [None, Some(1)]);
+}
+
+#[test]
+fn a_last_segment_is_read_by_its_name() {
+    let under = Glob::new("a.b/c".to_owned());
+    let folders = Folders::new([&under].into_iter());
+    for (reading, entries) in [
+        (Reading::FileOrFolder, "src/api packages/*/src app/[...slug] a.b"),
+        (Reading::GuessedFile, "src/Billing .github Shop.Web conf.d v1.2 src/Profile"),
+        (Reading::File, "src/* a.ts main.R Dockerfile LICENSE-MIT .gitignore .npmrc [id].tsx"),
+    ] {
+        for entry in entries.split(' ') {
+            assert_eq!(folders.read(&Glob::new(entry.to_owned()), |_| None), reading, "{entry}");
+        }
+    }
+}

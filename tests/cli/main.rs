@@ -1,3 +1,4 @@
 //! Tests that drive the binary, as a user would. They are one program, so that they link once.
 
+mod fixtures;
 mod support;
