@@ -101,6 +101,12 @@ impl Level {
     }
 }
 
+impl serde::Serialize for FormatVersion {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.serialize_i64(1)
+    }
+}
+
 impl TryFrom<i64> for FormatVersion {
     type Error = String;
 

@@ -83,8 +83,13 @@ impl Project {
     }
 
     pub(crate) fn in_repo(repo: Repo, options: &Options) -> Result<Self> {
-        let config = match &options.config {
-            Some(file) => Some(Source::read(file)?),
+        Self::configured(repo, options.config.as_ref().map(Source::read).transpose()?, options)
+    }
+
+    /// `config` is the text of `options.config`.
+    pub(crate) fn configured(repo: Repo, config: Option<Source>, options: &Options) -> Result<Self> {
+        let config = match config {
+            Some(given) => Some(given),
             None => repo.read(config::FILE_NAME)?,
         };
         let config = config.as_ref().map(read_config).transpose()?.unwrap_or_default();
@@ -100,7 +105,7 @@ impl Project {
             config: config.into(),
             client: Client::new(version).into(),
             catalog: Catalog::new(&patterns)?.into(),
-            config_file: options.config.as_deref().map(real_path).transpose()?,
+            config_file: options.config.as_deref().map(|file| real_path(file).unwrap_or_else(|_| file.to_owned())),
         })
     }
 

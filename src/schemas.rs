@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 pub const PATTERN: &str = include_str!("../schemas/pattern.schema.json");
+pub const VERDICT: &str = include_str!("../schemas/verdict.schema.json");
 
 /// By name. The first is the default.
 pub const ALL: &[(&str, &str)] = &[
@@ -11,6 +12,7 @@ pub const ALL: &[(&str, &str)] = &[
     ("config", include_str!("../schemas/config.schema.json")),
     ("findings", include_str!("../schemas/findings.schema.json")),
     ("sequence", include_str!("../schemas/sequence.schema.json")),
+    ("verdict", VERDICT),
 ];
 
 /// Each way in which a value departs from one of the schemas.

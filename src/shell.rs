@@ -14,29 +14,28 @@ const TAIL_BYTES: u64 = 4000;
 
 /// Runs a command with `sh`. A failure is `Some` of what happened and the end of the output.
 pub fn failure(command: &str, folder: &Path, timeout: Duration) -> Result<Option<String>> {
-    let run = || -> io::Result<Option<String>> {
-        // A file, unlike a pipe, neither fills up nor stays open in a process that the command leaves behind.
-        let mut output = tempfile::tempfile()?;
-        let mut shell = Command::new("sh");
-        shell
-            .args(["-c", command])
-            .current_dir(folder)
-            .stdin(Stdio::null())
-            .stdout(output.try_clone()?)
-            .stderr(output.try_clone()?);
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut shell, 0);
-        let ending = match wait(&mut shell.spawn()?, timeout)? {
-            Some(status) if status.success() => return Ok(None),
-            Some(status) => format!("failed ({status})"),
-            None => format!("was stopped after {}", humantime::format_duration(timeout)),
-        };
-        let mut tail = Vec::new();
-        output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-        output.take(TAIL_BYTES).read_to_end(&mut tail)?;
-        Ok(Some(format!("{} {ending}\n{}", code(command), String::from_utf8_lossy(&tail)).trim_end().to_owned()))
+    let ran = capture(Command::new("sh").args(["-c", command]).current_dir(folder), timeout);
+    let (status, tail) = ran.map_err(|cause| Error::new(format!("cannot run {}: {cause}", code(command))))?;
+    let ending = match status {
+        Some(status) if status.success() => return Ok(None),
+        Some(status) => format!("failed ({status})"),
+        None => format!("was stopped after {}", humantime::format_duration(timeout)),
     };
-    run().map_err(|cause| Error::new(format!("cannot run {}: {cause}", code(command))))
+    Ok(Some(format!("{} {ending}\n{tail}", code(command)).trim_end().to_owned()))
+}
+
+/// How a program ended, unless the time ran out, and the end of its output.
+pub fn capture(program: &mut Command, timeout: Duration) -> io::Result<(Option<ExitStatus>, String)> {
+    // A file, unlike a pipe, neither fills up nor stays open in a process that the command leaves behind.
+    let mut output = tempfile::tempfile()?;
+    program.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(program, 0);
+    let status = wait(&mut program.spawn()?, timeout)?;
+    let mut tail = Vec::new();
+    output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+    output.take(TAIL_BYTES).read_to_end(&mut tail)?;
+    Ok((status, String::from_utf8_lossy(&tail).into_owned()))
 }
 
 /// `None` if the time ran out. The child's whole process group is then ended.

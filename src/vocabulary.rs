@@ -75,7 +75,7 @@ pub enum Isolation {
 }
 
 /// What an agent type can do to files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ability {
     Writes,

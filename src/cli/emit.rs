@@ -54,6 +54,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         Format::Markdown => runbook::render(&checked, Session::Plain),
     };
     file.map_or_else(|| output::print(&text), |file| output::replace_file(file, text.as_bytes()))?;
+    if let Some(script) = file.filter(|_| text.starts_with("#!")) {
+        output::make_executable(script)?;
+    }
     Ok(Exit::Fine)
 }
 

@@ -7,12 +7,11 @@ use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 
-use super::{Exit, checked_quietly, is_standard_input, named_owner, output};
+use super::{Exit, checked_quietly, is_standard_input, named_owner, open_plan, output};
 use crate::error::{Error, Result};
 use crate::guard::{self, Answer, Event, wiring};
-use crate::project::{Options, Project, Resolved, folder_of};
+use crate::project::{Options, Resolved};
 use crate::report::{Report, short};
-use crate::source::Source;
 use crate::words::{self, printable_lines};
 
 #[derive(Args)]
@@ -69,8 +68,9 @@ fn answer(arguments: &Arguments, options: &Options) -> Result<Exit> {
 
 /// The write sets, with no lint: the guard runs before every write.
 fn resolve(arguments: &Arguments, options: &Options) -> Result<Resolved> {
-    let (source, mut faults) = (Arc::new(Source::read(&arguments.plan)?), Vec::new());
-    match Project::open(folder_of(&arguments.plan), options)?.resolve(&source, &mut faults) {
+    let (project, source) = open_plan(&arguments.plan, options)?;
+    let (source, mut faults) = (Arc::new(source), Vec::new());
+    match project.resolve(&source, &mut faults) {
         Some(plan) if faults.is_empty() => Ok(plan),
         _ => {
             let findings: String =

@@ -9,6 +9,7 @@ mod output;
 mod owner;
 mod patterns;
 mod schema;
+mod verdict;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,8 +17,11 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+pub(crate) use output::replace_file;
+
 use crate::client::LEAD;
 use crate::error::{Error, Result};
+use crate::launch::{Frozen, Launch, Stamp};
 use crate::project::{Checked, Options, Project, Resolved, folder_of};
 use crate::report::{Report, human};
 use crate::source::Source;
@@ -49,6 +53,8 @@ enum Command {
     Guard(guard::Arguments),
     /// Hold the changes in git against a plan
     Audit(audit::Arguments),
+    /// Hold an evaluator's verdict against its task's rubric
+    Verdict(verdict::Arguments),
     /// List the team patterns, or show one
     Patterns(patterns::Arguments),
     /// List the rules, or explain one
@@ -97,6 +103,7 @@ pub fn main() -> ExitCode {
         Command::Owner(arguments) => owner::run(&arguments, options),
         Command::Guard(arguments) => guard::run(&arguments, options),
         Command::Audit(arguments) => audit::run(&arguments, options),
+        Command::Verdict(arguments) => verdict::run(&arguments, options),
         Command::Patterns(arguments) => patterns::run(&arguments, options),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Schema(arguments) => schema::run(&arguments),
@@ -116,9 +123,17 @@ fn read_plan(path: &Path) -> Result<Source> {
     Source::read(path)
 }
 
-fn check_plan(path: &Path, options: &Options) -> Result<Report> {
+/// A plan and its project. The copy that a script froze brings its own.
+fn open_plan(path: &Path, options: &Options) -> Result<(Project, Source)> {
+    if Frozen::is_at(path) {
+        return Frozen::thaw(path);
+    }
     let source = read_plan(path)?;
-    Ok(Project::open(folder_of(path), options)?.check(source))
+    Ok((Project::open(folder_of(path), options)?, source))
+}
+
+fn check_plan(path: &Path, options: &Options) -> Result<Report> {
+    open_plan(path, options).map(|(project, source)| project.check(source))
 }
 
 /// The team of a plan that has no error. Every finding goes to standard error.
@@ -130,11 +145,21 @@ fn checked_aloud(path: &Path, options: &Options) -> Result<Option<Checked>> {
 
 /// The team of a plan that has no error. The findings go to standard error only if it has one.
 fn checked_quietly(path: &Path, options: &Options) -> Result<Option<Checked>> {
-    let report = check_plan(path, options)?;
+    check_plan(path, options).map(unless_at_fault)
+}
+
+fn unless_at_fault(report: Report) -> Option<Checked> {
     if report.checked.is_none() {
         output::remark(&human::render(&report, output::in_colour(&io::stderr())));
     }
-    Ok(report.checked)
+    report.checked
+}
+
+/// Makes a script's checks and freezes its plan. `None` if the plan has an error, which goes to standard error.
+#[expect(dead_code)]
+fn launch(stamp: &Stamp, options: &Options) -> Result<Option<Launch>> {
+    let (frozen, project, source) = Frozen::take(&stamp.plan, options)?;
+    unless_at_fault(project.check(source)).map(|checked| Launch::new(stamp, checked, &frozen)).transpose()
 }
 
 /// The owner that `--teammate` names.

@@ -35,6 +35,18 @@ pub fn in_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && !is_refused && env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
 }
 
+/// Lets whoever may read a file run it.
+pub fn make_executable(path: &Path) -> Result<()> {
+    #[cfg(unix)]
+    if let Some(found) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = found.permissions().mode();
+        fs::set_permissions(path, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))
+            .map_err(|cause| Error::file("change the mode of", path, cause))?;
+    }
+    Ok(())
+}
+
 /// Replaces a file in one step, so that a failure leaves it as it was. It keeps its mode, and a link stays a link.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {

@@ -38,7 +38,6 @@ pub fn command(plan: &Resolved, subcommand: &str) -> String {
 /// The shell command that runs this very binary as the guard of this plan, from any folder.
 pub fn hook_command(plan: &Resolved) -> Result<String> {
     let project = &plan.project;
-    let binary = env::current_exe().map_err(|cause| Error::new(format!("cannot find the teamplan binary: {cause}")))?;
     let file = plan
         .source
         .path()
@@ -46,7 +45,13 @@ pub fn hook_command(plan: &Resolved) -> Result<String> {
     let word = |path: &std::path::Path| quote(&path.to_string_lossy());
     let config = project.config_file.as_ref().map(|config| format!(" --config {}", word(config))).unwrap_or_default();
     let (file, root, client) = (word(&real_path(file)?), word(project.repo.root()), project.client.version);
-    Ok(format!("{} guard {file} --root {root} --client {client}{config}", word(&binary)))
+    Ok(format!("{} guard {file} --root {root} --client {client}{config}", own_binary()?))
+}
+
+/// This very binary, as a word of a shell command.
+pub fn own_binary() -> Result<String> {
+    let binary = env::current_exe().map_err(|cause| Error::new(format!("cannot find the teamplan binary: {cause}")))?;
+    Ok(quote(&binary.to_string_lossy()))
 }
 
 /// For `claude --settings`. `hook` is the command that runs the guard.

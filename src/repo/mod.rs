@@ -3,6 +3,7 @@
 mod agents;
 pub mod git;
 mod landing;
+mod snapshot;
 
 use std::fs;
 use std::io::ErrorKind;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 pub use agents::Agent;
 pub use landing::Landing;
+pub use snapshot::Snapshot;
 
 use crate::error::{Error, Result};
 use crate::paths::nfc;
@@ -28,10 +30,12 @@ pub struct Repo {
     visible: bool,
     listings: Mutex<FxHashMap<String, Arc<[Item]>>>,
     agents: OnceLock<Vec<Agent>>,
+    /// Set where answers must not change with the disk.
+    memory: Option<Mutex<Snapshot>>,
 }
 
 /// A file or folder: its name in a listing, its path from the root in a walk.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Item {
     pub name: String,
     pub is_folder: bool,
@@ -41,7 +45,7 @@ impl Repo {
     /// `root` has no symbolic link in it.
     pub fn new(root: PathBuf, visible: bool) -> Self {
         let checkout = visible.then(|| Self::checkout_above(&root)).flatten().unwrap_or(&root).to_owned();
-        Self { root, checkout, visible, listings: Mutex::default(), agents: OnceLock::new() }
+        Self { root, checkout, visible, listings: Mutex::default(), agents: OnceLock::new(), memory: None }
     }
 
     /// The top of the git checkout that holds a folder.
@@ -55,6 +59,13 @@ impl Repo {
 
     /// `None` if nothing is there. A symbolic link is a file, as it is to git.
     pub fn is_folder(&self, path: &str) -> Option<bool> {
+        match self.memory() {
+            Some(mut memory) => *memory.folders.entry(path.to_owned()).or_insert_with(|| self.is_folder_now(path)),
+            None => self.is_folder_now(path),
+        }
+    }
+
+    fn is_folder_now(&self, path: &str) -> Option<bool> {
         self.visible.then(|| fs::symlink_metadata(self.root.join(path)).ok()).flatten().map(|found| found.is_dir())
     }
 
@@ -84,6 +95,13 @@ impl Repo {
 
     /// A file that may not be there.
     pub fn read(&self, path: &str) -> Result<Option<Source>> {
+        match self.memory() {
+            Some(mut memory) => memory.file(path, || self.read_now(path)),
+            None => self.read_now(path),
+        }
+    }
+
+    fn read_now(&self, path: &str) -> Result<Option<Source>> {
         let file = self.root.join(path);
         match self.visible.then(|| fs::File::open(&file).and_then(|opened| Source::from_reader(path, opened))) {
             Some(Ok(source)) => Ok(Some(source.at(&file))),

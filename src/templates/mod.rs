@@ -12,6 +12,7 @@ use crate::words;
 const TEMPLATES: &[(&str, &str)] = &[
     ("prompt.md", include_str!("prompt.md.jinja")),
     ("runbook.md", include_str!("runbook.md.jinja")),
+    ("script.sh", include_str!("script.sh.jinja")),
     ("steps.md", include_str!("steps.md.jinja")),
 ];
 

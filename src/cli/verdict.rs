@@ -1,0 +1,61 @@
+//! `teamplan verdict`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Exit, TextOrJson, checked_quietly, is_standard_input, output, read_plan};
+use crate::error::{Error, Result};
+use crate::plan::Criterion;
+use crate::project::Options;
+use crate::team::Team;
+use crate::verdict::Verdict;
+use crate::vocabulary::Kind;
+use crate::words::{self, code, codes, printable};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The plan
+    plan: PathBuf,
+    /// The id of an `evaluate` task
+    task: String,
+    /// The verdict, or the evaluator's report that ends with it; `-` is standard input
+    file: PathBuf,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: TextOrJson,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
+    if is_standard_input(&arguments.plan) && is_standard_input(&arguments.file) {
+        return Err(Error::new("the plan and the verdict cannot both come from standard input"));
+    }
+    let Some(checked) = checked_quietly(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
+    let rubric = rubric(&checked.plan.team, &arguments.task)?;
+    let report = read_plan(&arguments.file)?;
+    if report.damage.is_some() {
+        return Err(Error::file("read", &arguments.file, "it is too large, or is not text"));
+    }
+    let verdict = match Verdict::read(report.text(), rubric) {
+        Ok(verdict) => verdict,
+        Err(problem) => {
+            let problem = format!("{}: {problem}; `teamplan schema verdict` has the shape", report.name());
+            output::remark(&format!("error: {}\n", printable(&problem)));
+            return Ok(Exit::PlanAtFault);
+        }
+    };
+    output::print(&match arguments.format {
+        TextOrJson::Text => verdict.to_string(),
+        TextOrJson::Json => words::json(&verdict),
+    })?;
+    Ok(if verdict.passed { Exit::Fine } else { Exit::PlanAtFault })
+}
+
+fn rubric<'a>(team: &'a Team, id: &str) -> Result<&'a [Criterion]> {
+    let graded = || team.tasks.iter().filter(|task| *task.kind == Kind::Evaluate && !task.details.rubric.is_empty());
+    graded().find(|task| task.id.value == id).map(|task| &task.details.rubric[..]).ok_or_else(|| {
+        let known = codes(graded().map(|task| &task.id.value), "and");
+        let known = if known.is_empty() { "none" } else { &known };
+        Error::new(format!("{} is not an `evaluate` task with a rubric; the plan has {known}", code(id)))
+    })
+}

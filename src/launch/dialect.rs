@@ -1,0 +1,67 @@
+//! Checks that the installed Claude Code takes the calls that were emitted.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use crate::client::{Client, Setting, Version};
+use crate::error::{Error, Result};
+use crate::project::Resolved;
+use crate::shell;
+use crate::team::Teammate;
+use crate::words::{code, one_line};
+
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub fn installed(program: &Path, plan: &Resolved) -> Result<Client> {
+    let (installed, planned) = (Client::new(Some(version(program)?)), &plan.project.client);
+    let Some(difference) = difference(plan, &installed) else { return Ok(installed) };
+    Err(Error::new(format!(
+        "this script is for Claude Code {}, but `{}` is {version}, which {difference}; \
+         emit it again with `--client {version}`",
+        planned.version,
+        program.display(),
+        version = installed.version,
+    )))
+}
+
+fn version(program: &Path) -> Result<Version> {
+    let problem = match shell::capture(Command::new(program).arg("--version"), PATIENCE) {
+        Err(cause) => format!("cannot be run: {cause}"),
+        Ok((None, _)) => format!("gave no answer in {} seconds", PATIENCE.as_secs()),
+        Ok((Some(status), output)) if !status.success() => format!("failed ({status}): {}", code(one_line(&output))),
+        Ok((_, output)) => {
+            // A wrapper may print lines of its own first.
+            let versions = output.lines().filter_map(|line| Version::parse(line.split_whitespace().next()?).ok());
+            match versions.last() {
+                Some(version) => return Ok(version),
+                None => format!("printed {}, which is no version", code(one_line(&output))),
+            }
+        }
+    };
+    Err(Error::new(format!(
+        "`{} --version` {problem}; install Claude Code, or set `CLAUDE_BIN` to it",
+        program.display()
+    )))
+}
+
+/// Only what this plan would notice counts.
+fn difference(plan: &Resolved, installed: &Client) -> Option<String> {
+    let (planned, team) = (&plan.project.client, &plan.team);
+    if (planned.team_tools, planned.messages) != (installed.team_tools, installed.messages) {
+        return Some("speaks another dialect".to_owned());
+    }
+    let settings: [(Setting, &str, fn(&Teammate) -> bool); 3] = [
+        (Setting::Mode, "mode", |teammate| teammate.launch.mode.is_some()),
+        (Setting::Isolation, "isolation", |teammate| teammate.launch.isolation.is_some()),
+        (Setting::Effort, "effort", |teammate| teammate.launch.effort.is_some()),
+    ];
+    for (setting, key, is_set) in settings {
+        if planned.honours(setting) && !installed.honours(setting) && team.teammates.iter().any(is_set) {
+            return Some(format!("ignores `{key}`"));
+        }
+    }
+    let mut models = team.teammates.iter().map(|teammate| &teammate.model).chain(&team.lead.model);
+    let lacking = models.find(|model| planned.models.contains(&model.name) && !installed.models.contains(&model.name));
+    lacking.map(|model| format!("has no model {}", code(&model.name.value)))
+}
