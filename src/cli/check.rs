@@ -1,17 +1,15 @@
 //! `teamplan check`
 
-use std::collections::BTreeSet;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::{Exit, output, read_plan};
-use crate::error::{Error, Result};
-use crate::project::{Options, Project, folder_of};
-use crate::repo::{self, Repo};
-use crate::report::{Report, Summary, human, json, short};
-use crate::words::codes;
+use super::plans::{self, Plan};
+use super::{Exit, output};
+use crate::error::Result;
+use crate::project::Options;
+use crate::report::{Report, Summary, github, human, json, sarif, short};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -28,17 +26,24 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
+    /// The marked lines, for a person
     Human,
+    /// One line for each finding
     Short,
+    /// For a program; `teamplan schema findings` describes it
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let mut exit = Exit::Fine;
-    let (mut projects, mut reports) = (Vec::new(), Vec::new());
-    for file in plan_files(&arguments.paths)? {
-        match read_plan(&file) {
-            Ok(source) => reports.push(project_for(&file, options, &mut projects)?.check(source)),
+    let mut reports = Vec::new();
+    for plan in plans::on_disk(&arguments.paths, options)? {
+        match plan {
+            Ok(Plan { project, source }) => reports.push(project.check(source)),
             // The other plans are still checked.
             Err(error) => exit = output::fail(&error),
         }
@@ -62,48 +67,7 @@ fn render(reports: &[Report], format: Format) -> String {
         }
         Format::Short => short::render(reports),
         Format::Json => json::render(reports),
+        Format::Sarif => sarif::render(reports),
+        Format::Github => github::render(reports),
     }
-}
-
-/// The files named and the plans under the folders named, each once.
-fn plan_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for path in paths {
-        if super::is_standard_input(path) || !path.is_dir() {
-            files.push(path.clone());
-            continue;
-        }
-        for entry in repo::walk(path) {
-            match entry {
-                Ok(entry) if is_plan(entry.path()) && entry.path().is_file() => {
-                    files.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned());
-                }
-                Ok(_) => {}
-                Err(cause) => return Err(Error::file("search", path, cause)),
-            }
-        }
-    }
-    let mut seen = BTreeSet::new();
-    files.retain(|file| seen.insert(std::path::absolute(file).unwrap_or_else(|_| file.clone())));
-    if files.is_empty() {
-        let folders = codes(paths.iter().map(|path| path.to_string_lossy()), "or");
-        return Err(Error::new(format!("there is no `*.team.yaml` or `*.team.yml` under {folders}")));
-    }
-    Ok(files)
-}
-
-fn is_plan(path: &Path) -> bool {
-    let name = path.as_os_str().as_encoded_bytes();
-    name.ends_with(b".team.yaml") || name.ends_with(b".team.yml")
-}
-
-/// Plans in one repository share a project, so its config and folders are read once.
-fn project_for(file: &Path, options: &Options, open: &mut Vec<Project>) -> Result<Project> {
-    let root = options.root_for(folder_of(file))?;
-    if let Some(project) = open.iter().find(|project| project.repo.root() == root) {
-        return Ok(project.clone());
-    }
-    let project = Project::in_repo(Repo::new(root, !options.no_repo), options)?;
-    open.push(project.clone());
-    Ok(project)
 }

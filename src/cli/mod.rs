@@ -8,6 +8,7 @@ mod guard;
 mod output;
 mod owner;
 mod patterns;
+mod plans;
 mod schema;
 mod verdict;
 

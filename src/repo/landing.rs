@@ -38,6 +38,13 @@ impl Repo {
         Ok(self.worktree_above(&resolve(&self.root.join(folder), self.visible)?).map(Path::to_owned))
     }
 
+    /// The path of a file from the top of the git checkout that holds it, as git spells it.
+    pub fn path_in_checkout(file: &Path) -> Option<PathBuf> {
+        let file = std::path::absolute(file).ok()?;
+        let folder = resolve(file.parent()?, true).ok()?;
+        Some(folder.strip_prefix(Self::checkout_above(&folder)?).ok()?.join(file.file_name()?))
+    }
+
     /// The folder of a checkout that answers to the root.
     pub fn root_in(&self, checkout: &Path) -> PathBuf {
         checkout.join(self.root.strip_prefix(&self.checkout).unwrap_or(Path::new("")))

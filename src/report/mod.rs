@@ -1,8 +1,11 @@
 //! Findings with their lines and columns, and the forms in which they are printed.
 
 mod excerpt;
+pub(crate) mod github;
 pub(crate) mod human;
 pub(crate) mod json;
+mod regions;
+pub(crate) mod sarif;
 pub(crate) mod short;
 
 use std::fmt;
@@ -158,6 +161,11 @@ impl Diagnostic {
             label: finding.label,
             fix: finding.fix,
         }
+    }
+
+    /// The related places that are in another plan.
+    fn elsewhere(&self) -> impl Iterator<Item = &Related> {
+        self.related.iter().filter(|related| related.place.file != self.place.file)
     }
 }
 

@@ -1,4 +1,5 @@
 //! Tests that drive the binary, as a user would. They are one program, so that they link once.
 
+mod annotations;
 mod fixtures;
 mod support;
