@@ -32,6 +32,7 @@ pub struct Config {
     pub rules: BTreeMap<Spanned<String>, Level>,
     pub agent_types: BTreeMap<String, Ability>,
     pub pattern_folders: Vec<String>,
+    #[serde(deserialize_with = "protected")]
     protected: Option<Vec<Entry>>,
     pub prices: BTreeMap<String, Price>,
 }
@@ -125,6 +126,12 @@ impl<'de> Deserialize<'de> for Entry {
 fn max_teammates<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<usize, D::Error> {
     let maximum = Some(usize::deserialize(deserializer)?).filter(|maximum| (1..=HARD_MAXIMUM).contains(maximum));
     maximum.ok_or_else(|| serde::de::Error::custom(format!("`max_teammates` is from 1 to {HARD_MAXIMUM}")))
+}
+
+fn protected<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<Vec<Entry>>, D::Error> {
+    let entries =
+        Some(Vec::<Entry>::deserialize(deserializer)?).filter(|entries| entries.iter().all(|entry| !entry.negated));
+    entries.map(Some).ok_or_else(|| serde::de::Error::custom("`protected` cannot hold a `!` entry"))
 }
 
 /// Reads a TOML file. An error starts with its place.

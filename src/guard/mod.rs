@@ -8,7 +8,7 @@ mod writes;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::client::LEAD;
 use crate::error::{Error, Result};
@@ -22,7 +22,7 @@ const WRITE_TOOLS: [(&str, &str); 4] =
 /// `Task` is the older name.
 const SPAWN_TOOLS: [&str; 2] = ["Agent", "Task"];
 
-/// What the client sends to a hook. Fields that the guard has no use for, such as a file's new content, are skipped.
+/// What the client sends to a hook.
 #[derive(Debug, Deserialize)]
 pub struct Event {
     hook_event_name: String,
@@ -56,7 +56,10 @@ enum Caller<'a> {
 
 impl Event {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        serde_json::from_slice(bytes).map_err(|cause| Error::new(format!("the input is not a hook event: {cause}")))
+        // serde would read a list as the fields in order.
+        let event =
+            serde_json::from_slice(bytes).and_then(|fields: Map<String, Value>| serde_json::from_value(fields.into()));
+        event.map_err(|cause| Error::new(format!("the input is not a hook event: {cause}")))
     }
 
     fn input(&self, field: &str) -> Option<&str> {

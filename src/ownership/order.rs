@@ -32,7 +32,8 @@ pub fn order(team: &Team, first: usize, second: usize, budget: &Budget) -> Resul
     let turns: Vec<&[usize]> = tasks.chunk_by(same_owner).collect();
     for pair in turns.windows(2) {
         if let Some(gap) = gap(graph, pair[0], pair[1], budget)? {
-            return Ok(Order::Unordered(Some(gap)));
+            // Neither waits on the other, so the edge may as well follow the plan's own order.
+            return Ok(Order::Unordered(Some((gap.0.min(gap.1), gap.0.max(gap.1)))));
         }
     }
     Ok(Order::Ordered)
@@ -78,4 +79,69 @@ fn gap(
         }
     }
     Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::{Options, Project, Source};
+
+    /// Each task is its owner's position and its blockers.
+    fn order_of(tasks: &[(usize, Vec<usize>)]) -> Order {
+        let task = |(id, (owner, blockers)): (usize, &(usize, Vec<usize>))| json!({"id": id, "subject": "Build", "owner": format!("w{owner}"), "blocked_by": blockers});
+        let tasks: Vec<Value> = tasks.iter().enumerate().map(task).collect();
+        let plan =
+            json!({"team_name": "t", "teammates": [{"name": "w0"}, {"name": "w1"}, {"name": "w2"}], "tasks": tasks});
+        let project = Project::open(".", &Options { no_repo: true, ..Options::default() }).unwrap();
+        let plan = project.resolve(&Arc::new(Source::new("plan", plan.to_string())), &mut Vec::new()).unwrap();
+        order(&plan.team, 0, 1, &Budget::default()).unwrap()
+    }
+
+    /// Mostly edges to earlier tasks, so that many graphs are in order and some have cycles.
+    fn tasks() -> impl Strategy<Value = Vec<(usize, Vec<usize>)>> {
+        let task = (0..3_usize, prop::collection::vec(0..100_u8, 7));
+        prop::collection::vec(task, 2..7).prop_map(|tasks| {
+            let blockers = |at: usize, rolls: &[u8]| {
+                (0..tasks.len()).filter(|&other| rolls[other] < if other < at { 65 } else { 3 }).collect()
+            };
+            tasks.iter().enumerate().map(|(at, (owner, rolls))| (*owner, blockers(at, rolls))).collect()
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn order_is_as_its_definition_says(tasks in tasks()) {
+            let waits = |from: usize, to: usize| {
+                let further = |reached: &Vec<usize>| Some((0..tasks.len()).filter(|next| reached.iter().any(|&task| tasks[task].1.contains(next))).collect());
+                std::iter::successors(Some(vec![from]), further).skip(1).take(tasks.len()).any(|reached| reached.contains(&to))
+            };
+            let of = |owner: usize| (0..tasks.len()).filter(|&task| tasks[task].0 == owner).collect::<Vec<_>>();
+            let is_ordered = !of(0).is_empty() && !of(1).is_empty() && of(0).iter().all(|&a| of(1).iter().all(|&b| waits(a, b) != waits(b, a)));
+            let order = order_of(&tasks);
+            prop_assert_eq!(order == Order::Ordered, is_ordered);
+            if let Order::Unordered(Some((a, b))) = order {
+                prop_assert!(tasks[a].0 + tasks[b].0 == 1 && !waits(a, b) && !waits(b, a));
+            }
+        }
+    }
+
+    #[test]
+    fn one_missing_edge_among_many_is_found() {
+        let through_a_hub = |left_out: usize| {
+            let hub = (2, (0..150).filter(|&task| task != left_out).collect());
+            order_of(&[vec![(0, vec![]); 150], vec![hub, (1, vec![150])]].concat())
+        };
+        assert_eq!(through_a_hub(usize::MAX), Order::Ordered);
+        for task in [0, 63, 64, 149] {
+            assert_eq!(through_a_hub(task), Order::Unordered(Some((task, 151))));
+        }
+    }
 }

@@ -40,6 +40,11 @@ impl<'a> Fields<'a> {
         if name.starts_with("x-") || name.starts_with("X-") || name == "$schema" {
             return;
         }
+        if pair.key.text().is_some_and(|key| key.starts_with('\u{a0}')) {
+            let finding = Fault::Syntax
+                .at(pair.key.span, "this line is indented with a no-break space, and YAML allows only spaces");
+            return self.reader.report(finding.help("indent with spaces"));
+        }
         let known = self.keys.known;
         let exact = known.iter().position(|key| *key == name);
         let Some(slot) = exact.or_else(|| known.iter().position(|key| same_name(key, name))) else {

@@ -10,6 +10,9 @@ use crate::finding::{Fault, Finding};
 use crate::limits;
 use crate::source::Span;
 
+/// A misspelt alias is compared with this many anchors.
+const SUGGESTED_ANCHORS: usize = 20;
+
 type Fatal = Box<Finding>;
 
 pub struct Attempt {
@@ -60,13 +63,15 @@ struct Builder<'a> {
     open: Vec<Open>,
     children: Vec<Node>,
     anchors: FxHashMap<usize, (Node, Size)>,
+    anchor_names: Vec<String>,
     total: Size,
     findings: Vec<Finding>,
 }
 
 impl Builder<'_> {
     fn read(&mut self, masked: &str) -> Result<Node, Fatal> {
-        let options = granit_parser::options! { emit_unresolved_aliases: true, emit_comments: false };
+        let options =
+            granit_parser::options! { emit_unresolved_aliases: true, emit_anchor_events: true, emit_comments: false };
         let mut document = Span::default();
         for event in Parser::new_from_str_with_options(masked, options) {
             let (event, place) = event.map_err(|error| self.explain(&error))?;
@@ -83,6 +88,9 @@ impl Builder<'_> {
             }
             match event {
                 Event::DocumentStart { .. } => document = span,
+                Event::Anchor { name, .. } if self.anchor_names.len() < SUGGESTED_ANCHORS => {
+                    self.anchor_names.push(name.into_owned())
+                }
                 Event::Scalar { value, style, anchor_id, .. } => {
                     let was_masked = self.unquoted.binary_search_by_key(&span.start(), |span| span.start());
                     let text = was_masked.map_or(&*value, |at| &self.text[self.unquoted[at].range()]);
@@ -114,7 +122,7 @@ impl Builder<'_> {
                     self.add(node, size, 0);
                 }
                 Event::Alias { .. } | Event::UnresolvedAlias { .. } => {
-                    self.findings.push(mistakes::unknown_alias(self.text, span));
+                    self.findings.push(mistakes::unknown_alias(self.text, span, &self.anchor_names));
                     self.count(Size { nodes: 1, ..Size::default() }, span)?;
                     self.add(Node { span, value: Value::Broken }, Size::default(), 0);
                 }
@@ -202,7 +210,14 @@ impl Builder<'_> {
         Box::new(match error.kind() {
             ErrorKind::RecursionLimitExceeded => Fault::Limit.at(span, too_deep()),
             ErrorKind::UnknownQuotedScalarEscape | ErrorKind::InvalidQuotedScalarHexEscape => mistakes::escape(span),
-            _ => mistakes::not_yaml(self.text, span, &error.info()),
+            _ => {
+                let finding = mistakes::not_yaml(self.text, span, &error.info());
+                let mut opened = self.open.iter().rev().map(|open| open.start).filter(|&at| at < span.start());
+                match opened.find(|&at| self.text[at..].starts_with(['[', '{'])) {
+                    Some(at) => finding.related(Span::new(at..at + 1), "still open"),
+                    None => finding,
+                }
+            }
         })
     }
 }

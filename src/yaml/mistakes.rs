@@ -3,7 +3,7 @@
 use super::quoted;
 use crate::finding::{Fault, Finding, Fix};
 use crate::source::Span;
-use crate::words::code;
+use crate::words::{code, nearest};
 
 pub fn needs_quotes(text: &str, span: Span) -> Finding {
     let value = &text[span.range()];
@@ -26,16 +26,18 @@ pub fn tag(text: &str, span: Span) -> Finding {
     finding.help("remove the tag, or quote the value if the `!` is part of it").unsafe_fix("")
 }
 
-pub fn unknown_alias(text: &str, span: Span) -> Finding {
+pub fn unknown_alias(text: &str, span: Span, anchors: &[String]) -> Finding {
     let alias = &text[span.range()];
     let name = alias.trim_start_matches('*');
-    Fault::Syntax
-        .at(
-            span,
-            format!("{} is a YAML alias, and no anchor {} is complete above it", code(alias), code(format!("&{name}"))),
-        )
-        .help("define the anchor first, or quote the value if it is a glob")
-        .unsafe_fix(quoted(alias))
+    let message =
+        format!("{} is a YAML alias, and no anchor {} is complete above it", code(alias), code(format!("&{name}")));
+    let finding = Fault::Syntax.at(span, message);
+    match nearest(name, anchors.iter().map(String::as_str).filter(|anchor| *anchor != name)) {
+        Some(meant) => {
+            finding.help(format!("did you mean {}?", code(format!("*{meant}")))).unsafe_fix(format!("*{meant}"))
+        }
+        None => finding.help("define the anchor first, or quote the value if it is a glob").unsafe_fix(quoted(alias)),
+    }
 }
 
 pub fn second_document(start: Span) -> Finding {

@@ -1,5 +1,9 @@
 //! Tests that drive the binary, as a user would. They are one program, so that they link once.
 
 mod annotations;
+mod audit;
+mod check;
+mod emit;
 mod fixtures;
+mod guard;
 mod support;

@@ -31,7 +31,8 @@ fn with_ability<'a>(context: &Context<'a>, ability: Ability) -> impl Iterator<It
 fn on_tier<'a>(context: &Context<'a>, tier: Tier) -> impl Iterator<Item = &'a Teammate> {
     let client = context.client;
     let teammates = context.team.teammates.iter().filter(|teammate| !teammate.unread.has("model"));
-    teammates.filter(move |teammate| client.tier(&teammate.model.name) == Some(tier))
+    let on_known_model = teammates.filter(|teammate| client.models.contains(&teammate.model.name));
+    on_known_model.filter(move |teammate| client.tier(&teammate.model.name) == Some(tier))
 }
 
 /// Each model that the plan uses, with the name of its user.

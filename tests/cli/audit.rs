@@ -1,0 +1,230 @@
+//! `owner` and `audit`, and that they agree with `guard` and `check`.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use crate::guard::{FILE, PLAN, decision, write_event};
+use crate::support::{BINARY, Run, Scratch};
+
+fn repo() -> Scratch {
+    let files = ["src/api/a.ts", "src/api/gone.ts", "src/api/moved.ts", "src/ui/b.ts", "README.md"];
+    let mut files: Vec<(&str, &str)> = files.iter().map(|file| (*file, *file)).collect();
+    files.extend([(FILE, PLAN), (".gitignore", "*.log\n")]);
+    Scratch::repo(&files)
+}
+
+fn stray(run: &Run) -> Vec<String> {
+    run.json()["stray"].as_array().unwrap().iter().map(|stray| stray["path"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn owner_names_the_entry_or_the_reason() {
+    let scratch = repo();
+    let paths = [
+        "src/api/client.ts",
+        "src/ui/",
+        "src/ui/../api/gen/a.ts",
+        ".agents/ui.md",
+        "Cargo.lock",
+        ".git/config",
+        "../x",
+    ];
+    let expected = "\
+src/api/client.ts belongs to `api` (by `src/api/**`) and `ui` (by `src/api/client.ts`)
+src/ui/ belongs to `ui` (by `src/ui/**`)
+src/ui/../api/gen/a.ts → src/api/gen/a.ts has no owner: `!src/api/gen/**` takes it from `api`
+.agents/ui.md belongs to `ui` (its journal)
+Cargo.lock has no owner: no entry grants it; tools may rewrite it
+.git/config is protected by `.git/**`
+../x is outside the repository
+";
+    assert_eq!(scratch.run(&[&["owner", FILE], &paths[..]].concat()).success(), expected);
+    let mut from_below = scratch.command(BINARY);
+    from_below.current_dir(scratch.root.join("src/ui")).args([
+        "owner",
+        "../../t.team.yaml",
+        "b.ts",
+        "--format",
+        "json",
+    ]);
+    let answer = json!({"path": "b.ts", "resolved": "src/ui/b.ts", "owners": [{"name": "ui", "entry": "src/ui/**"}], "reason": null, "generated": false});
+    assert_eq!(Run::of(&mut from_below, "").json(), json!({"version": 1, "paths": [answer]}));
+    assert!(scratch.pipe(&["owner", "-", "a"], "pattern: A").failure(1).contains("plan-shape"));
+}
+
+#[test]
+fn audit_sees_every_kind_of_change() {
+    let scratch = repo();
+    assert_eq!(scratch.run(&["audit", FILE]).success(), "0 changed files, none outside the plan\n");
+    scratch.git(&["tag", "start"]);
+    scratch.write("committed.txt", "x");
+    scratch.commit();
+    scratch.git(&["mv", "src/api/moved.ts", "src/ui/moved.ts"]);
+    scratch.write("README.md", "staged, then put back");
+    scratch.git(&["add", "README.md"]);
+    scratch.write("README.md", "README.md");
+    std::fs::remove_file(scratch.root.join("src/api/gone.ts")).unwrap();
+    for file in ["src/api/a.ts", "src/api/client.ts", "src/api/gen/new.ts", "Cargo.lock", "ignored.log"] {
+        scratch.write(file, "changed");
+    }
+    scratch.write("teamplan.toml", "");
+    let run = scratch.run(&["audit", FILE, "--base", "start"]);
+    assert_eq!(run.code, 1);
+    insta::assert_snapshot!(run.stdout);
+    let as_ui = scratch.run(&["audit", FILE, "--teammate", "ui", "--format", "json"]);
+    assert_eq!(as_ui.json()["groups"], json!([{"owners": ["ui"], "files": ["src/api/client.ts", "src/ui/moved.ts"]}]));
+    assert_eq!(
+        stray(&as_ui),
+        ["README.md", "src/api/a.ts", "src/api/gen/new.ts", "src/api/gone.ts", "src/api/moved.ts", "teamplan.toml"]
+    );
+}
+
+#[test]
+fn odd_names_are_audited_like_any_other() {
+    let scratch = repo();
+    let mut names = vec![&b"with space"[..], b"it's \"quoted\"", b"new\nline", b"-rf", b"back\\slash", b"\x1b[2J"];
+    // macOS refuses a name that is not UTF-8.
+    names.extend(cfg!(target_os = "linux").then_some(&b"latin-\xe9"[..]));
+    for name in &names {
+        for folder in ["src/api", "cafe\u{301}", "lib"] {
+            scratch.write(std::path::Path::new(folder).join(OsStr::from_bytes(name)), "x");
+        }
+    }
+    let run = scratch.run(&["audit", FILE, "--format", "json"]);
+    assert_eq!(run.json()["groups"][0]["files"].as_array().unwrap().len(), 2 * names.len());
+    assert!(stray(&run).len() == names.len() && stray(&run).contains(&"lib/new\nline".to_owned()));
+    assert!(!scratch.run(&["audit", FILE]).stdout.contains('\x1b'));
+}
+
+#[test]
+fn a_worktree_is_audited_from_inside_and_skipped_from_outside() {
+    let scratch = repo();
+    let worktree = ".claude/worktrees/agent-1";
+    scratch.git(&["worktree", "add", "-q", "-b", "work", worktree]);
+    scratch.write("src/api/a.ts", "the base moves on");
+    scratch.git(&["commit", "-qam", "later"]);
+    scratch.write(format!("{worktree}/src/ui/b.ts"), "mine");
+    scratch.write(format!("{worktree}/README.md"), "not mine");
+    scratch.git(&["-C", worktree, "commit", "-qam", "work"]);
+    assert_eq!(scratch.run(&["audit", FILE]).code, 0);
+    for plan in [scratch.root.join(FILE), FILE.into()] {
+        let mut inside = scratch.command(BINARY);
+        inside.current_dir(scratch.root.join(worktree)).arg("audit").arg(plan).args([
+            "--base",
+            "main",
+            "--teammate",
+            "ui",
+            "--format",
+            "json",
+        ]);
+        assert_eq!(stray(&Run::of(&mut inside, "")), ["README.md"]);
+    }
+}
+
+#[test]
+fn audit_says_when_it_cannot_look() {
+    let outside = Scratch::new();
+    outside.write(FILE, PLAN);
+    assert!(outside.run(&["audit", FILE]).failure(2).contains("is not in a git repository"));
+    outside.git(&["init", "-q"]);
+    assert!(outside.run(&["audit", FILE]).stdout.contains("it is the plan, so commit it before the team starts"));
+    assert_eq!(
+        repo().run(&["audit", FILE, "--base=--nope"]).failure(2),
+        "error: git knows no commit called `--nope`\n"
+    );
+}
+
+#[test]
+fn a_root_below_the_checkout_makes_the_rest_stray() {
+    let scratch = Scratch::repo(&[("app/t.team.yaml", PLAN)]);
+    scratch.write("app/src/api/a.ts", "x");
+    scratch.write("src/api/a.ts", "x");
+    let audit = scratch.run(&["audit", "app/t.team.yaml", "--root", "app", "--format", "json"]).json();
+    assert_eq!(
+        (&audit["groups"][0]["files"], &audit["stray"][0]["reason"]),
+        (&json!(["src/api/a.ts"]), &json!("is outside the root"))
+    );
+}
+
+const NAMES: [&str; 3] = ["one", "two", "three"];
+const PATHS: [&str; 14] = [
+    "a.ts",
+    "b.md",
+    "MEMORY.md",
+    "src/a.ts",
+    "src/b.md",
+    "src/é.ts",
+    "src/api/a.ts",
+    "src/api/a.test.ts",
+    "src/Api/b.md",
+    "src/[id]/a.ts",
+    "lib/a.ts",
+    "lib/api/MEMORY.md",
+    "lib/lock",
+    ".agents/one.md",
+];
+
+fn plan() -> impl Strategy<Value = Value> {
+    let folders = prop::sample::select(vec![
+        "",
+        "src/",
+        "src/",
+        "lib/",
+        "*/",
+        "**/",
+        "src/api/",
+        "src/[id]/",
+        "{src,lib}/*/",
+        ".agents/",
+    ]);
+    let names =
+        prop::sample::select(vec!["**", "*", "*.ts", "*.md", "?.ts", "a.ts", "*.test.ts", "[ab].*", "api", "Api"]);
+    let entry = || (folders.clone(), names.clone()).prop_map(|(folder, name)| format!("{folder}{name}"));
+    let carved = || prop::collection::vec(entry().prop_map(|entry| format!("!{entry}")), 0..3);
+    let owned =
+        || (prop::collection::vec(entry(), 1..3), carved()).prop_map(|(granted, carved)| [granted, carved].concat());
+    ([owned(), owned(), owned()], prop::collection::vec(entry(), 0..2)).prop_map(|(sets, protected)| {
+        let teammates: Vec<Value> =
+            NAMES.iter().zip(sets).map(|(name, set)| json!({"name": name, "exclusive_write": set})).collect();
+        json!({"team_name": "t", "protected": protected, "generated": ["lib/lock"], "teammates": teammates})
+    })
+}
+
+#[test]
+fn owner_guard_and_audit_agree_and_a_silent_plan_shares_nothing() {
+    // As warnings, these let `owner` and `audit` answer for plans that do overlap.
+    let scratch = Scratch::repo(&[("teamplan.toml", "[rules]\nwrite-overlap = 'warning'\nprotected-path = 'warning'")]);
+    PATHS.iter().for_each(|path| scratch.write(path, "x"));
+    scratch.write(".git/info/exclude", FILE);
+    let (silent_plans, shared_paths) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
+    let config = ProptestConfig {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    proptest!(config, |(plan in plan())| {
+        scratch.write(FILE, plan.to_string());
+        let findings = scratch.run(&["check", FILE, "--format", "short"]).success();
+        let has_no_overlap = !findings.contains("[write-overlap]");
+        silent_plans.set(silent_plans.get() + usize::from(has_no_overlap));
+        let answers = scratch.run(&[&["owner", FILE, "--format", "json"], &PATHS[..]].concat()).json();
+        let strays = NAMES.map(|name| stray(&scratch.run(&["audit", FILE, "--teammate", name, "--format", "json"])));
+        for (path, answer) in PATHS.iter().zip(answers["paths"].as_array().unwrap()) {
+            let (owners, is_generated) = (answer["owners"].as_array().unwrap(), answer["generated"] == true);
+            shared_paths.set(shared_paths.get() + usize::from(owners.len() > 1));
+            prop_assert!(owners.len() < 2 || is_generated || !has_no_overlap, "{}", answer);
+            for (name, strays) in NAMES.iter().zip(&strays) {
+                let owns = owners.iter().any(|owner| owner["name"] == *name);
+                let guard = decision(scratch.pipe(&["guard", FILE], write_event(&scratch, name, path).to_string()));
+                prop_assert_eq!(guard == "silent", owns, "{} {}: {}", name, path, guard);
+                prop_assert_eq!(!strays.iter().any(|stray| stray == path), owns || is_generated, "{} {}", name, path);
+            }
+        }
+    });
+    assert!(silent_plans.get() >= 5 && shared_paths.get() >= 5, "{silent_plans:?} {shared_paths:?}");
+}
