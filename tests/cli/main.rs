@@ -3,6 +3,7 @@
 mod annotations;
 mod audit;
 mod check;
+mod docs;
 mod emit;
 mod fixtures;
 mod guard;

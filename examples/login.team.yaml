@@ -1,0 +1,3 @@
+team_name: login
+pattern: A
+description: Add email login
