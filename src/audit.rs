@@ -120,12 +120,23 @@ impl Audit {
             stray,
         }
     }
+
+    /// The changed files that are not astray, from the root.
+    pub fn allowed(&self) -> impl Iterator<Item = &str> {
+        self.groups.iter().flat_map(|group| &group.files).chain(&self.generated).map(String::as_str)
+    }
+}
+
+impl fmt::Display for Stray {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}", self.path, self.reason)
+    }
 }
 
 impl fmt::Display for Audit {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let owned = self.groups.iter().map(|group| (codes(&group.owners, "and"), group.files.clone()));
-        let stray = self.stray.iter().map(|stray| format!("{} {}", stray.path, stray.reason)).collect();
+        let stray = self.stray.iter().map(Stray::to_string).collect();
         let mut total = 0;
         for (heading, lines) in
             owned.chain([("generated".to_owned(), self.generated.clone()), ("stray".to_owned(), stray)])

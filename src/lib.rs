@@ -44,6 +44,7 @@ mod project;
 mod repo;
 mod report;
 mod rules;
+mod run;
 mod schedule;
 mod schemas;
 mod sequence;

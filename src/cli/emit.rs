@@ -1,7 +1,7 @@
 //! `teamplan emit`
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
@@ -34,6 +34,8 @@ enum Format {
     Json,
     /// A runbook for the lead
     Markdown,
+    /// A script that needs no lead: one `claude -p` for each task
+    Headless,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
@@ -44,14 +46,15 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         return Err(Error::file("write", file, "it is the plan itself"));
     }
     let Some(checked) = checked_aloud(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
-    if checked.needs_confirmation() && !arguments.confirm_size && !is_confirmed(&checked, arguments) {
-        output::remark("error: the team's size is not confirmed; pass `--confirm-size` to agree to it\n");
+    if !is_size_agreed(&checked, arguments.confirm_size, &arguments.plan) {
         return Ok(Exit::PlanAtFault);
     }
     let text = match arguments.format {
         Format::Text => checked.sequence().to_string(),
         Format::Json => words::json(&checked.sequence()),
         Format::Markdown => runbook::render(&checked, Session::Plain),
+        Format::Headless if !super::run::can_run(&checked) => return Ok(Exit::PlanAtFault),
+        Format::Headless => crate::run::script::render(&checked)?,
     };
     file.map_or_else(|| output::print(&text), |file| output::replace_file(file, text.as_bytes()))?;
     if let Some(script) = file.filter(|_| text.starts_with("#!")) {
@@ -60,9 +63,18 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
+/// Says so if it is not.
+pub fn is_size_agreed(checked: &Checked, has_flag: bool, plan: &Path) -> bool {
+    let is_agreed = !checked.needs_confirmation() || has_flag || is_confirmed(checked, plan);
+    if !is_agreed {
+        output::remark("error: the team's size is not confirmed; pass `--confirm-size` to agree to it\n");
+    }
+    is_agreed
+}
+
 /// Asks, if there is someone at a terminal to ask.
-fn is_confirmed(checked: &Checked, arguments: &Arguments) -> bool {
-    if is_standard_input(&arguments.plan) || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+fn is_confirmed(checked: &Checked, plan: &Path) -> bool {
+    if is_standard_input(plan) || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         return false;
     }
     output::remark(&format!("Go on with {} teammates? [y/N] ", checked.plan.team.teammates.len()));

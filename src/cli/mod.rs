@@ -9,6 +9,7 @@ mod output;
 mod owner;
 mod patterns;
 mod plans;
+mod run;
 mod schema;
 mod verdict;
 
@@ -48,6 +49,8 @@ enum Command {
     Check(check::Arguments),
     /// Check a plan, then print the calls or the script that spawns it
     Emit(emit::Arguments),
+    /// Run a plan with no lead, as a `headless` script does
+    Run(run::Arguments),
     /// Say who may write each path, and by which entry
     Owner(owner::Arguments),
     /// The Claude Code hook that holds a running team to its plan
@@ -101,6 +104,7 @@ pub fn main() -> ExitCode {
     let exit = match command {
         Command::Check(arguments) => check::run(&arguments, options),
         Command::Emit(arguments) => emit::run(&arguments, options),
+        Command::Run(arguments) => run::run(&arguments, options),
         Command::Owner(arguments) => owner::run(&arguments, options),
         Command::Guard(arguments) => guard::run(&arguments, options),
         Command::Audit(arguments) => audit::run(&arguments, options),
@@ -157,7 +161,6 @@ fn unless_at_fault(report: Report) -> Option<Checked> {
 }
 
 /// Makes a script's checks and freezes its plan. `None` if the plan has an error, which goes to standard error.
-#[expect(dead_code)]
 fn launch(stamp: &Stamp, options: &Options) -> Result<Option<Launch>> {
     let (frozen, project, source) = Frozen::take(&stamp.plan, options)?;
     unless_at_fault(project.check(source)).map(|checked| Launch::new(stamp, checked, &frozen)).transpose()

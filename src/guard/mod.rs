@@ -1,6 +1,6 @@
 //! The Claude Code hook that holds a running team to its plan.
 
-mod completion;
+pub mod completion;
 mod spawns;
 pub mod wiring;
 mod writes;

@@ -67,6 +67,6 @@ pub(super) fn fingerprint(plan: &Resolved) -> String {
 }
 
 /// Tells an edit from none. It is no defence against someone who can edit the script too.
-pub(super) fn digest(text: &str) -> String {
+pub fn digest(text: &str) -> String {
     sha1_smol::Sha1::from(text).digest().to_string()[..16].to_owned()
 }

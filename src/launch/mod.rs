@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-pub use frame::Frame;
+pub use frame::{Frame, digest};
 pub use frozen::Frozen;
 
 use crate::client::Client;
@@ -66,7 +66,7 @@ impl Launch {
         let state = state_folder(plan)?;
         let text = json!(frozen).to_string();
         // Named after its content, so that a later launch leaves the copy of a running team alone.
-        let file = state.join(format!("{}{}", frame::digest(&text), frozen::ENDING));
+        let file = state.join(format!("{}{}", digest(&text), frozen::ENDING));
         if !stamp.dry_run {
             save(&file, &text)?;
         }

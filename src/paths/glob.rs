@@ -83,6 +83,19 @@ impl Glob {
         Self::new(format!("{}/**", self.text))
     }
 
+    /// A gitignore pattern that matches at least what this does: whatever a reader might take for syntax is a `?`.
+    pub fn widened(&self) -> String {
+        let piece = |token: &Token| match token {
+            Token::Char(c) if c.is_alphanumeric() || !c.is_ascii() || "/._-@".contains(*c) => c.to_string(),
+            Token::Char(_) | Token::Class { .. } => "?".to_owned(),
+            Token::Star => "*".to_owned(),
+            Token::Folders => "**/".to_owned(),
+            Token::Rest => "**".to_owned(),
+            Token::InFolder | Token::End => String::new(),
+        };
+        self.tokens().iter().map(piece).collect()
+    }
+
     pub fn lowercase(&self) -> Self {
         Self::new(self.text.chars().flat_map(char::to_lowercase).collect())
     }

@@ -7,8 +7,18 @@ use crate::error::{Error, Result};
 
 /// The standard output of a git command that succeeds. One that fails gives its own message.
 pub fn run(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
-    let output = Command::new("git").arg("-C").arg(folder).args(arguments).stdin(Stdio::null()).output();
-    let output = output.map_err(|cause| Error::new(format!("cannot run git: {cause}")))?;
+    output(command(folder), arguments)
+}
+
+pub fn command(folder: &Path) -> Command {
+    let mut git = Command::new("git");
+    git.arg("-C").arg(folder).stdin(Stdio::null());
+    git
+}
+
+/// [`run`], for a [`command`] that the caller has adjusted.
+pub fn output(mut git: Command, arguments: &[&str]) -> Result<Vec<u8>> {
+    let output = git.args(arguments).output().map_err(|cause| Error::new(format!("cannot run git: {cause}")))?;
     if output.status.success() {
         return Ok(output.stdout);
     }

@@ -14,7 +14,7 @@ use ignore::WalkBuilder;
 use rustc_hash::FxHashMap;
 
 pub use agents::Agent;
-pub use landing::Landing;
+pub use landing::{Landing, WORKTREES};
 pub use snapshot::Snapshot;
 
 use crate::error::{Error, Result};

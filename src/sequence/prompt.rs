@@ -36,6 +36,20 @@ pub struct Brief<'a> {
     setup: Option<&'a str>,
     is_on_team: bool,
     is_isolated: bool,
+    /// Only in a headless run, which has no lead.
+    history: Option<History<'a>>,
+}
+
+/// What a headless run has to tell one task.
+#[derive(Serialize)]
+pub struct History<'a> {
+    /// One for each of its blockers.
+    pub reports: Vec<&'a str>,
+    pub was_tried: bool,
+    pub failure: Option<&'a str>,
+    pub objections: &'a [String],
+    /// A command that runs its `verify`, and that the client is sure to allow.
+    pub verify_script: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -105,7 +119,19 @@ impl<'a> Brief<'a> {
             setup: team.settings.setup.as_deref().filter(|_| is_isolated),
             is_on_team: placement == Placement::Team,
             is_isolated,
+            history: None,
         }
+    }
+
+    /// For the `claude -p` that does one task. The run has done `setup` already.
+    pub fn headless(checked: &'a Checked, task: usize, mut history: History<'a>) -> Self {
+        let (team, owner) = (&checked.plan.team, checked.owner_of(task));
+        if *team.tasks[task].kind == crate::vocabulary::Kind::Evaluate {
+            history.reports.clear();
+        }
+        let is_isolated = team.teammates[owner].launch.isolation.is_some();
+        let brief = Self::new(checked, owner, &[task], Placement::Worktree);
+        Self { setup: None, is_isolated, history: Some(history), ..brief }
     }
 
     pub fn render(&self) -> String {

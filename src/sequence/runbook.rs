@@ -6,13 +6,23 @@ use super::{Action, Sequence, Session, Step, calls};
 use crate::guard::wiring;
 use crate::plan::Entries;
 use crate::project::{Checked, Resolved};
-use crate::team::Teammate;
+use crate::team::{Team, Teammate};
 use crate::vocabulary::Kind;
 use crate::{templates, words};
 
-pub fn render(checked: &Checked, session: Session) -> String {
-    let Resolved { team, project, .. } = &checked.plan;
-    let texts = |entries: &Entries| entries.iter().map(|entry| entry.text.clone()).collect::<Vec<_>>();
+/// The note for whoever curates `MEMORY.md`.
+pub fn handoff(team: &Team, learned: &str) -> String {
+    let pattern =
+        team.pattern.as_ref().map_or("none".to_owned(), |pattern| format!("{} ({})", pattern.id, pattern.slug));
+    let context = json!({"team": team.name.value, "pattern": pattern, "teammates": roster(team), "learned": learned});
+    templates::render("handoff.txt", &context)
+}
+
+fn texts(entries: &Entries) -> Vec<&str> {
+    entries.iter().map(|entry| entry.text.as_str()).collect()
+}
+
+fn roster(team: &Team) -> Vec<Value> {
     let row = |teammate: &Teammate| {
         json!({
             "name": teammate.name.value,
@@ -21,12 +31,17 @@ pub fn render(checked: &Checked, session: Session) -> String {
             "writes": texts(&teammate.exclusive_write),
         })
     };
+    team.teammates.iter().filter(|teammate| !teammate.tasks.is_empty()).map(row).collect()
+}
+
+pub fn render(checked: &Checked, session: Session) -> String {
+    let Resolved { team, project, .. } = &checked.plan;
     let context = json!({
         "team": team.name.value,
         "goal": team.settings.description,
-        "pattern": team.pattern.as_ref().map_or("none".to_owned(), |pattern| format!("{} ({})", pattern.id, pattern.slug)),
+        "handoff": handoff(team, "(what worked, what did not, and what to split differently next time)"),
         "client": project.client.version.to_string(),
-        "teammates": team.teammates.iter().filter(|teammate| !teammate.tasks.is_empty()).map(row).collect::<Vec<_>>(),
+        "teammates": roster(team),
         "lead_writes": texts(&team.lead.exclusive_write),
         "lead_model": team.lead.model.as_ref().map(|model| &model.name.value),
         "lead_type": team.lead.agent_type.as_ref().filter(|known| known.ability.is_some()).map(|known| &known.name.value),

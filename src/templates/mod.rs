@@ -10,6 +10,11 @@ use serde::Serialize;
 use crate::words;
 
 const TEMPLATES: &[(&str, &str)] = &[
+    ("closing.txt", include_str!("closing.txt.jinja")),
+    ("handoff.txt", include_str!("handoff.txt.jinja")),
+    ("headless.sh", include_str!("headless.sh.jinja")),
+    ("history.md", include_str!("history.md.jinja")),
+    ("preview.txt", include_str!("preview.txt.jinja")),
     ("prompt.md", include_str!("prompt.md.jinja")),
     ("runbook.md", include_str!("runbook.md.jinja")),
     ("script.sh", include_str!("script.sh.jinja")),

@@ -7,4 +7,6 @@ mod docs;
 mod emit;
 mod fixtures;
 mod guard;
+#[cfg(unix)]
+mod headless;
 mod support;

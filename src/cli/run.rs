@@ -1,0 +1,73 @@
+//! `teamplan run`
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Exit, launch, output};
+use crate::error::Result;
+use crate::launch::Stamp;
+use crate::project::Options;
+use crate::run::{self, Request};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    stamp: Stamp,
+    /// Run at most this many tasks at once [default: one for each teammate]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Forget which tasks are done, and what they cost
+    #[arg(long)]
+    restart: bool,
+    /// Agree to a team of 5 or more without being asked
+    #[arg(long)]
+    confirm_size: bool,
+    /// The script that starts this run, which need not be committed
+    #[arg(long, value_name = "FILE", hide = true)]
+    script: Option<PathBuf>,
+    /// Arguments to pass on to Claude Code
+    #[arg(last = true, value_name = "CLAUDE-CODE-ARGUMENTS")]
+    passed_on: Vec<OsString>,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
+    let Arguments { stamp, passed_on, .. } = arguments;
+    run::check_passed_on(passed_on)?;
+    let Some(launch) = launch(stamp, options)? else { return Ok(Exit::PlanAtFault) };
+    // A script's plan has been through this when it was emitted.
+    let is_emitted = stamp.fingerprint.is_some();
+    let is_admitted = || {
+        super::emit::is_size_agreed(&launch.checked, arguments.confirm_size, &stamp.plan) && can_run(&launch.checked)
+    };
+    if !is_emitted && !is_admitted() {
+        return Ok(Exit::PlanAtFault);
+    }
+    let request = Request {
+        claude: &stamp.claude,
+        passed_on,
+        jobs: arguments.jobs.map_or(usize::MAX, usize::from),
+        restart: arguments.restart,
+        script: arguments.script.as_deref(),
+        show: output::remark,
+    };
+    if stamp.dry_run {
+        return output::print(&run::preview(&launch, &request)?).map(|()| Exit::Fine);
+    }
+    let closing = run::run(&launch, &request)?;
+    output::print(&closing.text)?;
+    if let Some(signal) = closing.signal {
+        // Ending by the signal tells a calling shell to stop too.
+        signal_hook::low_level::emulate_default_handler(signal.into()).ok();
+    }
+    Ok(if closing.is_success { Exit::Fine } else { Exit::PlanAtFault })
+}
+
+/// Says what a headless run would leave out of a plan, or why it refuses the plan.
+pub fn can_run(checked: &crate::Checked) -> bool {
+    let (team, say) = (&checked.plan.team, |level: &str, text: &String| output::remark(&format!("{level}: {text}\n")));
+    run::script::omissions(team).iter().for_each(|omission| say("note", omission));
+    run::script::refusal(team).inspect(|refusal| say("error", refusal)).is_none()
+}

@@ -1,0 +1,50 @@
+//! Tells the team's changes from those that were in a checkout before it began.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::time::UNIX_EPOCH;
+
+use serde::{Deserialize, Serialize};
+
+use crate::audit;
+use crate::error::Result;
+use crate::repo::WORKTREES;
+
+/// Changed paths, from the top of a checkout, each with a stamp that a write to it alters.
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct Baseline(BTreeMap<String, String>);
+
+impl Baseline {
+    pub fn of(checkout: &Path, paths: impl IntoIterator<Item = String>) -> Self {
+        Self(paths.into_iter().map(|path| (stamp(checkout, &path), path)).map(|(stamp, path)| (path, stamp)).collect())
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.0.contains_key(path)
+    }
+
+    /// What differs from `base`, or is not committed, and has been written since the baseline was taken.
+    pub fn changes(&self, checkout: &Path, base: Option<&str>) -> Result<BTreeSet<String>> {
+        let mut paths = changed_paths(checkout, base)?;
+        paths.retain(|path| self.0.get(path) != Some(&stamp(checkout, path)));
+        Ok(paths)
+    }
+
+    /// The paths that have been written since. git sees no change in one that was deleted or put back.
+    pub fn disturbed(&self, checkout: &Path) -> impl Iterator<Item = String> {
+        self.0.iter().filter(move |(path, before)| **before != stamp(checkout, path)).map(|(path, _)| path.clone())
+    }
+}
+
+/// As [`audit::changed_paths`], without the worktrees.
+pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<String>> {
+    let mut paths = audit::changed_paths(checkout, base)?;
+    paths.retain(|path| !Path::new(path).starts_with(WORKTREES));
+    Ok(paths)
+}
+
+fn stamp(checkout: &Path, path: &str) -> String {
+    let Ok(found) = checkout.join(path).symlink_metadata() else { return "absent".to_owned() };
+    let modified = found.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    format!("{} bytes at {}", found.len(), modified.unwrap_or_default().as_nanos())
+}

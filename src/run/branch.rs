@@ -1,0 +1,91 @@
+//! The team's branch, which a run with any isolated teammate works on.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::baseline::changed_paths;
+use super::children::Children;
+use super::git::{change, has_branch, holds};
+use super::state::State;
+use crate::error::{Error, Result};
+use crate::repo::git;
+use crate::team::Team;
+use crate::words::codes;
+
+pub struct Branch {
+    pub name: String,
+}
+
+/// How a checkout gets onto the branch.
+#[derive(Clone, Copy)]
+pub enum Entry {
+    AlreadyThere,
+    /// The branch is new, or `HEAD` holds all that it does.
+    StartHere,
+    Return,
+}
+
+impl Branch {
+    /// The run makes the worktrees itself, so it does not matter whether the client would.
+    pub fn of(team: &Team) -> Option<Self> {
+        let mut teammates = team.teammates.iter().filter(|teammate| !teammate.tasks.is_empty());
+        let is_needed = teammates.any(|teammate| teammate.launch.isolation.is_some());
+        is_needed.then(|| Self { name: format!("teamplan/{}", team.name.value) })
+    }
+
+    /// The name that no tag can shadow.
+    pub fn reference(&self) -> String {
+        format!("refs/heads/{}", self.name)
+    }
+
+    fn is_current(&self, checkout: &Path) -> bool {
+        git::line(checkout, &["symbolic-ref", "--quiet", "HEAD"]).is_ok_and(|current| current == self.reference())
+    }
+
+    pub fn ensure_current(&self, checkout: &Path) -> Result<()> {
+        let left = || Error::new(format!("the checkout has left `{}`; switch back to it and run again", self.name));
+        self.is_current(checkout).then_some(()).ok_or_else(left)
+    }
+
+    /// Refuses a checkout that the run cannot work in. The run's `own_files` need no commit.
+    pub fn entry(&self, checkout: &Path, state: &State, own_files: &BTreeSet<String>) -> Result<Entry> {
+        let name = &self.name;
+        let refuse = |problem: String| Err(Error::new(problem));
+        if git::commit(checkout, "HEAD").is_err() {
+            return refuse("a worktree starts from a commit, and this repository has none; make one first".to_owned());
+        }
+        if git::run(checkout, &["var", "GIT_COMMITTER_IDENT"]).is_err() {
+            return refuse("this run commits, and git knows no author; set `user.name` and `user.email`".to_owned());
+        }
+        let is_current = self.is_current(checkout);
+        let mut dirty =
+            if is_current { state.baseline.changes(checkout, None)? } else { changed_paths(checkout, None)? };
+        dirty.retain(|path| !(own_files.contains(path) || is_current && state.is_the_teams(path)));
+        if !dirty.is_empty() {
+            let files = codes(&dirty, "and");
+            return refuse(format!("a run with worktrees needs a clean tree; commit, stash or remove {files}"));
+        }
+        match (has_branch(checkout, name), &state.landed) {
+            _ if is_current => Ok(Entry::AlreadyThere),
+            (true, _) if holds(checkout, &self.reference()) => Ok(Entry::StartHere),
+            (true, _) if !state.tasks.is_empty() => Ok(Entry::Return),
+            (true, _) => refuse(format!(
+                "the branch `{name}` has commits that `HEAD` lacks; switch to it to build on them, \
+                 or merge, rename or delete it"
+            )),
+            (false, Some(landed)) if !holds(checkout, landed) => refuse(format!(
+                "the branch `{name}` is gone, and with it the work of the finished tasks; \
+                 bring it back with `git branch {name} {landed}`, or pass `--restart`"
+            )),
+            (false, _) => Ok(Entry::StartHere),
+        }
+    }
+
+    pub fn enter(&self, children: &Children, checkout: &Path, entry: Entry) -> Result<()> {
+        match entry {
+            Entry::AlreadyThere => Ok(()),
+            Entry::StartHere => change(children, checkout, &["switch", "--no-track", "--force-create", &self.name]),
+            Entry::Return => change(children, checkout, &["switch", "--no-overwrite-ignore", &self.name]),
+        }
+    }
+}

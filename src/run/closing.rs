@@ -1,0 +1,119 @@
+//! The end of a run: the plan's `verify`, the audit, the table and the hand-off.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::baseline::{Baseline, changed_paths};
+use super::board::Phase;
+use super::is_output;
+use super::runner::Runner;
+use super::state::Record;
+use crate::audit::Audit;
+use crate::error::Result;
+use crate::repo::WORKTREES;
+use crate::sequence::runbook;
+use crate::templates;
+use crate::words::{codes, columns, count, one_line, printable, printable_lines, shorten};
+
+const LONGEST_ID: usize = 40;
+const MOST_LESSONS: usize = 20;
+
+pub struct Closing {
+    pub text: String,
+    /// Every task is done, the plan's `verify` passed, and no file is astray.
+    pub is_success: bool,
+    /// The signal that stopped the run.
+    pub signal: Option<u8>,
+}
+
+pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
+    let (site, team) = (runner.site, runner.team);
+    let (plan, checkout, base) = (site.plan(), &site.checkout, runner.state.base.clone());
+    let done = runner.board.tasks_in(Phase::Done).count();
+    let is_complete = done == team.tasks.len();
+
+    // Taken before `verify`, whose leavings are not the team's.
+    let mut changed = runner.state.baseline.changes(checkout, base.as_deref())?;
+    changed.extend(runner.state.baseline.disturbed(checkout));
+    changed.retain(|path| !is_output(&checkout.join(path)));
+    let audit = Audit::new(plan, checkout, &changed, None);
+    runner.state.changed = Some(changed);
+    runner.save()?;
+
+    let mut verified = None;
+    if let Some(command) = team.settings.verify.as_ref().filter(|_| is_complete) {
+        site.say("running the plan's `verify`");
+        let (root, logs) = (plan.project.repo.root(), site.new_logs("+closing")?);
+        verified = Some(site.run_command("verify", command, root, team.settings.timeout, &logs));
+    }
+    let others = changed_paths(checkout, base.as_deref())?.into_iter().filter(|path| !runner.state.is_the_teams(path));
+    runner.state.baseline = Baseline::of(checkout, others);
+    runner.save()?;
+
+    let signal = site.children.signal();
+    let verify_failure = verified.as_ref().and_then(|ended| Some(ended.as_ref().err()?.to_string()));
+    let is_success = is_complete && verify_failure.is_none() && audit.stray.is_empty();
+    let failure =
+        |(&task, reason): (&usize, &String)| format!("{}: {}", runner.id(task), reason.lines().next().unwrap_or(""));
+    let worktrees = runner.state.tasks.values().filter_map(|record| record.worktree.as_ref());
+    let worktrees = worktrees.map(|name| format!("{WORKTREES}/{name}")).filter(|path| checkout.join(path).exists());
+    let context = json!({
+        "has_verify": team.settings.verify.is_some(),
+        "was_verified": verified.is_some() && signal.is_none(),
+        "verify_failure": verify_failure,
+        "audit": audit.to_string(),
+        "strays": audit.stray.len(),
+        "table": table(&runner),
+        "failures": runner.failures.iter().map(failure).collect::<Vec<_>>(),
+        "worktrees": worktrees.collect::<Vec<_>>(),
+        "done": done,
+        "total": team.tasks.len(),
+        "is_stopped": signal.is_some(),
+        "max_cost": team.settings.max_cost.filter(|_| !is_complete && runner.is_over_budget()).map(dollars),
+        "branch": site.branch.as_ref().map(|branch| &branch.name),
+        "logs": site.shown(&site.launch.state.join("logs")),
+        "handoff": runbook::handoff(team, &learned(&runner)),
+    });
+    Ok(Closing { text: printable_lines(&templates::render("closing.txt", &context)), is_success, signal })
+}
+
+/// What a run can know of it. The teammates' own notes are in their journals and reports.
+fn learned(runner: &Runner<'_>) -> String {
+    let journals = runner.team.teammates.iter().filter_map(|teammate| teammate.journal());
+    let journals: Vec<String> =
+        journals.filter(|path| runner.site.plan().project.repo.root().join(path).exists()).collect();
+    let notes = if journals.is_empty() { String::new() } else { format!("; see {}", codes(journals, "and")) };
+    let lessons = runner.lessons.iter().take(MOST_LESSONS).map(|lesson| format!("\n  - {lesson}"));
+    format!("{} in this run{notes}{}", count(runner.lessons.len(), "setback"), lessons.collect::<String>())
+}
+
+fn table(runner: &Runner<'_>) -> String {
+    let (team, phases) = (runner.team, &runner.board.phases);
+    let is_blocked = team.graph.waits_on(runner.board.tasks_in(Phase::Failed));
+    let row = |task: usize| {
+        let status = match phases[task] {
+            Phase::Done => "done",
+            Phase::Failed => "failed",
+            Phase::Waiting if is_blocked[task].is_some() => "blocked",
+            Phase::Waiting => "waiting",
+            Phase::Running | Phase::Landing | Phase::Stopped => "stopped",
+        };
+        let id = printable(&shorten(&one_line(&team.tasks[task].id), LONGEST_ID)).into_owned();
+        let owner = team.teammates[runner.site.launch.checked.owner_of(task)].name.value.clone();
+        let figures = |record: &Record| [record.tries.to_string(), time(record.seconds), dollars(record.cost)];
+        [id, owner, status.to_owned()].into_iter().chain(runner.record(task).into_iter().flat_map(figures)).collect()
+    };
+    let heading = ["task", "owner", "status", "tries", "time", "cost"].map(str::to_owned).to_vec();
+    let seconds = runner.state.tasks.values().map(|record| record.seconds).sum();
+    let total = [["total", "", "", ""].map(str::to_owned).to_vec(), vec![time(seconds), dollars(runner.state.cost())]];
+    columns(&[vec![heading], (0..team.tasks.len()).map(row).collect(), vec![total.concat()]].concat())
+}
+
+fn time(seconds: f64) -> String {
+    humantime::format_duration(Duration::from_secs(seconds.round() as u64)).to_string()
+}
+
+fn dollars(amount: f64) -> String {
+    format!("${amount:.2}")
+}

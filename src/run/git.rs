@@ -1,0 +1,93 @@
+//! The git commands that change something. None discards anything.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use super::children::Children;
+use crate::audit::Audit;
+use crate::error::{Error, Result};
+use crate::project::Checked;
+use crate::repo::git;
+use crate::words::{one_line, printable, shorten};
+
+/// A teammate's `git status` holds the index for a moment.
+const LOCK_WAITS: u32 = 10;
+const LOCK_WAIT: Duration = Duration::from_millis(200);
+const PATHS_PER_CALL: usize = 200;
+const LONGEST_SUBJECT: usize = 72;
+
+/// Runs git to its end, whatever becomes of the run meanwhile.
+pub fn change(children: &Children, folder: &Path, arguments: &[&str]) -> Result<()> {
+    let mut waits = 0..LOCK_WAITS;
+    loop {
+        let mut command = git::command(folder);
+        children.shelter(&mut command).map_err(|cause| Error::new(format!("cannot run git: {cause}")))?;
+        match git::output(command, arguments) {
+            Err(error) if error.to_string().contains("index.lock") && waits.next().is_some() => {
+                thread::sleep(LOCK_WAIT)
+            }
+            ended => return ended.map(drop),
+        }
+    }
+}
+
+/// Never stashes, and never overwrites an ignored file.
+pub fn merge(children: &Children, folder: &Path, arguments: &[&str]) -> Result<()> {
+    change(
+        children,
+        folder,
+        &[&["merge", "--no-verify", "--no-autostash", "--no-overwrite-ignore"], arguments].concat(),
+    )
+}
+
+/// Commits the changes that belong to a task's owner, and the generated ones.
+///
+/// Commit hooks are skipped: common ones stash the rest of the checkout, which is other teammates' work.
+pub fn commit(
+    children: &Children,
+    checked: &Checked,
+    task: usize,
+    checkout: &Path,
+    changes: &BTreeSet<String>,
+) -> Result<()> {
+    let (plan, owner) = (&checked.plan, checked.owner_of(task));
+    let (audit, root) = (Audit::new(plan, checkout, changes, Some(owner)), plan.project.repo.root_in(checkout));
+    let paths: Vec<&str> = audit.allowed().collect();
+    for chunk in paths.chunks(PATHS_PER_CALL) {
+        change(children, &root, &[&["update-index", "--add", "--remove", "--replace", "--"], chunk].concat())?;
+    }
+    let staged = git::fields(&root, &["diff", "--cached", "--name-only", "-z", "--no-renames", "--relative"])?;
+    let staged: BTreeSet<&str> = staged.iter().map(String::as_str).collect();
+    let paths: Vec<&str> = paths.into_iter().filter(|path| staged.contains(path)).collect();
+    if paths.is_empty() {
+        return Ok(());
+    }
+    let list = tempfile::NamedTempFile::new().and_then(|mut list| {
+        list.write_all(paths.join("\0").as_bytes())?;
+        Ok(list)
+    });
+    let list = list.map_err(|cause| Error::new(format!("cannot list the files to commit: {cause}")))?;
+    let (task, name) = (&plan.team.tasks[task], &plan.team.teammates[owner].name.value);
+    let subject = one_line(&task.subject);
+    let message = format!(
+        "--message={}\n\nTeam: {}\nTeammate: {name}\n{}",
+        shorten(&printable(&subject), LONGEST_SUBJECT),
+        plan.team.name.value,
+        task.signature()
+    );
+    let only = format!("--pathspec-from-file={}", list.path().display());
+    let commit = ["--literal-pathspecs", "commit", "--no-verify", "--cleanup=whitespace", "--pathspec-file-nul"];
+    change(children, &root, &[&commit[..], &[&only, &message]].concat())
+}
+
+pub fn has_branch(folder: &Path, name: &str) -> bool {
+    git::commit(folder, &format!("refs/heads/{name}")).is_ok()
+}
+
+/// Whether `HEAD` holds a commit.
+pub fn holds(folder: &Path, commit: &str) -> bool {
+    git::run(folder, &["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok()
+}

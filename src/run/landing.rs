@@ -1,0 +1,118 @@
+//! Takes work that has passed to the team's branch. Each step can be done again after a run was killed in it.
+
+use super::board::Phase;
+use super::runner::Runner;
+use super::state::{Stage, file_name};
+use super::worktree::Worktree;
+use super::{baseline, git};
+use crate::error::Result;
+use crate::repo;
+
+impl<'a> Runner<'a> {
+    fn is_isolated(&self, task: usize) -> bool {
+        self.team.teammates[self.site.launch.checked.owner_of(task)].launch.isolation.is_some()
+    }
+
+    /// The worktree that an earlier try at the task was given.
+    fn worktree(&self, task: usize) -> Option<Worktree<'a>> {
+        Some(Worktree::named(self.site, self.site.branch.as_ref()?, self.record(task)?.worktree.clone()?))
+    }
+
+    /// Whether work that passed in an earlier run is still where this plan expects it.
+    pub fn can_land(&self, task: usize) -> bool {
+        match self.worktree(task) {
+            Some(worktree) => self.is_isolated(task) && worktree.exists(),
+            None => self.record(task).is_some_and(|record| record.worktree.is_none()) && !self.is_isolated(task),
+        }
+    }
+
+    /// The worktree of an isolated task, with its blockers' work in it.
+    pub fn open_worktree(&mut self, task: usize) -> Result<Option<Worktree<'a>>> {
+        let Some(branch) = self.site.branch.as_ref().filter(|_| self.is_isolated(task)) else { return Ok(None) };
+        let fresh = || Worktree::fresh(self.site, branch, &file_name(&self.team.tasks[task].id));
+        let worktree = self.worktree(task).unwrap_or_else(fresh);
+        self.record_mut(task).worktree = Some(worktree.name.clone());
+        self.save()?;
+        worktree.open()?;
+        // git refuses if an earlier try's unfinished work is in the way. The merge at the end then meets it again.
+        git::merge(&self.site.children, &worktree.folder, &["--ff-only", &branch.reference()]).ok();
+        Ok(Some(worktree))
+    }
+
+    pub fn land_all(&mut self) -> Result<()> {
+        let mut tasks: Vec<usize> = self.board.tasks_in(Phase::Landing).collect();
+        // A commit in the checkout may be what a merge is waiting for.
+        tasks.sort_by_key(|&task| self.is_isolated(task));
+        for task in tasks {
+            match self.land(task) {
+                Ok(true) => self.finish(task)?,
+                Ok(false) => {}
+                Err(error) => self.fail(task, error.to_string()),
+            }
+        }
+        Ok(())
+    }
+
+    /// False if the task has to wait.
+    fn land(&mut self, task: usize) -> Result<bool> {
+        let (site, checkout) = (self.site, &self.site.checkout);
+        let Some(branch) = &site.branch else { return Ok(true) };
+        branch.ensure_current(checkout)?;
+        match self.worktree(task).filter(|_| self.is_isolated(task)) {
+            Some(worktree) => {
+                worktree.open()?;
+                if self.would_disturb(&worktree)? {
+                    return Ok(false);
+                }
+                worktree.merge()?;
+            }
+            None => {
+                let mut changes = self.state.baseline.changes(checkout, None)?;
+                changes.retain(|path| !super::is_output(&checkout.join(path)));
+                git::commit(&site.children, &site.launch.checked, task, checkout, &changes)?;
+            }
+        }
+        self.state.landed = Some(repo::git::commit(checkout, "HEAD")?);
+        Ok(true)
+    }
+
+    /// Whether a merge would change a file that a task running in the checkout has changed, or may yet.
+    fn would_disturb(&self, worktree: &Worktree<'_>) -> Result<bool> {
+        let (checked, checkout) = (&self.site.launch.checked, &self.site.checkout);
+        let sharing = self.board.tasks_in(Phase::Running).filter(|&task| !self.is_isolated(task));
+        let owners: Vec<usize> = sharing.map(|task| checked.owner_of(task)).collect();
+        if owners.is_empty() {
+            return Ok(false);
+        }
+        let (incoming, uncommitted) = (worktree.changes()?, baseline::changed_paths(checkout, None)?);
+        let is_theirs = |path: &String| {
+            let path = checked.plan.project.repo.relative(&checkout.join(path));
+            path.is_some_and(|path| checked.plan.ownership.writers(&path).iter().any(|owner| owners.contains(owner)))
+        };
+        Ok(incoming.iter().any(|path| uncommitted.contains(path) || is_theirs(path)))
+    }
+
+    fn finish(&mut self, task: usize) -> Result<()> {
+        (self.board.phases[task], self.record_mut(task).stage) = (Phase::Done, Stage::Done);
+        // Saved first: a task that has passed and has no worktree any more would be done again.
+        self.save()?;
+        self.site.say(&format!("{} is done{}", self.id(task), if self.is_isolated(task) { " and merged" } else { "" }));
+        self.tidy(task);
+        Ok(())
+    }
+
+    /// Removes the worktree of a task that is done, unless something would be lost with it.
+    pub fn tidy(&mut self, task: usize) {
+        let Some(worktree) = self.worktree(task) else { return };
+        let (site, id) = (self.site, self.id(task));
+        match worktree.remove(site.launch.checked.owner_of(task)) {
+            Ok(rescued) => {
+                self.record_mut(task).worktree = None;
+                if let Some(shelf) = rescued {
+                    site.say(&format!("{id} wrote files that git ignores, which are now in `{}`", site.shown(&shelf)));
+                }
+            }
+            Err(error) => site.say(&format!("{id} keeps its worktree: {error}")),
+        }
+    }
+}

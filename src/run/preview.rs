@@ -1,0 +1,43 @@
+//! `--dry-run`: the commands that a run would start, in the order that the estimates give.
+
+use serde_json::json;
+
+use super::branch::Branch;
+use super::state::Stage;
+use super::{Request, checkout_of, invocation};
+use crate::error::Result;
+use crate::launch::Launch;
+use crate::schedule::{Schedule, Slot};
+use crate::shell::quote;
+use crate::templates;
+use crate::words::printable_lines;
+
+pub fn preview(launch: &Launch, request: &Request<'_>) -> Result<String> {
+    let (plan, state) = (&launch.checked.plan, request.state(launch)?);
+    let (team, branch) = (&plan.team, Branch::of(&plan.team));
+    if let Some(branch) = &branch {
+        branch.entry(&checkout_of(plan), &state, &request.own_files(plan))?;
+    }
+    let step = |slot: &Slot| {
+        let (task, owner) = (&team.tasks[slot.task], &team.teammates[slot.owner]);
+        let passed_on = request.passed_on.iter().map(|word| word.to_string_lossy().into_owned());
+        let words = [request.claude.display().to_string()].into_iter().chain(invocation::arguments(launch, slot.task)?);
+        Ok(json!({
+            "id": task.id.value,
+            "subject": task.subject.value,
+            "owner": owner.name.value,
+            "is_done": state.tasks.get(task.id.as_str()).is_some_and(|record| record.stage == Stage::Done),
+            "is_isolated": owner.launch.isolation.is_some(),
+            "after": task.blockers.iter().map(|blocker| &team.tasks[blocker.value].id.value).collect::<Vec<_>>(),
+            "command": words.chain(passed_on).map(|word| quote(&word)).collect::<Vec<_>>().join(" "),
+            "verify": task.details.verify,
+        }))
+    };
+    let context = json!({
+        "branch": branch.map(|branch| branch.name),
+        "setup": team.settings.setup,
+        "verify": team.settings.verify,
+        "steps": Schedule::new(&launch.checked).slots.iter().map(step).collect::<Result<Vec<_>>>()?,
+    });
+    Ok(printable_lines(&templates::render("preview.txt", &context)))
+}

@@ -1,0 +1,206 @@
+//! Starts each task as soon as it can start, and acts on how it ends.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use super::Site;
+use super::attempt::{Attempt, Ending, Outcome};
+use super::board::{Board, Phase};
+use super::invocation::VerifyScript;
+use super::state::{Record, Stage, State, file_name};
+use crate::error::Result;
+use crate::sequence::prompt::{Brief, History};
+use crate::team::Team;
+use crate::words::{code, codes, count, one_line};
+
+/// How long the run stays silent before it says what is still running.
+const HEARTBEAT: Duration = Duration::from_mins(1);
+
+pub struct Runner<'a> {
+    pub site: &'a Site<'a>,
+    pub team: &'a Team,
+    pub state: State,
+    pub board: Board<'a>,
+    /// Why each failed task failed.
+    pub failures: BTreeMap<usize, String>,
+    /// What went wrong on the way, for the hand-off.
+    pub lessons: Vec<String>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(site: &'a Site<'a>, state: State) -> Self {
+        let (team, checked) = (&site.plan().team, &site.launch.checked);
+        let board = Board::new(checked, vec![Phase::Waiting; team.tasks.len()]);
+        let mut runner = Self { site, team, state, board, failures: BTreeMap::new(), lessons: Vec::new() };
+        for task in 0..team.tasks.len() {
+            runner.board.phases[task] = match runner.record(task).map(|record| record.stage) {
+                Some(Stage::Done) => Phase::Done,
+                Some(Stage::Passed) if runner.can_land(task) => Phase::Landing,
+                _ => Phase::Waiting,
+            };
+        }
+        runner
+    }
+
+    pub fn record(&self, task: usize) -> Option<&Record> {
+        self.state.tasks.get(self.team.tasks[task].id.as_str())
+    }
+
+    pub fn record_mut(&mut self, task: usize) -> &mut Record {
+        self.state.tasks.entry(self.team.tasks[task].id.value.clone()).or_default()
+    }
+
+    pub fn save(&self) -> Result<()> {
+        self.state.save(&self.site.launch.state)
+    }
+
+    pub fn id(&self, task: usize) -> String {
+        code(one_line(&self.team.tasks[task].id))
+    }
+
+    fn ids(&self, tasks: impl IntoIterator<Item = usize>) -> String {
+        codes(tasks.into_iter().map(|task| one_line(&self.team.tasks[task].id)), "and")
+    }
+
+    pub fn is_over_budget(&self) -> bool {
+        // Sums of cents are not exact.
+        self.team.settings.max_cost.is_some_and(|most| self.state.cost() + 1e-9 >= most)
+    }
+
+    pub fn run_tasks(&mut self) -> Result<()> {
+        let finished: Vec<usize> = self.board.tasks_in(Phase::Done).collect();
+        if !finished.is_empty() {
+            self.site.say(&format!("skipping {}, done in an earlier run", self.ids(finished.iter().copied())));
+        }
+        finished.into_iter().for_each(|task| self.tidy(task));
+        thread::scope(|scope| {
+            let (sender, outcomes) = mpsc::channel();
+            let mut start = |attempt: Attempt<'a>| {
+                let sender = sender.clone();
+                scope.spawn(move || sender.send(attempt.run()));
+            };
+            // The scope waits for its threads, which wait for their children.
+            self.drive(&mut start, &outcomes).inspect_err(|_| self.site.children.stop())
+        })
+    }
+
+    fn drive(&mut self, start: &mut dyn FnMut(Attempt<'a>), outcomes: &mpsc::Receiver<Outcome>) -> Result<()> {
+        loop {
+            self.land_all()?;
+            while let Some(task) = self.next_task() {
+                match self.begin(task) {
+                    Ok(attempt) => start(attempt),
+                    Err(error) => self.fail(task, error.to_string()),
+                }
+            }
+            self.save()?;
+            if self.board.tasks_in(Phase::Running).next().is_none() {
+                return Ok(());
+            }
+            match outcomes.recv_timeout(HEARTBEAT) {
+                Ok(outcome) => self.conclude(outcome),
+                Err(_) => self.site.say(&format!("still running {}", self.ids(self.board.tasks_in(Phase::Running)))),
+            }
+            self.save()?;
+        }
+    }
+
+    fn next_task(&self) -> Option<usize> {
+        let has_room = self.board.tasks_in(Phase::Running).count() < self.site.request.jobs;
+        let may_start = has_room && self.site.children.signal().is_none() && !self.is_over_budget();
+        may_start.then(|| self.board.next()).flatten()
+    }
+
+    fn begin(&mut self, task: usize) -> Result<Attempt<'a>> {
+        let (site, checked) = (self.site, &self.site.launch.checked);
+        let (planned, owner) = (&self.team.tasks[task], &self.team.teammates[checked.owner_of(task)]);
+        let worktree = self.open_worktree(task)?;
+        let logs = site.new_logs(&file_name(&planned.id))?;
+        let verify_script = VerifyScript::of(site.launch, task);
+        verify_script.iter().try_for_each(VerifyScript::save)?;
+        let earlier = self.record(task).cloned().unwrap_or_default();
+        let report = |blocker: usize| self.record(blocker).map_or("", |record| &record.report);
+        let history = History {
+            reports: planned.blockers.iter().map(|blocker| report(blocker.value)).collect(),
+            was_tried: earlier.tries > 0,
+            failure: earlier.failure.as_deref(),
+            objections: &earlier.objections,
+            verify_script: verify_script.map(|script| script.command()),
+        };
+        let prompt = Brief::headless(checked, task, history).render();
+
+        for evaluation in self.board.verdicts_on(task) {
+            (self.board.phases[evaluation], self.record_mut(evaluation).stage) = (Phase::Waiting, Stage::Open);
+        }
+        let record = self.record_mut(task);
+        (record.stage, record.tries) = (Stage::Open, earlier.tries + 1);
+        self.board.phases[task] = Phase::Running;
+        let again = if earlier.tries > 0 { format!(", try {}", earlier.tries + 1) } else { String::new() };
+        let (name, model, subject) = (&owner.name.value, &owner.model.name.value, one_line(&planned.subject));
+        site.say(&format!("{} started ({name}, {model}{again}): {subject}", self.id(task)));
+        Ok(Attempt { site, task, prompt, worktree, logs })
+    }
+
+    fn conclude(&mut self, outcome: Outcome) {
+        let Outcome { task, time, cost, denials, logs, ending } = outcome;
+        let (site, id) = (self.site, self.id(task));
+        denials.iter().for_each(|call| site.say(&format!("{id} was denied {call}")));
+        self.lessons.extend(
+            denials.first().map(|call| format!("{id} was denied {}, such as {call}", count(denials.len(), "call"))),
+        );
+        let record = self.record_mut(task);
+        (record.seconds, record.cost) = (record.seconds + time.as_secs_f64(), record.cost + cost);
+        match ending {
+            Ending::Passed(report) => {
+                (record.stage, record.report, record.failure) = (Stage::Passed, report, None);
+                record.objections.clear();
+                self.board.phases[task] = Phase::Landing;
+            }
+            Ending::Rejected(objections) => {
+                record.failure = None;
+                self.reject(task, &objections);
+            }
+            Ending::Failed(failure) => {
+                record.failure = Some(failure.clone());
+                let failure = format!("{failure}\nits logs are in `{}`", site.shown(&logs));
+                if self.board.retry(task) {
+                    self.note(task, "will be tried again", &failure);
+                } else {
+                    self.fail(task, failure);
+                }
+            }
+            Ending::Stopped => {
+                self.board.phases[task] = Phase::Stopped;
+                site.say(&format!("{id} was stopped"));
+            }
+        }
+    }
+
+    fn reject(&mut self, evaluation: usize, objections: &[String]) {
+        let (graded, reasons) = (self.board.send_back(evaluation), objections.join("\n"));
+        if graded.is_empty() {
+            return self.fail(evaluation, format!("the work did not pass, and has no `retries` left\n{reasons}"));
+        }
+        self.board.phases[evaluation] = Phase::Waiting;
+        self.note(evaluation, &format!("sends back {}", self.ids(graded.iter().copied())), &reasons);
+        for task in graded {
+            let record = self.record_mut(task);
+            record.stage = Stage::Open;
+            record.objections.extend_from_slice(objections);
+        }
+    }
+
+    pub fn fail(&mut self, task: usize, reason: String) {
+        self.board.phases[task] = Phase::Failed;
+        self.note(task, "failed", &reason);
+        self.failures.insert(task, reason);
+    }
+
+    fn note(&mut self, task: usize, event: &str, reason: &str) {
+        let id = self.id(task);
+        self.site.say(&format!("{id} {event}: {reason}"));
+        self.lessons.push(format!("{id} {event}: {}", reason.lines().next().unwrap_or_default()));
+    }
+}

@@ -1,0 +1,68 @@
+//! `emit --format headless`: the script that starts a run, and what a run cannot honour.
+
+use serde_json::json;
+
+use super::branch::Branch;
+use crate::error::Result;
+use crate::launch::Frame;
+use crate::project::Checked;
+use crate::schedule::Schedule;
+use crate::team::{Team, Teammate};
+use crate::templates;
+use crate::vocabulary::Mode;
+use crate::words::{code, codes, columns, one_line, printable};
+
+pub fn render(checked: &Checked) -> Result<String> {
+    let team = &checked.plan.team;
+    let row = |task: usize| {
+        let (planned, owner) = (&team.tasks[task], &team.teammates[checked.owner_of(task)]);
+        let blockers: Vec<&str> =
+            planned.blockers.iter().map(|blocker| team.tasks[blocker.value].id.as_str()).collect();
+        let cells = [&planned.id, &owner.name, &owner.model.name, &blockers.join(", "), &planned.subject];
+        cells.map(|cell: &String| printable(&one_line(cell)).into_owned()).to_vec()
+    };
+    let heading = ["task", "owner", "model", "after", "subject"].map(str::to_owned).to_vec();
+    let rows: Vec<_> =
+        [heading].into_iter().chain(Schedule::new(checked).slots.iter().map(|slot| row(slot.task))).collect();
+    let context = json!({
+        "frame": Frame::new(&checked.plan)?,
+        "table": columns(&rows).lines().collect::<Vec<_>>(),
+        "branch": Branch::of(team).map(|branch| branch.name),
+    });
+    Ok(templates::render("headless.sh", &context))
+}
+
+/// Why the team cannot run without a lead, if it cannot.
+pub fn refusal(team: &Team) -> Option<String> {
+    let awaits_approval = |teammate: &&Teammate| {
+        teammate.launch.mode.is_some_and(|mode| mode.value == Mode::Plan)
+            && team.tasks_of(teammate).any(|task| task.writes())
+    };
+    team.teammates.iter().find(awaits_approval).map(|teammate| {
+        format!(
+            "{} has `mode: plan` and writes nothing until a lead approves, but a headless run has no lead; \
+             remove `mode`, or emit `--format shell`",
+            code(&teammate.name.value)
+        )
+    })
+}
+
+/// What the plan says that a run has no use for.
+pub fn omissions(team: &Team) -> Vec<String> {
+    let lead = &team.lead;
+    let has_lead = lead.model.is_some() || lead.agent_type.is_some() || !lead.exclusive_write.is_empty();
+    let foreground = team.teammates.iter().filter(|teammate| teammate.launch.run_in_background == Some(false));
+    let foreground = codes(foreground.map(|teammate| &teammate.name.value), "and");
+    let omissions = [
+        (has_lead, "a headless run has no lead, so `lead` is unused and nobody writes its paths".to_owned()),
+        (
+            !foreground.is_empty(),
+            format!("`run_in_background` of {foreground} is unused; `--jobs 1` runs one task at a time"),
+        ),
+        (
+            team.settings.setup.is_some() && Branch::of(team).is_none(),
+            "`setup` prepares each new worktree, and this run makes none; prepare the checkout yourself".to_owned(),
+        ),
+    ];
+    omissions.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()
+}

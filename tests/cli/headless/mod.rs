@@ -1,0 +1,139 @@
+//! Headless runs, through the emitted script, with `stand-in.sh` in place of Claude Code.
+
+mod evaluators;
+mod faults;
+mod tasks;
+mod worktrees;
+
+use std::fs;
+use std::ops::Deref;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use crate::support::{BINARY, Run, Scratch, project_path};
+
+const PLAN: &str = "t.team.yaml";
+const TEAMMATES: &str = "teammates: [{name: a, exclusive_write: a/}, {name: b, exclusive_write: b/}]";
+/// `one` and `three` are `a`'s, and `two` is `b`'s.
+const CHAIN: &str = "
+tasks:
+  - {id: one, subject: Build one, owner: a}
+  - {id: two, subject: Build two, owner: b, blocked_by: one}
+  - {id: three, subject: Build three, owner: a, blocked_by: two}";
+
+/// A repository with a space in its path. Its plan and script are not committed.
+struct Team(Scratch);
+
+impl Deref for Team {
+    type Target = Scratch;
+
+    fn deref(&self) -> &Scratch {
+        &self.0
+    }
+}
+
+impl Team {
+    fn new(plan: &[&str]) -> Self {
+        let mut scratch = Scratch::repo(&[("README.md", "A project.\n"), (".gitignore", "*.local\n")]);
+        let spaced = scratch.root.with_file_name("my work");
+        fs::rename(std::mem::replace(&mut scratch.root, spaced), &scratch.root).unwrap();
+        let team = Self(scratch);
+        team.emit(plan).success();
+        team
+    }
+
+    fn emit(&self, plan: &[&str]) -> Run {
+        self.write(PLAN, format!("team_name: t\n{}\n", plan.join("\n")));
+        self.run(&["emit", PLAN, "--format", "headless", "-o", "run.sh"])
+    }
+
+    /// Sets what the stand-in does for a task.
+    fn part(&self, task: &str, script: &str) -> &Self {
+        self.write(self.home.join("parts").join(task), script);
+        self
+    }
+
+    fn shell(&self) -> Command {
+        let mut bash = self.command("bash");
+        bash.env("TEAMPLAN_BIN", BINARY).env("CLAUDE_BIN", project_path("tests/cli/headless/stand-in.sh"));
+        bash
+    }
+
+    fn go(&self, arguments: &[&str]) -> Run {
+        Run::of(self.shell().arg("run.sh").args(arguments), "")
+    }
+
+    /// Starts a run in a process group of its own, as a terminal would.
+    fn spawn(&self) -> Child {
+        self.shell().arg("run.sh").process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    fn recorded(&self, name: &str) -> String {
+        fs::read_to_string(self.home.join(name)).unwrap_or_default()
+    }
+
+    /// Each task that the client was started on, in order.
+    fn started(&self) -> String {
+        self.recorded("started").split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn prompt(&self, task: &str, attempt: usize) -> String {
+        fs::read_to_string(self.home.join(format!("{task}.{attempt}.prompt"))).unwrap()
+    }
+
+    /// The value that the first call for a task had for an option.
+    fn option(&self, task: &str, name: &str) -> Option<String> {
+        self.recorded(&format!("{task}.1.arguments"))
+            .split('\0')
+            .skip_while(|word| *word != name)
+            .nth(1)
+            .map(Into::into)
+    }
+
+    /// The process ids of a part that has called `hang`, and of its child.
+    fn hung(&self) -> String {
+        wait_until(|| !self.recorded("pids").is_empty());
+        self.recorded("pids")
+    }
+}
+
+#[track_caller]
+fn wait_until(condition: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_mins(1), "waited a minute");
+        sleep(Duration::from_millis(20));
+    }
+}
+
+fn kill(signal: &str, target: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {target}")]).status().unwrap().success());
+}
+
+/// A zombie has ended, even if nobody has reaped it.
+fn have_ended(pids: &str) -> bool {
+    pids.split_whitespace().all(|pid| match fs::read_to_string(format!("/proc/{pid}/stat")) {
+        Ok(status) => status.contains(") Z"),
+        Err(_) => !Command::new("sh").args(["-c", &format!("kill -0 {pid}")]).output().unwrap().status.success(),
+    })
+}
+
+/// "one done, two failed", from the closing table.
+fn statuses(output: &str) -> String {
+    let rows =
+        output.lines().skip_while(|line| *line != "Tasks").skip(2).take_while(|line| !line.starts_with("  total"));
+    let cells = rows.map(|row| row.split_whitespace().collect::<Vec<_>>());
+    cells.map(|cells| format!("{} {}", cells[0], cells[2])).collect::<Vec<_>>().join(", ")
+}
+
+#[track_caller]
+fn assert_ended(run: &Run, code: i32, expected: &str) {
+    assert_eq!((run.code, statuses(&run.stdout).as_str()), (code, expected), "{}{}", run.stderr, run.stdout);
+}
+
+#[track_caller]
+fn assert_says(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
+}

@@ -1,0 +1,36 @@
+#!/bin/sh
+# Stands in for Claude Code. It records each call under $HOME, then plays $HOME/parts/TASK if a test has written one.
+# A part sees $try, which counts from 1, and may set $say and $cost.
+if [ "$1" = --version ]; then
+    echo "${STAND_IN_VERSION:-2.1.358} (Claude Code)"
+    exit
+fi
+
+write() {
+    mkdir -p "$(dirname "$1")" && echo "${2:-$TEAMPLAN_TASK}" >"$1"
+}
+
+# Waits until a shell condition holds. Only a failing test waits the whole minute.
+await() {
+    for _ in $(seq 1200); do
+        if eval "$1"; then return; fi
+        sleep 0.05
+    done
+    exit 1
+}
+
+hang() {
+    sleep 300 &
+    echo "$$ $!" >"$HOME/pids.new" && mv "$HOME/pids.new" "$HOME/pids"
+    wait
+}
+
+task=$(printf %s "$TEAMPLAN_TASK" | tr -c 'a-z0-9' _)
+echo "$task" >>"$HOME/started"
+try=$(grep -cx "$task" "$HOME/started")
+cat >"$HOME/$task.$try.prompt"
+printf '%s\0' "$@" >"$HOME/$task.$try.arguments"
+say="report of $task" cost=0.25
+# shellcheck source=/dev/null
+if [ -f "$HOME/parts/$task" ]; then . "$HOME/parts/$task"; fi
+printf '{"type": "result", "is_error": false, "result": "%s", "total_cost_usd": %s}\n' "$say" "$cost"

@@ -1,0 +1,193 @@
+//! Isolated teammates: the branch, setup, commits, audits, merges and conflicts.
+
+use std::os::unix::fs::PermissionsExt;
+
+use super::*;
+
+const ISOLATED: &str = "
+teammates:
+  - {name: a, exclusive_write: [a/, README.md], isolation: worktree}
+  - {name: b, exclusive_write: [b/, README.md], isolation: worktree}
+  - {name: c, exclusive_write: c/}";
+const FORK: &str = "
+tasks:
+  - {id: one, subject: Build one, owner: a}
+  - {id: two, subject: Build two, owner: b}
+  - {id: join, subject: Join them, owner: c, blocked_by: [one, two]}";
+const ALL_DONE: &str = "one done, two done, join done";
+const SECOND: &str = ".claude/worktrees/t.two.1";
+const AFTER_ONE: &str = r#"await 'git log --format=%s teamplan/t | grep -q "Build one"'"#;
+
+impl Team {
+    /// The files that the team's branch has changed.
+    fn landed(&self) -> String {
+        self.git(&["diff", "--name-only", "main", "teamplan/t"]).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    #[track_caller]
+    fn assert_tidy(&self) {
+        assert_eq!(self.git(&["status", "--short", "--branch"]), "## teamplan/t\n?? run.sh\n?? t.team.yaml\n");
+        assert_eq!(self.git(&["branch", "--format=%(refname:short)"]), "main\nteamplan/t\n");
+        assert!(!self.root.join(".claude").exists());
+    }
+
+    fn hook(&self, name: &str, script: &str) {
+        let file = self.root.join(".git/hooks").join(name);
+        self.write(&file, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// A run in which `two` has conflicted with `one`.
+    fn in_conflict() -> (Self, Run) {
+        let team = Self::new(&["retries: 1", ISOLATED, FORK]);
+        let run = team.part("one", "write README.md").part("two", &format!("write README.md; {AFTER_ONE}")).go(&[]);
+        (team, run)
+    }
+}
+
+#[test]
+fn each_task_sees_its_blockers_work_and_all_of_it_is_merged() {
+    let last = "  - {id: last, subject: Build last, owner: a, blocked_by: join}";
+    let team = Team::new(&["setup: touch prepared", "generated: deps.lock", ISOLATED, FORK, last]);
+    team.hook("pre-commit", "exit 1");
+    team.part("one", "test -f prepared && write a/one; write deps.lock");
+    team.part("two", &format!("{AFTER_ONE}; test ! -e a/one && write 'b/*'"));
+    team.part("join", "test -f a/one && test -f 'b/*' && write c/join");
+    team.part("last", "test -f c/join && git mv a/one a/moved; rm README.md");
+    assert_ended(&team.go(&[]), 0, "one done, two done, join done, last done");
+    assert_eq!(team.landed(), "README.md a/moved b/* c/join deps.lock");
+    assert_eq!(team.git(&["log", "-1", "--format=%B"]), "Build last\n\nTeam: t\nTeammate: a\nPlan task: last\n\n");
+    team.assert_tidy();
+}
+
+#[test]
+fn a_commit_holds_only_its_owners_paths() {
+    let team = Team::new(&[
+        "teammates: [{name: a, exclusive_write: a/}, {name: b, exclusive_write: b/},
+                     {name: c, exclusive_write: c/, isolation: worktree}]",
+        "tasks: [{id: one, subject: Build one, owner: a}, {id: two, subject: Build two, owner: b},
+                 {id: three, subject: Build three, owner: c, blocked_by: two}]",
+    ]);
+    team.part("one", "write a/one; await 'test -f ~/staged'");
+    team.part("two", &format!("write b/two; git add b; touch ~/staged; {AFTER_ONE}")).go(&[]).success();
+    assert_eq!(team.git(&["log", "--name-only", "--format=%s", "main.."]), "Build two\n\nb/two\nBuild one\n\na/one\n");
+}
+
+#[test]
+fn a_dirty_tree_is_refused() {
+    let team = Team::new(&[ISOLATED, FORK]);
+    ["README.md", "notes"].iter().for_each(|path| team.write(path, "the user's"));
+    for arguments in [&[][..], &["--dry-run"]] {
+        assert_says(&team.go(arguments).failure(2), &["needs a clean tree", "`README.md` and `notes`"]);
+    }
+    assert_eq!((team.started(), team.git(&["branch"])), (String::new(), "* main\n".to_owned()));
+}
+
+#[test]
+fn a_second_run_accepts_the_teams_unfinished_work_and_none_of_the_users() {
+    let team = Team::new(&[ISOLATED, FORK]);
+    team.part("join", "write c/$try; [ $try = 2 ] || exit 1");
+    assert_ended(&team.go(&[]), 1, "one done, two done, join failed");
+    team.write("notes", "the user's");
+    assert_says(&team.go(&[]).failure(2), &["or remove `notes`\n"]);
+    team.git(&["add", "notes"]);
+    team.git(&["commit", "-m", "Add notes"]);
+    assert_ended(&team.go(&[]), 0, ALL_DONE);
+    assert_eq!(team.landed(), "c/1 c/2 notes");
+}
+
+#[test]
+fn a_failed_setup_or_audit_keeps_the_worktree_and_merges_nothing() {
+    let team = Team::new(&["setup: test -f ~/ready", ISOLATED, FORK]);
+    assert_says(&team.go(&[]).stderr, &["`two` failed: its setup `test -f ~/ready` failed"]);
+    assert_eq!(team.started(), "");
+    team.write(team.home.join("ready"), "");
+    let run = team.part("two", "write b/two; write a/stray").go(&[]);
+    assert_ended(&run, 1, "one done, two failed, join blocked");
+    assert_says(&run.stdout, &[&format!("Worktrees kept\n  {SECOND}\n")]);
+    assert_eq!((team.landed(), team.read(&format!("{SECOND}/a/stray"))), (String::new(), "two\n".to_owned()));
+    assert_ended(&team.part("two", "rm a/stray").go(&[]), 0, ALL_DONE);
+    assert_says(&team.prompt("two", 2), &["a/stray belongs to `a`"]);
+    assert_eq!(team.landed(), "b/two");
+}
+
+#[test]
+fn a_conflict_keeps_the_worktree_until_it_is_resolved() {
+    let (team, first) = Team::in_conflict();
+    for run in [first, team.go(&[])] {
+        assert_ended(&run, 1, "one done, two failed, join blocked");
+        assert_says(&run.stdout, &[&format!("conflicts with `teamplan/t` in `README.md`; resolve that in `{SECOND}`")]);
+        assert_eq!(team.read("README.md"), "one\n");
+    }
+    team.write(format!("{SECOND}/README.md"), "both\n");
+    team.git(&["-C", SECOND, "add", "README.md"]);
+    assert_ended(&team.go(&[]), 0, ALL_DONE);
+    assert_eq!((team.read("README.md").as_str(), team.started().matches("two").count()), ("both\n", 1));
+    team.assert_tidy();
+}
+
+#[test]
+fn a_restart_leaves_a_kept_worktree_alone() {
+    let (team, _) = Team::in_conflict();
+    assert_ended(&team.part("two", "write b/two").go(&["--restart"]), 0, ALL_DONE);
+    assert_eq!(team.git(&["-C", SECOND, "show", "HEAD:README.md"]), "two\n");
+}
+
+#[test]
+fn a_merge_waits_for_a_task_in_the_checkout_that_may_write_the_same_file() {
+    let team = Team::new(&[
+        "teammates: [{name: a, exclusive_write: list, isolation: worktree}, {name: b, exclusive_write: list},
+                     {name: c, exclusive_write: c/}]",
+        "tasks: [{id: one, subject: Build one, owner: a}, {id: two, subject: Build two, owner: b}]",
+    ]);
+    team.write("list", "1\n2\n3\n4\n5\n");
+    team.commit();
+    team.part("one", r"printf 'one\n2\n3\n4\n5\n' >list");
+    team.part("two", r#"echo two >>list; await 'grep -q passed .git/teamplan/t/run.json'; sleep 0.3"#);
+    assert_ended(&team.go(&[]), 0, "one done, two done");
+    assert_eq!(team.read("list"), "one\n2\n3\n4\n5\ntwo\n");
+}
+
+#[test]
+fn a_run_killed_in_a_merge_resumes_and_repeats_no_task() {
+    let kill_run = "touch ~/killed; kill -s KILL $(cat ~/run)";
+    let moves_branch = r#"grep -q " refs/heads/teamplan/t$" && test -f a/one"#;
+    for (hook, script) in [
+        // With git, in the middle of the worktree's merge.
+        ("prepare-commit-msg", format!(r#"if [ "$2" = merge ] || grep -q ^Merge "$1"; then {kill_run} $PPID; fi"#)),
+        // Alone, while git is moving the team's branch.
+        ("reference-transaction", format!("if {moves_branch}; then {kill_run}; sleep 1; fi")),
+        // After the merge, and before it is recorded.
+        ("post-merge", format!("if test -d .git && test -f b/two; then {kill_run}; fi")),
+    ] {
+        let team = Team::new(&[ISOLATED, FORK]);
+        team.hook(hook, &format!("test -f ~/killed && exit\n{script}"));
+        team.part("one", "echo $PPID >~/run; write a/one").part("two", &format!("write b/two; {AFTER_ONE}"));
+        assert_eq!(team.go(&[]).code, -1, "{hook}");
+        assert_ended(&team.go(&[]), 0, ALL_DONE);
+        assert_eq!((team.landed().as_str(), team.started().matches("one").count()), ("a/one b/two", 1), "{hook}");
+        assert!(hook == "reference-transaction" || team.started().matches("two").count() == 1, "{hook}");
+        team.assert_tidy();
+    }
+}
+
+#[test]
+fn a_file_that_git_ignores_outlives_its_worktree() {
+    let team = Team::new(&[ISOLATED, FORK]);
+    let run = team.part("one", "write a/keys.local").go(&[]);
+    assert_says(&run.stderr, &["which are now in `.git/teamplan/t/ignored/t.one.1`"]);
+    assert_eq!(team.read(".git/teamplan/t/ignored/t.one.1/a/keys.local"), "one\n");
+}
+
+#[test]
+fn the_teams_branch_is_returned_to_and_never_reset() {
+    let team = Team::new(&[ISOLATED, FORK]);
+    team.part("one", "write a/one").part("join", "[ $try -gt 1 ] && test -f a/one || exit 1").go(&[]);
+    team.git(&["switch", "main"]);
+    assert_says(&team.go(&["--restart"]).failure(2), &["`teamplan/t` has commits that `HEAD` lacks"]);
+    team.git(&["branch", "--move", "teamplan/t", "aside"]);
+    assert_says(&team.go(&[]).failure(2), &["`teamplan/t` is gone", "`git branch teamplan/t "]);
+    team.git(&["branch", "--move", "aside", "teamplan/t"]);
+    assert_ended(&team.go(&[]), 0, ALL_DONE);
+    team.assert_tidy();
+}
