@@ -1,6 +1,6 @@
 //! One try at one task, on a thread of its own: set up, ask the client, verify, audit.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -107,7 +107,7 @@ impl Attempt<'_> {
         let mut run = || {
             client.stdin(File::open(&prompt)?).stdout(File::create(&output)?).stderr(File::create(&errors)?);
             let status = site.children.run(&mut client, timeout)?;
-            Ok((status, shell::tail(&File::open(&output)?, LONGEST_OUTPUT)?, fs::File::open(&errors)?))
+            Ok((status, shell::tail(&File::open(&output)?, LONGEST_OUTPUT)?, File::open(&errors)?))
         };
         let (status, printed, errors) =
             run().map_err(|cause: std::io::Error| Error::file("run", &site.claude, cause))?;

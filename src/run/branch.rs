@@ -17,7 +17,7 @@ pub struct Branch {
 }
 
 /// How a checkout gets onto the branch.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Entry {
     AlreadyThere,
     /// The branch is new, or `HEAD` holds all that it does.
@@ -39,7 +39,7 @@ impl Branch {
     }
 
     fn is_current(&self, checkout: &Path) -> bool {
-        git::line(checkout, &["symbolic-ref", "--quiet", "HEAD"]).is_ok_and(|current| current == self.reference())
+        current(checkout) == self.reference()
     }
 
     pub fn ensure_current(&self, checkout: &Path) -> Result<()> {
@@ -56,6 +56,11 @@ impl Branch {
         }
         if git::run(checkout, &["var", "GIT_COMMITTER_IDENT"]).is_err() {
             return refuse("this run commits, and git knows no author; set `user.name` and `user.email`".to_owned());
+        }
+        if current(checkout).starts_with(&format!("{}.", self.reference())) {
+            return refuse(
+                "this is the worktree of a task; run the team from the checkout that it began in".to_owned(),
+            );
         }
         let is_current = self.is_current(checkout);
         let mut dirty =
@@ -82,10 +87,18 @@ impl Branch {
     }
 
     pub fn enter(&self, children: &Children, checkout: &Path, entry: Entry) -> Result<()> {
-        match entry {
-            Entry::AlreadyThere => Ok(()),
-            Entry::StartHere => change(children, checkout, &["switch", "--no-track", "--force-create", &self.name]),
-            Entry::Return => change(children, checkout, &["switch", "--no-overwrite-ignore", &self.name]),
+        if entry == Entry::StartHere {
+            // Unlike `switch -C` in older gits, this refuses a branch that another checkout is on.
+            change(children, checkout, &["branch", "--no-track", "--force", &self.name, "HEAD"])?;
         }
+        if entry != Entry::AlreadyThere {
+            change(children, checkout, &["switch", "--no-overwrite-ignore", &self.name])?;
+        }
+        Ok(())
     }
+}
+
+/// Empty if `HEAD` is detached.
+fn current(checkout: &Path) -> String {
+    git::line(checkout, &["symbolic-ref", "--quiet", "HEAD"]).unwrap_or_default()
 }

@@ -9,6 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 /// Leads a child's process group. Its input is a pipe that only the run holds, so `read` returns when the run dies.
 const KEEPER: &str = "trap '' TERM; read -r _; kill -s TERM 0; sleep 2; kill -s KILL 0";
@@ -27,9 +28,12 @@ pub struct Children {
 impl Children {
     /// From here on, Ctrl-C stops the children in place of ending this process.
     pub fn new(presence: File) -> io::Result<Self> {
-        let signal = Arc::<AtomicUsize>::default();
+        let (signal, is_repeated) = (Arc::<AtomicUsize>::default(), Arc::default());
+        // A second Ctrl-C ends the run at once, and leaves the children to their keepers.
+        flag::register_conditional_default(SIGINT, Arc::clone(&is_repeated))?;
+        flag::register(SIGINT, is_repeated)?;
         for number in [SIGINT, SIGTERM] {
-            signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)?;
+            flag::register_usize(number, Arc::clone(&signal), number as usize)?;
         }
         Ok(Self { presence, signal })
     }
@@ -51,9 +55,12 @@ impl Children {
         let mut keeper = Command::new("sh");
         keeper.args(["-c", KEEPER]).stdin(Stdio::piped()).stdout(self.presence.try_clone()?).stderr(Stdio::null());
         let mut keeper = group::join(&mut keeper, 0).spawn()?;
-        let status = group::join(command, keeper.id()).spawn().and_then(|child| self.watch(child, &keeper, timeout));
-        group::end(keeper.id(), true);
-        keeper.wait()?;
+        let status =
+            group::join(command, keeper.id()).spawn().and_then(|child| self.watch(child, &mut keeper, timeout));
+        if keeper.try_wait()?.is_none() {
+            group::end(keeper.id(), true);
+            keeper.wait()?;
+        }
         status
     }
 
@@ -63,7 +70,7 @@ impl Children {
         Ok(())
     }
 
-    fn watch(&self, mut child: Child, keeper: &Child, timeout: Option<Duration>) -> io::Result<Option<ExitStatus>> {
+    fn watch(&self, mut child: Child, keeper: &mut Child, timeout: Option<Duration>) -> io::Result<Option<ExitStatus>> {
         // Some programs, such as `timeout`, start a group of their own.
         let groups = [keeper.id(), child.id()];
         let (started, (sender, exit)) = (Instant::now(), mpsc::channel());
@@ -73,12 +80,15 @@ impl Children {
                 return status.map(Some);
             }
         }
-        for by_force in [false, true] {
-            groups.iter().for_each(|&leader| group::end(leader, by_force));
-            if exit.recv_timeout(GRACE).is_ok() {
-                break;
-            }
+        groups.iter().for_each(|&leader| group::end(leader, false));
+        // The whole group gets its time, since the child may be only a wrapper. The keeper would outstay it.
+        keeper.kill()?;
+        keeper.wait()?;
+        let asked = Instant::now();
+        while asked.elapsed() < GRACE && groups.into_iter().any(group::exists) {
+            thread::sleep(POLL);
         }
+        groups.iter().for_each(|&leader| group::end(leader, true));
         Ok(None)
     }
 }
@@ -88,11 +98,15 @@ mod group {
     use std::os::unix::process::CommandExt;
     use std::process::Command;
 
-    use rustix::process::{Pid, Signal, kill_process_group};
+    use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
     /// A `leader` of 0 starts a new group.
     pub fn join(command: &mut Command, leader: u32) -> &mut Command {
         command.process_group(leader.cast_signed())
+    }
+
+    pub fn exists(leader: u32) -> bool {
+        Pid::from_raw(leader.cast_signed()).is_some_and(|leader| test_kill_process_group(leader).is_ok())
     }
 
     pub fn end(leader: u32, by_force: bool) {
@@ -108,6 +122,10 @@ mod group {
 
     pub fn join(command: &mut Command, _leader: u32) -> &mut Command {
         command
+    }
+
+    pub fn exists(_leader: u32) -> bool {
+        false
     }
 
     pub fn end(_leader: u32, _by_force: bool) {}

@@ -39,12 +39,13 @@ impl<'a> Runner<'a> {
         Ok(Some(worktree))
     }
 
-    pub fn land_all(&mut self) -> Result<()> {
+    /// While `is_patient`, a merge waits for work in the checkout that is in its way.
+    pub fn land_all(&mut self, is_patient: bool) -> Result<()> {
         let mut tasks: Vec<usize> = self.board.tasks_in(Phase::Landing).collect();
         // A commit in the checkout may be what a merge is waiting for.
         tasks.sort_by_key(|&task| self.is_isolated(task));
         for task in tasks {
-            match self.land(task) {
+            match self.land(task, is_patient) {
                 Ok(true) => self.finish(task)?,
                 Ok(false) => {}
                 Err(error) => self.fail(task, error.to_string()),
@@ -54,14 +55,14 @@ impl<'a> Runner<'a> {
     }
 
     /// False if the task has to wait.
-    fn land(&mut self, task: usize) -> Result<bool> {
+    fn land(&mut self, task: usize, is_patient: bool) -> Result<bool> {
         let (site, checkout) = (self.site, &self.site.checkout);
         let Some(branch) = &site.branch else { return Ok(true) };
         branch.ensure_current(checkout)?;
         match self.worktree(task).filter(|_| self.is_isolated(task)) {
             Some(worktree) => {
                 worktree.open()?;
-                if self.would_disturb(&worktree)? {
+                if is_patient && self.would_disturb(&worktree)? {
                     return Ok(false);
                 }
                 worktree.merge()?;
@@ -69,6 +70,10 @@ impl<'a> Runner<'a> {
             None => {
                 let mut changes = self.state.baseline.changes(checkout, None)?;
                 changes.retain(|path| !super::is_output(&checkout.join(path)));
+                if !self.team.tasks[task].may_write() {
+                    // Only writing tasks are kept apart, so this one may end while another writes its owner's paths.
+                    changes.retain(|path| !self.is_in_use(path));
+                }
                 git::commit(&site.children, &site.launch.checked, task, checkout, &changes)?;
             }
         }
@@ -76,20 +81,17 @@ impl<'a> Runner<'a> {
         Ok(true)
     }
 
-    /// Whether a merge would change a file that a task running in the checkout has changed, or may yet.
     fn would_disturb(&self, worktree: &Worktree<'_>) -> Result<bool> {
-        let (checked, checkout) = (&self.site.launch.checked, &self.site.checkout);
-        let sharing = self.board.tasks_in(Phase::Running).filter(|&task| !self.is_isolated(task));
-        let owners: Vec<usize> = sharing.map(|task| checked.owner_of(task)).collect();
-        if owners.is_empty() {
-            return Ok(false);
-        }
-        let (incoming, uncommitted) = (worktree.changes()?, baseline::changed_paths(checkout, None)?);
-        let is_theirs = |path: &String| {
-            let path = checked.plan.project.repo.relative(&checkout.join(path));
-            path.is_some_and(|path| checked.plan.ownership.writers(&path).iter().any(|owner| owners.contains(owner)))
-        };
-        Ok(incoming.iter().any(|path| uncommitted.contains(path) || is_theirs(path)))
+        let uncommitted = baseline::changed_paths(&self.site.checkout, None)?;
+        Ok(worktree.changes()?.iter().any(|path| uncommitted.contains(path) || self.is_in_use(path)))
+    }
+
+    /// Whether a task that is running in the checkout may write a path.
+    fn is_in_use(&self, path: &str) -> bool {
+        let (checked, plan) = (&self.site.launch.checked, self.site.plan());
+        let Some(path) = plan.project.repo.relative(&self.site.checkout.join(path)) else { return false };
+        let mut sharing = self.board.tasks_in(Phase::Running).filter(|&task| !self.is_isolated(task));
+        sharing.any(|task| plan.ownership.access(checked.owner_of(task), &path).is_allowed())
     }
 
     fn finish(&mut self, task: usize) -> Result<()> {

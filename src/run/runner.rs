@@ -72,7 +72,10 @@ impl<'a> Runner<'a> {
     pub fn run_tasks(&mut self) -> Result<()> {
         let finished: Vec<usize> = self.board.tasks_in(Phase::Done).collect();
         if !finished.is_empty() {
-            self.site.say(&format!("skipping {}, done in an earlier run", self.ids(finished.iter().copied())));
+            self.site.say(&format!(
+                "skipping {}, done in an earlier run; `--restart` forgets that",
+                self.ids(finished.iter().copied())
+            ));
         }
         finished.into_iter().for_each(|task| self.tidy(task));
         thread::scope(|scope| {
@@ -88,7 +91,7 @@ impl<'a> Runner<'a> {
 
     fn drive(&mut self, start: &mut dyn FnMut(Attempt<'a>), outcomes: &mpsc::Receiver<Outcome>) -> Result<()> {
         loop {
-            self.land_all()?;
+            self.land_all(true)?;
             while let Some(task) = self.next_task() {
                 match self.begin(task) {
                     Ok(attempt) => start(attempt),
@@ -96,15 +99,22 @@ impl<'a> Runner<'a> {
                 }
             }
             self.save()?;
-            if self.board.tasks_in(Phase::Running).next().is_none() {
+            if self.board.phases.contains(&Phase::Running) {
+                self.await_outcome(outcomes)?;
+            } else if self.board.phases.contains(&Phase::Landing) {
+                self.land_all(false)?;
+            } else {
                 return Ok(());
             }
-            match outcomes.recv_timeout(HEARTBEAT) {
-                Ok(outcome) => self.conclude(outcome),
-                Err(_) => self.site.say(&format!("still running {}", self.ids(self.board.tasks_in(Phase::Running)))),
-            }
-            self.save()?;
         }
+    }
+
+    fn await_outcome(&mut self, outcomes: &mpsc::Receiver<Outcome>) -> Result<()> {
+        match outcomes.recv_timeout(HEARTBEAT) {
+            Ok(outcome) => self.conclude(outcome),
+            Err(_) => self.site.say(&format!("still running {}", self.ids(self.board.tasks_in(Phase::Running)))),
+        }
+        self.save()
     }
 
     fn next_task(&self) -> Option<usize> {

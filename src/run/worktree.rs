@@ -63,7 +63,7 @@ impl<'a> Worktree<'a> {
     }
 
     /// Brings in what the team's branch has gained, and concludes a merge that was resolved or cut short.
-    pub fn catch_up(&self) -> Result<()> {
+    fn catch_up(&self) -> Result<()> {
         let (children, team_branch) = (&self.site.children, &self.team_branch.name);
         let message = format!("--message=Merge {team_branch} into {}", self.branch());
         let merge_in = || {
@@ -74,13 +74,17 @@ impl<'a> Worktree<'a> {
         };
         merge_in().map_err(|cause| {
             let conflicts = git::fields(&self.folder, &["diff", "--name-only", "-z", "--diff-filter=U"]);
-            conflicts.ok().filter(|files| !files.is_empty()).map_or(cause, |files| {
-                Error::new(format!(
-                    "its work conflicts with `{team_branch}` in {}; resolve that in `{}`, `git add` the files there, \
-                     and run again",
-                    codes(files, "and"),
-                    self.site.shown(&self.folder),
-                ))
+            let (conflicts, folder) = (conflicts.unwrap_or_default(), self.site.shown(&self.folder));
+            Error::new(if conflicts.is_empty() {
+                format!(
+                    "`{team_branch}` cannot be merged into `{folder}`; put that right there, and run again\n{cause}"
+                )
+            } else {
+                format!(
+                    "its work conflicts with `{team_branch}` in {}; resolve that in `{folder}`, `git add` the files \
+                     there, and run again",
+                    codes(conflicts, "and"),
+                )
             })
         })
     }
@@ -103,7 +107,11 @@ impl<'a> Worktree<'a> {
     /// Moves the team's branch to the worktree's head. A conflict stays in the worktree, and never reaches the checkout.
     pub fn merge(&self) -> Result<()> {
         self.catch_up()?;
-        merge(&self.site.children, &self.site.checkout, &["--ff-only", &git::commit(&self.folder, "HEAD")?])
+        let merged =
+            merge(&self.site.children, &self.site.checkout, &["--ff-only", &git::commit(&self.folder, "HEAD")?]);
+        merged.map_err(|cause| {
+            Error::new(format!("its work cannot enter the checkout; clear the way, and run again to merge it\n{cause}"))
+        })
     }
 
     /// Removes a merged worktree. Returns where the owner's files that git ignores went, if it wrote any.

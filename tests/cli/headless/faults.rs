@@ -160,3 +160,13 @@ fn a_state_that_cannot_be_read_is_kept_until_a_restart() {
         assert_ended(&team.go(&["--restart"]), 0, "one done, two done, three done");
     }
 }
+
+#[test]
+fn a_client_behind_a_wrapper_gets_time_to_end() {
+    let team = Team::new(&[TEAMMATES, CHAIN]);
+    let run = team.part("one", "(trap 'sleep 0.1; touch ~/tidied; exit' TERM; hang) & wait").spawn();
+    team.hung();
+    kill("TERM", &run.id().to_string());
+    assert_eq!(run.wait_with_output().unwrap().status.signal(), Some(15));
+    assert!(team.home.join("tidied").exists());
+}

@@ -191,3 +191,46 @@ fn the_teams_branch_is_returned_to_and_never_reset() {
     assert_ended(&team.go(&[]), 0, ALL_DONE);
     team.assert_tidy();
 }
+
+#[test]
+fn a_merge_overwrites_neither_a_failed_tasks_work_nor_an_ignored_file() {
+    let team = Team::new(&[
+        "teammates: [{name: a, exclusive_write: [list, '*.local'], isolation: worktree}, {name: b, exclusive_write: list}]",
+        "tasks: [{id: one, subject: Build one, owner: a}, {id: two, subject: Build two, owner: b}]",
+    ]);
+    team.write("list", "1\n2\n3\n4\n5\n");
+    team.commit();
+    team.write("keys.local", "the user's");
+    team.part("one", r"printf 'one\n2\n3\n4\n5\n' >list; write keys.local; git add --force keys.local");
+    team.part("two", "[ $try = 2 ] || { echo two >>list; exit 1; }");
+    assert_ended(&team.go(&[]), 1, "one failed, two failed");
+    let run = team.go(&[]);
+    assert_ended(&run, 1, "one failed, two done");
+    assert_says(&run.stderr, &["its work cannot enter the checkout", "keys.local"]);
+    assert_eq!(team.read("keys.local"), "the user's");
+    fs::remove_file(team.root.join("keys.local")).unwrap();
+    assert_ended(&team.go(&[]), 0, "one done, two done");
+    assert_eq!((team.read("list").as_str(), team.started().matches("one").count()), ("one\n2\n3\n4\n5\ntwo\n", 1));
+}
+
+#[test]
+fn a_root_below_the_top_of_the_checkout_is_the_root_in_a_worktree_too() {
+    let team = Team::new(&[ISOLATED, FORK]);
+    team.write("app/main", "");
+    team.commit();
+    team.git(&["mv", PLAN, "app"]);
+    team.run(&["emit", "app/t.team.yaml", "--root", "app", "--format", "headless", "-o", "run.sh"]).success();
+    team.commit();
+    team.part("one", "write a/one").part("join", "test -f a/one && write c/join");
+    assert_ended(&team.go(&[]), 0, ALL_DONE);
+    assert_eq!(team.landed(), "app/a/one app/c/join");
+}
+
+#[test]
+fn a_run_does_not_start_inside_a_tasks_worktree() {
+    let team = Team::new(&[ISOLATED, FORK]);
+    team.commit();
+    team.part("two", "exit 1").go(&[]);
+    let inside = Run::of(team.shell().arg("run.sh").current_dir(team.root.join(SECOND)), "");
+    assert_says(&inside.failure(2), &["this is the worktree of a task"]);
+}
