@@ -32,14 +32,19 @@ pub fn teammates(pattern: &Spanned<std::sync::Arc<Pattern>>) -> Vec<plan::Teamma
 
 /// Fills in each key that the teammate leaves out. A key that it got wrong is not left out.
 pub fn apply_role(teammate: &mut plan::Teammate, role: &Role, cause: Span) {
-    let text = |value: &Option<String>| value.clone().map(|value| cause.with_origin(Origin::Pattern).holding(value));
+    let text = |value: &Option<String>| trimmed(value.as_deref()).map(|value| cause.with_origin(Origin::Pattern).holding(value));
     let unread = &teammate.unread;
     fill(&mut teammate.subagent_type, unread.has("subagent_type"), text(&role.subagent_type));
     fill(&mut teammate.model, unread.has("model"), text(&role.model));
     fill(&mut teammate.description, unread.has("description"), text(&role.description));
-    fill(&mut teammate.prompt, unread.has("prompt"), role.prompt.clone());
+    fill(&mut teammate.prompt, unread.has("prompt"), trimmed(role.prompt.as_deref()));
     fill(&mut teammate.exclusive_write, unread.has("exclusive_write"), Some(inherit(&role.exclusive_write, cause)));
     fill(&mut teammate.shared_read, unread.has("shared_read"), Some(inherit(&role.shared_read, cause)));
+}
+
+/// As a plan's own text is read. TOML keeps the line end before a closing `"""`.
+fn trimmed(text: Option<&str>) -> Option<String> {
+    text.map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
 }
 
 fn fill<T>(slot: &mut Option<T>, was_written: bool, default: Option<T>) {
@@ -78,10 +83,10 @@ fn pattern_tasks(pattern: &Pattern, teammates: &[Teammate]) -> Vec<Task> {
         for &(owner, cause) in &owners {
             let (name, span) = (&teammates[owner].name.value, cause.with_origin(Origin::Pattern));
             let (id, subject) = match owners.len() {
-                1 => (template.id.clone(), template.subject.clone()),
-                _ => (format!("{}-{name}", template.id), format!("{} ({name})", template.subject)),
+                1 => (template.id.clone(), template.subject.trim().to_owned()),
+                _ => (format!("{}-{name}", template.id), format!("{} ({name})", template.subject.trim())),
             };
-            let (description, complexity) = (template.description.clone(), template.complexity);
+            let (description, complexity) = (trimmed(template.description.as_deref()), template.complexity);
             tasks.push(Task {
                 blockers: blockers.iter().map(|&blocker| span.holding(blocker)).collect(),
                 details: Details { description, complexity, security: template.security, ..Details::default() },

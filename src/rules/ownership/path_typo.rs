@@ -27,9 +27,13 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         .teammates
         .iter()
         .flat_map(|teammate| teammate.shared_read.iter().map(|entry| (entry, Some(&teammate.name.value))));
-    let plan_wide = team.shared_read().iter().chain(&team.settings.protected).chain(&team.settings.generated);
-    // A pattern's reading list is only a hint, and no repository has all of it.
-    let others = read.chain(plan_wide.map(|entry| (entry, None))).filter(|(entry, _)| !entry.span.is_inherited());
+    // A pattern's reading list is only a hint, and no repository has all of it. That holds for a plan's copy of it too.
+    let lists =
+        team.pattern.iter().flat_map(|it| it.roles.iter().map(|role| &role.shared_read).chain([&it.shared_read]));
+    let hints: Vec<&str> = lists.flatten().map(|entry| entry.text.as_str()).collect();
+    let read = read.chain(team.shared_read().iter().map(|entry| (entry, None)));
+    let plan_wide = team.settings.protected.iter().chain(&team.settings.generated).map(|entry| (entry, None));
+    let others = read.filter(|(entry, _)| !hints.contains(&entry.text.as_str())).chain(plan_wide);
     let mut comparisons_left = COMPARISONS;
     let findings = owned.chain(others).filter_map(|(entry, owner)| {
         let finding = entry.globs.iter().find_map(|glob| typo(context, entry, glob, &mut comparisons_left))?;
