@@ -17,6 +17,7 @@ use crate::words::code;
 pub const FILE_NAME: &str = "teamplan.toml";
 /// The most that `max_teammates` may be. The default is one less.
 const HARD_MAXIMUM: usize = 10;
+const HIGHEST_PRICE: f64 = 1e6;
 /// Whoever could write these could rewrite its own limits.
 const PROTECTED: [&str; 6] =
     [".git/**", "**/MEMORY.md", "**/*.team.{yaml,yml}", FILE_NAME, ".claude/settings*.json", ".claude/agents/**"];
@@ -34,7 +35,7 @@ pub struct Config {
     pub pattern_folders: Vec<String>,
     #[serde(deserialize_with = "protected")]
     protected: Option<Vec<Entry>>,
-    pub prices: BTreeMap<String, Price>,
+    pub prices: BTreeMap<Spanned<String>, Price>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, strum::Display)]
@@ -48,11 +49,12 @@ pub enum Level {
 }
 
 /// Dollars per million tokens.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[expect(dead_code)]
+#[derive(Clone, Copy, Debug, Deserialize, serde::Serialize)]
+#[serde(deny_unknown_fields, expecting = "a price such as `{ input = 2, output = 10 }`")]
 pub struct Price {
+    #[serde(deserialize_with = "price")]
     pub input: f64,
+    #[serde(deserialize_with = "price")]
     pub output: f64,
 }
 
@@ -132,6 +134,12 @@ fn protected<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::
     let entries =
         Some(Vec::<Entry>::deserialize(deserializer)?).filter(|entries| entries.iter().all(|entry| !entry.negated));
     entries.map(Some).ok_or_else(|| serde::de::Error::custom("`protected` cannot hold a `!` entry"))
+}
+
+fn price<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<f64, D::Error> {
+    let price = f64::deserialize(deserializer).ok().filter(|price| (0.0..=HIGHEST_PRICE).contains(price));
+    let rule = || format!("a price is a number from 0 to {HIGHEST_PRICE}, in dollars per million tokens");
+    price.ok_or_else(|| serde::de::Error::custom(rule()))
 }
 
 /// Reads a TOML file. An error starts with its place.

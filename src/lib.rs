@@ -49,6 +49,7 @@ mod schedule;
 mod schemas;
 mod sequence;
 mod shell;
+mod show;
 mod sizing;
 mod source;
 mod team;

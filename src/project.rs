@@ -16,7 +16,7 @@ use crate::report::Report;
 use crate::rules::{self, Judged, Rule};
 use crate::source::Source;
 use crate::team::{self, Team, World};
-use crate::words::code;
+use crate::words::{code, codes, nearest};
 use crate::{plan, yaml};
 
 /// Where to find the repository and the config, and which client to plan for.
@@ -198,7 +198,7 @@ impl Checked {
     }
 }
 
-/// The config, with its rule ids held to the rules.
+/// The config, with its rule ids held to the rules and its prices to the models.
 fn read_config(file: &Source) -> Result<Config> {
     let config: Config = config::read_toml(file)?;
     let levelled = config.rules.keys().map(|id| (id, true));
@@ -212,7 +212,24 @@ fn read_config(file: &Source) -> Result<Config> {
         };
         return Err(config::error_at(file, id.span().start, &problem));
     }
+    check_priced_models(file, &config)?;
     Ok(config)
+}
+
+/// A price under a misspelt name would be dropped without a word. Any name goes where a plan may use any model.
+fn check_priced_models(file: &Source, config: &Config) -> Result<()> {
+    let is_enforced = || Rule::find("unknown-model").and_then(|rule| rule.severity(config)) == Some(Severity::Error);
+    if config.prices.is_empty() || !is_enforced() {
+        return Ok(());
+    }
+    let client = Client::new(None);
+    let is_known = |name: &str| client.models.iter().any(|model| model.eq_ignore_ascii_case(name));
+    let Some(unknown) = config.prices.keys().find(|name| !is_known(name.get_ref())) else { return Ok(()) };
+    let name = unknown.get_ref();
+    let meant = client.short_name(name).or_else(|| nearest(name, client.models.iter().map(String::as_str)));
+    let help =
+        meant.map_or_else(|| format!("write {}", codes(&client.models, "or")), |it| format!("did you mean `{it}`?"));
+    Err(config::error_at(file, unknown.span().start, &format!("{} is not a model's short name; {help}", code(name))))
 }
 
 /// The folder that a plan's file is in.

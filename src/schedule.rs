@@ -18,19 +18,21 @@ pub struct Schedule {
 pub struct Slot {
     pub task: usize,
     pub owner: usize,
-    #[cfg_attr(not(test), expect(dead_code))]
     pub start: Duration,
     pub end: Duration,
 }
 
 /// A task's `estimate`, or a default for its complexity.
 pub fn duration(task: &Task) -> Duration {
-    let minutes = match task.details.complexity {
+    task.details.estimate.unwrap_or(default_duration(task.details.complexity))
+}
+
+pub fn default_duration(complexity: Option<Complexity>) -> Duration {
+    Duration::from_mins(match complexity {
         Some(Complexity::Low) => 10,
         Some(Complexity::Medium) | None => 20,
         Some(Complexity::High) => 40,
-    };
-    task.details.estimate.unwrap_or(Duration::from_mins(minutes))
+    })
 }
 
 /// For each task, the longest chain of work that waits on it. A free teammate takes the ready task with the most.

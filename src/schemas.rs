@@ -11,6 +11,7 @@ pub const ALL: &[(&str, &str)] = &[
     ("pattern", PATTERN),
     ("config", include_str!("../schemas/config.schema.json")),
     ("findings", include_str!("../schemas/findings.schema.json")),
+    ("show", include_str!("../schemas/show.schema.json")),
     ("sequence", include_str!("../schemas/sequence.schema.json")),
     ("verdict", VERDICT),
 ];

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::time::Duration;
 
 const LONGEST_QUOTE: usize = 100;
 const LONGEST_LIST: usize = 12;
@@ -22,6 +23,25 @@ pub fn shorten(text: &str, characters: usize) -> Cow<'_, str> {
 /// "1 task", "2 tasks".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "12,500".
+pub fn thousands(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
+}
+
+/// "$1,250.50".
+pub fn dollars(sum: f64) -> String {
+    let cents = (sum * 100.0).round() as u64;
+    format!("${}.{:02}", thousands(cents / 100), cents % 100)
+}
+
+/// "1h 30m", rounded up to a second. It has no days, which could be taken for working days.
+pub fn duration(time: Duration) -> String {
+    let seconds = time.as_secs() + u64::from(time.subsec_nanos() > 0);
+    let parts = [(seconds / 3600, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')].into_iter();
+    let parts: Vec<String> = parts.filter(|part| part.0 > 0).map(|(number, unit)| format!("{number}{unit}")).collect();
+    if parts.is_empty() { "0m".to_owned() } else { parts.join(" ") }
 }
 
 /// "a, b and c", with the given last word.
@@ -128,6 +148,13 @@ mod tests {
         ] {
             assert_eq!(nearest(typed, known), expected, "{typed}");
         }
+    }
+
+    #[test]
+    fn quantities_read_as_people_write_them() {
+        assert_eq!([0.0, 0.996, 1_002_003.5].map(dollars), ["$0.00", "$1.00", "$1,002,003.50"]);
+        let times = [0.0, 0.2, 90.0, 3600.0, 90_060.0].map(Duration::from_secs_f64);
+        assert_eq!(times.map(duration), ["0m", "1s", "1m 30s", "1h", "25h 1m"]);
     }
 
     #[test]

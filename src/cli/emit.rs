@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::{Exit, checked_aloud, is_standard_input, output};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::project::{Checked, Options};
 use crate::sequence::{Session, runbook};
 use crate::words;
@@ -39,12 +39,7 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let file = arguments.output.as_deref().filter(|file| !is_standard_input(file));
-    if let Some(file) = file.filter(|file| {
-        file.canonicalize().is_ok_and(|file| arguments.plan.canonicalize().is_ok_and(|plan| plan == file))
-    }) {
-        return Err(Error::file("write", file, "it is the plan itself"));
-    }
+    let file = output::destination(arguments.output.as_deref(), &arguments.plan)?;
     let Some(checked) = checked_aloud(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
     if !is_size_agreed(&checked, arguments.confirm_size, &arguments.plan) {
         return Ok(Exit::PlanAtFault);

@@ -11,6 +11,7 @@ mod patterns;
 mod plans;
 mod run;
 mod schema;
+mod show;
 mod verdict;
 
 use std::io;
@@ -51,6 +52,8 @@ enum Command {
     Emit(emit::Arguments),
     /// Run a plan with no lead, as a `headless` script does
     Run(run::Arguments),
+    /// Check a plan, then show its team, schedule and cost
+    Show(show::Arguments),
     /// Say who may write each path, and by which entry
     Owner(owner::Arguments),
     /// The Claude Code hook that holds a running team to its plan
@@ -105,6 +108,7 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments, options),
         Command::Emit(arguments) => emit::run(&arguments, options),
         Command::Run(arguments) => run::run(&arguments, options),
+        Command::Show(arguments) => show::run(&arguments, options),
         Command::Owner(arguments) => owner::run(&arguments, options),
         Command::Guard(arguments) => guard::run(&arguments, options),
         Command::Audit(arguments) => audit::run(&arguments, options),

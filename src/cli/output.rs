@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::{env, fs};
 
-use super::Exit;
+use super::{Exit, is_standard_input};
 use crate::error::{Error, Result};
 use crate::project::folder_of;
 use crate::words::printable_lines;
@@ -33,6 +33,16 @@ pub fn fail(error: &Error) -> Exit {
 pub fn in_colour(stream: &impl IsTerminal) -> bool {
     let is_refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
     stream.is_terminal() && !is_refused && env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
+}
+
+/// The file that `-o` names. `None` is standard output.
+pub fn destination<'a>(file: Option<&'a Path>, plan: &Path) -> Result<Option<&'a Path>> {
+    let is_the_plan =
+        |file: &Path| file.canonicalize().is_ok_and(|file| plan.canonicalize().is_ok_and(|plan| plan == file));
+    match file.filter(|file| !is_standard_input(file)) {
+        Some(file) if is_the_plan(file) => Err(Error::file("write", file, "it is the plan itself")),
+        other => Ok(other),
+    }
 }
 
 /// Lets whoever may read a file run it.

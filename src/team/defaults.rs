@@ -32,7 +32,9 @@ pub fn teammates(pattern: &Spanned<std::sync::Arc<Pattern>>) -> Vec<plan::Teamma
 
 /// Fills in each key that the teammate leaves out. A key that it got wrong is not left out.
 pub fn apply_role(teammate: &mut plan::Teammate, role: &Role, cause: Span) {
-    let text = |value: &Option<String>| trimmed(value.as_deref()).map(|value| cause.with_origin(Origin::Pattern).holding(value));
+    let text = |value: &Option<String>| {
+        trimmed(value.as_deref()).map(|value| cause.with_origin(Origin::Pattern).holding(value))
+    };
     let unread = &teammate.unread;
     fill(&mut teammate.subagent_type, unread.has("subagent_type"), text(&role.subagent_type));
     fill(&mut teammate.model, unread.has("model"), text(&role.model));

@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use assign::assign_unowned;
 pub use graph::Graph;
 
-use crate::catalog::{Catalog, Pattern};
+use crate::catalog::{Catalog, Pattern, Role};
 use crate::client::{Client, Setting};
 use crate::config::Config;
 use crate::finding::{Fault, Finding};
@@ -193,8 +193,12 @@ impl Team {
         self.settings.shared_read.as_deref().unwrap_or_default()
     }
 
+    pub fn role(&self, teammate: &Teammate) -> Option<&Role> {
+        Some(&self.pattern.as_ref()?.roles[*teammate.role?])
+    }
+
     pub fn role_name(&self, teammate: &Teammate) -> Option<&str> {
-        Some(&self.pattern.as_ref()?.roles[*teammate.role?].name)
+        self.role(teammate).map(|role| role.name.as_str())
     }
 }
 

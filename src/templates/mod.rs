@@ -1,6 +1,9 @@
-//! The prompts, runbooks and scripts, which are template files beside this one.
+//! The prompts, runbooks, scripts and pages, which are template files beside this one.
+
+mod escape;
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
@@ -15,6 +18,11 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("headless.sh", include_str!("headless.sh.jinja")),
     ("history.md", include_str!("history.md.jinja")),
     ("preview.txt", include_str!("preview.txt.jinja")),
+    ("graph.dot", include_str!("graph.dot.jinja")),
+    ("graph.mmd", include_str!("graph.mmd.jinja")),
+    ("page.css", include_str!("page.css")),
+    ("page.html", include_str!("page.html.jinja")),
+    ("page.js", include_str!("page.js")),
     ("prompt.md", include_str!("prompt.md.jinja")),
     ("runbook.md", include_str!("runbook.md.jinja")),
     ("script.sh", include_str!("script.sh.jinja")),
@@ -26,7 +34,8 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build();
     environment.set_syntax(syntax.expect("the delimiters are the default ones"));
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.set_auto_escape_callback(|_| AutoEscape::None);
+    environment
+        .set_auto_escape_callback(|name| if name.ends_with(".html") { AutoEscape::Html } else { AutoEscape::None });
     environment
         .set_loader(|name| Ok(TEMPLATES.iter().find(|(known, _)| *known == name).map(|(_, text)| (*text).to_owned())));
     environment.add_filter("code", |text: &str| code_span(text));
@@ -36,6 +45,12 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.add_filter("line", |text: &str| words::one_line(text));
     environment.add_filter("cell", |text: &str| words::one_line(text).replace('|', "\\|"));
     environment.add_filter("shell", |text: &str| crate::shell::quote(text));
+    environment.add_filter("dot", |text: &str| escape::dot(text));
+    environment.add_filter("mermaid", |text: &str| escape::mermaid(text));
+    environment.add_filter("counted", |number: usize, noun: &str| words::count(number, noun));
+    environment.add_filter("thousands", words::thousands);
+    environment.add_filter("dollars", words::dollars);
+    environment.add_filter("duration", |seconds: f64| words::duration(Duration::from_secs_f64(seconds)));
     environment
 });
 

@@ -3,8 +3,11 @@
 mod build;
 mod mistakes;
 mod unquoted;
+mod write;
 
 use std::rc::Rc;
+
+pub use write::write;
 
 use crate::finding::{Fault, Finding};
 use crate::limits;

@@ -53,6 +53,17 @@ impl Fixture {
         scratch.run(&arguments.iter().copied().chain([FILE]).chain(flags).collect::<Vec<_>>())
     }
 
+    /// What the findings say, whatever the plan's layout.
+    pub fn essences(&self, scratch: &Scratch) -> Vec<String> {
+        let document = self.run(scratch, &["check", "--format", "json"]).json();
+        let essence = |found: &Value| {
+            json!([found["rule"], found["severity"], found["teammates"], found["tasks"], found["witness"]]).to_string()
+        };
+        let mut essences: Vec<String> = document["findings"].as_array().unwrap().iter().map(essence).collect();
+        essences.sort();
+        essences
+    }
+
     fn faults(&self, run: &Run) -> Vec<String> {
         let document = run.json();
         let findings = document["findings"].as_array().unwrap();
@@ -163,16 +174,7 @@ fn each_gives_the_same_findings_however_it_is_typed() {
     };
     for fixture in all().into_iter().filter(|fixture| !is_about_typing(fixture)) {
         let scratch = fixture.scratch();
-        let findings = || {
-            let document = fixture.run(&scratch, &["check", "--format", "json"]).json();
-            let essence = |found: &Value| {
-                json!([found["rule"], found["severity"], found["teammates"], found["tasks"], found["witness"]])
-                    .to_string()
-            };
-            let mut essences: Vec<String> = document["findings"].as_array().unwrap().iter().map(essence).collect();
-            essences.sort();
-            essences
-        };
+        let findings = || fixture.essences(&scratch);
         let (clean, plan) = (findings(), as_json(&fixture.text));
         let camel = |key: &str| {
             key.split('_')

@@ -9,4 +9,5 @@ mod fixtures;
 mod guard;
 #[cfg(unix)]
 mod headless;
+mod show;
 mod support;

@@ -1,0 +1,61 @@
+//! `teamplan show`
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::{Exit, checked_aloud, output};
+use crate::error::Result;
+use crate::project::Options;
+use crate::show::{self, Overview};
+use crate::{limits, words};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The plan; `-` is standard input
+    plan: PathBuf,
+    /// What to print
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Write to a file in place of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    /// The team, its schedule and its cost, for a person
+    Text,
+    /// The plan with its pattern written out; it reads back as the same team
+    Yaml,
+    /// The team, its schedule and its cost, for a program
+    Json,
+    /// The task graph, for Markdown
+    Mermaid,
+    /// The task graph, for Graphviz
+    Dot,
+    /// One page with the graph, a timeline, and the repository by owner
+    Html,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
+    let file = output::destination(arguments.output.as_deref(), &arguments.plan)?;
+    let Some(checked) = checked_aloud(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
+    let overview = || Overview::new(&checked);
+    let text = match arguments.format {
+        Format::Text => overview().text(),
+        Format::Yaml => show::yaml(&checked),
+        Format::Json => words::json(&overview()),
+        Format::Mermaid => overview().mermaid(),
+        Format::Dot => overview().dot(),
+        Format::Html => overview().html(),
+    };
+    if arguments.format == Format::Yaml && text.len() > limits::FILE_BYTES {
+        let most = limits::FILE_BYTES >> 20;
+        output::remark(&format!(
+            "warning: written out, the plan is over {most} MiB, so teamplan cannot read it back\n"
+        ));
+    }
+    file.map_or_else(|| output::print(&text), |file| output::replace_file(file, text.as_bytes()))?;
+    Ok(Exit::Fine)
+}
