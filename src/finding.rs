@@ -73,6 +73,11 @@ impl Finding {
         Self { span, message: message.into(), ..Self::default() }
     }
 
+    pub fn too_many_mistakes(span: Span) -> Self {
+        let message = format!("the plan has more than {} mistakes, so reading stops here", crate::limits::MISTAKES);
+        Fault::Limit.at(span, message).help("check that this file is a plan")
+    }
+
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }

@@ -10,8 +10,10 @@ pub const TEAMMATES: usize = 200;
 pub const PATH_ENTRIES: usize = 50_000;
 pub const ENTRY_CHARACTERS: usize = 1024;
 pub const ENTRY_ALTERNATIVES: usize = 10_000;
-pub const PLAN_ALTERNATIVES: usize = 500_000;
+pub const PLAN_ALTERNATIVES: usize = 250_000;
 pub const PLAN_ALTERNATIVE_BYTES: usize = 20_000_000;
+/// Reading stops here: each finding costs far more memory than the text that caused it.
+pub const MISTAKES: usize = 10_000;
 /// Automaton steps for one pair of globs.
 pub const COMPARISON_STEPS: usize = 2_000_000;
 /// Steps for all the comparisons of one plan.

@@ -19,6 +19,9 @@ use crate::team::{self, Team, World};
 use crate::words::{code, codes, nearest};
 use crate::{plan, yaml};
 
+/// Looking one of a task's `files` up on the disk and in a write set, in automaton steps.
+const FILE_STEPS: usize = 60;
+
 /// Where to find the repository and the config, and which client to plan for.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -142,7 +145,9 @@ impl Project {
         // Running out of work here only makes a poorer choice, which `unowned-file` then judges.
         let budget = Budget::default();
         let covers_files = |owner, task: &team::Task| {
-            ownership.stray_files(owner, &task.details.files, &self.repo, &budget).is_empty()
+            let files = &task.details.files;
+            budget.spend(files.len() * FILE_STEPS).is_err()
+                || ownership.stray_files(owner, files, &self.repo, &budget).is_empty()
         };
         team::assign_unowned(&mut team, &self.client, covers_files);
         Some(Resolved { project: self.clone(), source: Arc::clone(source), team, ownership })

@@ -12,20 +12,29 @@ pub fn expand(text: &str) -> Result<Vec<String>, BadEntry> {
 
 /// Reads up to the end of one option of a group, or of the whole text.
 fn sequence(rest: &mut &str, in_group: bool) -> Result<Vec<String>, BadEntry> {
-    let mut texts = vec![String::new()];
+    // What all the texts end with is kept once, so that a group of one option costs nothing for each of them.
+    let (mut texts, mut ending) = (vec![String::new()], String::new());
     loop {
         let end = rest.find(|c| c == '{' || c == '}' || (in_group && c == ',')).unwrap_or(rest.len());
         let (plain, tail) = rest.split_at(end);
-        let after_brace = tail.strip_prefix('{');
-        let plain = if in_group && after_brace.is_none() { plain.trim_end() } else { plain };
-        texts.iter_mut().for_each(|text| text.push_str(plain));
-        *rest = after_brace.unwrap_or(tail);
-        if after_brace.is_none() {
-            return Ok(texts);
-        }
+        let Some(after_brace) = tail.strip_prefix('{') else {
+            *rest = tail;
+            ending += if in_group { plain.trim_end() } else { plain };
+            return Ok(if ending.is_empty() { texts } else { texts.into_iter().map(|text| text + &ending).collect() });
+        };
+        ending += plain;
+        *rest = after_brace;
         let options = group(rest)?;
         within_limit(texts.len() * options.len())?;
-        texts = texts.iter().flat_map(|text| options.iter().map(move |option| format!("{text}{option}"))).collect();
+        match (&texts[..], &options[..]) {
+            (_, [only]) => ending += only,
+            ([only], _) if only.is_empty() && ending.is_empty() => texts = options,
+            _ => {
+                let between = std::mem::take(&mut ending);
+                let pairs = texts.iter().flat_map(|text| options.iter().map(move |option| (text, option)));
+                texts = pairs.map(|(text, option)| format!("{text}{between}{option}")).collect();
+            }
+        }
     }
 }
 

@@ -113,6 +113,13 @@ impl Glob {
             && self.suffix().bytes().rev().zip(other.suffix().bytes().rev()).all(same)
     }
 
+    /// Whether the two have different plain names at one depth, as `*/api/**` and `*/web/**` do.
+    pub(super) fn parts_from(&self, other: &Self) -> bool {
+        let names = self.text.split('/').zip(other.text.split('/'));
+        let is_plain = |name: &str| !name.contains(['*', '?', '[']);
+        names.take_while(|&(a, b)| a != "**" && b != "**").any(|(a, b)| a != b && is_plain(a) && is_plain(b))
+    }
+
     /// Whether a normalised path, relative to the root, matches.
     pub fn matches(&self, path: &str) -> bool {
         self.settle(path).unwrap_or_else(|| match self.matcher() {

@@ -167,6 +167,10 @@ fn shared(a: &Glob, b: &Glob, excluded: &[&PathSet], budget: &Budget) -> Result<
         let is_shared = a.accepts(path, budget)? && b.accepts(path, budget)?;
         return Ok((is_shared && !is_excluded(literal, excluded, budget)?).then(|| path.to_owned()));
     }
+    budget.spend(1)?;
+    if a.parts_from(b) {
+        return Ok(None);
+    }
     // Most pairs are settled without the exclusions: they do not meet, or meet at a path that nothing excludes.
     let Some(path) = shared_path(a, b, &[], budget)? else { return Ok(None) };
     let path = readable_path(a, b, &[], budget).unwrap_or(path);

@@ -28,7 +28,12 @@ impl<'a> Fields<'a> {
         let span = pairs.first().map(|pair| pair.key.span).filter(|key| node.span.range().contains(&key.start()));
         let span = span.unwrap_or(node.span);
         let mut fields = Self { reader, keys, span, pairs: vec![None; keys.known.len()], unread: Unread::default() };
-        pairs.iter().for_each(|pair| fields.place(pair));
+        for pair in pairs.iter() {
+            if fields.reader.is_over_limit {
+                return None;
+            }
+            fields.place(pair);
+        }
         Some(fields)
     }
 
@@ -122,6 +127,9 @@ impl<'a> Fields<'a> {
         };
         let mut values = Vec::with_capacity(items.len());
         for item in items {
+            if self.reader.is_over_limit {
+                break;
+            }
             values.extend(self.read(key, |reader| read(reader, item)));
         }
         Some(values)

@@ -37,7 +37,10 @@ pub struct Losses {
 
 impl Reader {
     pub fn report(&mut self, finding: Finding) {
-        if !self.is_over_limit {
+        if self.findings.len() == limits::MISTAKES && !self.is_over_limit {
+            self.findings.push(Finding::too_many_mistakes(finding.span));
+            self.is_over_limit = true;
+        } else if !self.is_over_limit {
             self.findings.push(finding);
         }
     }

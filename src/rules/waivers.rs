@@ -18,7 +18,7 @@ pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
                 continue;
             }
         };
-        if context.budget.spend(judged.len() * (1 + waiver.subjects.len()) / 8).is_err() {
+        if context.budget.spend(judged.len() * (1 + waiver.subjects.len())).is_err() {
             judged.push(super::judge_fault(crate::ownership::out_of_budget(waiver.rule.span)));
             break;
         }

@@ -141,6 +141,9 @@ impl Builder<'_> {
     fn count(&mut self, size: Size, span: Span) -> Result<(), Fatal> {
         self.total.nodes += size.nodes;
         self.total.bytes += size.bytes;
+        if self.findings.len() > limits::MISTAKES {
+            return Err(Finding::too_many_mistakes(span).into());
+        }
         let message = if self.open.len() + size.depth > limits::NESTING {
             too_deep()
         } else if self.total.nodes > limits::NODES {

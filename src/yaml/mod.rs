@@ -78,6 +78,10 @@ pub fn parse(source: &Source, findings: &mut Vec<Finding>) -> Option<Node> {
     if !attempt.is_clean() {
         // Blank out the values that need quotes and read again, so that one run reports them and all that follows.
         let mut unquoted = unquoted::find(text);
+        if let Some(&beyond) = unquoted.get(limits::MISTAKES) {
+            findings.extend([mistakes::needs_quotes(text, unquoted[0]), Finding::too_many_mistakes(beyond)]);
+            return None;
+        }
         if !unquoted.is_empty() {
             attempt = build::tree(text, &unquoted);
             if let Err(fatal) = &attempt.root {

@@ -9,5 +9,6 @@ mod fixtures;
 mod guard;
 #[cfg(unix)]
 mod headless;
+mod limits;
 mod show;
 mod support;
