@@ -37,12 +37,17 @@ impl<'a> Board<'a> {
         (0..self.phases.len()).filter(move |&task| self.phases[task] == phase)
     }
 
+    /// The running tasks that another waits on.
+    pub fn awaited(&self) -> impl Iterator<Item = usize> {
+        self.tasks_in(Phase::Running).filter(|&task| self.checked.plan.team.graph.dependents(task).next().is_some())
+    }
+
     /// The most urgent task that can start now.
     pub fn next(&self) -> Option<usize> {
         let team = &self.checked.plan.team;
         let is_active = |task: usize| matches!(self.phases[task], Phase::Running | Phase::Landing);
         // Work that was sent back can stand before tasks that are done or running, so both ways are followed to the end.
-        let awaited = team.graph.waits_on((0..team.tasks.len()).filter(|&task| self.phases[task] != Phase::Done));
+        let unfinished = team.graph.waits_on((0..team.tasks.len()).filter(|&task| self.phases[task] != Phase::Done));
         let mut is_in_use = vec![false; team.tasks.len()];
         for task in team.graph.in_order().rev() {
             is_in_use[task] =
@@ -51,7 +56,7 @@ impl<'a> Board<'a> {
         let is_busy: Vec<bool> =
             team.teammates.iter().map(|teammate| teammate.tasks.iter().any(|&task| is_active(task))).collect();
         let is_ready =
-            |&task: &usize| awaited[task].is_none() && !is_in_use[task] && !is_busy[self.checked.owner_of(task)];
+            |&task: &usize| unfinished[task].is_none() && !is_in_use[task] && !is_busy[self.checked.owner_of(task)];
         self.tasks_in(Phase::Waiting).filter(is_ready).min_by_key(|&task| Reverse(self.urgencies[task]))
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Site;
 use super::attempt::{Attempt, Ending, Outcome};
@@ -17,6 +17,8 @@ use crate::words::{code, codes, count, one_line};
 
 /// How long the run stays silent before it says what is still running.
 const HEARTBEAT: Duration = Duration::from_mins(1);
+/// Tasks that begin and end this close together count as ending at once.
+const TIE: Duration = Duration::from_millis(100);
 
 pub struct Runner<'a> {
     pub site: &'a Site<'a>,
@@ -27,13 +29,16 @@ pub struct Runner<'a> {
     pub failures: BTreeMap<usize, String>,
     /// What went wrong on the way, for the hand-off.
     pub lessons: Vec<String>,
+    /// When each task last began, from the start of the run.
+    began: Vec<Duration>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(site: &'a Site<'a>, state: State) -> Self {
         let (team, checked) = (&site.plan().team, &site.launch.checked);
         let board = Board::new(checked, vec![Phase::Waiting; team.tasks.len()]);
-        let mut runner = Self { site, team, state, board, failures: BTreeMap::new(), lessons: Vec::new() };
+        let began = vec![Duration::ZERO; team.tasks.len()];
+        let mut runner = Self { site, team, state, board, failures: BTreeMap::new(), lessons: Vec::new(), began };
         for task in 0..team.tasks.len() {
             runner.board.phases[task] = match runner.record(task).map(|record| record.stage) {
                 Some(Stage::Done) => Phase::Done,
@@ -110,9 +115,17 @@ impl<'a> Runner<'a> {
     }
 
     fn await_outcome(&mut self, outcomes: &mpsc::Receiver<Outcome>) -> Result<()> {
-        match outcomes.recv_timeout(HEARTBEAT) {
-            Ok(outcome) => self.conclude(outcome),
-            Err(_) => self.site.say(&format!("still running {}", self.ids(self.board.tasks_in(Phase::Running)))),
+        let Ok(outcome) = outcomes.recv_timeout(HEARTBEAT) else {
+            self.site.say(&format!("still running {}", self.ids(self.board.tasks_in(Phase::Running))));
+            return Ok(());
+        };
+        let (began, deadline) = (self.began[outcome.task], Instant::now() + TIE);
+        self.conclude(outcome);
+        // If a task that others wait on is tied with this one, a freed teammate should not take lesser work first.
+        while self.board.awaited().any(|task| self.began[task].abs_diff(began) < TIE)
+            && let Ok(outcome) = outcomes.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        {
+            self.conclude(outcome);
         }
         self.save()
     }
@@ -146,7 +159,7 @@ impl<'a> Runner<'a> {
         }
         let record = self.record_mut(task);
         (record.stage, record.tries) = (Stage::Open, earlier.tries + 1);
-        self.board.phases[task] = Phase::Running;
+        (self.board.phases[task], self.began[task]) = (Phase::Running, site.started.elapsed());
         let again = if earlier.tries > 0 { format!(", try {}", earlier.tries + 1) } else { String::new() };
         let (name, model, subject) = (&owner.name.value, &owner.model.name.value, one_line(&planned.subject));
         site.say(&format!("{} started ({name}, {model}{again}): {subject}", self.id(task)));
