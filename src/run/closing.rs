@@ -41,18 +41,18 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
     runner.state.changed = Some(changed);
     runner.save()?;
 
-    let mut verified = None;
+    let mut verify_failure = None;
     if let Some(command) = team.settings.verify.as_ref().filter(|_| is_complete) {
         site.say("running the plan's `verify`");
         let (root, logs) = (plan.project.repo.root(), site.new_logs("+closing")?);
-        verified = Some(site.run_command("verify", command, root, team.settings.timeout, &logs));
+        let verified = site.run_command("verify", command, root, team.settings.timeout, &logs);
+        verify_failure = verified.err().map(|error| error.to_string());
     }
     let others = changed_paths(checkout, base.as_deref())?.into_iter().filter(|path| !runner.state.is_the_teams(path));
     runner.state.baseline = Baseline::of(checkout, others);
     runner.save()?;
 
     let signal = site.children.signal();
-    let verify_failure = verified.as_ref().and_then(|ended| Some(ended.as_ref().err()?.to_string()));
     let is_success = is_complete && verify_failure.is_none() && audit.stray.is_empty();
     let failure =
         |(&task, reason): (&usize, &String)| format!("{}: {}", runner.id(task), reason.lines().next().unwrap_or(""));
@@ -60,7 +60,6 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
     let worktrees = worktrees.map(|name| format!("{WORKTREES}/{name}")).filter(|path| checkout.join(path).exists());
     let context = json!({
         "has_verify": team.settings.verify.is_some(),
-        "was_verified": verified.is_some() && signal.is_none(),
         "verify_failure": verify_failure,
         "audit": audit.to_string(),
         "strays": audit.stray.len(),

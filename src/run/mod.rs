@@ -166,7 +166,7 @@ impl Site<'_> {
                 .transpose()
         };
         let fault = run().unwrap_or_else(|cause: std::io::Error| Some(format!("cannot be run: {cause}")));
-        fault.map_or(Ok(()), |fault| Err(Error::new(format!("its {key} {} {}", code(command), fault.trim_end()))))
+        fault.map_or(Ok(()), |fault| Err(Error::new(format!("the {key} command {} {}", code(command), fault.trim_end()))))
     }
 
     /// A new, numbered folder under `logs/NAME`, so that no log is ever overwritten.

@@ -108,7 +108,7 @@ fn a_failed_verify_is_tried_again_and_told_why() {
     assert_ended(&team.go(&[]), 0, "one done");
     assert_eq!(team.started(), "one one");
     assert!(!team.prompt("one", 1).contains("tried before"));
-    assert_says(&team.prompt("one", 2), &["The last try failed: its verify `cat a/needed` failed", "No such file"]);
+    assert_says(&team.prompt("one", 2), &["The last try failed: the verify command `cat a/needed` failed", "No such file"]);
 }
 
 #[test]

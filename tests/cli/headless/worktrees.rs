@@ -99,7 +99,7 @@ fn a_second_run_accepts_the_teams_unfinished_work_and_none_of_the_users() {
 #[test]
 fn a_failed_setup_or_audit_keeps_the_worktree_and_merges_nothing() {
     let team = Team::new(&["setup: test -f ~/ready", ISOLATED, FORK]);
-    assert_says(&team.go(&[]).stderr, &["`two` failed: its setup `test -f ~/ready` failed"]);
+    assert_says(&team.go(&[]).stderr, &["`two` failed: the setup command `test -f ~/ready` failed"]);
     assert_eq!(team.started(), "");
     team.write(team.home.join("ready"), "");
     let run = team.part("two", "write b/two; write a/stray").go(&[]);
