@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
+use same_file::Handle;
 use serde::{Deserialize, Serialize};
 
 use crate::audit;
@@ -26,13 +27,17 @@ impl Baseline {
     /// What differs from `base`, or is not committed, and has been written since the baseline was taken.
     pub fn changes(&self, checkout: &Path, base: Option<&str>) -> Result<BTreeSet<String>> {
         let mut paths = changed_paths(checkout, base)?;
-        paths.retain(|path| self.0.get(path) != Some(&stamp(checkout, path)));
+        paths.retain(|path| self.is_written(checkout, path));
         Ok(paths)
     }
 
     /// The paths that have been written since. git sees no change in one that was deleted or put back.
     pub fn disturbed(&self, checkout: &Path) -> impl Iterator<Item = String> {
-        self.0.iter().filter(move |(path, before)| **before != stamp(checkout, path)).map(|(path, _)| path.clone())
+        self.0.keys().filter(move |path| self.is_written(checkout, path)).cloned()
+    }
+
+    fn is_written(&self, checkout: &Path, path: &str) -> bool {
+        self.0.get(path) != Some(&stamp(checkout, path)) && !is_output(&checkout.join(path))
     }
 }
 
@@ -41,6 +46,12 @@ pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<Str
     let mut paths = audit::changed_paths(checkout, base)?;
     paths.retain(|path| !Path::new(path).starts_with(WORKTREES));
     Ok(paths)
+}
+
+/// Whether this process prints to the file, as under `>run.log`.
+pub fn is_output(file: &Path) -> bool {
+    let is_it = |stream: Handle| file.is_file() && Handle::from_path(file).is_ok_and(|file| file == stream);
+    [Handle::stdout(), Handle::stderr()].into_iter().flatten().any(is_it)
 }
 
 fn stamp(checkout: &Path, path: &str) -> String {

@@ -6,7 +6,6 @@ use serde_json::json;
 
 use super::baseline::{Baseline, changed_paths};
 use super::board::Phase;
-use super::is_output;
 use super::runner::Runner;
 use super::state::Record;
 use crate::audit::Audit;
@@ -14,7 +13,7 @@ use crate::error::Result;
 use crate::repo::WORKTREES;
 use crate::sequence::runbook;
 use crate::templates;
-use crate::words::{codes, columns, count, one_line, printable, printable_lines, shorten};
+use crate::words::{codes, columns, count, dollars, duration, one_line, printable, printable_lines, shorten};
 
 const LONGEST_ID: usize = 40;
 const MOST_LESSONS: usize = 20;
@@ -36,7 +35,6 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
     // Taken before `verify`, whose leavings are not the team's.
     let mut changed = runner.state.baseline.changes(checkout, base.as_deref())?;
     changed.extend(runner.state.baseline.disturbed(checkout));
-    changed.retain(|path| !is_output(&checkout.join(path)));
     let audit = Audit::new(plan, checkout, &changed, None);
     runner.state.changed = Some(changed);
     runner.save()?;
@@ -110,9 +108,5 @@ fn table(runner: &Runner<'_>) -> String {
 }
 
 fn time(seconds: f64) -> String {
-    humantime::format_duration(Duration::from_secs(seconds.round() as u64)).to_string()
-}
-
-fn dollars(amount: f64) -> String {
-    format!("${amount:.2}")
+    duration(Duration::try_from_secs_f64(seconds).unwrap_or_default())
 }

@@ -69,7 +69,6 @@ impl<'a> Runner<'a> {
             }
             None => {
                 let mut changes = self.state.baseline.changes(checkout, None)?;
-                changes.retain(|path| !super::is_output(&checkout.join(path)));
                 if !self.team.tasks[task].may_write() {
                     // Only writing tasks are kept apart, so this one may end while another writes its owner's paths.
                     changes.retain(|path| !self.is_in_use(path));

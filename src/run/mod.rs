@@ -26,14 +26,14 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use self::baseline::{Baseline, changed_paths};
+use self::baseline::{Baseline, changed_paths, is_output};
 use self::branch::Branch;
 use self::children::Children;
 use self::runner::Runner;
 use self::state::{Lock, State};
 use crate::error::{Error, Result};
 use crate::launch::Launch;
-use crate::project::Resolved;
+use crate::project::{Resolved, working_directory};
 use crate::repo::{self, Repo};
 use crate::shell;
 use crate::words::{code, printable_lines};
@@ -83,11 +83,7 @@ pub fn run(launch: &Launch, request: &Request<'_>) -> Result<Closing> {
         launch,
         request,
         checkout: checkout_of(plan),
-        claude: if is_on_path {
-            request.claude.to_owned()
-        } else {
-            crate::project::working_directory()?.join(request.claude)
-        },
+        claude: if is_on_path { request.claude.to_owned() } else { working_directory()?.join(request.claude) },
         branch: Branch::of(&plan.team),
         children: children.map_err(|cause| Error::new(format!("cannot watch for Ctrl-C: {cause}")))?,
         started: Instant::now(),
@@ -113,13 +109,6 @@ impl Request<'_> {
             changed_paths(&checkout, None).into_iter().flatten().filter(|path| is_output(&checkout.join(path)));
         files.into_iter().flatten().filter_map(from_top).chain(output).collect()
     }
-}
-
-/// Whether this process prints to the file, as under `>run.log`.
-fn is_output(file: &Path) -> bool {
-    use same_file::Handle;
-    let is_it = |stream: Handle| file.is_file() && Handle::from_path(file).is_ok_and(|file| file == stream);
-    [Handle::stdout(), Handle::stderr()].into_iter().flatten().any(is_it)
 }
 
 fn checkout_of(plan: &Resolved) -> PathBuf {
@@ -166,7 +155,9 @@ impl Site<'_> {
                 .transpose()
         };
         let fault = run().unwrap_or_else(|cause: std::io::Error| Some(format!("cannot be run: {cause}")));
-        fault.map_or(Ok(()), |fault| Err(Error::new(format!("the {key} command {} {}", code(command), fault.trim_end()))))
+        fault.map_or(Ok(()), |fault| {
+            Err(Error::new(format!("the {key} command {} {}", code(command), fault.trim_end())))
+        })
     }
 
     /// A new, numbered folder under `logs/NAME`, so that no log is ever overwritten.

@@ -145,8 +145,11 @@ fn a_state_of_version_1_resumes() {
     let run = team.go(&[]);
     assert_ended(&run, 0, "one done, two done, three done");
     assert_eq!(team.started(), "two three");
-    assert_says(&team.prompt("two", 1), &["The types are in a/types.", "failed: the verify command", "- No error handling."]);
-    assert_says(&run.stdout, &["1m 35s", "$2.50\n"]);
+    assert_says(
+        &team.prompt("two", 1),
+        &["The types are in a/types.", "failed: the verify command", "- No error handling."],
+    );
+    assert_says(&run.stdout, &["1m 36s", "$2.50\n"]);
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn a_chain_runs_in_order_and_closes() {
     assert_says(&run.stderr, &["] `one` started (a, sonnet): Build one\n", "] `three` is done\n"]);
     let is_timeless = |line: &&str| !line.contains('$');
     insta::assert_snapshot!(run.stdout.lines().filter(is_timeless).collect::<Vec<_>>().join("\n"));
-    assert_says(&run.stdout, &["s    $0.25\n", "s    $0.75\n"]);
+    assert_says(&run.stdout, &[" $0.25\n", " $0.75\n"]);
     assert_eq!(team.git(&["log", "--format=%D"]), "HEAD -> main\n");
     assert_ended(&team.go(&[]), 0, "one done, two done, three done");
 }
@@ -108,7 +108,10 @@ fn a_failed_verify_is_tried_again_and_told_why() {
     assert_ended(&team.go(&[]), 0, "one done");
     assert_eq!(team.started(), "one one");
     assert!(!team.prompt("one", 1).contains("tried before"));
-    assert_says(&team.prompt("one", 2), &["The last try failed: the verify command `cat a/needed` failed", "No such file"]);
+    assert_says(
+        &team.prompt("one", 2),
+        &["The last try failed: the verify command `cat a/needed` failed", "No such file"],
+    );
 }
 
 #[test]
