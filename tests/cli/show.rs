@@ -289,7 +289,7 @@ fn the_longest_chain_does_not_overflow_the_stack() {
         |at: usize| format!("- {{id: {at}, subject: Do, owner: {}, blocked_by: {}}}\n", ["a", "b"][at % 2], at - 1);
     let plan =
         format!("{PAIR}tasks:\n- {{id: 0, subject: Do, owner: a}}\n{}", (1..100_000).map(task).collect::<String>());
-    // The other formats walk no edge that these two do not.
+    // Two formats, since a debug build takes seconds for each. Only the page adds a walk of the graph to what all share.
     assert!(show(&plan, "text").contains("33333h 20m"));
     let page = show(&plan, "html");
     assert!(page.contains("first 1,000 tasks") && page.len() < 2 << 20);

@@ -1,4 +1,4 @@
-// Takes docs/show.png.
+// Takes docs/show.png: `npm run screenshot`, after `cargo build`.
 
 import { join } from "node:path";
 import { launch, open, SMALL, show } from "./support.js";
