@@ -27,6 +27,8 @@ pub struct Tree {
     rows: Vec<Row>,
     /// The walk stopped at `MOST_WALKED`.
     partial: bool,
+    /// Under `--no-repo`, where every path looks new.
+    unread: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -94,14 +96,15 @@ impl Tree {
             let (folder, name) = split_at_wildcard(glob);
             root.add(folder, File { name: name.to_owned(), standing: standing(&example), exists: false });
         }
-        let mut walk = checked.plan.project.repo.walk("");
+        let repo = &checked.plan.project.repo;
+        let mut walk = repo.walk("");
         for item in walk.by_ref().take(MOST_WALKED).filter(|item| !item.is_folder) {
             let (folder, name) = split_last(&item.name);
             root.add(folder, File { name: name.to_owned(), standing: standing(&item.name), exists: true });
         }
         let mut rows = root.rows(&mut { MOST_ROWS }, 0);
         open_mixed_folders(&mut rows);
-        Self { shares: shares(&root.tally), rows, partial: walk.next().is_some() }
+        Self { shares: shares(&root.tally), rows, partial: walk.next().is_some(), unread: repo.is_folder("").is_none() }
     }
 }
 

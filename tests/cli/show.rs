@@ -269,6 +269,25 @@ fn a_handoff_runs_from_whoever_writes_first() {
 }
 
 #[test]
+fn the_page_names_no_file_that_is_ignored_or_that_it_was_told_not_to_read() {
+    let scratch = Scratch::repo(&[(".gitignore", "secret.txt"), ("secret.txt", ""), ("a/known.rs", ""), (FILE, PAIR)]);
+    let named = |page: String| ["secret.txt", "known.rs", "<i>new</i>"].map(|text| page.contains(text));
+    assert_eq!(named(scratch.run(&["show", FILE, "--format", "html"]).success()), [false, true, true]);
+    assert_eq!(named(scratch.run(&["show", FILE, "--format", "html", "--no-repo"]).success()), [false; 3]);
+}
+
+#[test]
+fn the_shortest_and_the_longest_estimates_are_shown() {
+    for (estimate, shown) in [("1ns", "1s"), ("3650days", "87600h")] {
+        let plan = format!("{PAIR}tasks: [{{id: only, subject: Do, owner: a, estimate: {estimate}}}]");
+        for format in ["text", "mermaid", "dot", "html"] {
+            let text = show(&plan, format);
+            assert!(text.contains(shown) && !text.contains("NaN"), "{text}");
+        }
+    }
+}
+
+#[test]
 fn a_plan_with_an_error_shows_nothing_and_no_plan_is_overwritten() {
     let scratch = Scratch::new();
     scratch.write("page.html", "kept");
