@@ -133,7 +133,8 @@ mod tests {
 
     #[test]
     fn each_change_starts_at_its_version() {
-        let changes: [(&str, &str, fn(&Client) -> bool); 7] = [
+        type Holds = fn(&Client) -> bool;
+        let changes: [(&str, &str, Holds); 7] = [
             ("2.1.74", "2.1.75", |client| client.messages == Messages::Addressed),
             ("2.1.169", "2.1.170", |client| client.models.contains(&"fable".to_owned())),
             ("2.1.177", "2.1.178", |client| !client.team_tools),

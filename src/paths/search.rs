@@ -188,9 +188,9 @@ impl<'a> Search<'a> {
         let (a, b) = (&self.a[place.a], &self.b[place.b]);
         match (a, b) {
             (Token::End, _) | (_, Token::End) => return,
-            (Token::Char(c), other) | (other, Token::Char(c)) => {
+            (Token::Char(c), _) | (_, Token::Char(c)) => {
                 let opens_name_late = *c == '.' && place.segment == Segment::Empty && self.skips_star(place);
-                if !(self.readable && opens_name_late) && !matches!(other, Token::Char(other) if other != c) {
+                if !(self.readable && opens_name_late) {
                     alphabet.push(*c);
                 }
                 return;

@@ -72,7 +72,8 @@ impl Excerpt {
         };
         let mut windows: Vec<Range<usize>> = marks.iter().map(marked).map(around).collect();
         if line.len() <= LONGEST_LINE || marks.is_empty() {
-            windows = Vec::from([line.start..line.end.min(line.start + LONGEST_LINE)]);
+            windows.clear();
+            windows.push(line.start..line.end.min(line.start + LONGEST_LINE));
         }
         windows.sort_by_key(|window| window.start);
 
