@@ -53,14 +53,21 @@ pub(crate) struct Finding {
     pub ceiling: Option<Severity>,
 }
 
-/// Text edits that mend a finding.
+/// What would mend a finding. `fix` works out how to write it into the plan's text.
 #[derive(Clone, Debug)]
-pub(crate) struct Fix {
-    /// Whether the edits leave the plan's meaning as it was.
-    #[expect(dead_code)]
-    pub safe: bool,
-    pub edits: Vec<(Span, String)>,
+pub(crate) enum Fix {
+    /// Put the marked text in quotes.
+    Quote,
+    /// Write this in place of the marked key or value. It is `safe` if it means the same.
+    Value { text: String, safe: bool },
+    /// Replace text that is no value, such as indentation.
+    Edits { title: &'static str, edits: Vec<Edit> },
+    /// Add `!` entries to the owner at this position in `Ownership::sets`.
+    CarveOut { owner: usize, added: Vec<String> },
 }
+
+/// The new text for a span.
+pub(crate) type Edit = (Span, String);
 
 impl Fault {
     pub fn at(self, span: Span, message: impl Into<String>) -> Finding {
@@ -109,12 +116,16 @@ impl Finding {
         Self { ceiling: Some(ceiling), ..self }
     }
 
-    /// Mends the finding by rewriting the marked text to something that means the same.
+    pub fn fix(self, fix: Fix) -> Self {
+        Self { fix: Some(fix), ..self }
+    }
+
+    /// Mends the finding by rewriting the marked value to something that means the same.
     pub fn safe_fix(self, replacement: impl Into<String>) -> Self {
         self.replacing(replacement.into(), true)
     }
 
-    /// Mends the finding by rewriting the marked text to what was probably meant.
+    /// Mends the finding by rewriting the marked value to what was probably meant.
     pub fn unsafe_fix(self, replacement: impl Into<String>) -> Self {
         self.replacing(replacement.into(), false)
     }
@@ -122,13 +133,13 @@ impl Finding {
     /// Offers the nearest known name, or else says `otherwise`.
     pub fn suggest(self, nearest: Option<&str>, otherwise: impl FnOnce() -> String) -> Self {
         match nearest {
-            Some(name) => self.help(format!("did you mean {}?", code(name))).unsafe_fix(crate::yaml::scalar(name)),
+            Some(name) => self.help(format!("did you mean {}?", code(name))).unsafe_fix(name),
             None => self.help(otherwise()),
         }
     }
 
-    fn replacing(self, replacement: String, safe: bool) -> Self {
-        let fix = (self.span.origin == Origin::Written).then(|| Fix { safe, edits: vec![(self.span, replacement)] });
+    fn replacing(self, text: String, safe: bool) -> Self {
+        let fix = (self.span.origin == Origin::Written).then_some(Fix::Value { text, safe });
         Self { fix, ..self }
     }
 }

@@ -6,6 +6,8 @@ use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -13,11 +15,13 @@ use crate::limits;
 const STRIDE: usize = 256;
 
 /// The text of one plan, with the name that findings call it by.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     name: String,
     path: Option<PathBuf>,
     text: String,
+    /// What the file's byte order mark says, if it has one.
+    marked: Option<&'static Encoding>,
     pub(crate) damage: Option<Damage>,
     index: OnceLock<Index>,
 }
@@ -28,7 +32,7 @@ pub(crate) enum Damage {
     NotUnicode,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Index {
     line_starts: Vec<usize>,
     characters_before_stride: Vec<usize>,
@@ -55,7 +59,8 @@ impl Source {
             let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
             (text.into_owned(), malformed.then_some(Damage::NotUnicode))
         };
-        Self { name: name.into(), path: None, text, damage, index: OnceLock::new() }
+        let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+        Self { name: name.into(), path: None, text, marked, damage, index: OnceLock::new() }
     }
 
     pub(crate) fn from_reader(name: impl Into<String>, reader: impl Read) -> io::Result<Self> {
@@ -67,6 +72,25 @@ impl Source {
     /// Says which file the text belongs to.
     pub(crate) fn at(self, path: &Path) -> Self {
         Self { path: Some(path.to_owned()), ..self }
+    }
+
+    /// The same file with another text.
+    pub(crate) fn rewritten(&self, text: &str) -> Self {
+        Self { path: self.path.clone(), ..Self::new(&self.name, self.encode(text)) }
+    }
+
+    /// The bytes of the file, as it was saved.
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        self.encode(&self.text)
+    }
+
+    fn encode(&self, text: &str) -> Vec<u8> {
+        let text = if self.marked.is_some() { format!("\u{feff}{text}") } else { text.to_owned() };
+        match self.marked {
+            Some(encoding) if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some(encoding) if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => text.into_bytes(),
+        }
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -1,12 +1,12 @@
 //! `teamplan check`
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
 use super::plans::{self, Plan};
-use super::{Exit, output};
+use super::{Exit, fix, is_standard_input, output};
 use crate::error::Result;
 use crate::project::Options;
 use crate::report::{Report, Summary, github, human, json, sarif, short};
@@ -22,6 +22,8 @@ pub struct Arguments {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    fixing: fix::Arguments,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -43,13 +45,15 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let mut reports = Vec::new();
     for plan in plans::on_disk(&arguments.paths, options)? {
         match plan {
-            Ok(Plan { project, source }) => reports.push(project.check(source)),
+            Ok(Plan { project, source }) => reports.push(arguments.fixing.check(&project, source, &mut exit)),
             // The other plans are still checked.
             Err(error) => exit = output::fail(&error),
         }
     }
-    if !reports.is_empty() {
-        output::print(&render(&reports, arguments.format))?;
+    if arguments.fixing.takes_output(arguments.paths.iter().any(|path| is_standard_input(path))) {
+        output::remark(&render(&reports, arguments.format, &io::stderr()));
+    } else if !reports.is_empty() {
+        output::print(&render(&reports, arguments.format, &io::stdout()))?;
     }
     let summary = Summary::of(&reports);
     let fails = summary.errors > 0 || (arguments.strict && summary.warnings > 0);
@@ -58,10 +62,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     Ok(exit.max(if fails { Exit::PlanAtFault } else { Exit::Fine }))
 }
 
-fn render(reports: &[Report], format: Format) -> String {
+fn render(reports: &[Report], format: Format, stream: &impl IsTerminal) -> String {
     match format {
         Format::Human => {
-            let in_colour = output::in_colour(&io::stdout());
+            let in_colour = output::in_colour(stream);
             let findings: String = reports.iter().map(|report| human::render(report, in_colour)).collect();
             format!("{findings}{}\n", Summary::of(reports))
         }

@@ -4,6 +4,7 @@ mod audit;
 mod check;
 mod emit;
 mod explain;
+mod fix;
 mod guard;
 mod output;
 mod owner;

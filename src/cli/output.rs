@@ -10,9 +10,9 @@ use crate::project::folder_of;
 use crate::words::printable_lines;
 
 /// Writes a result to standard output. A reader that has left, such as `head`, is no error.
-pub fn print(text: &str) -> Result<()> {
+pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write the output: {cause}")))
         }

@@ -1,7 +1,9 @@
 //! Matches the keys of one mapping to the known ones.
 
+use rustc_hash::FxHashSet;
+
 use super::Unread;
-use super::keys::Keys;
+use super::keys::{self, Keys};
 use super::values::Reader;
 use crate::finding::Fault;
 use crate::source::Span;
@@ -28,21 +30,27 @@ impl<'a> Fields<'a> {
         let span = pairs.first().map(|pair| pair.key.span).filter(|key| node.span.range().contains(&key.start()));
         let span = span.unwrap_or(node.span);
         let mut fields = Self { reader, keys, span, pairs: vec![None; keys.known.len()], unread: Unread::default() };
-        for pair in pairs.iter() {
-            if fields.reader.is_over_limit {
-                return None;
+        let mut unknown = Vec::new();
+        pairs.iter().for_each(|pair| fields.place(pair, &mut unknown));
+        if !unknown.is_empty() {
+            let slot = |pair: &Pair| Some((pair.mapping, keys.known[keys.position(pair.key.text()?)?]));
+            let mut given = pairs.iter().filter_map(slot).collect();
+            for (name, pair) in unknown {
+                if fields.reader.is_over_limit {
+                    return None;
+                }
+                fields.unknown(name, pair, &mut given);
             }
-            fields.place(pair);
         }
         Some(fields)
     }
 
-    fn place(&mut self, pair: &'a Pair) {
+    fn place(&mut self, pair: &'a Pair, unknown: &mut Vec<(&'a str, &'a Pair)>) {
         let Some(name) = pair.key.text().map(str::trim) else {
             self.reader.mismatch::<()>(&pair.key, "a key is a word", None);
             return;
         };
-        if name.starts_with("x-") || name.starts_with("X-") || name == "$schema" {
+        if keys::is_ignored(name) {
             return;
         }
         if pair.key.text().is_some_and(|key| key.starts_with('\u{a0}')) {
@@ -51,10 +59,7 @@ impl<'a> Fields<'a> {
             return self.reader.report(finding.help("indent with spaces"));
         }
         let known = self.keys.known;
-        let exact = known.iter().position(|key| *key == name);
-        let Some(slot) = exact.or_else(|| known.iter().position(|key| same_name(key, name))) else {
-            return self.unknown(name, pair.key.span);
-        };
+        let Some(slot) = self.keys.position(name) else { return unknown.push((name, pair)) };
         match self.pairs[slot] {
             None => self.pairs[slot] = Some(pair),
             Some(first) if first.mapping == pair.mapping && first.key.span != pair.key.span => {
@@ -68,13 +73,20 @@ impl<'a> Fields<'a> {
         }
     }
 
-    fn unknown(&mut self, name: &str, span: Span) {
+    /// `given` has the known keys of each mapping, with those that a fix would make.
+    fn unknown(&mut self, name: &str, pair: &Pair, given: &mut FxHashSet<(usize, &str)>) {
         let Keys { of, known, elsewhere } = self.keys;
         let renamed = elsewhere.iter().find(|(other, _)| same_name(other, name)).map(|(_, key)| *key);
         let meant = renamed.or_else(|| nearest(name, known.iter().copied()));
-        let finding = Fault::Shape.at(span, format!("{} is not a key of {of}", code(name))).label("unknown key");
+        let finding =
+            Fault::Shape.at(pair.key.span, format!("{} is not a key of {of}", code(name))).label("unknown key");
         let all = || format!("the keys are {}; start a key of your own with `x-`", known.join(", "));
-        self.reader.report(finding.suggest(meant, all));
+        self.reader.report(match meant {
+            Some(key) if !given.insert((pair.mapping, key)) => {
+                finding.help(format!("did you mean `{key}`? It is given too, so join the two"))
+            }
+            _ => finding.suggest(meant, all),
+        });
         if let Some(key) = meant {
             self.doubt(key);
         }
@@ -119,12 +131,7 @@ impl<'a> Fields<'a> {
     where
         I: IntoIterator<Item = T>,
     {
-        let node = &self.pair(key)?.value;
-        let items = match &node.value {
-            Value::List(items) => items,
-            _ if node.is_null() => &[][..],
-            _ => std::slice::from_ref(node),
-        };
+        let items = self.pair(key)?.value.items();
         let mut values = Vec::with_capacity(items.len());
         for item in items {
             if self.reader.is_over_limit {

@@ -1,5 +1,7 @@
 //! The keys that each mapping of a plan may hold.
 
+use crate::words::same_name;
+
 #[derive(Debug)]
 pub struct Keys {
     /// The mapping, as messages call it.
@@ -7,6 +9,19 @@ pub struct Keys {
     pub known: &'static [&'static str],
     /// What other tools call a key, and what it is here.
     pub elsewhere: &'static [(&'static str, &'static str)],
+}
+
+impl Keys {
+    /// Where a key is in `known`, however it is spelt.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        let exact = self.known.iter().position(|key| *key == name);
+        exact.or_else(|| self.known.iter().position(|key| same_name(key, name)))
+    }
+}
+
+/// Whether a key is the writer's own, which any mapping may hold.
+pub fn is_ignored(name: &str) -> bool {
+    name.starts_with("x-") || name.starts_with("X-") || name == "$schema"
 }
 
 pub const PLAN: Keys = Keys {

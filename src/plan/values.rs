@@ -11,7 +11,7 @@ use crate::limits;
 use crate::paths::{BadEntry, Entry, split_list};
 use crate::source::{Origin, Span, Spanned};
 use crate::words::{code, codes, nearest, same_name};
-use crate::yaml::{self, Node, Value};
+use crate::yaml::{Node, Value};
 
 /// Ten years. Sums of durations then cannot overflow.
 const LONGEST_DURATION: Duration = Duration::from_secs(10 * 365 * 24 * 60 * 60);
@@ -213,7 +213,7 @@ impl Reader {
         let subject = if text.is_empty() { "this entry".to_owned() } else { code(&text.value) };
         let finding = Finding { help: bad.help, ..fault.at(text.span, format!("{subject} {}", bad.problem)) };
         self.refuse(match bad.corrected {
-            Some(corrected) => finding.unsafe_fix(yaml::scalar(&corrected)),
+            Some(corrected) => finding.unsafe_fix(corrected),
             None => finding,
         })
     }

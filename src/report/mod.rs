@@ -17,6 +17,7 @@ use crate::finding::{Finding, Fix, Severity};
 use crate::project::Checked;
 use crate::rules::{self, Judged};
 use crate::source::{Source, Span};
+use crate::yaml;
 
 /// The most characters of a corrected line to show on either side of the correction.
 const CORRECTION_MARGIN: usize = 80;
@@ -55,7 +56,6 @@ pub struct Diagnostic {
     #[serde(skip)]
     pub(crate) label: Option<String>,
     #[serde(skip)]
-    #[expect(dead_code)]
     pub(crate) fix: Option<Fix>,
 }
 
@@ -171,12 +171,18 @@ impl Diagnostic {
 
 /// The marked line as it reads once the fix is made.
 fn corrected_line(source: &Source, fix: &Fix, marked: Span) -> Option<String> {
-    let (_, replacement) = fix.edits.iter().find(|(span, _)| *span == marked)?;
-    let (line, edit) = (source.line_around(marked.start()), marked.range());
+    let written = &source.text()[marked.range()];
+    let (span, replacement) = match fix {
+        Fix::Quote => (marked, yaml::quoted(written)),
+        Fix::Value { text, .. } => (marked, yaml::scalar_like(written, text)),
+        Fix::Edits { edits, .. } => edits.iter().find(|(span, _)| span.start() == marked.start())?.clone(),
+        Fix::CarveOut { .. } => return None,
+    };
+    let (line, edit) = (source.line_around(marked.start()), span.range());
     let (before, after) = (source.text().get(line.start..edit.start)?, source.text().get(edit.end..line.end)?);
     let cut = before.char_indices().nth_back(CORRECTION_MARGIN).map(|(at, _)| format!("…{}", &before[at..]));
     let after = crate::words::shorten(after, CORRECTION_MARGIN);
-    let replacement = crate::words::shorten(replacement, crate::limits::ENTRY_CHARACTERS);
+    let replacement = crate::words::shorten(&replacement, crate::limits::ENTRY_CHARACTERS);
     Some(format!("{} │ {}{replacement}{after}", source.position(edit.start).0, cut.as_deref().unwrap_or(before)))
 }
 

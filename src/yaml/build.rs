@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureStyle};
 use rustc_hash::FxHashMap;
 
 use super::{Node, Pair, Value, mistakes};
@@ -107,8 +107,9 @@ impl Builder<'_> {
                 Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                     let (first_child, total_before) = (self.children.len(), self.total);
                     self.count(Size { nodes: 1, bytes: 0, depth: 1 }, span)?;
+                    let is_block_list = matches!(event, Event::SequenceStart { style: StructureStyle::Block, .. });
                     self.open.push(Open {
-                        start: span.start(),
+                        start: if is_block_list { self.first_dash(span.start()) } else { span.start() },
                         anchor: anchor_id,
                         first_child,
                         total_before,
@@ -136,6 +137,15 @@ impl Builder<'_> {
     fn span(&self, range: std::ops::Range<usize>) -> Span {
         let start = self.text.floor_char_boundary(range.start);
         Span::new(start..self.text.ceil_char_boundary(range.end.min(self.text.len())).max(start))
+    }
+
+    /// The parser starts a list that is indented no further than its key after the dash, where its first item starts.
+    fn first_dash(&self, start: usize) -> usize {
+        let (before, after) = self.text.split_at(start);
+        if after.strip_prefix('-').is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace)) {
+            return start;
+        }
+        start - before.rsplit(['\n', '\r']).next().unwrap_or(before).trim_start().len()
     }
 
     fn count(&mut self, size: Size, span: Span) -> Result<(), Fatal> {

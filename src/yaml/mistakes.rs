@@ -1,7 +1,6 @@
 //! Messages for the ways in which people get YAML wrong.
 
-use super::quoted;
-use crate::finding::{Fault, Finding, Fix};
+use crate::finding::{Edit, Fault, Finding, Fix};
 use crate::source::Span;
 use crate::words::{code, nearest};
 
@@ -17,13 +16,16 @@ pub fn needs_quotes(text: &str, span: Span) -> Finding {
         _ => "inside `[…]` or `{…}`, YAML reads braces and brackets as structure".to_owned(),
     };
     let finding = Fault::Syntax.at(span, format!("{} needs quotes: {reading}", code(value)));
-    finding.label("unquoted").help("quote it").safe_fix(quoted(value))
+    finding.label("unquoted").help("quote it").fix(Fix::Quote)
 }
 
 pub fn tag(text: &str, span: Span) -> Finding {
     let finding =
         Fault::Syntax.at(span, format!("{} is a YAML tag, which a plan cannot hold", code(&text[span.range()])));
-    finding.help("remove the tag, or quote the value if the `!` is part of it").unsafe_fix("")
+    let after = text[span.range().end..].trim_start_matches(' ');
+    let edits = vec![(Span::new(span.start()..text.len() - after.len()), String::new())];
+    let help = "remove the tag, or quote the value if the `!` is part of it";
+    finding.help(help).fix(Fix::Edits { title: "remove the tag", edits })
 }
 
 pub fn unknown_alias(text: &str, span: Span, anchors: &[String]) -> Finding {
@@ -32,11 +34,15 @@ pub fn unknown_alias(text: &str, span: Span, anchors: &[String]) -> Finding {
     let message =
         format!("{} is a YAML alias, and no anchor {} is complete above it", code(alias), code(format!("&{name}")));
     let finding = Fault::Syntax.at(span, message);
+    let help = "define the anchor first, or quote the value if it is a glob";
     match nearest(name, anchors.iter().map(String::as_str).filter(|anchor| *anchor != name)) {
         Some(meant) => {
-            finding.help(format!("did you mean {}?", code(format!("*{meant}")))).unsafe_fix(format!("*{meant}"))
+            let fix = Fix::Edits { title: "name the nearest anchor", edits: vec![(span, format!("*{meant}"))] };
+            finding.help(format!("did you mean {}?", code(format!("*{meant}")))).fix(fix)
         }
-        None => finding.help("define the anchor first, or quote the value if it is a glob").unsafe_fix(quoted(alias)),
+        None if anchors.is_empty() => finding.help(help).unsafe_fix(alias),
+        // In a plan that uses anchors it is probably meant for one, and quotes would turn it into a path.
+        None => finding.help(help),
     }
 }
 
@@ -65,7 +71,7 @@ pub fn not_yaml(text: &str, span: Span, complaint: &str) -> Finding {
             let what = if text[first.range()].contains('\t') { "a tab" } else { "a no-break space" };
             let finding =
                 Fault::Syntax.at(*first, format!("this line is indented with {what}, and YAML allows only spaces"));
-            return Finding { fix: Some(Fix { safe: false, edits }), ..finding.help("indent with spaces") };
+            return finding.help("indent with spaces").fix(Fix::Edits { title: "indent with spaces", edits });
         }
     }
     Fault::Syntax
@@ -77,7 +83,7 @@ fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t', '\u{a0}']).len()]
 }
 
-fn reindent(text: &str) -> Vec<(Span, String)> {
+fn reindent(text: &str) -> Vec<Edit> {
     let (mut edits, mut start) = (Vec::new(), 0);
     for line in text.split_inclusive(['\n', '\r']) {
         let indent = indentation(line);

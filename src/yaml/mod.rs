@@ -12,6 +12,7 @@ pub use write::write;
 use crate::finding::{Fault, Finding};
 use crate::limits;
 use crate::source::{Damage, Source, Span};
+use crate::words::same_name;
 
 /// Cloning is cheap: an alias shares its anchor's children.
 #[derive(Clone, Debug)]
@@ -62,8 +63,25 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        let Value::Map(pairs) = &self.value else { return None };
-        pairs.iter().find(|pair| pair.key.text() == Some(key)).map(|pair| &pair.value)
+        self.pairs().iter().find(|pair| pair.key.text() == Some(key)).map(|pair| &pair.value)
+    }
+
+    /// The pair that a plan reads for a key, however the key is spelt.
+    pub fn field(&self, key: &str) -> Option<&Pair> {
+        self.pairs().iter().find(|pair| pair.key.text().is_some_and(|text| same_name(text, key)))
+    }
+
+    pub fn pairs(&self) -> &[Pair] {
+        if let Value::Map(pairs) = &self.value { pairs } else { &[] }
+    }
+
+    /// The items of a list. One value stands for a list of one, and nothing for an empty list.
+    pub fn items(&self) -> &[Self] {
+        match &self.value {
+            Value::List(items) => items,
+            _ if self.is_null() => &[],
+            _ => std::slice::from_ref(self),
+        }
     }
 }
 
@@ -112,6 +130,15 @@ pub fn scalar(text: &str) -> String {
         && text.chars().all(|c| c.is_alphanumeric() || "_-./*".contains(c))
         && !text.eq_ignore_ascii_case("null");
     if is_plain { text.to_owned() } else { quoted(text) }
+}
+
+/// Like [`scalar`], in the kind of quotes that `model` has. A plan in JSON then stays JSON.
+pub fn scalar_like(model: &str, text: &str) -> String {
+    match model.chars().next() {
+        Some('\'') if !text.contains(char::is_control) => format!("'{}'", text.replace('\'', "''")),
+        Some('"') => quoted(text),
+        _ => scalar(text),
+    }
 }
 
 pub fn quoted(text: &str) -> String {

@@ -5,6 +5,7 @@ mod audit;
 mod check;
 mod docs;
 mod emit;
+mod fix;
 mod fixtures;
 mod guard;
 #[cfg(unix)]

@@ -4,7 +4,6 @@ use crate::finding::Finding;
 use crate::paths::PathSet;
 use crate::rules::{Check, Context, Rule};
 use crate::words::code;
-use crate::yaml;
 
 pub const RULE: Rule = Rule {
     id: "ambiguous-path",
@@ -39,7 +38,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             let finding =
                 pair_finding([other, guessed], meeting, message).label("file or folder?").witness(&meeting.path);
             let help = "if it is a file, create it or waive this rule; if it is a folder, end it with `/`";
-            return Ok(Some(finding.help(help).unsafe_fix(yaml::scalar(&format!("{entry}/")))));
+            return Ok(Some(finding.help(help).unsafe_fix(format!("{entry}/"))));
         }
         Ok(None)
     })

@@ -5,7 +5,6 @@ use crate::repo::Item;
 use crate::rules::{Check, Context, Rule};
 use crate::source::Spanned;
 use crate::words::code;
-use crate::yaml;
 
 pub const RULE: Rule = Rule {
     id: "path-typo",
@@ -82,11 +81,7 @@ fn first_missing<'p>(context: &Context<'_>, path: &'p str) -> Option<(&'p str, &
 }
 
 fn correcting(finding: Finding, entry: &Entry, wrong: &str, right: &str) -> Finding {
-    if entry.text.contains(wrong) {
-        finding.unsafe_fix(yaml::scalar(&entry.text.replacen(wrong, right, 1)))
-    } else {
-        finding
-    }
+    if entry.text.contains(wrong) { finding.unsafe_fix(entry.text.replacen(wrong, right, 1)) } else { finding }
 }
 
 /// Whether a new name is more likely a slip for an existing one than its neighbour, as `v2` is to `v1`.

@@ -3,7 +3,6 @@ use crate::finding::Finding;
 use crate::paths::{Glob, child, split_last};
 use crate::rules::{Check, Context, Rule};
 use crate::words::code;
-use crate::yaml;
 
 pub const RULE: Rule = Rule {
     id: "shallow-glob",
@@ -34,11 +33,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                 Finding::new(set.span(&members[0]), format!("{} does not reach {}", code(entry), code(&missed)));
             let finding =
                 finding.teammate(&set.name).help("`*` stays inside one folder; `**` goes below it").witness(missed);
-            findings.push(if is_folder_glob == entry.ends_with('*') {
-                finding.unsafe_fix(yaml::scalar(&deep))
-            } else {
-                finding
-            });
+            findings.push(if is_folder_glob == entry.ends_with('*') { finding.unsafe_fix(deep) } else { finding });
         }
     }
     findings

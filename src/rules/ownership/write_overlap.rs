@@ -1,9 +1,9 @@
 use super::overlap_finding;
 use crate::client::Setting;
 use crate::config::Level;
-use crate::finding::Finding;
+use crate::finding::{Finding, Fix};
 use crate::ownership::{Overlap, Relation};
-use crate::paths::{Member, PathSet};
+use crate::paths::{Meeting, Member, PathSet};
 use crate::rules::{Check, Context, Rule};
 use crate::words::code;
 use crate::yaml;
@@ -27,28 +27,59 @@ lead is ordered with nobody.",
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let overlaps = context.overlaps.iter().filter(|overlap| overlap.relation.is_unsafe());
     let findings = overlaps.map(|overlap| {
-        let ways = [Some(carve_out(context, overlap)), edge(context, overlap), worktree(context, overlap)];
-        overlap_finding(context, overlap, "").help(ways.into_iter().flatten().collect::<Vec<_>>().join("\nor "))
+        let concession = concession(context, overlap, &overlap.meetings[0]);
+        let carving = carving(context, &overlap.meetings[0], concession.as_ref());
+        let ways = [Some(carving), edge(context, overlap), worktree(context, overlap)];
+        let help = ways.into_iter().flatten().collect::<Vec<_>>().join("\nor ");
+        let fix = concession.map(|first| carve_out(context, overlap, first));
+        Finding { fix, ..overlap_finding(context, overlap, "").help(help) }
     });
     findings.collect()
 }
 
-/// The broader entry gives way to the narrower.
-fn carve_out(context: &Context<'_>, overlap: &Overlap) -> String {
-    let ([first, second], meeting) = (overlap.owners.map(|owner| &context.ownership.sets[owner]), &overlap.meetings[0]);
+/// An owner leaves the paths of another's entry to that other.
+struct Concession {
+    owner: usize,
+    /// The `!` entry that says so.
+    entry: String,
+    is_inherited: bool,
+}
+
+/// The broader entry gives way to the narrower. Between two that are the same, only the plan's writer can choose.
+fn concession(context: &Context<'_>, overlap: &Overlap, meeting: &Meeting) -> Option<Concession> {
+    let ([first, second], sets) = (overlap.owners, &context.ownership.sets);
     let is_within = |inner: &Member, outer: &Member| {
         let outer: PathSet = [outer.clone()].into_iter().collect();
         PathSet::escapes(&inner.glob, &[&outer], &context.advice_budget) == Ok(None)
     };
     let ((broad, broad_member), (narrow, narrow_member)) =
         match (is_within(&meeting.ours, &meeting.theirs), is_within(&meeting.theirs, &meeting.ours)) {
-            (true, true) => return format!("leave {} to one of them", code(meeting.theirs.glob.text())),
+            (true, true) => return None,
             (true, false) => ((second, &meeting.theirs), (first, &meeting.ours)),
             (false, _) => ((first, &meeting.ours), (second, &meeting.theirs)),
         };
-    let entry = yaml::quoted(&format!("!{}", narrow.entry(narrow_member)));
-    let inherited = if broad.span(broad_member).is_inherited() { ", beside the pattern's entries" } else { "" };
-    format!("add `{entry}` to the `exclusive_write` of {}{inherited}", code(&broad.name))
+    let entry = format!("!{}", sets[narrow].entry(narrow_member));
+    Some(Concession { owner: broad, entry, is_inherited: sets[broad].span(broad_member).is_inherited() })
+}
+
+fn carving(context: &Context<'_>, meeting: &Meeting, concession: Option<&Concession>) -> String {
+    let Some(Concession { owner, entry, is_inherited }) = concession else {
+        return format!("leave {} to one of them", code(meeting.theirs.glob.text()));
+    };
+    let inherited = if *is_inherited { ", beside the pattern's entries" } else { "" };
+    let owner = code(&context.ownership.sets[*owner].name);
+    format!("add `{}` to the `exclusive_write` of {owner}{inherited}", yaml::quoted(entry))
+}
+
+/// Every concession of the owner that makes the first. If both gave way at once, a path could be left to neither.
+fn carve_out(context: &Context<'_>, overlap: &Overlap, first: Concession) -> Fix {
+    let (owner, mut added) = (first.owner, vec![first.entry]);
+    for next in overlap.meetings[1..].iter().filter_map(|meeting| concession(context, overlap, meeting)) {
+        if next.owner == owner && !added.contains(&next.entry) {
+            added.push(next.entry);
+        }
+    }
+    Fix::CarveOut { owner, added }
 }
 
 fn edge(context: &Context<'_>, overlap: &Overlap) -> Option<String> {

@@ -20,14 +20,15 @@ const LONGEST: usize = 64;
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
+    let is_taken = |name: &str| team.teammate(name).is_some();
     let of_teammates = team.teammates.iter().filter_map(|teammate| {
         let name = &teammate.name;
-        malformed(name, "teammate").or_else(|| reserved(name)).map(|finding| finding.teammate(name))
+        malformed(name, "teammate", is_taken).or_else(|| reserved(name)).map(|finding| finding.teammate(name))
     });
-    malformed(&team.name, "team").filter(|_| !team.name.is_empty()).into_iter().chain(of_teammates).collect()
+    malformed(&team.name, "team", |_| false).filter(|_| !team.name.is_empty()).into_iter().chain(of_teammates).collect()
 }
 
-fn malformed(name: &Text, what: &str) -> Option<Finding> {
+fn malformed(name: &Text, what: &str, is_taken: impl Fn(&str) -> bool) -> Option<Finding> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
     if name.len() <= LONGEST && name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_allowed) {
         return None;
@@ -35,8 +36,9 @@ fn malformed(name: &Text, what: &str) -> Option<Finding> {
     let finding = Finding::new(name.span, format!("{} cannot be the name of a {what}", code(&name.value)))
         .help(format!("use up to {LONGEST} letters, digits, `_` and `-`, and start with a letter or digit"));
     let words: Vec<&str> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let has_correction = name.is_ascii() && name.len() <= LONGEST && !words.is_empty();
-    Some(if has_correction { finding.unsafe_fix(words.join("-")) } else { finding })
+    let corrected = words.join("-");
+    let has_correction = name.is_ascii() && name.len() <= LONGEST && !words.is_empty() && !is_taken(&corrected);
+    Some(if has_correction { finding.unsafe_fix(corrected) } else { finding })
 }
 
 fn reserved(name: &Text) -> Option<Finding> {

@@ -1,0 +1,89 @@
+//! `teamplan check --fix`, `--unsafe-fixes` and `--diff`
+
+use std::io::{self, IsTerminal};
+
+use clap::Args;
+use similar::TextDiff;
+
+use super::{Exit, output};
+use crate::error::{Error, Result};
+use crate::fix::{self, Fixed, Fixes};
+use crate::project::Project;
+use crate::report::Report;
+use crate::source::Source;
+use crate::words::{count, printable, printable_lines};
+
+#[derive(Args)]
+#[group(id = "fixing")]
+pub struct Arguments {
+    /// Make the fixes that cannot change a plan's meaning, and report what is left
+    #[arg(long)]
+    fix: bool,
+    /// Like --fix, with the fixes that guess what was meant
+    #[arg(long)]
+    unsafe_fixes: bool,
+    /// Print the fixes as a diff, and change no file
+    #[arg(long)]
+    diff: bool,
+}
+
+impl Arguments {
+    /// Checks a plan, after the fixes that were asked for. A file that is left unfixed raises `exit`.
+    pub fn check(&self, project: &Project, source: Source, exit: &mut Exit) -> Report {
+        if !self.is_on() {
+            return project.check(source);
+        }
+        let fixed = fix::apply(project, source.clone(), if self.unsafe_fixes { Fixes::All } else { Fixes::Safe });
+        let saved = if self.diff { show(&source, &fixed) } else { save(&source, &fixed) };
+        let outcome = saved.unwrap_or_else(|error| output::fail(&error));
+        *exit = outcome.max(*exit);
+        // If the file is as it was, so are its findings.
+        if outcome == Exit::Fine { fixed.report } else { project.check(source) }
+    }
+
+    /// Whether standard output holds a diff or a mended plan, which leaves standard error for the findings.
+    pub fn takes_output(&self, reads_standard_input: bool) -> bool {
+        self.diff || (self.is_on() && reads_standard_input)
+    }
+
+    fn is_on(&self) -> bool {
+        self.fix || self.unsafe_fixes || self.diff
+    }
+}
+
+fn save(original: &Source, fixed: &Fixed) -> Result<Exit> {
+    match original.path() {
+        None if original.damage.is_some() => {
+            return Err(Error::new("cannot fix standard input: it is too large, or not text"));
+        }
+        None => print(&fixed.report.source.bytes())?,
+        Some(_) if fixed.count == 0 => {}
+        Some(path) if !path.is_file() => {
+            return Err(Error::file("fix", path, "it is not a regular file; pass `-` to fix a stream"));
+        }
+        Some(path) => output::replace_file(path, &fixed.report.source.bytes())?,
+    }
+    if fixed.count > 0 {
+        output::remark(&format!("{}: fixed {}\n", printable(original.name()), count(fixed.count, "finding")));
+    }
+    Ok(Exit::Fine)
+}
+
+fn show(original: &Source, fixed: &Fixed) -> Result<Exit> {
+    if fixed.count == 0 {
+        return Ok(Exit::Fine);
+    }
+    // With its byte order mark, so that `patch` finds the first line. A diff of UTF-16 is only for reading.
+    let text = |source: &Source| String::from_utf8(source.bytes()).unwrap_or_else(|_| source.text().to_owned());
+    let (old, new, name) = (text(original), text(&fixed.report.source), printable(original.name()));
+    print(TextDiff::from_lines(&old, &new).unified_diff().header(&name, &name).to_string().as_bytes())?;
+    Ok(Exit::PlanAtFault)
+}
+
+/// A program gets the bytes as they are, and a terminal nothing that it would obey.
+fn print(bytes: &[u8]) -> Result<()> {
+    if io::stdout().is_terminal() {
+        return output::print(&printable_lines(&Source::new("", bytes).text().replace("\r\n", "\n")));
+    }
+    output::print(bytes)
+}

@@ -1,0 +1,87 @@
+//! Turns what would mend a finding into edits of the plan's text.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::carve;
+use super::layout::Layout;
+use super::uses::Uses;
+use crate::finding::{Edit, Fix};
+use crate::project::{Project, Resolved};
+use crate::report::Diagnostic;
+use crate::source::{Source, Span};
+use crate::words::{code, codes, same_name};
+use crate::yaml::{Node, Value};
+
+pub struct Repair {
+    /// What it does, in a few words.
+    #[expect(dead_code)]
+    pub title: String,
+    /// Whether it leaves the plan's meaning as it was.
+    pub is_safe: bool,
+    pub edits: Vec<Edit>,
+}
+
+pub struct Mender<'a> {
+    project: &'a Project,
+    source: &'a Arc<Source>,
+    /// `None` if the text is not YAML.
+    tree: Option<(&'a Node, Uses<'a>)>,
+    plan: OnceCell<Option<Resolved>>,
+}
+
+impl<'a> Mender<'a> {
+    /// `root` is the tree of `source`, if it has one.
+    pub fn new(project: &'a Project, source: &'a Arc<Source>, root: Option<&'a Node>) -> Self {
+        Self { project, source, tree: root.map(|root| (root, Uses::new(root))), plan: OnceCell::new() }
+    }
+
+    /// `None` if the finding has no fix, or if there is no way to write it that changes nothing else.
+    pub fn repair(&self, diagnostic: &Diagnostic) -> Option<Repair> {
+        let marked = diagnostic.place.span;
+        match diagnostic.fix.as_ref()? {
+            Fix::Quote => self.quote(marked),
+            Fix::Value { text, safe } => self.replace(marked, text, *safe),
+            Fix::Edits { title, edits } => {
+                Some(Repair { title: (*title).to_owned(), is_safe: false, edits: edits.clone() })
+            }
+            Fix::CarveOut { owner, added } => self.carve_out(*owner, added),
+        }
+    }
+
+    fn quote(&self, marked: Span) -> Option<Repair> {
+        let mut found = self.tree.as_ref()?.1.starting_at(marked.start());
+        // The value may go on below the marked line. Double quotes fold those lines just as their absence does.
+        let span = found.find(|found| matches!(found.node.value, Value::Unquoted(_)))?.node.span;
+        let escaped = self.source.text()[span.range()].replace('\\', "\\\\").replace('"', "\\\"");
+        Some(Repair {
+            title: "put it in quotes".to_owned(),
+            is_safe: true,
+            edits: vec![(span, format!("\"{escaped}\""))],
+        })
+    }
+
+    fn replace(&self, marked: Span, text: &str, means_the_same: bool) -> Option<Repair> {
+        let uses = self.tree.as_ref()?.1.of(marked);
+        let first = uses.clone().next()?;
+        // `model: &m claude-opus-5` may be shortened, but not if `prompt: *m` reads it too.
+        let has_one_meaning =
+            uses.filter_map(|found| found.key).all(|key| first.key.is_some_and(|first| same_name(first, key)));
+        Some(Repair {
+            title: format!("write {}", code(text)),
+            is_safe: means_the_same && has_one_meaning,
+            edits: vec![Layout(self.source).replace_value(first.node, text)?],
+        })
+    }
+
+    fn carve_out(&self, owner: usize, added: &[String]) -> Option<Repair> {
+        let (root, uses) = self.tree.as_ref()?;
+        let plan = self.plan.get_or_init(|| self.project.resolve(self.source, &mut Vec::new())).as_ref()?;
+        let name = code(&plan.ownership.sets[owner].name);
+        Some(Repair {
+            title: format!("add {} to the `exclusive_write` of {name}", codes(added, "and")),
+            is_safe: false,
+            edits: carve::edits(plan, root, uses, owner, added)?,
+        })
+    }
+}
