@@ -19,10 +19,14 @@ pub struct Client {
     pub version: Version,
     /// Whether it has `TeamCreate` and `TeamDelete`.
     pub team_tools: bool,
+    /// Whether it was seen to run workflow scripts.
+    pub workflows: bool,
     pub messages: Messages,
     honours: Vec<Setting>,
     pub models: Vec<String>,
     pub env: BTreeMap<String, String>,
+    #[serde(default)]
+    full_ids: BTreeMap<String, String>,
     #[serde(default)]
     tiers: BTreeMap<String, Tier>,
 }
@@ -63,6 +67,7 @@ pub struct Version([u32; 3]);
 #[derive(Deserialize)]
 struct Table {
     versions: Vec<toml::Table>,
+    full_ids: BTreeMap<String, String>,
     tiers: BTreeMap<String, Tier>,
 }
 
@@ -75,7 +80,7 @@ impl Client {
             |row: &toml::Table| row["from"].as_str().and_then(|text| Version::parse(text).ok()).expect(COMPILED_IN);
         let rows = table.versions.into_iter().filter(|row| version.is_none_or(|version| from(row) <= version));
         let client: Self = rows.flatten().collect::<toml::Table>().try_into().expect(COMPILED_IN);
-        Self { version: version.unwrap_or(client.version), tiers: table.tiers, ..client }
+        Self { version: version.unwrap_or(client.version), full_ids: table.full_ids, tiers: table.tiers, ..client }
     }
 
     pub fn honours(&self, setting: Setting) -> bool {
@@ -84,6 +89,11 @@ impl Client {
 
     pub fn tier(&self, model: &str) -> Option<Tier> {
         self.tiers.get(model).copied()
+    }
+
+    /// The full id for a short name. Any other name stands for itself.
+    pub fn full_id<'a>(&'a self, model: &'a str) -> &'a str {
+        self.full_ids.get(model).map_or(model, String::as_str)
     }
 
     /// The short name for a model's name or full id, whether or not this version has that model.

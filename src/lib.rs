@@ -35,6 +35,7 @@ mod config;
 mod error;
 mod finding;
 mod fix;
+mod formats;
 mod guard;
 mod launch;
 mod limits;

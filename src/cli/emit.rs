@@ -3,10 +3,11 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::{Exit, checked_aloud, is_standard_input, output};
 use crate::error::Result;
+use crate::formats::{Format, gaps, managed, shell, workflow};
 use crate::project::{Checked, Options};
 use crate::sequence::{Session, runbook};
 use crate::words;
@@ -26,36 +27,37 @@ pub struct Arguments {
     confirm_size: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    /// Numbered calls, for a person
-    Text,
-    /// The same calls, for a program
-    Json,
-    /// A runbook for the lead
-    Markdown,
-    /// A script that needs no lead: one `claude -p` for each task
-    Headless,
-}
-
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let file = output::destination(arguments.output.as_deref(), &arguments.plan)?;
     let Some(checked) = checked_aloud(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
-    if !is_size_agreed(&checked, arguments.confirm_size, &arguments.plan) {
+    if !can_emit(&checked, arguments.format) || !is_size_agreed(&checked, arguments.confirm_size, &arguments.plan) {
         return Ok(Exit::PlanAtFault);
     }
     let text = match arguments.format {
         Format::Text => checked.sequence().to_string(),
         Format::Json => words::json(&checked.sequence()),
         Format::Markdown => runbook::render(&checked, Session::Plain),
-        Format::Headless if !super::run::can_run(&checked) => return Ok(Exit::PlanAtFault),
+        Format::Shell => shell::render(&checked)?,
         Format::Headless => crate::run::script::render(&checked)?,
+        Format::Workflow => workflow::render(&checked)?,
+        Format::ManagedAgents => managed::render(&checked)?,
     };
     file.map_or_else(|| output::print(&text), |file| output::replace_file(file, text.as_bytes()))?;
     if let Some(script) = file.filter(|_| text.starts_with("#!")) {
         output::make_executable(script)?;
     }
     Ok(Exit::Fine)
+}
+
+/// Says what a format leaves out of a plan, or why it refuses the plan.
+pub fn can_emit(checked: &Checked, format: Format) -> bool {
+    let say = |level: &str, text: &str| output::remark(&format!("{level}: {}\n", words::printable(text)));
+    let refusal = gaps::refusal(checked, format);
+    match &refusal {
+        Some(refusal) => say("error", refusal),
+        None => gaps::omissions(checked, format).iter().for_each(|omission| say("note", omission)),
+    }
+    refusal.is_none()
 }
 
 /// Says so if it is not.

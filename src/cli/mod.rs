@@ -6,6 +6,7 @@ mod emit;
 mod explain;
 mod fix;
 mod guard;
+mod launch;
 mod output;
 mod owner;
 mod patterns;
@@ -53,6 +54,9 @@ enum Command {
     Emit(emit::Arguments),
     /// Run a plan with no lead, as a `headless` script does
     Run(run::Arguments),
+    /// Make the checks of a `shell` script, and print the settings for its lead
+    #[command(hide = true)]
+    Launch(launch::Arguments),
     /// Check a plan, then show its team, schedule and cost
     Show(show::Arguments),
     /// Say who may write each path, and by which entry
@@ -108,6 +112,7 @@ pub fn main() -> ExitCode {
     let exit = match command {
         Command::Check(arguments) => check::run(&arguments, options),
         Command::Emit(arguments) => emit::run(&arguments, options),
+        Command::Launch(arguments) => launch::run(&arguments, options),
         Command::Run(arguments) => run::run(&arguments, options),
         Command::Show(arguments) => show::run(&arguments, options),
         Command::Owner(arguments) => owner::run(&arguments, options),

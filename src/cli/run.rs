@@ -8,6 +8,7 @@ use clap::Args;
 
 use super::{Exit, launch, output};
 use crate::error::Result;
+use crate::formats::Format;
 use crate::launch::Stamp;
 use crate::project::Options;
 use crate::run::{self, Request};
@@ -40,7 +41,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     // A script's plan has been through this when it was emitted.
     let is_emitted = stamp.fingerprint.is_some();
     let is_admitted = || {
-        super::emit::is_size_agreed(&launch.checked, arguments.confirm_size, &stamp.plan) && can_run(&launch.checked)
+        super::emit::is_size_agreed(&launch.checked, arguments.confirm_size, &stamp.plan)
+            && super::emit::can_emit(&launch.checked, Format::Headless)
     };
     if !is_emitted && !is_admitted() {
         return Ok(Exit::PlanAtFault);
@@ -63,11 +65,4 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         signal_hook::low_level::emulate_default_handler(signal.into()).ok();
     }
     Ok(if closing.is_success { Exit::Fine } else { Exit::PlanAtFault })
-}
-
-/// Says what a headless run would leave out of a plan, or why it refuses the plan.
-pub fn can_run(checked: &crate::Checked) -> bool {
-    let (team, say) = (&checked.plan.team, |level: &str, text: &String| output::remark(&format!("{level}: {text}\n")));
-    run::script::omissions(team).iter().for_each(|omission| say("note", omission));
-    run::script::refusal(team).inspect(|refusal| say("error", refusal)).is_none()
 }

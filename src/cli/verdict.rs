@@ -8,9 +8,8 @@ use super::{Exit, TextOrJson, checked_quietly, is_standard_input, output, read_p
 use crate::error::{Error, Result};
 use crate::plan::Criterion;
 use crate::project::Options;
-use crate::team::Team;
+use crate::team::{Task, Team};
 use crate::verdict::Verdict;
-use crate::vocabulary::Kind;
 use crate::words::{self, code, codes, printable};
 
 #[derive(Args)]
@@ -52,8 +51,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
 }
 
 fn rubric<'a>(team: &'a Team, id: &str) -> Result<&'a [Criterion]> {
-    let graded = || team.tasks.iter().filter(|task| *task.kind == Kind::Evaluate && !task.details.rubric.is_empty());
-    graded().find(|task| task.id.value == id).map(|task| &task.details.rubric[..]).ok_or_else(|| {
+    let graded = || team.tasks.iter().filter(|task| !task.rubric().is_empty());
+    graded().find(|task| task.id.value == id).map(Task::rubric).ok_or_else(|| {
         let known = codes(graded().map(|task| &task.id.value), "and");
         let known = if known.is_empty() { "none" } else { &known };
         Error::new(format!("{} is not an `evaluate` task with a rubric; the plan has {known}", code(id)))

@@ -29,7 +29,7 @@ pub struct Board<'a> {
 impl<'a> Board<'a> {
     pub fn new(checked: &'a Checked, phases: Vec<Phase>) -> Self {
         let team = &checked.plan.team;
-        let retries = team.tasks.iter().map(|task| task.details.retries.or(team.settings.retries).unwrap_or(0));
+        let retries = team.tasks.iter().map(|task| team.retries(task));
         Self { checked, phases, urgencies: schedule::urgencies(team), retries_left: retries.collect() }
     }
 

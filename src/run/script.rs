@@ -53,7 +53,12 @@ pub fn omissions(team: &Team) -> Vec<String> {
     let has_lead = lead.model.is_some() || lead.agent_type.is_some() || !lead.exclusive_write.is_empty();
     let foreground = team.teammates.iter().filter(|teammate| teammate.launch.run_in_background == Some(false));
     let foreground = codes(foreground.map(|teammate| &teammate.name.value), "and");
+    let mut details = team.tasks.iter().map(|task| &task.details);
     let omissions = [
+        (
+            details.any(|task| task.metadata.is_some() || task.active_form.is_some()),
+            "a headless run has no task list, so `metadata` and `active_form` are unused".to_owned(),
+        ),
         (has_lead, "a headless run has no lead, so `lead` is unused and nobody writes its paths".to_owned()),
         (
             !foreground.is_empty(),

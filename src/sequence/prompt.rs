@@ -15,6 +15,10 @@ pub enum Placement {
     Team,
     /// A subagent in a worktree of its own. Its last message is its report.
     Worktree,
+    /// A subagent in the shared checkout. Its last message is its report.
+    Subagent,
+    /// A hosted agent, which knows all its tasks and is handed them one at a time.
+    Thread,
 }
 
 #[derive(Serialize)]
@@ -36,6 +40,7 @@ pub struct Brief<'a> {
     setup: Option<&'a str>,
     is_on_team: bool,
     is_isolated: bool,
+    is_thread: bool,
     /// Only in a headless run, which has no lead.
     history: Option<History<'a>>,
 }
@@ -119,6 +124,7 @@ impl<'a> Brief<'a> {
             setup: team.settings.setup.as_deref().filter(|_| is_isolated),
             is_on_team: placement == Placement::Team,
             is_isolated,
+            is_thread: placement == Placement::Thread,
             history: None,
         }
     }
@@ -143,7 +149,7 @@ impl<'a> TaskBrief<'a> {
     fn new(checked: &'a Checked, task: usize) -> Self {
         let team = &checked.plan.team;
         let task = &team.tasks[task];
-        let rubric = if *task.kind == crate::vocabulary::Kind::Evaluate { &task.details.rubric[..] } else { &[] };
+        let rubric = task.rubric();
         let blocker = |blocker: &Spanned<usize>| {
             let (work, owner) = (&team.tasks[blocker.value], &team.teammates[checked.owner_of(blocker.value)]);
             let paths = if work.details.files.is_empty() { &owner.exclusive_write } else { &work.details.files };

@@ -6,7 +6,7 @@ use super::{Action, Sequence, Session, Step, calls};
 use crate::guard::wiring;
 use crate::plan::Entries;
 use crate::project::{Checked, Resolved};
-use crate::team::{Team, Teammate};
+use crate::team::{Task, Team, Teammate};
 use crate::vocabulary::Kind;
 use crate::{templates, words};
 
@@ -36,6 +36,7 @@ fn roster(team: &Team) -> Vec<Value> {
 
 pub fn render(checked: &Checked, session: Session) -> String {
     let Resolved { team, project, .. } = &checked.plan;
+    let own_retries = |task: &Task| Some(json!({"id": task.id.value, "retries": task.details.retries?}));
     let context = json!({
         "team": team.name.value,
         "goal": team.settings.description,
@@ -49,7 +50,9 @@ pub fn render(checked: &Checked, session: Session) -> String {
         "is_launched": session == Session::Launched,
         "has_worktrees": checked.plan.has_worktrees(),
         "has_evaluators": team.tasks.iter().any(|task| *task.kind == Kind::Evaluate),
-        "retries": team.settings.retries,
+        "has_team_tools": project.client.team_tools,
+        "retries": team.settings.retries.unwrap_or(0),
+        "own_retries": team.tasks.iter().filter_map(own_retries).collect::<Vec<_>>(),
         "plan_approval": calls::plan_approval(&project.client).to_string(),
         "steps": Sequence::new(checked, session).steps.iter().map(step).collect::<Vec<_>>(),
     });

@@ -24,13 +24,16 @@ struct Builder<'a> {
     steps: Vec<Step>,
     /// For each worktree teammate, the stint that is not merged yet.
     unmerged: Vec<Option<&'a Stint>>,
+    /// The evaluations that have started, and whose verdict no step has judged yet.
+    unjudged: Vec<usize>,
 }
 
 pub fn build(checked: &Checked, session: Session) -> Vec<Step> {
     let schedule = Schedule::new(checked);
     let stints = stints(checked, &schedule);
     let unmerged = vec![None; checked.plan.team.teammates.len()];
-    let mut builder = Builder { checked, plan: &checked.plan, session, steps: Vec::new(), unmerged };
+    let mut builder =
+        Builder { checked, plan: &checked.plan, session, steps: Vec::new(), unmerged, unjudged: Vec::new() };
     builder.set_up();
     builder.create_tasks(&schedule);
     builder.run(&stints);
@@ -76,11 +79,12 @@ impl<'a> Builder<'a> {
             "setup": team.settings.setup,
             "verify": team.settings.verify,
             "audit": wiring::command(self.plan, "audit"),
+            "verdict": wiring::command(self.plan, "verdict"),
             "has_worktrees": self.plan.has_worktrees(),
         });
         let note = templates::render("steps.md", &context);
         // A command keeps its line breaks, and its spaces.
-        let keeps_lines = matches!(step, "setup" | "close");
+        let keeps_lines = matches!(step, "setup" | "verdict" | "close");
         Action::Note { note: if keeps_lines { note.trim().to_owned() } else { one_line(&note) } }
     }
 
@@ -119,6 +123,7 @@ impl<'a> Builder<'a> {
             let (teammate, first) = (&team.teammates[stint.owner], &team.tasks[stint.tasks[0]]);
             let after = || first.blockers.iter().map(|blocker| blocker.value);
             for blocker in after() {
+                self.judge(blocker, if is_spawned[stint.owner] { Phase::Wake } else { Phase::Spawn });
                 let owner = self.checked.owner_of(blocker);
                 if self.unmerged[owner].is_some_and(|open| open.tasks.contains(&blocker)) {
                     self.merge(owner);
@@ -141,12 +146,22 @@ impl<'a> Builder<'a> {
                 let prompt = Brief::new(self.checked, stint.owner, &tasks, Placement::Team).render();
                 self.push(Phase::Spawn, after(), calls::spawn(self.plan, teammate, prompt, self.session));
             }
+            self.unjudged.extend(stint.tasks.iter().filter(|&&task| !team.tasks[task].rubric().is_empty()));
         }
         (0..team.teammates.len()).for_each(|owner| self.merge(owner));
+        self.unjudged.clone().into_iter().for_each(|task| self.judge(task, Phase::Shutdown));
+    }
+
+    fn judge(&mut self, task: usize, phase: Phase) {
+        let Some(at) = self.unjudged.iter().position(|&open| open == task) else { return };
+        self.unjudged.remove(at);
+        let stint = Stint { owner: self.checked.owner_of(task), tasks: vec![task] };
+        self.push(phase, [], self.note("verdict", Some(&stint)));
     }
 
     fn merge(&mut self, owner: usize) {
         let Some(stint) = self.unmerged[owner].take() else { return };
+        stint.tasks.iter().for_each(|&task| self.judge(task, Phase::Merge));
         self.push(Phase::Merge, [], self.note("merge", Some(stint)));
         for &task in &stint.tasks {
             self.push(Phase::Merge, [], calls::complete_task(&self.plan.team.tasks[task]));

@@ -172,6 +172,15 @@ impl Team {
         teammate.tasks.iter().map(|&task| &self.tasks[task])
     }
 
+    pub fn blocker_ids(&self, task: &Task) -> Vec<&str> {
+        task.blockers.iter().map(|blocker| self.tasks[blocker.value].id.as_str()).collect()
+    }
+
+    /// How many more tries a task gets after its first.
+    pub fn retries(&self, task: &Task) -> usize {
+        task.details.retries.or(self.settings.retries).unwrap_or(0)
+    }
+
     /// Whether all its tasks are `evaluate`.
     pub fn is_evaluator(&self, teammate: &Teammate) -> bool {
         !teammate.tasks.is_empty() && self.tasks_of(teammate).all(|task| *task.kind == Kind::Evaluate)
@@ -245,6 +254,11 @@ impl Teammate {
 impl Task {
     pub fn writes(&self) -> bool {
         self.kind.writes() || !self.details.files.is_empty()
+    }
+
+    /// Empty unless the task is an evaluation.
+    pub fn rubric(&self) -> &[crate::plan::Criterion] {
+        if *self.kind == Kind::Evaluate { &self.details.rubric } else { &[] }
     }
 
     /// Whether `writes` and the kind are more than a guess.

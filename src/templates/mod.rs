@@ -14,19 +14,24 @@ use crate::words;
 
 const TEMPLATES: &[(&str, &str)] = &[
     ("closing.txt", include_str!("closing.txt.jinja")),
+    ("coordinator.md", include_str!("coordinator.md.jinja")),
+    ("graph.dot", include_str!("graph.dot.jinja")),
+    ("graph.mmd", include_str!("graph.mmd.jinja")),
     ("handoff.txt", include_str!("handoff.txt.jinja")),
     ("headless.sh", include_str!("headless.sh.jinja")),
     ("history.md", include_str!("history.md.jinja")),
-    ("preview.txt", include_str!("preview.txt.jinja")),
-    ("graph.dot", include_str!("graph.dot.jinja")),
-    ("graph.mmd", include_str!("graph.mmd.jinja")),
+    ("outcome.md", include_str!("outcome.md.jinja")),
     ("page.css", include_str!("page.css")),
     ("page.html", include_str!("page.html.jinja")),
     ("page.js", include_str!("page.js")),
+    ("preview.txt", include_str!("preview.txt.jinja")),
     ("prompt.md", include_str!("prompt.md.jinja")),
+    ("rubric.md", include_str!("rubric.md.jinja")),
     ("runbook.md", include_str!("runbook.md.jinja")),
     ("script.sh", include_str!("script.sh.jinja")),
+    ("shell.sh", include_str!("shell.sh.jinja")),
     ("steps.md", include_str!("steps.md.jinja")),
+    ("workflow.js", include_str!("workflow.js.jinja")),
 ];
 
 static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {

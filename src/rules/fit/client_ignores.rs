@@ -43,9 +43,9 @@ fn ignored(context: &Context<'_>, teammate: &Teammate) -> Vec<Finding> {
             launch.effort.map(|effort| effort.span),
             "`effort`",
             "runs at the default effort",
-            "`headless`",
+            "`headless` or `managed-agents`",
         ),
-        (Setting::BashType, bash, "the `Bash` type", "gets write tools too", "`shell` or `headless`"),
+        (Setting::BashType, bash, "the `Bash` type", "gets write tools too", "`shell`, `headless` or `managed-agents`"),
     ];
     let dropped = settings.into_iter().filter(|(setting, ..)| !context.client.honours(*setting));
     let findings = dropped.filter_map(|(_, span, what, effect, formats)| {

@@ -1,0 +1,27 @@
+//! `teamplan launch`, which a `shell` script runs before it starts the lead.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Exit, output};
+use crate::error::Result;
+use crate::formats::shell;
+use crate::launch::Stamp;
+use crate::project::Options;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    stamp: Stamp,
+    /// The script that starts the team, which need not be committed
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
+    let Some(launch) = super::launch(&arguments.stamp, options)? else { return Ok(Exit::PlanAtFault) };
+    shell::check_tree(&launch.checked.plan, arguments.script.as_deref())?;
+    output::print(&format!("{}\n", launch.settings(None)?))?;
+    Ok(Exit::Fine)
+}
