@@ -7,9 +7,13 @@ mod docs;
 mod emit;
 mod fix;
 mod fixtures;
+mod formats;
 mod guard;
 #[cfg(unix)]
 mod headless;
 mod limits;
+#[cfg(unix)]
+mod shell;
 mod show;
 mod support;
+mod verdict;
