@@ -8,7 +8,6 @@ use crate::client::{Client, Setting, Version};
 use crate::error::{Error, Result};
 use crate::project::Resolved;
 use crate::shell;
-use crate::team::Teammate;
 use crate::words::{code, one_line};
 
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -32,8 +31,8 @@ fn version(program: &Path) -> Result<Version> {
         Ok((Some(status), output)) if !status.success() => format!("failed ({status}): {}", code(one_line(&output))),
         Ok((_, output)) => {
             // A wrapper may print lines of its own first.
-            let versions = output.lines().filter_map(|line| Version::parse(line.split_whitespace().next()?).ok());
-            match versions.last() {
+            let mut versions = output.lines().filter_map(|line| Version::parse(line.split_whitespace().next()?).ok());
+            match versions.next_back() {
                 Some(version) => return Ok(version),
                 None => format!("printed {}, which is no version", code(one_line(&output))),
             }
@@ -51,14 +50,16 @@ fn difference(plan: &Resolved, installed: &Client) -> Option<String> {
     if (planned.team_tools, planned.messages) != (installed.team_tools, installed.messages) {
         return Some("speaks another dialect".to_owned());
     }
-    let settings: [(Setting, &str, fn(&Teammate) -> bool); 3] = [
-        (Setting::Mode, "mode", |teammate| teammate.launch.mode.is_some()),
-        (Setting::Isolation, "isolation", |teammate| teammate.launch.isolation.is_some()),
-        (Setting::Effort, "effort", |teammate| teammate.launch.effort.is_some()),
-    ];
-    for (setting, key, is_set) in settings {
-        if planned.honours(setting) && !installed.honours(setting) && team.teammates.iter().any(is_set) {
-            return Some(format!("ignores `{key}`"));
+    for launch in team.teammates.iter().map(|teammate| &teammate.launch) {
+        let settings = [
+            (Setting::Mode, "mode", launch.mode.is_some()),
+            (Setting::Isolation, "isolation", launch.isolation.is_some()),
+            (Setting::Effort, "effort", launch.effort.is_some()),
+        ];
+        for (setting, key, is_set) in settings {
+            if is_set && planned.honours(setting) && !installed.honours(setting) {
+                return Some(format!("ignores `{key}`"));
+            }
         }
     }
     let mut models = team.teammates.iter().map(|teammate| &teammate.model).chain(&team.lead.model);

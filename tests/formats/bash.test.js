@@ -37,7 +37,7 @@ test("both scripts pass ShellCheck", () => {
 test("neither script has a construct that is newer than Bash 3.2", () => {
   for (const [construct, example] of NEWER) assert.match(example, construct);
   for (const script of scripts) {
-    const code = script.replace(/^( +cat <<'(\w+)')\n[^]*?^\2$/gm, "$1").replace(/^ *#.*/gm, "");
+    const code = script.replace(/^( +cat <<'(\w+)')\n.*?^\2$/gms, "$1").replace(/^ *#.*/gm, "");
     assert.match(code, /^exec /m);
     for (const [construct] of NEWER) assert.doesNotMatch(code, construct);
   }

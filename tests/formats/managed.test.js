@@ -41,5 +41,5 @@ test("an unknown field or model does not compile", () => {
     ["AgentCreateParams", { ...requests[0].body, blocked_by: [] }],
     ["Listed<BetaManagedAgentsModel>", "sonnet"],
   ]);
-  assert.match(stdout, /blocked_by[^]*"sonnet"/);
+  assert.match(stdout, /blocked_by.*"sonnet"/s);
 });
