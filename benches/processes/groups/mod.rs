@@ -1,0 +1,13 @@
+//! The rows of the table, one module for each group.
+
+mod check;
+mod growth;
+mod guard;
+
+use crate::bench::Bench;
+
+pub fn run(bench: &Bench) {
+    check::rows(bench);
+    guard::rows(bench);
+    growth::rows(bench);
+}
