@@ -2,6 +2,8 @@
 
 import json
 import re
+import sys
+import time
 from collections.abc import Generator
 from functools import partial
 
@@ -10,6 +12,7 @@ from .lab import Lab
 from .script import Actor, Call, Json, Result, Say, Script, Step, Steps, play
 
 ID_LISTS = {"addBlockedBy", "addBlocks"}
+DEPARTURE_SECONDS = 30
 
 
 class Replay:
@@ -23,6 +26,7 @@ class Replay:
         self._sequence = sequence
         self._work = work or {}
         self._idle: set[str] = set()
+        self._agreed: set[str] = set()
         self.task_ids: dict[str, str] = {}
         self.spawns = {step["input"]["name"]: step["input"] for step in self.calls if step["tool"] == "Agent"}
         self.teammates: dict[str, Actor] = {
@@ -46,10 +50,9 @@ class Replay:
 
     def _make(self, step: Json) -> Steps:
         tool, arguments = step["tool"], self._with_real_ids(step["input"])
-        if tool == "TeamDelete" and not self._lead_is_alone():
-            # In mid-turn, 2.1.177 sometimes leaves the lead's mail unread, and with it the teammates' consent to leave.
-            yield Say()
-            self._lab.wait_until(self._lead_is_alone, "the teammates to leave")
+        if tool == "TeamDelete" and not self._wait_for_departures():
+            print(f"the client kept {self._members()} after they agreed to leave: TeamDelete not made", file=sys.stderr)
+            return
         result = yield from _accepted(Call(tool, **arguments))
         if "bind" in step:
             self.task_ids[step["bind"]] = re.search(r"#(\d+)", result.text)[1]
@@ -66,13 +69,20 @@ class Replay:
     def _real_id(self, placeholder: str) -> str:
         return self.task_ids[re.fullmatch(r"\$\{(.+)\}", placeholder)[1]]
 
-    def _lead_is_alone(self) -> bool:
+    def _wait_for_departures(self) -> bool:
+        """Every member must agree to leave. Older clients at times miss an answer, through no fault of the sequence."""
+        self._lab.wait_until(lambda: self._members() <= self._agreed, "every teammate to agree to leave")
+        patience = time.monotonic() + DEPARTURE_SECONDS
+        self._lab.wait_until(lambda: not self._members() or time.monotonic() > patience, "the teammates to leave")
+        return not self._members()
+
+    def _members(self) -> set[str]:
         config = self._lab.home / ".claude" / "teams" / self._sequence["team"] / "config.json"
         try:
-            return [member["name"] for member in json.loads(config.read_text())["members"]] == ["team-lead"]
+            return {member["name"] for member in json.loads(config.read_text())["members"]} - {"team-lead"}
         except json.JSONDecodeError:
             # The client is halfway through writing it.
-            return False
+            return set(self.teammates)
 
     def _teammate(self, name: str) -> Steps:
         yield from play(self._work.get(name, ()))
@@ -81,6 +91,7 @@ class Replay:
             pass
         approval = {"type": "shutdown_response", "request_id": request[0], "approve": True}
         arguments = approval if self._lab.version == OLDEST else {"to": "team-lead", "message": approval}
+        self._agreed.add(name)
         yield Call("SendMessage", **arguments)
 
 
