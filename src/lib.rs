@@ -36,6 +36,8 @@ mod error;
 mod finding;
 mod fix;
 mod formats;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod guard;
 mod launch;
 mod limits;
