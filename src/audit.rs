@@ -43,19 +43,7 @@ pub struct Stray {
 ///
 /// Without `base`, the changes are those that are not committed.
 pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<String>> {
-    // Without renames, both ends of one are listed. The rest undoes any setting that would hide or shorten a path.
-    let diff = |arguments: &[&str]| {
-        let plain = [
-            "--no-optional-locks",
-            "diff",
-            "--name-only",
-            "-z",
-            "--no-renames",
-            "--no-relative",
-            "--ignore-submodules=none",
-        ];
-        git::fields(checkout, &[&plain, arguments, &["--"]].concat())
-    };
+    let diff = |arguments: &[&str]| git::diff(checkout, &[&["--name-only"], arguments].concat());
     let mut paths = [diff(&["--cached"])?, diff(&[])?].concat();
     paths.extend(git::fields(checkout, &["ls-files", "--others", "--exclude-standard", "-z"])?);
     if let Some(base) = base {
@@ -65,6 +53,18 @@ pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<Str
         paths.extend(diff(&[&fork, "HEAD"])?);
     }
     Ok(paths.into_iter().collect())
+}
+
+/// Every path that the next commit changes. In a merge, what comes unchanged from the other side is not its doing.
+pub fn staged_paths(checkout: &Path) -> Result<BTreeSet<String>> {
+    let staged = |against: &[&str]| -> Result<BTreeSet<String>> {
+        Ok(git::diff(checkout, &[&["--name-only", "--cached"], against].concat())?.into_iter().collect())
+    };
+    let paths = staged(&[])?;
+    match git::commit(checkout, "MERGE_HEAD") {
+        Ok(other_side) => Ok(&paths & &staged(&[&other_side])?),
+        Err(_) => Ok(paths),
+    }
 }
 
 /// The top of the checkout to audit: the worktree that `folder` is in, or else the one that holds the root.

@@ -58,6 +58,7 @@ mod sizing;
 mod source;
 mod team;
 mod templates;
+mod together;
 mod verdict;
 mod vocabulary;
 mod words;

@@ -86,7 +86,8 @@ impl Project {
     }
 
     pub(crate) fn in_repo(repo: Repo, options: &Options) -> Result<Self> {
-        Self::configured(repo, options.config.as_ref().map(Source::read).transpose()?, options)
+        let config = options.config.as_ref().map(|file| repo.read_named(file)).transpose()?;
+        Self::configured(repo, config, options)
     }
 
     /// `config` is the text of `options.config`.

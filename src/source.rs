@@ -179,6 +179,11 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    /// The same run of bytes, moved.
+    pub fn starting_at(self, start: usize) -> Self {
+        Self::new(start..start + self.range().len()).with_origin(self.origin)
+    }
+
     pub fn with_origin(self, origin: Origin) -> Self {
         Self { origin, ..self }
     }

@@ -1,10 +1,11 @@
 //! `teamplan audit`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::{Exit, TextOrJson, checked_quietly, named_owner, output};
+use super::staged::Staged;
+use super::{Exit, TextOrJson, check_plan, named_owner, output, unless_at_fault};
 use crate::audit::{self, Audit};
 use crate::error::Result;
 use crate::project::{Options, working_directory};
@@ -17,6 +18,9 @@ pub struct Arguments {
     /// Also audit what was committed since this revision
     #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// Audit only what is staged, against the plan as it is in git's index
+    #[arg(long, conflicts_with = "base")]
+    staged: bool,
     /// Hold every change against this teammate's paths, in place of anyone's
     #[arg(long, value_name = "NAME")]
     teammate: Option<String>,
@@ -26,11 +30,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Some(checked) = checked_quietly(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
+    let staged = if arguments.staged { Staged::around(Path::new("."), options)?.check(&arguments.plan)? } else { None };
+    let report = staged.map_or_else(|| check_plan(&arguments.plan, options), Ok)?;
+    let Some(checked) = unless_at_fault(report) else { return Ok(Exit::PlanAtFault) };
     let plan = &checked.plan;
     let teammate = arguments.teammate.as_deref().map(|name| named_owner(plan, name)).transpose()?;
     let checkout = audit::checkout(&plan.project.repo, &working_directory()?)?;
-    let audit = Audit::new(plan, &checkout, &audit::changed_paths(&checkout, arguments.base.as_deref())?, teammate);
+    let changed = match arguments.staged {
+        true => audit::staged_paths(&checkout)?,
+        false => audit::changed_paths(&checkout, arguments.base.as_deref())?,
+    };
+    let audit = Audit::new(plan, &checkout, &changed, teammate);
     output::print(&match arguments.format {
         TextOrJson::Text => audit.to_string(),
         TextOrJson::Json => words::json(&audit),

@@ -1,20 +1,22 @@
 //! `teamplan check`
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
 use super::plans::{self, Plan};
 use super::{Exit, fix, is_standard_input, output};
+use super::staged::Staged;
 use crate::error::Result;
 use crate::project::Options;
 use crate::report::{Report, Summary, github, human, json, sarif, short};
+use crate::together;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Plans, or folders to search for `*.team.yaml` and `*.team.yml`; `-` is standard input
-    #[arg(default_value = ".", value_name = "PATH")]
+    /// Plans, or folders to search for `*.team.yaml` and `*.team.yml`; `-` is standard input [default: .]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How to print the findings
     #[arg(long, value_enum, default_value = "human")]
@@ -24,6 +26,12 @@ pub struct Arguments {
     strict: bool,
     #[command(flatten)]
     fixing: fix::Arguments,
+    /// Check the plans that the next commit bears on, with every file as it is in git's index
+    #[arg(long)]
+    staged: bool,
+    /// Also compare the plans with each other, as teams that run at once
+    #[arg(long)]
+    together: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -41,19 +49,35 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let mut exit = Exit::Fine;
-    let mut reports = Vec::new();
-    for plan in plans::on_disk(&arguments.paths, options)? {
+    let Arguments { paths, format, together, .. } = arguments;
+    let start = options.root.as_ref().or(paths.first()).map_or(Path::new("."), PathBuf::as_path);
+    let staged = arguments.staged.then(|| Staged::around(start, options)).transpose()?;
+    let plans = match &staged {
+        Some(staged) => staged.plans(paths, *together)?,
+        None => plans::on_disk(paths, options)?,
+    };
+    // A commit without plans passes silently, but a program still gets its document.
+    let is_empty_document = plans.is_empty() && matches!(format, Format::Json | Format::Sarif);
+
+    let (mut exit, mut projects, mut reports) = (Exit::Fine, Vec::new(), Vec::new());
+    for plan in plans {
         match plan {
-            Ok(Plan { project, source }) => reports.push(arguments.fixing.check(&project, source, &mut exit)),
+            Ok(Plan { project, source }) => {
+                reports.push(arguments.fixing.check(&project, source, &mut exit));
+                projects.push(project);
+            }
             // The other plans are still checked.
             Err(error) => exit = output::fail(&error),
         }
     }
-    if arguments.fixing.takes_output(arguments.paths.iter().any(|path| is_standard_input(path))) {
-        output::remark(&render(&reports, arguments.format, &io::stderr()));
-    } else if !reports.is_empty() {
-        output::print(&render(&reports, arguments.format, &io::stdout()))?;
+    if *together {
+        together::compare(&projects, &mut reports);
+    }
+    staged.iter().try_for_each(|staged| staged.index.ensure_intact())?;
+    if arguments.fixing.takes_output(paths.iter().any(|path| is_standard_input(path))) {
+        output::remark(&render(&reports, *format, &io::stderr()));
+    } else if !reports.is_empty() || is_empty_document {
+        output::print(&render(&reports, *format, &io::stdout()))?;
     }
     let summary = Summary::of(&reports);
     let fails = summary.errors > 0 || (arguments.strict && summary.warnings > 0);

@@ -2,11 +2,13 @@
 
 mod audit;
 mod check;
+mod completions;
 mod emit;
 mod explain;
 mod fix;
 mod guard;
 mod launch;
+mod man;
 mod output;
 mod owner;
 mod patterns;
@@ -14,6 +16,7 @@ mod plans;
 mod run;
 mod schema;
 mod show;
+mod staged;
 mod verdict;
 
 use std::io;
@@ -73,6 +76,10 @@ enum Command {
     Explain(explain::Arguments),
     /// Print a JSON Schema
     Schema(schema::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
+    /// Print the man page
+    Man(man::Arguments),
 }
 
 #[derive(Args)]
@@ -122,6 +129,8 @@ pub fn main() -> ExitCode {
         Command::Patterns(arguments) => patterns::run(&arguments, options),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Schema(arguments) => schema::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
+        Command::Man(arguments) => man::run(&arguments),
     };
     ExitCode::from(exit.unwrap_or_else(|error| output::fail(&error)) as u8)
 }

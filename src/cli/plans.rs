@@ -18,8 +18,8 @@ pub struct Plan {
 
 /// Each plan, or why it cannot be read.
 pub fn on_disk(paths: &[PathBuf], options: &Options) -> Result<Vec<Result<Plan>>> {
-    let (mut projects, mut plans) = (Vec::new(), Vec::new());
-    for file in plan_files(paths)? {
+    let (mut projects, mut plans, here) = (Vec::new(), Vec::new(), [PathBuf::from(".")]);
+    for file in plan_files(if paths.is_empty() { &here } else { paths })? {
         plans.push(match read_plan(&file) {
             Ok(source) => Ok(Plan { project: project_for(&file, options, &mut projects)?, source }),
             Err(error) => Err(error),
@@ -47,7 +47,7 @@ fn plan_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
     }
     let mut seen = BTreeSet::new();
-    files.retain(|file| seen.insert(std::path::absolute(file).unwrap_or_else(|_| file.clone())));
+    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
     if files.is_empty() {
         let folders = codes(paths.iter().map(|path| path.to_string_lossy()), "or");
         return Err(Error::new(format!("there is no `*.team.yaml` or `*.team.yml` under {folders}")));
@@ -55,7 +55,7 @@ fn plan_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn is_plan(path: &Path) -> bool {
+pub fn is_plan(path: &Path) -> bool {
     let name = path.as_os_str().as_encoded_bytes();
     name.ends_with(b".team.yaml") || name.ends_with(b".team.yml")
 }

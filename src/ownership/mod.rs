@@ -1,12 +1,14 @@
 //! Who may write what. `check`, `owner`, `guard` and `audit` all ask here.
 
 mod access;
+mod joint;
 mod order;
 mod overlap;
 
 use std::sync::Arc;
 
 pub use access::{Access, as_file};
+pub use joint::Party;
 pub use overlap::{Overlap, Relation, out_of_budget};
 
 use crate::client::LEAD;
@@ -25,9 +27,11 @@ pub struct Ownership {
     pub protections: Vec<(String, Option<Span>)>,
     pub generated: PathSet,
     journals: PathSet,
+    /// Set where the owners are those of two plans.
+    border: Option<joint::Border>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct WriteSet {
     pub name: String,
     /// `exclusive_write`. The members of the sets below point into it.
@@ -61,6 +65,7 @@ impl Ownership {
             protections: protected.map(|(entry, span)| (entry.text.clone(), span)).collect(),
             generated: reader.set(listed(&settings.generated, false), Side::Granted),
             journals: [Glob::new(".agents/*.md".to_owned())].into_iter().collect(),
+            border: None,
         }
     }
 

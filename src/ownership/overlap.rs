@@ -51,6 +51,7 @@ impl Ownership {
         let owners = || (0..self.sets.len()).filter(|&owner| !self.sets[owner].granted.is_empty());
         owners()
             .flat_map(move |second| owners().take_while(move |&first| first < second).map(move |first| [first, second]))
+            .filter(|&owners| self.border.as_ref().is_none_or(|border| border.divides(owners)))
     }
 
     /// Every overlap. A pair that cannot be decided gives a finding instead.
@@ -85,6 +86,9 @@ impl Ownership {
         owners: [usize; 2],
         budget: &Budget,
     ) -> Result<Relation, Box<Finding>> {
+        if let Some(border) = &self.border {
+            return Ok(border.relation(owners));
+        }
         let teammates = owners.map(|owner| team.teammates.get(owner));
         let unread = teammates.map(|teammate| teammate.map_or(&team.lead.unread, |teammate| &teammate.unread));
         let has_tasks = teammates.iter().all(|teammate| teammate.is_some());

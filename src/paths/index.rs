@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use super::Glob;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Index {
     prefixes: Affixes,
     /// Reversed, so that they sort and compare as prefixes do.
     suffixes: Affixes,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Affixes {
     sorted: Vec<(Box<[u8]>, usize)>,
     lengths: Vec<usize>,

@@ -14,7 +14,7 @@ const LOOK_UP_STEPS: usize = 6;
 pub const MOST_MEETINGS: usize = 100;
 
 /// The union of some globs.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct PathSet {
     members: Vec<Member>,
     index: OnceLock<Index>,

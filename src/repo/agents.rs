@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
-use crate::paths::split_list;
+use super::Repo;
+use crate::paths::{child, split_list};
 use crate::source::Source;
 use crate::vocabulary::Ability;
 use crate::yaml::{self, Node, Value};
 
+/// Where a project keeps its own.
+pub const AGENTS: &str = ".claude/agents";
+/// How many folders deep to look in the index. Links are followed, and may form a loop.
+const DEEPEST_STAGED: usize = 6;
 const WRITE_TOOLS: [&str; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -24,18 +29,29 @@ pub struct Agent {
     pub prompt: String,
 }
 
-pub fn find(root: &Path) -> Vec<Agent> {
+pub fn find(repo: &Repo) -> Vec<Agent> {
     let user = env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".claude")));
-    let walk = |folder: PathBuf| {
-        WalkBuilder::new(folder.join("agents"))
-            .standard_filters(false)
-            .follow_links(true)
-            .sort_by_file_name(Ord::cmp)
-            .build()
+    let mut files = match repo.index {
+        Some(_) => staged(repo, AGENTS, DEEPEST_STAGED),
+        None => on_disk(&repo.root.join(AGENTS)),
     };
-    let files = [root.join(".claude")].into_iter().chain(user).flat_map(walk).flatten();
-    let markdown = files.filter(|file| file.path().extension().is_some_and(|extension| extension == "md"));
-    markdown.filter_map(|file| parse(Source::read(file.path()).ok()?.text())).collect()
+    files.extend(user.iter().flat_map(|user| on_disk(&user.join("agents"))));
+    files.iter().filter_map(|file| parse(file.text())).collect()
+}
+
+fn on_disk(folder: &Path) -> Vec<Source> {
+    let walk = WalkBuilder::new(folder).standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp).build();
+    let markdown = walk.flatten().filter(|file| file.path().extension().is_some_and(|extension| extension == "md"));
+    markdown.filter_map(|file| Source::read(file.path()).ok()).collect()
+}
+
+fn staged(repo: &Repo, folder: &str, depth_left: usize) -> Vec<Source> {
+    let files = |path: String| match depth_left.checked_sub(1) {
+        _ if path.ends_with(".md") => repo.read(&path).into_iter().flatten().collect(),
+        Some(depth_left) => staged(repo, &path, depth_left),
+        None => Vec::new(),
+    };
+    repo.list(folder).iter().flat_map(|item| files(child(folder, &item.name))).collect()
 }
 
 /// `None` for a file that the client skips too.

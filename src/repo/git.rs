@@ -36,6 +36,12 @@ pub fn fields(folder: &Path, arguments: &[&str]) -> Result<Vec<String>> {
     Ok(String::from_utf8_lossy(&run(folder, arguments)?).split_terminator('\0').map(str::to_owned).collect())
 }
 
+/// The fields of a diff, with both ends of a rename, and undoing any setting that would hide or shorten a path.
+pub fn diff(checkout: &Path, arguments: &[&str]) -> Result<Vec<String>> {
+    let plain = ["--no-optional-locks", "diff", "-z", "--no-renames", "--no-relative", "--ignore-submodules=none"];
+    fields(checkout, &[&plain, arguments, &["--"]].concat())
+}
+
 /// The id of the commit that a revision names.
 pub fn commit(folder: &Path, revision: &str) -> Result<String> {
     let found =

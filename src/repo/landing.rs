@@ -72,6 +72,11 @@ fn common_git_folder(checkout: &Path) -> Option<PathBuf> {
 
 /// Unlike `canonicalize`, this accepts a path that does not exist yet, and follows a link that dangles.
 fn resolve(path: &Path, follows_links: bool) -> Result<PathBuf> {
+    follow(path, |path| follows_links.then(|| fs::read_link(path).ok()).flatten())
+}
+
+/// Resolves `..` in an absolute path, and the links that `read_link` knows.
+pub(super) fn follow(path: &Path, read_link: impl Fn(&Path) -> Option<PathBuf>) -> Result<PathBuf> {
     let (mut real, mut rest, mut links) = (PathBuf::new(), path.to_owned(), 0);
     'restart: loop {
         let mut components = rest.components();
@@ -79,7 +84,7 @@ fn resolve(path: &Path, follows_links: bool) -> Result<PathBuf> {
             match component {
                 Component::CurDir => {}
                 Component::ParentDir => drop(real.pop()),
-                Component::Normal(name) if follows_links && let Ok(target) = fs::read_link(real.join(name)) => {
+                Component::Normal(name) if let Some(target) = read_link(&real.join(name)) => {
                     links += 1;
                     if links > MOST_LINKS {
                         return Err(Error::file("resolve", path, "its symbolic links form a loop"));

@@ -2,7 +2,9 @@
 
 mod agents;
 pub mod git;
+mod index;
 mod landing;
+mod objects;
 mod snapshot;
 
 use std::fs;
@@ -13,12 +15,13 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use ignore::WalkBuilder;
 use rustc_hash::FxHashMap;
 
-pub use agents::Agent;
+pub use agents::{AGENTS, Agent};
+pub use index::Index;
 pub use landing::{Landing, WORKTREES};
 pub use snapshot::Snapshot;
 
 use crate::error::{Error, Result};
-use crate::paths::nfc;
+use crate::paths::{child, nfc, split_last};
 use crate::source::Source;
 
 #[derive(Debug)]
@@ -28,6 +31,8 @@ pub struct Repo {
     checkout: PathBuf,
     /// False under `--no-repo`: the repository then looks empty.
     visible: bool,
+    /// Under `--staged`, it stands in for the disk.
+    index: Option<Arc<Index>>,
     listings: Mutex<FxHashMap<String, Arc<[Item]>>>,
     agents: OnceLock<Vec<Agent>>,
     /// Set where answers must not change with the disk.
@@ -45,7 +50,12 @@ impl Repo {
     /// `root` has no symbolic link in it.
     pub fn new(root: PathBuf, visible: bool) -> Self {
         let checkout = visible.then(|| Self::checkout_above(&root)).flatten().unwrap_or(&root).to_owned();
-        Self { root, checkout, visible, listings: Mutex::default(), agents: OnceLock::new(), memory: None }
+        Self { root, checkout, visible, index: None, listings: Mutex::default(), agents: OnceLock::new(), memory: None }
+    }
+
+    /// The repository as the next commit will have it.
+    pub fn staged(self, index: &Arc<Index>) -> Self {
+        Self { index: self.visible.then(|| Arc::clone(index)), ..self }
     }
 
     /// The top of the git checkout that holds a folder.
@@ -66,12 +76,19 @@ impl Repo {
     }
 
     fn is_folder_now(&self, path: &str) -> Option<bool> {
+        let (folder, name) = split_last(path);
+        if let Some((index, folder)) = self.in_index(folder) {
+            return index.is_folder(child(&folder, name).trim_end_matches('/'));
+        }
         self.visible.then(|| fs::symlink_metadata(self.root.join(path)).ok()).flatten().map(|found| found.is_dir())
     }
 
     /// What a folder holds, by name. Empty if there is no such folder.
     pub fn list(&self, folder: &str) -> Arc<[Item]> {
         let read = || {
+            if let Some((index, folder)) = self.in_index(folder) {
+                return index.list(&folder).into();
+            }
             let entries = self.visible.then(|| fs::read_dir(self.root.join(folder)).ok()).flatten();
             let item = |entry: fs::DirEntry| Item {
                 name: nfc(&entry.file_name().to_string_lossy()).into_owned(),
@@ -86,11 +103,17 @@ impl Repo {
     }
 
     /// Everything under a folder that git does not ignore, in order.
-    pub fn walk<'a>(&'a self, folder: &str) -> impl Iterator<Item = Item> + use<'a> {
-        let entries = (self.is_folder(folder) == Some(true)).then(|| walk(&self.root.join(folder)));
-        entries.into_iter().flatten().flatten().filter(|entry| entry.depth() > 0).filter_map(|entry| {
+    pub fn walk(&self, folder: &str) -> Box<dyn Iterator<Item = Item> + '_> {
+        if self.is_folder(folder) != Some(true) {
+            return Box::new(std::iter::empty());
+        }
+        if let Some((index, inside)) = self.in_index(folder) {
+            let folder = folder.to_owned();
+            return Box::new(index.walk(inside).map(move |item| Item { name: child(&folder, &item.name), ..item }));
+        }
+        Box::new(walk(&self.root.join(folder)).flatten().filter(|entry| entry.depth() > 0).filter_map(|entry| {
             Some(Item { name: self.relative(entry.path())?, is_folder: entry.file_type()?.is_dir() })
-        })
+        }))
     }
 
     /// A file that may not be there.
@@ -102,22 +125,42 @@ impl Repo {
     }
 
     fn read_now(&self, path: &str) -> Result<Option<Source>> {
-        let file = self.root.join(path);
-        match self.visible.then(|| fs::File::open(&file).and_then(|opened| Source::from_reader(path, opened))) {
-            Some(Ok(source)) => Ok(Some(source.at(&file))),
-            Some(Err(cause)) if cause.kind() != ErrorKind::NotFound => Err(Error::file("read", &file, cause)),
-            _ => Ok(None),
+        match &self.index {
+            Some(index) => index.source(path, &self.root.join(path)),
+            None if self.visible => read_if_there(path, &self.root.join(path)),
+            None => Ok(None),
         }
+    }
+
+    /// A file that the call names. It need not be in the repository.
+    pub fn read_named(&self, file: &Path) -> Result<Source> {
+        let absolute = std::path::absolute(file).map_err(|cause| Error::file("read", file, cause))?;
+        let staged = self.index.as_ref().map(|index| index.source(&file.to_string_lossy(), &absolute));
+        staged.transpose()?.flatten().map_or_else(|| Source::read(file), Ok)
     }
 
     /// The custom agents of the project, then those of the user.
     pub fn agents(&self) -> &[Agent] {
-        self.agents.get_or_init(|| if self.visible { agents::find(&self.root) } else { Vec::new() })
+        self.agents.get_or_init(|| if self.visible { agents::find(self) } else { Vec::new() })
     }
 
     /// The name from the root of a path that has no link or `..` in it.
     pub fn relative(&self, path: &Path) -> Option<String> {
         path.strip_prefix(&self.root).ok().map(slashed)
+    }
+
+    /// The index, and a folder's path in it, if it stands in for the disk there.
+    fn in_index(&self, folder: &str) -> Option<(&Index, String)> {
+        let index = self.index.as_deref()?;
+        Some((index, index.locate(&self.root.join(folder))?))
+    }
+}
+
+fn read_if_there(name: &str, file: &Path) -> Result<Option<Source>> {
+    match fs::File::open(file).and_then(|opened| Source::from_reader(name, opened)) {
+        Ok(source) => Ok(Some(source.at(file))),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Error::file("read", file, cause)),
     }
 }
 

@@ -18,7 +18,8 @@ const LONGEST_MARK: usize = 100;
 
 #[derive(Debug, Default)]
 pub struct Excerpt {
-    name: String,
+    /// The name of each file, and the position in `lines` of its first line.
+    files: Vec<(String, usize)>,
     text: String,
     /// Each line's number in the file, and its bytes in `text`.
     lines: Vec<(usize, Range<usize>)>,
@@ -33,29 +34,37 @@ struct Mark<'a> {
 }
 
 impl Excerpt {
-    /// The places are all in one file, and the first is the primary one.
-    pub fn new(source: &Source, places: &[(&Place, Option<&str>)]) -> Self {
-        let mut by_line: BTreeMap<usize, Vec<Mark<'_>>> = BTreeMap::new();
+    /// The first place is the primary one.
+    pub fn new(places: &[(&Place, Option<&str>)]) -> Self {
+        // A file goes by the position of its first place.
+        let mut by_file: BTreeMap<usize, BTreeMap<usize, Vec<Mark<'_>>>> = BTreeMap::new();
         for (at, &(place, label)) in places.iter().enumerate() {
-            by_line.entry(place.line).or_default().push(Mark { place, label, is_primary: at == 0 });
+            let file = places.iter().take_while(|(other, _)| other.file != place.file).count();
+            let marks = by_file.entry(file).or_default().entry(place.line).or_default();
+            marks.push(Mark { place, label, is_primary: at == 0 });
         }
-        let mut excerpt = Self { name: printable(source.name()).into_owned(), ..Self::default() };
-        for (number, marks) in by_line {
-            let line = source.line_around(marks[0].place.span.start());
-            let gap =
-                excerpt.lines.last().map(|(last, _)| number - last - 1).filter(|&gap| gap <= JOINED_GAP).unwrap_or(0);
-            let above =
-                std::iter::successors(Some(line.clone()), |line| Some(source.line_around(line.start.checked_sub(1)?)));
-            for (distance, between) in above.enumerate().skip(1).take(gap).collect::<Vec<_>>().into_iter().rev() {
-                excerpt.push_line(source, number - distance, between, &[]);
-            }
-            excerpt.push_line(source, number, line, &marks);
-        }
+        let mut excerpt = Self::default();
+        by_file.into_iter().for_each(|(file, by_line)| excerpt.push_file(&places[file].0.source, by_line));
         excerpt
     }
 
     pub fn labels(&self) -> impl Iterator<Item = LabeledSpan> {
         self.marks.iter().map(|(label, _)| label.clone())
+    }
+
+    fn push_file(&mut self, source: &Source, by_line: BTreeMap<usize, Vec<Mark<'_>>>) {
+        self.files.push((printable(source.name()).into_owned(), self.lines.len()));
+        let mut last = None;
+        for (number, marks) in by_line {
+            let line = source.line_around(marks[0].place.span.start());
+            let gap = last.replace(number).map(|last| number - last - 1).filter(|&gap| gap <= JOINED_GAP).unwrap_or(0);
+            let above =
+                std::iter::successors(Some(line.clone()), |line| Some(source.line_around(line.start.checked_sub(1)?)));
+            for (distance, between) in above.enumerate().skip(1).take(gap).collect::<Vec<_>>().into_iter().rev() {
+                self.push_line(source, number - distance, between, &[]);
+            }
+            self.push_line(source, number, line, &marks);
+        }
     }
 
     fn push_line(&mut self, source: &Source, number: usize, line: Range<usize>, marks: &[Mark<'_>]) {
@@ -105,7 +114,7 @@ impl Excerpt {
 }
 
 impl SourceCode for Excerpt {
-    /// Whole lines, and only ones that follow each other in the file. miette draws a new box when it is refused.
+    /// Whole lines, and only ones that follow each other in one file. miette draws a new box when it is refused.
     fn read_span<'a>(
         &'a self,
         span: &SourceSpan,
@@ -117,13 +126,14 @@ impl SourceCode for Excerpt {
         };
         let (first, last) = (line_at(span.offset())?, line_at(span.offset() + span.len())?);
         let ((number, first_bytes), (last_number, last_bytes)) = (&self.lines[first], &self.lines[last]);
-        if last_number - number != last - first {
+        let (name, file_start) = &self.files[self.files.partition_point(|(_, start)| *start <= last) - 1];
+        if first < *file_start || last_number - number != last - first {
             return Err(MietteError::OutOfBounds);
         }
         let bytes = first_bytes.start..last_bytes.end;
         let column =
             self.marks.iter().find(|(label, _)| label.offset() == span.offset()).map_or(0, |(_, column)| column - 1);
         let (data, reach) = (&self.text.as_bytes()[bytes.clone()], last - first + 1 + JOINED_GAP);
-        Ok(Box::new(MietteSpanContents::new_named(self.name.clone(), data, bytes.into(), number - 1, column, reach)))
+        Ok(Box::new(MietteSpanContents::new_named(name.clone(), data, bytes.into(), number - 1, column, reach)))
     }
 }

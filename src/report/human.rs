@@ -54,7 +54,7 @@ impl<'a> Drawing<'a> {
         let related = diagnostic.related.iter().map(|related| (&related.place, Some(related.label.as_str())));
         let places: Vec<_> =
             [(&diagnostic.place, diagnostic.label.as_deref())].into_iter().chain(related).take(SHOWN_PLACES).collect();
-        Self { diagnostic, excerpt: Excerpt::new(&diagnostic.place.source, &places) }
+        Self { diagnostic, excerpt: Excerpt::new(&places) }
     }
 }
 

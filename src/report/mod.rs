@@ -86,6 +86,15 @@ pub struct Related {
     pub label: String,
 }
 
+/// A plan that spans lie in.
+pub(crate) struct Home<'a> {
+    pub source: &'a Arc<Source>,
+    /// The id of the pattern that inherited values come from.
+    pub pattern: Option<&'a str>,
+    /// Where its spans start. Where two plans are compared, those of the second follow those of the first.
+    pub offset: usize,
+}
+
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Summary {
     pub files: usize,
@@ -106,7 +115,8 @@ impl Report {
         // A mistake in an anchor is met once for each alias.
         let mut seen = rustc_hash::FxHashSet::default();
         judged.retain(|Judged { finding, .. }| seen.insert((finding.span, finding.message.clone())));
-        let diagnostics = judged.into_iter().map(|judged| Diagnostic::new(source, judged, pattern)).collect();
+        let homes = [Home { source, pattern, offset: 0 }];
+        let diagnostics = judged.into_iter().map(|judged| Diagnostic::new(&homes, judged)).collect();
         Self { source: Arc::clone(source), diagnostics, checked }
     }
 
@@ -132,18 +142,19 @@ impl fmt::Display for Report {
 }
 
 impl Diagnostic {
-    fn new(source: &Arc<Source>, Judged { rule, severity, finding }: Judged, pattern: Option<&str>) -> Self {
-        let credit = |text: String, span: Span| match pattern.filter(|_| span.is_inherited()) {
+    pub(crate) fn new(homes: &[Home<'_>], Judged { rule, severity, finding }: Judged) -> Self {
+        let home = |span: Span| homes.iter().rfind(|home| home.offset <= span.start()).expect("the first starts at 0");
+        let place = |span: Span| Place::new(home(span).source, span.starting_at(span.start() - home(span).offset));
+        let pattern = |span: Span| home(span).pattern.filter(|_| span.is_inherited());
+        let credit = |text: String, span: Span| match pattern(span) {
             Some(pattern) => format!("{text} (from pattern {pattern})"),
             None => text,
         };
-        let related =
-            |(span, label): (Span, String)| Related { place: Place::new(source, span), label: credit(label, span) };
+        let related = |(span, label): (Span, String)| Related { place: place(span), label: credit(label, span) };
         let mut help: Vec<String> = finding.help.into_iter().collect();
-        help.extend(finding.fix.as_ref().and_then(|fix| corrected_line(source, fix, finding.span)));
-        let inherited =
-            finding.related.iter().map(|(span, _)| span).chain([&finding.span]).any(|span| span.is_inherited());
-        if let Some(pattern) = pattern.filter(|_| inherited && severity > Severity::Note) {
+        help.extend(finding.fix.as_ref().and_then(|fix| corrected_line(home(finding.span).source, fix, finding.span)));
+        let mut spans = [finding.span].into_iter().chain(finding.related.iter().map(|(span, _)| *span));
+        if let Some(pattern) = spans.find_map(pattern).filter(|_| severity > Severity::Note) {
             help.push(format!(
                 "a key that the plan leaves out comes from the pattern; `teamplan patterns {pattern}` shows it"
             ));
@@ -153,7 +164,7 @@ impl Diagnostic {
             severity,
             message: credit(finding.message, finding.span),
             help: (!help.is_empty()).then(|| help.join("\n")),
-            place: Place::new(source, finding.span),
+            place: place(finding.span),
             related: finding.related.into_iter().map(related).collect(),
             teammates: finding.teammates,
             witness: finding.witness,

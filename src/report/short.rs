@@ -7,6 +7,8 @@ pub fn render(reports: &[Report]) -> String {
     reports.iter().flat_map(Report::diagnostics).map(line).collect()
 }
 
-pub fn line(Diagnostic { place, severity, rule, message, .. }: &Diagnostic) -> String {
-    format!("{}\n", printable(&format!("{place}: {severity}[{rule}]: {message}")))
+pub fn line(diagnostic: &Diagnostic) -> String {
+    let Diagnostic { place, severity, rule, message, .. } = diagnostic;
+    let elsewhere: String = diagnostic.elsewhere().map(|related| format!(" (see {})", related.place)).collect();
+    format!("{}\n", printable(&format!("{place}: {severity}[{rule}]: {message}{elsewhere}")))
 }

@@ -5,11 +5,13 @@ mod headcount;
 mod ownership;
 mod reading;
 mod tasks;
+pub mod together;
 mod waivers;
 
 use std::cell::Cell;
 
 pub use headcount::CONFIRMATION_SIZE;
+pub use reading::unused_allow::RULE as UNUSED_ALLOW;
 
 use crate::client::Client;
 use crate::config::{Config, Level};
@@ -109,14 +111,19 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 
 /// The findings of every rule that is on, less what the plan waives.
 pub fn check(context: &Context<'_>) -> Vec<Judged> {
+    let mut judged = run(context, all());
+    waivers::apply(context, &mut judged);
+    judged
+}
+
+fn run(context: &Context<'_>, rules: impl IntoIterator<Item = &'static Rule>) -> Vec<Judged> {
     let mut judged = Vec::new();
-    for rule in all() {
+    for rule in rules {
         if let (Check::Fixed(check) | Check::Team(check), Some(severity)) = (&rule.check, rule.severity(context.config))
         {
             judged.extend(check(context).into_iter().map(|finding| rule.judge(severity, finding)));
         }
     }
-    waivers::apply(context, &mut judged);
     judged
 }
 

@@ -4,6 +4,7 @@ use super::reading::unused_allow;
 use super::{Context, Judged, Rule};
 use crate::finding::{Finding, Severity};
 use crate::plan::Waiver;
+use crate::source::Span;
 use crate::words::{code, same_name};
 
 /// Turns each waived finding into a note, and reports each waiver that did nothing.
@@ -30,7 +31,7 @@ pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
             }
         }
         // A rule that was skipped for a mistake elsewhere may need its waiver again.
-        if !is_used && !context.team.is_in_doubt() {
+        if !is_used && !context.team.is_in_doubt() && !names_another_team(context, waiver) {
             idle.push(unused_allow::waives_nothing(waiver));
         }
     }
@@ -38,6 +39,34 @@ pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
     if let Some(severity) = rule.severity(context.config) {
         judged.extend(idle.into_iter().map(|finding| rule.judge(severity, finding)));
     }
+}
+
+/// Like [`apply`], for the waivers of two plans. It gives the place of each that covers a finding.
+pub fn apply_across(context: &Context<'_>, waivers: impl Iterator<Item = Waiver>, judged: &mut [Judged]) -> Vec<Span> {
+    let (mut used, mut is_waived) = (Vec::new(), vec![false; judged.len()]);
+    for waiver in waivers {
+        let Ok(rule) = waivable(context, &waiver) else { continue };
+        // Out of work, the findings that are left stand.
+        if context.budget.spend(judged.len() * (1 + waiver.subjects.len()) / 8).is_err() {
+            break;
+        }
+        for (judged, is_waived) in judged.iter_mut().zip(&mut is_waived) {
+            if judged.rule.id == rule.id && covers(&waiver, &judged.finding) {
+                used.push(waiver.rule.span);
+                if !std::mem::replace(is_waived, true) {
+                    waive(judged, &waiver);
+                }
+            }
+        }
+    }
+    used.dedup();
+    used
+}
+
+/// `for: billing/api` is for `check --together`, and cannot be missed in one plan alone.
+fn names_another_team(context: &Context<'_>, waiver: &Waiver) -> bool {
+    let is_task = |name: &str| context.team.tasks.iter().any(|task| task.id.value == name);
+    waiver.subjects.iter().any(|subject| subject.contains('/') && !is_task(subject))
 }
 
 fn waivable(context: &Context<'_>, waiver: &Waiver) -> Result<&'static Rule, Box<Finding>> {

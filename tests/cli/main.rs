@@ -14,6 +14,9 @@ mod headless;
 mod limits;
 #[cfg(unix)]
 mod shell;
+mod manuals;
 mod show;
+mod staged;
 mod support;
 mod verdict;
+mod together;

@@ -99,7 +99,7 @@ fn edge(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
 }
 
 fn worktree(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
-    let teammate = overlap.owners.iter().rev().find_map(|&owner| context.team.teammates.get(owner))?;
-    let advice = format!("give {} `isolation: worktree`", code(&teammate.name.value));
+    let teammate = overlap.owners.into_iter().rfind(|&owner| owner < context.team.teammates.len())?;
+    let advice = format!("give {} `isolation: worktree`", code(&context.ownership.sets[teammate].name));
     context.client.honours(Setting::Isolation).then_some(advice)
 }

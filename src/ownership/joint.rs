@@ -1,0 +1,97 @@
+//! The owners of two plans as one [`Ownership`], so that the rules about pairs of owners judge them as they are.
+
+use super::{Ownership, Relation, WriteSet};
+use crate::client::Client;
+use crate::paths::{Member, PathSet};
+use crate::plan::Unread;
+use crate::source::{Span, Spanned};
+use crate::team::Team;
+
+/// One of the two plans.
+pub struct Party<'a> {
+    /// Its owners are called `name/owner`.
+    pub name: &'a str,
+    pub team: &'a Team,
+    pub ownership: &'a Ownership,
+    /// Added to its spans, so that each span says which plan it is in.
+    pub offset: usize,
+}
+
+/// Stands in for the tasks, which order nobody across two plans.
+#[derive(Debug)]
+pub struct Border {
+    /// The position of the second plan's first owner.
+    at: usize,
+    is_isolated: Vec<bool>,
+    /// Whether a mistake that is already reported hides something that could settle an overlap.
+    is_in_doubt: Vec<bool>,
+}
+
+impl Ownership {
+    /// The first plan's owners keep their positions. What either plan protects or generates, the two do not share.
+    pub fn joint(parties: &[Party<'_>; 2], client: &Client) -> Self {
+        let [first, second] = parties.each_ref().map(|party| party.ownership);
+        let union = |ours: &PathSet, theirs: &PathSet, entries_before: usize| {
+            let after =
+                theirs.members().iter().map(|member| Member { entry: member.entry + entries_before, ..member.clone() });
+            ours.members().iter().cloned().chain(after).collect()
+        };
+        let owners =
+            || parties.iter().flat_map(|party| (0..party.ownership.sets.len()).map(move |owner| (party, owner)));
+        Self {
+            sets: owners().map(|(party, owner)| party.write_set(owner)).collect(),
+            protected: union(&first.protected, &second.protected, first.protections.len()),
+            protections: parties.iter().flat_map(Party::protections).collect(),
+            generated: union(&first.generated, &second.generated, parties[0].team.settings.generated.len()),
+            journals: first.journals.clone(),
+            border: Some(Border {
+                at: first.sets.len(),
+                is_isolated: owners().map(|(party, owner)| party.is_isolated(owner, client)).collect(),
+                is_in_doubt: owners().map(|(party, owner)| party.is_in_doubt(owner)).collect(),
+            }),
+        }
+    }
+}
+
+impl Party<'_> {
+    pub fn qualify(&self, owner: &str) -> String {
+        format!("{}/{owner}", self.name)
+    }
+
+    pub fn place(&self, span: Span) -> Span {
+        span.starting_at(span.start() + self.offset)
+    }
+
+    fn write_set(&self, owner: usize) -> WriteSet {
+        let set = self.ownership.sets[owner].clone();
+        let entries = set.entries.iter().map(|entry| Spanned { span: self.place(entry.span), ..entry.clone() });
+        WriteSet { name: self.qualify(&set.name), entries: entries.collect(), ..set }
+    }
+
+    fn protections(&self) -> impl Iterator<Item = (String, Option<Span>)> {
+        self.ownership.protections.iter().map(|(text, span)| (text.clone(), span.map(|span| self.place(span))))
+    }
+
+    fn is_isolated(&self, owner: usize, client: &Client) -> bool {
+        self.team.teammates.get(owner).is_some_and(|teammate| teammate.is_isolated(client))
+    }
+
+    fn is_in_doubt(&self, owner: usize) -> bool {
+        let unread = self.team.teammates.get(owner).map_or(&self.team.lead.unread, |teammate| &teammate.unread);
+        unread.has_any(&[Unread::CARVE_OUTS, "isolation"]) || self.team.unread.has_any(&["protected", "generated"])
+    }
+}
+
+impl Border {
+    pub fn divides(&self, [first, second]: [usize; 2]) -> bool {
+        (first < self.at) != (second < self.at)
+    }
+
+    /// Two owners of one plan are for that plan's own check to judge.
+    pub fn relation(&self, owners: [usize; 2]) -> Relation {
+        if !self.divides(owners) || owners.iter().any(|&owner| self.is_in_doubt[owner]) {
+            return Relation::Unknown;
+        }
+        owners.into_iter().find(|&owner| self.is_isolated[owner]).map_or(Relation::Concurrent(None), Relation::Isolated)
+    }
+}

@@ -1,0 +1,177 @@
+//! `check --together`
+
+use serde_json::{Value, json};
+
+use crate::support::{Run, Scratch, assert_fits_schema};
+
+const LOGIN: &str = "\
+team_name: login
+teammates:
+  - {name: api, exclusive_write: [src/api/**]}
+  - {name: ui, exclusive_write: [src/ui/**]}
+";
+const BILLING: &str = "\
+team_name: billing
+teammates:
+  - {name: docs, exclusive_write: [docs/**]}
+  - {name: pay, exclusive_write: [src/api/pay/**]}
+";
+
+fn repo(first: &str, second: &str) -> Scratch {
+    Scratch::repo(&[("a.team.yaml", first), ("b.team.yaml", second)])
+}
+
+fn check(repo: &Scratch, format: &str) -> Run {
+    repo.run(&["check", "--together", "--format", format])
+}
+
+/// Each finding as `file severity rule`.
+fn found(repo: &Scratch) -> Vec<String> {
+    let line = |found: &Value| ["file", "severity", "rule"].map(|key| found[key].as_str().unwrap()).join(" ");
+    check(repo, "json").json()["findings"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[test]
+fn the_human_form_shows_both_files() {
+    let repo = repo(LOGIN, BILLING);
+    repo.run(&["check"]).success();
+    let run = check(&repo, "human");
+    assert_eq!(run.code, 1);
+    insta::assert_snapshot!(run.stdout, @r#"
+      × error[write-overlap]: `login/api` and `billing/pay` may both write `src/api/pay/x`
+       ╭─[b.team.yaml:4:35]
+     4 │   - {name: pay, exclusive_write: [src/api/pay/**]}
+       ·                                   ───────┬──────
+       ·                                          ╰── `billing/pay` writes this
+       ╰────
+       ╭─[a.team.yaml:3:35]
+     3 │   - {name: api, exclusive_write: [src/api/**]}
+       ·                                   ─────┬────
+       ·                                        ╰── `login/api` writes this
+       ╰────
+      help: add `"!src/api/pay/**"` to the `exclusive_write` of `login/api`
+            or give `login/api` `isolation: worktree`
+
+    checked 2 plans: 1 error
+    "#);
+}
+
+#[test]
+fn every_other_form_has_both_places() {
+    let repo = repo(LOGIN, BILLING);
+    let message = "`login/api` and `billing/pay` may both write `src/api/pay/x`";
+    let short = format!("b.team.yaml:4:35: error[write-overlap]: {message} (see a.team.yaml:3:35)\n");
+    assert_eq!(check(&repo, "short").stdout, short);
+
+    let output = check(&repo, "json").json();
+    assert_fits_schema("findings", &output);
+    let related = json!([{"file": "a.team.yaml", "line": 3, "column": 35, "label": "`login/api` writes this"}]);
+    let finding = &output["findings"][0];
+    assert_eq!([&finding["related"], &finding["teammates"]], [&related, &json!(["api", "pay"])]);
+
+    let github = check(&repo, "github").stdout;
+    let starts: Vec<&str> = github.lines().filter_map(|line| line.split(",endColumn").next()).collect();
+    assert_eq!(starts, ["::error file=b.team.yaml,line=4,col=35", "::notice file=a.team.yaml,line=3,col=35"]);
+
+    let result = &check(&repo, "sarif").json()["runs"][0]["results"][0];
+    let files =
+        ["locations", "relatedLocations"].map(|key| &result[key][0]["physicalLocation"]["artifactLocation"]["uri"]);
+    assert_eq!(files, ["b.team.yaml", "a.team.yaml"]);
+}
+
+#[test]
+fn either_plan_can_settle_an_overlap() {
+    let carved = LOGIN.replace("src/api/**", "src/api/**, '!src/api/pay/**'");
+    assert_eq!(found(&repo(&carved, BILLING)), [""; 0]);
+    assert_eq!(found(&repo(BILLING, &carved)), [""; 0]);
+    for key in ["protected", "generated"] {
+        let plan = format!("{LOGIN}{key}: [src/api/pay/**]");
+        assert_eq!([found(&repo(&plan, BILLING)), found(&repo(BILLING, &plan))], [[""; 0]; 2], "{key}");
+    }
+}
+
+#[test]
+fn a_worktree_counts_where_the_client_makes_one() {
+    let isolated = BILLING.replace("name: pay", "name: pay, isolation: worktree");
+    for repo in [repo(LOGIN, &isolated), repo(&isolated, LOGIN)] {
+        assert!(found(&repo).contains(&"b.team.yaml note merge-overlap".to_owned()));
+        check(&repo, "short").success();
+        repo.write("teamplan.toml", "client = '2.1.74'");
+        assert!(found(&repo).contains(&"b.team.yaml error write-overlap".to_owned()));
+    }
+}
+
+#[test]
+fn a_waiver_in_either_plan_counts_and_is_not_called_unused() {
+    let allowing =
+        |subjects: &str| format!("{LOGIN}allow: [{{rule: write-overlap, reason: agreed, for: [{subjects}]}}]");
+    for subjects in ["", "api", "billing/pay", "api, billing/pay"] {
+        for repo in [repo(&allowing(subjects), BILLING), repo(BILLING, &allowing(subjects))] {
+            assert_eq!(found(&repo), ["b.team.yaml note write-overlap"], "{subjects}");
+        }
+    }
+    // A bare name is the plan's own teammate.
+    let unwaived = ["a.team.yaml warning unused-allow", "b.team.yaml error write-overlap"];
+    for subjects in ["ui", "pay", "api, pay"] {
+        assert_eq!(found(&repo(&allowing(subjects), BILLING)), unwaived, "{subjects}");
+    }
+
+    let repo = repo(&allowing("api, billing/pay"), BILLING);
+    repo.run(&["check", "--strict", "a.team.yaml"]).success();
+    repo.write("teamplan.toml", "unwaivable = ['write-overlap']");
+    assert_eq!(found(&repo), unwaived);
+}
+
+#[test]
+fn near_misses_are_warned_of_across_plans() {
+    for (entry, rule) in
+        [("src/API/pay.ts", "case-collision"), ("db/*_pay.sql", "numbered-files"), ("Lib", "ambiguous-path")]
+    {
+        let first = LOGIN.replace("src/ui/**", "db/*_login.sql, Lib/ui/**");
+        let repo = repo(&first, &BILLING.replace("src/api/pay/**", &format!("'{entry}'")));
+        ["db/001_a.sql", "db/002_b.sql"].iter().for_each(|path| repo.write(path, ""));
+        assert_eq!(found(&repo), [format!("b.team.yaml warning {rule}")]);
+    }
+}
+
+#[test]
+fn namesakes_share_a_journal() {
+    let repo = repo(LOGIN, &BILLING.replace("src/api/pay", "pay").replace("name: docs", "name: ui"));
+    assert_eq!(
+        check(&repo, "short").success(),
+        "b.team.yaml:3:12: warning[write-overlap]: `login/ui` and `billing/ui` both keep their journal in \
+         `.agents/ui.md` (see a.team.yaml:4:12)\n"
+    );
+}
+
+#[test]
+fn leads_and_inherited_entries_are_compared() {
+    let second = "{team_name: b, lead: {exclusive_write: [src/components/a.ts]}, pattern: B}";
+    let output = check(&repo("team_name: a\npattern: A\n", second), "json").json();
+    let finding = &output["findings"][0];
+    assert_eq!(finding["message"], "`a/frontend-impl` and `b/team-lead` may both write `src/components/a.ts`");
+    assert_eq!(finding["related"][0]["label"], "`a/frontend-impl` writes `src/components/**` (from pattern A)");
+    assert_eq!([&finding["related"][0]["line"], &output["summary"]["errors"]], [2, 1]);
+}
+
+#[test]
+fn an_error_in_one_plan_hides_no_overlap_and_is_reported_once() {
+    let repo = repo(&LOGIN.replace("src/ui/**", "src/api/ui/**"), BILLING);
+    repo.write("c.team.yaml", "teammates: [");
+    let expected =
+        ["a.team.yaml error write-overlap", "b.team.yaml error write-overlap", "c.team.yaml error yaml-syntax"];
+    assert_eq!(found(&repo), expected);
+}
+
+#[test]
+fn teams_of_one_name_go_by_their_files() {
+    let short = check(&repo(LOGIN, &BILLING.replace("billing", "login")), "short").stdout;
+    assert!(short.contains("`a.team.yaml/api` and `b.team.yaml/pay` may both write"), "{short}");
+}
+
+#[test]
+fn no_plan_is_compared_with_itself_or_with_another_repository() {
+    let (here, there) = (Scratch::repo(&[("a.team.yaml", LOGIN)]), Scratch::repo(&[("b.team.yaml", BILLING)]));
+    let run = here.run(&["check", "--together", "a.team.yaml", "../work/a.team.yaml", there.root.to_str().unwrap()]);
+    assert_eq!(run.success(), "checked 2 plans: no findings\n");
+}
