@@ -1,0 +1,19 @@
+- id: teamplan-check
+  name: teamplan check
+  description: Check the staged team plans, and every plan when the config, a pattern or an agent is staged.
+  # `.` finds what the commit bears on, wherever the patterns are kept. The file names add the rest under `--all-files`.
+  entry: teamplan check --staged .
+  language: rust
+  files: \.team\.ya?ml$
+  always_run: true
+  require_serial: true
+
+- id: teamplan-audit
+  name: teamplan audit
+  description: Hold the staged files to a plan. Give it `args`, such as `[login.team.yaml, --teammate, api]`.
+  entry: teamplan audit --staged
+  language: rust
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]
+  minimum_pre_commit_version: 3.2.0
