@@ -27,7 +27,8 @@ pub struct Arguments {
     #[command(flatten)]
     fixing: fix::Arguments,
     /// Check the plans that the next commit bears on, with every file as it is in git's index
-    #[arg(long)]
+    // A fix would put the staged text over the working copy.
+    #[arg(long, conflicts_with = "fixing")]
     staged: bool,
     /// Also compare the plans with each other, as teams that run at once
     #[arg(long)]
