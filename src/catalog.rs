@@ -3,14 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::config::{FormatVersion, read_toml};
 use crate::error::{Error, Result};
 use crate::paths::Entry;
 use crate::sizing::Headcount;
 use crate::source::Source;
-use crate::vocabulary::{Complexity, Kind};
+use crate::vocabulary::{Complexity, Kind, Part, TimePressure};
 use crate::words::{code, codes, join, same_name};
 
 /// Each file's stem, which is `id-slug`, and its text. The stem lets a plan parse only the pattern that it names.
@@ -27,6 +27,9 @@ pub struct Pattern {
     pub size: Headcount,
     #[serde(default)]
     pub shared_read: Vec<Entry>,
+    /// The parts of a repository that `new` lists as `shared_read`.
+    #[serde(default)]
+    pub reads: Vec<Part>,
     /// Teammates who share no writable path do not wait on each other.
     #[serde(default)]
     pub independent: bool,
@@ -35,6 +38,22 @@ pub struct Pattern {
     pub tasks: Vec<PatternTask>,
     #[serde(default)]
     pub order: Vec<OrderRule>,
+    #[serde(default)]
+    pub suggest_when: Vec<Occasion>,
+}
+
+/// Work that a pattern suits. Every condition that is given must hold.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Occasion {
+    /// Of the occasions that hold, the heaviest chooses the pattern.
+    pub weight: u32,
+    pub because: Option<String>,
+    pub touches: Vec<Part>,
+    /// The fewest separate features that the work has.
+    pub features: usize,
+    pub complexity: Vec<Complexity>,
+    pub time_pressure: Vec<TimePressure>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -49,13 +68,16 @@ pub struct Role {
     pub prompt: Option<String>,
     pub subagent_type: Option<String>,
     pub model: Option<String>,
+    /// The parts of a repository that `new` gives the role, in place of `exclusive_write`.
+    #[serde(default)]
+    pub fits: Vec<Part>,
     #[serde(default)]
     pub exclusive_write: Vec<Entry>,
     #[serde(default)]
     pub shared_read: Vec<Entry>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PatternTask {
     pub id: String,
@@ -71,7 +93,7 @@ pub struct PatternTask {
 }
 
 /// If the plan has a task of a kind in `after`, each task of `kind` waits on one.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct OrderRule {
     pub kind: Kind,

@@ -11,6 +11,9 @@ use crate::words::code;
 pub const DEFAULT_MODEL: &str = "sonnet";
 /// What findings and messages call the lead.
 pub const LEAD: &str = "team-lead";
+/// What the client takes as the name of a team or a teammate.
+pub const NAME_RULE: &str = "use up to 64 letters, digits, `_` and `-`, and start with a letter or digit";
+const LONGEST_NAME: usize = 64;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -102,6 +105,22 @@ impl Client {
         let is_id_of = |name: &str| model.contains("claude-") && model.split(['-', '@']).any(|part| part == name);
         self.tiers.keys().map(String::as_str).find(|name| model == *name || is_id_of(name))
     }
+}
+
+pub fn is_name(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    name.len() <= LONGEST_NAME && name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_allowed)
+}
+
+/// Whether the client uses the name as an address.
+pub fn is_reserved(name: &str) -> bool {
+    ["main", LEAD, "user", "system"].iter().any(|reserved| name.eq_ignore_ascii_case(reserved))
+}
+
+/// The text if it is a name, or else a name made of its words.
+pub fn name_from(text: &str) -> Option<String> {
+    let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    [text.to_owned(), words.join("-")].into_iter().find(|name| is_name(name) && text.is_ascii())
 }
 
 impl Version {

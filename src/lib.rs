@@ -32,6 +32,7 @@ mod catalog;
 mod cli;
 mod client;
 mod config;
+mod design;
 mod error;
 mod finding;
 mod fix;
@@ -39,6 +40,7 @@ mod formats;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod guard;
+mod import;
 mod launch;
 mod limits;
 mod ownership;

@@ -19,11 +19,12 @@ pub struct Headcount {
     pub max: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Vote {
     pub factor: &'static str,
     pub value: String,
     /// `None` abstains.
+    #[serde(rename = "teammates")]
     pub headcount: Option<Headcount>,
 }
 

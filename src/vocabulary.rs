@@ -1,5 +1,6 @@
 //! The enumerated values that plans and patterns share.
 
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr, VariantArray};
 
@@ -30,7 +31,9 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, IntoStaticStr, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, IntoStaticStr, VariantArray, ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Complexity {
@@ -39,7 +42,10 @@ pub enum Complexity {
     High,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, IntoStaticStr, VariantArray, ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum TimePressure {
     Low,
@@ -81,4 +87,21 @@ pub enum Ability {
     Writes,
     ReadOnly,
     ShellOnly,
+}
+
+/// A kind of path in a repository, to which a role can be fitted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, VariantArray)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Part {
+    Code,
+    Frontend,
+    Backend,
+    Types,
+    Database,
+    Api,
+    Security,
+    Feature,
+    Tests,
+    Docs,
 }

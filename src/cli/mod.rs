@@ -9,6 +9,8 @@ mod fix;
 mod guard;
 mod launch;
 mod man;
+mod import;
+mod new;
 mod output;
 mod owner;
 mod patterns;
@@ -17,6 +19,7 @@ mod run;
 mod schema;
 mod show;
 mod staged;
+mod suggest;
 mod verdict;
 
 use std::io;
@@ -27,7 +30,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 pub(crate) use output::replace_file;
 
-use crate::client::LEAD;
+use crate::client::{self, LEAD};
 use crate::error::{Error, Result};
 use crate::launch::{Frozen, Launch, Stamp};
 use crate::project::{Checked, Options, Project, Resolved, folder_of};
@@ -62,6 +65,12 @@ enum Command {
     Launch(launch::Arguments),
     /// Check a plan, then show its team, schedule and cost
     Show(show::Arguments),
+    /// Advise a pattern, a headcount and a split for a piece of work
+    Suggest(suggest::Arguments),
+    /// Write a plan that is fitted to this repository
+    New(new::Arguments),
+    /// Make a plan from a Claude Code team or a Rally `ownership_map`
+    Import(import::Arguments),
     /// Say who may write each path, and by which entry
     Owner(owner::Arguments),
     /// The Claude Code hook that holds a running team to its plan
@@ -122,6 +131,9 @@ pub fn main() -> ExitCode {
         Command::Launch(arguments) => launch::run(&arguments, options),
         Command::Run(arguments) => run::run(&arguments, options),
         Command::Show(arguments) => show::run(&arguments, options),
+        Command::Suggest(arguments) => suggest::run(&arguments, options),
+        Command::New(arguments) => new::run(&arguments, options),
+        Command::Import(arguments) => import::run(&arguments, options),
         Command::Owner(arguments) => owner::run(&arguments, options),
         Command::Guard(arguments) => guard::run(&arguments, options),
         Command::Audit(arguments) => audit::run(&arguments, options),
@@ -137,6 +149,12 @@ pub fn main() -> ExitCode {
 
 fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// A team's name as an argument, where the name of its file will do too.
+fn team_name(typed: &str) -> std::result::Result<String, String> {
+    let name = typed.strip_suffix(".team.yaml").unwrap_or(typed);
+    if client::is_name(name) { Ok(name.to_owned()) } else { Err(client::NAME_RULE.to_owned()) }
 }
 
 fn read_plan(path: &Path) -> Result<Source> {

@@ -57,6 +57,24 @@ pub fn make_executable(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Makes a file in one step, and fails if anything has its name.
+pub fn create_file(path: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let mut file = file_beside(path)?;
+        file.write_all(text.as_bytes())?;
+        file.persist_noclobber(path).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|cause| match cause.kind() {
+        ErrorKind::AlreadyExists => Error::file("write", path, "it exists; move it away, or choose another name"),
+        _ => Error::file("write", path, cause),
+    })
+}
+
+/// A file made in the usual way gets the usual mode, where a temporary one would be private.
+fn file_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    tempfile::Builder::new().make_in(folder_of(path), |name| fs::File::create_new(name))
+}
+
 /// Replaces a file in one step, so that a failure leaves it as it was. It keeps its mode, and a link stays a link.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
@@ -65,8 +83,7 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
         if existing.as_ref().is_some_and(|found| !found.is_file()) {
             return fs::write(path, bytes);
         }
-        // A file made in the usual way gets the usual mode, where a temporary one would be private.
-        let mut file = tempfile::Builder::new().make_in(folder_of(&target), |name| fs::File::create_new(name))?;
+        let mut file = file_beside(&target)?;
         file.write_all(bytes)?;
         if let Some(existing) = existing {
             file.as_file().set_permissions(existing.permissions())?;

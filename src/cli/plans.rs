@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::read_plan;
 use crate::error::{Error, Result};
+use crate::plan;
 use crate::project::{Options, Project, folder_of};
 use crate::repo::{self, Repo};
 use crate::source::Source;
@@ -38,7 +39,7 @@ fn plan_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
         for entry in repo::walk(path) {
             match entry {
-                Ok(entry) if is_plan(entry.path()) && entry.path().is_file() => {
+                Ok(entry) if plan::is_named_as_one(entry.path()) && entry.path().is_file() => {
                     files.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned());
                 }
                 Ok(_) => {}
@@ -53,11 +54,6 @@ fn plan_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         return Err(Error::new(format!("there is no `*.team.yaml` or `*.team.yml` under {folders}")));
     }
     Ok(files)
-}
-
-pub fn is_plan(path: &Path) -> bool {
-    let name = path.as_os_str().as_encoded_bytes();
-    name.ends_with(b".team.yaml") || name.ends_with(b".team.yml")
 }
 
 /// Plans in one repository share a project, so its config and folders are read once.

@@ -5,6 +5,7 @@ pub mod keys;
 mod read;
 mod values;
 
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
@@ -149,4 +150,10 @@ impl Unread {
     pub fn has_any(&self, keys: &[&str]) -> bool {
         keys.iter().any(|key| self.has(key))
     }
+}
+
+/// Whether a file is a plan, by its name.
+pub fn is_named_as_one(path: &Path) -> bool {
+    let name = path.as_os_str().as_encoded_bytes();
+    name.ends_with(b".team.yaml") || name.ends_with(b".team.yml")
 }

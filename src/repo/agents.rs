@@ -29,13 +29,17 @@ pub struct Agent {
     pub prompt: String,
 }
 
+/// Where the client keeps the user's agents, teams and tasks.
+pub fn user_folder() -> Option<PathBuf> {
+    env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".claude")))
+}
+
 pub fn find(repo: &Repo) -> Vec<Agent> {
-    let user = env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".claude")));
     let mut files = match repo.index {
         Some(_) => staged(repo, AGENTS, DEEPEST_STAGED),
         None => on_disk(&repo.root.join(AGENTS)),
     };
-    files.extend(user.iter().flat_map(|user| on_disk(&user.join("agents"))));
+    files.extend(user_folder().iter().flat_map(|user| on_disk(&user.join("agents"))));
     files.iter().filter_map(|file| parse(file.text())).collect()
 }
 

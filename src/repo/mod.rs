@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use ignore::WalkBuilder;
 use rustc_hash::FxHashMap;
 
-pub use agents::{AGENTS, Agent};
+pub use agents::{AGENTS, Agent, user_folder};
 pub use index::Index;
 pub use landing::{Landing, WORKTREES};
 pub use snapshot::Snapshot;
@@ -116,6 +116,13 @@ impl Repo {
         }))
     }
 
+    /// Every file that git does not ignore, outside folders with the `skipped` names, in no order.
+    pub fn files(&self, skipped: &'static [String]) -> impl Iterator<Item = String> {
+        let entries = self.visible.then(|| walker(&self.root, skipped).build()).into_iter().flatten().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+        files.filter_map(|entry| self.relative(entry.path()))
+    }
+
     /// A file that may not be there.
     pub fn read(&self, path: &str) -> Result<Option<Source>> {
         match self.memory() {
@@ -166,10 +173,17 @@ fn read_if_there(name: &str, file: &Path) -> Result<Option<Source>> {
 
 /// Walks as git would, hidden files included, in an order that is the same on every machine.
 pub fn walk(folder: &Path) -> ignore::Walk {
+    walker(folder, &[]).sort_by_file_name(Ord::cmp).build()
+}
+
+fn walker(folder: &Path, skipped: &'static [String]) -> WalkBuilder {
     let mut builder = WalkBuilder::new(folder);
-    builder.hidden(false).ignore(false).require_git(false).sort_by_file_name(Ord::cmp);
-    // A worktree is another checkout, with its own copy of every file.
-    builder.filter_entry(|entry| entry.file_name() != ".git" && !entry.path().ends_with(landing::WORKTREES)).build()
+    builder.hidden(false).ignore(false).require_git(false).filter_entry(|entry| {
+        let name = entry.file_name();
+        // A worktree is another checkout, with its own copy of every file.
+        name != ".git" && !entry.path().ends_with(landing::WORKTREES) && !skipped.iter().any(|known| name == &**known)
+    });
+    builder
 }
 
 /// A relative path in the form that entries match.

@@ -23,6 +23,8 @@ use crate::vocabulary::{Ability, Complexity, Kind};
 use crate::words::{code, nearest};
 
 pub const GENERAL_PURPOSE: &str = "general-purpose";
+/// How [`Task::signature`] starts.
+pub const SIGNATURE: &str = "Plan task: ";
 pub const BUILT_IN_TYPES: [(&str, Ability); 4] = [
     (GENERAL_PURPOSE, Ability::Writes),
     ("Explore", Ability::ReadOnly),
@@ -291,7 +293,7 @@ impl Task {
 
     /// The last line of the task's description in the client, by which the guard knows it again.
     pub fn signature(&self) -> String {
-        format!("Plan task: {}", crate::words::printable(&self.id))
+        format!("{SIGNATURE}{}", crate::words::printable(&self.id))
     }
 
     /// Where the plan gives the task to its owner.

@@ -20,10 +20,13 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("handoff.txt", include_str!("handoff.txt.jinja")),
     ("headless.sh", include_str!("headless.sh.jinja")),
     ("history.md", include_str!("history.md.jinja")),
+    ("imported.yaml", include_str!("imported.yaml.jinja")),
+    ("new.yaml", include_str!("new.yaml.jinja")),
     ("outcome.md", include_str!("outcome.md.jinja")),
     ("page.css", include_str!("page.css")),
     ("page.html", include_str!("page.html.jinja")),
     ("page.js", include_str!("page.js")),
+    ("pattern.toml", include_str!("pattern.toml.jinja")),
     ("preview.txt", include_str!("preview.txt.jinja")),
     ("prompt.md", include_str!("prompt.md.jinja")),
     ("rubric.md", include_str!("rubric.md.jinja")),
@@ -31,6 +34,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("script.sh", include_str!("script.sh.jinja")),
     ("shell.sh", include_str!("shell.sh.jinja")),
     ("steps.md", include_str!("steps.md.jinja")),
+    ("suggestion.txt", include_str!("suggestion.txt.jinja")),
     ("workflow.js", include_str!("workflow.js.jinja")),
 ];
 
@@ -50,6 +54,10 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.add_filter("line", |text: &str| words::one_line(text));
     environment.add_filter("cell", |text: &str| words::one_line(text).replace('|', "\\|"));
     environment.add_filter("shell", |text: &str| crate::shell::quote(text));
+    environment.add_filter("yaml", |text: &str| escape::yaml(text));
+    environment.add_filter("prose", |text: &str, indent: usize| escape::yaml_prose(text, indent));
+    environment.add_filter("comment", |text: &str| escape::comment(text));
+    environment.add_filter("toml", |value: minijinja::Value| escape::toml(&value));
     environment.add_filter("dot", |text: &str| escape::dot(text));
     environment.add_filter("mermaid", |text: &str| escape::mermaid(text));
     environment.add_filter("counted", |number: usize, noun: &str| words::count(number, noun));

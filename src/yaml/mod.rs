@@ -142,5 +142,5 @@ pub fn scalar_like(model: &str, text: &str) -> String {
 }
 
 pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    crate::words::json(&text).trim_end().to_owned()
 }

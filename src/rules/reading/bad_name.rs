@@ -1,4 +1,4 @@
-use crate::client::LEAD;
+use crate::client::{NAME_RULE, is_name, is_reserved, name_from};
 use crate::config::Level;
 use crate::finding::Finding;
 use crate::plan::Text;
@@ -15,9 +15,6 @@ A name has 1 to 64 letters, digits, `_` and `-`, and starts with a letter or dig
     check: Check::Fixed(check),
 };
 
-const RESERVED: [&str; 4] = ["main", LEAD, "user", "system"];
-const LONGEST: usize = 64;
-
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
     let is_taken = |name: &str| team.teammate(name).is_some();
@@ -29,20 +26,17 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 }
 
 fn malformed(name: &Text, what: &str, is_taken: impl Fn(&str) -> bool) -> Option<Finding> {
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    if name.len() <= LONGEST && name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_allowed) {
+    if is_name(name) {
         return None;
     }
-    let finding = Finding::new(name.span, format!("{} cannot be the name of a {what}", code(&name.value)))
-        .help(format!("use up to {LONGEST} letters, digits, `_` and `-`, and start with a letter or digit"));
-    let words: Vec<&str> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let corrected = words.join("-");
-    let has_correction = name.is_ascii() && name.len() <= LONGEST && !words.is_empty() && !is_taken(&corrected);
-    Some(if has_correction { finding.unsafe_fix(corrected) } else { finding })
+    let finding = Finding::new(name.span, format!("{} cannot be the name of a {what}", code(&name.value)));
+    // Dropping accents or a tail would make another word of it.
+    let corrected = name_from(name).filter(|new| name.is_ascii() && name.len() <= LONGEST_NAME && !is_taken(new));
+    Some(corrected.into_iter().fold(finding.help(NAME_RULE), Finding::unsafe_fix))
 }
 
 fn reserved(name: &Text) -> Option<Finding> {
-    RESERVED.iter().any(|reserved| name.eq_ignore_ascii_case(reserved)).then(|| {
+    is_reserved(name).then(|| {
         Finding::new(name.span, format!("the client reserves the name {}", code(&name.value)))
             .help("name the teammate after its work; the lead is set under `lead`, not under `teammates`")
     })

@@ -1,0 +1,93 @@
+//! `teamplan new`
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use clap::Args;
+
+use super::suggest::WorkArguments;
+use super::{Exit, is_standard_input, output, team_name};
+use crate::design::draft::{self, Request};
+use crate::error::{Error, Result};
+use crate::project::{Options, Project, folder_of, real_path};
+use crate::report::human;
+use crate::schemas;
+use crate::source::Source;
+use crate::words::{code, printable};
+
+/// From the root. Editors need the schema in a file, as it is published at no address.
+const SCHEMA_FILE: &str = ".teamplan/plan.schema.json";
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The team's name
+    #[arg(value_parser = team_name)]
+    name: String,
+    /// A pattern's id or slug [default: the one that `suggest` would choose]
+    #[arg(long, value_name = "ID")]
+    pattern: Option<String>,
+    /// The goal, which every teammate is told
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// The file to make; `-` is standard output [default: NAME.team.yaml]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Do not point editors at the schema, and write no file for it
+    #[arg(long)]
+    no_schema: bool,
+    #[command(flatten)]
+    work: WorkArguments,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
+    let file = arguments.output.clone().unwrap_or_else(|| format!("{}.team.yaml", arguments.name).into());
+    let project = Project::open(folder_of(&file), options)?;
+    let named = arguments.pattern.as_deref().map(|name| project.catalog.require(name)).transpose()?;
+    let situation = arguments.work.situation(project.clone())?;
+    let (pattern, because) = match named {
+        Some(pattern) => (pattern, None),
+        None => situation.choice().map(|choice| (choice.pattern, Some(choice.because)))?,
+    };
+    let is_piped = is_standard_input(&file);
+    let schema = if is_piped || arguments.no_schema { None } else { schema_from(folder_of(&file), &project)? };
+    let request = Request {
+        name: &arguments.name,
+        goal: arguments.description.as_deref(),
+        pattern: &pattern,
+        because: because.as_deref(),
+        schema: schema.as_deref(),
+    };
+    let text = draft::render(&request, &situation);
+    let name = file.display().to_string();
+    if is_piped {
+        output::print(&text)?;
+    } else {
+        output::create_file(&file, &text)?;
+        let summary = format!("wrote {}, with pattern {} ({})", code(&name), pattern.id, pattern.slug);
+        output::print(&format!("{}\n", printable(&summary)))?;
+    }
+    if schema.is_some() {
+        write_schema(&project.repo.root().join(SCHEMA_FILE))?;
+    }
+    // A project's config, its own patterns or the sizing factors may be at odds with any split.
+    let report = project.check(Source::new(name, text));
+    if report.diagnostics().iter().any(|finding| finding.severity > crate::Severity::Note) {
+        output::remark(&human::render(&report, output::in_colour(&io::stderr())));
+    }
+    Ok(if report.checked.is_some() { Exit::Fine } else { Exit::PlanAtFault })
+}
+
+/// The schema's path from a folder, if that is under the root.
+fn schema_from(folder: &Path, project: &Project) -> Result<Option<String>> {
+    let folder = real_path(folder)?;
+    Ok(folder.strip_prefix(project.repo.root()).ok().map(|below| "../".repeat(below.iter().count()) + SCHEMA_FILE))
+}
+
+fn write_schema(file: &Path) -> Result<()> {
+    if file.symlink_metadata().is_ok() {
+        return Ok(());
+    }
+    fs::create_dir_all(folder_of(file)).map_err(|cause| Error::file("write", file, cause))?;
+    output::create_file(file, schemas::ALL[0].1)?;
+    output::print(&format!("wrote `{SCHEMA_FILE}`, for editors\n"))
+}

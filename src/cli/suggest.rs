@@ -1,0 +1,68 @@
+//! `teamplan suggest`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Exit, TextOrJson, output};
+use crate::design::suggestion::Suggestion;
+use crate::design::{Situation, Work};
+use crate::error::Result;
+use crate::project::{Options, Project};
+use crate::sizing::Sizing;
+use crate::vocabulary::{Complexity, TimePressure};
+use crate::words;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: TextOrJson,
+    #[command(flatten)]
+    work: WorkArguments,
+}
+
+/// What `suggest` and `new` are told of the work.
+#[derive(Args)]
+#[command(next_help_heading = "The work")]
+pub struct WorkArguments {
+    /// The files and folders that will change; they need not exist yet
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Take the paths that have changed since a revision
+    #[arg(long, value_name = "REV", conflicts_with_all = ["paths", "no_repo"])]
+    diff: Option<String>,
+    /// How many files will change [default: from the paths]
+    #[arg(long, value_name = "N")]
+    files_changed: Option<usize>,
+    /// How many parts can be done without each other [default: from the paths]
+    #[arg(long, value_name = "N")]
+    work_areas: Option<usize>,
+    /// How hard it is
+    #[arg(long, value_enum, ignore_case = true)]
+    complexity: Option<Complexity>,
+    /// How soon it is needed
+    #[arg(long, value_enum, ignore_case = true)]
+    time_pressure: Option<TimePressure>,
+}
+
+impl WorkArguments {
+    pub fn situation(&self, project: Project) -> Result<Situation> {
+        let Self { files_changed, work_areas, complexity, time_pressure, .. } = *self;
+        let work = match &self.diff {
+            Some(revision) => Work::of_diff(revision, &project.repo)?,
+            None => Work::of_paths(&self.paths, &project.repo)?,
+        };
+        Ok(Situation::new(project, work, Sizing { files_changed, work_areas, complexity, time_pressure }))
+    }
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
+    let situation = arguments.work.situation(Project::open(".", options)?)?;
+    let suggestion = Suggestion::new(&situation);
+    output::print(&match arguments.format {
+        TextOrJson::Text => suggestion.to_string(),
+        TextOrJson::Json => words::json(&suggestion),
+    })?;
+    Ok(Exit::Fine)
+}

@@ -1,0 +1,81 @@
+//! The table in `layouts.toml`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::paths::{Entry, split_last};
+use crate::vocabulary::Part;
+
+pub static KNOWN: LazyLock<Knowledge> =
+    LazyLock::new(|| toml::from_str(include_str!("layouts.toml")).expect("every test of `new` reads the table"));
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Knowledge {
+    pub skipped: Vec<String>,
+    pub aside: Vec<Entry>,
+    sources: Vec<String>,
+    scripts: Vec<String>,
+    components: Vec<String>,
+    pub manifests: Vec<String>,
+    pub lockfiles: Vec<Entry>,
+    pub containers: Vec<String>,
+    pub common: Vec<String>,
+    pub companions: Vec<Entry>,
+    pub layouts: Vec<Layout>,
+    pub test_commands: Vec<TestCommand>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Layout {
+    pub name: Option<String>,
+    #[serde(default)]
+    pub markers: Vec<String>,
+    /// The rules start at the root, wherever the marker is.
+    #[serde(default)]
+    pub from_root: bool,
+    /// The rules go by common names, and not by a framework's conventions.
+    #[serde(default)]
+    pub guess: bool,
+    pub parts: BTreeMap<Part, Vec<Entry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TestCommand {
+    pub file: String,
+    #[serde(default)]
+    pub mentions: String,
+    /// One of these files is there too.
+    #[serde(default)]
+    pub beside: Vec<String>,
+    /// None of these files is.
+    #[serde(default)]
+    pub unless: Vec<String>,
+    pub run: Option<String>,
+}
+
+impl Knowledge {
+    pub fn is_source(&self, file: &str) -> bool {
+        has(&self.sources, extension(file)) || self.is_browser_source(file)
+    }
+
+    pub fn is_browser_source(&self, file: &str) -> bool {
+        has(&self.scripts, extension(file)) || self.is_component(file)
+    }
+
+    pub fn is_component(&self, file: &str) -> bool {
+        has(&self.components, extension(file))
+    }
+}
+
+pub fn has(names: &[String], name: &str) -> bool {
+    names.iter().any(|known| known == name)
+}
+
+pub fn extension(file: &str) -> &str {
+    split_last(file).1.rsplit_once('.').map_or("", |(_, extension)| extension)
+}

@@ -1,0 +1,213 @@
+//! Which paths of a repository are its code, its tests, its frontend, and so on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::claim::{Claim, Shape, any_holds, outermost};
+use super::layouts::{KNOWN, Layout, extension, has};
+use super::tree::{Tree, is_within};
+use super::work::Work;
+use crate::paths::{Entry, Glob, child, split_last};
+use crate::repo::Repo;
+use crate::vocabulary::Part;
+
+/// A rule that finds more paths than this is written as a wildcard.
+const MOST_LISTED: usize = 2;
+/// A folder is a frontend if one source in this many is a component.
+const SOURCES_PER_COMPONENT: usize = 4;
+
+#[derive(Default)]
+pub struct Survey {
+    pub files: Tree,
+    /// Each ends in `/`.
+    pub folders: Tree,
+    /// The source files that are not tests, docs or examples.
+    pub sources: Tree,
+    /// The folders below the root that have a manifest.
+    pub packages: Tree,
+    /// Each layout that applies, with a folder at which its rules start.
+    layouts: Vec<(&'static Layout, String)>,
+    aside: Vec<Claim>,
+    parts: BTreeMap<Part, Vec<Claim>>,
+}
+
+impl Survey {
+    /// The paths of the work count as being there, though some are yet to be made.
+    pub fn new(repo: &Repo, work: &Work) -> Self {
+        let files: Tree = repo.files(&KNOWN.skipped).chain(work.files.iter().cloned()).chain(work.seeds()).collect();
+        let mut survey = Self { folders: files.folders(), files, ..Self::default() };
+        survey.aside = survey.claims("", &KNOWN.aside, &|_| true);
+        // Tests go first, so that a fixture is not taken for a package.
+        survey.layouts = survey.find_layouts(|layout| layout.markers.is_empty());
+        for part in [Part::Docs, Part::Tests] {
+            survey.parts.insert(part, outermost(survey.by_rule(part, &|path| survey.is_product(path))));
+        }
+        survey.layouts = survey.find_layouts(|_| true);
+
+        let product = survey.files.all().iter().filter(|file| survey.is_product(file));
+        let is_source = |file: &str| KNOWN.is_source(file) || Work::is_seed(file);
+        let (sources, others): (Vec<&String>, Vec<&String>) = product.partition(|file| is_source(file));
+        let manifests = others.into_iter().filter_map(|file| file.rsplit_once('/'));
+        survey.packages =
+            manifests.filter(|(_, name)| has(&KNOWN.manifests, name)).map(|(folder, _)| folder.to_owned()).collect();
+        survey.sources = sources.into_iter().cloned().collect();
+
+        survey.find_sides();
+        for part in [Part::Types, Part::Database, Part::Api, Part::Security] {
+            let is_wanted = |path: &str| survey.is_product(path) && (part == Part::Types || !survey.is_frontend(path));
+            survey.parts.insert(part, outermost(survey.by_rule(part, &is_wanted)));
+        }
+        survey
+    }
+
+    /// Empty for features, which are not one set of paths.
+    pub fn part(&self, part: Part) -> &[Claim] {
+        self.parts.get(&part).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a file, or a folder that ends in `/`, is of a part.
+    pub fn is_of(&self, part: Part, path: &str) -> bool {
+        match part {
+            Part::Tests | Part::Docs => any_holds(self.part(part), path),
+            Part::Frontend => self.is_frontend(path) && self.is_product(path),
+            Part::Backend => any_holds(self.part(part), path) && !self.is_frontend(path) && self.is_product(path),
+            _ => any_holds(self.part(part), path) && self.is_product(path),
+        }
+    }
+
+    pub fn layout_names(&self) -> BTreeSet<&'static str> {
+        self.layouts.iter().filter_map(|(layout, _)| layout.name.as_deref()).collect()
+    }
+
+    /// The manifests at the root, which every teammate's work may touch.
+    pub fn manifests(&self) -> Vec<&'static str> {
+        KNOWN.manifests.iter().map(String::as_str).filter(|name| self.files.has(name)).collect()
+    }
+
+    pub fn lockfiles(&self) -> Vec<Claim> {
+        self.claims("", &KNOWN.lockfiles, &|path| self.is_product(path))
+    }
+
+    /// The folders that the layouts name as features.
+    pub fn named_features(&self) -> Vec<Claim> {
+        self.by_rule(Part::Feature, &|path| self.is_product(path))
+    }
+
+    fn is_product(&self, path: &str) -> bool {
+        ![&self.aside, self.part(Part::Tests), self.part(Part::Docs)].iter().any(|claims| any_holds(claims, path))
+    }
+
+    /// A backend may lie inside a frontend, and a frontend inside a backend. The inner one decides.
+    fn is_frontend(&self, path: &str) -> bool {
+        let innermost = |part| {
+            let holding = self.part(part).iter().filter(|claim| claim.holds(path));
+            holding.map(|claim| (claim.shape, claim.base.len())).max()
+        };
+        innermost(Part::Frontend).is_some_and(|frontend| Some(frontend) > innermost(Part::Backend))
+    }
+
+    fn find_layouts(&self, is_wanted: fn(&Layout) -> bool) -> Vec<(&'static Layout, String)> {
+        let mut found = Vec::new();
+        for layout in KNOWN.layouts.iter().filter(|layout| is_wanted(layout)) {
+            let marked = layout.markers.iter().flat_map(|marker| {
+                let folders = self.files.all().iter().filter_map(move |file| file.strip_suffix(marker.as_str()));
+                folders.filter(|folder| folder.is_empty() || (folder.ends_with('/') && self.is_product(folder)))
+            });
+            let starts = marked.map(|folder| if layout.from_root { "" } else { folder.trim_end_matches('/') });
+            let starts: BTreeSet<&str> = starts.chain(layout.markers.is_empty().then_some("")).collect();
+            found.extend(starts.into_iter().map(|start| (layout, start.to_owned())));
+        }
+        found
+    }
+
+    /// The code, and its two sides. What is not found to be frontend is backend.
+    fn find_sides(&mut self) {
+        let by_rule = |part| self.by_rule(part, &|path| self.is_product(path));
+        let tops = self.sources.subfolders("");
+        let mut code: Vec<Claim> = tops.iter().copied().map(Claim::folder).chain(by_rule(Part::Code)).collect();
+        if code.is_empty() {
+            code.extend(self.sources.all().iter().map(|file| Claim::wild("", &format!("*.{}", extension(file)))));
+        }
+
+        let units = tops.into_iter().filter(|top| self.packages.under(top).is_empty());
+        let drawn = units.chain(self.packages.all().iter().map(String::as_str)).filter(|folder| {
+            let sources = self.sources.under(folder);
+            let components = sources.iter().filter(|file| KNOWN.is_component(file)).count();
+            components > 0 && components * SOURCES_PER_COMPONENT >= sources.len()
+        });
+        let drawn = drawn.map(|folder| Claim::folder(folder).guessed("it is full of components"));
+        let is_for_browser = |claim: &Claim| claim.guess.is_none() || self.is_for_browser(&claim.base);
+        let frontend = outermost(by_rule(Part::Frontend).into_iter().filter(is_for_browser).chain(drawn).collect());
+
+        let mut backend = by_rule(Part::Backend);
+        backend.retain(|claim| frontend.iter().all(|other| other.text() != claim.text()));
+        let rest: Vec<Claim> = code.iter().flat_map(|claim| self.beside_frontend(claim, &frontend, &backend)).collect();
+        backend.extend(rest);
+        code.extend(frontend.iter().chain(&backend).cloned());
+        self.parts.extend([(Part::Code, outermost(code)), (Part::Frontend, frontend)]);
+        self.parts.insert(Part::Backend, outermost(backend));
+    }
+
+    /// A `client/` of Go files is a library, whatever its name suggests.
+    fn is_for_browser(&self, folder: &str) -> bool {
+        let sources = self.sources.under(folder);
+        let is_scripted = |file: &&String| KNOWN.is_browser_source(file) || Work::is_seed(file);
+        sources.iter().filter(is_scripted).count() * 2 >= sources.len()
+    }
+
+    /// A `!` entry cannot be undone, so a folder is opened up where it holds a frontend that holds a backend.
+    fn beside_frontend(&self, claim: &Claim, frontend: &[Claim], backend: &[Claim]) -> Vec<Claim> {
+        let is_nest = |middle: &Claim| claim.covers(middle) && backend.iter().any(|inner| middle.covers(inner));
+        if frontend.iter().any(|other| other.covers(claim)) {
+            Vec::new()
+        } else if frontend.iter().any(is_nest) {
+            let inside = self.sources.subfolders(&claim.base).into_iter().map(Claim::folder);
+            inside.flat_map(|folder| self.beside_frontend(&folder, frontend, backend)).collect()
+        } else {
+            vec![claim.clone()]
+        }
+    }
+
+    fn by_rule(&self, part: Part, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Claim> {
+        let of_layout = |(layout, start): &(&Layout, String)| {
+            let claims = self.claims(start, layout.parts.get(&part).map_or(&[], Vec::as_slice), is_wanted);
+            let guess = layout.guess.then_some("from its name");
+            claims.into_iter().map(move |claim| guess.into_iter().fold(claim, Claim::guessed))
+        };
+        self.layouts.iter().flat_map(of_layout).collect()
+    }
+
+    fn claims(&self, start: &str, rules: &[Entry], is_wanted: &dyn Fn(&str) -> bool) -> Vec<Claim> {
+        rules.iter().flat_map(|rule| &rule.globs).flat_map(|glob| self.claims_of(start, glob, is_wanted)).collect()
+    }
+
+    /// The paths that one rule finds, or a wildcard for them.
+    fn claims_of(&self, start: &str, rule: &Glob, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Claim> {
+        if rule.text() == "**" {
+            return vec![Claim::folder(start)];
+        }
+        let folder_rule = rule.text().strip_suffix("/**").map(|folder| Glob::new(folder.to_owned()));
+        let (tree, glob) = folder_rule.as_ref().map_or((&self.files, rule), |glob| (&self.folders, glob));
+        let (skipped, end) = (child(start, "").len(), usize::from(folder_rule.is_some()));
+        let matches = |path: &&String| {
+            path.get(skipped..path.len() - end).is_some_and(|path| glob.matches(path)) && is_wanted(path)
+        };
+        let candidates = tree.starting(&child(start, glob.prefix())).iter();
+        let found: Vec<&str> = candidates.filter(matches).map(|path| &path[..path.len() - end]).collect();
+
+        let is_deep = rule.text().starts_with("**/");
+        let is_kind_of_file = folder_rule.is_none() && split_last(rule.text()).1.contains('*');
+        let is_wild = is_kind_of_file || (is_deep && found.len() > MOST_LISTED);
+        let Some(first) = found.first().filter(|_| is_wild) else {
+            return found.into_iter().map(if folder_rule.is_some() { Claim::folder } else { Claim::file }).collect();
+        };
+        let top = first[skipped..].find('/').map(|slash| &first[..skipped + slash]);
+        let shared = top.filter(|top| is_deep && found.iter().all(|path| is_within(path, top)));
+        vec![Claim::wild(shared.unwrap_or(start), rule.text())]
+    }
+
+    /// The folders right inside the root that a team might write.
+    pub fn top_folders(&self) -> impl Iterator<Item = &Claim> {
+        let claims = [Part::Code, Part::Tests, Part::Docs].into_iter().flat_map(|part| self.part(part));
+        claims.filter(|claim| claim.shape == Shape::Folder && !claim.base.contains('/'))
+    }
+}

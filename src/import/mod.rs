@@ -1,0 +1,64 @@
+//! A plan from a team that was described elsewhere. What the source does not say is left for the user.
+
+pub mod ownership_map;
+pub mod team_folder;
+
+use serde::Serialize;
+
+use crate::templates;
+
+/// Each `notes` is written as comments.
+#[derive(Default, Serialize)]
+pub struct Imported {
+    pub name: String,
+    description: Option<String>,
+    notes: Vec<String>,
+    lead_model: Option<String>,
+    lead_type: Option<String>,
+    lead_writes: Vec<String>,
+    teammates: Vec<Teammate>,
+    tasks: Vec<Task>,
+}
+
+#[derive(Default, Serialize)]
+struct Teammate {
+    name: String,
+    notes: Vec<String>,
+    subagent_type: Option<String>,
+    model: Option<String>,
+    mode: Option<String>,
+    prompt: Option<String>,
+    /// It can write, and the source does not say where. It gets an empty entry, an error that cannot be waived.
+    lacks_paths: bool,
+    exclusive_write: Vec<String>,
+    shared_read: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Task {
+    id: String,
+    notes: Vec<String>,
+    subject: String,
+    description: Option<String>,
+    active_form: Option<String>,
+    owner: Option<String>,
+    blocked_by: Vec<String>,
+    /// Only those that the other task does not list in its `blocked_by`.
+    blocks: Vec<String>,
+    /// As JSON.
+    metadata: Option<String>,
+}
+
+impl Imported {
+    pub fn render(&self) -> String {
+        templates::render("imported.yaml", self)
+    }
+
+    /// How many places are marked for the user.
+    pub fn gaps(&self) -> usize {
+        let notes = self.teammates.iter().flat_map(|teammate| &teammate.notes);
+        let notes = notes.chain(self.tasks.iter().flat_map(|task| &task.notes)).chain(&self.notes);
+        let pathless = self.teammates.iter().filter(|teammate| teammate.lacks_paths);
+        notes.filter(|note| note.starts_with("TODO")).count() + pathless.count()
+    }
+}
