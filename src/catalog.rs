@@ -50,6 +50,8 @@ pub struct Occasion {
     pub weight: u32,
     pub because: Option<String>,
     pub touches: Vec<Part>,
+    /// `touches` speaks only of paths that were named, and never of all that the repository has.
+    pub needs_paths: bool,
     /// The fewest separate features that the work has.
     pub features: usize,
     pub complexity: Vec<Complexity>,

@@ -13,6 +13,7 @@ pub const ALL: &[(&str, &str)] = &[
     ("findings", include_str!("../schemas/findings.schema.json")),
     ("show", include_str!("../schemas/show.schema.json")),
     ("sequence", include_str!("../schemas/sequence.schema.json")),
+    ("suggestion", include_str!("../schemas/suggestion.schema.json")),
     ("verdict", VERDICT),
 ];
 

@@ -167,6 +167,7 @@ impl Situation {
         let Sizing { work_areas, complexity, time_pressure, .. } = self.sizing;
         let features = if self.work.is_anywhere() { work_areas.unwrap_or(0) } else { self.features.len() };
         occasion.touches.iter().all(|part| touched.contains(part))
+            && !(occasion.needs_paths && self.work.is_anywhere())
             && features >= occasion.features
             && is_among(complexity, &occasion.complexity)
             && is_among(time_pressure, &occasion.time_pressure)

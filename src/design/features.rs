@@ -29,14 +29,13 @@ impl Feature {
 pub fn find(survey: &Survey, work: &Work) -> Vec<Feature> {
     let is_code = |folder: &&String| !survey.sources.under(folder).is_empty();
     let chosen: Vec<Claim> = work.folders.iter().filter(is_code).map(|folder| Claim::folder(folder)).collect();
-    let is_feature = |claim: &Claim| !has(&KNOWN.common, split_last(&claim.base).1) || survey.packages.has(&claim.base);
-    let named: Vec<Claim> = survey.named_features().into_iter().filter(is_feature).collect();
-    let branches = || branches(survey).into_iter().map(Claim::folder).filter(is_feature).collect();
-    let mut own = match (chosen.len(), named.len()) {
-        (2.., _) => chosen,
-        (_, 2..) => named,
-        _ => branches(),
+    let is_feature = |claim: &Claim| {
+        !has(&KNOWN.common, split_last(&claim.base).1.trim_start_matches('_')) || survey.packages.has(&claim.base)
     };
+    let named = survey.named_features().into_iter().filter(is_feature).collect();
+    let branches: Vec<Claim> = branches(survey).into_iter().map(Claim::folder).collect();
+    let candidates = [chosen, named, branches.iter().filter(|claim| is_feature(claim)).cloned().collect()];
+    let mut own = candidates.into_iter().find(|folders| folders.len() > 1).unwrap_or(branches);
     own.sort_by(|a, b| a.base.split('/').cmp(b.base.split('/')));
     own.dedup_by(|inner, outer| outer.covers(inner));
 

@@ -66,10 +66,15 @@ impl<'a> Seat<'a> {
             claims.retain(|claim| claim.touches(&situation.files));
         }
         let is_touched = !claims.is_empty() && role.fits.iter().any(|&part| situation.touches(part));
-        // A README alone is no place for a manual.
-        if claims.iter().all(|claim| claim.shape == Shape::File) && (follows_code || claims.is_empty()) {
+        // A README is no place for a manual, nor is some deep folder of fixtures for tests.
+        let is_stray = |claim: &Claim| match claim.shape {
+            Shape::Folder => claim.base.matches('/').count() > 1,
+            shape => shape == Shape::File,
+        };
+        if claims.iter().all(|claim| follows_code && is_stray(claim)) {
             let own = role.exclusive_write.iter().filter(|entry| !entry.negated).flat_map(|entry| &entry.globs);
-            let guess = (!role.fits.is_empty()).then_some("nothing here fits the role, so this is the pattern's path");
+            let guess =
+                (!role.fits.is_empty()).then_some("no folder here fits the role, so this is the pattern's path");
             let own =
                 own.map(|glob| match glob.is_literal() && !situation.survey.files.under(glob.text()).is_empty() {
                     true => Claim::folder(glob.text()),

@@ -38,8 +38,10 @@ impl Survey {
         survey.aside = survey.claims("", &KNOWN.aside, &|_| true);
         // Tests go first, so that a fixture is not taken for a package.
         survey.layouts = survey.find_layouts(|layout| layout.markers.is_empty());
-        for part in [Part::Docs, Part::Tests] {
-            survey.parts.insert(part, outermost(survey.by_rule(part, &|path| survey.is_product(path))));
+        // Folders before files, since what is in a folder of tests says nothing of the tests beside the code.
+        for (part, of_folders) in [(Part::Docs, true), (Part::Docs, false), (Part::Tests, true), (Part::Tests, false)] {
+            let found = survey.by_rule(part, &|path| path.ends_with('/') == of_folders && survey.is_product(path));
+            survey.parts.insert(part, outermost([survey.part(part), &found].concat()));
         }
         survey.layouts = survey.find_layouts(|_| true);
 

@@ -3,6 +3,7 @@
 mod annotations;
 mod audit;
 mod check;
+mod design;
 mod docs;
 mod emit;
 mod fix;
@@ -11,6 +12,7 @@ mod formats;
 mod guard;
 #[cfg(unix)]
 mod headless;
+mod import;
 mod limits;
 #[cfg(unix)]
 mod shell;

@@ -1,0 +1,225 @@
+//! `suggest` and `new`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, assert_fits_schema};
+
+const PATTERNS: [&str; 5] = ["A", "B", "C", "D", "E"];
+const TEST_SCRIPT: &str = r#"{"scripts": {"test": "vitest run"}}"#;
+
+const NEXT: &str = "package.json pnpm-lock.yaml next.config.ts src/app/page.tsx src/app/cart/page.tsx \
+    src/app/(shop)/[id]/page.tsx src/app/api/cart/route.ts src/components/Button.tsx src/components/Button.test.tsx \
+    src/server/auth/index.ts src/types/cart.ts prisma/schema.prisma";
+const RAILS: &str = "Gemfile Gemfile.lock bin/rails config/routes.rb app/models/user.rb app/views/users/show.erb \
+    app/views/orders/show.erb app/controllers/users_controller.rb app/policies/user_policy.rb db/migrate/001_a.rb \
+    db/migrate/002_b.rb test/models/user_test.rb doc/guide.md";
+const DJANGO: &str = "manage.py site/blog/models.py site/blog/views.py site/blog/tests.py site/blog/templates/a.html \
+    site/blog/migrations/0001_initial.py site/blog/migrations/0002_tags.py site/shop/models.py site/shop/tests.py \
+    site/shop/migrations/0001_initial.py site/accounts/models.py site/accounts/tests.py";
+const GO: &str = "go.mod go.sum main.go client/client.go internal/store/store.go internal/store/store_test.go \
+    internal/queue/queue.go vendor/x/x.go";
+const CARGO: &str = "Cargo.toml Cargo.lock crates/core/Cargo.toml crates/core/src/lib.rs crates/core/tests/a.rs \
+    crates/cli/Cargo.toml crates/cli/src/main.rs examples/demo/Cargo.toml examples/demo/main.rs";
+const PNPM: &str = "package.json pnpm-workspace.yaml pnpm-lock.yaml apps/web/package.json apps/web/next.config.js \
+    apps/web/app/page.tsx apps/web/app/api/me/route.ts apps/worker/package.json apps/worker/index.ts \
+    packages/ui/package.json packages/ui/button.tsx packages/db/package.json packages/db/index.ts";
+const PAIR: &str = "web/package.json web/package-lock.json web/src/App.vue web/src/api/client.ts server/go.mod \
+    server/main.go server/api/users.go server/api/users_test.go";
+const AWKWARD: &str = "src/{a,b}/x.py src/a*b/x.py src/[0-9]x/x.py src/main/x.py src/é/x.py !top/x.py src/a\"b/x.py";
+
+fn repo(paths: &str) -> Scratch {
+    let text = |path: &str| if path.ends_with("package.json") { TEST_SCRIPT } else { "" };
+    Scratch::repo(&paths.split_whitespace().map(|path| (path, text(path))).collect::<Vec<_>>())
+}
+
+fn suggest(scratch: &Scratch, arguments: &str) -> Value {
+    let arguments: Vec<&str> =
+        ["suggest", "--format", "json"].into_iter().chain(arguments.split_whitespace()).collect();
+    let suggestion = scratch.run(&arguments).json();
+    assert_fits_schema("suggestion", &suggestion);
+    suggestion
+}
+
+fn draft(scratch: &Scratch, arguments: &str) -> String {
+    scratch.run(&["new", "x", "-o", "-"].into_iter().chain(arguments.split_whitespace()).collect::<Vec<_>>()).success()
+}
+
+/// Each of `owners` is `path=teammate`, or `path=` where nobody may write it.
+#[track_caller]
+fn assert_owners(scratch: &Scratch, plan: &str, owners: &str) {
+    for (path, owner) in owners.split_whitespace().filter_map(|pair| pair.split_once('=')) {
+        let answer = scratch.pipe(&["owner", "-", path, "--format", "json"], plan).json();
+        let names: Vec<&str> = OWNERS;
+        assert_eq!(names.join(" "), owner, "{path} in\n{plan}");
+    }
+}
+
+#[test]
+fn every_pattern_is_sound_in_every_layout() {
+    for paths in [NEXT, RAILS, DJANGO, GO, CARGO, PNPM, PAIR, AWKWARD, "six.py test_six.py", ""] {
+        let scratch = repo(paths);
+        for pattern in PATTERNS {
+            assert_eq!(scratch.run(&["new", pattern, "--pattern", pattern]).stderr, "", "{pattern} in {paths}");
+        }
+        scratch.run(&["check", "--strict"]).success();
+    }
+}
+
+#[test]
+fn roles_get_the_folders_of_the_layout() {
+    for (paths, pattern, owners) in [
+        (NEXT, "A", "src/app/cart/page.tsx=frontend-impl src/app/api/new.ts=backend-impl src/types/a.ts=backend-impl"),
+        (NEXT, "A", "src/server/a.test.tsx=test-writer package.json=team-lead"),
+        (NEXT, "B", "src/app/api/cart/route.ts=cart src/app/(shop)/[id]/page.tsx=shop src/components/Button.tsx="),
+        (RAILS, "A", "app/views/users/new.erb=frontend-impl app/jobs/a.rb=backend-impl test/a.rb=test-writer"),
+        (RAILS, "B", "app/controllers/users_controller.rb=users app/views/orders/new.erb=orders"),
+        (RAILS, "D", "db/migrate/003_c.rb=db-specialist config/routes.rb=api-specialist"),
+        (DJANGO, "A", "site/blog/templates/b.html=frontend-impl site/blog/forms.py=backend-impl"),
+        (DJANGO, "D", "site/accounts/models.py=db-specialist site/accounts/forms.py=security-specialist"),
+        (DJANGO, "E", "site/new/tests.py=tester docs/a.md=documenter"),
+        (GO, "A", "client/client.go=backend-impl"),
+        (GO, "C", "main.go=implementer internal/queue/queue_test.go=tester vendor/x/x.go="),
+        (CARGO, "B", "crates/core/tests/a.rs=core crates/cli/Cargo.toml=cli examples/demo/main.rs="),
+        (PNPM, "A", "apps/web/app/page.tsx=frontend-impl apps/web/app/api/me/route.ts=backend-impl"),
+        (PNPM, "A", "packages/ui/button.tsx=frontend-impl apps/worker/index.ts=backend-impl"),
+        (PAIR, "A", "web/src/api/client.ts=frontend-impl server/main.go=backend-impl server/a_test.go=test-writer"),
+        (AWKWARD, "C", "!top/x.py=implementer"),
+    ] {
+        let scratch = repo(paths);
+        assert_owners(&scratch, &draft(&scratch, &format!("--pattern {pattern}")), owners);
+    }
+}
+
+#[test]
+fn the_test_command_is_filled_in_only_where_it_is_plain() {
+    for (paths, expected) in [
+        (NEXT, "verify: pnpm test"),
+        (RAILS, "verify: bin/rails test"),
+        (DJANGO, "verify: python manage.py test"),
+        (GO, "verify: go test ./..."),
+        (PAIR, "verify: (cd server && go test ./...) && (cd web && npm test)"),
+        ("src/a.c Makefile", "# verify: The command that runs the tests. None was plain here."),
+    ] {
+        let plan = draft(&repo(paths), "");
+        assert_eq!(plan.lines().find(|line| line.contains("verify:")), Some(expected));
+    }
+}
+
+#[test]
+fn new_writes_the_plan_and_the_schema_that_it_points_at() {
+    let scratch = repo(NEXT);
+    let said = scratch.run(&["new", "cart", "--description", "Add a cart: fast\nand # safe"]).success();
+    assert_eq!(said.lines().next(), Some("wrote `cart.team.yaml`, with pattern A (frontend-backend)"));
+    insta::assert_snapshot!(scratch.read("cart.team.yaml"));
+    assert_eq!(scratch.read(".teamplan/plan.schema.json"), scratch.run(&["schema"]).success());
+
+    scratch.run(&["new", "deep", "-o", "src/app/deep.team.yaml"]).success();
+    assert!(scratch.read("src/app/deep.team.yaml").contains("$schema=../../.teamplan/plan.schema.json\n"));
+}
+
+#[test]
+fn new_overwrites_nothing() {
+    let scratch = Scratch::repo(&[("a.team.yaml", "mine"), (".teamplan/plan.schema.json", "mine")]);
+    assert!(scratch.run(&["new", "a"]).failure(2).contains("cannot write `a.team.yaml`: it exists"));
+    scratch.run(&["new", "b.team.yaml"]).success();
+    assert_eq!(scratch.git(&["status", "--short"]), "?? b.team.yaml\n");
+}
+
+#[test]
+fn a_wrong_call_names_its_cause_and_writes_nothing() {
+    let (scratch, bare) = (repo(GO), Scratch::new());
+    for (place, arguments, cause) in [
+        (&scratch, "new ../x", "start with a letter or digit"),
+        (&scratch, "new x --pattern Z", "there is no pattern `Z`"),
+        (&scratch, "new x --diff nowhere", "git knows no commit called `nowhere`"),
+        (&scratch, "new x main.go", "one agent would do better than a team"),
+        (&scratch, "suggest --diff HEAD", "nothing has changed since `HEAD`"),
+        (&scratch, "suggest ../elsewhere", "it is outside"),
+        (&scratch, "suggest src/*.go", "it matches nothing"),
+        (&bare, "suggest --diff HEAD", "is not in a git repository"),
+    ] {
+        let message = place.run(&arguments.split(' ').collect::<Vec<_>>()).failure(2);
+        assert!(message.contains(cause), "{arguments}: {message}");
+    }
+    assert_eq!(scratch.git(&["status", "--short"]), "");
+    assert!(draft(&bare, "").contains("- src/**  # a guess: no folder here fits"));
+}
+
+#[test]
+fn the_factors_alone_give_a_headcount_and_a_pattern() {
+    let scratch = Scratch::new();
+    for (factors, pattern, min, max) in [
+        ("--files-changed 3 --work-areas 2", json!("B"), 2, 2),
+        ("--files-changed 6 --complexity medium", json!("C"), 3, 3),
+        ("--files-changed 12 --work-areas 5 --complexity HIGH --time-pressure tight", json!("B"), 4, 5),
+        ("--files-changed 40 --work-areas 1", Value::Null, 1, 1),
+        ("--files-changed 1", Value::Null, 1, 1),
+    ] {
+        let suggestion = suggest(&scratch, factors);
+        assert_eq!((&suggestion["pattern"], &suggestion["teammates"]), (&pattern, &json!({"min": min, "max": max})));
+    }
+}
+
+#[test]
+fn paths_choose_the_pattern_and_each_gets_an_owner() {
+    let scratch = repo(RAILS);
+    for (paths, pattern, owners) in [
+        ("app/views/users/show.erb app/models/user.rb", "A", "app/models/user.rb=backend-impl"),
+        ("db/migrate/003_c.rb app/policies/user_policy.rb Rakefile.rb", "D", "Rakefile.rb=db-specialist"),
+        ("lib/export/ lib/billing/", "B", "lib/export/a.rb=export lib/billing/a.rb=billing"),
+        ("lib/a.rb test/a.rb test/b.rb doc/a.md doc/b.md", "E", "lib/a.rb=coder doc/a.md=documenter"),
+        ("lib/a.rb test/a.rb test/b.rb", "C", "lib/a.rb=implementer test/b.rb=tester"),
+    ] {
+        assert_eq!(suggest(&scratch, paths)["pattern"], pattern, "{paths}");
+        let plan = draft(&scratch, paths);
+        scratch.pipe(&["check", "--strict", "-"], &plan).success();
+        assert_owners(&scratch, &plan, owners);
+    }
+    assert_eq!(suggest(&scratch, "app/models/user.rb test/models/user_test.rb")["pattern"], Value::Null);
+}
+
+#[test]
+fn a_diff_gives_the_areas_and_the_votes() {
+    let scratch = repo(CARGO);
+    scratch.write("crates/core/src/lib.rs", "changed");
+    scratch.write("Cargo.lock", "changed");
+    scratch.commit();
+    scratch.write("crates/cli/src/new.rs", "new");
+    insta::assert_snapshot!(scratch.run(&["suggest", "--diff", "HEAD~", "--complexity", "medium"]).success());
+}
+
+#[test]
+fn a_split_that_three_plans_share_can_be_kept_and_is_then_suggested() {
+    let scratch = repo(PAIR);
+    for name in ["a", "b", "c"] {
+        assert_eq!(suggest(&scratch, "")["habits"], json!([]));
+        scratch.run(&["new", name]).success();
+    }
+    insta::assert_snapshot!(scratch.run(&["suggest"]).success());
+    let habit = &suggest(&scratch, "")["habits"][0];
+    scratch.write(habit["file"].as_str().unwrap(), habit["text"].as_str().unwrap());
+
+    let after = suggest(&scratch, "");
+    assert_eq!((&after["pattern"], &after["habits"]), (&json!("P1"), &json!([])));
+    let plan = draft(&scratch, "");
+    scratch.pipe(&["check", "--strict", "-"], &plan).success();
+    assert_owners(&scratch, &plan, "web/a.ts=frontend-impl server/a_test.go=test-writer");
+}
+
+#[test]
+fn a_role_without_fits_keeps_its_paths_and_the_others_make_way() {
+    let scratch = repo(GO);
+    let pattern = r#"
+        id = "R"
+        slug = "release"
+        use_when = "A release is due."
+        size = { min = 2, max = 2 }
+        roles = [{ name = "coder", fits = ["code"] }, { name = "keeper", exclusive_write = ["internal/store"] }]
+        suggest_when = [{ weight = 90, time_pressure = ["low"] }]
+    "#;
+    scratch.write(".teamplan/patterns/release.toml", pattern);
+    assert_ne!(suggest(&scratch, "")["pattern"], "R");
+    assert_eq!(suggest(&scratch, "--time-pressure low")["because"], "A release is due.");
+    let plan = draft(&scratch, "--time-pressure low");
+    assert_owners(&scratch, &plan, "internal/store/store.go=keeper internal/queue/queue.go=coder");
+}
