@@ -82,7 +82,12 @@ impl<'a> Seat<'a> {
                 });
             claims.splice(..0, own.filter(is_free).map(|claim| guess.into_iter().fold(claim, Claim::guessed)));
         }
-        let is_needed = is_touched || (!role.optional && (follows_code || role.fits.is_empty()));
+        // Not every piece of work has a frontend or a database, but each has code, and as many areas as the user says.
+        let is_assured = |part: &Part| match part {
+            Part::Feature => situation.work.is_anywhere() && situation.sizing.work_areas.is_some(),
+            _ => matches!(part, Part::Code | Part::Tests | Part::Docs) || situation.survey.sources.all().is_empty(),
+        };
+        let is_needed = is_touched || (!role.optional && role.fits.iter().all(is_assured));
         Self { name: role.name.clone(), role: Some(role), is_feature: false, claims, carved: Vec::new(), is_needed }
     }
 

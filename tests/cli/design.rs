@@ -49,7 +49,8 @@ fn draft(scratch: &Scratch, arguments: &str) -> String {
 fn assert_owners(scratch: &Scratch, plan: &str, owners: &str) {
     for (path, owner) in owners.split_whitespace().filter_map(|pair| pair.split_once('=')) {
         let answer = scratch.pipe(&["owner", "-", path, "--format", "json"], plan).json();
-        let names: Vec<&str> = OWNERS;
+        let owners = answer["paths"][0]["owners"].as_array().unwrap();
+        let names: Vec<&str> = owners.iter().map(|owner| owner["name"].as_str().unwrap()).collect();
         assert_eq!(names.join(" "), owner, "{path} in\n{plan}");
     }
 }
