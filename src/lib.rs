@@ -43,6 +43,7 @@ mod guard;
 mod import;
 mod launch;
 mod limits;
+mod lsp;
 mod ownership;
 mod paths;
 mod plan;

@@ -112,6 +112,11 @@ impl Source {
         (line, self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1)
     }
 
+    /// Where a line starts, counting lines from 0.
+    pub(crate) fn line_start(&self, line: usize) -> Option<usize> {
+        self.index().line_starts.get(line).copied()
+    }
+
     /// The bytes of the line that holds an offset, without its line end.
     pub(crate) fn line_around(&self, offset: usize) -> Range<usize> {
         let starts = &self.index().line_starts;

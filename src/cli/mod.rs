@@ -11,6 +11,8 @@ mod launch;
 mod man;
 mod import;
 mod new;
+mod hook;
+mod lsp;
 mod output;
 mod owner;
 mod patterns;
@@ -83,6 +85,10 @@ enum Command {
     Patterns(patterns::Arguments),
     /// List the rules, or explain one
     Explain(explain::Arguments),
+    /// Serve an editor, as a language server on standard input and output
+    Lsp(lsp::Arguments),
+    /// The Claude Code hook that checks a plan when it is written
+    Hook,
     /// Print a JSON Schema
     Schema(schema::Arguments),
     /// Print a shell's completion script
@@ -140,6 +146,8 @@ pub fn main() -> ExitCode {
         Command::Verdict(arguments) => verdict::run(&arguments, options),
         Command::Patterns(arguments) => patterns::run(&arguments, options),
         Command::Explain(arguments) => explain::run(&arguments),
+        Command::Lsp(_) => lsp::run(options),
+        Command::Hook => hook::run(options),
         Command::Schema(arguments) => schema::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
         Command::Man(arguments) => man::run(&arguments),

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::is_standard_input;
-use super::plans::{Plan, is_plan};
+use super::plans::Plan;
 use crate::config;
 use crate::error::{Error, Result};
 use crate::paths::child;
+use crate::plan;
 use crate::project::{Options, Project, folder_of, working_directory};
 use crate::repo::{AGENTS, Index, Repo};
 use crate::report::Report;
@@ -45,7 +46,7 @@ impl<'a> Staged<'a> {
                 false => drop(files.insert(inside)),
             }
         }
-        let is_wanted = |path: &str| is_plan(Path::new(path)) && folders.iter().any(|folder| path.starts_with(folder));
+        let is_wanted = |path: &str| plan::is_named_as_one(Path::new(path)) && folders.iter().any(|folder| path.starts_with(folder));
         let changed = self.index.changed().filter(|path| is_wanted(path) && !self.index.is_deleted(path));
         files.extend(changed.map(str::to_owned));
         // Most commits end here, after one `git diff`.

@@ -15,7 +15,6 @@ use crate::yaml::{Node, Value};
 
 pub struct Repair {
     /// What it does, in a few words.
-    #[expect(dead_code)]
     pub title: String,
     /// Whether it leaves the plan's meaning as it was.
     pub is_safe: bool,

@@ -7,7 +7,8 @@ mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use mender::{Mender, Repair};
+pub(crate) use mender::Mender;
+use mender::Repair;
 
 use crate::finding::{Edit, Fix};
 use crate::project::Project;

@@ -17,6 +17,7 @@ mod limits;
 #[cfg(unix)]
 mod shell;
 mod manuals;
+mod lsp;
 mod show;
 mod staged;
 mod support;

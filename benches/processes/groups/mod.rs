@@ -3,6 +3,7 @@
 mod check;
 mod growth;
 mod guard;
+mod headless;
 
 use crate::bench::Bench;
 
@@ -10,4 +11,5 @@ pub fn run(bench: &Bench) {
     check::rows(bench);
     guard::rows(bench);
     growth::rows(bench);
+    headless::rows(bench);
 }

@@ -30,8 +30,7 @@ fn malformed(name: &Text, what: &str, is_taken: impl Fn(&str) -> bool) -> Option
         return None;
     }
     let finding = Finding::new(name.span, format!("{} cannot be the name of a {what}", code(&name.value)));
-    // Dropping accents or a tail would make another word of it.
-    let corrected = name_from(name).filter(|new| name.is_ascii() && name.len() <= LONGEST_NAME && !is_taken(new));
+    let corrected = name_from(name).filter(|new| !is_taken(new));
     Some(corrected.into_iter().fold(finding.help(NAME_RULE), Finding::unsafe_fix))
 }
 
