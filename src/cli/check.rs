@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::plans::{self, Plan};
-use super::{Exit, fix, is_standard_input, output};
 use super::staged::Staged;
+use super::{Exit, fix, is_standard_input, output};
 use crate::error::Result;
 use crate::project::Options;
 use crate::report::{Report, Summary, github, human, json, sarif, short};

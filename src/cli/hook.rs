@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::plans::is_plan;
 use super::{Exit, check_plan, output};
 use crate::error::{Error, Result};
 use crate::finding::Severity;
+use crate::plan;
 use crate::project::Options;
 
 pub fn run(options: &Options) -> Result<Exit> {
@@ -19,7 +19,7 @@ pub fn run(options: &Options) -> Result<Exit> {
         .map_err(|cause| Error::new(format!("cannot read the event: {cause}")))?;
     let path = |value: &Value| PathBuf::from(value.as_str().unwrap_or_default());
     let file = path(&event["cwd"]).join(path(&event["tool_input"]["file_path"]));
-    if !is_plan(&file) {
+    if !plan::is_named_as_one(&file) {
         return Ok(Exit::Fine);
     }
     let report = check_plan(&file, options)?;

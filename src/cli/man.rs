@@ -23,7 +23,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     } else {
         let mut page = Vec::new();
         clap_mangen::Man::new(command).render(&mut page).expect("memory takes any write");
-        output::print(&String::from_utf8_lossy(&page))?;
+        output::print(&page)?;
     }
     Ok(Exit::Fine)
 }

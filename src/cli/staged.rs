@@ -46,7 +46,9 @@ impl<'a> Staged<'a> {
                 false => drop(files.insert(inside)),
             }
         }
-        let is_wanted = |path: &str| plan::is_named_as_one(Path::new(path)) && folders.iter().any(|folder| path.starts_with(folder));
+        let is_wanted = |path: &str| {
+            plan::is_named_as_one(Path::new(path)) && folders.iter().any(|folder| path.starts_with(folder))
+        };
         let changed = self.index.changed().filter(|path| is_wanted(path) && !self.index.is_deleted(path));
         files.extend(changed.map(str::to_owned));
         // Most commits end here, after one `git diff`.

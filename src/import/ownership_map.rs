@@ -4,6 +4,7 @@ use super::{Imported, Teammate};
 use crate::client::LEAD;
 use crate::config::error_at;
 use crate::error::{Error, Result};
+use crate::finding::Fix;
 use crate::paths::split_list;
 use crate::source::Source;
 use crate::words::{code, same_name};
@@ -18,7 +19,7 @@ pub fn read(file: &Source) -> Result<Imported> {
     let mut faults = Vec::new();
     let root = yaml::parse(source, &mut faults);
     // A glob without its quotes is read all the same, and is written with them.
-    if let Some(fault) = faults.iter().find(|fault| fault.fix.as_ref().is_none_or(|fix| !fix.safe) || root.is_none()) {
+    if let Some(fault) = faults.iter().find(|fault| !matches!(fault.fix, Some(Fix::Quote)) || root.is_none()) {
         return Err(error_at(source, fault.span.start(), &fault.message));
     }
     let missing = || Error::new(format!("{} has no `{KEY}`, and is not a team's `config.json`", code(file.name())));

@@ -14,12 +14,12 @@ mod guard;
 mod headless;
 mod import;
 mod limits;
+mod lsp;
+mod manuals;
 #[cfg(unix)]
 mod shell;
-mod manuals;
-mod lsp;
 mod show;
 mod staged;
 mod support;
-mod verdict;
 mod together;
+mod verdict;
