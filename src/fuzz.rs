@@ -70,7 +70,10 @@ pub fn event(bytes: &[u8]) {
     let file = fields["tool_input"]["file_path"].as_str().expect("a write without a path is an error");
     let mut landed = PathBuf::new();
     for component in Path::new(ROOT).join(fields["cwd"].as_str().unwrap_or("")).join(file).components() {
-        if component == Component::ParentDir { drop(landed.pop()) } else { landed.push(component) }
+        match component {
+            Component::ParentDir => _ = landed.pop(),
+            other => landed.push(other),
+        }
     }
     let Ok(inside) = landed.strip_prefix(ROOT) else { return };
     let skipped = if inside.starts_with(".claude/worktrees") { 3 } else { 0 };

@@ -34,6 +34,7 @@ mod client;
 mod config;
 mod design;
 mod error;
+mod files;
 mod finding;
 mod fix;
 mod formats;

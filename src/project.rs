@@ -1,6 +1,5 @@
 //! Runs the stages in order: from a source, through its team, to a report.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,6 +7,7 @@ use crate::catalog::Catalog;
 use crate::client::{Client, Version};
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
+use crate::files::{real_path, working_directory};
 use crate::finding::{Finding, Severity};
 use crate::ownership::{Overlap, Ownership};
 use crate::paths::{self, Budget, Entry, Glob};
@@ -236,17 +236,4 @@ fn check_priced_models(file: &Source, config: &Config) -> Result<()> {
     let help =
         meant.map_or_else(|| format!("write {}", codes(&client.models, "or")), |it| format!("did you mean `{it}`?"));
     Err(config::error_at(file, unknown.span().start, &format!("{} is not a model's short name; {help}", code(name))))
-}
-
-/// The folder that a plan's file is in.
-pub(crate) fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-pub(crate) fn real_path(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().map_err(|cause| Error::file("read", path, cause))
-}
-
-pub(crate) fn working_directory() -> Result<PathBuf> {
-    real_path(&env::current_dir().map_err(|cause| Error::new(format!("cannot read the working directory: {cause}")))?)
 }

@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
+pub const PLAN: &str = include_str!("../schemas/plan.schema.json");
 pub const PATTERN: &str = include_str!("../schemas/pattern.schema.json");
 pub const VERDICT: &str = include_str!("../schemas/verdict.schema.json");
 
 /// By name. The first is the default.
 pub const ALL: &[(&str, &str)] = &[
-    ("plan", include_str!("../schemas/plan.schema.json")),
+    ("plan", PLAN),
     ("pattern", PATTERN),
     ("config", include_str!("../schemas/config.schema.json")),
     ("findings", include_str!("../schemas/findings.schema.json")),

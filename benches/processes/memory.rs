@@ -15,5 +15,5 @@ const BYTES_PER_UNIT: nix::libc::c_long = if cfg!(target_os = "macos") { 1 } els
 pub fn run_and_report(command: &[String]) {
     let status = Command::new(&command[0]).args(&command[1..]).stdout(Stdio::null()).status().unwrap();
     println!("{}", getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss() * BYTES_PER_UNIT);
-    assert!(status.success(), "{command:?} ended with {status}");
+    assert!(status.code().is_some(), "{command:?} ended with {status}");
 }

@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use crate::process::{Missing, Process};
+use crate::process::Process;
 use crate::scratch::write;
 
 pub const TEAMMATES: [&str; 4] = ["api", "web", "data", "jobs"];
 
 /// Writes `plan` in `repository`, and returns `teamplan SUBCOMMAND` on it. A plan with a warning stops the benchmark.
-pub fn teamplan_on(repository: &Path, subcommand: &str, plan: &str) -> Result<Process, Missing> {
+pub fn teamplan_on(repository: &Path, subcommand: &str, plan: &str) -> Process {
     const FILE: &str = "bench.team.yaml";
     write(repository, FILE, plan);
-    Process::teamplan(repository, &["check", "--strict", FILE])?.rehearse();
+    Process::teamplan(repository, &["check", "--strict", FILE]).rehearse();
     Process::teamplan(repository, &[subcommand, FILE])
 }
 

@@ -10,7 +10,7 @@ use crate::memory;
 
 const TEAMPLAN: &str = env!("CARGO_BIN_EXE_teamplan");
 
-/// What a row needs and this machine or this build lacks.
+/// What a row needs and this machine lacks.
 pub struct Missing(pub String);
 
 pub struct Process {
@@ -18,16 +18,13 @@ pub struct Process {
     arguments: Vec<String>,
     folder: PathBuf,
     stdin: Option<PathBuf>,
-    accepts: fn(&str) -> bool,
+    accepts: Box<dyn Fn(&str) -> bool>,
+    highest_exit: i32,
 }
 
 impl Process {
-    pub fn teamplan(folder: &Path, arguments: &[&str]) -> Result<Self, Missing> {
-        let subcommand = arguments[0];
-        if !Command::new(TEAMPLAN).args([subcommand, "--help"]).output().unwrap().status.success() {
-            return Err(Missing(format!("no `{subcommand}` subcommand")));
-        }
-        Ok(Self::new(TEAMPLAN.into(), folder, arguments))
+    pub fn teamplan(folder: &Path, arguments: &[&str]) -> Self {
+        Self::new(TEAMPLAN.into(), folder, arguments)
     }
 
     /// Another program, from `PATH` or from the variable that is its name in capitals.
@@ -44,7 +41,7 @@ impl Process {
 
     fn new(program: PathBuf, folder: &Path, arguments: &[&str]) -> Self {
         let arguments = arguments.iter().map(ToString::to_string).collect();
-        Self { program, arguments, folder: folder.into(), stdin: None, accepts: |_| true }
+        Self { program, arguments, folder: folder.into(), stdin: None, accepts: Box::new(|_| true), highest_exit: 0 }
     }
 
     pub fn reading(self, stdin: PathBuf) -> Self {
@@ -52,13 +49,18 @@ impl Process {
     }
 
     /// For a process whose exit code does not show that it did the work meant.
-    pub fn printing(self, accepts: fn(&str) -> bool) -> Self {
-        Self { accepts, ..self }
+    pub fn printing(self, accepts: impl Fn(&str) -> bool + 'static) -> Self {
+        Self { accepts: Box::new(accepts), ..self }
+    }
+
+    /// For a plan that may be at fault.
+    pub fn with_findings(self) -> Self {
+        Self { highest_exit: 1, ..self }
     }
 
     /// One untimed run, which warms the caches and checks the output.
     pub fn rehearse(&self) {
-        let stdout = succeed(self.command(&mut Command::new(&self.program)));
+        let stdout = output(self.command(&mut Command::new(&self.program)), self.highest_exit);
         assert!((self.accepts)(&stdout), "{:?} printed:\n{stdout:.2000}", self.arguments);
     }
 
@@ -68,13 +70,13 @@ impl Process {
         let start = Instant::now();
         let status = command.status().unwrap();
         let time = start.elapsed();
-        assert!(status.success(), "{command:?} ended with {status}");
+        assert!(status.code().is_some_and(|code| code <= self.highest_exit), "{command:?} ended with {status}");
         time
     }
 
     pub fn peak_bytes(&self) -> u64 {
         let mut parent = Command::new(env::current_exe().unwrap());
-        succeed(self.command(parent.arg(memory::FLAG).arg(&self.program))).trim().parse().unwrap()
+        output(self.command(parent.arg(memory::FLAG).arg(&self.program)), 0).trim().parse().unwrap()
     }
 
     fn command<'a>(&self, command: &'a mut Command) -> &'a mut Command {
@@ -85,9 +87,10 @@ impl Process {
 }
 
 /// Runs a command to its end and returns what it printed.
-pub fn succeed(command: &mut Command) -> String {
+pub fn output(command: &mut Command, highest_exit: i32) -> String {
     let output = command.output().unwrap();
     let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    assert!(output.status.success(), "{command:?} ended with {}:\n{stdout:.2000}{stderr:.2000}", output.status);
+    let is_fine = output.status.code().is_some_and(|code| code <= highest_exit);
+    assert!(is_fine, "{command:?} ended with {}:\n{stdout:.2000}{stderr:.2000}", output.status);
     stdout.into_owned()
 }

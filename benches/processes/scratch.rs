@@ -8,7 +8,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::plans::TEAMMATES;
-use crate::process::succeed;
+use crate::process::output;
 
 pub struct Scratch {
     root: TempDir,
@@ -53,11 +53,12 @@ pub fn write(folder: &Path, name: &str, text: &str) -> PathBuf {
 
 /// Runs git without the user's configuration, which may sign commits or run hooks.
 pub fn git(repository: &Path, arguments: &[&str]) {
-    succeed(
+    output(
         Command::new("git")
             .args(["-c", "user.name=Bench", "-c", "user.email=bench@example.com"])
             .args(arguments)
             .envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")])
             .current_dir(repository),
+        0,
     );
 }

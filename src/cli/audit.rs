@@ -8,7 +8,8 @@ use super::staged::Staged;
 use super::{Exit, TextOrJson, check_plan, named_owner, output, unless_at_fault};
 use crate::audit::{self, Audit};
 use crate::error::Result;
-use crate::project::{Options, working_directory};
+use crate::files::working_directory;
+use crate::project::Options;
 use crate::words;
 
 #[derive(Args)]

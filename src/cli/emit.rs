@@ -7,6 +7,7 @@ use clap::Args;
 
 use super::{Exit, checked_aloud, is_standard_input, output};
 use crate::error::Result;
+use crate::files;
 use crate::formats::{Format, gaps, managed, shell, workflow};
 use crate::project::{Checked, Options};
 use crate::sequence::{Session, runbook};
@@ -42,9 +43,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         Format::Workflow => workflow::render(&checked)?,
         Format::ManagedAgents => managed::render(&checked)?,
     };
-    file.map_or_else(|| output::print(&text), |file| output::replace_file(file, text.as_bytes()))?;
+    file.map_or_else(|| output::print(&text), |file| files::replace(file, text.as_bytes()))?;
     if let Some(script) = file.filter(|_| text.starts_with("#!")) {
-        output::make_executable(script)?;
+        files::make_executable(script)?;
     }
     Ok(Exit::Fine)
 }

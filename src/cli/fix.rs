@@ -7,6 +7,7 @@ use similar::TextDiff;
 
 use super::{Exit, output};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::fix::{self, Fixed, Fixes};
 use crate::project::Project;
 use crate::report::Report;
@@ -61,7 +62,7 @@ fn save(original: &Source, fixed: &Fixed) -> Result<Exit> {
         Some(path) if !path.is_file() => {
             return Err(Error::file("fix", path, "it is not a regular file; pass `-` to fix a stream"));
         }
-        Some(path) => output::replace_file(path, &fixed.report.source.bytes())?,
+        Some(path) => files::replace(path, &fixed.report.source.bytes())?,
     }
     if fixed.count > 0 {
         output::remark(&format!("{}: fixed {}\n", printable(original.name()), count(fixed.count, "finding")));

@@ -7,9 +7,10 @@ use clap::Args;
 use super::{Exit, is_standard_input, output, read_plan, team_name};
 use crate::client::name_from;
 use crate::error::{Error, Result};
+use crate::files::{self, folder_of, real_path};
 use crate::import::team_folder::{self, CONFIG};
 use crate::import::{Imported, ownership_map};
-use crate::project::{Options, Project, folder_of, real_path};
+use crate::project::{Options, Project};
 use crate::repo::user_folder;
 use crate::words::count;
 
@@ -41,7 +42,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     plan.name = name.unwrap_or_else(|| "imported".to_owned());
 
     let text = plan.render();
-    file.map_or_else(|| output::print(&text), |file| output::create_file(file, &text))?;
+    file.map_or_else(|| output::print(&text), |file| files::create(file, &text))?;
     if plan.gaps() > 0 {
         output::remark(&format!("`TODO` marks {} to fill in; then run `teamplan check`\n", count(plan.gaps(), "gap")));
     }

@@ -30,12 +30,11 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-pub(crate) use output::replace_file;
-
 use crate::client::{self, LEAD};
 use crate::error::{Error, Result};
+use crate::files::folder_of;
 use crate::launch::{Frozen, Launch, Stamp};
-use crate::project::{Checked, Options, Project, Resolved, folder_of};
+use crate::project::{Checked, Options, Project, Resolved};
 use crate::report::{Report, human};
 use crate::source::Source;
 use crate::words::{code, codes};

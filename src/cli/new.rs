@@ -9,7 +9,8 @@ use super::suggest::WorkArguments;
 use super::{Exit, is_standard_input, output, team_name};
 use crate::design::draft::{self, Request};
 use crate::error::{Error, Result};
-use crate::project::{Options, Project, folder_of, real_path};
+use crate::files::{self, folder_of, real_path};
+use crate::project::{Options, Project};
 use crate::report::human;
 use crate::schemas;
 use crate::source::Source;
@@ -62,7 +63,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     if is_piped {
         output::print(&text)?;
     } else {
-        output::create_file(&file, &text)?;
+        files::create(&file, &text)?;
         let summary = format!("wrote {}, with pattern {} ({})", code(&name), pattern.id, pattern.slug);
         output::print(&format!("{}\n", printable(&summary)))?;
     }
@@ -88,6 +89,6 @@ fn write_schema(file: &Path) -> Result<()> {
         return Ok(());
     }
     fs::create_dir_all(folder_of(file)).map_err(|cause| Error::file("write", file, cause))?;
-    output::create_file(file, schemas::ALL[0].1)?;
+    files::create(file, schemas::PLAN)?;
     output::print(&format!("wrote `{SCHEMA_FILE}`, for editors\n"))
 }

@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::{Exit, TextOrJson, checked_quietly, output};
 use crate::error::Result;
+use crate::files::working_directory;
 use crate::ownership::{Access, as_file};
-use crate::project::{Options, Resolved, working_directory};
+use crate::project::{Options, Resolved};
 use crate::words::{self, code, join, printable};
 
 #[derive(Args)]

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::read_plan;
 use crate::error::{Error, Result};
+use crate::files::folder_of;
 use crate::plan;
-use crate::project::{Options, Project, folder_of};
+use crate::project::{Options, Project};
 use crate::repo::{self, Repo};
 use crate::source::Source;
 use crate::words::codes;

@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 
 use super::{Exit, checked_aloud, output};
 use crate::error::Result;
+use crate::files;
 use crate::project::Options;
 use crate::show::{self, Overview};
 use crate::{limits, words};
@@ -56,6 +57,6 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
             "warning: written out, the plan is over {most} MiB, so teamplan cannot read it back\n"
         ));
     }
-    file.map_or_else(|| output::print(&text), |file| output::replace_file(file, text.as_bytes()))?;
+    file.map_or_else(|| output::print(&text), |file| files::replace(file, text.as_bytes()))?;
     Ok(Exit::Fine)
 }

@@ -32,7 +32,8 @@ pub fn find(survey: &Survey, work: &Work) -> Vec<Feature> {
     let is_feature = |claim: &Claim| {
         !has(&KNOWN.common, split_last(&claim.base).1.trim_start_matches('_')) || survey.packages.has(&claim.base)
     };
-    let named = survey.named_features().into_iter().filter(is_feature).collect();
+    let named =
+        survey.named_features().into_iter().flat_map(|claim| ungrouped(survey, claim)).filter(is_feature).collect();
     let branches: Vec<Claim> = branches(survey).into_iter().map(Claim::folder).collect();
     let candidates = [chosen, named, branches.iter().filter(|claim| is_feature(claim)).cloned().collect()];
     let mut own = candidates.into_iter().find(|folders| folders.len() > 1).unwrap_or(branches);
@@ -56,6 +57,15 @@ pub fn find(survey: &Survey, work: &Work) -> Vec<Feature> {
         Reverse((survey.sources.under(feature.path()).len(), survey.files.under(feature.path()).len()))
     });
     features
+}
+
+/// A route folder such as `(shop)` or `[locale]` only wraps the routes inside it.
+fn ungrouped(survey: &Survey, claim: Claim) -> Vec<Claim> {
+    let inside = survey.sources.subfolders(&claim.base);
+    if inside.is_empty() || !split_last(&claim.base).1.starts_with(['(', '[']) {
+        return vec![claim];
+    }
+    inside.into_iter().flat_map(|folder| ungrouped(survey, Claim::folder(folder))).collect()
 }
 
 /// Where the code fans out: each folder that groups others, or has most of the code, gives way to those inside it.

@@ -35,13 +35,11 @@ impl Survey {
     pub fn new(repo: &Repo, work: &Work) -> Self {
         let files: Tree = repo.files(&KNOWN.skipped).chain(work.files.iter().cloned()).chain(work.seeds()).collect();
         let mut survey = Self { folders: files.folders(), files, ..Self::default() };
-        survey.aside = survey.claims("", &KNOWN.aside, &|_| true);
+        survey.aside = survey.claims(&KNOWN.aside, &|_| true);
         // Tests go first, so that a fixture is not taken for a package.
         survey.layouts = survey.find_layouts(|layout| layout.markers.is_empty());
-        // Folders before files, since what is in a folder of tests says nothing of the tests beside the code.
-        for (part, of_folders) in [(Part::Docs, true), (Part::Docs, false), (Part::Tests, true), (Part::Tests, false)] {
-            let found = survey.by_rule(part, &|path| path.ends_with('/') == of_folders && survey.is_product(path));
-            survey.parts.insert(part, outermost([survey.part(part), &found].concat()));
+        for part in [Part::Docs, Part::Tests] {
+            survey.parts.insert(part, outermost(survey.by_rule(part, &|path| survey.is_product(path))));
         }
         survey.layouts = survey.find_layouts(|_| true);
 
@@ -86,7 +84,7 @@ impl Survey {
     }
 
     pub fn lockfiles(&self) -> Vec<Claim> {
-        self.claims("", &KNOWN.lockfiles, &|path| self.is_product(path))
+        self.claims(&KNOWN.lockfiles, &|path| self.is_product(path))
     }
 
     /// The folders that the layouts name as features.
@@ -169,17 +167,26 @@ impl Survey {
         }
     }
 
+    /// Folders go first, so that the files in `tests/` do not also give a wildcard for tests beside the code.
     fn by_rule(&self, part: Part, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Claim> {
-        let of_layout = |(layout, start): &(&Layout, String)| {
-            let claims = self.claims(start, layout.parts.get(&part).map_or(&[], Vec::as_slice), is_wanted);
-            let guess = layout.guess.then_some("from its name");
-            claims.into_iter().map(move |claim| guess.into_iter().fold(claim, Claim::guessed))
-        };
-        self.layouts.iter().flat_map(of_layout).collect()
+        let folders = self.by_layouts(part, true, is_wanted);
+        let files = self.by_layouts(part, false, &|path| is_wanted(path) && !any_holds(&folders, path));
+        [folders, files].concat()
     }
 
-    fn claims(&self, start: &str, rules: &[Entry], is_wanted: &dyn Fn(&str) -> bool) -> Vec<Claim> {
-        rules.iter().flat_map(|rule| &rule.globs).flat_map(|glob| self.claims_of(start, glob, is_wanted)).collect()
+    fn by_layouts(&self, part: Part, of_folders: bool, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Claim> {
+        let mut claims = Vec::new();
+        for (layout, start) in &self.layouts {
+            let rules = layout.parts.get(&part).into_iter().flatten().flat_map(|entry| &entry.globs);
+            let rules = rules.filter(|rule| rule.text().ends_with("**") == of_folders);
+            let found = rules.flat_map(|rule| self.claims_of(start, rule, is_wanted));
+            claims.extend(found.map(|claim| if layout.guess { claim.guessed("from its name") } else { claim }));
+        }
+        claims
+    }
+
+    fn claims(&self, rules: &[Entry], is_wanted: &dyn Fn(&str) -> bool) -> Vec<Claim> {
+        rules.iter().flat_map(|rule| &rule.globs).flat_map(|glob| self.claims_of("", glob, is_wanted)).collect()
     }
 
     /// The paths that one rule finds, or a wildcard for them.
@@ -196,14 +203,14 @@ impl Survey {
         let candidates = tree.starting(&child(start, glob.prefix())).iter();
         let found: Vec<&str> = candidates.filter(matches).map(|path| &path[..path.len() - end]).collect();
 
-        let is_deep = rule.text().starts_with("**/");
+        let is_deep = rule.text().contains("**/");
         let is_kind_of_file = folder_rule.is_none() && split_last(rule.text()).1.contains('*');
         let is_wild = is_kind_of_file || (is_deep && found.len() > MOST_LISTED);
         let Some(first) = found.first().filter(|_| is_wild) else {
             return found.into_iter().map(if folder_rule.is_some() { Claim::folder } else { Claim::file }).collect();
         };
         let top = first[skipped..].find('/').map(|slash| &first[..skipped + slash]);
-        let shared = top.filter(|top| is_deep && found.iter().all(|path| is_within(path, top)));
+        let shared = top.filter(|top| rule.text().starts_with("**/") && found.iter().all(|path| is_within(path, top)));
         vec![Claim::wild(shared.unwrap_or(start), rule.text())]
     }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::layouts::extension;
 use crate::audit;
 use crate::error::{Error, Result};
+use crate::files::working_directory;
 use crate::paths::{child, nfc, split_last};
-use crate::project::working_directory;
 use crate::repo::Repo;
 use crate::words::code;
 

@@ -6,7 +6,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::error::{Error, Result};
-use crate::project::{Resolved, real_path};
+use crate::files::real_path;
+use crate::project::Resolved;
 use crate::repo::Repo;
 use crate::team::{Task, Teammate};
 

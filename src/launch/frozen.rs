@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::FormatVersion;
 use crate::error::{Error, Result};
-use crate::project::{Options, Project, folder_of, real_path};
+use crate::files::{folder_of, real_path};
+use crate::project::{Options, Project};
 use crate::repo::{Repo, Snapshot};
 use crate::source::Source;
 

@@ -8,7 +8,6 @@ mod dialect;
 mod frame;
 mod frozen;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -18,6 +17,7 @@ pub use frozen::Frozen;
 
 use crate::client::Client;
 use crate::error::{Error, Result};
+use crate::files;
 use crate::guard::wiring;
 use crate::project::{Checked, Resolved};
 use crate::repo::git;
@@ -68,7 +68,7 @@ impl Launch {
         // Named after its content, so that a later launch leaves the copy of a running team alone.
         let file = state.join(format!("{}{}", digest(&text), frozen::ENDING));
         if !stamp.dry_run {
-            save(&file, &text)?;
+            files::save(&file, &text)?;
         }
         Ok(Self { checked, installed, state, frozen: file })
     }
@@ -81,13 +81,6 @@ impl Launch {
         settings["env"] = json!(self.installed.env);
         Ok(settings)
     }
-}
-
-/// Writes a file of the state folder in one step, so that nobody reads half of it.
-pub fn save(file: &Path, text: &str) -> Result<()> {
-    let folder = crate::project::folder_of(file);
-    fs::create_dir_all(folder).map_err(|cause| Error::file("make", folder, cause))?;
-    crate::cli::replace_file(file, text.as_bytes())
 }
 
 fn state_folder(plan: &Resolved) -> Result<PathBuf> {

@@ -13,7 +13,7 @@ use crate::team::BUILT_IN_TYPES;
 use crate::words::{codes, same_name};
 
 static SCHEMA: LazyLock<Value> =
-    LazyLock::new(|| serde_json::from_str(crate::schemas::ALL[0].1).expect("a test reads the plan's schema"));
+    LazyLock::new(|| serde_json::from_str(crate::schemas::PLAN).expect("a test reads the plan's schema"));
 
 pub struct Choice {
     pub name: String,

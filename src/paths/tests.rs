@@ -104,6 +104,11 @@ fn entries_are_normalised() {
         ("! src/a.ts", "src/a.ts"),
         ("{a, b/{c,d} ,}.ts", "a.ts b/c.ts b/d.ts .ts"),
         ("{08..10}_{9..10}", "08_9 08_10 09_9 09_10 10_9 10_10"),
+        ("{5..5}", "5"),
+        ("docs/Q3 -final.md", "docs/Q3 -final.md"),
+        ("docs/Q3 (draft)/a", "docs/Q3 (draft)/a"),
+        ("docs/take #2/a", "docs/take #2/a"),
+        ("docs/a:b", "docs/a:b"),
         ("{src/,./lib}", "src/** lib"),
         ("cafe\u{301}", "caf\u{e9}"),
         ("docs/Q3 - Plan (old)/User Guide.md", "docs/Q3 - Plan (old)/User Guide.md"),
@@ -136,6 +141,11 @@ fn bad_entries_are_refused_with_what_was_meant() {
         ("a][b]", None),
         ("a[]", None),
         ("{a..f}", None),
+        ("{+1..3}", None),
+        ("src/** mostly", Some("src/**")),
+        ("src/a.ts mostly", Some("src/a.ts")),
+        ("src/api <- here", Some("src/api")),
+        ("src/a.ts:10", Some("src/a.ts")),
         ("!!a", None),
         ("!", None),
         ("a/!(b)", None),
@@ -159,6 +169,8 @@ fn wildcards_match_characters_and_routes_match_themselves() {
         ("[id].*", "[id].tsx", "i.tsx"),
         ("[id]x", "ix", "[id]x"),
         ("[a-z]", "b", "[a-z]"),
+        ("[_id]", "[_id]", "_"),
+        ("[1a]", "1", "[1a]"),
         ("[user-id]", "[user-id]", "u"),
     ] {
         let set = set(&[entry.to_owned()]);
@@ -205,4 +217,14 @@ fn a_last_segment_is_read_by_its_name() {
             assert_eq!(folders.read(&Glob::new(entry.to_owned()), |_| None), reading, "{entry}");
         }
     }
+}
+
+#[test]
+fn a_list_is_split_only_outside_brackets() {
+    assert_eq!(split_list("{a,b}, [c,d],(e,f) , g,"), [(0, "{a,b}"), (7, "[c,d]"), (13, "(e,f)"), (21, "g")]);
+}
+
+#[test]
+fn a_widened_glob_has_no_syntax_but_wildcards() {
+    assert_eq!(Glob::new("app/[id]/**/é [a-c]*.ts/**".to_owned()).widened(), "app/?id?/**/é??*.ts/**");
 }

@@ -145,7 +145,7 @@ mod tests {
 
     #[test]
     fn the_schema_has_the_same_keys() {
-        let schema: serde_json::Value = serde_json::from_str(crate::schemas::ALL[0].1).unwrap();
+        let schema: serde_json::Value = serde_json::from_str(crate::schemas::PLAN).unwrap();
         for (keys, place) in [
             (PLAN, ""),
             (SIZING, "/properties/sizing"),

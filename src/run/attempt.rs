@@ -11,11 +11,12 @@ use super::worktree::Worktree;
 use super::{Site, git, invocation};
 use crate::audit::Audit;
 use crate::error::{Error, Result};
+use crate::files;
 use crate::guard::completion;
+use crate::shell;
 use crate::verdict::Verdict;
 use crate::vocabulary::Kind;
 use crate::words::{code, one_line, shorten};
-use crate::{launch, shell};
 
 /// In characters. The log has the rest.
 const LONGEST_REPORT: usize = 8000;
@@ -99,7 +100,7 @@ impl Attempt<'_> {
         let (site, team) = (self.site, &self.site.plan().team);
         let (task, owner) = (&team.tasks[self.task], &team.teammates[site.launch.checked.owner_of(self.task)]);
         let [prompt, output, errors] = ["prompt.md", "output.json", "errors.txt"].map(|name| self.logs.join(name));
-        launch::save(&prompt, &self.prompt)?;
+        files::save(&prompt, &self.prompt)?;
         let mut client = Command::new(&site.claude);
         client.args(invocation::arguments(site.launch, self.task)?).args(site.request.passed_on).current_dir(root);
         client.env("TEAMPLAN_TEAMMATE", &owner.name.value).env("TEAMPLAN_TASK", task.id.replace('\0', ""));

@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 
 use super::state::file_name;
 use crate::error::{Error, Result};
+use crate::files;
 use crate::guard::wiring;
-use crate::launch::{self, Launch};
+use crate::launch::Launch;
 use crate::paths::Glob;
 use crate::project::Resolved;
 use crate::shell::quote;
@@ -107,7 +108,7 @@ impl<'a> VerifyScript<'a> {
     }
 
     pub fn save(&self) -> Result<()> {
-        launch::save(&self.file, self.text)
+        files::save(&self.file, self.text)
     }
 
     pub fn command(&self) -> String {

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::baseline::Baseline;
 use crate::error::{Error, Result};
+use crate::files;
 use crate::{launch, words};
 
 const FILE_NAME: &str = "run.json";
@@ -82,7 +83,7 @@ impl State {
     }
 
     pub fn save(&self, folder: &Path) -> Result<()> {
-        launch::save(&folder.join(FILE_NAME), &words::json(self))
+        files::save(&folder.join(FILE_NAME), &words::json(self))
     }
 
     /// The dollars that every run since the last restart has spent.

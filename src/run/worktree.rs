@@ -9,10 +9,11 @@ use super::baseline::{Baseline, changed_paths};
 use super::branch::Branch;
 use super::git::{change, has_branch, merge};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::paths::nfc;
 use crate::repo::{WORKTREES, git};
+use crate::words;
 use crate::words::codes;
-use crate::{launch, words};
 
 pub struct Worktree<'a> {
     site: &'a Site<'a>,
@@ -95,7 +96,7 @@ impl<'a> Worktree<'a> {
 
     pub fn mark_set_up(&self) -> Result<()> {
         let baseline = Baseline::of(&self.folder, changed_paths(&self.folder, None)?);
-        launch::save(&self.baseline_file, &words::json(&baseline))
+        files::save(&self.baseline_file, &words::json(&baseline))
     }
 
     /// What the teammate has changed, committed or not, that the team's branch lacks.

@@ -10,6 +10,8 @@ const TEST_SCRIPT: &str = r#"{"scripts": {"test": "vitest run"}}"#;
 const NEXT: &str = "package.json pnpm-lock.yaml next.config.ts src/app/page.tsx src/app/cart/page.tsx \
     src/app/(shop)/[id]/page.tsx src/app/api/cart/route.ts src/components/Button.tsx src/components/Button.test.tsx \
     src/server/auth/index.ts src/types/cart.ts prisma/schema.prisma";
+const GROUPED: &str = "next.config.js app/[locale]/(shop)/cart/page.tsx app/[locale]/blog/page.tsx \
+    app/(hooks)/stripe/route.ts database/users.ts";
 const RAILS: &str = "Gemfile Gemfile.lock bin/rails config/routes.rb app/models/user.rb app/views/users/show.erb \
     app/views/orders/show.erb app/controllers/users_controller.rb app/policies/user_policy.rb db/migrate/001_a.rb \
     db/migrate/002_b.rb test/models/user_test.rb doc/guide.md";
@@ -57,7 +59,7 @@ fn assert_owners(scratch: &Scratch, plan: &str, owners: &str) {
 
 #[test]
 fn every_pattern_is_sound_in_every_layout() {
-    for paths in [NEXT, RAILS, DJANGO, GO, CARGO, PNPM, PAIR, AWKWARD, "six.py test_six.py", ""] {
+    for paths in [NEXT, GROUPED, RAILS, DJANGO, GO, CARGO, PNPM, PAIR, AWKWARD, "six.py test_six.py", ""] {
         let scratch = repo(paths);
         for pattern in PATTERNS {
             assert_eq!(scratch.run(&["new", pattern, "--pattern", pattern]).stderr, "", "{pattern} in {paths}");
@@ -71,7 +73,9 @@ fn roles_get_the_folders_of_the_layout() {
     for (paths, pattern, owners) in [
         (NEXT, "A", "src/app/cart/page.tsx=frontend-impl src/app/api/new.ts=backend-impl src/types/a.ts=backend-impl"),
         (NEXT, "A", "src/server/a.test.tsx=test-writer package.json=team-lead"),
-        (NEXT, "B", "src/app/api/cart/route.ts=cart src/app/(shop)/[id]/page.tsx=shop src/components/Button.tsx="),
+        (NEXT, "B", "src/app/api/cart/route.ts=cart src/components/Button.tsx="),
+        (GROUPED, "A", "app/(hooks)/stripe/route.ts=backend-impl database/users.ts=backend-impl"),
+        (GROUPED, "B", "app/[locale]/(shop)/cart/page.tsx=cart app/[locale]/blog/page.tsx=blog"),
         (RAILS, "A", "app/views/users/new.erb=frontend-impl app/jobs/a.rb=backend-impl test/a.rb=test-writer"),
         (RAILS, "B", "app/controllers/users_controller.rb=users app/views/orders/new.erb=orders"),
         (RAILS, "D", "db/migrate/003_c.rb=db-specialist config/routes.rb=api-specialist"),

@@ -316,7 +316,6 @@ fn standard_input_is_mended_to_standard_output() {
 }
 
 #[test]
-#[ignore]
 fn the_index_is_not_fixed() {
     let scratch = Scratch::repo(&[(FILE, PINNED)]);
     assert!(scratch.run(&["check", "--staged", "--fix"]).failure(2).contains("cannot be used with"));

@@ -148,6 +148,7 @@ fn a_worktree_teammate_is_known_by_its_type_and_kept_in_its_worktree() {
         scratch.git(&["worktree", "add", "-q", "--detach", worktree]);
         for (path, expected) in [
             (format!("{worktree}/src/api/client.ts"), "silent"),
+            ("src/ui/b.ts".to_owned(), "silent"),
             (format!("{worktree}/src/api/a.ts"), "deny: teamplan: `src/api/a.ts` belongs to `api`. You are `ui`"),
             (
                 "src/api/client.ts".to_owned(),
@@ -158,6 +159,9 @@ fn a_worktree_teammate_is_known_by_its_type_and_kept_in_its_worktree() {
             event["cwd"] = json!(scratch.root.join(worktree));
             assert_decides(&scratch, &event, expected);
         }
+        let mut sharing = write_event(&scratch, "api", "src/api/client.ts");
+        sharing["cwd"] = json!(scratch.root.join(worktree));
+        assert_decides(&scratch, &sharing, "silent");
     }
 }
 
@@ -259,4 +263,25 @@ fn the_printed_settings_run_the_guard_from_any_folder() {
     let agents = print("agents");
     assert_eq!((&agents["api"]["model"], &agents["api"]["tools"]), (&json!("opus"), &Value::Null));
     assert_eq!(agents["scout"]["tools"], json!(["Read", "Grep", "Glob", "WebFetch", "WebSearch"]));
+}
+
+#[test]
+fn a_custom_agent_keeps_its_definition_under_the_teammates_name() {
+    let agent =
+        |name: &str, fields: &str| format!("---\nname: {name}\ndescription: Helps\n{fields}\n---\nBe {name}.\n");
+    let scratch = Scratch::repo(&[
+        (FILE, "{team_name: t, teammates: [{name: a, subagent_type: brief}, {name: b, subagent_type: wary}]}"),
+        (".claude/agents/1.md", &agent("brief", "tools: Read, Grep")),
+        (".claude/agents/2.md", &agent("wary", "disallowedTools: Write, Edit\nmemory: project")),
+    ]);
+    let agents = scratch.run(&["guard", FILE, "--print", "agents"]).json();
+    let fields = |name: &str| json!(["prompt", "tools", "disallowedTools", "memory"].map(|key| &agents[name][key]));
+    assert_eq!(
+        fields("a"),
+        json!(["Be brief.\n\nYou are `a`, a teammate on the team `t`.", ["Read", "Grep"], null, null])
+    );
+    assert_eq!(
+        fields("b"),
+        json!(["Be wary.\n\nYou are `b`, a teammate on the team `t`.", null, ["Write", "Edit"], "project"])
+    );
 }

@@ -12,7 +12,7 @@ pub fn rows(bench: &Bench) {
         ("`check`, 20,000 tasks", 20_000, &[Milliseconds(1000.0), Megabytes(200.0)]),
     ] {
         bench.row(name, targets, |scratch| {
-            Ok(Trial::of(teamplan_on(&scratch.repository(), "check", &plans::with_tasks(tasks))?))
+            Ok(Trial::of(teamplan_on(&scratch.repository(), "check", &plans::with_tasks(tasks))))
         });
     }
 
@@ -23,7 +23,7 @@ pub fn rows(bench: &Bench) {
             write(&repository, "workflow.yaml", &plans::workflow(tasks));
             let actionlint =
                 Process::tool("actionlint", &repository, &["-shellcheck=", "-pyflakes=", "workflow.yaml"])?;
-            Ok(Trial::of(teamplan_on(&repository, "check", &plans::with_tasks(tasks))?)
+            Ok(Trial::of(teamplan_on(&repository, "check", &plans::with_tasks(tasks)))
                 .against("actionlint", actionlint))
         });
     }

@@ -29,6 +29,6 @@ fn trial(repository: &Path, path: &str, accepts: fn(&str) -> bool) -> Result<Tri
         "tool_input": {"file_path": repository.join(path), "content": "export {};\n".repeat(200)},
     });
     let event = write(repository, "event.json", &event.to_string());
-    let guard = teamplan_on(repository, "guard", &plans::with_tasks(4))?.reading(event).printing(accepts);
+    let guard = teamplan_on(repository, "guard", &plans::with_tasks(4)).reading(event).printing(accepts);
     Ok(Trial::of(guard).against("`true`", Process::tool("true", repository, &[])?))
 }

@@ -25,7 +25,7 @@ pub fn rows(bench: &Bench) {
         fs::set_permissions(write(&repository, "sleeper", SLEEPER), fs::Permissions::from_mode(0o755)).unwrap();
         let emit =
             ["emit", "bench.team.yaml", "--format=headless", "--confirm-size", "--client=2.1.358", "-o", "run.sh"];
-        Process::teamplan(&repository, &emit)?.rehearse();
+        Process::teamplan(&repository, &emit).rehearse();
         let script = ["-c", "TEAMPLAN_BIN=$0 CLAUDE_BIN=./sleeper ./run.sh --restart", env!("CARGO_BIN_EXE_teamplan")];
         let run = Process::tool("bash", &repository, &script)?;
         Ok(Trial::of(run.printing(|closing| closing.contains(&format!("{TASKS} of {TASKS} done")))))

@@ -4,6 +4,8 @@ mod check;
 mod growth;
 mod guard;
 mod headless;
+mod limits;
+mod repository;
 
 use crate::bench::Bench;
 
@@ -11,5 +13,7 @@ pub fn run(bench: &Bench) {
     check::rows(bench);
     guard::rows(bench);
     growth::rows(bench);
+    repository::rows(bench);
     headless::rows(bench);
+    limits::rows(bench);
 }
