@@ -7,6 +7,8 @@
   files: \.team\.ya?ml$
   always_run: true
   require_serial: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
 
 - id: teamplan-audit
   name: teamplan audit

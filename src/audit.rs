@@ -46,25 +46,33 @@ pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<Str
     let diff = |arguments: &[&str]| git::diff(checkout, &[&["--name-only"], arguments].concat());
     let mut paths = [diff(&["--cached"])?, diff(&[])?].concat();
     paths.extend(git::fields(checkout, &["ls-files", "--others", "--exclude-standard", "-z"])?);
-    if let Some(base) = base {
-        let base = git::commit(checkout, base)?;
-        // What the base gained after the two parted is not this checkout's doing.
-        let fork = git::line(checkout, &["merge-base", &base, "HEAD"]).unwrap_or(base);
-        paths.extend(diff(&[&fork, "HEAD"])?);
-    }
+    paths.extend(base.map(|base| committed_paths(checkout, base)).transpose()?.into_iter().flatten());
     Ok(paths.into_iter().collect())
 }
 
-/// Every path that the next commit changes. In a merge, what comes unchanged from the other side is not its doing.
+/// What the commits since `base` have changed. What the base gained after the two parted is not this checkout's doing.
+pub fn committed_paths(checkout: &Path, base: &str) -> Result<Vec<String>> {
+    let tip = git::commit(checkout, base)?;
+    let fork = match git::line(checkout, &["merge-base", &tip, "HEAD"]) {
+        Err(_) if git::line(checkout, &["rev-parse", "--is-shallow-repository"])? == "true" => {
+            let cause = format!("this clone is too shallow to show where it left {}", code(base));
+            return Err(Error::new(format!(
+                "{cause}; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+            )));
+        }
+        fork => fork.unwrap_or(tip),
+    };
+    git::diff(checkout, &["--name-only", &fork, "HEAD"])
+}
+
+/// Every path that the next commit changes. In a merge, what comes unchanged from another side is not its doing.
 pub fn staged_paths(checkout: &Path) -> Result<BTreeSet<String>> {
     let staged = |against: &[&str]| -> Result<BTreeSet<String>> {
         Ok(git::diff(checkout, &[&["--name-only", "--cached"], against].concat())?.into_iter().collect())
     };
-    let paths = staged(&[])?;
-    match git::commit(checkout, "MERGE_HEAD") {
-        Ok(other_side) => Ok(&paths & &staged(&[&other_side])?),
-        Err(_) => Ok(paths),
-    }
+    let merge_head = checkout.join(git::line(checkout, &["rev-parse", "--git-path", "MERGE_HEAD"])?);
+    let other_sides = std::fs::read_to_string(merge_head).unwrap_or_default();
+    other_sides.lines().try_fold(staged(&[])?, |paths, side| Ok(&paths & &staged(&[side])?))
 }
 
 /// The top of the checkout to audit: the worktree that `folder` is in, or else the one that holds the root.
@@ -106,7 +114,7 @@ impl Audit {
                 _ if ownership.is_generated(&judged) => generated.push(path),
                 _ => {
                     let is_plan = project.path_of(&plan.source).is_some_and(|own| own == *judged);
-                    let hint = if is_plan { "; it is the plan, so commit it before the team starts" } else { "" };
+                    let hint = if is_plan { "; it is the plan, so commit it if the change is yours" } else { "" };
                     stray.push(Stray { owners: names(&writers), reason: ownership.standing(&judged) + hint, path });
                 }
             }

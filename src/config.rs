@@ -9,10 +9,10 @@ use toml::Spanned;
 use crate::client::Version;
 use crate::error::{Error, Result};
 use crate::finding::Severity;
-use crate::paths::Entry;
+use crate::paths::{Entry, split_list};
 use crate::source::Source;
 use crate::vocabulary::Ability;
-use crate::words::code;
+use crate::words::{code, same_name};
 
 pub const FILE_NAME: &str = "teamplan.toml";
 /// The most that `max_teammates` may be. The default is one less.
@@ -87,6 +87,10 @@ impl Config {
         self.protected.clone().unwrap_or_else(|| PROTECTED.iter().filter_map(|text| Entry::parse(text).ok()).collect())
     }
 
+    pub fn is_unwaivable(&self, rule: &str) -> bool {
+        self.unwaivable.iter().any(|id| same_name(id.get_ref(), rule))
+    }
+
     /// Whether the plan itself, the config and the pattern folders are protected too, wherever they are.
     pub fn protects_own_files(&self) -> bool {
         self.protected.is_none()
@@ -121,12 +125,16 @@ impl TryFrom<i64> for FormatVersion {
 impl<'de> Deserialize<'de> for Entry {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
+        // A plan would read it as several, so a copy of it there would mean something else.
+        if split_list(&text).len() > 1 {
+            return Err(serde::de::Error::custom(format!("{} has a comma; give one path to an entry", code(&text))));
+        }
         Self::parse(&text).map_err(|bad| serde::de::Error::custom(format!("{} {}", code(&text), bad.problem)))
     }
 }
 
 fn max_teammates<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<usize, D::Error> {
-    let maximum = Some(usize::deserialize(deserializer)?).filter(|maximum| (1..=HARD_MAXIMUM).contains(maximum));
+    let maximum = usize::deserialize(deserializer).ok().filter(|maximum| (1..=HARD_MAXIMUM).contains(maximum));
     maximum.ok_or_else(|| serde::de::Error::custom(format!("`max_teammates` is from 1 to {HARD_MAXIMUM}")))
 }
 

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::files::{real_path, working_directory};
 use crate::finding::{Finding, Severity};
 use crate::ownership::{Overlap, Ownership};
-use crate::paths::{self, Budget, Entry, Glob};
+use crate::paths::{self, Budget, Entry, Glob, PathSet};
 use crate::repo::Repo;
 use crate::report::Report;
 use crate::rules::{self, Judged, Rule};
@@ -142,7 +142,10 @@ impl Project {
         let plan = plan::read(&yaml::parse(source, faults)?, faults)?;
         let world = World { catalog: &self.catalog, client: &self.client, config: &self.config, repo: &self.repo };
         let mut team = Team::resolve(plan, world, faults);
-        let ownership = Ownership::new(&team, &self.always_protected(source), &self.repo);
+        let mut ownership = Ownership::new(&team, &self.always_protected(source), &self.repo);
+        if self.config.is_unwaivable(rules::WRITE_OVERLAP.id) {
+            ownership.exempt = PathSet::default();
+        }
         // Running out of work here only makes a poorer choice, which `unowned-file` then judges.
         let budget = Budget::default();
         let covers_files = |owner, task: &team::Task| {

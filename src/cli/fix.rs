@@ -77,6 +77,8 @@ fn show(original: &Source, fixed: &Fixed) -> Result<Exit> {
     // With its byte order mark, so that `patch` finds the first line. A diff of UTF-16 is only for reading.
     let text = |source: &Source| String::from_utf8(source.bytes()).unwrap_or_else(|_| source.text().to_owned());
     let (old, new, name) = (text(original), text(&fixed.report.source), printable(original.name()));
+    // `patch` ends a name at a space, unless a tab follows it.
+    let name = if name.contains(' ') { format!("{name}\t") } else { name.into_owned() };
     print(TextDiff::from_lines(&old, &new).unified_diff().header(&name, &name).to_string().as_bytes())?;
     Ok(Exit::PlanAtFault)
 }

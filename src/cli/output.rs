@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::{Exit, is_standard_input};
 use crate::error::{Error, Result};
+use crate::plan;
 use crate::words::printable_lines;
 
 /// Writes a result to standard output. A reader that has left, such as `head`, is no error.
@@ -40,6 +41,9 @@ pub fn destination<'a>(file: Option<&'a Path>, plan: &Path) -> Result<Option<&'a
         |file: &Path| file.canonicalize().is_ok_and(|file| plan.canonicalize().is_ok_and(|plan| plan == file));
     match file.filter(|file| !is_standard_input(file)) {
         Some(file) if is_the_plan(file) => Err(Error::file("write", file, "it is the plan itself")),
+        Some(file) if plan::is_named_as_one(file) && file.exists() => {
+            Err(Error::file("write", file, "it is a plan; move it away, or choose another name"))
+        }
         other => Ok(other),
     }
 }

@@ -1,6 +1,5 @@
 //! `teamplan run`
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -29,14 +28,10 @@ pub struct Arguments {
     /// The script that starts this run, which need not be committed
     #[arg(long, value_name = "FILE", hide = true)]
     script: Option<PathBuf>,
-    /// Arguments to pass on to Claude Code
-    #[arg(last = true, value_name = "CLAUDE-CODE-ARGUMENTS")]
-    passed_on: Vec<OsString>,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Arguments { stamp, passed_on, .. } = arguments;
-    run::check_passed_on(passed_on)?;
+    let stamp = &arguments.stamp;
     let Some(launch) = launch(stamp, options)? else { return Ok(Exit::PlanAtFault) };
     // A script's plan has been through this when it was emitted.
     let is_emitted = stamp.fingerprint.is_some();
@@ -49,7 +44,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     }
     let request = Request {
         claude: &stamp.claude,
-        passed_on,
+        passed_on: &stamp.passed_on,
         jobs: arguments.jobs.map_or(usize::MAX, usize::from),
         restart: arguments.restart,
         script: arguments.script.as_deref(),

@@ -116,7 +116,7 @@ impl Situation {
 
     fn against_a_team(&self) -> Option<&'static str> {
         if self.sizing.files_changed.is_some_and(|files| files <= 1) {
-            Some("one file cannot be shared out")
+            Some("fewer than two files cannot be shared out")
         } else {
             self.sizing.work_areas.filter(|&areas| areas <= 1).map(|_| "the work is all in one area")
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::tree::is_within;
-use crate::paths::{Budget, Entry, Glob, Member, PathSet, child};
+use crate::paths::{Budget, Entry, Glob, Member, PathSet, child, split_list};
 
 #[derive(Clone)]
 pub struct Claim {
@@ -48,17 +48,17 @@ impl Claim {
     /// The dialect has no escapes, so `?` stands for each character of a name that it would misread.
     fn new(base: &str, rest: &str, shape: Shape) -> Self {
         let joined = |base: &str| if rest.is_empty() { base.to_owned() } else { child(base, rest) };
-        let is_plain = |c: char| c.is_alphanumeric() || "/._-".contains(c);
-        let reads_back = || {
-            Entry::parse(&joined(base)).is_ok_and(|entry| match &entry.globs[..] {
-                [glob] => !entry.negated && glob.prefix().starts_with(base),
-                _ => false,
-            })
+        let reads_back = |text: &str| {
+            let is_whole =
+                |entry: Entry| matches!(&entry.globs[..], [glob] if !entry.negated && glob.prefix().starts_with(base));
+            split_list(text).len() == 1 && Entry::parse(text).is_ok_and(is_whole)
         };
-        let text = match base.chars().all(is_plain) || reads_back() {
-            true => joined(base),
-            false => joined(&base.replace(|c| !is_plain(c), "?")),
+        let masked = |(at, c): (usize, char)| {
+            if c.is_alphanumeric() || "/._".contains(c) || (c == '-' && at > 0) { c } else { '?' }
         };
+        let text = Some(joined(base)).filter(|text| reads_back(text));
+        let text =
+            text.unwrap_or_else(|| joined(&base.char_indices().map(masked).collect::<String>().replace("...", "???")));
         Self { glob: Glob::new(text).into(), base: base.to_owned(), shape, guess: None }
     }
 

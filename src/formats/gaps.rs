@@ -6,6 +6,7 @@ use crate::client::Setting;
 use crate::ownership::Relation;
 use crate::plan::Launch;
 use crate::project::{Checked, Resolved};
+use crate::repo::Agent;
 use crate::run::script;
 use crate::words::{code, codes};
 
@@ -33,7 +34,7 @@ fn needed_worktree(checked: &Checked, format: Format) -> Option<String> {
 /// One line for each thing that the format leaves undone.
 pub fn omissions(checked: &Checked, format: Format) -> Vec<String> {
     if format == Headless {
-        return script::omissions(&checked.plan.team);
+        return script::omissions(&checked.plan.team).into_iter().chain(weakened(&checked.plan, format)).collect();
     }
     let dropped = keys(&checked.plan).into_iter().filter(|(_, is_set, formats)| *is_set && !formats.contains(&format));
     let dropped = dropped.map(|(key, _, formats)| {
@@ -103,6 +104,14 @@ fn weakened(plan: &Resolved, format: Format) -> Vec<String> {
         lines.extend(shell_only.map(|teammate| {
             let name = code(&teammate.name.value);
             format!("{name} gets write tools too, unless the workflow runs under the guard, as its header shows")
+        }));
+    }
+    if matches!(format, Shell | Headless | Workflow | ManagedAgents) {
+        let is_used = |agent: &&Agent| team.teammates.iter().any(|teammate| *teammate.agent_type.name == agent.name);
+        let agents = plan.project.repo.agents().iter().filter(is_used).filter(|agent| !agent.uncopied.is_empty());
+        lines.extend(agents.map(|agent| {
+            let (name, keys) = (code(&agent.name), codes(&agent.uncopied, "and"));
+            format!("the format `{format}` copies the agent {name} without its {keys}")
         }));
     }
     if format == ManagedAgents {

@@ -13,7 +13,6 @@ use serde_json::{Map, Value, json};
 use crate::client::LEAD;
 use crate::error::{Error, Result};
 use crate::project::Resolved;
-use crate::repo::Landing;
 use crate::words::same_name;
 
 /// Each tool that writes a file, and the field of its input that names the file.
@@ -71,9 +70,8 @@ impl Event {
         self.cwd.as_ref().map_or(Ok(None), |cwd| plan.project.repo.worktree_at(cwd))
     }
 
-    fn landing(&self, plan: &Resolved, path: &str) -> Result<Option<Landing>> {
-        let repo = &plan.project.repo;
-        repo.landing(&repo.root().join(self.cwd.clone().unwrap_or_default()).join(path))
+    fn absolute(&self, plan: &Resolved, path: &str) -> PathBuf {
+        plan.project.repo.root().join(self.cwd.clone().unwrap_or_default()).join(path)
     }
 }
 
@@ -106,7 +104,7 @@ pub fn judge(plan: &Resolved, event: &Event, teammate: Option<usize>) -> Result<
 }
 
 fn caller<'a>(plan: &Resolved, event: &'a Event) -> Result<Caller<'a>> {
-    let Resolved { team, project, .. } = plan;
+    let team = &plan.team;
     let Some(name) = event.agent_type.as_deref().filter(|name| !name.is_empty()) else {
         return Ok(event.agent_id.as_deref().map_or(Caller::Lead, Caller::Stranger));
     };
@@ -118,13 +116,17 @@ fn caller<'a>(plan: &Resolved, event: &'a Event) -> Result<Caller<'a>> {
         return Ok(Caller::Lead);
     }
     // A worktree subagent is known only by its type, which will do if one teammate has it.
-    let mut alike = (0..team.teammates.len()).filter(|&at| {
-        let teammate = &team.teammates[at];
-        teammate.is_isolated(&project.client) && same_name(teammate.spawned_type(&project.client), name)
-    });
+    let mut alike = isolated_of_type(plan, name);
     Ok(match (alike.next(), alike.next()) {
         (Some(only), None) if event.worktree(plan)?.is_some() => Caller::Teammate(only),
         _ => Caller::Stranger(name),
+    })
+}
+
+fn isolated_of_type(plan: &Resolved, agent_type: &str) -> impl Iterator<Item = usize> {
+    let (teammates, client) = (&plan.team.teammates, &plan.project.client);
+    (0..teammates.len()).filter(move |&at| {
+        teammates[at].is_isolated(client) && same_name(teammates[at].spawned_type(client), agent_type)
     })
 }
 

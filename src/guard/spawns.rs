@@ -1,6 +1,6 @@
 //! Judges a spawn against the roster.
 
-use super::{Answer, Caller, Event};
+use super::{Answer, Caller, Event, isolated_of_type};
 use crate::project::Resolved;
 use crate::team::GENERAL_PURPOSE;
 use crate::words::{code, codes, same_name};
@@ -23,8 +23,10 @@ fn departure(plan: &Resolved, event: &Event) -> Option<String> {
     let agent_type = event.input("subagent_type").unwrap_or(GENERAL_PURPOSE);
     let is_isolated = event.input("isolation").is_some();
     let Some(name) = event.input("name") else {
-        // A helper without a name is a stranger, and cannot write. In a worktree it could pass for a teammate.
-        return is_isolated.then(|| format!("an agent in a worktree needs a `name`: {}", roster()));
+        // A helper without a name is a stranger and cannot write, unless its worktree or type makes it pass for a teammate.
+        let has_writers_type = team.teammate(agent_type).is_some_and(|at| team.teammates[at].can_write());
+        let what = if is_isolated { "in a worktree".to_owned() } else { format!("of type {}", code(agent_type)) };
+        return (is_isolated || has_writers_type).then(|| format!("an agent {what} needs a `name`: {}", roster()));
     };
     let Some(teammate) = team.teammate(name).map(|at| &team.teammates[at]) else {
         return Some(format!("{} is not on the roster of {}. Spawn {}", code(name), code(&team.name.value), roster()));
@@ -40,6 +42,11 @@ fn departure(plan: &Resolved, event: &Event) -> Option<String> {
         "`isolation: worktree`".to_owned()
     } else if teammate.launch.isolation.is_none() && is_isolated {
         "no `isolation`".to_owned()
+    } else if is_isolated && !is_own_definition && isolated_of_type(plan, agent_type).count() > 1 {
+        format!(
+            "`subagent_type: {}`, by which the guard tells it from the other worktree teammates",
+            teammate.name.value
+        )
     } else {
         return None;
     };

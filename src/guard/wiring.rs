@@ -1,6 +1,7 @@
 //! The settings and agent definitions that put a session under the guard.
 
 use std::env;
+use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
@@ -27,6 +28,9 @@ pub fn command(plan: &Resolved, subcommand: &str) -> String {
     if project.client.version != project.config.client.unwrap_or_else(|| Client::new(None).version) {
         command += &format!(" --client {}", project.client.version);
     }
+    if project.repo.root_from_top() != Path::new("") {
+        command += " --root .";
+    }
     if let Some(config) = &project.config_file {
         command += &format!(
             " --config {}",
@@ -43,7 +47,7 @@ pub fn hook_command(plan: &Resolved) -> Result<String> {
         .source
         .path()
         .ok_or_else(|| Error::new("the guard reads its plan from a file, not from standard input"))?;
-    let word = |path: &std::path::Path| quote(&path.to_string_lossy());
+    let word = |path: &Path| quote(&path.to_string_lossy());
     let config = project.config_file.as_ref().map(|config| format!(" --config {}", word(config))).unwrap_or_default();
     let (file, root, client) = (word(&real_path(file)?), word(project.repo.root()), project.client.version);
     Ok(format!("{} guard {file} --root {root} --client {client}{config}", own_binary()?))
@@ -58,8 +62,9 @@ pub fn own_binary() -> Result<String> {
 /// For `claude --settings`. `hook` is the command that runs the guard.
 pub fn settings(plan: &Resolved, hook: &str) -> Value {
     let team = &plan.team;
-    // Only exit code 2 denies. Without this, a missing or killed binary would let the call through.
-    let command = format!("{hook} || exit 2");
+    // Only exit code 2 denies. Without this, a missing or killed binary would let the call through. So would
+    // a reason that speaks of a missing file, with nothing on standard output: the client takes that for a missing hook.
+    let command = format!("{hook} || {{ echo teamplan objects; exit 2; }}");
     let tools: Vec<&str> = WRITE_TOOLS.iter().map(|(tool, _)| *tool).chain(SPAWN_TOOLS).collect();
     let longest = team.tasks.iter().map(|task| completion::timeout(team, task)).max().unwrap_or_default();
     let mut settings = json!({

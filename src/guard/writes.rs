@@ -7,8 +7,17 @@ use crate::project::Resolved;
 use crate::words::{code, codes};
 
 pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>, file: &str) -> Result<Answer> {
-    // Outside the repository, the client's own permissions decide.
-    let Some(landing) = event.landing(plan, file)? else { return Ok(Answer::Silent) };
+    let (repo, file) = (&plan.project.repo, event.absolute(plan, file));
+    let Some(landing) = repo.landing(&file)? else {
+        // Outside the repository, the client's own permissions decide.
+        if caller == Caller::Lead || !repo.is_in_a_checkout(&file)? {
+            return Ok(Answer::Silent);
+        }
+        let (file, root) = (file.display(), repo.root().display());
+        return Ok(Answer::Deny(format!(
+            "teamplan: `{file}` is outside the team's root, `{root}`. Tell the lead what should change."
+        )));
+    };
     let (ownership, path) = (&plan.ownership, landing.path.as_str());
     let standing = || format!("teamplan: {} {}", code(path), ownership.standing(path));
     Ok(match caller {
@@ -30,9 +39,9 @@ pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>, file: &str) -> 
             limits(plan, teammate, path),
         )),
         Caller::Teammate(teammate) => {
-            let is_isolated = plan.team.teammates[teammate].is_isolated(&plan.project.client);
-            // Its worktree is all that keeps it from overwriting the path's other owner.
-            match if is_isolated && ownership.writers(path).len() > 1 { event.worktree(plan)? } else { None } {
+            let is_isolated = plan.team.teammates[teammate].launch.isolation.is_some();
+            // Elsewhere the write would be in no merge, and could replace another owner's.
+            match if is_isolated { event.worktree(plan)? } else { None } {
                 Some(own) if Some(&own) != landing.worktree.as_ref() => {
                     Answer::Deny(format!("{}. Write it only in your own worktree, `{}`.", standing(), own.display()))
                 }

@@ -16,6 +16,7 @@ pub struct Imported {
     lead_model: Option<String>,
     lead_type: Option<String>,
     lead_writes: Vec<String>,
+    shared_read: Vec<String>,
     teammates: Vec<Teammate>,
     tasks: Vec<Task>,
 }

@@ -38,7 +38,12 @@ pub fn read(file: &Source) -> Result<Imported> {
         return Err(error_at(source, map.span.start(), &format!("`{KEY}` must map each teammate's name to its paths")));
     };
     for owner in owners.iter() {
-        let teammate = teammate(source, owner.key.text().unwrap_or_default(), &owner.value)?;
+        let name = owner.key.text().unwrap_or_default();
+        if same_name(name, "shared_read") {
+            plan.shared_read.extend(entries(source, &owner.value)?);
+            continue;
+        }
+        let teammate = teammate(source, name, &owner.value)?;
         match teammate.name == LEAD {
             true => plan.lead_writes.extend(teammate.exclusive_write),
             false => plan.teammates.push(teammate),
@@ -53,7 +58,9 @@ pub fn read(file: &Source) -> Result<Imported> {
 /// The one fenced block that holds a map, on the lines that it has in the file.
 fn code_block(file: &Source) -> Result<Option<Source>> {
     let lines: Vec<&str> = file.text().lines().collect();
-    let fences: Vec<usize> = (0..lines.len()).filter(|&at| lines[at].trim_start().starts_with("```")).collect();
+    let fences: Vec<usize> = (0..lines.len())
+        .filter(|&at| ["```", "~~~"].iter().any(|fence| lines[at].trim_start().starts_with(fence)))
+        .collect();
     let is_key =
         |line: &&str| line.split_once(':').is_some_and(|(key, _)| same_name(key.trim_matches([' ', '"']), KEY));
     let blocks = fences.chunks_exact(2).map(|pair| pair[0] + 1..pair[1]);

@@ -8,7 +8,6 @@ use serde_json::json;
 use crate::error::{Error, Result};
 use crate::files::real_path;
 use crate::project::Resolved;
-use crate::repo::Repo;
 use crate::team::{Task, Teammate};
 
 /// The context of `script.sh`, which expects it under the name `frame`.
@@ -32,10 +31,9 @@ impl Frame {
         })?;
         let from_root =
             |file: &Path| Path::new(".").join(file.strip_prefix(root).unwrap_or(file)).display().to_string();
-        let below_top = Repo::checkout_above(root).and_then(|top| root.strip_prefix(top).ok());
         Ok(Self {
             team: plan.team.name.value.clone(),
-            root: below_top.map(|path| path.display().to_string()).unwrap_or_default(),
+            root: project.repo.root_from_top().display().to_string(),
             plan: from_root(&real_path(file)?),
             config: project.config_file.as_deref().map(from_root),
             client: project.client.version.to_string(),

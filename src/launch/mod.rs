@@ -8,6 +8,7 @@ mod dialect;
 mod frame;
 mod frozen;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -20,9 +21,13 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::guard::wiring;
 use crate::project::{Checked, Resolved};
-use crate::repo::git;
+use crate::repo::{git, user_folder};
 use crate::shell::quote;
+use crate::source::Source;
 use crate::words::code;
+
+/// Passed on to the client, each of these would take the guard away or hide the result.
+const RESERVED: [&str; 4] = ["--settings", "--bare", "--safe-mode", "--output-format"];
 
 /// What a script says of itself, beside the common `--root`, `--client` and `--config`.
 #[derive(clap::Args)]
@@ -38,6 +43,9 @@ pub struct Stamp {
     /// Make every check and say what would run, but start nothing and write nothing
     #[arg(long)]
     pub dry_run: bool,
+    /// Arguments to pass on to Claude Code
+    #[arg(last = true, value_name = "CLAUDE-CODE-ARGUMENTS")]
+    pub passed_on: Vec<OsString>,
 }
 
 /// A plan that is as it was emitted, and a client that can run it.
@@ -55,6 +63,7 @@ impl Launch {
     /// `checked` is what `frozen` holds.
     pub fn new(stamp: &Stamp, checked: Checked, frozen: &Frozen) -> Result<Self> {
         let plan = &checked.plan;
+        check_passed_on(&stamp.passed_on)?;
         if stamp.fingerprint.as_ref().is_some_and(|emitted| *emitted != frame::fingerprint(plan)) {
             return Err(Error::new(format!(
                 "{} has changed since this script was emitted, or a config, pattern or agent that it uses has; \
@@ -63,6 +72,7 @@ impl Launch {
             )));
         }
         let installed = dialect::installed(&stamp.claude, plan)?;
+        ensure_hooks_run(plan)?;
         let state = state_folder(plan)?;
         let text = json!(frozen).to_string();
         // Named after its content, so that a later launch leaves the copy of a running team alone.
@@ -80,6 +90,32 @@ impl Launch {
         let mut settings = wiring::settings(&self.checked.plan, &hook);
         settings["env"] = json!(self.installed.env);
         Ok(settings)
+    }
+}
+
+fn check_passed_on(arguments: &[OsString]) -> Result<()> {
+    let name = |argument: &OsString| argument.to_string_lossy().split('=').next().map(str::to_owned);
+    match arguments.iter().filter_map(name).find(|name| RESERVED.contains(&name.as_str())) {
+        Some(name) => Err(Error::new(format!(
+            "`{name}` cannot be passed on: the team needs its own settings, hooks and output format; leave it out"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Switching hooks back on would also start the user's own, so that is left to them.
+fn ensure_hooks_run(plan: &Resolved) -> Result<()> {
+    let own = ["settings.local.json", "settings.json"].map(|name| plan.project.repo.root().join(".claude").join(name));
+    let setting = |file: PathBuf| {
+        let settings: Value = serde_json::from_str(Source::read(&file).ok()?.text()).ok()?;
+        Some((settings["disableAllHooks"].as_bool()?, file))
+    };
+    match own.into_iter().chain(user_folder().map(|folder| folder.join("settings.json"))).find_map(setting) {
+        Some((true, file)) => Err(Error::new(format!(
+            "`disableAllHooks` in `{}` would turn the guard off; set it to `false` in `.claude/settings.local.json`",
+            file.display()
+        ))),
+        _ => Ok(()),
     }
 }
 

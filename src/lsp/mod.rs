@@ -57,6 +57,14 @@ pub fn serve(input: impl Read, mut output: impl Write, options: &Options) -> io:
     }
 }
 
+/// Some editors leave brackets bare, as in `app/[id]/`, which no URI may.
+fn with_valid_uri(mut params: Value) -> Value {
+    if let Some(Value::String(uri)) = params.pointer_mut("/textDocument/uri") {
+        *uri = uri.replace('[', "%5B").replace(']', "%5D");
+    }
+    params
+}
+
 /// Editors keep a server's standard error as its log.
 fn skip(cause: &impl ToString) {
     let cause = cause.to_string();
@@ -65,7 +73,7 @@ fn skip(cause: &impl ToString) {
 
 impl Server<'_> {
     fn respond(&mut self, Request { id, method, params }: Request) -> Response {
-        let answer = panic::catch_unwind(AssertUnwindSafe(|| self.answer(&method, params)));
+        let answer = panic::catch_unwind(AssertUnwindSafe(|| self.answer(&method, with_valid_uri(params))));
         match answer.unwrap_or_else(|_| Err((ErrorCode::InternalError, format!("`{method}` failed unexpectedly")))) {
             Ok(result) => Response::new_ok(id, result),
             Err((code, message)) => Response::new_err(id, code as i32, message),
@@ -102,6 +110,7 @@ impl Server<'_> {
     }
 
     fn note(&mut self, Notification { method, params }: Notification) -> serde_json::Result<()> {
+        let params = with_valid_uri(params);
         match method.as_str() {
             "textDocument/didOpen" => {
                 let opened = from_value::<DidOpenTextDocumentParams>(params)?.text_document;

@@ -2,7 +2,7 @@
 
 use super::{Ownership, Relation, WriteSet};
 use crate::client::Client;
-use crate::paths::{Member, PathSet};
+use crate::paths::{Folders, Member, PathSet};
 use crate::plan::Unread;
 use crate::source::{Span, Spanned};
 use crate::team::Team;
@@ -38,11 +38,14 @@ impl Ownership {
         };
         let owners =
             || parties.iter().flat_map(|party| (0..party.ownership.sets.len()).map(move |owner| (party, owner)));
+        let granted = first.sets.iter().chain(&second.sets).flat_map(|set| set.granted.members());
+        let folders = Folders::new(granted.map(|member| &*member.glob));
         Self {
-            sets: owners().map(|(party, owner)| party.write_set(owner)).collect(),
+            sets: owners().map(|(party, owner)| party.write_set(owner, &folders)).collect(),
             protected: union(&first.protected, &second.protected, first.protections.len()),
             protections: parties.iter().flat_map(Party::protections).collect(),
             generated: union(&first.generated, &second.generated, parties[0].team.settings.generated.len()),
+            exempt: union(&first.exempt, &second.exempt, parties[0].team.settings.generated.len()),
             journals: first.journals.clone(),
             border: Some(Border {
                 at: first.sets.len(),
@@ -62,10 +65,17 @@ impl Party<'_> {
         span.starting_at(span.start() + self.offset)
     }
 
-    fn write_set(&self, owner: usize) -> WriteSet {
+    /// An entry of the other plan can show a name to be a folder, as one of this plan would.
+    fn write_set(&self, owner: usize, folders: &Folders<'_>) -> WriteSet {
         let set = self.ownership.sets[owner].clone();
         let entries = set.entries.iter().map(|entry| Spanned { span: self.place(entry.span), ..entry.clone() });
-        WriteSet { name: self.qualify(&set.name), entries: entries.collect(), ..set }
+        let granted = set.granted.members().iter().flat_map(|member| {
+            let is_folder = member.glob.plain_name().is_some() && folders.has_entry_under(&member.glob);
+            [member.clone()]
+                .into_iter()
+                .chain(is_folder.then(|| Member { glob: member.glob.below().into(), ..*member }))
+        });
+        WriteSet { name: self.qualify(&set.name), entries: entries.collect(), granted: granted.collect(), ..set }
     }
 
     fn protections(&self) -> impl Iterator<Item = (String, Option<Span>)> {

@@ -26,6 +26,8 @@ pub struct Ownership {
     /// What `protected` is made of: the project's entries, which have no place in the plan, then the plan's.
     pub protections: Vec<(String, Option<Span>)>,
     pub generated: PathSet,
+    /// What two owners may share: the `generated` paths, unless the config lets no plan waive an overlap.
+    pub exempt: PathSet,
     journals: PathSet,
     /// Set where the owners are those of two plans.
     border: Option<joint::Border>,
@@ -59,11 +61,13 @@ impl Ownership {
         });
         let protected = always_protected.iter().map(|entry| (entry, None));
         let protected = protected.chain(settings.protected.iter().map(|entry| (&entry.value, Some(entry.span))));
+        let generated = reader.set(listed(&settings.generated, false), Side::Granted);
         Self {
             sets: teammates.chain([reader.write_set(LEAD, &team.lead.exclusive_write, None, true)]).collect(),
             protected: reader.set(protected.clone().map(|(entry, _)| entry).enumerate(), Side::Withheld),
             protections: protected.map(|(entry, span)| (entry.text.clone(), span)).collect(),
-            generated: reader.set(listed(&settings.generated, false), Side::Granted),
+            exempt: generated.clone(),
+            generated,
             journals: [Glob::new(".agents/*.md".to_owned())].into_iter().collect(),
             border: None,
         }
@@ -76,7 +80,7 @@ impl Ownership {
 
     /// The paths that no entry hands out, or that two owners may share.
     pub fn unshared(&self) -> [&PathSet; 3] {
-        [&self.protected, &self.journals, &self.generated]
+        [&self.protected, &self.journals, &self.exempt]
     }
 
     /// Each of a task's `files` that reaches a path which its owner may not write, with that path.

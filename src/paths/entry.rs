@@ -85,10 +85,19 @@ fn refuse_prose(body: &str) -> Result<(), BadEntry> {
     if body.starts_with('!') {
         return Err(BadEntry::new("has a second `!`").help("a `!` entry cannot be undone; narrow it instead"));
     }
-    if body.contains('|') || body.contains("!(") {
+    if body.contains('|') || ["!(", "+(", "@("].iter().any(|opening| body.contains(opening)) {
         return Err(
             BadEntry::new("has an extended glob").help("write alternatives as `{a,b}` and exceptions as `!` entries")
         );
+    }
+    if let Some(path) = body.strip_prefix(['-', '•']) {
+        let help = "put a space after a list's dash; write a name that starts with one as `./-name`";
+        return Err(BadEntry::new("starts with the mark of a list").help(help).corrected(path.trim_start()));
+    }
+    if body.starts_with('$') || body.starts_with("@/") || body.contains(['<', '>', '…']) && note_start(body).is_none()
+    {
+        let help = "write the path out from the repository root, with `*` for any name";
+        return Err(BadEntry::new("has a placeholder, a variable or an import alias").help(help));
     }
     match note_start(body) {
         Some(start) => Err(BadEntry::new("has a note after the path")
@@ -122,7 +131,7 @@ fn note_start(body: &str) -> Option<usize> {
         let text = text.trim_start_matches('L');
         text.starts_with(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_digit() || "-:L".contains(c))
     };
-    at_space.or_else(|| body.find([':', '#']).filter(|&at| is_lines(&body[at + 1..])))
+    at_space.or_else(|| body.find([':', '#']).filter(|&at| is_lines(&body[at + 1..]))).or_else(|| body.find(';'))
 }
 
 fn glob(text: &str) -> Result<Arc<Glob>, BadEntry> {
@@ -145,6 +154,12 @@ fn glob(text: &str) -> Result<Arc<Glob>, BadEntry> {
     for segment in text.split('/') {
         match segment {
             ".." => return Err(BadEntry::new("has a `..` segment").help(from_root)),
+            "..." => {
+                let bad = BadEntry::new("has a `...` segment").help("`**` stands for any number of folders");
+                return Err(bad.corrected(
+                    &text.split('/').map(|it| if it == "..." { "**" } else { it }).collect::<Vec<_>>().join("/"),
+                ));
+            }
             "" | "." => {
                 let kept: Vec<&str> = text.split('/').filter(|segment| !matches!(*segment, "" | ".")).collect();
                 return Err(BadEntry::new("has an empty or `.` segment").help("remove it").corrected(&kept.join("/")));

@@ -50,7 +50,7 @@ impl<'a> Folders<'a> {
         }
     }
 
-    fn has_entry_under(&self, glob: &Glob) -> bool {
+    pub fn has_entry_under(&self, glob: &Glob) -> bool {
         let inside = format!("{}/", glob.text());
         let next = self.sorted_globs.partition_point(|other| **other < *inside);
         self.sorted_globs.get(next).is_some_and(|other| other.starts_with(&inside))

@@ -125,7 +125,9 @@ impl Reader {
         // humantime reads `M` as months, which nobody means.
         let parse = |text: &str| humantime::parse_duration(&text.to_ascii_lowercase()).ok();
         let is_usable = |duration: &Duration| !duration.is_zero() && *duration <= LONGEST_DURATION;
-        self.parse(node, "a duration with its unit, such as `20m` or `1h 30m`", |text| parse(text).filter(is_usable))
+        self.parse(node, "a duration with its unit, above 0 and up to ten years, such as `20m`", |text| {
+            parse(text).filter(is_usable)
+        })
     }
 
     pub fn choice<T: Copy + VariantArray + Into<&'static str>>(&mut self, node: &Node) -> Option<Spanned<T>> {

@@ -16,6 +16,7 @@ pub const AGENTS: &str = ".claude/agents";
 /// How many folders deep to look in the index. Links are followed, and may form a loop.
 const DEEPEST_STAGED: usize = 6;
 const WRITE_TOOLS: [&str; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
+const COPIED_OR_PLANNED: [&str; 7] = ["name", "description", "tools", "disallowedTools", "memory", "model", "color"];
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Agent {
@@ -27,6 +28,8 @@ pub struct Agent {
     pub memory: Option<String>,
     /// The text below the front matter.
     pub prompt: String,
+    /// The keys that a copy of the definition goes without, such as `hooks`.
+    pub uncopied: Vec<String>,
 }
 
 /// Where the client keeps the user's agents, teams and tasks.
@@ -35,10 +38,13 @@ pub fn user_folder() -> Option<PathBuf> {
 }
 
 pub fn find(repo: &Repo) -> Vec<Agent> {
-    let mut files = match repo.index {
-        Some(_) => staged(repo, AGENTS, DEEPEST_STAGED),
-        None => on_disk(&repo.root.join(AGENTS)),
+    // The client looks in each folder up to the top of the checkout.
+    let folders = (0..=repo.root_from_top().iter().count()).map(|up| "../".repeat(up) + AGENTS);
+    let read = |folder: String| match repo.index {
+        Some(_) => staged(repo, &folder, DEEPEST_STAGED),
+        None => on_disk(&repo.root.join(folder)),
     };
+    let mut files: Vec<Source> = folders.flat_map(read).collect();
     files.extend(user_folder().iter().flat_map(|user| on_disk(&user.join("agents"))));
     files.iter().filter_map(|file| parse(file.text())).collect()
 }
@@ -67,16 +73,18 @@ fn parse(text: &str) -> Option<Agent> {
     let tools = field("tools").map(names).filter(|tools| !tools.iter().any(|tool| tool == "*"));
     let disallowed_tools = field("disallowedTools").map(names).unwrap_or_default();
     let has = |tool: &&str| {
-        let is_listed =
-            tools.as_ref().is_none_or(|tools| tools.iter().any(|listed| listed.split('(').next() == Some(tool)));
-        (is_listed || field("memory").is_some()) && !disallowed_tools.iter().any(|denied| denied == tool)
+        // `Write(docs/**)` gives or takes the whole tool.
+        let is_in = |rules: &[String]| rules.iter().any(|rule| rule.split('(').next() == Some(tool));
+        (tools.as_deref().is_none_or(is_in) || field("memory").is_some()) && !is_in(&disallowed_tools)
     };
     // A list that denies `Write` and `Edit` seldom names the rarer tools, and still means read-only.
     let counted = if tools.is_some() && field("memory").is_none() { &WRITE_TOOLS[..] } else { &WRITE_TOOLS[..2] };
     let ability = if counted.iter().any(has) { Ability::Writes } else { Ability::ReadOnly };
     let name = field("name")?.text()?.trim().to_owned();
     let memory = field("memory").and_then(Node::text).map(str::to_owned);
-    Some(Agent { name, ability, tools, disallowed_tools, memory, prompt: rest.trim().to_owned() })
+    let keys = fields.pairs().iter().filter_map(|pair| pair.key.text());
+    let uncopied = keys.filter(|key| !COPIED_OR_PLANNED.contains(key)).map(str::to_owned).collect();
+    Some(Agent { name, ability, tools, disallowed_tools, memory, prompt: rest.trim().to_owned(), uncopied })
 }
 
 fn names(node: &Node) -> Vec<String> {
@@ -97,6 +105,7 @@ mod tests {
             ("tools: Read, NotebookEdit", Ability::Writes),
             ("tools: Read\nmemory: project", Ability::Writes),
             ("disallowedTools: Write, Edit", Ability::ReadOnly),
+            ("disallowedTools: Write(docs/**), Edit(docs/**)", Ability::ReadOnly),
             ("disallowedTools: Write", Ability::Writes),
         ] {
             let file =

@@ -22,7 +22,8 @@ pub fn output(mut git: Command, arguments: &[&str]) -> Result<Vec<u8>> {
     if output.status.success() {
         return Ok(output.stdout);
     }
-    let command = arguments.iter().find(|argument| !argument.starts_with('-')).unwrap_or(&"");
+    let command =
+        arguments.iter().find(|argument| !argument.starts_with('-') && !argument.contains('=')).unwrap_or(&"");
     Err(Error::new(format!("`git {command}` failed: {}", String::from_utf8_lossy(&output.stderr).trim())))
 }
 
@@ -38,13 +39,16 @@ pub fn fields(folder: &Path, arguments: &[&str]) -> Result<Vec<String>> {
 
 /// The fields of a diff, with both ends of a rename, and undoing any setting that would hide or shorten a path.
 pub fn diff(checkout: &Path, arguments: &[&str]) -> Result<Vec<String>> {
-    let plain = ["--no-optional-locks", "diff", "-z", "--no-renames", "--no-relative", "--ignore-submodules=none"];
-    fields(checkout, &[&plain, arguments, &["--"]].concat())
+    // Without the refresh, a file that was only touched counts as changed.
+    let settings = ["-c", "diff.autoRefreshIndex=true", "--no-optional-locks"];
+    let plain = ["diff", "-z", "--no-renames", "--no-relative", "--ignore-submodules=none"];
+    fields(checkout, &[&settings[..], &plain, arguments, &["--"]].concat())
 }
 
 /// The id of the commit that a revision names.
 pub fn commit(folder: &Path, revision: &str) -> Result<String> {
     let found =
         line(folder, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
-    found.map_err(|_| Error::new(format!("git knows no commit called {}", crate::words::code(revision))))
+    let hint = if revision.contains("..") { "; name one revision, and not a range" } else { "" };
+    found.map_err(|_| Error::new(format!("git knows no commit called {}{hint}", crate::words::code(revision))))
 }

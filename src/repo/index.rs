@@ -95,7 +95,8 @@ impl Index {
 
     /// Every file that matches one of git's pathspecs. It is quicker than a walk.
     pub fn search(&self, pathspecs: &[&str]) -> Result<Vec<String>> {
-        let found = git::fields(&self.checkout, &[&["ls-files", "-z", "--"], pathspecs].concat())?;
+        let found =
+            git::fields(&self.checkout, &[&["--no-literal-pathspecs", "ls-files", "-z", "--"], pathspecs].concat())?;
         // git also lists a file that `git add --intent-to-add` only announced.
         Ok(found.iter().map(|path| nfc(path).into_owned()).filter(|path| self.entry(path).is_some()).collect())
     }

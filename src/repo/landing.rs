@@ -33,6 +33,17 @@ impl Repo {
         })
     }
 
+    /// Whether an absolute path lands in any checkout of this repository, though perhaps not under the root.
+    pub fn is_in_a_checkout(&self, path: &Path) -> Result<bool> {
+        let real = resolve(path, self.visible)?;
+        Ok(real.starts_with(&self.checkout) || self.worktree_above(&real).is_some())
+    }
+
+    /// The root's path from the top of the checkout. Usually it is empty.
+    pub fn root_from_top(&self) -> &Path {
+        self.root.strip_prefix(&self.checkout).unwrap_or(Path::new(""))
+    }
+
     /// The top of the other checkout of this repository that a folder is in, if it is in one.
     pub fn worktree_at(&self, folder: &Path) -> Result<Option<PathBuf>> {
         Ok(self.worktree_above(&resolve(&self.root.join(folder), self.visible)?).map(Path::to_owned))
@@ -47,7 +58,7 @@ impl Repo {
 
     /// The folder of a checkout that answers to the root.
     pub fn root_in(&self, checkout: &Path) -> PathBuf {
-        checkout.join(self.root.strip_prefix(&self.checkout).unwrap_or(Path::new("")))
+        checkout.join(self.root_from_top())
     }
 
     fn worktree_above<'a>(&self, folder: &'a Path) -> Option<&'a Path> {

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 pub use agents::{AGENTS, Agent, user_folder};
 pub use index::Index;
-pub use landing::{Landing, WORKTREES};
+pub use landing::WORKTREES;
 pub use snapshot::Snapshot;
 
 use crate::error::{Error, Result};
@@ -178,7 +178,9 @@ pub fn walk(folder: &Path) -> ignore::Walk {
 
 fn walker(folder: &Path, skipped: &'static [String]) -> WalkBuilder {
     let mut builder = WalkBuilder::new(folder);
-    builder.hidden(false).ignore(false).require_git(false).filter_entry(|entry| {
+    // In a checkout, ignore files above its top do not count. Outside any, they all do.
+    let is_in_checkout = folder.canonicalize().is_ok_and(|folder| Repo::checkout_above(&folder).is_some());
+    builder.hidden(false).ignore(false).require_git(is_in_checkout).filter_entry(|entry| {
         let name = entry.file_name();
         // A worktree is another checkout, with its own copy of every file.
         name != ".git" && !entry.path().ends_with(landing::WORKTREES) && !skipped.iter().any(|known| name == &**known)

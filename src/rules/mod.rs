@@ -11,6 +11,7 @@ mod waivers;
 use std::cell::Cell;
 
 pub use headcount::CONFIRMATION_SIZE;
+pub use ownership::write_overlap::RULE as WRITE_OVERLAP;
 pub use reading::unused_allow::RULE as UNUSED_ALLOW;
 
 use crate::client::Client;

@@ -5,7 +5,7 @@ use super::{Context, Judged, Rule};
 use crate::finding::{Finding, Severity};
 use crate::plan::Waiver;
 use crate::source::Span;
-use crate::words::{code, same_name};
+use crate::words::code;
 
 /// Turns each waived finding into a note, and reports each waiver that did nothing.
 pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
@@ -73,7 +73,7 @@ fn waivable(context: &Context<'_>, waiver: &Waiver) -> Result<&'static Rule, Box
     let rule = Rule::find(&waiver.rule).ok_or_else(|| unused_allow::unknown(waiver))?;
     if rule.is_fixed() || rule.id == unused_allow::RULE.id {
         Err(unused_allow::forbidden(waiver, "the rule is fixed").into())
-    } else if context.config.unwaivable.iter().any(|id| same_name(id.get_ref(), rule.id)) {
+    } else if context.config.is_unwaivable(rule.id) {
         Err(unused_allow::forbidden(waiver, "only `unwaivable` in `teamplan.toml` can permit that").into())
     } else {
         Ok(rule)

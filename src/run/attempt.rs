@@ -16,7 +16,7 @@ use crate::guard::completion;
 use crate::shell;
 use crate::verdict::Verdict;
 use crate::vocabulary::Kind;
-use crate::words::{code, one_line, shorten};
+use crate::words::{code, codes, one_line, shorten};
 
 /// In characters. The log has the rest.
 const LONGEST_REPORT: usize = 8000;
@@ -128,8 +128,20 @@ impl Attempt<'_> {
         let audit = Audit::new(&checked.plan, &worktree.folder, &changes, Some(checked.owner_of(self.task)));
         if !audit.stray.is_empty() {
             let lines: Vec<String> = audit.stray.iter().map(ToString::to_string).collect();
-            return Err(Error::new(format!("the audit found changes outside its paths\n{}", lines.join("\n"))));
+            let hint = "if a tool or `verify` makes such a file, it belongs in `generated` or `.gitignore`";
+            return Err(Error::new(format!("the audit found changes outside its paths\n{}\n{hint}", lines.join("\n"))));
         }
-        git::commit(&self.site.children, checked, self.task, &worktree.folder, &changes)
+        // A merge would carry only the id of such a commit, and the commit would go with the worktree.
+        if let Some(path) = changes.iter().find(|path| git::has_private_commits(&worktree.folder.join(path))) {
+            let problem = format!("{} is a git repository with commits that exist only in this worktree", code(path));
+            return Err(Error::new(format!("{problem}; push them, or remove its `.git` to merge its files")));
+        }
+        git::commit(&self.site.children, checked, self.task, &worktree.folder, &changes)?;
+        let left = worktree.uncommitted()?;
+        let problem = format!(
+            "{} cannot be committed: it has a name that is not UTF-8, or is in a submodule",
+            codes(&left, "and")
+        );
+        if left.is_empty() { Ok(()) } else { Err(Error::new(problem)) }
     }
 }

@@ -65,7 +65,7 @@ impl Branch {
         let is_current = self.is_current(checkout);
         let mut dirty =
             if is_current { state.baseline.changes(checkout, None)? } else { changed_paths(checkout, None)? };
-        dirty.retain(|path| !(own_files.contains(path) || is_current && state.is_the_teams(path)));
+        dirty.retain(|path| !(own_files.contains(path) || is_current && state.is_unfinished_work(path)));
         if !dirty.is_empty() {
             let files = codes(&dirty, "and");
             return refuse(format!("a run with worktrees needs a clean tree; commit, stash or remove {files}"));

@@ -1,5 +1,6 @@
 //! The end of a run: the plan's `verify`, the audit, the table and the hand-off.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::json;
@@ -20,7 +21,7 @@ const MOST_LESSONS: usize = 20;
 
 pub struct Closing {
     pub text: String,
-    /// Every task is done, the plan's `verify` passed, and no file is astray.
+    /// Every task is done, the plan's `verify` passed, and no file is astray or left uncommitted.
     pub is_success: bool,
     /// The signal that stopped the run.
     pub signal: Option<u8>,
@@ -36,13 +37,20 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
     let mut changed = runner.state.baseline.changes(checkout, base.as_deref())?;
     changed.extend(runner.state.baseline.disturbed(checkout));
     let audit = Audit::new(plan, checkout, &changed, None);
+    // No commit takes what is written in the checkout after its owner's last task there.
+    let mut left_behind = match site.branch {
+        Some(_) if is_complete => runner.state.baseline.changes(checkout, None)?,
+        _ => BTreeSet::new(),
+    };
+    let root = plan.project.repo.root();
+    left_behind.retain(|path| audit.allowed().any(|allowed| root.join(allowed) == checkout.join(path)));
     runner.state.changed = Some(changed);
     runner.save()?;
 
     let mut verify_failure = None;
     if let Some(command) = team.settings.verify.as_ref().filter(|_| is_complete) {
         site.say("running the plan's `verify`");
-        let (root, logs) = (plan.project.repo.root(), site.new_logs("+closing")?);
+        let logs = site.new_logs("+closing")?;
         let verified = site.run_command("verify", command, root, team.settings.timeout, &logs);
         verify_failure = verified.err().map(|error| error.to_string());
     }
@@ -51,7 +59,7 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
     runner.save()?;
 
     let signal = site.children.signal();
-    let is_success = is_complete && verify_failure.is_none() && audit.stray.is_empty();
+    let is_success = is_complete && verify_failure.is_none() && audit.stray.is_empty() && left_behind.is_empty();
     let failure =
         |(&task, reason): (&usize, &String)| format!("{}: {}", runner.id(task), reason.lines().next().unwrap_or(""));
     let worktrees = runner.state.tasks.values().filter_map(|record| record.worktree.as_ref());
@@ -61,6 +69,7 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
         "verify_failure": verify_failure,
         "audit": audit.to_string(),
         "strays": audit.stray.len(),
+        "left_behind": left_behind,
         "table": table(&runner),
         "failures": runner.failures.iter().map(failure).collect::<Vec<_>>(),
         "worktrees": worktrees.collect::<Vec<_>>(),

@@ -39,7 +39,8 @@ pub fn merge(children: &Children, folder: &Path, arguments: &[&str]) -> Result<(
     change(
         children,
         folder,
-        &[&["merge", "--no-verify", "--no-autostash", "--no-overwrite-ignore"], arguments].concat(),
+        &[&["merge", "--no-verify", "--no-verify-signatures", "--no-autostash", "--no-overwrite-ignore"], arguments]
+            .concat(),
     )
 }
 
@@ -55,7 +56,9 @@ pub fn commit(
 ) -> Result<()> {
     let (plan, owner) = (&checked.plan, checked.owner_of(task));
     let (audit, root) = (Audit::new(plan, checkout, changes, Some(owner)), plan.project.repo.root_in(checkout));
-    let paths: Vec<&str> = audit.allowed().collect();
+    // A file that became a folder goes when the folder's files are added.
+    let is_plain_folder = |path: &Path| path.symlink_metadata().is_ok_and(|it| it.is_dir()) && !is_repository(path);
+    let paths: Vec<&str> = audit.allowed().filter(|path| !is_plain_folder(&root.join(path))).collect();
     for chunk in paths.chunks(PATHS_PER_CALL) {
         change(children, &root, &[&["update-index", "--add", "--remove", "--replace", "--"], chunk].concat())?;
     }
@@ -81,6 +84,16 @@ pub fn commit(
     let only = format!("--pathspec-from-file={}", list.path().display());
     let commit = ["--literal-pathspecs", "commit", "--no-verify", "--cleanup=whitespace", "--pathspec-file-nul"];
     change(children, &root, &[&commit[..], &[&only, &message]].concat())
+}
+
+fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+/// Whether a folder is a repository of its own, such as a submodule, with commits that none of its remotes has.
+pub fn has_private_commits(folder: &Path) -> bool {
+    let listed = || git::line(folder, &["rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags"]);
+    is_repository(folder) && !listed().is_ok_and(|commit| commit.is_empty())
 }
 
 pub fn has_branch(folder: &Path, name: &str) -> bool {

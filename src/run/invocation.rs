@@ -1,13 +1,12 @@
 //! The arguments that start Claude Code on one task.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::state::file_name;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files;
 use crate::guard::wiring;
 use crate::launch::Launch;
@@ -16,19 +15,6 @@ use crate::project::Resolved;
 use crate::shell::quote;
 use crate::team::{BUILT_IN_TYPES, Teammate};
 use crate::vocabulary::Mode;
-
-/// Passed on to the client, each of these would take the guard away or hide the result.
-const RESERVED: [&str; 3] = ["--settings", "--bare", "--output-format"];
-
-pub fn check_passed_on(arguments: &[OsString]) -> Result<()> {
-    let name = |argument: &OsString| argument.to_string_lossy().split('=').next().map(str::to_owned);
-    match arguments.iter().filter_map(name).find(|name| RESERVED.contains(&name.as_str())) {
-        Some(name) => Err(Error::new(format!(
-            "`{name}` cannot be passed on: the run needs its own settings, hooks and output format; leave it out"
-        ))),
-        None => Ok(()),
-    }
-}
 
 /// The prompt is not among them: it goes in on standard input.
 pub fn arguments(launch: &Launch, task: usize) -> Result<Vec<String>> {
@@ -85,7 +71,12 @@ fn agent_options(plan: &Resolved, teammate: &Teammate) -> Vec<(&'static str, Str
 fn write_rules(plan: &Resolved, owner: usize) -> BTreeSet<String> {
     let Some(journal) = plan.team.teammates[owner].journal() else { return BTreeSet::new() };
     let granted = plan.ownership.sets[owner].granted.members().iter().map(|member| &*member.glob);
-    granted.chain([&Glob::literal(&journal)]).map(|glob| format!("Edit(/{})", glob.widened())).collect()
+    // 2.1.74 takes `/**` to match nothing.
+    let rules = |glob: &Glob| match glob.widened() {
+        all if all == "**" => vec!["Edit(/*)".to_owned(), "Edit(/*/**)".to_owned()],
+        pattern => vec![format!("Edit(/{pattern})")],
+    };
+    granted.chain([&Glob::literal(&journal)]).flat_map(rules).collect()
 }
 
 fn command_rule(command: &str) -> String {

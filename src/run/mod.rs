@@ -40,7 +40,6 @@ use crate::shell;
 use crate::words::{code, printable_lines};
 
 pub use closing::Closing;
-pub use invocation::check_passed_on;
 pub use preview::preview;
 
 /// What the user asks of a run.

@@ -12,6 +12,10 @@ use crate::templates;
 use crate::vocabulary::Mode;
 use crate::words::{code, codes, columns, one_line, printable};
 
+/// Names that the client lets nobody write without asking, whatever a rule allows, as seen on 2.1.358.
+const SENSITIVE: &str = ".cargo .claude .devcontainer .envrc .gitmodules .husky .idea .mcp.json .mvn .npmrc \
+    .pre-commit-config.yaml .vscode .yarn pyrightconfig.json";
+
 pub fn render(checked: &Checked) -> Result<String> {
     let team = &checked.plan.team;
     let row = |task: usize| {
@@ -47,14 +51,22 @@ pub fn refusal(team: &Team) -> Option<String> {
     })
 }
 
-/// What the plan says that a run has no use for.
+/// What the plan says that a run has no use for, or cannot give.
 pub fn omissions(team: &Team) -> Vec<String> {
     let lead = &team.lead;
     let has_lead = lead.model.is_some() || lead.agent_type.is_some() || !lead.exclusive_write.is_empty();
     let foreground = team.teammates.iter().filter(|teammate| teammate.launch.run_in_background == Some(false));
     let foreground = codes(foreground.map(|teammate| &teammate.name.value), "and");
     let mut details = team.tasks.iter().map(|task| &task.details);
+    let is_sensitive = |entry: &&str| entry.split('/').any(|name| SENSITIVE.split(' ').any(|known| known == name));
+    let asking = team.teammates.iter().filter(|it| it.launch.mode.is_none_or(|mode| *mode != Mode::BypassPermissions));
+    let entries = asking.flat_map(|teammate| &teammate.exclusive_write).filter(|entry| !entry.negated);
+    let sensitive = codes(entries.map(|entry| entry.text.as_str()).filter(is_sensitive), "and");
     let omissions = [
+        (
+            !sensitive.is_empty(),
+            format!("Claude Code asks before each write to {sensitive}, and a headless run has nobody to answer"),
+        ),
         (
             details.any(|task| task.metadata.is_some() || task.active_form.is_some()),
             "a headless run has no task list, so `metadata` and `active_form` are unused".to_owned(),

@@ -95,6 +95,12 @@ impl State {
     pub fn is_the_teams(&self, path: &str) -> bool {
         self.changed.as_ref().map_or_else(|| !self.baseline.has(path), |changed| changed.contains(path))
     }
+
+    /// Whether an uncommitted change can be the team's. After a kill, that takes a task that was begun in the checkout.
+    pub fn is_unfinished_work(&self, path: &str) -> bool {
+        let is_open_here = |record: &Record| record.stage != Stage::Done && record.worktree.is_none();
+        self.is_the_teams(path) && (self.changed.is_some() || self.tasks.values().any(is_open_here))
+    }
 }
 
 /// The system lets go of a lock when its last holder ends, so none is ever stale.

@@ -8,6 +8,7 @@ use super::Site;
 use super::baseline::{Baseline, changed_paths};
 use super::branch::Branch;
 use super::git::{change, has_branch, merge};
+use crate::audit;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::paths::nfc;
@@ -69,6 +70,7 @@ impl<'a> Worktree<'a> {
         let message = format!("--message=Merge {team_branch} into {}", self.branch());
         let merge_in = || {
             if git::commit(&self.folder, "MERGE_HEAD").is_ok() {
+                self.refuse_conflict_markers()?;
                 change(children, &self.folder, &["commit", "--no-verify", &message])?;
             }
             merge(children, &self.folder, &["--ff", "--commit", "--no-squash", &message, &self.team_branch.reference()])
@@ -90,6 +92,16 @@ impl<'a> Worktree<'a> {
         })
     }
 
+    /// `git add` takes a file for resolved whatever it holds.
+    fn refuse_conflict_markers(&self) -> Result<()> {
+        let has_markers = |path: &String| {
+            let staged = git::line(&self.folder, &["cat-file", "blob", &format!(":0:{path}")]);
+            staged.is_ok_and(|text| text.lines().any(|line| line.starts_with("<<<<<<< ")))
+        };
+        let marked = audit::staged_paths(&self.folder)?.into_iter().find(has_markers);
+        marked.map_or(Ok(()), |path| Err(Error::new(format!("{} still has conflict markers", words::code(path)))))
+    }
+
     pub fn is_set_up(&self) -> bool {
         self.baseline_file.exists()
     }
@@ -101,8 +113,14 @@ impl<'a> Worktree<'a> {
 
     /// What the teammate has changed, committed or not, that the team's branch lacks.
     pub fn changes(&self) -> Result<BTreeSet<String>> {
+        let committed = audit::committed_paths(&self.folder, &self.team_branch.reference())?;
+        Ok(self.uncommitted()?.into_iter().chain(committed).collect())
+    }
+
+    /// What `setup` made is left out.
+    pub fn uncommitted(&self) -> Result<BTreeSet<String>> {
         let saved = fs::read(&self.baseline_file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        Baseline::changes(&saved.unwrap_or_default(), &self.folder, Some(&self.team_branch.reference()))
+        Baseline::changes(&saved.unwrap_or_default(), &self.folder, None)
     }
 
     /// Moves the team's branch to the worktree's head. A conflict stays in the worktree, and never reaches the checkout.
@@ -115,7 +133,7 @@ impl<'a> Worktree<'a> {
         })
     }
 
-    /// Removes a merged worktree. Returns where the owner's files that git ignores went, if it wrote any.
+    /// Removes a merged worktree. Returns where the files that git ignores went, if the task wrote any.
     pub fn remove(&self, owner: usize) -> Result<Option<PathBuf>> {
         let (children, checkout) = (&self.site.children, &self.site.checkout);
         let mut rescued = None;
@@ -144,12 +162,18 @@ impl<'a> Worktree<'a> {
     fn rescue_ignored(&self, owner: usize) -> Result<Option<PathBuf>> {
         let plan = self.site.plan();
         let (root, shelf) = (plan.project.repo.root_in(&self.folder), self.shelf());
-        let modified = |file: &Path| file.symlink_metadata().and_then(|found| found.modified()).ok();
-        let set_up_at = modified(&self.baseline_file);
-        let mut files = git::fields(&root, &["ls-files", "--others", "--ignored", "--exclude-standard", "-z"])?;
-        files.retain(|path| {
-            plan.ownership.access(owner, &nfc(path)).is_allowed() && modified(&root.join(path)) >= set_up_at
-        });
+        // A file that was unpacked or copied may keep an old time of change.
+        let written =
+            |file: &Path| file.symlink_metadata().ok().and_then(|it| it.modified().ok().max(it.created().ok()));
+        let set_up_at = written(&self.baseline_file);
+        let ignored = |how: &[&str]| {
+            git::fields(&root, &[&["ls-files", "--others", "--ignored", "--exclude-standard", "-z"], how].concat())
+        };
+        // Outside the owner's paths, a folder that is ignored whole holds what a build made.
+        let loose: BTreeSet<String> = ignored(&["--directory"])?.into_iter().collect();
+        let is_its_work = |path: &String| loose.contains(path) || plan.ownership.access(owner, &nfc(path)).is_allowed();
+        let mut files = ignored(&[])?;
+        files.retain(|path| is_its_work(path) && written(&root.join(path)) >= set_up_at);
         let shelve = |path: &String| -> io::Result<()> {
             let target = shelf.join(path);
             fs::create_dir_all(target.parent().unwrap_or(&shelf))?;

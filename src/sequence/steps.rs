@@ -76,6 +76,7 @@ impl<'a> Builder<'a> {
             "team": team.name.value,
             "name": stint.map(|stint| &team.teammates[stint.owner].name.value),
             "tasks": stint.map(|stint| self.ids(stint.tasks.iter().copied())),
+            "root": self.plan.project.repo.root_from_top().to_string_lossy(),
             "setup": team.settings.setup,
             "verify": team.settings.verify,
             "audit": wiring::command(self.plan, "audit"),

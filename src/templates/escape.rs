@@ -30,7 +30,9 @@ pub fn mermaid(text: &str) -> String {
 /// A YAML value, in a block or inside `[…]`, that every reader takes for text.
 pub fn yaml(text: &str) -> String {
     let is_text = matches!(serde_yaml::from_str(text), Ok(serde_yaml::Value::String(_)));
-    if is_text { crate::yaml::scalar(text) } else { crate::yaml::quoted(text) }
+    // YAML 1.1 reads these as booleans.
+    let is_old_boolean = ["y", "n", "yes", "no", "on", "off"].contains(&text.to_ascii_lowercase().as_str());
+    if is_text && !is_old_boolean { crate::yaml::scalar(text) } else { crate::yaml::quoted(text) }
 }
 
 /// The value of a key that is indented by `indent`: bare if it can be, and a block if it has several lines.

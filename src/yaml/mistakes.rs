@@ -52,6 +52,12 @@ pub fn second_document(start: Span) -> Finding {
         .help("remove this `---` line, or move the second plan to a file of its own")
 }
 
+pub fn fence(text: &str) -> Option<Finding> {
+    let start = text.len() - text.trim_start().strip_prefix("```")?.len() - "```".len();
+    let finding = Fault::Syntax.at(Span::new(start..start + "```".len()), "the plan is inside a Markdown code fence");
+    Some(finding.help("remove this line and the one that closes it"))
+}
+
 pub fn escape(span: Span) -> Finding {
     Fault::Syntax
         .at(span, "inside double quotes, YAML reads `\\` as the start of an escape")
@@ -73,6 +79,11 @@ pub fn not_yaml(text: &str, span: Span, complaint: &str) -> Finding {
                 Fault::Syntax.at(*first, format!("this line is indented with {what}, and YAML allows only spaces"));
             return finding.help("indent with spaces").fix(Fix::Edits { title: "indent with spaces", edits });
         }
+    }
+    if let Some(colon) = text.find(":\u{a0}") {
+        let space = Span::new(colon + 1..colon + ":\u{a0}".len());
+        let fix = Fix::Edits { title: "write a plain space", edits: vec![(space, " ".to_owned())] };
+        return Fault::Syntax.at(space, "a no-break space follows this colon, and YAML needs a plain one").fix(fix);
     }
     Fault::Syntax
         .at(span, format!("this is not valid YAML: {complaint}"))

@@ -88,7 +88,7 @@ impl Node {
 /// Reads the one document of a source. Without a tree there is at least one finding.
 pub fn parse(source: &Source, findings: &mut Vec<Finding>) -> Option<Node> {
     let text = source.text();
-    if let Some(finding) = damage(source) {
+    if let Some(finding) = damage(source).or_else(|| mistakes::fence(text)) {
         findings.push(finding);
         return None;
     }

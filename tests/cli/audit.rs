@@ -131,7 +131,7 @@ fn audit_says_when_it_cannot_look() {
     outside.write(FILE, PLAN);
     assert!(outside.run(&["audit", FILE]).failure(2).contains("is not in a git repository"));
     outside.git(&["init", "-q"]);
-    assert!(outside.run(&["audit", FILE]).stdout.contains("it is the plan, so commit it before the team starts"));
+    assert!(outside.run(&["audit", FILE]).stdout.contains("it is the plan, so commit it if the change is yours"));
     assert_eq!(
         repo().run(&["audit", FILE, "--base=--nope"]).failure(2),
         "error: git knows no commit called `--nope`\n"
@@ -227,4 +227,31 @@ fn owner_guard_and_audit_agree_and_a_silent_plan_shares_nothing() {
         }
     });
     assert!(silent_plans.get() >= 5 && shared_paths.get() >= 5, "{silent_plans:?} {shared_paths:?}");
+}
+
+#[test]
+fn a_clone_that_is_too_shallow_blames_nobody() {
+    let scratch = repo();
+    scratch.git(&["branch", "side"]);
+    scratch.write("README.md", "changed on main");
+    scratch.commit();
+    scratch.git(&[
+        "clone",
+        "-q",
+        "--depth=1",
+        "--no-single-branch",
+        &format!("file://{}", scratch.root.display()),
+        "../clone",
+    ]);
+    let mut audit = scratch.command(BINARY);
+    audit.current_dir(scratch.root.join("../clone")).args(["audit", FILE, "--base", "origin/side"]);
+    assert!(Run::of(&mut audit, "").failure(2).contains("too shallow"));
+}
+
+#[test]
+fn a_file_that_was_only_touched_has_not_changed() {
+    let scratch = repo();
+    scratch.git(&["config", "diff.autoRefreshIndex", "false"]);
+    Run::of(scratch.command("touch").args(["-t", "200001010000", "README.md"]), "").success();
+    assert_eq!(scratch.run(&["audit", FILE]).success(), "0 changed files, none outside the plan\n");
 }

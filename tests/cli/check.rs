@@ -246,3 +246,27 @@ fn look_up_commands_answer_or_say_what_there_is() {
         );
     }
 }
+
+#[test]
+fn an_ignore_file_above_the_checkout_hides_no_plan() {
+    let scratch = Scratch::repo(&[("plans/a.team.yaml", "{team_name: a, pattern: A}")]);
+    scratch.write("../.gitignore", "*\n");
+    assert!(scratch.run(&["check"]).success().contains("checked 1 plan"));
+}
+
+#[test]
+fn a_config_entry_with_a_comma_is_refused() {
+    let scratch = Scratch::repo(&[("teamplan.toml", "protected = ['secrets/,infra/']")]);
+    assert!(scratch.pipe(&["check", "-"], "{team_name: a, pattern: A}").failure(2).contains("has a comma"));
+}
+
+#[test]
+fn what_a_paste_leaves_behind_is_named() {
+    for (plan, cause) in [
+        ("```yaml\nteam_name: a\npattern: A\n```\n", "inside a Markdown code fence"),
+        ("team_name:\u{a0}a\npattern: A\n", "1:11: error[yaml-syntax]: a no-break space follows this colon"),
+    ] {
+        let found = Scratch::new().pipe(&["check", "-", "--format", "short"], plan).stdout;
+        assert!(found.contains(cause), "{found}");
+    }
+}

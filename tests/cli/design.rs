@@ -27,7 +27,8 @@ const PNPM: &str = "package.json pnpm-workspace.yaml pnpm-lock.yaml apps/web/pac
     packages/ui/package.json packages/ui/button.tsx packages/db/package.json packages/db/index.ts";
 const PAIR: &str = "web/package.json web/package-lock.json web/src/App.vue web/src/api/client.ts server/go.mod \
     server/main.go server/api/users.go server/api/users_test.go";
-const AWKWARD: &str = "src/{a,b}/x.py src/a*b/x.py src/[0-9]x/x.py src/main/x.py src/é/x.py !top/x.py src/a\"b/x.py";
+const AWKWARD: &str =
+    "src/{a,b}/x.py src/a*b/x.py src/[0-9]x/x.py src/main/x.py src/é/x.py !top/x.py a,b/x.py -odd/x.py src/a\"b/x.py";
 
 fn repo(paths: &str) -> Scratch {
     let text = |path: &str| if path.ends_with("package.json") { TEST_SCRIPT } else { "" };
@@ -88,7 +89,7 @@ fn roles_get_the_folders_of_the_layout() {
         (PNPM, "A", "apps/web/app/page.tsx=frontend-impl apps/web/app/api/me/route.ts=backend-impl"),
         (PNPM, "A", "packages/ui/button.tsx=frontend-impl apps/worker/index.ts=backend-impl"),
         (PAIR, "A", "web/src/api/client.ts=frontend-impl server/main.go=backend-impl server/a_test.go=test-writer"),
-        (AWKWARD, "C", "!top/x.py=implementer"),
+        (AWKWARD, "C", "!top/x.py=implementer a,b/x.py=implementer b/x.py= ./-odd/x.py=implementer"),
     ] {
         let scratch = repo(paths);
         assert_owners(&scratch, &draft(&scratch, &format!("--pattern {pattern}")), owners);

@@ -173,3 +173,13 @@ fn output_goes_to_a_file_but_never_over_the_plan() {
     );
     assert_eq!(scratch.read(fixtures::FILE), fixture.text);
 }
+
+#[test]
+fn no_plan_is_written_over() {
+    let plan = "{team_name: a, pattern: A}";
+    let scratch = Scratch::repo(&[("a.team.yaml", plan)]);
+    for command in ["emit", "show"] {
+        assert!(scratch.pipe(&[command, "-", "-o", "a.team.yaml"], plan).failure(2).contains("it is a plan"));
+    }
+    assert_eq!(scratch.read("a.team.yaml"), plan);
+}

@@ -148,7 +148,7 @@ fn a_worktree_teammate_is_known_by_its_type_and_kept_in_its_worktree() {
         scratch.git(&["worktree", "add", "-q", "--detach", worktree]);
         for (path, expected) in [
             (format!("{worktree}/src/api/client.ts"), "silent"),
-            ("src/ui/b.ts".to_owned(), "silent"),
+            ("src/ui/b.ts".to_owned(), "deny: teamplan: `src/ui/b.ts` belongs to `ui`. Write it only in your own"),
             (format!("{worktree}/src/api/a.ts"), "deny: teamplan: `src/api/a.ts` belongs to `api`. You are `ui`"),
             (
                 "src/api/client.ts".to_owned(),
@@ -174,6 +174,8 @@ fn only_the_lead_spawns_and_only_the_roster() {
         ("", json!({"name": "scout", "subagent_type": "explore", "model": "sonnet"}), "silent"),
         ("", json!({"name": "ui", "model": "sonnet", "isolation": "worktree"}), "silent"),
         ("", json!({"subagent_type": "Explore"}), "silent"),
+        ("", json!({"subagent_type": "scout"}), "silent"),
+        ("", json!({"subagent_type": "api"}), "deny: teamplan: an agent of type `api` needs a `name`"),
         ("", json!({"isolation": "worktree"}), "deny: teamplan: an agent in a worktree needs a `name`"),
         (
             "",
@@ -284,4 +286,26 @@ fn a_custom_agent_keeps_its_definition_under_the_teammates_name() {
         fields("b"),
         json!(["Be wary.\n\nYou are `b`, a teammate on the team `t`.", null, ["Write", "Edit"], "project"])
     );
+}
+
+#[test]
+fn worktree_teammates_of_one_type_are_spawned_under_their_own_names() {
+    let scratch = Scratch::repo(&[(FILE, &PLAN.replace("model: opus", "isolation: worktree"))]);
+    for (agent_type, expected) in
+        [("general-purpose", "deny: teamplan: the plan gives `ui` `subagent_type: ui`"), ("ui", "silent")]
+    {
+        let input = json!({"name": "ui", "subagent_type": agent_type, "model": "sonnet", "isolation": "worktree"});
+        assert_decides(&scratch, &tool_use(&scratch, "", "Agent", input), expected);
+    }
+}
+
+#[test]
+fn the_rest_of_the_checkout_is_closed_to_a_team_below_its_top() {
+    let scratch = repo();
+    for (caller, path, expected) in
+        [("api", "README.md", "deny"), ("", "README.md", "silent"), ("api", "../x", "silent")]
+    {
+        let event = write_event(&scratch, caller, path).to_string();
+        assert!(decision(scratch.pipe(&["guard", FILE, "--root", "src"], event)).starts_with(expected), "{path}");
+    }
 }

@@ -123,3 +123,13 @@ fn a_map_that_is_not_understood_is_never_passed() {
         assert!(message.contains(cause), "{map}: {message}");
     }
 }
+
+#[test]
+fn a_maps_own_shared_read_is_no_teammate() {
+    let map = "Notes\n~~~yaml\nownership_map: {a: [src], b: [lib], shared_read: [types]}\n~~~\n";
+    let plan = Scratch::new().pipe(&["import", "-", "--name", "on"], map).success();
+    assert!(
+        plan.contains("team_name: \"on\"\nshared_read: [types]\n") && !plan.contains("name: shared_read"),
+        "{plan}"
+    );
+}

@@ -194,3 +194,11 @@ fn the_hook_speaks_only_of_plans_with_findings() {
     assert!(wrote("gone.team.yaml").failure(2).contains("cannot read"));
     assert!(scratch.pipe(&["hook"], "{").failure(2).contains("cannot read the event"));
 }
+
+#[test]
+fn a_uri_may_have_bare_brackets() {
+    let mut session = Session::new();
+    session.uri = session.uri.replace("not%20saved", "[id]");
+    session.open("{team_name: t, pattern: Z}");
+    assert_eq!(session.finish()[0]["params"]["diagnostics"][0]["code"], "unknown-pattern");
+}

@@ -133,7 +133,8 @@ fn later_edits_stop_the_next_launch_and_do_not_reach_the_running_guard() {
 
     let copy = fs::read_dir(team.0.root.join(".git/teamplan/t")).unwrap().next().unwrap().unwrap().path();
     fs::write(&copy, fs::read_to_string(&copy).unwrap().replacen("\"version\":1", "\"version\":2", 1)).unwrap();
-    assert!(team.guard(&launch, "a", "a/x").failure(2).contains("reads version 1, not 2"));
+    let refusal = team.guard(&launch, "a", "a/x");
+    assert!(refusal.code == 2 && refusal.stderr.contains("reads version 1, not 2"), "{refusal:?}");
 }
 
 #[test]
@@ -197,4 +198,26 @@ fn a_long_runbook_goes_in_a_file_and_long_definitions_are_refused() {
     team.0.write("t.team.yaml", PLAN.replace("name: a,", &format!("name: a, description: {long},")));
     assert!(team.0.run(&["emit", "t.team.yaml", "--format", "shell"]).failure(2).contains("from one argument"));
     assert!(team.0.pipe(&["emit", "-", "--format", "shell"], PLAN).failure(2).contains("standard input"));
+}
+
+#[test]
+fn nothing_starts_with_the_guard_turned_off() {
+    let team = Team::of(PLAN);
+    for argument in ["--bare", "--safe-mode", "--settings={}"] {
+        assert!(team.start(&["--", argument]).failure(2).contains("cannot be passed on"));
+    }
+    team.0.write(team.0.home.join(".claude/settings.json"), r#"{"disableAllHooks": true}"#);
+    assert!(team.start(&[]).failure(2).contains("would turn the guard off"));
+    team.0.write(".claude/settings.local.json", r#"{"disableAllHooks": false}"#);
+    team.start(&[]).success();
+}
+
+#[test]
+fn what_a_copied_agent_goes_without_is_named() {
+    let agent = "---\nname: wary\ndescription: Helps\ntools: Read\nmaxTurns: 3\nskills: [review]\n---\n";
+    let plan = PLAN.replace("{name: b, exclusive_write: b/}", "{name: b, subagent_type: wary}");
+    let scratch = Scratch::repo(&[("app/t.team.yaml", &plan), (".claude/agents/wary.md", agent)]);
+    let run = scratch.run(&["emit", "app/t.team.yaml", "--root", "app", "--format", "shell"]);
+    assert!(run.stderr.contains("copies the agent `wary` without its `maxTurns` and `skills`"), "{}", run.stderr);
+    assert!(run.stdout.contains("`teamplan audit t.team.yaml --root .`"));
 }

@@ -127,7 +127,7 @@ fn near_misses_are_warned_of_across_plans() {
     for (entry, rule) in
         [("src/API/pay.ts", "case-collision"), ("db/*_pay.sql", "numbered-files"), ("Lib", "ambiguous-path")]
     {
-        let first = LOGIN.replace("src/ui/**", "db/*_login.sql, Lib/ui/**");
+        let first = LOGIN.replace("src/ui/**", "db/*_login.sql, L*/ui.ts");
         let repo = repo(&first, &BILLING.replace("src/api/pay/**", &format!("'{entry}'")));
         ["db/001_a.sql", "db/002_b.sql"].iter().for_each(|path| repo.write(path, ""));
         assert_eq!(found(&repo), [format!("b.team.yaml warning {rule}")]);
@@ -174,4 +174,10 @@ fn no_plan_is_compared_with_itself_or_with_another_repository() {
     let (here, there) = (Scratch::repo(&[("a.team.yaml", LOGIN)]), Scratch::repo(&[("b.team.yaml", BILLING)]));
     let run = here.run(&["check", "--together", "a.team.yaml", "../work/a.team.yaml", there.root.to_str().unwrap()]);
     assert_eq!(run.success(), "checked 2 plans: no findings\n");
+}
+
+#[test]
+fn an_entry_of_one_plan_shows_a_name_in_the_other_to_be_a_folder() {
+    let repo = repo(&LOGIN.replace("src/api/**", "src/Pay"), &BILLING.replace("src/api/pay/**", "src/Pay/tax.ts"));
+    assert_eq!(found(&repo), ["b.team.yaml error write-overlap"]);
 }

@@ -21,8 +21,9 @@ tasks:
   - {id: survey, subject: Survey the checkout, owner: scout, kind: research}
 """
 ISOLATED_PLAN = PLAN.replace("{name: api,", "{name: api, isolation: worktree,")
-# The sum tells the command's output from a quotation of the command.
-VERIFY = "test -f src/api/basket.ts || { echo $((2 + 1)) checks failed; exit 1; }"
+# The sum tells the command's output from a quotation of the command. The client could take the complaint of `cat` for
+# a sign that the hook itself is missing.
+VERIFY = "cat src/api/basket.ts || { echo $((2 + 1)) checks failed; exit 1; }"
 VERIFIED_PLAN = PLAN.replace("{id: basket,", f"{{id: basket, verify: '{VERIFY}',")
 
 

@@ -220,3 +220,10 @@ teammates:
             self.assertIn("The run was stopped.", running.communicate()[0])
         shell = Path("/proc", (lab.home / "pid").read_text().strip())
         lab.wait_until(lambda: not shell.exists(), "the command to end")
+
+    @on_clients(OLDEST, NEWEST)
+    def test_the_owner_of_everything_writes_all_but_the_clients_sensitive_paths(self, lab):
+        paths = ["top.txt", ".github/workflows/ci.yml", "src/deep/a.txt", ".vscode/settings.json"]
+        owner = teammate(lab, "all", [write(lab.repo, path) for path in paths])
+        run(lab, "teammates: [{name: all, exclusive_write: ['**']}]")
+        self.assertEqual(refusals(owner), [False, False, False, True])

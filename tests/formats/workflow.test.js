@@ -95,6 +95,13 @@ test("failed work goes back with its blockers until its retries are used", async
   assert.deepEqual((await run(GRADED, { e: [fails(), fails()] })).statuses, { a: "done", e: "failed", z: "skipped" });
 });
 
+test("an evaluator that has passed the work sees it again once another has sent it back", async () => {
+  const second = "  - {id: f, subject: Grade, owner: judge, kind: evaluate, blocked_by: a, rubric: [{criterion: c, threshold: 1}]}";
+  const answers = { e: [verdict({ "Is | sound": 1 }), verdict({ "Is | sound": 0 })], f: [verdict({ c: 0 }), verdict({ c: 1 })] };
+  const { statuses, result } = await run(GRADED + second, answers);
+  assert.deepEqual([statuses.e, statuses.f, result.passed], ["failed", "done", false]);
+});
+
 test("it passes the verdicts that `teamplan verdict` passes", async () => {
   const whole = { per_criterion: { "Is | sound": 1 }, blockers: [] };
   for (const [report, passes] of [

@@ -86,7 +86,8 @@ fn correcting(finding: Finding, entry: &Entry, wrong: &str, right: &str) -> Find
 
 /// Whether a new name is more likely a slip for an existing one than its neighbour, as `v2` is to `v1`.
 fn is_slip(typed: &str, existing: &str) -> bool {
-    if typed.eq_ignore_ascii_case(existing) {
+    // `api docs` is two paths that lack their comma.
+    if typed.eq_ignore_ascii_case(existing) || typed.split(' ').next() == Some(existing) {
         return true;
     }
     let stem_length = |name: &str| name.trim_start_matches('.').split('.').next().map_or(0, str::len);
@@ -116,6 +117,7 @@ mod tests {
             ("scr", "src"),
             ("tests", "test"),
             ("Api", "api"),
+            ("api docs", "api"),
             ("config.yaml", "config.yml"),
         ];
         let neighbours = [

@@ -52,11 +52,17 @@ fn concession(context: &Context<'_>, overlap: &Overlap, meeting: &Meeting) -> Op
         let outer: PathSet = [outer.clone()].into_iter().collect();
         PathSet::escapes(&inner.glob, &[&outer], &context.advice_budget) == Ok(None)
     };
+    let alternatives = |owner: usize, member: &Member| sets[owner].entries[member.entry].globs.len();
+    let (ours, theirs) = ((first, &meeting.ours), (second, &meeting.theirs));
     let ((broad, broad_member), (narrow, narrow_member)) =
         match (is_within(&meeting.ours, &meeting.theirs), is_within(&meeting.theirs, &meeting.ours)) {
-            (true, true) => return None,
-            (true, false) => ((second, &meeting.theirs), (first, &meeting.ours)),
-            (false, _) => ((first, &meeting.ours), (second, &meeting.theirs)),
+            (true, true) => match (alternatives(first, &meeting.ours), alternatives(second, &meeting.theirs)) {
+                (1, 2..) => (theirs, ours),
+                (2.., 1) => (ours, theirs),
+                _ => return None,
+            },
+            (true, false) => (theirs, ours),
+            (false, _) => (ours, theirs),
         };
     let entry = format!("!{}", sets[narrow].entry(narrow_member));
     Some(Concession { owner: broad, entry, is_inherited: sets[broad].span(broad_member).is_inherited() })

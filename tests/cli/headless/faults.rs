@@ -136,7 +136,7 @@ fn plan_text_reaches_the_model_unchanged_and_runs_nothing() {
 }
 
 const STATE: &str = ".git/teamplan/t/run.json";
-const VERSION_1: &str = include_str!("run-version-1.json");
+const VERSION_1: &str = include_str!("../../../fixtures/saved/version-1/run.json");
 
 #[test]
 fn a_state_of_version_1_resumes() {

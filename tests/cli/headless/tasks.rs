@@ -205,3 +205,10 @@ fn what_a_run_cannot_honour_is_said_or_refused() {
     let direct = Run::of(team.shell().args(["-c", r#""$TEAMPLAN_BIN" run t.team.yaml --claude "$CLAUDE_BIN""#]), "");
     assert_says(&direct.failure(1), &["`a` has `mode: plan`"]);
 }
+
+#[test]
+fn paths_that_the_client_keeps_to_itself_are_named() {
+    let team = Team::new(&[TEAMMATES]);
+    let notes = team.emit(&[&TEAMMATES.replace("a/}", "[a/, .vscode/, '!.idea/']}")]).stderr;
+    assert_says(&notes, &["note: Claude Code asks before each write to `.vscode/`, and"]);
+}

@@ -119,6 +119,8 @@ fn a_conflict_keeps_the_worktree_until_it_is_resolved() {
         assert_says(&run.stdout, &[&format!("conflicts with `teamplan/t` in `README.md`; resolve that in `{SECOND}`")]);
         assert_eq!(team.read("README.md"), "one\n");
     }
+    team.git(&["-C", SECOND, "add", "README.md"]);
+    assert_says(&team.go(&[]).stderr, &["`README.md` still has conflict markers"]);
     team.write(format!("{SECOND}/README.md"), "both\n");
     team.git(&["-C", SECOND, "add", "README.md"]);
     assert_ended(&team.go(&[]), 0, ALL_DONE);
@@ -174,9 +176,13 @@ fn a_run_killed_in_a_merge_resumes_and_repeats_no_task() {
 #[test]
 fn a_file_that_git_ignores_outlives_its_worktree() {
     let team = Team::new(&[ISOLATED, FORK]);
-    let run = team.part("one", "write a/keys.local").go(&[]);
+    let run = team
+        .part("one", "write a/keys.local; write notes.local; write a/old.local; touch -t 200001010000 a/old.local")
+        .go(&[]);
     assert_says(&run.stderr, &["which are now in `.git/teamplan/t/ignored/t.one.1`"]);
-    assert_eq!(team.read(".git/teamplan/t/ignored/t.one.1/a/keys.local"), "one\n");
+    for path in ["a/keys.local", "notes.local", "a/old.local"] {
+        assert_eq!(team.read(&format!(".git/teamplan/t/ignored/t.one.1/{path}")), "one\n");
+    }
 }
 
 #[test]
@@ -233,4 +239,45 @@ fn a_run_does_not_start_inside_a_tasks_worktree() {
     team.part("two", "exit 1").go(&[]);
     let inside = Run::of(team.shell().arg("run.sh").current_dir(team.root.join(SECOND)), "");
     assert_says(&inside.failure(2), &["this is the worktree of a task"]);
+}
+
+#[test]
+fn work_that_a_merge_cannot_carry_fails_its_task_and_keeps_its_worktree() {
+    for (work, kept, problem) in [
+        ("write b/own/x; cd b/own; git init -q; git add x; git commit -qm x", "b/own/x", "exist only in this worktree"),
+        ("write b/x; git add -A; git commit -qm all", "prepared", "prepared has no owner"),
+        (r#"write b/x; write "$(printf 'b/caf\351')" || write stray"#, "b/x", "failed"),
+    ] {
+        let team = Team::new(&["setup: echo two >prepared", ISOLATED, FORK]);
+        let run = team.part("two", work).go(&[]);
+        assert_ended(&run, 1, "one done, two failed, join blocked");
+        assert_says(&run.stderr, &[problem]);
+        assert_eq!((team.landed(), team.read(&format!("{SECOND}/{kept}"))), (String::new(), "two\n".to_owned()));
+    }
+}
+
+#[test]
+fn a_run_that_leaves_work_off_the_branch_fails() {
+    let team = Team::new(&[ISOLATED, FORK]);
+    let run = team.part("join", "write a/late").go(&[]);
+    assert_ended(&run, 1, ALL_DONE);
+    assert_says(&run.stdout, &["No task has committed `a/late`"]);
+}
+
+#[test]
+fn a_file_can_become_a_folder_and_no_merge_needs_a_signature() {
+    let team = Team::new(&[ISOLATED, FORK]);
+    team.write("c/f", "");
+    team.commit();
+    team.git(&["config", "merge.verifySignatures", "true"]);
+    assert_ended(&team.part("one", "write a/one").part("join", "git rm -q c/f; write c/f/x").go(&[]), 0, ALL_DONE);
+    assert_eq!(team.landed(), "a/one c/f c/f/x");
+}
+
+#[test]
+fn an_edit_after_a_kill_is_the_users_if_no_task_was_at_work_in_the_checkout() {
+    let team = Team::new(&[ISOLATED, FORK]);
+    assert_eq!(team.part("one", "[ $try = 2 ] || { sleep 0.2; kill -s KILL $PPID; }").go(&[]).code, -1);
+    team.write("c/mine", "the user's");
+    assert_says(&team.go(&[]).failure(2), &["needs a clean tree", "`c/mine`"]);
 }
