@@ -53,7 +53,9 @@ struct Cli {
     common: Common,
 }
 
+// Deferred, so that a call builds the flags of one command only.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Find everything that is wrong with plans
     Check(check::Arguments),

@@ -22,7 +22,7 @@ pub struct Arguments {
     work: WorkArguments,
 }
 
-/// What `suggest` and `new` are told of the work.
+// What `suggest` and `new` are told of the work. A doc comment would replace their help.
 #[derive(Args)]
 #[command(next_help_heading = "The work")]
 pub struct WorkArguments {

@@ -29,7 +29,7 @@ use crate::words::code;
 /// Passed on to the client, each of these would take the guard away or hide the result.
 const RESERVED: [&str; 4] = ["--settings", "--bare", "--safe-mode", "--output-format"];
 
-/// What a script says of itself, beside the common `--root`, `--client` and `--config`.
+// What a script says of itself, beside `--root`, `--client` and `--config`. A doc comment would replace a command's help.
 #[derive(clap::Args)]
 pub struct Stamp {
     /// The plan

@@ -28,3 +28,13 @@ fn there_is_a_page_for_the_program_and_for_each_command() {
     assert!(scratch.read("share/man1/teamplan-check.1").contains("\\-\\-staged"));
     assert!(scratch.run(&["man", "-o", "share/man1/teamplan.1"]).failure(2).starts_with("error: cannot write to"));
 }
+
+#[test]
+fn each_commands_help_opens_with_its_line_in_the_list() {
+    let scratch = Scratch::new();
+    let help = scratch.run(&["--help"]).success();
+    let list = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.starts_with("  help"));
+    for (command, about) in list.map(|line| line.trim().split_once(' ').unwrap()) {
+        assert_eq!(scratch.run(&[command, "--help"]).success().lines().next(), Some(about.trim()));
+    }
+}
