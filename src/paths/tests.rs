@@ -105,6 +105,7 @@ fn entries_are_normalised() {
         ("{a, b/{c,d} ,}.ts", "a.ts b/c.ts b/d.ts .ts"),
         ("{08..10}_{9..10}", "08_9 08_10 09_9 09_10 10_9 10_10"),
         ("{5..5}", "5"),
+        ("{a.ts , b.ts}", "a.ts b.ts"),
         ("./-odd/$id.tsx", "-odd/$id.tsx"),
         ("@scope/ui", "@scope/ui"),
         ("docs/Q3 -final.md", "docs/Q3 -final.md"),
@@ -237,4 +238,32 @@ fn a_list_is_split_only_outside_brackets() {
 #[test]
 fn a_widened_glob_has_no_syntax_but_wildcards() {
     assert_eq!(Glob::new("app/[id]/**/é [a-c]*.ts/**".to_owned()).widened(), "app/?id?/**/é??*.ts/**");
+}
+
+#[test]
+fn no_path_has_a_segment_of_two_dots() {
+    let [a, b] = [".?", "?."].map(|entry| set(&[entry.to_owned()]));
+    assert!(a.meetings(&b, &[], &Budget::default()).unwrap().is_empty());
+}
+
+#[test]
+fn a_witness_is_found_behind_many_unrelated_carve_outs() {
+    let carved: Vec<String> = ('a'..='k').map(|first| format!("{first}?")).chain(["lx".to_owned()]).collect();
+    let both = set(&["[a-l]?".to_owned()]);
+    assert_eq!(both.meetings(&both, &[&set(&carved)], &Budget::default()).unwrap()[0].path, "ly");
+}
+
+#[test]
+fn a_class_escapes_by_one_of_its_characters() {
+    let escape = PathSet::escapes(&Glob::new("*[ab]".to_owned()), &[&set(&["*a".to_owned()])], &Budget::default());
+    assert_eq!(escape.unwrap().as_deref(), Some("b"));
+}
+
+#[test]
+fn alternatives_are_counted_as_they_multiply() {
+    for (entry, is_refused) in
+        [("{1..100}{1..100}", false), ("{1..100}{1..101}", true), ("{20001..30000}", false), ("{2..10002}", true)]
+    {
+        assert_eq!(Entry::parse(entry).is_err(), is_refused, "{entry}");
+    }
 }

@@ -243,6 +243,7 @@ fn whatever_cannot_be_judged_is_denied() {
         let error = scratch.pipe(&["guard", FILE], &event).failure(2);
         assert!(error.contains("denies this call") && error.contains(cause), "{error}");
     }
+    assert!(scratch.pipe(&["guard", "-"], &fine).failure(2).contains("reads the plan from a file"));
     assert!(scratch.pipe(&["guard", "gone.team.yaml"], &fine).failure(2).contains("cannot read `gone.team.yaml`"));
     assert!(scratch.pipe(&["guard", FILE, "--teammate", "apo"], &fine).failure(2).contains("`apo` is not a teammate"));
     scratch.write(FILE, PLAN.replace("src/ui/**", "../ui"));
@@ -290,7 +291,11 @@ fn a_custom_agent_keeps_its_definition_under_the_teammates_name() {
 
 #[test]
 fn worktree_teammates_of_one_type_are_spawned_under_their_own_names() {
-    let scratch = Scratch::repo(&[(FILE, &PLAN.replace("model: opus", "isolation: worktree"))]);
+    let scratch = Scratch::repo(&[(
+        FILE,
+        &PLAN.replace("model: opus", "isolation: worktree").replace(", subagent_type: Explore", ""),
+    )]);
+    assert_decides(&scratch, &tool_use(&scratch, "", "Agent", json!({"name": "scout", "model": "sonnet"})), "silent");
     for (agent_type, expected) in
         [("general-purpose", "deny: teamplan: the plan gives `ui` `subagent_type: ui`"), ("ui", "silent")]
     {

@@ -181,3 +181,27 @@ fn an_entry_of_one_plan_shows_a_name_in_the_other_to_be_a_folder() {
     let repo = repo(&LOGIN.replace("src/api/**", "src/Pay"), &BILLING.replace("src/api/pay/**", "src/Pay/tax.ts"));
     assert_eq!(found(&repo), ["b.team.yaml error write-overlap"]);
 }
+
+#[test]
+fn a_mistake_that_may_hide_a_carve_out_leaves_the_overlap_unsaid() {
+    for broken in
+        [LOGIN.replace("src/api/**", "src/api/**, '!src/api/pay/{'"), format!("{LOGIN}generated: ['src/{{']\n")]
+    {
+        assert_eq!(found(&repo(&broken, BILLING)), ["a.team.yaml error bad-path"]);
+    }
+}
+
+#[test]
+fn the_first_owner_of_the_second_plan_is_compared_too() {
+    let repo = repo(LOGIN, &BILLING.replace("docs/**", "src/ui/docs/**").replace("src/api/pay/**", "pay/**"));
+    assert_eq!(found(&repo), ["b.team.yaml error write-overlap"]);
+}
+
+#[test]
+fn a_namesake_in_a_worktree_shares_no_journal() {
+    let billing = BILLING.replace(
+        "name: pay, exclusive_write: [src/api/pay/**]",
+        "name: api, exclusive_write: pay/, isolation: worktree",
+    );
+    assert_eq!(found(&repo(LOGIN, &billing)), [""; 0]);
+}

@@ -118,6 +118,7 @@ mod tests {
             ("tests", "test"),
             ("Api", "api"),
             ("api docs", "api"),
+            ("API", "api"),
             ("config.yaml", "config.yml"),
         ];
         let neighbours = [
