@@ -45,7 +45,7 @@ export const HOSTILE_CHAIN = {
   plan: JSON.stringify({
     team_name: "graph",
     description: HOSTILE.join(" "),
-    teammates: ["end", "node"].map((name) => ({ name, description: HOSTILE[0], exclusive_write: [`${name}/<b>&amp/`] })),
+    teammates: ["end", "node"].map((name) => ({ name, description: HOSTILE[0], exclusive_write: [`${name}/b'&amp/`] })),
     tasks: HOSTILE.map((text, at) => ({
       ...{ id: text, subject: text, description: text, verify: text },
       ...{ owner: at % 2 ? "end" : "node", kind: "implement", blocked_by: at ? [HOSTILE[at - 1]] : [] },
