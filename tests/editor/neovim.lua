@@ -29,7 +29,7 @@ wait_for("the finding to go", function() return #vim.diagnostic.get(0) == 0 end)
 local mended = '  - {name: api, prompt: Café 😀, exclusive_write: [src/**, "!src/tests/**"]} # ours'
 assert(vim.fn.getline(3) == mended, vim.fn.getline(3))
 
-vim.api.nvim_win_set_cursor(0, { 7, plan[7]:find("qa") })
+vim.api.nvim_win_set_cursor(0, { 7, (plan[7]:find("qa")) })
 vim.lsp.buf.definition()
 wait_for("the jump to qa", function() return vim.deep_equal(vim.api.nvim_win_get_cursor(0), { 4, 11 }) end)
 
