@@ -31,10 +31,13 @@ fn a_verdict_reads_the_same_in_every_form() {
     let keyed = verdict(json!({"Correct": 0.8, "Clear": 0.6}), &[]);
     let listed = verdict(json!([{"criterion": " clear", "score": 0.6}, {"criterion": "Correct", "score": 0.8}]), &[]);
     [&keyed, &listed].into_iter().for_each(|verdict| assert_fits_schema("verdict", verdict));
+    let mut with_more = keyed.clone();
+    with_more["notes"] = json!([null, true, -1, {"notes": 0.5}]);
     let utf16 = format!("\u{feff}{keyed:#}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let reports = [
         keyed.to_string(),
         listed.to_string(),
+        with_more.to_string(),
         format!("```json\n{keyed:#}\n```\n"),
         format!("I end with _STEP_COMPLETE {{as told}}.\r\n\r\n_STEP_COMPLETE\r\n{keyed}\r\n"),
         format!("Fine.\n**_STEP_COMPLETE**\n```json\n{listed:#}\n```\nThat is all."),
@@ -72,6 +75,9 @@ fn what_is_no_verdict_never_passes() {
         (format!("{good}\n_STEP_COMPLETE"), "no JSON object follows"),
         ("_STEP_COMPLETE\n{\"per_criterion\": ".to_owned(), "not valid JSON"),
         (format!("_STEP_COMPLETE\n{good}\nOr rather:\n{good}"), "more than one verdict"),
+        (good.to_string().replacen('{', r#"{"blockers": ["It crashes"],"#, 1), "repeats the key `blockers`"),
+        (good.to_string().replace(r#""Clear""#, r#""Clear": 0, "Clear""#), "repeats the key `Clear`"),
+        (r#"{"per_criterion": [{"score": 0, "score": 1}]}"#.to_owned(), "repeats the key `score`"),
         (verdict(json!({"Correct": 9, "Clear": 1}), &[]).to_string(), "/per_criterion/Correct"),
         (json!({"per_criterion": good["per_criterion"]}).to_string(), "\"blockers\" is a required"),
     ] {

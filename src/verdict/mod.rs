@@ -1,5 +1,7 @@
 //! Holds an evaluator's verdict against its task's rubric.
 
+mod distinct_keys;
+
 use std::fmt;
 
 use serde::Serialize;
@@ -8,6 +10,7 @@ use serde_json::Value;
 use crate::plan::Criterion;
 use crate::schemas;
 use crate::words::{self, code, one_line, printable};
+use distinct_keys::DistinctKeys;
 
 /// The line between an evaluator's report and its verdict.
 pub const MARKER: &str = "_STEP_COMPLETE";
@@ -101,6 +104,7 @@ fn find(report: &str) -> Result<Value, String> {
     if json[values.byte_offset()..].contains("\"per_criterion\"") {
         return Err(format!("more than one verdict follows `{MARKER}`"));
     }
+    serde_json::from_str::<DistinctKeys>(&json[..values.byte_offset()]).map_err(|cause| cause.to_string())?;
     Ok(verdict.unwrap_or_default())
 }
 
