@@ -106,6 +106,12 @@ pub fn printable_lines(text: &str) -> String {
     text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// Text that a CI log only shows. GitHub Actions obeys `::` at the start of a line, and `##[` anywhere in one.
+pub fn loggable(text: &str) -> String {
+    let line = |line: &str| line.replacen(':', r"\u{3a}", usize::from(line.trim_start().starts_with("::")));
+    text.split_inclusive('\n').map(line).collect::<String>().replace("##[", r"#\u{23}[")
+}
+
 /// Indented JSON and a line end. It is safe to print: what JSON may leave bare and a terminal would obey is escaped.
 pub fn json(value: &impl serde::Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{Exit, is_standard_input};
 use crate::error::{Error, Result};
 use crate::plan;
-use crate::words::printable_lines;
+use crate::words::{loggable, printable_lines};
 
 /// Writes a result to standard output. A reader that has left, such as `head`, is no error.
 pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
@@ -26,7 +26,7 @@ pub fn remark(text: &str) {
 }
 
 pub fn fail(error: &Error) -> Exit {
-    remark(&format!("error: {}\n", printable_lines(&error.to_string())));
+    remark(&format!("error: {}\n", loggable(&printable_lines(&error.to_string()))));
     Exit::CallAtFault
 }
 

@@ -42,7 +42,7 @@ fn command(level: &str, region: &Region<'_>, rule: &str, text: &str) -> String {
     format!("::{level} file={file},line={line},{end},title=teamplan ({rule})::{}\n", escape(text))
 }
 
-/// A command starts only at the start of a line, so text without a line end cannot start one.
+/// The runner takes one command from a line, so text without a line end cannot start another.
 fn escape(text: &str) -> String {
     printable_lines(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
 }

@@ -7,7 +7,7 @@ use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 use super::excerpt::Excerpt;
 use super::{Diagnostic, Report, Summary};
 use crate::finding::Severity;
-use crate::words::{count, join, printable, printable_lines};
+use crate::words::{count, join, loggable, printable, printable_lines};
 
 const SHOWN_FINDINGS: usize = 200;
 const SHOWN_PLACES: usize = 20;
@@ -26,7 +26,7 @@ pub fn render(report: &Report, in_colour: bool) -> String {
         let file = printable(report.source.name());
         text += &format!("{file} has {}; `--format short` lists them all\n\n", count(rest, "more finding"));
     }
-    text
+    loggable(&text)
 }
 
 impl fmt::Display for Summary {

@@ -1,7 +1,7 @@
 //! One line for each finding, as compilers print them.
 
 use super::{Diagnostic, Report};
-use crate::words::printable;
+use crate::words::{loggable, printable};
 
 pub fn render(reports: &[Report]) -> String {
     reports.iter().flat_map(Report::diagnostics).map(line).collect()
@@ -10,5 +10,5 @@ pub fn render(reports: &[Report]) -> String {
 pub fn line(diagnostic: &Diagnostic) -> String {
     let Diagnostic { place, severity, rule, message, .. } = diagnostic;
     let elsewhere: String = diagnostic.elsewhere().map(|related| format!(" (see {})", related.place)).collect();
-    format!("{}\n", printable(&format!("{place}: {severity}[{rule}]: {message}{elsewhere}")))
+    loggable(&printable(&format!("{place}: {severity}[{rule}]: {message}{elsewhere}"))) + "\n"
 }

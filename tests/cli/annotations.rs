@@ -47,6 +47,25 @@ fn no_text_or_file_name_starts_an_annotation() {
 }
 
 #[test]
+fn no_finding_or_error_gives_the_runner_a_command() {
+    let plan = "team_name: t\npattern: \"##[error]x\"\nprotected: *.md\n";
+    let repo = Scratch::repo(&[("::error::##[error].team.yaml", plan)]);
+    let missing = "a\n  ::error::##[error].team.yaml";
+    for arguments in [
+        &["check"][..],
+        &["check", "--format", "short"],
+        &["check", "--format", "github", missing],
+        &["check", "--fix"],
+        &["emit", "::error::##[error].team.yaml"],
+    ] {
+        let run = repo.run(arguments);
+        let log = run.stdout + &run.stderr;
+        assert!(log.contains(r"#\u{23}[error]"), "{log}");
+        assert!(!log.contains("##[") && log.lines().all(|line| !line.trim_start().starts_with("::")), "{log}");
+    }
+}
+
+#[test]
 fn files_are_named_from_the_top_of_the_checkout() {
     let repo = Scratch::repo(&[("web/my plans/é#1.team.yaml", OVERLAP)]);
     let from_below = |format, path: &str| {
