@@ -20,7 +20,7 @@ use crate::plan::{Details, Entries, Launch, Plan, Settings, Text, Unread};
 use crate::repo::Repo;
 use crate::source::{Origin, Span, Spanned};
 use crate::vocabulary::{Ability, Complexity, Kind};
-use crate::words::{code, nearest};
+use crate::words::{code, codes, nearest};
 
 pub const GENERAL_PURPOSE: &str = "general-purpose";
 /// How [`Task::signature`] starts.
@@ -129,7 +129,7 @@ pub struct World<'a> {
 
 impl Team {
     pub fn resolve(mut plan: Plan, world: World<'_>, findings: &mut Vec<Finding>) -> Self {
-        let pattern = plan.pattern.as_ref().and_then(|name| find_pattern(name, world.catalog, findings));
+        let pattern = plan.pattern.as_ref().and_then(|name| find_pattern(name, world, findings));
         if plan.pattern.is_some() && pattern.is_none() {
             plan.unread.add("pattern");
         }
@@ -302,12 +302,16 @@ impl Task {
     }
 }
 
-fn find_pattern(name: &Text, catalog: &Catalog, findings: &mut Vec<Finding>) -> Option<Spanned<Arc<Pattern>>> {
+fn find_pattern(name: &Text, world: World<'_>, findings: &mut Vec<Finding>) -> Option<Spanned<Arc<Pattern>>> {
+    let World { catalog, config, .. } = world;
     let pattern = catalog.find(name);
     if pattern.is_none() {
         let all = catalog.all();
         let meant = nearest(name, all.iter().map(|pattern| pattern.slug.as_str()));
-        let listed = || format!("write {}", catalog.choices());
+        let listed = || match codes(&config.pattern_folders, "and") {
+            folders if folders.is_empty() => format!("write {}", catalog.choices()),
+            folders => format!("write {}; a project's own are looked for in {folders}", catalog.choices()),
+        };
         findings.push(
             Fault::UnknownPattern
                 .at(name.span, format!("there is no pattern {}", code(&name.value)))

@@ -197,6 +197,16 @@ fn a_project_adds_patterns_which_no_teammate_may_write() {
 }
 
 #[test]
+fn a_pattern_that_is_not_found_says_where_it_was_looked_for() {
+    let scratch = Scratch::repo(&[("patterns/r.toml", OWN_PATTERN), ("t.team.yaml", "team_name: t\npattern: R\n")]);
+    for (folders, ending) in [("['paterns']", "are looked for in `paterns`"), ("[]", "(code-test-docs)")] {
+        scratch.write("teamplan.toml", format!("pattern_folders = {folders}"));
+        let findings = scratch.run(&["check"]).stdout;
+        assert!(findings.lines().any(|line| line.ends_with(ending)), "{findings}");
+    }
+}
+
+#[test]
 fn custom_agents_are_found_by_name_in_the_project_then_at_home() {
     let agent = |name: &str, tools: &str| format!("---\nname: {name}\ndescription: Helps\n{tools}\n---\nHelp.\n");
     let scratch = Scratch::repo(&[(".claude/agents/deep/any.md", &agent("code-reviewer", "tools: Read, Grep"))]);
