@@ -4,6 +4,7 @@ use lsp_types::{CompletionItemKind, Location};
 use serde_json::{Value, json};
 
 use super::document::Document;
+use super::editor::Editor;
 use super::outline::{self, Role, Word};
 use super::vocabulary::{Choice, Vocabulary, rule_help};
 use crate::project::Options;
@@ -15,7 +16,7 @@ use crate::yaml;
 /// Typed in at the cursor, so that there is a word even where nothing is written yet.
 const CURSOR: &str = "_";
 
-pub fn complete(document: &Document, options: &Options, offset: usize) -> Option<Value> {
+pub fn complete(document: &Document, options: &Options, offset: usize, editor: &Editor) -> Option<Value> {
     let (before, after) = document.source.text().split_at(offset);
     let text = [before, CURSOR, after].concat();
     let words = outline::words(&text);
@@ -33,7 +34,7 @@ pub fn complete(document: &Document, options: &Options, offset: usize) -> Option
         json!({
             "label": choice.name,
             "kind": if choice.is_key { CompletionItemKind::PROPERTY } else { CompletionItemKind::VALUE },
-            "documentation": markdown(&choice.about),
+            "documentation": editor.completion_help(&choice.about),
             "textEdit": document.edit(replaced, &new),
         })
     };
@@ -43,7 +44,7 @@ pub fn complete(document: &Document, options: &Options, offset: usize) -> Option
 }
 
 /// What the word means, and why each rule that marks it matters.
-pub fn hover(document: &Document, options: &Options, offset: usize) -> Option<Value> {
+pub fn hover(document: &Document, options: &Options, offset: usize, editor: &Editor) -> Option<Value> {
     let report = document.project(options).ok().map(|project| project.check(document.source.clone()));
     let marking =
         report.iter().flat_map(|report| report.diagnostics()).filter(|found| touches(found.place.span, offset));
@@ -51,10 +52,10 @@ pub fn hover(document: &Document, options: &Options, offset: usize) -> Option<Va
     parts.extend(marking.filter_map(|found| Rule::find(found.rule)).map(rule_help));
     parts.retain(|part| !part.is_empty());
     parts.dedup();
-    (!parts.is_empty()).then(|| json!({"contents": markdown(&parts.join("\n\n---\n\n"))}))
+    (!parts.is_empty()).then(|| json!({"contents": editor.hover_help(&parts.join("\n\n---\n\n"))}))
 }
 
-pub fn definition(document: &Document, options: &Options, offset: usize) -> Option<Value> {
+pub fn definition(document: &Document, options: &Options, offset: usize, _: &Editor) -> Option<Value> {
     let origin = meaning(document, options, offset)?.origin?;
     Some(json!(Location::new(document.uri.clone(), document.range(origin))))
 }
@@ -71,8 +72,4 @@ fn meaning(document: &Document, options: &Options, offset: usize) -> Option<Choi
 
 fn touches(span: Span, offset: usize) -> bool {
     (span.start()..=span.range().end).contains(&offset)
-}
-
-fn markdown(text: &str) -> Value {
-    json!({"kind": "markdown", "value": text})
 }

@@ -2,6 +2,7 @@
 
 mod assist;
 mod document;
+mod editor;
 mod findings;
 mod outline;
 mod vocabulary;
@@ -19,11 +20,13 @@ use serde_json::{Value, from_value, json};
 
 use crate::project::Options;
 use document::Document;
+use editor::Editor;
 
 type Refusal = (ErrorCode, String);
 
 struct Server<'a> {
     options: &'a Options,
+    editor: Editor,
     documents: BTreeMap<Uri, Document>,
     /// The documents whose findings the editor has yet to get.
     stale: BTreeSet<Uri>,
@@ -33,7 +36,13 @@ struct Server<'a> {
 /// Serves one editor until it leaves, and says whether it asked for a shutdown first.
 pub fn serve(input: impl Read, mut output: impl Write, options: &Options) -> io::Result<bool> {
     let mut input = BufReader::with_capacity(1 << 20, input);
-    let mut server = Server { options, documents: BTreeMap::new(), stale: BTreeSet::new(), is_shut_down: false };
+    let mut server = Server {
+        options,
+        editor: Editor::default(),
+        documents: BTreeMap::new(),
+        stale: BTreeSet::new(),
+        is_shut_down: false,
+    };
     loop {
         let message = Message::read(&mut input);
         let is_request = matches!(message, Ok(Some(Message::Request(_))));
@@ -84,7 +93,10 @@ impl Server<'_> {
         let invalid = |cause: serde_json::Error| (ErrorCode::InvalidParams, cause.to_string());
         let assist = match method {
             _ if self.is_shut_down => return Err((ErrorCode::InvalidRequest, "the server is shut down".to_owned())),
-            "initialize" => return Ok(introduction()),
+            "initialize" => {
+                self.editor = Editor::new(&params["capabilities"]);
+                return Ok(self.editor.introduction());
+            }
             "shutdown" => {
                 self.is_shut_down = true;
                 return Ok(Value::Null);
@@ -106,7 +118,7 @@ impl Server<'_> {
         };
         let TextDocumentPositionParams { text_document, position } = from_value(params).map_err(invalid)?;
         let document = self.documents.get(&text_document.uri);
-        Ok(json!(document.and_then(|open| assist(open, self.options, open.offset(position)))))
+        Ok(json!(document.and_then(|open| assist(open, self.options, open.offset(position), &self.editor))))
     }
 
     fn note(&mut self, Notification { method, params }: Notification) -> serde_json::Result<()> {
@@ -153,17 +165,4 @@ impl Server<'_> {
         }
         Ok(())
     }
-}
-
-fn introduction() -> Value {
-    json!({
-        "serverInfo": {"name": "teamplan", "version": env!("CARGO_PKG_VERSION")},
-        "capabilities": {
-            "textDocumentSync": {"openClose": true, "change": lsp_types::TextDocumentSyncKind::FULL, "save": true},
-            "codeActionProvider": {"codeActionKinds": [findings::QUICK_FIX, findings::FIX_ALL]},
-            "completionProvider": {"triggerCharacters": [" ", "["]},
-            "hoverProvider": true,
-            "definitionProvider": true,
-        },
-    })
 }

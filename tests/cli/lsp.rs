@@ -16,10 +16,14 @@ struct Session {
 
 impl Session {
     fn new() -> Self {
+        Self::with(json!({}))
+    }
+
+    fn with(capabilities: Value) -> Self {
         let scratch = Scratch::repo(&[]);
         let uri = format!("file://{}/not%20saved/a.team.yaml", scratch.root.display());
         let mut session = Self { scratch, uri, input: String::new() };
-        session.ask("initialize", json!({"capabilities": {}}));
+        session.ask("initialize", json!({"capabilities": capabilities}));
         session
     }
 
@@ -39,14 +43,17 @@ impl Session {
     }
 
     /// All that the server says between the start and a clean shutdown.
-    fn finish(mut self) -> Vec<Value> {
+    fn finish(self) -> Vec<Value> {
+        let said = self.transcript();
+        said[1..said.len() - 1].to_vec()
+    }
+
+    fn transcript(mut self) -> Vec<Value> {
         self.ask("shutdown", json!({}));
         self.send(json!({"method": "exit"}));
         let output = self.scratch.pipe(&["lsp", "--stdio"], &self.input).success();
         let mut rest = output.as_bytes();
-        let said: Vec<Value> =
-            std::iter::from_fn(|| Message::read(&mut rest).unwrap().map(|message| json!(message))).collect();
-        said[1..said.len() - 1].to_vec()
+        std::iter::from_fn(|| Message::read(&mut rest).unwrap().map(|message| json!(message))).collect()
     }
 }
 
@@ -137,6 +144,28 @@ fn hover_explains_keys_names_and_rules() {
     ] {
         let hover = at_cursor("hover", &format!("{TEAM}{typed}"));
         assert!(hover["contents"]["value"].as_str().unwrap().contains(expected), "{hover}");
+    }
+}
+
+#[test]
+fn an_editor_gets_only_the_forms_that_it_can_take() {
+    let able = json!({"textDocument": {
+        "hover": {"contentFormat": ["markdown"]},
+        "completion": {"completionItem": {"documentationFormat": ["plaintext", "markdown"]}},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}},
+    }});
+    for (capabilities, kind, actions) in [
+        (json!({}), "plaintext", json!(true)),
+        (able, "markdown", json!({"codeActionKinds": ["quickfix", "source.fixAll.teamplan"]})),
+    ] {
+        let mut session = Session::with(capabilities);
+        session.open(TEAM);
+        for method in ["textDocument/hover", "textDocument/completion"] {
+            session.ask(method, json!({"position": {"line": 1, "character": 9}}));
+        }
+        let said = session.transcript();
+        assert_eq!(said[0]["result"]["capabilities"]["codeActionProvider"], actions);
+        assert_eq!([&said[2]["result"]["contents"]["kind"], &said[3]["result"][0]["documentation"]["kind"]], [kind; 2]);
     }
 }
 
