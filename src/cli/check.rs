@@ -76,7 +76,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     }
     staged.iter().try_for_each(|staged| staged.index.ensure_intact())?;
     if arguments.fixing.takes_output(paths.iter().any(|path| is_standard_input(path))) {
-        output::remark(&render(&reports, *format, &io::stderr()));
+        output::print_aside(&render(&reports, *format, &io::stderr()));
     } else if !reports.is_empty() || is_empty_document {
         output::print(&render(&reports, *format, &io::stdout()))?;
     }

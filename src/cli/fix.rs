@@ -12,7 +12,7 @@ use crate::fix::{self, Fixed, Fixes};
 use crate::project::Project;
 use crate::report::Report;
 use crate::source::Source;
-use crate::words::{count, loggable, printable, printable_lines};
+use crate::words::{count, printable, printable_lines};
 
 #[derive(Args)]
 #[group(id = "fixing")]
@@ -65,8 +65,7 @@ fn save(original: &Source, fixed: &Fixed) -> Result<Exit> {
         Some(path) => files::replace(path, &fixed.report.source.bytes())?,
     }
     if fixed.count > 0 {
-        let name = printable(original.name());
-        output::remark(&loggable(&format!("{name}: fixed {}\n", count(fixed.count, "finding"))));
+        output::remark(&format!("{}: fixed {}\n", printable(original.name()), count(fixed.count, "finding")));
     }
     Ok(Exit::Fine)
 }

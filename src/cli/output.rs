@@ -20,13 +20,18 @@ pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
     }
 }
 
-/// Writes to standard error. If that fails, there is nowhere left to say so.
+/// Says something on standard error, which may be a CI log.
 pub fn remark(text: &str) {
+    print_aside(&loggable(text));
+}
+
+/// Writes a result to standard error, as it is. If that fails, there is nowhere left to say so.
+pub fn print_aside(text: &str) {
     io::stderr().write_all(text.as_bytes()).ok();
 }
 
 pub fn fail(error: &Error) -> Exit {
-    remark(&format!("error: {}\n", loggable(&printable_lines(&error.to_string()))));
+    remark(&format!("error: {}\n", printable_lines(&error.to_string())));
     Exit::CallAtFault
 }
 

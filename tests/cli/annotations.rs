@@ -66,6 +66,13 @@ fn no_finding_or_error_gives_the_runner_a_command() {
 }
 
 #[test]
+fn annotations_stay_commands_when_a_fix_takes_the_output() {
+    let run = Scratch::new().pipe(&["check", "--fix", "--format", "github", "-"], OVERLAP);
+    assert_eq!(run.stdout, OVERLAP);
+    assert!(run.stderr.starts_with("::error file="), "{run:?}");
+}
+
+#[test]
 fn files_are_named_from_the_top_of_the_checkout() {
     let repo = Scratch::repo(&[("web/my plans/é#1.team.yaml", OVERLAP)]);
     let from_below = |format, path: &str| {

@@ -78,6 +78,7 @@ fn what_is_no_verdict_never_passes() {
         (good.to_string().replacen('{', r#"{"blockers": ["It crashes"],"#, 1), "repeats the key `blockers`"),
         (good.to_string().replace(r#""Clear""#, r#""Clear": 0, "Clear""#), "repeats the key `Clear`"),
         (r#"{"per_criterion": [{"score": 0, "score": 1}]}"#.to_owned(), "repeats the key `score`"),
+        (r###"{"##[error]": 0, "##[error]": 1}"###.to_owned(), r"repeats the key `#\u{23}[error]`"),
         (verdict(json!({"Correct": 9, "Clear": 1}), &[]).to_string(), "/per_criterion/Correct"),
         (json!({"per_criterion": good["per_criterion"]}).to_string(), "\"blockers\" is a required"),
     ] {
