@@ -58,7 +58,7 @@ impl Situation {
         let unwritten: Vec<Claim> = protected.chain(survey.lockfiles()).chain([Claim::folder(".teamplan")]).collect();
         files.retain(|file| !any_holds(&unwritten, file));
 
-        let features = features::find(&survey, &work);
+        let features = features::find(&survey, &work, &project.repo);
         let mut situation = Self { project, survey, work, files, features, areas: Vec::new(), sizing: given };
         if !situation.work.is_anywhere() {
             situation.narrow_to_work();

@@ -1,17 +1,23 @@
-//! The features of a repository: folders that one teammate could change without the others.
+//! The features of a repository: paths that one teammate could change without the others.
 
 use std::cmp::Reverse;
 
 use super::claim::{Claim, Shape, any_holds};
 use super::layouts::{KNOWN, has};
+use super::namesakes;
 use super::survey::Survey;
 use super::tree::{Tree, is_within};
 use super::work::Work;
-use crate::paths::split_last;
+use crate::paths::{child, split_last};
+use crate::repo::Repo;
 use crate::vocabulary::Part;
 
+/// Code is flat unless one source in this many lies in a folder that could be a feature.
+const SOURCES_PER_BRANCHED: usize = 3;
+
 pub struct Feature {
-    /// Its own folder, then what is named after it elsewhere.
+    pub name: String,
+    /// Its own folder or file, then what is named after it elsewhere.
     pub claims: Vec<Claim>,
 }
 
@@ -26,17 +32,44 @@ impl Feature {
 }
 
 /// The largest first. Folders that the user named are features, whatever the layout.
-pub fn find(survey: &Survey, work: &Work) -> Vec<Feature> {
+pub fn find(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
+    let several = |features: Vec<Feature>| (features.len() > 1).then_some(features);
     let is_code = |folder: &&String| !survey.sources.under(folder).is_empty();
-    let chosen: Vec<Claim> = work.folders.iter().filter(is_code).map(|folder| Claim::folder(folder)).collect();
+    let chosen = work.folders.iter().filter(is_code).map(|folder| Claim::folder(folder));
+    let found = several(of_folders(survey, chosen.collect()))
+        .or_else(|| several(of_folders(survey, named(survey))))
+        .or_else(|| several(namesakes::slices(survey, repo)));
+    found.unwrap_or_else(|| {
+        let branches = branches(survey);
+        let is_feature = |folder: &&str| {
+            let is_side = !folder.contains('/') && survey.is_of(Part::Frontend, &child(folder, ""));
+            !is_side && (survey.packages.has(folder) || KNOWN.may_name_feature(split_last(folder).1))
+        };
+        let likely: Vec<&str> = branches.iter().copied().filter(is_feature).collect();
+        let held: usize = likely.iter().map(|folder| survey.sources.under(folder).len()).sum();
+        let is_flat = likely.len() < 2 || held * SOURCES_PER_BRANCHED < survey.sources.all().len();
+        // Two files in one folder are no reason for a team, so modules only stand in where no work was named.
+        let modules = (is_flat && work.is_anywhere()).then(|| namesakes::modules(survey, repo));
+        let folders = if likely.len() > 1 { likely } else { branches };
+        modules
+            .and_then(several)
+            .unwrap_or_else(|| of_folders(survey, folders.into_iter().map(Claim::folder).collect()))
+    })
+}
+
+/// The folders that a layout calls features. One that holds most of the others is the project itself.
+fn named(survey: &Survey) -> Vec<Claim> {
     let is_feature = |claim: &Claim| {
         !has(&KNOWN.common, split_last(&claim.base).1.trim_start_matches('_')) || survey.packages.has(&claim.base)
     };
-    let named =
+    let mut named: Vec<Claim> =
         survey.named_features().into_iter().flat_map(|claim| ungrouped(survey, claim)).filter(is_feature).collect();
-    let branches: Vec<Claim> = branches(survey).into_iter().map(Claim::folder).collect();
-    let candidates = [chosen, named, branches.iter().filter(|claim| is_feature(claim)).cloned().collect()];
-    let mut own = candidates.into_iter().find(|folders| folders.len() > 1).unwrap_or(branches);
+    let folders: Tree = named.iter().map(|claim| claim.base.clone()).collect();
+    named.retain(|claim| folders.under(&claim.base).len() * 2 <= folders.all().len());
+    named
+}
+
+fn of_folders(survey: &Survey, mut own: Vec<Claim>) -> Vec<Feature> {
     own.sort_by(|a, b| a.base.split('/').cmp(b.base.split('/')));
     own.dedup_by(|inner, outer| outer.covers(inner));
 
@@ -44,14 +77,15 @@ pub fn find(survey: &Survey, work: &Work) -> Vec<Feature> {
     let mut features: Vec<Feature> = Vec::new();
     let mut taken: Vec<String> = Vec::new();
     for claim in own {
-        let mut companions = companions(survey, split_last(&claim.base).1);
+        let name = split_last(&claim.base).1.to_owned();
+        let mut companions = companions(survey, &name);
         companions.retain(|other| {
             let is_apart = folders.under(&other.base).is_empty()
                 && !folders.all().iter().any(|folder| is_within(&other.base, folder));
             is_apart && !taken.contains(&other.base)
         });
         taken.extend(companions.iter().map(|other| other.base.clone()));
-        features.push(Feature { claims: [claim].into_iter().chain(companions).collect() });
+        features.push(Feature { name, claims: [claim].into_iter().chain(companions).collect() });
     }
     features.sort_by_cached_key(|feature| {
         Reverse((survey.sources.under(feature.path()).len(), survey.files.under(feature.path()).len()))

@@ -19,10 +19,13 @@ pub struct Knowledge {
     sources: Vec<String>,
     scripts: Vec<String>,
     components: Vec<String>,
+    pub pages: Vec<String>,
     pub manifests: Vec<String>,
     pub lockfiles: Vec<Entry>,
     pub containers: Vec<String>,
     pub common: Vec<String>,
+    layers: Vec<String>,
+    pub endings: Vec<String>,
     pub companions: Vec<Entry>,
     pub layouts: Vec<Layout>,
     pub test_commands: Vec<TestCommand>,
@@ -69,6 +72,13 @@ impl Knowledge {
 
     pub fn is_component(&self, file: &str) -> bool {
         has(&self.components, extension(file))
+    }
+
+    /// False for a name that says how the code is arranged, or numbers a migration.
+    pub fn may_name_feature(&self, name: &str) -> bool {
+        let name = name.trim_matches('_');
+        let is_listed = [&self.containers, &self.common, &self.layers].iter().any(|names| has(names, name));
+        name.starts_with(|first: char| !first.is_ascii_digit()) && !is_listed
     }
 }
 

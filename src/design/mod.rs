@@ -11,6 +11,7 @@ pub mod draft;
 mod features;
 mod habits;
 mod layouts;
+mod namesakes;
 mod split;
 pub mod suggestion;
 mod survey;

@@ -46,6 +46,9 @@ pub fn fit<'a>(pattern: &'a Pattern, situation: &Situation) -> Vec<Seat<'a>> {
         let least = (0..seats.len()).min_by_key(|&at| (worth(&seats[at]), Reverse(at)));
         seats.remove(least.unwrap_or(0));
     }
+    if situation.work.is_anywhere() {
+        reseat_the_idle(&mut seats, situation);
+    }
     hand_out_loose_files(&mut seats, situation);
     carve(&mut seats);
     seats
@@ -91,9 +94,9 @@ impl<'a> Seat<'a> {
         Self { name: role.name.clone(), role: Some(role), is_feature: false, claims, carved: Vec::new(), is_needed }
     }
 
-    /// It is named after the feature's folder, or after more of its path where that name is taken.
+    /// It is named after the feature, or after its path where that name is taken.
     fn for_feature(feature: &Feature, role: Option<&'a Role>, situation: &Situation, others: &[Self]) -> Self {
-        let names = [split_last(feature.path()).1, feature.path()].into_iter().filter_map(name_from);
+        let names = [&feature.name, feature.path()].into_iter().filter_map(name_from);
         let is_free =
             |name: &String| !is_reserved(name) && others.iter().all(|seat| !seat.name.eq_ignore_ascii_case(name));
         let name = names.chain((others.len() + 1..).map(|number| format!("feature-{number}"))).find(is_free);
@@ -124,6 +127,21 @@ impl<'a> Seat<'a> {
         let fits = |part| self.role.is_some_and(|role| role.fits.contains(&part));
         let is_particular = claim.shape == Shape::File;
         (self.is_fixed(), is_particular, fits(Part::Docs), fits(Part::Tests), claim.shape, claim.base.len())
+    }
+}
+
+/// A role that is only there to make up the pattern's size gives way to a feature that nobody has.
+fn reseat_the_idle(seats: &mut [Seat<'_>], situation: &Situation) {
+    for at in 0..seats.len() {
+        if seats[at].is_needed || seats[at].is_fixed() {
+            continue;
+        }
+        let taken: Vec<&Claim> = seats.iter().filter(|seat| seat.is_needed).flat_map(|seat| &seat.claims).collect();
+        let is_free = |claim: &Claim| !taken.iter().any(|other| other.covers(claim));
+        if let Some(feature) = situation.features.iter().find(|feature| feature.claims.iter().all(is_free)) {
+            seats[at] = Seat::for_feature(feature, None, situation, seats);
+            seats[at].claims[0].guess = Some("the pattern's other roles fit nothing here, so this is a large area");
+        }
     }
 }
 

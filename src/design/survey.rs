@@ -12,8 +12,8 @@ use crate::vocabulary::Part;
 
 /// A rule that finds more paths than this is written as a wildcard.
 const MOST_LISTED: usize = 2;
-/// A folder is a frontend if one source in this many is a component.
-const SOURCES_PER_COMPONENT: usize = 4;
+/// A kind of source is common if one in this many is of it.
+const COMMON: usize = 4;
 
 #[derive(Default)]
 pub struct Survey {
@@ -128,17 +128,11 @@ impl Survey {
             code.extend(self.sources.all().iter().map(|file| Claim::wild("", &format!("*.{}", extension(file)))));
         }
 
-        let units = tops.into_iter().filter(|top| self.packages.under(top).is_empty());
-        let drawn = units.chain(self.packages.all().iter().map(String::as_str)).filter(|folder| {
-            let sources = self.sources.under(folder);
-            let components = sources.iter().filter(|file| KNOWN.is_component(file)).count();
-            components > 0 && components * SOURCES_PER_COMPONENT >= sources.len()
-        });
-        let drawn = drawn.map(|folder| Claim::folder(folder).guessed("it is full of components"));
-        let is_for_browser = |claim: &Claim| claim.guess.is_none() || self.is_for_browser(&claim.base);
+        let mut backend = by_rule(Part::Backend);
+        let drawn = self.frontend_by_sources(&tops, &backend);
+        let is_for_browser = |claim: &Claim| claim.guess.is_none() || self.is_for_browser(claim);
         let frontend = outermost(by_rule(Part::Frontend).into_iter().filter(is_for_browser).chain(drawn).collect());
 
-        let mut backend = by_rule(Part::Backend);
         backend.retain(|claim| frontend.iter().all(|other| other.text() != claim.text()));
         let rest: Vec<Claim> = code.iter().flat_map(|claim| self.beside_frontend(claim, &frontend, &backend)).collect();
         backend.extend(rest);
@@ -147,11 +141,38 @@ impl Survey {
         self.parts.insert(Part::Backend, outermost(backend));
     }
 
+    /// The top folders and packages whose sources show them to be a frontend.
+    fn frontend_by_sources(&self, tops: &[&str], backend: &[Claim]) -> Vec<Claim> {
+        let is_common = |sources: &[String], is_kind: &dyn Fn(&str) -> bool| {
+            let count = sources.iter().filter(|file| is_kind(file)).count();
+            count > 0 && count * COMMON >= sources.len()
+        };
+        let has_other_language = self.manifests().iter().any(|name| *name != "package.json")
+            && is_common(self.sources.all(), &|file| !KNOWN.is_browser_source(file));
+        let judge = |folder: &str| {
+            let sources = self.sources.under(folder);
+            let is_one_thing = self.packages.has(folder) || self.packages.under(folder).is_empty();
+            let is_scripts = || !sources.is_empty() && sources.iter().all(|file| KNOWN.is_browser_source(file));
+            if is_one_thing && is_common(sources, &|file| KNOWN.is_component(file)) {
+                Some(Claim::folder(folder).guessed("it is full of components"))
+            } else if has_other_language && is_scripts() && !any_holds(backend, &child(folder, "")) {
+                Some(Claim::folder(folder).guessed("it is the JavaScript of a project in another language"))
+            } else {
+                None
+            }
+        };
+        tops.iter().copied().chain(self.packages.all().iter().map(String::as_str)).filter_map(judge).collect()
+    }
+
     /// A `client/` of Go files is a library, whatever its name suggests.
-    fn is_for_browser(&self, folder: &str) -> bool {
-        let sources = self.sources.under(folder);
-        let is_scripted = |file: &&String| KNOWN.is_browser_source(file) || Work::is_seed(file);
-        sources.iter().filter(is_scripted).count() * 2 >= sources.len()
+    fn is_for_browser(&self, claim: &Claim) -> bool {
+        let held = |tree: &Tree, is_kind: fn(&str) -> bool| {
+            tree.under(&claim.base).iter().filter(|file| is_kind(file) && claim.holds(file)).count()
+        };
+        match held(&self.sources, |_| true) {
+            0 => held(&self.files, |file| has(&KNOWN.pages, extension(file))) > 0,
+            all => held(&self.sources, |file| KNOWN.is_browser_source(file) || Work::is_seed(file)) * 2 >= all,
+        }
     }
 
     /// A `!` entry cannot be undone, so a folder is opened up where it holds a frontend that holds a backend.
@@ -211,7 +232,10 @@ impl Survey {
         };
         let top = first[skipped..].find('/').map(|slash| &first[..skipped + slash]);
         let shared = top.filter(|top| rule.text().starts_with("**/") && found.iter().all(|path| is_within(path, top)));
-        vec![Claim::wild(shared.unwrap_or(start), rule.text())]
+        let fixed = rule.folder();
+        let wildcards = rule.text()[fixed.len()..].trim_start_matches('/');
+        let base = if fixed.is_empty() { shared.unwrap_or(start).to_owned() } else { child(start, fixed) };
+        vec![Claim::wild(&base, wildcards)]
     }
 
     /// The folders right inside the root that a team might write.

@@ -123,6 +123,11 @@ impl Repo {
         files.filter_map(|entry| self.relative(entry.path()))
     }
 
+    /// In bytes, of a file that `files` gave. One that has gone is empty.
+    pub fn size(&self, path: &str) -> u64 {
+        self.root.join(path).symlink_metadata().map_or(0, |file| file.len())
+    }
+
     /// A file that may not be there.
     pub fn read(&self, path: &str) -> Result<Option<Source>> {
         match self.memory() {

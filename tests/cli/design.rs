@@ -27,6 +27,15 @@ const PNPM: &str = "package.json pnpm-workspace.yaml pnpm-lock.yaml apps/web/pac
     packages/ui/package.json packages/ui/button.tsx packages/db/package.json packages/db/index.ts";
 const PAIR: &str = "web/package.json web/package-lock.json web/src/App.vue web/src/api/client.ts server/go.mod \
     server/main.go server/api/users.go server/api/users_test.go";
+const LAYERED: &str = "package.json src/routes/users.js src/routes/orders.js src/routes/index.js src/models/user.js \
+    src/models/order.js src/models/index.js src/services/users/mail.js test/users.test.js";
+const FLAT: &str = "pyproject.toml lib/__init__.py lib/parser.py lib/printer.py lib/views/page.py \
+    lib/migrations/0001_start.py tests/test_parser.py";
+const LIBRARY: &str = "pyproject.toml lib/parser.py lib/printer.py tests/test_parser.py";
+const NESTED: &str = "cms/migrations/0001_initial.py cms/images/migrations/0001_initial.py \
+    cms/search/migrations/0001_initial.py";
+const WIDGET: &str = "pyproject.toml widget/main.py packages/view/package.json packages/view/index.js";
+const FLASK: &str = "forum/posts/views.py forum/posts/models.py forum/templates/posts.html forum/mail/templates/a.txt";
 const AWKWARD: &str =
     "src/{a,b}/x.py src/a*b/x.py src/[0-9]x/x.py src/main/x.py src/é/x.py !top/x.py a,b/x.py -odd/x.py src/a\"b/x.py";
 
@@ -60,7 +69,9 @@ fn assert_owners(scratch: &Scratch, plan: &str, owners: &str) {
 
 #[test]
 fn every_pattern_is_sound_in_every_layout() {
-    for paths in [NEXT, GROUPED, RAILS, DJANGO, GO, CARGO, PNPM, PAIR, AWKWARD, "six.py test_six.py", ""] {
+    let named = [NEXT, GROUPED, RAILS, DJANGO, NESTED, GO, CARGO, PNPM, PAIR];
+    let others = [LAYERED, FLAT, LIBRARY, WIDGET, FLASK, AWKWARD, "six.py test_six.py", ""];
+    for paths in named.into_iter().chain(others) {
         let scratch = repo(paths);
         for pattern in PATTERNS {
             assert_eq!(scratch.run(&["new", pattern, "--pattern", pattern]).stderr, "", "{pattern} in {paths}");
@@ -89,11 +100,35 @@ fn roles_get_the_folders_of_the_layout() {
         (PNPM, "A", "apps/web/app/page.tsx=frontend-impl apps/web/app/api/me/route.ts=backend-impl"),
         (PNPM, "A", "packages/ui/button.tsx=frontend-impl apps/worker/index.ts=backend-impl"),
         (PAIR, "A", "web/src/api/client.ts=frontend-impl server/main.go=backend-impl server/a_test.go=test-writer"),
+        (NESTED, "B", "cms/images/a.py=images cms/search/a.py=search cms/a.py="),
+        (LAYERED, "B", "src/routes/users.js=users src/models/user.js=users src/services/users/a.js=users"),
+        (LAYERED, "B", "test/users.test.js=users src/models/order.js=orders src/routes/index.js="),
+        (FLAT, "B", "lib/parser.py=parser tests/test_parser.py=parser lib/views/page.py=page lib/__init__.py="),
+        (FLAT, "B", "lib/views/new.py= lib/migrations/0001_start.py="),
+        (LIBRARY, "D", "lib/parser.py=parser lib/printer.py=printer migrations/a.sql= src/api/a.py="),
+        (WIDGET, "A", "packages/view/index.js=frontend-impl packages/new/a.js=frontend-impl widget/a.py=backend-impl"),
+        (FLASK, "A", "forum/templates/a.html=frontend-impl forum/mail/templates/a.txt=backend-impl"),
+        (FLASK, "D", "forum/posts/models.py=db-specialist forum/posts/views.py=api-specialist"),
         (AWKWARD, "C", "!top/x.py=implementer a,b/x.py=implementer b/x.py= ./-odd/x.py=implementer"),
     ] {
         let scratch = repo(paths);
         assert_owners(&scratch, &draft(&scratch, &format!("--pattern {pattern}")), owners);
     }
+}
+
+#[test]
+fn the_largest_modules_stand_in_for_features_only_where_no_work_is_named() {
+    let scratch = Scratch::repo(&[("lib/a.py", "1"), ("lib/b.py", "333"), ("lib/c.py", "22"), ("lib/d.py", "4444")]);
+    assert_owners(&scratch, &draft(&scratch, "--pattern B"), "lib/a.py= lib/b.py=b lib/c.py=c lib/d.py=d");
+    assert_eq!(suggest(&scratch, "lib/a.py lib/b.py")["pattern"], Value::Null);
+}
+
+#[test]
+fn work_on_two_slices_of_a_layered_project_is_two_features() {
+    let scratch = repo(LAYERED);
+    let paths = "src/routes/users.js src/routes/orders.js";
+    assert_eq!(suggest(&scratch, paths)["pattern"], "B");
+    assert_owners(&scratch, &draft(&scratch, paths), "src/models/user.js=users src/models/order.js=orders");
 }
 
 #[test]

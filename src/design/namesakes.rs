@@ -1,0 +1,95 @@
+//! Features that have no folder of their own: what goes by one name across the layers, such as `routes/users.ts`,
+//! `models/user.ts` and `tests/test_users.py`.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::claim::Claim;
+use super::features::Feature;
+use super::layouts::KNOWN;
+use super::survey::Survey;
+use super::tree::is_within;
+use crate::paths::split_last;
+use crate::repo::Repo;
+use crate::vocabulary::Part;
+
+/// A pattern has no more teammates than this, and a flat folder may hold any number of modules.
+const MOST_MODULES: usize = 10;
+
+/// Files, and folders that end in `/`. The product's come before the tests'.
+type Group<'a> = Vec<&'a str>;
+
+/// The names that both the API and the database have, the largest first.
+pub fn slices(survey: &Survey, repo: &Repo) -> Vec<Feature> {
+    if [Part::Api, Part::Database].iter().any(|&part| survey.part(part).is_empty()) {
+        return Vec::new();
+    }
+    let reaches = |group: &Group<'_>, part| group.iter().any(|path| survey.is_of(part, path));
+    let is_slice = |group: &Group<'_>| group.len() > 1 && reaches(group, Part::Api) && reaches(group, Part::Database);
+    apart(groups(survey).filter(is_slice).collect(), survey, repo).collect()
+}
+
+/// The largest modules, each with its tests.
+pub fn modules(survey: &Survey, repo: &Repo) -> Vec<Feature> {
+    let is_most = |path: &&str| survey.sources.starting(path).len() * 2 > survey.sources.all().len();
+    apart(groups(survey).filter(|group| !group.iter().any(is_most)).collect(), survey, repo)
+        .take(MOST_MODULES)
+        .collect()
+}
+
+fn groups(survey: &Survey) -> impl Iterator<Item = Group<'_>> {
+    let paths = || survey.folders.all().iter().chain(survey.files.all().iter().filter(|file| KNOWN.is_source(file)));
+    let is_drawn = |file: &str| KNOWN.is_component(file) || survey.is_of(Part::Frontend, file);
+    // In a frontend only the inner folders count: a file is named for its looks, and a top folder is the whole side.
+    let is_module = |path: &&String| match path.ends_with('/') {
+        true => survey.sources.starting(path).iter().any(|file| path.matches('/').count() > 1 || !is_drawn(file)),
+        false => survey.sources.has(path) && !is_drawn(path),
+    };
+    let mut groups: BTreeMap<String, Group<'_>> = BTreeMap::new();
+    for path in paths().filter(is_module).filter(|path| KNOWN.may_name_feature(stem(path))) {
+        groups.entry(singular(stem(path))).or_default().push(path);
+    }
+    for path in paths() {
+        if let Some(group) = groups.get_mut(&singular(stem(path))).filter(|_| survey.is_of(Part::Tests, path)) {
+            group.push(path);
+        }
+    }
+    groups.into_values()
+}
+
+/// The largest first, each without the paths that hold, or lie in, those of a larger one.
+fn apart<'a>(mut groups: Vec<Group<'a>>, survey: &'a Survey, repo: &Repo) -> impl Iterator<Item = Feature> + use<'a> {
+    groups.sort_by_cached_key(|group| {
+        let files = group.iter().flat_map(|path| survey.sources.starting(path));
+        Reverse(files.map(|file| repo.size(file)).sum::<u64>())
+    });
+    let mut taken: BTreeSet<&str> = BTreeSet::new();
+    groups.into_iter().filter_map(move |mut group| {
+        group.retain(|path| !meets(&taken, path));
+        group.first().filter(|path| !survey.is_of(Part::Tests, path))?;
+        group.retain(|path| !meets(&taken, path) && taken.insert(path));
+        // The API's name for it is the one that people use.
+        let first = group.iter().position(|path| survey.is_of(Part::Api, path)).unwrap_or(0);
+        group[..=first].rotate_right(1);
+        let claim = |path: &&str| path.strip_suffix('/').map_or_else(|| Claim::file(path), Claim::folder);
+        Some(Feature { name: stem(group[0]).to_owned(), claims: group.iter().map(claim).collect() })
+    })
+}
+
+fn meets(taken: &BTreeSet<&str>, path: &str) -> bool {
+    path.match_indices('/').any(|(slash, _)| taken.contains(&path[..=slash]))
+        || taken.range(path..).next().is_some_and(|next| is_within(next, path.trim_end_matches('/')))
+}
+
+/// `users`, from `users/`, `users.controller.ts`, `test_users.py` or `users_handler_test.go`.
+fn stem(path: &str) -> &str {
+    let name = split_last(path.trim_end_matches('/')).1;
+    let name = name.split_once('.').map_or(name, |(name, _)| name).trim_start_matches('_');
+    let name = name.strip_prefix("test_").unwrap_or(name);
+    KNOWN.endings.iter().fold(name, |name, ending| name.strip_suffix(ending.as_str()).unwrap_or(name))
+}
+
+fn singular(name: &str) -> String {
+    let name = name.to_lowercase().replace(['-', '_'], "");
+    name.strip_suffix("ies").map_or_else(|| name.trim_end_matches('s').to_owned(), |start| format!("{start}y"))
+}
