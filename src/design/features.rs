@@ -31,30 +31,42 @@ impl Feature {
     }
 }
 
-/// The largest first. Folders that the user named are features, whatever the layout.
+/// The likeliest first. Folders that the user named are features, whatever the layout.
 pub fn find(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
-    let several = |features: Vec<Feature>| (features.len() > 1).then_some(features);
     let is_code = |folder: &&String| !survey.sources.under(folder).is_empty();
     let chosen = work.folders.iter().filter(is_code).map(|folder| Claim::folder(folder));
-    let found = several(of_folders(survey, chosen.collect()))
+    several(of_folders(survey, chosen.collect()))
         .or_else(|| several(of_folders(survey, named(survey))))
-        .or_else(|| several(namesakes::slices(survey, repo)));
-    found.unwrap_or_else(|| {
-        let branches = branches(survey);
-        let is_feature = |folder: &&str| {
-            let is_side = !folder.contains('/') && survey.is_of(Part::Frontend, &child(folder, ""));
-            !is_side && (survey.packages.has(folder) || KNOWN.may_name_feature(split_last(folder).1))
-        };
-        let likely: Vec<&str> = branches.iter().copied().filter(is_feature).collect();
-        let held: usize = likely.iter().map(|folder| survey.sources.under(folder).len()).sum();
-        let is_flat = likely.len() < 2 || held * SOURCES_PER_BRANCHED < survey.sources.all().len();
-        // Two files in one folder are no reason for a team, so modules only stand in where no work was named.
-        let modules = (is_flat && work.is_anywhere()).then(|| namesakes::modules(survey, repo));
-        let folders = if likely.len() > 1 { likely } else { branches };
-        modules
-            .and_then(several)
-            .unwrap_or_else(|| of_folders(survey, folders.into_iter().map(Claim::folder).collect()))
-    })
+        .unwrap_or_else(|| guessed(survey, work, repo))
+}
+
+fn several(features: Vec<Feature>) -> Option<Vec<Feature>> {
+    (features.len() > 1).then_some(features)
+}
+
+/// Where no layout speaks: slices and branches, else modules, else layers.
+fn guessed(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
+    let of = |folders: &[&str]| of_folders(survey, folders.iter().copied().map(Claim::folder).collect());
+    let branches = branches(survey);
+    let likely: Vec<&str> = branches.iter().copied().filter(|folder| may_be_feature(survey, folder)).collect();
+    if let Some(mut slices) = several(namesakes::slices(survey, repo)) {
+        let sliced: Tree = slices.iter().flat_map(|slice| &slice.claims).map(|claim| claim.base.clone()).collect();
+        let is_free = |claim: &Claim| !sliced.has(&claim.base);
+        slices.extend(of(&likely).into_iter().filter(|feature| feature.claims.iter().all(is_free)));
+        return slices;
+    }
+    let held: usize = likely.iter().map(|folder| survey.sources.under(folder).len()).sum();
+    let is_flat = likely.len() < 2 || held * SOURCES_PER_BRANCHED < survey.sources.all().len();
+    // Two files in one folder are no reason for a team, so modules only stand in where no work was named.
+    let modules = (is_flat && work.is_anywhere()).then(|| namesakes::modules(survey, repo));
+    modules.and_then(several).or_else(|| several(of(&likely))).unwrap_or_else(|| of(&branches))
+}
+
+/// Not a whole frontend, a layer, or a Go program's entry point.
+fn may_be_feature(survey: &Survey, folder: &str) -> bool {
+    let (above, name) = split_last(folder);
+    let is_side = above.is_empty() && survey.is_of(Part::Frontend, &child(folder, ""));
+    !is_side && above != "cmd" && (survey.packages.has(folder) || KNOWN.may_name_feature(name))
 }
 
 /// The folders that a layout calls features. One that holds most of the others is the project itself.

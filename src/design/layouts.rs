@@ -76,7 +76,7 @@ impl Knowledge {
 
     /// False for a name that says how the code is arranged, or numbers a migration.
     pub fn may_name_feature(&self, name: &str) -> bool {
-        let name = name.trim_matches('_');
+        let name = &name.trim_matches('_').to_lowercase();
         let is_listed = [&self.containers, &self.common, &self.layers].iter().any(|names| has(names, name));
         name.starts_with(|first: char| !first.is_ascii_digit()) && !is_listed
     }

@@ -46,7 +46,7 @@ fn groups(survey: &Survey) -> impl Iterator<Item = Group<'_>> {
         false => survey.sources.has(path) && !is_drawn(path),
     };
     let mut groups: BTreeMap<String, Group<'_>> = BTreeMap::new();
-    for path in paths().filter(is_module).filter(|path| KNOWN.may_name_feature(stem(path))) {
+    for path in paths().filter(is_module).filter(|path| is_plain(stem(path)) && KNOWN.may_name_feature(stem(path))) {
         groups.entry(singular(stem(path))).or_default().push(path);
     }
     for path in paths() {
@@ -59,20 +59,24 @@ fn groups(survey: &Survey) -> impl Iterator<Item = Group<'_>> {
 
 /// The largest first, each without the paths that hold, or lie in, those of a larger one.
 fn apart<'a>(mut groups: Vec<Group<'a>>, survey: &'a Survey, repo: &Repo) -> impl Iterator<Item = Feature> + use<'a> {
-    groups.sort_by_cached_key(|group| {
+    let by_size = |group: &Group<'_>| {
         let files = group.iter().flat_map(|path| survey.sources.starting(path));
         Reverse(files.map(|file| repo.size(file)).sum::<u64>())
-    });
+    };
+    groups.sort_by_cached_key(by_size);
     let mut taken: BTreeSet<&str> = BTreeSet::new();
-    groups.into_iter().filter_map(move |mut group| {
-        group.retain(|path| !meets(&taken, path));
-        group.first().filter(|path| !survey.is_of(Part::Tests, path))?;
-        group.retain(|path| !meets(&taken, path) && taken.insert(path));
+    groups.retain_mut(|group| {
+        let has_code = group.iter().any(|path| !meets(&taken, path) && !survey.is_of(Part::Tests, path));
+        group.retain(|path| has_code && !meets(&taken, path) && taken.insert(path));
+        has_code
+    });
+    groups.sort_by_cached_key(by_size);
+    groups.into_iter().map(|mut group| {
         // The API's name for it is the one that people use.
         let first = group.iter().position(|path| survey.is_of(Part::Api, path)).unwrap_or(0);
         group[..=first].rotate_right(1);
         let claim = |path: &&str| path.strip_suffix('/').map_or_else(|| Claim::file(path), Claim::folder);
-        Some(Feature { name: stem(group[0]).to_owned(), claims: group.iter().map(claim).collect() })
+        Feature { name: stem(group[0]).to_owned(), claims: group.iter().map(claim).collect() }
     })
 }
 
@@ -82,11 +86,16 @@ fn meets(taken: &BTreeSet<&str>, path: &str) -> bool {
 }
 
 /// `users`, from `users/`, `users.controller.ts`, `test_users.py` or `users_handler_test.go`.
-fn stem(path: &str) -> &str {
+pub fn stem(path: &str) -> &str {
     let name = split_last(path.trim_end_matches('/')).1;
     let name = name.split_once('.').map_or(name, |(name, _)| name).trim_start_matches('_');
     let name = name.strip_prefix("test_").unwrap_or(name);
     KNOWN.endings.iter().fold(name, |name, ending| name.strip_suffix(ending.as_str()).unwrap_or(name))
+}
+
+/// Any other name would be claimed with wildcards, and so take its neighbours too.
+fn is_plain(name: &str) -> bool {
+    name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
 }
 
 fn singular(name: &str) -> String {

@@ -5,6 +5,8 @@ use std::cmp::Reverse;
 use super::advice::Situation;
 use super::claim::{Claim, Shape, any_holds, outermost};
 use super::features::Feature;
+use super::layouts::KNOWN;
+use super::namesakes::stem;
 use super::work::Work;
 use crate::catalog::{Pattern, Role};
 use crate::client::{is_reserved, name_from};
@@ -46,7 +48,8 @@ pub fn fit<'a>(pattern: &'a Pattern, situation: &Situation) -> Vec<Seat<'a>> {
         let least = (0..seats.len()).min_by_key(|&at| (worth(&seats[at]), Reverse(at)));
         seats.remove(least.unwrap_or(0));
     }
-    if situation.work.is_anywhere() {
+    // A teammate without a role gets a task that waits on nothing, which an order rule would object to.
+    if pattern.order.is_empty() {
         reseat_the_idle(&mut seats, situation);
     }
     hand_out_loose_files(&mut seats, situation);
@@ -130,17 +133,23 @@ impl<'a> Seat<'a> {
     }
 }
 
-/// A role that is only there to make up the pattern's size gives way to a feature that nobody has.
+/// A role that is only there to make up the pattern's size gives way to a feature, or a file of the work.
 fn reseat_the_idle(seats: &mut [Seat<'_>], situation: &Situation) {
     for at in 0..seats.len() {
         if seats[at].is_needed || seats[at].is_fixed() {
             continue;
         }
-        let taken: Vec<&Claim> = seats.iter().filter(|seat| seat.is_needed).flat_map(|seat| &seat.claims).collect();
+        let others = seats.iter().filter(|seat| seat.is_needed || seat.is_fixed());
+        let taken: Vec<Claim> = others.flat_map(|seat| &seat.claims).cloned().collect();
         let is_free = |claim: &Claim| !taken.iter().any(|other| other.covers(claim));
-        if let Some(feature) = situation.features.iter().find(|feature| feature.claims.iter().all(is_free)) {
+        let is_loose = |file: &&String| KNOWN.is_source(file) && !any_holds(&taken, file);
+        let of_file = |file: &String| Feature { name: stem(file).to_owned(), claims: vec![Claim::file(file)] };
+        let loose = situation.files.iter().find(is_loose).map(of_file);
+        if let Some(feature) =
+            situation.features.iter().chain(&loose).find(|feature| feature.claims.iter().all(is_free))
+        {
             seats[at] = Seat::for_feature(feature, None, situation, seats);
-            seats[at].claims[0].guess = Some("the pattern's other roles fit nothing here, so this is a large area");
+            seats[at].claims[0].guess = Some("too few of the pattern's roles fit, so this area has a seat");
         }
     }
 }

@@ -28,7 +28,10 @@ const PNPM: &str = "package.json pnpm-workspace.yaml pnpm-lock.yaml apps/web/pac
 const PAIR: &str = "web/package.json web/package-lock.json web/src/App.vue web/src/api/client.ts server/go.mod \
     server/main.go server/api/users.go server/api/users_test.go";
 const LAYERED: &str = "package.json src/routes/users.js src/routes/orders.js src/routes/index.js src/models/user.js \
-    src/models/order.js src/models/index.js src/services/users/mail.js test/users.test.js";
+    src/models/order.js src/models/index.js src/services/users/mail.js test/users.test.js src/cart/a.js \
+    src/billing/a.js test/cart.test.js";
+const LARAVEL: &str = "app/Http/Controllers/UserController.php app/Http/Controllers/OrderController.php \
+    app/Models/User.php app/Models/Order.php";
 const FLAT: &str = "pyproject.toml lib/__init__.py lib/parser.py lib/printer.py lib/views/page.py \
     lib/migrations/0001_start.py tests/test_parser.py";
 const LIBRARY: &str = "pyproject.toml lib/parser.py lib/printer.py tests/test_parser.py";
@@ -70,7 +73,7 @@ fn assert_owners(scratch: &Scratch, plan: &str, owners: &str) {
 #[test]
 fn every_pattern_is_sound_in_every_layout() {
     let named = [NEXT, GROUPED, RAILS, DJANGO, NESTED, GO, CARGO, PNPM, PAIR];
-    let others = [LAYERED, FLAT, LIBRARY, WIDGET, FLASK, AWKWARD, "six.py test_six.py", ""];
+    let others = [LAYERED, FLAT, LIBRARY, WIDGET, FLASK, LARAVEL, AWKWARD, "cli.py pkg/a.py", "six.py test_six.py", ""];
     for paths in named.into_iter().chain(others) {
         let scratch = repo(paths);
         for pattern in PATTERNS {
@@ -103,6 +106,9 @@ fn roles_get_the_folders_of_the_layout() {
         (NESTED, "B", "cms/images/a.py=images cms/search/a.py=search cms/a.py="),
         (LAYERED, "B", "src/routes/users.js=users src/models/user.js=users src/services/users/a.js=users"),
         (LAYERED, "B", "test/users.test.js=users src/models/order.js=orders src/routes/index.js="),
+        (LARAVEL, "B", "app/Models/Order.php=Order app/Http/Controllers/OrderController.php=Order"),
+        ("src/a*.py src/ab.py src/cd.py", "B", "src/ab.py=ab src/cd.py=cd"),
+        ("go.mod cmd/x/a.go cmd/x/b.go lib/y/a.go lib/z/a.go", "B", "cmd/x/a.go= lib/y/a.go=y lib/z/a.go=z"),
         (FLAT, "B", "lib/parser.py=parser tests/test_parser.py=parser lib/views/page.py=page lib/__init__.py="),
         (FLAT, "B", "lib/views/new.py= lib/migrations/0001_start.py="),
         (LIBRARY, "D", "lib/parser.py=parser lib/printer.py=printer migrations/a.sql= src/api/a.py="),
@@ -129,6 +135,24 @@ fn work_on_two_slices_of_a_layered_project_is_two_features() {
     let paths = "src/routes/users.js src/routes/orders.js";
     assert_eq!(suggest(&scratch, paths)["pattern"], "B");
     assert_owners(&scratch, &draft(&scratch, paths), "src/models/user.js=users src/models/order.js=orders");
+    let beside = draft(&scratch, "src/cart/a.js src/billing/a.js");
+    assert_owners(&scratch, &beside, "src/cart/b.js=cart test/cart.test.js=cart src/billing/b.js=billing");
+}
+
+#[test]
+fn a_module_is_ranked_by_the_files_that_it_keeps() {
+    let files =
+        [("a/big/x.py", 1), ("a/big/tiny.py", 90), ("a/tiny.py", 1), ("a/mid.py", 50), ("a/low.py", 40), ("a/z.py", 1)];
+    let scratch = Scratch::new();
+    files.iter().for_each(|(path, size)| scratch.write(path, "#".repeat(*size)));
+    assert_owners(&scratch, &draft(&scratch, "--pattern B"), "a/big/tiny.py=big a/mid.py=mid a/low.py=low a/tiny.py=");
+}
+
+#[test]
+fn a_file_of_the_work_takes_a_seat_before_a_path_is_invented() {
+    let scratch = repo("src/views/page.py src/cart/a.py src/billing/a.py");
+    let plan = draft(&scratch, "--pattern B src/views/page.py src/cart/a.py");
+    assert_owners(&scratch, &plan, "src/views/page.py=page src/cart/a.py=cart src/features/feature-b/a.py=");
 }
 
 #[test]
