@@ -13,8 +13,8 @@ use crate::paths::split_last;
 use crate::repo::Repo;
 use crate::vocabulary::Part;
 
-/// A pattern has no more teammates than this, and a flat folder may hold any number of modules.
-const MOST_MODULES: usize = 10;
+/// Weighing a name takes a call to the disk for each of its files, and a flat folder may hold any number.
+const MOST_NAMES: usize = 2_000;
 
 /// Files, and folders that end in `/`. The product's come before the tests'.
 type Group<'a> = Vec<&'a str>;
@@ -26,39 +26,39 @@ pub fn slices(survey: &Survey, repo: &Repo) -> Vec<Feature> {
     }
     let reaches = |group: &Group<'_>, part| group.iter().any(|path| survey.is_of(part, path));
     let is_slice = |group: &Group<'_>| group.len() > 1 && reaches(group, Part::Api) && reaches(group, Part::Database);
-    apart(groups(survey).filter(is_slice).collect(), survey, repo).collect()
+    apart(groups(survey).filter(is_slice), survey, repo)
 }
 
 /// The largest modules, each with its tests.
 pub fn modules(survey: &Survey, repo: &Repo) -> Vec<Feature> {
-    let is_most = |path: &&str| survey.sources.starting(path).len() * 2 > survey.sources.all().len();
-    apart(groups(survey).filter(|group| !group.iter().any(is_most)).collect(), survey, repo)
-        .take(MOST_MODULES)
-        .collect()
+    let is_most =
+        |path: &&str| path.ends_with('/') && survey.sources.starting(path).len() * 2 > survey.sources.all().len();
+    apart(groups(survey).filter(|group| !group.iter().any(is_most)), survey, repo)
 }
 
 fn groups(survey: &Survey) -> impl Iterator<Item = Group<'_>> {
-    let paths = || survey.folders.all().iter().chain(survey.files.all().iter().filter(|file| KNOWN.is_source(file)));
-    let is_drawn = |file: &str| KNOWN.is_component(file) || survey.is_of(Part::Frontend, file);
     // In a frontend only the inner folders count: a file is named for its looks, and a top folder is the whole side.
-    let is_module = |path: &&String| match path.ends_with('/') {
-        true => survey.sources.starting(path).iter().any(|file| path.matches('/').count() > 1 || !is_drawn(file)),
-        false => survey.sources.has(path) && !is_drawn(path),
-    };
+    let is_drawn = |file: &str| KNOWN.is_component(file) || survey.is_of(Part::Frontend, file);
+    let folders = survey.folders.all().iter().filter(|folder| {
+        survey.sources.starting(folder).iter().any(|file| folder.matches('/').count() > 1 || !is_drawn(file))
+    });
     let mut groups: BTreeMap<String, Group<'_>> = BTreeMap::new();
-    for path in paths().filter(is_module).filter(|path| is_plain(stem(path)) && KNOWN.may_name_feature(stem(path))) {
-        groups.entry(singular(stem(path))).or_default().push(path);
-    }
-    for path in paths() {
-        if let Some(group) = groups.get_mut(&singular(stem(path))).filter(|_| survey.is_of(Part::Tests, path)) {
-            group.push(path);
+    for path in folders.chain(survey.sources.all().iter().filter(|file| !is_drawn(file))) {
+        let name = stem(path);
+        if is_plain(name) && KNOWN.may_name_feature(name) {
+            groups.entry(singular(name)).or_default().push(path);
         }
+    }
+    let paths = survey.folders.all().iter().chain(survey.files.all());
+    for test in paths.filter(|path| survey.is_of(Part::Tests, path) && (path.ends_with('/') || KNOWN.is_source(path))) {
+        groups.entry(singular(stem(test))).and_modify(|group| group.push(test));
     }
     groups.into_values()
 }
 
 /// The largest first, each without the paths that hold, or lie in, those of a larger one.
-fn apart<'a>(mut groups: Vec<Group<'a>>, survey: &'a Survey, repo: &Repo) -> impl Iterator<Item = Feature> + use<'a> {
+fn apart<'a>(groups: impl Iterator<Item = Group<'a>>, survey: &Survey, repo: &Repo) -> Vec<Feature> {
+    let mut groups: Vec<Group<'_>> = groups.take(MOST_NAMES).collect();
     let by_size = |group: &Group<'_>| {
         let files = group.iter().flat_map(|path| survey.sources.starting(path));
         Reverse(files.map(|file| repo.size(file)).sum::<u64>())
@@ -71,13 +71,15 @@ fn apart<'a>(mut groups: Vec<Group<'a>>, survey: &'a Survey, repo: &Repo) -> imp
         has_code
     });
     groups.sort_by_cached_key(by_size);
-    groups.into_iter().map(|mut group| {
-        // The API's name for it is the one that people use.
-        let first = group.iter().position(|path| survey.is_of(Part::Api, path)).unwrap_or(0);
-        group[..=first].rotate_right(1);
-        let claim = |path: &&str| path.strip_suffix('/').map_or_else(|| Claim::file(path), Claim::folder);
-        Feature { name: stem(group[0]).to_owned(), claims: group.iter().map(claim).collect() }
-    })
+    groups.into_iter().map(|group| feature(group, survey)).collect()
+}
+
+/// The API's name for it is the one that people use.
+fn feature(mut group: Group<'_>, survey: &Survey) -> Feature {
+    let first = group.iter().position(|path| survey.is_of(Part::Api, path)).unwrap_or(0);
+    group[..=first].rotate_right(1);
+    let claim = |path: &&str| path.strip_suffix('/').map_or_else(|| Claim::file(path), Claim::folder);
+    Feature { name: stem(group[0]).to_owned(), claims: group.iter().map(claim).collect() }
 }
 
 fn meets(taken: &BTreeSet<&str>, path: &str) -> bool {
