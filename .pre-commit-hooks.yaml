@@ -1,9 +1,10 @@
+# `python` has maturin build the binary from Cargo.lock. `rust` would take the newest of every dependency instead.
 - id: teamplan-check
   name: teamplan check
   description: Check the staged team plans, and every plan when the config, a pattern or an agent is staged.
   # `.` finds what the commit bears on, wherever the patterns are kept. The file names add the rest under `--all-files`.
   entry: teamplan check --staged .
-  language: rust
+  language: python
   files: \.team\.ya?ml$
   always_run: true
   require_serial: true
@@ -14,7 +15,7 @@
   name: teamplan audit
   description: Hold the staged files to a plan. Give it `args`, such as `[login.team.yaml, --teammate, api]`.
   entry: teamplan audit --staged
-  language: rust
+  language: python
   pass_filenames: false
   always_run: true
   stages: [pre-commit]
