@@ -40,7 +40,8 @@ fn groups(survey: &Survey) -> impl Iterator<Item = Group<'_>> {
     // In a frontend only the inner folders count: a file is named for its looks, and a top folder is the whole side.
     let is_drawn = |file: &str| KNOWN.is_component(file) || survey.is_of(Part::Frontend, file);
     let folders = survey.folders.all().iter().filter(|folder| {
-        survey.sources.starting(folder).iter().any(|file| folder.matches('/').count() > 1 || !is_drawn(file))
+        let is_inner = folder.matches('/').count() > 1;
+        survey.sources.starting(folder).iter().any(|file| is_inner || !is_drawn(file))
     });
     let mut groups: BTreeMap<String, Group<'_>> = BTreeMap::new();
     for path in folders.chain(survey.sources.all().iter().filter(|file| !is_drawn(file))) {
@@ -59,10 +60,9 @@ fn groups(survey: &Survey) -> impl Iterator<Item = Group<'_>> {
 /// The largest first, each without the paths that hold, or lie in, those of a larger one.
 fn apart<'a>(groups: impl Iterator<Item = Group<'a>>, survey: &Survey, repo: &Repo) -> Vec<Feature> {
     let mut groups: Vec<Group<'_>> = groups.take(MOST_NAMES).collect();
-    let by_size = |group: &Group<'_>| {
-        let files = group.iter().flat_map(|path| survey.sources.starting(path));
-        Reverse(files.map(|file| repo.size(file)).sum::<u64>())
-    };
+    let size = |path: &str| survey.sources.starting(path).iter().map(|file| repo.size(file)).sum();
+    let sizes: BTreeMap<&str, u64> = groups.iter().flatten().map(|&path| (path, size(path))).collect();
+    let by_size = |group: &Group<'_>| Reverse(group.iter().map(|path| sizes[path]).sum::<u64>());
     groups.sort_by_cached_key(by_size);
     let mut taken: BTreeSet<&str> = BTreeSet::new();
     groups.retain_mut(|group| {
@@ -75,7 +75,7 @@ fn apart<'a>(groups: impl Iterator<Item = Group<'a>>, survey: &Survey, repo: &Re
 }
 
 /// The API's name for it is the one that people use.
-fn feature(mut group: Group<'_>, survey: &Survey) -> Feature {
+pub fn feature(mut group: Vec<&str>, survey: &Survey) -> Feature {
     let first = group.iter().position(|path| survey.is_of(Part::Api, path)).unwrap_or(0);
     group[..=first].rotate_right(1);
     let claim = |path: &&str| path.strip_suffix('/').map_or_else(|| Claim::file(path), Claim::folder);
@@ -88,7 +88,7 @@ fn meets(taken: &BTreeSet<&str>, path: &str) -> bool {
 }
 
 /// `users`, from `users/`, `users.controller.ts`, `test_users.py` or `users_handler_test.go`.
-pub fn stem(path: &str) -> &str {
+fn stem(path: &str) -> &str {
     let name = split_last(path.trim_end_matches('/')).1;
     let name = name.split_once('.').map_or(name, |(name, _)| name).trim_start_matches('_');
     let name = name.strip_prefix("test_").unwrap_or(name);

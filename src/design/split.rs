@@ -6,7 +6,7 @@ use super::advice::Situation;
 use super::claim::{Claim, Shape, any_holds, outermost};
 use super::features::Feature;
 use super::layouts::KNOWN;
-use super::namesakes::stem;
+use super::namesakes;
 use super::work::Work;
 use crate::catalog::{Pattern, Role};
 use crate::client::{is_reserved, name_from};
@@ -143,8 +143,7 @@ fn reseat_the_idle(seats: &mut [Seat<'_>], situation: &Situation) {
         let taken: Vec<Claim> = others.flat_map(|seat| &seat.claims).cloned().collect();
         let is_free = |claim: &Claim| !taken.iter().any(|other| other.covers(claim));
         let is_loose = |file: &&String| KNOWN.is_source(file) && !any_holds(&taken, file);
-        let of_file = |file: &String| Feature { name: stem(file).to_owned(), claims: vec![Claim::file(file)] };
-        let loose = situation.files.iter().find(is_loose).map(of_file);
+        let loose = situation.files.iter().find(is_loose).map(|file| namesakes::feature(vec![file], &situation.survey));
         if let Some(feature) =
             situation.features.iter().chain(&loose).find(|feature| feature.claims.iter().all(is_free))
         {
