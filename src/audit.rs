@@ -45,8 +45,16 @@ pub struct Stray {
 pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<String>> {
     let diff = |arguments: &[&str]| git::diff(checkout, &[&["--name-only"], arguments].concat());
     let mut paths = [diff(&["--cached"])?, diff(&[])?].concat();
-    paths.extend(git::fields(checkout, &["ls-files", "--others", "--exclude-standard", "-z"])?);
-    paths.extend(base.map(|base| committed_paths(checkout, base)).transpose()?.into_iter().flatten());
+    paths.extend(git::fields(
+        checkout,
+        &["ls-files", "--others", "--exclude-standard", "-z"],
+    )?);
+    paths.extend(
+        base.map(|base| committed_paths(checkout, base))
+            .transpose()?
+            .into_iter()
+            .flatten(),
+    );
     Ok(paths.into_iter().collect())
 }
 
@@ -55,7 +63,10 @@ pub fn committed_paths(checkout: &Path, base: &str) -> Result<Vec<String>> {
     let tip = git::commit(checkout, base)?;
     let fork = match git::line(checkout, &["merge-base", &tip, "HEAD"]) {
         Err(_) if git::line(checkout, &["rev-parse", "--is-shallow-repository"])? == "true" => {
-            let cause = format!("this clone is too shallow to show where it left {}", code(base));
+            let cause = format!(
+                "this clone is too shallow to show where it left {}",
+                code(base)
+            );
             return Err(Error::new(format!(
                 "{cause}; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
             )));
@@ -68,54 +79,104 @@ pub fn committed_paths(checkout: &Path, base: &str) -> Result<Vec<String>> {
 /// Every path that the next commit changes. In a merge, what comes unchanged from another side is not its doing.
 pub fn staged_paths(checkout: &Path) -> Result<BTreeSet<String>> {
     let staged = |against: &[&str]| -> Result<BTreeSet<String>> {
-        Ok(git::diff(checkout, &[&["--name-only", "--cached"], against].concat())?.into_iter().collect())
+        Ok(
+            git::diff(checkout, &[&["--name-only", "--cached"], against].concat())?
+                .into_iter()
+                .collect(),
+        )
     };
-    let merge_head = checkout.join(git::line(checkout, &["rev-parse", "--git-path", "MERGE_HEAD"])?);
+    let merge_head = checkout.join(git::line(
+        checkout,
+        &["rev-parse", "--git-path", "MERGE_HEAD"],
+    )?);
     let other_sides = std::fs::read_to_string(merge_head).unwrap_or_default();
-    other_sides.lines().try_fold(staged(&[])?, |paths, side| Ok(&paths & &staged(&[side])?))
+    other_sides
+        .lines()
+        .try_fold(staged(&[])?, |paths, side| Ok(&paths & &staged(&[side])?))
 }
 
 /// The top of the checkout to audit: the worktree that `folder` is in, or else the one that holds the root.
 pub fn checkout(repo: &Repo, folder: &Path) -> Result<std::path::PathBuf> {
     let outside = || {
-        Error::new(format!("`{}` is not in a git repository, so there are no changes to audit", repo.root().display()))
+        Error::new(format!(
+            "`{}` is not in a git repository, so there are no changes to audit",
+            repo.root().display()
+        ))
     };
-    repo.worktree_at(folder)?.or_else(|| Repo::checkout_above(repo.root()).map(Path::to_owned)).ok_or_else(outside)
+    repo.worktree_at(folder)?
+        .or_else(|| Repo::checkout_above(repo.root()).map(Path::to_owned))
+        .ok_or_else(outside)
 }
 
 impl Audit {
     /// `changed` is as git names paths in `checkout`.
-    pub fn new(plan: &Resolved, checkout: &Path, changed: &BTreeSet<String>, teammate: Option<usize>) -> Self {
-        let Resolved { ownership, project, .. } = plan;
-        let names =
-            |owners: &[usize]| owners.iter().map(|&owner| ownership.sets[owner].name.clone()).collect::<Vec<_>>();
+    pub fn new(
+        plan: &Resolved,
+        checkout: &Path,
+        changed: &BTreeSet<String>,
+        teammate: Option<usize>,
+    ) -> Self {
+        let Resolved {
+            ownership, project, ..
+        } = plan;
+        let names = |owners: &[usize]| {
+            owners
+                .iter()
+                .map(|&owner| ownership.sets[owner].name.clone())
+                .collect::<Vec<_>>()
+        };
         let root = project.repo.root_in(checkout);
-        let (mut groups, mut generated, mut stray) =
-            (BTreeMap::<Vec<usize>, Vec<String>>::new(), Vec::new(), Vec::new());
+        let (mut groups, mut generated, mut stray) = (
+            BTreeMap::<Vec<usize>, Vec<String>>::new(),
+            Vec::new(),
+            Vec::new(),
+        );
         for name in changed {
             let file = checkout.join(name);
             // git lists another checkout, or a submodule, as one folder.
             let is_folder = file.symlink_metadata().is_ok_and(|found| found.is_dir());
             if is_folder
-                && project.repo.worktree_at(&file).is_ok_and(|worktree| worktree.is_some_and(|top| top == file))
+                && project
+                    .repo
+                    .worktree_at(&file)
+                    .is_ok_and(|worktree| worktree.is_some_and(|top| top == file))
             {
                 continue;
             }
-            let Ok(path) = file.strip_prefix(&root).map(|path| path.to_string_lossy().into_owned()) else {
-                stray.push(Stray { path: name.clone(), owners: Vec::new(), reason: "is outside the root".to_owned() });
+            let Ok(path) = file
+                .strip_prefix(&root)
+                .map(|path| path.to_string_lossy().into_owned())
+            else {
+                stray.push(Stray {
+                    path: name.clone(),
+                    owners: Vec::new(),
+                    reason: "is outside the root".to_owned(),
+                });
                 continue;
             };
             let normal = nfc(&path);
             let judged = as_file(&normal, is_folder && ownership.writers(&normal).is_empty());
             let writers = ownership.writers(&judged);
             match teammate {
-                Some(teammate) if writers.contains(&teammate) => groups.entry(vec![teammate]).or_default().push(path),
+                Some(teammate) if writers.contains(&teammate) => {
+                    groups.entry(vec![teammate]).or_default().push(path)
+                }
                 None if !writers.is_empty() => groups.entry(writers).or_default().push(path),
                 _ if ownership.is_generated(&judged) => generated.push(path),
                 _ => {
-                    let is_plan = project.path_of(&plan.source).is_some_and(|own| own == *judged);
-                    let hint = if is_plan { "; it is the plan, so commit it if the change is yours" } else { "" };
-                    stray.push(Stray { owners: names(&writers), reason: ownership.standing(&judged) + hint, path });
+                    let is_plan = project
+                        .path_of(&plan.source)
+                        .is_some_and(|own| own == *judged);
+                    let hint = if is_plan {
+                        "; it is the plan, so commit it if the change is yours"
+                    } else {
+                        ""
+                    };
+                    stray.push(Stray {
+                        owners: names(&writers),
+                        reason: ownership.standing(&judged) + hint,
+                        path,
+                    });
                 }
             }
         }
@@ -123,7 +184,13 @@ impl Audit {
             version: 1,
             team: plan.team.name.value.clone(),
             teammate: teammate.map(|teammate| ownership.sets[teammate].name.clone()),
-            groups: groups.into_iter().map(|(owners, files)| Group { owners: names(&owners), files }).collect(),
+            groups: groups
+                .into_iter()
+                .map(|(owners, files)| Group {
+                    owners: names(&owners),
+                    files,
+                })
+                .collect(),
             generated,
             stray,
         }
@@ -131,7 +198,11 @@ impl Audit {
 
     /// The changed files that are not astray, from the root.
     pub fn allowed(&self) -> impl Iterator<Item = &str> {
-        self.groups.iter().flat_map(|group| &group.files).chain(&self.generated).map(String::as_str)
+        self.groups
+            .iter()
+            .flat_map(|group| &group.files)
+            .chain(&self.generated)
+            .map(String::as_str)
     }
 }
 
@@ -143,21 +214,34 @@ impl fmt::Display for Stray {
 
 impl fmt::Display for Audit {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let owned = self.groups.iter().map(|group| (codes(&group.owners, "and"), group.files.clone()));
+        let owned = self
+            .groups
+            .iter()
+            .map(|group| (codes(&group.owners, "and"), group.files.clone()));
         let stray = self.stray.iter().map(Stray::to_string).collect();
         let mut total = 0;
-        for (heading, lines) in
-            owned.chain([("generated".to_owned(), self.generated.clone()), ("stray".to_owned(), stray)])
-        {
+        for (heading, lines) in owned.chain([
+            ("generated".to_owned(), self.generated.clone()),
+            ("stray".to_owned(), stray),
+        ]) {
             if !lines.is_empty() {
                 writeln!(out, "{heading}")?;
-                lines.iter().try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
+                lines
+                    .iter()
+                    .try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
                 total += lines.len();
             }
         }
-        let bounds =
-            self.teammate.as_ref().map_or("the plan".to_owned(), |name| format!("the paths of {}", code(name)));
-        let (gap, changed) = (if total > 0 { "\n" } else { "" }, count(total, "changed file"));
+        let bounds = self
+            .teammate
+            .as_ref()
+            .map_or("the plan".to_owned(), |name| {
+                format!("the paths of {}", code(name))
+            });
+        let (gap, changed) = (
+            if total > 0 { "\n" } else { "" },
+            count(total, "changed file"),
+        );
         match self.stray.len() {
             0 => writeln!(out, "{gap}{changed}, none outside {bounds}"),
             stray => writeln!(out, "{gap}{changed}, {stray} outside {bounds}"),

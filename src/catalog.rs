@@ -107,8 +107,17 @@ pub struct OrderRule {
 
 impl fmt::Display for OrderRule {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let whose = if self.every_owner { "each teammate's " } else { "" };
-        write!(formatter, "`{}` after {whose}{}", self.kind, codes(self.after.iter().map(Kind::to_string), "or"))
+        let whose = if self.every_owner {
+            "each teammate's "
+        } else {
+            ""
+        };
+        write!(
+            formatter,
+            "`{}` after {whose}{}",
+            self.kind,
+            codes(self.after.iter().map(Kind::to_string), "or")
+        )
     }
 }
 
@@ -123,8 +132,15 @@ impl Catalog {
         let mut catalog = Self::default();
         for file in files {
             let pattern = Pattern::read(file)?;
-            if let Some(name) = [&pattern.id, &pattern.slug].into_iter().find(|name| catalog.find(name).is_some()) {
-                return Err(Error::new(format!("{}: another pattern is already called {}", file.name(), code(name))));
+            if let Some(name) = [&pattern.id, &pattern.slug]
+                .into_iter()
+                .find(|name| catalog.find(name).is_some())
+            {
+                return Err(Error::new(format!(
+                    "{}: another pattern is already called {}",
+                    file.name(),
+                    code(name)
+                )));
             }
             catalog.own.push(Arc::new(pattern));
         }
@@ -133,29 +149,55 @@ impl Catalog {
 
     /// By id or slug, as people type them: `a`, `Pattern A`, `Frontend-Backend`.
     pub fn find(&self, name: &str) -> Option<Arc<Pattern>> {
-        let bare =
-            name.split_once([' ', '-', '_']).filter(|(first, _)| same_name(first, "pattern")).map(|(_, rest)| rest);
+        let bare = name
+            .split_once([' ', '-', '_'])
+            .filter(|(first, _)| same_name(first, "pattern"))
+            .map(|(_, rest)| rest);
         let is_named = |id: &str, slug: &str| {
-            [name].into_iter().chain(bare).any(|name| same_name(name, id) || same_name(name, slug))
+            [name]
+                .into_iter()
+                .chain(bare)
+                .any(|name| same_name(name, id) || same_name(name, slug))
         };
-        let built_in =
-            BUILT_IN.iter().find(|(stem, _)| stem.split_once('-').is_some_and(|(id, slug)| is_named(id, slug)));
-        built_in.map(parse_built_in).or_else(|| self.own.iter().find(|own| is_named(&own.id, &own.slug)).cloned())
+        let built_in = BUILT_IN.iter().find(|(stem, _)| {
+            stem.split_once('-')
+                .is_some_and(|(id, slug)| is_named(id, slug))
+        });
+        built_in.map(parse_built_in).or_else(|| {
+            self.own
+                .iter()
+                .find(|own| is_named(&own.id, &own.slug))
+                .cloned()
+        })
     }
 
     /// Like [`Self::find`], for a name that was given on the command line.
     pub fn require(&self, name: &str) -> Result<Arc<Pattern>> {
-        self.find(name)
-            .ok_or_else(|| Error::new(format!("there is no pattern {}; write {}", code(name), self.choices())))
+        self.find(name).ok_or_else(|| {
+            Error::new(format!(
+                "there is no pattern {}; write {}",
+                code(name),
+                self.choices()
+            ))
+        })
     }
 
     /// "`A` (frontend-backend), … or `E` (code-test-docs)".
     pub fn choices(&self) -> String {
-        join(self.all().iter().map(|pattern| format!("`{}` ({})", pattern.id, pattern.slug)), "or")
+        join(
+            self.all()
+                .iter()
+                .map(|pattern| format!("`{}` ({})", pattern.id, pattern.slug)),
+            "or",
+        )
     }
 
     pub fn all(&self) -> Vec<Arc<Pattern>> {
-        BUILT_IN.iter().map(parse_built_in).chain(self.own.iter().cloned()).collect()
+        BUILT_IN
+            .iter()
+            .map(parse_built_in)
+            .chain(self.own.iter().cloned())
+            .collect()
     }
 }
 
@@ -174,17 +216,29 @@ impl Pattern {
 
     /// The position of a role, by its name or an alias.
     pub fn role(&self, name: &str) -> Option<usize> {
-        self.roles.iter().position(|role| role.aliases.iter().chain([&role.name]).any(|known| same_name(known, name)))
+        self.roles.iter().position(|role| {
+            role.aliases
+                .iter()
+                .chain([&role.name])
+                .any(|known| same_name(known, name))
+        })
     }
 
     fn contradiction(&self) -> Option<String> {
         if self.size.min == 0 || self.size.min > self.size.max {
-            return Some("`size` needs a `min` of 1 or more, and a `max` that is no smaller".to_owned());
+            return Some(
+                "`size` needs a `min` of 1 or more, and a `max` that is no smaller".to_owned(),
+            );
         }
         if self.roles.iter().all(|role| role.optional) {
             return Some("a pattern needs a role that is not optional".to_owned());
         }
-        if let Some((_, role)) = self.roles.iter().enumerate().find(|(at, role)| self.role(&role.name) != Some(*at)) {
+        if let Some((_, role)) = self
+            .roles
+            .iter()
+            .enumerate()
+            .find(|(at, role)| self.role(&role.name) != Some(*at))
+        {
             return Some(format!("two roles are called {}", code(&role.name)));
         }
         self.tasks.iter().enumerate().find_map(|(at, task)| {
@@ -206,12 +260,16 @@ impl Pattern {
 
 /// serde stops at the first fault, and knows its line. The schema finds the rest, but is too slow to run on a sound file.
 fn with_every_fault(file: &Source, first: Error) -> Error {
-    let faults =
-        read_toml(file).map(|value| crate::schemas::faults(crate::schemas::PATTERN, &value)).unwrap_or_default();
+    let faults = read_toml(file)
+        .map(|value| crate::schemas::faults(crate::schemas::PATTERN, &value))
+        .unwrap_or_default();
     if faults.len() < 2 {
         first
     } else {
-        Error::new(format!("{first}\nall that is wrong with it:\n  {}", faults.join("\n  ")))
+        Error::new(format!(
+            "{first}\nall that is wrong with it:\n  {}",
+            faults.join("\n  ")
+        ))
     }
 }
 
@@ -223,7 +281,10 @@ mod tests {
     fn built_in_files_are_named_after_their_id_and_slug() {
         for file in BUILT_IN {
             let pattern = parse_built_in(file);
-            assert_eq!(file.0, format!("{}-{}", pattern.id.to_lowercase(), pattern.slug));
+            assert_eq!(
+                file.0,
+                format!("{}-{}", pattern.id.to_lowercase(), pattern.slug)
+            );
         }
     }
 }

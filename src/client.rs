@@ -12,7 +12,8 @@ pub const DEFAULT_MODEL: &str = "sonnet";
 /// What findings and messages call the lead.
 pub const LEAD: &str = "team-lead";
 /// What the client takes as the name of a team or a teammate.
-pub const NAME_RULE: &str = "use up to 64 letters, digits, `_` and `-`, and start with a letter or digit";
+pub const NAME_RULE: &str =
+    "use up to 64 letters, digits, `_` and `-`, and start with a letter or digit";
 const LONGEST_NAME: usize = 64;
 
 #[derive(Debug, Deserialize)]
@@ -79,11 +80,27 @@ impl Client {
     pub fn new(version: Option<Version>) -> Self {
         const COMPILED_IN: &str = "every test reads the client table";
         let table: Table = toml::from_str(include_str!("client.toml")).expect(COMPILED_IN);
-        let from =
-            |row: &toml::Table| row["from"].as_str().and_then(|text| Version::parse(text).ok()).expect(COMPILED_IN);
-        let rows = table.versions.into_iter().filter(|row| version.is_none_or(|version| from(row) <= version));
-        let client: Self = rows.flatten().collect::<toml::Table>().try_into().expect(COMPILED_IN);
-        Self { version: version.unwrap_or(client.version), full_ids: table.full_ids, tiers: table.tiers, ..client }
+        let from = |row: &toml::Table| {
+            row["from"]
+                .as_str()
+                .and_then(|text| Version::parse(text).ok())
+                .expect(COMPILED_IN)
+        };
+        let rows = table
+            .versions
+            .into_iter()
+            .filter(|row| version.is_none_or(|version| from(row) <= version));
+        let client: Self = rows
+            .flatten()
+            .collect::<toml::Table>()
+            .try_into()
+            .expect(COMPILED_IN);
+        Self {
+            version: version.unwrap_or(client.version),
+            full_ids: table.full_ids,
+            tiers: table.tiers,
+            ..client
+        }
     }
 
     pub fn honours(&self, setting: Setting) -> bool {
@@ -102,38 +119,59 @@ impl Client {
     /// The short name for a model's name or full id, whether or not this version has that model.
     pub fn short_name(&self, model: &str) -> Option<&str> {
         let model = model.to_ascii_lowercase();
-        let is_id_of = |name: &str| model.contains("claude-") && model.split(['-', '@']).any(|part| part == name);
-        self.tiers.keys().map(String::as_str).find(|name| model == *name || is_id_of(name))
+        let is_id_of = |name: &str| {
+            model.contains("claude-") && model.split(['-', '@']).any(|part| part == name)
+        };
+        self.tiers
+            .keys()
+            .map(String::as_str)
+            .find(|name| model == *name || is_id_of(name))
     }
 }
 
 pub fn is_name(name: &str) -> bool {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    name.len() <= LONGEST_NAME && name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_allowed)
+    name.len() <= LONGEST_NAME
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(is_allowed)
 }
 
 /// Whether the client uses the name as an address.
 pub fn is_reserved(name: &str) -> bool {
-    ["main", LEAD, "user", "system"].iter().any(|reserved| name.eq_ignore_ascii_case(reserved))
+    ["main", LEAD, "user", "system"]
+        .iter()
+        .any(|reserved| name.eq_ignore_ascii_case(reserved))
 }
 
 /// The text if it is a name, or else a name made of its words.
 pub fn name_from(text: &str) -> Option<String> {
-    let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    [text.to_owned(), words.join("-")].into_iter().find(|name| is_name(name) && text.is_ascii())
+    let words: Vec<&str> = text
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    [text.to_owned(), words.join("-")]
+        .into_iter()
+        .find(|name| is_name(name) && text.is_ascii())
 }
 
 impl Version {
     pub fn parse(text: &str) -> Result<Self> {
-        let numbers: Option<Vec<u32>> =
-            text.trim().trim_start_matches('v').split('.').map(|part| part.parse().ok()).collect();
+        let numbers: Option<Vec<u32>> = text
+            .trim()
+            .trim_start_matches('v')
+            .split('.')
+            .map(|part| part.parse().ok())
+            .collect();
         let bad = || {
             Error::new(format!(
                 "{} is not a Claude Code version; `claude --version` prints one, such as 2.1.177",
                 code(text)
             ))
         };
-        numbers.and_then(|numbers| numbers.try_into().ok()).map(Self).ok_or_else(bad)
+        numbers
+            .and_then(|numbers| numbers.try_into().ok())
+            .map(Self)
+            .ok_or_else(bad)
     }
 }
 
@@ -164,23 +202,46 @@ mod tests {
     fn each_change_starts_at_its_version() {
         type Holds = fn(&Client) -> bool;
         let changes: [(&str, &str, Holds); 7] = [
-            ("2.1.74", "2.1.75", |client| client.messages == Messages::Addressed),
-            ("2.1.169", "2.1.170", |client| client.models.contains(&"fable".to_owned())),
+            ("2.1.74", "2.1.75", |client| {
+                client.messages == Messages::Addressed
+            }),
+            ("2.1.169", "2.1.170", |client| {
+                client.models.contains(&"fable".to_owned())
+            }),
             ("2.1.177", "2.1.178", |client| !client.team_tools),
-            ("2.1.194", "2.1.195", |client| client.honours(Setting::Isolation)),
-            ("2.1.211", "2.1.212", |client| !client.honours(Setting::Mode)),
-            ("2.1.232", "2.1.233", |client| client.env.contains_key("CLAUDE_CODE_ENABLE_TODO_TOOLS")),
-            ("2.1.291", "2.1.292", |client| client.honours(Setting::Effort)),
+            ("2.1.194", "2.1.195", |client| {
+                client.honours(Setting::Isolation)
+            }),
+            ("2.1.211", "2.1.212", |client| {
+                !client.honours(Setting::Mode)
+            }),
+            ("2.1.232", "2.1.233", |client| {
+                client.env.contains_key("CLAUDE_CODE_ENABLE_TODO_TOOLS")
+            }),
+            ("2.1.291", "2.1.292", |client| {
+                client.honours(Setting::Effort)
+            }),
         ];
         for (before, from, holds) in changes {
-            assert!(!holds(&client(before)) && holds(&client(from)) && holds(&client("3.0.0")), "{from}");
+            assert!(
+                !holds(&client(before)) && holds(&client(from)) && holds(&client("3.0.0")),
+                "{from}"
+            );
         }
     }
 
     #[test]
     fn full_ids_have_short_names() {
         let client = Client::new(None);
-        let names = ["Opus", "claude-haiku-4-5-20251001", "us.anthropic.claude-3-5-sonnet-v2:0", "gpt-opus"];
-        assert_eq!(names.map(|name| client.short_name(name)), [Some("opus"), Some("haiku"), Some("sonnet"), None]);
+        let names = [
+            "Opus",
+            "claude-haiku-4-5-20251001",
+            "us.anthropic.claude-3-5-sonnet-v2:0",
+            "gpt-opus",
+        ];
+        assert_eq!(
+            names.map(|name| client.short_name(name)),
+            [Some("opus"), Some("haiku"), Some("sonnet"), None]
+        );
     }
 }

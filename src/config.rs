@@ -19,8 +19,14 @@ pub const FILE_NAME: &str = "teamplan.toml";
 const HARD_MAXIMUM: usize = 10;
 const HIGHEST_PRICE: f64 = 1e6;
 /// Whoever could write these could rewrite its own limits.
-const PROTECTED: [&str; 6] =
-    [".git/**", "**/MEMORY.md", "**/*.team.{yaml,yml}", FILE_NAME, ".claude/settings*.json", ".claude/agents/**"];
+const PROTECTED: [&str; 6] = [
+    ".git/**",
+    "**/MEMORY.md",
+    "**/*.team.{yaml,yml}",
+    FILE_NAME,
+    ".claude/settings*.json",
+    ".claude/agents/**",
+];
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -50,7 +56,10 @@ pub enum Level {
 
 /// Dollars per million tokens.
 #[derive(Clone, Copy, Debug, Deserialize, serde::Serialize)]
-#[serde(deny_unknown_fields, expecting = "a price such as `{ input = 2, output = 10 }`")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a price such as `{ input = 2, output = 10 }`"
+)]
 pub struct Price {
     #[serde(deserialize_with = "price")]
     pub input: f64,
@@ -84,11 +93,18 @@ impl Default for Config {
 impl Config {
     /// The paths that no plan can hand out.
     pub fn protected(&self) -> Vec<Entry> {
-        self.protected.clone().unwrap_or_else(|| PROTECTED.iter().filter_map(|text| Entry::parse(text).ok()).collect())
+        self.protected.clone().unwrap_or_else(|| {
+            PROTECTED
+                .iter()
+                .filter_map(|text| Entry::parse(text).ok())
+                .collect()
+        })
     }
 
     pub fn is_unwaivable(&self, rule: &str) -> bool {
-        self.unwaivable.iter().any(|id| same_name(id.get_ref(), rule))
+        self.unwaivable
+            .iter()
+            .any(|id| same_name(id.get_ref(), rule))
     }
 
     /// Whether the plan itself, the config and the pattern folders are protected too, wherever they are.
@@ -109,7 +125,10 @@ impl Level {
 }
 
 impl serde::Serialize for FormatVersion {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    fn serialize<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
         serializer.serialize_i64(1)
     }
 }
@@ -118,45 +137,74 @@ impl TryFrom<i64> for FormatVersion {
     type Error = String;
 
     fn try_from(version: i64) -> std::result::Result<Self, String> {
-        (version == 1).then_some(Self).ok_or_else(|| format!("this teamplan reads version 1, not {version}"))
+        (version == 1)
+            .then_some(Self)
+            .ok_or_else(|| format!("this teamplan reads version 1, not {version}"))
     }
 }
 
 impl<'de> Deserialize<'de> for Entry {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+    fn deserialize<D: serde::Deserializer<'de>>(
+        deserializer: D,
+    ) -> std::result::Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
         // A plan would read it as several, so a copy of it there would mean something else.
         if split_list(&text).len() > 1 {
-            return Err(serde::de::Error::custom(format!("{} has a comma; give one path to an entry", code(&text))));
+            return Err(serde::de::Error::custom(format!(
+                "{} has a comma; give one path to an entry",
+                code(&text)
+            )));
         }
-        Self::parse(&text).map_err(|bad| serde::de::Error::custom(format!("{} {}", code(&text), bad.problem)))
+        Self::parse(&text)
+            .map_err(|bad| serde::de::Error::custom(format!("{} {}", code(&text), bad.problem)))
     }
 }
 
-fn max_teammates<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<usize, D::Error> {
-    let maximum = usize::deserialize(deserializer).ok().filter(|maximum| (1..=HARD_MAXIMUM).contains(maximum));
-    maximum.ok_or_else(|| serde::de::Error::custom(format!("`max_teammates` is from 1 to {HARD_MAXIMUM}")))
+fn max_teammates<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<usize, D::Error> {
+    let maximum = usize::deserialize(deserializer)
+        .ok()
+        .filter(|maximum| (1..=HARD_MAXIMUM).contains(maximum));
+    maximum.ok_or_else(|| {
+        serde::de::Error::custom(format!("`max_teammates` is from 1 to {HARD_MAXIMUM}"))
+    })
 }
 
-fn protected<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<Vec<Entry>>, D::Error> {
-    let entries =
-        Some(Vec::<Entry>::deserialize(deserializer)?).filter(|entries| entries.iter().all(|entry| !entry.negated));
-    entries.map(Some).ok_or_else(|| serde::de::Error::custom("`protected` cannot hold a `!` entry"))
+fn protected<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<Option<Vec<Entry>>, D::Error> {
+    let entries = Some(Vec::<Entry>::deserialize(deserializer)?)
+        .filter(|entries| entries.iter().all(|entry| !entry.negated));
+    entries
+        .map(Some)
+        .ok_or_else(|| serde::de::Error::custom("`protected` cannot hold a `!` entry"))
 }
 
 fn price<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<f64, D::Error> {
-    let price = f64::deserialize(deserializer).ok().filter(|price| (0.0..=HIGHEST_PRICE).contains(price));
-    let rule = || format!("a price is a number from 0 to {HIGHEST_PRICE}, in dollars per million tokens");
+    let price = f64::deserialize(deserializer)
+        .ok()
+        .filter(|price| (0.0..=HIGHEST_PRICE).contains(price));
+    let rule =
+        || format!("a price is a number from 0 to {HIGHEST_PRICE}, in dollars per million tokens");
     price.ok_or_else(|| serde::de::Error::custom(rule()))
 }
 
 /// Reads a TOML file. An error starts with its place.
 pub fn read_toml<T: DeserializeOwned>(source: &Source) -> Result<T> {
     if source.damage.is_some() {
-        return Err(Error::new(format!("{}: the file is too large, or is not UTF-8 text", source.name())));
+        return Err(Error::new(format!(
+            "{}: the file is too large, or is not UTF-8 text",
+            source.name()
+        )));
     }
-    toml::from_str(source.text())
-        .map_err(|error| error_at(source, error.span().map_or(0, |span| span.start), error.message()))
+    toml::from_str(source.text()).map_err(|error| {
+        error_at(
+            source,
+            error.span().map_or(0, |span| span.start),
+            error.message(),
+        )
+    })
 }
 
 pub fn error_at(source: &Source, offset: usize, message: &str) -> Error {

@@ -8,15 +8,21 @@ use crate::error::{Error, Result};
 
 /// The folder that a file is in, which is `.` for a bare name.
 pub fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    file.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 pub fn real_path(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().map_err(|cause| Error::file("read", path, cause))
+    path.canonicalize()
+        .map_err(|cause| Error::file("read", path, cause))
 }
 
 pub fn working_directory() -> Result<PathBuf> {
-    real_path(&env::current_dir().map_err(|cause| Error::new(format!("cannot read the working directory: {cause}")))?)
+    real_path(
+        &env::current_dir()
+            .map_err(|cause| Error::new(format!("cannot read the working directory: {cause}")))?,
+    )
 }
 
 /// Lets whoever may read a file run it.
@@ -36,10 +42,16 @@ pub fn create(path: &Path, text: &str) -> Result<()> {
     let write = || {
         let mut file = file_beside(path)?;
         file.write_all(text.as_bytes())?;
-        file.persist_noclobber(path).map(drop).map_err(io::Error::from)
+        file.persist_noclobber(path)
+            .map(drop)
+            .map_err(io::Error::from)
     };
     write().map_err(|cause| match cause.kind() {
-        ErrorKind::AlreadyExists => Error::file("write", path, "it exists; move it away, or choose another name"),
+        ErrorKind::AlreadyExists => Error::file(
+            "write",
+            path,
+            "it exists; move it away, or choose another name",
+        ),
         _ => Error::file("write", path, cause),
     })
 }

@@ -61,7 +61,10 @@ pub(crate) enum Fix {
     /// Write this in place of the marked key or value. It is `safe` if it means the same.
     Value { text: String, safe: bool },
     /// Replace text that is no value, such as indentation.
-    Edits { title: &'static str, edits: Vec<Edit> },
+    Edits {
+        title: &'static str,
+        edits: Vec<Edit>,
+    },
     /// Add `!` entries to the owner at this position in `Ownership::sets`.
     CarveOut { owner: usize, added: Vec<String> },
 }
@@ -71,26 +74,44 @@ pub(crate) type Edit = (Span, String);
 
 impl Fault {
     pub fn at(self, span: Span, message: impl Into<String>) -> Finding {
-        Finding { fault: Some(self), ..Finding::new(span, message) }
+        Finding {
+            fault: Some(self),
+            ..Finding::new(span, message)
+        }
     }
 }
 
 impl Finding {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), ..Self::default() }
+        Self {
+            span,
+            message: message.into(),
+            ..Self::default()
+        }
     }
 
     pub fn too_many_mistakes(span: Span) -> Self {
-        let message = format!("the plan has more than {} mistakes, so reading stops here", crate::limits::MISTAKES);
-        Fault::Limit.at(span, message).help("check that this file is a plan")
+        let message = format!(
+            "the plan has more than {} mistakes, so reading stops here",
+            crate::limits::MISTAKES
+        );
+        Fault::Limit
+            .at(span, message)
+            .help("check that this file is a plan")
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     pub fn label(self, label: impl Into<String>) -> Self {
-        Self { label: Some(label.into()), ..self }
+        Self {
+            label: Some(label.into()),
+            ..self
+        }
     }
 
     pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
@@ -109,15 +130,24 @@ impl Finding {
     }
 
     pub fn witness(self, path: impl Into<String>) -> Self {
-        Self { witness: Some(path.into()), ..self }
+        Self {
+            witness: Some(path.into()),
+            ..self
+        }
     }
 
     pub fn at_most(self, ceiling: Severity) -> Self {
-        Self { ceiling: Some(ceiling), ..self }
+        Self {
+            ceiling: Some(ceiling),
+            ..self
+        }
     }
 
     pub fn fix(self, fix: Fix) -> Self {
-        Self { fix: Some(fix), ..self }
+        Self {
+            fix: Some(fix),
+            ..self
+        }
     }
 
     /// Mends the finding by rewriting the marked value to something that means the same.
@@ -133,7 +163,9 @@ impl Finding {
     /// Offers the nearest known name, or else says `otherwise`.
     pub fn suggest(self, nearest: Option<&str>, otherwise: impl FnOnce() -> String) -> Self {
         match nearest {
-            Some(name) => self.help(format!("did you mean {}?", code(name))).unsafe_fix(name),
+            Some(name) => self
+                .help(format!("did you mean {}?", code(name)))
+                .unsafe_fix(name),
             None => self.help(otherwise()),
         }
     }

@@ -12,85 +12,156 @@ use crate::{Fixes, Options, Project, Severity, Source, yaml};
 const ROOT: &str = "/repo";
 
 /// It sees no disk.
-static PROJECT: LazyLock<Project> =
-    LazyLock::new(|| Project::in_repo(Repo::new(ROOT.into(), false), &Options::default()).expect("there is no config"));
+static PROJECT: LazyLock<Project> = LazyLock::new(|| {
+    Project::in_repo(Repo::new(ROOT.into(), false), &Options::default())
+        .expect("there is no config")
+});
 
 /// It has no `verify`, so no event runs a command.
 static GUARDED: LazyLock<Resolved> = LazyLock::new(|| {
     let plan = "team_name: t\nteammates: [{name: api, exclusive_write: api/}, {name: ui, isolation: worktree, exclusive_write: ui/}]";
-    PROJECT.resolve(&Arc::new(Source::new("plan", plan)), &mut Vec::new()).expect("the plan is sound")
+    PROJECT
+        .resolve(&Arc::new(Source::new("plan", plan)), &mut Vec::new())
+        .expect("the plan is sound")
 });
 
 /// Any bytes give a report that is safe to print, with a team in it exactly when it has no error.
 pub fn plan(bytes: &[u8]) {
     let report = PROJECT.check(Source::new("plan", bytes));
-    let has_error = report.diagnostics().iter().any(|found| found.severity == Severity::Error);
+    let has_error = report
+        .diagnostics()
+        .iter()
+        .any(|found| found.severity == Severity::Error);
     assert_eq!(report.checked().is_none(), has_error);
-    let printed =
-        report.to_string() + &report.checked().map(|checked| checked.sequence().to_string()).unwrap_or_default();
-    assert!(!printed.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')), "{printed:?}");
+    let printed = report.to_string()
+        + &report
+            .checked()
+            .map(|checked| checked.sequence().to_string())
+            .unwrap_or_default();
+    assert!(
+        !printed.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')),
+        "{printed:?}"
+    );
     assert!(!printed.contains("Failed to read contents"), "{printed}");
 }
 
 /// The lines are two entries, a path, and then entries to exclude. The overlap search has to agree with the matcher.
 pub fn paths(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let [a, b, sample, excluded @ ..] = &text.lines().collect::<Vec<_>>()[..] else { return };
+    let [a, b, sample, excluded @ ..] = &text.lines().collect::<Vec<_>>()[..] else {
+        return;
+    };
     let set = |entries: &[&str]| -> PathSet {
-        let globs =
-            entries.iter().filter_map(|text| Entry::parse(text).ok()).flat_map(|entry| entry.globs.into_iter().take(4));
+        let globs = entries
+            .iter()
+            .filter_map(|text| Entry::parse(text).ok())
+            .flat_map(|entry| entry.globs.into_iter().take(4));
         globs.map(|glob| Member { glob, entry: 0 }).collect()
     };
     let (a, b, excluded) = (set(&[a]), set(&[b]), set(excluded));
-    let is_valid = |path: &str| path.split('/').all(|name| !matches!(name, "" | "." | "..")) && !path.contains('\0');
-    let is_shared = |path: &str| is_valid(path) && a.contains(path) && b.contains(path) && !excluded.contains(path);
-    let Ok(meetings) = a.meetings(&b, &[&excluded], &Budget::default()) else { return };
+    let is_valid = |path: &str| {
+        path.split('/').all(|name| !matches!(name, "" | "." | "..")) && !path.contains('\0')
+    };
+    let is_shared = |path: &str| {
+        is_valid(path) && a.contains(path) && b.contains(path) && !excluded.contains(path)
+    };
+    let Ok(meetings) = a.meetings(&b, &[&excluded], &Budget::default()) else {
+        return;
+    };
     if let Some(meeting) = meetings.first() {
         return assert!(is_shared(&meeting.path), "{meeting:?}");
     }
     // Besides the sample, try each glob with its wildcards filled from the sample, and from the others' literal text.
-    let globs: Vec<&Glob> = a.members().iter().chain(b.members()).map(|member| &*member.glob).collect();
-    let fillers: Vec<&str> =
-        globs.iter().flat_map(|glob| [glob.prefix(), glob.suffix()]).chain([*sample, "", "x"]).collect();
-    let filled = |glob: &Glob, filler: &str| glob.text().replace("**", "*").replace('*', filler).replace('?', "x");
-    let guesses =
-        globs.iter().flat_map(|glob| fillers.iter().map(|filler| filled(glob, filler))).filter(|path| path.len() < 200);
-    assert_eq!(guesses.chain([(*sample).to_owned()]).find(|path| is_shared(path)), None);
+    let globs: Vec<&Glob> = a
+        .members()
+        .iter()
+        .chain(b.members())
+        .map(|member| &*member.glob)
+        .collect();
+    let fillers: Vec<&str> = globs
+        .iter()
+        .flat_map(|glob| [glob.prefix(), glob.suffix()])
+        .chain([*sample, "", "x"])
+        .collect();
+    let filled = |glob: &Glob, filler: &str| {
+        glob.text()
+            .replace("**", "*")
+            .replace('*', filler)
+            .replace('?', "x")
+    };
+    let guesses = globs
+        .iter()
+        .flat_map(|glob| fillers.iter().map(|filler| filled(glob, filler)))
+        .filter(|path| path.len() < 200);
+    assert_eq!(
+        guesses
+            .chain([(*sample).to_owned()])
+            .find(|path| is_shared(path)),
+        None
+    );
 }
 
 /// No event lets `api` write in the repository outside its folder and its journal.
 pub fn event(bytes: &[u8]) {
-    let Ok(event) = Event::parse(bytes) else { return };
+    let Ok(event) = Event::parse(bytes) else {
+        return;
+    };
     guard::judge(&GUARDED, &event, None).ok();
     let fields: serde_json::Value = serde_json::from_slice(bytes).expect("an event is JSON");
     let is_write = fields["hook_event_name"] == "PreToolUse" && fields["tool_name"] == "Write";
     if !is_write || !matches!(guard::judge(&GUARDED, &event, Some(0)), Ok(Answer::Silent)) {
         return;
     }
-    let file = fields["tool_input"]["file_path"].as_str().expect("a write without a path is an error");
+    let file = fields["tool_input"]["file_path"]
+        .as_str()
+        .expect("a write without a path is an error");
     let mut landed = PathBuf::new();
-    for component in Path::new(ROOT).join(fields["cwd"].as_str().unwrap_or("")).join(file).components() {
+    for component in Path::new(ROOT)
+        .join(fields["cwd"].as_str().unwrap_or(""))
+        .join(file)
+        .components()
+    {
         match component {
             Component::ParentDir => _ = landed.pop(),
             other => landed.push(other),
         }
     }
-    let Ok(inside) = landed.strip_prefix(ROOT) else { return };
-    let skipped = if inside.starts_with(".claude/worktrees") { 3 } else { 0 };
+    let Ok(inside) = landed.strip_prefix(ROOT) else {
+        return;
+    };
+    let skipped = if inside.starts_with(".claude/worktrees") {
+        3
+    } else {
+        0
+    };
     let inside: PathBuf = inside.components().skip(skipped).collect();
-    assert!(inside.starts_with("api") || inside == Path::new(".agents/api.md"), "{landed:?}");
+    assert!(
+        inside.starts_with("api") || inside == Path::new(".agents/api.md"),
+        "{landed:?}"
+    );
 }
 
 /// Fixes leave YAML that can be read and nothing more to fix, and safe ones leave a sound plan's calls as they were.
 pub fn fix(bytes: &[u8]) {
     let calls = |bytes: &[u8]| {
-        PROJECT.check(Source::new("plan", bytes)).checked().map(|checked| checked.sequence().to_string())
+        PROJECT
+            .check(Source::new("plan", bytes))
+            .checked()
+            .map(|checked| checked.sequence().to_string())
     };
     for fixes in [Fixes::Safe, Fixes::All] {
-        let Some(fixed) = PROJECT.fix(Source::new("plan", bytes), fixes) else { continue };
+        let Some(fixed) = PROJECT.fix(Source::new("plan", bytes), fixes) else {
+            continue;
+        };
         let text = String::from_utf8_lossy(&fixed);
-        assert!(yaml::parse(&Source::new("plan", &fixed), &mut Vec::new()).is_some(), "{text}");
-        assert!(PROJECT.fix(Source::new("plan", &fixed), fixes).is_none(), "{text}");
+        assert!(
+            yaml::parse(&Source::new("plan", &fixed), &mut Vec::new()).is_some(),
+            "{text}"
+        );
+        assert!(
+            PROJECT.fix(Source::new("plan", &fixed), fixes).is_none(),
+            "{text}"
+        );
         if let Some(before) = calls(bytes).filter(|_| fixes == Fixes::Safe) {
             assert_eq!(calls(&fixed), Some(before));
         }
@@ -106,8 +177,19 @@ mod tests {
     /// `fuzz/seeds` holds starting points, and each input that once found a fault.
     #[test]
     fn every_seed_passes() {
-        for (name, target) in [("plan", plan as fn(&[u8])), ("paths", paths), ("event", event), ("fix", fix)] {
-            for seed in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(name)).unwrap() {
+        for (name, target) in [
+            ("plan", plan as fn(&[u8])),
+            ("paths", paths),
+            ("event", event),
+            ("fix", fix),
+        ] {
+            for seed in fs::read_dir(
+                Path::new(env!("CARGO_MANIFEST_DIR"))
+                    .join("fuzz/seeds")
+                    .join(name),
+            )
+            .unwrap()
+            {
                 target(&fs::read(seed.unwrap().path()).unwrap());
             }
         }

@@ -68,9 +68,17 @@ impl Options {
     pub(crate) fn root_for(&self, folder: &Path) -> Result<PathBuf> {
         if let Some(root) = &self.root {
             let root = real_path(root)?;
-            return if root.is_dir() { Ok(root) } else { Err(Error::file("use", &root, "the root is not a folder")) };
+            return if root.is_dir() {
+                Ok(root)
+            } else {
+                Err(Error::file("use", &root, "the root is not a folder"))
+            };
         }
-        let checkout = if self.no_repo { None } else { Repo::checkout_above(&real_path(folder)?).map(Path::to_owned) };
+        let checkout = if self.no_repo {
+            None
+        } else {
+            Repo::checkout_above(&real_path(folder)?).map(Path::to_owned)
+        };
         checkout.map_or_else(working_directory, Ok)
     }
 }
@@ -82,43 +90,74 @@ impl Project {
     ///
     /// An option, the config or one of the project's patterns is wrong, or cannot be read.
     pub fn open(folder: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Self::in_repo(Repo::new(options.root_for(folder.as_ref())?, !options.no_repo), options)
+        Self::in_repo(
+            Repo::new(options.root_for(folder.as_ref())?, !options.no_repo),
+            options,
+        )
     }
 
     pub(crate) fn in_repo(repo: Repo, options: &Options) -> Result<Self> {
-        let config = options.config.as_ref().map(|file| repo.read_named(file)).transpose()?;
+        let config = options
+            .config
+            .as_ref()
+            .map(|file| repo.read_named(file))
+            .transpose()?;
         Self::configured(repo, config, options)
     }
 
     /// `config` is the text of `options.config`.
-    pub(crate) fn configured(repo: Repo, config: Option<Source>, options: &Options) -> Result<Self> {
+    pub(crate) fn configured(
+        repo: Repo,
+        config: Option<Source>,
+        options: &Options,
+    ) -> Result<Self> {
         let config = match config {
             Some(given) => Some(given),
             None => repo.read(config::FILE_NAME)?,
         };
-        let config = config.as_ref().map(read_config).transpose()?.unwrap_or_default();
+        let config = config
+            .as_ref()
+            .map(read_config)
+            .transpose()?
+            .unwrap_or_default();
         let mut patterns = Vec::new();
         for folder in &config.pattern_folders {
-            for item in repo.list(folder).iter().filter(|item| !item.is_folder && item.name.ends_with(".toml")) {
+            for item in repo
+                .list(folder)
+                .iter()
+                .filter(|item| !item.is_folder && item.name.ends_with(".toml"))
+            {
                 patterns.extend(repo.read(&paths::child(folder, &item.name))?);
             }
         }
-        let version = options.client.as_deref().map(Version::parse).transpose()?.or(config.client);
+        let version = options
+            .client
+            .as_deref()
+            .map(Version::parse)
+            .transpose()?
+            .or(config.client);
         Ok(Self {
             repo: repo.into(),
             config: config.into(),
             client: Client::new(version).into(),
             catalog: Catalog::new(&patterns)?.into(),
-            config_file: options.config.as_deref().map(|file| real_path(file).unwrap_or_else(|_| file.to_owned())),
+            config_file: options
+                .config
+                .as_deref()
+                .map(|file| real_path(file).unwrap_or_else(|_| file.to_owned())),
         })
     }
 
     /// Finds everything that is wrong with a plan.
     pub fn check(&self, source: Source) -> Report {
         let (source, mut faults) = (Arc::new(source), Vec::new());
-        let Some(plan) = self.resolve(&source, &mut faults) else { return Report::of_faults(&source, faults) };
+        let Some(plan) = self.resolve(&source, &mut faults) else {
+            return Report::of_faults(&source, faults);
+        };
         let budget = Budget::default();
-        let overlaps = plan.ownership.overlaps(&plan.team, &self.client, &budget, &mut faults);
+        let overlaps = plan
+            .ownership
+            .overlaps(&plan.team, &self.client, &budget, &mut faults);
         let context = rules::Context {
             team: &plan.team,
             ownership: &plan.ownership,
@@ -126,21 +165,44 @@ impl Project {
             client: &self.client,
             config: &self.config,
             repo: &self.repo,
-            plan_folder: &self.path_of(&source).map(|path| paths::split_last(&path).0.to_owned()).unwrap_or_default(),
+            plan_folder: &self
+                .path_of(&source)
+                .map(|path| paths::split_last(&path).0.to_owned())
+                .unwrap_or_default(),
             budget: &budget,
             advice_budget: Budget::default(),
             walked: 0.into(),
         };
-        let judged: Vec<Judged> = faults.into_iter().map(rules::judge_fault).chain(rules::check(&context)).collect();
-        let is_sound = judged.iter().all(|judged| judged.severity < Severity::Error);
+        let judged: Vec<Judged> = faults
+            .into_iter()
+            .map(rules::judge_fault)
+            .chain(rules::check(&context))
+            .collect();
+        let is_sound = judged
+            .iter()
+            .all(|judged| judged.severity < Severity::Error);
         let pattern = plan.team.pattern.as_ref().map(|pattern| pattern.id.clone());
-        Report::new(&source, judged, pattern.as_deref(), is_sound.then_some(Checked { plan, overlaps }))
+        Report::new(
+            &source,
+            judged,
+            pattern.as_deref(),
+            is_sound.then_some(Checked { plan, overlaps }),
+        )
     }
 
     /// The team, as far as it can be read. It is whole only if no fault was added.
-    pub(crate) fn resolve(&self, source: &Arc<Source>, faults: &mut Vec<Finding>) -> Option<Resolved> {
+    pub(crate) fn resolve(
+        &self,
+        source: &Arc<Source>,
+        faults: &mut Vec<Finding>,
+    ) -> Option<Resolved> {
         let plan = plan::read(&yaml::parse(source, faults)?, faults)?;
-        let world = World { catalog: &self.catalog, client: &self.client, config: &self.config, repo: &self.repo };
+        let world = World {
+            catalog: &self.catalog,
+            client: &self.client,
+            config: &self.config,
+            repo: &self.repo,
+        };
         let mut team = Team::resolve(plan, world, faults);
         let mut ownership = Ownership::new(&team, &self.always_protected(source), &self.repo);
         if self.config.is_unwaivable(rules::WRITE_OVERLAP.id) {
@@ -151,10 +213,17 @@ impl Project {
         let covers_files = |owner, task: &team::Task| {
             let files = &task.details.files;
             budget.spend(files.len() * FILE_STEPS).is_err()
-                || ownership.stray_files(owner, files, &self.repo, &budget).is_empty()
+                || ownership
+                    .stray_files(owner, files, &self.repo, &budget)
+                    .is_empty()
         };
         team::assign_unowned(&mut team, &self.client, covers_files);
-        Some(Resolved { project: self.clone(), source: Arc::clone(source), team, ownership })
+        Some(Resolved {
+            project: self.clone(),
+            source: Arc::clone(source),
+            team,
+            ownership,
+        })
     }
 
     /// The path of a plan from the root, if it is a file under the root.
@@ -163,13 +232,22 @@ impl Project {
     }
 
     fn path_from_root(&self, file: &Path) -> Option<String> {
-        Some(self.repo.landing(&std::path::absolute(file).ok()?).ok()??.path)
+        Some(
+            self.repo
+                .landing(&std::path::absolute(file).ok()?)
+                .ok()??
+                .path,
+        )
     }
 
     fn always_protected(&self, source: &Source) -> Vec<Entry> {
         let mut entries = self.config.protected();
         if self.config.protects_own_files() {
-            let entry = |text: String, glob: Glob| Entry { text, negated: false, globs: vec![glob.into()] };
+            let entry = |text: String, glob: Glob| Entry {
+                text,
+                negated: false,
+                globs: vec![glob.into()],
+            };
             let files = [source.path(), self.config_file.as_deref()]
                 .into_iter()
                 .flatten()
@@ -180,9 +258,12 @@ impl Project {
                 .pattern_folders
                 .iter()
                 .filter_map(|folder| self.path_from_root(&self.repo.root().join(folder)));
-            entries.extend(
-                folders.map(|path| entry(paths::child(&path, "**"), Glob::starting(&paths::child(&path, ""), "**"))),
-            );
+            entries.extend(folders.map(|path| {
+                entry(
+                    paths::child(&path, "**"),
+                    Glob::starting(&paths::child(&path, ""), "**"),
+                )
+            }));
         }
         entries
     }
@@ -191,10 +272,9 @@ impl Project {
 impl Resolved {
     /// Whether the client puts any teammate that has work in a worktree.
     pub fn has_worktrees(&self) -> bool {
-        self.team
-            .teammates
-            .iter()
-            .any(|teammate| teammate.is_isolated(&self.project.client) && !teammate.tasks.is_empty())
+        self.team.teammates.iter().any(|teammate| {
+            teammate.is_isolated(&self.project.client) && !teammate.tasks.is_empty()
+        })
     }
 }
 
@@ -202,7 +282,9 @@ impl Checked {
     /// Whether the team is so large that a person should agree to it before it is spawned.
     pub fn needs_confirmation(&self) -> bool {
         let Resolved { team, project, .. } = &self.plan;
-        let is_on = Rule::find("team-needs-confirmation").and_then(|rule| rule.severity(&project.config)).is_some();
+        let is_on = Rule::find("team-needs-confirmation")
+            .and_then(|rule| rule.severity(&project.config))
+            .is_some();
         is_on && team.teammates.len() >= rules::CONFIRMATION_SIZE
     }
 }
@@ -214,7 +296,9 @@ fn read_config(file: &Source) -> Result<Config> {
     for (id, sets_level) in levelled.chain(config.unwaivable.iter().map(|id| (id, false))) {
         let name = code(id.get_ref());
         let problem = match (Rule::find(id.get_ref()), Rule::nearest(id.get_ref())) {
-            (Some(rule), _) if sets_level && rule.is_fixed() => format!("the level of {name} is fixed"),
+            (Some(rule), _) if sets_level && rule.is_fixed() => {
+                format!("the level of {name} is fixed")
+            }
             (Some(_), _) => continue,
             (None, Some(meant)) => format!("there is no rule {name}; did you mean `{meant}`?"),
             (None, None) => format!("there is no rule {name}; `teamplan explain` lists them"),
@@ -227,16 +311,33 @@ fn read_config(file: &Source) -> Result<Config> {
 
 /// A price under a misspelt name would be dropped without a word. Any name goes where a plan may use any model.
 fn check_priced_models(file: &Source, config: &Config) -> Result<()> {
-    let is_enforced = || Rule::find("unknown-model").and_then(|rule| rule.severity(config)) == Some(Severity::Error);
+    let is_enforced = || {
+        Rule::find("unknown-model").and_then(|rule| rule.severity(config)) == Some(Severity::Error)
+    };
     if config.prices.is_empty() || !is_enforced() {
         return Ok(());
     }
     let client = Client::new(None);
-    let is_known = |name: &str| client.models.iter().any(|model| model.eq_ignore_ascii_case(name));
-    let Some(unknown) = config.prices.keys().find(|name| !is_known(name.get_ref())) else { return Ok(()) };
+    let is_known = |name: &str| {
+        client
+            .models
+            .iter()
+            .any(|model| model.eq_ignore_ascii_case(name))
+    };
+    let Some(unknown) = config.prices.keys().find(|name| !is_known(name.get_ref())) else {
+        return Ok(());
+    };
     let name = unknown.get_ref();
-    let meant = client.short_name(name).or_else(|| nearest(name, client.models.iter().map(String::as_str)));
-    let help =
-        meant.map_or_else(|| format!("write {}", codes(&client.models, "or")), |it| format!("did you mean `{it}`?"));
-    Err(config::error_at(file, unknown.span().start, &format!("{} is not a model's short name; {help}", code(name))))
+    let meant = client
+        .short_name(name)
+        .or_else(|| nearest(name, client.models.iter().map(String::as_str)));
+    let help = meant.map_or_else(
+        || format!("write {}", codes(&client.models, "or")),
+        |it| format!("did you mean `{it}`?"),
+    );
+    Err(config::error_at(
+        file,
+        unknown.span().start,
+        &format!("{} is not a model's short name; {help}", code(name)),
+    ))
 }

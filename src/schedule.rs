@@ -24,7 +24,9 @@ pub struct Slot {
 
 /// A task's `estimate`, or a default for its complexity.
 pub fn duration(task: &Task) -> Duration {
-    task.details.estimate.unwrap_or(default_duration(task.details.complexity))
+    task.details
+        .estimate
+        .unwrap_or(default_duration(task.details.complexity))
 }
 
 pub fn default_duration(complexity: Option<Complexity>) -> Duration {
@@ -39,8 +41,10 @@ pub fn default_duration(complexity: Option<Complexity>) -> Duration {
 pub fn urgencies(team: &Team) -> Vec<Duration> {
     let mut urgencies = vec![Duration::ZERO; team.tasks.len()];
     for task in team.graph.in_order().rev() {
-        let chains =
-            team.graph.dependents(task).map(|dependent| duration(&team.tasks[dependent]) + urgencies[dependent]);
+        let chains = team
+            .graph
+            .dependents(task)
+            .map(|dependent| duration(&team.tasks[dependent]) + urgencies[dependent]);
         urgencies[task] = chains.max().unwrap_or_default();
     }
     urgencies
@@ -53,23 +57,38 @@ impl Schedule {
         let mut waiting: Vec<usize> = team.tasks.iter().map(|task| task.blockers.len()).collect();
         let mut ready = vec![BinaryHeap::new(); team.teammates.len()];
         let mut running: Vec<Option<Slot>> = vec![None; team.teammates.len()];
-        let mut unblocked: Vec<usize> = (0..team.tasks.len()).filter(|&task| waiting[task] == 0).collect();
+        let mut unblocked: Vec<usize> = (0..team.tasks.len())
+            .filter(|&task| waiting[task] == 0)
+            .collect();
         let (mut slots, mut now) = (Vec::with_capacity(team.tasks.len()), Duration::ZERO);
         loop {
             for task in unblocked.drain(..) {
                 ready[checked.owner_of(task)].push((urgencies[task], Reverse(task)));
             }
             let first_new = slots.len();
-            for (owner, current) in running.iter_mut().enumerate().filter(|(_, current)| current.is_none()) {
-                let slot =
-                    |(_, Reverse(task))| Slot { task, owner, start: now, end: now + duration(&team.tasks[task]) };
+            for (owner, current) in running
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, current)| current.is_none())
+            {
+                let slot = |(_, Reverse(task))| Slot {
+                    task,
+                    owner,
+                    start: now,
+                    end: now + duration(&team.tasks[task]),
+                };
                 *current = ready[owner].pop().map(slot);
                 slots.extend(*current);
             }
             slots[first_new..].sort_unstable_by_key(|slot: &Slot| slot.task);
-            let Some(next_end) = running.iter().flatten().map(|slot| slot.end).min() else { return Self { slots } };
+            let Some(next_end) = running.iter().flatten().map(|slot| slot.end).min() else {
+                return Self { slots };
+            };
             now = next_end;
-            for finished in running.iter_mut().filter_map(|current| current.take_if(|slot| slot.end == now)) {
+            for finished in running
+                .iter_mut()
+                .filter_map(|current| current.take_if(|slot| slot.end == now))
+            {
                 for dependent in team.graph.dependents(finished.task) {
                     waiting[dependent] -= 1;
                     unblocked.extend((waiting[dependent] == 0).then_some(dependent));
@@ -81,7 +100,9 @@ impl Schedule {
 
 impl Checked {
     pub(crate) fn owner_of(&self, task: usize) -> usize {
-        self.plan.team.tasks[task].owner.expect("every task of a checked team has an owner")
+        self.plan.team.tasks[task]
+            .owner
+            .expect("every task of a checked team has an owner")
     }
 }
 
@@ -99,11 +120,21 @@ mod tests {
               - {id: alone, subject: Do, owner: a, estimate: 30m}
               - {id: follows, subject: Do, owner: b, blocked_by: needed, complexity: high}
               - {id: needed, subject: Do, owner: a, complexity: low}";
-        let project = Project::open(".", &Options { no_repo: true, ..Options::default() }).unwrap();
+        let project = Project::open(
+            ".",
+            &Options {
+                no_repo: true,
+                ..Options::default()
+            },
+        )
+        .unwrap();
         let report = project.check(Source::new("plan", plan));
         let minutes = |time: Duration| time.as_secs() / 60;
         let slots = Schedule::new(report.checked().unwrap()).slots;
-        let times: Vec<_> = slots.iter().map(|slot| (slot.task, minutes(slot.start), minutes(slot.end))).collect();
+        let times: Vec<_> = slots
+            .iter()
+            .map(|slot| (slot.task, minutes(slot.start), minutes(slot.end)))
+            .collect();
         assert_eq!(times, [(2, 0, 10), (0, 10, 40), (1, 10, 50)]);
     }
 }

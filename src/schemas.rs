@@ -14,16 +14,25 @@ pub const ALL: &[(&str, &str)] = &[
     ("findings", include_str!("../schemas/findings.schema.json")),
     ("show", include_str!("../schemas/show.schema.json")),
     ("sequence", include_str!("../schemas/sequence.schema.json")),
-    ("suggestion", include_str!("../schemas/suggestion.schema.json")),
+    (
+        "suggestion",
+        include_str!("../schemas/suggestion.schema.json"),
+    ),
     ("verdict", VERDICT),
 ];
 
 /// Each way in which a value departs from one of the schemas.
 pub fn faults(schema: &str, value: &Value) -> Vec<String> {
-    let schema = serde_json::from_str(schema).ok().and_then(|schema| jsonschema::draft7::new(&schema).ok());
+    let schema = serde_json::from_str(schema)
+        .ok()
+        .and_then(|schema| jsonschema::draft7::new(&schema).ok());
     let describe = |fault: jsonschema::ValidationError<'_>| match fault.instance_path().as_str() {
         "" => fault.to_string(),
         place => format!("{place}: {fault}"),
     };
-    schema.expect("a test compiles every schema").iter_errors(value).map(describe).collect()
+    schema
+        .expect("a test compiles every schema")
+        .iter_errors(value)
+        .map(describe)
+        .collect()
 }

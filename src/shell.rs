@@ -16,8 +16,13 @@ pub const TAIL_BYTES: u64 = 4000;
 /// Runs a command with `sh`. A failure is `Some` of what happened and the end of the output.
 pub fn failure(command: &str, folder: &Path, timeout: Duration) -> Result<Option<String>> {
     let ran = capture(&mut self::command(command, folder), timeout);
-    let (status, tail) = ran.map_err(|cause| Error::new(format!("cannot run {}: {cause}", code(command))))?;
-    Ok(fault(status, Some(timeout)).map(|fault| format!("{} {fault}\n{tail}", code(command)).trim_end().to_owned()))
+    let (status, tail) =
+        ran.map_err(|cause| Error::new(format!("cannot run {}: {cause}", code(command))))?;
+    Ok(fault(status, Some(timeout)).map(|fault| {
+        format!("{} {fault}\n{tail}", code(command))
+            .trim_end()
+            .to_owned()
+    }))
 }
 
 pub fn command(text: &str, folder: &Path) -> Command {
@@ -30,16 +35,25 @@ pub fn command(text: &str, folder: &Path) -> Command {
 pub fn fault(status: Option<ExitStatus>, timeout: Option<Duration>) -> Option<String> {
     match (status, timeout) {
         (Some(status), _) => (!status.success()).then(|| format!("failed ({status})")),
-        (None, Some(timeout)) => Some(format!("was stopped after {}", humantime::format_duration(timeout))),
+        (None, Some(timeout)) => Some(format!(
+            "was stopped after {}",
+            humantime::format_duration(timeout)
+        )),
         (None, None) => Some("was stopped".to_owned()),
     }
 }
 
 /// How a program ended, unless the time ran out, and the end of its output.
-pub fn capture(program: &mut Command, timeout: Duration) -> io::Result<(Option<ExitStatus>, String)> {
+pub fn capture(
+    program: &mut Command,
+    timeout: Duration,
+) -> io::Result<(Option<ExitStatus>, String)> {
     // A file, unlike a pipe, neither fills up nor stays open in a process that the command leaves behind.
     let output = tempfile::tempfile()?;
-    program.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+    program
+        .stdin(Stdio::null())
+        .stdout(output.try_clone()?)
+        .stderr(output.try_clone()?);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(program, 0);
     let status = wait(&mut program.spawn()?, timeout)?;
@@ -49,7 +63,9 @@ pub fn capture(program: &mut Command, timeout: Duration) -> io::Result<(Option<E
 /// The last bytes of a file, as text.
 pub fn tail(mut file: &File, bytes: u64) -> io::Result<String> {
     let mut tail = Vec::new();
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(bytes)))?;
+    file.seek(SeekFrom::Start(
+        file.metadata()?.len().saturating_sub(bytes),
+    ))?;
     file.take(bytes).read_to_end(&mut tail)?;
     Ok(String::from_utf8_lossy(&tail).into_owned())
 }
@@ -61,15 +77,23 @@ fn wait(child: &mut Child, timeout: Duration) -> io::Result<Option<ExitStatus>> 
         if let Some(status) = child.try_wait()? {
             return Ok(Some(status));
         }
-        thread::sleep((started.elapsed() / 50).clamp(Duration::from_millis(1), Duration::from_millis(100)));
+        thread::sleep(
+            (started.elapsed() / 50).clamp(Duration::from_millis(1), Duration::from_millis(100)),
+        );
     }
     #[cfg(unix)]
-    rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL).ok();
+    rustix::process::kill_process_group(
+        rustix::process::Pid::from_child(child),
+        rustix::process::Signal::KILL,
+    )
+    .ok();
     child.kill()?;
     child.wait().map(|_| None)
 }
 
 /// One word of a shell command. No command can hold a NUL, so one is dropped.
 pub fn quote(word: &str) -> String {
-    shlex::try_quote(&word.replace('\0', "")).map(|quoted| quoted.into_owned()).unwrap_or_default()
+    shlex::try_quote(&word.replace('\0', ""))
+        .map(|quoted| quoted.into_owned())
+        .unwrap_or_default()
 }

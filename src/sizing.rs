@@ -12,7 +12,9 @@ pub struct Sizing {
     pub time_pressure: Option<TimePressure>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 #[serde(deny_unknown_fields)]
 pub struct Headcount {
     pub min: usize,
@@ -34,7 +36,11 @@ const FOUR_OR_FIVE: Headcount = Headcount { min: 4, max: 5 };
 
 impl Sizing {
     pub fn votes(&self) -> Vec<Vote> {
-        let vote = |factor, value: &dyn fmt::Display, headcount| Vote { factor, value: value.to_string(), headcount };
+        let vote = |factor, value: &dyn fmt::Display, headcount| Vote {
+            factor,
+            value: value.to_string(),
+            headcount,
+        };
         let by_count = |count: usize, for_two: usize, for_three: usize| {
             Some(if count <= for_two {
                 TWO
@@ -55,21 +61,32 @@ impl Sizing {
             TimePressure::Tight => Some(FOUR_OR_FIVE),
         };
         let votes = [
-            self.files_changed.map(|files| vote("files_changed", &files, by_count(files, 3, 8))),
-            self.work_areas.map(|areas| vote("work_areas", &areas, by_count(areas, 2, 3))),
-            self.complexity.map(|level| vote("complexity", &level, by_complexity(level))),
-            self.time_pressure.map(|level| vote("time_pressure", &level, by_pressure(level))),
+            self.files_changed
+                .map(|files| vote("files_changed", &files, by_count(files, 3, 8))),
+            self.work_areas
+                .map(|areas| vote("work_areas", &areas, by_count(areas, 2, 3))),
+            self.complexity
+                .map(|level| vote("complexity", &level, by_complexity(level))),
+            self.time_pressure
+                .map(|level| vote("time_pressure", &level, by_pressure(level))),
         ];
         votes.into_iter().flatten().collect()
     }
 
     /// The lower median of the votes, and never more than one teammate to a work area.
     pub fn headcount(&self) -> Option<Headcount> {
-        let mut votes: Vec<Headcount> = self.votes().into_iter().filter_map(|vote| vote.headcount).collect();
+        let mut votes: Vec<Headcount> = self
+            .votes()
+            .into_iter()
+            .filter_map(|vote| vote.headcount)
+            .collect();
         votes.sort_unstable();
         let median = votes.get(votes.len().checked_sub(1)? / 2)?;
         let areas = self.work_areas.map_or(usize::MAX, |areas| areas.max(1));
-        Some(Headcount { min: median.min.min(areas), max: median.max.min(areas) })
+        Some(Headcount {
+            min: median.min.min(areas),
+            max: median.max.min(areas),
+        })
     }
 }
 
@@ -85,7 +102,11 @@ impl fmt::Display for Headcount {
 
 impl fmt::Display for Vote {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { factor, value, headcount } = self;
+        let Self {
+            factor,
+            value,
+            headcount,
+        } = self;
         match headcount {
             Some(headcount) => write!(formatter, "`{factor}: {value}` votes for {headcount}"),
             None => write!(formatter, "`{factor}: {value}` fits any size"),

@@ -46,8 +46,11 @@ impl Source {
     /// The file cannot be read.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let source = File::open(path).and_then(|file| Self::from_reader(path.display().to_string(), file));
-        Ok(source.map_err(|cause| Error::file("read", path, cause))?.at(path))
+        let source =
+            File::open(path).and_then(|file| Self::from_reader(path.display().to_string(), file));
+        Ok(source
+            .map_err(|cause| Error::file("read", path, cause))?
+            .at(path))
     }
 
     /// A plan that is in no file: UTF-8, or UTF-16 with a byte order mark.
@@ -60,23 +63,38 @@ impl Source {
             (text.into_owned(), malformed.then_some(Damage::NotUnicode))
         };
         let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
-        Self { name: name.into(), path: None, text, marked, damage, index: OnceLock::new() }
+        Self {
+            name: name.into(),
+            path: None,
+            text,
+            marked,
+            damage,
+            index: OnceLock::new(),
+        }
     }
 
     pub(crate) fn from_reader(name: impl Into<String>, reader: impl Read) -> io::Result<Self> {
         let mut bytes = Vec::with_capacity(8 << 10);
-        reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        reader
+            .take(limits::FILE_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)?;
         Ok(Self::new(name, bytes))
     }
 
     /// Says which file the text belongs to.
     pub(crate) fn at(self, path: &Path) -> Self {
-        Self { path: Some(path.to_owned()), ..self }
+        Self {
+            path: Some(path.to_owned()),
+            ..self
+        }
     }
 
     /// The same file with another text.
     pub(crate) fn rewritten(&self, text: &str) -> Self {
-        Self { path: self.path.clone(), ..Self::new(&self.name, self.encode(text)) }
+        Self {
+            path: self.path.clone(),
+            ..Self::new(&self.name, self.encode(text))
+        }
     }
 
     /// The bytes of the file, as it was saved.
@@ -85,10 +103,18 @@ impl Source {
     }
 
     fn encode(&self, text: &str) -> Vec<u8> {
-        let text = if self.marked.is_some() { format!("\u{feff}{text}") } else { text.to_owned() };
+        let text = if self.marked.is_some() {
+            format!("\u{feff}{text}")
+        } else {
+            text.to_owned()
+        };
         match self.marked {
-            Some(encoding) if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Some(encoding) if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some(encoding) if encoding == UTF_16LE => {
+                text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+            }
+            Some(encoding) if encoding == UTF_16BE => {
+                text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+            }
             _ => text.into_bytes(),
         }
     }
@@ -109,7 +135,10 @@ impl Source {
     pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
         let starts = &self.index().line_starts;
         let line = starts.partition_point(|&start| start <= offset);
-        (line, self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1)
+        (
+            line,
+            self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1,
+        )
     }
 
     /// Where a line starts, counting lines from 0.
@@ -121,25 +150,34 @@ impl Source {
     pub(crate) fn line_around(&self, offset: usize) -> Range<usize> {
         let starts = &self.index().line_starts;
         let line = starts.partition_point(|&start| start <= offset);
-        let (start, end) = (starts[line - 1], starts.get(line).copied().unwrap_or(self.text.len()));
+        let (start, end) = (
+            starts[line - 1],
+            starts.get(line).copied().unwrap_or(self.text.len()),
+        );
         start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len()
     }
 
     fn characters_before(&self, offset: usize) -> usize {
         let stride = offset / STRIDE;
-        self.index().characters_before_stride[stride] + characters(&self.text.as_bytes()[stride * STRIDE..offset])
+        self.index().characters_before_stride[stride]
+            + characters(&self.text.as_bytes()[stride * STRIDE..offset])
     }
 
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
             let bytes = self.text.as_bytes();
-            let ends_line = |at: usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+            let ends_line = |at: usize| {
+                bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+            };
             let running = bytes.chunks(STRIDE).scan(0, |total, chunk| {
                 *total += characters(chunk);
                 Some(*total)
             });
             Index {
-                line_starts: [0].into_iter().chain((1..=bytes.len()).filter(|&at| ends_line(at - 1))).collect(),
+                line_starts: [0]
+                    .into_iter()
+                    .chain((1..=bytes.len()).filter(|&at| ends_line(at - 1)))
+                    .collect(),
                 characters_before_stride: [0].into_iter().chain(running).collect(),
             }
         })
@@ -173,7 +211,11 @@ pub(crate) enum Origin {
 impl Span {
     pub fn new(range: Range<usize>) -> Self {
         // `limits::FILE_BYTES` keeps offsets far below `u32::MAX`.
-        Self { start: range.start as u32, end: range.end as u32, origin: Origin::Written }
+        Self {
+            start: range.start as u32,
+            end: range.end as u32,
+            origin: Origin::Written,
+        }
     }
 
     pub fn start(self) -> usize {
@@ -226,7 +268,10 @@ mod tests {
         let long = "é".repeat(1000);
         let source = Source::new("plan", format!("a\r\nb\rc\n{long}😀x"));
         let at = |needle| source.position(source.text().find(needle).unwrap());
-        assert_eq!([at('a'), at('b'), at('c'), at('x')], [(1, 1), (2, 1), (3, 1), (4, 1002)]);
+        assert_eq!(
+            [at('a'), at('b'), at('c'), at('x')],
+            [(1, 1), (2, 1), (3, 1), (4, 1002)]
+        );
         assert_eq!(source.position(source.text().len()), (4, 1003));
         assert_eq!(source.line_around(0), 0..1);
     }

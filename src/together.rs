@@ -12,18 +12,31 @@ use crate::rules::{self, UNUSED_ALLOW};
 /// position.
 pub fn compare(projects: &[Project], reports: &mut [Report]) {
     // A report keeps its team only if the plan has no error, and one error should not hide another.
-    let resolve = |(project, report): (&Project, &Report)| project.resolve(&report.source, &mut Vec::new());
+    let resolve =
+        |(project, report): (&Project, &Report)| project.resolve(&report.source, &mut Vec::new());
     let plans: Vec<Option<Resolved>> = projects.iter().zip(&*reports).map(resolve).collect();
-    let readable = || plans.iter().enumerate().filter_map(|(at, plan)| Some((at, plan.as_ref()?)));
+    let readable = || {
+        plans
+            .iter()
+            .enumerate()
+            .filter_map(|(at, plan)| Some((at, plan.as_ref()?)))
+    };
     for (later, second) in readable() {
         for (earlier, first) in readable().take_while(|(earlier, _)| *earlier < later) {
             if first.project.repo.root() == second.project.repo.root() {
-                compare_pair([first, second], reports.get_disjoint_mut([earlier, later]).expect("they are two"));
+                compare_pair(
+                    [first, second],
+                    reports
+                        .get_disjoint_mut([earlier, later])
+                        .expect("they are two"),
+                );
             }
         }
     }
     for report in reports {
-        report.diagnostics.sort_by_key(|found| (found.place.span.start(), Reverse(found.severity)));
+        report
+            .diagnostics
+            .sort_by_key(|found| (found.place.span.start(), Reverse(found.severity)));
     }
 }
 
@@ -31,19 +44,40 @@ fn compare_pair(plans: [&Resolved; 2], mut reports: [&mut Report; 2]) {
     let offsets = [0, plans[0].source.text().len() + 1];
     let is_named_apart = !plans[0].team.name.eq_ignore_ascii_case(&plans[1].team.name);
     let parties = [0, 1].map(|at| {
-        let Resolved { source, team, ownership, .. } = plans[at];
-        let name = if is_named_apart && !team.name.is_empty() { &team.name } else { source.name() };
-        Party { name, team, ownership, offset: offsets[at] }
+        let Resolved {
+            source,
+            team,
+            ownership,
+            ..
+        } = plans[at];
+        let name = if is_named_apart && !team.name.is_empty() {
+            &team.name
+        } else {
+            source.name()
+        };
+        Party {
+            name,
+            team,
+            ownership,
+            offset: offsets[at],
+        }
     });
     let homes = [0, 1].map(|at| Home {
         source: &plans[at].source,
-        pattern: plans[at].team.pattern.as_ref().map(|pattern| pattern.id.as_str()),
+        pattern: plans[at]
+            .team
+            .pattern
+            .as_ref()
+            .map(|pattern| pattern.id.as_str()),
         offset: offsets[at],
     });
 
     let Resolved { project, team, .. } = plans[0];
-    let (ownership, budget, mut undecided) =
-        (Ownership::joint(&parties, &project.client), Budget::default(), Vec::new());
+    let (ownership, budget, mut undecided) = (
+        Ownership::joint(&parties, &project.client),
+        Budget::default(),
+        Vec::new(),
+    );
     let overlaps = ownership.overlaps(team, &project.client, &budget, &mut undecided);
     let context = rules::Context {
         team,
@@ -61,7 +95,9 @@ fn compare_pair(plans: [&Resolved; 2], mut reports: [&mut Report; 2]) {
 
     for (party, report) in parties.iter().zip(&mut reports) {
         let is_needed = |found: &Diagnostic| used_waivers.contains(&party.place(found.place.span));
-        report.diagnostics.retain(|found| found.rule != UNUSED_ALLOW.id || !is_needed(found));
+        report
+            .diagnostics
+            .retain(|found| found.rule != UNUSED_ALLOW.id || !is_needed(found));
     }
     for judged in undecided.into_iter().map(rules::judge_fault).chain(judged) {
         let report = &mut reports[usize::from(judged.finding.span.start() >= offsets[1])];

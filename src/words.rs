@@ -27,7 +27,11 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// "12,500".
 pub fn thousands(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", thousands(number / 1000), number % 1000)
+    }
 }
 
 /// "$1,250.50".
@@ -39,9 +43,21 @@ pub fn dollars(sum: f64) -> String {
 /// "1h 30m", rounded up to a second. It has no days, which could be taken for working days.
 pub fn duration(time: Duration) -> String {
     let seconds = time.as_secs() + u64::from(time.subsec_nanos() > 0);
-    let parts = [(seconds / 3600, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')].into_iter();
-    let parts: Vec<String> = parts.filter(|part| part.0 > 0).map(|(number, unit)| format!("{number}{unit}")).collect();
-    if parts.is_empty() { "0m".to_owned() } else { parts.join(" ") }
+    let parts = [
+        (seconds / 3600, 'h'),
+        (seconds / 60 % 60, 'm'),
+        (seconds % 60, 's'),
+    ]
+    .into_iter();
+    let parts: Vec<String> = parts
+        .filter(|part| part.0 > 0)
+        .map(|(number, unit)| format!("{number}{unit}"))
+        .collect();
+    if parts.is_empty() {
+        "0m".to_owned()
+    } else {
+        parts.join(" ")
+    }
 }
 
 /// "a, b and c", with the given last word.
@@ -67,7 +83,9 @@ pub fn codes(names: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str
 
 /// A name's letters and digits, in lower case: `blockedBy`, `blocked-by` and `Blocked By` are one name.
 pub fn letters(name: &str) -> impl Iterator<Item = char> {
-    name.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).map(|c| c.to_ascii_lowercase())
+    name.chars()
+        .filter(|c| !matches!(c, '_' | '-' | ' '))
+        .map(|c| c.to_ascii_lowercase())
 }
 
 pub fn same_name(a: &str, b: &str) -> bool {
@@ -80,11 +98,19 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     let allowed = typed.chars().count() / 3;
     let distance = |name: &str| {
         let name: String = letters(name).take(LONGEST_NAME).collect();
-        let abbreviated = name.len().min(typed.len()) >= 3 && (name.starts_with(&typed) || typed.starts_with(&name));
-        let edits = (name.len().abs_diff(typed.len()) <= allowed).then(|| strsim::osa_distance(&typed, &name));
-        edits.filter(|&edits| edits <= allowed).or(abbreviated.then_some(allowed + 1))
+        let abbreviated = name.len().min(typed.len()) >= 3
+            && (name.starts_with(&typed) || typed.starts_with(&name));
+        let edits = (name.len().abs_diff(typed.len()) <= allowed)
+            .then(|| strsim::osa_distance(&typed, &name));
+        edits
+            .filter(|&edits| edits <= allowed)
+            .or(abbreviated.then_some(allowed + 1))
     };
-    known.into_iter().filter_map(|name| Some((distance(name)?, name))).min_by_key(|found| found.0).map(|found| found.1)
+    known
+        .into_iter()
+        .filter_map(|name| Some((distance(name)?, name)))
+        .min_by_key(|found| found.0)
+        .map(|found| found.1)
 }
 
 /// Whether a terminal would obey the character, or reorder text around it, instead of showing it.
@@ -97,19 +123,41 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unprintable) {
         return text.into();
     }
-    text.chars().map(|c| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if is_unprintable(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// Like [`printable`], but line breaks and tabs stay.
 pub fn printable_lines(text: &str) -> String {
-    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+    let line = |line: &str| {
+        line.split('\t')
+            .map(printable)
+            .collect::<Vec<_>>()
+            .join("\t")
+    };
     text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// Text that a CI log only shows. GitHub Actions obeys `::` at the start of a line, and `##[` anywhere in one.
 pub fn loggable(text: &str) -> String {
-    let line = |line: &str| line.replacen(':', r"\u{3a}", usize::from(line.trim_start().starts_with("::")));
-    text.split_inclusive('\n').map(line).collect::<String>().replace("##[", r"#\u{23}[")
+    let line = |line: &str| {
+        line.replacen(
+            ':',
+            r"\u{3a}",
+            usize::from(line.trim_start().starts_with("::")),
+        )
+    };
+    text.split_inclusive('\n')
+        .map(line)
+        .collect::<String>()
+        .replace("##[", r"#\u{23}[")
 }
 
 /// Indented JSON and a line end. It is safe to print: what JSON may leave bare and a terminal would obey is escaped.
@@ -119,16 +167,39 @@ pub fn json(value: &impl serde::Serialize) -> String {
     if !text.contains(needs_escape) {
         return text;
     }
-    text.chars().map(|c| if needs_escape(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if needs_escape(c) {
+                format!("\\u{:04x}", u32::from(c))
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// Rows as indented lines, with their cells lined up.
 pub fn columns(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let width = |column: usize| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
+    };
     let widths: Vec<usize> = (0..).map_while(width).collect();
-    let padded = |(cell, width): (&String, &usize)| format!("  {cell}{}", " ".repeat(width - cell.chars().count()));
+    let padded = |(cell, width): (&String, &usize)| {
+        format!("  {cell}{}", " ".repeat(width - cell.chars().count()))
+    };
     rows.iter()
-        .map(|row| row.iter().zip(&widths).map(padded).collect::<String>().trim_end().to_owned() + "\n")
+        .map(|row| {
+            row.iter()
+                .zip(&widths)
+                .map(padded)
+                .collect::<String>()
+                .trim_end()
+                .to_owned()
+                + "\n"
+        })
         .collect()
 }
 
@@ -158,7 +229,10 @@ mod tests {
 
     #[test]
     fn quantities_read_as_people_write_them() {
-        assert_eq!([0.0, 0.996, 1_002_003.5].map(dollars), ["$0.00", "$1.00", "$1,002,003.50"]);
+        assert_eq!(
+            [0.0, 0.996, 1_002_003.5].map(dollars),
+            ["$0.00", "$1.00", "$1,002,003.50"]
+        );
         let times = [0.0, 0.2, 90.0, 3600.0, 90_060.0].map(Duration::from_secs_f64);
         assert_eq!(times.map(duration), ["0m", "1s", "1m 30s", "1h", "25h 1m"]);
     }

@@ -17,11 +17,17 @@ pub struct Trial {
 
 impl Trial {
     pub fn of(subject: Process) -> Self {
-        Self { subject, baseline: None }
+        Self {
+            subject,
+            baseline: None,
+        }
     }
 
     pub fn against(self, name: &'static str, baseline: Process) -> Self {
-        Self { baseline: Some((name, baseline)), ..self }
+        Self {
+            baseline: Some((name, baseline)),
+            ..self
+        }
     }
 }
 
@@ -33,21 +39,35 @@ pub struct Bench {
 impl Bench {
     pub fn start(filters: Vec<String>) -> Self {
         println!("{}", row::HEADER);
-        Self { filters, scratch: Scratch::new() }
+        Self {
+            filters,
+            scratch: Scratch::new(),
+        }
     }
 
     /// Measures and prints one row. `prepare` runs only if a filter matches `name`, and is not timed.
-    pub fn row(&self, name: &str, targets: &[Target], prepare: impl FnOnce(&Scratch) -> Result<Trial, Missing>) {
+    pub fn row(
+        &self,
+        name: &str,
+        targets: &[Target],
+        prepare: impl FnOnce(&Scratch) -> Result<Trial, Missing>,
+    ) {
         if !self.filters.is_empty() && !self.filters.iter().any(|filter| name.contains(filter)) {
             return;
         }
         let line = match prepare(&self.scratch) {
             Err(Missing(what)) => row::skipped(name, targets, &what),
-            Ok(Trial { subject, baseline: None }) => {
+            Ok(Trial {
+                subject,
+                baseline: None,
+            }) => {
                 let [subject] = measure([&subject]);
                 row::measured(name, targets, subject, None)
             }
-            Ok(Trial { subject, baseline: Some((baseline_name, baseline)) }) => {
+            Ok(Trial {
+                subject,
+                baseline: Some((baseline_name, baseline)),
+            }) => {
                 let [subject, baseline] = measure([&subject, &baseline]);
                 row::measured(name, targets, subject, Some((baseline_name, baseline)))
             }
@@ -67,6 +87,9 @@ fn measure<const N: usize>(processes: [&Process; N]) -> [Figures; N] {
     std::array::from_fn(|index| {
         let mut times: Vec<Duration> = rounds.iter().map(|round| round[index]).collect();
         times.sort();
-        Figures { median: times[times.len() / 2], peak_bytes: processes[index].peak_bytes() }
+        Figures {
+            median: times[times.len() / 2],
+            peak_bytes: processes[index].peak_bytes(),
+        }
     })
 }

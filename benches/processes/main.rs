@@ -19,7 +19,10 @@ fn main() {
     }
     // `cargo test --all-targets` also runs this program, without the flag and against a debug binary.
     if arguments.iter().any(|argument| argument == "--bench") {
-        let filters = arguments.into_iter().filter(|argument| !argument.starts_with("--")).collect();
+        let filters = arguments
+            .into_iter()
+            .filter(|argument| !argument.starts_with("--"))
+            .collect();
         groups::run(&bench::Bench::start(filters));
     }
 }

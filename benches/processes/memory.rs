@@ -13,7 +13,14 @@ pub const FLAG: &str = "--peak-memory-of";
 const BYTES_PER_UNIT: nix::libc::c_long = if cfg!(target_os = "macos") { 1 } else { 1024 };
 
 pub fn run_and_report(command: &[String]) {
-    let status = Command::new(&command[0]).args(&command[1..]).stdout(Stdio::null()).status().unwrap();
-    println!("{}", getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss() * BYTES_PER_UNIT);
+    let status = Command::new(&command[0])
+        .args(&command[1..])
+        .stdout(Stdio::null())
+        .status()
+        .unwrap();
+    println!(
+        "{}",
+        getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss() * BYTES_PER_UNIT
+    );
     assert!(status.code().is_some(), "{command:?} ended with {status}");
 }

@@ -17,7 +17,9 @@ pub fn teamplan_on(repository: &Path, subcommand: &str, plan: &str) -> Process {
 
 /// Four teammates with a folder each, who share `tasks` tasks.
 pub fn with_tasks(tasks: usize) -> String {
-    plan(tasks, |teammate| vec![format!("src/{}/**", TEAMMATES[teammate])])
+    plan(tasks, |teammate| {
+        vec![format!("src/{}/**", TEAMMATES[teammate])]
+    })
 }
 
 /// Four teammates with `entries` entries each. Half are globs that differ from the others' only in their suffix.
@@ -25,7 +27,12 @@ pub fn with_entries(entries: usize) -> String {
     plan(TEAMMATES.len(), |teammate| {
         let name = TEAMMATES[teammate];
         (0..entries / 2)
-            .flat_map(|n| [format!("pkg/p{n}/**/*.m{teammate}.ts"), format!("src/{name}/f{n}.ts")])
+            .flat_map(|n| {
+                [
+                    format!("pkg/p{n}/**/*.m{teammate}.ts"),
+                    format!("src/{name}/f{n}.ts"),
+                ]
+            })
             .collect()
     })
 }
@@ -44,12 +51,18 @@ fn plan(tasks: usize, entries_of: impl Fn(usize) -> Vec<String>) -> String {
     let mut text = String::from("team_name: bench\ndescription: Build every part\nteammates:\n");
     for (teammate, name) in TEAMMATES.iter().enumerate() {
         text += &format!("  - name: {name}\n    exclusive_write:\n");
-        text.extend(entries_of(teammate).iter().map(|entry| format!("      - {entry}\n")));
+        text.extend(
+            entries_of(teammate)
+                .iter()
+                .map(|entry| format!("      - {entry}\n")),
+        );
     }
     text += "tasks:\n";
     for task in 0..tasks {
         let owner = TEAMMATES[task % TEAMMATES.len()];
-        text += &format!("  - id: t{task}\n    subject: Build part {task}\n    owner: {owner}\n    kind: implement\n");
+        text += &format!(
+            "  - id: t{task}\n    subject: Build part {task}\n    owner: {owner}\n    kind: implement\n"
+        );
         text += &blockers("blocked_by", task);
     }
     text
@@ -58,7 +71,17 @@ fn plan(tasks: usize, entries_of: impl Fn(usize) -> Vec<String>) -> String {
 /// A task waits on its parent in a binary tree and on its owner's previous task, so the graph is both wide and deep.
 fn blockers(key: &str, task: usize) -> String {
     let parent = task.checked_sub(1).map(|before| before / 2);
-    let previous = task.checked_sub(TEAMMATES.len()).filter(|&previous| Some(previous) != parent);
-    let ids: Vec<String> = parent.into_iter().chain(previous).map(|blocker| format!("t{blocker}")).collect();
-    if ids.is_empty() { String::new() } else { format!("    {key}: [{}]\n", ids.join(", ")) }
+    let previous = task
+        .checked_sub(TEAMMATES.len())
+        .filter(|&previous| Some(previous) != parent);
+    let ids: Vec<String> = parent
+        .into_iter()
+        .chain(previous)
+        .map(|blocker| format!("t{blocker}"))
+        .collect();
+    if ids.is_empty() {
+        String::new()
+    } else {
+        format!("    {key}: [{}]\n", ids.join(", "))
+    }
 }

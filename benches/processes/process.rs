@@ -33,7 +33,11 @@ impl Process {
         let path = env::var_os("PATH").unwrap_or_default();
         let chosen = env::var_os(&variable).map(PathBuf::from);
         chosen
-            .or_else(|| env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file()))
+            .or_else(|| {
+                env::split_paths(&path)
+                    .map(|folder| folder.join(name))
+                    .find(|file| file.is_file())
+            })
             .filter(|program| program.is_file())
             .map(|program| Self::new(std::path::absolute(program).unwrap(), folder, arguments))
             .ok_or_else(|| Missing(format!("no `{name}` on `PATH` or at `{variable}`")))
@@ -41,56 +45,102 @@ impl Process {
 
     fn new(program: PathBuf, folder: &Path, arguments: &[&str]) -> Self {
         let arguments = arguments.iter().map(ToString::to_string).collect();
-        Self { program, arguments, folder: folder.into(), stdin: None, accepts: Box::new(|_| true), highest_exit: 0 }
+        Self {
+            program,
+            arguments,
+            folder: folder.into(),
+            stdin: None,
+            accepts: Box::new(|_| true),
+            highest_exit: 0,
+        }
     }
 
     pub fn reading(self, stdin: PathBuf) -> Self {
-        Self { stdin: Some(stdin), ..self }
+        Self {
+            stdin: Some(stdin),
+            ..self
+        }
     }
 
     /// For a process whose exit code does not show that it did the work meant.
     pub fn printing(self, accepts: impl Fn(&str) -> bool + 'static) -> Self {
-        Self { accepts: Box::new(accepts), ..self }
+        Self {
+            accepts: Box::new(accepts),
+            ..self
+        }
     }
 
     /// For a plan that may be at fault.
     pub fn with_findings(self) -> Self {
-        Self { highest_exit: 1, ..self }
+        Self {
+            highest_exit: 1,
+            ..self
+        }
     }
 
     /// One untimed run, which warms the caches and checks the output.
     pub fn rehearse(&self) {
-        let stdout = output(self.command(&mut Command::new(&self.program)), self.highest_exit);
-        assert!((self.accepts)(&stdout), "{:?} printed:\n{stdout:.2000}", self.arguments);
+        let stdout = output(
+            self.command(&mut Command::new(&self.program)),
+            self.highest_exit,
+        );
+        assert!(
+            (self.accepts)(&stdout),
+            "{:?} printed:\n{stdout:.2000}",
+            self.arguments
+        );
     }
 
     pub fn time(&self) -> Duration {
         let mut command = Command::new(&self.program);
-        self.command(&mut command).stdout(Stdio::null()).stderr(Stdio::null());
+        self.command(&mut command)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         let start = Instant::now();
         let status = command.status().unwrap();
         let time = start.elapsed();
-        assert!(status.code().is_some_and(|code| code <= self.highest_exit), "{command:?} ended with {status}");
+        assert!(
+            status.code().is_some_and(|code| code <= self.highest_exit),
+            "{command:?} ended with {status}"
+        );
         time
     }
 
     pub fn peak_bytes(&self) -> u64 {
         let mut parent = Command::new(env::current_exe().unwrap());
-        output(self.command(parent.arg(memory::FLAG).arg(&self.program)), 0).trim().parse().unwrap()
+        output(self.command(parent.arg(memory::FLAG).arg(&self.program)), 0)
+            .trim()
+            .parse()
+            .unwrap()
     }
 
     fn command<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        let stdin = self.stdin.as_ref().map_or_else(Stdio::null, |file| File::open(file).unwrap().into());
+        let stdin = self
+            .stdin
+            .as_ref()
+            .map_or_else(Stdio::null, |file| File::open(file).unwrap().into());
         // Cargo's library path would send the loader of every process through folders that a user does not have.
-        command.args(&self.arguments).current_dir(&self.folder).stdin(stdin).env_remove("LD_LIBRARY_PATH")
+        command
+            .args(&self.arguments)
+            .current_dir(&self.folder)
+            .stdin(stdin)
+            .env_remove("LD_LIBRARY_PATH")
     }
 }
 
 /// Runs a command to its end and returns what it printed.
 pub fn output(command: &mut Command, highest_exit: i32) -> String {
     let output = command.output().unwrap();
-    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    let is_fine = output.status.code().is_some_and(|code| code <= highest_exit);
-    assert!(is_fine, "{command:?} ended with {}:\n{stdout:.2000}{stderr:.2000}", output.status);
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let is_fine = output
+        .status
+        .code()
+        .is_some_and(|code| code <= highest_exit);
+    assert!(
+        is_fine,
+        "{command:?} ended with {}:\n{stdout:.2000}{stderr:.2000}",
+        output.status
+    );
     stdout.into_owned()
 }

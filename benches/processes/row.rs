@@ -55,20 +55,35 @@ impl fmt::Display for Target {
     }
 }
 
-pub fn measured(name: &str, targets: &[Target], subject: Figures, baseline: Option<(&str, Figures)>) -> String {
+pub fn measured(
+    name: &str,
+    targets: &[Target],
+    subject: Figures,
+    baseline: Option<(&str, Figures)>,
+) -> String {
     let (mut against, mut ratio) = (String::new(), String::new());
     if let Some((name, baseline)) = baseline {
         against = format!("{name}: {:.2} ms", baseline.milliseconds());
         ratio = format!("{:.2} ×", subject.milliseconds() / baseline.milliseconds());
-        if targets.iter().any(|target| matches!(target, Target::MemoryRatio(_))) {
+        if targets
+            .iter()
+            .any(|target| matches!(target, Target::MemoryRatio(_)))
+        {
             against += &format!(", {:.1} MB", baseline.megabytes());
-            ratio += &format!(", {:.2} × memory", subject.megabytes() / baseline.megabytes());
+            ratio += &format!(
+                ", {:.2} × memory",
+                subject.megabytes() / baseline.megabytes()
+            );
         }
     }
-    let met = targets.iter().all(|target| target.is_met(subject, baseline.map(|(_, figures)| figures)));
+    let met = targets
+        .iter()
+        .all(|target| target.is_met(subject, baseline.map(|(_, figures)| figures)));
     let result = if met { "met" } else { "**missed**" };
     let (time, memory, targets) = (subject.milliseconds(), subject.megabytes(), list(targets));
-    format!("| {name} | {time:.2} ms | {memory:.1} MB | {against} | {ratio} | {targets} | {result} |")
+    format!(
+        "| {name} | {time:.2} ms | {memory:.1} MB | {against} | {ratio} | {targets} | {result} |"
+    )
 }
 
 pub fn skipped(name: &str, targets: &[Target], reason: &str) -> String {
@@ -76,5 +91,9 @@ pub fn skipped(name: &str, targets: &[Target], reason: &str) -> String {
 }
 
 fn list(targets: &[Target]) -> String {
-    targets.iter().map(Target::to_string).collect::<Vec<_>>().join(", ")
+    targets
+        .iter()
+        .map(Target::to_string)
+        .collect::<Vec<_>>()
+        .join(", ")
 }

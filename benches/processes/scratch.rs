@@ -17,12 +17,19 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> Self {
-        Self { root: TempDir::with_prefix("teamplan-bench-").unwrap(), large: OnceCell::new() }
+        Self {
+            root: TempDir::with_prefix("teamplan-bench-").unwrap(),
+            large: OnceCell::new(),
+        }
     }
 
     /// A new repository with no files.
     pub fn repository(&self) -> PathBuf {
-        let repository = TempDir::new_in(&self.root).unwrap().keep().canonicalize().unwrap();
+        let repository = TempDir::new_in(&self.root)
+            .unwrap()
+            .keep()
+            .canonicalize()
+            .unwrap();
         git(&repository, &["init"]);
         repository
     }
@@ -32,14 +39,20 @@ impl Scratch {
         self.large.get_or_init(|| {
             let repository = self.repository();
             for module in 0..1000 {
-                let folder = repository.join(format!("src/{}/module{module}", TEAMMATES[module % TEAMMATES.len()]));
+                let folder = repository.join(format!(
+                    "src/{}/module{module}",
+                    TEAMMATES[module % TEAMMATES.len()]
+                ));
                 fs::create_dir_all(&folder).unwrap();
                 for file in 0..100 {
                     fs::write(folder.join(format!("file{file}.ts")), "").unwrap();
                 }
             }
             git(&repository, &["add", "."]);
-            git(&repository, &["commit", "--quiet", "--message", "Add files"]);
+            git(
+                &repository,
+                &["commit", "--quiet", "--message", "Add files"],
+            );
             repository
         })
     }
@@ -55,9 +68,17 @@ pub fn write(folder: &Path, name: &str, text: &str) -> PathBuf {
 pub fn git(repository: &Path, arguments: &[&str]) {
     output(
         Command::new("git")
-            .args(["-c", "user.name=Bench", "-c", "user.email=bench@example.com"])
+            .args([
+                "-c",
+                "user.name=Bench",
+                "-c",
+                "user.email=bench@example.com",
+            ])
             .args(arguments)
-            .envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")])
+            .envs([
+                ("GIT_CONFIG_GLOBAL", "/dev/null"),
+                ("GIT_CONFIG_NOSYSTEM", "1"),
+            ])
             .current_dir(repository),
         0,
     );

@@ -31,11 +31,21 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let staged = if arguments.staged { Staged::around(Path::new("."), options)?.check(&arguments.plan)? } else { None };
+    let staged = if arguments.staged {
+        Staged::around(Path::new("."), options)?.check(&arguments.plan)?
+    } else {
+        None
+    };
     let report = staged.map_or_else(|| check_plan(&arguments.plan, options), Ok)?;
-    let Some(checked) = unless_at_fault(report) else { return Ok(Exit::PlanAtFault) };
+    let Some(checked) = unless_at_fault(report) else {
+        return Ok(Exit::PlanAtFault);
+    };
     let plan = &checked.plan;
-    let teammate = arguments.teammate.as_deref().map(|name| named_owner(plan, name)).transpose()?;
+    let teammate = arguments
+        .teammate
+        .as_deref()
+        .map(|name| named_owner(plan, name))
+        .transpose()?;
     let checkout = audit::checkout(&plan.project.repo, &working_directory()?)?;
     let changed = match arguments.staged {
         true => audit::staged_paths(&checkout)?,
@@ -46,5 +56,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         TextOrJson::Text => audit.to_string(),
         TextOrJson::Json => words::json(&audit),
     })?;
-    Ok(if audit.stray.is_empty() { Exit::Fine } else { Exit::PlanAtFault })
+    Ok(if audit.stray.is_empty() {
+        Exit::Fine
+    } else {
+        Exit::PlanAtFault
+    })
 }

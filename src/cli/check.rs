@@ -50,9 +50,21 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Arguments { paths, format, together, .. } = arguments;
-    let start = options.root.as_ref().or(paths.first()).map_or(Path::new("."), PathBuf::as_path);
-    let staged = arguments.staged.then(|| Staged::around(start, options)).transpose()?;
+    let Arguments {
+        paths,
+        format,
+        together,
+        ..
+    } = arguments;
+    let start = options
+        .root
+        .as_ref()
+        .or(paths.first())
+        .map_or(Path::new("."), PathBuf::as_path);
+    let staged = arguments
+        .staged
+        .then(|| Staged::around(start, options))
+        .transpose()?;
     let plans = match &staged {
         Some(staged) => staged.plans(paths, *together)?,
         None => plans::on_disk(paths, options)?,
@@ -74,8 +86,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     if *together {
         together::compare(&projects, &mut reports);
     }
-    staged.iter().try_for_each(|staged| staged.index.ensure_intact())?;
-    if arguments.fixing.takes_output(paths.iter().any(|path| is_standard_input(path))) {
+    staged
+        .iter()
+        .try_for_each(|staged| staged.index.ensure_intact())?;
+    if arguments
+        .fixing
+        .takes_output(paths.iter().any(|path| is_standard_input(path)))
+    {
         output::print_aside(&render(&reports, *format, &io::stderr()));
     } else if !reports.is_empty() || is_empty_document {
         output::print(&render(&reports, *format, &io::stdout()))?;
@@ -91,7 +108,10 @@ fn render(reports: &[Report], format: Format, stream: &impl IsTerminal) -> Strin
     match format {
         Format::Human => {
             let in_colour = output::in_colour(stream);
-            let findings: String = reports.iter().map(|report| human::render(report, in_colour)).collect();
+            let findings: String = reports
+                .iter()
+                .map(|report| human::render(report, in_colour))
+                .collect();
             format!("{findings}{}\n", Summary::of(reports))
         }
         Format::Short => short::render(reports),

@@ -14,7 +14,12 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut Cli::command(), "teamplan", &mut script);
+    clap_complete::generate(
+        arguments.shell,
+        &mut Cli::command(),
+        "teamplan",
+        &mut script,
+    );
     output::print(&script)?;
     Ok(Exit::Fine)
 }

@@ -30,8 +30,12 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let file = output::destination(arguments.output.as_deref(), &arguments.plan)?;
-    let Some(checked) = checked_aloud(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
-    if !can_emit(&checked, arguments.format) || !is_size_agreed(&checked, arguments.confirm_size, &arguments.plan) {
+    let Some(checked) = checked_aloud(&arguments.plan, options)? else {
+        return Ok(Exit::PlanAtFault);
+    };
+    if !can_emit(&checked, arguments.format)
+        || !is_size_agreed(&checked, arguments.confirm_size, &arguments.plan)
+    {
         return Ok(Exit::PlanAtFault);
     }
     let text = match arguments.format {
@@ -43,7 +47,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         Format::Workflow => workflow::render(&checked)?,
         Format::ManagedAgents => managed::render(&checked)?,
     };
-    file.map_or_else(|| output::print(&text), |file| files::replace(file, text.as_bytes()))?;
+    file.map_or_else(
+        || output::print(&text),
+        |file| files::replace(file, text.as_bytes()),
+    )?;
     if let Some(script) = file.filter(|_| text.starts_with("#!")) {
         files::make_executable(script)?;
     }
@@ -52,11 +59,14 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
 
 /// Says what a format leaves out of a plan, or why it refuses the plan.
 pub fn can_emit(checked: &Checked, format: Format) -> bool {
-    let say = |level: &str, text: &str| output::remark(&format!("{level}: {}\n", words::printable(text)));
+    let say =
+        |level: &str, text: &str| output::remark(&format!("{level}: {}\n", words::printable(text)));
     let refusal = gaps::refusal(checked, format);
     match &refusal {
         Some(refusal) => say("error", refusal),
-        None => gaps::omissions(checked, format).iter().for_each(|omission| say("note", omission)),
+        None => gaps::omissions(checked, format)
+            .iter()
+            .for_each(|omission| say("note", omission)),
     }
     refusal.is_none()
 }
@@ -65,7 +75,9 @@ pub fn can_emit(checked: &Checked, format: Format) -> bool {
 pub fn is_size_agreed(checked: &Checked, has_flag: bool, plan: &Path) -> bool {
     let is_agreed = !checked.needs_confirmation() || has_flag || is_confirmed(checked, plan);
     if !is_agreed {
-        output::remark("error: the team's size is not confirmed; pass `--confirm-size` to agree to it\n");
+        output::remark(
+            "error: the team's size is not confirmed; pass `--confirm-size` to agree to it\n",
+        );
     }
     is_agreed
 }
@@ -75,7 +87,11 @@ fn is_confirmed(checked: &Checked, plan: &Path) -> bool {
     if is_standard_input(plan) || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         return false;
     }
-    output::remark(&format!("Go on with {} teammates? [y/N] ", checked.plan.team.teammates.len()));
+    output::remark(&format!(
+        "Go on with {} teammates? [y/N] ",
+        checked.plan.team.teammates.len()
+    ));
     let mut answer = String::new();
-    io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+    io::stdin().read_line(&mut answer).is_ok()
+        && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
 }

@@ -30,19 +30,24 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 }
 
 fn unknown(id: &str) -> Error {
-    let hint = Rule::nearest(id)
-        .map_or("`teamplan explain` lists them".to_owned(), |meant| format!("did you mean `{meant}`?"));
+    let hint = Rule::nearest(id).map_or("`teamplan explain` lists them".to_owned(), |meant| {
+        format!("did you mean `{meant}`?")
+    });
     Error::new(format!("there is no rule {}; {hint}", code(id)))
 }
 
 fn explanation(rule: &Rule, heading: &str) -> String {
     let fixed = if rule.is_fixed() { ", fixed" } else { "" };
-    format!("{heading}{}\n\nLevel: {}{fixed}. Reports {}.\n\n{}\n", rule.id, rule.level, rule.summary, rule.docs)
+    format!(
+        "{heading}{}\n\nLevel: {}{fixed}. Reports {}.\n\n{}\n",
+        rule.id, rule.level, rule.summary, rule.docs
+    )
 }
 
 fn by_family(family: impl Fn(&str) -> String, rule: impl Fn(&Rule) -> String) -> String {
-    let section =
-        |rules: &[(&str, &Rule)]| family(rules[0].0) + &rules.iter().map(|(_, each)| rule(each)).collect::<String>();
+    let section = |rules: &[(&str, &Rule)]| {
+        family(rules[0].0) + &rules.iter().map(|(_, each)| rule(each)).collect::<String>()
+    };
     RULES.chunk_by(|a, b| a.0 == b.0).map(section).collect()
 }
 
@@ -51,10 +56,16 @@ fn list() -> String {
         |title| format!("\n{title}\n"),
         |rule| format!("  {:24} {:8} {}\n", rule.id, rule.level, rule.summary),
     );
-    format!("{}\n`teamplan explain RULE` says more.\n", rules.trim_start())
+    format!(
+        "{}\n`teamplan explain RULE` says more.\n",
+        rules.trim_start()
+    )
 }
 
 fn manual() -> String {
-    let rules = by_family(|title| format!("\n## {title}\n"), |rule| explanation(rule, "\n### "));
+    let rules = by_family(
+        |title| format!("\n## {title}\n"),
+        |rule| explanation(rule, "\n### "),
+    );
     format!("# Rules\n\n`teamplan explain --all` prints this page.\n\n{INTRODUCTION}\n{rules}")
 }

@@ -34,12 +34,28 @@ impl Arguments {
         if !self.is_on() {
             return project.check(source);
         }
-        let fixed = fix::apply(project, source.clone(), if self.unsafe_fixes { Fixes::All } else { Fixes::Safe });
-        let saved = if self.diff { show(&source, &fixed) } else { save(&source, &fixed) };
+        let fixed = fix::apply(
+            project,
+            source.clone(),
+            if self.unsafe_fixes {
+                Fixes::All
+            } else {
+                Fixes::Safe
+            },
+        );
+        let saved = if self.diff {
+            show(&source, &fixed)
+        } else {
+            save(&source, &fixed)
+        };
         let outcome = saved.unwrap_or_else(|error| output::fail(&error));
         *exit = outcome.max(*exit);
         // If the file is as it was, so are its findings.
-        if outcome == Exit::Fine { fixed.report } else { project.check(source) }
+        if outcome == Exit::Fine {
+            fixed.report
+        } else {
+            project.check(source)
+        }
     }
 
     /// Whether standard output holds a diff or a mended plan, which leaves standard error for the findings.
@@ -55,17 +71,27 @@ impl Arguments {
 fn save(original: &Source, fixed: &Fixed) -> Result<Exit> {
     match original.path() {
         None if original.damage.is_some() => {
-            return Err(Error::new("cannot fix standard input: it is too large, or not text"));
+            return Err(Error::new(
+                "cannot fix standard input: it is too large, or not text",
+            ));
         }
         None => print(&fixed.report.source.bytes())?,
         Some(_) if fixed.count == 0 => {}
         Some(path) if !path.is_file() => {
-            return Err(Error::file("fix", path, "it is not a regular file; pass `-` to fix a stream"));
+            return Err(Error::file(
+                "fix",
+                path,
+                "it is not a regular file; pass `-` to fix a stream",
+            ));
         }
         Some(path) => files::replace(path, &fixed.report.source.bytes())?,
     }
     if fixed.count > 0 {
-        output::remark(&format!("{}: fixed {}\n", printable(original.name()), count(fixed.count, "finding")));
+        output::remark(&format!(
+            "{}: fixed {}\n",
+            printable(original.name()),
+            count(fixed.count, "finding")
+        ));
     }
     Ok(Exit::Fine)
 }
@@ -75,18 +101,36 @@ fn show(original: &Source, fixed: &Fixed) -> Result<Exit> {
         return Ok(Exit::Fine);
     }
     // With its byte order mark, so that `patch` finds the first line. A diff of UTF-16 is only for reading.
-    let text = |source: &Source| String::from_utf8(source.bytes()).unwrap_or_else(|_| source.text().to_owned());
-    let (old, new, name) = (text(original), text(&fixed.report.source), printable(original.name()));
+    let text = |source: &Source| {
+        String::from_utf8(source.bytes()).unwrap_or_else(|_| source.text().to_owned())
+    };
+    let (old, new, name) = (
+        text(original),
+        text(&fixed.report.source),
+        printable(original.name()),
+    );
     // `patch` ends a name at a space, unless a tab follows it.
-    let name = if name.contains(' ') { format!("{name}\t") } else { name.into_owned() };
-    print(TextDiff::from_lines(&old, &new).unified_diff().header(&name, &name).to_string().as_bytes())?;
+    let name = if name.contains(' ') {
+        format!("{name}\t")
+    } else {
+        name.into_owned()
+    };
+    print(
+        TextDiff::from_lines(&old, &new)
+            .unified_diff()
+            .header(&name, &name)
+            .to_string()
+            .as_bytes(),
+    )?;
     Ok(Exit::PlanAtFault)
 }
 
 /// A program gets the bytes as they are, and a terminal nothing that it would obey.
 fn print(bytes: &[u8]) -> Result<()> {
     if io::stdout().is_terminal() {
-        return output::print(&printable_lines(&Source::new("", bytes).text().replace("\r\n", "\n")));
+        return output::print(&printable_lines(
+            &Source::new("", bytes).text().replace("\r\n", "\n"),
+        ));
     }
     output::print(bytes)
 }

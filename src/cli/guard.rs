@@ -42,7 +42,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let answered = panic::catch_unwind(AssertUnwindSafe(|| answer(arguments, options)));
     let answered = answered.unwrap_or_else(|_| Err(Error::new("it failed unexpectedly")));
     answered.map_err(|cause| {
-        Error::new(format!("the teamplan guard denies this call, because it cannot judge it: {cause}"))
+        Error::new(format!(
+            "the teamplan guard denies this call, because it cannot judge it: {cause}"
+        ))
     })
 }
 
@@ -53,16 +55,24 @@ fn answer(arguments: &Arguments, options: &Options) -> Result<Exit> {
         ));
     }
     let mut input = Vec::with_capacity(4096);
-    io::stdin().read_to_end(&mut input).map_err(|cause| Error::new(format!("cannot read the event: {cause}")))?;
+    io::stdin()
+        .read_to_end(&mut input)
+        .map_err(|cause| Error::new(format!("cannot read the event: {cause}")))?;
     let event = Event::parse(&input)?;
     let plan = resolve(arguments, options)?;
-    let teammate = arguments.teammate.as_deref().map(|name| named_owner(&plan, name)).transpose()?;
+    let teammate = arguments
+        .teammate
+        .as_deref()
+        .map(|name| named_owner(&plan, name))
+        .transpose()?;
     let answer = guard::judge(&plan, &event, teammate)?;
     if let Answer::KeepOpen(reason) = &answer {
         output::remark(&format!("{}\n", printable_lines(reason)));
         return Ok(Exit::CallAtFault);
     }
-    answer.decision().map_or(Ok(()), |decision| output::print(&format!("{decision}\n")))?;
+    answer
+        .decision()
+        .map_or(Ok(()), |decision| output::print(&format!("{decision}\n")))?;
     Ok(Exit::Fine)
 }
 
@@ -73,18 +83,33 @@ fn resolve(arguments: &Arguments, options: &Options) -> Result<Resolved> {
     match project.resolve(&source, &mut faults) {
         Some(plan) if faults.is_empty() => Ok(plan),
         _ => {
-            let findings: String =
-                Report::of_faults(&source, faults).diagnostics().iter().take(5).map(short::line).collect();
-            Err(Error::new(format!("the plan is broken\n{}", findings.trim_end())))
+            let findings: String = Report::of_faults(&source, faults)
+                .diagnostics()
+                .iter()
+                .take(5)
+                .map(short::line)
+                .collect();
+            Err(Error::new(format!(
+                "the plan is broken\n{}",
+                findings.trim_end()
+            )))
         }
     }
 }
 
 fn print_wiring(what: Wiring, arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Some(checked) = checked_quietly(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
+    let Some(checked) = checked_quietly(&arguments.plan, options)? else {
+        return Ok(Exit::PlanAtFault);
+    };
     let plan = &checked.plan;
-    let owner = arguments.teammate.as_deref().map(|name| named_owner(plan, name)).transpose()?;
-    let caller = owner.map(|owner| format!(" --teammate {}", plan.ownership.sets[owner].name)).unwrap_or_default();
+    let owner = arguments
+        .teammate
+        .as_deref()
+        .map(|name| named_owner(plan, name))
+        .transpose()?;
+    let caller = owner
+        .map(|owner| format!(" --teammate {}", plan.ownership.sets[owner].name))
+        .unwrap_or_default();
     output::print(&words::json(&match what {
         Wiring::Settings => wiring::settings(plan, &(wiring::hook_command(plan)? + &caller)),
         Wiring::Agents => wiring::definitions(plan),

@@ -13,7 +13,9 @@ use crate::project::Options;
 
 pub fn run(options: &Options) -> Result<Exit> {
     if io::stdin().is_terminal() {
-        return Err(Error::new("this hook reads a `PostToolUse` event from standard input; `check` takes a file"));
+        return Err(Error::new(
+            "this hook reads a `PostToolUse` event from standard input; `check` takes a file",
+        ));
     }
     let event: Value = serde_json::from_reader(io::stdin().lock())
         .map_err(|cause| Error::new(format!("cannot read the event: {cause}")))?;
@@ -23,7 +25,12 @@ pub fn run(options: &Options) -> Result<Exit> {
         return Ok(Exit::Fine);
     }
     let report = check_plan(&file, options)?;
-    let answer = match report.diagnostics().iter().map(|diagnostic| diagnostic.severity).max() {
+    let answer = match report
+        .diagnostics()
+        .iter()
+        .map(|diagnostic| diagnostic.severity)
+        .max()
+    {
         Some(Severity::Error) => {
             json!({"decision": "block", "reason": format!("teamplan found errors in this plan. Mend them before you spawn anyone.\n\n{report}")})
         }

@@ -20,7 +20,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Some(launch) = super::launch(&arguments.stamp, options)? else { return Ok(Exit::PlanAtFault) };
+    let Some(launch) = super::launch(&arguments.stamp, options)? else {
+        return Ok(Exit::PlanAtFault);
+    };
     shell::check_tree(&launch.checked.plan, arguments.script.as_deref())?;
     output::print(&format!("{}\n", launch.settings(None)?))?;
     Ok(Exit::Fine)

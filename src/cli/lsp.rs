@@ -19,5 +19,9 @@ pub fn run(options: &Options) -> Result<Exit> {
     let served = crate::lsp::serve(io::stdin(), io::stdout().lock(), options);
     let was_shut_down = served.map_err(|cause| Error::new(format!("lost the editor: {cause}")))?;
     // The protocol asks for 1 when the editor leaves without a shutdown.
-    Ok(if was_shut_down { Exit::Fine } else { Exit::PlanAtFault })
+    Ok(if was_shut_down {
+        Exit::Fine
+    } else {
+        Exit::PlanAtFault
+    })
 }

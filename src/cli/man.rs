@@ -19,11 +19,14 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let mut command = Cli::command().disable_help_subcommand(true);
     command.build();
     if let Some(folder) = &arguments.output {
-        let written = fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder));
+        let written =
+            fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder));
         written.map_err(|cause| Error::file("write to", folder, cause))?;
     } else {
         let mut page = Vec::new();
-        clap_mangen::Man::new(command).render(&mut page).expect("memory takes any write");
+        clap_mangen::Man::new(command)
+            .render(&mut page)
+            .expect("memory takes any write");
         output::print(&page)?;
     }
     Ok(Exit::Fine)

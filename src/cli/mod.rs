@@ -130,8 +130,22 @@ enum Exit {
 
 /// Runs the `teamplan` command with the arguments of this process.
 pub fn main() -> ExitCode {
-    let Cli { command, common: Common { client, root, no_repo, config } } = Cli::parse();
-    let options = &Options { client, root, no_repo, config };
+    let Cli {
+        command,
+        common:
+            Common {
+                client,
+                root,
+                no_repo,
+                config,
+            },
+    } = Cli::parse();
+    let options = &Options {
+        client,
+        root,
+        no_repo,
+        config,
+    };
     let exit = match command {
         Command::Check(arguments) => check::run(&arguments, options),
         Command::Emit(arguments) => emit::run(&arguments, options),
@@ -163,7 +177,11 @@ fn is_standard_input(path: &Path) -> bool {
 /// A team's name as an argument, where the name of its file will do too.
 fn team_name(typed: &str) -> std::result::Result<String, String> {
     let name = typed.strip_suffix(".team.yaml").unwrap_or(typed);
-    if client::is_name(name) { Ok(name.to_owned()) } else { Err(client::NAME_RULE.to_owned()) }
+    if client::is_name(name) {
+        Ok(name.to_owned())
+    } else {
+        Err(client::NAME_RULE.to_owned())
+    }
 }
 
 fn read_plan(path: &Path) -> Result<Source> {
@@ -209,13 +227,27 @@ fn unless_at_fault(report: Report) -> Option<Checked> {
 /// Makes a script's checks and freezes its plan. `None` if the plan has an error, which goes to standard error.
 fn launch(stamp: &Stamp, options: &Options) -> Result<Option<Launch>> {
     let (frozen, project, source) = Frozen::take(&stamp.plan, options)?;
-    unless_at_fault(project.check(source)).map(|checked| Launch::new(stamp, checked, &frozen)).transpose()
+    unless_at_fault(project.check(source))
+        .map(|checked| Launch::new(stamp, checked, &frozen))
+        .transpose()
 }
 
 /// The owner that `--teammate` names.
 fn named_owner(plan: &Resolved, name: &str) -> Result<usize> {
-    plan.team.teammate(name).or((name == LEAD).then_some(plan.ownership.lead())).ok_or_else(|| {
-        let roster = codes(plan.team.teammates.iter().map(|teammate| teammate.name.as_str()), "and");
-        Error::new(format!("{} is not a teammate; the team has {roster}", code(name)))
-    })
+    plan.team
+        .teammate(name)
+        .or((name == LEAD).then_some(plan.ownership.lead()))
+        .ok_or_else(|| {
+            let roster = codes(
+                plan.team
+                    .teammates
+                    .iter()
+                    .map(|teammate| teammate.name.as_str()),
+                "and",
+            );
+            Error::new(format!(
+                "{} is not a teammate; the team has {roster}",
+                code(name)
+            ))
+        })
 }

@@ -41,16 +41,29 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let file = arguments.output.clone().unwrap_or_else(|| format!("{}.team.yaml", arguments.name).into());
+    let file = arguments
+        .output
+        .clone()
+        .unwrap_or_else(|| format!("{}.team.yaml", arguments.name).into());
     let project = Project::open(folder_of(&file), options)?;
-    let named = arguments.pattern.as_deref().map(|name| project.catalog.require(name)).transpose()?;
+    let named = arguments
+        .pattern
+        .as_deref()
+        .map(|name| project.catalog.require(name))
+        .transpose()?;
     let situation = arguments.work.situation(project.clone())?;
     let (pattern, because) = match named {
         Some(pattern) => (pattern, None),
-        None => situation.choice().map(|choice| (choice.pattern, Some(choice.because)))?,
+        None => situation
+            .choice()
+            .map(|choice| (choice.pattern, Some(choice.because)))?,
     };
     let is_piped = is_standard_input(&file);
-    let schema = if is_piped || arguments.no_schema { None } else { schema_from(folder_of(&file), &project)? };
+    let schema = if is_piped || arguments.no_schema {
+        None
+    } else {
+        schema_from(folder_of(&file), &project)?
+    };
     let request = Request {
         name: &arguments.name,
         goal: arguments.description.as_deref(),
@@ -64,7 +77,12 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         output::print(&text)?;
     } else {
         files::create(&file, &text)?;
-        let summary = format!("wrote {}, with pattern {} ({})", code(&name), pattern.id, pattern.slug);
+        let summary = format!(
+            "wrote {}, with pattern {} ({})",
+            code(&name),
+            pattern.id,
+            pattern.slug
+        );
         output::print(&format!("{}\n", printable(&summary)))?;
     }
     if schema.is_some() {
@@ -72,16 +90,27 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     }
     // A project's config, its own patterns or the sizing factors may be at odds with any split.
     let report = project.check(Source::new(name, text));
-    if report.diagnostics().iter().any(|finding| finding.severity > crate::Severity::Note) {
+    if report
+        .diagnostics()
+        .iter()
+        .any(|finding| finding.severity > crate::Severity::Note)
+    {
         output::remark(&human::render(&report, output::in_colour(&io::stderr())));
     }
-    Ok(if report.checked.is_some() { Exit::Fine } else { Exit::PlanAtFault })
+    Ok(if report.checked.is_some() {
+        Exit::Fine
+    } else {
+        Exit::PlanAtFault
+    })
 }
 
 /// The schema's path from a folder, if that is under the root.
 fn schema_from(folder: &Path, project: &Project) -> Result<Option<String>> {
     let folder = real_path(folder)?;
-    Ok(folder.strip_prefix(project.repo.root()).ok().map(|below| "../".repeat(below.iter().count()) + SCHEMA_FILE))
+    Ok(folder
+        .strip_prefix(project.repo.root())
+        .ok()
+        .map(|below| "../".repeat(below.iter().count()) + SCHEMA_FILE))
 }
 
 fn write_schema(file: &Path) -> Result<()> {

@@ -12,7 +12,10 @@ use crate::words::{loggable, printable_lines};
 /// Writes a result to standard output. A reader that has left, such as `head`, is no error.
 pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(text.as_ref())
+        .and_then(|()| stdout.flush())
+    {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write the output: {cause}")))
         }
@@ -37,18 +40,24 @@ pub fn fail(error: &Error) -> Exit {
 
 pub fn in_colour(stream: &impl IsTerminal) -> bool {
     let is_refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    stream.is_terminal() && !is_refused && env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
+    stream.is_terminal()
+        && !is_refused
+        && env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
 }
 
 /// The file that `-o` names. `None` is standard output.
 pub fn destination<'a>(file: Option<&'a Path>, plan: &Path) -> Result<Option<&'a Path>> {
-    let is_the_plan =
-        |file: &Path| file.canonicalize().is_ok_and(|file| plan.canonicalize().is_ok_and(|plan| plan == file));
+    let is_the_plan = |file: &Path| {
+        file.canonicalize()
+            .is_ok_and(|file| plan.canonicalize().is_ok_and(|plan| plan == file))
+    };
     match file.filter(|file| !is_standard_input(file)) {
         Some(file) if is_the_plan(file) => Err(Error::file("write", file, "it is the plan itself")),
-        Some(file) if plan::is_named_as_one(file) && file.exists() => {
-            Err(Error::file("write", file, "it is a plan; move it away, or choose another name"))
-        }
+        Some(file) if plan::is_named_as_one(file) && file.exists() => Err(Error::file(
+            "write",
+            file,
+            "it is a plan; move it away, or choose another name",
+        )),
         other => Ok(other),
     }
 }

@@ -45,12 +45,21 @@ struct Owner {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Some(checked) = checked_quietly(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
+    let Some(checked) = checked_quietly(&arguments.plan, options)? else {
+        return Ok(Exit::PlanAtFault);
+    };
     let repo = &checked.plan.project.repo;
     let here = working_directory()?;
-    let start = if repo.landing(&here.join("x"))?.is_some() { &here } else { repo.root() };
-    let answers =
-        arguments.paths.iter().map(|path| answer(&checked.plan, start, path)).collect::<Result<Vec<Answer>>>()?;
+    let start = if repo.landing(&here.join("x"))?.is_some() {
+        &here
+    } else {
+        repo.root()
+    };
+    let answers = arguments
+        .paths
+        .iter()
+        .map(|path| answer(&checked.plan, start, path))
+        .collect::<Result<Vec<Answer>>>()?;
     output::print(&match arguments.format {
         TextOrJson::Text => answers.iter().map(line).collect(),
         TextOrJson::Json => words::json(&json!({"version": 1, "paths": answers})),
@@ -62,16 +71,36 @@ fn answer(plan: &Resolved, start: &Path, given: &Path) -> Result<Answer> {
     let (ownership, repo) = (&plan.ownership, &plan.project.repo);
     let path = given.to_string_lossy().into_owned();
     let Some(landing) = repo.landing(&start.join(given))? else {
-        return Ok(Answer { path, reason: Some("is outside the repository".to_owned()), ..Answer::default() });
+        return Ok(Answer {
+            path,
+            reason: Some("is outside the repository".to_owned()),
+            ..Answer::default()
+        });
     };
-    let file = as_file(&landing.path, path.ends_with('/') || repo.is_folder(&landing.path) == Some(true));
+    let file = as_file(
+        &landing.path,
+        path.ends_with('/') || repo.is_folder(&landing.path) == Some(true),
+    );
     let owner = |at: usize| Owner {
         name: ownership.sets[at].name.clone(),
-        entry: if let Access::Granted(entry) = ownership.access(at, &file) { Some(entry.to_owned()) } else { None },
+        entry: if let Access::Granted(entry) = ownership.access(at, &file) {
+            Some(entry.to_owned())
+        } else {
+            None
+        },
     };
     let owners: Vec<Owner> = ownership.writers(&file).into_iter().map(owner).collect();
-    let (reason, generated) = (owners.is_empty().then(|| ownership.standing(&file)), ownership.is_generated(&file));
-    Ok(Answer { path, resolved: Some(landing.path.clone()), owners, reason, generated })
+    let (reason, generated) = (
+        owners.is_empty().then(|| ownership.standing(&file)),
+        ownership.is_generated(&file),
+    );
+    Ok(Answer {
+        path,
+        resolved: Some(landing.path.clone()),
+        owners,
+        reason,
+        generated,
+    })
 }
 
 fn line(answer: &Answer) -> String {
@@ -79,16 +108,33 @@ fn line(answer: &Answer) -> String {
         format!(
             "{} ({})",
             code(&owner.name),
-            owner.entry.as_ref().map_or("its journal".to_owned(), |entry| format!("by {}", code(entry)))
+            owner
+                .entry
+                .as_ref()
+                .map_or("its journal".to_owned(), |entry| format!(
+                    "by {}",
+                    code(entry)
+                ))
         )
     };
-    let standing =
-        answer.reason.clone().unwrap_or_else(|| format!("belongs to {}", join(answer.owners.iter().map(by), "and")));
+    let standing = answer
+        .reason
+        .clone()
+        .unwrap_or_else(|| format!("belongs to {}", join(answer.owners.iter().map(by), "and")));
     let moved = answer
         .resolved
         .as_ref()
         .filter(|resolved| !resolved.is_empty() && **resolved != answer.path.trim_end_matches('/'));
-    let moved = moved.map(|resolved| format!(" → {resolved}")).unwrap_or_default();
-    let generated = if answer.generated { "; tools may rewrite it" } else { "" };
-    format!("{}\n", printable(&format!("{}{moved} {standing}{generated}", answer.path)))
+    let moved = moved
+        .map(|resolved| format!(" → {resolved}"))
+        .unwrap_or_default();
+    let generated = if answer.generated {
+        "; tools may rewrite it"
+    } else {
+        ""
+    };
+    format!(
+        "{}\n",
+        printable(&format!("{}{moved} {standing}{generated}", answer.path))
+    )
 }

@@ -23,7 +23,10 @@ pub fn on_disk(paths: &[PathBuf], options: &Options) -> Result<Vec<Result<Plan>>
     let (mut projects, mut plans, here) = (Vec::new(), Vec::new(), [PathBuf::from(".")]);
     for file in plan_files(if paths.is_empty() { &here } else { paths })? {
         plans.push(match read_plan(&file) {
-            Ok(source) => Ok(Plan { project: project_for(&file, options, &mut projects)?, source }),
+            Ok(source) => Ok(Plan {
+                project: project_for(&file, options, &mut projects)?,
+                source,
+            }),
             Err(error) => Err(error),
         });
     }
@@ -41,7 +44,13 @@ fn plan_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         for entry in repo::walk(path) {
             match entry {
                 Ok(entry) if plan::is_named_as_one(entry.path()) && entry.path().is_file() => {
-                    files.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned());
+                    files.push(
+                        entry
+                            .path()
+                            .strip_prefix(".")
+                            .unwrap_or(entry.path())
+                            .to_owned(),
+                    );
                 }
                 Ok(_) => {}
                 Err(cause) => return Err(Error::file("search", path, cause)),
@@ -52,7 +61,9 @@ fn plan_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
     if files.is_empty() {
         let folders = codes(paths.iter().map(|path| path.to_string_lossy()), "or");
-        return Err(Error::new(format!("there is no `*.team.yaml` or `*.team.yml` under {folders}")));
+        return Err(Error::new(format!(
+            "there is no `*.team.yaml` or `*.team.yml` under {folders}"
+        )));
     }
     Ok(files)
 }

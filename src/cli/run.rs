@@ -32,7 +32,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let stamp = &arguments.stamp;
-    let Some(launch) = launch(stamp, options)? else { return Ok(Exit::PlanAtFault) };
+    let Some(launch) = launch(stamp, options)? else {
+        return Ok(Exit::PlanAtFault);
+    };
     // A script's plan has been through this when it was emitted.
     let is_emitted = stamp.fingerprint.is_some();
     let is_admitted = || {
@@ -59,5 +61,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         // Ending by the signal tells a calling shell to stop too.
         signal_hook::low_level::emulate_default_handler(signal.into()).ok();
     }
-    Ok(if closing.is_success { Exit::Fine } else { Exit::PlanAtFault })
+    Ok(if closing.is_success {
+        Exit::Fine
+    } else {
+        Exit::PlanAtFault
+    })
 }

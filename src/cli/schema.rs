@@ -15,6 +15,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    ALL.iter().filter(|(name, _)| *name == arguments.name).try_for_each(|(_, schema)| output::print(schema))?;
+    ALL.iter()
+        .filter(|(name, _)| *name == arguments.name)
+        .try_for_each(|(_, schema)| output::print(schema))?;
     Ok(Exit::Fine)
 }

@@ -41,7 +41,9 @@ enum Format {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let file = output::destination(arguments.output.as_deref(), &arguments.plan)?;
-    let Some(checked) = checked_aloud(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
+    let Some(checked) = checked_aloud(&arguments.plan, options)? else {
+        return Ok(Exit::PlanAtFault);
+    };
     let overview = || Overview::new(&checked);
     let text = match arguments.format {
         Format::Text => overview().text(),
@@ -57,6 +59,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
             "warning: written out, the plan is over {most} MiB, so teamplan cannot read it back\n"
         ));
     }
-    file.map_or_else(|| output::print(&text), |file| files::replace(file, text.as_bytes()))?;
+    file.map_or_else(
+        || output::print(&text),
+        |file| files::replace(file, text.as_bytes()),
+    )?;
     Ok(Exit::Fine)
 }

@@ -48,12 +48,27 @@ pub struct WorkArguments {
 
 impl WorkArguments {
     pub fn situation(&self, project: Project) -> Result<Situation> {
-        let Self { files_changed, work_areas, complexity, time_pressure, .. } = *self;
+        let Self {
+            files_changed,
+            work_areas,
+            complexity,
+            time_pressure,
+            ..
+        } = *self;
         let work = match &self.diff {
             Some(revision) => Work::of_diff(revision, &project.repo)?,
             None => Work::of_paths(&self.paths, &project.repo)?,
         };
-        Ok(Situation::new(project, work, Sizing { files_changed, work_areas, complexity, time_pressure }))
+        Ok(Situation::new(
+            project,
+            work,
+            Sizing {
+                files_changed,
+                work_areas,
+                complexity,
+                time_pressure,
+            },
+        ))
     }
 }
 

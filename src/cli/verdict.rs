@@ -27,18 +27,29 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     if is_standard_input(&arguments.plan) && is_standard_input(&arguments.file) {
-        return Err(Error::new("the plan and the verdict cannot both come from standard input"));
+        return Err(Error::new(
+            "the plan and the verdict cannot both come from standard input",
+        ));
     }
-    let Some(checked) = checked_quietly(&arguments.plan, options)? else { return Ok(Exit::PlanAtFault) };
+    let Some(checked) = checked_quietly(&arguments.plan, options)? else {
+        return Ok(Exit::PlanAtFault);
+    };
     let rubric = rubric(&checked.plan.team, &arguments.task)?;
     let report = read_plan(&arguments.file)?;
     if report.damage.is_some() {
-        return Err(Error::file("read", &arguments.file, "it is too large, or is not text"));
+        return Err(Error::file(
+            "read",
+            &arguments.file,
+            "it is too large, or is not text",
+        ));
     }
     let verdict = match Verdict::read(report.text(), rubric) {
         Ok(verdict) => verdict,
         Err(problem) => {
-            let problem = format!("{}: {problem}; `teamplan schema verdict` has the shape", report.name());
+            let problem = format!(
+                "{}: {problem}; `teamplan schema verdict` has the shape",
+                report.name()
+            );
             output::remark(&format!("error: {}\n", printable(&problem)));
             return Ok(Exit::PlanAtFault);
         }
@@ -47,14 +58,24 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         TextOrJson::Text => verdict.to_string(),
         TextOrJson::Json => words::json(&verdict),
     })?;
-    Ok(if verdict.passed { Exit::Fine } else { Exit::PlanAtFault })
+    Ok(if verdict.passed {
+        Exit::Fine
+    } else {
+        Exit::PlanAtFault
+    })
 }
 
 fn rubric<'a>(team: &'a Team, id: &str) -> Result<&'a [Criterion]> {
     let graded = || team.tasks.iter().filter(|task| !task.rubric().is_empty());
-    graded().find(|task| task.id.value == id).map(Task::rubric).ok_or_else(|| {
-        let known = codes(graded().map(|task| &task.id.value), "and");
-        let known = if known.is_empty() { "none" } else { &known };
-        Error::new(format!("{} is not an `evaluate` task with a rubric; the plan has {known}", code(id)))
-    })
+    graded()
+        .find(|task| task.id.value == id)
+        .map(Task::rubric)
+        .ok_or_else(|| {
+            let known = codes(graded().map(|task| &task.id.value), "and");
+            let known = if known.is_empty() { "none" } else { &known };
+            Error::new(format!(
+                "{} is not an `evaluate` task with a rubric; the plan has {known}",
+                code(id)
+            ))
+        })
 }

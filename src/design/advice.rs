@@ -49,17 +49,36 @@ pub struct Choice {
 impl Situation {
     pub fn new(project: Project, work: Work, given: Sizing) -> Self {
         let survey = Survey::new(&project.repo, &work);
-        let mut files: Vec<String> =
-            work.folders.iter().flat_map(|folder| survey.files.under(folder)).chain(&work.files).cloned().collect();
+        let mut files: Vec<String> = work
+            .folders
+            .iter()
+            .flat_map(|folder| survey.files.under(folder))
+            .chain(&work.files)
+            .cloned()
+            .collect();
         files.sort_unstable();
         files.dedup();
         let protected = project.config.protected();
-        let protected = protected.iter().flat_map(|entry| &entry.globs).map(Claim::of);
-        let unwritten: Vec<Claim> = protected.chain(survey.lockfiles()).chain([Claim::folder(".teamplan")]).collect();
+        let protected = protected
+            .iter()
+            .flat_map(|entry| &entry.globs)
+            .map(Claim::of);
+        let unwritten: Vec<Claim> = protected
+            .chain(survey.lockfiles())
+            .chain([Claim::folder(".teamplan")])
+            .collect();
         files.retain(|file| !any_holds(&unwritten, file));
 
         let features = features::find(&survey, &work, &project.repo);
-        let mut situation = Self { project, survey, work, files, features, areas: Vec::new(), sizing: given };
+        let mut situation = Self {
+            project,
+            survey,
+            work,
+            files,
+            features,
+            areas: Vec::new(),
+            sizing: given,
+        };
         if !situation.work.is_anywhere() {
             situation.narrow_to_work();
         }
@@ -68,17 +87,30 @@ impl Situation {
 
     fn narrow_to_work(&mut self) {
         let files = &self.files;
-        self.features.retain(|feature| feature.claims.iter().any(|claim| claim.touches(files)));
+        self.features
+            .retain(|feature| feature.claims.iter().any(|claim| claim.touches(files)));
         let mut sizes: BTreeMap<(Part, String), usize> = BTreeMap::new();
-        files.iter().filter_map(|file| self.area_of(file)).for_each(|area| *sizes.entry(area).or_default() += 1);
+        files
+            .iter()
+            .filter_map(|file| self.area_of(file))
+            .for_each(|area| *sizes.entry(area).or_default() += 1);
         let is_area = |area: &Area| {
             !matches!(area.part, Part::Tests | Part::Docs)
                 || area.files >= SMALLEST_SIDE_AREA
-                || self.work.folders.iter().any(|folder| self.survey.is_of(area.part, &child(folder, "")))
+                || self
+                    .work
+                    .folders
+                    .iter()
+                    .any(|folder| self.survey.is_of(area.part, &child(folder, "")))
         };
-        self.areas =
-            sizes.into_iter().map(|((part, name), files)| Area { name, part, files }).filter(is_area).collect();
-        self.sizing.work_areas.get_or_insert(self.areas.len().max(1));
+        self.areas = sizes
+            .into_iter()
+            .map(|((part, name), files)| Area { name, part, files })
+            .filter(is_area)
+            .collect();
+        self.sizing
+            .work_areas
+            .get_or_insert(self.areas.len().max(1));
         // How much of a folder will change is not known.
         if self.work.folders.is_empty() {
             self.sizing.files_changed.get_or_insert(files.len());
@@ -88,20 +120,42 @@ impl Situation {
     /// Files at the root, such as a manifest, go with whatever they are changed for.
     fn area_of(&self, file: &str) -> Option<(Part, String)> {
         let survey = &self.survey;
-        if let Some(part) = [Part::Docs, Part::Tests].into_iter().find(|&part| survey.is_of(part, file)) {
+        if let Some(part) = [Part::Docs, Part::Tests]
+            .into_iter()
+            .find(|&part| survey.is_of(part, file))
+        {
             return Some((part, part.to_string()));
         }
         let feature = self.features.iter().find(|feature| feature.holds(file));
-        let fields = [Part::Frontend, Part::Database, Part::Security, Part::Api, Part::Code];
+        let fields = [
+            Part::Frontend,
+            Part::Database,
+            Part::Security,
+            Part::Api,
+            Part::Code,
+        ];
         let Some(part) = fields.into_iter().find(|&part| survey.is_of(part, file)) else {
             return feature.map(|feature| (Part::Code, feature.path().to_owned()));
         };
-        let is_chosen = |feature: &Feature| self.work.folders.iter().any(|folder| folder == feature.path());
+        let is_chosen = |feature: &Feature| {
+            self.work
+                .folders
+                .iter()
+                .any(|folder| folder == feature.path())
+        };
         Some(match feature {
             Some(feature) if is_chosen(feature) => (Part::Feature, feature.path().to_owned()),
             Some(feature) if part == Part::Frontend => (part, feature.path().to_owned()),
             Some(feature) if part != Part::Database => (Part::Feature, feature.path().to_owned()),
-            _ => (part, survey.part(part).iter().find(|claim| claim.holds(file))?.text().to_owned()),
+            _ => (
+                part,
+                survey
+                    .part(part)
+                    .iter()
+                    .find(|claim| claim.holds(file))?
+                    .text()
+                    .to_owned(),
+            ),
         })
     }
 
@@ -118,18 +172,25 @@ impl Situation {
         if self.sizing.files_changed.is_some_and(|files| files <= 1) {
             Some("fewer than two files cannot be shared out")
         } else {
-            self.sizing.work_areas.filter(|&areas| areas <= 1).map(|_| "the work is all in one area")
+            self.sizing
+                .work_areas
+                .filter(|&areas| areas <= 1)
+                .map(|_| "the work is all in one area")
         }
     }
 
     /// Why there are no choices.
     pub(super) fn why_alone(&self) -> &'static str {
-        self.against_a_team().unwrap_or("no pattern is for so small a team")
+        self.against_a_team()
+            .unwrap_or("no pattern is for so small a team")
     }
 
     pub(super) fn headcount(&self) -> Option<Headcount> {
         let (wanted, most) = (self.sizing.headcount()?, self.project.config.max_teammates);
-        Some(Headcount { min: wanted.min.min(most), max: wanted.max.min(most) })
+        Some(Headcount {
+            min: wanted.min.min(most),
+            max: wanted.max.min(most),
+        })
     }
 
     /// The patterns that suit the work, the best first. There are none where one agent would do better.
@@ -137,19 +198,34 @@ impl Situation {
         if self.against_a_team().is_some() {
             return Vec::new();
         }
-        let touched: Vec<Part> = Part::VARIANTS.iter().copied().filter(|&part| self.touches(part)).collect();
+        let touched: Vec<Part> = Part::VARIANTS
+            .iter()
+            .copied()
+            .filter(|&part| self.touches(part))
+            .collect();
         let wanted = self.headcount();
         let mut ranked = Vec::new();
         // A project's own patterns are last in the catalog, and win a tie.
         for pattern in self.project.catalog.all().into_iter().rev() {
-            let holding = pattern.suggest_when.iter().filter(|occasion| self.is(occasion, &touched));
-            let Some(occasion) = holding.max_by_key(|occasion| occasion.weight) else { continue };
+            let holding = pattern
+                .suggest_when
+                .iter()
+                .filter(|occasion| self.is(occasion, &touched));
+            let Some(occasion) = holding.max_by_key(|occasion| occasion.weight) else {
+                continue;
+            };
             if wanted.is_none_or(|wanted| pattern.size.min <= wanted.max) {
                 // What a repository merely has says less than how large the work is.
-                let is_too_small =
-                    self.work.is_anywhere() && wanted.is_some_and(|wanted| pattern.size.max < wanted.min);
-                let because = occasion.because.clone().unwrap_or_else(|| pattern.use_when.clone());
-                ranked.push(((is_too_small, std::cmp::Reverse(occasion.weight)), Choice { pattern, because }));
+                let is_too_small = self.work.is_anywhere()
+                    && wanted.is_some_and(|wanted| pattern.size.max < wanted.min);
+                let because = occasion
+                    .because
+                    .clone()
+                    .unwrap_or_else(|| pattern.use_when.clone());
+                ranked.push((
+                    (is_too_small, std::cmp::Reverse(occasion.weight)),
+                    Choice { pattern, because },
+                ));
             }
         }
         ranked.sort_by_key(|(rank, _)| *rank);
@@ -164,8 +240,17 @@ impl Situation {
     }
 
     fn is(&self, occasion: &Occasion, touched: &[Part]) -> bool {
-        let Sizing { work_areas, complexity, time_pressure, .. } = self.sizing;
-        let features = if self.work.is_anywhere() { work_areas.unwrap_or(0) } else { self.features.len() };
+        let Sizing {
+            work_areas,
+            complexity,
+            time_pressure,
+            ..
+        } = self.sizing;
+        let features = if self.work.is_anywhere() {
+            work_areas.unwrap_or(0)
+        } else {
+            self.features.len()
+        };
         occasion.touches.iter().all(|part| touched.contains(part))
             && !(occasion.needs_paths && self.work.is_anywhere())
             && features >= occasion.features

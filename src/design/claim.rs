@@ -40,30 +40,66 @@ impl Claim {
     pub fn of(glob: &Arc<Glob>) -> Self {
         let (base, shape) = match glob.is_literal() {
             true => (glob.text(), Shape::File),
-            false => (glob.folder(), if glob.is_tree() { Shape::Folder } else { Shape::Wild }),
+            false => (
+                glob.folder(),
+                if glob.is_tree() {
+                    Shape::Folder
+                } else {
+                    Shape::Wild
+                },
+            ),
         };
-        Self { glob: Arc::clone(glob), base: base.to_owned(), shape, guess: None }
+        Self {
+            glob: Arc::clone(glob),
+            base: base.to_owned(),
+            shape,
+            guess: None,
+        }
     }
 
     /// The dialect has no escapes, so `?` stands for each character of a name that it would misread.
     fn new(base: &str, rest: &str, shape: Shape) -> Self {
-        let joined = |base: &str| if rest.is_empty() { base.to_owned() } else { child(base, rest) };
+        let joined = |base: &str| {
+            if rest.is_empty() {
+                base.to_owned()
+            } else {
+                child(base, rest)
+            }
+        };
         let reads_back = |text: &str| {
-            let is_whole =
-                |entry: Entry| matches!(&entry.globs[..], [glob] if !entry.negated && glob.prefix().starts_with(base));
+            let is_whole = |entry: Entry| matches!(&entry.globs[..], [glob] if !entry.negated && glob.prefix().starts_with(base));
             split_list(text).len() == 1 && Entry::parse(text).is_ok_and(is_whole)
         };
         let masked = |(at, c): (usize, char)| {
-            if c.is_alphanumeric() || "/._".contains(c) || (c == '-' && at > 0) { c } else { '?' }
+            if c.is_alphanumeric() || "/._".contains(c) || (c == '-' && at > 0) {
+                c
+            } else {
+                '?'
+            }
         };
         let text = Some(joined(base)).filter(|text| reads_back(text));
-        let text =
-            text.unwrap_or_else(|| joined(&base.char_indices().map(masked).collect::<String>().replace("...", "???")));
-        Self { glob: Glob::new(text).into(), base: base.to_owned(), shape, guess: None }
+        let text = text.unwrap_or_else(|| {
+            joined(
+                &base
+                    .char_indices()
+                    .map(masked)
+                    .collect::<String>()
+                    .replace("...", "???"),
+            )
+        });
+        Self {
+            glob: Glob::new(text).into(),
+            base: base.to_owned(),
+            shape,
+            guess: None,
+        }
     }
 
     pub fn guessed(self, why: &'static str) -> Self {
-        Self { guess: Some(why), ..self }
+        Self {
+            guess: Some(why),
+            ..self
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -74,7 +110,9 @@ impl Claim {
     pub fn holds(&self, path: &str) -> bool {
         match self.shape {
             Shape::Folder => is_within(path, &self.base),
-            _ if path.ends_with('/') => self.text().ends_with("**") && self.glob.matches(&format!("{path}x")),
+            _ if path.ends_with('/') => {
+                self.text().ends_with("**") && self.glob.matches(&format!("{path}x"))
+            }
             _ => self.glob.matches(path),
         }
     }
@@ -82,7 +120,9 @@ impl Claim {
     /// Whether it holds one of some sorted files.
     pub fn touches(&self, files: &[String]) -> bool {
         let rest = &files[files.partition_point(|file| *file < self.base)..];
-        rest.iter().take_while(|file| file.starts_with(&self.base)).any(|file| self.holds(file))
+        rest.iter()
+            .take_while(|file| file.starts_with(&self.base))
+            .any(|file| self.holds(file))
     }
 
     /// True only if it holds all that the other does.
@@ -97,8 +137,14 @@ impl Claim {
     /// False only if no path is in both.
     pub fn meets(&self, other: &Self) -> bool {
         self.glob.may_meet(&other.glob) && {
-            let set: PathSet = [Member { glob: Arc::clone(&self.glob), entry: 0 }].into_iter().collect();
-            set.meets(&other.glob, &[], &Budget::default()).map_or(true, |path| path.is_some())
+            let set: PathSet = [Member {
+                glob: Arc::clone(&self.glob),
+                entry: 0,
+            }]
+            .into_iter()
+            .collect();
+            set.meets(&other.glob, &[], &Budget::default())
+                .map_or(true, |path| path.is_some())
         }
     }
 }
@@ -111,8 +157,16 @@ pub fn any_holds(claims: &[Claim], path: &str) -> bool {
 pub fn outermost(mut claims: Vec<Claim>) -> Vec<Claim> {
     claims.sort_by(|a, b| (a.text(), a.guess).cmp(&(b.text(), b.guess)));
     claims.dedup_by(|a, b| a.text() == b.text());
-    let is_covered = |claim: &Claim| claims.iter().any(|other| other.text() != claim.text() && other.covers(claim));
-    let mut kept: Vec<Claim> = claims.iter().filter(|claim| !is_covered(claim)).cloned().collect();
+    let is_covered = |claim: &Claim| {
+        claims
+            .iter()
+            .any(|other| other.text() != claim.text() && other.covers(claim))
+    };
+    let mut kept: Vec<Claim> = claims
+        .iter()
+        .filter(|claim| !is_covered(claim))
+        .cloned()
+        .collect();
     kept.sort_by_key(|claim| claim.shape);
     kept
 }

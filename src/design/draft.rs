@@ -41,9 +41,15 @@ pub fn render(request: &Request<'_>, situation: &Situation) -> String {
     let (survey, pattern) = (&situation.survey, request.pattern);
     let seats = split::fit(pattern, situation);
     let claimed = || seats.iter().flat_map(|seat| &seat.claims);
-    let unowned = survey.top_folders().filter(|folder| !claimed().any(|claim| claim.covers(folder)));
+    let unowned = survey
+        .top_folders()
+        .filter(|folder| !claimed().any(|claim| claim.covers(folder)));
     let is_unclaimed = |name: &&str| !claimed().any(|claim| claim.holds(name));
-    let is_absent = |name: &&str| seats.iter().all(|seat| seat.role.is_none_or(|role| role.name != *name));
+    let is_absent = |name: &&str| {
+        seats
+            .iter()
+            .all(|seat| seat.role.is_none_or(|role| role.name != *name))
+    };
     let context = json!({
         "name": request.name,
         "goal": request.goal,
@@ -64,11 +70,26 @@ pub fn render(request: &Request<'_>, situation: &Situation) -> String {
 
 fn teammate<'a>(seat: &'a Seat<'_>) -> Teammate<'a> {
     let guesses = seat.claims.iter().map(|claim| (claim.guess, None));
-    let notes = guesses.chain(seat.carved.iter().map(|(_, owner)| (None, Some(owner.clone()))));
-    let lines = seat.entries().into_iter().zip(notes).map(|(entry, (guess, owner))| Line { entry, guess, owner });
+    let notes = guesses.chain(
+        seat.carved
+            .iter()
+            .map(|(_, owner)| (None, Some(owner.clone()))),
+    );
+    let lines = seat
+        .entries()
+        .into_iter()
+        .zip(notes)
+        .map(|(entry, (guess, owner))| Line {
+            entry,
+            guess,
+            owner,
+        });
     Teammate {
         name: &seat.name,
-        role: seat.role.map(|role| role.name.as_str()).filter(|role| *role != seat.name),
+        role: seat
+            .role
+            .map(|role| role.name.as_str())
+            .filter(|role| *role != seat.name),
         is_feature: seat.is_feature,
         entries: lines.filter(|_| !seat.is_fixed()).collect(),
     }
@@ -77,9 +98,22 @@ fn teammate<'a>(seat: &'a Seat<'_>) -> Teammate<'a> {
 /// The parts that the pattern reads, and those of its own entries that are really there.
 fn shared_read(pattern: &Pattern, situation: &Situation) -> Vec<Claim> {
     let survey = &situation.survey;
-    let own = pattern.shared_read.iter().filter(|entry| !entry.negated).flat_map(|entry| &entry.globs).map(Claim::of);
-    let fitted = pattern.reads.iter().flat_map(|&part| survey.part(part)).cloned();
-    outermost(own.filter(|claim| claim.touches(survey.files.all())).chain(fitted).collect())
+    let own = pattern
+        .shared_read
+        .iter()
+        .filter(|entry| !entry.negated)
+        .flat_map(|entry| &entry.globs)
+        .map(Claim::of);
+    let fitted = pattern
+        .reads
+        .iter()
+        .flat_map(|&part| survey.part(part))
+        .cloned();
+    outermost(
+        own.filter(|claim| claim.touches(survey.files.all()))
+            .chain(fitted)
+            .collect(),
+    )
 }
 
 fn texts(claims: &[Claim]) -> Vec<&str> {

@@ -34,7 +34,11 @@ impl Feature {
 /// The likeliest first. Folders that the user named are features, whatever the layout.
 pub fn find(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
     let is_code = |folder: &&String| !survey.sources.under(folder).is_empty();
-    let chosen = work.folders.iter().filter(is_code).map(|folder| Claim::folder(folder));
+    let chosen = work
+        .folders
+        .iter()
+        .filter(is_code)
+        .map(|folder| Claim::folder(folder));
     several(of_folders(survey, chosen.collect()))
         .or_else(|| several(of_folders(survey, named(survey))))
         .unwrap_or_else(|| guessed(survey, work, repo))
@@ -46,20 +50,39 @@ fn several(features: Vec<Feature>) -> Option<Vec<Feature>> {
 
 /// Where no layout speaks: slices and branches, else modules, else layers.
 fn guessed(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
-    let of = |folders: &[&str]| of_folders(survey, folders.iter().copied().map(Claim::folder).collect());
+    let of =
+        |folders: &[&str]| of_folders(survey, folders.iter().copied().map(Claim::folder).collect());
     let branches = branches(survey);
-    let likely: Vec<&str> = branches.iter().copied().filter(|folder| may_be_feature(survey, folder)).collect();
+    let likely: Vec<&str> = branches
+        .iter()
+        .copied()
+        .filter(|folder| may_be_feature(survey, folder))
+        .collect();
     if let Some(mut slices) = several(namesakes::slices(survey, repo)) {
-        let sliced: Tree = slices.iter().flat_map(|slice| &slice.claims).map(|claim| claim.base.clone()).collect();
+        let sliced: Tree = slices
+            .iter()
+            .flat_map(|slice| &slice.claims)
+            .map(|claim| claim.base.clone())
+            .collect();
         let is_free = |claim: &Claim| !sliced.has(&claim.base);
-        slices.extend(of(&likely).into_iter().filter(|feature| feature.claims.iter().all(is_free)));
+        slices.extend(
+            of(&likely)
+                .into_iter()
+                .filter(|feature| feature.claims.iter().all(is_free)),
+        );
         return slices;
     }
-    let held: usize = likely.iter().map(|folder| survey.sources.under(folder).len()).sum();
+    let held: usize = likely
+        .iter()
+        .map(|folder| survey.sources.under(folder).len())
+        .sum();
     let is_flat = likely.len() < 2 || held * SOURCES_PER_BRANCHED < survey.sources.all().len();
     // Two files in one folder are no reason for a team, so modules only stand in where no work was named.
     let modules = (is_flat && work.is_anywhere()).then(|| namesakes::modules(survey, repo));
-    modules.and_then(several).or_else(|| several(of(&likely))).unwrap_or_else(|| of(&branches))
+    modules
+        .and_then(several)
+        .or_else(|| several(of(&likely)))
+        .unwrap_or_else(|| of(&branches))
 }
 
 /// Not a whole frontend, a layer, or a Go program's entry point.
@@ -72,10 +95,17 @@ fn may_be_feature(survey: &Survey, folder: &str) -> bool {
 /// The folders that a layout calls features. One that holds most of the others is the project itself.
 fn named(survey: &Survey) -> Vec<Claim> {
     let is_feature = |claim: &Claim| {
-        !has(&KNOWN.common, split_last(&claim.base).1.trim_start_matches('_')) || survey.packages.has(&claim.base)
+        !has(
+            &KNOWN.common,
+            split_last(&claim.base).1.trim_start_matches('_'),
+        ) || survey.packages.has(&claim.base)
     };
-    let mut named: Vec<Claim> =
-        survey.named_features().into_iter().flat_map(|claim| ungrouped(survey, claim)).filter(is_feature).collect();
+    let mut named: Vec<Claim> = survey
+        .named_features()
+        .into_iter()
+        .flat_map(|claim| ungrouped(survey, claim))
+        .filter(is_feature)
+        .collect();
     let folders: Tree = named.iter().map(|claim| claim.base.clone()).collect();
     named.retain(|claim| folders.under(&claim.base).len() * 2 <= folders.all().len());
     named
@@ -93,14 +123,23 @@ fn of_folders(survey: &Survey, mut own: Vec<Claim>) -> Vec<Feature> {
         let mut companions = companions(survey, &name);
         companions.retain(|other| {
             let is_apart = folders.under(&other.base).is_empty()
-                && !folders.all().iter().any(|folder| is_within(&other.base, folder));
+                && !folders
+                    .all()
+                    .iter()
+                    .any(|folder| is_within(&other.base, folder));
             is_apart && !taken.contains(&other.base)
         });
         taken.extend(companions.iter().map(|other| other.base.clone()));
-        features.push(Feature { name, claims: [claim].into_iter().chain(companions).collect() });
+        features.push(Feature {
+            name,
+            claims: [claim].into_iter().chain(companions).collect(),
+        });
     }
     features.sort_by_cached_key(|feature| {
-        Reverse((survey.sources.under(feature.path()).len(), survey.files.under(feature.path()).len()))
+        Reverse((
+            survey.sources.under(feature.path()).len(),
+            survey.files.under(feature.path()).len(),
+        ))
     });
     features
 }
@@ -111,14 +150,23 @@ fn ungrouped(survey: &Survey, claim: Claim) -> Vec<Claim> {
     if inside.is_empty() || !split_last(&claim.base).1.starts_with(['(', '[']) {
         return vec![claim];
     }
-    inside.into_iter().flat_map(|folder| ungrouped(survey, Claim::folder(folder))).collect()
+    inside
+        .into_iter()
+        .flat_map(|folder| ungrouped(survey, Claim::folder(folder)))
+        .collect()
 }
 
 /// Where the code fans out: each folder that groups others, or has most of the code, gives way to those inside it.
 fn branches(survey: &Survey) -> Vec<&str> {
     let size = |folder: &str| survey.sources.under(folder).len();
-    let tops = survey.part(Part::Code).iter().filter(|claim| claim.shape == Shape::Folder);
-    let mut folders: Vec<&str> = tops.map(|claim| claim.base.as_str()).filter(|folder| size(folder) > 0).collect();
+    let tops = survey
+        .part(Part::Code)
+        .iter()
+        .filter(|claim| claim.shape == Shape::Folder);
+    let mut folders: Vec<&str> = tops
+        .map(|claim| claim.base.as_str())
+        .filter(|folder| size(folder) > 0)
+        .collect();
     loop {
         let total: usize = folders.iter().map(|folder| size(folder)).sum();
         let opens = |folder: &str| {
@@ -126,14 +174,20 @@ fn branches(survey: &Survey) -> Vec<&str> {
             let is_group = has(&KNOWN.containers, split_last(folder).1) || size(folder) * 2 > total;
             is_group && !is_whole && !survey.sources.subfolders(folder).is_empty()
         };
-        let Some(at) = folders.iter().position(|folder| opens(folder)) else { return folders };
+        let Some(at) = folders.iter().position(|folder| opens(folder)) else {
+            return folders;
+        };
         let inside = survey.sources.subfolders(folders.remove(at));
         folders.extend(inside);
     }
 }
 
 fn companions(survey: &Survey, name: &str) -> Vec<Claim> {
-    let paths = KNOWN.companions.iter().flat_map(|rule| &rule.globs).map(|glob| glob.text().replace("NAME", name));
+    let paths = KNOWN
+        .companions
+        .iter()
+        .flat_map(|rule| &rule.globs)
+        .map(|glob| glob.text().replace("NAME", name));
     let existing = paths.filter_map(|path| match path.strip_suffix("/**") {
         Some(folder) => (!survey.files.under(folder).is_empty()).then(|| Claim::folder(folder)),
         None => survey.files.has(&path).then(|| Claim::file(&path)),

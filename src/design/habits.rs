@@ -31,28 +31,63 @@ type Split = BTreeSet<BTreeSet<String>>;
 pub fn find(situation: &Situation) -> Vec<Habit> {
     let project = &situation.project;
     let mut groups: BTreeMap<(String, Split), (Team, Vec<String>)> = BTreeMap::new();
-    for file in situation.survey.files.all().iter().filter(|file| crate::plan::is_named_as_one(file.as_ref())) {
-        let Some(team) = read(project, file) else { continue };
-        let Some(pattern) = &team.pattern else { continue };
-        let split = split_of(team.teammates.iter().map(|teammate| texts(&teammate.exclusive_write)));
-        groups.entry((pattern.id.clone(), split)).or_insert((team, Vec::new())).1.push(file.clone());
+    for file in situation
+        .survey
+        .files
+        .all()
+        .iter()
+        .filter(|file| crate::plan::is_named_as_one(file.as_ref()))
+    {
+        let Some(team) = read(project, file) else {
+            continue;
+        };
+        let Some(pattern) = &team.pattern else {
+            continue;
+        };
+        let split = split_of(
+            team.teammates
+                .iter()
+                .map(|teammate| texts(&teammate.exclusive_write)),
+        );
+        groups
+            .entry((pattern.id.clone(), split))
+            .or_insert((team, Vec::new()))
+            .1
+            .push(file.clone());
     }
     let patterns = project.catalog.all();
     let is_kept = |split: &Split| {
         patterns.iter().any(|pattern| {
-            let roles =
-                pattern.roles.iter().map(|role| role.exclusive_write.iter().map(|entry| &*entry.text).collect());
+            let roles = pattern.roles.iter().map(|role| {
+                role.exclusive_write
+                    .iter()
+                    .map(|entry| &*entry.text)
+                    .collect()
+            });
             split.is_subset(&split_of(roles))
         })
     };
-    let mut ids = (1..).map(|number| format!("P{number}")).filter(|id| project.catalog.find(id).is_none());
-    let folder = project.config.pattern_folders.first().map_or(".", String::as_str);
-    let repeated = groups.into_iter().filter(|((_, split), (_, plans))| plans.len() >= FEWEST_PLANS && !is_kept(split));
+    let mut ids = (1..)
+        .map(|number| format!("P{number}"))
+        .filter(|id| project.catalog.find(id).is_none());
+    let folder = project
+        .config
+        .pattern_folders
+        .first()
+        .map_or(".", String::as_str);
+    let repeated = groups
+        .into_iter()
+        .filter(|((_, split), (_, plans))| plans.len() >= FEWEST_PLANS && !is_kept(split));
     let habits = repeated.filter_map(|((pattern, _), (team, plans))| {
         let (base, id) = (team.pattern.as_ref()?, ids.next()?);
         let slug = format!("{}-{}", base.slug, id.to_lowercase());
         let text = as_pattern(&team, base, &id, &slug);
-        Some(Habit { pattern, plans, file: child(folder, &format!("{slug}.toml")), text })
+        Some(Habit {
+            pattern,
+            plans,
+            file: child(folder, &format!("{slug}.toml")),
+            text,
+        })
     });
     habits.collect()
 }
@@ -87,12 +122,22 @@ fn as_pattern(team: &Team, base: &Pattern, id: &str, slug: &str) -> String {
         })
     };
     let owner = |task: &PatternTask| {
-        team.teammates.iter().find(|teammate| teammate.role.map(|role| role.value) == base.role(&task.role))
+        team.teammates
+            .iter()
+            .find(|teammate| teammate.role.map(|role| role.value) == base.role(&task.role))
     };
-    let is_kept = |id: &&String| base.tasks.iter().any(|task| task.id == **id && owner(task).is_some());
+    let is_kept = |id: &&String| {
+        base.tasks
+            .iter()
+            .any(|task| task.id == **id && owner(task).is_some())
+    };
     let task = |task: &PatternTask| {
         let blocked_by = task.blocked_by.iter().filter(is_kept).cloned().collect();
-        Some(PatternTask { role: owner(task)?.name.value.clone(), blocked_by, ..task.clone() })
+        Some(PatternTask {
+            role: owner(task)?.name.value.clone(),
+            blocked_by,
+            ..task.clone()
+        })
     };
     let size = team.teammates.len();
     let context: Value = json!({

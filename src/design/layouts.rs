@@ -8,8 +8,9 @@ use serde::Deserialize;
 use crate::paths::{Entry, split_last};
 use crate::vocabulary::Part;
 
-pub static KNOWN: LazyLock<Knowledge> =
-    LazyLock::new(|| toml::from_str(include_str!("layouts.toml")).expect("every test of `new` reads the table"));
+pub static KNOWN: LazyLock<Knowledge> = LazyLock::new(|| {
+    toml::from_str(include_str!("layouts.toml")).expect("every test of `new` reads the table")
+});
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -77,7 +78,9 @@ impl Knowledge {
     /// False for a name that says how the code is arranged, or numbers a migration.
     pub fn may_name_feature(&self, name: &str) -> bool {
         let name = &name.trim_matches('_').to_lowercase();
-        let is_listed = [&self.containers, &self.common, &self.layers].iter().any(|names| has(names, name));
+        let is_listed = [&self.containers, &self.common, &self.layers]
+            .iter()
+            .any(|names| has(names, name));
         name.starts_with(|first: char| !first.is_ascii_digit()) && !is_listed
     }
 }
@@ -87,5 +90,8 @@ pub fn has(names: &[String], name: &str) -> bool {
 }
 
 pub fn extension(file: &str) -> &str {
-    split_last(file).1.rsplit_once('.').map_or("", |(_, extension)| extension)
+    split_last(file)
+        .1
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
 }

@@ -53,20 +53,36 @@ impl<'a> Suggestion<'a> {
     pub fn new(situation: &'a Situation) -> Self {
         let mut choices = situation.choices().into_iter();
         let best = choices.next();
-        let seats = best.as_ref().map(|best| split::fit(&best.pattern, situation)).unwrap_or_default();
+        let seats = best
+            .as_ref()
+            .map(|best| split::fit(&best.pattern, situation))
+            .unwrap_or_default();
         let size = seats.len().max(1);
         let teammate = |seat: &split::Seat<'_>| Teammate {
             name: seat.name.clone(),
             role: seat.role.map(|role| role.name.clone()),
             exclusive_write: seat.entries(),
-            guesses: seat.claims.iter().filter_map(|claim| claim.guess.map(|_| claim.text().to_owned())).collect(),
+            guesses: seat
+                .claims
+                .iter()
+                .filter_map(|claim| claim.guess.map(|_| claim.text().to_owned()))
+                .collect(),
         };
         Self {
             version: 1,
             pattern: best.as_ref().map(|best| best.pattern.id.clone()),
             slug: best.as_ref().map(|best| best.pattern.slug.clone()),
-            because: best.as_ref().map_or_else(|| situation.why_alone().to_owned(), |best| best.because.clone()),
-            teammates: situation.headcount().filter(|_| best.is_some()).unwrap_or(Headcount { min: size, max: size }),
+            because: best.as_ref().map_or_else(
+                || situation.why_alone().to_owned(),
+                |best| best.because.clone(),
+            ),
+            teammates: situation
+                .headcount()
+                .filter(|_| best.is_some())
+                .unwrap_or(Headcount {
+                    min: size,
+                    max: size,
+                }),
             votes: situation.sizing.votes(),
             areas: &situation.areas,
             split: seats.iter().map(teammate).collect(),
@@ -87,12 +103,24 @@ impl<'a> Suggestion<'a> {
 impl fmt::Display for Suggestion<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let vote = |vote: &Vote| {
-            let choice = vote.headcount.map_or("fits any size".to_owned(), |size| format!("votes for {size}"));
+            let choice = vote.headcount.map_or("fits any size".to_owned(), |size| {
+                format!("votes for {size}")
+            });
             vec![vote.factor.to_owned(), vote.value.clone(), choice]
         };
-        let area =
-            |area: &Area| vec![printable(&area.name).into_owned(), area.part.to_string(), count(area.files, "file")];
-        let other = |other: &Alternative| vec![format!("{} {}", other.pattern, other.slug), other.because.clone()];
+        let area = |area: &Area| {
+            vec![
+                printable(&area.name).into_owned(),
+                area.part.to_string(),
+                count(area.files, "file"),
+            ]
+        };
+        let other = |other: &Alternative| {
+            vec![
+                format!("{} {}", other.pattern, other.slug),
+                other.because.clone(),
+            ]
+        };
         let context = serde_json::json!({
             "it": self,
             "size": count(self.split.len(), "teammate"),
@@ -102,14 +130,26 @@ impl fmt::Display for Suggestion<'_> {
             "split": columns(&self.split.iter().flat_map(Teammate::rows).collect::<Vec<_>>()),
             "alternatives": columns(&self.alternatives.iter().map(other).collect::<Vec<_>>()),
         });
-        out.write_str(&printable_lines(&templates::render("suggestion.txt", &context)))
+        out.write_str(&printable_lines(&templates::render(
+            "suggestion.txt",
+            &context,
+        )))
     }
 }
 
 impl Teammate {
     fn rows(&self) -> Vec<Vec<String>> {
         let row = |entry: &String| {
-            vec![String::new(), entry.clone(), if self.guesses.contains(entry) { "a guess" } else { "" }.to_owned()]
+            vec![
+                String::new(),
+                entry.clone(),
+                if self.guesses.contains(entry) {
+                    "a guess"
+                } else {
+                    ""
+                }
+                .to_owned(),
+            ]
         };
         let mut rows = cut_short(self.exclusive_write.iter().map(row).collect(), 1);
         if rows.is_empty() {
@@ -124,7 +164,13 @@ impl Teammate {
 fn cut_short(mut rows: Vec<Vec<String>>, column: usize) -> Vec<Vec<String>> {
     if rows.len() > LONGEST_LIST {
         let rest = rows.split_off(LONGEST_LIST - 1).len();
-        rows.push([vec![String::new(); column], vec![format!("and {rest} more")]].concat());
+        rows.push(
+            [
+                vec![String::new(); column],
+                vec![format!("and {rest} more")],
+            ]
+            .concat(),
+        );
     }
     rows
 }

@@ -11,12 +11,28 @@ const MOST_PACKAGES: usize = 3;
 
 /// That of the root, or else those of the few packages right inside it.
 pub fn find(survey: &Survey, repo: &Repo) -> Option<String> {
-    let mut commands: Vec<String> = in_folder("", survey, repo).into_iter().map(str::to_owned).collect();
-    let tops: Vec<&String> = survey.packages.all().iter().filter(|folder| !folder.contains('/')).collect();
+    let mut commands: Vec<String> = in_folder("", survey, repo)
+        .into_iter()
+        .map(str::to_owned)
+        .collect();
+    let tops: Vec<&String> = survey
+        .packages
+        .all()
+        .iter()
+        .filter(|folder| !folder.contains('/'))
+        .collect();
     if commands.is_empty() && tops.len() <= MOST_PACKAGES {
         for folder in tops {
-            let place = shell::quote(&if folder.starts_with('-') { format!("./{folder}") } else { folder.clone() });
-            commands.extend(in_folder(folder, survey, repo).iter().map(|run| format!("(cd {place} && {run})")));
+            let place = shell::quote(&if folder.starts_with('-') {
+                format!("./{folder}")
+            } else {
+                folder.clone()
+            });
+            commands.extend(
+                in_folder(folder, survey, repo)
+                    .iter()
+                    .map(|run| format!("(cd {place} && {run})")),
+            );
         }
     }
     (!commands.is_empty()).then(|| commands.join(" && "))
@@ -32,7 +48,9 @@ fn in_folder(folder: &str, survey: &Survey, repo: &Repo) -> Vec<&'static str> {
             && text().is_some_and(|source| source.text().contains(&row.mentions))
     };
     let by_file = KNOWN.test_commands.chunk_by(|a, b| a.file == b.file);
-    let mut commands: Vec<&str> = by_file.filter_map(|rows| rows.iter().find(holds)?.run.as_deref()).collect();
+    let mut commands: Vec<&str> = by_file
+        .filter_map(|rows| rows.iter().find(holds)?.run.as_deref())
+        .collect();
     commands.dedup();
     commands
 }

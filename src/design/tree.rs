@@ -20,7 +20,9 @@ impl Tree {
     }
 
     pub fn has(&self, path: &str) -> bool {
-        self.0.binary_search_by(|known| known.as_str().cmp(path)).is_ok()
+        self.0
+            .binary_search_by(|known| known.as_str().cmp(path))
+            .is_ok()
     }
 
     pub fn starting(&self, prefix: &str) -> &[String] {
@@ -36,7 +38,9 @@ impl Tree {
     pub fn subfolders(&self, folder: &str) -> Vec<&str> {
         let start = child(folder, "").len();
         let paths = self.under(folder).iter();
-        let mut folders: Vec<&str> = paths.filter_map(|path| Some(&path[..start + path[start..].find('/')?])).collect();
+        let mut folders: Vec<&str> = paths
+            .filter_map(|path| Some(&path[..start + path[start..].find('/')?]))
+            .collect();
         folders.dedup();
         folders
     }
@@ -46,7 +50,11 @@ impl Tree {
         let (mut folders, mut previous) = (Vec::new(), "");
         for path in &self.0 {
             let above = path.match_indices('/').map(|(slash, _)| &path[..=slash]);
-            folders.extend(above.filter(|folder| !previous.starts_with(folder)).map(str::to_owned));
+            folders.extend(
+                above
+                    .filter(|folder| !previous.starts_with(folder))
+                    .map(str::to_owned),
+            );
             previous = path;
         }
         Self(folders)
@@ -55,5 +63,8 @@ impl Tree {
 
 /// Whether a path is a folder, or lies under it.
 pub fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    folder.is_empty()
+        || path
+            .strip_prefix(folder)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

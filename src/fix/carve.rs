@@ -9,21 +9,43 @@ use crate::yaml::{self, Node, Pair};
 
 const KEY: &str = "exclusive_write";
 
-pub fn edits(plan: &Resolved, root: &Node, uses: &Uses<'_>, owner: usize, added: &[String]) -> Option<Vec<Edit>> {
+pub fn edits(
+    plan: &Resolved,
+    root: &Node,
+    uses: &Uses<'_>,
+    owner: usize,
+    added: &[String],
+) -> Option<Vec<Edit>> {
     let layout = Layout(&plan.source);
-    let entries = plan.ownership.sets[owner].entries.iter().map(|entry| entry.text.as_str());
+    let entries = plan.ownership.sets[owner]
+        .entries
+        .iter()
+        .map(|entry| entry.text.as_str());
     let in_full = flow_list(entries.chain(added.iter().map(String::as_str)));
     let mapping = match plan.team.teammates.get(owner) {
         None => &root.field("lead")?.value,
-        Some(teammate) if teammate.name.span.is_inherited() => return write_roster(plan, root, owner, &in_full),
+        Some(teammate) if teammate.name.span.is_inherited() => {
+            return write_roster(plan, root, owner, &in_full);
+        }
         Some(teammate) => {
-            let is_named = |node: &&Node| node.field("name").is_some_and(|name| name.value.span == teammate.name.span);
-            root.field("teammates")?.value.items().iter().find(is_named)?
+            let is_named = |node: &&Node| {
+                node.field("name")
+                    .is_some_and(|name| name.value.span == teammate.name.span)
+            };
+            root.field("teammates")?
+                .value
+                .items()
+                .iter()
+                .find(is_named)?
         }
     };
     let Some(pair) = mapping.field(KEY) else {
         // The entries are the role's. A key of its own replaces them, so it has to repeat them.
-        return if uses.is_merged(mapping) { None } else { layout.set(mapping, KEY, &in_full) };
+        return if uses.is_merged(mapping) {
+            None
+        } else {
+            layout.set(mapping, KEY, &in_full)
+        };
     };
     let mut sharers = Vec::new();
     for found in uses.of(pair.value.span) {
@@ -36,13 +58,25 @@ pub fn edits(plan: &Resolved, root: &Node, uses: &Uses<'_>, owner: usize, added:
     }
     let is_own = pair.mapping == mapping.span.start();
     if sharers.is_empty() || (is_own && layout.alias(pair).is_none()) {
-        return Some([layout.append(&pair.value, added)?, unshare(layout, uses, &sharers)?].concat());
+        return Some(
+            [
+                layout.append(&pair.value, added)?,
+                unshare(layout, uses, &sharers)?,
+            ]
+            .concat(),
+        );
     }
     if !is_own && uses.is_merged(mapping) {
         return None;
     }
     sharers.retain(|(_, held)| is_own && held.key.span == pair.key.span);
-    Some([layout.set(mapping, KEY, &in_full)?, unshare(layout, uses, &sharers)?].concat())
+    Some(
+        [
+            layout.set(mapping, KEY, &in_full)?,
+            unshare(layout, uses, &sharers)?,
+        ]
+        .concat(),
+    )
 }
 
 /// Gives each of the mappings that share a list a copy of it as it is now.
@@ -65,18 +99,35 @@ fn unshare(layout: Layout<'_>, uses: &Uses<'_>, sharers: &[(&Node, &Pair)]) -> O
 fn write_roster(plan: &Resolved, root: &Node, owner: usize, entries: &str) -> Option<Vec<Edit>> {
     let layout = Layout(&plan.source);
     let mapping = |(at, teammate): (usize, &Teammate)| {
-        let name = format!("{}: {}", layout.word_in(root, "name"), layout.word_in(root, &teammate.name));
+        let name = format!(
+            "{}: {}",
+            layout.word_in(root, "name"),
+            layout.word_in(root, &teammate.name)
+        );
         if at == owner {
             format!("{{{name}, {}: {entries}}}", layout.word_in(root, KEY))
         } else {
             format!("{{{name}}}")
         }
     };
-    let teammates: Vec<String> = plan.team.teammates.iter().enumerate().map(mapping).collect();
+    let teammates: Vec<String> = plan
+        .team
+        .teammates
+        .iter()
+        .enumerate()
+        .map(mapping)
+        .collect();
     layout.set_list(root, "teammates", &teammates)
 }
 
 /// A list on one line, which is JSON too.
 fn flow_list<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
-    format!("[{}]", items.into_iter().map(yaml::quoted).collect::<Vec<_>>().join(", "))
+    format!(
+        "[{}]",
+        items
+            .into_iter()
+            .map(yaml::quoted)
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }

@@ -32,7 +32,12 @@ pub struct Mender<'a> {
 impl<'a> Mender<'a> {
     /// `root` is the tree of `source`, if it has one.
     pub fn new(project: &'a Project, source: &'a Arc<Source>, root: Option<&'a Node>) -> Self {
-        Self { project, source, tree: root.map(|root| (root, Uses::new(root))), plan: OnceCell::new() }
+        Self {
+            project,
+            source,
+            tree: root.map(|root| (root, Uses::new(root))),
+            plan: OnceCell::new(),
+        }
     }
 
     /// `None` if the finding has no fix, or if there is no way to write it that changes nothing else.
@@ -41,9 +46,11 @@ impl<'a> Mender<'a> {
         match diagnostic.fix.as_ref()? {
             Fix::Quote => self.quote(marked),
             Fix::Value { text, safe } => self.replace(marked, text, *safe),
-            Fix::Edits { title, edits } => {
-                Some(Repair { title: (*title).to_owned(), is_safe: false, edits: edits.clone() })
-            }
+            Fix::Edits { title, edits } => Some(Repair {
+                title: (*title).to_owned(),
+                is_safe: false,
+                edits: edits.clone(),
+            }),
             Fix::CarveOut { owner, added } => self.carve_out(*owner, added),
         }
     }
@@ -51,8 +58,13 @@ impl<'a> Mender<'a> {
     fn quote(&self, marked: Span) -> Option<Repair> {
         let mut found = self.tree.as_ref()?.1.starting_at(marked.start());
         // The value may go on below the marked line. Double quotes fold those lines just as their absence does.
-        let span = found.find(|found| matches!(found.node.value, Value::Unquoted(_)))?.node.span;
-        let escaped = self.source.text()[span.range()].replace('\\', "\\\\").replace('"', "\\\"");
+        let span = found
+            .find(|found| matches!(found.node.value, Value::Unquoted(_)))?
+            .node
+            .span;
+        let escaped = self.source.text()[span.range()]
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"");
         Some(Repair {
             title: "put it in quotes".to_owned(),
             is_safe: true,
@@ -64,8 +76,9 @@ impl<'a> Mender<'a> {
         let uses = self.tree.as_ref()?.1.of(marked);
         let first = uses.clone().next()?;
         // `model: &m claude-opus-5` may be shortened, but not if `prompt: *m` reads it too.
-        let has_one_meaning =
-            uses.filter_map(|found| found.key).all(|key| first.key.is_some_and(|first| same_name(first, key)));
+        let has_one_meaning = uses
+            .filter_map(|found| found.key)
+            .all(|key| first.key.is_some_and(|first| same_name(first, key)));
         Some(Repair {
             title: format!("write {}", code(text)),
             is_safe: means_the_same && has_one_meaning,
@@ -75,10 +88,16 @@ impl<'a> Mender<'a> {
 
     fn carve_out(&self, owner: usize, added: &[String]) -> Option<Repair> {
         let (root, uses) = self.tree.as_ref()?;
-        let plan = self.plan.get_or_init(|| self.project.resolve(self.source, &mut Vec::new())).as_ref()?;
+        let plan = self
+            .plan
+            .get_or_init(|| self.project.resolve(self.source, &mut Vec::new()))
+            .as_ref()?;
         let name = code(&plan.ownership.sets[owner].name);
         Some(Repair {
-            title: format!("add {} to the `exclusive_write` of {name}", codes(added, "and")),
+            title: format!(
+                "add {} to the `exclusive_write` of {name}",
+                codes(added, "and")
+            ),
             is_safe: false,
             edits: carve::edits(plan, root, uses, owner, added)?,
         })

@@ -49,18 +49,34 @@ impl Project {
 
 /// Fixes and checks again until nothing is left to fix.
 pub(crate) fn apply(project: &Project, source: Source, fixes: Fixes) -> Fixed {
-    let mut fixed = Fixed { report: project.check(source), count: 0 };
+    let mut fixed = Fixed {
+        report: project.check(source),
+        count: 0,
+    };
     let mut refusals_left = MOST_REFUSALS;
     for _ in 0..MOST_ROUNDS {
-        let Some((source, count)) = round(project, &fixed.report, fixes, &mut refusals_left) else { break };
-        fixed = Fixed { report: project.check(source), count: fixed.count + count };
+        let Some((source, count)) = round(project, &fixed.report, fixes, &mut refusals_left) else {
+            break;
+        };
+        fixed = Fixed {
+            report: project.check(source),
+            count: fixed.count + count,
+        };
     }
     fixed
 }
 
 /// Makes as many fixes as can be made at once.
-fn round(project: &Project, report: &Report, fixes: Fixes, refusals_left: &mut usize) -> Option<(Source, usize)> {
-    let fixable = report.diagnostics.iter().filter(|diagnostic| diagnostic.fix.is_some());
+fn round(
+    project: &Project,
+    report: &Report,
+    fixes: Fixes,
+    refusals_left: &mut usize,
+) -> Option<(Source, usize)> {
+    let fixable = report
+        .diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.fix.is_some());
     let (overlaps, others): (Vec<_>, Vec<_>) =
         fixable.partition(|found| matches!(found.fix, Some(Fix::CarveOut { .. })));
     if overlaps.is_empty() && others.is_empty() {
@@ -79,21 +95,39 @@ fn round(project: &Project, report: &Report, fixes: Fixes, refusals_left: &mut u
 
 /// The repairs that touch neither the same text nor the same owner's write set. The others wait for the next round.
 fn independent(mender: &Mender<'_>, diagnostics: &[&Diagnostic], fixes: Fixes) -> Vec<Repair> {
-    let (mut repairs, mut ends_by_start, mut owners) = (Vec::new(), BTreeMap::new(), BTreeSet::new());
+    let (mut repairs, mut ends_by_start, mut owners) =
+        (Vec::new(), BTreeMap::new(), BTreeSet::new());
     for diagnostic in diagnostics {
         let is_carving = matches!(diagnostic.fix, Some(Fix::CarveOut { .. }));
         // Were three owners each to give way to the next at once, a path would be left to none of them.
-        if is_carving && (fixes == Fixes::Safe || diagnostic.teammates.iter().any(|name| owners.contains(name))) {
+        if is_carving
+            && (fixes == Fixes::Safe
+                || diagnostic
+                    .teammates
+                    .iter()
+                    .any(|name| owners.contains(name)))
+        {
             continue;
         }
-        let Some(repair) = mender.repair(diagnostic).filter(|repair| repair.is_safe || fixes == Fixes::All) else {
+        let Some(repair) = mender
+            .repair(diagnostic)
+            .filter(|repair| repair.is_safe || fixes == Fixes::All)
+        else {
             continue;
         };
         let touches = |(span, _): &Edit| {
-            ends_by_start.range(..=span.range().end).next_back().is_some_and(|(_, &end)| end >= span.start())
+            ends_by_start
+                .range(..=span.range().end)
+                .next_back()
+                .is_some_and(|(_, &end)| end >= span.start())
         };
         if !repair.edits.iter().any(touches) {
-            ends_by_start.extend(repair.edits.iter().map(|(span, _)| (span.start(), span.range().end)));
+            ends_by_start.extend(
+                repair
+                    .edits
+                    .iter()
+                    .map(|(span, _)| (span.start(), span.range().end)),
+            );
             owners.extend(&diagnostic.teammates);
             repairs.push(repair);
         }
@@ -125,8 +159,14 @@ fn keep_readable<'a>(
 }
 
 /// The plan with the repairs made, if that changes it and it can then be read.
-pub(crate) fn edited<'a>(source: &Source, repairs: impl IntoIterator<Item = &'a Repair>) -> Option<Source> {
-    let mut edits: Vec<&Edit> = repairs.into_iter().flat_map(|repair| &repair.edits).collect();
+pub(crate) fn edited<'a>(
+    source: &Source,
+    repairs: impl IntoIterator<Item = &'a Repair>,
+) -> Option<Source> {
+    let mut edits: Vec<&Edit> = repairs
+        .into_iter()
+        .flat_map(|repair| &repair.edits)
+        .collect();
     edits.sort_by_key(|(span, _)| *span);
     let (mut text, mut copied) = (String::with_capacity(source.text().len()), 0);
     for (span, new) in edits {

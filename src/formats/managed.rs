@@ -15,17 +15,40 @@ use crate::words::{self, code, codes, same_name};
 const BETA: &str = "managed-agents-2026-04-01";
 const LEAD_MODEL: &str = "opus";
 /// Claude Code's tools of the same names, but for letter case and `_`.
-const TOOLS: [&str; 8] = ["bash", "edit", "glob", "grep", "read", "web_fetch", "web_search", "write"];
+const TOOLS: [&str; 8] = [
+    "bash",
+    "edit",
+    "glob",
+    "grep",
+    "read",
+    "web_fetch",
+    "web_search",
+    "write",
+];
 const MOST_ITERATIONS: usize = 20;
 const LONGEST_RUBRIC: usize = 262_144;
 
 pub fn render(checked: &Checked) -> Result<String> {
     let (team, slots) = (&checked.plan.team, Schedule::new(checked).slots);
-    let working: Vec<usize> = (0..team.teammates.len()).filter(|&at| !team.teammates[at].tasks.is_empty()).collect();
-    let names: Vec<&str> = working.iter().map(|&owner| team.teammates[owner].name.as_str()).collect();
-    let bodies = working.iter().map(|&owner| teammate(checked, owner, &slots)).chain([lead(checked, &names, &slots)]);
-    let agents = names.iter().chain([&LEAD]).zip(bodies).map(|(name, body)| request("agents", &binding(name), body));
-    let requests: Vec<Value> = agents.chain([request("sessions", "session", session(checked)?)]).collect();
+    let working: Vec<usize> = (0..team.teammates.len())
+        .filter(|&at| !team.teammates[at].tasks.is_empty())
+        .collect();
+    let names: Vec<&str> = working
+        .iter()
+        .map(|&owner| team.teammates[owner].name.as_str())
+        .collect();
+    let bodies = working
+        .iter()
+        .map(|&owner| teammate(checked, owner, &slots))
+        .chain([lead(checked, &names, &slots)]);
+    let agents = names
+        .iter()
+        .chain([&LEAD])
+        .zip(bodies)
+        .map(|(name, body)| request("agents", &binding(name), body));
+    let requests: Vec<Value> = agents
+        .chain([request("sessions", "session", session(checked)?)])
+        .collect();
     Ok(words::json(&json!({
         "version": 1,
         "team": team.name.value,
@@ -51,19 +74,34 @@ fn placeholder(name: &str) -> String {
 }
 
 fn model_id<'a>(client: &'a Client, model: &'a Model) -> &'a str {
-    model.pinned.as_deref().unwrap_or_else(|| client.full_id(&model.name))
+    model
+        .pinned
+        .as_deref()
+        .unwrap_or_else(|| client.full_id(&model.name))
 }
 
 fn teammate(checked: &Checked, owner: usize, slots: &[Slot]) -> Value {
     let (plan, teammate) = (&checked.plan, &checked.plan.team.teammates[owner]);
-    let tasks: Vec<usize> = slots.iter().filter(|slot| slot.owner == owner).map(|slot| slot.task).collect();
+    let tasks: Vec<usize> = slots
+        .iter()
+        .filter(|slot| slot.owner == owner)
+        .map(|slot| slot.task)
+        .collect();
     let brief = Brief::new(checked, owner, &tasks, Placement::Thread).render();
-    let custom = plan.project.repo.agents().iter().find(|agent| agent.name == *teammate.agent_type.name);
+    let custom = plan
+        .project
+        .repo
+        .agents()
+        .iter()
+        .find(|agent| agent.name == *teammate.agent_type.name);
     let mut model = json!({"id": model_id(&plan.project.client, &teammate.model)});
     if let Some(effort) = teammate.launch.effort {
         model["effort"] = effort.to_string().into();
     }
-    let enabled: Vec<Value> = tools(plan, teammate).iter().map(|name| json!({"name": name, "enabled": true})).collect();
+    let enabled: Vec<Value> = tools(plan, teammate)
+        .iter()
+        .map(|name| json!({"name": name, "enabled": true}))
+        .collect();
     json!({
         "name": teammate.name.value,
         "description": teammate.summary(),
@@ -79,7 +117,8 @@ fn tools(plan: &Resolved, teammate: &Teammate) -> Vec<&'static str> {
     let has = |tool: &&str| match &definition {
         Some(definition) => {
             let lists = |key: &str| listed(definition, key).any(|name| same_name(name, tool));
-            let is_denied = listed(definition, "disallowedTools").any(|rule| same_name(tool_of(rule), tool));
+            let is_denied =
+                listed(definition, "disallowedTools").any(|rule| same_name(tool_of(rule), tool));
             (definition["tools"].is_null() || lists("tools")) && !is_denied
         }
         None => teammate.can_write() || !matches!(*tool, "edit" | "write"),
@@ -88,7 +127,11 @@ fn tools(plan: &Resolved, teammate: &Teammate) -> Vec<&'static str> {
 }
 
 fn listed<'a>(definition: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    definition[key].as_array().into_iter().flatten().filter_map(Value::as_str)
+    definition[key]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
 }
 
 /// `Bash` for `Bash(git *)`.
@@ -98,15 +141,30 @@ fn tool_of(rule: &str) -> &str {
 
 /// Says what of a teammate's agent type does not reach the service.
 pub(super) fn lost_from_type(plan: &Resolved, teammate: &Teammate) -> Option<String> {
-    let (name, planned) = (code(&teammate.name.value), teammate.agent_type.name.as_str());
+    let (name, planned) = (
+        code(&teammate.name.value),
+        teammate.agent_type.name.as_str(),
+    );
     let Some(definition) = wiring::definition(plan, teammate) else {
-        return Some(format!("the definition of {} is out of sight, so {name} runs without it", code(planned)));
+        return Some(format!(
+            "the definition of {} is out of sight, so {name} runs without it",
+            code(planned)
+        ));
     };
-    let is_custom = BUILT_IN_TYPES.iter().all(|(built_in, _)| *built_in != planned);
-    let unknown = listed(&definition, "tools").filter(|rule| !TOOLS.iter().any(|tool| same_name(rule, tool)));
-    let lost: Vec<&str> = unknown.chain(definition.get("memory").map(|_| "memory")).collect();
-    (is_custom && !lost.is_empty())
-        .then(|| format!("the service has nothing like {}, so {name} goes without", codes(lost, "or")))
+    let is_custom = BUILT_IN_TYPES
+        .iter()
+        .all(|(built_in, _)| *built_in != planned);
+    let unknown =
+        listed(&definition, "tools").filter(|rule| !TOOLS.iter().any(|tool| same_name(rule, tool)));
+    let lost: Vec<&str> = unknown
+        .chain(definition.get("memory").map(|_| "memory"))
+        .collect();
+    (is_custom && !lost.is_empty()).then(|| {
+        format!(
+            "the service has nothing like {}, so {name} goes without",
+            codes(lost, "or")
+        )
+    })
 }
 
 fn lead(checked: &Checked, names: &[&str], slots: &[Slot]) -> Value {
@@ -129,7 +187,11 @@ fn lead(checked: &Checked, names: &[&str], slots: &[Slot]) -> Value {
         "setup": team.settings.setup,
         "verify": team.settings.verify,
     });
-    let model = team.lead.model.as_ref().map(|model| model_id(&project.client, model));
+    let model = team
+        .lead
+        .model
+        .as_ref()
+        .map(|model| model_id(&project.client, model));
     json!({
         "name": format!("{}-lead", team.name.value),
         "model": {"id": model.unwrap_or_else(|| project.client.full_id(LEAD_MODEL))},
@@ -159,7 +221,8 @@ fn session(checked: &Checked) -> Result<Value> {
     });
     if let Some(dollars) = team.settings.max_cost {
         let cents = format!("{:.0}", (dollars * 100.0).round().max(1.0));
-        session["budget"] = json!({"type": "limit", "max_list_cost": {"amount": cents, "currency": "USD"}});
+        session["budget"] =
+            json!({"type": "limit", "max_list_cost": {"amount": cents, "currency": "USD"}});
     }
     Ok(session)
 }
@@ -167,18 +230,33 @@ fn session(checked: &Checked) -> Result<Value> {
 /// With a rubric in the plan, an outcome that the service grades. Otherwise a message.
 fn first_event(checked: &Checked) -> Result<Value> {
     let team = &checked.plan.team;
-    let goal =
-        team.settings.description.clone().unwrap_or_else(|| "Take every task of the team to its end.".to_owned());
-    let evaluations: Vec<&Task> = team.tasks.iter().filter(|task| !task.rubric().is_empty()).collect();
+    let goal = team
+        .settings
+        .description
+        .clone()
+        .unwrap_or_else(|| "Take every task of the team to its end.".to_owned());
+    let evaluations: Vec<&Task> = team
+        .tasks
+        .iter()
+        .filter(|task| !task.rubric().is_empty())
+        .collect();
     let graded = evaluations.iter().flat_map(|task| &task.blockers);
-    let Some(most_retries) = graded.map(|blocker| team.retries(&team.tasks[blocker.value])).max() else {
+    let Some(most_retries) = graded
+        .map(|blocker| team.retries(&team.tasks[blocker.value]))
+        .max()
+    else {
         return Ok(json!({"type": "user.message", "content": [{"type": "text", "text": goal}]}));
     };
-    let section = |task: &&Task| json!({"subject": task.subject.value, "rubric": task.details.rubric});
-    let rubric =
-        templates::render("outcome.md", &json!({"tasks": evaluations.iter().map(section).collect::<Vec<_>>()}));
+    let section =
+        |task: &&Task| json!({"subject": task.subject.value, "rubric": task.details.rubric});
+    let rubric = templates::render(
+        "outcome.md",
+        &json!({"tasks": evaluations.iter().map(section).collect::<Vec<_>>()}),
+    );
     if rubric.chars().count() > LONGEST_RUBRIC {
-        return Err(Error::new(format!("the service takes {LONGEST_RUBRIC} characters of rubric; shorten the plan's")));
+        return Err(Error::new(format!(
+            "the service takes {LONGEST_RUBRIC} characters of rubric; shorten the plan's"
+        )));
     }
     Ok(json!({
         "type": "user.define_outcome",

@@ -18,7 +18,10 @@ const LONGEST_ARGUMENT: usize = 120 << 10;
 
 pub fn render(checked: &Checked) -> Result<String> {
     let plan = &checked.plan;
-    let (runbook, agents) = (runbook::render(checked, Session::Launched), words::json(&wiring::definitions(plan)));
+    let (runbook, agents) = (
+        runbook::render(checked, Session::Launched),
+        words::json(&wiring::definitions(plan)),
+    );
     if agents.len() > LONGEST_ARGUMENT {
         return Err(Error::new(format!(
             "the agent definitions take {} KiB, and Claude Code reads them from one argument, which holds {} KiB; \
@@ -28,11 +31,23 @@ pub fn render(checked: &Checked) -> Result<String> {
         )));
     }
     let lead = &plan.team.lead;
-    let lead_type = lead.agent_type.as_ref().filter(|known| known.ability.is_some());
+    let lead_type = lead
+        .agent_type
+        .as_ref()
+        .filter(|known| known.ability.is_some());
     // With `=`, no value can pass for an option, and none that follows is taken for a rule.
-    let options = (lead.model.iter().map(|model| format!("--model={}", model.name.value)))
-        .chain(lead_type.map(|known| format!("--agent={}", known.name.value)))
-        .chain(plan.team.settings.allowed_tools.iter().map(|rule| format!("--allowedTools={rule}")));
+    let options = (lead
+        .model
+        .iter()
+        .map(|model| format!("--model={}", model.name.value)))
+    .chain(lead_type.map(|known| format!("--agent={}", known.name.value)))
+    .chain(
+        plan.team
+            .settings
+            .allowed_tools
+            .iter()
+            .map(|rule| format!("--allowedTools={rule}")),
+    );
     let context = json!({
         "frame": Frame::new(plan)?,
         "end": end_word(&[&runbook, &agents]),
@@ -52,25 +67,38 @@ pub fn check_tree(plan: &Resolved, script: Option<&Path>) -> Result<()> {
     }
     let repo = &plan.project.repo;
     let checkout = audit::checkout(repo, repo.root())?;
-    git::commit(&checkout, "HEAD")
-        .map_err(|_| Error::new("a worktree starts from a commit, and this repository has none; make one first"))?;
-    let own: Vec<_> = [script, plan.source.path()].into_iter().flatten().flat_map(Path::canonicalize).collect();
+    git::commit(&checkout, "HEAD").map_err(|_| {
+        Error::new("a worktree starts from a commit, and this repository has none; make one first")
+    })?;
+    let own: Vec<_> = [script, plan.source.path()]
+        .into_iter()
+        .flatten()
+        .flat_map(Path::canonicalize)
+        .collect();
     let mut dirty = audit::changed_paths(&checkout, None)?;
     dirty.retain(|path| {
         let file = checkout.join(path);
-        !own.contains(&file) && repo.worktree_at(&file).is_ok_and(|worktree| worktree.is_none())
+        !own.contains(&file)
+            && repo
+                .worktree_at(&file)
+                .is_ok_and(|worktree| worktree.is_none())
     });
     if dirty.is_empty() {
         return Ok(());
     }
     let files = words::codes(&dirty, "and");
-    Err(Error::new(format!("a team with worktrees needs a clean tree; commit, stash or remove {files}")))
+    Err(Error::new(format!(
+        "a team with worktrees needs a clean tree; commit, stash or remove {files}"
+    )))
 }
 
 /// A word that ends a here-document, and is nowhere in the texts.
 fn end_word(texts: &[&str]) -> String {
     const PLAIN: &str = "END_OF_TEXT";
-    if texts.iter().any(|text| text.to_ascii_uppercase().contains(PLAIN)) {
+    if texts
+        .iter()
+        .any(|text| text.to_ascii_uppercase().contains(PLAIN))
+    {
         // No text holds its own digest.
         return format!("END_{}", crate::launch::digest(&texts.concat()));
     }

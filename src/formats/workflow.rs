@@ -28,7 +28,10 @@ pub fn render(checked: &Checked) -> Result<String> {
         "name": team.name.value,
         "description": goal.unwrap_or_else(|| format!("Run the team {}", team.name.value)),
     });
-    let working = team.teammates.iter().filter(|teammate| !teammate.tasks.is_empty());
+    let working = team
+        .teammates
+        .iter()
+        .filter(|teammate| !teammate.tasks.is_empty());
     let literal = |value: Value| words::json(&value).trim_end().to_owned();
     let context = json!({
         "team": team.name.value,

@@ -16,8 +16,12 @@ use crate::project::Resolved;
 use crate::words::same_name;
 
 /// Each tool that writes a file, and the field of its input that names the file.
-const WRITE_TOOLS: [(&str, &str); 4] =
-    [("Write", "file_path"), ("Edit", "file_path"), ("MultiEdit", "file_path"), ("NotebookEdit", "notebook_path")];
+const WRITE_TOOLS: [(&str, &str); 4] = [
+    ("Write", "file_path"),
+    ("Edit", "file_path"),
+    ("MultiEdit", "file_path"),
+    ("NotebookEdit", "notebook_path"),
+];
 /// `Task` is the older name.
 const SPAWN_TOOLS: [&str; 2] = ["Agent", "Task"];
 
@@ -56,38 +60,59 @@ enum Caller<'a> {
 impl Event {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         // serde would read a list as the fields in order.
-        let event =
-            serde_json::from_slice(bytes).and_then(|fields: Map<String, Value>| serde_json::from_value(fields.into()));
+        let event = serde_json::from_slice(bytes)
+            .and_then(|fields: Map<String, Value>| serde_json::from_value(fields.into()));
         event.map_err(|cause| Error::new(format!("the input is not a hook event: {cause}")))
     }
 
     fn input(&self, field: &str) -> Option<&str> {
-        self.tool_input[field].as_str().filter(|text| !text.is_empty())
+        self.tool_input[field]
+            .as_str()
+            .filter(|text| !text.is_empty())
     }
 
     /// The worktree that the caller is working in, if it is in one.
     fn worktree(&self, plan: &Resolved) -> Result<Option<PathBuf>> {
-        self.cwd.as_ref().map_or(Ok(None), |cwd| plan.project.repo.worktree_at(cwd))
+        self.cwd
+            .as_ref()
+            .map_or(Ok(None), |cwd| plan.project.repo.worktree_at(cwd))
     }
 
     fn absolute(&self, plan: &Resolved, path: &str) -> PathBuf {
-        plan.project.repo.root().join(self.cwd.clone().unwrap_or_default()).join(path)
+        plan.project
+            .repo
+            .root()
+            .join(self.cwd.clone().unwrap_or_default())
+            .join(path)
     }
 }
 
 /// `teammate` says who the caller is, for a client that runs as one teammate.
 pub fn judge(plan: &Resolved, event: &Event, teammate: Option<usize>) -> Result<Answer> {
-    let missing = |field: &str| Error::new(format!("the `{}` event has no `{field}`", event.hook_event_name));
+    let missing = |field: &str| {
+        Error::new(format!(
+            "the `{}` event has no `{field}`",
+            event.hook_event_name
+        ))
+    };
     match event.hook_event_name.as_str() {
         "PreToolUse" => {
-            let tool = event.tool_name.as_deref().ok_or_else(|| missing("tool_name"))?;
+            let tool = event
+                .tool_name
+                .as_deref()
+                .ok_or_else(|| missing("tool_name"))?;
             let caller = match teammate {
                 Some(lead) if lead == plan.ownership.lead() => Caller::Lead,
                 Some(teammate) => Caller::Teammate(teammate),
                 None => caller(plan, event)?,
             };
             if let Some((_, field)) = WRITE_TOOLS.iter().find(|(name, _)| *name == tool) {
-                writes::judge(plan, event, caller, event.input(field).ok_or_else(|| missing(field))?)
+                writes::judge(
+                    plan,
+                    event,
+                    caller,
+                    event.input(field).ok_or_else(|| missing(field))?,
+                )
             } else if !SPAWN_TOOLS.contains(&tool) {
                 Ok(Answer::Silent)
             } else if event.tool_input.is_object() {
@@ -96,9 +121,14 @@ pub fn judge(plan: &Resolved, event: &Event, teammate: Option<usize>) -> Result<
                 Err(missing("tool_input"))
             }
         }
-        "TaskCompleted" => {
-            completion::judge(plan, event, event.task_subject.as_deref().ok_or_else(|| missing("task_subject"))?)
-        }
+        "TaskCompleted" => completion::judge(
+            plan,
+            event,
+            event
+                .task_subject
+                .as_deref()
+                .ok_or_else(|| missing("task_subject"))?,
+        ),
         _ => Ok(Answer::Silent),
     }
 }
@@ -106,12 +136,19 @@ pub fn judge(plan: &Resolved, event: &Event, teammate: Option<usize>) -> Result<
 fn caller<'a>(plan: &Resolved, event: &'a Event) -> Result<Caller<'a>> {
     let team = &plan.team;
     let Some(name) = event.agent_type.as_deref().filter(|name| !name.is_empty()) else {
-        return Ok(event.agent_id.as_deref().map_or(Caller::Lead, Caller::Stranger));
+        return Ok(event
+            .agent_id
+            .as_deref()
+            .map_or(Caller::Lead, Caller::Stranger));
     };
     if let Some(teammate) = team.teammate(name) {
         return Ok(Caller::Teammate(teammate));
     }
-    let is_leads_type = team.lead.agent_type.as_ref().is_some_and(|own| same_name(&own.name, name));
+    let is_leads_type = team
+        .lead
+        .agent_type
+        .as_ref()
+        .is_some_and(|own| same_name(&own.name, name));
     if name == LEAD || (is_leads_type && event.agent_id.is_none()) {
         return Ok(Caller::Lead);
     }
@@ -126,7 +163,8 @@ fn caller<'a>(plan: &Resolved, event: &'a Event) -> Result<Caller<'a>> {
 fn isolated_of_type(plan: &Resolved, agent_type: &str) -> impl Iterator<Item = usize> {
     let (teammates, client) = (&plan.team.teammates, &plan.project.client);
     (0..teammates.len()).filter(move |&at| {
-        teammates[at].is_isolated(client) && same_name(teammates[at].spawned_type(client), agent_type)
+        teammates[at].is_isolated(client)
+            && same_name(teammates[at].spawned_type(client), agent_type)
     })
 }
 
@@ -138,8 +176,7 @@ impl Answer {
             Self::Deny(reason) => ("deny", reason),
             Self::Silent | Self::KeepOpen(_) => return None,
         };
-        let output =
-            json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
+        let output = json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
         Some(json!({"hookSpecificOutput": output}))
     }
 }

@@ -13,30 +13,55 @@ pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>) -> Answer {
                 .to_owned(),
         ),
     };
-    objection.map_or(Answer::Silent, |objection| Answer::Deny(format!("teamplan: {objection}.")))
+    objection.map_or(Answer::Silent, |objection| {
+        Answer::Deny(format!("teamplan: {objection}."))
+    })
 }
 
 /// How the lead's spawn departs from the plan.
 fn departure(plan: &Resolved, event: &Event) -> Option<String> {
     let Resolved { team, project, .. } = plan;
-    let roster = || codes(team.teammates.iter().map(|teammate| teammate.name.as_str()), "or");
+    let roster = || {
+        codes(
+            team.teammates.iter().map(|teammate| teammate.name.as_str()),
+            "or",
+        )
+    };
     let agent_type = event.input("subagent_type").unwrap_or(GENERAL_PURPOSE);
     let is_isolated = event.input("isolation").is_some();
     let Some(name) = event.input("name") else {
         // A helper without a name is a stranger and cannot write, unless its worktree or type makes it pass for a teammate.
-        let has_writers_type = team.teammate(agent_type).is_some_and(|at| team.teammates[at].can_write());
-        let what = if is_isolated { "in a worktree".to_owned() } else { format!("of type {}", code(agent_type)) };
-        return (is_isolated || has_writers_type).then(|| format!("an agent {what} needs a `name`: {}", roster()));
+        let has_writers_type = team
+            .teammate(agent_type)
+            .is_some_and(|at| team.teammates[at].can_write());
+        let what = if is_isolated {
+            "in a worktree".to_owned()
+        } else {
+            format!("of type {}", code(agent_type))
+        };
+        return (is_isolated || has_writers_type)
+            .then(|| format!("an agent {what} needs a `name`: {}", roster()));
     };
     let Some(teammate) = team.teammate(name).map(|at| &team.teammates[at]) else {
-        return Some(format!("{} is not on the roster of {}. Spawn {}", code(name), code(&team.name.value), roster()));
+        return Some(format!(
+            "{} is not on the roster of {}. Spawn {}",
+            code(name),
+            code(&team.name.value),
+            roster()
+        ));
     };
-    let (planned_type, planned_model) = (teammate.spawned_type(&project.client), teammate.model.name.as_str());
+    let (planned_type, planned_model) = (
+        teammate.spawned_type(&project.client),
+        teammate.model.name.as_str(),
+    );
     // The definition that is named after a teammate has its tools and its model.
     let is_own_definition = agent_type == teammate.name.value;
     let planned = if !is_own_definition && !same_name(agent_type, planned_type) {
         format!("`subagent_type: {planned_type}`")
-    } else if event.input("model").map_or(!is_own_definition, |model| model != planned_model) {
+    } else if event
+        .input("model")
+        .map_or(!is_own_definition, |model| model != planned_model)
+    {
         format!("`model: {planned_model}`")
     } else if teammate.is_isolated(&project.client) && !is_isolated {
         "`isolation: worktree`".to_owned()
@@ -50,5 +75,8 @@ fn departure(plan: &Resolved, event: &Event) -> Option<String> {
     } else {
         return None;
     };
-    Some(format!("the plan gives {} {planned}. Spawn it again with that", code(&teammate.name.value)))
+    Some(format!(
+        "the plan gives {} {planned}. Spawn it again with that",
+        code(&teammate.name.value)
+    ))
 }

@@ -21,11 +21,21 @@ const GRACE_SECONDS: u64 = 60;
 /// A teamplan command on this plan, as someone at the root would type it.
 pub fn command(plan: &Resolved, subcommand: &str) -> String {
     let project = &plan.project;
-    let file = project.path_of(&plan.source).or_else(|| plan.source.path().map(|path| path.display().to_string()));
+    let file = project
+        .path_of(&plan.source)
+        .or_else(|| plan.source.path().map(|path| path.display().to_string()));
     let file = file.unwrap_or_else(|| format!("{}.team.yaml", plan.team.name.value));
-    let mut command =
-        format!("teamplan {subcommand} {}{}", if file.starts_with('-') { "./" } else { "" }, quote(&file));
-    if project.client.version != project.config.client.unwrap_or_else(|| Client::new(None).version) {
+    let mut command = format!(
+        "teamplan {subcommand} {}{}",
+        if file.starts_with('-') { "./" } else { "" },
+        quote(&file)
+    );
+    if project.client.version
+        != project
+            .config
+            .client
+            .unwrap_or_else(|| Client::new(None).version)
+    {
         command += &format!(" --client {}", project.client.version);
     }
     if project.repo.root_from_top() != Path::new("") {
@@ -34,7 +44,12 @@ pub fn command(plan: &Resolved, subcommand: &str) -> String {
     if let Some(config) = &project.config_file {
         command += &format!(
             " --config {}",
-            quote(&project.repo.relative(config).unwrap_or_else(|| config.display().to_string()))
+            quote(
+                &project
+                    .repo
+                    .relative(config)
+                    .unwrap_or_else(|| config.display().to_string())
+            )
         );
     }
     command
@@ -43,19 +58,30 @@ pub fn command(plan: &Resolved, subcommand: &str) -> String {
 /// The shell command that runs this very binary as the guard of this plan, from any folder.
 pub fn hook_command(plan: &Resolved) -> Result<String> {
     let project = &plan.project;
-    let file = plan
-        .source
-        .path()
-        .ok_or_else(|| Error::new("the guard reads its plan from a file, not from standard input"))?;
+    let file = plan.source.path().ok_or_else(|| {
+        Error::new("the guard reads its plan from a file, not from standard input")
+    })?;
     let word = |path: &Path| quote(&path.to_string_lossy());
-    let config = project.config_file.as_ref().map(|config| format!(" --config {}", word(config))).unwrap_or_default();
-    let (file, root, client) = (word(&real_path(file)?), word(project.repo.root()), project.client.version);
-    Ok(format!("{} guard {file} --root {root} --client {client}{config}", own_binary()?))
+    let config = project
+        .config_file
+        .as_ref()
+        .map(|config| format!(" --config {}", word(config)))
+        .unwrap_or_default();
+    let (file, root, client) = (
+        word(&real_path(file)?),
+        word(project.repo.root()),
+        project.client.version,
+    );
+    Ok(format!(
+        "{} guard {file} --root {root} --client {client}{config}",
+        own_binary()?
+    ))
 }
 
 /// This very binary, as a word of a shell command.
 pub fn own_binary() -> Result<String> {
-    let binary = env::current_exe().map_err(|cause| Error::new(format!("cannot find the teamplan binary: {cause}")))?;
+    let binary = env::current_exe()
+        .map_err(|cause| Error::new(format!("cannot find the teamplan binary: {cause}")))?;
     Ok(quote(&binary.to_string_lossy()))
 }
 
@@ -65,8 +91,17 @@ pub fn settings(plan: &Resolved, hook: &str) -> Value {
     // Only exit code 2 denies. Without this, a missing or killed binary would let the call through. So would
     // a reason that speaks of a missing file, with nothing on standard output: the client takes that for a missing hook.
     let command = format!("{hook} || {{ echo teamplan objects; exit 2; }}");
-    let tools: Vec<&str> = WRITE_TOOLS.iter().map(|(tool, _)| *tool).chain(SPAWN_TOOLS).collect();
-    let longest = team.tasks.iter().map(|task| completion::timeout(team, task)).max().unwrap_or_default();
+    let tools: Vec<&str> = WRITE_TOOLS
+        .iter()
+        .map(|(tool, _)| *tool)
+        .chain(SPAWN_TOOLS)
+        .collect();
+    let longest = team
+        .tasks
+        .iter()
+        .map(|task| completion::timeout(team, task))
+        .max()
+        .unwrap_or_default();
     let mut settings = json!({
         "env": plan.project.client.env,
         // The hook of a teammate in a split pane is not told who is calling.
@@ -84,13 +119,20 @@ pub fn settings(plan: &Resolved, hook: &str) -> Value {
 
 /// Without this, a worktree starts from the remote's default branch and lacks its blockers' work.
 pub fn worktree_settings(plan: &Resolved) -> Option<Value> {
-    plan.has_worktrees().then(|| json!({"worktree": {"baseRef": "head"}}))
+    plan.has_worktrees()
+        .then(|| json!({"worktree": {"baseRef": "head"}}))
 }
 
 /// For `claude --agents`.
 pub fn definitions(plan: &Resolved) -> Value {
-    let named = |teammate: &Teammate| Some((teammate.name.value.clone(), definition(plan, teammate)?));
-    plan.team.teammates.iter().filter_map(named).collect::<Map<String, Value>>().into()
+    let named =
+        |teammate: &Teammate| Some((teammate.name.value.clone(), definition(plan, teammate)?));
+    plan.team
+        .teammates
+        .iter()
+        .filter_map(named)
+        .collect::<Map<String, Value>>()
+        .into()
 }
 
 /// An agent type named after the teammate, so that hooks know it by name, with only the tools of its planned type.
@@ -98,15 +140,26 @@ pub fn definitions(plan: &Resolved) -> Value {
 /// `None` for a type whose own definition is out of sight, such as a plugin's.
 pub fn definition(plan: &Resolved, teammate: &Teammate) -> Option<Value> {
     let planned = teammate.agent_type.name.as_str();
-    let prompt = format!("You are `{}`, a teammate on the team `{}`.", teammate.name.value, plan.team.name.value);
-    let mut definition =
-        json!({"description": teammate.summary(), "prompt": prompt, "model": teammate.model.name.value});
-    match BUILT_IN_TYPES.iter().find(|(name, _)| *name == planned).map(|(_, ability)| ability) {
+    let prompt = format!(
+        "You are `{}`, a teammate on the team `{}`.",
+        teammate.name.value, plan.team.name.value
+    );
+    let mut definition = json!({"description": teammate.summary(), "prompt": prompt, "model": teammate.model.name.value});
+    match BUILT_IN_TYPES
+        .iter()
+        .find(|(name, _)| *name == planned)
+        .map(|(_, ability)| ability)
+    {
         Some(Ability::Writes) => {}
         Some(Ability::ReadOnly) => definition["tools"] = json!(READING_TOOLS),
         Some(Ability::ShellOnly) => definition["tools"] = json!(["Bash"]),
         None => {
-            let agent = plan.project.repo.agents().iter().find(|agent| agent.name == planned)?;
+            let agent = plan
+                .project
+                .repo
+                .agents()
+                .iter()
+                .find(|agent| agent.name == planned)?;
             definition["prompt"] = format!("{}\n\n{prompt}", agent.prompt).trim().into();
             if let Some(tools) = &agent.tools {
                 definition["tools"] = json!(tools);

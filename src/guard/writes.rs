@@ -33,18 +33,26 @@ pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>, file: &str) -> 
             code(name),
             code(&plan.team.name.value),
         )),
-        Caller::Teammate(teammate) if !ownership.access(teammate, path).is_allowed() => Answer::Deny(format!(
-            "{}. {} Do not write it another way; tell the lead what should change, and go on with the rest of your task.",
-            standing(),
-            limits(plan, teammate, path),
-        )),
+        Caller::Teammate(teammate) if !ownership.access(teammate, path).is_allowed() => {
+            Answer::Deny(format!(
+                "{}. {} Do not write it another way; tell the lead what should change, and go on with the rest of your task.",
+                standing(),
+                limits(plan, teammate, path),
+            ))
+        }
         Caller::Teammate(teammate) => {
             let is_isolated = plan.team.teammates[teammate].launch.isolation.is_some();
             // Elsewhere the write would be in no merge, and could replace another owner's.
-            match if is_isolated { event.worktree(plan)? } else { None } {
-                Some(own) if Some(&own) != landing.worktree.as_ref() => {
-                    Answer::Deny(format!("{}. Write it only in your own worktree, `{}`.", standing(), own.display()))
-                }
+            match if is_isolated {
+                event.worktree(plan)?
+            } else {
+                None
+            } {
+                Some(own) if Some(&own) != landing.worktree.as_ref() => Answer::Deny(format!(
+                    "{}. Write it only in your own worktree, `{}`.",
+                    standing(),
+                    own.display()
+                )),
                 _ => Answer::Silent,
             }
         }
@@ -56,11 +64,21 @@ fn limits(plan: &Resolved, teammate: usize, path: &str) -> String {
     let teammate = &plan.team.teammates[teammate];
     let name = code(&teammate.name.value);
     let Some(journal) = teammate.journal() else {
-        return format!("You are {name}, of type {}, and write no files.", code(&teammate.agent_type.name.value));
+        return format!(
+            "You are {name}, of type {}, and write no files.",
+            code(&teammate.agent_type.name.value)
+        );
     };
     if plan.ownership.is_generated(path) {
         return "Tools generate it, so run the tool in place of editing it.".to_owned();
     }
-    let entries = teammate.exclusive_write.iter().map(|entry| &entry.text).chain([&journal]);
-    format!("You are {name}, and your paths are {}.", codes(entries, "and"))
+    let entries = teammate
+        .exclusive_write
+        .iter()
+        .map(|entry| &entry.text)
+        .chain([&journal]);
+    format!(
+        "You are {name}, and your paths are {}.",
+        codes(entries, "and")
+    )
 }

@@ -58,8 +58,13 @@ impl Imported {
     /// How many places are marked for the user.
     pub fn gaps(&self) -> usize {
         let notes = self.teammates.iter().flat_map(|teammate| &teammate.notes);
-        let notes = notes.chain(self.tasks.iter().flat_map(|task| &task.notes)).chain(&self.notes);
-        let pathless = self.teammates.iter().filter(|teammate| teammate.lacks_paths);
+        let notes = notes
+            .chain(self.tasks.iter().flat_map(|task| &task.notes))
+            .chain(&self.notes);
+        let pathless = self
+            .teammates
+            .iter()
+            .filter(|teammate| teammate.lacks_paths);
         notes.filter(|note| note.starts_with("TODO")).count() + pathless.count()
     }
 }

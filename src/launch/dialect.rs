@@ -14,7 +14,9 @@ const PATIENCE: Duration = Duration::from_secs(20);
 
 pub fn installed(program: &Path, plan: &Resolved) -> Result<Client> {
     let (installed, planned) = (Client::new(Some(version(program)?)), &plan.project.client);
-    let Some(difference) = difference(plan, &installed) else { return Ok(installed) };
+    let Some(difference) = difference(plan, &installed) else {
+        return Ok(installed);
+    };
     Err(Error::new(format!(
         "this script is for Claude Code {}, but `{}` is {version}, which {difference}; \
          emit it again with `--client {version}`",
@@ -28,10 +30,14 @@ fn version(program: &Path) -> Result<Version> {
     let problem = match shell::capture(Command::new(program).arg("--version"), PATIENCE) {
         Err(cause) => format!("cannot be run: {cause}"),
         Ok((None, _)) => format!("gave no answer in {} seconds", PATIENCE.as_secs()),
-        Ok((Some(status), output)) if !status.success() => format!("failed ({status}): {}", code(one_line(&output))),
+        Ok((Some(status), output)) if !status.success() => {
+            format!("failed ({status}): {}", code(one_line(&output)))
+        }
         Ok((_, output)) => {
             // A wrapper may print lines of its own first.
-            let mut versions = output.lines().filter_map(|line| Version::parse(line.split_whitespace().next()?).ok());
+            let mut versions = output
+                .lines()
+                .filter_map(|line| Version::parse(line.split_whitespace().next()?).ok());
             match versions.next_back() {
                 Some(version) => return Ok(version),
                 None => format!("printed {}, which is no version", code(one_line(&output))),
@@ -62,7 +68,13 @@ fn difference(plan: &Resolved, installed: &Client) -> Option<String> {
             }
         }
     }
-    let mut models = team.teammates.iter().map(|teammate| &teammate.model).chain(&team.lead.model);
-    let lacking = models.find(|model| planned.models.contains(&model.name) && !installed.models.contains(&model.name));
+    let mut models = team
+        .teammates
+        .iter()
+        .map(|teammate| &teammate.model)
+        .chain(&team.lead.model);
+    let lacking = models.find(|model| {
+        planned.models.contains(&model.name) && !installed.models.contains(&model.name)
+    });
     lacking.map(|model| format!("has no model {}", code(&model.name.value)))
 }

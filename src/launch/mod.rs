@@ -64,7 +64,11 @@ impl Launch {
     pub fn new(stamp: &Stamp, checked: Checked, frozen: &Frozen) -> Result<Self> {
         let plan = &checked.plan;
         check_passed_on(&stamp.passed_on)?;
-        if stamp.fingerprint.as_ref().is_some_and(|emitted| *emitted != frame::fingerprint(plan)) {
+        if stamp
+            .fingerprint
+            .as_ref()
+            .is_some_and(|emitted| *emitted != frame::fingerprint(plan))
+        {
             return Err(Error::new(format!(
                 "{} has changed since this script was emitted, or a config, pattern or agent that it uses has; \
                  emit the script again",
@@ -80,13 +84,24 @@ impl Launch {
         if !stamp.dry_run {
             files::save(&file, &text)?;
         }
-        Ok(Self { checked, installed, state, frozen: file })
+        Ok(Self {
+            checked,
+            installed,
+            state,
+            frozen: file,
+        })
     }
 
     /// For `claude --settings`. With `teammate`, the guard takes every caller for that one.
     pub fn settings(&self, teammate: Option<&str>) -> Result<Value> {
-        let caller = teammate.map(|name| format!(" --teammate {}", quote(name))).unwrap_or_default();
-        let hook = format!("{} guard {}{caller}", wiring::own_binary()?, quote(&self.frozen.to_string_lossy()));
+        let caller = teammate
+            .map(|name| format!(" --teammate {}", quote(name)))
+            .unwrap_or_default();
+        let hook = format!(
+            "{} guard {}{caller}",
+            wiring::own_binary()?,
+            quote(&self.frozen.to_string_lossy())
+        );
         let mut settings = wiring::settings(&self.checked.plan, &hook);
         settings["env"] = json!(self.installed.env);
         Ok(settings)
@@ -94,8 +109,18 @@ impl Launch {
 }
 
 fn check_passed_on(arguments: &[OsString]) -> Result<()> {
-    let name = |argument: &OsString| argument.to_string_lossy().split('=').next().map(str::to_owned);
-    match arguments.iter().filter_map(name).find(|name| RESERVED.contains(&name.as_str())) {
+    let name = |argument: &OsString| {
+        argument
+            .to_string_lossy()
+            .split('=')
+            .next()
+            .map(str::to_owned)
+    };
+    match arguments
+        .iter()
+        .filter_map(name)
+        .find(|name| RESERVED.contains(&name.as_str()))
+    {
         Some(name) => Err(Error::new(format!(
             "`{name}` cannot be passed on: the team needs its own settings, hooks and output format; leave it out"
         ))),
@@ -105,12 +130,17 @@ fn check_passed_on(arguments: &[OsString]) -> Result<()> {
 
 /// Switching hooks back on would also start the user's own, so that is left to them.
 fn ensure_hooks_run(plan: &Resolved) -> Result<()> {
-    let own = ["settings.local.json", "settings.json"].map(|name| plan.project.repo.root().join(".claude").join(name));
+    let own = ["settings.local.json", "settings.json"]
+        .map(|name| plan.project.repo.root().join(".claude").join(name));
     let setting = |file: PathBuf| {
         let settings: Value = serde_json::from_str(Source::read(&file).ok()?.text()).ok()?;
         Some((settings["disableAllHooks"].as_bool()?, file))
     };
-    match own.into_iter().chain(user_folder().map(|folder| folder.join("settings.json"))).find_map(setting) {
+    match own
+        .into_iter()
+        .chain(user_folder().map(|folder| folder.join("settings.json")))
+        .find_map(setting)
+    {
         Some((true, file)) => Err(Error::new(format!(
             "`disableAllHooks` in `{}` would turn the guard off; set it to `false` in `.claude/settings.local.json`",
             file.display()
@@ -123,5 +153,7 @@ fn state_folder(plan: &Resolved) -> Result<PathBuf> {
     let root = plan.project.repo.root();
     let folder = git::line(root, &["rev-parse", "--absolute-git-dir"])
         .map_err(|cause| Error::new(format!("a team runs in a git repository, and {cause}")))?;
-    Ok(Path::new(&folder).join("teamplan").join(&plan.team.name.value))
+    Ok(Path::new(&folder)
+        .join("teamplan")
+        .join(&plan.team.name.value))
 }

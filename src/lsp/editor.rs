@@ -15,18 +15,27 @@ pub struct Editor {
 impl Editor {
     pub fn new(capabilities: &Value) -> Self {
         let can = &capabilities["textDocument"];
-        let has_markdown = |formats: &Value| formats.as_array().is_some_and(|list| list.contains(&json!("markdown")));
+        let has_markdown = |formats: &Value| {
+            formats
+                .as_array()
+                .is_some_and(|list| list.contains(&json!("markdown")))
+        };
         Self {
             has_markdown_hover: has_markdown(&can["hover"]["contentFormat"]),
-            has_markdown_completion: has_markdown(&can["completion"]["completionItem"]["documentationFormat"]),
+            has_markdown_completion: has_markdown(
+                &can["completion"]["completionItem"]["documentationFormat"],
+            ),
             has_action_kinds: can["codeAction"]["codeActionLiteralSupport"].is_object(),
         }
     }
 
     /// The answer to `initialize`.
     pub fn introduction(&self) -> Value {
-        let actions =
-            if self.has_action_kinds { json!({"codeActionKinds": [QUICK_FIX, FIX_ALL]}) } else { json!(true) };
+        let actions = if self.has_action_kinds {
+            json!({"codeActionKinds": [QUICK_FIX, FIX_ALL]})
+        } else {
+            json!(true)
+        };
         json!({
             "serverInfo": {"name": "teamplan", "version": env!("CARGO_PKG_VERSION")},
             "capabilities": {

@@ -3,7 +3,8 @@
 use std::panic::{self, AssertUnwindSafe};
 
 use lsp_types::{
-    CodeActionKind, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Range, TextEdit,
+    CodeActionKind, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString,
+    Range, TextEdit,
 };
 use serde_json::{Value, json};
 
@@ -27,13 +28,26 @@ const OFFERED_FIXES: usize = 20;
 /// A plan that cannot be checked gets an error that says why, so that it never looks sound.
 pub fn of(document: &Document, options: &Options) -> Vec<lsp_types::Diagnostic> {
     let check = || {
-        let mut found = document.project(options)?.check(document.source.clone()).diagnostics;
+        let mut found = document
+            .project(options)?
+            .check(document.source.clone())
+            .diagnostics;
         found.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity));
-        Ok(found.iter().take(SHOWN_FINDINGS).map(|diagnostic| for_editor(document, diagnostic)).collect())
+        Ok(found
+            .iter()
+            .take(SHOWN_FINDINGS)
+            .map(|diagnostic| for_editor(document, diagnostic))
+            .collect())
     };
     let checked = panic::catch_unwind(AssertUnwindSafe(check))
         .unwrap_or_else(|_| Err(Error::new("the check failed unexpectedly")));
-    checked.unwrap_or_else(|error| vec![plain(document.range(Span::default()), Severity::Error, &error.to_string())])
+    checked.unwrap_or_else(|error| {
+        vec![plain(
+            document.range(Span::default()),
+            Severity::Error,
+            &error.to_string(),
+        )]
+    })
 }
 
 fn plain(range: Range, severity: Severity, message: &str) -> lsp_types::Diagnostic {
@@ -54,25 +68,57 @@ fn plain(range: Range, severity: Severity, message: &str) -> lsp_types::Diagnost
 }
 
 fn for_editor(document: &Document, diagnostic: &Diagnostic) -> lsp_types::Diagnostic {
-    let message: Vec<&str> = [diagnostic.message.as_str()].into_iter().chain(diagnostic.help.as_deref()).collect();
+    let message: Vec<&str> = [diagnostic.message.as_str()]
+        .into_iter()
+        .chain(diagnostic.help.as_deref())
+        .collect();
     let related = |related: &Related| DiagnosticRelatedInformation {
         location: Location::new(document.uri.clone(), document.range(related.place.span)),
         message: printable_lines(&related.label),
     };
     lsp_types::Diagnostic {
         code: Some(NumberOrString::String(diagnostic.rule.to_owned())),
-        related_information: Some(diagnostic.related.iter().take(SHOWN_PLACES).map(related).collect()),
-        ..plain(document.range(diagnostic.place.span), diagnostic.severity, &message.join("\n"))
+        related_information: Some(
+            diagnostic
+                .related
+                .iter()
+                .take(SHOWN_PLACES)
+                .map(related)
+                .collect(),
+        ),
+        ..plain(
+            document.range(diagnostic.place.span),
+            diagnostic.severity,
+            &message.join("\n"),
+        )
     }
 }
 
 /// The actions for the lines of a range. Fixing all is for editors that ask for it, as they do on saving.
-pub fn actions(document: &Document, options: &Options, range: Range, only: Option<&[CodeActionKind]>) -> Vec<Value> {
-    let Ok(project) = document.project(options) else { return Vec::new() };
-    let is_wanted =
-        |kind: &str| only.map_or(kind == QUICK_FIX, |only| only.iter().any(|wanted| kind.starts_with(wanted.as_str())));
-    let mut actions = if is_wanted(QUICK_FIX) { quick_fixes(document, &project, range) } else { Vec::new() };
-    actions.extend(is_wanted(FIX_ALL).then(|| fix_all(document, &project)).flatten());
+pub fn actions(
+    document: &Document,
+    options: &Options,
+    range: Range,
+    only: Option<&[CodeActionKind]>,
+) -> Vec<Value> {
+    let Ok(project) = document.project(options) else {
+        return Vec::new();
+    };
+    let is_wanted = |kind: &str| {
+        only.map_or(kind == QUICK_FIX, |only| {
+            only.iter().any(|wanted| kind.starts_with(wanted.as_str()))
+        })
+    };
+    let mut actions = if is_wanted(QUICK_FIX) {
+        quick_fixes(document, &project, range)
+    } else {
+        Vec::new()
+    };
+    actions.extend(
+        is_wanted(FIX_ALL)
+            .then(|| fix_all(document, &project))
+            .flatten(),
+    );
     actions
 }
 
@@ -83,11 +129,18 @@ fn quick_fixes(document: &Document, project: &Project, range: Range) -> Vec<Valu
     let line = |position| document.source.line_around(document.offset(position));
     let (start, end) = (line(range.start).start, line(range.end).end);
     let is_in_range = |diagnostic: &&Diagnostic| {
-        let mut places = diagnostic.related.iter().map(|related| &related.place).chain([&diagnostic.place]);
-        diagnostic.fix.is_some() && places.any(|place| place.span.start() <= end && place.span.range().end >= start)
+        let mut places = diagnostic
+            .related
+            .iter()
+            .map(|related| &related.place)
+            .chain([&diagnostic.place]);
+        diagnostic.fix.is_some()
+            && places.any(|place| place.span.start() <= end && place.span.range().end >= start)
     };
     let action = |diagnostic: &Diagnostic| {
-        let repair = mender.repair(diagnostic).filter(|repair| fix::edited(&report.source, [repair]).is_some())?;
+        let repair = mender
+            .repair(diagnostic)
+            .filter(|repair| fix::edited(&report.source, [repair]).is_some())?;
         Some(json!({
             "title": printable_lines(&repair.title),
             "kind": QUICK_FIX,
@@ -96,12 +149,21 @@ fn quick_fixes(document: &Document, project: &Project, range: Range) -> Vec<Valu
             "edit": changes(document, repair.edits.iter().map(|(span, text)| document.edit(*span, text)).collect()),
         }))
     };
-    report.diagnostics.iter().filter(is_in_range).take(OFFERED_FIXES).filter_map(action).collect()
+    report
+        .diagnostics
+        .iter()
+        .filter(is_in_range)
+        .take(OFFERED_FIXES)
+        .filter_map(action)
+        .collect()
 }
 
 fn fix_all(document: &Document, project: &Project) -> Option<Value> {
     let fixed = fix::apply(project, document.source.clone(), Fixes::Safe);
-    let edit = document.edit(Span::new(0..document.source.text().len()), fixed.report.source.text());
+    let edit = document.edit(
+        Span::new(0..document.source.text().len()),
+        fixed.report.source.text(),
+    );
     (fixed.count > 0)
         .then(|| json!({"title": "make every safe fix", "kind": FIX_ALL, "edit": changes(document, vec![edit])}))
 }

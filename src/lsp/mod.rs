@@ -13,8 +13,8 @@ use std::panic::{self, AssertUnwindSafe};
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::{
-    CodeActionParams, DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
-    TextDocumentPositionParams, Uri,
+    CodeActionParams, DidChangeTextDocumentParams, DidCloseTextDocumentParams,
+    DidOpenTextDocumentParams, TextDocumentPositionParams, Uri,
 };
 use serde_json::{Value, from_value, json};
 
@@ -77,13 +77,25 @@ fn with_valid_uri(mut params: Value) -> Value {
 /// Editors keep a server's standard error as its log.
 fn skip(cause: &impl ToString) {
     let cause = cause.to_string();
-    writeln!(io::stderr(), "skipped a message: {}", crate::words::printable(&crate::words::shorten(&cause, 200))).ok();
+    writeln!(
+        io::stderr(),
+        "skipped a message: {}",
+        crate::words::printable(&crate::words::shorten(&cause, 200))
+    )
+    .ok();
 }
 
 impl Server<'_> {
     fn respond(&mut self, Request { id, method, params }: Request) -> Response {
-        let answer = panic::catch_unwind(AssertUnwindSafe(|| self.answer(&method, with_valid_uri(params))));
-        match answer.unwrap_or_else(|_| Err((ErrorCode::InternalError, format!("`{method}` failed unexpectedly")))) {
+        let answer = panic::catch_unwind(AssertUnwindSafe(|| {
+            self.answer(&method, with_valid_uri(params))
+        }));
+        match answer.unwrap_or_else(|_| {
+            Err((
+                ErrorCode::InternalError,
+                format!("`{method}` failed unexpectedly"),
+            ))
+        }) {
             Ok(result) => Response::new_ok(id, result),
             Err((code, message)) => Response::new_err(id, code as i32, message),
         }
@@ -92,7 +104,12 @@ impl Server<'_> {
     fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
         let invalid = |cause: serde_json::Error| (ErrorCode::InvalidParams, cause.to_string());
         let assist = match method {
-            _ if self.is_shut_down => return Err((ErrorCode::InvalidRequest, "the server is shut down".to_owned())),
+            _ if self.is_shut_down => {
+                return Err((
+                    ErrorCode::InvalidRequest,
+                    "the server is shut down".to_owned(),
+                ));
+            }
             "initialize" => {
                 self.editor = Editor::new(&params["capabilities"]);
                 return Ok(self.editor.introduction());
@@ -102,7 +119,12 @@ impl Server<'_> {
                 return Ok(Value::Null);
             }
             "textDocument/codeAction" => {
-                let CodeActionParams { text_document, range, context, .. } = from_value(params).map_err(invalid)?;
+                let CodeActionParams {
+                    text_document,
+                    range,
+                    context,
+                    ..
+                } = from_value(params).map_err(invalid)?;
                 let document = self.documents.get(&text_document.uri);
                 return Ok(json!(document.map(|open| findings::actions(
                     open,
@@ -114,11 +136,24 @@ impl Server<'_> {
             "textDocument/completion" => assist::complete,
             "textDocument/hover" => assist::hover,
             "textDocument/definition" => assist::definition,
-            _ => return Err((ErrorCode::MethodNotFound, format!("there is no method `{method}`"))),
+            _ => {
+                return Err((
+                    ErrorCode::MethodNotFound,
+                    format!("there is no method `{method}`"),
+                ));
+            }
         };
-        let TextDocumentPositionParams { text_document, position } = from_value(params).map_err(invalid)?;
+        let TextDocumentPositionParams {
+            text_document,
+            position,
+        } = from_value(params).map_err(invalid)?;
         let document = self.documents.get(&text_document.uri);
-        Ok(json!(document.and_then(|open| assist(open, self.options, open.offset(position), &self.editor))))
+        Ok(json!(document.and_then(|open| assist(
+            open,
+            self.options,
+            open.offset(position),
+            &self.editor
+        ))))
     }
 
     fn note(&mut self, Notification { method, params }: Notification) -> serde_json::Result<()> {
@@ -129,13 +164,22 @@ impl Server<'_> {
                 self.keep(Document::new(opened.uri, opened.version, &opened.text));
             }
             "textDocument/didChange" => {
-                let DidChangeTextDocumentParams { text_document, content_changes } = from_value(params)?;
+                let DidChangeTextDocumentParams {
+                    text_document,
+                    content_changes,
+                } = from_value(params)?;
                 if let Some(change) = content_changes.last() {
-                    self.keep(Document::new(text_document.uri, text_document.version, &change.text));
+                    self.keep(Document::new(
+                        text_document.uri,
+                        text_document.version,
+                        &change.text,
+                    ));
                 }
             }
             "textDocument/didClose" => {
-                let uri = from_value::<DidCloseTextDocumentParams>(params)?.text_document.uri;
+                let uri = from_value::<DidCloseTextDocumentParams>(params)?
+                    .text_document
+                    .uri;
                 self.documents.remove(&uri);
                 self.stale.insert(uri);
             }
@@ -161,7 +205,11 @@ impl Server<'_> {
                 }
                 None => json!({"uri": uri, "diagnostics": []}),
             };
-            Message::from(Notification::new("textDocument/publishDiagnostics".to_owned(), params)).write(output)?;
+            Message::from(Notification::new(
+                "textDocument/publishDiagnostics".to_owned(),
+                params,
+            ))
+            .write(output)?;
         }
         Ok(())
     }

@@ -22,8 +22,14 @@ pub enum Role {
 }
 
 pub fn words(text: &str) -> Vec<Word<'_>> {
-    let mut scanner = Scanner { text, ..Scanner::default() };
-    while scanner.at < text.len() && scanner.open.len() <= limits::NESTING && scanner.words.len() < limits::NODES {
+    let mut scanner = Scanner {
+        text,
+        ..Scanner::default()
+    };
+    while scanner.at < text.len()
+        && scanner.open.len() <= limits::NESTING
+        && scanner.words.len() < limits::NODES
+    {
         scanner.token();
     }
     scanner.words
@@ -57,15 +63,30 @@ impl<'a> Scanner<'a> {
             b' ' | b'\t' | b':' => {}
             b'#' => self.at = self.find(start, &['\n', '\r']),
             b'&' => self.at = self.find(start, &[' ', '\n', '\r']),
-            b'-' if self.is_blank(start + 1) && !self.after_key => self.close_from(start - self.line_start + 1),
+            b'-' if self.is_blank(start + 1) && !self.after_key => {
+                self.close_from(start - self.line_start + 1)
+            }
             b'|' | b'>' if !in_flow => self.skip_block_scalar(),
-            b'[' | b'{' => self.open.push(Open { start, column: None, key: None }),
+            b'[' | b'{' => self.open.push(Open {
+                start,
+                column: None,
+                key: None,
+            }),
             b']' | b'}' => drop(self.open.pop_if(|open| open.column.is_none())),
-            b',' => self.open.last_mut().filter(|_| in_flow).into_iter().for_each(|open| open.key = None),
+            b',' => self
+                .open
+                .last_mut()
+                .filter(|_| in_flow)
+                .into_iter()
+                .for_each(|open| open.key = None),
             quote @ (b'"' | b'\'') => {
                 let end = self.find(start + 1, &[quote.into(), '\n', '\r']);
                 self.at = end + usize::from(self.text.as_bytes().get(end) == Some(&quote));
-                self.word(start, Span::new(start + 1..end), self.text[self.at..].starts_with(':'));
+                self.word(
+                    start,
+                    Span::new(start + 1..end),
+                    self.text[self.at..].starts_with(':'),
+                );
             }
             _ => {
                 let ends = |(at, c): &(usize, char)| match c {
@@ -74,7 +95,10 @@ impl<'a> Scanner<'a> {
                     ']' | '}' => in_flow,
                     _ => matches!(c, ',' | '\n' | '\r'),
                 };
-                let length = self.text[start..].char_indices().find(ends).map_or(self.text.len() - start, |(at, _)| at);
+                let length = self.text[start..]
+                    .char_indices()
+                    .find(ends)
+                    .map_or(self.text.len() - start, |(at, _)| at);
                 self.at = start + length;
                 let span = Span::new(start..start + self.text[start..self.at].trim_end().len());
                 self.word(start, span, self.text[self.at..].starts_with(':'));
@@ -83,24 +107,40 @@ impl<'a> Scanner<'a> {
     }
 
     fn word(&mut self, start: usize, span: Span, has_colon: bool) {
-        let is_value =
-            if self.in_flow() { self.open.last().is_some_and(|open| open.key.is_some()) } else { self.after_key };
+        let is_value = if self.in_flow() {
+            self.open.last().is_some_and(|open| open.key.is_some())
+        } else {
+            self.after_key
+        };
         if !is_value && !self.in_flow() {
             let column = start - self.line_start;
             self.close_from(column + 1);
             match self.open.last_mut() {
                 Some(open) if open.column == Some(column) => open.key = None,
-                _ => self.open.push(Open { start, column: Some(column), key: None }),
+                _ => self.open.push(Open {
+                    start,
+                    column: Some(column),
+                    key: None,
+                }),
             }
             self.after_key = has_colon;
         }
-        let (text, path) = (&self.text[span.range()], self.open.iter().filter_map(|open| open.key).collect());
+        let (text, path) = (
+            &self.text[span.range()],
+            self.open.iter().filter_map(|open| open.key).collect(),
+        );
         let role = match (is_value, has_colon) {
             (true, _) => Role::Value,
             (false, true) => Role::Key,
             (false, false) => Role::Bare,
         };
-        self.words.push(Word { text, span, role, path, mapping: self.open.last().map_or(0, |open| open.start) });
+        self.words.push(Word {
+            text,
+            span,
+            role,
+            path,
+            mapping: self.open.last().map_or(0, |open| open.start),
+        });
         if let Some(open) = self.open.last_mut().filter(|_| role == Role::Key) {
             open.key = Some(text);
         }
@@ -109,9 +149,12 @@ impl<'a> Scanner<'a> {
     fn start_line(&mut self) {
         (self.line_start, self.after_key) = (self.at, false);
         let rest = self.text[self.at..].trim_start_matches(' ');
-        let is_outside = self.block_column().is_some_and(|column| self.text.len() - rest.len() - self.at <= column);
+        let is_outside = self
+            .block_column()
+            .is_some_and(|column| self.text.len() - rest.len() - self.at <= column);
         // A bracket that is not closed yet ends where the block around it goes on.
-        if rest.starts_with("- ") || (is_outside && !rest.starts_with([']', '}', '#', '\n', '\r'])) {
+        if rest.starts_with("- ") || (is_outside && !rest.starts_with([']', '}', '#', '\n', '\r']))
+        {
             while self.open.pop_if(|open| open.column.is_none()).is_some() {}
         }
     }
@@ -120,7 +163,9 @@ impl<'a> Scanner<'a> {
         self.at = self.find(self.at, &['\n', '\r']);
         while self.at < self.text.len() {
             let end = self.find(self.at + 1, &['\n', '\r']);
-            if self.text[self.at + 1..end].find(|c| c != ' ').is_some_and(|indent| Some(indent) <= self.block_column())
+            if self.text[self.at + 1..end]
+                .find(|c| c != ' ')
+                .is_some_and(|indent| Some(indent) <= self.block_column())
             {
                 return;
             }
@@ -130,7 +175,11 @@ impl<'a> Scanner<'a> {
 
     /// Ends the block mappings whose keys are at a column or further in.
     fn close_from(&mut self, column: usize) {
-        while self.open.pop_if(|open| open.column >= Some(column)).is_some() {}
+        while self
+            .open
+            .pop_if(|open| open.column >= Some(column))
+            .is_some()
+        {}
     }
 
     fn block_column(&self) -> Option<usize> {
@@ -142,11 +191,16 @@ impl<'a> Scanner<'a> {
     }
 
     fn is_blank(&self, at: usize) -> bool {
-        self.text.as_bytes().get(at).is_none_or(u8::is_ascii_whitespace)
+        self.text
+            .as_bytes()
+            .get(at)
+            .is_none_or(u8::is_ascii_whitespace)
     }
 
     fn find(&self, from: usize, ends: &[char]) -> usize {
-        self.text[from..].find(ends).map_or(self.text.len(), |at| from + at)
+        self.text[from..]
+            .find(ends)
+            .map_or(self.text.len(), |at| from + at)
     }
 }
 

@@ -24,7 +24,11 @@ impl Access<'_> {
 
 /// Ownership is of files, so a folder is judged by a new file in it.
 pub fn as_file(path: &str, is_folder: bool) -> String {
-    if is_folder { crate::paths::child(path, "x") } else { path.to_owned() }
+    if is_folder {
+        crate::paths::child(path, "x")
+    } else {
+        path.to_owned()
+    }
 }
 
 impl Ownership {
@@ -43,7 +47,9 @@ impl Ownership {
         if !set.can_write {
             return Access::ReadOnly;
         }
-        let Some(granted) = set.granted.find(path) else { return Access::Outside };
+        let Some(granted) = set.granted.find(path) else {
+            return Access::Outside;
+        };
         match set.carved.find(path) {
             Some(carved) => Access::Carved(&set.entries[carved.entry].text),
             None => Access::Granted(&set.entries[granted.entry].text),
@@ -52,18 +58,25 @@ impl Ownership {
 
     /// Everyone who may write a path.
     pub fn writers(&self, path: &str) -> Vec<usize> {
-        (0..self.sets.len()).filter(|&owner| self.access(owner, path).is_allowed()).collect()
+        (0..self.sets.len())
+            .filter(|&owner| self.access(owner, path).is_allowed())
+            .collect()
     }
 
     /// The entry that protects a path.
     pub fn protection(&self, path: &str) -> Option<&str> {
-        self.protected.find(path).map(|member| self.protections[member.entry].0.as_str())
+        self.protected
+            .find(path)
+            .map(|member| self.protections[member.entry].0.as_str())
     }
 
     /// Whether tools may rewrite a path, whoever runs them. A plan cannot exempt what is protected.
     pub fn is_generated(&self, path: &str) -> bool {
-        let is_the_projects =
-            || self.protected.find(path).is_some_and(|member| self.protections[member.entry].1.is_none());
+        let is_the_projects = || {
+            self.protected
+                .find(path)
+                .is_some_and(|member| self.protections[member.entry].1.is_none())
+        };
         self.generated.contains(path) && !is_the_projects()
     }
 
@@ -71,14 +84,19 @@ impl Ownership {
     pub fn standing(&self, path: &str) -> String {
         let writers = self.writers(path);
         if !writers.is_empty() {
-            return format!("belongs to {}", codes(writers.iter().map(|&owner| &self.sets[owner].name), "and"));
+            return format!(
+                "belongs to {}",
+                codes(writers.iter().map(|&owner| &self.sets[owner].name), "and")
+            );
         }
         let reason = (0..self.sets.len()).find_map(|owner| match self.access(owner, path) {
             Access::Protected(entry) => Some(format!("is protected by {}", code(entry))),
             Access::OthersJournal => Some("is the journal of no teammate that writes".to_owned()),
-            Access::Carved(entry) => {
-                Some(format!("has no owner: {} takes it from {}", code(entry), code(&self.sets[owner].name)))
-            }
+            Access::Carved(entry) => Some(format!(
+                "has no owner: {} takes it from {}",
+                code(entry),
+                code(&self.sets[owner].name)
+            )),
             _ => None,
         });
         reason.unwrap_or_else(|| "has no owner: no entry grants it".to_owned())

@@ -32,25 +32,48 @@ impl Ownership {
     pub fn joint(parties: &[Party<'_>; 2], client: &Client) -> Self {
         let [first, second] = parties.each_ref().map(|party| party.ownership);
         let union = |ours: &PathSet, theirs: &PathSet, entries_before: usize| {
-            let after =
-                theirs.members().iter().map(|member| Member { entry: member.entry + entries_before, ..member.clone() });
+            let after = theirs.members().iter().map(|member| Member {
+                entry: member.entry + entries_before,
+                ..member.clone()
+            });
             ours.members().iter().cloned().chain(after).collect()
         };
-        let owners =
-            || parties.iter().flat_map(|party| (0..party.ownership.sets.len()).map(move |owner| (party, owner)));
-        let granted = first.sets.iter().chain(&second.sets).flat_map(|set| set.granted.members());
+        let owners = || {
+            parties
+                .iter()
+                .flat_map(|party| (0..party.ownership.sets.len()).map(move |owner| (party, owner)))
+        };
+        let granted = first
+            .sets
+            .iter()
+            .chain(&second.sets)
+            .flat_map(|set| set.granted.members());
         let folders = Folders::new(granted.map(|member| &*member.glob));
         Self {
-            sets: owners().map(|(party, owner)| party.write_set(owner, &folders)).collect(),
+            sets: owners()
+                .map(|(party, owner)| party.write_set(owner, &folders))
+                .collect(),
             protected: union(&first.protected, &second.protected, first.protections.len()),
             protections: parties.iter().flat_map(Party::protections).collect(),
-            generated: union(&first.generated, &second.generated, parties[0].team.settings.generated.len()),
-            exempt: union(&first.exempt, &second.exempt, parties[0].team.settings.generated.len()),
+            generated: union(
+                &first.generated,
+                &second.generated,
+                parties[0].team.settings.generated.len(),
+            ),
+            exempt: union(
+                &first.exempt,
+                &second.exempt,
+                parties[0].team.settings.generated.len(),
+            ),
             journals: first.journals.clone(),
             border: Some(Border {
                 at: first.sets.len(),
-                is_isolated: owners().map(|(party, owner)| party.is_isolated(owner, client)).collect(),
-                is_in_doubt: owners().map(|(party, owner)| party.is_in_doubt(owner)).collect(),
+                is_isolated: owners()
+                    .map(|(party, owner)| party.is_isolated(owner, client))
+                    .collect(),
+                is_in_doubt: owners()
+                    .map(|(party, owner)| party.is_in_doubt(owner))
+                    .collect(),
             }),
         }
     }
@@ -68,27 +91,50 @@ impl Party<'_> {
     /// An entry of the other plan can show a name to be a folder, as one of this plan would.
     fn write_set(&self, owner: usize, folders: &Folders<'_>) -> WriteSet {
         let set = self.ownership.sets[owner].clone();
-        let entries = set.entries.iter().map(|entry| Spanned { span: self.place(entry.span), ..entry.clone() });
+        let entries = set.entries.iter().map(|entry| Spanned {
+            span: self.place(entry.span),
+            ..entry.clone()
+        });
         let granted = set.granted.members().iter().flat_map(|member| {
-            let is_folder = member.glob.plain_name().is_some() && folders.has_entry_under(&member.glob);
+            let is_folder =
+                member.glob.plain_name().is_some() && folders.has_entry_under(&member.glob);
             [member.clone()]
                 .into_iter()
-                .chain(is_folder.then(|| Member { glob: member.glob.below().into(), ..*member }))
+                .chain(is_folder.then(|| Member {
+                    glob: member.glob.below().into(),
+                    ..*member
+                }))
         });
-        WriteSet { name: self.qualify(&set.name), entries: entries.collect(), granted: granted.collect(), ..set }
+        WriteSet {
+            name: self.qualify(&set.name),
+            entries: entries.collect(),
+            granted: granted.collect(),
+            ..set
+        }
     }
 
     fn protections(&self) -> impl Iterator<Item = (String, Option<Span>)> {
-        self.ownership.protections.iter().map(|(text, span)| (text.clone(), span.map(|span| self.place(span))))
+        self.ownership
+            .protections
+            .iter()
+            .map(|(text, span)| (text.clone(), span.map(|span| self.place(span))))
     }
 
     fn is_isolated(&self, owner: usize, client: &Client) -> bool {
-        self.team.teammates.get(owner).is_some_and(|teammate| teammate.is_isolated(client))
+        self.team
+            .teammates
+            .get(owner)
+            .is_some_and(|teammate| teammate.is_isolated(client))
     }
 
     fn is_in_doubt(&self, owner: usize) -> bool {
-        let unread = self.team.teammates.get(owner).map_or(&self.team.lead.unread, |teammate| &teammate.unread);
-        unread.has_any(&[Unread::CARVE_OUTS, "isolation"]) || self.team.unread.has_any(&["protected", "generated"])
+        let unread = self
+            .team
+            .teammates
+            .get(owner)
+            .map_or(&self.team.lead.unread, |teammate| &teammate.unread);
+        unread.has_any(&[Unread::CARVE_OUTS, "isolation"])
+            || self.team.unread.has_any(&["protected", "generated"])
     }
 }
 
@@ -102,6 +148,9 @@ impl Border {
         if !self.divides(owners) || owners.iter().any(|&owner| self.is_in_doubt[owner]) {
             return Relation::Unknown;
         }
-        owners.into_iter().find(|&owner| self.is_isolated[owner]).map_or(Relation::Concurrent(None), Relation::Isolated)
+        owners
+            .into_iter()
+            .find(|&owner| self.is_isolated[owner])
+            .map_or(Relation::Concurrent(None), Relation::Isolated)
     }
 }

@@ -50,22 +50,54 @@ impl Ownership {
     /// `always_protected` is what the project protects from every plan.
     pub fn new(team: &Team, always_protected: &[Entry], repo: &Repo) -> Self {
         let settings = &team.settings;
-        let owned = team.teammates.iter().map(|teammate| &teammate.exclusive_write).chain([&team.lead.exclusive_write]);
-        let read = team.teammates.iter().map(|teammate| &teammate.shared_read).chain(&settings.shared_read);
+        let owned = team
+            .teammates
+            .iter()
+            .map(|teammate| &teammate.exclusive_write)
+            .chain([&team.lead.exclusive_write]);
+        let read = team
+            .teammates
+            .iter()
+            .map(|teammate| &teammate.shared_read)
+            .chain(&settings.shared_read);
         let files = team.tasks.iter().map(|task| &task.details.files);
-        let all = owned.chain(read).chain(files).chain([&settings.protected, &settings.generated]).flatten();
-        let reader = EntryReader { folders: Folders::new(all.flat_map(|entry| &entry.globs).map(Arc::as_ref)), repo };
+        let all = owned
+            .chain(read)
+            .chain(files)
+            .chain([&settings.protected, &settings.generated])
+            .flatten();
+        let reader = EntryReader {
+            folders: Folders::new(all.flat_map(|entry| &entry.globs).map(Arc::as_ref)),
+            repo,
+        };
 
         let teammates = team.teammates.iter().map(|teammate| {
-            reader.write_set(&teammate.name, &teammate.exclusive_write, teammate.journal(), teammate.can_write())
+            reader.write_set(
+                &teammate.name,
+                &teammate.exclusive_write,
+                teammate.journal(),
+                teammate.can_write(),
+            )
         });
         let protected = always_protected.iter().map(|entry| (entry, None));
-        let protected = protected.chain(settings.protected.iter().map(|entry| (&entry.value, Some(entry.span))));
+        let protected = protected.chain(
+            settings
+                .protected
+                .iter()
+                .map(|entry| (&entry.value, Some(entry.span))),
+        );
         let generated = reader.set(listed(&settings.generated, false), Side::Granted);
         Self {
-            sets: teammates.chain([reader.write_set(LEAD, &team.lead.exclusive_write, None, true)]).collect(),
-            protected: reader.set(protected.clone().map(|(entry, _)| entry).enumerate(), Side::Withheld),
-            protections: protected.map(|(entry, span)| (entry.text.clone(), span)).collect(),
+            sets: teammates
+                .chain([reader.write_set(LEAD, &team.lead.exclusive_write, None, true)])
+                .collect(),
+            protected: reader.set(
+                protected.clone().map(|(entry, _)| entry).enumerate(),
+                Side::Withheld,
+            ),
+            protections: protected
+                .map(|(entry, span)| (entry.text.clone(), span))
+                .collect(),
             exempt: generated.clone(),
             generated,
             journals: [Glob::new(".agents/*.md".to_owned())].into_iter().collect(),
@@ -91,17 +123,31 @@ impl Ownership {
         repo: &Repo,
         budget: &Budget,
     ) -> Vec<(&'f Spanned<Entry>, Result<String, Undecided>)> {
-        let reader = EntryReader { folders: Folders::default(), repo };
+        let reader = EntryReader {
+            folders: Folders::default(),
+            repo,
+        };
         let left_out = reader.set(listed(files, true), Side::Withheld);
         let stray = |glob: &Glob| self.stray(owner, glob, &left_out, budget);
         let stray_as_read = |glob: &Arc<Glob>| match reader.read(glob) {
             Reading::File | Reading::GuessedFile => stray(glob),
             Reading::Folder => stray(&glob.below()),
             // Either reading may be the one meant.
-            Reading::FileOrFolder => Ok(stray(glob)?.zip(stray(&glob.below())?).map(|(as_file, _)| as_file)),
+            Reading::FileOrFolder => Ok(stray(glob)?
+                .zip(stray(&glob.below())?)
+                .map(|(as_file, _)| as_file)),
         };
-        let first_stray = |file: &Entry| file.globs.iter().map(stray_as_read).find_map(Result::transpose);
-        files.iter().filter(|file| !file.negated).filter_map(|file| Some((file, first_stray(file)?))).collect()
+        let first_stray = |file: &Entry| {
+            file.globs
+                .iter()
+                .map(stray_as_read)
+                .find_map(Result::transpose)
+        };
+        files
+            .iter()
+            .filter(|file| !file.negated)
+            .filter_map(|file| Some((file, first_stray(file)?)))
+            .collect()
     }
 
     fn stray(
@@ -132,7 +178,8 @@ impl Ownership {
 impl WriteSet {
     /// The set as a file system that ignores letter case sees it.
     pub fn lowercase(&self) -> Self {
-        let [granted, carved, if_folders] = [&self.granted, &self.carved, &self.if_folders].map(PathSet::lowercase);
+        let [granted, carved, if_folders] =
+            [&self.granted, &self.carved, &self.if_folders].map(PathSet::lowercase);
         Self {
             name: self.name.clone(),
             entries: self.entries.clone(),
@@ -147,12 +194,22 @@ impl WriteSet {
 
 /// What a list of entries, such as `shared_read`, names and what it takes out again.
 pub fn path_sets(entries: &[Spanned<Entry>], repo: &Repo) -> (PathSet, PathSet) {
-    let reader = EntryReader { folders: Folders::default(), repo };
-    (reader.set(listed(entries, false), Side::Granted), reader.set(listed(entries, true), Side::Withheld))
+    let reader = EntryReader {
+        folders: Folders::default(),
+        repo,
+    };
+    (
+        reader.set(listed(entries, false), Side::Granted),
+        reader.set(listed(entries, true), Side::Withheld),
+    )
 }
 
 fn listed(entries: &[Spanned<Entry>], negated: bool) -> impl Iterator<Item = (usize, &Entry)> {
-    entries.iter().map(|entry| &entry.value).enumerate().filter(move |(_, entry)| entry.negated == negated)
+    entries
+        .iter()
+        .map(|entry| &entry.value)
+        .enumerate()
+        .filter(move |(_, entry)| entry.negated == negated)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -172,30 +229,62 @@ impl EntryReader<'_> {
         self.folders.read(glob, |path| self.repo.is_folder(path))
     }
 
-    fn write_set(&self, name: &str, entries: &Entries, journal: Option<String>, can_write: bool) -> WriteSet {
+    fn write_set(
+        &self,
+        name: &str,
+        entries: &Entries,
+        journal: Option<String>,
+        can_write: bool,
+    ) -> WriteSet {
         let (granted, if_folders) = self.sets(listed(entries, false), Side::Granted);
         let carved = self.set(listed(entries, true), Side::Withheld);
-        WriteSet { name: name.to_owned(), entries: entries.clone(), granted, carved, if_folders, journal, can_write }
+        WriteSet {
+            name: name.to_owned(),
+            entries: entries.clone(),
+            granted,
+            carved,
+            if_folders,
+            journal,
+            can_write,
+        }
     }
 
     fn set<'e>(&self, entries: impl Iterator<Item = (usize, &'e Entry)>, side: Side) -> PathSet {
         self.sets(entries, side).0
     }
 
-    fn sets<'e>(&self, entries: impl Iterator<Item = (usize, &'e Entry)>, side: Side) -> (PathSet, PathSet) {
+    fn sets<'e>(
+        &self,
+        entries: impl Iterator<Item = (usize, &'e Entry)>,
+        side: Side,
+    ) -> (PathSet, PathSet) {
         let (mut members, mut if_folders) = (Vec::new(), Vec::new());
-        for (entry, glob) in entries.flat_map(|(at, entry)| entry.globs.iter().map(move |glob| (at, glob))) {
+        for (entry, glob) in
+            entries.flat_map(|(at, entry)| entry.globs.iter().map(move |glob| (at, glob)))
+        {
             let reading = self.read(glob);
             // No file can be written where a folder is, but withholding that path too keeps `src/*` from claiming it.
             if reading != Reading::Folder || side == Side::Withheld {
-                members.push(Member { glob: Arc::clone(glob), entry });
+                members.push(Member {
+                    glob: Arc::clone(glob),
+                    entry,
+                });
             }
             match reading {
                 Reading::File => {}
-                Reading::GuessedFile => if_folders.push(Member { glob: glob.below().into(), entry }),
-                Reading::Folder | Reading::FileOrFolder => members.push(Member { glob: glob.below().into(), entry }),
+                Reading::GuessedFile => if_folders.push(Member {
+                    glob: glob.below().into(),
+                    entry,
+                }),
+                Reading::Folder | Reading::FileOrFolder => members.push(Member {
+                    glob: glob.below().into(),
+                    entry,
+                }),
             }
         }
-        (members.into_iter().collect(), if_folders.into_iter().collect())
+        (
+            members.into_iter().collect(),
+            if_folders.into_iter().collect(),
+        )
     }
 }

@@ -14,7 +14,12 @@ pub enum Order {
     Unordered(Option<(usize, usize)>),
 }
 
-pub fn order(team: &Team, first: usize, second: usize, budget: &Budget) -> Result<Order, Undecided> {
+pub fn order(
+    team: &Team,
+    first: usize,
+    second: usize,
+    budget: &Budget,
+) -> Result<Order, Undecided> {
     let sides = [judged_tasks(team, first), judged_tasks(team, second)];
     budget.spend(sides.iter().map(Vec::len).sum::<usize>() / 4)?;
     if sides.iter().any(Vec::is_empty) {
@@ -24,8 +29,9 @@ pub fn order(team: &Team, first: usize, second: usize, budget: &Budget) -> Resul
     let mut tasks = sides.concat();
     tasks.sort_unstable_by_key(|&task| (graph.knot_of(task), team.tasks[task].owner));
     let same_owner = |a: &usize, b: &usize| team.tasks[*a].owner == team.tasks[*b].owner;
-    if tasks.windows(2).any(|pair| graph.knot_of(pair[0]) == graph.knot_of(pair[1]) && !same_owner(&pair[0], &pair[1]))
-    {
+    if tasks.windows(2).any(|pair| {
+        graph.knot_of(pair[0]) == graph.knot_of(pair[1]) && !same_owner(&pair[0], &pair[1])
+    }) {
         return Ok(Order::Unordered(None));
     }
     // In dependency order the owners take turns. Waiting is transitive, so each turn need only wait on the last.
@@ -41,10 +47,23 @@ pub fn order(team: &Team, first: usize, second: usize, budget: &Budget) -> Resul
 
 /// An owner's writing tasks or, if it has none, all of them. The lead has none.
 fn judged_tasks(team: &Team, owner: usize) -> Vec<usize> {
-    let tasks = team.teammates.get(owner).map_or(&[][..], |teammate| &teammate.tasks);
-    let named = tasks.iter().copied().filter(|&task| team.tasks[task].claim != Claim::Open);
-    let writing: Vec<usize> = named.clone().filter(|&task| team.tasks[task].may_write()).collect();
-    if writing.is_empty() { named.collect() } else { writing }
+    let tasks = team
+        .teammates
+        .get(owner)
+        .map_or(&[][..], |teammate| &teammate.tasks);
+    let named = tasks
+        .iter()
+        .copied()
+        .filter(|&task| team.tasks[task].claim != Claim::Open);
+    let writing: Vec<usize> = named
+        .clone()
+        .filter(|&task| team.tasks[task].may_write())
+        .collect();
+    if writing.is_empty() {
+        named.collect()
+    } else {
+        writing
+    }
 }
 
 /// A task of `earlier` and one of `later` that does not wait on it. Both are in dependency order.
@@ -57,23 +76,42 @@ fn gap(
     let knot = |task: usize| graph.knot_of(task);
     // Whatever waits on a task waits on that task's blockers too, so those need no check of their own.
     let is_covered = |task: usize| {
-        let is_earlier = |other: usize| earlier.binary_search_by_key(&knot(other), |&task| knot(task)).is_ok();
-        graph.dependents(task).any(|dependent| knot(dependent) != knot(task) && is_earlier(dependent))
+        let is_earlier = |other: usize| {
+            earlier
+                .binary_search_by_key(&knot(other), |&task| knot(task))
+                .is_ok()
+        };
+        graph
+            .dependents(task)
+            .any(|dependent| knot(dependent) != knot(task) && is_earlier(dependent))
     };
-    let sources: Vec<usize> = earlier.iter().copied().filter(|&task| !is_covered(task)).collect();
+    let sources: Vec<usize> = earlier
+        .iter()
+        .copied()
+        .filter(|&task| !is_covered(task))
+        .collect();
     let last = later.last().map_or(0, |&task| knot(task));
     for chunk in sources.chunks(u64::BITS as usize) {
         let first = knot(chunk[0]);
         let (mut reached, mut edges) = (vec![0_u64; last + 1 - first], 0);
-        chunk.iter().enumerate().for_each(|(bit, &source)| reached[knot(source) - first] |= 1 << bit);
+        chunk
+            .iter()
+            .enumerate()
+            .for_each(|(bit, &source)| reached[knot(source) - first] |= 1 << bit);
         for current in first..=last {
             for blocker in graph.knot(current).flat_map(|task| graph.blockers(task)) {
                 edges += 1;
-                reached[current - first] |= knot(blocker).checked_sub(first).map_or(0, |at| reached[at]);
+                reached[current - first] |=
+                    knot(blocker).checked_sub(first).map_or(0, |at| reached[at]);
             }
         }
         budget.spend((edges + reached.len()) / EDGES_PER_STEP)?;
-        let missed = |&task: &usize| Some((*chunk.get(reached[knot(task) - first].trailing_ones() as usize)?, task));
+        let missed = |&task: &usize| {
+            Some((
+                *chunk.get(reached[knot(task) - first].trailing_ones() as usize)?,
+                task,
+            ))
+        };
         if let Some(gap) = later.iter().find_map(missed) {
             return Ok(Some(gap));
         }
@@ -96,10 +134,21 @@ mod tests {
     fn order_of(tasks: &[(usize, Vec<usize>)]) -> Order {
         let task = |(id, (owner, blockers)): (usize, &(usize, Vec<usize>))| json!({"id": id, "subject": "Build", "owner": format!("w{owner}"), "blocked_by": blockers});
         let tasks: Vec<Value> = tasks.iter().enumerate().map(task).collect();
-        let plan =
-            json!({"team_name": "t", "teammates": [{"name": "w0"}, {"name": "w1"}, {"name": "w2"}], "tasks": tasks});
-        let project = Project::open(".", &Options { no_repo: true, ..Options::default() }).unwrap();
-        let plan = project.resolve(&Arc::new(Source::new("plan", plan.to_string())), &mut Vec::new()).unwrap();
+        let plan = json!({"team_name": "t", "teammates": [{"name": "w0"}, {"name": "w1"}, {"name": "w2"}], "tasks": tasks});
+        let project = Project::open(
+            ".",
+            &Options {
+                no_repo: true,
+                ..Options::default()
+            },
+        )
+        .unwrap();
+        let plan = project
+            .resolve(
+                &Arc::new(Source::new("plan", plan.to_string())),
+                &mut Vec::new(),
+            )
+            .unwrap();
         order(&plan.team, 0, 1, &Budget::default()).unwrap()
     }
 
@@ -108,9 +157,15 @@ mod tests {
         let task = (0..3_usize, prop::collection::vec(0..100_u8, 7));
         prop::collection::vec(task, 2..7).prop_map(|tasks| {
             let blockers = |at: usize, rolls: &[u8]| {
-                (0..tasks.len()).filter(|&other| rolls[other] < if other < at { 65 } else { 3 }).collect()
+                (0..tasks.len())
+                    .filter(|&other| rolls[other] < if other < at { 65 } else { 3 })
+                    .collect()
             };
-            tasks.iter().enumerate().map(|(at, (owner, rolls))| (*owner, blockers(at, rolls))).collect()
+            tasks
+                .iter()
+                .enumerate()
+                .map(|(at, (owner, rolls))| (*owner, blockers(at, rolls)))
+                .collect()
         })
     }
 

@@ -50,20 +50,44 @@ impl Ownership {
     pub fn pairs(&self) -> impl Iterator<Item = [usize; 2]> {
         let owners = || (0..self.sets.len()).filter(|&owner| !self.sets[owner].granted.is_empty());
         owners()
-            .flat_map(move |second| owners().take_while(move |&first| first < second).map(move |first| [first, second]))
-            .filter(|&owners| self.border.as_ref().is_none_or(|border| border.divides(owners)))
+            .flat_map(move |second| {
+                owners()
+                    .take_while(move |&first| first < second)
+                    .map(move |first| [first, second])
+            })
+            .filter(|&owners| {
+                self.border
+                    .as_ref()
+                    .is_none_or(|border| border.divides(owners))
+            })
     }
 
     /// Every overlap. A pair that cannot be decided gives a finding instead.
-    pub fn overlaps(&self, team: &Team, client: &Client, budget: &Budget, findings: &mut Vec<Finding>) -> Vec<Overlap> {
+    pub fn overlaps(
+        &self,
+        team: &Team,
+        client: &Client,
+        budget: &Budget,
+        findings: &mut Vec<Finding>,
+    ) -> Vec<Overlap> {
         let compare = |owners: [usize; 2]| -> Result<Option<Overlap>, Box<Finding>> {
             let [first, second] = owners.map(|owner| &self.sets[owner]);
-            let meetings = first.meetings(&first.granted, second, &second.granted, &self.unshared(), budget)?;
+            let meetings = first.meetings(
+                &first.granted,
+                second,
+                &second.granted,
+                &self.unshared(),
+                budget,
+            )?;
             if meetings.is_empty() {
                 return Ok(None);
             }
             let relation = self.relation(team, client, owners, budget)?;
-            Ok(Some(Overlap { owners, meetings, relation }))
+            Ok(Some(Overlap {
+                owners,
+                meetings,
+                relation,
+            }))
         };
         let mut overlaps = Vec::new();
         for owners in self.pairs() {
@@ -90,26 +114,41 @@ impl Ownership {
             return Ok(border.relation(owners));
         }
         let teammates = owners.map(|owner| team.teammates.get(owner));
-        let unread = teammates.map(|teammate| teammate.map_or(&team.lead.unread, |teammate| &teammate.unread));
+        let unread = teammates
+            .map(|teammate| teammate.map_or(&team.lead.unread, |teammate| &teammate.unread));
         let has_tasks = teammates.iter().all(|teammate| teammate.is_some());
-        let is_in_doubt =
-            |unread: &&Unread| unread.has_any(&[Unread::CARVE_OUTS, "isolation"]) || (has_tasks && unread.has("tasks"));
+        let is_in_doubt = |unread: &&Unread| {
+            unread.has_any(&[Unread::CARVE_OUTS, "isolation"]) || (has_tasks && unread.has("tasks"))
+        };
         if unread.iter().any(is_in_doubt) || team.unread.has_any(&["protected", "generated"]) {
             return Ok(Relation::Unknown);
         }
-        budget.spend(team.tasks.len() / 64).map_err(|Undecided| out_of_budget(team.roster))?;
-        let claimable =
-            team.tasks.iter().position(|task| task.claim == Claim::Open && task.may_write()).filter(|_| has_tasks);
+        budget
+            .spend(team.tasks.len() / 64)
+            .map_err(|Undecided| out_of_budget(team.roster))?;
+        let claimable = team
+            .tasks
+            .iter()
+            .position(|task| task.claim == Claim::Open && task.may_write())
+            .filter(|_| has_tasks);
         let unsafe_relation = match claimable {
             Some(task) => Relation::Claimable(task),
-            None => match order(team, owners[0], owners[1], budget).map_err(|Undecided| out_of_budget(team.roster))? {
+            None => match order(team, owners[0], owners[1], budget)
+                .map_err(|Undecided| out_of_budget(team.roster))?
+            {
                 Order::Ordered => return Ok(Relation::Ordered),
                 Order::Unordered(gap) => Relation::Concurrent(gap),
             },
         };
-        let is_isolated =
-            |&owner: &usize| team.teammates.get(owner).is_some_and(|teammate| teammate.is_isolated(client));
-        Ok(owners.into_iter().find(is_isolated).map_or(unsafe_relation, Relation::Isolated))
+        let is_isolated = |&owner: &usize| {
+            team.teammates
+                .get(owner)
+                .is_some_and(|teammate| teammate.is_isolated(client))
+        };
+        Ok(owners
+            .into_iter()
+            .find(is_isolated)
+            .map_or(unsafe_relation, Relation::Isolated))
     }
 }
 
@@ -124,19 +163,26 @@ impl WriteSet {
         budget: &Budget,
     ) -> Result<Vec<Meeting>, Box<Finding>> {
         let excluded = [&[&self.carved, &other.carved], unshared].concat();
-        ours.meetings(theirs, &excluded, budget).map_err(|(ours, theirs)| {
-            let (our_entry, their_entry) = (&self.entries[ours.entry], &other.entries[theirs.entry]);
-            let message = format!(
-                "cannot decide within the work limit whether {} and {} overlap",
-                code(&our_entry.text),
-                code(&their_entry.text)
-            );
-            let finding = Fault::Limit
-                .at(their_entry.span, message)
-                .label(other.label(&theirs))
-                .related(our_entry.span, self.label(&ours));
-            Box::new(finding.teammate(&self.name).teammate(&other.name).help(SIMPLIFY))
-        })
+        ours.meetings(theirs, &excluded, budget)
+            .map_err(|(ours, theirs)| {
+                let (our_entry, their_entry) =
+                    (&self.entries[ours.entry], &other.entries[theirs.entry]);
+                let message = format!(
+                    "cannot decide within the work limit whether {} and {} overlap",
+                    code(&our_entry.text),
+                    code(&their_entry.text)
+                );
+                let finding = Fault::Limit
+                    .at(their_entry.span, message)
+                    .label(other.label(&theirs))
+                    .related(our_entry.span, self.label(&ours));
+                Box::new(
+                    finding
+                        .teammate(&self.name)
+                        .teammate(&other.name)
+                        .help(SIMPLIFY),
+                )
+            })
     }
 
     pub fn span(&self, member: &Member) -> Span {
@@ -149,14 +195,24 @@ impl WriteSet {
 
     /// A few words to put under an entry. The text of an inherited one is not there to read.
     pub fn label(&self, member: &Member) -> String {
-        let what = if self.span(member).is_inherited() { code(self.entry(member)) } else { "this".to_owned() };
+        let what = if self.span(member).is_inherited() {
+            code(self.entry(member))
+        } else {
+            "this".to_owned()
+        };
         format!("{} writes {what}", code(&self.name))
     }
 }
 
-const SIMPLIFY: &str = "use fewer or simpler entries: start each with a folder, and avoid long runs of `?` or `*`";
+const SIMPLIFY: &str =
+    "use fewer or simpler entries: start each with a folder, and avoid long runs of `?` or `*`";
 
 /// The finding for any question about paths or order that ran out of work.
 pub fn out_of_budget(span: Span) -> Finding {
-    Fault::Limit.at(span, "cannot compare the plan's paths and tasks within the work limit").help(SIMPLIFY)
+    Fault::Limit
+        .at(
+            span,
+            "cannot compare the plan's paths and tasks within the work limit",
+        )
+        .help(SIMPLIFY)
 }

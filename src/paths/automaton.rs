@@ -46,7 +46,10 @@ fn push_segment(segment: &str, tokens: &mut Vec<Token>) {
         rest = &rest[c.len_utf8()..];
         tokens.push(match c {
             '*' => Token::Star,
-            '?' => Token::Class { negated: true, ranges: Box::default() },
+            '?' => Token::Class {
+                negated: true,
+                ranges: Box::default(),
+            },
             '[' if let Some((inside, after)) = rest.split_once(']') => {
                 rest = after;
                 class(inside)
@@ -64,18 +67,41 @@ fn class(inside: &str) -> Token {
         ranges.push(*low..=*high);
         rest = after;
     }
-    Token::Class { negated: members.is_some(), ranges: ranges.into() }
+    Token::Class {
+        negated: members.is_some(),
+        ranges: ranges.into(),
+    }
 }
 
 /// The length of the `[id]`, `[...slug]` or `[[...slug]]` that starts a segment, which is literal; else 0.
 pub fn route_length(segment: &str) -> usize {
     // Next.js puts `(.)`, `(..)` or `(...)` before a route that it intercepts.
-    let group = segment.trim_start_matches("(.)").trim_start_matches("(..)").trim_start_matches("(...)");
-    let (open, close) = if group.starts_with("[[") { ("[[", "]]") } else { ("[", "]") };
-    let Some((inside, after)) = group.strip_prefix(open).and_then(|rest| rest.split_once(close)) else { return 0 };
-    let name: Vec<char> = inside.strip_prefix("...").unwrap_or(inside).chars().collect();
-    let is_name = name.first().is_some_and(|&c| c.is_ascii_alphabetic() || c == '_')
-        && name.iter().all(|&c| c.is_alphanumeric() || matches!(c, '_' | '=' | '-'));
+    let group = segment
+        .trim_start_matches("(.)")
+        .trim_start_matches("(..)")
+        .trim_start_matches("(...)");
+    let (open, close) = if group.starts_with("[[") {
+        ("[[", "]]")
+    } else {
+        ("[", "]")
+    };
+    let Some((inside, after)) = group
+        .strip_prefix(open)
+        .and_then(|rest| rest.split_once(close))
+    else {
+        return 0;
+    };
+    let name: Vec<char> = inside
+        .strip_prefix("...")
+        .unwrap_or(inside)
+        .chars()
+        .collect();
+    let is_name = name
+        .first()
+        .is_some_and(|&c| c.is_ascii_alphabetic() || c == '_')
+        && name
+            .iter()
+            .all(|&c| c.is_alphanumeric() || matches!(c, '_' | '=' | '-'));
     let only_ranges = name.chunks(3).all(|chunk| matches!(chunk, [_, '-', _]));
     if is_name && !only_ranges && (after.is_empty() || after.starts_with('.')) {
         segment.len() - after.len()
@@ -88,20 +114,25 @@ pub fn route_length(segment: &str) -> usize {
 pub fn validate(segment: &str) -> Result<(), BadEntry> {
     let mut rest = &segment[route_length(segment)..];
     while let Some((before, after)) = rest.split_once('[') {
-        let (inside, after) = after.split_once(']').ok_or_else(|| BadEntry::new("has an unclosed `[`"))?;
+        let (inside, after) = after
+            .split_once(']')
+            .ok_or_else(|| BadEntry::new("has an unclosed `[`"))?;
         if before.contains(']') {
             break;
         }
         if matches!(class(inside), Token::Class { ranges, .. } if ranges.is_empty() || ranges.iter().any(RangeInclusive::is_empty))
         {
-            let help =
-                "a class lists characters, or ranges that count up, such as `[a-z0-9]`; `?` matches any character";
-            return Err(BadEntry::new(format!("has a class, `[{inside}]`, that is empty or counts down")).help(help));
+            let help = "a class lists characters, or ranges that count up, such as `[a-z0-9]`; `?` matches any character";
+            return Err(BadEntry::new(format!(
+                "has a class, `[{inside}]`, that is empty or counts down"
+            ))
+            .help(help));
         }
         rest = after;
     }
     if rest.contains(']') {
-        return Err(BadEntry::new("has a `]` that closes nothing").help("`?` matches any one character, a bracket too"));
+        return Err(BadEntry::new("has a `]` that closes nothing")
+            .help("`?` matches any one character, a bracket too"));
     }
     Ok(())
 }
@@ -111,9 +142,9 @@ pub fn step(tokens: &[Token], state: usize, c: char) -> Option<usize> {
     let in_name = c != '/';
     match &tokens[state] {
         Token::Char(expected) => (c == *expected).then_some(state + 1),
-        Token::Class { negated, ranges } => {
-            (in_name && ranges.iter().any(|range| range.contains(&c)) != *negated).then_some(state + 1)
-        }
+        Token::Class { negated, ranges } => (in_name
+            && ranges.iter().any(|range| range.contains(&c)) != *negated)
+            .then_some(state + 1),
         Token::Star => in_name.then_some(state),
         Token::Folders => in_name.then_some(state + 1),
         Token::InFolder => Some(if in_name { state } else { state - 1 }),
@@ -141,6 +172,10 @@ pub fn advance(tokens: &[Token], states: &[usize], c: char) -> Vec<usize> {
 }
 
 pub fn accepts(tokens: &[Token], path: &str) -> bool {
-    let reached = path.chars().fold(closure(tokens, 0).collect::<Vec<_>>(), |states, c| advance(tokens, &states, c));
+    let reached = path
+        .chars()
+        .fold(closure(tokens, 0).collect::<Vec<_>>(), |states, c| {
+            advance(tokens, &states, c)
+        });
     reached.iter().any(|&state| tokens[state] == Token::End)
 }

@@ -29,19 +29,33 @@ pub struct BadEntry {
 
 impl BadEntry {
     pub(super) fn new(problem: impl Into<String>) -> Self {
-        Self { problem: problem.into(), help: None, corrected: None, over_limit: false }
+        Self {
+            problem: problem.into(),
+            help: None,
+            corrected: None,
+            over_limit: false,
+        }
     }
 
     pub(super) fn limit(problem: String) -> Self {
-        Self { over_limit: true, ..Self::new(problem) }
+        Self {
+            over_limit: true,
+            ..Self::new(problem)
+        }
     }
 
     pub(super) fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     fn corrected(self, corrected: &str) -> Self {
-        Self { corrected: Some(corrected.to_owned()).filter(|text| !text.is_empty()), ..self }
+        Self {
+            corrected: Some(corrected.to_owned()).filter(|text| !text.is_empty()),
+            ..self
+        }
     }
 }
 
@@ -49,15 +63,24 @@ impl Entry {
     pub fn parse(text: &str) -> Result<Self, BadEntry> {
         let text = text.trim();
         if text.chars().nth(limits::ENTRY_CHARACTERS).is_some() {
-            return Err(BadEntry::limit(format!("is longer than {} characters", limits::ENTRY_CHARACTERS)));
+            return Err(BadEntry::limit(format!(
+                "is longer than {} characters",
+                limits::ENTRY_CHARACTERS
+            )));
         }
         let body = text.strip_prefix('!').map_or(text, str::trim_start);
         let negated = body.len() < text.len();
         let globs = globs(body).map_err(|mut bad| {
-            bad.corrected = bad.corrected.map(|body| if negated { format!("!{body}") } else { body });
+            bad.corrected = bad
+                .corrected
+                .map(|body| if negated { format!("!{body}") } else { body });
             bad
         })?;
-        Ok(Self { text: text.to_owned(), negated, globs })
+        Ok(Self {
+            text: text.to_owned(),
+            negated,
+            globs,
+        })
     }
 }
 
@@ -68,7 +91,12 @@ fn globs(body: &str) -> Result<Vec<Arc<Glob>>, BadEntry> {
         return Ok(vec![glob(&body)?]);
     }
     // A correction to one alternative would drop the others.
-    let alternative = |text: &String| glob(text).map_err(|bad| BadEntry { corrected: None, ..bad });
+    let alternative = |text: &String| {
+        glob(text).map_err(|bad| BadEntry {
+            corrected: None,
+            ..bad
+        })
+    };
     braces::expand(&body)?.iter().map(alternative).collect()
 }
 
@@ -80,21 +108,32 @@ fn refuse_prose(body: &str) -> Result<(), BadEntry> {
     }
     if body.contains(['"', '`', '“', '”']) || body.starts_with(['\'', '‘']) {
         let bare = body.trim_matches(['"', '`', '“', '”', '\'', '‘', '’']);
-        return Err(BadEntry::new("has quotation marks inside it").help("remove them").corrected(bare));
+        return Err(BadEntry::new("has quotation marks inside it")
+            .help("remove them")
+            .corrected(bare));
     }
     if body.starts_with('!') {
-        return Err(BadEntry::new("has a second `!`").help("a `!` entry cannot be undone; narrow it instead"));
+        return Err(BadEntry::new("has a second `!`")
+            .help("a `!` entry cannot be undone; narrow it instead"));
     }
-    if body.contains('|') || ["!(", "+(", "@("].iter().any(|opening| body.contains(opening)) {
-        return Err(
-            BadEntry::new("has an extended glob").help("write alternatives as `{a,b}` and exceptions as `!` entries")
-        );
+    if body.contains('|')
+        || ["!(", "+(", "@("]
+            .iter()
+            .any(|opening| body.contains(opening))
+    {
+        return Err(BadEntry::new("has an extended glob")
+            .help("write alternatives as `{a,b}` and exceptions as `!` entries"));
     }
     if let Some(path) = body.strip_prefix(['-', '•']) {
-        let help = "put a space after a list's dash; write a name that starts with one as `./-name`";
-        return Err(BadEntry::new("starts with the mark of a list").help(help).corrected(path.trim_start()));
+        let help =
+            "put a space after a list's dash; write a name that starts with one as `./-name`";
+        return Err(BadEntry::new("starts with the mark of a list")
+            .help(help)
+            .corrected(path.trim_start()));
     }
-    if body.starts_with('$') || body.starts_with("@/") || body.contains(['<', '>', '…']) && note_start(body).is_none()
+    if body.starts_with('$')
+        || body.starts_with("@/")
+        || body.contains(['<', '>', '…']) && note_start(body).is_none()
     {
         let help = "write the path out from the repository root, with `*` for any name";
         return Err(BadEntry::new("has a placeholder, a variable or an import alias").help(help));
@@ -110,33 +149,54 @@ fn refuse_prose(body: &str) -> Result<(), BadEntry> {
 /// Where a remark, a second path or a line number begins. A space inside a name, as in `User Guide.md`, is none of these.
 fn note_start(body: &str) -> Option<usize> {
     let ends_path = |before: &str| {
-        let extension = before.rsplit_once('.').map_or("", |(_, extension)| extension);
+        let extension = before
+            .rsplit_once('.')
+            .map_or("", |(_, extension)| extension);
         let is_extension = extension.starts_with(|c: char| c.is_ascii_lowercase())
             && extension.chars().all(|c| c.is_ascii_alphanumeric());
-        is_extension || before.ends_with(['/', ':', ';']) || before.ends_with("**") || before.ends_with("/*")
+        is_extension
+            || before.ends_with(['/', ':', ';'])
+            || before.ends_with("**")
+            || before.ends_with("/*")
     };
     let opens_note = |after: &str| {
         let ends_in_name = after.contains('/')
-            || after.rsplit_once('.').is_some_and(|(_, end)| end.chars().all(char::is_alphanumeric));
+            || after
+                .rsplit_once('.')
+                .is_some_and(|(_, end)| end.chars().all(char::is_alphanumeric));
         (after.starts_with(['(', '[']) && after.ends_with([')', ']']))
-            || ["# ", "// ", "<-", "->", "←", "→", "/", "**"].iter().any(|mark| after.starts_with(mark))
+            || ["# ", "// ", "<-", "->", "←", "→", "/", "**"]
+                .iter()
+                .any(|mark| after.starts_with(mark))
             || (after.starts_with(['#', '-', '–', '—']) && !ends_in_name)
     };
-    let at_space = body.match_indices(char::is_whitespace).map(|(at, _)| at).find(|&at| {
-        let (before, after) = (&body[..at], body[at..].trim_start());
-        let in_braces = before.matches('{').count() > before.matches('}').count();
-        !in_braces && (ends_path(before) || opens_note(after))
-    });
+    let at_space = body
+        .match_indices(char::is_whitespace)
+        .map(|(at, _)| at)
+        .find(|&at| {
+            let (before, after) = (&body[..at], body[at..].trim_start());
+            let in_braces = before.matches('{').count() > before.matches('}').count();
+            !in_braces && (ends_path(before) || opens_note(after))
+        });
     let is_lines = |text: &str| {
         let text = text.trim_start_matches('L');
-        text.starts_with(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_digit() || "-:L".contains(c))
+        text.starts_with(|c: char| c.is_ascii_digit())
+            && text
+                .chars()
+                .all(|c| c.is_ascii_digit() || "-:L".contains(c))
     };
-    at_space.or_else(|| body.find([':', '#']).filter(|&at| is_lines(&body[at + 1..]))).or_else(|| body.find(';'))
+    at_space
+        .or_else(|| {
+            body.find([':', '#'])
+                .filter(|&at| is_lines(&body[at + 1..]))
+        })
+        .or_else(|| body.find(';'))
 }
 
 fn glob(text: &str) -> Result<Arc<Glob>, BadEntry> {
     let from_root = "write it relative to the repository root";
-    let has_drive = matches!(text.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+    let has_drive =
+        matches!(text.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
     if text.is_empty() {
         return Err(BadEntry::new("is empty").help("name a path, or remove the entry"));
     }
@@ -155,18 +215,32 @@ fn glob(text: &str) -> Result<Arc<Glob>, BadEntry> {
         match segment {
             ".." => return Err(BadEntry::new("has a `..` segment").help(from_root)),
             "..." => {
-                let bad = BadEntry::new("has a `...` segment").help("`**` stands for any number of folders");
+                let bad = BadEntry::new("has a `...` segment")
+                    .help("`**` stands for any number of folders");
                 return Err(bad.corrected(
-                    &text.split('/').map(|it| if it == "..." { "**" } else { it }).collect::<Vec<_>>().join("/"),
+                    &text
+                        .split('/')
+                        .map(|it| if it == "..." { "**" } else { it })
+                        .collect::<Vec<_>>()
+                        .join("/"),
                 ));
             }
             "" | "." => {
-                let kept: Vec<&str> = text.split('/').filter(|segment| !matches!(*segment, "" | ".")).collect();
-                return Err(BadEntry::new("has an empty or `.` segment").help("remove it").corrected(&kept.join("/")));
+                let kept: Vec<&str> = text
+                    .split('/')
+                    .filter(|segment| !matches!(*segment, "" | "."))
+                    .collect();
+                return Err(BadEntry::new("has an empty or `.` segment")
+                    .help("remove it")
+                    .corrected(&kept.join("/")));
             }
             "**" => {}
             _ if segment.contains("**") => {
-                let deep = if segment.starts_with("**") { "**/*" } else { "*" };
+                let deep = if segment.starts_with("**") {
+                    "**/*"
+                } else {
+                    "*"
+                };
                 return Err(BadEntry::new("has `**` inside a segment")
                     .help("`**` stands alone between slashes, and `*` matches inside a name")
                     .corrected(&text.replacen(segment, &segment.replacen("**", deep, 1), 1)));
@@ -195,5 +269,8 @@ pub fn split_list(text: &str) -> Vec<(usize, &str)> {
     if items.is_empty() || !text[start..].trim().is_empty() {
         items.push((start, &text[start..]));
     }
-    items.into_iter().map(|(at, item)| (at + item.len() - item.trim_start().len(), item.trim())).collect()
+    items
+        .into_iter()
+        .map(|(at, item)| (at + item.len() - item.trim_start().len(), item.trim()))
+        .collect()
 }

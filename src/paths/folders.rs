@@ -36,9 +36,15 @@ impl<'a> Folders<'a> {
 
     /// `is_folder` answers for a path that exists.
     pub fn read(&self, glob: &Glob, is_folder: impl FnOnce(&str) -> Option<bool>) -> Reading {
-        let Some(name) = glob.plain_name() else { return Reading::File };
+        let Some(name) = glob.plain_name() else {
+            return Reading::File;
+        };
         if let Some(is_folder) = glob.is_literal().then(|| is_folder(glob.text())).flatten() {
-            return if is_folder { Reading::Folder } else { Reading::File };
+            return if is_folder {
+                Reading::Folder
+            } else {
+                Reading::File
+            };
         }
         let has_dot = name[automaton::route_length(name)..].contains('.');
         if !(has_dot || name.starts_with(char::is_uppercase)) || self.has_entry_under(glob) {
@@ -53,20 +59,28 @@ impl<'a> Folders<'a> {
     pub fn has_entry_under(&self, glob: &Glob) -> bool {
         let inside = format!("{}/", glob.text());
         let next = self.sorted_globs.partition_point(|other| **other < *inside);
-        self.sorted_globs.get(next).is_some_and(|other| other.starts_with(&inside))
+        self.sorted_globs
+            .get(next)
+            .is_some_and(|other| other.starts_with(&inside))
     }
 }
 
 fn could_be_folder(name: &str) -> bool {
     let stem = name.split(['-', '_']).next().unwrap_or(name);
-    let is_known = KNOWN_FILES.split(' ').any(|known| known == name || known == stem)
-        || (KNOWN_FILE_ENDINGS.iter().any(|ending| name.ends_with(ending)) && !name.ends_with("rofile"));
+    let is_known = KNOWN_FILES
+        .split(' ')
+        .any(|known| known == name || known == stem)
+        || (KNOWN_FILE_ENDINGS
+            .iter()
+            .any(|ending| name.ends_with(ending))
+            && !name.ends_with("rofile"));
     match name.rsplit_once('.') {
         _ if is_known => false,
         None | Some(("", _)) => true,
         // `Shop.Web`, `v1.2` and `conf.d`, but not `main.R`.
         Some((_, ending)) => {
-            let is_word = ending.starts_with(char::is_uppercase) && ending.contains(char::is_lowercase);
+            let is_word =
+                ending.starts_with(char::is_uppercase) && ending.contains(char::is_lowercase);
             is_word || ending == "d" || ending.bytes().all(|byte| byte.is_ascii_digit())
         }
     }

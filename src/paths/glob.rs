@@ -23,14 +23,24 @@ impl Glob {
         for segment in text.split('/') {
             let route = automaton::route_length(segment);
             let rest = &segment[route..];
-            if let (Some(first), Some(last)) = (rest.find(['*', '?', '[']), rest.rfind(['*', '?', ']'])) {
+            if let (Some(first), Some(last)) =
+                (rest.find(['*', '?', '[']), rest.rfind(['*', '?', ']']))
+            {
                 prefix_end = prefix_end.min(offset + route + first);
                 // `**/` may match nothing, slash included.
-                suffix_start = text.len().min(offset + route + last + 1 + usize::from(segment == "**"));
+                suffix_start = text
+                    .len()
+                    .min(offset + route + last + 1 + usize::from(segment == "**"));
             }
             offset += segment.len() + 1;
         }
-        Self { text, prefix_end, suffix_start, tokens: OnceLock::new(), matcher: OnceLock::new() }
+        Self {
+            text,
+            prefix_end,
+            suffix_start,
+            tokens: OnceLock::new(),
+            matcher: OnceLock::new(),
+        }
     }
 
     /// Matches one path, whatever characters it holds.
@@ -40,10 +50,20 @@ impl Glob {
 
     /// Matches the text `start`, whatever characters it holds, and then the glob `rest`, which opens with a wildcard.
     pub fn starting(start: &str, rest: &str) -> Self {
-        let tokens: Vec<Token> = start.chars().map(Token::Char).chain(automaton::compile(rest)).collect();
+        let tokens: Vec<Token> = start
+            .chars()
+            .map(Token::Char)
+            .chain(automaton::compile(rest))
+            .collect();
         let text = format!("{start}{rest}");
         let suffix_start = if rest.is_empty() { 0 } else { text.len() };
-        Self { text, prefix_end: start.len(), suffix_start, tokens: tokens.into(), matcher: None.into() }
+        Self {
+            text,
+            prefix_end: start.len(),
+            suffix_start,
+            tokens: tokens.into(),
+            matcher: None.into(),
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -86,7 +106,9 @@ impl Glob {
     /// A gitignore pattern that matches at least what this does: whatever a reader might take for syntax is a `?`.
     pub fn widened(&self) -> String {
         let piece = |token: &Token| match token {
-            Token::Char(c) if c.is_alphanumeric() || !c.is_ascii() || "/._-@".contains(*c) => c.to_string(),
+            Token::Char(c) if c.is_alphanumeric() || !c.is_ascii() || "/._-@".contains(*c) => {
+                c.to_string()
+            }
             Token::Char(_) | Token::Class { .. } => "?".to_owned(),
             Token::Star => "*".to_owned(),
             Token::Folders => "**/".to_owned(),
@@ -103,21 +125,33 @@ impl Glob {
     /// A path that matches, if one can be had without a search.
     pub(super) fn example(&self) -> Option<String> {
         let is_simple = !self.is_literal() && !self.text.contains('[');
-        is_simple.then(|| self.text.replace("**/", "").replace("**", "x").replace(['*', '?'], "x"))
+        is_simple.then(|| {
+            self.text
+                .replace("**/", "")
+                .replace("**", "x")
+                .replace(['*', '?'], "x")
+        })
     }
 
     /// False only if no path matches both.
     pub fn may_meet(&self, other: &Self) -> bool {
         let same = |(a, b): (u8, u8)| a == b;
         self.prefix().bytes().zip(other.prefix().bytes()).all(same)
-            && self.suffix().bytes().rev().zip(other.suffix().bytes().rev()).all(same)
+            && self
+                .suffix()
+                .bytes()
+                .rev()
+                .zip(other.suffix().bytes().rev())
+                .all(same)
     }
 
     /// Whether the two have different plain names at one depth, as `*/api/**` and `*/web/**` do.
     pub(super) fn parts_from(&self, other: &Self) -> bool {
         let names = self.text.split('/').zip(other.text.split('/'));
         let is_plain = |name: &str| !name.contains(['*', '?', '[']);
-        names.take_while(|&(a, b)| a != "**" && b != "**").any(|(a, b)| a != b && is_plain(a) && is_plain(b))
+        names
+            .take_while(|&(a, b)| a != "**" && b != "**")
+            .any(|(a, b)| a != b && is_plain(a) && is_plain(b))
     }
 
     /// Whether a normalised path, relative to the root, matches.
@@ -154,9 +188,21 @@ impl Glob {
     fn matcher(&self) -> Option<&GlobMatcher> {
         let build = || {
             let mut builder = GlobBuilder::new(&self.text);
-            let glob = builder.literal_separator(true).backslash_escape(false).build().ok()?;
+            let glob = builder
+                .literal_separator(true)
+                .backslash_escape(false)
+                .build()
+                .ok()?;
             Some(Box::new(glob.compile_matcher()))
         };
-        self.matcher.get_or_init(|| if self.text.contains(['?', '[']) { None } else { build() }).as_deref()
+        self.matcher
+            .get_or_init(|| {
+                if self.text.contains(['?', '[']) {
+                    None
+                } else {
+                    build()
+                }
+            })
+            .as_deref()
     }
 }

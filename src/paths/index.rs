@@ -28,14 +28,21 @@ impl Index {
     /// The positions of all globs that may meet `glob`, and of some that cannot, in order.
     pub fn candidates(&self, glob: &Glob) -> Vec<usize> {
         let size = |ranges: &[Range<usize>]| ranges.iter().map(Range::len).sum::<usize>();
-        let (mut affixes, mut ranges) = (&self.prefixes, self.prefixes.compatible(glob.prefix().as_bytes()));
+        let (mut affixes, mut ranges) = (
+            &self.prefixes,
+            self.prefixes.compatible(glob.prefix().as_bytes()),
+        );
         if size(&ranges) > 1 {
             let by_suffix = self.suffixes.compatible(&reversed_suffix(glob));
             if size(&by_suffix) < size(&ranges) {
                 (affixes, ranges) = (&self.suffixes, by_suffix);
             }
         }
-        let mut positions: Vec<usize> = ranges.into_iter().flatten().map(|at| affixes.sorted[at].1).collect();
+        let mut positions: Vec<usize> = ranges
+            .into_iter()
+            .flatten()
+            .map(|at| affixes.sorted[at].1)
+            .collect();
         positions.sort_unstable();
         positions
     }
@@ -61,10 +68,21 @@ impl Affixes {
             let start = self.sorted.partition_point(|(other, _)| **other < *first);
             let rest = &self.sorted[start..];
             let is_empty = rest.first().is_none_or(|(other, _)| !belongs(other));
-            start..if is_empty { start } else { start + rest.partition_point(|(other, _)| belongs(other)) }
+            start..if is_empty {
+                start
+            } else {
+                start + rest.partition_point(|(other, _)| belongs(other))
+            }
         };
-        let shorter = self.lengths.iter().take_while(|&&length| length < key.len()).map(|&length| &key[..length]);
+        let shorter = self
+            .lengths
+            .iter()
+            .take_while(|&&length| length < key.len())
+            .map(|&length| &key[..length]);
         let equal_to_start = shorter.map(|start| run(start, &|other| other == start));
-        equal_to_start.chain([run(key, &|other| other.starts_with(key))]).filter(|range| !range.is_empty()).collect()
+        equal_to_start
+            .chain([run(key, &|other| other.starts_with(key))])
+            .filter(|range| !range.is_empty())
+            .collect()
     }
 }

@@ -23,12 +23,20 @@ pub use set::{MOST_MEETINGS, Meeting, Member, PathSet};
 
 /// The form in which paths compare.
 pub fn nfc(path: &str) -> Cow<'_, str> {
-    if path.is_ascii() { path.into() } else { path.nfc().collect::<String>().into() }
+    if path.is_ascii() {
+        path.into()
+    } else {
+        path.nfc().collect::<String>().into()
+    }
 }
 
 /// A name inside a folder. The root is the empty folder.
 pub fn child(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+    if folder.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{folder}/{name}")
+    }
 }
 
 /// The folder and the last segment of a path.

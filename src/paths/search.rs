@@ -49,8 +49,15 @@ impl Budget {
 }
 
 /// A shortest path that `a` and `b` match and nothing in `excluded` does.
-pub fn shared_path(a: &Glob, b: &Glob, excluded: &[&Glob], budget: &Budget) -> Result<Option<String>, Undecided> {
-    budget.lend(limits::COMPARISON_STEPS, |budget| Search::new(a, b, excluded, false, budget)?.run())
+pub fn shared_path(
+    a: &Glob,
+    b: &Glob,
+    excluded: &[&Glob],
+    budget: &Budget,
+) -> Result<Option<String>, Undecided> {
+    budget.lend(limits::COMPARISON_STEPS, |budget| {
+        Search::new(a, b, excluded, false, budget)?.run()
+    })
 }
 
 /// Like [`shared_path`], but no wildcard starts a name with a dot: `src/x.test.ts` and not `src/.test.ts`.
@@ -123,8 +130,25 @@ impl<'a> Search<'a> {
         }
         let (a, b) = (a.tokens(), b.tokens());
         let (seen, seen_exactly) = Default::default();
-        let mut search = Self { a, b, excluded: tokens, readable, budget, visits: Vec::new(), seen, seen_exactly };
-        search.reach(Place { a: 0, b: 0, segment: Segment::Empty }, &starts.into(), None)?;
+        let mut search = Self {
+            a,
+            b,
+            excluded: tokens,
+            readable,
+            budget,
+            visits: Vec::new(),
+            seen,
+            seen_exactly,
+        };
+        search.reach(
+            Place {
+                a: 0,
+                b: 0,
+                segment: Segment::Empty,
+            },
+            &starts.into(),
+            None,
+        )?;
         Ok(search)
     }
 
@@ -139,8 +163,14 @@ impl<'a> Search<'a> {
             self.fill_alphabet(place, &excluded, &mut alphabet);
             self.budget.spend(1 + alphabet.len())?;
             for &c in &alphabet {
-                let stepped = (step(self.a, place.a, c), step(self.b, place.b, c), place.segment.after(c));
-                let (Some(a), Some(b), Some(segment)) = stepped else { continue };
+                let stepped = (
+                    step(self.a, place.a, c),
+                    step(self.b, place.b, c),
+                    place.segment.after(c),
+                );
+                let (Some(a), Some(b), Some(segment)) = stepped else {
+                    continue;
+                };
                 self.budget.spend(excluded.len())?;
                 let after = if excluded.is_empty() {
                     Rc::clone(&excluded)
@@ -161,14 +191,23 @@ impl<'a> Search<'a> {
         states.iter().any(|&state| self.excluded[state] == *token)
     }
 
-    fn reach(&mut self, place: Place, excluded: &Rc<[usize]>, from: Option<(usize, char)>) -> Result<(), Undecided> {
+    fn reach(
+        &mut self,
+        place: Place,
+        excluded: &Rc<[usize]>,
+        from: Option<(usize, char)>,
+    ) -> Result<(), Undecided> {
         for a in closure(self.a, place.a) {
             for b in closure(self.b, place.b) {
                 let place = Place { a, b, ..place };
                 let earlier = self.seen.entry(place).or_default();
                 self.budget.spend(2 + earlier.len() * excluded.len() / 4)?;
                 // An earlier visit with fewer excluded states can go wherever this one could.
-                if earlier.iter().any(|fewer| fewer.iter().all(|state| excluded.binary_search(state).is_ok())) {
+                if earlier.iter().any(|fewer| {
+                    fewer
+                        .iter()
+                        .all(|state| excluded.binary_search(state).is_ok())
+                }) {
                     continue;
                 }
                 if earlier.len() < COMPARED_SETS {
@@ -176,7 +215,11 @@ impl<'a> Search<'a> {
                 } else if !self.seen_exactly.insert((place, Rc::clone(excluded))) {
                     continue;
                 }
-                self.visits.push(Visit { place, excluded: Rc::clone(excluded), from });
+                self.visits.push(Visit {
+                    place,
+                    excluded: Rc::clone(excluded),
+                    from,
+                });
             }
         }
         Ok(())
@@ -189,7 +232,8 @@ impl<'a> Search<'a> {
         match (a, b) {
             (Token::End, _) | (_, Token::End) => return,
             (Token::Char(c), _) | (_, Token::Char(c)) => {
-                let opens_name_late = *c == '.' && place.segment == Segment::Empty && self.skips_star(place);
+                let opens_name_late =
+                    *c == '.' && place.segment == Segment::Empty && self.skips_star(place);
                 if !(self.readable && opens_name_late) {
                     alphabet.push(*c);
                 }
@@ -198,13 +242,16 @@ impl<'a> Search<'a> {
             _ => {}
         }
         let following = |c: char| (c..=char::MAX).nth(1);
-        for token in [a, b].into_iter().chain(excluded.iter().map(|&state| &self.excluded[state])) {
+        for token in [a, b]
+            .into_iter()
+            .chain(excluded.iter().map(|&state| &self.excluded[state]))
+        {
             match token {
                 Token::Char(c) => alphabet.extend([*c].into_iter().chain(following(*c))),
                 Token::Class { ranges, .. } => {
-                    alphabet.extend(
-                        ranges.iter().flat_map(|range| [*range.start()].into_iter().chain(following(*range.end()))),
-                    );
+                    alphabet.extend(ranges.iter().flat_map(|range| {
+                        [*range.start()].into_iter().chain(following(*range.end()))
+                    }));
                 }
                 _ => {}
             }
@@ -212,14 +259,21 @@ impl<'a> Search<'a> {
         alphabet.extend(FILLERS.into_iter().chain(['/', '0', '.', '\u{1}']));
         alphabet.retain(|&c| !(self.readable && c == '.' && place.segment == Segment::Empty));
         alphabet.sort_unstable_by_key(|&c| {
-            (!FILLERS.contains(&c), !c.is_ascii_lowercase(), !c.is_alphanumeric(), c.is_control(), c)
+            (
+                !FILLERS.contains(&c),
+                !c.is_ascii_lowercase(),
+                !c.is_alphanumeric(),
+                c.is_control(),
+                c,
+            )
         });
         alphabet.dedup();
     }
 
     /// Whether a literal dot here follows a `*` that matched nothing, and is not how either glob starts the name.
     fn skips_star(&self, place: Place) -> bool {
-        let follows_star = |tokens: &[Token], state: usize| state > 0 && tokens[state - 1] == Token::Star;
+        let follows_star =
+            |tokens: &[Token], state: usize| state > 0 && tokens[state - 1] == Token::Star;
         let is_char = |tokens: &[Token], state: usize| matches!(tokens[state], Token::Char(_));
         [(self.a, place.a), (self.b, place.b)]
             .iter()
@@ -227,7 +281,14 @@ impl<'a> Search<'a> {
     }
 
     fn path_to(&self, visit: usize) -> String {
-        let steps = std::iter::successors(self.visits[visit].from, |&(earlier, _)| self.visits[earlier].from);
-        steps.map(|(_, c)| c).collect::<Vec<char>>().into_iter().rev().collect()
+        let steps = std::iter::successors(self.visits[visit].from, |&(earlier, _)| {
+            self.visits[earlier].from
+        });
+        steps
+            .map(|(_, c)| c)
+            .collect::<Vec<char>>()
+            .into_iter()
+            .rev()
+            .collect()
     }
 }

@@ -37,13 +37,23 @@ pub struct Meeting {
 
 impl FromIterator<Member> for PathSet {
     fn from_iter<I: IntoIterator<Item = Member>>(members: I) -> Self {
-        Self { members: members.into_iter().collect(), index: OnceLock::new() }
+        Self {
+            members: members.into_iter().collect(),
+            index: OnceLock::new(),
+        }
     }
 }
 
 impl FromIterator<Glob> for PathSet {
     fn from_iter<I: IntoIterator<Item = Glob>>(globs: I) -> Self {
-        globs.into_iter().zip(0..).map(|(glob, entry)| Member { glob: Arc::new(glob), entry }).collect()
+        globs
+            .into_iter()
+            .zip(0..)
+            .map(|(glob, entry)| Member {
+                glob: Arc::new(glob),
+                entry,
+            })
+            .collect()
     }
 }
 
@@ -61,7 +71,9 @@ impl PathSet {
         if self.members.len() < INDEXED_SIZE {
             return self.members.iter().find(|member| member.glob.matches(path));
         }
-        self.candidates(&Glob::literal(path)).into_iter().find(|member| member.glob.matches(path))
+        self.candidates(&Glob::literal(path))
+            .into_iter()
+            .find(|member| member.glob.matches(path))
     }
 
     pub fn contains(&self, path: &str) -> bool {
@@ -71,21 +83,34 @@ impl PathSet {
     /// Whether one of the globs of an entry matches.
     pub fn matches_entry(&self, entry: usize, path: &str) -> bool {
         let first = self.members.partition_point(|member| member.entry < entry);
-        self.members[first..].iter().take_while(|member| member.entry == entry).any(|member| member.glob.matches(path))
+        self.members[first..]
+            .iter()
+            .take_while(|member| member.entry == entry)
+            .any(|member| member.glob.matches(path))
     }
 
     /// False only if no path of the set matches `glob`.
     pub fn may_meet(&self, glob: &Glob) -> bool {
-        self.candidates(glob).iter().any(|member| member.glob.may_meet(glob))
+        self.candidates(glob)
+            .iter()
+            .any(|member| member.glob.may_meet(glob))
     }
 
     pub fn has_capitals(&self) -> bool {
-        self.members.iter().any(|member| member.glob.text().contains(char::is_uppercase))
+        self.members
+            .iter()
+            .any(|member| member.glob.text().contains(char::is_uppercase))
     }
 
     /// The set as a file system that ignores letter case sees it.
     pub fn lowercase(&self) -> Self {
-        self.members.iter().map(|member| Member { glob: Arc::new(member.glob.lowercase()), ..*member }).collect()
+        self.members
+            .iter()
+            .map(|member| Member {
+                glob: Arc::new(member.glob.lowercase()),
+                ..*member
+            })
+            .collect()
     }
 
     /// Where the two sets meet outside `excluded`: once for each pair of entries, in the order written.
@@ -98,44 +123,82 @@ impl PathSet {
         budget: &Budget,
     ) -> Result<Vec<Meeting>, (Member, Member)> {
         let swapped = self.members.len() > other.members.len();
-        let (few, many) = if swapped { (other, self) } else { (self, other) };
+        let (few, many) = if swapped {
+            (other, self)
+        } else {
+            (self, other)
+        };
         let (mut meetings, mut undecided) = (Vec::<Meeting>::new(), None);
         'pairs: for member in &few.members {
             let candidates = many.candidates(&member.glob);
             let is_paid = budget.spend(LOOK_UP_STEPS + candidates.len() / 4).is_ok();
-            for candidate in candidates.into_iter().filter(|candidate| candidate.glob.may_meet(&member.glob)) {
-                let (ours, theirs) = if swapped { (candidate, member) } else { (member, candidate) };
-                if meetings.iter().any(|known| (known.ours.entry, known.theirs.entry) == (ours.entry, theirs.entry)) {
+            for candidate in candidates
+                .into_iter()
+                .filter(|candidate| candidate.glob.may_meet(&member.glob))
+            {
+                let (ours, theirs) = if swapped {
+                    (candidate, member)
+                } else {
+                    (member, candidate)
+                };
+                if meetings.iter().any(|known| {
+                    (known.ours.entry, known.theirs.entry) == (ours.entry, theirs.entry)
+                }) {
                     continue;
                 }
                 match shared(&ours.glob, &theirs.glob, excluded, budget) {
                     Ok(None) => {}
-                    Ok(Some(path)) => meetings.push(Meeting { ours: ours.clone(), theirs: theirs.clone(), path }),
-                    Err(Undecided) => drop(undecided.get_or_insert_with(|| (ours.clone(), theirs.clone()))),
+                    Ok(Some(path)) => meetings.push(Meeting {
+                        ours: ours.clone(),
+                        theirs: theirs.clone(),
+                        path,
+                    }),
+                    Err(Undecided) => {
+                        drop(undecided.get_or_insert_with(|| (ours.clone(), theirs.clone())))
+                    }
                 }
-                if meetings.len() == MOST_MEETINGS || (undecided.is_some() && (!is_paid || !meetings.is_empty())) {
+                if meetings.len() == MOST_MEETINGS
+                    || (undecided.is_some() && (!is_paid || !meetings.is_empty()))
+                {
                     break 'pairs;
                 }
             }
             if !is_paid && meetings.is_empty() {
                 let other = many.members[0].clone();
-                undecided
-                    .get_or_insert_with(|| if swapped { (other, member.clone()) } else { (member.clone(), other) });
+                undecided.get_or_insert_with(|| {
+                    if swapped {
+                        (other, member.clone())
+                    } else {
+                        (member.clone(), other)
+                    }
+                });
                 break;
             }
         }
         meetings.sort_by_key(|meeting| (meeting.ours.entry, meeting.theirs.entry));
-        undecided.filter(|_| meetings.is_empty()).map_or(Ok(meetings), Err)
+        undecided
+            .filter(|_| meetings.is_empty())
+            .map_or(Ok(meetings), Err)
     }
 
     /// A path that matches `glob` and is in this set, but in none of `excluded`.
-    pub fn meets(&self, glob: &Glob, excluded: &[&Self], budget: &Budget) -> Result<Option<String>, Undecided> {
+    pub fn meets(
+        &self,
+        glob: &Glob,
+        excluded: &[&Self],
+        budget: &Budget,
+    ) -> Result<Option<String>, Undecided> {
         let mut near = self.near(glob, budget)?.into_iter();
-        near.find_map(|other| shared(glob, other, excluded, budget).transpose()).transpose()
+        near.find_map(|other| shared(glob, other, excluded, budget).transpose())
+            .transpose()
     }
 
     /// A path that matches `glob` and is in none of `sets`.
-    pub fn escapes(glob: &Glob, sets: &[&Self], budget: &Budget) -> Result<Option<String>, Undecided> {
+    pub fn escapes(
+        glob: &Glob,
+        sets: &[&Self],
+        budget: &Budget,
+    ) -> Result<Option<String>, Undecided> {
         if let Some(path) = glob.example()
             && !is_excluded(&Glob::literal(&path), sets, budget)?
         {
@@ -147,20 +210,35 @@ impl PathSet {
     fn near(&self, glob: &Glob, budget: &Budget) -> Result<Vec<&Glob>, Undecided> {
         let candidates = self.candidates(glob);
         budget.spend(1 + candidates.len() / 4)?;
-        Ok(candidates.into_iter().map(|member| &*member.glob).filter(|other| other.may_meet(glob)).collect())
+        Ok(candidates
+            .into_iter()
+            .map(|member| &*member.glob)
+            .filter(|other| other.may_meet(glob))
+            .collect())
     }
 
     fn candidates(&self, glob: &Glob) -> Vec<&Member> {
         if self.members.len() < INDEXED_SIZE {
             return self.members.iter().collect();
         }
-        let index = self.index.get_or_init(|| Index::new(self.members.iter().map(|member| &*member.glob)));
-        index.candidates(glob).into_iter().map(|position| &self.members[position]).collect()
+        let index = self
+            .index
+            .get_or_init(|| Index::new(self.members.iter().map(|member| &*member.glob)));
+        index
+            .candidates(glob)
+            .into_iter()
+            .map(|position| &self.members[position])
+            .collect()
     }
 }
 
 /// A readable path that `a` and `b` match, outside `excluded`.
-fn shared(a: &Glob, b: &Glob, excluded: &[&PathSet], budget: &Budget) -> Result<Option<String>, Undecided> {
+fn shared(
+    a: &Glob,
+    b: &Glob,
+    excluded: &[&PathSet],
+    budget: &Budget,
+) -> Result<Option<String>, Undecided> {
     if let Some(literal) = [a, b].into_iter().find(|glob| glob.is_literal()) {
         let path = literal.text();
         budget.spend(1 + path.len() / 8)?;
@@ -172,21 +250,35 @@ fn shared(a: &Glob, b: &Glob, excluded: &[&PathSet], budget: &Budget) -> Result<
         return Ok(None);
     }
     // Most pairs are settled without the exclusions: they do not meet, or meet at a path that nothing excludes.
-    let Some(path) = shared_path(a, b, &[], budget)? else { return Ok(None) };
+    let Some(path) = shared_path(a, b, &[], budget)? else {
+        return Ok(None);
+    };
     let path = readable_path(a, b, &[], budget).unwrap_or(path);
     if !is_excluded(&Glob::literal(&path), excluded, budget)? {
         return Ok(Some(path));
     }
-    let narrower = if a.prefix().len() >= b.prefix().len() { a } else { b };
+    let narrower = if a.prefix().len() >= b.prefix().len() {
+        a
+    } else {
+        b
+    };
     let mut near = Vec::new();
     for set in excluded {
-        near.extend(set.near(narrower, budget)?.into_iter().filter(|glob| glob.may_meet(a) && glob.may_meet(b)));
+        near.extend(
+            set.near(narrower, budget)?
+                .into_iter()
+                .filter(|glob| glob.may_meet(a) && glob.may_meet(b)),
+        );
     }
     // Carving out exactly the other's entry is the usual way to end an overlap, however hard that entry is to search.
-    if near.iter().any(|glob| glob.text() == a.text() || glob.text() == b.text()) {
+    if near
+        .iter()
+        .any(|glob| glob.text() == a.text() || glob.text() == b.text())
+    {
         return Ok(None);
     }
-    Ok(shared_path(a, b, &near, budget)?.map(|path| readable_path(a, b, &near, budget).unwrap_or(path)))
+    Ok(shared_path(a, b, &near, budget)?
+        .map(|path| readable_path(a, b, &near, budget).unwrap_or(path)))
 }
 
 fn is_excluded(literal: &Glob, excluded: &[&PathSet], budget: &Budget) -> Result<bool, Undecided> {

@@ -10,7 +10,11 @@ use super::*;
 
 fn set(entries: &[String]) -> PathSet {
     let members = |(entry, text): (usize, &String)| {
-        Entry::parse(text).unwrap().globs.into_iter().map(move |glob| Member { glob, entry })
+        Entry::parse(text)
+            .unwrap()
+            .globs
+            .into_iter()
+            .map(move |glob| Member { glob, entry })
     };
     entries.iter().enumerate().flat_map(members).collect()
 }
@@ -19,7 +23,12 @@ fn set(entries: &[String]) -> PathSet {
 fn oracle(entries: &[String]) -> impl Fn(&str) -> bool + use<> {
     let matcher = |text: &String| {
         let text = text.replace("[!", "[!/");
-        GlobBuilder::new(&text).literal_separator(true).empty_alternates(true).build().unwrap().compile_matcher()
+        GlobBuilder::new(&text)
+            .literal_separator(true)
+            .empty_alternates(true)
+            .build()
+            .unwrap()
+            .compile_matcher()
     };
     let matchers: Vec<GlobMatcher> = entries.iter().map(matcher).collect();
     move |path| matchers.iter().any(|matcher| matcher.is_match(path))
@@ -28,17 +37,28 @@ fn oracle(entries: &[String]) -> impl Fn(&str) -> bool + use<> {
 /// Every path of up to three of these names.
 static UNIVERSE: LazyLock<Vec<String>> = LazyLock::new(|| {
     let names = ["a", "b", "c", "ab", "ba", "aa", "a.b", ".a"];
-    let deeper =
-        |paths: &Vec<String>| Some(paths.iter().flat_map(|path| names.map(|name| child(path, name))).collect());
-    std::iter::successors(Some(vec![String::new()]), deeper).skip(1).take(3).flatten().collect()
+    let deeper = |paths: &Vec<String>| {
+        Some(
+            paths
+                .iter()
+                .flat_map(|path| names.map(|name| child(path, name)))
+                .collect(),
+        )
+    };
+    std::iter::successors(Some(vec![String::new()]), deeper)
+        .skip(1)
+        .take(3)
+        .flatten()
+        .collect()
 });
 
 fn entry() -> impl Strategy<Value = String> {
     let names = [
-        "a", "b", "ab", "a.b", "*", "*", "**", "**", "?", "a*", "*a", "*.b", ".*", "?a", "*a*", "[a-b]", "[!a]*",
-        "*[bc]", "{a,b}", "a{,b}", "{a*,c}",
+        "a", "b", "ab", "a.b", "*", "*", "**", "**", "?", "a*", "*a", "*.b", ".*", "?a", "*a*",
+        "[a-b]", "[!a]*", "*[bc]", "{a,b}", "a{,b}", "{a*,c}",
     ];
-    prop::collection::vec(prop::sample::select(names.to_vec()), 1..=3).prop_map(|segments| segments.join("/"))
+    prop::collection::vec(prop::sample::select(names.to_vec()), 1..=3)
+        .prop_map(|segments| segments.join("/"))
 }
 
 fn entries(sizes: std::ops::Range<usize>) -> impl Strategy<Value = Vec<String>> {
@@ -114,12 +134,22 @@ fn entries_are_normalised() {
         ("docs/a:b", "docs/a:b"),
         ("{src/,./lib}", "src/** lib"),
         ("cafe\u{301}", "caf\u{e9}"),
-        ("docs/Q3 - Plan (old)/User Guide.md", "docs/Q3 - Plan (old)/User Guide.md"),
+        (
+            "docs/Q3 - Plan (old)/User Guide.md",
+            "docs/Q3 - Plan (old)/User Guide.md",
+        ),
         ("notes/v1.2 draft.md", "notes/v1.2 draft.md"),
         ("app/(.)[id]/[[...slug]].tsx", "app/(.)[id]/[[...slug]].tsx"),
     ] {
         let globs = Entry::parse(typed).unwrap().globs;
-        assert_eq!(globs.iter().map(|glob| glob.text()).collect::<Vec<_>>().join(" "), expected);
+        assert_eq!(
+            globs
+                .iter()
+                .map(|glob| glob.text())
+                .collect::<Vec<_>>()
+                .join(" "),
+            expected
+        );
     }
 }
 
@@ -164,7 +194,11 @@ fn bad_entries_are_refused_with_what_was_meant() {
         ("a/{b,..}/c", None),
     ] {
         let bad = Entry::parse(typed).expect_err(typed);
-        assert_eq!((bad.corrected.as_deref(), bad.over_limit), (meant, false), "{typed}");
+        assert_eq!(
+            (bad.corrected.as_deref(), bad.over_limit),
+            (meant, false),
+            "{typed}"
+        );
     }
 }
 
@@ -197,7 +231,9 @@ fn witnesses_read_well() {
         ("**/*.md", "*/*/**", "x/x/x.md"),
         ("*[0-9]", "*[5-7]", "5"),
     ] {
-        let meetings = set(&[a.to_owned()]).meetings(&set(&[b.to_owned()]), &[], &Budget::default()).unwrap();
+        let meetings = set(&[a.to_owned()])
+            .meetings(&set(&[b.to_owned()]), &[], &Budget::default())
+            .unwrap();
         assert_eq!(meetings[0].path, witness);
     }
 }
@@ -207,8 +243,16 @@ fn a_comparison_that_runs_out_of_work_is_never_disjoint() {
     let [a, b] = ["**/a/**/*x", "**/b/**/*?x"].map(|entry| set(&[entry.to_owned()]));
     let answers = (0..400).map(|left| {
         let budget = Budget::default();
-        budget.spend(crate::limits::PLAN_STEPS - left * left).unwrap();
-        a.meetings(&b, &[&set(&["a/**".to_owned(), "b/**".to_owned()])], &budget).map(|meetings| meetings.len()).ok()
+        budget
+            .spend(crate::limits::PLAN_STEPS - left * left)
+            .unwrap();
+        a.meetings(
+            &b,
+            &[&set(&["a/**".to_owned(), "b/**".to_owned()])],
+            &budget,
+        )
+        .map(|meetings| meetings.len())
+        .ok()
     });
     let mut answers: Vec<Option<usize>> = answers.collect();
     answers.dedup();
@@ -220,24 +264,43 @@ fn a_last_segment_is_read_by_its_name() {
     let under = Glob::new("a.b/c".to_owned());
     let folders = Folders::new([&under].into_iter());
     for (reading, entries) in [
-        (Reading::FileOrFolder, "src/api packages/*/src app/[...slug] a.b"),
-        (Reading::GuessedFile, "src/Billing .github Shop.Web conf.d v1.2 src/Profile"),
-        (Reading::File, "src/* a.ts main.R Dockerfile LICENSE-MIT .gitignore .npmrc [id].tsx"),
+        (
+            Reading::FileOrFolder,
+            "src/api packages/*/src app/[...slug] a.b",
+        ),
+        (
+            Reading::GuessedFile,
+            "src/Billing .github Shop.Web conf.d v1.2 src/Profile",
+        ),
+        (
+            Reading::File,
+            "src/* a.ts main.R Dockerfile LICENSE-MIT .gitignore .npmrc [id].tsx",
+        ),
     ] {
         for entry in entries.split(' ') {
-            assert_eq!(folders.read(&Glob::new(entry.to_owned()), |_| None), reading, "{entry}");
+            assert_eq!(
+                folders.read(&Glob::new(entry.to_owned()), |_| None),
+                reading,
+                "{entry}"
+            );
         }
     }
 }
 
 #[test]
 fn a_list_is_split_only_outside_brackets() {
-    assert_eq!(split_list("{a,b}, [c,d],(e,f) , g,"), [(0, "{a,b}"), (7, "[c,d]"), (13, "(e,f)"), (21, "g")]);
+    assert_eq!(
+        split_list("{a,b}, [c,d],(e,f) , g,"),
+        [(0, "{a,b}"), (7, "[c,d]"), (13, "(e,f)"), (21, "g")]
+    );
 }
 
 #[test]
 fn a_widened_glob_has_no_syntax_but_wildcards() {
-    assert_eq!(Glob::new("app/[id]/**/é [a-c]*.ts/**".to_owned()).widened(), "app/?id?/**/é??*.ts/**");
+    assert_eq!(
+        Glob::new("app/[id]/**/é [a-c]*.ts/**".to_owned()).widened(),
+        "app/?id?/**/é??*.ts/**"
+    );
 }
 
 #[test]
@@ -248,22 +311,37 @@ fn no_path_has_a_segment_of_two_dots() {
 
 #[test]
 fn a_witness_is_found_behind_many_unrelated_carve_outs() {
-    let carved: Vec<String> = ('a'..='k').map(|first| format!("{first}?")).chain(["lx".to_owned()]).collect();
+    let carved: Vec<String> = ('a'..='k')
+        .map(|first| format!("{first}?"))
+        .chain(["lx".to_owned()])
+        .collect();
     let both = set(&["[a-l]?".to_owned()]);
-    assert_eq!(both.meetings(&both, &[&set(&carved)], &Budget::default()).unwrap()[0].path, "ly");
+    assert_eq!(
+        both.meetings(&both, &[&set(&carved)], &Budget::default())
+            .unwrap()[0]
+            .path,
+        "ly"
+    );
 }
 
 #[test]
 fn a_class_escapes_by_one_of_its_characters() {
-    let escape = PathSet::escapes(&Glob::new("*[ab]".to_owned()), &[&set(&["*a".to_owned()])], &Budget::default());
+    let escape = PathSet::escapes(
+        &Glob::new("*[ab]".to_owned()),
+        &[&set(&["*a".to_owned()])],
+        &Budget::default(),
+    );
     assert_eq!(escape.unwrap().as_deref(), Some("b"));
 }
 
 #[test]
 fn alternatives_are_counted_as_they_multiply() {
-    for (entry, is_refused) in
-        [("{1..100}{1..100}", false), ("{1..100}{1..101}", true), ("{20001..30000}", false), ("{2..10002}", true)]
-    {
+    for (entry, is_refused) in [
+        ("{1..100}{1..100}", false),
+        ("{1..100}{1..101}", true),
+        ("{20001..30000}", false),
+        ("{2..10002}", true),
+    ] {
         assert_eq!(Entry::parse(entry).is_err(), is_refused, "{entry}");
     }
 }

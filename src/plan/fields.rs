@@ -22,18 +22,34 @@ pub struct Fields<'a> {
 impl<'a> Fields<'a> {
     pub fn new(reader: &'a mut Reader, node: &'a Node, keys: &'static Keys) -> Option<Self> {
         let Value::Map(pairs) = &node.value else {
-            let help =
-                || format!("write it as `key: value` lines, with keys such as {}", codes(&keys.known[..3], "and"));
+            let help = || {
+                format!(
+                    "write it as `key: value` lines, with keys such as {}",
+                    codes(&keys.known[..3], "and")
+                )
+            };
             return reader.mismatch(node, &format!("{} is a mapping", keys.of), Some(help()));
         };
         // A block mapping is marked by its first key, not by all its lines.
-        let span = pairs.first().map(|pair| pair.key.span).filter(|key| node.span.range().contains(&key.start()));
+        let span = pairs
+            .first()
+            .map(|pair| pair.key.span)
+            .filter(|key| node.span.range().contains(&key.start()));
         let span = span.unwrap_or(node.span);
-        let mut fields = Self { reader, keys, span, pairs: vec![None; keys.known.len()], unread: Unread::default() };
+        let mut fields = Self {
+            reader,
+            keys,
+            span,
+            pairs: vec![None; keys.known.len()],
+            unread: Unread::default(),
+        };
         let mut unknown = Vec::new();
-        pairs.iter().for_each(|pair| fields.place(pair, &mut unknown));
+        pairs
+            .iter()
+            .for_each(|pair| fields.place(pair, &mut unknown));
         if !unknown.is_empty() {
-            let slot = |pair: &Pair| Some((pair.mapping, keys.known[keys.position(pair.key.text()?)?]));
+            let slot =
+                |pair: &Pair| Some((pair.mapping, keys.known[keys.position(pair.key.text()?)?]));
             let mut given = pairs.iter().filter_map(slot).collect();
             for (name, pair) in unknown {
                 if fields.reader.is_over_limit {
@@ -47,25 +63,36 @@ impl<'a> Fields<'a> {
 
     fn place(&mut self, pair: &'a Pair, unknown: &mut Vec<(&'a str, &'a Pair)>) {
         let Some(name) = pair.key.text().map(str::trim) else {
-            self.reader.mismatch::<()>(&pair.key, "a key is a word", None);
+            self.reader
+                .mismatch::<()>(&pair.key, "a key is a word", None);
             return;
         };
         if keys::is_ignored(name) {
             return;
         }
         if pair.key.text().is_some_and(|key| key.starts_with('\u{a0}')) {
-            let finding = Fault::Syntax
-                .at(pair.key.span, "this line is indented with a no-break space, and YAML allows only spaces");
+            let finding = Fault::Syntax.at(
+                pair.key.span,
+                "this line is indented with a no-break space, and YAML allows only spaces",
+            );
             return self.reader.report(finding.help("indent with spaces"));
         }
         let known = self.keys.known;
-        let Some(slot) = self.keys.position(name) else { return unknown.push((name, pair)) };
+        let Some(slot) = self.keys.position(name) else {
+            return unknown.push((name, pair));
+        };
         match self.pairs[slot] {
             None => self.pairs[slot] = Some(pair),
             Some(first) if first.mapping == pair.mapping && first.key.span != pair.key.span => {
-                let finding = Fault::Shape.at(pair.key.span, format!("`{}` is given twice", known[slot]));
+                let finding =
+                    Fault::Shape.at(pair.key.span, format!("`{}` is given twice", known[slot]));
                 let help = "YAML would keep one and drop the other; join them, or remove one";
-                self.reader.report(finding.label("again").related(first.key.span, "first given here").help(help));
+                self.reader.report(
+                    finding
+                        .label("again")
+                        .related(first.key.span, "first given here")
+                        .help(help),
+                );
                 self.pairs[slot] = Some(pair);
                 self.doubt(known[slot]);
             }
@@ -75,16 +102,32 @@ impl<'a> Fields<'a> {
 
     /// `given` has the known keys of each mapping, with those that a fix would make.
     fn unknown(&mut self, name: &str, pair: &Pair, given: &mut FxHashSet<(usize, &str)>) {
-        let Keys { of, known, elsewhere } = self.keys;
-        let renamed = elsewhere.iter().find(|(other, _)| same_name(other, name)).map(|(_, key)| *key);
+        let Keys {
+            of,
+            known,
+            elsewhere,
+        } = self.keys;
+        let renamed = elsewhere
+            .iter()
+            .find(|(other, _)| same_name(other, name))
+            .map(|(_, key)| *key);
         let meant = renamed.or_else(|| nearest(name, known.iter().copied()));
-        let finding =
-            Fault::Shape.at(pair.key.span, format!("{} is not a key of {of}", code(name))).label("unknown key");
-        let all = || format!("the keys are {}; start a key of your own with `x-`", known.join(", "));
+        let finding = Fault::Shape
+            .at(
+                pair.key.span,
+                format!("{} is not a key of {of}", code(name)),
+            )
+            .label("unknown key");
+        let all = || {
+            format!(
+                "the keys are {}; start a key of your own with `x-`",
+                known.join(", ")
+            )
+        };
         self.reader.report(match meant {
-            Some(key) if !given.insert((pair.mapping, key)) => {
-                finding.help(format!("did you mean `{key}`? It is given too, so join the two"))
-            }
+            Some(key) if !given.insert((pair.mapping, key)) => finding.help(format!(
+                "did you mean `{key}`? It is given too, so join the two"
+            )),
             _ => finding.suggest(meant, all),
         });
         if let Some(key) = meant {
@@ -100,7 +143,12 @@ impl<'a> Fields<'a> {
     }
 
     fn pair(&self, key: &str) -> Option<&'a Pair> {
-        self.pairs[self.keys.known.iter().position(|known| *known == key).expect("the reader asks only for known keys")]
+        self.pairs[self
+            .keys
+            .known
+            .iter()
+            .position(|known| *known == key)
+            .expect("the reader asks only for known keys")]
     }
 
     pub fn key_span(&self, key: &str) -> Option<Span> {
@@ -108,26 +156,42 @@ impl<'a> Fields<'a> {
     }
 
     /// A single value. An empty key is the same as none.
-    pub fn optional<T>(&mut self, key: &'static str, read: impl FnOnce(&mut Reader, &Node) -> Option<T>) -> Option<T> {
+    pub fn optional<T>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(&mut Reader, &Node) -> Option<T>,
+    ) -> Option<T> {
         let node = &self.pair(key).filter(|pair| !pair.value.is_null())?.value;
         self.read(key, |reader| read(reader, node))
     }
 
-    pub fn required<T>(&mut self, key: &'static str, read: impl FnOnce(&mut Reader, &Node) -> Option<T>) -> Option<T> {
-        let is_blank = |node: &Node| node.is_null() || node.text().is_some_and(|text| text.trim().is_empty());
+    pub fn required<T>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(&mut Reader, &Node) -> Option<T>,
+    ) -> Option<T> {
+        let is_blank =
+            |node: &Node| node.is_null() || node.text().is_some_and(|text| text.trim().is_empty());
         if self.pair(key).is_some_and(|pair| !is_blank(&pair.value)) {
             return self.optional(key, read);
         }
         if !self.unread.has(key) {
-            let finding =
-                Fault::Shape.at(self.key_span(key).unwrap_or(self.span), format!("{} needs `{key}`", self.keys.of));
-            self.reader.report(finding.help(format!("add `{key}:` with a value")));
+            let finding = Fault::Shape.at(
+                self.key_span(key).unwrap_or(self.span),
+                format!("{} needs `{key}`", self.keys.of),
+            );
+            self.reader
+                .report(finding.help(format!("add `{key}:` with a value")));
         }
         None
     }
 
     /// A list, or one value in place of a list. An empty key is an empty list.
-    pub fn list<T, I>(&mut self, key: &'static str, mut read: impl FnMut(&mut Reader, &Node) -> I) -> Option<Vec<T>>
+    pub fn list<T, I>(
+        &mut self,
+        key: &'static str,
+        mut read: impl FnMut(&mut Reader, &Node) -> I,
+    ) -> Option<Vec<T>>
     where
         I: IntoIterator<Item = T>,
     {

@@ -133,11 +133,17 @@ pub const TASK: Keys = Keys {
     ],
 };
 
-pub const CRITERION: Keys =
-    Keys { of: "a rubric row", known: &["criterion", "weight", "threshold"], elsewhere: &[("name", "criterion")] };
+pub const CRITERION: Keys = Keys {
+    of: "a rubric row",
+    known: &["criterion", "weight", "threshold"],
+    elsewhere: &[("name", "criterion")],
+};
 
-pub const WAIVER: Keys =
-    Keys { of: "an `allow` entry", known: &["rule", "reason", "for"], elsewhere: &[("why", "reason")] };
+pub const WAIVER: Keys = Keys {
+    of: "an `allow` entry",
+    known: &["rule", "reason", "for"],
+    elsewhere: &[("why", "reason")],
+};
 
 #[cfg(test)]
 mod tests {
@@ -155,8 +161,15 @@ mod tests {
             (CRITERION, "/definitions/criterion"),
             (WAIVER, "/definitions/waiver"),
         ] {
-            let properties = schema.pointer(place).unwrap()["properties"].as_object().unwrap();
-            assert_eq!(properties.keys().collect::<Vec<_>>(), keys.known, "{}", keys.of);
+            let properties = schema.pointer(place).unwrap()["properties"]
+                .as_object()
+                .unwrap();
+            assert_eq!(
+                properties.keys().collect::<Vec<_>>(),
+                keys.known,
+                "{}",
+                keys.of
+            );
         }
     }
 }

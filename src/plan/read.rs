@@ -20,13 +20,19 @@ pub fn read(root: &Node, findings: &mut Vec<Finding>) -> Option<Plan> {
 fn plan(reader: &mut Reader, root: &Node) -> Option<Plan> {
     if root.is_null() {
         let finding = Fault::Shape.at(Span::default(), "the plan is empty");
-        return reader.refuse(finding.help("the shortest plan is two lines: `team_name: login` and `pattern: A`"));
+        return reader.refuse(
+            finding.help("the shortest plan is two lines: `team_name: login` and `pattern: A`"),
+        );
     }
     for (key, limit) in [("teammates", limits::TEAMMATES), ("tasks", limits::TASKS)] {
-        let Value::Map(pairs) = &root.value else { break };
-        for pair in
-            pairs.iter().filter(|pair| pair.key.text().is_some_and(|text| crate::words::same_name(text.trim(), key)))
-        {
+        let Value::Map(pairs) = &root.value else {
+            break;
+        };
+        for pair in pairs.iter().filter(|pair| {
+            pair.key
+                .text()
+                .is_some_and(|text| crate::words::same_name(text.trim(), key))
+        }) {
             if matches!(&pair.value.value, Value::List(items) if items.len() > limit) {
                 reader.exceed(pair.key.span, limit, key);
                 return None;
@@ -45,10 +51,18 @@ fn plan(reader: &mut Reader, root: &Node) -> Option<Plan> {
         tasks: fields.list("tasks", task).unwrap_or_default(),
         unread: fields.unread,
     };
-    if plan.teammates.is_empty() && plan.pattern.is_none() && !plan.unread.has_any(&["teammates", "pattern"]) {
-        let span = plan.roster.or(plan.team_name.as_ref().map(|name| name.span)).unwrap_or_default();
+    if plan.teammates.is_empty()
+        && plan.pattern.is_none()
+        && !plan.unread.has_any(&["teammates", "pattern"])
+    {
+        let span = plan
+            .roster
+            .or(plan.team_name.as_ref().map(|name| name.span))
+            .unwrap_or_default();
         let finding = Fault::Shape.at(span, "the plan has no teammates and no pattern");
-        reader.report(finding.help("list `teammates`, or name a `pattern`; `teamplan patterns` shows them"));
+        reader.report(
+            finding.help("list `teammates`, or name a `pattern`; `teamplan patterns` shows them"),
+        );
     }
     Some(plan)
 }
@@ -57,10 +71,16 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
     let sizing_key = fields.key_span("sizing").unwrap_or_default();
     Settings {
         description: fields.optional("description", Reader::string),
-        sizing: fields.optional("sizing", sizing).map(|sizing| sizing_key.holding(sizing)),
+        sizing: fields
+            .optional("sizing", sizing)
+            .map(|sizing| sizing_key.holding(sizing)),
         shared_read: fields.list("shared_read", Reader::entries),
-        protected: fields.list("protected", Reader::plain_entries).unwrap_or_default(),
-        generated: fields.list("generated", Reader::plain_entries).unwrap_or_default(),
+        protected: fields
+            .list("protected", Reader::plain_entries)
+            .unwrap_or_default(),
+        generated: fields
+            .list("generated", Reader::plain_entries)
+            .unwrap_or_default(),
         allowed_tools: allowed_tools(fields),
         setup: fields.optional("setup", Reader::string),
         verify: fields.optional("verify", Reader::string),
@@ -72,7 +92,12 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
 }
 
 fn allowed_tools(fields: &mut Fields<'_>) -> Vec<String> {
-    fields.list("allowed_tools", Reader::names).into_iter().flatten().map(|rule| rule.value).collect()
+    fields
+        .list("allowed_tools", Reader::names)
+        .into_iter()
+        .flatten()
+        .map(|rule| rule.value)
+        .collect()
 }
 
 fn sizing(reader: &mut Reader, node: &Node) -> Option<Sizing> {
@@ -80,8 +105,12 @@ fn sizing(reader: &mut Reader, node: &Node) -> Option<Sizing> {
     let sizing = Sizing {
         files_changed: fields.optional("files_changed", Reader::count),
         work_areas: fields.optional("work_areas", Reader::count),
-        complexity: fields.optional("complexity", Reader::choice).map(|level| level.value),
-        time_pressure: fields.optional("time_pressure", Reader::choice).map(|level| level.value),
+        complexity: fields
+            .optional("complexity", Reader::choice)
+            .map(|level| level.value),
+        time_pressure: fields
+            .optional("time_pressure", Reader::choice)
+            .map(|level| level.value),
     };
     (!fields.unread.has_any(keys::SIZING.known)).then_some(sizing)
 }
@@ -91,7 +120,9 @@ fn lead(reader: &mut Reader, node: &Node) -> Option<Lead> {
     Some(Lead {
         model: fields.optional("model", Reader::text),
         agent_type: fields.optional("agent_type", Reader::text),
-        exclusive_write: fields.list("exclusive_write", Reader::entries).unwrap_or_default(),
+        exclusive_write: fields
+            .list("exclusive_write", Reader::entries)
+            .unwrap_or_default(),
         unread: fields.unread,
     })
 }
@@ -104,7 +135,9 @@ fn teammate(reader: &mut Reader, node: &Node) -> Option<Teammate> {
         role: fields.optional("role", Reader::text),
         subagent_type: fields.optional("subagent_type", Reader::text),
         model: fields.optional("model", Reader::text),
-        description: fields.optional("description", Reader::text).filter(|text| !text.is_empty()),
+        description: fields
+            .optional("description", Reader::text)
+            .filter(|text| !text.is_empty()),
         prompt: fields.optional("prompt", Reader::string),
         exclusive_write: fields.list("exclusive_write", Reader::entries),
         shared_read: fields.list("shared_read", Reader::entries),
@@ -122,8 +155,13 @@ fn teammate(reader: &mut Reader, node: &Node) -> Option<Teammate> {
 
 fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
     let mut fields = Fields::new(reader, node, &keys::TASK)?;
-    let (id, subject) = (fields.required("id", Reader::text), fields.required("subject", Reader::text));
-    let owner = fields.optional("owner", Reader::text).filter(|owner| !owner.is_empty());
+    let (id, subject) = (
+        fields.required("id", Reader::text),
+        fields.required("subject", Reader::text),
+    );
+    let owner = fields
+        .optional("owner", Reader::text)
+        .filter(|owner| !owner.is_empty());
     let kind = fields.optional("kind", Reader::choice);
     let blocked_by = fields.list("blocked_by", Reader::names).unwrap_or_default();
     let blocks = fields.list("blocks", Reader::names).unwrap_or_default();
@@ -131,7 +169,9 @@ fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
         description: fields.optional("description", Reader::string),
         active_form: fields.optional("active_form", Reader::string),
         metadata: fields.optional("metadata", Reader::metadata),
-        complexity: fields.optional("complexity", Reader::choice).map(|level| level.value),
+        complexity: fields
+            .optional("complexity", Reader::choice)
+            .map(|level| level.value),
         security: fields.optional("security", Reader::flag).unwrap_or(false),
         files: fields.list("files", Reader::entries).unwrap_or_default(),
         verify: fields.optional("verify", Reader::string),
@@ -143,7 +183,16 @@ fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
     let unread = fields.unread;
     let id = id.or_else(|| reader.lose())?;
     let subject = subject.unwrap_or_else(|| id.span.holding(String::new()));
-    Some(Task { id, subject, owner, kind, blocked_by, blocks, details, unread })
+    Some(Task {
+        id,
+        subject,
+        owner,
+        kind,
+        blocked_by,
+        blocks,
+        details,
+        unread,
+    })
 }
 
 fn criterion(reader: &mut Reader, node: &Node) -> Option<Criterion> {
@@ -153,13 +202,24 @@ fn criterion(reader: &mut Reader, node: &Node) -> Option<Criterion> {
     let threshold = fields.required("threshold", Reader::fraction);
     criterion
         .zip(threshold)
-        .map(|(criterion, threshold)| Criterion { criterion, weight, threshold })
+        .map(|(criterion, threshold)| Criterion {
+            criterion,
+            weight,
+            threshold,
+        })
         .or_else(|| reader.lose())
 }
 
 fn waiver(reader: &mut Reader, node: &Node) -> Option<Waiver> {
     let mut fields = Fields::new(reader, node, &keys::WAIVER)?;
-    let (rule, reason) = (fields.required("rule", Reader::text), fields.required("reason", Reader::string));
+    let (rule, reason) = (
+        fields.required("rule", Reader::text),
+        fields.required("reason", Reader::string),
+    );
     let subjects = fields.list("for", Reader::names).unwrap_or_default();
-    Some(Waiver { rule: rule?, reason: reason?, subjects })
+    Some(Waiver {
+        rule: rule?,
+        reason: reason?,
+        subjects,
+    })
 }

@@ -54,7 +54,10 @@ impl Entry {
     }
 
     fn item(&self, name: String) -> Item {
-        Item { name, is_folder: matches!(self, Self::Folder(_) | Self::Submodule) }
+        Item {
+            name,
+            is_folder: matches!(self, Self::Folder(_) | Self::Submodule),
+        }
     }
 }
 
@@ -73,7 +76,12 @@ impl Index {
         };
         Ok(Self {
             checkout: checkout.to_owned(),
-            changes: fields.as_chunks().0.iter().map(change).collect::<Result<_>>()?,
+            changes: fields
+                .as_chunks()
+                .0
+                .iter()
+                .map(change)
+                .collect::<Result<_>>()?,
             folders: Mutex::default(),
             objects: Mutex::default(),
             failure: OnceLock::new(),
@@ -95,10 +103,20 @@ impl Index {
 
     /// Every file that matches one of git's pathspecs. It is quicker than a walk.
     pub fn search(&self, pathspecs: &[&str]) -> Result<Vec<String>> {
-        let found =
-            git::fields(&self.checkout, &[&["--no-literal-pathspecs", "ls-files", "-z", "--"], pathspecs].concat())?;
+        let found = git::fields(
+            &self.checkout,
+            &[
+                &["--no-literal-pathspecs", "ls-files", "-z", "--"],
+                pathspecs,
+            ]
+            .concat(),
+        )?;
         // git also lists a file that `git add --intent-to-add` only announced.
-        Ok(found.iter().map(|path| nfc(path).into_owned()).filter(|path| self.entry(path).is_some()).collect())
+        Ok(found
+            .iter()
+            .map(|path| nfc(path).into_owned())
+            .filter(|path| self.entry(path).is_some())
+            .collect())
     }
 
     /// Where an absolute path leads, by way of the staged links. `None` is outside the checkout or in a submodule, where
@@ -120,14 +138,24 @@ impl Index {
     }
 
     pub fn list(&self, folder: &str) -> Vec<Item> {
-        self.folder(folder).iter().map(|(name, entry)| entry.item(name.clone())).collect()
+        self.folder(folder)
+            .iter()
+            .map(|(name, entry)| entry.item(name.clone()))
+            .collect()
     }
 
     /// Everything under a folder, by its path from there, in the order of a walk on disk.
     pub fn walk(&self, top: String) -> impl Iterator<Item = Item> {
         let items = move |folder: &str| {
             let items = self.list(child(&top, folder).trim_end_matches('/'));
-            items.into_iter().rev().map(|item| Item { name: child(folder, &item.name), ..item }).collect::<Vec<_>>()
+            items
+                .into_iter()
+                .rev()
+                .map(|item| Item {
+                    name: child(folder, &item.name),
+                    ..item
+                })
+                .collect::<Vec<_>>()
         };
         let mut waiting = items("");
         std::iter::from_fn(move || {
@@ -141,12 +169,16 @@ impl Index {
 
     /// The file at an absolute path, if there is one. Where the index has no say, it comes from the disk.
     pub fn source(&self, name: &str, file: &Path) -> Result<Option<Source>> {
-        let Some(path) = self.locate(file) else { return super::read_if_there(name, file) };
+        let Some(path) = self.locate(file) else {
+            return super::read_if_there(name, file);
+        };
         let object = match self.entry(&path) {
             None => Ok(None),
             Some(Entry::File(id) | Entry::Link(id)) => self.object(&id),
             Some(Entry::Folder(_) | Entry::Submodule) => Err(io::ErrorKind::IsADirectory.into()),
-            Some(Entry::Conflict) => Err(io::Error::other("it has a merge conflict; resolve it, then `git add` it")),
+            Some(Entry::Conflict) => Err(io::Error::other(
+                "it has a merge conflict; resolve it, then `git add` it",
+            )),
         };
         let object = object.map_err(|cause| Error::file("read", Path::new(name), cause))?;
         Ok(object.map(|object| Source::new(name, object.bytes).at(file)))
@@ -154,7 +186,9 @@ impl Index {
 
     /// Fails if any answer so far rests on something that git could not read.
     pub fn ensure_intact(&self) -> Result<()> {
-        self.failure.get().map_or(Ok(()), |cause| Err(Error::new(format!("cannot read the staged files: {cause}"))))
+        self.failure.get().map_or(Ok(()), |cause| {
+            Err(Error::new(format!("cannot read the staged files: {cause}")))
+        })
     }
 
     fn entry(&self, path: &str) -> Option<Entry> {
@@ -166,8 +200,14 @@ impl Index {
     }
 
     fn link(&self, path: &str) -> Option<PathBuf> {
-        let Entry::Link(id) = self.entry(path)? else { return None };
-        Some(String::from_utf8_lossy(&self.noting(self.object(&id))??.bytes).into_owned().into())
+        let Entry::Link(id) = self.entry(path)? else {
+            return None;
+        };
+        Some(
+            String::from_utf8_lossy(&self.noting(self.object(&id))??.bytes)
+                .into_owned()
+                .into(),
+        )
     }
 
     fn folder(&self, path: &str) -> Arc<Folder> {
@@ -175,7 +215,9 @@ impl Index {
         if let Some(folder) = known().get(path) {
             return Arc::clone(folder);
         }
-        let Some(Entry::Folder(tree)) = self.entry(path) else { return Arc::default() };
+        let Some(Entry::Folder(tree)) = self.entry(path) else {
+            return Arc::default();
+        };
         let folder = Arc::new(self.with_changes(path, tree.as_deref()));
         known().insert(path.to_owned(), Arc::clone(&folder));
         folder
@@ -183,12 +225,16 @@ impl Index {
 
     /// What a folder holds, given its tree in `HEAD`.
     fn with_changes(&self, path: &str, tree: Option<&str>) -> Folder {
-        let mut folder = tree.and_then(|id| self.noting(self.tree(id))).unwrap_or_default();
+        let mut folder = tree
+            .and_then(|id| self.noting(self.tree(id)))
+            .unwrap_or_default();
         let prefix = child(path, "");
         let changes = self.changes.range(prefix.clone()..);
         // For each changed subfolder, whether anything in it is staged other than a deletion.
         let mut subfolders = BTreeMap::<&str, bool>::new();
-        for (rest, change) in changes.map_while(|(path, change)| Some((path.strip_prefix(&prefix)?, change))) {
+        for (rest, change) in
+            changes.map_while(|(path, change)| Some((path.strip_prefix(&prefix)?, change)))
+        {
             match (rest.split_once('/'), change) {
                 (Some((name, _)), _) => *subfolders.entry(name).or_default() |= change.is_some(),
                 (None, Some(entry)) => drop(folder.insert(rest.to_owned(), entry.clone())),
@@ -198,7 +244,11 @@ impl Index {
         for (name, has_files) in subfolders {
             match folder.get(name) {
                 Some(Entry::Folder(_)) if has_files => {}
-                Some(Entry::Folder(tree)) if self.with_changes(&child(path, name), tree.as_deref()).is_empty() => {
+                Some(Entry::Folder(tree))
+                    if self
+                        .with_changes(&child(path, name), tree.as_deref())
+                        .is_empty() =>
+                {
                     folder.remove(name);
                 }
                 _ if has_files => drop(folder.insert(name.to_owned(), Entry::Folder(None))),
@@ -209,10 +259,19 @@ impl Index {
     }
 
     fn tree(&self, id: &str) -> io::Result<Folder> {
-        let entries = self.object(id)?.map(|tree| tree.tree_entries()).transpose()?.unwrap_or_default();
+        let entries = self
+            .object(id)?
+            .map(|tree| tree.tree_entries())
+            .transpose()?
+            .unwrap_or_default();
         Ok(entries
             .into_iter()
-            .map(|entry| (nfc(&entry.name).into_owned(), Entry::new(&entry.mode, entry.id)))
+            .map(|entry| {
+                (
+                    nfc(&entry.name).into_owned(),
+                    Entry::new(&entry.mode, entry.id),
+                )
+            })
             .collect())
     }
 
@@ -230,6 +289,8 @@ impl Index {
     }
 
     fn noting<T>(&self, result: io::Result<T>) -> Option<T> {
-        result.map_err(|cause| self.failure.set(cause.to_string())).ok()
+        result
+            .map_err(|cause| self.failure.set(cause.to_string()))
+            .ok()
     }
 }

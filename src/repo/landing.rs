@@ -25,12 +25,17 @@ impl Repo {
     pub fn landing(&self, path: &Path) -> Result<Option<Landing>> {
         let real = resolve(path, self.visible)?;
         let inside = |root: &Path, worktree: Option<&Path>| {
-            Some(Landing { path: slashed(real.strip_prefix(root).ok()?), worktree: worktree.map(Path::to_owned) })
+            Some(Landing {
+                path: slashed(real.strip_prefix(root).ok()?),
+                worktree: worktree.map(Path::to_owned),
+            })
         };
-        Ok(match real.parent().and_then(|folder| self.worktree_above(folder)) {
-            Some(worktree) => inside(&self.root_in(worktree), Some(worktree)),
-            None => inside(&self.root, None),
-        })
+        Ok(
+            match real.parent().and_then(|folder| self.worktree_above(folder)) {
+                Some(worktree) => inside(&self.root_in(worktree), Some(worktree)),
+                None => inside(&self.root, None),
+            },
+        )
     }
 
     /// Whether an absolute path lands in any checkout of this repository, though perhaps not under the root.
@@ -41,19 +46,28 @@ impl Repo {
 
     /// The root's path from the top of the checkout. Usually it is empty.
     pub fn root_from_top(&self) -> &Path {
-        self.root.strip_prefix(&self.checkout).unwrap_or(Path::new(""))
+        self.root
+            .strip_prefix(&self.checkout)
+            .unwrap_or(Path::new(""))
     }
 
     /// The top of the other checkout of this repository that a folder is in, if it is in one.
     pub fn worktree_at(&self, folder: &Path) -> Result<Option<PathBuf>> {
-        Ok(self.worktree_above(&resolve(&self.root.join(folder), self.visible)?).map(Path::to_owned))
+        Ok(self
+            .worktree_above(&resolve(&self.root.join(folder), self.visible)?)
+            .map(Path::to_owned))
     }
 
     /// The path of a file from the top of the git checkout that holds it, as git spells it.
     pub fn path_in_checkout(file: &Path) -> Option<PathBuf> {
         let file = std::path::absolute(file).ok()?;
         let folder = resolve(file.parent()?, true).ok()?;
-        Some(folder.strip_prefix(Self::checkout_above(&folder)?).ok()?.join(file.file_name()?))
+        Some(
+            folder
+                .strip_prefix(Self::checkout_above(&folder)?)
+                .ok()?
+                .join(file.file_name()?),
+        )
     }
 
     /// The folder of a checkout that answers to the root.
@@ -63,11 +77,16 @@ impl Repo {
 
     fn worktree_above<'a>(&self, folder: &'a Path) -> Option<&'a Path> {
         let is_worktree = |folder: &&Path| {
-            let is_linked =
-                || common_git_folder(folder).is_some_and(|common| Some(common) == common_git_folder(&self.checkout));
+            let is_linked = || {
+                common_git_folder(folder)
+                    .is_some_and(|common| Some(common) == common_git_folder(&self.checkout))
+            };
             folder.parent() == Some(&self.checkout.join(WORKTREES)) || (self.visible && is_linked())
         };
-        folder.ancestors().take_while(|folder| *folder != self.checkout).find(is_worktree)
+        folder
+            .ancestors()
+            .take_while(|folder| *folder != self.checkout)
+            .find(is_worktree)
     }
 }
 
@@ -77,13 +96,26 @@ fn common_git_folder(checkout: &Path) -> Option<PathBuf> {
     if fs::metadata(&marker).ok()?.is_dir() {
         return marker.canonicalize().ok();
     }
-    let own = checkout.join(fs::read_to_string(marker).ok()?.strip_prefix("gitdir:")?.trim());
-    own.join(fs::read_to_string(own.join("commondir")).unwrap_or_default().trim()).canonicalize().ok()
+    let own = checkout.join(
+        fs::read_to_string(marker)
+            .ok()?
+            .strip_prefix("gitdir:")?
+            .trim(),
+    );
+    own.join(
+        fs::read_to_string(own.join("commondir"))
+            .unwrap_or_default()
+            .trim(),
+    )
+    .canonicalize()
+    .ok()
 }
 
 /// Unlike `canonicalize`, this accepts a path that does not exist yet, and follows a link that dangles.
 fn resolve(path: &Path, follows_links: bool) -> Result<PathBuf> {
-    follow(path, |path| follows_links.then(|| fs::read_link(path).ok()).flatten())
+    follow(path, |path| {
+        follows_links.then(|| fs::read_link(path).ok()).flatten()
+    })
 }
 
 /// Resolves `..` in an absolute path, and the links that `read_link` knows.
@@ -98,7 +130,11 @@ pub(super) fn follow(path: &Path, read_link: impl Fn(&Path) -> Option<PathBuf>) 
                 Component::Normal(name) if let Some(target) = read_link(&real.join(name)) => {
                     links += 1;
                     if links > MOST_LINKS {
-                        return Err(Error::file("resolve", path, "its symbolic links form a loop"));
+                        return Err(Error::file(
+                            "resolve",
+                            path,
+                            "its symbolic links form a loop",
+                        ));
                     }
                     rest = target.join(components.as_path());
                     continue 'restart;

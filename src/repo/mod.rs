@@ -49,18 +49,35 @@ pub struct Item {
 impl Repo {
     /// `root` has no symbolic link in it.
     pub fn new(root: PathBuf, visible: bool) -> Self {
-        let checkout = visible.then(|| Self::checkout_above(&root)).flatten().unwrap_or(&root).to_owned();
-        Self { root, checkout, visible, index: None, listings: Mutex::default(), agents: OnceLock::new(), memory: None }
+        let checkout = visible
+            .then(|| Self::checkout_above(&root))
+            .flatten()
+            .unwrap_or(&root)
+            .to_owned();
+        Self {
+            root,
+            checkout,
+            visible,
+            index: None,
+            listings: Mutex::default(),
+            agents: OnceLock::new(),
+            memory: None,
+        }
     }
 
     /// The repository as the next commit will have it.
     pub fn staged(self, index: &Arc<Index>) -> Self {
-        Self { index: self.visible.then(|| Arc::clone(index)), ..self }
+        Self {
+            index: self.visible.then(|| Arc::clone(index)),
+            ..self
+        }
     }
 
     /// The top of the git checkout that holds a folder.
     pub fn checkout_above(folder: &Path) -> Option<&Path> {
-        folder.ancestors().find(|folder| folder.join(".git").exists())
+        folder
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())
     }
 
     pub fn root(&self) -> &Path {
@@ -70,7 +87,10 @@ impl Repo {
     /// `None` if nothing is there. A symbolic link is a file, as it is to git.
     pub fn is_folder(&self, path: &str) -> Option<bool> {
         match self.memory() {
-            Some(mut memory) => *memory.folders.entry(path.to_owned()).or_insert_with(|| self.is_folder_now(path)),
+            Some(mut memory) => *memory
+                .folders
+                .entry(path.to_owned())
+                .or_insert_with(|| self.is_folder_now(path)),
             None => self.is_folder_now(path),
         }
     }
@@ -80,7 +100,10 @@ impl Repo {
         if let Some((index, folder)) = self.in_index(folder) {
             return index.is_folder(child(&folder, name).trim_end_matches('/'));
         }
-        self.visible.then(|| fs::symlink_metadata(self.root.join(path)).ok()).flatten().map(|found| found.is_dir())
+        self.visible
+            .then(|| fs::symlink_metadata(self.root.join(path)).ok())
+            .flatten()
+            .map(|found| found.is_dir())
     }
 
     /// What a folder holds, by name. Empty if there is no such folder.
@@ -89,7 +112,10 @@ impl Repo {
             if let Some((index, folder)) = self.in_index(folder) {
                 return index.list(&folder).into();
             }
-            let entries = self.visible.then(|| fs::read_dir(self.root.join(folder)).ok()).flatten();
+            let entries = self
+                .visible
+                .then(|| fs::read_dir(self.root.join(folder)).ok())
+                .flatten();
             let item = |entry: fs::DirEntry| Item {
                 name: nfc(&entry.file_name().to_string_lossy()).into_owned(),
                 is_folder: entry.file_type().is_ok_and(|kind| kind.is_dir()),
@@ -109,23 +135,42 @@ impl Repo {
         }
         if let Some((index, inside)) = self.in_index(folder) {
             let folder = folder.to_owned();
-            return Box::new(index.walk(inside).map(move |item| Item { name: child(&folder, &item.name), ..item }));
+            return Box::new(index.walk(inside).map(move |item| Item {
+                name: child(&folder, &item.name),
+                ..item
+            }));
         }
-        Box::new(walk(&self.root.join(folder)).flatten().filter(|entry| entry.depth() > 0).filter_map(|entry| {
-            Some(Item { name: self.relative(entry.path())?, is_folder: entry.file_type()?.is_dir() })
-        }))
+        Box::new(
+            walk(&self.root.join(folder))
+                .flatten()
+                .filter(|entry| entry.depth() > 0)
+                .filter_map(|entry| {
+                    Some(Item {
+                        name: self.relative(entry.path())?,
+                        is_folder: entry.file_type()?.is_dir(),
+                    })
+                }),
+        )
     }
 
     /// Every file that git does not ignore, outside folders with the `skipped` names, in no order.
     pub fn files(&self, skipped: &'static [String]) -> impl Iterator<Item = String> {
-        let entries = self.visible.then(|| walker(&self.root, skipped).build()).into_iter().flatten().flatten();
+        let entries = self
+            .visible
+            .then(|| walker(&self.root, skipped).build())
+            .into_iter()
+            .flatten()
+            .flatten();
         let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
         files.filter_map(|entry| self.relative(entry.path()))
     }
 
     /// In bytes, of a file that `files` gave. One that has gone is empty.
     pub fn size(&self, path: &str) -> u64 {
-        self.root.join(path).symlink_metadata().map_or(0, |file| file.len())
+        self.root
+            .join(path)
+            .symlink_metadata()
+            .map_or(0, |file| file.len())
     }
 
     /// A file that may not be there.
@@ -146,14 +191,27 @@ impl Repo {
 
     /// A file that the call names. It need not be in the repository.
     pub fn read_named(&self, file: &Path) -> Result<Source> {
-        let absolute = std::path::absolute(file).map_err(|cause| Error::file("read", file, cause))?;
-        let staged = self.index.as_ref().map(|index| index.source(&file.to_string_lossy(), &absolute));
-        staged.transpose()?.flatten().map_or_else(|| Source::read(file), Ok)
+        let absolute =
+            std::path::absolute(file).map_err(|cause| Error::file("read", file, cause))?;
+        let staged = self
+            .index
+            .as_ref()
+            .map(|index| index.source(&file.to_string_lossy(), &absolute));
+        staged
+            .transpose()?
+            .flatten()
+            .map_or_else(|| Source::read(file), Ok)
     }
 
     /// The custom agents of the project, then those of the user.
     pub fn agents(&self) -> &[Agent] {
-        self.agents.get_or_init(|| if self.visible { agents::find(self) } else { Vec::new() })
+        self.agents.get_or_init(|| {
+            if self.visible {
+                agents::find(self)
+            } else {
+                Vec::new()
+            }
+        })
     }
 
     /// The name from the root of a path that has no link or `..` in it.
@@ -184,16 +242,29 @@ pub fn walk(folder: &Path) -> ignore::Walk {
 fn walker(folder: &Path, skipped: &'static [String]) -> WalkBuilder {
     let mut builder = WalkBuilder::new(folder);
     // In a checkout, ignore files above its top do not count. Outside any, they all do.
-    let is_in_checkout = folder.canonicalize().is_ok_and(|folder| Repo::checkout_above(&folder).is_some());
-    builder.hidden(false).ignore(false).require_git(is_in_checkout).filter_entry(|entry| {
-        let name = entry.file_name();
-        // A worktree is another checkout, with its own copy of every file.
-        name != ".git" && !entry.path().ends_with(landing::WORKTREES) && !skipped.iter().any(|known| name == &**known)
-    });
+    let is_in_checkout = folder
+        .canonicalize()
+        .is_ok_and(|folder| Repo::checkout_above(&folder).is_some());
+    builder
+        .hidden(false)
+        .ignore(false)
+        .require_git(is_in_checkout)
+        .filter_entry(|entry| {
+            let name = entry.file_name();
+            // A worktree is another checkout, with its own copy of every file.
+            name != ".git"
+                && !entry.path().ends_with(landing::WORKTREES)
+                && !skipped.iter().any(|known| name == &**known)
+        });
     builder
 }
 
 /// A relative path in the form that entries match.
 fn slashed(path: &Path) -> String {
-    nfc(&path.iter().map(|segment| segment.to_string_lossy()).collect::<Vec<_>>().join("/")).into_owned()
+    nfc(&path
+        .iter()
+        .map(|segment| segment.to_string_lossy())
+        .collect::<Vec<_>>()
+        .join("/"))
+    .into_owned()
 }

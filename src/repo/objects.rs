@@ -33,8 +33,16 @@ impl Objects {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()?;
-        let (requests, answers) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-        Ok(Self { child, requests, answers: BufReader::new(answers) })
+        let (requests, answers) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .expect("both are piped");
+        Ok(Self {
+            child,
+            requests,
+            answers: BufReader::new(answers),
+        })
     }
 
     /// `None` if git has no object of that name.
@@ -50,7 +58,10 @@ impl Objects {
         let mut bytes = vec![0; size];
         self.answers.read_exact(&mut bytes)?;
         self.answers.read_exact(&mut [0; b"\n".len()])?;
-        Ok(Some(Object { id_length: id.len() / 2, bytes }))
+        Ok(Some(Object {
+            id_length: id.len() / 2,
+            bytes,
+        }))
     }
 }
 
@@ -70,12 +81,18 @@ impl Object {
             rest.read_until(0, &mut head)?;
             rest.read_exact(&mut id)?;
             let head = String::from_utf8_lossy(&head[..head.len() - 1]);
-            let (mode, name) = head.split_once(' ').ok_or_else(|| io::Error::other("a tree is damaged"))?;
+            let (mode, name) = head
+                .split_once(' ')
+                .ok_or_else(|| io::Error::other("a tree is damaged"))?;
             let id = id
                 .iter()
                 .flat_map(|byte| [byte >> 4, byte & 15])
                 .filter_map(|digit| char::from_digit(digit.into(), 16));
-            entries.push(TreeEntry { mode: mode.to_owned(), name: name.to_owned(), id: id.collect() });
+            entries.push(TreeEntry {
+                mode: mode.to_owned(),
+                name: name.to_owned(),
+                id: id.collect(),
+            });
         }
         Ok(entries)
     }

@@ -21,7 +21,9 @@ pub struct Snapshot {
 impl Repo {
     /// Asks the disk only what the snapshot does not hold. Where a write lands is always asked anew.
     pub fn remembering(root: PathBuf, mut snapshot: Snapshot) -> Self {
-        let listings = std::mem::take(&mut snapshot.listings).into_iter().map(|(name, items)| (name, items.into()));
+        let listings = std::mem::take(&mut snapshot.listings)
+            .into_iter()
+            .map(|(name, items)| (name, items.into()));
         Self {
             listings: Mutex::new(listings.collect()),
             agents: snapshot.agents.take().map(Into::into).unwrap_or_default(),
@@ -34,24 +36,39 @@ impl Repo {
     pub fn snapshot(&self) -> Snapshot {
         let listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
         Snapshot {
-            listings: listings.iter().map(|(name, items)| (name.clone(), items.to_vec())).collect(),
+            listings: listings
+                .iter()
+                .map(|(name, items)| (name.clone(), items.to_vec()))
+                .collect(),
             agents: self.agents.get().cloned(),
-            ..self.memory().map(|memory| memory.clone()).unwrap_or_default()
+            ..self
+                .memory()
+                .map(|memory| memory.clone())
+                .unwrap_or_default()
         }
     }
 
     pub(super) fn memory(&self) -> Option<MutexGuard<'_, Snapshot>> {
-        self.memory.as_ref().map(|memory| memory.lock().unwrap_or_else(PoisonError::into_inner))
+        self.memory
+            .as_ref()
+            .map(|memory| memory.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
 impl Snapshot {
-    pub(super) fn file(&mut self, path: &str, read: impl FnOnce() -> Result<Option<Source>>) -> Result<Option<Source>> {
+    pub(super) fn file(
+        &mut self,
+        path: &str,
+        read: impl FnOnce() -> Result<Option<Source>>,
+    ) -> Result<Option<Source>> {
         if let Some(text) = self.files.get(path) {
             return Ok(text.as_ref().map(|text| Source::new(path, text)));
         }
         let source = read()?;
-        self.files.insert(path.to_owned(), source.as_ref().map(|source| source.text().to_owned()));
+        self.files.insert(
+            path.to_owned(),
+            source.as_ref().map(|source| source.text().to_owned()),
+        );
         Ok(source)
     }
 }

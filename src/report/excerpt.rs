@@ -39,12 +39,25 @@ impl Excerpt {
         // A file goes by the position of its first place.
         let mut by_file: BTreeMap<usize, BTreeMap<usize, Vec<Mark<'_>>>> = BTreeMap::new();
         for (at, &(place, label)) in places.iter().enumerate() {
-            let file = places.iter().take_while(|(other, _)| other.file != place.file).count();
-            let marks = by_file.entry(file).or_default().entry(place.line).or_default();
-            marks.push(Mark { place, label, is_primary: at == 0 });
+            let file = places
+                .iter()
+                .take_while(|(other, _)| other.file != place.file)
+                .count();
+            let marks = by_file
+                .entry(file)
+                .or_default()
+                .entry(place.line)
+                .or_default();
+            marks.push(Mark {
+                place,
+                label,
+                is_primary: at == 0,
+            });
         }
         let mut excerpt = Self::default();
-        by_file.into_iter().for_each(|(file, by_line)| excerpt.push_file(&places[file].0.source, by_line));
+        by_file
+            .into_iter()
+            .for_each(|(file, by_line)| excerpt.push_file(&places[file].0.source, by_line));
         excerpt
     }
 
@@ -53,27 +66,53 @@ impl Excerpt {
     }
 
     fn push_file(&mut self, source: &Source, by_line: BTreeMap<usize, Vec<Mark<'_>>>) {
-        self.files.push((printable(source.name()).into_owned(), self.lines.len()));
+        self.files
+            .push((printable(source.name()).into_owned(), self.lines.len()));
         let mut last = None;
         for (number, marks) in by_line {
             let line = source.line_around(marks[0].place.span.start());
-            let gap = last.replace(number).map(|last| number - last - 1).filter(|&gap| gap <= JOINED_GAP).unwrap_or(0);
-            let above =
-                std::iter::successors(Some(line.clone()), |line| Some(source.line_around(line.start.checked_sub(1)?)));
-            for (distance, between) in above.enumerate().skip(1).take(gap).collect::<Vec<_>>().into_iter().rev() {
+            let gap = last
+                .replace(number)
+                .map(|last| number - last - 1)
+                .filter(|&gap| gap <= JOINED_GAP)
+                .unwrap_or(0);
+            let above = std::iter::successors(Some(line.clone()), |line| {
+                Some(source.line_around(line.start.checked_sub(1)?))
+            });
+            for (distance, between) in above
+                .enumerate()
+                .skip(1)
+                .take(gap)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev()
+            {
                 self.push_line(source, number - distance, between, &[]);
             }
             self.push_line(source, number, line, &marks);
         }
     }
 
-    fn push_line(&mut self, source: &Source, number: usize, line: Range<usize>, marks: &[Mark<'_>]) {
+    fn push_line(
+        &mut self,
+        source: &Source,
+        number: usize,
+        line: Range<usize>,
+        marks: &[Mark<'_>],
+    ) {
         let text = source.text();
         let marked = |mark: &Mark<'_>| {
             let start = mark.place.span.start().min(line.end);
             start
                 ..text
-                    .floor_char_boundary(mark.place.span.range().end.min(line.end).min(start + LONGEST_MARK))
+                    .floor_char_boundary(
+                        mark.place
+                            .span
+                            .range()
+                            .end
+                            .min(line.end)
+                            .min(start + LONGEST_MARK),
+                    )
                     .max(start)
         };
         let around = |range: Range<usize>| {
@@ -89,12 +128,16 @@ impl Excerpt {
         // Pairs of an offset in the file and the same place in the excerpt.
         let (start, mut offsets, mut copied) = (self.text.len(), Vec::new(), line.start);
         for window in windows {
-            let window =
-                text.floor_char_boundary(window.start).max(copied)..text.floor_char_boundary(window.end).max(copied);
+            let window = text.floor_char_boundary(window.start).max(copied)
+                ..text.floor_char_boundary(window.end).max(copied);
             self.text.extend((window.start > copied).then_some('…'));
             for (at, c) in text[window.clone()].char_indices() {
                 offsets.push((window.start + at, self.text.len()));
-                self.text.push(if is_unprintable(c) && c != '\t' { char::REPLACEMENT_CHARACTER } else { c });
+                self.text.push(if is_unprintable(c) && c != '\t' {
+                    char::REPLACEMENT_CHARACTER
+                } else {
+                    c
+                });
             }
             copied = window.end;
         }
@@ -103,12 +146,26 @@ impl Excerpt {
         self.text.push('\n');
         self.lines.push((number, start..self.text.len()));
 
-        let moved =
-            |offset: usize| offsets[offsets.partition_point(|(from, _)| *from < offset).min(offsets.len() - 1)].1;
+        let moved = |offset: usize| {
+            offsets[offsets
+                .partition_point(|(from, _)| *from < offset)
+                .min(offsets.len() - 1)]
+            .1
+        };
         for mark in marks {
-            let (range, label) = (marked(mark), mark.label.map(|label| printable(label).into_owned()));
-            let new = if mark.is_primary { LabeledSpan::new_primary_with_span } else { LabeledSpan::new_with_span };
-            self.marks.push((new(label, moved(range.start)..moved(range.end)), mark.place.column));
+            let (range, label) = (
+                marked(mark),
+                mark.label.map(|label| printable(label).into_owned()),
+            );
+            let new = if mark.is_primary {
+                LabeledSpan::new_primary_with_span
+            } else {
+                LabeledSpan::new_with_span
+            };
+            self.marks.push((
+                new(label, moved(range.start)..moved(range.end)),
+                mark.place.column,
+            ));
         }
     }
 }
@@ -122,18 +179,39 @@ impl SourceCode for Excerpt {
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
         let line_at = |offset: usize| {
-            self.lines.iter().position(|(_, bytes)| bytes.contains(&offset)).ok_or(MietteError::OutOfBounds)
+            self.lines
+                .iter()
+                .position(|(_, bytes)| bytes.contains(&offset))
+                .ok_or(MietteError::OutOfBounds)
         };
-        let (first, last) = (line_at(span.offset())?, line_at(span.offset() + span.len())?);
-        let ((number, first_bytes), (last_number, last_bytes)) = (&self.lines[first], &self.lines[last]);
-        let (name, file_start) = &self.files[self.files.partition_point(|(_, start)| *start <= last) - 1];
+        let (first, last) = (
+            line_at(span.offset())?,
+            line_at(span.offset() + span.len())?,
+        );
+        let ((number, first_bytes), (last_number, last_bytes)) =
+            (&self.lines[first], &self.lines[last]);
+        let (name, file_start) =
+            &self.files[self.files.partition_point(|(_, start)| *start <= last) - 1];
         if first < *file_start || last_number - number != last - first {
             return Err(MietteError::OutOfBounds);
         }
         let bytes = first_bytes.start..last_bytes.end;
-        let column =
-            self.marks.iter().find(|(label, _)| label.offset() == span.offset()).map_or(0, |(_, column)| column - 1);
-        let (data, reach) = (&self.text.as_bytes()[bytes.clone()], last - first + 1 + JOINED_GAP);
-        Ok(Box::new(MietteSpanContents::new_named(name.clone(), data, bytes.into(), number - 1, column, reach)))
+        let column = self
+            .marks
+            .iter()
+            .find(|(label, _)| label.offset() == span.offset())
+            .map_or(0, |(_, column)| column - 1);
+        let (data, reach) = (
+            &self.text.as_bytes()[bytes.clone()],
+            last - first + 1 + JOINED_GAP,
+        );
+        Ok(Box::new(MietteSpanContents::new_named(
+            name.clone(),
+            data,
+            bytes.into(),
+            number - 1,
+            column,
+            reach,
+        )))
     }
 }

@@ -13,32 +13,62 @@ const SHOWN_FINDINGS: usize = 200;
 const SHOWN_PLACES: usize = 20;
 
 pub fn render(report: &Report, in_colour: bool) -> String {
-    let theme = if in_colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
-    let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
+    let theme = if in_colour {
+        GraphicalTheme::unicode()
+    } else {
+        GraphicalTheme::unicode_nocolor()
+    };
+    let handler = GraphicalReportHandler::new_themed(theme)
+        .with_context_lines(0)
+        .with_wrap_lines(false);
     let mut text = String::new();
     for diagnostic in report.diagnostics.iter().take(SHOWN_FINDINGS) {
-        if handler.render_report(&mut text, &Drawing::new(diagnostic)).is_err() {
+        if handler
+            .render_report(&mut text, &Drawing::new(diagnostic))
+            .is_err()
+        {
             text += &super::short::line(diagnostic);
         }
         text.push('\n');
     }
-    if let Some(rest) = report.diagnostics.len().checked_sub(SHOWN_FINDINGS).filter(|&rest| rest > 0) {
+    if let Some(rest) = report
+        .diagnostics
+        .len()
+        .checked_sub(SHOWN_FINDINGS)
+        .filter(|&rest| rest > 0)
+    {
         let file = printable(report.source.name());
-        text += &format!("{file} has {}; `--format short` lists them all\n\n", count(rest, "more finding"));
+        text += &format!(
+            "{file} has {}; `--format short` lists them all\n\n",
+            count(rest, "more finding")
+        );
     }
     loggable(&text)
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counts = [(self.errors, "error"), (self.warnings, "warning"), (self.notes, "note")];
-        let found =
-            join(counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)), "and");
+        let counts = [
+            (self.errors, "error"),
+            (self.warnings, "warning"),
+            (self.notes, "note"),
+        ];
+        let found = join(
+            counts
+                .into_iter()
+                .filter(|(number, _)| *number > 0)
+                .map(|(number, noun)| count(number, noun)),
+            "and",
+        );
         write!(
             formatter,
             "checked {}: {}",
             count(self.files, "plan"),
-            if found.is_empty() { "no findings" } else { &found }
+            if found.is_empty() {
+                "no findings"
+            } else {
+                &found
+            }
         )
     }
 }
@@ -51,16 +81,30 @@ struct Drawing<'a> {
 
 impl<'a> Drawing<'a> {
     fn new(diagnostic: &'a Diagnostic) -> Self {
-        let related = diagnostic.related.iter().map(|related| (&related.place, Some(related.label.as_str())));
-        let places: Vec<_> =
-            [(&diagnostic.place, diagnostic.label.as_deref())].into_iter().chain(related).take(SHOWN_PLACES).collect();
-        Self { diagnostic, excerpt: Excerpt::new(&places) }
+        let related = diagnostic
+            .related
+            .iter()
+            .map(|related| (&related.place, Some(related.label.as_str())));
+        let places: Vec<_> = [(&diagnostic.place, diagnostic.label.as_deref())]
+            .into_iter()
+            .chain(related)
+            .take(SHOWN_PLACES)
+            .collect();
+        Self {
+            diagnostic,
+            excerpt: Excerpt::new(&places),
+        }
     }
 }
 
 impl fmt::Display for Drawing<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Diagnostic { severity, rule, message, .. } = self.diagnostic;
+        let Diagnostic {
+            severity,
+            rule,
+            message,
+            ..
+        } = self.diagnostic;
         write!(formatter, "{severity}[{rule}]: {}", printable(message))
     }
 }

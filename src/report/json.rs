@@ -14,5 +14,9 @@ struct Document<'a> {
 
 pub fn render(reports: &[Report]) -> String {
     let findings = reports.iter().flat_map(Report::diagnostics).collect();
-    words::json(&Document { version: 1, findings, summary: Summary::of(reports) })
+    words::json(&Document {
+        version: 1,
+        findings,
+        summary: Summary::of(reports),
+    })
 }

@@ -111,17 +111,39 @@ impl Report {
         pattern: Option<&str>,
         checked: Option<Checked>,
     ) -> Self {
-        judged.sort_by_key(|judged| (judged.finding.span.start(), std::cmp::Reverse(judged.severity)));
+        judged.sort_by_key(|judged| {
+            (
+                judged.finding.span.start(),
+                std::cmp::Reverse(judged.severity),
+            )
+        });
         // A mistake in an anchor is met once for each alias.
         let mut seen = rustc_hash::FxHashSet::default();
-        judged.retain(|Judged { finding, .. }| seen.insert((finding.span, finding.message.clone())));
-        let homes = [Home { source, pattern, offset: 0 }];
-        let diagnostics = judged.into_iter().map(|judged| Diagnostic::new(&homes, judged)).collect();
-        Self { source: Arc::clone(source), diagnostics, checked }
+        judged
+            .retain(|Judged { finding, .. }| seen.insert((finding.span, finding.message.clone())));
+        let homes = [Home {
+            source,
+            pattern,
+            offset: 0,
+        }];
+        let diagnostics = judged
+            .into_iter()
+            .map(|judged| Diagnostic::new(&homes, judged))
+            .collect();
+        Self {
+            source: Arc::clone(source),
+            diagnostics,
+            checked,
+        }
     }
 
     pub(crate) fn of_faults(source: &Arc<Source>, faults: Vec<Finding>) -> Self {
-        Self::new(source, faults.into_iter().map(rules::judge_fault).collect(), None, None)
+        Self::new(
+            source,
+            faults.into_iter().map(rules::judge_fault).collect(),
+            None,
+            None,
+        )
     }
 
     /// The findings, in source order.
@@ -142,19 +164,49 @@ impl fmt::Display for Report {
 }
 
 impl Diagnostic {
-    pub(crate) fn new(homes: &[Home<'_>], Judged { rule, severity, finding }: Judged) -> Self {
-        let home = |span: Span| homes.iter().rfind(|home| home.offset <= span.start()).expect("the first starts at 0");
-        let place = |span: Span| Place::new(home(span).source, span.starting_at(span.start() - home(span).offset));
+    pub(crate) fn new(
+        homes: &[Home<'_>],
+        Judged {
+            rule,
+            severity,
+            finding,
+        }: Judged,
+    ) -> Self {
+        let home = |span: Span| {
+            homes
+                .iter()
+                .rfind(|home| home.offset <= span.start())
+                .expect("the first starts at 0")
+        };
+        let place = |span: Span| {
+            Place::new(
+                home(span).source,
+                span.starting_at(span.start() - home(span).offset),
+            )
+        };
         let pattern = |span: Span| home(span).pattern.filter(|_| span.is_inherited());
         let credit = |text: String, span: Span| match pattern(span) {
             Some(pattern) => format!("{text} (from pattern {pattern})"),
             None => text,
         };
-        let related = |(span, label): (Span, String)| Related { place: place(span), label: credit(label, span) };
+        let related = |(span, label): (Span, String)| Related {
+            place: place(span),
+            label: credit(label, span),
+        };
         let mut help: Vec<String> = finding.help.into_iter().collect();
-        help.extend(finding.fix.as_ref().and_then(|fix| corrected_line(home(finding.span).source, fix, finding.span)));
-        let mut spans = [finding.span].into_iter().chain(finding.related.iter().map(|(span, _)| *span));
-        if let Some(pattern) = spans.find_map(pattern).filter(|_| severity > Severity::Note) {
+        help.extend(
+            finding
+                .fix
+                .as_ref()
+                .and_then(|fix| corrected_line(home(finding.span).source, fix, finding.span)),
+        );
+        let mut spans = [finding.span]
+            .into_iter()
+            .chain(finding.related.iter().map(|(span, _)| *span));
+        if let Some(pattern) = spans
+            .find_map(pattern)
+            .filter(|_| severity > Severity::Note)
+        {
             help.push(format!(
                 "a key that the plan leaves out comes from the pattern; `teamplan patterns {pattern}` shows it"
             ));
@@ -176,7 +228,9 @@ impl Diagnostic {
 
     /// The related places that are in another plan.
     fn elsewhere(&self) -> impl Iterator<Item = &Related> {
-        self.related.iter().filter(|related| related.place.file != self.place.file)
+        self.related
+            .iter()
+            .filter(|related| related.place.file != self.place.file)
     }
 }
 
@@ -186,21 +240,40 @@ fn corrected_line(source: &Source, fix: &Fix, marked: Span) -> Option<String> {
     let (span, replacement) = match fix {
         Fix::Quote => (marked, yaml::quoted(written)),
         Fix::Value { text, .. } => (marked, yaml::scalar_like(written, text)),
-        Fix::Edits { edits, .. } => edits.iter().find(|(span, _)| span.start() == marked.start())?.clone(),
+        Fix::Edits { edits, .. } => edits
+            .iter()
+            .find(|(span, _)| span.start() == marked.start())?
+            .clone(),
         Fix::CarveOut { .. } => return None,
     };
     let (line, edit) = (source.line_around(marked.start()), span.range());
-    let (before, after) = (source.text().get(line.start..edit.start)?, source.text().get(edit.end..line.end)?);
-    let cut = before.char_indices().nth_back(CORRECTION_MARGIN).map(|(at, _)| format!("…{}", &before[at..]));
+    let (before, after) = (
+        source.text().get(line.start..edit.start)?,
+        source.text().get(edit.end..line.end)?,
+    );
+    let cut = before
+        .char_indices()
+        .nth_back(CORRECTION_MARGIN)
+        .map(|(at, _)| format!("…{}", &before[at..]));
     let after = crate::words::shorten(after, CORRECTION_MARGIN);
     let replacement = crate::words::shorten(&replacement, crate::limits::ENTRY_CHARACTERS);
-    Some(format!("{} │ {}{replacement}{after}", source.position(edit.start).0, cut.as_deref().unwrap_or(before)))
+    Some(format!(
+        "{} │ {}{replacement}{after}",
+        source.position(edit.start).0,
+        cut.as_deref().unwrap_or(before)
+    ))
 }
 
 impl Place {
     pub(crate) fn new(source: &Arc<Source>, span: Span) -> Self {
         let (line, column) = source.position(span.start());
-        Self { file: source.name().to_owned(), line, column, source: Arc::clone(source), span }
+        Self {
+            file: source.name().to_owned(),
+            line,
+            column,
+            source: Arc::clone(source),
+            span,
+        }
     }
 }
 
@@ -218,8 +291,13 @@ impl fmt::Debug for Place {
 
 impl Summary {
     pub fn of(reports: &[Report]) -> Self {
-        let count =
-            |severity| reports.iter().flat_map(Report::diagnostics).filter(|found| found.severity == severity).count();
+        let count = |severity| {
+            reports
+                .iter()
+                .flat_map(Report::diagnostics)
+                .filter(|found| found.severity == severity)
+                .count()
+        };
         Self {
             files: reports.len(),
             errors: count(Severity::Error),

@@ -10,21 +10,37 @@ use crate::finding::Severity;
 use crate::rules::{self, RULES, Rule};
 use crate::words;
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const ESCAPED_IN_URIS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const ESCAPED_IN_URIS: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 pub fn render(reports: &[Report]) -> String {
     let regions = Regions::new(reports);
-    let results: Vec<Value> =
-        reports.iter().flat_map(Report::diagnostics).map(|found| result(found, &regions)).collect();
-    let rules: Vec<Value> = RULES.iter().map(|(family, rule)| descriptor(family, rule)).collect();
+    let results: Vec<Value> = reports
+        .iter()
+        .flat_map(Report::diagnostics)
+        .map(|found| result(found, &regions))
+        .collect();
+    let rules: Vec<Value> = RULES
+        .iter()
+        .map(|(family, rule)| descriptor(family, rule))
+        .collect();
     let driver = json!({"name": "teamplan", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
-    let run = json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results});
+    let run =
+        json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results});
     words::json(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
 }
 
 fn descriptor(family: &str, rule: &Rule) -> Value {
-    let (summary, docs) = (literal(&format!("Reports {}.", rule.summary)), literal(rule.docs));
+    let (summary, docs) = (
+        literal(&format!("Reports {}.", rule.summary)),
+        literal(rule.docs),
+    );
     let level = rule.level.severity().unwrap_or(Severity::Note);
     json!({
         "id": rule.id,
@@ -41,11 +57,23 @@ fn result(diagnostic: &Diagnostic, regions: &Regions<'_>) -> Value {
     let mut related_locations = Vec::new();
     for (related, id) in diagnostic.related.iter().zip(1..) {
         // GitHub shows a related place only where the message links to it.
-        lines.push(format!("[{}]({id})", without_links(&without_placeholders(&related.label))));
-        let (place, label) = (location(&regions.of(&related.place)), literal(&related.label));
-        related_locations.push(json!({"id": id, "physicalLocation": place, "message": {"text": label}}));
+        lines.push(format!(
+            "[{}]({id})",
+            without_links(&without_placeholders(&related.label))
+        ));
+        let (place, label) = (
+            location(&regions.of(&related.place)),
+            literal(&related.label),
+        );
+        related_locations
+            .push(json!({"id": id, "physicalLocation": place, "message": {"text": label}}));
     }
-    lines.extend(diagnostic.help.iter().map(|help| format!("help: {}", literal(help))));
+    lines.extend(
+        diagnostic
+            .help
+            .iter()
+            .map(|help| format!("help: {}", literal(help))),
+    );
     json!({
         "ruleId": diagnostic.rule,
         "ruleIndex": rules::all().position(|rule| rule.id == diagnostic.rule),
@@ -67,7 +95,11 @@ fn location(Region { path, start, end }: &Region<'_>) -> Value {
 /// Text that a reader shows as it is. In a message, `{0}` is a placeholder and `[text](target)` a link.
 fn literal(text: &str) -> String {
     let text = without_placeholders(text);
-    if text.contains("](") { without_links(&text) } else { text }
+    if text.contains("](") {
+        without_links(&text)
+    } else {
+        text
+    }
 }
 
 fn without_placeholders(text: &str) -> String {
@@ -75,5 +107,7 @@ fn without_placeholders(text: &str) -> String {
 }
 
 fn without_links(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
+    text.replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]")
 }

@@ -85,15 +85,26 @@ impl Rule {
 
     /// `None` if the rule is off.
     pub fn severity(&self, config: &Config) -> Option<Severity> {
-        let configured = config.rules.iter().find(|(id, _)| crate::words::same_name(id.get_ref(), self.id));
-        configured.map_or(self.level, |(_, level)| *level).severity()
+        let configured = config
+            .rules
+            .iter()
+            .find(|(id, _)| crate::words::same_name(id.get_ref(), self.id));
+        configured
+            .map_or(self.level, |(_, level)| *level)
+            .severity()
     }
 
     fn judge(&'static self, severity: Severity, finding: Finding) -> Judged {
         if finding.fault.is_some() {
             return judge_fault(finding);
         }
-        Judged { rule: self, severity: finding.ceiling.map_or(severity, |ceiling| ceiling.min(severity)), finding }
+        Judged {
+            rule: self,
+            severity: finding
+                .ceiling
+                .map_or(severity, |ceiling| ceiling.min(severity)),
+            finding,
+        }
     }
 }
 
@@ -102,7 +113,10 @@ impl Context<'_> {
     fn walk<'a>(&'a self, folder: &str, most: usize) -> impl Iterator<Item = Item> + use<'a> {
         let allowed = most.min(WALKED_FILES.saturating_sub(self.walked.get()));
         let items = (allowed > 0).then(|| self.repo.walk(folder).take(allowed));
-        items.into_iter().flatten().inspect(|_| self.walked.set(self.walked.get() + 1))
+        items
+            .into_iter()
+            .flatten()
+            .inspect(|_| self.walked.set(self.walked.get() + 1))
     }
 }
 
@@ -120,9 +134,14 @@ pub fn check(context: &Context<'_>) -> Vec<Judged> {
 fn run(context: &Context<'_>, rules: impl IntoIterator<Item = &'static Rule>) -> Vec<Judged> {
     let mut judged = Vec::new();
     for rule in rules {
-        if let (Check::Fixed(check) | Check::Team(check), Some(severity)) = (&rule.check, rule.severity(context.config))
+        if let (Check::Fixed(check) | Check::Team(check), Some(severity)) =
+            (&rule.check, rule.severity(context.config))
         {
-            judged.extend(check(context).into_iter().map(|finding| rule.judge(severity, finding)));
+            judged.extend(
+                check(context)
+                    .into_iter()
+                    .map(|finding| rule.judge(severity, finding)),
+            );
         }
     }
     judged
@@ -130,6 +149,11 @@ fn run(context: &Context<'_>, rules: impl IntoIterator<Item = &'static Rule>) ->
 
 /// Files a stage's finding under the rule for its fault.
 pub fn judge_fault(finding: Finding) -> Judged {
-    let rule = all().find(|rule| matches!(rule.check, Check::Fault(fault) if Some(fault) == finding.fault));
-    Judged { rule: rule.expect("each fault has a rule"), severity: Severity::Error, finding }
+    let rule = all()
+        .find(|rule| matches!(rule.check, Check::Fault(fault) if Some(fault) == finding.fault));
+    Judged {
+        rule: rule.expect("each fault has a rule"),
+        severity: Severity::Error,
+        finding,
+    }
 }

@@ -1,6 +1,8 @@
 //! What the rules say of two teams that run at once. The context holds their joint ownership, and the first team.
 
-use super::ownership::{ambiguous_path, case_collision, merge_overlap, numbered_files, write_overlap};
+use super::ownership::{
+    ambiguous_path, case_collision, merge_overlap, numbered_files, write_overlap,
+};
 use super::{Context, Judged, Rule, waivers};
 use crate::finding::{Finding, Severity};
 use crate::ownership::Party;
@@ -10,17 +12,31 @@ use crate::team::Teammate;
 use crate::words::{code, codes};
 
 /// The rules about a pair of owners that no task edge joins.
-const RULES: [&Rule; 5] =
-    [&write_overlap::RULE, &merge_overlap::RULE, &case_collision::RULE, &ambiguous_path::RULE, &numbered_files::RULE];
+const RULES: [&Rule; 5] = [
+    &write_overlap::RULE,
+    &merge_overlap::RULE,
+    &case_collision::RULE,
+    &ambiguous_path::RULE,
+    &numbered_files::RULE,
+];
 
 /// The findings, and the place of each waiver that covers one.
 pub fn check(context: &Context<'_>, parties: &[Party<'_>; 2]) -> (Vec<Judged>, Vec<Span>) {
     let mut judged = super::run(context, RULES);
     if let Some(severity) = write_overlap::RULE.severity(context.config) {
-        judged.extend(shared_journals(context, parties).map(|finding| write_overlap::RULE.judge(severity, finding)));
+        judged.extend(
+            shared_journals(context, parties)
+                .map(|finding| write_overlap::RULE.judge(severity, finding)),
+        );
     }
-    let allowed =
-        parties.iter().flat_map(|party| party.team.settings.allow.iter().map(|waiver| qualified(waiver, party)));
+    let allowed = parties.iter().flat_map(|party| {
+        party
+            .team
+            .settings
+            .allow
+            .iter()
+            .map(|waiver| qualified(waiver, party))
+    });
     let used = waivers::apply_across(context, allowed, &mut judged);
     for Judged { finding, .. } in &mut judged {
         // A fix knows only one plan.
@@ -33,30 +49,51 @@ pub fn check(context: &Context<'_>, parties: &[Party<'_>; 2]) -> (Vec<Judged>, V
 }
 
 /// A journal is named after its teammate alone. Only notes are at stake, so this is no error.
-fn shared_journals<'a>(context: &'a Context<'_>, [first, second]: &'a [Party<'_>; 2]) -> impl Iterator<Item = Finding> {
+fn shared_journals<'a>(
+    context: &'a Context<'_>,
+    [first, second]: &'a [Party<'_>; 2],
+) -> impl Iterator<Item = Finding> {
     let journal = |teammate: &Teammate| {
-        teammate.journal().filter(|_| !teammate.tasks.is_empty() && !teammate.is_isolated(context.client))
+        teammate
+            .journal()
+            .filter(|_| !teammate.tasks.is_empty() && !teammate.is_isolated(context.client))
     };
     second.team.teammates.iter().filter_map(move |theirs| {
         let ours = &first.team.teammates[first.team.teammate(&theirs.name)?];
         let path = journal(ours).and(journal(theirs))?;
         let names = [first.qualify(&ours.name), second.qualify(&theirs.name)];
-        let message = format!("{} both keep their journal in {}", codes(&names, "and"), code(&path));
+        let message = format!(
+            "{} both keep their journal in {}",
+            codes(&names, "and"),
+            code(&path)
+        );
         let finding = Finding::new(second.place(theirs.name.span), message)
             .label("this name")
             .related(first.place(ours.name.span), "the same name")
             .help("rename one of them");
-        Some(finding.teammate(&names[0]).teammate(&names[1]).witness(path).at_most(Severity::Warning))
+        Some(
+            finding
+                .teammate(&names[0])
+                .teammate(&names[1])
+                .witness(path)
+                .at_most(Severity::Warning),
+        )
     })
 }
 
 /// In `for`, a bare name is the plan's own teammate, and never its namesake in the other team.
 fn qualified(waiver: &Waiver, party: &Party<'_>) -> Waiver {
     let subject = |name: &Spanned<String>| {
-        name.span.holding(if name.contains('/') { name.value.clone() } else { party.qualify(name) })
+        name.span.holding(if name.contains('/') {
+            name.value.clone()
+        } else {
+            party.qualify(name)
+        })
     };
     Waiver {
-        rule: party.place(waiver.rule.span).holding(waiver.rule.value.clone()),
+        rule: party
+            .place(waiver.rule.span)
+            .holding(waiver.rule.value.clone()),
         reason: waiver.reason.clone(),
         subjects: waiver.subjects.iter().map(subject).collect(),
     }

@@ -19,8 +19,14 @@ pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
                 continue;
             }
         };
-        if context.budget.spend(judged.len() * (1 + waiver.subjects.len())).is_err() {
-            judged.push(super::judge_fault(crate::ownership::out_of_budget(waiver.rule.span)));
+        if context
+            .budget
+            .spend(judged.len() * (1 + waiver.subjects.len()))
+            .is_err()
+        {
+            judged.push(super::judge_fault(crate::ownership::out_of_budget(
+                waiver.rule.span,
+            )));
             break;
         }
         let mut is_used = false;
@@ -37,17 +43,30 @@ pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
     }
     let rule = &unused_allow::RULE;
     if let Some(severity) = rule.severity(context.config) {
-        judged.extend(idle.into_iter().map(|finding| rule.judge(severity, finding)));
+        judged.extend(
+            idle.into_iter()
+                .map(|finding| rule.judge(severity, finding)),
+        );
     }
 }
 
 /// Like [`apply`], for the waivers of two plans. It gives the place of each that covers a finding.
-pub fn apply_across(context: &Context<'_>, waivers: impl Iterator<Item = Waiver>, judged: &mut [Judged]) -> Vec<Span> {
+pub fn apply_across(
+    context: &Context<'_>,
+    waivers: impl Iterator<Item = Waiver>,
+    judged: &mut [Judged],
+) -> Vec<Span> {
     let (mut used, mut is_waived) = (Vec::new(), vec![false; judged.len()]);
     for waiver in waivers {
-        let Ok(rule) = waivable(context, &waiver) else { continue };
+        let Ok(rule) = waivable(context, &waiver) else {
+            continue;
+        };
         // Out of work, the findings that are left stand.
-        if context.budget.spend(judged.len() * (1 + waiver.subjects.len()) / 8).is_err() {
+        if context
+            .budget
+            .spend(judged.len() * (1 + waiver.subjects.len()) / 8)
+            .is_err()
+        {
             break;
         }
         for (judged, is_waived) in judged.iter_mut().zip(&mut is_waived) {
@@ -66,7 +85,10 @@ pub fn apply_across(context: &Context<'_>, waivers: impl Iterator<Item = Waiver>
 /// `for: billing/api` is for `check --together`, and cannot be missed in one plan alone.
 fn names_another_team(context: &Context<'_>, waiver: &Waiver) -> bool {
     let is_task = |name: &str| context.team.tasks.iter().any(|task| task.id.value == name);
-    waiver.subjects.iter().any(|subject| subject.contains('/') && !is_task(subject))
+    waiver
+        .subjects
+        .iter()
+        .any(|subject| subject.contains('/') && !is_task(subject))
 }
 
 fn waivable(context: &Context<'_>, waiver: &Waiver) -> Result<&'static Rule, Box<Finding>> {
@@ -74,7 +96,11 @@ fn waivable(context: &Context<'_>, waiver: &Waiver) -> Result<&'static Rule, Box
     if rule.is_fixed() || rule.id == unused_allow::RULE.id {
         Err(unused_allow::forbidden(waiver, "the rule is fixed").into())
     } else if context.config.is_unwaivable(rule.id) {
-        Err(unused_allow::forbidden(waiver, "only `unwaivable` in `teamplan.toml` can permit that").into())
+        Err(unused_allow::forbidden(
+            waiver,
+            "only `unwaivable` in `teamplan.toml` can permit that",
+        )
+        .into())
     } else {
         Ok(rule)
     }
@@ -83,18 +109,34 @@ fn waivable(context: &Context<'_>, waiver: &Waiver) -> Result<&'static Rule, Box
 /// `for: [api, qa]` covers findings between those two and no third; `for: api` covers any that involve `api`.
 fn covers(waiver: &Waiver, finding: &Finding) -> bool {
     let (subjects, teammates) = (&waiver.subjects, &finding.teammates);
-    let all_listed = teammates.iter().all(|name| subjects.iter().any(|subject| subject.eq_ignore_ascii_case(name)));
-    let all_involved = subjects.iter().all(|subject| teammates.iter().any(|name| subject.eq_ignore_ascii_case(name)));
+    let all_listed = teammates.iter().all(|name| {
+        subjects
+            .iter()
+            .any(|subject| subject.eq_ignore_ascii_case(name))
+    });
+    let all_involved = subjects.iter().all(|subject| {
+        teammates
+            .iter()
+            .any(|name| subject.eq_ignore_ascii_case(name))
+    });
     all_involved
         || (all_listed && !teammates.is_empty())
-        || subjects.iter().any(|subject| finding.tasks.contains(subject))
+        || subjects
+            .iter()
+            .any(|subject| finding.tasks.contains(subject))
 }
 
 fn waive(judged: &mut Judged, waiver: &Waiver) {
     let finding = &mut judged.finding;
     judged.severity = Severity::Note;
     finding.message = format!("waived: {}", finding.message);
-    finding.help = Some(format!("the plan allows {}: {}", code(judged.rule.id), waiver.reason));
-    finding.related.push((waiver.rule.span, "waived here".to_owned()));
+    finding.help = Some(format!(
+        "the plan allows {}: {}",
+        code(judged.rule.id),
+        waiver.reason
+    ));
+    finding
+        .related
+        .push((waiver.rule.span, "waived here".to_owned()));
     finding.fix = None;
 }

@@ -57,19 +57,38 @@ impl Attempt<'_> {
         let ending = match panic::catch_unwind(AssertUnwindSafe(|| self.work(&mut reply))) {
             Ok(Ok(ending)) => ending,
             _ if self.site.children.signal().is_some() => Ending::Stopped,
-            Ok(Err(error)) => Ending::Failed(shorten(&error.to_string(), LONGEST_REPORT).into_owned()),
+            Ok(Err(error)) => {
+                Ending::Failed(shorten(&error.to_string(), LONGEST_REPORT).into_owned())
+            }
             Err(_) => Ending::Failed("teamplan failed unexpectedly".to_owned()),
         };
-        let (cost, denials) = reply.map(|reply| (reply.cost(), reply.denials())).unwrap_or_default();
-        Outcome { task: self.task, time: started.elapsed(), cost, denials, logs: self.logs, ending }
+        let (cost, denials) = reply
+            .map(|reply| (reply.cost(), reply.denials()))
+            .unwrap_or_default();
+        Outcome {
+            task: self.task,
+            time: started.elapsed(),
+            cost,
+            denials,
+            logs: self.logs,
+            ending,
+        }
     }
 
     /// `reply` is set as soon as there is one, since a try that fails has cost money too.
     fn work(&self, reply: &mut Option<Reply>) -> Result<Ending> {
         let (site, plan) = (self.site, self.site.plan());
         let (team, task) = (&plan.team, &plan.team.tasks[self.task]);
-        let root = plan.project.repo.root_in(self.worktree.as_ref().map_or(&site.checkout, |own| &own.folder));
-        if let Some(worktree) = self.worktree.as_ref().filter(|worktree| !worktree.is_set_up()) {
+        let root = plan.project.repo.root_in(
+            self.worktree
+                .as_ref()
+                .map_or(&site.checkout, |own| &own.folder),
+        );
+        if let Some(worktree) = self
+            .worktree
+            .as_ref()
+            .filter(|worktree| !worktree.is_set_up())
+        {
             if let Some(setup) = &team.settings.setup {
                 site.run_command("setup", setup, &root, team.settings.timeout, &self.logs)?;
             }
@@ -77,7 +96,13 @@ impl Attempt<'_> {
         }
         let report = self.ask(&root, reply)?;
         if let Some(verify) = &task.details.verify {
-            site.run_command("verify", verify, &root, Some(completion::timeout(team, task)), &self.logs)?;
+            site.run_command(
+                "verify",
+                verify,
+                &root,
+                Some(completion::timeout(team, task)),
+                &self.logs,
+            )?;
         }
         if let Some(worktree) = &self.worktree {
             self.audit_and_commit(worktree)?;
@@ -85,37 +110,65 @@ impl Attempt<'_> {
         if *task.kind == Kind::Evaluate {
             let verdict = Verdict::read(&report, &task.details.rubric).map_err(Error::new)?;
             if !verdict.is_complete() {
-                return Err(Error::new(format!("the verdict is incomplete: {}", verdict.objections().join("; "))));
+                return Err(Error::new(format!(
+                    "the verdict is incomplete: {}",
+                    verdict.objections().join("; ")
+                )));
             }
             if !verdict.passed {
                 let capped = |objection: &String| shorten(objection, LONGEST_REPORT).into_owned();
-                return Ok(Ending::Rejected(verdict.objections().iter().map(capped).collect()));
+                return Ok(Ending::Rejected(
+                    verdict.objections().iter().map(capped).collect(),
+                ));
             }
         }
-        Ok(Ending::Passed(shorten(&report, LONGEST_REPORT).into_owned()))
+        Ok(Ending::Passed(
+            shorten(&report, LONGEST_REPORT).into_owned(),
+        ))
     }
 
     /// The client's last message.
     fn ask(&self, root: &Path, reply: &mut Option<Reply>) -> Result<String> {
         let (site, team) = (self.site, &self.site.plan().team);
-        let (task, owner) = (&team.tasks[self.task], &team.teammates[site.launch.checked.owner_of(self.task)]);
-        let [prompt, output, errors] = ["prompt.md", "output.json", "errors.txt"].map(|name| self.logs.join(name));
+        let (task, owner) = (
+            &team.tasks[self.task],
+            &team.teammates[site.launch.checked.owner_of(self.task)],
+        );
+        let [prompt, output, errors] =
+            ["prompt.md", "output.json", "errors.txt"].map(|name| self.logs.join(name));
         files::save(&prompt, &self.prompt)?;
         let mut client = Command::new(&site.claude);
-        client.args(invocation::arguments(site.launch, self.task)?).args(site.request.passed_on).current_dir(root);
-        client.env("TEAMPLAN_TEAMMATE", &owner.name.value).env("TEAMPLAN_TASK", task.id.replace('\0', ""));
+        client
+            .args(invocation::arguments(site.launch, self.task)?)
+            .args(site.request.passed_on)
+            .current_dir(root);
+        client
+            .env("TEAMPLAN_TEAMMATE", &owner.name.value)
+            .env("TEAMPLAN_TASK", task.id.replace('\0', ""));
         let timeout = task.details.timeout.or(team.settings.timeout);
         let mut run = || {
-            client.stdin(File::open(&prompt)?).stdout(File::create(&output)?).stderr(File::create(&errors)?);
+            client
+                .stdin(File::open(&prompt)?)
+                .stdout(File::create(&output)?)
+                .stderr(File::create(&errors)?);
             let status = site.children.run(&mut client, timeout)?;
-            Ok((status, shell::tail(&File::open(&output)?, LONGEST_OUTPUT)?, File::open(&errors)?))
+            Ok((
+                status,
+                shell::tail(&File::open(&output)?, LONGEST_OUTPUT)?,
+                File::open(&errors)?,
+            ))
         };
         let (status, printed, errors) =
             run().map_err(|cause: std::io::Error| Error::file("run", &site.claude, cause))?;
         *reply = Reply::find(&printed);
         let problem = match (reply.as_ref(), shell::fault(status, timeout)) {
-            (Some(reply), _) if let Some(error) = reply.error() => format!("reported an error: {error}"),
-            (_, Some(fault)) => format!("{fault}\n{}", shell::tail(&errors, shell::TAIL_BYTES).unwrap_or_default()),
+            (Some(reply), _) if let Some(error) = reply.error() => {
+                format!("reported an error: {error}")
+            }
+            (_, Some(fault)) => format!(
+                "{fault}\n{}",
+                shell::tail(&errors, shell::TAIL_BYTES).unwrap_or_default()
+            ),
             (Some(reply), None) => return Ok(reply.message().to_owned()),
             (None, None) if printed.trim().is_empty() => "printed no result".to_owned(),
             (None, None) => format!("printed {}, which is no result", code(one_line(&printed))),
@@ -125,23 +178,49 @@ impl Attempt<'_> {
 
     fn audit_and_commit(&self, worktree: &Worktree<'_>) -> Result<()> {
         let (checked, changes) = (&self.site.launch.checked, worktree.changes()?);
-        let audit = Audit::new(&checked.plan, &worktree.folder, &changes, Some(checked.owner_of(self.task)));
+        let audit = Audit::new(
+            &checked.plan,
+            &worktree.folder,
+            &changes,
+            Some(checked.owner_of(self.task)),
+        );
         if !audit.stray.is_empty() {
             let lines: Vec<String> = audit.stray.iter().map(ToString::to_string).collect();
             let hint = "if a tool or `verify` makes such a file, it belongs in `generated` or `.gitignore`";
-            return Err(Error::new(format!("the audit found changes outside its paths\n{}\n{hint}", lines.join("\n"))));
+            return Err(Error::new(format!(
+                "the audit found changes outside its paths\n{}\n{hint}",
+                lines.join("\n")
+            )));
         }
         // A merge would carry only the id of such a commit, and the commit would go with the worktree.
-        if let Some(path) = changes.iter().find(|path| git::has_private_commits(&worktree.folder.join(path))) {
-            let problem = format!("{} is a git repository with commits that exist only in this worktree", code(path));
-            return Err(Error::new(format!("{problem}; push them, or remove its `.git` to merge its files")));
+        if let Some(path) = changes
+            .iter()
+            .find(|path| git::has_private_commits(&worktree.folder.join(path)))
+        {
+            let problem = format!(
+                "{} is a git repository with commits that exist only in this worktree",
+                code(path)
+            );
+            return Err(Error::new(format!(
+                "{problem}; push them, or remove its `.git` to merge its files"
+            )));
         }
-        git::commit(&self.site.children, checked, self.task, &worktree.folder, &changes)?;
+        git::commit(
+            &self.site.children,
+            checked,
+            self.task,
+            &worktree.folder,
+            &changes,
+        )?;
         let left = worktree.uncommitted()?;
         let problem = format!(
             "{} cannot be committed: it has a name that is not UTF-8, or is in a submodule",
             codes(&left, "and")
         );
-        if left.is_empty() { Ok(()) } else { Err(Error::new(problem)) }
+        if left.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::new(problem))
+        }
     }
 }

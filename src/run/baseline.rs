@@ -17,7 +17,13 @@ pub struct Baseline(BTreeMap<String, String>);
 
 impl Baseline {
     pub fn of(checkout: &Path, paths: impl IntoIterator<Item = String>) -> Self {
-        Self(paths.into_iter().map(|path| (stamp(checkout, &path), path)).map(|(stamp, path)| (path, stamp)).collect())
+        Self(
+            paths
+                .into_iter()
+                .map(|path| (stamp(checkout, &path), path))
+                .map(|(stamp, path)| (path, stamp))
+                .collect(),
+        )
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -33,7 +39,10 @@ impl Baseline {
 
     /// The paths that have been written since. git sees no change in one that was deleted or put back.
     pub fn disturbed(&self, checkout: &Path) -> impl Iterator<Item = String> {
-        self.0.keys().filter(move |path| self.is_written(checkout, path)).cloned()
+        self.0
+            .keys()
+            .filter(move |path| self.is_written(checkout, path))
+            .cloned()
     }
 
     fn is_written(&self, checkout: &Path, path: &str) -> bool {
@@ -50,12 +59,25 @@ pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<Str
 
 /// Whether this process prints to the file, as under `>run.log`.
 pub fn is_output(file: &Path) -> bool {
-    let is_it = |stream: Handle| file.is_file() && Handle::from_path(file).is_ok_and(|file| file == stream);
-    [Handle::stdout(), Handle::stderr()].into_iter().flatten().any(is_it)
+    let is_it =
+        |stream: Handle| file.is_file() && Handle::from_path(file).is_ok_and(|file| file == stream);
+    [Handle::stdout(), Handle::stderr()]
+        .into_iter()
+        .flatten()
+        .any(is_it)
 }
 
 fn stamp(checkout: &Path, path: &str) -> String {
-    let Ok(found) = checkout.join(path).symlink_metadata() else { return "absent".to_owned() };
-    let modified = found.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    format!("{} bytes at {}", found.len(), modified.unwrap_or_default().as_nanos())
+    let Ok(found) = checkout.join(path).symlink_metadata() else {
+        return "absent".to_owned();
+    };
+    let modified = found
+        .modified()
+        .ok()
+        .and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    format!(
+        "{} bytes at {}",
+        found.len(),
+        modified.unwrap_or_default().as_nanos()
+    )
 }

@@ -30,7 +30,12 @@ impl<'a> Board<'a> {
     pub fn new(checked: &'a Checked, phases: Vec<Phase>) -> Self {
         let team = &checked.plan.team;
         let retries = team.tasks.iter().map(|task| team.retries(task));
-        Self { checked, phases, urgencies: schedule::urgencies(team), retries_left: retries.collect() }
+        Self {
+            checked,
+            phases,
+            urgencies: schedule::urgencies(team),
+            retries_left: retries.collect(),
+        }
     }
 
     pub fn tasks_in(&self, phase: Phase) -> impl Iterator<Item = usize> {
@@ -39,7 +44,15 @@ impl<'a> Board<'a> {
 
     /// The running tasks that another waits on.
     pub fn awaited(&self) -> impl Iterator<Item = usize> {
-        self.tasks_in(Phase::Running).filter(|&task| self.checked.plan.team.graph.dependents(task).next().is_some())
+        self.tasks_in(Phase::Running).filter(|&task| {
+            self.checked
+                .plan
+                .team
+                .graph
+                .dependents(task)
+                .next()
+                .is_some()
+        })
     }
 
     /// The most urgent task that can start now.
@@ -47,29 +60,44 @@ impl<'a> Board<'a> {
         let team = &self.checked.plan.team;
         let is_active = |task: usize| matches!(self.phases[task], Phase::Running | Phase::Landing);
         // Work that was sent back can stand before tasks that are done or running, so both ways are followed to the end.
-        let unfinished = team.graph.waits_on((0..team.tasks.len()).filter(|&task| self.phases[task] != Phase::Done));
+        let unfinished = team
+            .graph
+            .waits_on((0..team.tasks.len()).filter(|&task| self.phases[task] != Phase::Done));
         let mut is_in_use = vec![false; team.tasks.len()];
         for task in team.graph.in_order().rev() {
-            is_in_use[task] =
-                team.graph.dependents(task).any(|later| self.phases[later] == Phase::Running || is_in_use[later]);
+            is_in_use[task] = team
+                .graph
+                .dependents(task)
+                .any(|later| self.phases[later] == Phase::Running || is_in_use[later]);
         }
-        let is_busy: Vec<bool> =
-            team.teammates.iter().map(|teammate| teammate.tasks.iter().any(|&task| is_active(task))).collect();
-        let is_ready =
-            |&task: &usize| unfinished[task].is_none() && !is_in_use[task] && !is_busy[self.checked.owner_of(task)];
-        self.tasks_in(Phase::Waiting).filter(is_ready).min_by_key(|&task| Reverse(self.urgencies[task]))
+        let is_busy: Vec<bool> = team
+            .teammates
+            .iter()
+            .map(|teammate| teammate.tasks.iter().any(|&task| is_active(task)))
+            .collect();
+        let is_ready = |&task: &usize| {
+            unfinished[task].is_none() && !is_in_use[task] && !is_busy[self.checked.owner_of(task)]
+        };
+        self.tasks_in(Phase::Waiting)
+            .filter(is_ready)
+            .min_by_key(|&task| Reverse(self.urgencies[task]))
     }
 
     /// Puts a task back in line, if it has a retry left.
     pub fn retry(&mut self, task: usize) -> bool {
-        let Some(left) = self.retries_left[task].checked_sub(1) else { return false };
+        let Some(left) = self.retries_left[task].checked_sub(1) else {
+            return false;
+        };
         (self.retries_left[task], self.phases[task]) = (left, Phase::Waiting);
         true
     }
 
     /// Puts the work that an evaluator failed back in line, and returns the tasks that will be done again.
     pub fn send_back(&mut self, evaluation: usize) -> Vec<usize> {
-        let blockers = self.checked.plan.team.tasks[evaluation].blockers.iter().map(|blocker| blocker.value);
+        let blockers = self.checked.plan.team.tasks[evaluation]
+            .blockers
+            .iter()
+            .map(|blocker| blocker.value);
         let mut graded: Vec<usize> = blockers.filter(|&task| !self.is_evaluation(task)).collect();
         // One that is waiting was sent back by another evaluator, and answers both in one try.
         graded.retain(|&task| self.phases[task] == Phase::Waiting || self.retry(task));
@@ -79,7 +107,9 @@ impl<'a> Board<'a> {
     /// The evaluations whose pass is void once a task is done again.
     pub fn verdicts_on(&self, task: usize) -> Vec<usize> {
         let dependents = self.checked.plan.team.graph.dependents(task);
-        dependents.filter(|&later| self.is_evaluation(later) && self.phases[later] == Phase::Done).collect()
+        dependents
+            .filter(|&later| self.is_evaluation(later) && self.phases[later] == Phase::Done)
+            .collect()
     }
 
     fn is_evaluation(&self, task: usize) -> bool {
@@ -106,7 +136,14 @@ mod tests {
           - {id: last, subject: Build, owner: b, blocked_by: uses}";
 
     fn checked() -> Checked {
-        let project = Project::open(".", &Options { no_repo: true, ..Options::default() }).unwrap();
+        let project = Project::open(
+            ".",
+            &Options {
+                no_repo: true,
+                ..Options::default()
+            },
+        )
+        .unwrap();
         project.check(Source::new("plan", PLAN)).checked.unwrap()
     }
 
@@ -122,7 +159,11 @@ mod tests {
             ([Done, Waiting, Done, Waiting, Running], None),
             ([Done, Waiting, Done, Waiting, Waiting], Some(1)),
         ] {
-            assert_eq!(Board::new(&checked, phases.to_vec()).next(), expected, "{phases:?}");
+            assert_eq!(
+                Board::new(&checked, phases.to_vec()).next(),
+                expected,
+                "{phases:?}"
+            );
         }
     }
 

@@ -28,9 +28,14 @@ pub enum Entry {
 impl Branch {
     /// The run makes the worktrees itself, so it does not matter whether the client would.
     pub fn of(team: &Team) -> Option<Self> {
-        let mut teammates = team.teammates.iter().filter(|teammate| !teammate.tasks.is_empty());
+        let mut teammates = team
+            .teammates
+            .iter()
+            .filter(|teammate| !teammate.tasks.is_empty());
         let is_needed = teammates.any(|teammate| teammate.launch.isolation.is_some());
-        is_needed.then(|| Self { name: format!("teamplan/{}", team.name.value) })
+        is_needed.then(|| Self {
+            name: format!("teamplan/{}", team.name.value),
+        })
     }
 
     /// The name that no tag can shadow.
@@ -43,32 +48,56 @@ impl Branch {
     }
 
     pub fn ensure_current(&self, checkout: &Path) -> Result<()> {
-        let left = || Error::new(format!("the checkout has left `{}`; switch back to it and run again", self.name));
+        let left = || {
+            Error::new(format!(
+                "the checkout has left `{}`; switch back to it and run again",
+                self.name
+            ))
+        };
         self.is_current(checkout).then_some(()).ok_or_else(left)
     }
 
     /// Refuses a checkout that the run cannot work in. The run's `own_files` need no commit.
-    pub fn entry(&self, checkout: &Path, state: &State, own_files: &BTreeSet<String>) -> Result<Entry> {
+    pub fn entry(
+        &self,
+        checkout: &Path,
+        state: &State,
+        own_files: &BTreeSet<String>,
+    ) -> Result<Entry> {
         let name = &self.name;
         let refuse = |problem: String| Err(Error::new(problem));
         if git::commit(checkout, "HEAD").is_err() {
-            return refuse("a worktree starts from a commit, and this repository has none; make one first".to_owned());
+            return refuse(
+                "a worktree starts from a commit, and this repository has none; make one first"
+                    .to_owned(),
+            );
         }
         if git::run(checkout, &["var", "GIT_COMMITTER_IDENT"]).is_err() {
-            return refuse("this run commits, and git knows no author; set `user.name` and `user.email`".to_owned());
+            return refuse(
+                "this run commits, and git knows no author; set `user.name` and `user.email`"
+                    .to_owned(),
+            );
         }
         if current(checkout).starts_with(&format!("{}.", self.reference())) {
             return refuse(
-                "this is the worktree of a task; run the team from the checkout that it began in".to_owned(),
+                "this is the worktree of a task; run the team from the checkout that it began in"
+                    .to_owned(),
             );
         }
         let is_current = self.is_current(checkout);
-        let mut dirty =
-            if is_current { state.baseline.changes(checkout, None)? } else { changed_paths(checkout, None)? };
-        dirty.retain(|path| !(own_files.contains(path) || is_current && state.is_unfinished_work(path)));
+        let mut dirty = if is_current {
+            state.baseline.changes(checkout, None)?
+        } else {
+            changed_paths(checkout, None)?
+        };
+        dirty.retain(|path| {
+            !(own_files.contains(path) || is_current && state.is_unfinished_work(path))
+        });
         if !dirty.is_empty() {
             let files = codes(&dirty, "and");
-            return refuse(format!("a run with worktrees needs a clean tree; commit, stash or remove {files}"));
+            return refuse(format!(
+                "a run with worktrees needs a clean tree; commit, stash or remove {files}"
+            ));
         }
         match (has_branch(checkout, name), &state.landed) {
             _ if is_current => Ok(Entry::AlreadyThere),
@@ -89,10 +118,18 @@ impl Branch {
     pub fn enter(&self, children: &Children, checkout: &Path, entry: Entry) -> Result<()> {
         if entry == Entry::StartHere {
             // Unlike `switch -C` in older gits, this refuses a branch that another checkout is on.
-            change(children, checkout, &["branch", "--no-track", "--force", &self.name, "HEAD"])?;
+            change(
+                children,
+                checkout,
+                &["branch", "--no-track", "--force", &self.name, "HEAD"],
+            )?;
         }
         if entry != Entry::AlreadyThere {
-            change(children, checkout, &["switch", "--no-overwrite-ignore", &self.name])?;
+            change(
+                children,
+                checkout,
+                &["switch", "--no-overwrite-ignore", &self.name],
+            )?;
         }
         Ok(())
     }

@@ -44,19 +44,30 @@ impl Children {
 
     /// The signal that stopped the run, if one did.
     pub fn signal(&self) -> Option<u8> {
-        u8::try_from(self.signal.load(Ordering::SeqCst)).ok().filter(|&number| number != 0)
+        u8::try_from(self.signal.load(Ordering::SeqCst))
+            .ok()
+            .filter(|&number| number != 0)
     }
 
     /// Runs a command, then ends whatever it left behind. `None` if the time ran out or the run was stopped.
-    pub fn run(&self, command: &mut Command, timeout: Option<Duration>) -> io::Result<Option<ExitStatus>> {
+    pub fn run(
+        &self,
+        command: &mut Command,
+        timeout: Option<Duration>,
+    ) -> io::Result<Option<ExitStatus>> {
         if self.signal().is_some() {
             return Ok(None);
         }
         let mut keeper = Command::new("sh");
-        keeper.args(["-c", KEEPER]).stdin(Stdio::piped()).stdout(self.presence.try_clone()?).stderr(Stdio::null());
+        keeper
+            .args(["-c", KEEPER])
+            .stdin(Stdio::piped())
+            .stdout(self.presence.try_clone()?)
+            .stderr(Stdio::null());
         let mut keeper = group::join(&mut keeper, 0).spawn()?;
-        let status =
-            group::join(command, keeper.id()).spawn().and_then(|child| self.watch(child, &mut keeper, timeout));
+        let status = group::join(command, keeper.id())
+            .spawn()
+            .and_then(|child| self.watch(child, &mut keeper, timeout));
         if keeper.try_wait()?.is_none() {
             group::end(keeper.id(), true);
             keeper.wait()?;
@@ -70,7 +81,12 @@ impl Children {
         Ok(())
     }
 
-    fn watch(&self, mut child: Child, keeper: &mut Child, timeout: Option<Duration>) -> io::Result<Option<ExitStatus>> {
+    fn watch(
+        &self,
+        mut child: Child,
+        keeper: &mut Child,
+        timeout: Option<Duration>,
+    ) -> io::Result<Option<ExitStatus>> {
         // Some programs, such as `timeout`, start a group of their own.
         let groups = [keeper.id(), child.id()];
         let (started, (sender, exit)) = (Instant::now(), mpsc::channel());
@@ -106,7 +122,8 @@ mod group {
     }
 
     pub fn exists(leader: u32) -> bool {
-        Pid::from_raw(leader.cast_signed()).is_some_and(|leader| test_kill_process_group(leader).is_ok())
+        Pid::from_raw(leader.cast_signed())
+            .is_some_and(|leader| test_kill_process_group(leader).is_ok())
     }
 
     pub fn end(leader: u32, by_force: bool) {

@@ -14,7 +14,9 @@ use crate::error::Result;
 use crate::repo::WORKTREES;
 use crate::sequence::runbook;
 use crate::templates;
-use crate::words::{codes, columns, count, dollars, duration, one_line, printable, printable_lines, shorten};
+use crate::words::{
+    codes, columns, count, dollars, duration, one_line, printable, printable_lines, shorten,
+};
 
 const LONGEST_ID: usize = 40;
 const MOST_LESSONS: usize = 20;
@@ -43,7 +45,11 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
         _ => BTreeSet::new(),
     };
     let root = plan.project.repo.root();
-    left_behind.retain(|path| audit.allowed().any(|allowed| root.join(allowed) == checkout.join(path)));
+    left_behind.retain(|path| {
+        audit
+            .allowed()
+            .any(|allowed| root.join(allowed) == checkout.join(path))
+    });
     runner.state.changed = Some(changed);
     runner.save()?;
 
@@ -54,16 +60,30 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
         let verified = site.run_command("verify", command, root, team.settings.timeout, &logs);
         verify_failure = verified.err().map(|error| error.to_string());
     }
-    let others = changed_paths(checkout, base.as_deref())?.into_iter().filter(|path| !runner.state.is_the_teams(path));
+    let others = changed_paths(checkout, base.as_deref())?
+        .into_iter()
+        .filter(|path| !runner.state.is_the_teams(path));
     runner.state.baseline = Baseline::of(checkout, others);
     runner.save()?;
 
     let signal = site.children.signal();
-    let is_success = is_complete && verify_failure.is_none() && audit.stray.is_empty() && left_behind.is_empty();
-    let failure =
-        |(&task, reason): (&usize, &String)| format!("{}: {}", runner.id(task), reason.lines().next().unwrap_or(""));
-    let worktrees = runner.state.tasks.values().filter_map(|record| record.worktree.as_ref());
-    let worktrees = worktrees.map(|name| format!("{WORKTREES}/{name}")).filter(|path| checkout.join(path).exists());
+    let is_success =
+        is_complete && verify_failure.is_none() && audit.stray.is_empty() && left_behind.is_empty();
+    let failure = |(&task, reason): (&usize, &String)| {
+        format!(
+            "{}: {}",
+            runner.id(task),
+            reason.lines().next().unwrap_or("")
+        )
+    };
+    let worktrees = runner
+        .state
+        .tasks
+        .values()
+        .filter_map(|record| record.worktree.as_ref());
+    let worktrees = worktrees
+        .map(|name| format!("{WORKTREES}/{name}"))
+        .filter(|path| checkout.join(path).exists());
     let context = json!({
         "has_verify": team.settings.verify.is_some(),
         "verify_failure": verify_failure,
@@ -81,17 +101,38 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
         "logs": site.shown(&site.launch.state.join("logs")),
         "handoff": runbook::handoff(team, &learned(&runner)),
     });
-    Ok(Closing { text: printable_lines(&templates::render("closing.txt", &context)), is_success, signal })
+    Ok(Closing {
+        text: printable_lines(&templates::render("closing.txt", &context)),
+        is_success,
+        signal,
+    })
 }
 
 /// What a run can know of it. The teammates' own notes are in their journals and reports.
 fn learned(runner: &Runner<'_>) -> String {
-    let journals = runner.team.teammates.iter().filter_map(|teammate| teammate.journal());
-    let journals: Vec<String> =
-        journals.filter(|path| runner.site.plan().project.repo.root().join(path).exists()).collect();
-    let notes = if journals.is_empty() { String::new() } else { format!("; see {}", codes(journals, "and")) };
-    let lessons = runner.lessons.iter().take(MOST_LESSONS).map(|lesson| format!("\n  - {lesson}"));
-    format!("{} in this run{notes}{}", count(runner.lessons.len(), "setback"), lessons.collect::<String>())
+    let journals = runner
+        .team
+        .teammates
+        .iter()
+        .filter_map(|teammate| teammate.journal());
+    let journals: Vec<String> = journals
+        .filter(|path| runner.site.plan().project.repo.root().join(path).exists())
+        .collect();
+    let notes = if journals.is_empty() {
+        String::new()
+    } else {
+        format!("; see {}", codes(journals, "and"))
+    };
+    let lessons = runner
+        .lessons
+        .iter()
+        .take(MOST_LESSONS)
+        .map(|lesson| format!("\n  - {lesson}"));
+    format!(
+        "{} in this run{notes}{}",
+        count(runner.lessons.len(), "setback"),
+        lessons.collect::<String>()
+    )
 }
 
 fn table(runner: &Runner<'_>) -> String {
@@ -106,14 +147,43 @@ fn table(runner: &Runner<'_>) -> String {
             Phase::Running | Phase::Landing | Phase::Stopped => "stopped",
         };
         let id = printable(&shorten(&one_line(&team.tasks[task].id), LONGEST_ID)).into_owned();
-        let owner = team.teammates[runner.site.launch.checked.owner_of(task)].name.value.clone();
-        let figures = |record: &Record| [record.tries.to_string(), time(record.seconds), dollars(record.cost)];
-        [id, owner, status.to_owned()].into_iter().chain(runner.record(task).into_iter().flat_map(figures)).collect()
+        let owner = team.teammates[runner.site.launch.checked.owner_of(task)]
+            .name
+            .value
+            .clone();
+        let figures = |record: &Record| {
+            [
+                record.tries.to_string(),
+                time(record.seconds),
+                dollars(record.cost),
+            ]
+        };
+        [id, owner, status.to_owned()]
+            .into_iter()
+            .chain(runner.record(task).into_iter().flat_map(figures))
+            .collect()
     };
-    let heading = ["task", "owner", "status", "tries", "time", "cost"].map(str::to_owned).to_vec();
-    let seconds = runner.state.tasks.values().map(|record| record.seconds).sum();
-    let total = [["total", "", "", ""].map(str::to_owned).to_vec(), vec![time(seconds), dollars(runner.state.cost())]];
-    columns(&[vec![heading], (0..team.tasks.len()).map(row).collect(), vec![total.concat()]].concat())
+    let heading = ["task", "owner", "status", "tries", "time", "cost"]
+        .map(str::to_owned)
+        .to_vec();
+    let seconds = runner
+        .state
+        .tasks
+        .values()
+        .map(|record| record.seconds)
+        .sum();
+    let total = [
+        ["total", "", "", ""].map(str::to_owned).to_vec(),
+        vec![time(seconds), dollars(runner.state.cost())],
+    ];
+    columns(
+        &[
+            vec![heading],
+            (0..team.tasks.len()).map(row).collect(),
+            vec![total.concat()],
+        ]
+        .concat(),
+    )
 }
 
 fn time(seconds: f64) -> String {

@@ -24,7 +24,9 @@ pub fn change(children: &Children, folder: &Path, arguments: &[&str]) -> Result<
     let mut waits = 0..LOCK_WAITS;
     loop {
         let mut command = git::command(folder);
-        children.shelter(&mut command).map_err(|cause| Error::new(format!("cannot run git: {cause}")))?;
+        children
+            .shelter(&mut command)
+            .map_err(|cause| Error::new(format!("cannot run git: {cause}")))?;
         match git::output(command, arguments) {
             Err(error) if error.to_string().contains("index.lock") && waits.next().is_some() => {
                 thread::sleep(LOCK_WAIT)
@@ -39,8 +41,17 @@ pub fn merge(children: &Children, folder: &Path, arguments: &[&str]) -> Result<(
     change(
         children,
         folder,
-        &[&["merge", "--no-verify", "--no-verify-signatures", "--no-autostash", "--no-overwrite-ignore"], arguments]
-            .concat(),
+        &[
+            &[
+                "merge",
+                "--no-verify",
+                "--no-verify-signatures",
+                "--no-autostash",
+                "--no-overwrite-ignore",
+            ],
+            arguments,
+        ]
+        .concat(),
     )
 }
 
@@ -55,16 +66,44 @@ pub fn commit(
     changes: &BTreeSet<String>,
 ) -> Result<()> {
     let (plan, owner) = (&checked.plan, checked.owner_of(task));
-    let (audit, root) = (Audit::new(plan, checkout, changes, Some(owner)), plan.project.repo.root_in(checkout));
+    let (audit, root) = (
+        Audit::new(plan, checkout, changes, Some(owner)),
+        plan.project.repo.root_in(checkout),
+    );
     // A file that became a folder goes when the folder's files are added.
-    let is_plain_folder = |path: &Path| path.symlink_metadata().is_ok_and(|it| it.is_dir()) && !is_repository(path);
-    let paths: Vec<&str> = audit.allowed().filter(|path| !is_plain_folder(&root.join(path))).collect();
+    let is_plain_folder =
+        |path: &Path| path.symlink_metadata().is_ok_and(|it| it.is_dir()) && !is_repository(path);
+    let paths: Vec<&str> = audit
+        .allowed()
+        .filter(|path| !is_plain_folder(&root.join(path)))
+        .collect();
     for chunk in paths.chunks(PATHS_PER_CALL) {
-        change(children, &root, &[&["update-index", "--add", "--remove", "--replace", "--"], chunk].concat())?;
+        change(
+            children,
+            &root,
+            &[
+                &["update-index", "--add", "--remove", "--replace", "--"],
+                chunk,
+            ]
+            .concat(),
+        )?;
     }
-    let staged = git::fields(&root, &["diff", "--cached", "--name-only", "-z", "--no-renames", "--relative"])?;
+    let staged = git::fields(
+        &root,
+        &[
+            "diff",
+            "--cached",
+            "--name-only",
+            "-z",
+            "--no-renames",
+            "--relative",
+        ],
+    )?;
     let staged: BTreeSet<&str> = staged.iter().map(String::as_str).collect();
-    let paths: Vec<&str> = paths.into_iter().filter(|path| staged.contains(path)).collect();
+    let paths: Vec<&str> = paths
+        .into_iter()
+        .filter(|path| staged.contains(path))
+        .collect();
     if paths.is_empty() {
         return Ok(());
     }
@@ -72,8 +111,12 @@ pub fn commit(
         list.write_all(paths.join("\0").as_bytes())?;
         Ok(list)
     });
-    let list = list.map_err(|cause| Error::new(format!("cannot list the files to commit: {cause}")))?;
-    let (task, name) = (&plan.team.tasks[task], &plan.team.teammates[owner].name.value);
+    let list =
+        list.map_err(|cause| Error::new(format!("cannot list the files to commit: {cause}")))?;
+    let (task, name) = (
+        &plan.team.tasks[task],
+        &plan.team.teammates[owner].name.value,
+    );
     let subject = one_line(&task.subject);
     let message = format!(
         "--message={}\n\nTeam: {}\nTeammate: {name}\n{}",
@@ -82,7 +125,13 @@ pub fn commit(
         task.signature()
     );
     let only = format!("--pathspec-from-file={}", list.path().display());
-    let commit = ["--literal-pathspecs", "commit", "--no-verify", "--cleanup=whitespace", "--pathspec-file-nul"];
+    let commit = [
+        "--literal-pathspecs",
+        "commit",
+        "--no-verify",
+        "--cleanup=whitespace",
+        "--pathspec-file-nul",
+    ];
     change(children, &root, &[&commit[..], &[&only, &message]].concat())
 }
 
@@ -92,7 +141,19 @@ fn is_repository(folder: &Path) -> bool {
 
 /// Whether a folder is a repository of its own, such as a submodule, with commits that none of its remotes has.
 pub fn has_private_commits(folder: &Path) -> bool {
-    let listed = || git::line(folder, &["rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags"]);
+    let listed = || {
+        git::line(
+            folder,
+            &[
+                "rev-list",
+                "--max-count=1",
+                "--all",
+                "--not",
+                "--remotes",
+                "--tags",
+            ],
+        )
+    };
     is_repository(folder) && !listed().is_ok_and(|commit| commit.is_empty())
 }
 

@@ -74,8 +74,9 @@ pub fn run(launch: &Launch, request: &Request<'_>) -> Result<Closing> {
         return Err(Error::new("a headless run needs Linux, macOS or WSL"));
     }
     let plan = &launch.checked.plan;
-    let lock =
-        Lock::take(&launch.state, &plan.team.name, || (request.show)("waiting for the last run's children to end\n"))?;
+    let lock = Lock::take(&launch.state, &plan.team.name, || {
+        (request.show)("waiting for the last run's children to end\n")
+    })?;
     let mut state = request.state(launch)?;
     let children = lock.presence.try_clone().and_then(Children::new);
     let is_on_path = request.claude.components().count() == 1;
@@ -83,9 +84,14 @@ pub fn run(launch: &Launch, request: &Request<'_>) -> Result<Closing> {
         launch,
         request,
         checkout: checkout_of(plan),
-        claude: if is_on_path { request.claude.to_owned() } else { working_directory()?.join(request.claude) },
+        claude: if is_on_path {
+            request.claude.to_owned()
+        } else {
+            working_directory()?.join(request.claude)
+        },
         branch: Branch::of(&plan.team),
-        children: children.map_err(|cause| Error::new(format!("cannot watch for Ctrl-C: {cause}")))?,
+        children: children
+            .map_err(|cause| Error::new(format!("cannot watch for Ctrl-C: {cause}")))?,
         started: Instant::now(),
     };
     site.prepare(&mut state)?;
@@ -96,18 +102,44 @@ pub fn run(launch: &Launch, request: &Request<'_>) -> Result<Closing> {
 
 impl Request<'_> {
     fn state(&self, launch: &Launch) -> Result<State> {
-        if self.restart { Ok(State::default()) } else { State::load(&launch.state) }
+        if self.restart {
+            Ok(State::default())
+        } else {
+            State::load(&launch.state)
+        }
     }
 
     /// The plan, the config and the script, from the top of the checkout. Until a task starts, they are the user's.
     fn own_files(&self, plan: &Resolved) -> BTreeSet<String> {
-        let (checkout, default_config) = (checkout_of(plan), plan.project.repo.root().join(crate::config::FILE_NAME));
-        let files =
-            [plan.source.path(), Some(plan.project.config_file.as_ref().unwrap_or(&default_config)), self.script];
-        let from_top = |file: &Path| Some(file.canonicalize().ok()?.strip_prefix(&checkout).ok()?.to_str()?.to_owned());
-        let output =
-            changed_paths(&checkout, None).into_iter().flatten().filter(|path| is_output(&checkout.join(path)));
-        files.into_iter().flatten().filter_map(from_top).chain(output).collect()
+        let (checkout, default_config) = (
+            checkout_of(plan),
+            plan.project.repo.root().join(crate::config::FILE_NAME),
+        );
+        let files = [
+            plan.source.path(),
+            Some(plan.project.config_file.as_ref().unwrap_or(&default_config)),
+            self.script,
+        ];
+        let from_top = |file: &Path| {
+            Some(
+                file.canonicalize()
+                    .ok()?
+                    .strip_prefix(&checkout)
+                    .ok()?
+                    .to_str()?
+                    .to_owned(),
+            )
+        };
+        let output = changed_paths(&checkout, None)
+            .into_iter()
+            .flatten()
+            .filter(|path| is_output(&checkout.join(path)));
+        files
+            .into_iter()
+            .flatten()
+            .filter_map(from_top)
+            .chain(output)
+            .collect()
     }
 }
 
@@ -125,7 +157,11 @@ impl Site<'_> {
     fn prepare(&self, state: &mut State) -> Result<()> {
         let (checkout, own_files) = (&self.checkout, self.request.own_files(self.plan()));
         if let Some(branch) = &self.branch {
-            branch.enter(&self.children, checkout, branch.entry(checkout, state, &own_files)?)?;
+            branch.enter(
+                &self.children,
+                checkout,
+                branch.entry(checkout, state, &own_files)?,
+            )?;
             self.say(&format!("on the branch `{}`", branch.name));
         }
         let base = state.base.take().filter(|base| git::holds(checkout, base));
@@ -148,15 +184,28 @@ impl Site<'_> {
         let log = logs.join(format!("{key}.txt"));
         let run = || {
             let (output, mut shell) = (File::create(&log)?, shell::command(command, folder));
-            shell.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+            shell
+                .stdin(Stdio::null())
+                .stdout(output.try_clone()?)
+                .stderr(output);
             let fault = shell::fault(self.children.run(&mut shell, timeout)?, timeout);
             fault
-                .map(|fault| Ok(format!("{fault}\n{}", shell::tail(&File::open(&log)?, shell::TAIL_BYTES)?)))
+                .map(|fault| {
+                    Ok(format!(
+                        "{fault}\n{}",
+                        shell::tail(&File::open(&log)?, shell::TAIL_BYTES)?
+                    ))
+                })
                 .transpose()
         };
-        let fault = run().unwrap_or_else(|cause: std::io::Error| Some(format!("cannot be run: {cause}")));
+        let fault =
+            run().unwrap_or_else(|cause: std::io::Error| Some(format!("cannot be run: {cause}")));
         fault.map_or(Ok(()), |fault| {
-            Err(Error::new(format!("the {key} command {} {}", code(command), fault.trim_end())))
+            Err(Error::new(format!(
+                "the {key} command {} {}",
+                code(command),
+                fault.trim_end()
+            )))
         })
     }
 
@@ -164,7 +213,9 @@ impl Site<'_> {
     fn new_logs(&self, name: &str) -> Result<PathBuf> {
         let parent = self.launch.state.join("logs").join(name);
         let mut folders = (1..).map(|serial: usize| parent.join(serial.to_string()));
-        let folder = folders.find(|folder| !folder.exists()).expect("some number is free");
+        let folder = folders
+            .find(|folder| !folder.exists())
+            .expect("some number is free");
         fs::create_dir_all(&folder).map_err(|cause| Error::file("make", &folder, cause))?;
         Ok(folder)
     }
@@ -173,11 +224,18 @@ impl Site<'_> {
     fn say(&self, text: &str) {
         let seconds = self.started.elapsed().as_secs();
         let text = printable_lines(&text.replace("\r\n", "\n")).replace('\n', "\n          ");
-        (self.request.show)(&format!("[{:02}:{:02}] {text}\n", seconds / 60, seconds % 60));
+        (self.request.show)(&format!(
+            "[{:02}:{:02}] {text}\n",
+            seconds / 60,
+            seconds % 60
+        ));
     }
 
     /// A path as someone at the top of the checkout would type it.
     fn shown(&self, path: &Path) -> String {
-        path.strip_prefix(&self.checkout).unwrap_or(path).display().to_string()
+        path.strip_prefix(&self.checkout)
+            .unwrap_or(path)
+            .display()
+            .to_string()
     }
 }

@@ -20,8 +20,13 @@ pub fn preview(launch: &Launch, request: &Request<'_>) -> Result<String> {
     }
     let step = |slot: &Slot| {
         let (task, owner) = (&team.tasks[slot.task], &team.teammates[slot.owner]);
-        let passed_on = request.passed_on.iter().map(|word| word.to_string_lossy().into_owned());
-        let words = [request.claude.display().to_string()].into_iter().chain(invocation::arguments(launch, slot.task)?);
+        let passed_on = request
+            .passed_on
+            .iter()
+            .map(|word| word.to_string_lossy().into_owned());
+        let words = [request.claude.display().to_string()]
+            .into_iter()
+            .chain(invocation::arguments(launch, slot.task)?);
         Ok(json!({
             "id": task.id.value,
             "subject": task.subject.value,

@@ -24,7 +24,9 @@ impl Reply {
                 Value::Array(messages) => messages,
                 message => vec![message],
             };
-            let is_result = |message: &&Value| message["is_error"].is_boolean() || message["result"].is_string();
+            let is_result = |message: &&Value| {
+                message["is_error"].is_boolean() || message["result"].is_string()
+            };
             Self::deserialize(messages.iter().rfind(is_result)?).ok()
         };
         read(output).or_else(|| output.lines().rev().find_map(read))
@@ -40,21 +42,38 @@ impl Reply {
 
     /// What went wrong, in the client's words.
     pub fn error(&self) -> Option<String> {
-        let subtype = self.subtype.as_deref().filter(|subtype| subtype.starts_with("error"));
+        let subtype = self
+            .subtype
+            .as_deref()
+            .filter(|subtype| subtype.starts_with("error"));
         let errors = self.errors.iter().flatten().filter_map(Value::as_str);
-        let parts = subtype.into_iter().chain(errors).chain([self.message()]).filter(|part| !part.is_empty());
-        (self.is_error == Some(true) || subtype.is_some()).then(|| parts.collect::<Vec<_>>().join(": "))
+        let parts = subtype
+            .into_iter()
+            .chain(errors)
+            .chain([self.message()])
+            .filter(|part| !part.is_empty());
+        (self.is_error == Some(true) || subtype.is_some())
+            .then(|| parts.collect::<Vec<_>>().join(": "))
     }
 
     /// Each denied call, as its tool and what it was aimed at.
     pub fn denials(&self) -> Vec<String> {
         let describe = |denial: &Value| {
             let fields = ["file_path", "notebook_path", "command", "url"];
-            let target = fields.iter().find_map(|field| denial["tool_input"][field].as_str());
+            let target = fields
+                .iter()
+                .find_map(|field| denial["tool_input"][field].as_str());
             let tool = denial["tool_name"].as_str().unwrap_or("a tool");
-            target.map_or_else(|| tool.to_owned(), |target| format!("{tool} {}", code(one_line(target))))
+            target.map_or_else(
+                || tool.to_owned(),
+                |target| format!("{tool} {}", code(one_line(target))),
+            )
         };
-        self.permission_denials.iter().flatten().map(describe).collect()
+        self.permission_denials
+            .iter()
+            .flatten()
+            .map(describe)
+            .collect()
     }
 }
 
@@ -66,15 +85,25 @@ mod tests {
     fn the_result_is_found_in_each_form_and_in_nothing_else() {
         for (output, expected) in [
             ("{\n\"is_error\": false,\n\"result\": \"ok\"\n}", Some("ok")),
-            (r#"[{"type": "system"}, {"type": "result", "result": "ok"}]"#, Some("ok")),
-            ("a warning\n{\"result\": \"ok\"}\n{\"type\": \"other\"}\n", Some("ok")),
+            (
+                r#"[{"type": "system"}, {"type": "result", "result": "ok"}]"#,
+                Some("ok"),
+            ),
+            (
+                "a warning\n{\"result\": \"ok\"}\n{\"type\": \"other\"}\n",
+                Some("ok"),
+            ),
             ("", None),
             ("{}", None),
             ("[true, \"success\"]", None),
             (r#"{"result": "ok", "is_error": "yes"}"#, None),
             (r#"{"result": "cut sho"#, None),
         ] {
-            assert_eq!(Reply::find(output).as_ref().map(Reply::message), expected, "{output}");
+            assert_eq!(
+                Reply::find(output).as_ref().map(Reply::message),
+                expected,
+                "{output}"
+            );
         }
     }
 }

@@ -38,7 +38,15 @@ impl<'a> Runner<'a> {
         let (team, checked) = (&site.plan().team, &site.launch.checked);
         let board = Board::new(checked, vec![Phase::Waiting; team.tasks.len()]);
         let began = vec![Duration::ZERO; team.tasks.len()];
-        let mut runner = Self { site, team, state, board, failures: BTreeMap::new(), lessons: Vec::new(), began };
+        let mut runner = Self {
+            site,
+            team,
+            state,
+            board,
+            failures: BTreeMap::new(),
+            lessons: Vec::new(),
+            began,
+        };
         for task in 0..team.tasks.len() {
             runner.board.phases[task] = match runner.record(task).map(|record| record.stage) {
                 Some(Stage::Done) => Phase::Done,
@@ -54,7 +62,10 @@ impl<'a> Runner<'a> {
     }
 
     pub fn record_mut(&mut self, task: usize) -> &mut Record {
-        self.state.tasks.entry(self.team.tasks[task].id.value.clone()).or_default()
+        self.state
+            .tasks
+            .entry(self.team.tasks[task].id.value.clone())
+            .or_default()
     }
 
     pub fn save(&self) -> Result<()> {
@@ -66,12 +77,20 @@ impl<'a> Runner<'a> {
     }
 
     fn ids(&self, tasks: impl IntoIterator<Item = usize>) -> String {
-        codes(tasks.into_iter().map(|task| one_line(&self.team.tasks[task].id)), "and")
+        codes(
+            tasks
+                .into_iter()
+                .map(|task| one_line(&self.team.tasks[task].id)),
+            "and",
+        )
     }
 
     pub fn is_over_budget(&self) -> bool {
         // Sums of cents are not exact.
-        self.team.settings.max_cost.is_some_and(|most| self.state.cost() + 1e-9 >= most)
+        self.team
+            .settings
+            .max_cost
+            .is_some_and(|most| self.state.cost() + 1e-9 >= most)
     }
 
     pub fn run_tasks(&mut self) -> Result<()> {
@@ -90,11 +109,16 @@ impl<'a> Runner<'a> {
                 scope.spawn(move || sender.send(attempt.run()));
             };
             // The scope waits for its threads, which wait for their children.
-            self.drive(&mut start, &outcomes).inspect_err(|_| self.site.children.stop())
+            self.drive(&mut start, &outcomes)
+                .inspect_err(|_| self.site.children.stop())
         })
     }
 
-    fn drive(&mut self, start: &mut dyn FnMut(Attempt<'a>), outcomes: &mpsc::Receiver<Outcome>) -> Result<()> {
+    fn drive(
+        &mut self,
+        start: &mut dyn FnMut(Attempt<'a>),
+        outcomes: &mpsc::Receiver<Outcome>,
+    ) -> Result<()> {
         loop {
             self.land_all(true)?;
             while let Some(task) = self.next_task() {
@@ -116,14 +140,21 @@ impl<'a> Runner<'a> {
 
     fn await_outcome(&mut self, outcomes: &mpsc::Receiver<Outcome>) -> Result<()> {
         let Ok(outcome) = outcomes.recv_timeout(HEARTBEAT) else {
-            self.site.say(&format!("still running {}", self.ids(self.board.tasks_in(Phase::Running))));
+            self.site.say(&format!(
+                "still running {}",
+                self.ids(self.board.tasks_in(Phase::Running))
+            ));
             return Ok(());
         };
         let (began, deadline) = (self.began[outcome.task], Instant::now() + TIE);
         self.conclude(outcome);
         // If a task that others wait on is tied with this one, a freed teammate should not take lesser work first.
-        while self.board.awaited().any(|task| self.began[task].abs_diff(began) < TIE)
-            && let Ok(outcome) = outcomes.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        while self
+            .board
+            .awaited()
+            .any(|task| self.began[task].abs_diff(began) < TIE)
+            && let Ok(outcome) =
+                outcomes.recv_timeout(deadline.saturating_duration_since(Instant::now()))
         {
             self.conclude(outcome);
         }
@@ -138,7 +169,10 @@ impl<'a> Runner<'a> {
 
     fn begin(&mut self, task: usize) -> Result<Attempt<'a>> {
         let (site, checked) = (self.site, &self.site.launch.checked);
-        let (planned, owner) = (&self.team.tasks[task], &self.team.teammates[checked.owner_of(task)]);
+        let (planned, owner) = (
+            &self.team.tasks[task],
+            &self.team.teammates[checked.owner_of(task)],
+        );
         let worktree = self.open_worktree(task)?;
         let logs = site.new_logs(&file_name(&planned.id))?;
         let verify_script = VerifyScript::of(site.launch, task);
@@ -146,7 +180,11 @@ impl<'a> Runner<'a> {
         let earlier = self.record(task).cloned().unwrap_or_default();
         let report = |blocker: usize| self.record(blocker).map_or("", |record| &record.report);
         let history = History {
-            reports: planned.blockers.iter().map(|blocker| report(blocker.value)).collect(),
+            reports: planned
+                .blockers
+                .iter()
+                .map(|blocker| report(blocker.value))
+                .collect(),
             was_tried: earlier.tries > 0,
             failure: earlier.failure.as_deref(),
             objections: &earlier.objections,
@@ -155,24 +193,56 @@ impl<'a> Runner<'a> {
         let prompt = Brief::headless(checked, task, history).render();
 
         for evaluation in self.board.verdicts_on(task) {
-            (self.board.phases[evaluation], self.record_mut(evaluation).stage) = (Phase::Waiting, Stage::Open);
+            (
+                self.board.phases[evaluation],
+                self.record_mut(evaluation).stage,
+            ) = (Phase::Waiting, Stage::Open);
         }
         let record = self.record_mut(task);
         (record.stage, record.tries) = (Stage::Open, earlier.tries + 1);
         (self.board.phases[task], self.began[task]) = (Phase::Running, site.started.elapsed());
-        let again = if earlier.tries > 0 { format!(", try {}", earlier.tries + 1) } else { String::new() };
-        let (name, model, subject) = (&owner.name.value, &owner.model.name.value, one_line(&planned.subject));
-        site.say(&format!("{} started ({name}, {model}{again}): {subject}", self.id(task)));
-        Ok(Attempt { site, task, prompt, worktree, logs })
+        let again = if earlier.tries > 0 {
+            format!(", try {}", earlier.tries + 1)
+        } else {
+            String::new()
+        };
+        let (name, model, subject) = (
+            &owner.name.value,
+            &owner.model.name.value,
+            one_line(&planned.subject),
+        );
+        site.say(&format!(
+            "{} started ({name}, {model}{again}): {subject}",
+            self.id(task)
+        ));
+        Ok(Attempt {
+            site,
+            task,
+            prompt,
+            worktree,
+            logs,
+        })
     }
 
     fn conclude(&mut self, outcome: Outcome) {
-        let Outcome { task, time, cost, denials, logs, ending } = outcome;
+        let Outcome {
+            task,
+            time,
+            cost,
+            denials,
+            logs,
+            ending,
+        } = outcome;
         let (site, id) = (self.site, self.id(task));
-        denials.iter().for_each(|call| site.say(&format!("{id} was denied {call}")));
-        self.lessons.extend(
-            denials.first().map(|call| format!("{id} was denied {}, such as {call}", count(denials.len(), "call"))),
-        );
+        denials
+            .iter()
+            .for_each(|call| site.say(&format!("{id} was denied {call}")));
+        self.lessons.extend(denials.first().map(|call| {
+            format!(
+                "{id} was denied {}, such as {call}",
+                count(denials.len(), "call")
+            )
+        }));
         let record = self.record_mut(task);
         (record.seconds, record.cost) = (record.seconds + time.as_secs_f64(), record.cost + cost);
         match ending {
@@ -204,10 +274,17 @@ impl<'a> Runner<'a> {
     fn reject(&mut self, evaluation: usize, objections: &[String]) {
         let (graded, reasons) = (self.board.send_back(evaluation), objections.join("\n"));
         if graded.is_empty() {
-            return self.fail(evaluation, format!("the work did not pass, and has no `retries` left\n{reasons}"));
+            return self.fail(
+                evaluation,
+                format!("the work did not pass, and has no `retries` left\n{reasons}"),
+            );
         }
         self.board.phases[evaluation] = Phase::Waiting;
-        self.note(evaluation, &format!("sends back {}", self.ids(graded.iter().copied())), &reasons);
+        self.note(
+            evaluation,
+            &format!("sends back {}", self.ids(graded.iter().copied())),
+            &reasons,
+        );
         for task in graded {
             let record = self.record_mut(task);
             record.stage = Stage::Open;
@@ -224,6 +301,9 @@ impl<'a> Runner<'a> {
     fn note(&mut self, task: usize, event: &str, reason: &str) {
         let id = self.id(task);
         self.site.say(&format!("{id} {event}: {reason}"));
-        self.lessons.push(format!("{id} {event}: {}", reason.lines().next().unwrap_or_default()));
+        self.lessons.push(format!(
+            "{id} {event}: {}",
+            reason.lines().next().unwrap_or_default()
+        ));
     }
 }

@@ -20,14 +20,34 @@ pub fn render(checked: &Checked) -> Result<String> {
     let team = &checked.plan.team;
     let row = |task: usize| {
         let (planned, owner) = (&team.tasks[task], &team.teammates[checked.owner_of(task)]);
-        let blockers: Vec<&str> =
-            planned.blockers.iter().map(|blocker| team.tasks[blocker.value].id.as_str()).collect();
-        let cells = [&planned.id, &owner.name, &owner.model.name, &blockers.join(", "), &planned.subject];
-        cells.map(|cell: &String| printable(&one_line(cell)).into_owned()).to_vec()
+        let blockers: Vec<&str> = planned
+            .blockers
+            .iter()
+            .map(|blocker| team.tasks[blocker.value].id.as_str())
+            .collect();
+        let cells = [
+            &planned.id,
+            &owner.name,
+            &owner.model.name,
+            &blockers.join(", "),
+            &planned.subject,
+        ];
+        cells
+            .map(|cell: &String| printable(&one_line(cell)).into_owned())
+            .to_vec()
     };
-    let heading = ["task", "owner", "model", "after", "subject"].map(str::to_owned).to_vec();
-    let rows: Vec<_> =
-        [heading].into_iter().chain(Schedule::new(checked).slots.iter().map(|slot| row(slot.task))).collect();
+    let heading = ["task", "owner", "model", "after", "subject"]
+        .map(str::to_owned)
+        .to_vec();
+    let rows: Vec<_> = [heading]
+        .into_iter()
+        .chain(
+            Schedule::new(checked)
+                .slots
+                .iter()
+                .map(|slot| row(slot.task)),
+        )
+        .collect();
     let context = json!({
         "frame": Frame::new(&checked.plan)?,
         "table": columns(&rows).lines().collect::<Vec<_>>(),
@@ -39,7 +59,10 @@ pub fn render(checked: &Checked) -> Result<String> {
 /// Why the team cannot run without a lead, if it cannot.
 pub fn refusal(team: &Team) -> Option<String> {
     let awaits_approval = |teammate: &&Teammate| {
-        teammate.launch.mode.is_some_and(|mode| mode.value == Mode::Plan)
+        teammate
+            .launch
+            .mode
+            .is_some_and(|mode| mode.value == Mode::Plan)
             && team.tasks_of(teammate).any(|task| task.writes())
     };
     team.teammates.iter().find(awaits_approval).map(|teammate| {
@@ -54,14 +77,33 @@ pub fn refusal(team: &Team) -> Option<String> {
 /// What the plan says that a run has no use for, or cannot give.
 pub fn omissions(team: &Team) -> Vec<String> {
     let lead = &team.lead;
-    let has_lead = lead.model.is_some() || lead.agent_type.is_some() || !lead.exclusive_write.is_empty();
-    let foreground = team.teammates.iter().filter(|teammate| teammate.launch.run_in_background == Some(false));
+    let has_lead =
+        lead.model.is_some() || lead.agent_type.is_some() || !lead.exclusive_write.is_empty();
+    let foreground = team
+        .teammates
+        .iter()
+        .filter(|teammate| teammate.launch.run_in_background == Some(false));
     let foreground = codes(foreground.map(|teammate| &teammate.name.value), "and");
     let mut details = team.tasks.iter().map(|task| &task.details);
-    let is_sensitive = |entry: &&str| entry.split('/').any(|name| SENSITIVE.split(' ').any(|known| known == name));
-    let asking = team.teammates.iter().filter(|it| it.launch.mode.is_none_or(|mode| *mode != Mode::BypassPermissions));
-    let entries = asking.flat_map(|teammate| &teammate.exclusive_write).filter(|entry| !entry.negated);
-    let sensitive = codes(entries.map(|entry| entry.text.as_str()).filter(is_sensitive), "and");
+    let is_sensitive = |entry: &&str| {
+        entry
+            .split('/')
+            .any(|name| SENSITIVE.split(' ').any(|known| known == name))
+    };
+    let asking = team.teammates.iter().filter(|it| {
+        it.launch
+            .mode
+            .is_none_or(|mode| *mode != Mode::BypassPermissions)
+    });
+    let entries = asking
+        .flat_map(|teammate| &teammate.exclusive_write)
+        .filter(|entry| !entry.negated);
+    let sensitive = codes(
+        entries
+            .map(|entry| entry.text.as_str())
+            .filter(is_sensitive),
+        "and",
+    );
     let omissions = [
         (
             !sensitive.is_empty(),
@@ -81,5 +123,8 @@ pub fn omissions(team: &Team) -> Vec<String> {
             "`setup` prepares each new worktree, and this run makes none; prepare the checkout yourself".to_owned(),
         ),
     ];
-    omissions.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()
+    omissions
+        .into_iter()
+        .filter_map(|(applies, text)| applies.then_some(text))
+        .collect()
 }

@@ -61,16 +61,27 @@ pub enum Stage {
 impl Default for State {
     fn default() -> Self {
         let (baseline, tasks) = Default::default();
-        Self { version: VERSION, base: None, landed: None, baseline, changed: Some(BTreeSet::new()), tasks }
+        Self {
+            version: VERSION,
+            base: None,
+            landed: None,
+            baseline,
+            changed: Some(BTreeSet::new()),
+            tasks,
+        }
     }
 }
 
 impl State {
     pub fn load(folder: &Path) -> Result<Self> {
         let file = folder.join(FILE_NAME);
-        let unreadable = |cause: String| Error::file("read", &file, format!("{cause}; `--restart` starts afresh"));
+        let unreadable = |cause: String| {
+            Error::file("read", &file, format!("{cause}; `--restart` starts afresh"))
+        };
         let saved: Value = match fs::read(&file) {
-            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|cause| unreadable(cause.to_string()))?,
+            Ok(bytes) => {
+                serde_json::from_slice(&bytes).map_err(|cause| unreadable(cause.to_string()))?
+            }
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Self::default()),
             Err(cause) => return Err(Error::file("read", &file, cause)),
         };
@@ -88,17 +99,23 @@ impl State {
 
     /// The dollars that every run since the last restart has spent.
     pub fn cost(&self) -> f64 {
-        self.tasks.values().fold(0.0, |sum, record| sum + record.cost)
+        self.tasks
+            .values()
+            .fold(0.0, |sum, record| sum + record.cost)
     }
 
     /// Whether an earlier run may have changed a path.
     pub fn is_the_teams(&self, path: &str) -> bool {
-        self.changed.as_ref().map_or_else(|| !self.baseline.has(path), |changed| changed.contains(path))
+        self.changed.as_ref().map_or_else(
+            || !self.baseline.has(path),
+            |changed| changed.contains(path),
+        )
     }
 
     /// Whether an uncommitted change can be the team's. After a kill, that takes a task that was begun in the checkout.
     pub fn is_unfinished_work(&self, path: &str) -> bool {
-        let is_open_here = |record: &Record| record.stage != Stage::Done && record.worktree.is_none();
+        let is_open_here =
+            |record: &Record| record.stage != Stage::Done && record.worktree.is_none();
         self.is_the_teams(path) && (self.changed.is_some() || self.tasks.values().any(is_open_here))
     }
 }
@@ -114,7 +131,13 @@ impl Lock {
     /// `on_wait` is called if the children of a killed run are still ending.
     pub fn take(folder: &Path, team: &str, on_wait: impl FnOnce()) -> Result<Self> {
         let take = || -> io::Result<Option<Self>> {
-            let open = |name| File::options().read(true).append(true).create(true).open(folder.join(name));
+            let open = |name| {
+                File::options()
+                    .read(true)
+                    .append(true)
+                    .create(true)
+                    .open(folder.join(name))
+            };
             let (run, presence) = (open("run.lock")?, open("children.lock")?);
             match run.try_lock() {
                 Err(TryLockError::WouldBlock) => return Ok(None),
@@ -124,18 +147,36 @@ impl Lock {
                 on_wait();
                 presence.lock()?;
             }
-            Ok(Some(Self { _run: run, presence }))
+            Ok(Some(Self {
+                _run: run,
+                presence,
+            }))
         };
-        let running =
-            || Error::new(format!("the team `{team}` is already running here; wait for that run, or stop it"));
-        take().map_err(|cause| Error::file("lock", folder, cause))?.ok_or_else(running)
+        let running = || {
+            Error::new(format!(
+                "the team `{team}` is already running here; wait for that run, or stop it"
+            ))
+        };
+        take()
+            .map_err(|cause| Error::file("lock", folder, cause))?
+            .ok_or_else(running)
     }
 }
 
 /// A task's id in a form that every file system and git can use as a name. Different ids give different names.
 pub fn file_name(id: &str) -> String {
     const LONGEST: usize = 40;
-    let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c.to_ascii_lowercase() } else { '_' };
+    let plain = |c: char| {
+        if c.is_ascii_alphanumeric() || c == '-' {
+            c.to_ascii_lowercase()
+        } else {
+            '_'
+        }
+    };
     let name: String = id.chars().map(plain).take(LONGEST).collect();
-    if name == id { name } else { format!("{name}+{}", &launch::digest(id)[..8]) }
+    if name == id {
+        name
+    } else {
+        format!("{name}+{}", &launch::digest(id)[..8])
+    }
 }

@@ -22,7 +22,11 @@ fn placeholder(task: &Task) -> String {
 }
 
 pub fn create_team(team: &Team) -> Action {
-    let agent_type = team.lead.agent_type.as_ref().map(|agent_type| &agent_type.name.value);
+    let agent_type = team
+        .lead
+        .agent_type
+        .as_ref()
+        .map(|agent_type| &agent_type.name.value);
     call(
         "TeamCreate",
         json!({"team_name": team.name.value, "description": team.settings.description, "agent_type": agent_type}),
@@ -35,8 +39,15 @@ pub fn delete_team() -> Action {
 
 pub fn create_task(task: &Task) -> Action {
     let details = &task.details;
-    let description = format!("{}\n\n{}", details.description.as_ref().unwrap_or(&task.subject), task.signature());
-    let active_form = details.active_form.clone().unwrap_or_else(|| format!("Working on: {}", one_line(&task.subject)));
+    let description = format!(
+        "{}\n\n{}",
+        details.description.as_ref().unwrap_or(&task.subject),
+        task.signature()
+    );
+    let active_form = details
+        .active_form
+        .clone()
+        .unwrap_or_else(|| format!("Working on: {}", one_line(&task.subject)));
     call(
         "TaskCreate",
         json!({"subject": task.subject.value, "description": description, "activeForm": active_form, "metadata": details.metadata}),
@@ -44,18 +55,34 @@ pub fn create_task(task: &Task) -> Action {
 }
 
 pub fn link_task(team: &Team, task: &Task, owner: &Teammate) -> Action {
-    let blockers: Vec<String> = task.blockers.iter().map(|blocker| placeholder(&team.tasks[blocker.value])).collect();
+    let blockers: Vec<String> = task
+        .blockers
+        .iter()
+        .map(|blocker| placeholder(&team.tasks[blocker.value]))
+        .collect();
     let blockers = (!blockers.is_empty()).then_some(blockers);
-    call("TaskUpdate", json!({"taskId": placeholder(task), "owner": owner.name.value, "addBlockedBy": blockers}))
+    call(
+        "TaskUpdate",
+        json!({"taskId": placeholder(task), "owner": owner.name.value, "addBlockedBy": blockers}),
+    )
 }
 
 pub fn complete_task(task: &Task) -> Action {
-    call("TaskUpdate", json!({"taskId": placeholder(task), "status": "completed"}))
+    call(
+        "TaskUpdate",
+        json!({"taskId": placeholder(task), "status": "completed"}),
+    )
 }
 
 pub fn spawn(plan: &Resolved, teammate: &Teammate, prompt: String, session: Session) -> Action {
     let (client, launch) = (&plan.project.client, &teammate.launch);
-    let if_honoured = |setting: Setting, value: Value| if client.honours(setting) { value } else { Value::Null };
+    let if_honoured = |setting: Setting, value: Value| {
+        if client.honours(setting) {
+            value
+        } else {
+            Value::Null
+        }
+    };
     let is_defined = session == Session::Launched && wiring::definition(plan, teammate).is_some();
     let input = json!({
         "name": teammate.name.value,
@@ -79,7 +106,9 @@ pub fn wake(client: &Client, teammate: &Teammate, task: &Task) -> Action {
         one_line(&task.subject)
     );
     let input = match client.messages {
-        Messages::Typed => json!({"type": "message", "recipient": name, "content": text, "summary": summary}),
+        Messages::Typed => {
+            json!({"type": "message", "recipient": name, "content": text, "summary": summary})
+        }
         Messages::Addressed => json!({"to": name, "message": text, "summary": summary}),
     };
     call("SendMessage", input)
@@ -88,8 +117,12 @@ pub fn wake(client: &Client, teammate: &Teammate, task: &Task) -> Action {
 pub fn shut_down(client: &Client, teammate: &Teammate) -> Action {
     let (name, reason) = (&teammate.name.value, "Every task is complete.");
     let input = match client.messages {
-        Messages::Typed => json!({"type": "shutdown_request", "recipient": name, "content": reason}),
-        Messages::Addressed => json!({"to": name, "message": {"type": "shutdown_request", "reason": reason}}),
+        Messages::Typed => {
+            json!({"type": "shutdown_request", "recipient": name, "content": reason})
+        }
+        Messages::Addressed => {
+            json!({"to": name, "message": {"type": "shutdown_request", "reason": reason}})
+        }
     };
     call("SendMessage", input)
 }
@@ -98,7 +131,9 @@ pub fn shut_down(client: &Client, teammate: &Teammate) -> Action {
 pub fn plan_approval(client: &Client) -> Value {
     let (kind, name, id, why) = ("plan_approval_response", "NAME", "ID", "WHY");
     match client.messages {
-        Messages::Typed => json!({"type": kind, "request_id": id, "recipient": name, "approve": true, "content": why}),
+        Messages::Typed => {
+            json!({"type": kind, "request_id": id, "recipient": name, "approve": true, "content": why})
+        }
         Messages::Addressed => {
             json!({"to": name, "message": {"type": kind, "request_id": id, "approve": true, "feedback": why}})
         }

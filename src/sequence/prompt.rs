@@ -87,10 +87,15 @@ struct Other<'a> {
 impl<'a> Brief<'a> {
     /// `tasks` are the owner's, in the order in which it should do them.
     pub fn new(checked: &'a Checked, owner: usize, tasks: &[usize], placement: Placement) -> Self {
-        let Resolved { team, ownership, .. } = &checked.plan;
+        let Resolved {
+            team, ownership, ..
+        } = &checked.plan;
         let teammate = &team.teammates[owner];
-        let others =
-            ownership.sets.iter().enumerate().filter(|(other, set)| *other != owner && !set.granted.is_empty());
+        let others = ownership
+            .sets
+            .iter()
+            .enumerate()
+            .filter(|(other, set)| *other != owner && !set.granted.is_empty());
         let others = others.map(|(_, set)| Other {
             name: &set.name,
             writes: granted(&set.entries),
@@ -100,7 +105,8 @@ impl<'a> Brief<'a> {
         let mut reads = [granted(&teammate.shared_read), granted(team.shared_read())].concat();
         reads.retain(|entry| seen.insert(*entry));
         let is_isolated = placement == Placement::Worktree;
-        let plan_file = |entry: &&str| checked.plan.source.name().ends_with(*entry) && entry.contains(".team.");
+        let plan_file =
+            |entry: &&str| checked.plan.source.name().ends_with(*entry) && entry.contains(".team.");
         Self {
             team: &team.name,
             goal: team.settings.description.as_deref(),
@@ -108,8 +114,15 @@ impl<'a> Brief<'a> {
             role: team.role_name(teammate),
             description: teammate.description.as_ref().map(|text| text.as_str()),
             instructions: teammate.prompt.as_deref(),
-            tasks: tasks.iter().map(|&task| TaskBrief::new(checked, task)).collect(),
-            writes: if teammate.can_write() { granted(&teammate.exclusive_write) } else { Vec::new() },
+            tasks: tasks
+                .iter()
+                .map(|&task| TaskBrief::new(checked, task))
+                .collect(),
+            writes: if teammate.can_write() {
+                granted(&teammate.exclusive_write)
+            } else {
+                Vec::new()
+            },
             carved: carved(&teammate.exclusive_write),
             reads,
             others: others.collect(),
@@ -137,7 +150,12 @@ impl<'a> Brief<'a> {
         }
         let is_isolated = team.teammates[owner].launch.isolation.is_some();
         let brief = Self::new(checked, owner, &[task], Placement::Worktree);
-        Self { setup: None, is_isolated, history: Some(history), ..brief }
+        Self {
+            setup: None,
+            is_isolated,
+            history: Some(history),
+            ..brief
+        }
     }
 
     pub fn render(&self) -> String {
@@ -151,12 +169,23 @@ impl<'a> TaskBrief<'a> {
         let task = &team.tasks[task];
         let rubric = task.rubric();
         let blocker = |blocker: &Spanned<usize>| {
-            let (work, owner) = (&team.tasks[blocker.value], &team.teammates[checked.owner_of(blocker.value)]);
-            let paths = if work.details.files.is_empty() { &owner.exclusive_write } else { &work.details.files };
+            let (work, owner) = (
+                &team.tasks[blocker.value],
+                &team.teammates[checked.owner_of(blocker.value)],
+            );
+            let paths = if work.details.files.is_empty() {
+                &owner.exclusive_write
+            } else {
+                &work.details.files
+            };
             Blocker {
                 subject: &work.subject,
                 owner: &owner.name,
-                paths: if rubric.is_empty() { Vec::new() } else { granted(paths) },
+                paths: if rubric.is_empty() {
+                    Vec::new()
+                } else {
+                    granted(paths)
+                },
             }
         };
         Self {
@@ -173,9 +202,17 @@ impl<'a> TaskBrief<'a> {
 }
 
 fn granted(entries: &[Spanned<Entry>]) -> Vec<&str> {
-    entries.iter().filter(|entry| !entry.negated).map(|entry| entry.text.as_str()).collect()
+    entries
+        .iter()
+        .filter(|entry| !entry.negated)
+        .map(|entry| entry.text.as_str())
+        .collect()
 }
 
 fn carved(entries: &[Spanned<Entry>]) -> Vec<&str> {
-    entries.iter().filter_map(|entry| entry.text.strip_prefix('!')).map(str::trim_start).collect()
+    entries
+        .iter()
+        .filter_map(|entry| entry.text.strip_prefix('!'))
+        .map(str::trim_start)
+        .collect()
 }

@@ -12,8 +12,9 @@ use crate::{templates, words};
 
 /// The note for whoever curates `MEMORY.md`.
 pub fn handoff(team: &Team, learned: &str) -> String {
-    let pattern =
-        team.pattern.as_ref().map_or("none".to_owned(), |pattern| format!("{} ({})", pattern.id, pattern.slug));
+    let pattern = team.pattern.as_ref().map_or("none".to_owned(), |pattern| {
+        format!("{} ({})", pattern.id, pattern.slug)
+    });
     let context = json!({"team": team.name.value, "pattern": pattern, "teammates": roster(team), "learned": learned});
     templates::render("handoff.txt", &context)
 }
@@ -31,12 +32,17 @@ fn roster(team: &Team) -> Vec<Value> {
             "writes": texts(&teammate.exclusive_write),
         })
     };
-    team.teammates.iter().filter(|teammate| !teammate.tasks.is_empty()).map(row).collect()
+    team.teammates
+        .iter()
+        .filter(|teammate| !teammate.tasks.is_empty())
+        .map(row)
+        .collect()
 }
 
 pub fn render(checked: &Checked, session: Session) -> String {
     let Resolved { team, project, .. } = &checked.plan;
-    let own_retries = |task: &Task| Some(json!({"id": task.id.value, "retries": task.details.retries?}));
+    let own_retries =
+        |task: &Task| Some(json!({"id": task.id.value, "retries": task.details.retries?}));
     let context = json!({
         "team": team.name.value,
         "goal": team.settings.description,
@@ -62,7 +68,11 @@ pub fn render(checked: &Checked, session: Session) -> String {
 fn step(step: &Step) -> Value {
     match &step.action {
         Action::Call { tool, input } => {
-            let bound = step.bind.as_ref().map(|id| format!(", which returns `${{{id}}}`")).unwrap_or_default();
+            let bound = step
+                .bind
+                .as_ref()
+                .map(|id| format!(", which returns `${{{id}}}`"))
+                .unwrap_or_default();
             json!({"title": format!("`{tool}`{bound}"), "after": step.after, "input": words::json(input)})
         }
         Action::Note { note } => {

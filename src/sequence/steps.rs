@@ -32,8 +32,14 @@ pub fn build(checked: &Checked, session: Session) -> Vec<Step> {
     let schedule = Schedule::new(checked);
     let stints = stints(checked, &schedule);
     let unmerged = vec![None; checked.plan.team.teammates.len()];
-    let mut builder =
-        Builder { checked, plan: &checked.plan, session, steps: Vec::new(), unmerged, unjudged: Vec::new() };
+    let mut builder = Builder {
+        checked,
+        plan: &checked.plan,
+        session,
+        steps: Vec::new(),
+        unmerged,
+        unjudged: Vec::new(),
+    };
     builder.set_up();
     builder.create_tasks(&schedule);
     builder.run(&stints);
@@ -44,16 +50,27 @@ pub fn build(checked: &Checked, session: Session) -> Vec<Step> {
 /// A new stint starts at each task that waits on someone else's work which its owner has not waited for before.
 fn stints(checked: &Checked, schedule: &Schedule) -> Vec<Stint> {
     let team = &checked.plan.team;
-    let (mut stints, mut current) = (Vec::<Stint>::new(), vec![None::<usize>; team.teammates.len()]);
+    let (mut stints, mut current) = (
+        Vec::<Stint>::new(),
+        vec![None::<usize>; team.teammates.len()],
+    );
     let mut awaited = FxHashSet::default();
     for slot in &schedule.slots {
-        let foreign = team.graph.blockers(slot.task).filter(|&blocker| checked.owner_of(blocker) != slot.owner);
-        let news = foreign.filter(|&blocker| awaited.insert((slot.owner, blocker))).count();
+        let foreign = team
+            .graph
+            .blockers(slot.task)
+            .filter(|&blocker| checked.owner_of(blocker) != slot.owner);
+        let news = foreign
+            .filter(|&blocker| awaited.insert((slot.owner, blocker)))
+            .count();
         match current[slot.owner].filter(|_| news == 0) {
             Some(stint) => stints[stint].tasks.push(slot.task),
             None => {
                 current[slot.owner] = Some(stints.len());
-                stints.push(Stint { owner: slot.owner, tasks: vec![slot.task] });
+                stints.push(Stint {
+                    owner: slot.owner,
+                    tasks: vec![slot.task],
+                });
             }
         }
     }
@@ -62,11 +79,19 @@ fn stints(checked: &Checked, schedule: &Schedule) -> Vec<Stint> {
 
 impl<'a> Builder<'a> {
     fn push(&mut self, phase: Phase, after: impl IntoIterator<Item = usize>, action: Action) {
-        self.steps.push(Step { phase, bind: None, after: self.ids(after), action });
+        self.steps.push(Step {
+            phase,
+            bind: None,
+            after: self.ids(after),
+            action,
+        });
     }
 
     fn ids(&self, tasks: impl IntoIterator<Item = usize>) -> Vec<String> {
-        tasks.into_iter().map(|task| self.plan.team.tasks[task].id.value.clone()).collect()
+        tasks
+            .into_iter()
+            .map(|task| self.plan.team.tasks[task].id.value.clone())
+            .collect()
     }
 
     fn note(&self, step: &str, stint: Option<&Stint>) -> Action {
@@ -86,7 +111,13 @@ impl<'a> Builder<'a> {
         let note = templates::render("steps.md", &context);
         // A command keeps its line breaks, and its spaces.
         let keeps_lines = matches!(step, "setup" | "verdict" | "close");
-        Action::Note { note: if keeps_lines { note.trim().to_owned() } else { one_line(&note) } }
+        Action::Note {
+            note: if keeps_lines {
+                note.trim().to_owned()
+            } else {
+                one_line(&note)
+            },
+        }
     }
 
     fn is_isolated(&self, owner: usize) -> bool {
@@ -110,10 +141,19 @@ impl<'a> Builder<'a> {
         let team = &self.plan.team;
         for task in schedule.slots.iter().map(|slot| &team.tasks[slot.task]) {
             let (bind, action) = (Some(task.id.value.clone()), calls::create_task(task));
-            self.steps.push(Step { phase: Phase::Tasks, bind, after: Vec::new(), action });
+            self.steps.push(Step {
+                phase: Phase::Tasks,
+                bind,
+                after: Vec::new(),
+                action,
+            });
         }
         for slot in &schedule.slots {
-            self.push(Phase::Tasks, [], calls::link_task(team, &team.tasks[slot.task], &team.teammates[slot.owner]));
+            self.push(
+                Phase::Tasks,
+                [],
+                calls::link_task(team, &team.tasks[slot.task], &team.teammates[slot.owner]),
+            );
         }
     }
 
@@ -124,7 +164,14 @@ impl<'a> Builder<'a> {
             let (teammate, first) = (&team.teammates[stint.owner], &team.tasks[stint.tasks[0]]);
             let after = || first.blockers.iter().map(|blocker| blocker.value);
             for blocker in after() {
-                self.judge(blocker, if is_spawned[stint.owner] { Phase::Wake } else { Phase::Spawn });
+                self.judge(
+                    blocker,
+                    if is_spawned[stint.owner] {
+                        Phase::Wake
+                    } else {
+                        Phase::Spawn
+                    },
+                );
                 let owner = self.checked.owner_of(blocker);
                 if self.unmerged[owner].is_some_and(|open| open.tasks.contains(&blocker)) {
                     self.merge(owner);
@@ -136,45 +183,90 @@ impl<'a> Builder<'a> {
                 if after().next().is_some() {
                     self.push(Phase::Spawn, after(), self.note("commit", Some(stint)));
                 }
-                let prompt = Brief::new(self.checked, stint.owner, &stint.tasks, Placement::Worktree).render();
-                self.push(Phase::Spawn, after(), calls::spawn(self.plan, teammate, prompt, self.session));
+                let prompt =
+                    Brief::new(self.checked, stint.owner, &stint.tasks, Placement::Worktree)
+                        .render();
+                self.push(
+                    Phase::Spawn,
+                    after(),
+                    calls::spawn(self.plan, teammate, prompt, self.session),
+                );
                 self.unmerged[stint.owner] = Some(stint);
             } else if std::mem::replace(&mut is_spawned[stint.owner], true) {
-                self.push(Phase::Wake, after(), calls::wake(&project.client, teammate, first));
+                self.push(
+                    Phase::Wake,
+                    after(),
+                    calls::wake(&project.client, teammate, first),
+                );
             } else {
                 let own = stints.iter().filter(|other| other.owner == stint.owner);
                 let tasks: Vec<usize> = own.flat_map(|other| other.tasks.iter().copied()).collect();
-                let prompt = Brief::new(self.checked, stint.owner, &tasks, Placement::Team).render();
-                self.push(Phase::Spawn, after(), calls::spawn(self.plan, teammate, prompt, self.session));
+                let prompt =
+                    Brief::new(self.checked, stint.owner, &tasks, Placement::Team).render();
+                self.push(
+                    Phase::Spawn,
+                    after(),
+                    calls::spawn(self.plan, teammate, prompt, self.session),
+                );
             }
-            self.unjudged.extend(stint.tasks.iter().filter(|&&task| !team.tasks[task].rubric().is_empty()));
+            self.unjudged.extend(
+                stint
+                    .tasks
+                    .iter()
+                    .filter(|&&task| !team.tasks[task].rubric().is_empty()),
+            );
         }
         (0..team.teammates.len()).for_each(|owner| self.merge(owner));
-        self.unjudged.clone().into_iter().for_each(|task| self.judge(task, Phase::Shutdown));
+        self.unjudged
+            .clone()
+            .into_iter()
+            .for_each(|task| self.judge(task, Phase::Shutdown));
     }
 
     fn judge(&mut self, task: usize, phase: Phase) {
-        let Some(at) = self.unjudged.iter().position(|&open| open == task) else { return };
+        let Some(at) = self.unjudged.iter().position(|&open| open == task) else {
+            return;
+        };
         self.unjudged.remove(at);
-        let stint = Stint { owner: self.checked.owner_of(task), tasks: vec![task] };
+        let stint = Stint {
+            owner: self.checked.owner_of(task),
+            tasks: vec![task],
+        };
         self.push(phase, [], self.note("verdict", Some(&stint)));
     }
 
     fn merge(&mut self, owner: usize) {
-        let Some(stint) = self.unmerged[owner].take() else { return };
-        stint.tasks.iter().for_each(|&task| self.judge(task, Phase::Merge));
+        let Some(stint) = self.unmerged[owner].take() else {
+            return;
+        };
+        stint
+            .tasks
+            .iter()
+            .for_each(|&task| self.judge(task, Phase::Merge));
         self.push(Phase::Merge, [], self.note("merge", Some(stint)));
         for &task in &stint.tasks {
-            self.push(Phase::Merge, [], calls::complete_task(&self.plan.team.tasks[task]));
+            self.push(
+                Phase::Merge,
+                [],
+                calls::complete_task(&self.plan.team.tasks[task]),
+            );
         }
     }
 
     fn shut_down(&mut self) {
         let Resolved { team, project, .. } = self.plan;
-        self.push(Phase::Shutdown, 0..team.tasks.len(), self.note("close", None));
+        self.push(
+            Phase::Shutdown,
+            0..team.tasks.len(),
+            self.note("close", None),
+        );
         for (owner, teammate) in team.teammates.iter().enumerate() {
             if !teammate.tasks.is_empty() && !self.is_isolated(owner) {
-                self.push(Phase::Shutdown, teammate.tasks.iter().copied(), calls::shut_down(&project.client, teammate));
+                self.push(
+                    Phase::Shutdown,
+                    teammate.tasks.iter().copied(),
+                    calls::shut_down(&project.client, teammate),
+                );
             }
         }
         if project.client.team_tools {

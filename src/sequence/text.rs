@@ -12,7 +12,11 @@ const INDENT: &str = "     ";
 impl fmt::Display for Sequence {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "Team `{}`, for Claude Code {}", self.team, self.client)?;
-        let env: Vec<String> = self.env.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        let env: Vec<String> = self
+            .env
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect();
         writeln!(out, "Environment: {}", env.join(" "))?;
         if let Some(settings) = &self.settings {
             writeln!(out, "Settings: {settings}")?;
@@ -29,15 +33,35 @@ impl fmt::Display for Sequence {
 }
 
 fn write_step(out: &mut fmt::Formatter<'_>, number: usize, step: &Step) -> fmt::Result {
-    let name = if let Action::Call { tool, .. } = step.action { tool } else { "Note" };
-    let bind = step.bind.as_ref().map(|id| format!(" → ${{{id}}}")).unwrap_or_default();
-    let after = if step.after.is_empty() { String::new() } else { format!(", after {}", step.after.join(", ")) };
-    writeln!(out, "{number:>3}. {}", printable(&format!("{name}{bind}{after}")))?;
+    let name = if let Action::Call { tool, .. } = step.action {
+        tool
+    } else {
+        "Note"
+    };
+    let bind = step
+        .bind
+        .as_ref()
+        .map(|id| format!(" → ${{{id}}}"))
+        .unwrap_or_default();
+    let after = if step.after.is_empty() {
+        String::new()
+    } else {
+        format!(", after {}", step.after.join(", "))
+    };
+    writeln!(
+        out,
+        "{number:>3}. {}",
+        printable(&format!("{name}{bind}{after}"))
+    )?;
     match &step.action {
-        Action::Note { note } => printable_lines(note).lines().try_for_each(|line| writeln!(out, "{INDENT}{line}")),
-        Action::Call { input, .. } => {
-            input.as_object().into_iter().flatten().try_for_each(|(key, value)| write_field(out, key, value))
-        }
+        Action::Note { note } => printable_lines(note)
+            .lines()
+            .try_for_each(|line| writeln!(out, "{INDENT}{line}")),
+        Action::Call { input, .. } => input
+            .as_object()
+            .into_iter()
+            .flatten()
+            .try_for_each(|(key, value)| write_field(out, key, value)),
     }
 }
 

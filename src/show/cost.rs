@@ -68,13 +68,23 @@ struct Rate {
 
 impl<'a> Estimate<'a> {
     pub fn new(checked: &'a Checked, members: &[Member<'a>]) -> Self {
-        let Table { date, prices: listed, usage } =
-            toml::from_str(include_str!("cost.toml")).expect("every test of `show` reads the table");
+        let Table {
+            date,
+            prices: listed,
+            usage,
+        } = toml::from_str(include_str!("cost.toml"))
+            .expect("every test of `show` reads the table");
         let (team, config) = (&checked.plan.team, &checked.plan.project.config);
         let rate = |model: &str| {
-            let configured = config.prices.iter().find(|(name, _)| name.get_ref().eq_ignore_ascii_case(model));
+            let configured = config
+                .prices
+                .iter()
+                .find(|(name, _)| name.get_ref().eq_ignore_ascii_case(model));
             let price = configured.map(|(_, price)| price).or(listed.get(model));
-            price.map(|&price| Rate { price, configured: configured.is_some() })
+            price.map(|&price| Rate {
+                price,
+                configured: configured.is_some(),
+            })
         };
         let dollars = |model: &str, starts: u32, minutes: f64| match minutes {
             0.0 => Some(0.0),
@@ -86,20 +96,34 @@ impl<'a> Estimate<'a> {
         let spawned = || members.iter().filter(|member| member.tasks > 0);
         let lead_minutes = f64::from(usage.lead_minutes_per_task) * team.tasks.len() as f64
             + f64::from(usage.lead_minutes_per_teammate) * spawned().count() as f64;
-        let work = members.iter().map(|member| (member.name, member.model, minutes(member)));
+        let work = members
+            .iter()
+            .map(|member| (member.name, member.model, minutes(member)));
         let agents: Vec<AgentCost<'a>> = work
             .chain([(LEAD, lead_model, lead_minutes)])
-            .map(|(name, model, minutes)| AgentCost { name, model, dollars: dollars(model, 1, minutes) })
+            .map(|(name, model, minutes)| AgentCost {
+                name,
+                model,
+                dollars: dollars(model, 1, minutes),
+            })
             .collect();
         // Like for like: on any one model, the comparison would be of models and not of plans.
-        let alone = spawned().enumerate().map(|(at, member)| dollars(member.model, (at == 0).into(), minutes(member)));
+        let alone = spawned()
+            .enumerate()
+            .map(|(at, member)| dollars(member.model, (at == 0).into(), minutes(member)));
         let models = spawned().map(|member| member.model).chain([lead_model]);
         let mut estimate = Self {
             team: to_cents(agents.iter().filter_map(|agent| agent.dollars).sum()),
             one_agent: alone.sum::<Option<f64>>().map(to_cents),
             max_cost: team.settings.max_cost,
-            prices: models.filter_map(|model| Some((model, rate(model)?))).collect(),
-            unpriced: agents.iter().filter(|agent| agent.dollars.is_none()).map(|agent| agent.model).collect(),
+            prices: models
+                .filter_map(|model| Some((model, rate(model)?)))
+                .collect(),
+            unpriced: agents
+                .iter()
+                .filter(|agent| agent.dollars.is_none())
+                .map(|agent| agent.model)
+                .collect(),
             agents,
             prices_date: date,
             usage,
@@ -110,16 +134,29 @@ impl<'a> Estimate<'a> {
     }
 
     fn assumptions(&self, lead_model: &str) -> Vec<String> {
-        let Usage { cached_percent, cached_price_percent, lead_minutes_per_task, lead_minutes_per_teammate, .. } =
-            self.usage;
-        let [input, output, startup] =
-            [self.usage.input_tokens_per_minute, self.usage.output_tokens_per_minute, self.usage.startup_tokens]
-                .map(|tokens| thousands(tokens.into()));
+        let Usage {
+            cached_percent,
+            cached_price_percent,
+            lead_minutes_per_task,
+            lead_minutes_per_teammate,
+            ..
+        } = self.usage;
+        let [input, output, startup] = [
+            self.usage.input_tokens_per_minute,
+            self.usage.output_tokens_per_minute,
+            self.usage.startup_tokens,
+        ]
+        .map(|tokens| thousands(tokens.into()));
         let [low, medium, high] = [Complexity::Low, Complexity::Medium, Complexity::High]
             .map(|complexity| words::duration(default_duration(Some(complexity))));
         let prices = |configured: bool, source: &str| {
-            let rates = self.prices.iter().filter(|(_, rate)| rate.configured == configured);
-            let rates = rates.map(|(model, Rate { price, .. })| format!("{model} ${}/${}", price.input, price.output));
+            let rates = self
+                .prices
+                .iter()
+                .filter(|(_, rate)| rate.configured == configured);
+            let rates = rates.map(|(model, Rate { price, .. })| {
+                format!("{model} ${}/${}", price.input, price.output)
+            });
             let rates = rates.collect::<Vec<_>>().join(", ");
             (!rates.is_empty()).then(|| format!("{source}, per million tokens in/out: {rates}."))
         };
@@ -128,7 +165,9 @@ impl<'a> Estimate<'a> {
             format!(
                 "A task takes its `estimate`, else {medium} ({low} at low complexity, {high} at high), with no retry."
             ),
-            format!("A minute of work writes {output} tokens and reads {input}; starting an agent reads {startup}."),
+            format!(
+                "A minute of work writes {output} tokens and reads {input}; starting an agent reads {startup}."
+            ),
             format!(
                 "Of a minute's reading {cached_percent}% is cached, at {cached_price_percent}% of the price. Waiting is free."
             ),
@@ -137,16 +176,24 @@ impl<'a> Estimate<'a> {
             ),
             "One agent does the same tasks in a row, on the same models, with no lead.".to_owned(),
         ];
-        let sources = [prices(false, &format!("List prices of {}", self.prices_date)), prices(true, "Your `[prices]`")];
-        usage.into_iter().chain(sources.into_iter().flatten()).collect()
+        let sources = [
+            prices(false, &format!("List prices of {}", self.prices_date)),
+            prices(true, "Your `[prices]`"),
+        ];
+        usage
+            .into_iter()
+            .chain(sources.into_iter().flatten())
+            .collect()
     }
 }
 
 impl Usage {
     fn dollars(&self, price: Price, starts: u32, minutes: f64) -> f64 {
-        let [cached, cached_price] = [self.cached_percent, self.cached_price_percent].map(|it| f64::from(it) / 100.0);
+        let [cached, cached_price] =
+            [self.cached_percent, self.cached_price_percent].map(|it| f64::from(it) / 100.0);
         let read = f64::from(self.input_tokens_per_minute) * minutes;
-        let input = f64::from(self.startup_tokens * starts) + read * (1.0 - cached + cached * cached_price);
+        let input =
+            f64::from(self.startup_tokens * starts) + read * (1.0 - cached + cached * cached_price);
         let output = f64::from(self.output_tokens_per_minute) * minutes;
         to_cents((input * price.input + output * price.output) / 1e6)
     }

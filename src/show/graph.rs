@@ -8,8 +8,8 @@ use crate::words::{duration, one_line, printable, shorten};
 
 /// One for each owner, in turn. The first six are Okabe and Ito's, which most colour-blind readers can tell apart.
 const COLOURS: [&str; 11] = [
-    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8662d6", "#8a9a1b", "#a0694b", "#d6336c",
-    "#5f7f95",
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8662d6", "#8a9a1b",
+    "#a0694b", "#d6336c", "#5f7f95",
 ];
 const LONGEST_LINE: usize = 48;
 
@@ -42,7 +42,11 @@ impl<'a> Graph<'a> {
     pub fn new(overview: &Overview<'a>) -> Self {
         let line = |text: &str| printable(&shorten(&one_line(text), LONGEST_LINE)).into_owned();
         let node = |run: &Run<'_>| Node {
-            lines: [line(run.id), line(run.subject), format!("{}, {}", run.owner, duration(run.duration()))],
+            lines: [
+                line(run.id),
+                line(run.subject),
+                format!("{}, {}", run.owner, duration(run.duration())),
+            ],
             lane: run.lane,
             critical: run.critical,
         };
@@ -64,7 +68,12 @@ pub fn edges(runs: &[Run<'_>]) -> Vec<Edge> {
         let critical = run.held_up_by.filter(|_| run.critical);
         let queued = critical.filter(|earlier| !run.blockers.contains(earlier));
         let sources = run.blockers.iter().copied().chain(queued);
-        sources.map(move |from| Edge { from, to, critical: critical == Some(from), queued: queued == Some(from) })
+        sources.map(move |from| Edge {
+            from,
+            to,
+            critical: critical == Some(from),
+            queued: queued == Some(from),
+        })
     });
     into.collect()
 }

@@ -66,14 +66,26 @@ impl<'a> Overview<'a> {
             client: project.client.version.to_string(),
             team: &team.name,
             description: team.settings.description.as_deref(),
-            pattern: team.pattern.as_ref().map(|pattern| PatternName { id: &pattern.id, slug: &pattern.slug }),
+            pattern: team.pattern.as_ref().map(|pattern| PatternName {
+                id: &pattern.id,
+                slug: &pattern.slug,
+            }),
             from_pattern: plan::inherited_by_team(team),
-            shared_read: team.settings.shared_read.as_ref().map(texts).unwrap_or_default(),
+            shared_read: team
+                .settings
+                .shared_read
+                .as_ref()
+                .map(texts)
+                .unwrap_or_default(),
             protected: texts(&team.settings.protected),
             generated: texts(&team.settings.generated),
             lead: roster::Lead::new(team),
             shared_paths: roster::shared_paths(checked, &tasks),
-            critical_path: tasks.iter().filter(|task| task.critical).map(|task| task.id).collect(),
+            critical_path: tasks
+                .iter()
+                .filter(|task| task.critical)
+                .map(|task| task.id)
+                .collect(),
             cost: cost::Estimate::new(checked, &teammates),
             teammates,
             tasks,
@@ -100,13 +112,17 @@ impl<'a> Overview<'a> {
                 return Some(format!("{name} has no task, so it is not spawned."));
             }
             let [idle, whole] = [member.idle, time.team].map(words::duration);
-            (member.idle > member.busy).then(|| format!("{name} is idle for {idle} of the {whole}."))
+            (member.idle > member.busy)
+                .then(|| format!("{name} is idle for {idle} of the {whole}."))
         });
-        let no_gain = (time.team == time.one_agent)
-            .then(|| "No two tasks run at once, so one agent would finish as soon as this team.".to_owned());
+        let no_gain = (time.team == time.one_agent).then(|| {
+            "No two tasks run at once, so one agent would finish as soon as this team.".to_owned()
+        });
         let queued = (time.longest_chain < time.team).then(|| {
             let chain = words::duration(time.longest_chain);
-            format!("Ready tasks wait for a busy owner. The dependencies alone would allow {chain}.")
+            format!(
+                "Ready tasks wait for a busy owner. The dependencies alone would allow {chain}."
+            )
         });
         let over_budget = cost.max_cost.filter(|&most| cost.team > most).map(|most| {
             format!(
@@ -124,7 +140,12 @@ impl<'a> Overview<'a> {
                 "This runs past a working day of {day}. For a hosted run, use `teamplan emit --format managed-agents`."
             )
         });
-        idle.chain([no_gain, queued, over_budget, unpriced, long].into_iter().flatten()).collect()
+        idle.chain(
+            [no_gain, queued, over_budget, unpriced, long]
+                .into_iter()
+                .flatten(),
+        )
+        .collect()
     }
 }
 

@@ -13,7 +13,9 @@ use crate::words::printable_lines;
 const MOST_TASKS: usize = 1000;
 const MOST_EDGES: usize = 10_000;
 const MOST_TICKS: u64 = 6;
-const TICK_SECONDS: [u64; 13] = [1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800];
+const TICK_SECONDS: [u64; 13] = [
+    1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800,
+];
 
 // The drawing's units. The browser stretches a column to fit, and a row is that many pixels.
 const COLUMN: usize = 100;
@@ -76,7 +78,12 @@ impl Overview<'_> {
             edges <= MOST_EDGES
         });
         self.tasks.truncate(fitting.count());
-        let span = self.tasks.iter().map(|run| run.end).max().unwrap_or_default();
+        let span = self
+            .tasks
+            .iter()
+            .map(|run| run.end)
+            .max()
+            .unwrap_or_default();
         let page = Page {
             all_tasks,
             owners: sets.iter().map(|set| set.name.as_str()).collect(),
@@ -97,18 +104,40 @@ impl Drawing {
         let mut latest_of = vec![None; lanes];
         for (at, run) in runs.iter().enumerate() {
             let previous = latest_of[run.lane].replace(at);
-            let row = run.blockers.iter().chain(&previous).map(|&above| boxes[above].row + 1).max().unwrap_or(0);
-            previous.into_iter().for_each(|above| boxes[above].next_row = row);
-            boxes.push(Cell { lane: run.lane, row, next_row: usize::MAX });
+            let row = run
+                .blockers
+                .iter()
+                .chain(&previous)
+                .map(|&above| boxes[above].row + 1)
+                .max()
+                .unwrap_or(0);
+            previous
+                .into_iter()
+                .for_each(|above| boxes[above].next_row = row);
+            boxes.push(Cell {
+                lane: run.lane,
+                row,
+                next_row: usize::MAX,
+            });
         }
         let mut edges = graph::edges(runs);
         edges.sort_by_key(|edge| edge.critical);
         Self {
             width: lanes * COLUMN,
-            height: boxes.iter().map(|cell| cell.row * ROW + BOX_HEIGHT).max().unwrap_or(0),
+            height: boxes
+                .iter()
+                .map(|cell| cell.row * ROW + BOX_HEIGHT)
+                .max()
+                .unwrap_or(0),
             row_height: ROW,
             box_height: BOX_HEIGHT,
-            lines: edges.into_iter().map(|edge| Line { edge, path: route(boxes[edge.from], boxes[edge.to]) }).collect(),
+            lines: edges
+                .into_iter()
+                .map(|edge| Line {
+                    edge,
+                    path: route(boxes[edge.from], boxes[edge.to]),
+                })
+                .collect(),
             boxes,
         }
     }
@@ -126,18 +155,32 @@ fn route(from: Cell, to: Cell) -> String {
     let mut path = format!("M{x} {start}");
     if from.next_row < to.row {
         let track = TRACKS[from.row % TRACKS.len()];
-        let beside = if to.lane < from.lane { x - track } else { x + track };
+        let beside = if to.lane < from.lane {
+            x - track
+        } else {
+            x + track
+        };
         let turn = gap_below(from.next_row - 1);
         path += &format!("V{turn}{}", bend((x, turn), (beside, from.next_row * ROW)));
         x = beside;
     }
     let last_gap = gap_below(to.row - 1);
-    path + &format!("V{last_gap}{}", bend((x, last_gap), (middle(to), to.row * ROW - ARROWHEAD)))
+    path + &format!(
+        "V{last_gap}{}",
+        bend((x, last_gap), (middle(to), to.row * ROW - ARROWHEAD))
+    )
 }
 
 /// Round times from zero, none so near the end that its label would not fit.
 fn ticks(span: u64) -> Vec<u64> {
     let hours = (0..).flat_map(|power| [5, 10, 20].map(|hours| hours * 3600 * 10_u64.pow(power)));
-    let step = TICK_SECONDS.into_iter().chain(hours).find(|step| span <= step * MOST_TICKS).unwrap_or(1);
-    (0..).map(|tick| tick * step).take_while(|&time| time <= span - span.div_ceil(8)).collect()
+    let step = TICK_SECONDS
+        .into_iter()
+        .chain(hours)
+        .find(|step| span <= step * MOST_TICKS)
+        .unwrap_or(1);
+    (0..)
+        .map(|tick| tick * step)
+        .take_while(|&time| time <= span - span.div_ceil(8))
+        .collect()
 }

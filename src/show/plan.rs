@@ -25,18 +25,35 @@ pub fn yaml(checked: &Checked) -> String {
     });
     let lead = mapping([
         ("model", json!(lead.model.as_ref().map(model))),
-        ("agent_type", json!(lead.agent_type.as_ref().map(|agent_type| &agent_type.name.value))),
+        (
+            "agent_type",
+            json!(
+                lead.agent_type
+                    .as_ref()
+                    .map(|agent_type| &agent_type.name.value)
+            ),
+        ),
         ("exclusive_write", list(texts(&lead.exclusive_write))),
     ]);
-    let tasks = team.tasks.iter().zip(edges(team)).map(|(written, edges)| task(team, written, edges));
+    let tasks = team
+        .tasks
+        .iter()
+        .zip(edges(team))
+        .map(|(written, edges)| task(team, written, edges));
     crate::yaml::write(mapping([
         ("version", json!(1)),
         ("team_name", json!(team.name.value)),
         ("description", json!(settings.description)),
-        ("pattern", json!(team.pattern.as_ref().map(|pattern| &pattern.id))),
+        (
+            "pattern",
+            json!(team.pattern.as_ref().map(|pattern| &pattern.id)),
+        ),
         ("x-from-pattern", list(inherited_by_team(team))),
         ("sizing", json!(sizing)),
-        ("shared_read", json!(settings.shared_read.as_ref().map(texts))),
+        (
+            "shared_read",
+            json!(settings.shared_read.as_ref().map(texts)),
+        ),
         ("protected", list(texts(&settings.protected))),
         ("generated", list(texts(&settings.generated))),
         ("allowed_tools", list(settings.allowed_tools.clone())),
@@ -47,7 +64,13 @@ pub fn yaml(checked: &Checked) -> String {
         ("timeout", duration(settings.timeout)),
         ("allow", list(settings.allow.iter().map(waiver).collect())),
         ("lead", lead),
-        ("teammates", team.teammates.iter().map(|member| teammate(team, member)).collect()),
+        (
+            "teammates",
+            team.teammates
+                .iter()
+                .map(|member| teammate(team, member))
+                .collect(),
+        ),
         ("tasks", tasks.collect()),
     ]))
 }
@@ -55,9 +78,20 @@ pub fn yaml(checked: &Checked) -> String {
 /// The plan's keys whose values are the pattern's.
 pub fn inherited_by_team(team: &Team) -> Vec<&'static str> {
     keys_where([
-        ("shared_read", team.settings.shared_read.as_ref().is_some_and(is_inherited)),
-        ("teammates", team.teammates.iter().any(|teammate| teammate.name.span.is_inherited())),
-        ("tasks", team.tasks.iter().any(|task| task.id.span.is_inherited())),
+        (
+            "shared_read",
+            team.settings.shared_read.as_ref().is_some_and(is_inherited),
+        ),
+        (
+            "teammates",
+            team.teammates
+                .iter()
+                .any(|teammate| teammate.name.span.is_inherited()),
+        ),
+        (
+            "tasks",
+            team.tasks.iter().any(|task| task.id.span.is_inherited()),
+        ),
     ])
 }
 
@@ -65,13 +99,25 @@ pub fn inherited_by_teammate(team: &Team, teammate: &Teammate) -> Vec<&'static s
     let role = team.role(teammate);
     keys_where([
         ("name", teammate.name.span.is_inherited()),
-        ("subagent_type", teammate.agent_type.name.span.is_inherited()),
+        (
+            "subagent_type",
+            teammate.agent_type.name.span.is_inherited(),
+        ),
         ("model", teammate.model.name.span.is_inherited()),
-        ("description", teammate.description.as_ref().is_some_and(|text| text.span.is_inherited())),
+        (
+            "description",
+            teammate
+                .description
+                .as_ref()
+                .is_some_and(|text| text.span.is_inherited()),
+        ),
         (
             "prompt",
             role.is_some_and(|role| {
-                role.prompt.as_ref().zip(teammate.prompt.as_ref()).is_some_and(|(its, own)| its.trim() == own)
+                role.prompt
+                    .as_ref()
+                    .zip(teammate.prompt.as_ref())
+                    .is_some_and(|(its, own)| its.trim() == own)
             }),
         ),
         ("exclusive_write", is_inherited(&teammate.exclusive_write)),
@@ -84,29 +130,58 @@ fn is_inherited(entries: &Entries) -> bool {
 }
 
 fn keys_where<const N: usize>(keys: [(&'static str, bool); N]) -> Vec<&'static str> {
-    keys.into_iter().filter_map(|(key, holds)| holds.then_some(key)).collect()
+    keys.into_iter()
+        .filter_map(|(key, holds)| holds.then_some(key))
+        .collect()
 }
 
 fn teammate(team: &Team, teammate: &Teammate) -> Value {
     let role = team.role(teammate);
     // An empty list is written only where leaving it out would bring in the role's.
-    let entries = |own: &Entries, role_has_some: bool| if role_has_some { json!(texts(own)) } else { list(texts(own)) };
+    let entries = |own: &Entries, role_has_some: bool| {
+        if role_has_some {
+            json!(texts(own))
+        } else {
+            list(texts(own))
+        }
+    };
     let launch = &teammate.launch;
     mapping([
         ("name", json!(teammate.name.value)),
         ("role", json!(team.role_name(teammate))),
         ("subagent_type", json!(teammate.agent_type.name.value)),
         ("model", json!(model(&teammate.model))),
-        ("description", json!(teammate.description.as_ref().map(|text| &text.value))),
+        (
+            "description",
+            json!(teammate.description.as_ref().map(|text| &text.value)),
+        ),
         ("prompt", json!(teammate.prompt)),
-        ("exclusive_write", entries(&teammate.exclusive_write, role.is_some_and(|it| !it.exclusive_write.is_empty()))),
-        ("shared_read", entries(&teammate.shared_read, role.is_some_and(|it| !it.shared_read.is_empty()))),
+        (
+            "exclusive_write",
+            entries(
+                &teammate.exclusive_write,
+                role.is_some_and(|it| !it.exclusive_write.is_empty()),
+            ),
+        ),
+        (
+            "shared_read",
+            entries(
+                &teammate.shared_read,
+                role.is_some_and(|it| !it.shared_read.is_empty()),
+            ),
+        ),
         ("mode", word(launch.mode.map(|mode| mode.value))),
-        ("isolation", word(launch.isolation.map(|isolation| isolation.value))),
+        (
+            "isolation",
+            word(launch.isolation.map(|isolation| isolation.value)),
+        ),
         ("effort", word(launch.effort.map(|effort| effort.value))),
         ("run_in_background", json!(launch.run_in_background)),
         ("allowed_tools", list(launch.allowed_tools.clone())),
-        ("x-from-pattern", list(inherited_by_teammate(team, teammate))),
+        (
+            "x-from-pattern",
+            list(inherited_by_teammate(team, teammate)),
+        ),
     ])
 }
 
@@ -118,8 +193,22 @@ fn task(team: &Team, task: &Task, edges: Edges<'_>) -> Value {
         ("subject", json!(task.subject.value)),
         ("description", json!(details.description)),
         ("active_form", json!(details.active_form)),
-        (if task.claim == Claim::Open { "x-assigned-owner" } else { "owner" }, json!(owner)),
-        (if task.is_kind_guessed { "x-guessed-kind" } else { "kind" }, json!(*task.kind)),
+        (
+            if task.claim == Claim::Open {
+                "x-assigned-owner"
+            } else {
+                "owner"
+            },
+            json!(owner),
+        ),
+        (
+            if task.is_kind_guessed {
+                "x-guessed-kind"
+            } else {
+                "kind"
+            },
+            json!(*task.kind),
+        ),
         ("complexity", json!(details.complexity)),
         ("security", json!(details.security.then_some(true))),
         ("blocked_by", list(edges.blocked_by)),
@@ -129,7 +218,16 @@ fn task(team: &Team, task: &Task, edges: Edges<'_>) -> Value {
         ("estimate", duration(details.estimate)),
         ("retries", json!(details.retries)),
         ("timeout", duration(details.timeout)),
-        ("rubric", list(details.rubric.iter().map(|criterion| json!(criterion)).collect())),
+        (
+            "rubric",
+            list(
+                details
+                    .rubric
+                    .iter()
+                    .map(|criterion| json!(criterion))
+                    .collect(),
+            ),
+        ),
         ("metadata", json!(details.metadata)),
     ])
 }
@@ -148,8 +246,14 @@ fn edges(team: &Team) -> Vec<Edges<'_>> {
     for (at, task) in team.tasks.iter().enumerate() {
         // Blockers keep the order of the file: `blocks` of earlier tasks, `blocked_by`, then `blocks` of later ones.
         let blockers = &task.blockers;
-        let start = blockers.iter().rposition(|blocker| **blocker < at && has_comma(**blocker)).map_or(0, |it| it + 1);
-        let end = blockers.iter().position(|blocker| **blocker > at && has_comma(**blocker)).unwrap_or(blockers.len());
+        let start = blockers
+            .iter()
+            .rposition(|blocker| **blocker < at && has_comma(**blocker))
+            .map_or(0, |it| it + 1);
+        let end = blockers
+            .iter()
+            .position(|blocker| **blocker > at && has_comma(**blocker))
+            .unwrap_or(blockers.len());
         for (place, blocker) in blockers.iter().enumerate() {
             if (start..end).contains(&place) {
                 edges[at].blocked_by.push(id(**blocker));
@@ -162,8 +266,16 @@ fn edges(team: &Team) -> Vec<Edges<'_>> {
 }
 
 fn waiver(waiver: &Waiver) -> Value {
-    let subjects = waiver.subjects.iter().map(|subject| subject.as_str()).collect();
-    mapping([("rule", json!(waiver.rule.value)), ("reason", json!(waiver.reason)), ("for", list(subjects))])
+    let subjects = waiver
+        .subjects
+        .iter()
+        .map(|subject| subject.as_str())
+        .collect();
+    mapping([
+        ("rule", json!(waiver.rule.value)),
+        ("reason", json!(waiver.reason)),
+        ("for", list(subjects)),
+    ])
 }
 
 fn model(model: &Model) -> &str {
@@ -174,11 +286,19 @@ fn model(model: &Model) -> &str {
 fn mapping<const N: usize>(pairs: [(&str, Value); N]) -> Value {
     let given = pairs.into_iter().filter(|(_, value)| !value.is_null());
     let map: Map<String, Value> = given.map(|(key, value)| (key.to_owned(), value)).collect();
-    if map.is_empty() { Value::Null } else { map.into() }
+    if map.is_empty() {
+        Value::Null
+    } else {
+        map.into()
+    }
 }
 
 fn list(items: Vec<impl Into<Value>>) -> Value {
-    if items.is_empty() { Value::Null } else { items.into() }
+    if items.is_empty() {
+        Value::Null
+    } else {
+        items.into()
+    }
 }
 
 fn word(choice: Option<impl Into<&'static str>>) -> Value {
@@ -186,5 +306,7 @@ fn word(choice: Option<impl Into<&'static str>>) -> Value {
 }
 
 fn duration(duration: Option<Duration>) -> Value {
-    duration.map(|duration| humantime::format_duration(duration).to_string()).into()
+    duration
+        .map(|duration| humantime::format_duration(duration).to_string())
+        .into()
 }

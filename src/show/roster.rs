@@ -61,7 +61,10 @@ pub enum Sharing {
 impl<'a> Lead<'a> {
     pub fn new(team: &'a Team) -> Self {
         let model = team.lead.model.as_ref().map(|model| model.name.as_str());
-        Self { model, exclusive_write: texts(&team.lead.exclusive_write) }
+        Self {
+            model,
+            exclusive_write: texts(&team.lead.exclusive_write),
+        }
     }
 
     pub fn assumed_model(&self) -> &'a str {

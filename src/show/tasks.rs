@@ -58,10 +58,23 @@ pub fn runs<'a>(checked: &'a Checked, schedule: &Schedule) -> Vec<Run<'a>> {
     let mut run_of = vec![0; team.tasks.len()];
     let mut latest_of = vec![None; team.teammates.len()];
     let mut runs: Vec<Run<'a>> = Vec::with_capacity(team.tasks.len());
-    for (at, &Slot { task, owner, start, end }) in schedule.slots.iter().enumerate() {
+    for (
+        at,
+        &Slot {
+            task,
+            owner,
+            start,
+            end,
+        },
+    ) in schedule.slots.iter().enumerate()
+    {
         run_of[task] = at;
         let task = &team.tasks[task];
-        let blockers: Vec<usize> = task.blockers.iter().map(|blocker| run_of[blocker.value]).collect();
+        let blockers: Vec<usize> = task
+            .blockers
+            .iter()
+            .map(|blocker| run_of[blocker.value])
+            .collect();
         let previous = latest_of[owner].replace(at);
         runs.push(Run {
             id: &task.id,
@@ -82,7 +95,11 @@ pub fn runs<'a>(checked: &'a Checked, schedule: &Schedule) -> Vec<Run<'a>> {
             critical: false,
             lane: owner,
             may_write: task.may_write(),
-            held_up_by: blockers.iter().copied().chain(previous).find(|&earlier| runs[earlier].end == start),
+            held_up_by: blockers
+                .iter()
+                .copied()
+                .chain(previous)
+                .find(|&earlier| runs[earlier].end == start),
             blockers,
         });
     }

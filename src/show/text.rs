@@ -25,14 +25,27 @@ impl Overview<'_> {
             ("Assumptions", bullets(&self.cost.assumptions)),
         ];
         let filled = sections.into_iter().filter(|(_, body)| !body.is_empty());
-        self.heading() + &filled.map(|(title, body)| format!("\n{title}\n{body}")).collect::<String>()
+        self.heading()
+            + &filled
+                .map(|(title, body)| format!("\n{title}\n{body}"))
+                .collect::<String>()
     }
 
     fn heading(&self) -> String {
-        let size = format!("{}, {}", count(self.teammates.len(), "teammate"), count(self.tasks.len(), "task"));
-        let goal = self.description.map(|goal| format!("{}\n", printable(&one_line(goal)))).unwrap_or_default();
+        let size = format!(
+            "{}, {}",
+            count(self.teammates.len(), "teammate"),
+            count(self.tasks.len(), "task")
+        );
+        let goal = self
+            .description
+            .map(|goal| format!("{}\n", printable(&one_line(goal))))
+            .unwrap_or_default();
         let pattern = self.pattern.as_ref().map(|pattern| {
-            format!("Pattern {}; * marks what came from it\n", printable(&format!("{}, {}", pattern.id, pattern.slug)))
+            format!(
+                "Pattern {}; * marks what came from it\n",
+                printable(&format!("{}, {}", pattern.id, pattern.slug))
+            )
         });
         format!(
             "Team {}: {size}, for Claude Code {}\n{goal}{}",
@@ -44,59 +57,103 @@ impl Overview<'_> {
 
     fn roster(&self) -> String {
         let describe = |member: &Member<'_>| {
-            let value =
-                |key: &str, text: &str| starred(&printable(&one_line(text)), member.from_pattern.contains(&key));
+            let value = |key: &str, text: &str| {
+                starred(
+                    &printable(&one_line(text)),
+                    member.from_pattern.contains(&key),
+                )
+            };
             let settings = [
                 Some(value("subagent_type", member.subagent_type)),
                 Some(value("model", member.model)),
-                member.role.filter(|role| *role != member.name).map(|role| format!("role {}", printable(role))),
+                member
+                    .role
+                    .filter(|role| *role != member.name)
+                    .map(|role| format!("role {}", printable(role))),
                 member.mode.map(|mode| format!("mode {mode}")),
                 member.effort.map(|effort| format!("effort {effort}")),
                 member.isolated.then(|| "in a worktree".to_owned()),
             ];
             let entries = |key: &str, verb: &str, entries: &[&str]| {
-                let verb = if member.from_pattern.contains(&key) { format!("{verb}*") } else { verb.to_owned() };
+                let verb = if member.from_pattern.contains(&key) {
+                    format!("{verb}*")
+                } else {
+                    verb.to_owned()
+                };
                 (!entries.is_empty()).then(|| format!("{verb} {}", entries.join(", ")))
             };
             let lines = [
-                Some(settings.into_iter().flatten().collect::<Vec<_>>().join(", ")),
+                Some(
+                    settings
+                        .into_iter()
+                        .flatten()
+                        .collect::<Vec<_>>()
+                        .join(", "),
+                ),
                 member.description.map(|text| value("description", text)),
                 entries("exclusive_write", "writes", &member.exclusive_write),
                 entries("shared_read", "reads", &member.shared_read),
             ];
             let mut name = Some(value("name", member.name));
-            lines.into_iter().flatten().map(move |line| [name.take().unwrap_or_default(), line])
+            lines
+                .into_iter()
+                .flatten()
+                .map(move |line| [name.take().unwrap_or_default(), line])
         };
         // The second cell is not padded, since a list of paths can be very long.
         let rows: Vec<[String; 2]> = self.teammates.iter().flat_map(describe).collect();
         let width = rows.iter().map(|[name, _]| name.len()).max().unwrap_or(0);
-        rows.iter().map(|[name, line]| format!("  {name:width$}  {line}\n")).collect()
+        rows.iter()
+            .map(|[name, line]| format!("  {name:width$}  {line}\n"))
+            .collect()
     }
 
     fn paths(&self) -> Vec<Vec<String>> {
         let lists = [
-            (starred("everyone reads", self.from_pattern.contains(&"shared_read")), &self.shared_read),
+            (
+                starred("everyone reads", self.from_pattern.contains(&"shared_read")),
+                &self.shared_read,
+            ),
             ("the lead writes".to_owned(), &self.lead.exclusive_write),
             ("protected".to_owned(), &self.protected),
             ("generated".to_owned(), &self.generated),
         ];
         let lists = lists.into_iter().filter(|(_, entries)| !entries.is_empty());
-        let shared = self.shared_paths.iter().map(|SharedPath { owners: [first, second], example, how }| {
-            let (label, who) = match how {
-                Sharing::Handoff => ("handed over", format!("from {first} to {second}")),
-                Sharing::Merge => ("merged", format!("from {first} and {second}")),
-                Sharing::Overlap => ("written at once", format!("by {first} and {second}")),
-            };
-            vec![label.to_owned(), format!("{who}, such as {}", printable(example))]
-        });
-        lists.map(|(label, entries)| vec![label, entries.join(", ")]).chain(shared).collect()
+        let shared = self.shared_paths.iter().map(
+            |SharedPath {
+                 owners: [first, second],
+                 example,
+                 how,
+             }| {
+                let (label, who) = match how {
+                    Sharing::Handoff => ("handed over", format!("from {first} to {second}")),
+                    Sharing::Merge => ("merged", format!("from {first} and {second}")),
+                    Sharing::Overlap => ("written at once", format!("by {first} and {second}")),
+                };
+                vec![
+                    label.to_owned(),
+                    format!("{who}, such as {}", printable(example)),
+                ]
+            },
+        );
+        lists
+            .map(|(label, entries)| vec![label, entries.join(", ")])
+            .chain(shared)
+            .collect()
     }
 
     fn schedule(&self) -> String {
         let row = |run: &Run<'_>| {
-            let mut after: Vec<String> = run.blocked_by.iter().take(MOST_BLOCKERS).map(|id| name(id)).collect();
+            let mut after: Vec<String> = run
+                .blocked_by
+                .iter()
+                .take(MOST_BLOCKERS)
+                .map(|id| name(id))
+                .collect();
             after.extend(
-                run.blocked_by.get(MOST_BLOCKERS).map(|_| format!("{} more", run.blocked_by.len() - MOST_BLOCKERS)),
+                run.blocked_by
+                    .get(MOST_BLOCKERS)
+                    .map(|_| format!("{} more", run.blocked_by.len() - MOST_BLOCKERS)),
             );
             vec![
                 duration(run.start),
@@ -108,19 +165,42 @@ impl Overview<'_> {
                 after.join(", "),
             ]
         };
-        let rows = [cells(["start", "end", "task", "owner", "kind", "subject", "after"])].into_iter();
-        let has_guess = self.tasks.iter().any(|run| run.owner_assigned || run.kind_guessed);
+        let rows = [cells([
+            "start", "end", "task", "owner", "kind", "subject", "after",
+        ])]
+        .into_iter();
+        let has_guess = self
+            .tasks
+            .iter()
+            .any(|run| run.owner_assigned || run.kind_guessed);
         columns(&rows.chain(self.tasks.iter().map(row)).collect::<Vec<_>>())
-            + if has_guess { "  ? marks what the plan leaves to a guess\n" } else { "" }
+            + if has_guess {
+                "  ? marks what the plan leaves to a guess\n"
+            } else {
+                ""
+            }
     }
 
     fn critical_steps(&self) -> String {
         let step = |run: &Run<'_>| {
-            let is_queued = run.held_up_by.is_some_and(|earlier| !run.blockers.contains(&earlier));
-            let reason = if is_queued { format!("once {} is free", run.owner) } else { String::new() };
+            let is_queued = run
+                .held_up_by
+                .is_some_and(|earlier| !run.blockers.contains(&earlier));
+            let reason = if is_queued {
+                format!("once {} is free", run.owner)
+            } else {
+                String::new()
+            };
             vec![name(run.id), duration(run.duration()), reason]
         };
-        columns(&self.tasks.iter().filter(|run| run.critical).map(step).collect::<Vec<_>>())
+        columns(
+            &self
+                .tasks
+                .iter()
+                .filter(|run| run.critical)
+                .map(step)
+                .collect::<Vec<_>>(),
+        )
     }
 
     fn totals(&self) -> String {
@@ -129,14 +209,34 @@ impl Overview<'_> {
         let mut rows = vec![cells(["", "cost", "time", "idle"])];
         for (lane, (member, agent)) in self.teammates.iter().zip(&cost.agents).enumerate() {
             let [busy, idle] = [member.busy, member.idle].map(duration);
-            rows.push(cells([member.name, &price(agent.dollars), &busy, &idle, &self.bar(lane)]));
+            rows.push(cells([
+                member.name,
+                &price(agent.dollars),
+                &busy,
+                &idle,
+                &self.bar(lane),
+            ]));
         }
-        rows.push(cells([LEAD, &price(cost.agents.last().and_then(|lead| lead.dollars))]));
-        rows.push(cells(["the team", &dollars(cost.team), &duration(time.team)]));
-        rows.push(cells(["one agent", &price(cost.one_agent), &duration(time.one_agent)]));
+        rows.push(cells([
+            LEAD,
+            &price(cost.agents.last().and_then(|lead| lead.dollars)),
+        ]));
+        rows.push(cells([
+            "the team",
+            &dollars(cost.team),
+            &duration(time.team),
+        ]));
+        rows.push(cells([
+            "one agent",
+            &price(cost.one_agent),
+            &duration(time.one_agent),
+        ]));
         let gain = (time.team < time.one_agent).then(|| {
             let saved = words::duration(time.one_agent - time.team);
-            format!("  The team is {} times as fast as one agent, and ends {saved} sooner.\n", time.speedup)
+            format!(
+                "  The team is {} times as fast as one agent, and ends {saved} sooner.\n",
+                time.speedup
+            )
         });
         columns(&rows) + &gain.unwrap_or_default()
     }
@@ -145,9 +245,16 @@ impl Overview<'_> {
     fn bar(&self, lane: usize) -> String {
         let runs: Vec<&Run<'_>> = self.tasks.iter().filter(|run| run.lane == lane).collect();
         let mark = |cell: usize| {
-            let moment = self.time.team.mul_f64((cell as f64 + 0.5) / BAR_WIDTH as f64);
+            let moment = self
+                .time
+                .team
+                .mul_f64((cell as f64 + 0.5) / BAR_WIDTH as f64);
             let current = runs.get(runs.partition_point(|run| run.end <= moment));
-            if current.is_some_and(|run| run.start <= moment) { '█' } else { '·' }
+            if current.is_some_and(|run| run.start <= moment) {
+                '█'
+            } else {
+                '·'
+            }
         };
         (0..BAR_WIDTH).map(mark).collect()
     }
@@ -166,5 +273,8 @@ fn cells<const N: usize>(texts: [&str; N]) -> Vec<String> {
 }
 
 fn bullets(sentences: &[String]) -> String {
-    sentences.iter().map(|sentence| format!("  - {}\n", printable(sentence))).collect()
+    sentences
+        .iter()
+        .map(|sentence| format!("  - {}\n", printable(sentence)))
+        .collect()
 }

@@ -28,7 +28,11 @@ impl Totals {
     pub fn new(team: &Team, runs: &[Run<'_>]) -> Self {
         let end = runs.iter().map(|run| run.end).max().unwrap_or_default();
         let one_agent: Duration = runs.iter().map(Run::duration).sum();
-        let chains = team.tasks.iter().zip(urgencies(team)).map(|(task, waiting)| duration(task) + waiting);
+        let chains = team
+            .tasks
+            .iter()
+            .zip(urgencies(team))
+            .map(|(task, waiting)| duration(task) + waiting);
         Self {
             team: end,
             one_agent,

@@ -89,31 +89,66 @@ impl Tree {
     /// `turns` sorts owners by who writes first.
     pub fn new(checked: &Checked, turns: &[usize]) -> Self {
         let mut root = Folder::default();
-        let unordered = checked.overlaps.iter().filter(|overlap| Sharing::of(overlap) != Sharing::Handoff);
+        let unordered = checked
+            .overlaps
+            .iter()
+            .filter(|overlap| Sharing::of(overlap) != Sharing::Handoff);
         let unordered: BTreeSet<[usize; 2]> = unordered.map(|overlap| overlap.owners).collect();
         let standing = |path: &str| Rc::new(Standing::of(&checked.plan, path, &unordered, turns));
         for (glob, example) in new_paths(&checked.plan) {
             let (folder, name) = split_at_wildcard(glob);
-            root.add(folder, File { name: name.to_owned(), standing: standing(&example), exists: false });
+            root.add(
+                folder,
+                File {
+                    name: name.to_owned(),
+                    standing: standing(&example),
+                    exists: false,
+                },
+            );
         }
         let repo = &checked.plan.project.repo;
         let mut walk = repo.walk("");
-        for item in walk.by_ref().take(MOST_WALKED).filter(|item| !item.is_folder) {
+        for item in walk
+            .by_ref()
+            .take(MOST_WALKED)
+            .filter(|item| !item.is_folder)
+        {
             let (folder, name) = split_last(&item.name);
-            root.add(folder, File { name: name.to_owned(), standing: standing(&item.name), exists: true });
+            root.add(
+                folder,
+                File {
+                    name: name.to_owned(),
+                    standing: standing(&item.name),
+                    exists: true,
+                },
+            );
         }
         let mut rows = root.rows(&mut { MOST_ROWS }, 0);
         open_mixed_folders(&mut rows);
-        Self { shares: shares(&root.tally), rows, partial: walk.next().is_some(), unread: repo.is_folder("").is_none() }
+        Self {
+            shares: shares(&root.tally),
+            rows,
+            partial: walk.next().is_some(),
+            unread: repo.is_folder("").is_none(),
+        }
     }
 }
 
 impl Standing {
     fn of(plan: &Resolved, path: &str, unordered: &BTreeSet<[usize; 2]>, turns: &[usize]) -> Self {
         let mut owners = plan.ownership.writers(path);
-        let is_unordered = |&first: &usize| owners.iter().any(|&second| unordered.contains(&[first, second]));
+        let is_unordered = |&first: &usize| {
+            owners
+                .iter()
+                .any(|&second| unordered.contains(&[first, second]))
+        };
         let kind = match owners.len() {
-            _ if plan.ownership.is_generated(path) => return Self { kind: Kind::Generated, owners: Vec::new() },
+            _ if plan.ownership.is_generated(path) => {
+                return Self {
+                    kind: Kind::Generated,
+                    owners: Vec::new(),
+                };
+            }
             0 if plan.ownership.protection(path).is_some() => Kind::Protected,
             0 => Kind::Unowned,
             1 => Kind::Owned,
@@ -130,14 +165,23 @@ fn new_paths(plan: &Resolved) -> Vec<(&Glob, String)> {
     let (budget, mut seen, mut found) = (Budget::default(), BTreeSet::new(), Vec::new());
     for set in &plan.ownership.sets {
         let is_missing = |glob: &&Glob| {
-            let path = if glob.is_literal() { glob.prefix() } else { glob.folder() };
+            let path = if glob.is_literal() {
+                glob.prefix()
+            } else {
+                glob.folder()
+            };
             plan.project.repo.is_folder(path).is_none()
         };
         // A name that may be a file or a folder has two globs, and the first speaks for both.
         let is_first = |glob: &&Glob| seen.insert(glob.text().trim_end_matches("/**").to_owned());
         let globs = set.granted.members().iter().map(|member| &*member.glob);
-        for glob in globs.filter(is_missing).filter(is_first).take(MOST_NEW_PATHS_OF_AN_OWNER) {
-            let example = PathSet::escapes(glob, &[&set.carved, &plan.ownership.protected], &budget);
+        for glob in globs
+            .filter(is_missing)
+            .filter(is_first)
+            .take(MOST_NEW_PATHS_OF_AN_OWNER)
+        {
+            let example =
+                PathSet::escapes(glob, &[&set.carved, &plan.ownership.protected], &budget);
             found.extend(example.ok().flatten().map(|example| (glob, example)));
         }
     }
@@ -146,13 +190,17 @@ fn new_paths(plan: &Resolved) -> Vec<(&Glob, String)> {
 
 /// The folder that holds all that a glob matches, and the rest of the glob.
 fn split_at_wildcard(glob: &Glob) -> (&str, &str) {
-    (glob.folder(), glob.text()[glob.folder().len()..].trim_start_matches('/'))
+    (
+        glob.folder(),
+        glob.text()[glob.folder().len()..].trim_start_matches('/'),
+    )
 }
 
 impl Folder {
     fn add(&mut self, path: &str, file: File) {
-        let count =
-            |folder: &mut Self| *folder.tally.entry(Rc::clone(&file.standing)).or_default() += usize::from(file.exists);
+        let count = |folder: &mut Self| {
+            *folder.tally.entry(Rc::clone(&file.standing)).or_default() += usize::from(file.exists)
+        };
         let mut folder = self;
         for name in path.split_terminator('/') {
             count(folder);
@@ -166,12 +214,19 @@ impl Folder {
     fn rows(&self, budget: &mut usize, depth: usize) -> Vec<Row> {
         let mut unlisted = Tally::new();
         let mut folders: Vec<(&String, &Self)> = self.folders.iter().collect();
-        folders.sort_by_cached_key(|(_, folder)| folder.tally.keys().map(|standing| self.tally[standing]).min());
-        for (_, folder) in folders.split_off(folders.len().min(MOST_FOLDERS_IN_A_FOLDER).min(*budget)) {
+        folders.sort_by_cached_key(|(_, folder)| {
             folder
                 .tally
-                .iter()
-                .for_each(|(standing, files)| *unlisted.entry(Rc::clone(standing)).or_default() += files);
+                .keys()
+                .map(|standing| self.tally[standing])
+                .min()
+        });
+        for (_, folder) in
+            folders.split_off(folders.len().min(MOST_FOLDERS_IN_A_FOLDER).min(*budget))
+        {
+            folder.tally.iter().for_each(|(standing, files)| {
+                *unlisted.entry(Rc::clone(standing)).or_default() += files
+            });
         }
         folders.sort_by_key(|(name, _)| *name);
         *budget -= folders.len();
@@ -198,41 +253,80 @@ impl Folder {
             (weight_left, *budget) = (weight_left - folder.weight(), *budget - (granted - left));
             row
         });
-        let rest = (!unlisted.is_empty()).then(|| Row { shares: shares(&unlisted), ..Row::default() });
-        folder_rows.chain(files.into_iter().map(File::row)).chain(rest).collect()
+        let rest = (!unlisted.is_empty()).then(|| Row {
+            shares: shares(&unlisted),
+            ..Row::default()
+        });
+        folder_rows
+            .chain(files.into_iter().map(File::row))
+            .chain(rest)
+            .collect()
     }
 
     fn row(&self, name: &str, budget: &mut usize, depth: usize) -> Row {
         // A folder that holds one folder and nothing else shares its row.
         let (mut folder, mut name) = (self, format!("{name}/"));
-        while let (Some((only, inner)), 1, 0) =
-            (folder.folders.first_key_value(), folder.folders.len(), folder.files.len())
-        {
+        while let (Some((only, inner)), 1, 0) = (
+            folder.folders.first_key_value(),
+            folder.folders.len(),
+            folder.files.len(),
+        ) {
             (folder, name) = (inner, format!("{name}{only}/"));
         }
         if let ([only], true) = (&folder.files[..], folder.folders.is_empty())
             && !only.exists
         {
-            return Row { name: name + &only.name, ..only.row() };
+            return Row {
+                name: name + &only.name,
+                ..only.row()
+            };
         }
-        let rows = if *budget > 0 && depth < DEEPEST { folder.rows(budget, depth) } else { Vec::new() };
-        Row { name, folder: true, shares: shares(&folder.tally), rows, ..Row::default() }
+        let rows = if *budget > 0 && depth < DEEPEST {
+            folder.rows(budget, depth)
+        } else {
+            Vec::new()
+        };
+        Row {
+            name,
+            folder: true,
+            shares: shares(&folder.tally),
+            rows,
+            ..Row::default()
+        }
     }
 
     fn weight(&self) -> usize {
-        if self.tally.len() > 1 { MIXED_WEIGHT } else { 1 }
+        if self.tally.len() > 1 {
+            MIXED_WEIGHT
+        } else {
+            1
+        }
     }
 }
 
 impl File {
     fn row(&self) -> Row {
-        let shares = vec![Share { standing: Standing::clone(&self.standing), files: self.exists.into() }];
-        Row { name: self.name.clone(), new: !self.exists, shares, ..Row::default() }
+        let shares = vec![Share {
+            standing: Standing::clone(&self.standing),
+            files: self.exists.into(),
+        }];
+        Row {
+            name: self.name.clone(),
+            new: !self.exists,
+            shares,
+            ..Row::default()
+        }
     }
 }
 
 fn shares(tally: &Tally) -> Vec<Share> {
-    tally.iter().map(|(standing, &files)| Share { standing: Standing::clone(standing), files }).collect()
+    tally
+        .iter()
+        .map(|(standing, &files)| Share {
+            standing: Standing::clone(standing),
+            files,
+        })
+        .collect()
 }
 
 fn open_mixed_folders(rows: &mut [Row]) {

@@ -5,18 +5,42 @@ use crate::client::{Client, Tier};
 use crate::vocabulary::{Ability, Kind};
 
 /// Among the able, the one with the fewest tasks wins. If none is able, the fit rules report the one chosen.
-pub fn assign_unowned(team: &mut Team, client: &Client, covers_files: impl Fn(usize, &Task) -> bool) {
-    let Team { teammates, tasks, .. } = team;
-    for (at, task) in tasks.iter_mut().enumerate().filter(|(_, task)| task.claim == Claim::Open) {
+pub fn assign_unowned(
+    team: &mut Team,
+    client: &Client,
+    covers_files: impl Fn(usize, &Task) -> bool,
+) {
+    let Team {
+        teammates, tasks, ..
+    } = team;
+    for (at, task) in tasks
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, task)| task.claim == Claim::Open)
+    {
         let is_demanding = task.demand().is_some();
         let rank = |(owner, teammate): &(usize, &Teammate)| {
-            let is_too_weak = is_demanding && client.tier(&teammate.model.name) == Some(Tier::Small);
-            (!is_able(teammate, task), !covers_files(*owner, task), is_too_weak, teammate.tasks.len())
+            let is_too_weak =
+                is_demanding && client.tier(&teammate.model.name) == Some(Tier::Small);
+            (
+                !is_able(teammate, task),
+                !covers_files(*owner, task),
+                is_too_weak,
+                teammate.tasks.len(),
+            )
         };
-        task.owner = teammates.iter().enumerate().min_by_key(rank).map(|(owner, _)| owner);
-        task.owner.into_iter().for_each(|owner| teammates[owner].tasks.push(at));
+        task.owner = teammates
+            .iter()
+            .enumerate()
+            .min_by_key(rank)
+            .map(|(owner, _)| owner);
+        task.owner
+            .into_iter()
+            .for_each(|owner| teammates[owner].tasks.push(at));
     }
-    teammates.iter_mut().for_each(|teammate| teammate.tasks.sort_unstable());
+    teammates
+        .iter_mut()
+        .for_each(|teammate| teammate.tasks.sort_unstable());
 }
 
 fn is_able(teammate: &Teammate, task: &Task) -> bool {

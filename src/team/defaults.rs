@@ -10,13 +10,19 @@ use crate::source::{Origin, Span, Spanned};
 use crate::vocabulary::Kind;
 
 pub fn inherit(entries: &[Entry], cause: Span) -> Entries {
-    entries.iter().map(|entry| cause.with_origin(Origin::Pattern).holding(entry.clone())).collect()
+    entries
+        .iter()
+        .map(|entry| cause.with_origin(Origin::Pattern).holding(entry.clone()))
+        .collect()
 }
 
 /// One for each role that is not optional.
 pub fn teammates(pattern: &Spanned<std::sync::Arc<Pattern>>) -> Vec<plan::Teammate> {
     let named = |role: &Role| plan::Teammate {
-        name: pattern.span.with_origin(Origin::Pattern).holding(role.name.clone()),
+        name: pattern
+            .span
+            .with_origin(Origin::Pattern)
+            .holding(role.name.clone()),
         role: None,
         subagent_type: None,
         model: None,
@@ -27,7 +33,12 @@ pub fn teammates(pattern: &Spanned<std::sync::Arc<Pattern>>) -> Vec<plan::Teamma
         launch: Launch::default(),
         unread: Unread::default(),
     };
-    pattern.roles.iter().filter(|role| !role.optional).map(named).collect()
+    pattern
+        .roles
+        .iter()
+        .filter(|role| !role.optional)
+        .map(named)
+        .collect()
 }
 
 /// Fills in each key that the teammate leaves out. A key that it got wrong is not left out.
@@ -36,17 +47,39 @@ pub fn apply_role(teammate: &mut plan::Teammate, role: &Role, cause: Span) {
         trimmed(value.as_deref()).map(|value| cause.with_origin(Origin::Pattern).holding(value))
     };
     let unread = &teammate.unread;
-    fill(&mut teammate.subagent_type, unread.has("subagent_type"), text(&role.subagent_type));
+    fill(
+        &mut teammate.subagent_type,
+        unread.has("subagent_type"),
+        text(&role.subagent_type),
+    );
     fill(&mut teammate.model, unread.has("model"), text(&role.model));
-    fill(&mut teammate.description, unread.has("description"), text(&role.description));
-    fill(&mut teammate.prompt, unread.has("prompt"), trimmed(role.prompt.as_deref()));
-    fill(&mut teammate.exclusive_write, unread.has("exclusive_write"), Some(inherit(&role.exclusive_write, cause)));
-    fill(&mut teammate.shared_read, unread.has("shared_read"), Some(inherit(&role.shared_read, cause)));
+    fill(
+        &mut teammate.description,
+        unread.has("description"),
+        text(&role.description),
+    );
+    fill(
+        &mut teammate.prompt,
+        unread.has("prompt"),
+        trimmed(role.prompt.as_deref()),
+    );
+    fill(
+        &mut teammate.exclusive_write,
+        unread.has("exclusive_write"),
+        Some(inherit(&role.exclusive_write, cause)),
+    );
+    fill(
+        &mut teammate.shared_read,
+        unread.has("shared_read"),
+        Some(inherit(&role.shared_read, cause)),
+    );
 }
 
 /// As a plan's own text is read. TOML keeps the line end before a closing `"""`.
 fn trimmed(text: Option<&str>) -> Option<String> {
-    text.map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
+    text.map(str::trim)
+        .filter(|text| !text.is_empty())
+        .map(str::to_owned)
 }
 
 fn fill<T>(slot: &mut Option<T>, was_written: bool, default: Option<T>) {
@@ -57,14 +90,26 @@ fn fill<T>(slot: &mut Option<T>, was_written: bool, default: Option<T>) {
 
 /// The pattern's tasks for the roles present, then one for each teammate that still has none.
 pub fn tasks(pattern: Option<&Pattern>, teammates: &[Teammate]) -> Vec<Task> {
-    let mut tasks = pattern.map(|pattern| pattern_tasks(pattern, teammates)).unwrap_or_default();
+    let mut tasks = pattern
+        .map(|pattern| pattern_tasks(pattern, teammates))
+        .unwrap_or_default();
     for (owner, teammate) in teammates.iter().enumerate() {
         if tasks.iter().all(|task| task.owner != Some(owner)) {
             let subject = teammate.description.as_ref().map(|text| text.value.clone());
-            let subject = subject.unwrap_or_else(|| format!("Do the work of {}", teammate.name.value));
+            let subject =
+                subject.unwrap_or_else(|| format!("Do the work of {}", teammate.name.value));
             let span = teammate.name.span.with_origin(Origin::Nearby);
-            let task = new_task(unused_id(&teammate.name, &tasks), subject, kinds::usual_for(teammate), owner, span);
-            tasks.push(Task { is_implied: true, ..task });
+            let task = new_task(
+                unused_id(&teammate.name, &tasks),
+                subject,
+                kinds::usual_for(teammate),
+                owner,
+                span,
+            );
+            tasks.push(Task {
+                is_implied: true,
+                ..task
+            });
         }
     }
     tasks
@@ -75,34 +120,69 @@ fn pattern_tasks(pattern: &Pattern, teammates: &[Teammate]) -> Vec<Task> {
     // What waiting on each pattern task comes to: its copies or, if its role is absent, its own blockers.
     let mut stand_ins: Vec<(&str, BTreeSet<usize>)> = Vec::new();
     for template in &pattern.tasks {
-        let waited_on = stand_ins.iter().filter(|(id, _)| template.blocked_by.iter().any(|blocker| blocker == id));
-        let blockers: BTreeSet<usize> = waited_on.flat_map(|(_, tasks)| tasks.iter().copied()).collect();
+        let waited_on = stand_ins
+            .iter()
+            .filter(|(id, _)| template.blocked_by.iter().any(|blocker| blocker == id));
+        let blockers: BTreeSet<usize> = waited_on
+            .flat_map(|(_, tasks)| tasks.iter().copied())
+            .collect();
         let has_role = |(owner, teammate): (usize, &Teammate)| {
-            teammate.role.filter(|role| Some(role.value) == pattern.role(&template.role)).map(|role| (owner, role.span))
+            teammate
+                .role
+                .filter(|role| Some(role.value) == pattern.role(&template.role))
+                .map(|role| (owner, role.span))
         };
-        let owners: Vec<(usize, Span)> = teammates.iter().enumerate().filter_map(has_role).collect();
+        let owners: Vec<(usize, Span)> =
+            teammates.iter().enumerate().filter_map(has_role).collect();
         let first = tasks.len();
         for &(owner, cause) in &owners {
-            let (name, span) = (&teammates[owner].name.value, cause.with_origin(Origin::Pattern));
+            let (name, span) = (
+                &teammates[owner].name.value,
+                cause.with_origin(Origin::Pattern),
+            );
             let (id, subject) = match owners.len() {
                 1 => (template.id.clone(), template.subject.trim().to_owned()),
-                _ => (format!("{}-{name}", template.id), format!("{} ({name})", template.subject.trim())),
+                _ => (
+                    format!("{}-{name}", template.id),
+                    format!("{} ({name})", template.subject.trim()),
+                ),
             };
-            let (description, complexity) = (trimmed(template.description.as_deref()), template.complexity);
+            let (description, complexity) = (
+                trimmed(template.description.as_deref()),
+                template.complexity,
+            );
             tasks.push(Task {
-                blockers: blockers.iter().map(|&blocker| span.holding(blocker)).collect(),
-                details: Details { description, complexity, security: template.security, ..Details::default() },
+                blockers: blockers
+                    .iter()
+                    .map(|&blocker| span.holding(blocker))
+                    .collect(),
+                details: Details {
+                    description,
+                    complexity,
+                    security: template.security,
+                    ..Details::default()
+                },
                 ..new_task(unused_id(&id, &tasks), subject, template.kind, owner, span)
             });
         }
-        stand_ins.push((&template.id, if owners.is_empty() { blockers } else { (first..tasks.len()).collect() }));
+        stand_ins.push((
+            &template.id,
+            if owners.is_empty() {
+                blockers
+            } else {
+                (first..tasks.len()).collect()
+            },
+        ));
     }
     tasks
 }
 
 fn unused_id(wanted: &str, tasks: &[Task]) -> String {
-    let mut ids = [wanted.to_owned()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
-    ids.find(|id| tasks.iter().all(|task| task.id.value != *id)).unwrap_or_default()
+    let mut ids = [wanted.to_owned()]
+        .into_iter()
+        .chain((2..).map(|number| format!("{wanted}-{number}")));
+    ids.find(|id| tasks.iter().all(|task| task.id.value != *id))
+        .unwrap_or_default()
 }
 
 fn new_task(id: String, subject: String, kind: Kind, owner: usize, span: Span) -> Task {

@@ -28,17 +28,27 @@ impl Graph {
         let knots = kosaraju_scc(&edges);
         let mut knot_of = vec![0; tasks.len()];
         for (knot, members) in knots.iter().enumerate() {
-            members.iter().for_each(|member| knot_of[member.index()] = knot);
+            members
+                .iter()
+                .for_each(|member| knot_of[member.index()] = knot);
         }
-        Self { edges, knots, knot_of }
+        Self {
+            edges,
+            knots,
+            knot_of,
+        }
     }
 
     pub fn blockers(&self, task: usize) -> impl Iterator<Item = usize> {
-        self.edges.neighbors_directed(NodeIndex::new(task), Outgoing).map(NodeIndex::index)
+        self.edges
+            .neighbors_directed(NodeIndex::new(task), Outgoing)
+            .map(NodeIndex::index)
     }
 
     pub fn dependents(&self, task: usize) -> impl Iterator<Item = usize> {
-        self.edges.neighbors_directed(NodeIndex::new(task), Incoming).map(NodeIndex::index)
+        self.edges
+            .neighbors_directed(NodeIndex::new(task), Incoming)
+            .map(NodeIndex::index)
     }
 
     /// A task waits only on tasks of the same or a lower knot.
@@ -62,7 +72,8 @@ impl Graph {
     /// For each task, one of `sources` that it waits on, directly or not.
     pub fn waits_on(&self, sources: impl IntoIterator<Item = usize>) -> Vec<Option<usize>> {
         let mut found = vec![None; self.knot_of.len()];
-        let mut frontier: Vec<(usize, usize)> = sources.into_iter().map(|source| (source, source)).collect();
+        let mut frontier: Vec<(usize, usize)> =
+            sources.into_iter().map(|source| (source, source)).collect();
         while let Some((task, source)) = frontier.pop() {
             for dependent in self.dependents(task) {
                 if found[dependent].is_none() {

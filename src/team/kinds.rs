@@ -10,7 +10,10 @@ const VERBS: [(Kind, &str); 9] = [
         Kind::Implement,
         "implement build add create write fix update change make wire port migrate remove delete convert upgrade",
     ),
-    (Kind::Refactor, "refactor rename restructure extract simplify split move tidy clean"),
+    (
+        Kind::Refactor,
+        "refactor rename restructure extract simplify split move tidy clean",
+    ),
     (Kind::Test, "test cover"),
     (Kind::Docs, "document"),
     (
@@ -23,15 +26,30 @@ const VERBS: [(Kind, &str); 9] = [
 ];
 
 /// What "write the …" makes, when it is not code.
-const OBJECTS: [(Kind, &str); 2] = [(Kind::Test, "test tests"), (Kind::Docs, "docs documentation readme changelog")];
+const OBJECTS: [(Kind, &str); 2] = [
+    (Kind::Test, "test tests"),
+    (Kind::Docs, "docs documentation readme changelog"),
+];
 
 pub fn guess(subject: &str, owner: Option<&Teammate>) -> Kind {
-    let mut words = subject.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut words = subject
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
     let look_up = |table: &[(Kind, &str)], word: &str| {
-        table.iter().find(|(_, known)| known.split(' ').any(|known| known.eq_ignore_ascii_case(word))).map(|row| row.0)
+        table
+            .iter()
+            .find(|(_, known)| {
+                known
+                    .split(' ')
+                    .any(|known| known.eq_ignore_ascii_case(word))
+            })
+            .map(|row| row.0)
     };
     match words.next().and_then(|verb| look_up(&VERBS, verb)) {
-        Some(Kind::Implement) => words.take(3).find_map(|word| look_up(&OBJECTS, word)).unwrap_or(Kind::Implement),
+        Some(Kind::Implement) => words
+            .take(3)
+            .find_map(|word| look_up(&OBJECTS, word))
+            .unwrap_or(Kind::Implement),
         Some(kind) => kind,
         None => owner.map_or(Kind::Implement, usual_for),
     }

@@ -129,7 +129,10 @@ pub struct World<'a> {
 
 impl Team {
     pub fn resolve(mut plan: Plan, world: World<'_>, findings: &mut Vec<Finding>) -> Self {
-        let pattern = plan.pattern.as_ref().and_then(|name| find_pattern(name, world, findings));
+        let pattern = plan
+            .pattern
+            .as_ref()
+            .and_then(|name| find_pattern(name, world, findings));
         if plan.pattern.is_some() && pattern.is_none() {
             plan.unread.add("pattern");
         }
@@ -140,18 +143,29 @@ impl Team {
                 plan.teammates = defaults::teammates(pattern);
             }
         }
-        let mut teammates =
-            roster::resolve(plan.teammates, pattern.as_deref().map(Arc::as_ref), &plan.unread, world, findings);
+        let mut teammates = roster::resolve(
+            plan.teammates,
+            pattern.as_deref().map(Arc::as_ref),
+            &plan.unread,
+            world,
+            findings,
+        );
         let tasks = if plan.tasks.is_empty() && !plan.unread.has("tasks") {
             defaults::tasks(pattern.as_deref().map(Arc::as_ref), &teammates)
         } else {
             tasks::resolve(plan.tasks, &mut teammates, &plan.unread, findings)
         };
         for (at, task) in tasks.iter().enumerate() {
-            task.owner.into_iter().for_each(|owner| teammates[owner].tasks.push(at));
+            task.owner
+                .into_iter()
+                .for_each(|owner| teammates[owner].tasks.push(at));
         }
-        let name = plan.team_name.unwrap_or(Span::default().holding(String::new()));
-        let from_pattern = pattern.as_ref().map(|pattern| pattern.span.with_origin(Origin::Pattern));
+        let name = plan
+            .team_name
+            .unwrap_or(Span::default().holding(String::new()));
+        let from_pattern = pattern
+            .as_ref()
+            .map(|pattern| pattern.span.with_origin(Origin::Pattern));
         Self {
             roster: plan.roster.or(from_pattern).unwrap_or(name.span),
             name,
@@ -170,12 +184,18 @@ impl Team {
         roster::position(&self.teammates, name)
     }
 
-    pub fn tasks_of<'a>(&'a self, teammate: &'a Teammate) -> impl Iterator<Item = &'a Task> + Clone {
+    pub fn tasks_of<'a>(
+        &'a self,
+        teammate: &'a Teammate,
+    ) -> impl Iterator<Item = &'a Task> + Clone {
         teammate.tasks.iter().map(|&task| &self.tasks[task])
     }
 
     pub fn blocker_ids(&self, task: &Task) -> Vec<&str> {
-        task.blockers.iter().map(|blocker| self.tasks[blocker.value].id.as_str()).collect()
+        task.blockers
+            .iter()
+            .map(|blocker| self.tasks[blocker.value].id.as_str())
+            .collect()
     }
 
     /// How many more tries a task gets after its first.
@@ -185,19 +205,28 @@ impl Team {
 
     /// Whether all its tasks are `evaluate`.
     pub fn is_evaluator(&self, teammate: &Teammate) -> bool {
-        !teammate.tasks.is_empty() && self.tasks_of(teammate).all(|task| *task.kind == Kind::Evaluate)
+        !teammate.tasks.is_empty()
+            && self
+                .tasks_of(teammate)
+                .all(|task| *task.kind == Kind::Evaluate)
     }
 
     /// The teammates that count toward a pattern's size and the sizing table.
     pub fn workers(&self) -> usize {
-        self.teammates.iter().filter(|teammate| !self.is_evaluator(teammate)).count()
+        self.teammates
+            .iter()
+            .filter(|teammate| !self.is_evaluator(teammate))
+            .count()
     }
 
     /// Whether a mistake keeps some rule from seeing all that it needs.
     pub fn is_in_doubt(&self) -> bool {
         let of_teammates = self.teammates.iter().map(|teammate| &teammate.unread);
         let of_tasks = self.tasks.iter().map(|task| &task.unread);
-        of_teammates.chain(of_tasks).chain([&self.unread, &self.lead.unread]).any(|unread| !unread.is_empty())
+        of_teammates
+            .chain(of_tasks)
+            .chain([&self.unread, &self.lead.unread])
+            .any(|unread| !unread.is_empty())
     }
 
     pub fn shared_read(&self) -> &[Spanned<crate::paths::Entry>] {
@@ -216,12 +245,16 @@ impl Team {
 impl Teammate {
     /// A type that is defined nowhere gets every tool from the client.
     pub fn can_write(&self) -> bool {
-        self.agent_type.ability.is_none_or(|ability| ability == Ability::Writes)
+        self.agent_type
+            .ability
+            .is_none_or(|ability| ability == Ability::Writes)
     }
 
     /// `None` if the type is unknown or could not be read.
     pub fn ability(&self) -> Option<Ability> {
-        self.agent_type.ability.filter(|_| !self.unread.has("subagent_type"))
+        self.agent_type
+            .ability
+            .filter(|_| !self.unread.has("subagent_type"))
     }
 
     /// The first entry that grants anything.
@@ -236,20 +269,27 @@ impl Teammate {
 
     /// The type to ask the client for. It has no `Bash`, and refuses an unknown type for a worktree subagent.
     pub fn spawned_type(&self, client: &Client) -> &str {
-        let is_refused =
-            self.agent_type.name.value == "Bash" && self.is_isolated(client) && !client.honours(Setting::BashType);
-        if is_refused { GENERAL_PURPOSE } else { &self.agent_type.name }
+        let is_refused = self.agent_type.name.value == "Bash"
+            && self.is_isolated(client)
+            && !client.honours(Setting::BashType);
+        if is_refused {
+            GENERAL_PURPOSE
+        } else {
+            &self.agent_type.name
+        }
     }
 
     pub fn journal(&self) -> Option<String> {
-        self.can_write().then(|| format!(".agents/{}.md", self.name.value))
+        self.can_write()
+            .then(|| format!(".agents/{}.md", self.name.value))
     }
 
     /// The few words that the client shows for it.
     pub fn summary(&self) -> String {
-        self.description
-            .as_ref()
-            .map_or_else(|| format!("Work as teammate {}", self.name.value), |text| text.value.clone())
+        self.description.as_ref().map_or_else(
+            || format!("Work as teammate {}", self.name.value),
+            |text| text.value.clone(),
+        )
     }
 }
 
@@ -260,7 +300,11 @@ impl Task {
 
     /// Empty unless the task is an evaluation.
     pub fn rubric(&self) -> &[crate::plan::Criterion] {
-        if *self.kind == Kind::Evaluate { &self.details.rubric } else { &[] }
+        if *self.kind == Kind::Evaluate {
+            &self.details.rubric
+        } else {
+            &[]
+        }
     }
 
     /// Whether `writes` and the kind are more than a guess.
@@ -280,7 +324,8 @@ impl Task {
         } else if self.details.complexity == Some(Complexity::High) {
             Some("`complexity: high`".to_owned())
         } else {
-            matches!(*self.kind, Kind::Design | Kind::Evaluate).then(|| format!("`kind: {}`", *self.kind))
+            matches!(*self.kind, Kind::Design | Kind::Evaluate)
+                .then(|| format!("`kind: {}`", *self.kind))
         }
     }
 
@@ -288,7 +333,8 @@ impl Task {
         let is_light_kind = matches!(*self.kind, Kind::Docs | Kind::Research | Kind::Command);
         let complexity = self.details.complexity;
         !self.details.security
-            && (complexity == Some(Complexity::Low) || (is_light_kind && complexity != Some(Complexity::High)))
+            && (complexity == Some(Complexity::Low)
+                || (is_light_kind && complexity != Some(Complexity::High)))
     }
 
     /// The last line of the task's description in the client, by which the guard knows it again.
@@ -298,23 +344,39 @@ impl Task {
 
     /// Where the plan gives the task to its owner.
     pub fn owner_span(&self) -> Span {
-        if let Claim::Named(span) = self.claim { span } else { self.id.span }
+        if let Claim::Named(span) = self.claim {
+            span
+        } else {
+            self.id.span
+        }
     }
 }
 
-fn find_pattern(name: &Text, world: World<'_>, findings: &mut Vec<Finding>) -> Option<Spanned<Arc<Pattern>>> {
-    let World { catalog, config, .. } = world;
+fn find_pattern(
+    name: &Text,
+    world: World<'_>,
+    findings: &mut Vec<Finding>,
+) -> Option<Spanned<Arc<Pattern>>> {
+    let World {
+        catalog, config, ..
+    } = world;
     let pattern = catalog.find(name);
     if pattern.is_none() {
         let all = catalog.all();
         let meant = nearest(name, all.iter().map(|pattern| pattern.slug.as_str()));
         let listed = || match codes(&config.pattern_folders, "and") {
             folders if folders.is_empty() => format!("write {}", catalog.choices()),
-            folders => format!("write {}; a project's own are looked for in {folders}", catalog.choices()),
+            folders => format!(
+                "write {}; a project's own are looked for in {folders}",
+                catalog.choices()
+            ),
         };
         findings.push(
             Fault::UnknownPattern
-                .at(name.span, format!("there is no pattern {}", code(&name.value)))
+                .at(
+                    name.span,
+                    format!("there is no pattern {}", code(&name.value)),
+                )
                 .suggest(meant, listed),
         );
     }

@@ -9,7 +9,13 @@ use crate::source::{Origin, Spanned};
 use crate::words::{code, codes, nearest, same_name};
 
 /// What a teammate would have taken from a role that could not be found.
-const ROLE_KEYS: [&str; 5] = ["subagent_type", "model", "exclusive_write", "shared_read", "tasks"];
+const ROLE_KEYS: [&str; 5] = [
+    "subagent_type",
+    "model",
+    "exclusive_write",
+    "shared_read",
+    "tasks",
+];
 
 pub fn resolve(
     written: Vec<plan::Teammate>,
@@ -21,8 +27,12 @@ pub fn resolve(
     let mut teammates: Vec<Teammate> = Vec::with_capacity(written.len());
     for mut teammate in written {
         let role = role(&teammate, pattern, unread, findings);
-        if role.is_none() && (teammate.role.is_some() || teammate.unread.has("role") || unread.has("pattern")) {
-            ROLE_KEYS.into_iter().for_each(|key| teammate.unread.add(key));
+        if role.is_none()
+            && (teammate.role.is_some() || teammate.unread.has("role") || unread.has("pattern"))
+        {
+            ROLE_KEYS
+                .into_iter()
+                .for_each(|key| teammate.unread.add(key));
         }
         if let Some((pattern, role)) = pattern.zip(role) {
             defaults::apply_role(&mut teammate, &pattern.roles[*role], role.span);
@@ -35,11 +45,25 @@ pub fn resolve(
         if unread.has("tasks") {
             teammate.unread.add("tasks");
         }
-        let default = |name: &str| teammate.name.span.with_origin(Origin::Nearby).holding(name.to_owned());
+        let default = |name: &str| {
+            teammate
+                .name
+                .span
+                .with_origin(Origin::Nearby)
+                .holding(name.to_owned())
+        };
         teammates.push(Teammate {
             role,
-            agent_type: agent_type(teammate.subagent_type.unwrap_or_else(|| default(GENERAL_PURPOSE)), world),
-            model: model(teammate.model.unwrap_or_else(|| default(DEFAULT_MODEL)), world.client),
+            agent_type: agent_type(
+                teammate
+                    .subagent_type
+                    .unwrap_or_else(|| default(GENERAL_PURPOSE)),
+                world,
+            ),
+            model: model(
+                teammate.model.unwrap_or_else(|| default(DEFAULT_MODEL)),
+                world.client,
+            ),
             name: teammate.name,
             description: teammate.description,
             prompt: teammate.prompt,
@@ -63,7 +87,9 @@ pub fn lead(lead: plan::Lead, world: World<'_>) -> Lead {
 }
 
 pub fn position(teammates: &[Teammate], name: &str) -> Option<usize> {
-    teammates.iter().position(|teammate| teammate.name.eq_ignore_ascii_case(name))
+    teammates
+        .iter()
+        .position(|teammate| teammate.name.eq_ignore_ascii_case(name))
 }
 
 fn role(
@@ -75,7 +101,11 @@ fn role(
     let name = teammate.role.as_ref().unwrap_or(&teammate.name);
     let role = pattern.and_then(|pattern| pattern.role(name));
     if role.is_none() && teammate.role.is_some() && !unread.has("pattern") {
-        let fault = |message: String| Fault::UnknownPattern.at(name.span, message).teammate(&teammate.name);
+        let fault = |message: String| {
+            Fault::UnknownPattern
+                .at(name.span, message)
+                .teammate(&teammate.name)
+        };
         findings.push(match pattern {
             Some(pattern) => {
                 let roles = || pattern.roles.iter().map(|role| role.name.as_str());
@@ -99,16 +129,33 @@ fn duplicate(first: &Text, second: &Text) -> Finding {
 }
 
 fn agent_type(mut name: Text, world: World<'_>) -> AgentType {
-    let configured = world.config.agent_types.iter().map(|(name, ability)| (name.as_str(), *ability));
+    let configured = world
+        .config
+        .agent_types
+        .iter()
+        .map(|(name, ability)| (name.as_str(), *ability));
     let is_named = |(known, _): &(&str, _)| same_name(known, &name);
     // The agent folders are read only for a name that needs them.
-    let custom = || world.repo.agents().iter().map(|agent| (agent.name.as_str(), agent.ability)).find(is_named);
-    let found =
-        BUILT_IN_TYPES.into_iter().find(is_named).or_else(custom).or_else(|| configured.into_iter().find(is_named));
+    let custom = || {
+        world
+            .repo
+            .agents()
+            .iter()
+            .map(|agent| (agent.name.as_str(), agent.ability))
+            .find(is_named)
+    };
+    let found = BUILT_IN_TYPES
+        .into_iter()
+        .find(is_named)
+        .or_else(custom)
+        .or_else(|| configured.into_iter().find(is_named));
     if let Some((spelling, _)) = found {
         spelling.clone_into(&mut name.value);
     }
-    AgentType { name, ability: found.map(|(_, ability)| ability) }
+    AgentType {
+        name,
+        ability: found.map(|(_, ability)| ability),
+    }
 }
 
 fn model(name: Text, client: &Client) -> Model {

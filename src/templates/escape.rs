@@ -7,7 +7,9 @@ const WORD_JOINER: &str = "#8288;";
 
 /// For a Graphviz string. Graphviz reads HTML entities in it, and gives meanings to `\N`, `\l` and others.
 pub fn dot(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    text.replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
 }
 
 /// For a quoted Mermaid label, which may hold HTML, Markdown, formulas, icons and directives. All but plain words is
@@ -21,8 +23,19 @@ pub fn mermaid(text: &str) -> String {
             '-' => before.ends_with(char::is_alphanumeric),
             _ => c.is_alphanumeric() || c == ',',
         };
-        let written = if is_plain { c.to_string() } else { format!("#{};", u32::from(c)) };
-        if MERMAID_MARKUP.iter().any(|markup| text[at..].starts_with(markup)) { written + WORD_JOINER } else { written }
+        let written = if is_plain {
+            c.to_string()
+        } else {
+            format!("#{};", u32::from(c))
+        };
+        if MERMAID_MARKUP
+            .iter()
+            .any(|markup| text[at..].starts_with(markup))
+        {
+            written + WORD_JOINER
+        } else {
+            written
+        }
     };
     text.char_indices().map(escape).collect()
 }
@@ -31,8 +44,13 @@ pub fn mermaid(text: &str) -> String {
 pub fn yaml(text: &str) -> String {
     let is_text = matches!(serde_yaml::from_str(text), Ok(serde_yaml::Value::String(_)));
     // YAML 1.1 reads these as booleans.
-    let is_old_boolean = ["y", "n", "yes", "no", "on", "off"].contains(&text.to_ascii_lowercase().as_str());
-    if is_text && !is_old_boolean { crate::yaml::scalar(text) } else { crate::yaml::quoted(text) }
+    let is_old_boolean =
+        ["y", "n", "yes", "no", "on", "off"].contains(&text.to_ascii_lowercase().as_str());
+    if is_text && !is_old_boolean {
+        crate::yaml::scalar(text)
+    } else {
+        crate::yaml::quoted(text)
+    }
 }
 
 /// The value of a key that is indented by `indent`: bare if it can be, and a block if it has several lines.
@@ -41,8 +59,20 @@ pub fn yaml_prose(text: &str, indent: usize) -> String {
     let is_tame = !text.contains(|c| c != '\n' && crate::words::is_unprintable(c));
     match serde_yaml::to_string(text).ok().filter(|_| is_tame) {
         Some(written) => {
-            let indented = |line: &str| if line.is_empty() { String::new() } else { " ".repeat(indent) + line };
-            written.lines().map(indented).collect::<Vec<_>>().join("\n").trim_start().to_owned()
+            let indented = |line: &str| {
+                if line.is_empty() {
+                    String::new()
+                } else {
+                    " ".repeat(indent) + line
+                }
+            };
+            written
+                .lines()
+                .map(indented)
+                .collect::<Vec<_>>()
+                .join("\n")
+                .trim_start()
+                .to_owned()
         }
         None => crate::yaml::quoted(text),
     }
@@ -54,5 +84,7 @@ pub fn comment(text: &str) -> String {
 }
 
 pub fn toml(value: &impl serde::Serialize) -> String {
-    toml::Value::try_from(value).map(|value| value.to_string()).unwrap_or_default()
+    toml::Value::try_from(value)
+        .map(|value| value.to_string())
+        .unwrap_or_default()
 }

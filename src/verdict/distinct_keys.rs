@@ -26,7 +26,10 @@ impl<'de> Visitor<'de> for DistinctKeys {
         let mut keys = BTreeSet::new();
         while let Some((key, Self)) = map.next_entry::<String, Self>()? {
             if let Some(key) = keys.replace(key) {
-                return Err(de::Error::custom(format!("the verdict repeats the key {}", code(key))));
+                return Err(de::Error::custom(format!(
+                    "the verdict repeats the key {}",
+                    code(key)
+                )));
             }
         }
         Ok(self)

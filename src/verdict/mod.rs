@@ -41,12 +41,25 @@ impl Verdict {
         let verdict = find(report)?;
         let faults = schemas::faults(schemas::VERDICT, &verdict);
         if !faults.is_empty() {
-            return Err(format!("the verdict has the wrong shape: {}", words::shorten(&faults.join("; "), 1000)));
+            return Err(format!(
+                "the verdict has the wrong shape: {}",
+                words::shorten(&faults.join("; "), 1000)
+            ));
         }
         let scores = scores(&verdict["per_criterion"]);
-        let marks: Vec<Mark> = rubric.iter().map(|asked| Mark::new(asked, &scores)).collect();
-        let blockers = verdict["blockers"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let blockers: Vec<String> = blockers.filter(|text| !text.trim().is_empty()).map(str::to_owned).collect();
+        let marks: Vec<Mark> = rubric
+            .iter()
+            .map(|asked| Mark::new(asked, &scores))
+            .collect();
+        let blockers = verdict["blockers"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
+        let blockers: Vec<String> = blockers
+            .filter(|text| !text.trim().is_empty())
+            .map(str::to_owned)
+            .collect();
         Ok(Self {
             version: 1,
             passed: blockers.is_empty() && marks.iter().all(|mark| mark.passed),
@@ -71,7 +84,12 @@ impl Verdict {
                 None => format!("{name} has no score"),
             }
         };
-        self.per_criterion.iter().filter(|mark| !mark.passed).map(shortfall).chain(self.blockers.clone()).collect()
+        self.per_criterion
+            .iter()
+            .filter(|mark| !mark.passed)
+            .map(shortfall)
+            .chain(self.blockers.clone())
+            .collect()
     }
 }
 
@@ -80,45 +98,87 @@ impl Mark {
     fn new(asked: &Criterion, scores: &[(&str, f64)]) -> Self {
         // The evaluator read the criterion in a Markdown table.
         let loose = |name: &str| one_line(name).replace("\\|", "|").to_lowercase();
-        let meant = scores.iter().filter(|(name, _)| loose(name) == loose(&asked.criterion));
+        let meant = scores
+            .iter()
+            .filter(|(name, _)| loose(name) == loose(&asked.criterion));
         let score = meant.map(|(_, score)| *score).reduce(f64::min);
-        Self { asked: asked.clone(), score, passed: score.is_some_and(|score| score >= asked.threshold) }
+        Self {
+            asked: asked.clone(),
+            score,
+            passed: score.is_some_and(|score| score >= asked.threshold),
+        }
     }
 }
 
 fn find(report: &str) -> Result<Value, String> {
     let unfenced = report.trim().trim_matches('`').trim_start_matches("json");
-    let rest = if unfenced.trim_start().starts_with('{') && serde_json::from_str::<Value>(unfenced).is_ok() {
+    let rest = if unfenced.trim_start().starts_with('{')
+        && serde_json::from_str::<Value>(unfenced).is_ok()
+    {
         unfenced
     } else {
         // A verdict may speak of the marker, but no JSON string holds a line break.
         let starts_line = |at: &usize| {
-            report[..*at].chars().rev().take_while(|c| *c != '\n').all(|c| c.is_whitespace() || "`*#>".contains(c))
+            report[..*at]
+                .chars()
+                .rev()
+                .take_while(|c| *c != '\n')
+                .all(|c| c.is_whitespace() || "`*#>".contains(c))
         };
-        let marker = report.rmatch_indices(MARKER).map(|(at, _)| at).find(starts_line).or_else(|| report.find(MARKER));
-        &report[marker.ok_or_else(|| format!("there is no verdict: it is not JSON, and no line says `{MARKER}`"))?..]
+        let marker = report
+            .rmatch_indices(MARKER)
+            .map(|(at, _)| at)
+            .find(starts_line)
+            .or_else(|| report.find(MARKER));
+        &report[marker.ok_or_else(|| {
+            format!("there is no verdict: it is not JSON, and no line says `{MARKER}`")
+        })?..]
     };
-    let json = &rest[rest.find('{').ok_or_else(|| format!("no JSON object follows `{MARKER}`"))?..];
+    let json = &rest[rest
+        .find('{')
+        .ok_or_else(|| format!("no JSON object follows `{MARKER}`"))?..];
     let mut values = serde_json::Deserializer::from_str(json).into_iter::<Value>();
-    let verdict = values.next().transpose().map_err(|cause| format!("the verdict is not valid JSON: {cause}"))?;
+    let verdict = values
+        .next()
+        .transpose()
+        .map_err(|cause| format!("the verdict is not valid JSON: {cause}"))?;
     if json[values.byte_offset()..].contains("\"per_criterion\"") {
         return Err(format!("more than one verdict follows `{MARKER}`"));
     }
-    serde_json::from_str::<DistinctKeys>(&json[..values.byte_offset()]).map_err(|cause| cause.to_string())?;
+    serde_json::from_str::<DistinctKeys>(&json[..values.byte_offset()])
+        .map_err(|cause| cause.to_string())?;
     Ok(verdict.unwrap_or_default())
 }
 
 fn scores(per_criterion: &Value) -> Vec<(&str, f64)> {
-    let keyed = per_criterion.as_object().into_iter().flatten().map(|(name, score)| (Some(name.as_str()), score));
-    let listed = per_criterion.as_array().into_iter().flatten().map(|row| (row["criterion"].as_str(), &row["score"]));
-    keyed.chain(listed).filter_map(|(name, score)| name.zip(score.as_f64())).collect()
+    let keyed = per_criterion
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, score)| (Some(name.as_str()), score));
+    let listed = per_criterion
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|row| (row["criterion"].as_str(), &row["score"]));
+    keyed
+        .chain(listed)
+        .filter_map(|(name, score)| name.zip(score.as_f64()))
+        .collect()
 }
 
 /// To four places, so that the mean of 0.7 and 0.7 is 0.7.
 fn weighted_mean(marks: &[Mark]) -> f64 {
     let weight: f64 = marks.iter().map(|mark| mark.asked.weight).sum();
-    let total: f64 = marks.iter().map(|mark| mark.asked.weight * mark.score.unwrap_or(0.0)).sum();
-    if weight > 0.0 { (total / weight * 1e4).round() / 1e4 } else { 0.0 }
+    let total: f64 = marks
+        .iter()
+        .map(|mark| mark.asked.weight * mark.score.unwrap_or(0.0))
+        .sum();
+    if weight > 0.0 {
+        (total / weight * 1e4).round() / 1e4
+    } else {
+        0.0
+    }
 }
 
 impl fmt::Display for Verdict {
@@ -126,17 +186,27 @@ impl fmt::Display for Verdict {
         let row = |mark: &Mark| {
             vec![
                 if mark.passed { "pass" } else { "fail" }.to_owned(),
-                mark.score.map_or("no score".to_owned(), |score| score.to_string()),
+                mark.score
+                    .map_or("no score".to_owned(), |score| score.to_string()),
                 format!("needs {}", mark.asked.threshold),
                 format!("weight {}", mark.asked.weight),
                 printable(&one_line(&mark.asked.criterion)).into_owned(),
             ]
         };
-        write!(out, "criteria\n{}", words::columns(&self.per_criterion.iter().map(row).collect::<Vec<_>>()))?;
-        for (heading, lines) in [("blockers", &self.blockers[..]), ("recommendation", self.recommendation.as_slice())] {
+        write!(
+            out,
+            "criteria\n{}",
+            words::columns(&self.per_criterion.iter().map(row).collect::<Vec<_>>())
+        )?;
+        for (heading, lines) in [
+            ("blockers", &self.blockers[..]),
+            ("recommendation", self.recommendation.as_slice()),
+        ] {
             if !lines.is_empty() {
                 writeln!(out, "{heading}")?;
-                lines.iter().try_for_each(|line| writeln!(out, "  {}", printable(&one_line(line))))?;
+                lines
+                    .iter()
+                    .try_for_each(|line| writeln!(out, "  {}", printable(&one_line(line))))?;
             }
         }
         let outcome = match (self.passed, self.is_complete()) {

@@ -63,16 +63,25 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.pairs().iter().find(|pair| pair.key.text() == Some(key)).map(|pair| &pair.value)
+        self.pairs()
+            .iter()
+            .find(|pair| pair.key.text() == Some(key))
+            .map(|pair| &pair.value)
     }
 
     /// The pair that a plan reads for a key, however the key is spelt.
     pub fn field(&self, key: &str) -> Option<&Pair> {
-        self.pairs().iter().find(|pair| pair.key.text().is_some_and(|text| same_name(text, key)))
+        self.pairs()
+            .iter()
+            .find(|pair| pair.key.text().is_some_and(|text| same_name(text, key)))
     }
 
     pub fn pairs(&self) -> &[Pair] {
-        if let Value::Map(pairs) = &self.value { pairs } else { &[] }
+        if let Value::Map(pairs) = &self.value {
+            pairs
+        } else {
+            &[]
+        }
     }
 
     /// The items of a list. One value stands for a list of one, and nothing for an empty list.
@@ -97,7 +106,10 @@ pub fn parse(source: &Source, findings: &mut Vec<Finding>) -> Option<Node> {
         // Blank out the values that need quotes and read again, so that one run reports them and all that follows.
         let mut unquoted = unquoted::find(text);
         if let Some(&beyond) = unquoted.get(limits::MISTAKES) {
-            findings.extend([mistakes::needs_quotes(text, unquoted[0]), Finding::too_many_mistakes(beyond)]);
+            findings.extend([
+                mistakes::needs_quotes(text, unquoted[0]),
+                Finding::too_many_mistakes(beyond),
+            ]);
             return None;
         }
         if !unquoted.is_empty() {
@@ -105,7 +117,11 @@ pub fn parse(source: &Source, findings: &mut Vec<Finding>) -> Option<Node> {
             if let Err(fatal) = &attempt.root {
                 unquoted.retain(|span| span.start() < fatal.span.start());
             }
-            findings.extend(unquoted.into_iter().map(|span| mistakes::needs_quotes(text, span)));
+            findings.extend(
+                unquoted
+                    .into_iter()
+                    .map(|span| mistakes::needs_quotes(text, span)),
+            );
         }
     }
     findings.extend(attempt.findings);
@@ -113,23 +129,39 @@ pub fn parse(source: &Source, findings: &mut Vec<Finding>) -> Option<Node> {
 }
 
 fn damage(source: &Source) -> Option<Finding> {
-    let at = |c: char| source.text().find(c).map(|start| Span::new(start..start + c.len_utf8()));
+    let at = |c: char| {
+        source
+            .text()
+            .find(c)
+            .map(|start| Span::new(start..start + c.len_utf8()))
+    };
     let save_as = "save it as UTF-8, or as UTF-16 with a byte order mark";
     if source.damage == Some(Damage::TooLarge) {
-        return Some(
-            Fault::Limit.at(Span::default(), format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20)),
-        );
+        return Some(Fault::Limit.at(
+            Span::default(),
+            format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20),
+        ));
     }
     let malformed = source.damage.and_then(|_| at(char::REPLACEMENT_CHARACTER));
-    malformed.or_else(|| at('\0')).map(|span| Fault::Syntax.at(span, "the file is not UTF-8 text").help(save_as))
+    malformed.or_else(|| at('\0')).map(|span| {
+        Fault::Syntax
+            .at(span, "the file is not UTF-8 text")
+            .help(save_as)
+    })
 }
 
 /// The text as a YAML value that reads back the same, in a block or inside `[…]`.
 pub fn scalar(text: &str) -> String {
     let is_plain = text.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_')
-        && text.chars().all(|c| c.is_alphanumeric() || "_-./*".contains(c))
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_-./*".contains(c))
         && !text.eq_ignore_ascii_case("null");
-    if is_plain { text.to_owned() } else { quoted(text) }
+    if is_plain {
+        text.to_owned()
+    } else {
+        quoted(text)
+    }
 }
 
 /// Like [`scalar`], in the kind of quotes that `model` has. A plan in JSON then stays JSON.

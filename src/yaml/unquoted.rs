@@ -11,7 +11,11 @@ const LONGEST_GROUP: usize = 1024;
 
 /// The values that need quotes, in order.
 pub fn find(text: &str) -> Vec<Span> {
-    let mut scanner = Scanner { text, bytes: text.as_bytes(), ..Scanner::default() };
+    let mut scanner = Scanner {
+        text,
+        bytes: text.as_bytes(),
+        ..Scanner::default()
+    };
     while scanner.at < text.len() {
         scanner.token();
     }
@@ -43,8 +47,12 @@ impl Scanner<'_> {
             b' ' | b'\t' | b',' | b':' => self.at += 1,
             b'#' => self.at = self.line_end(start),
             b'%' if start == self.line_start => self.at = self.line_end(start),
-            b'-' if self.is_blank(start + 1) => (self.parent_column, self.at) = (start - self.line_start, start + 1),
-            b'-' if start == self.line_start && self.text[start..].starts_with("---") => self.at += 3,
+            b'-' if self.is_blank(start + 1) => {
+                (self.parent_column, self.at) = (start - self.line_start, start + 1)
+            }
+            b'-' if start == self.line_start && self.text[start..].starts_with("---") => {
+                self.at += 3
+            }
             quote @ (b'"' | b'\'') => self.quoted(quote),
             b'|' | b'>' if self.flow_depth == 0 => self.skip_continuation(),
             b'&' => {
@@ -53,8 +61,12 @@ impl Scanner<'_> {
             }
             b'*' if self.is_alias(start) => self.at = self.word_end(start),
             b'!' if self.text[start..].starts_with("!!") => self.at = self.word_end(start),
-            b'[' | b'{' if !self.opens_text(start) => (self.flow_depth, self.at) = (self.flow_depth + 1, start + 1),
-            b']' | b'}' => (self.flow_depth, self.at) = (self.flow_depth.saturating_sub(1), start + 1),
+            b'[' | b'{' if !self.opens_text(start) => {
+                (self.flow_depth, self.at) = (self.flow_depth + 1, start + 1)
+            }
+            b']' | b'}' => {
+                (self.flow_depth, self.at) = (self.flow_depth.saturating_sub(1), start + 1)
+            }
             _ => self.plain(),
         }
     }
@@ -76,7 +88,11 @@ impl Scanner<'_> {
             end += 1;
         }
         let value = self.text[start..end].trim_end_matches([' ', '\t']);
-        let misread = if in_flow { value.contains(['[', '{']) } else { value.contains(": ") || value.ends_with(':') };
+        let misread = if in_flow {
+            value.contains(['[', '{'])
+        } else {
+            value.contains(": ") || value.ends_with(':')
+        };
         if misread || value.starts_with(['*', '!', '[', '{', '@', '`', '%']) {
             self.found.push(Span::new(start..start + value.len()));
         }
@@ -96,7 +112,11 @@ impl Scanner<'_> {
         let start = self.at;
         self.at += 1;
         while self.at < self.bytes.len() && self.bytes[self.at] != quote {
-            self.at += if quote == b'"' && self.bytes[self.at] == b'\\' { 2 } else { 1 };
+            self.at += if quote == b'"' && self.bytes[self.at] == b'\\' {
+                2
+            } else {
+                1
+            };
         }
         self.at += 1;
         if self.bytes.get(self.at) == Some(&b':') {
@@ -110,7 +130,11 @@ impl Scanner<'_> {
         while self.at < self.bytes.len() {
             let end = self.line_end(self.at + 1);
             let line = &self.bytes[self.at + 1..end];
-            if line.iter().position(|&byte| byte != b' ').is_some_and(|indent| indent <= self.parent_column) {
+            if line
+                .iter()
+                .position(|&byte| byte != b' ')
+                .is_some_and(|indent| indent <= self.parent_column)
+            {
                 return;
             }
             self.at = end;
@@ -121,9 +145,12 @@ impl Scanner<'_> {
     fn is_alias(&self, start: usize) -> bool {
         let end = self.word_end(start);
         let name = &self.text[start + 1..end];
-        let is_name =
-            name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-        self.anchors.contains(name) || (is_name && !matches!(self.bytes.get(end), Some(b'[' | b'{')))
+        let is_name = name.starts_with(char::is_alphabetic)
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-".contains(c));
+        self.anchors.contains(name)
+            || (is_name && !matches!(self.bytes.get(end), Some(b'[' | b'{')))
     }
 
     /// Whether text goes on after the bracket that closes this one, as in `{a,b}/**` or `[WIP] Add login`.
@@ -135,8 +162,11 @@ impl Scanner<'_> {
                 b'[' | b'{' => depth += 1,
                 b']' | b'}' if depth > 1 => depth -= 1,
                 b']' | b'}' => {
-                    let next = (at + 1..).find(|&next| self.bytes.get(next) != Some(&b' ')).unwrap_or(at);
-                    return !self.ends_value(next) && !matches!(self.bytes[next], b',' | b']' | b'}' | b':');
+                    let next = (at + 1..)
+                        .find(|&next| self.bytes.get(next) != Some(&b' '))
+                        .unwrap_or(at);
+                    return !self.ends_value(next)
+                        && !matches!(self.bytes[next], b',' | b']' | b'}' | b':');
                 }
                 _ => {}
             }
@@ -154,7 +184,9 @@ impl Scanner<'_> {
     }
 
     fn word_end(&self, start: usize) -> usize {
-        self.end_of(start + 1, |byte| byte.is_ascii_whitespace() || b",[]{}".contains(&byte))
+        self.end_of(start + 1, |byte| {
+            byte.is_ascii_whitespace() || b",[]{}".contains(&byte)
+        })
     }
 
     fn line_end(&self, start: usize) -> usize {
@@ -162,7 +194,9 @@ impl Scanner<'_> {
     }
 
     fn end_of(&self, start: usize, ends: impl Fn(u8) -> bool) -> usize {
-        (start..self.bytes.len()).find(|&at| ends(self.bytes[at])).unwrap_or(self.bytes.len())
+        (start..self.bytes.len())
+            .find(|&at| ends(self.bytes[at]))
+            .unwrap_or(self.bytes.len())
     }
 }
 
@@ -171,15 +205,33 @@ mod tests {
     #[test]
     fn finds_exactly_the_values_that_need_quotes() {
         for (text, expected) in [
-            ("a:\n  - **/*.ts # note\n  - !src/gen/**\n  - ok/**\n", &["**/*.ts", "!src/gen/**"][..]),
-            ("a:\n- {a,b}/**\n- {name: x}\n- [id]/page.tsx\n", &["{a,b}/**", "[id]/page.tsx"]),
-            ("a: [src/*.{ts,tsx}, ok, app/[id]/**, \"{q}\", *.md]\n", &["src/*.{ts,tsx}", "app/[id]/**", "*.md"]),
+            (
+                "a:\n  - **/*.ts # note\n  - !src/gen/**\n  - ok/**\n",
+                &["**/*.ts", "!src/gen/**"][..],
+            ),
+            (
+                "a:\n- {a,b}/**\n- {name: x}\n- [id]/page.tsx\n",
+                &["{a,b}/**", "[id]/page.tsx"],
+            ),
+            (
+                "a: [src/*.{ts,tsx}, ok, app/[id]/**, \"{q}\", *.md]\n",
+                &["src/*.{ts,tsx}", "app/[id]/**", "*.md"],
+            ),
             ("- {name: x, w: [\n    !a/**,\n    b ]}\n", &["!a/**"]),
-            ("a: Fix: the bug\nb: [WIP] Add it\nc: @scope/**\n", &["Fix: the bug", "[WIP] Add it", "@scope/**"]),
+            (
+                "a: Fix: the bug\nb: [WIP] Add it\nc: @scope/**\n",
+                &["Fix: the bug", "[WIP] Add it", "@scope/**"],
+            ),
             ("x: &w {a: b}\ny: *w\nz: *typo\n", &[]),
-            ("a: |\n  - *bold*: text\n\n  !x\nb: one\n  *two*\nc: *.é\r\n", &["*.é"]),
+            (
+                "a: |\n  - *bold*: text\n\n  !x\nb: one\n  *two*\nc: *.é\r\n",
+                &["*.é"],
+            ),
         ] {
-            let found: Vec<&str> = super::find(text).iter().map(|span| &text[span.range()]).collect();
+            let found: Vec<&str> = super::find(text)
+                .iter()
+                .map(|span| &text[span.range()])
+                .collect();
             assert_eq!(found, expected, "{text}");
         }
     }

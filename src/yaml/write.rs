@@ -22,9 +22,14 @@ pub fn write(value: Value) -> String {
 fn marked(value: Value) -> Value {
     match value {
         Value::String(text) => mark(text).into(),
-        Value::Number(number) if number.to_string().contains('+') => format!("{VERBATIM}{number}").into(),
+        Value::Number(number) if number.to_string().contains('+') => {
+            format!("{VERBATIM}{number}").into()
+        }
         Value::Array(items) => items.into_iter().map(marked).collect(),
-        Value::Object(pairs) => pairs.into_iter().map(|(key, value)| (mark(key), marked(value))).collect(),
+        Value::Object(pairs) => pairs
+            .into_iter()
+            .map(|(key, value)| (mark(key), marked(value)))
+            .collect(),
         other => other,
     }
 }
@@ -36,5 +41,13 @@ fn mark(text: String) -> String {
     if !text.contains(needs_escape) {
         return text;
     }
-    text.chars().map(|c| if needs_escape(c) { format!("{MARK}{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if needs_escape(c) {
+                format!("{MARK}{:04x}", u32::from(c))
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }

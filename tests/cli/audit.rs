@@ -11,14 +11,25 @@ use crate::guard::{FILE, PLAN, decision, write_event};
 use crate::support::{BINARY, Run, Scratch};
 
 fn repo() -> Scratch {
-    let files = ["src/api/a.ts", "src/api/gone.ts", "src/api/moved.ts", "src/ui/b.ts", "README.md"];
+    let files = [
+        "src/api/a.ts",
+        "src/api/gone.ts",
+        "src/api/moved.ts",
+        "src/ui/b.ts",
+        "README.md",
+    ];
     let mut files: Vec<(&str, &str)> = files.iter().map(|file| (*file, *file)).collect();
     files.extend([(FILE, PLAN), (".gitignore", "*.log\n")]);
     Scratch::repo(&files)
 }
 
 fn stray(run: &Run) -> Vec<String> {
-    run.json()["stray"].as_array().unwrap().iter().map(|stray| stray["path"].as_str().unwrap().to_owned()).collect()
+    run.json()["stray"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|stray| stray["path"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 #[test]
@@ -42,7 +53,12 @@ Cargo.lock has no owner: no entry grants it; tools may rewrite it
 .git/config is protected by `.git/**`
 ../x is outside the repository
 ";
-    assert_eq!(scratch.run(&[&["owner", FILE], &paths[..]].concat()).success(), expected);
+    assert_eq!(
+        scratch
+            .run(&[&["owner", FILE], &paths[..]].concat())
+            .success(),
+        expected
+    );
     let mut from_below = scratch.command(BINARY);
     from_below.current_dir(scratch.root.join("src/ui")).args([
         "owner",
@@ -52,14 +68,25 @@ Cargo.lock has no owner: no entry grants it; tools may rewrite it
         "json",
     ]);
     let answer = json!({"path": "b.ts", "resolved": "src/ui/b.ts", "owners": [{"name": "ui", "entry": "src/ui/**"}], "reason": null, "generated": false});
-    assert_eq!(Run::of(&mut from_below, "").json(), json!({"version": 1, "paths": [answer]}));
-    assert!(scratch.pipe(&["owner", "-", "a"], "pattern: A").failure(1).contains("plan-shape"));
+    assert_eq!(
+        Run::of(&mut from_below, "").json(),
+        json!({"version": 1, "paths": [answer]})
+    );
+    assert!(
+        scratch
+            .pipe(&["owner", "-", "a"], "pattern: A")
+            .failure(1)
+            .contains("plan-shape")
+    );
 }
 
 #[test]
 fn audit_sees_every_kind_of_change() {
     let scratch = repo();
-    assert_eq!(scratch.run(&["audit", FILE]).success(), "0 changed files, none outside the plan\n");
+    assert_eq!(
+        scratch.run(&["audit", FILE]).success(),
+        "0 changed files, none outside the plan\n"
+    );
     scratch.git(&["tag", "start"]);
     scratch.write("committed.txt", "x");
     scratch.commit();
@@ -68,7 +95,13 @@ fn audit_sees_every_kind_of_change() {
     scratch.git(&["add", "README.md"]);
     scratch.write("README.md", "README.md");
     std::fs::remove_file(scratch.root.join("src/api/gone.ts")).unwrap();
-    for file in ["src/api/a.ts", "src/api/client.ts", "src/api/gen/new.ts", "Cargo.lock", "ignored.log"] {
+    for file in [
+        "src/api/a.ts",
+        "src/api/client.ts",
+        "src/api/gen/new.ts",
+        "Cargo.lock",
+        "ignored.log",
+    ] {
         scratch.write(file, "changed");
     }
     scratch.write("teamplan.toml", "");
@@ -76,26 +109,49 @@ fn audit_sees_every_kind_of_change() {
     assert_eq!(run.code, 1);
     insta::assert_snapshot!(run.stdout);
     let as_ui = scratch.run(&["audit", FILE, "--teammate", "ui", "--format", "json"]);
-    assert_eq!(as_ui.json()["groups"], json!([{"owners": ["ui"], "files": ["src/api/client.ts", "src/ui/moved.ts"]}]));
+    assert_eq!(
+        as_ui.json()["groups"],
+        json!([{"owners": ["ui"], "files": ["src/api/client.ts", "src/ui/moved.ts"]}])
+    );
     assert_eq!(
         stray(&as_ui),
-        ["README.md", "src/api/a.ts", "src/api/gen/new.ts", "src/api/gone.ts", "src/api/moved.ts", "teamplan.toml"]
+        [
+            "README.md",
+            "src/api/a.ts",
+            "src/api/gen/new.ts",
+            "src/api/gone.ts",
+            "src/api/moved.ts",
+            "teamplan.toml"
+        ]
     );
 }
 
 #[test]
 fn odd_names_are_audited_like_any_other() {
     let scratch = repo();
-    let mut names = vec![&b"with space"[..], b"it's \"quoted\"", b"new\nline", b"-rf", b"back\\slash", b"\x1b[2J"];
+    let mut names = vec![
+        &b"with space"[..],
+        b"it's \"quoted\"",
+        b"new\nline",
+        b"-rf",
+        b"back\\slash",
+        b"\x1b[2J",
+    ];
     // macOS refuses a name that is not UTF-8.
     names.extend(cfg!(target_os = "linux").then_some(&b"latin-\xe9"[..]));
     for name in &names {
         for folder in ["src/api", "cafe\u{301}", "lib"] {
-            scratch.write(std::path::Path::new(folder).join(OsStr::from_bytes(name)), "x");
+            scratch.write(
+                std::path::Path::new(folder).join(OsStr::from_bytes(name)),
+                "x",
+            );
         }
     }
     let run = scratch.run(&["audit", FILE, "--format", "json"]);
-    assert_eq!(run.json()["groups"][0]["files"].as_array().unwrap().len(), 2 * names.len());
+    assert_eq!(
+        run.json()["groups"][0]["files"].as_array().unwrap().len(),
+        2 * names.len()
+    );
     assert!(stray(&run).len() == names.len() && stray(&run).contains(&"lib/new\nline".to_owned()));
     assert!(!scratch.run(&["audit", FILE]).stdout.contains('\x1b'));
 }
@@ -113,14 +169,11 @@ fn a_worktree_is_audited_from_inside_and_skipped_from_outside() {
     assert_eq!(scratch.run(&["audit", FILE]).code, 0);
     for plan in [scratch.root.join(FILE), FILE.into()] {
         let mut inside = scratch.command(BINARY);
-        inside.current_dir(scratch.root.join(worktree)).arg("audit").arg(plan).args([
-            "--base",
-            "main",
-            "--teammate",
-            "ui",
-            "--format",
-            "json",
-        ]);
+        inside
+            .current_dir(scratch.root.join(worktree))
+            .arg("audit")
+            .arg(plan)
+            .args(["--base", "main", "--teammate", "ui", "--format", "json"]);
         assert_eq!(stray(&Run::of(&mut inside, "")), ["README.md"]);
     }
 }
@@ -129,9 +182,19 @@ fn a_worktree_is_audited_from_inside_and_skipped_from_outside() {
 fn audit_says_when_it_cannot_look() {
     let outside = Scratch::new();
     outside.write(FILE, PLAN);
-    assert!(outside.run(&["audit", FILE]).failure(2).contains("is not in a git repository"));
+    assert!(
+        outside
+            .run(&["audit", FILE])
+            .failure(2)
+            .contains("is not in a git repository")
+    );
     outside.git(&["init", "-q"]);
-    assert!(outside.run(&["audit", FILE]).stdout.contains("it is the plan, so commit it if the change is yours"));
+    assert!(
+        outside
+            .run(&["audit", FILE])
+            .stdout
+            .contains("it is the plan, so commit it if the change is yours")
+    );
     assert_eq!(
         repo().run(&["audit", FILE, "--base=--nope"]).failure(2),
         "error: git knows no commit called `--nope`\n"
@@ -143,7 +206,16 @@ fn a_root_below_the_checkout_makes_the_rest_stray() {
     let scratch = Scratch::repo(&[("app/t.team.yaml", PLAN)]);
     scratch.write("app/src/api/a.ts", "x");
     scratch.write("src/api/a.ts", "x");
-    let audit = scratch.run(&["audit", "app/t.team.yaml", "--root", "app", "--format", "json"]).json();
+    let audit = scratch
+        .run(&[
+            "audit",
+            "app/t.team.yaml",
+            "--root",
+            "app",
+            "--format",
+            "json",
+        ])
+        .json();
     assert_eq!(
         (&audit["groups"][0]["files"], &audit["stray"][0]["reason"]),
         (&json!(["src/api/a.ts"]), &json!("is outside the root"))
@@ -181,12 +253,25 @@ fn plan() -> impl Strategy<Value = Value> {
         "{src,lib}/*/",
         ".agents/",
     ]);
-    let names =
-        prop::sample::select(vec!["**", "*", "*.ts", "*.md", "?.ts", "a.ts", "*.test.ts", "[ab].*", "api", "Api"]);
-    let entry = || (folders.clone(), names.clone()).prop_map(|(folder, name)| format!("{folder}{name}"));
+    let names = prop::sample::select(vec![
+        "**",
+        "*",
+        "*.ts",
+        "*.md",
+        "?.ts",
+        "a.ts",
+        "*.test.ts",
+        "[ab].*",
+        "api",
+        "Api",
+    ]);
+    let entry =
+        || (folders.clone(), names.clone()).prop_map(|(folder, name)| format!("{folder}{name}"));
     let carved = || prop::collection::vec(entry().prop_map(|entry| format!("!{entry}")), 0..3);
-    let owned =
-        || (prop::collection::vec(entry(), 1..3), carved()).prop_map(|(granted, carved)| [granted, carved].concat());
+    let owned = || {
+        (prop::collection::vec(entry(), 1..3), carved())
+            .prop_map(|(granted, carved)| [granted, carved].concat())
+    };
     ([owned(), owned(), owned()], prop::collection::vec(entry(), 0..2)).prop_map(|(sets, protected)| {
         let teammates: Vec<Value> =
             NAMES.iter().zip(sets).map(|(name, set)| json!({"name": name, "exclusive_write": set})).collect();
@@ -197,7 +282,10 @@ fn plan() -> impl Strategy<Value = Value> {
 #[test]
 fn owner_guard_and_audit_agree_and_a_silent_plan_shares_nothing() {
     // As warnings, these let `owner` and `audit` answer for plans that do overlap.
-    let scratch = Scratch::repo(&[("teamplan.toml", "[rules]\nwrite-overlap = 'warning'\nprotected-path = 'warning'")]);
+    let scratch = Scratch::repo(&[(
+        "teamplan.toml",
+        "[rules]\nwrite-overlap = 'warning'\nprotected-path = 'warning'",
+    )]);
     PATHS.iter().for_each(|path| scratch.write(path, "x"));
     scratch.write(".git/info/exclude", FILE);
     let (silent_plans, shared_paths) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
@@ -226,7 +314,10 @@ fn owner_guard_and_audit_agree_and_a_silent_plan_shares_nothing() {
             }
         }
     });
-    assert!(silent_plans.get() >= 5 && shared_paths.get() >= 5, "{silent_plans:?} {shared_paths:?}");
+    assert!(
+        silent_plans.get() >= 5 && shared_paths.get() >= 5,
+        "{silent_plans:?} {shared_paths:?}"
+    );
 }
 
 #[test]
@@ -244,7 +335,9 @@ fn a_clone_that_is_too_shallow_blames_nobody() {
         "../clone",
     ]);
     let mut audit = scratch.command(BINARY);
-    audit.current_dir(scratch.root.join("../clone")).args(["audit", FILE, "--base", "origin/side"]);
+    audit
+        .current_dir(scratch.root.join("../clone"))
+        .args(["audit", FILE, "--base", "origin/side"]);
     assert!(Run::of(&mut audit, "").failure(2).contains("too shallow"));
 }
 
@@ -252,6 +345,15 @@ fn a_clone_that_is_too_shallow_blames_nobody() {
 fn a_file_that_was_only_touched_has_not_changed() {
     let scratch = repo();
     scratch.git(&["config", "diff.autoRefreshIndex", "false"]);
-    Run::of(scratch.command("touch").args(["-t", "200001010000", "README.md"]), "").success();
-    assert_eq!(scratch.run(&["audit", FILE]).success(), "0 changed files, none outside the plan\n");
+    Run::of(
+        scratch
+            .command("touch")
+            .args(["-t", "200001010000", "README.md"]),
+        "",
+    )
+    .success();
+    assert_eq!(
+        scratch.run(&["audit", FILE]).success(),
+        "0 changed files, none outside the plan\n"
+    );
 }

@@ -37,35 +37,63 @@ const FLAT: &str = "pyproject.toml lib/__init__.py lib/parser.py lib/printer.py 
 const LIBRARY: &str = "pyproject.toml lib/parser.py lib/printer.py tests/test_parser.py";
 const NESTED: &str = "cms/migrations/0001_initial.py cms/images/migrations/0001_initial.py \
     cms/search/migrations/0001_initial.py";
-const WIDGET: &str = "pyproject.toml widget/main.py packages/view/package.json packages/view/index.js";
+const WIDGET: &str =
+    "pyproject.toml widget/main.py packages/view/package.json packages/view/index.js";
 const FLASK: &str = "forum/posts/views.py forum/posts/models.py forum/templates/posts.html forum/mail/templates/a.txt";
-const AWKWARD: &str =
-    "src/{a,b}/x.py src/a*b/x.py src/[0-9]x/x.py src/main/x.py src/é/x.py !top/x.py a,b/x.py -odd/x.py src/a\"b/x.py";
+const AWKWARD: &str = "src/{a,b}/x.py src/a*b/x.py src/[0-9]x/x.py src/main/x.py src/é/x.py !top/x.py a,b/x.py -odd/x.py src/a\"b/x.py";
 
 fn repo(paths: &str) -> Scratch {
-    let text = |path: &str| if path.ends_with("package.json") { TEST_SCRIPT } else { "" };
-    Scratch::repo(&paths.split_whitespace().map(|path| (path, text(path))).collect::<Vec<_>>())
+    let text = |path: &str| {
+        if path.ends_with("package.json") {
+            TEST_SCRIPT
+        } else {
+            ""
+        }
+    };
+    Scratch::repo(
+        &paths
+            .split_whitespace()
+            .map(|path| (path, text(path)))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn suggest(scratch: &Scratch, arguments: &str) -> Value {
-    let arguments: Vec<&str> =
-        ["suggest", "--format", "json"].into_iter().chain(arguments.split_whitespace()).collect();
+    let arguments: Vec<&str> = ["suggest", "--format", "json"]
+        .into_iter()
+        .chain(arguments.split_whitespace())
+        .collect();
     let suggestion = scratch.run(&arguments).json();
     assert_fits_schema("suggestion", &suggestion);
     suggestion
 }
 
 fn draft(scratch: &Scratch, arguments: &str) -> String {
-    scratch.run(&["new", "x", "-o", "-"].into_iter().chain(arguments.split_whitespace()).collect::<Vec<_>>()).success()
+    scratch
+        .run(
+            &["new", "x", "-o", "-"]
+                .into_iter()
+                .chain(arguments.split_whitespace())
+                .collect::<Vec<_>>(),
+        )
+        .success()
 }
 
 /// Each of `owners` is `path=teammate`, or `path=` where nobody may write it.
 #[track_caller]
 fn assert_owners(scratch: &Scratch, plan: &str, owners: &str) {
-    for (path, owner) in owners.split_whitespace().filter_map(|pair| pair.split_once('=')) {
-        let answer = scratch.pipe(&["owner", "-", path, "--format", "json"], plan).json();
+    for (path, owner) in owners
+        .split_whitespace()
+        .filter_map(|pair| pair.split_once('='))
+    {
+        let answer = scratch
+            .pipe(&["owner", "-", path, "--format", "json"], plan)
+            .json();
         let owners = answer["paths"][0]["owners"].as_array().unwrap();
-        let names: Vec<&str> = owners.iter().map(|owner| owner["name"].as_str().unwrap()).collect();
+        let names: Vec<&str> = owners
+            .iter()
+            .map(|owner| owner["name"].as_str().unwrap())
+            .collect();
         assert_eq!(names.join(" "), owner, "{path} in\n{plan}");
     }
 }
@@ -73,11 +101,26 @@ fn assert_owners(scratch: &Scratch, plan: &str, owners: &str) {
 #[test]
 fn every_pattern_is_sound_in_every_layout() {
     let named = [NEXT, GROUPED, RAILS, DJANGO, NESTED, GO, CARGO, PNPM, PAIR];
-    let others = [LAYERED, FLAT, LIBRARY, WIDGET, FLASK, LARAVEL, AWKWARD, "cli.py pkg/a.py", "six.py test_six.py", ""];
+    let others = [
+        LAYERED,
+        FLAT,
+        LIBRARY,
+        WIDGET,
+        FLASK,
+        LARAVEL,
+        AWKWARD,
+        "cli.py pkg/a.py",
+        "six.py test_six.py",
+        "",
+    ];
     for paths in named.into_iter().chain(others) {
         let scratch = repo(paths);
         for pattern in PATTERNS {
-            assert_eq!(scratch.run(&["new", pattern, "--pattern", pattern]).stderr, "", "{pattern} in {paths}");
+            assert_eq!(
+                scratch.run(&["new", pattern, "--pattern", pattern]).stderr,
+                "",
+                "{pattern} in {paths}"
+            );
         }
         scratch.run(&["check", "--strict"]).success();
     }
@@ -86,47 +129,171 @@ fn every_pattern_is_sound_in_every_layout() {
 #[test]
 fn roles_get_the_folders_of_the_layout() {
     for (paths, pattern, owners) in [
-        (NEXT, "A", "src/app/cart/page.tsx=frontend-impl src/app/api/new.ts=backend-impl src/types/a.ts=backend-impl"),
-        (NEXT, "A", "src/server/a.test.tsx=test-writer package.json=team-lead"),
-        (NEXT, "B", "src/app/api/cart/route.ts=cart src/components/Button.tsx="),
-        (GROUPED, "A", "app/(hooks)/stripe/route.ts=backend-impl database/users.ts=backend-impl"),
-        (GROUPED, "B", "app/[locale]/(shop)/cart/page.tsx=cart app/[locale]/blog/page.tsx=blog"),
-        (RAILS, "A", "app/views/users/new.erb=frontend-impl app/jobs/a.rb=backend-impl test/a.rb=test-writer"),
-        (RAILS, "B", "app/controllers/users_controller.rb=users app/views/orders/new.erb=orders"),
-        (RAILS, "D", "db/migrate/003_c.rb=db-specialist config/routes.rb=api-specialist"),
-        (DJANGO, "A", "site/blog/templates/b.html=frontend-impl site/blog/forms.py=backend-impl"),
-        (DJANGO, "D", "site/accounts/models.py=db-specialist site/accounts/forms.py=security-specialist"),
+        (
+            NEXT,
+            "A",
+            "src/app/cart/page.tsx=frontend-impl src/app/api/new.ts=backend-impl src/types/a.ts=backend-impl",
+        ),
+        (
+            NEXT,
+            "A",
+            "src/server/a.test.tsx=test-writer package.json=team-lead",
+        ),
+        (
+            NEXT,
+            "B",
+            "src/app/api/cart/route.ts=cart src/components/Button.tsx=",
+        ),
+        (
+            GROUPED,
+            "A",
+            "app/(hooks)/stripe/route.ts=backend-impl database/users.ts=backend-impl",
+        ),
+        (
+            GROUPED,
+            "B",
+            "app/[locale]/(shop)/cart/page.tsx=cart app/[locale]/blog/page.tsx=blog",
+        ),
+        (
+            RAILS,
+            "A",
+            "app/views/users/new.erb=frontend-impl app/jobs/a.rb=backend-impl test/a.rb=test-writer",
+        ),
+        (
+            RAILS,
+            "B",
+            "app/controllers/users_controller.rb=users app/views/orders/new.erb=orders",
+        ),
+        (
+            RAILS,
+            "D",
+            "db/migrate/003_c.rb=db-specialist config/routes.rb=api-specialist",
+        ),
+        (
+            DJANGO,
+            "A",
+            "site/blog/templates/b.html=frontend-impl site/blog/forms.py=backend-impl",
+        ),
+        (
+            DJANGO,
+            "D",
+            "site/accounts/models.py=db-specialist site/accounts/forms.py=security-specialist",
+        ),
         (DJANGO, "E", "site/new/tests.py=tester docs/a.md=documenter"),
         (GO, "A", "client/client.go=backend-impl"),
-        (GO, "C", "main.go=implementer internal/queue/queue_test.go=tester vendor/x/x.go="),
-        (CARGO, "B", "crates/core/tests/a.rs=core crates/cli/Cargo.toml=cli examples/demo/main.rs="),
-        (PNPM, "A", "apps/web/app/page.tsx=frontend-impl apps/web/app/api/me/route.ts=backend-impl"),
-        (PNPM, "A", "packages/ui/button.tsx=frontend-impl apps/worker/index.ts=backend-impl"),
-        (PAIR, "A", "web/src/api/client.ts=frontend-impl server/main.go=backend-impl server/a_test.go=test-writer"),
-        (NESTED, "B", "cms/images/a.py=images cms/search/a.py=search cms/a.py="),
-        (LAYERED, "B", "src/routes/users.js=users src/models/user.js=users src/services/users/a.js=users"),
-        (LAYERED, "B", "test/users.test.js=users src/models/order.js=orders src/routes/index.js="),
-        (LARAVEL, "B", "app/Models/Order.php=Order app/Http/Controllers/OrderController.php=Order"),
-        ("src/a*.py src/ab.py src/cd.py", "B", "src/ab.py=ab src/cd.py=cd"),
-        ("go.mod cmd/x/a.go cmd/x/b.go lib/y/a.go lib/z/a.go", "B", "cmd/x/a.go= lib/y/a.go=y lib/z/a.go=z"),
-        (FLAT, "B", "lib/parser.py=parser tests/test_parser.py=parser lib/views/page.py=page lib/__init__.py="),
+        (
+            GO,
+            "C",
+            "main.go=implementer internal/queue/queue_test.go=tester vendor/x/x.go=",
+        ),
+        (
+            CARGO,
+            "B",
+            "crates/core/tests/a.rs=core crates/cli/Cargo.toml=cli examples/demo/main.rs=",
+        ),
+        (
+            PNPM,
+            "A",
+            "apps/web/app/page.tsx=frontend-impl apps/web/app/api/me/route.ts=backend-impl",
+        ),
+        (
+            PNPM,
+            "A",
+            "packages/ui/button.tsx=frontend-impl apps/worker/index.ts=backend-impl",
+        ),
+        (
+            PAIR,
+            "A",
+            "web/src/api/client.ts=frontend-impl server/main.go=backend-impl server/a_test.go=test-writer",
+        ),
+        (
+            NESTED,
+            "B",
+            "cms/images/a.py=images cms/search/a.py=search cms/a.py=",
+        ),
+        (
+            LAYERED,
+            "B",
+            "src/routes/users.js=users src/models/user.js=users src/services/users/a.js=users",
+        ),
+        (
+            LAYERED,
+            "B",
+            "test/users.test.js=users src/models/order.js=orders src/routes/index.js=",
+        ),
+        (
+            LARAVEL,
+            "B",
+            "app/Models/Order.php=Order app/Http/Controllers/OrderController.php=Order",
+        ),
+        (
+            "src/a*.py src/ab.py src/cd.py",
+            "B",
+            "src/ab.py=ab src/cd.py=cd",
+        ),
+        (
+            "go.mod cmd/x/a.go cmd/x/b.go lib/y/a.go lib/z/a.go",
+            "B",
+            "cmd/x/a.go= lib/y/a.go=y lib/z/a.go=z",
+        ),
+        (
+            FLAT,
+            "B",
+            "lib/parser.py=parser tests/test_parser.py=parser lib/views/page.py=page lib/__init__.py=",
+        ),
         (FLAT, "B", "lib/views/new.py= lib/migrations/0001_start.py="),
-        (LIBRARY, "D", "lib/parser.py=parser lib/printer.py=printer migrations/a.sql= src/api/a.py="),
-        (WIDGET, "A", "packages/view/index.js=frontend-impl packages/new/a.js=frontend-impl widget/a.py=backend-impl"),
-        (FLASK, "A", "forum/templates/a.html=frontend-impl forum/mail/templates/a.txt=backend-impl"),
-        (FLASK, "D", "forum/posts/models.py=db-specialist forum/posts/views.py=api-specialist"),
-        (AWKWARD, "C", "!top/x.py=implementer a,b/x.py=implementer b/x.py= ./-odd/x.py=implementer"),
+        (
+            LIBRARY,
+            "D",
+            "lib/parser.py=parser lib/printer.py=printer migrations/a.sql= src/api/a.py=",
+        ),
+        (
+            WIDGET,
+            "A",
+            "packages/view/index.js=frontend-impl packages/new/a.js=frontend-impl widget/a.py=backend-impl",
+        ),
+        (
+            FLASK,
+            "A",
+            "forum/templates/a.html=frontend-impl forum/mail/templates/a.txt=backend-impl",
+        ),
+        (
+            FLASK,
+            "D",
+            "forum/posts/models.py=db-specialist forum/posts/views.py=api-specialist",
+        ),
+        (
+            AWKWARD,
+            "C",
+            "!top/x.py=implementer a,b/x.py=implementer b/x.py= ./-odd/x.py=implementer",
+        ),
     ] {
         let scratch = repo(paths);
-        assert_owners(&scratch, &draft(&scratch, &format!("--pattern {pattern}")), owners);
+        assert_owners(
+            &scratch,
+            &draft(&scratch, &format!("--pattern {pattern}")),
+            owners,
+        );
     }
 }
 
 #[test]
 fn the_largest_modules_stand_in_for_features_only_where_no_work_is_named() {
-    let scratch = Scratch::repo(&[("lib/a.py", "1"), ("lib/b.py", "333"), ("lib/c.py", "22"), ("lib/d.py", "4444")]);
-    assert_owners(&scratch, &draft(&scratch, "--pattern B"), "lib/a.py= lib/b.py=b lib/c.py=c lib/d.py=d");
-    assert_eq!(suggest(&scratch, "lib/a.py lib/b.py")["pattern"], Value::Null);
+    let scratch = Scratch::repo(&[
+        ("lib/a.py", "1"),
+        ("lib/b.py", "333"),
+        ("lib/c.py", "22"),
+        ("lib/d.py", "4444"),
+    ]);
+    assert_owners(
+        &scratch,
+        &draft(&scratch, "--pattern B"),
+        "lib/a.py= lib/b.py=b lib/c.py=c lib/d.py=d",
+    );
+    assert_eq!(
+        suggest(&scratch, "lib/a.py lib/b.py")["pattern"],
+        Value::Null
+    );
 }
 
 #[test]
@@ -134,25 +301,49 @@ fn work_on_two_slices_of_a_layered_project_is_two_features() {
     let scratch = repo(LAYERED);
     let paths = "src/routes/users.js src/routes/orders.js";
     assert_eq!(suggest(&scratch, paths)["pattern"], "B");
-    assert_owners(&scratch, &draft(&scratch, paths), "src/models/user.js=users src/models/order.js=orders");
+    assert_owners(
+        &scratch,
+        &draft(&scratch, paths),
+        "src/models/user.js=users src/models/order.js=orders",
+    );
     let beside = draft(&scratch, "src/cart/a.js src/billing/a.js");
-    assert_owners(&scratch, &beside, "src/cart/b.js=cart test/cart.test.js=cart src/billing/b.js=billing");
+    assert_owners(
+        &scratch,
+        &beside,
+        "src/cart/b.js=cart test/cart.test.js=cart src/billing/b.js=billing",
+    );
 }
 
 #[test]
 fn a_module_is_ranked_by_the_files_that_it_keeps() {
-    let files =
-        [("a/big/x.py", 1), ("a/big/tiny.py", 90), ("a/tiny.py", 1), ("a/mid.py", 50), ("a/low.py", 40), ("a/z.py", 1)];
+    let files = [
+        ("a/big/x.py", 1),
+        ("a/big/tiny.py", 90),
+        ("a/tiny.py", 1),
+        ("a/mid.py", 50),
+        ("a/low.py", 40),
+        ("a/z.py", 1),
+    ];
     let scratch = Scratch::new();
-    files.iter().for_each(|(path, size)| scratch.write(path, "#".repeat(*size)));
-    assert_owners(&scratch, &draft(&scratch, "--pattern B"), "a/big/tiny.py=big a/mid.py=mid a/low.py=low a/tiny.py=");
+    files
+        .iter()
+        .for_each(|(path, size)| scratch.write(path, "#".repeat(*size)));
+    assert_owners(
+        &scratch,
+        &draft(&scratch, "--pattern B"),
+        "a/big/tiny.py=big a/mid.py=mid a/low.py=low a/tiny.py=",
+    );
 }
 
 #[test]
 fn a_file_of_the_work_takes_a_seat_before_a_path_is_invented() {
     let scratch = repo("src/views/page.py src/cart/a.py src/billing/a.py");
     let plan = draft(&scratch, "--pattern B src/views/page.py src/cart/a.py");
-    assert_owners(&scratch, &plan, "src/views/page.py=page src/cart/a.py=cart src/features/feature-b/a.py=");
+    assert_owners(
+        &scratch,
+        &plan,
+        "src/views/page.py=page src/cart/a.py=cart src/features/feature-b/a.py=",
+    );
 }
 
 #[test]
@@ -162,30 +353,66 @@ fn the_test_command_is_filled_in_only_where_it_is_plain() {
         (RAILS, "verify: bin/rails test"),
         (DJANGO, "verify: python manage.py test"),
         (GO, "verify: go test ./..."),
-        (PAIR, "verify: (cd server && go test ./...) && (cd web && npm test)"),
-        ("src/a.c Makefile", "# verify: The command that runs the tests. None was plain here."),
+        (
+            PAIR,
+            "verify: (cd server && go test ./...) && (cd web && npm test)",
+        ),
+        (
+            "src/a.c Makefile",
+            "# verify: The command that runs the tests. None was plain here.",
+        ),
     ] {
         let plan = draft(&repo(paths), "");
-        assert_eq!(plan.lines().find(|line| line.contains("verify:")), Some(expected));
+        assert_eq!(
+            plan.lines().find(|line| line.contains("verify:")),
+            Some(expected)
+        );
     }
 }
 
 #[test]
 fn new_writes_the_plan_and_the_schema_that_it_points_at() {
     let scratch = repo(NEXT);
-    let said = scratch.run(&["new", "cart", "--description", "Add a cart: fast\nand # safe"]).success();
-    assert_eq!(said.lines().next(), Some("wrote `cart.team.yaml`, with pattern A (frontend-backend)"));
+    let said = scratch
+        .run(&[
+            "new",
+            "cart",
+            "--description",
+            "Add a cart: fast\nand # safe",
+        ])
+        .success();
+    assert_eq!(
+        said.lines().next(),
+        Some("wrote `cart.team.yaml`, with pattern A (frontend-backend)")
+    );
     insta::assert_snapshot!(scratch.read("cart.team.yaml"));
-    assert_eq!(scratch.read(".teamplan/plan.schema.json"), scratch.run(&["schema"]).success());
+    assert_eq!(
+        scratch.read(".teamplan/plan.schema.json"),
+        scratch.run(&["schema"]).success()
+    );
 
-    scratch.run(&["new", "deep", "-o", "src/app/deep.team.yaml"]).success();
-    assert!(scratch.read("src/app/deep.team.yaml").contains("$schema=../../.teamplan/plan.schema.json\n"));
+    scratch
+        .run(&["new", "deep", "-o", "src/app/deep.team.yaml"])
+        .success();
+    assert!(
+        scratch
+            .read("src/app/deep.team.yaml")
+            .contains("$schema=../../.teamplan/plan.schema.json\n")
+    );
 }
 
 #[test]
 fn new_overwrites_nothing() {
-    let scratch = Scratch::repo(&[("a.team.yaml", "mine"), (".teamplan/plan.schema.json", "mine")]);
-    assert!(scratch.run(&["new", "a"]).failure(2).contains("cannot write `a.team.yaml`: it exists"));
+    let scratch = Scratch::repo(&[
+        ("a.team.yaml", "mine"),
+        (".teamplan/plan.schema.json", "mine"),
+    ]);
+    assert!(
+        scratch
+            .run(&["new", "a"])
+            .failure(2)
+            .contains("cannot write `a.team.yaml`: it exists")
+    );
     scratch.run(&["new", "b.team.yaml"]).success();
     assert_eq!(scratch.git(&["status", "--short"]), "?? b.team.yaml\n");
 }
@@ -196,14 +423,28 @@ fn a_wrong_call_names_its_cause_and_writes_nothing() {
     for (place, arguments, cause) in [
         (&scratch, "new ../x", "start with a letter or digit"),
         (&scratch, "new x --pattern Z", "there is no pattern `Z`"),
-        (&scratch, "new x --diff nowhere", "git knows no commit called `nowhere`"),
-        (&scratch, "new x main.go", "one agent would do better than a team"),
-        (&scratch, "suggest --diff HEAD", "nothing has changed since `HEAD`"),
+        (
+            &scratch,
+            "new x --diff nowhere",
+            "git knows no commit called `nowhere`",
+        ),
+        (
+            &scratch,
+            "new x main.go",
+            "one agent would do better than a team",
+        ),
+        (
+            &scratch,
+            "suggest --diff HEAD",
+            "nothing has changed since `HEAD`",
+        ),
         (&scratch, "suggest ../elsewhere", "it is outside"),
         (&scratch, "suggest src/*.go", "it matches nothing"),
         (&bare, "suggest --diff HEAD", "is not in a git repository"),
     ] {
-        let message = place.run(&arguments.split(' ').collect::<Vec<_>>()).failure(2);
+        let message = place
+            .run(&arguments.split(' ').collect::<Vec<_>>())
+            .failure(2);
         assert!(message.contains(cause), "{arguments}: {message}");
     }
     assert_eq!(scratch.git(&["status", "--short"]), "");
@@ -216,12 +457,20 @@ fn the_factors_alone_give_a_headcount_and_a_pattern() {
     for (factors, pattern, min, max) in [
         ("--files-changed 3 --work-areas 2", json!("B"), 2, 2),
         ("--files-changed 6 --complexity medium", json!("C"), 3, 3),
-        ("--files-changed 12 --work-areas 5 --complexity HIGH --time-pressure tight", json!("B"), 4, 5),
+        (
+            "--files-changed 12 --work-areas 5 --complexity HIGH --time-pressure tight",
+            json!("B"),
+            4,
+            5,
+        ),
         ("--files-changed 40 --work-areas 1", Value::Null, 1, 1),
         ("--files-changed 1", Value::Null, 1, 1),
     ] {
         let suggestion = suggest(&scratch, factors);
-        assert_eq!((&suggestion["pattern"], &suggestion["teammates"]), (&pattern, &json!({"min": min, "max": max})));
+        assert_eq!(
+            (&suggestion["pattern"], &suggestion["teammates"]),
+            (&pattern, &json!({"min": min, "max": max}))
+        );
     }
 }
 
@@ -229,18 +478,41 @@ fn the_factors_alone_give_a_headcount_and_a_pattern() {
 fn paths_choose_the_pattern_and_each_gets_an_owner() {
     let scratch = repo(RAILS);
     for (paths, pattern, owners) in [
-        ("app/views/users/show.erb app/models/user.rb", "A", "app/models/user.rb=backend-impl"),
-        ("db/migrate/003_c.rb app/policies/user_policy.rb Rakefile.rb", "D", "Rakefile.rb=db-specialist"),
-        ("lib/export/ lib/billing/", "B", "lib/export/a.rb=export lib/billing/a.rb=billing"),
-        ("lib/a.rb test/a.rb test/b.rb doc/a.md doc/b.md", "E", "lib/a.rb=coder doc/a.md=documenter"),
-        ("lib/a.rb test/a.rb test/b.rb", "C", "lib/a.rb=implementer test/b.rb=tester"),
+        (
+            "app/views/users/show.erb app/models/user.rb",
+            "A",
+            "app/models/user.rb=backend-impl",
+        ),
+        (
+            "db/migrate/003_c.rb app/policies/user_policy.rb Rakefile.rb",
+            "D",
+            "Rakefile.rb=db-specialist",
+        ),
+        (
+            "lib/export/ lib/billing/",
+            "B",
+            "lib/export/a.rb=export lib/billing/a.rb=billing",
+        ),
+        (
+            "lib/a.rb test/a.rb test/b.rb doc/a.md doc/b.md",
+            "E",
+            "lib/a.rb=coder doc/a.md=documenter",
+        ),
+        (
+            "lib/a.rb test/a.rb test/b.rb",
+            "C",
+            "lib/a.rb=implementer test/b.rb=tester",
+        ),
     ] {
         assert_eq!(suggest(&scratch, paths)["pattern"], pattern, "{paths}");
         let plan = draft(&scratch, paths);
         scratch.pipe(&["check", "--strict", "-"], &plan).success();
         assert_owners(&scratch, &plan, owners);
     }
-    assert_eq!(suggest(&scratch, "app/models/user.rb test/models/user_test.rb")["pattern"], Value::Null);
+    assert_eq!(
+        suggest(&scratch, "app/models/user.rb test/models/user_test.rb")["pattern"],
+        Value::Null
+    );
 }
 
 #[test]
@@ -250,7 +522,11 @@ fn a_diff_gives_the_areas_and_the_votes() {
     scratch.write("Cargo.lock", "changed");
     scratch.commit();
     scratch.write("crates/cli/src/new.rs", "new");
-    insta::assert_snapshot!(scratch.run(&["suggest", "--diff", "HEAD~", "--complexity", "medium"]).success());
+    insta::assert_snapshot!(
+        scratch
+            .run(&["suggest", "--diff", "HEAD~", "--complexity", "medium"])
+            .success()
+    );
 }
 
 #[test]
@@ -262,13 +538,23 @@ fn a_split_that_three_plans_share_can_be_kept_and_is_then_suggested() {
     }
     insta::assert_snapshot!(scratch.run(&["suggest"]).success());
     let habit = &suggest(&scratch, "")["habits"][0];
-    scratch.write(habit["file"].as_str().unwrap(), habit["text"].as_str().unwrap());
+    scratch.write(
+        habit["file"].as_str().unwrap(),
+        habit["text"].as_str().unwrap(),
+    );
 
     let after = suggest(&scratch, "");
-    assert_eq!((&after["pattern"], &after["habits"]), (&json!("P1"), &json!([])));
+    assert_eq!(
+        (&after["pattern"], &after["habits"]),
+        (&json!("P1"), &json!([]))
+    );
     let plan = draft(&scratch, "");
     scratch.pipe(&["check", "--strict", "-"], &plan).success();
-    assert_owners(&scratch, &plan, "web/a.ts=frontend-impl server/a_test.go=test-writer");
+    assert_owners(
+        &scratch,
+        &plan,
+        "web/a.ts=frontend-impl server/a_test.go=test-writer",
+    );
 }
 
 #[test]
@@ -284,7 +570,14 @@ fn a_role_without_fits_keeps_its_paths_and_the_others_make_way() {
     "#;
     scratch.write(".teamplan/patterns/release.toml", pattern);
     assert_ne!(suggest(&scratch, "")["pattern"], "R");
-    assert_eq!(suggest(&scratch, "--time-pressure low")["because"], "A release is due.");
+    assert_eq!(
+        suggest(&scratch, "--time-pressure low")["because"],
+        "A release is due."
+    );
     let plan = draft(&scratch, "--time-pressure low");
-    assert_owners(&scratch, &plan, "internal/store/store.go=keeper internal/queue/queue.go=coder");
+    assert_owners(
+        &scratch,
+        &plan,
+        "internal/store/store.go=keeper internal/queue/queue.go=coder",
+    );
 }

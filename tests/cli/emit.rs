@@ -8,11 +8,16 @@ use crate::fixtures::{self, Fixture};
 use crate::support::{Scratch, assert_fits_schema};
 
 fn fixture(name: &str) -> Fixture {
-    fixtures::all().into_iter().find(|fixture| fixture.name == format!("{name}.team.yaml")).unwrap()
+    fixtures::all()
+        .into_iter()
+        .find(|fixture| fixture.name == format!("{name}.team.yaml"))
+        .unwrap()
 }
 
 fn sequence(plan: &str, client: &str) -> Value {
-    Scratch::new().pipe(&["emit", "-", "--format", "json", "--client", client], plan).json()
+    Scratch::new()
+        .pipe(&["emit", "-", "--format", "json", "--client", client], plan)
+        .json()
 }
 
 fn steps(sequence: &Value) -> &[Value] {
@@ -20,18 +25,30 @@ fn steps(sequence: &Value) -> &[Value] {
 }
 
 fn strings(list: &Value) -> Vec<&str> {
-    list.as_array().into_iter().flatten().map(|item| item.as_str().unwrap()).collect()
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .map(|item| item.as_str().unwrap())
+        .collect()
 }
 
 /// Each step after the task list, as "phase tool who after".
 fn outline(sequence: &Value) -> Vec<String> {
     let line = |step: &Value| {
-        let who = ["name", "to", "recipient", "taskId"].iter().find_map(|key| step["input"][key].as_str());
-        let words =
-            [step["phase"].as_str(), step["tool"].as_str(), who].into_iter().flatten().chain(strings(&step["after"]));
+        let who = ["name", "to", "recipient", "taskId"]
+            .iter()
+            .find_map(|key| step["input"][key].as_str());
+        let words = [step["phase"].as_str(), step["tool"].as_str(), who]
+            .into_iter()
+            .flatten()
+            .chain(strings(&step["after"]));
         words.collect::<Vec<_>>().join(" ")
     };
-    steps(sequence).iter().filter(|step| step["phase"] != "tasks").map(line).collect()
+    steps(sequence)
+        .iter()
+        .filter(|step| step["phase"] != "tasks")
+        .map(line)
+        .collect()
 }
 
 #[test]
@@ -47,24 +64,39 @@ fn each_dialect_gets_its_own_calls() {
       - {name: b, exclusive_write: b/}";
     let inputs = |client: &str| {
         let sequence = sequence(plan, client);
-        let first =
-            |tool: &str| steps(&sequence).iter().find(|step| step["tool"] == tool).map(|step| step["input"].clone());
+        let first = |tool: &str| {
+            steps(&sequence)
+                .iter()
+                .find(|step| step["tool"] == tool)
+                .map(|step| step["input"].clone())
+        };
         let mut spawn = first("Agent").unwrap();
-        spawn
-            .as_object_mut()
-            .unwrap()
-            .retain(|key, _| !["prompt", "description", "name", "subagent_type"].contains(&key.as_str()));
-        json!([first("TeamCreate"), spawn, first("SendMessage"), first("TeamDelete")])
+        spawn.as_object_mut().unwrap().retain(|key, _| {
+            !["prompt", "description", "name", "subagent_type"].contains(&key.as_str())
+        });
+        json!([
+            first("TeamCreate"),
+            spawn,
+            first("SendMessage"),
+            first("TeamDelete")
+        ])
     };
-    let (create, reason) = (json!({"team_name": "t", "description": "Go"}), "Every task is complete.");
-    let old_spawn = json!({"team_name": "t", "model": "opus", "mode": "plan", "run_in_background": true});
+    let (create, reason) = (
+        json!({"team_name": "t", "description": "Go"}),
+        "Every task is complete.",
+    );
+    let old_spawn =
+        json!({"team_name": "t", "model": "opus", "mode": "plan", "run_in_background": true});
     let addressed = json!({"to": "a", "message": {"type": "shutdown_request", "reason": reason}});
     assert_eq!(
         inputs("2.1.74"),
         json!([create, old_spawn, {"type": "shutdown_request", "recipient": "a", "content": reason}, {}])
     );
     assert_eq!(inputs("2.1.177"), json!([create, old_spawn, addressed, {}]));
-    assert_eq!(inputs("2.1.358"), json!([null, {"model": "opus", "effort": "low"}, addressed, null]));
+    assert_eq!(
+        inputs("2.1.358"),
+        json!([null, {"model": "opus", "effort": "low"}, addressed, null])
+    );
 }
 
 #[test]
@@ -77,17 +109,27 @@ fn a_worktree_teammate_is_merged_before_its_dependents_start() {
         | shutdown SendMessage api a c";
     assert_eq!(outline(&newest).join(" | "), expected);
     let expected = "setup | setup TeamCreate | spawn Agent api | spawn Agent ui a | wake SendMessage api b | wake SendMessage ui c";
-    assert_eq!(outline(&sequence(&plan, "2.1.177"))[..6].join(" | "), expected);
+    assert_eq!(
+        outline(&sequence(&plan, "2.1.177"))[..6].join(" | "),
+        expected
+    );
 }
 
 #[test]
 fn every_sound_plan_gives_a_sequence_that_can_be_followed() {
     let mut all_steps = Vec::new();
-    for fixture in fixtures::all()
-        .into_iter()
-        .filter(|fixture| fixture.said("expect").iter().all(|line| !line.starts_with("error")))
-    {
-        let sequence = fixture.run(&fixture.scratch(), &["emit", "--format", "json", "--confirm-size"]).json();
+    for fixture in fixtures::all().into_iter().filter(|fixture| {
+        fixture
+            .said("expect")
+            .iter()
+            .all(|line| !line.starts_with("error"))
+    }) {
+        let sequence = fixture
+            .run(
+                &fixture.scratch(),
+                &["emit", "--format", "json", "--confirm-size"],
+            )
+            .json();
         let (mut created, mut owners, mut spawned) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
         for step in steps(&sequence) {
             let input = &step["input"];
@@ -95,15 +137,24 @@ fn every_sound_plan_gives_a_sequence_that_can_be_followed() {
             let position = |id: &str| created.iter().position(|known| known == id).expect(id);
             if let Some(task) = input["taskId"].as_str() {
                 assert!(
-                    strings(&input["addBlockedBy"]).iter().all(|blocker| position(blocker) < position(task)),
+                    strings(&input["addBlockedBy"])
+                        .iter()
+                        .all(|blocker| position(blocker) < position(task)),
                     "{step}"
                 );
             }
             owners.extend(input["owner"].as_str());
             spawned.extend(input["name"].as_str());
-            assert!(input["to"].as_str().is_none_or(|name| spawned.contains(name)), "{step}");
             assert!(
-                input["summary"].as_str().is_none_or(|summary| (5..=10).contains(&summary.split(' ').count())),
+                input["to"]
+                    .as_str()
+                    .is_none_or(|name| spawned.contains(name)),
+                "{step}"
+            );
+            assert!(
+                input["summary"]
+                    .as_str()
+                    .is_none_or(|summary| (5..=10).contains(&summary.split(' ').count())),
                 "{step}"
             );
         }
@@ -124,8 +175,13 @@ fn plan_text_reaches_the_calls_as_written() {
         json!(text)
     );
     let sequence = sequence(&plan, "2.1.358");
-    let [create, link, spawn, ..] = steps(&sequence) else { panic!("{sequence}") };
-    assert_eq!((&create["input"]["subject"], &link["input"]["taskId"]), (&json!(text), &json!("${01}")));
+    let [create, link, spawn, ..] = steps(&sequence) else {
+        panic!("{sequence}")
+    };
+    assert_eq!(
+        (&create["input"]["subject"], &link["input"]["taskId"]),
+        (&json!(text), &json!("${01}"))
+    );
     assert_eq!(
         create["input"]["metadata"],
         json!({"version": "1.10", "n": 2, "ok": true, "quoted": "3", "list": [null]})
@@ -140,7 +196,10 @@ fn an_evaluator_gets_the_rubric_and_not_the_implementers_prompt() {
         .replace("name: api,", "name: api, prompt: SECRET,")
         .replace("id: a,", "id: a, description: SECRET,");
     let sequence = sequence(&plan, "2.1.358");
-    let spawn = steps(&sequence).iter().find(|step| step["input"]["name"] == "grader").unwrap();
+    let spawn = steps(&sequence)
+        .iter()
+        .find(|step| step["input"]["name"] == "grader")
+        .unwrap();
     let prompt = spawn["input"]["prompt"].as_str().unwrap();
     assert!(
         prompt.contains("| Errors are handled | 1.0 | 0.8 |")
@@ -152,11 +211,19 @@ fn an_evaluator_gets_the_rubric_and_not_the_implementers_prompt() {
 
 #[test]
 fn there_is_no_sequence_from_a_plan_with_an_error_or_an_unconfirmed_size() {
-    for (name, reason) in [("cycle-self", "error[task-cycle]"), ("size-5", "pass `--confirm-size`")] {
+    for (name, reason) in [
+        ("cycle-self", "error[task-cycle]"),
+        ("size-5", "pass `--confirm-size`"),
+    ] {
         let (fixture, scratch) = (fixture(name), fixture(name).scratch());
         scratch.write("out.txt", "mine");
         assert!(fixture.run(&scratch, &["emit"]).failure(1).contains(reason));
-        assert!(fixture.run(&scratch, &["emit", "-o", "out.txt"]).failure(1).contains(reason));
+        assert!(
+            fixture
+                .run(&scratch, &["emit", "-o", "out.txt"])
+                .failure(1)
+                .contains(reason)
+        );
         assert_eq!(scratch.read("out.txt"), "mine");
     }
 }
@@ -165,11 +232,29 @@ fn there_is_no_sequence_from_a_plan_with_an_error_or_an_unconfirmed_size() {
 fn output_goes_to_a_file_but_never_over_the_plan() {
     let (fixture, scratch) = (fixture("catalog-a"), fixture("catalog-a").scratch());
     scratch.write("out.md", "old");
-    assert_eq!(fixture.run(&scratch, &["emit", "--format", "markdown", "-o", "out.md"]).success(), "");
-    assert_eq!(scratch.read("out.md"), fixture.run(&scratch, &["emit", "--format", "markdown"]).success());
-    assert!(fixture.run(&scratch, &["emit", "-o", "./plan.team.yaml"]).failure(2).contains("the plan itself"));
+    assert_eq!(
+        fixture
+            .run(&scratch, &["emit", "--format", "markdown", "-o", "out.md"])
+            .success(),
+        ""
+    );
+    assert_eq!(
+        scratch.read("out.md"),
+        fixture
+            .run(&scratch, &["emit", "--format", "markdown"])
+            .success()
+    );
     assert!(
-        fixture.run(&scratch, &["emit", "-o", "no/such/folder"]).failure(2).contains("cannot write `no/such/folder`")
+        fixture
+            .run(&scratch, &["emit", "-o", "./plan.team.yaml"])
+            .failure(2)
+            .contains("the plan itself")
+    );
+    assert!(
+        fixture
+            .run(&scratch, &["emit", "-o", "no/such/folder"])
+            .failure(2)
+            .contains("cannot write `no/such/folder`")
     );
     assert_eq!(scratch.read(fixtures::FILE), fixture.text);
 }
@@ -179,7 +264,12 @@ fn no_plan_is_written_over() {
     let plan = "{team_name: a, pattern: A}";
     let scratch = Scratch::repo(&[("a.team.yaml", plan)]);
     for command in ["emit", "show"] {
-        assert!(scratch.pipe(&[command, "-", "-o", "a.team.yaml"], plan).failure(2).contains("it is a plan"));
+        assert!(
+            scratch
+                .pipe(&[command, "-", "-o", "a.team.yaml"], plan)
+                .failure(2)
+                .contains("it is a plan")
+        );
     }
     assert_eq!(scratch.read("a.team.yaml"), plan);
 }

@@ -22,7 +22,11 @@ fn fixed(flag: &str, plan: &str) -> String {
     let scratch = with_plan(plan);
     let (first, once) = (scratch.run(&["check", flag, FILE]), scratch.read(FILE));
     let second = scratch.run(&["check", flag, FILE]);
-    assert_eq!((second.code, second.stdout, second.stderr), (first.code, first.stdout, String::new()), "{once}");
+    assert_eq!(
+        (second.code, second.stdout, second.stderr),
+        (first.code, first.stdout, String::new()),
+        "{once}"
+    );
     assert_eq!(first.stderr.is_empty(), once == plan, "{}", first.stderr);
     once
 }
@@ -37,7 +41,10 @@ fn assert_changes(flag: &str, cases: &[&str]) {
             after += if at % 3 == 1 { "" } else { piece };
         }
         for line_end in ["\n", "\r\n"] {
-            assert_eq!(fixed(flag, &before.replace('\n', line_end)), after.replace('\n', line_end));
+            assert_eq!(
+                fixed(flag, &before.replace('\n', line_end)),
+                after.replace('\n', line_end)
+            );
         }
     }
 }
@@ -45,7 +52,10 @@ fn assert_changes(flag: &str, cases: &[&str]) {
 #[track_caller]
 fn assert_carves(teammates: &[&str]) {
     for teammate in teammates {
-        assert_changes("--unsafe-fixes", &[&format!("team_name: t\nteammates:\n{teammate}{QA}")]);
+        assert_changes(
+            "--unsafe-fixes",
+            &[&format!("team_name: t\nteammates:\n{teammate}{QA}")],
+        );
     }
 }
 
@@ -53,7 +63,10 @@ fn assert_carves(teammates: &[&str]) {
 fn on_every_fixture_fixes_converge_and_parse_and_safe_ones_keep_the_team() {
     let (mut changed, mut compared) = (0, 0);
     for fixture in fixtures::all() {
-        let (scratch, name) = (fixture.scratch(), format!("{}/{}", fixture.folder, fixture.name));
+        let (scratch, name) = (
+            fixture.scratch(),
+            format!("{}/{}", fixture.folder, fixture.name),
+        );
         for flag in ["--fix", "--unsafe-fixes"] {
             scratch.write(FILE, &fixture.text);
             let first = fixture.run(&scratch, &["check", flag, "--format", "json"]);
@@ -68,17 +81,26 @@ fn on_every_fixture_fixes_converge_and_parse_and_safe_ones_keep_the_team() {
                 (&first.stdout, "", &mended),
                 "{name}"
             );
-            serde_yaml::from_str::<serde::de::IgnoredAny>(&mended).unwrap_or_else(|error| panic!("{name}: {error}"));
+            serde_yaml::from_str::<serde::de::IgnoredAny>(&mended)
+                .unwrap_or_else(|error| panic!("{name}: {error}"));
             let comments = |text: &str| text.matches("# ").count();
             assert_eq!(comments(&mended), comments(&fixture.text), "{name}");
             if flag == "--fix" {
-                let sequence = || fixture.run(&scratch, &["emit", "--format", "json", "--confirm-size"]).stdout;
+                let sequence = || {
+                    fixture
+                        .run(&scratch, &["emit", "--format", "json", "--confirm-size"])
+                        .stdout
+                };
                 let after = sequence();
                 scratch.write(FILE, &fixture.text);
                 let before = sequence();
                 if before.is_empty() {
                     // A plan that lacked quotes had no team to compare, and must have gained only those.
-                    assert_eq!(mended.replace('"', ""), fixture.text.replace('"', ""), "{name}");
+                    assert_eq!(
+                        mended.replace('"', ""),
+                        fixture.text.replace('"', ""),
+                        "{name}"
+                    );
                 } else {
                     assert_eq!(after, before, "{name}");
                     compared += 1;
@@ -86,7 +108,10 @@ fn on_every_fixture_fixes_converge_and_parse_and_safe_ones_keep_the_team() {
             }
         }
     }
-    assert!(changed > 30 && compared > 0, "{changed} changed, {compared} compared");
+    assert!(
+        changed > 30 && compared > 0,
+        "{changed} changed, {compared} compared"
+    );
 }
 
 #[test]
@@ -189,7 +214,9 @@ fn a_carve_out_keeps_json_json() {
     ] {
         assert_changes(
             "--unsafe-fixes",
-            &[&format!(r#"{{"team_name": "t", "pattern": "D", "teammates": [{api}, {qa}]}}"#)],
+            &[&format!(
+                r#"{{"team_name": "t", "pattern": "D", "teammates": [{api}, {qa}]}}"#
+            )],
         );
     }
 }
@@ -210,7 +237,10 @@ fn a_carve_out_reaches_no_other_reader_of_a_shared_list() {
         "  - &base\n    name: api\n    exclusive_write: [src/**«», \"!src/t/**\"¦]\n  - {<<: *base, name: later«», exclusive_write: [\"src/**\"]¦}\n",
         "  - &base {name: later, exclusive_write: [src/**]}\n  - <<: *base\n    name: api\n«»    exclusive_write: [\"src/**\", \"!src/t/**\"]\n¦",
     ] {
-        assert_changes("--unsafe-fixes", &[&format!("team_name: t\nteammates:\n{teammates}{QA}{rest}")]);
+        assert_changes(
+            "--unsafe-fixes",
+            &[&format!("team_name: t\nteammates:\n{teammates}{QA}{rest}")],
+        );
     }
 }
 
@@ -240,7 +270,10 @@ fn carve_outs_leave_each_shared_path_to_one_owner() {
     let scratch = with_plan(fixed("--unsafe-fixes", plan));
     scratch.run(&["check", FILE]).success();
     let owners = scratch.run(&["owner", FILE, "a/b/x.ts"]).success();
-    assert!(owners.contains("*.ts") && !owners.contains("nobody"), "{owners}");
+    assert!(
+        owners.contains("*.ts") && !owners.contains("nobody"),
+        "{owners}"
+    );
 }
 
 #[test]
@@ -248,13 +281,26 @@ fn the_encoding_stays() {
     let encodings: [fn(&str) -> Vec<u8>; 4] = [
         |text| text.replace('\n', "\r").into(),
         |text| format!("\u{feff}{text}").into(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| {
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect()
+        },
+        |text| {
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(u16::to_be_bytes)
+                .collect()
+        },
     ];
     for encode in encodings {
         let scratch = with_plan(encode(PINNED));
         scratch.run(&["check", "--fix"]).success();
-        assert_eq!(fs::read(scratch.root.join(FILE)).unwrap(), encode(SHORTENED));
+        assert_eq!(
+            fs::read(scratch.root.join(FILE)).unwrap(),
+            encode(SHORTENED)
+        );
     }
     let latin1 = [b"# caf\xe9\n", PINNED.as_bytes()].concat();
     let scratch = with_plan(&latin1);
@@ -272,10 +318,21 @@ fn the_mode_stays_and_a_link_stays_a_link() {
     let run = scratch.run(&["check", "--fix", "--strict", "link"]);
     assert_eq!(
         (run.code, &run.stdout[..], &run.stderr[..]),
-        (0, "checked 1 plan: no findings\n", "link: fixed 1 finding\n")
+        (
+            0,
+            "checked 1 plan: no findings\n",
+            "link: fixed 1 finding\n"
+        )
     );
     assert_eq!(scratch.read(FILE), SHORTENED);
-    assert_eq!(fs::metadata(scratch.root.join(FILE)).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        fs::metadata(scratch.root.join(FILE))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
     assert!(scratch.root.join("link").is_symlink());
     assert_eq!(fs::read_dir(&scratch.root).unwrap().count(), 2);
 }
@@ -285,16 +342,31 @@ fn the_mode_stays_and_a_link_stays_a_link() {
 fn a_write_that_fails_leaves_the_file_and_its_findings() {
     let scratch = with_plan(PINNED);
     let script = "trap '' XFSZ; ulimit -f 0; exec \"$0\" check --fix";
-    let run = Run::of(scratch.command("sh").args(["-c", script, crate::support::BINARY]), "");
-    assert!(run.code == 2 && run.stderr.contains("cannot write") && run.stdout.contains("pinned-model"), "{run:?}");
-    assert_eq!((scratch.read(FILE), fs::read_dir(&scratch.root).unwrap().count()), (PINNED.to_owned(), 1));
+    let run = Run::of(
+        scratch
+            .command("sh")
+            .args(["-c", script, crate::support::BINARY]),
+        "",
+    );
+    assert!(
+        run.code == 2 && run.stderr.contains("cannot write") && run.stdout.contains("pinned-model"),
+        "{run:?}"
+    );
+    assert_eq!(
+        (
+            scratch.read(FILE),
+            fs::read_dir(&scratch.root).unwrap().count()
+        ),
+        (PINNED.to_owned(), 1)
+    );
 }
 
 #[test]
 fn a_diff_changes_nothing_and_git_applies_it() {
-    for form in
-        [|text: &str| text.to_owned(), |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"))]
-    {
+    for form in [
+        |text: &str| text.to_owned(),
+        |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n")),
+    ] {
         let scratch = Scratch::repo(&[(FILE, &form(PINNED))]);
         let run = scratch.run(&["check", "--diff"]);
         assert_eq!((run.code, scratch.read(FILE)), (1, form(PINNED)));
@@ -303,20 +375,38 @@ fn a_diff_changes_nothing_and_git_applies_it() {
         assert_eq!(scratch.read(FILE), form(SHORTENED));
         assert_eq!(scratch.run(&["check", "--diff"]).success(), "");
     }
-    assert!(with_plan("team_name: t\n").run(&["check", "--diff"]).failure(1).contains("plan-shape"));
+    assert!(
+        with_plan("team_name: t\n")
+            .run(&["check", "--diff"])
+            .failure(1)
+            .contains("plan-shape")
+    );
 }
 
 #[test]
 fn standard_input_is_mended_to_standard_output() {
     let scratch = Scratch::new();
     for plan in [PINNED, SHORTENED] {
-        assert_eq!(scratch.pipe(&["check", "--fix", "-"], plan).success(), SHORTENED);
+        assert_eq!(
+            scratch.pipe(&["check", "--fix", "-"], plan).success(),
+            SHORTENED
+        );
     }
-    assert!(scratch.pipe(&["check", "--fix", "-"], b"a: \xe9").failure(2).contains("cannot fix standard input"));
+    assert!(
+        scratch
+            .pipe(&["check", "--fix", "-"], b"a: \xe9")
+            .failure(2)
+            .contains("cannot fix standard input")
+    );
 }
 
 #[test]
 fn the_index_is_not_fixed() {
     let scratch = Scratch::repo(&[(FILE, PINNED)]);
-    assert!(scratch.run(&["check", "--staged", "--fix"]).failure(2).contains("cannot be used with"));
+    assert!(
+        scratch
+            .run(&["check", "--staged", "--fix"])
+            .failure(2)
+            .contains("cannot be used with")
+    );
 }

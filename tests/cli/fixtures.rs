@@ -16,7 +16,9 @@ pub struct Fixture {
 
 fn sorted_names(folder: &str) -> Vec<String> {
     let entries = fs::read_dir(project_path(folder)).into_iter().flatten();
-    let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<String> = entries
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
     names.sort();
     names
 }
@@ -24,10 +26,17 @@ fn sorted_names(folder: &str) -> Vec<String> {
 pub fn all() -> Vec<Fixture> {
     let mut fixtures = Vec::new();
     for folder in sorted_names("fixtures") {
-        for name in sorted_names(&format!("fixtures/{folder}")).into_iter().filter(|name| name.ends_with(".team.yaml"))
+        for name in sorted_names(&format!("fixtures/{folder}"))
+            .into_iter()
+            .filter(|name| name.ends_with(".team.yaml"))
         {
-            let text = fs::read_to_string(project_path(&format!("fixtures/{folder}/{name}"))).unwrap();
-            fixtures.extend(text.starts_with("# expect: ").then(|| Fixture { folder: folder.clone(), name, text }));
+            let text =
+                fs::read_to_string(project_path(&format!("fixtures/{folder}/{name}"))).unwrap();
+            fixtures.extend(text.starts_with("# expect: ").then(|| Fixture {
+                folder: folder.clone(),
+                name,
+                text,
+            }));
         }
     }
     fixtures
@@ -35,13 +44,23 @@ pub fn all() -> Vec<Fixture> {
 
 impl Fixture {
     pub fn said(&self, key: &str) -> Vec<&str> {
-        self.text.lines().filter_map(|line| line.strip_prefix("# ")?.strip_prefix(key)?.strip_prefix(": ")).collect()
+        self.text
+            .lines()
+            .filter_map(|line| {
+                line.strip_prefix("# ")?
+                    .strip_prefix(key)?
+                    .strip_prefix(": ")
+            })
+            .collect()
     }
 
     /// A folder with the plan as [`FILE`], and the files and config that it asks for.
     pub fn scratch(&self) -> Scratch {
         let scratch = Scratch::new();
-        self.said("files").iter().flat_map(|files| files.split(' ')).for_each(|file| scratch.write(file, "x\n"));
+        self.said("files")
+            .iter()
+            .flat_map(|files| files.split(' '))
+            .for_each(|file| scratch.write(file, "x\n"));
         scratch.write("teamplan.toml", self.said("config").join("\n"));
         scratch.write(FILE, &self.text);
         scratch
@@ -49,17 +68,39 @@ impl Fixture {
 
     /// Runs a command on the plan, with the fixture's flags.
     pub fn run(&self, scratch: &Scratch, arguments: &[&str]) -> Run {
-        let flags = self.said("flags").into_iter().flat_map(|flags| flags.split(' '));
-        scratch.run(&arguments.iter().copied().chain([FILE]).chain(flags).collect::<Vec<_>>())
+        let flags = self
+            .said("flags")
+            .into_iter()
+            .flat_map(|flags| flags.split(' '));
+        scratch.run(
+            &arguments
+                .iter()
+                .copied()
+                .chain([FILE])
+                .chain(flags)
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// What the findings say, whatever the plan's layout.
     pub fn essences(&self, scratch: &Scratch) -> Vec<String> {
         let document = self.run(scratch, &["check", "--format", "json"]).json();
         let essence = |found: &Value| {
-            json!([found["rule"], found["severity"], found["teammates"], found["tasks"], found["witness"]]).to_string()
+            json!([
+                found["rule"],
+                found["severity"],
+                found["teammates"],
+                found["tasks"],
+                found["witness"]
+            ])
+            .to_string()
         };
-        let mut essences: Vec<String> = document["findings"].as_array().unwrap().iter().map(essence).collect();
+        let mut essences: Vec<String> = document["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(essence)
+            .collect();
         essences.sort();
         essences
     }
@@ -67,11 +108,19 @@ impl Fixture {
     fn faults(&self, run: &Run) -> Vec<String> {
         let document = run.json();
         let findings = document["findings"].as_array().unwrap();
-        let kinds: Vec<String> =
-            findings.iter().map(|found| format!("{} {}", text(&found["severity"]), text(&found["rule"]))).collect();
-        let expected: Vec<(&str, Option<usize>)> = (self.said("expect").into_iter().filter(|line| *line != "clean"))
-            .map(|line| line.split_once(" x").map_or((line, None), |(kind, count)| (kind, count.parse().ok())))
+        let kinds: Vec<String> = findings
+            .iter()
+            .map(|found| format!("{} {}", text(&found["severity"]), text(&found["rule"])))
             .collect();
+        let expected: Vec<(&str, Option<usize>)> = (self
+            .said("expect")
+            .into_iter()
+            .filter(|line| *line != "clean"))
+        .map(|line| {
+            line.split_once(" x")
+                .map_or((line, None), |(kind, count)| (kind, count.parse().ok()))
+        })
+        .collect();
         let mut faults = Vec::new();
         for (kind, count) in &expected {
             let times = kinds.iter().filter(|found| found == kind).count();
@@ -80,21 +129,33 @@ impl Fixture {
                     .then(|| format!("{kind} appears {times} times")),
             );
         }
-        for kind in kinds.iter().filter(|kind| expected.iter().all(|(known, _)| known != kind)) {
+        for kind in kinds
+            .iter()
+            .filter(|kind| expected.iter().all(|(known, _)| known != kind))
+        {
             let (level, rule) = kind.split_once(' ').unwrap();
-            let is_banned = level == "error" || (level == "warning" && self.said("expect").contains(&"clean"));
-            faults.extend((is_banned || self.said("absent").contains(&rule)).then(|| format!("unexpected {kind}")));
+            let is_banned =
+                level == "error" || (level == "warning" && self.said("expect").contains(&"clean"));
+            faults.extend(
+                (is_banned || self.said("absent").contains(&rule))
+                    .then(|| format!("unexpected {kind}")),
+            );
         }
         let has_error = expected.iter().any(|(kind, _)| kind.starts_with("error"));
         faults.extend((run.code != i32::from(has_error)).then(|| format!("exit {}", run.code)));
-        let places = || findings.iter().flat_map(|found| found["related"].as_array().unwrap().iter().chain([found]));
+        let places = || {
+            findings
+                .iter()
+                .flat_map(|found| found["related"].as_array().unwrap().iter().chain([found]))
+        };
         for (line, number) in self.text.lines().zip(1..) {
-            let is_missed = line.ends_with("# <-") && !places().any(|place| place["line"] == number);
+            let is_missed =
+                line.ends_with("# <-") && !places().any(|place| place["line"] == number);
             faults.extend(is_missed.then(|| format!("line {number} is not marked")));
         }
-        let words = findings
-            .iter()
-            .flat_map(|found| ["message", "help", "witness"].map(|key| text(&found[key]).to_lowercase()));
+        let words = findings.iter().flat_map(|found| {
+            ["message", "help", "witness"].map(|key| text(&found[key]).to_lowercase())
+        });
         let words: String = words.collect();
         faults.extend(
             self.said("says")
@@ -102,7 +163,10 @@ impl Fixture {
                 .filter(|said| !words.contains(&said.to_lowercase()))
                 .map(|said| format!("does not say {said}")),
         );
-        faults.into_iter().map(|fault| format!("{}/{}: {fault}", self.folder, self.name)).collect()
+        faults
+            .into_iter()
+            .map(|fault| format!("{}/{}: {fault}", self.folder, self.name))
+            .collect()
     }
 }
 
@@ -120,33 +184,52 @@ fn each_gives_the_findings_that_it_expects() {
     }
     assert_eq!(faults, [""; 0]);
     let mut whole = findings[0].clone();
-    whole["findings"] = findings.iter().flat_map(|document| document["findings"].as_array().unwrap().clone()).collect();
+    whole["findings"] = findings
+        .iter()
+        .flat_map(|document| document["findings"].as_array().unwrap().clone())
+        .collect();
     assert_fits_schema("findings", &whole);
 }
 
 #[test]
 fn each_prints_as_its_snapshot() {
     for fixtures in all().chunk_by(|a, b| a.folder == b.folder) {
-        let print =
-            |fixture: &Fixture| format!("== {}\n{}", fixture.name, fixture.run(&fixture.scratch(), &["check"]).stdout);
-        insta::assert_snapshot!(fixtures[0].folder.as_str(), fixtures.iter().map(print).collect::<Vec<_>>().join("\n"));
+        let print = |fixture: &Fixture| {
+            format!(
+                "== {}\n{}",
+                fixture.name,
+                fixture.run(&fixture.scratch(), &["check"]).stdout
+            )
+        };
+        insta::assert_snapshot!(
+            fixtures[0].folder.as_str(),
+            fixtures.iter().map(print).collect::<Vec<_>>().join("\n")
+        );
     }
 }
 
 #[test]
 fn each_rule_has_a_fixture() {
     let listed = Scratch::new().run(&["explain"]).success();
-    let rules: Vec<&str> = listed.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    let rules: Vec<&str> = listed
+        .lines()
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .collect();
     let fixtures = all();
-    let bare: Vec<&&str> =
-        rules.iter().filter(|rule| fixtures.iter().all(|fixture| fixture.folder != **rule)).collect();
+    let bare: Vec<&&str> = rules
+        .iter()
+        .filter(|rule| fixtures.iter().all(|fixture| fixture.folder != **rule))
+        .collect();
     assert!(!rules.is_empty() && bare.is_empty(), "{bare:?}");
 }
 
 #[test]
 fn each_gives_the_same_findings_however_it_is_saved() {
     let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
-        format!("\u{feff}{text}").encode_utf16().flat_map(order).collect::<Vec<u8>>()
+        format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(order)
+            .collect::<Vec<u8>>()
     };
     for fixture in all() {
         let (scratch, text) = (fixture.scratch(), &fixture.text);
@@ -161,7 +244,12 @@ fn each_gives_the_same_findings_however_it_is_saved() {
         ];
         for (form, bytes) in forms {
             scratch.write(FILE, bytes);
-            assert_eq!(fixture.run(&scratch, &["check", "--format", "json"]), clean, "{}: {form}", fixture.name);
+            assert_eq!(
+                fixture.run(&scratch, &["check", "--format", "json"]),
+                clean,
+                "{}: {form}",
+                fixture.name
+            );
         }
     }
 }
@@ -170,23 +258,44 @@ fn each_gives_the_same_findings_however_it_is_saved() {
 #[test]
 fn each_gives_the_same_findings_however_it_is_typed() {
     let is_about_typing = |fixture: &Fixture| {
-        ["yaml-syntax", "plan-shape"].contains(&&*fixture.folder) || fixture.name.starts_with("typed-")
+        ["yaml-syntax", "plan-shape"].contains(&&*fixture.folder)
+            || fixture.name.starts_with("typed-")
     };
-    for fixture in all().into_iter().filter(|fixture| !is_about_typing(fixture)) {
+    for fixture in all()
+        .into_iter()
+        .filter(|fixture| !is_about_typing(fixture))
+    {
         let scratch = fixture.scratch();
         let findings = || fixture.essences(&scratch);
         let (clean, plan) = (findings(), as_json(&fixture.text));
         let camel = |key: &str| {
             key.split('_')
                 .enumerate()
-                .map(|(at, word)| if at == 0 { word.to_owned() } else { word[..1].to_uppercase() + &word[1..] })
+                .map(|(at, word)| {
+                    if at == 0 {
+                        word.to_owned()
+                    } else {
+                        word[..1].to_uppercase() + &word[1..]
+                    }
+                })
                 .collect()
         };
         let forms = [
             ("JSON", plan.to_string()),
-            ("block style after `---`", format!("---\n{}", serde_yaml::to_string(&plan).unwrap())),
-            ("camelCase", serde_json::to_string_pretty(&retyped(&plan, "", &camel)).unwrap().replace("  ", "\t")),
-            ("kebab-case", serde_yaml::to_string(&retyped(&plan, "", &|key| key.replace('_', "-"))).unwrap()),
+            (
+                "block style after `---`",
+                format!("---\n{}", serde_yaml::to_string(&plan).unwrap()),
+            ),
+            (
+                "camelCase",
+                serde_json::to_string_pretty(&retyped(&plan, "", &camel))
+                    .unwrap()
+                    .replace("  ", "\t"),
+            ),
+            (
+                "kebab-case",
+                serde_yaml::to_string(&retyped(&plan, "", &|key| key.replace('_', "-"))).unwrap(),
+            ),
         ];
         for (form, text) in forms {
             scratch.write(FILE, &text);
@@ -204,19 +313,33 @@ fn as_json(yaml: &str) -> Value {
 /// Respells keys, capitalises enumerated values, joins lists into one string, and pads names with spaces.
 fn retyped(value: &Value, key: &str, respell: &dyn Fn(&str) -> String) -> Value {
     let is_joinable = |item: &Value| {
-        item.as_str()
-            .is_some_and(|text| text.len() > 1 && text.matches(['{', '[']).count() == text.matches(['}', ']']).count())
+        item.as_str().is_some_and(|text| {
+            text.len() > 1 && text.matches(['{', '[']).count() == text.matches(['}', ']']).count()
+        })
     };
     match value {
-        Value::Object(fields) => {
-            fields.iter().map(|(key, value)| (respell(key), retyped(value, key, respell))).collect()
-        }
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, value)| (respell(key), retyped(value, key, respell)))
+            .collect(),
         Value::Array(items) if items.iter().all(is_joinable) => {
             items.iter().map(text).collect::<Vec<_>>().join(", ").into()
         }
-        Value::Array(items) => items.iter().map(|item| retyped(item, key, respell)).collect(),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| retyped(item, key, respell))
+            .collect(),
         Value::String(text)
-            if ["kind", "model", "mode", "subagent_type", "complexity", "isolation", "pattern"].contains(&key) =>
+            if [
+                "kind",
+                "model",
+                "mode",
+                "subagent_type",
+                "complexity",
+                "isolation",
+                "pattern",
+            ]
+            .contains(&key) =>
         {
             text.to_uppercase().into()
         }
@@ -229,12 +352,18 @@ fn retyped(value: &Value, key: &str, respell: &dyn Fn(&str) -> String) -> Value 
 fn the_plan_schema_agrees_with_the_reader() {
     for fixture in all() {
         let is_loose = fixture.name.starts_with("typed-loosely");
-        let is_ordinary_shape =
-            ["wrong-values", "missing-keys", "nobody", "shape-every"].iter().any(|name| fixture.name.starts_with(name));
+        let is_ordinary_shape = ["wrong-values", "missing-keys", "nobody", "shape-every"]
+            .iter()
+            .any(|name| fixture.name.starts_with(name));
         if fixture.said("expect").contains(&"clean") && !is_loose {
             assert_fits_schema("plan", &as_json(&fixture.text));
         } else if is_ordinary_shape {
-            assert_ne!(schema_faults("plan", &as_json(&fixture.text)), [""; 0], "{}", fixture.name);
+            assert_ne!(
+                schema_faults("plan", &as_json(&fixture.text)),
+                [""; 0],
+                "{}",
+                fixture.name
+            );
         }
     }
 }
@@ -242,13 +371,32 @@ fn the_plan_schema_agrees_with_the_reader() {
 #[test]
 fn each_pair_of_entries_overlaps_as_listed() {
     let scratch = Scratch::new();
-    for row in fs::read_to_string(project_path("fixtures/paths.tsv")).unwrap().lines() {
-        let [first, second, verdict] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+    for row in fs::read_to_string(project_path("fixtures/paths.tsv"))
+        .unwrap()
+        .lines()
+    {
+        let [first, second, verdict] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
         let teammate = |name: &str, entries: &str| json!({"name": name, "exclusive_write": entries.split(" ; ").collect::<Vec<_>>()});
         let plan = json!({"team_name": "pair", "teammates": [teammate("one", first), teammate("two", second)]});
-        let document = scratch.pipe(&["check", "-", "--format", "json"], plan.to_string()).json();
-        let errors = document["findings"].as_array().unwrap().iter().filter(|found| found["severity"] == "error");
-        let expected = if verdict == "overlap" { &["write-overlap"][..] } else { &[] };
-        assert_eq!(errors.map(|found| text(&found["rule"])).collect::<Vec<_>>(), expected, "{row}");
+        let document = scratch
+            .pipe(&["check", "-", "--format", "json"], plan.to_string())
+            .json();
+        let errors = document["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|found| found["severity"] == "error");
+        let expected = if verdict == "overlap" {
+            &["write-overlap"][..]
+        } else {
+            &[]
+        };
+        assert_eq!(
+            errors.map(|found| text(&found["rule"])).collect::<Vec<_>>(),
+            expected,
+            "{row}"
+        );
     }
 }

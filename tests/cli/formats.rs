@@ -27,10 +27,23 @@ fn emit(plan: &str, format: &str, options: &[&str]) -> Run {
 #[test]
 fn each_format_names_what_it_leaves_out() {
     let mut said = String::new();
-    for format in ["text", "json", "markdown", "shell", "headless", "workflow", "managed-agents"] {
+    for format in [
+        "text",
+        "json",
+        "markdown",
+        "shell",
+        "headless",
+        "workflow",
+        "managed-agents",
+    ] {
         let run = emit(EVERYTHING, format, &[]);
         assert_eq!(run.code, 0, "{}", run.stderr);
-        said.extend(run.stderr.split_inclusive('\n').filter(|line| line.starts_with("note: ")).chain(["\n"]));
+        said.extend(
+            run.stderr
+                .split_inclusive('\n')
+                .filter(|line| line.starts_with("note: "))
+                .chain(["\n"]),
+        );
     }
     insta::assert_snapshot!(said);
     assert_eq!(emit("team_name: t\npattern: B", "shell", &[]).stderr, "");
@@ -41,16 +54,31 @@ fn a_format_without_worktrees_refuses_a_plan_that_relies_on_one() {
     let plan = "team_name: t
 teammates: [{name: a, exclusive_write: src/}, {name: b, exclusive_write: src/, isolation: worktree}]";
     for format in ["workflow", "managed-agents"] {
-        assert!(emit(plan, format, &[]).failure(1).contains("only a worktree keeps `a` and `b` from overwriting"));
+        assert!(
+            emit(plan, format, &[])
+                .failure(1)
+                .contains("only a worktree keeps `a` and `b` from overwriting")
+        );
     }
     emit(plan, "shell", &[]).success();
 }
 
 #[test]
 fn a_workflow_that_the_client_cannot_take_is_refused() {
-    assert!(emit(EVERYTHING, "workflow", &["--client", "2.1.74"]).failure(2).contains("not known to run workflows"));
-    let long = format!("team_name: t\npattern: B\ndescription: {}", "word ".repeat(30_000));
-    assert!(emit(&long, "workflow", &[]).failure(2).contains("Claude Code takes 524288"));
+    assert!(
+        emit(EVERYTHING, "workflow", &["--client", "2.1.74"])
+            .failure(2)
+            .contains("not known to run workflows")
+    );
+    let long = format!(
+        "team_name: t\npattern: B\ndescription: {}",
+        "word ".repeat(30_000)
+    );
+    assert!(
+        emit(&long, "workflow", &[])
+            .failure(2)
+            .contains("Claude Code takes 524288")
+    );
 }
 
 #[test]
@@ -69,7 +97,9 @@ fn the_runbook_judges_a_verdict_before_its_dependent_starts_and_closes_the_team(
         "journals in `.agents/`",
         "NEXUS_TO_LORE_HANDOFF",
     ];
-    in_order.iter().fold(runbook.as_str(), |rest, next| rest.split_once(next).expect(next).1);
+    in_order.iter().fold(runbook.as_str(), |rest, next| {
+        rest.split_once(next).expect(next).1
+    });
 }
 
 #[test]
@@ -85,7 +115,20 @@ fn a_hosted_agent_gets_no_tool_that_its_type_lacks() {
     let run = scratch.run(&["emit", "t.team.yaml", "--format", "managed-agents"]);
     let body = |at: usize| run.json()["requests"][at]["body"].clone();
     let only = |name: &str| -> Value { json!([{"name": name, "enabled": true}]) };
-    assert_eq!([0, 1].map(|at| body(at)["tools"][0]["configs"].clone()), [only("read"), only("bash")]);
-    assert!(body(0)["system"].as_str().unwrap().starts_with("Be strict.\n\nYou are `a`"));
-    assert!(run.stderr.contains("nothing like `Bash(git log *)` or `mcp__db`, so `a` goes without"), "{}", run.stderr);
+    assert_eq!(
+        [0, 1].map(|at| body(at)["tools"][0]["configs"].clone()),
+        [only("read"), only("bash")]
+    );
+    assert!(
+        body(0)["system"]
+            .as_str()
+            .unwrap()
+            .starts_with("Be strict.\n\nYou are `a`")
+    );
+    assert!(
+        run.stderr
+            .contains("nothing like `Bash(git log *)` or `mcp__db`, so `a` goes without"),
+        "{}",
+        run.stderr
+    );
 }

@@ -51,7 +51,12 @@ fn tool_use(scratch: &Scratch, caller: &str, tool: &str, input: Value) -> Value 
 
 /// An empty caller is the lead.
 pub fn write_event(scratch: &Scratch, caller: &str, path: &str) -> Value {
-    tool_use(scratch, caller, "Write", json!({"file_path": scratch.root.join(path), "content": "x"}))
+    tool_use(
+        scratch,
+        caller,
+        "Write",
+        json!({"file_path": scratch.root.join(path), "content": "x"}),
+    )
 }
 
 #[track_caller]
@@ -72,11 +77,31 @@ fn each_caller_is_held_to_its_own_paths() {
             "src/api/gen/a.ts",
             "deny: teamplan: `src/api/gen/a.ts` has no owner: `!src/api/gen/**` takes it from `api`.",
         ),
-        ("api", "src/api/schema.ts", "deny: teamplan: `src/api/schema.ts` is protected by `src/api/schema.ts`."),
-        ("api", "src/api/MEMORY.md", "deny: teamplan: `src/api/MEMORY.md` is protected"),
-        ("api", ".agents/ui.md", "deny: teamplan: `.agents/ui.md` belongs to `ui`."),
-        ("api", "package.json", "deny: teamplan: `package.json` belongs to `team-lead`."),
-        ("api", "Cargo.lock", "deny: teamplan: `Cargo.lock` has no owner: no entry grants it. Tools generate it"),
+        (
+            "api",
+            "src/api/schema.ts",
+            "deny: teamplan: `src/api/schema.ts` is protected by `src/api/schema.ts`.",
+        ),
+        (
+            "api",
+            "src/api/MEMORY.md",
+            "deny: teamplan: `src/api/MEMORY.md` is protected",
+        ),
+        (
+            "api",
+            ".agents/ui.md",
+            "deny: teamplan: `.agents/ui.md` belongs to `ui`.",
+        ),
+        (
+            "api",
+            "package.json",
+            "deny: teamplan: `package.json` belongs to `team-lead`.",
+        ),
+        (
+            "api",
+            "Cargo.lock",
+            "deny: teamplan: `Cargo.lock` has no owner: no entry grants it. Tools generate it",
+        ),
         (
             "scout",
             ".agents/scout.md",
@@ -84,7 +109,11 @@ fn each_caller_is_held_to_its_own_paths() {
         ),
         ("", "package.json", "silent"),
         ("", "README.md", "silent"),
-        ("", "src/ui/b.ts", "ask: teamplan: `src/ui/b.ts` belongs to `ui`"),
+        (
+            "",
+            "src/ui/b.ts",
+            "ask: teamplan: `src/ui/b.ts` belongs to `ui`",
+        ),
         ("", FILE, "ask: teamplan: `t.team.yaml` is protected"),
         (
             "general-purpose",
@@ -98,12 +127,26 @@ fn each_caller_is_held_to_its_own_paths() {
     let reason = "deny: teamplan: `src/ui/b.ts` belongs to `ui`. You are `api`, and your paths are `src/api/**`, `!src/api/gen/**`, \
         `café/` and `.agents/api.md`. Do not write it another way; tell the lead what should change, and go on with the rest of your task.";
     for (tool, field) in [("Edit", "file_path"), ("NotebookEdit", "notebook_path")] {
-        assert_decides(&scratch, &tool_use(&scratch, "api", tool, json!({field: "src/ui/b.ts"})), reason);
+        assert_decides(
+            &scratch,
+            &tool_use(&scratch, "api", tool, json!({field: "src/ui/b.ts"})),
+            reason,
+        );
     }
-    assert_decides(&scratch, &tool_use(&scratch, "api", "Read", json!({"file_path": "src/ui/b.ts"})), "silent");
+    assert_decides(
+        &scratch,
+        &tool_use(&scratch, "api", "Read", json!({"file_path": "src/ui/b.ts"})),
+        "silent",
+    );
     let as_ui = write_event(&scratch, "ui", "src/ui/b.ts").to_string();
-    assert_eq!(decision(scratch.pipe(&["guard", FILE, "--teammate", "api"], &as_ui)), reason);
-    assert!(decision(scratch.pipe(&["guard", FILE, "--teammate", "team-lead"], &as_ui)).starts_with("ask"));
+    assert_eq!(
+        decision(scratch.pipe(&["guard", FILE, "--teammate", "api"], &as_ui)),
+        reason
+    );
+    assert!(
+        decision(scratch.pipe(&["guard", FILE, "--teammate", "team-lead"], &as_ui))
+            .starts_with("ask")
+    );
 }
 
 #[test]
@@ -134,22 +177,39 @@ fn a_path_is_judged_where_it_lands() {
         ("../alias/src/ui/b.ts", "deny"),
         ("cafe\u{301}/menu.md", "silent"),
         (".claude/worktrees/agent-1/src/api/a.ts", "silent"),
-        (".claude/worktrees/agent-1/src/ui/b.ts", "deny: teamplan: `src/ui/b.ts`"),
+        (
+            ".claude/worktrees/agent-1/src/ui/b.ts",
+            "deny: teamplan: `src/ui/b.ts`",
+        ),
     ] {
         assert_decides(&scratch, &write_event(&scratch, "api", path), expected);
     }
-    assert!(hook(&scratch, &write_event(&scratch, "api", "src/api/loop")).failure(2).contains("form a loop"));
+    assert!(
+        hook(&scratch, &write_event(&scratch, "api", "src/api/loop"))
+            .failure(2)
+            .contains("form a loop")
+    );
 }
 
 #[test]
 fn a_worktree_teammate_is_known_by_its_type_and_kept_in_its_worktree() {
     let scratch = repo();
-    for worktree in [".claude/worktrees/agent-1", "../linked", ".git/teamplan/tree"] {
+    for worktree in [
+        ".claude/worktrees/agent-1",
+        "../linked",
+        ".git/teamplan/tree",
+    ] {
         scratch.git(&["worktree", "add", "-q", "--detach", worktree]);
         for (path, expected) in [
             (format!("{worktree}/src/api/client.ts"), "silent"),
-            ("src/ui/b.ts".to_owned(), "deny: teamplan: `src/ui/b.ts` belongs to `ui`. Write it only in your own"),
-            (format!("{worktree}/src/api/a.ts"), "deny: teamplan: `src/api/a.ts` belongs to `api`. You are `ui`"),
+            (
+                "src/ui/b.ts".to_owned(),
+                "deny: teamplan: `src/ui/b.ts` belongs to `ui`. Write it only in your own",
+            ),
+            (
+                format!("{worktree}/src/api/a.ts"),
+                "deny: teamplan: `src/api/a.ts` belongs to `api`. You are `ui`",
+            ),
             (
                 "src/api/client.ts".to_owned(),
                 "deny: teamplan: `src/api/client.ts` belongs to `api` and `ui`. Write it only in your own",
@@ -171,18 +231,38 @@ fn only_the_lead_spawns_and_only_the_roster() {
     for (caller, input, expected) in [
         ("", json!({"name": "api", "model": "opus"}), "silent"),
         ("", json!({"name": "api", "subagent_type": "api"}), "silent"),
-        ("", json!({"name": "scout", "subagent_type": "explore", "model": "sonnet"}), "silent"),
-        ("", json!({"name": "ui", "model": "sonnet", "isolation": "worktree"}), "silent"),
+        (
+            "",
+            json!({"name": "scout", "subagent_type": "explore", "model": "sonnet"}),
+            "silent",
+        ),
+        (
+            "",
+            json!({"name": "ui", "model": "sonnet", "isolation": "worktree"}),
+            "silent",
+        ),
         ("", json!({"subagent_type": "Explore"}), "silent"),
         ("", json!({"subagent_type": "scout"}), "silent"),
-        ("", json!({"subagent_type": "api"}), "deny: teamplan: an agent of type `api` needs a `name`"),
-        ("", json!({"isolation": "worktree"}), "deny: teamplan: an agent in a worktree needs a `name`"),
+        (
+            "",
+            json!({"subagent_type": "api"}),
+            "deny: teamplan: an agent of type `api` needs a `name`",
+        ),
+        (
+            "",
+            json!({"isolation": "worktree"}),
+            "deny: teamplan: an agent in a worktree needs a `name`",
+        ),
         (
             "",
             json!({"name": "extra"}),
             "deny: teamplan: `extra` is not on the roster of `t`. Spawn `api`, `ui` or `scout`.",
         ),
-        ("", json!({"name": "api"}), "deny: teamplan: the plan gives `api` `model: opus`."),
+        (
+            "",
+            json!({"name": "api"}),
+            "deny: teamplan: the plan gives `api` `model: opus`.",
+        ),
         (
             "",
             json!({"name": "api", "subagent_type": "api", "model": "haiku"}),
@@ -193,15 +273,27 @@ fn only_the_lead_spawns_and_only_the_roster() {
             json!({"name": "scout", "model": "sonnet"}),
             "deny: teamplan: the plan gives `scout` `subagent_type: Explore`.",
         ),
-        ("", json!({"name": "ui", "model": "sonnet"}), "deny: teamplan: the plan gives `ui` `isolation: worktree`."),
+        (
+            "",
+            json!({"name": "ui", "model": "sonnet"}),
+            "deny: teamplan: the plan gives `ui` `isolation: worktree`.",
+        ),
         (
             "",
             json!({"name": "api", "model": "opus", "isolation": "worktree"}),
             "deny: teamplan: the plan gives `api` no `isolation`.",
         ),
-        ("api", json!({"subagent_type": "Explore"}), "deny: teamplan: only the lead starts agents"),
+        (
+            "api",
+            json!({"subagent_type": "Explore"}),
+            "deny: teamplan: only the lead starts agents",
+        ),
     ] {
-        assert_decides(&scratch, &tool_use(&scratch, caller, "Agent", input), expected);
+        assert_decides(
+            &scratch,
+            &tool_use(&scratch, caller, "Agent", input),
+            expected,
+        );
     }
 }
 
@@ -214,14 +306,23 @@ fn a_task_stays_open_until_its_verify_passes() {
     };
     let reason = complete("Build it", Some("api"), "").failure(2);
     assert!(
-        reason.starts_with("teamplan: task `a` stays open") && reason.ends_with("4999\n5000\n") && reason.len() < 5000,
+        reason.starts_with("teamplan: task `a` stays open")
+            && reason.ends_with("4999\n5000\n")
+            && reason.len() < 5000,
         "{reason}"
     );
     assert_eq!(complete("Build it", None, "").code, 2);
-    assert_eq!(complete("Renamed", Some("ui"), "Build it\n\nPlan task: a").code, 2);
+    assert_eq!(
+        complete("Renamed", Some("ui"), "Build it\n\nPlan task: a").code,
+        2
+    );
     assert_eq!(complete("Build it", Some("ui"), "").success(), "");
     assert_eq!(complete("Not in the plan", Some("api"), "").success(), "");
-    assert!(complete("Wait", None, "").failure(2).contains("was stopped after 100ms"));
+    assert!(
+        complete("Wait", None, "")
+            .failure(2)
+            .contains("was stopped after 100ms")
+    );
     scratch.write("built", "");
     assert_eq!(complete("Build it", Some("api"), "").success(), "");
 }
@@ -235,57 +336,133 @@ fn whatever_cannot_be_judged_is_denied() {
         (String::new(), "not a hook event"),
         ("{}".to_owned(), "missing field `hook_event_name`"),
         (r#"["PreToolUse"]"#.to_owned(), "not a hook event"),
-        (r#"{"hook_event_name": "PreToolUse"}"#.to_owned(), "no `tool_name`"),
-        (r#"{"hook_event_name": "TaskCompleted"}"#.to_owned(), "no `task_subject`"),
+        (
+            r#"{"hook_event_name": "PreToolUse"}"#.to_owned(),
+            "no `tool_name`",
+        ),
+        (
+            r#"{"hook_event_name": "TaskCompleted"}"#.to_owned(),
+            "no `task_subject`",
+        ),
         (tool("Write", json!({"file_path": 3})), "no `file_path`"),
         (tool("Agent", Value::Null), "no `tool_input`"),
     ] {
         let error = scratch.pipe(&["guard", FILE], &event).failure(2);
-        assert!(error.contains("denies this call") && error.contains(cause), "{error}");
+        assert!(
+            error.contains("denies this call") && error.contains(cause),
+            "{error}"
+        );
     }
-    assert!(scratch.pipe(&["guard", "-"], &fine).failure(2).contains("reads the plan from a file"));
-    assert!(scratch.pipe(&["guard", "gone.team.yaml"], &fine).failure(2).contains("cannot read `gone.team.yaml`"));
-    assert!(scratch.pipe(&["guard", FILE, "--teammate", "apo"], &fine).failure(2).contains("`apo` is not a teammate"));
+    assert!(
+        scratch
+            .pipe(&["guard", "-"], &fine)
+            .failure(2)
+            .contains("reads the plan from a file")
+    );
+    assert!(
+        scratch
+            .pipe(&["guard", "gone.team.yaml"], &fine)
+            .failure(2)
+            .contains("cannot read `gone.team.yaml`")
+    );
+    assert!(
+        scratch
+            .pipe(&["guard", FILE, "--teammate", "apo"], &fine)
+            .failure(2)
+            .contains("`apo` is not a teammate")
+    );
     scratch.write(FILE, PLAN.replace("src/ui/**", "../ui"));
-    assert!(scratch.pipe(&["guard", FILE], &fine).failure(2).contains("t.team.yaml:7:55: error[bad-path]"));
+    assert!(
+        scratch
+            .pipe(&["guard", FILE], &fine)
+            .failure(2)
+            .contains("t.team.yaml:7:55: error[bad-path]")
+    );
 }
 
 #[test]
 fn the_printed_settings_run_the_guard_from_any_folder() {
     let scratch = Scratch::repo(&[("my plans/it's $t.yaml", PLAN)]);
-    let print = |what: &str| scratch.run(&["guard", "my plans/it's $t.yaml", "--print", what]).json();
+    let print = |what: &str| {
+        scratch
+            .run(&["guard", "my plans/it's $t.yaml", "--print", what])
+            .json()
+    };
     let settings = print("settings");
-    assert_eq!((&settings["teammateMode"], &settings["worktree"]["baseRef"]), (&json!("in-process"), &json!("head")));
-    assert!(settings["hooks"]["TaskCompleted"][0]["hooks"][0]["timeout"].as_u64().unwrap() > 600);
-    let command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+    assert_eq!(
+        (&settings["teammateMode"], &settings["worktree"]["baseRef"]),
+        (&json!("in-process"), &json!("head"))
+    );
+    assert!(
+        settings["hooks"]["TaskCompleted"][0]["hooks"][0]["timeout"]
+            .as_u64()
+            .unwrap()
+            > 600
+    );
+    let command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        .as_str()
+        .unwrap();
     let event = write_event(&scratch, "api", "my plans/it's $t.yaml").to_string();
-    let run = |command: &str| Run::of(scratch.command("sh").args(["-c", command]).current_dir(&scratch.home), &event);
+    let run = |command: &str| {
+        Run::of(
+            scratch
+                .command("sh")
+                .args(["-c", command])
+                .current_dir(&scratch.home),
+            &event,
+        )
+    };
     assert!(decision(run(command)).contains("is protected by `my plans/it's $t.yaml`"));
     assert_eq!(run(&format!("/gone{command}")).code, 2);
 
     let agents = print("agents");
-    assert_eq!((&agents["api"]["model"], &agents["api"]["tools"]), (&json!("opus"), &Value::Null));
-    assert_eq!(agents["scout"]["tools"], json!(["Read", "Grep", "Glob", "WebFetch", "WebSearch"]));
+    assert_eq!(
+        (&agents["api"]["model"], &agents["api"]["tools"]),
+        (&json!("opus"), &Value::Null)
+    );
+    assert_eq!(
+        agents["scout"]["tools"],
+        json!(["Read", "Grep", "Glob", "WebFetch", "WebSearch"])
+    );
 }
 
 #[test]
 fn a_custom_agent_keeps_its_definition_under_the_teammates_name() {
-    let agent =
-        |name: &str, fields: &str| format!("---\nname: {name}\ndescription: Helps\n{fields}\n---\nBe {name}.\n");
+    let agent = |name: &str, fields: &str| {
+        format!("---\nname: {name}\ndescription: Helps\n{fields}\n---\nBe {name}.\n")
+    };
     let scratch = Scratch::repo(&[
-        (FILE, "{team_name: t, teammates: [{name: a, subagent_type: brief}, {name: b, subagent_type: wary}]}"),
+        (
+            FILE,
+            "{team_name: t, teammates: [{name: a, subagent_type: brief}, {name: b, subagent_type: wary}]}",
+        ),
         (".claude/agents/1.md", &agent("brief", "tools: Read, Grep")),
-        (".claude/agents/2.md", &agent("wary", "disallowedTools: Write, Edit\nmemory: project")),
+        (
+            ".claude/agents/2.md",
+            &agent("wary", "disallowedTools: Write, Edit\nmemory: project"),
+        ),
     ]);
     let agents = scratch.run(&["guard", FILE, "--print", "agents"]).json();
-    let fields = |name: &str| json!(["prompt", "tools", "disallowedTools", "memory"].map(|key| &agents[name][key]));
+    let fields = |name: &str| {
+        json!(["prompt", "tools", "disallowedTools", "memory"].map(|key| &agents[name][key]))
+    };
     assert_eq!(
         fields("a"),
-        json!(["Be brief.\n\nYou are `a`, a teammate on the team `t`.", ["Read", "Grep"], null, null])
+        json!([
+            "Be brief.\n\nYou are `a`, a teammate on the team `t`.",
+            ["Read", "Grep"],
+            null,
+            null
+        ])
     );
     assert_eq!(
         fields("b"),
-        json!(["Be wary.\n\nYou are `b`, a teammate on the team `t`.", null, ["Write", "Edit"], "project"])
+        json!([
+            "Be wary.\n\nYou are `b`, a teammate on the team `t`.",
+            null,
+            ["Write", "Edit"],
+            "project"
+        ])
     );
 }
 
@@ -293,12 +470,27 @@ fn a_custom_agent_keeps_its_definition_under_the_teammates_name() {
 fn worktree_teammates_of_one_type_are_spawned_under_their_own_names() {
     let scratch = Scratch::repo(&[(
         FILE,
-        &PLAN.replace("model: opus", "isolation: worktree").replace(", subagent_type: Explore", ""),
+        &PLAN
+            .replace("model: opus", "isolation: worktree")
+            .replace(", subagent_type: Explore", ""),
     )]);
-    assert_decides(&scratch, &tool_use(&scratch, "", "Agent", json!({"name": "scout", "model": "sonnet"})), "silent");
-    for (agent_type, expected) in
-        [("general-purpose", "deny: teamplan: the plan gives `ui` `subagent_type: ui`"), ("ui", "silent")]
-    {
+    assert_decides(
+        &scratch,
+        &tool_use(
+            &scratch,
+            "",
+            "Agent",
+            json!({"name": "scout", "model": "sonnet"}),
+        ),
+        "silent",
+    );
+    for (agent_type, expected) in [
+        (
+            "general-purpose",
+            "deny: teamplan: the plan gives `ui` `subagent_type: ui`",
+        ),
+        ("ui", "silent"),
+    ] {
         let input = json!({"name": "ui", "subagent_type": agent_type, "model": "sonnet", "isolation": "worktree"});
         assert_decides(&scratch, &tool_use(&scratch, "", "Agent", input), expected);
     }
@@ -307,10 +499,15 @@ fn worktree_teammates_of_one_type_are_spawned_under_their_own_names() {
 #[test]
 fn the_rest_of_the_checkout_is_closed_to_a_team_below_its_top() {
     let scratch = repo();
-    for (caller, path, expected) in
-        [("api", "README.md", "deny"), ("", "README.md", "silent"), ("api", "../x", "silent")]
-    {
+    for (caller, path, expected) in [
+        ("api", "README.md", "deny"),
+        ("", "README.md", "silent"),
+        ("api", "../x", "silent"),
+    ] {
         let event = write_event(&scratch, caller, path).to_string();
-        assert!(decision(scratch.pipe(&["guard", FILE, "--root", "src"], event)).starts_with(expected), "{path}");
+        assert!(
+            decision(scratch.pipe(&["guard", FILE, "--root", "src"], event)).starts_with(expected),
+            "{path}"
+        );
     }
 }

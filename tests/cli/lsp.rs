@@ -22,7 +22,11 @@ impl Session {
     fn with(capabilities: Value) -> Self {
         let scratch = Scratch::repo(&[]);
         let uri = format!("file://{}/not%20saved/a.team.yaml", scratch.root.display());
-        let mut session = Self { scratch, uri, input: String::new() };
+        let mut session = Self {
+            scratch,
+            uri,
+            input: String::new(),
+        };
         session.ask("initialize", json!({"capabilities": capabilities}));
         session
     }
@@ -51,9 +55,17 @@ impl Session {
     fn transcript(mut self) -> Vec<Value> {
         self.ask("shutdown", json!({}));
         self.send(json!({"method": "exit"}));
-        let output = self.scratch.pipe(&["lsp", "--stdio"], &self.input).success();
+        let output = self
+            .scratch
+            .pipe(&["lsp", "--stdio"], &self.input)
+            .success();
         let mut rest = output.as_bytes();
-        std::iter::from_fn(|| Message::read(&mut rest).unwrap().map(|message| json!(message))).collect()
+        std::iter::from_fn(|| {
+            Message::read(&mut rest)
+                .unwrap()
+                .map(|message| json!(message))
+        })
+        .collect()
     }
 }
 
@@ -63,10 +75,15 @@ fn at_cursor(method: &str, text: &str) -> Value {
     let position = json!({"line": before.matches('\n').count(), "character": before.rsplit('\n').next().unwrap().encode_utf16().count()});
     let mut session = Session::new();
     session.open(&text.replace('¦', ""));
-    let params =
-        json!({"position": position, "range": {"start": position, "end": position}, "context": {"diagnostics": []}});
+    let params = json!({"position": position, "range": {"start": position, "end": position}, "context": {"diagnostics": []}});
     session.ask(&format!("textDocument/{method}"), params);
-    session.finish().pop().unwrap().get("result").expect("the request succeeds").clone()
+    session
+        .finish()
+        .pop()
+        .unwrap()
+        .get("result")
+        .expect("the request succeeds")
+        .clone()
 }
 
 fn range(line: u32, start: u32, end: u32) -> Value {
@@ -78,11 +95,18 @@ fn findings_and_fixes_count_utf16_units() {
     for (start, line, shift) in [("", 0, 0), ("\u{feff}", 0, 1), ("\u{feff}# é\r\n", 1, 0)] {
         let actions = at_cursor(
             "codeAction",
-            &format!("{start}{{team_name: t, description: é😀, pattern: A, lead: {{model: ¦opsu}}}}"),
+            &format!(
+                "{start}{{team_name: t, description: é😀, pattern: A, lead: {{model: ¦opsu}}}}"
+            ),
         );
         let marked = range(line, 59 + shift, 63 + shift);
         assert_eq!(actions[0]["diagnostics"][0]["range"], marked);
-        let edits = actions[0]["edit"]["changes"].as_object().unwrap().values().next().unwrap();
+        let edits = actions[0]["edit"]["changes"]
+            .as_object()
+            .unwrap()
+            .values()
+            .next()
+            .unwrap();
         assert_eq!(edits, &json!([{"range": marked, "newText": "opus"}]));
     }
 }
@@ -114,9 +138,17 @@ fn completion_knows_where_it_is_in_a_half_typed_plan() {
         ("    security: ¦", "true", "api"),
         ("    blockedBy:\n    - ¦", "one", "api"),
         ("    blocks: x, ¦", "one", "api"),
-        ("  - {id: two, subject: 😀, blocked_by: [x, \"¦\n  - id: three", "three", "api"),
+        (
+            "  - {id: two, subject: 😀, blocked_by: [x, \"¦\n  - id: three",
+            "three",
+            "api",
+        ),
         ("  - {id: two, ¦", "subject: ", "id: "),
-        ("    description: |\n      id: prose\n    blocks: [¦]", "one", "prose"),
+        (
+            "    description: |\n      id: prose\n    blocks: [¦]",
+            "one",
+            "prose",
+        ),
         ("    rubric:\n      - ¦", "threshold: ", "id: "),
         ("lead:\n  model: ¦", "opus", "model: "),
         ("lead: {agent_type: ¦}", "Explore", "opus"),
@@ -124,11 +156,20 @@ fn completion_knows_where_it_is_in_a_half_typed_plan() {
         ("allow:\n  - rule: ¦", "write-overlap", "task-cycle"),
     ] {
         let items = at_cursor("completion", &format!("{TEAM}{typed}"));
-        let has = |text: &str| items.as_array().unwrap().iter().any(|item| item["textEdit"]["newText"] == text);
+        let has = |text: &str| {
+            items
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|item| item["textEdit"]["newText"] == text)
+        };
         assert!(has(offered) && !has(withheld), "{typed}: {items}");
     }
     assert_eq!(
-        at_cursor("completion", "pattern: E\ntasks: [{subject: 😀, owner: c¦x}]")[0]["textEdit"],
+        at_cursor(
+            "completion",
+            "pattern: E\ntasks: [{subject: 😀, owner: c¦x}]"
+        )[0]["textEdit"],
         json!({"range": range(1, 29, 31), "newText": "coder"})
     );
     assert_eq!(at_cursor("completion", "# a comment ¦"), Value::Null);
@@ -137,13 +178,25 @@ fn completion_knows_where_it_is_in_a_half_typed_plan() {
 #[test]
 fn hover_explains_keys_names_and_rules() {
     for (typed, expected) in [
-        ("    blocked¦By: [", "The ids of the tasks that it waits on."),
+        (
+            "    blocked¦By: [",
+            "The ids of the tasks that it waits on.",
+        ),
         ("  - {id: two, blocked_by: [o¦ne", "Café 😀"),
         ("    owner: ¦nobody", "`unknown-owner` reports"),
-        ("allow: [{rule: write-¦overlap", "The client lets the second write replace the first."),
+        (
+            "allow: [{rule: write-¦overlap",
+            "The client lets the second write replace the first.",
+        ),
     ] {
         let hover = at_cursor("hover", &format!("{TEAM}{typed}"));
-        assert!(hover["contents"]["value"].as_str().unwrap().contains(expected), "{hover}");
+        assert!(
+            hover["contents"]["value"]
+                .as_str()
+                .unwrap()
+                .contains(expected),
+            "{hover}"
+        );
     }
 }
 
@@ -156,7 +209,11 @@ fn an_editor_gets_only_the_forms_that_it_can_take() {
     }});
     for (capabilities, kind, actions) in [
         (json!({}), "plaintext", json!(true)),
-        (able, "markdown", json!({"codeActionKinds": ["quickfix", "source.fixAll.teamplan"]})),
+        (
+            able,
+            "markdown",
+            json!({"codeActionKinds": ["quickfix", "source.fixAll.teamplan"]}),
+        ),
     ] {
         let mut session = Session::with(capabilities);
         session.open(TEAM);
@@ -164,8 +221,17 @@ fn an_editor_gets_only_the_forms_that_it_can_take() {
             session.ask(method, json!({"position": {"line": 1, "character": 9}}));
         }
         let said = session.transcript();
-        assert_eq!(said[0]["result"]["capabilities"]["codeActionProvider"], actions);
-        assert_eq!([&said[2]["result"]["contents"]["kind"], &said[3]["result"][0]["documentation"]["kind"]], [kind; 2]);
+        assert_eq!(
+            said[0]["result"]["capabilities"]["codeActionProvider"],
+            actions
+        );
+        assert_eq!(
+            [
+                &said[2]["result"]["contents"]["kind"],
+                &said[3]["result"][0]["documentation"]["kind"]
+            ],
+            [kind; 2]
+        );
     }
 }
 
@@ -173,7 +239,10 @@ fn an_editor_gets_only_the_forms_that_it_can_take() {
 fn an_owner_or_blocker_leads_to_its_definition() {
     let target = |typed: &str| at_cursor("definition", &format!("{TEAM}{typed}"))["range"].clone();
     assert_eq!(target("    owner: Q¦A"), range(4, 12, 14));
-    assert_eq!(target("  - {id: two, subject: é😀, blocked_by: [x, ¦one"), range(6, 8, 11));
+    assert_eq!(
+        target("  - {id: two, subject: é😀, blocked_by: [x, ¦one"),
+        range(6, 8, 11)
+    );
     assert_eq!(target("    owner: ¦one"), Value::Null);
 }
 
@@ -184,18 +253,27 @@ fn nothing_stops_the_server() {
     session.ask("textDocument/rename", json!({}));
     session.send("{\"method\": \"half an emoji \\ud83d\"}");
     session.send(json!({"method": "textDocument/didChange", "params": 1}));
-    let plan = format!("{TEAM}    files: &a [*.ts, 'a/{{b,c}}']\n    description: |\n      x\n\t<<: *a\n");
+    let plan =
+        format!("{TEAM}    files: &a [*.ts, 'a/{{b,c}}']\n    description: |\n      x\n\t<<: *a\n");
     for (end, _) in plan.char_indices() {
         session.open(&plan[..end]);
         for method in ["textDocument/completion", "textDocument/hover"] {
-            session.ask(method, json!({"position": {"line": plan[..end].matches('\n').count(), "character": 999}}));
+            session.ask(
+                method,
+                json!({"position": {"line": plan[..end].matches('\n').count(), "character": 999}}),
+            );
         }
-        session.ask("textDocument/codeAction", json!({"range": range(8, 0, 999), "context": {"diagnostics": []}}));
+        session.ask(
+            "textDocument/codeAction",
+            json!({"range": range(8, 0, 999), "context": {"diagnostics": []}}),
+        );
     }
     session.send(json!({"method": "textDocument/didClose", "params": {"textDocument": {"uri": session.uri}}}));
     let said = session.finish();
     assert_eq!(
-        said.iter().filter_map(|message| message["error"]["code"].as_i64()).collect::<Vec<_>>(),
+        said.iter()
+            .filter_map(|message| message["error"]["code"].as_i64())
+            .collect::<Vec<_>>(),
         [-32602, -32601]
     );
     assert!(!json!(said).to_string().contains("unexpectedly"));
@@ -207,21 +285,51 @@ fn a_broken_config_is_a_finding() {
     let mut session = Session::new();
     session.scratch.write("teamplan.toml", "max_teammates = [");
     session.open("team_name: t\npattern: A\n");
-    assert!(session.finish()[0]["params"]["diagnostics"][0]["message"].as_str().unwrap().contains("teamplan.toml"));
+    assert!(
+        session.finish()[0]["params"]["diagnostics"][0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("teamplan.toml")
+    );
 }
 
 #[test]
 fn the_hook_speaks_only_of_plans_with_findings() {
-    let skill = std::fs::read_to_string(crate::support::project_path("plugin/skills/plan-team/SKILL.md")).unwrap();
-    let example = skill.split("```").nth(1).unwrap().trim_start_matches("yaml");
-    let scratch = Scratch::repo(&[("example.team.yaml", example), ("bad.team.yml", "a: b"), ("other.yaml", "a: b")]);
+    let skill = std::fs::read_to_string(crate::support::project_path(
+        "plugin/skills/plan-team/SKILL.md",
+    ))
+    .unwrap();
+    let example = skill
+        .split("```")
+        .nth(1)
+        .unwrap()
+        .trim_start_matches("yaml");
+    let scratch = Scratch::repo(&[
+        ("example.team.yaml", example),
+        ("bad.team.yml", "a: b"),
+        ("other.yaml", "a: b"),
+    ]);
     let wrote = |file: &str| -> Run {
-        scratch.pipe(&["hook"], json!({"cwd": scratch.root, "tool_input": {"file_path": file}}).to_string())
+        scratch.pipe(
+            &["hook"],
+            json!({"cwd": scratch.root, "tool_input": {"file_path": file}}).to_string(),
+        )
     };
-    assert_eq!([wrote("example.team.yaml").success(), wrote("other.yaml").success()], ["", ""]);
+    assert_eq!(
+        [
+            wrote("example.team.yaml").success(),
+            wrote("other.yaml").success()
+        ],
+        ["", ""]
+    );
     assert_eq!(wrote("bad.team.yml").json()["decision"], "block");
     assert!(wrote("gone.team.yaml").failure(2).contains("cannot read"));
-    assert!(scratch.pipe(&["hook"], "{").failure(2).contains("cannot read the event"));
+    assert!(
+        scratch
+            .pipe(&["hook"], "{")
+            .failure(2)
+            .contains("cannot read the event")
+    );
 }
 
 #[test]
@@ -229,5 +337,8 @@ fn a_uri_may_have_bare_brackets() {
     let mut session = Session::new();
     session.uri = session.uri.replace("not%20saved", "[id]");
     session.open("{team_name: t, pattern: Z}");
-    assert_eq!(session.finish()[0]["params"]["diagnostics"][0]["code"], "unknown-pattern");
+    assert_eq!(
+        session.finish()[0]["params"]["diagnostics"][0]["code"],
+        "unknown-pattern"
+    );
 }

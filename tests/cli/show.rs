@@ -7,7 +7,8 @@ use crate::support::{Scratch, assert_fits_schema};
 
 const FORMATS: [&str; 6] = ["text", "yaml", "json", "mermaid", "dot", "html"];
 const CHECKOUT: &str = include_str!("../show/checkout.team.yaml");
-const PAIR: &str = "team_name: t\nteammates: [{name: a, exclusive_write: a/}, {name: b, exclusive_write: b/}]\n";
+const PAIR: &str =
+    "team_name: t\nteammates: [{name: a, exclusive_write: a/}, {name: b, exclusive_write: b/}]\n";
 /// `big` waits for no task, only for its owner. One owner and all kinds are guesses, and `c` has no work.
 const QUEUED: &str = "
 team_name: queued
@@ -19,40 +20,75 @@ tasks:
   - {id: last, subject: Fix it, blocked_by: first, complexity: low}";
 
 fn show(plan: &str, format: &str) -> String {
-    Scratch::new().pipe(&["show", "-", "--format", format], plan).success()
+    Scratch::new()
+        .pipe(&["show", "-", "--format", format], plan)
+        .success()
 }
 
 fn overview(plan: &str, config: &str) -> Value {
     let scratch = Scratch::new();
     scratch.write("teamplan.toml", config);
-    let overview = serde_json::from_str(&scratch.pipe(&["show", "-", "--format", "json"], plan).success()).unwrap();
+    let overview = serde_json::from_str(
+        &scratch
+            .pipe(&["show", "-", "--format", "json"], plan)
+            .success(),
+    )
+    .unwrap();
     assert_fits_schema("show", &overview);
     overview
 }
 
 fn sound_fixtures() -> Vec<(Fixture, Scratch)> {
-    let is_sound = |fixture: &Fixture| fixture.said("expect").iter().all(|line| !line.starts_with("error"));
-    let sound: Vec<_> = fixtures::all().into_iter().filter(is_sound).map(|it| (it.scratch(), it)).collect();
+    let is_sound = |fixture: &Fixture| {
+        fixture
+            .said("expect")
+            .iter()
+            .all(|line| !line.starts_with("error"))
+    };
+    let sound: Vec<_> = fixtures::all()
+        .into_iter()
+        .filter(is_sound)
+        .map(|it| (it.scratch(), it))
+        .collect();
     assert!(sound.len() > 50);
-    sound.into_iter().map(|(scratch, fixture)| (fixture, scratch)).collect()
+    sound
+        .into_iter()
+        .map(|(scratch, fixture)| (fixture, scratch))
+        .collect()
 }
 
 /// Puts the plan's `yaml` in its place, and returns that.
 #[track_caller]
 fn assert_reads_back(fixture: &Fixture, scratch: &Scratch) -> String {
     let meaning = || {
-        let sequence = fixture.run(scratch, &["emit", "--format", "json", "--confirm-size"]).success();
+        let sequence = fixture
+            .run(scratch, &["emit", "--format", "json", "--confirm-size"])
+            .success();
         let overview = fixture.run(scratch, &["show", "--format", "json"]).json();
-        (fixture.essences(scratch), sequence, overview["time"].clone(), overview["cost"].clone())
+        (
+            fixture.essences(scratch),
+            sequence,
+            overview["time"].clone(),
+            overview["cost"].clone(),
+        )
     };
-    let (before, yaml) = (meaning(), fixture.run(scratch, &["show", "--format", "yaml"]).success());
+    let (before, yaml) = (
+        meaning(),
+        fixture
+            .run(scratch, &["show", "--format", "yaml"])
+            .success(),
+    );
     scratch.write(FILE, &yaml);
     assert_eq!(meaning(), before, "{}\n{yaml}", fixture.name);
     yaml
 }
 
 fn reads_back(plan: &str) -> Value {
-    let fixture = Fixture { folder: String::new(), name: String::new(), text: plan.to_owned() };
+    let fixture = Fixture {
+        folder: String::new(),
+        name: String::new(),
+        text: plan.to_owned(),
+    };
     serde_yaml::from_str(&assert_reads_back(&fixture, &fixture.scratch())).unwrap()
 }
 
@@ -60,14 +96,20 @@ fn reads_back(plan: &str) -> Value {
 fn each_format_prints_as_its_snapshot() {
     for format in ["text", "yaml", "mermaid", "dot"] {
         let plans = ["{team_name: login, pattern: C}", CHECKOUT, QUEUED];
-        insta::assert_snapshot!(format, plans.map(|plan| show(plan, format)).join("\n=====\n"));
+        insta::assert_snapshot!(
+            format,
+            plans.map(|plan| show(plan, format)).join("\n=====\n")
+        );
     }
 }
 
 #[test]
 fn yaml_of_every_sound_fixture_reads_back_as_the_same_team() {
     for (fixture, scratch) in sound_fixtures() {
-        assert_fits_schema("plan", &serde_yaml::from_str(&assert_reads_back(&fixture, &scratch)).unwrap());
+        assert_fits_schema(
+            "plan",
+            &serde_yaml::from_str(&assert_reads_back(&fixture, &scratch)).unwrap(),
+        );
     }
 }
 
@@ -95,7 +137,10 @@ fn yaml_keeps_every_key() {
              "metadata": {"<<": {"a": null}, "n": [1, 1.5, 1e+21, 1e-7, true, "true", "1", "01", "", {}, []]}},
             {"id": "2", "subject": "Grade", "owner": "b", "kind": "evaluate", "blocked_by": ["1"],
              "rubric": [{"criterion": "Works", "weight": 2.0, "threshold": 0.5}]}]}"#;
-    assert_eq!(reads_back(plan), serde_json::from_str::<Value>(plan).unwrap());
+    assert_eq!(
+        reads_back(plan),
+        serde_json::from_str::<Value>(plan).unwrap()
+    );
 }
 
 #[test]
@@ -106,7 +151,10 @@ fn yaml_keeps_ids_as_typed_and_guesses_as_guesses() {
       - {id: 'null', subject: Do, owner: a, blocked_by: [1.10, 01]}
       - {id: no, subject: Do, owner: b, blocked_by: ['null']}";
     let tasks = &reads_back(&format!("{PAIR}{tasks}"))["tasks"];
-    assert_eq!(tasks[0], json!({"id": "01", "subject": "Read it", "owner": "a", "x-guessed-kind": "research"}));
+    assert_eq!(
+        tasks[0],
+        json!({"id": "01", "subject": "Read it", "owner": "a", "x-guessed-kind": "research"})
+    );
     assert_eq!(
         tasks[1],
         json!({"id": "1.10", "subject": "Build it", "x-assigned-owner": "b", "kind": "implement", "blocked_by": ["01"]})
@@ -132,7 +180,11 @@ fn yaml_of_a_pattern_gains_no_finding_from_its_reading_list() {
 
 #[test]
 fn yaml_of_a_projects_own_pattern_reads_back() {
-    let fixture = Fixture { folder: String::new(), name: String::new(), text: "{team_name: t, pattern: own}".into() };
+    let fixture = Fixture {
+        folder: String::new(),
+        name: String::new(),
+        text: "{team_name: t, pattern: own}".into(),
+    };
     let scratch = fixture.scratch();
     let pattern = "id = 'X'\nslug = 'own'\nuse_when = 'Always.'\nsize = {min = 1, max = 2}
         [[roles]]\nname = 'one'\nprompt = '''\n  Be brief.\n'''\nexclusive_write = ['src/**']
@@ -149,10 +201,18 @@ fn no_format_passes_on_what_a_terminal_would_obey() {
     plan["teammates"][0]["description"] = text.into();
     plan["tasks"] = json!([{"id": text, "subject": text, "description": text, "verify": text, "owner": "a"},
         {"id": "next", "subject": "Do", "owner": "b", "blocked_by": [text], "metadata": {text: text}}]);
-    let escape = |c: char| if c.is_ascii() { c.to_string() } else { format!("\\u{:04x}", u32::from(c)) };
+    let escape = |c: char| {
+        if c.is_ascii() {
+            c.to_string()
+        } else {
+            format!("\\u{:04x}", u32::from(c))
+        }
+    };
     let plan: String = plan.to_string().chars().map(escape).collect();
     for format in FORMATS {
-        assert!(!show(&plan, format).contains(['\x1b', '\r', '\u{85}', '\u{9b}', '\u{2028}', '\u{202e}', '\u{2066}']));
+        assert!(!show(&plan, format).contains([
+            '\x1b', '\r', '\u{85}', '\u{9b}', '\u{2028}', '\u{202e}', '\u{2066}'
+        ]));
     }
     assert_eq!(reads_back(&plan)["description"], text);
 }
@@ -165,10 +225,24 @@ fn every_sound_fixture_has_a_whole_schedule_and_a_critical_path_with_no_gap() {
         let tasks = overview["tasks"].as_array().unwrap();
         let by_id = |id: &Value| tasks.iter().find(|task| task["id"] == *id).unwrap();
         for (at, task) in tasks.iter().enumerate() {
-            let same_owner = tasks[..at].iter().filter(|earlier| earlier["owner"] == task["owner"]);
-            let earlier = task["blocked_by"].as_array().unwrap().iter().map(by_id).chain(same_owner);
-            let ready = earlier.map(|earlier| earlier["end_seconds"].as_u64().unwrap()).max();
-            assert_eq!(task["start_seconds"], ready.unwrap_or(0), "{}", fixture.name);
+            let same_owner = tasks[..at]
+                .iter()
+                .filter(|earlier| earlier["owner"] == task["owner"]);
+            let earlier = task["blocked_by"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(by_id)
+                .chain(same_owner);
+            let ready = earlier
+                .map(|earlier| earlier["end_seconds"].as_u64().unwrap())
+                .max();
+            assert_eq!(
+                task["start_seconds"],
+                ready.unwrap_or(0),
+                "{}",
+                fixture.name
+            );
         }
         let end = overview["critical_path"]
             .as_array()
@@ -181,7 +255,12 @@ fn every_sound_fixture_has_a_whole_schedule_and_a_critical_path_with_no_gap() {
             })
             .clone();
         assert_eq!(end, overview["time"]["team_seconds"], "{}", fixture.name);
-        assert!(fixture.run(&scratch, &["show", "--format", "html"]).success().ends_with("</html>\n"));
+        assert!(
+            fixture
+                .run(&scratch, &["show", "--format", "html"])
+                .success()
+                .ends_with("</html>\n")
+        );
     }
 }
 
@@ -192,17 +271,26 @@ fn the_critical_path_follows_a_busy_owner() {
     let time = json!({"team_seconds": 32400, "one_agent_seconds": 33000, "longest_chain_seconds": 28800,
         "speedup": 1.02, "exceeds_working_day": true});
     assert_eq!(overview["time"], time);
-    let idle = overview["teammates"].as_array().unwrap().iter().map(|teammate| &teammate["idle_seconds"]);
+    let idle = overview["teammates"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|teammate| &teammate["idle_seconds"]);
     assert_eq!(idle.collect::<Vec<_>>(), [0, 31800, 32400]);
 }
 
 #[test]
 fn managed_agents_is_named_only_past_a_working_day() {
     for (estimate, is_named) in [("8h", false), ("8h 1s", true)] {
-        let task = |owner| format!("{{id: {owner}, subject: Do, owner: {owner}, estimate: {estimate}}}");
+        let task =
+            |owner| format!("{{id: {owner}, subject: Do, owner: {owner}, estimate: {estimate}}}");
         let plan = format!("{PAIR}tasks: [{}, {}]", task("a"), task("b"));
         for format in ["text", "json", "html"] {
-            assert_eq!(show(&plan, format).contains("--format managed-agents"), is_named, "{estimate} {format}");
+            assert_eq!(
+                show(&plan, format).contains("--format managed-agents"),
+                is_named,
+                "{estimate} {format}"
+            );
         }
     }
 }
@@ -210,22 +298,44 @@ fn managed_agents_is_named_only_past_a_working_day() {
 #[test]
 fn cost_follows_from_the_stated_figures_and_the_configs_prices() {
     // In 20 minutes a teammate pays for 25,000 + 20 × 28,500 tokens in and 40,000 out. The lead works for 6.
-    let dollars = |cost: &Value| json!([cost["agents"][0]["dollars"], cost["team_dollars"], cost["one_agent_dollars"]]);
+    let dollars = |cost: &Value| {
+        json!([
+            cost["agents"][0]["dollars"],
+            cost["team_dollars"],
+            cost["one_agent_dollars"]
+        ])
+    };
     let listed = &overview(PAIR, "[prices]\nopus = {input = 1, output = 1}")["cost"];
-    assert_eq!((dollars(listed), &listed["prices_date"]), (json!([1.59, 3.69, 3.13]), &json!("2026-11")));
+    assert_eq!(
+        (dollars(listed), &listed["prices_date"]),
+        (json!([1.59, 3.69, 3.13]), &json!("2026-11"))
+    );
     let own = &overview(PAIR, "[prices]\nSonnet = {input = 0, output = 100}")["cost"];
     assert_eq!(dollars(own), json!([4.0, 9.2, 8.0]));
-    assert_eq!(own["prices"], json!({"sonnet": {"input": 0.0, "output": 100.0, "configured": true}}));
+    assert_eq!(
+        own["prices"],
+        json!({"sonnet": {"input": 0.0, "output": 100.0, "configured": true}})
+    );
     assert!(!own["assumptions"].to_string().contains("List prices"));
 }
 
 #[test]
 fn a_model_without_a_price_is_not_taken_for_free() {
-    let (plan, config) = (PAIR.replace("name: a,", "name: a, model: local,"), "rules.unknown-model = 'off'\n");
+    let (plan, config) = (
+        PAIR.replace("name: a,", "name: a, model: local,"),
+        "rules.unknown-model = 'off'\n",
+    );
     let unpriced = overview(&plan, config);
     assert_eq!(unpriced["cost"]["agents"][0]["dollars"], Value::Null);
-    assert!(unpriced["remarks"].to_string().contains("leaves out all work on `local`"));
-    let priced = overview(&plan, &format!("{config}prices.local = {{input = 0, output = 25}}"));
+    assert!(
+        unpriced["remarks"]
+            .to_string()
+            .contains("leaves out all work on `local`")
+    );
+    let priced = overview(
+        &plan,
+        &format!("{config}prices.local = {{input = 0, output = 25}}"),
+    );
     assert_eq!(priced["cost"]["agents"][0]["dollars"], 1.0);
 }
 
@@ -238,8 +348,16 @@ fn a_bad_price_is_refused_at_its_place() {
         ("opus = {input = 1, output = inf}", 29, range),
         ("opus = {input = '$4', output = 1}", 17, range),
         ("opus = {input = 1}", 8, "missing field `output`"),
-        ("opus = 4", 8, "invalid type: integer `4`, expected a price such as `{ input = 2, output = 10 }`"),
-        ("sonet = {input = 1, output = 1}", 1, "`sonet` is not a model's short name; did you mean `sonnet`?"),
+        (
+            "opus = 4",
+            8,
+            "invalid type: integer `4`, expected a price such as `{ input = 2, output = 10 }`",
+        ),
+        (
+            "sonet = {input = 1, output = 1}",
+            1,
+            "`sonet` is not a model's short name; did you mean `sonnet`?",
+        ),
         (
             "claude-opus-5 = {input = 1, output = 1}",
             1,
@@ -270,16 +388,33 @@ fn a_handoff_runs_from_whoever_writes_first() {
 
 #[test]
 fn the_page_names_no_file_that_is_ignored_or_that_it_was_told_not_to_read() {
-    let scratch = Scratch::repo(&[(".gitignore", "secret.txt"), ("secret.txt", ""), ("a/known.rs", ""), (FILE, PAIR)]);
-    let named = |page: String| ["secret.txt", "known.rs", "<i>new</i>"].map(|text| page.contains(text));
-    assert_eq!(named(scratch.run(&["show", FILE, "--format", "html"]).success()), [false, true, true]);
-    assert_eq!(named(scratch.run(&["show", FILE, "--format", "html", "--no-repo"]).success()), [false; 3]);
+    let scratch = Scratch::repo(&[
+        (".gitignore", "secret.txt"),
+        ("secret.txt", ""),
+        ("a/known.rs", ""),
+        (FILE, PAIR),
+    ]);
+    let named =
+        |page: String| ["secret.txt", "known.rs", "<i>new</i>"].map(|text| page.contains(text));
+    assert_eq!(
+        named(scratch.run(&["show", FILE, "--format", "html"]).success()),
+        [false, true, true]
+    );
+    assert_eq!(
+        named(
+            scratch
+                .run(&["show", FILE, "--format", "html", "--no-repo"])
+                .success()
+        ),
+        [false; 3]
+    );
 }
 
 #[test]
 fn the_shortest_and_the_longest_estimates_are_shown() {
     for (estimate, shown) in [("1ns", "1s"), ("3650days", "87600h")] {
-        let plan = format!("{PAIR}tasks: [{{id: only, subject: Do, owner: a, estimate: {estimate}}}]");
+        let plan =
+            format!("{PAIR}tasks: [{{id: only, subject: Do, owner: a, estimate: {estimate}}}]");
         for format in ["text", "mermaid", "dot", "html"] {
             let text = show(&plan, format);
             assert!(text.contains(shown) && !text.contains("NaN"), "{text}");
@@ -293,21 +428,47 @@ fn a_plan_with_an_error_shows_nothing_and_no_plan_is_overwritten() {
     scratch.write("page.html", "kept");
     scratch.write(FILE, PAIR);
     for format in FORMATS {
-        let run = scratch.pipe(&["show", "-", "--format", format, "-o", "page.html"], PAIR.replace("b/", "a/"));
+        let run = scratch.pipe(
+            &["show", "-", "--format", format, "-o", "page.html"],
+            PAIR.replace("b/", "a/"),
+        );
         assert!(run.failure(1).contains("write-overlap"));
     }
-    assert!(scratch.run(&["show", FILE, "--format", "yaml", "-o", FILE]).failure(2).contains("the plan itself"));
-    assert_eq!([scratch.read("page.html"), scratch.read(FILE)], ["kept", PAIR]);
-    assert_eq!(scratch.run(&["show", FILE, "--format", "html", "-o", "page.html"]).success(), "");
-    assert_eq!(scratch.read("page.html"), scratch.run(&["show", FILE, "--format", "html"]).success());
+    assert!(
+        scratch
+            .run(&["show", FILE, "--format", "yaml", "-o", FILE])
+            .failure(2)
+            .contains("the plan itself")
+    );
+    assert_eq!(
+        [scratch.read("page.html"), scratch.read(FILE)],
+        ["kept", PAIR]
+    );
+    assert_eq!(
+        scratch
+            .run(&["show", FILE, "--format", "html", "-o", "page.html"])
+            .success(),
+        ""
+    );
+    assert_eq!(
+        scratch.read("page.html"),
+        scratch.run(&["show", FILE, "--format", "html"]).success()
+    );
 }
 
 #[test]
 fn the_longest_chain_does_not_overflow_the_stack() {
-    let task =
-        |at: usize| format!("- {{id: {at}, subject: Do, owner: {}, blocked_by: {}}}\n", ["a", "b"][at % 2], at - 1);
-    let plan =
-        format!("{PAIR}tasks:\n- {{id: 0, subject: Do, owner: a}}\n{}", (1..100_000).map(task).collect::<String>());
+    let task = |at: usize| {
+        format!(
+            "- {{id: {at}, subject: Do, owner: {}, blocked_by: {}}}\n",
+            ["a", "b"][at % 2],
+            at - 1
+        )
+    };
+    let plan = format!(
+        "{PAIR}tasks:\n- {{id: 0, subject: Do, owner: a}}\n{}",
+        (1..100_000).map(task).collect::<String>()
+    );
     // Two formats, since a debug build takes seconds for each. Only the page adds a walk of the graph to what all share.
     assert!(show(&plan, "text").contains("33333h 20m"));
     let page = show(&plan, "html");

@@ -28,7 +28,11 @@ size = {min = 2, max = 2}
 roles = [{name = 'api', exclusive_write = ['src/api/**']}, {name = 'ui', exclusive_write = ['src/ui/**']}]
 ";
 const AGENT: &str = "---\nname: builder\ndescription: Builds\n---\n";
-const SILENT: Run = Run { code: 0, stdout: String::new(), stderr: String::new() };
+const SILENT: Run = Run {
+    code: 0,
+    stdout: String::new(),
+    stderr: String::new(),
+};
 
 /// Stages one text and leaves another in the working tree.
 fn stage(repo: &Scratch, path: &str, staged: impl AsRef<[u8]>, unstaged: &str) {
@@ -44,8 +48,22 @@ fn check(repo: &Scratch, arguments: &[&str]) -> Run {
 /// The number of plans checked, and each finding as `file rule`.
 fn found(repo: &Scratch, arguments: &[&str]) -> (u64, Vec<String>) {
     let output = check(repo, &[&["--format", "json"], arguments].concat()).json();
-    let line = |found: &Value| format!("{} {}", found["file"].as_str().unwrap(), found["rule"].as_str().unwrap());
-    (output["summary"]["files"].as_u64().unwrap(), output["findings"].as_array().unwrap().iter().map(line).collect())
+    let line = |found: &Value| {
+        format!(
+            "{} {}",
+            found["file"].as_str().unwrap(),
+            found["rule"].as_str().unwrap()
+        )
+    };
+    (
+        output["summary"]["files"].as_u64().unwrap(),
+        output["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect(),
+    )
 }
 
 fn overlap_in(file: &str) -> Vec<String> {
@@ -56,7 +74,10 @@ fn overlap_in(file: &str) -> Vec<String> {
 fn the_index_decides_and_not_the_working_tree() {
     let repo = Scratch::repo(&[]);
     stage(&repo, "a.team.yaml", OVERLAP, SOUND);
-    assert_eq!((check(&repo, &[]).code, found(&repo, &[])), (1, (1, overlap_in("a.team.yaml"))));
+    assert_eq!(
+        (check(&repo, &[]).code, found(&repo, &[])),
+        (1, (1, overlap_in("a.team.yaml")))
+    );
     stage(&repo, "a.team.yaml", SOUND, OVERLAP);
     assert_eq!(check(&repo, &[]).success(), "checked 1 plan: no findings\n");
 }
@@ -73,7 +94,10 @@ fn a_commit_that_touches_no_plan_passes_silently() {
         assert_eq!(check(&repo, &["--format", format, "--together"]), SILENT);
     }
     assert_fits_schema("findings", &check(&repo, &["--format", "json"]).json());
-    assert_eq!(check(&repo, &["--format", "sarif"]).json()["runs"][0]["results"], json!([]));
+    assert_eq!(
+        check(&repo, &["--format", "sarif"]).json()["runs"][0]["results"],
+        json!([])
+    );
 
     stage(&repo, "teamplan.toml", "", "");
     assert_eq!(found(&repo, &[]), (1, overlap_in("old.team.yaml")));
@@ -88,34 +112,56 @@ fn the_first_commit_is_checked_in_either_object_format() {
         stage(&repo, "plans/é 1.team.yml", OVERLAP, OVERLAP);
         assert_eq!(found(&repo, &[]), (1, overlap_in("plans/é 1.team.yml")));
         repo.commit();
-        assert_eq!(found(&repo, &["plans/é 1.team.yml"]), (1, overlap_in("plans/é 1.team.yml")));
+        assert_eq!(
+            found(&repo, &["plans/é 1.team.yml"]),
+            (1, overlap_in("plans/é 1.team.yml"))
+        );
     }
 }
 
 #[test]
 fn a_staged_config_has_every_plan_checked_against_it() {
     let off = "[rules]\nwrite-overlap = 'off'";
-    let repo = Scratch::repo(&[("a.team.yaml", OVERLAP), ("b/b.team.yaml", SOUND), ("teamplan.toml", off)]);
+    let repo = Scratch::repo(&[
+        ("a.team.yaml", OVERLAP),
+        ("b/b.team.yaml", SOUND),
+        ("teamplan.toml", off),
+    ]);
     stage(&repo, "teamplan.toml", "", off);
     assert_eq!(found(&repo, &[]), (2, overlap_in("a.team.yaml")));
     assert_eq!(found(&repo, &["b"]), (1, vec![]));
     repo.git(&["rm", "-qf", "--cached", "teamplan.toml"]);
     assert_eq!(found(&repo, &[]), (2, overlap_in("a.team.yaml")));
     stage(&repo, "teamplan.toml", "nonsense", off);
-    assert!(check(&repo, &[]).failure(2).starts_with("error: teamplan.toml:1:"));
+    assert!(
+        check(&repo, &[])
+            .failure(2)
+            .starts_with("error: teamplan.toml:1:")
+    );
 
     repo.git(&["reset", "-q", "--hard"]);
     stage(&repo, "ci/rules.conf", "", off);
     assert_eq!(check(&repo, &[]), SILENT);
-    assert_eq!(found(&repo, &["--config", "ci/rules.conf"]), (2, overlap_in("a.team.yaml")));
+    assert_eq!(
+        found(&repo, &["--config", "ci/rules.conf"]),
+        (2, overlap_in("a.team.yaml"))
+    );
 }
 
 #[test]
 fn patterns_come_from_the_index() {
     let config = "pattern_folders = ['./team/patterns/']";
-    let files = [("a.team.yaml", "{team_name: a, pattern: pair}"), ("teamplan.toml", config)];
+    let files = [
+        ("a.team.yaml", "{team_name: a, pattern: pair}"),
+        ("teamplan.toml", config),
+    ];
     let repo = Scratch::repo(&[files[0], files[1], ("team/patterns/pair.toml", PATTERN)]);
-    stage(&repo, "team/patterns/pair.toml", PATTERN.replace("src/api/", "src/"), PATTERN);
+    stage(
+        &repo,
+        "team/patterns/pair.toml",
+        PATTERN.replace("src/api/", "src/"),
+        PATTERN,
+    );
     assert_eq!(found(&repo, &[]), (1, overlap_in("a.team.yaml")));
     repo.git(&["rm", "-qf", "--cached", "team/patterns/pair.toml"]);
     assert_eq!(found(&repo, &[]).1, ["a.team.yaml unknown-pattern"]);
@@ -124,10 +170,21 @@ fn patterns_come_from_the_index() {
 #[test]
 fn agents_come_from_the_index() {
     let plan = SOUND.replace("name: api", "name: api, subagent_type: builder");
-    let repo = Scratch::repo(&[("a.team.yaml", &plan), (".claude/agents/web/builder.md", AGENT)]);
+    let repo = Scratch::repo(&[
+        ("a.team.yaml", &plan),
+        (".claude/agents/web/builder.md", AGENT),
+    ]);
     assert_eq!(found(&repo, &["a.team.yaml"]), (1, vec![]));
-    stage(&repo, ".claude/agents/web/builder.md", AGENT.replace("Builds", "Builds\ntools: Read"), AGENT);
-    assert_eq!(found(&repo, &[]).1, ["a.team.yaml cheaper-model", "a.team.yaml read-only-writes"]);
+    stage(
+        &repo,
+        ".claude/agents/web/builder.md",
+        AGENT.replace("Builds", "Builds\ntools: Read"),
+        AGENT,
+    );
+    assert_eq!(
+        found(&repo, &[]).1,
+        ["a.team.yaml cheaper-model", "a.team.yaml read-only-writes"]
+    );
 }
 
 /// Whatever is staged, the answer is the one that a checkout of the commit gives.
@@ -139,14 +196,37 @@ teammates:
   - {name: api, exclusive_write: [src/**, Kept, Emptied, Added, WasFile, WasFolder, componets/**]}
   - {name: qa, exclusive_write: ['**/*.test.ts']}
 ";
-    let before = ["Kept/a", "Kept/b", "Emptied/deep/a", "WasFile", "WasFolder/a", "src/a/a.test.ts", "src/b/b.test.ts"];
+    let before = [
+        "Kept/a",
+        "Kept/b",
+        "Emptied/deep/a",
+        "WasFile",
+        "WasFolder/a",
+        "src/a/a.test.ts",
+        "src/b/b.test.ts",
+    ];
     let repo = Scratch::repo(&before.map(|path| (path, "")));
-    repo.git(&["rm", "-qr", "Kept/a", "Emptied", "WasFile", "WasFolder", "src/a"]);
-    ["Added/deep/a", "WasFile/a", "WasFolder", "components/a"].iter().for_each(|path| repo.write(path, ""));
+    repo.git(&[
+        "rm",
+        "-qr",
+        "Kept/a",
+        "Emptied",
+        "WasFile",
+        "WasFolder",
+        "src/a",
+    ]);
+    ["Added/deep/a", "WasFile/a", "WasFolder", "components/a"]
+        .iter()
+        .for_each(|path| repo.write(path, ""));
     repo.write("a.team.yaml", plan);
     repo.git(&["add", "-A"]);
     let expected = repo.run(&["check"]);
-    assert!(expected.stdout.contains("`src/b/b.test.ts` (and 4 more pairs"), "{expected:?}");
+    assert!(
+        expected
+            .stdout
+            .contains("`src/b/b.test.ts` (and 4 more pairs"),
+        "{expected:?}"
+    );
     assert!(expected.stdout.contains("path-typo"), "{expected:?}");
 
     for folder in ["Kept", "Added", "WasFile", "src", "components"] {
@@ -158,12 +238,20 @@ teammates:
 
 #[test]
 fn links_are_followed_in_the_index() {
-    let repo = Scratch::repo(&[("shared/pair.toml", PATTERN), ("shared/plan.yaml", "{team_name: a, pattern: pair}")]);
+    let repo = Scratch::repo(&[
+        ("shared/pair.toml", PATTERN),
+        ("shared/plan.yaml", "{team_name: a, pattern: pair}"),
+    ]);
     fs::create_dir(repo.root.join(".teamplan")).unwrap();
     symlink("../shared", repo.root.join(".teamplan/patterns")).unwrap();
     symlink("shared/plan.yaml", repo.root.join("a.team.yaml")).unwrap();
     repo.commit();
-    stage(&repo, "shared/pair.toml", PATTERN.replace("src/api/", "src/"), PATTERN);
+    stage(
+        &repo,
+        "shared/pair.toml",
+        PATTERN.replace("src/api/", "src/"),
+        PATTERN,
+    );
     assert_eq!(found(&repo, &[]), (1, overlap_in("a.team.yaml")));
 }
 
@@ -171,13 +259,26 @@ fn links_are_followed_in_the_index() {
 fn a_plan_is_found_from_any_folder_and_in_any_encoding() {
     let repo = Scratch::repo(&[("src/a.ts", "")]);
     let text = format!("\u{feff}{}", OVERLAP.replace('\n', "\r\n"));
-    stage(&repo, "plans/a.team.yaml", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "");
-    fs::remove_dir_all(repo.root.join("plans")).unwrap();
-    let run = Run::of(
-        repo.command(BINARY).current_dir(repo.root.join("src")).args(["check", "--staged", "--format", "short"]),
+    stage(
+        &repo,
+        "plans/a.team.yaml",
+        text.encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
         "",
     );
-    assert!(run.stdout.starts_with("../plans/a.team.yaml:4:34: error[write-overlap]"), "{run:?}");
+    fs::remove_dir_all(repo.root.join("plans")).unwrap();
+    let run = Run::of(
+        repo.command(BINARY)
+            .current_dir(repo.root.join("src"))
+            .args(["check", "--staged", "--format", "short"]),
+        "",
+    );
+    assert!(
+        run.stdout
+            .starts_with("../plans/a.team.yaml:4:34: error[write-overlap]"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -186,21 +287,49 @@ fn together_compares_a_changed_plan_with_the_unchanged_ones() {
     let other = "{team_name: b, teammates: [{name: x, exclusive_write: [src/ui/b.ts]}, {name: y, model: haiku}]}";
     stage(&repo, "b.team.yaml", other, "");
     assert_eq!(found(&repo, &[]), (1, vec![]));
-    assert_eq!(found(&repo, &["--together"]), (2, overlap_in("b.team.yaml")));
+    assert_eq!(
+        found(&repo, &["--together"]),
+        (2, overlap_in("b.team.yaml"))
+    );
 }
 
 #[test]
 fn what_cannot_be_read_from_the_index_is_an_error() {
-    assert!(check(&Scratch::new(), &[]).failure(2).contains("is not in a git repository"));
+    assert!(
+        check(&Scratch::new(), &[])
+            .failure(2)
+            .contains("is not in a git repository")
+    );
     let repo = Scratch::repo(&[("a.team.yaml", SOUND), ("src/api/a.ts", "")]);
     repo.write("new.team.yaml", SOUND);
-    assert!(check(&repo, &["new.team.yaml"]).failure(2).contains("it is not in git's index; `git add` it"));
-    assert!(check(&repo, &["-"]).failure(2).contains("standard input is not in git's index"));
-    assert!(check(&repo, &[".", "../home"]).failure(2).contains("it is outside the index"));
+    assert!(
+        check(&repo, &["new.team.yaml"])
+            .failure(2)
+            .contains("it is not in git's index; `git add` it")
+    );
+    assert!(
+        check(&repo, &["-"])
+            .failure(2)
+            .contains("standard input is not in git's index")
+    );
+    assert!(
+        check(&repo, &[".", "../home"])
+            .failure(2)
+            .contains("it is outside the index")
+    );
 
     let tree = repo.git(&["rev-parse", "HEAD:src/api"]);
-    fs::remove_file(repo.root.join(format!(".git/objects/{}/{}", &tree[..2], tree[2..].trim()))).unwrap();
-    stage(&repo, "a.team.yaml", SOUND.replace("src/api/**", "src/api/a.ts"), "");
+    fs::remove_file(
+        repo.root
+            .join(format!(".git/objects/{}/{}", &tree[..2], tree[2..].trim())),
+    )
+    .unwrap();
+    stage(
+        &repo,
+        "a.team.yaml",
+        SOUND.replace("src/api/**", "src/api/a.ts"),
+        "",
+    );
     assert!(check(&repo, &[]).failure(2).contains(tree.trim()));
 }
 
@@ -212,8 +341,15 @@ fn a_plan_in_conflict_is_an_error() {
         repo.write("a.team.yaml", SOUND.replace("login", name));
         repo.commit();
     }
-    assert_eq!(Run::of(repo.command("git").args(["merge", "side"]), "").code, 1);
-    assert!(check(&repo, &[]).failure(2).contains("it has a merge conflict"));
+    assert_eq!(
+        Run::of(repo.command("git").args(["merge", "side"]), "").code,
+        1
+    );
+    assert!(
+        check(&repo, &[])
+            .failure(2)
+            .contains("it has a merge conflict")
+    );
 }
 
 /// `git commit -a` and `git commit PATH` give the hook an index of their own, and a worktree has its own too.
@@ -221,9 +357,25 @@ fn a_plan_in_conflict_is_an_error() {
 fn the_plain_hook_judges_what_git_is_about_to_commit() {
     let repo = Scratch::repo(&[("a.team.yaml", SOUND), ("notes.md", "")]);
     fs::create_dir_all(repo.root.join(".git/hooks")).unwrap();
-    symlink(project_path("hooks/pre-commit"), repo.root.join(".git/hooks/pre-commit")).unwrap();
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let commit = |arguments: &[&str]| Run::of(repo.command("git").env("PATH", &path).args(arguments).arg("-qmx"), "");
+    symlink(
+        project_path("hooks/pre-commit"),
+        repo.root.join(".git/hooks/pre-commit"),
+    )
+    .unwrap();
+    let path = format!(
+        "{}:{}",
+        Path::new(BINARY).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
+    let commit = |arguments: &[&str]| {
+        Run::of(
+            repo.command("git")
+                .env("PATH", &path)
+                .args(arguments)
+                .arg("-qmx"),
+            "",
+        )
+    };
 
     repo.write("a.team.yaml", OVERLAP);
     for arguments in [["commit", "-a"], ["commit", "a.team.yaml"]] {
@@ -236,15 +388,31 @@ fn the_plain_hook_judges_what_git_is_about_to_commit() {
 
     repo.git(&["worktree", "add", "-q", "../tree"]);
     repo.write("../tree/a.team.yaml", OVERLAP);
-    assert!(commit(&["-C", "../tree", "commit", "-a"]).failure(1).contains("write-overlap"));
+    assert!(
+        commit(&["-C", "../tree", "commit", "-a"])
+            .failure(1)
+            .contains("write-overlap")
+    );
     repo.write("../tree/a.team.yaml", SOUND.replace("login", "mended"));
     commit(&["-C", "../tree", "commit", "-a"]).success();
 }
 
 fn strays(repo: &Scratch, plan: &str) -> Vec<String> {
-    let run = repo.run(&["audit", plan, "--staged", "--teammate", "api", "--format", "json"]);
+    let run = repo.run(&[
+        "audit",
+        plan,
+        "--staged",
+        "--teammate",
+        "api",
+        "--format",
+        "json",
+    ]);
     let audit = run.json();
-    let paths = audit["stray"].as_array().unwrap().iter().map(|stray| stray["path"].as_str().unwrap().to_owned());
+    let paths = audit["stray"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|stray| stray["path"].as_str().unwrap().to_owned());
     assert_eq!(run.code, i32::from(paths.len() > 0));
     paths.collect()
 }
@@ -254,7 +422,10 @@ fn audit_holds_only_staged_files_to_the_staged_plan() {
     let repo = Scratch::repo(&[("a.team.yaml", SOUND), ("src/ui/old.ts", "old")]);
     stage(&repo, "src/api/a.ts", "", "");
     repo.write("src/ui/untracked.ts", "");
-    repo.write("a.team.yaml", SOUND.replace("src/ui/", "web/").replace("src/api/", "src/"));
+    repo.write(
+        "a.team.yaml",
+        SOUND.replace("src/ui/", "web/").replace("src/api/", "src/"),
+    );
     assert_eq!(strays(&repo, "a.team.yaml"), [""; 0]);
     repo.git(&["mv", "src/ui/old.ts", "src/api/moved.ts"]);
     assert_eq!(strays(&repo, "a.team.yaml"), ["src/ui/old.ts"]);

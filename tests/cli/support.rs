@@ -34,18 +34,29 @@ impl Scratch {
     /// A folder that is in no git repository.
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let [root, home] = ["work", "home"].map(|name| folder.path().canonicalize().unwrap().join(name));
+        let [root, home] =
+            ["work", "home"].map(|name| folder.path().canonicalize().unwrap().join(name));
         fs::create_dir(&root).unwrap();
         fs::create_dir(&home).unwrap();
-        fs::write(home.join(".gitconfig"), "[user]\nname = test\nemail = test@example.com\n").unwrap();
-        Self { _folder: folder, root, home }
+        fs::write(
+            home.join(".gitconfig"),
+            "[user]\nname = test\nemail = test@example.com\n",
+        )
+        .unwrap();
+        Self {
+            _folder: folder,
+            root,
+            home,
+        }
     }
 
     /// A git repository whose one commit holds the given files.
     pub fn repo(files: &[(&str, &str)]) -> Self {
         let scratch = Self::new();
         scratch.git(&["init", "-q", "-b", "main"]);
-        files.iter().for_each(|(path, text)| scratch.write(path, text));
+        files
+            .iter()
+            .for_each(|(path, text)| scratch.write(path, text));
         scratch.commit();
         scratch
     }
@@ -63,8 +74,13 @@ impl Scratch {
     /// A program that starts at the root, with only `PATH` of the caller's environment.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.root).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-        command.env("HOME", &self.home).env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+            .current_dir(&self.root)
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command
+            .env("HOME", &self.home)
+            .env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
 
@@ -90,7 +106,12 @@ impl Scratch {
 
 impl Run {
     pub fn of(command: &mut Command, input: impl AsRef<[u8]>) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
         let output = std::thread::scope(|scope| {
             // A program may end without reading its input.
@@ -98,7 +119,11 @@ impl Run {
             child.wait_with_output().unwrap()
         });
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     /// The standard output of a run that must have succeeded.
@@ -111,7 +136,12 @@ impl Run {
     /// The standard error of a run that must have ended with `code` and no result.
     #[track_caller]
     pub fn failure(self, code: i32) -> String {
-        assert_eq!((self.code, self.stdout.as_str()), (code, ""), "{}", self.stderr);
+        assert_eq!(
+            (self.code, self.stdout.as_str()),
+            (code, ""),
+            "{}",
+            self.stderr
+        );
         self.stderr
     }
 
@@ -130,5 +160,8 @@ pub fn assert_fits_schema(name: &str, value: &Value) {
 pub fn schema_faults(name: &str, value: &Value) -> Vec<String> {
     let schema = fs::read_to_string(project_path(&format!("schemas/{name}.schema.json"))).unwrap();
     let validator = jsonschema::draft7::new(&serde_json::from_str(&schema).unwrap()).unwrap();
-    validator.iter_errors(value).map(|fault| fault.to_string()).collect()
+    validator
+        .iter_errors(value)
+        .map(|fault| fault.to_string())
+        .collect()
 }

@@ -27,8 +27,17 @@ fn check(repo: &Scratch, format: &str) -> Run {
 
 /// Each finding as `file severity rule`.
 fn found(repo: &Scratch) -> Vec<String> {
-    let line = |found: &Value| ["file", "severity", "rule"].map(|key| found[key].as_str().unwrap()).join(" ");
-    check(repo, "json").json()["findings"].as_array().unwrap().iter().map(line).collect()
+    let line = |found: &Value| {
+        ["file", "severity", "rule"]
+            .map(|key| found[key].as_str().unwrap())
+            .join(" ")
+    };
+    check(repo, "json").json()["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(line)
+        .collect()
 }
 
 #[test]
@@ -60,22 +69,35 @@ fn the_human_form_shows_both_files() {
 fn every_other_form_has_both_places() {
     let repo = repo(LOGIN, BILLING);
     let message = "`login/api` and `billing/pay` may both write `src/api/pay/x`";
-    let short = format!("b.team.yaml:4:35: error[write-overlap]: {message} (see a.team.yaml:3:35)\n");
+    let short =
+        format!("b.team.yaml:4:35: error[write-overlap]: {message} (see a.team.yaml:3:35)\n");
     assert_eq!(check(&repo, "short").stdout, short);
 
     let output = check(&repo, "json").json();
     assert_fits_schema("findings", &output);
     let related = json!([{"file": "a.team.yaml", "line": 3, "column": 35, "label": "`login/api` writes this"}]);
     let finding = &output["findings"][0];
-    assert_eq!([&finding["related"], &finding["teammates"]], [&related, &json!(["api", "pay"])]);
+    assert_eq!(
+        [&finding["related"], &finding["teammates"]],
+        [&related, &json!(["api", "pay"])]
+    );
 
     let github = check(&repo, "github").stdout;
-    let starts: Vec<&str> = github.lines().filter_map(|line| line.split(",endColumn").next()).collect();
-    assert_eq!(starts, ["::error file=b.team.yaml,line=4,col=35", "::notice file=a.team.yaml,line=3,col=35"]);
+    let starts: Vec<&str> = github
+        .lines()
+        .filter_map(|line| line.split(",endColumn").next())
+        .collect();
+    assert_eq!(
+        starts,
+        [
+            "::error file=b.team.yaml,line=4,col=35",
+            "::notice file=a.team.yaml,line=3,col=35"
+        ]
+    );
 
     let result = &check(&repo, "sarif").json()["runs"][0]["results"][0];
-    let files =
-        ["locations", "relatedLocations"].map(|key| &result[key][0]["physicalLocation"]["artifactLocation"]["uri"]);
+    let files = ["locations", "relatedLocations"]
+        .map(|key| &result[key][0]["physicalLocation"]["artifactLocation"]["uri"]);
     assert_eq!(files, ["b.team.yaml", "a.team.yaml"]);
 }
 
@@ -86,7 +108,11 @@ fn either_plan_can_settle_an_overlap() {
     assert_eq!(found(&repo(BILLING, &carved)), [""; 0]);
     for key in ["protected", "generated"] {
         let plan = format!("{LOGIN}{key}: [src/api/pay/**]");
-        assert_eq!([found(&repo(&plan, BILLING)), found(&repo(BILLING, &plan))], [[""; 0]; 2], "{key}");
+        assert_eq!(
+            [found(&repo(&plan, BILLING)), found(&repo(BILLING, &plan))],
+            [[""; 0]; 2],
+            "{key}"
+        );
     }
 }
 
@@ -103,17 +129,32 @@ fn a_worktree_counts_where_the_client_makes_one() {
 
 #[test]
 fn a_waiver_in_either_plan_counts_and_is_not_called_unused() {
-    let allowing =
-        |subjects: &str| format!("{LOGIN}allow: [{{rule: write-overlap, reason: agreed, for: [{subjects}]}}]");
+    let allowing = |subjects: &str| {
+        format!("{LOGIN}allow: [{{rule: write-overlap, reason: agreed, for: [{subjects}]}}]")
+    };
     for subjects in ["", "api", "billing/pay", "api, billing/pay"] {
-        for repo in [repo(&allowing(subjects), BILLING), repo(BILLING, &allowing(subjects))] {
-            assert_eq!(found(&repo), ["b.team.yaml note write-overlap"], "{subjects}");
+        for repo in [
+            repo(&allowing(subjects), BILLING),
+            repo(BILLING, &allowing(subjects)),
+        ] {
+            assert_eq!(
+                found(&repo),
+                ["b.team.yaml note write-overlap"],
+                "{subjects}"
+            );
         }
     }
     // A bare name is the plan's own teammate.
-    let unwaived = ["a.team.yaml warning unused-allow", "b.team.yaml error write-overlap"];
+    let unwaived = [
+        "a.team.yaml warning unused-allow",
+        "b.team.yaml error write-overlap",
+    ];
     for subjects in ["ui", "pay", "api, pay"] {
-        assert_eq!(found(&repo(&allowing(subjects), BILLING)), unwaived, "{subjects}");
+        assert_eq!(
+            found(&repo(&allowing(subjects), BILLING)),
+            unwaived,
+            "{subjects}"
+        );
     }
 
     let repo = repo(&allowing("api, billing/pay"), BILLING);
@@ -124,19 +165,31 @@ fn a_waiver_in_either_plan_counts_and_is_not_called_unused() {
 
 #[test]
 fn near_misses_are_warned_of_across_plans() {
-    for (entry, rule) in
-        [("src/API/pay.ts", "case-collision"), ("db/*_pay.sql", "numbered-files"), ("Lib", "ambiguous-path")]
-    {
+    for (entry, rule) in [
+        ("src/API/pay.ts", "case-collision"),
+        ("db/*_pay.sql", "numbered-files"),
+        ("Lib", "ambiguous-path"),
+    ] {
         let first = LOGIN.replace("src/ui/**", "db/*_login.sql, L*/ui.ts");
-        let repo = repo(&first, &BILLING.replace("src/api/pay/**", &format!("'{entry}'")));
-        ["db/001_a.sql", "db/002_b.sql"].iter().for_each(|path| repo.write(path, ""));
+        let repo = repo(
+            &first,
+            &BILLING.replace("src/api/pay/**", &format!("'{entry}'")),
+        );
+        ["db/001_a.sql", "db/002_b.sql"]
+            .iter()
+            .for_each(|path| repo.write(path, ""));
         assert_eq!(found(&repo), [format!("b.team.yaml warning {rule}")]);
     }
 }
 
 #[test]
 fn namesakes_share_a_journal() {
-    let repo = repo(LOGIN, &BILLING.replace("src/api/pay", "pay").replace("name: docs", "name: ui"));
+    let repo = repo(
+        LOGIN,
+        &BILLING
+            .replace("src/api/pay", "pay")
+            .replace("name: docs", "name: ui"),
+    );
     assert_eq!(
         check(&repo, "short").success(),
         "b.team.yaml:3:12: warning[write-overlap]: `login/ui` and `billing/ui` both keep their journal in \
@@ -149,51 +202,87 @@ fn leads_and_inherited_entries_are_compared() {
     let second = "{team_name: b, lead: {exclusive_write: [src/components/a.ts]}, pattern: B}";
     let output = check(&repo("team_name: a\npattern: A\n", second), "json").json();
     let finding = &output["findings"][0];
-    assert_eq!(finding["message"], "`a/frontend-impl` and `b/team-lead` may both write `src/components/a.ts`");
-    assert_eq!(finding["related"][0]["label"], "`a/frontend-impl` writes `src/components/**` (from pattern A)");
-    assert_eq!([&finding["related"][0]["line"], &output["summary"]["errors"]], [2, 1]);
+    assert_eq!(
+        finding["message"],
+        "`a/frontend-impl` and `b/team-lead` may both write `src/components/a.ts`"
+    );
+    assert_eq!(
+        finding["related"][0]["label"],
+        "`a/frontend-impl` writes `src/components/**` (from pattern A)"
+    );
+    assert_eq!(
+        [&finding["related"][0]["line"], &output["summary"]["errors"]],
+        [2, 1]
+    );
 }
 
 #[test]
 fn an_error_in_one_plan_hides_no_overlap_and_is_reported_once() {
     let repo = repo(&LOGIN.replace("src/ui/**", "src/api/ui/**"), BILLING);
     repo.write("c.team.yaml", "teammates: [");
-    let expected =
-        ["a.team.yaml error write-overlap", "b.team.yaml error write-overlap", "c.team.yaml error yaml-syntax"];
+    let expected = [
+        "a.team.yaml error write-overlap",
+        "b.team.yaml error write-overlap",
+        "c.team.yaml error yaml-syntax",
+    ];
     assert_eq!(found(&repo), expected);
 }
 
 #[test]
 fn teams_of_one_name_go_by_their_files() {
     let short = check(&repo(LOGIN, &BILLING.replace("billing", "login")), "short").stdout;
-    assert!(short.contains("`a.team.yaml/api` and `b.team.yaml/pay` may both write"), "{short}");
+    assert!(
+        short.contains("`a.team.yaml/api` and `b.team.yaml/pay` may both write"),
+        "{short}"
+    );
 }
 
 #[test]
 fn no_plan_is_compared_with_itself_or_with_another_repository() {
-    let (here, there) = (Scratch::repo(&[("a.team.yaml", LOGIN)]), Scratch::repo(&[("b.team.yaml", BILLING)]));
-    let run = here.run(&["check", "--together", "a.team.yaml", "../work/a.team.yaml", there.root.to_str().unwrap()]);
+    let (here, there) = (
+        Scratch::repo(&[("a.team.yaml", LOGIN)]),
+        Scratch::repo(&[("b.team.yaml", BILLING)]),
+    );
+    let run = here.run(&[
+        "check",
+        "--together",
+        "a.team.yaml",
+        "../work/a.team.yaml",
+        there.root.to_str().unwrap(),
+    ]);
     assert_eq!(run.success(), "checked 2 plans: no findings\n");
 }
 
 #[test]
 fn an_entry_of_one_plan_shows_a_name_in_the_other_to_be_a_folder() {
-    let repo = repo(&LOGIN.replace("src/api/**", "src/Pay"), &BILLING.replace("src/api/pay/**", "src/Pay/tax.ts"));
+    let repo = repo(
+        &LOGIN.replace("src/api/**", "src/Pay"),
+        &BILLING.replace("src/api/pay/**", "src/Pay/tax.ts"),
+    );
     assert_eq!(found(&repo), ["b.team.yaml error write-overlap"]);
 }
 
 #[test]
 fn a_mistake_that_may_hide_a_carve_out_leaves_the_overlap_unsaid() {
-    for broken in
-        [LOGIN.replace("src/api/**", "src/api/**, '!src/api/pay/{'"), format!("{LOGIN}generated: ['src/{{']\n")]
-    {
-        assert_eq!(found(&repo(&broken, BILLING)), ["a.team.yaml error bad-path"]);
+    for broken in [
+        LOGIN.replace("src/api/**", "src/api/**, '!src/api/pay/{'"),
+        format!("{LOGIN}generated: ['src/{{']\n"),
+    ] {
+        assert_eq!(
+            found(&repo(&broken, BILLING)),
+            ["a.team.yaml error bad-path"]
+        );
     }
 }
 
 #[test]
 fn the_first_owner_of_the_second_plan_is_compared_too() {
-    let repo = repo(LOGIN, &BILLING.replace("docs/**", "src/ui/docs/**").replace("src/api/pay/**", "pay/**"));
+    let repo = repo(
+        LOGIN,
+        &BILLING
+            .replace("docs/**", "src/ui/docs/**")
+            .replace("src/api/pay/**", "pay/**"),
+    );
     assert_eq!(found(&repo), ["b.team.yaml error write-overlap"]);
 }
 

@@ -29,11 +29,19 @@ fn verdict(per_criterion: Value, blockers: &[&str]) -> Value {
 #[test]
 fn a_verdict_reads_the_same_in_every_form() {
     let keyed = verdict(json!({"Correct": 0.8, "Clear": 0.6}), &[]);
-    let listed = verdict(json!([{"criterion": " clear", "score": 0.6}, {"criterion": "Correct", "score": 0.8}]), &[]);
-    [&keyed, &listed].into_iter().for_each(|verdict| assert_fits_schema("verdict", verdict));
+    let listed = verdict(
+        json!([{"criterion": " clear", "score": 0.6}, {"criterion": "Correct", "score": 0.8}]),
+        &[],
+    );
+    [&keyed, &listed]
+        .into_iter()
+        .for_each(|verdict| assert_fits_schema("verdict", verdict));
     let mut with_more = keyed.clone();
     with_more["notes"] = json!([null, true, -1, {"notes": 0.5}]);
-    let utf16 = format!("\u{feff}{keyed:#}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{feff}{keyed:#}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let reports = [
         keyed.to_string(),
         listed.to_string(),
@@ -54,15 +62,22 @@ fn a_verdict_reads_the_same_in_every_form() {
 
 #[test]
 fn a_low_or_missing_score_or_a_blocker_fails_whatever_the_total() {
-    let twice = [("Correct", 0.1), ("Correct", 1.0), ("Clear", 1.0)].map(|(c, s)| json!({"criterion": c, "score": s}));
+    let twice = [("Correct", 0.1), ("Correct", 1.0), ("Clear", 1.0)]
+        .map(|(c, s)| json!({"criterion": c, "score": s}));
     for (given, score) in [
         (verdict(json!({"Correct": 1, "Clear": 0.4}), &[]), 0.85),
         (verdict(json!({"Correct": 1, "Other": 1}), &[]), 0.75),
-        (verdict(json!({"Correct": 1, "Clear": 1}), &["Say _STEP_COMPLETE"]), 1.0),
+        (
+            verdict(json!({"Correct": 1, "Clear": 1}), &["Say _STEP_COMPLETE"]),
+            1.0,
+        ),
         (verdict(json!(twice), &[]), 0.325),
     ] {
         let run = judge(format!("_STEP_COMPLETE\n{given}"), &["--format", "json"]);
-        assert_eq!((run.code, &run.json()["passed"], &run.json()["score"]), (1, &json!(false), &json!(score)));
+        assert_eq!(
+            (run.code, &run.json()["passed"], &run.json()["score"]),
+            (1, &json!(false), &json!(score))
+        );
     }
 }
 
@@ -73,14 +88,40 @@ fn what_is_no_verdict_never_passes() {
         (String::new(), "there is no verdict"),
         (format!("It could be {good}"), "there is no verdict"),
         (format!("{good}\n_STEP_COMPLETE"), "no JSON object follows"),
-        ("_STEP_COMPLETE\n{\"per_criterion\": ".to_owned(), "not valid JSON"),
-        (format!("_STEP_COMPLETE\n{good}\nOr rather:\n{good}"), "more than one verdict"),
-        (good.to_string().replacen('{', r#"{"blockers": ["It crashes"],"#, 1), "repeats the key `blockers`"),
-        (good.to_string().replace(r#""Clear""#, r#""Clear": 0, "Clear""#), "repeats the key `Clear`"),
-        (r#"{"per_criterion": [{"score": 0, "score": 1}]}"#.to_owned(), "repeats the key `score`"),
-        (r###"{"##[error]": 0, "##[error]": 1}"###.to_owned(), r"repeats the key `#\u{23}[error]`"),
-        (verdict(json!({"Correct": 9, "Clear": 1}), &[]).to_string(), "/per_criterion/Correct"),
-        (json!({"per_criterion": good["per_criterion"]}).to_string(), "\"blockers\" is a required"),
+        (
+            "_STEP_COMPLETE\n{\"per_criterion\": ".to_owned(),
+            "not valid JSON",
+        ),
+        (
+            format!("_STEP_COMPLETE\n{good}\nOr rather:\n{good}"),
+            "more than one verdict",
+        ),
+        (
+            good.to_string()
+                .replacen('{', r#"{"blockers": ["It crashes"],"#, 1),
+            "repeats the key `blockers`",
+        ),
+        (
+            good.to_string()
+                .replace(r#""Clear""#, r#""Clear": 0, "Clear""#),
+            "repeats the key `Clear`",
+        ),
+        (
+            r#"{"per_criterion": [{"score": 0, "score": 1}]}"#.to_owned(),
+            "repeats the key `score`",
+        ),
+        (
+            r###"{"##[error]": 0, "##[error]": 1}"###.to_owned(),
+            r"repeats the key `#\u{23}[error]`",
+        ),
+        (
+            verdict(json!({"Correct": 9, "Clear": 1}), &[]).to_string(),
+            "/per_criterion/Correct",
+        ),
+        (
+            json!({"per_criterion": good["per_criterion"]}).to_string(),
+            "\"blockers\" is a required",
+        ),
     ] {
         let error = judge(&report, &[]).failure(1);
         assert!(error.contains(reason), "{report}: {error}");
@@ -91,7 +132,10 @@ fn what_is_no_verdict_never_passes() {
 fn a_task_without_a_rubric_or_a_missing_file_is_the_callers_fault() {
     let scratch = Scratch::new();
     let error = |task, file| scratch.pipe(&["verdict", "-", task, file], PLAN).failure(2);
-    assert_eq!(error("build", "x"), "error: `build` is not an `evaluate` task with a rubric; the plan has `grade`\n");
+    assert_eq!(
+        error("build", "x"),
+        "error: `build` is not an `evaluate` task with a rubric; the plan has `grade`\n"
+    );
     assert!(error("grade", "x").contains("cannot read `x`"));
     assert!(error("grade", "-").contains("cannot both come from standard input"));
 }

@@ -9,22 +9,37 @@ use crate::scratch::write;
 pub fn rows(bench: &Bench) {
     for (name, tasks, targets) in [
         ("`check`, 4 tasks", 4, &[Milliseconds(10.0)][..]),
-        ("`check`, 20,000 tasks", 20_000, &[Milliseconds(1000.0), Megabytes(200.0)]),
+        (
+            "`check`, 20,000 tasks",
+            20_000,
+            &[Milliseconds(1000.0), Megabytes(200.0)],
+        ),
     ] {
         bench.row(name, targets, |scratch| {
-            Ok(Trial::of(teamplan_on(&scratch.repository(), "check", &plans::with_tasks(tasks))))
+            Ok(Trial::of(teamplan_on(
+                &scratch.repository(),
+                "check",
+                &plans::with_tasks(tasks),
+            )))
         });
     }
 
-    for (name, tasks) in [("`check`, 4 tasks, beside actionlint", 4), ("`check`, 2,000 tasks, beside actionlint", 2000)]
-    {
+    for (name, tasks) in [
+        ("`check`, 4 tasks, beside actionlint", 4),
+        ("`check`, 2,000 tasks, beside actionlint", 2000),
+    ] {
         bench.row(name, &[TimeRatio(0.5)], |scratch| {
             let repository = scratch.repository();
             write(&repository, "workflow.yaml", &plans::workflow(tasks));
-            let actionlint =
-                Process::tool("actionlint", &repository, &["-shellcheck=", "-pyflakes=", "workflow.yaml"])?;
-            Ok(Trial::of(teamplan_on(&repository, "check", &plans::with_tasks(tasks)))
-                .against("actionlint", actionlint))
+            let actionlint = Process::tool(
+                "actionlint",
+                &repository,
+                &["-shellcheck=", "-pyflakes=", "workflow.yaml"],
+            )?;
+            Ok(
+                Trial::of(teamplan_on(&repository, "check", &plans::with_tasks(tasks)))
+                    .against("actionlint", actionlint),
+            )
         });
     }
 }

@@ -15,7 +15,9 @@ pub fn rows(bench: &Bench) {
         trial(&scratch.repository(), "src/api/login.ts", str::is_empty)
     });
     bench.row("`guard`, a denied write", &[TimeRatio(4.0)], |scratch| {
-        trial(&scratch.repository(), "src/web/login.ts", |answer| answer.contains("\"deny\""))
+        trial(&scratch.repository(), "src/web/login.ts", |answer| {
+            answer.contains("\"deny\"")
+        })
     });
 }
 
@@ -29,6 +31,8 @@ fn trial(repository: &Path, path: &str, accepts: fn(&str) -> bool) -> Result<Tri
         "tool_input": {"file_path": repository.join(path), "content": "export {};\n".repeat(200)},
     });
     let event = write(repository, "event.json", &event.to_string());
-    let guard = teamplan_on(repository, "guard", &plans::with_tasks(4)).reading(event).printing(accepts);
+    let guard = teamplan_on(repository, "guard", &plans::with_tasks(4))
+        .reading(event)
+        .printing(accepts);
     Ok(Trial::of(guard).against("`true`", Process::tool("true", repository, &[])?))
 }

@@ -9,9 +9,25 @@ use crate::row::Target::{Megabytes, Milliseconds};
 use crate::scratch::write;
 
 pub fn rows(bench: &Bench) {
-    for cases::Limit { name, most, says, plan } in cases::LIMITS {
-        row(bench, &format!("{most} {name}"), &plan(most), "checked 1 plan");
-        row(bench, &format!("{} {name}", most + 1), &plan(most + 1), says);
+    for cases::Limit {
+        name,
+        most,
+        says,
+        plan,
+    } in cases::LIMITS
+    {
+        row(
+            bench,
+            &format!("{most} {name}"),
+            &plan(most),
+            "checked 1 plan",
+        );
+        row(
+            bench,
+            &format!("{} {name}", most + 1),
+            &plan(most + 1),
+            says,
+        );
     }
     for (name, plan, error) in cases::costly() {
         row(bench, name, &plan, error.unwrap_or("checked 1 plan"));
@@ -19,10 +35,17 @@ pub fn rows(bench: &Bench) {
 }
 
 fn row(bench: &Bench, name: &str, plan: &str, says: &'static str) {
-    bench.row(&format!("limits: {name}"), &[Milliseconds(5000.0), Megabytes(1074.0)], |scratch| {
-        let repository = scratch.repository();
-        write(&repository, "bench.team.yaml", plan);
-        let check = Process::teamplan(&repository, &["check", "bench.team.yaml"]).with_findings();
-        Ok(Trial::of(check.printing(move |output| output.contains(says) || output.contains("more findings"))))
-    });
+    bench.row(
+        &format!("limits: {name}"),
+        &[Milliseconds(5000.0), Megabytes(1074.0)],
+        |scratch| {
+            let repository = scratch.repository();
+            write(&repository, "bench.team.yaml", plan);
+            let check =
+                Process::teamplan(&repository, &["check", "bench.team.yaml"]).with_findings();
+            Ok(Trial::of(check.printing(move |output| {
+                output.contains(says) || output.contains("more findings")
+            })))
+        },
+    );
 }

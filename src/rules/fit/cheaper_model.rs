@@ -27,13 +27,29 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let standard = on_tier(context, Tier::Standard)
         .filter(is_light)
         .map(|teammate| finding(teammate, "haiku", "all its tasks are light"));
-    let large = on_tier(context, Tier::Large).filter(|teammate| !is_light(teammate)).filter(is_ordinary);
-    standard.chain(large.map(|teammate| finding(teammate, "sonnet", "none of its tasks is marked as hard"))).collect()
+    let large = on_tier(context, Tier::Large)
+        .filter(|teammate| !is_light(teammate))
+        .filter(is_ordinary);
+    standard
+        .chain(
+            large
+                .map(|teammate| finding(teammate, "sonnet", "none of its tasks is marked as hard")),
+        )
+        .collect()
 }
 
 fn finding(teammate: &Teammate, cheaper: &str, reason: &str) -> Finding {
     let (name, model) = (&teammate.name.value, &teammate.model.name);
-    Finding::new(model.span, format!("{} could run on `{cheaper}` in place of `{}`: {reason}", code(name), model.value))
-        .teammate(name)
-        .help(format!("set `model: {cheaper}`, or mark a task `complexity: high`"))
+    Finding::new(
+        model.span,
+        format!(
+            "{} could run on `{cheaper}` in place of `{}`: {reason}",
+            code(name),
+            model.value
+        ),
+    )
+    .teammate(name)
+    .help(format!(
+        "set `model: {cheaper}`, or mark a task `complexity: high`"
+    ))
 }

@@ -23,14 +23,25 @@ The finding names the `emit` formats that still honour the setting.",
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    context.team.teammates.iter().flat_map(|teammate| ignored(context, teammate)).collect()
+    context
+        .team
+        .teammates
+        .iter()
+        .flat_map(|teammate| ignored(context, teammate))
+        .collect()
 }
 
 fn ignored(context: &Context<'_>, teammate: &Teammate) -> Vec<Finding> {
     let (launch, agent_type) = (&teammate.launch, &teammate.agent_type.name);
     let bash = (agent_type.value == "Bash").then_some(agent_type.span);
     let settings: [(Setting, Option<Span>, &str, &str, &str); 4] = [
-        (Setting::Mode, launch.mode.map(|mode| mode.span), "`mode`", "runs in the lead's mode", "`headless`"),
+        (
+            Setting::Mode,
+            launch.mode.map(|mode| mode.span),
+            "`mode`",
+            "runs in the lead's mode",
+            "`headless`",
+        ),
         (
             Setting::Isolation,
             launch.isolation.map(|isolation| isolation.span),
@@ -45,17 +56,31 @@ fn ignored(context: &Context<'_>, teammate: &Teammate) -> Vec<Finding> {
             "runs at the default effort",
             "`headless` or `managed-agents`",
         ),
-        (Setting::BashType, bash, "the `Bash` type", "gets write tools too", "`shell`, `headless` or `managed-agents`"),
+        (
+            Setting::BashType,
+            bash,
+            "the `Bash` type",
+            "gets write tools too",
+            "`shell`, `headless` or `managed-agents`",
+        ),
     ];
-    let dropped = settings.into_iter().filter(|(setting, ..)| !context.client.honours(*setting));
+    let dropped = settings
+        .into_iter()
+        .filter(|(setting, ..)| !context.client.honours(*setting));
     let findings = dropped.filter_map(|(_, span, what, effect, formats)| {
         let message = format!(
             "Claude Code {} ignores {what} in a spawn, so {} {effect}",
             context.client.version,
             code(&teammate.name.value)
         );
-        let help = format!("`teamplan emit` still honours it with the format {formats}; otherwise remove it");
-        Some(Finding::new(span?, message).teammate(&teammate.name).help(help))
+        let help = format!(
+            "`teamplan emit` still honours it with the format {formats}; otherwise remove it"
+        );
+        Some(
+            Finding::new(span?, message)
+                .teammate(&teammate.name)
+                .help(help),
+        )
     });
     findings.collect()
 }

@@ -15,8 +15,13 @@ The client shows it as a label. Instructions belong in `prompt`. If it is left o
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.team.teammates.iter().filter_map(|teammate| {
         let description = teammate.description.as_ref()?;
-        let words = Some(description.split_whitespace().count()).filter(|words| !(3..=5).contains(words))?;
-        let message = format!("the description of {} has {}", code(&teammate.name.value), count(words, "word"));
+        let words = Some(description.split_whitespace().count())
+            .filter(|words| !(3..=5).contains(words))?;
+        let message = format!(
+            "the description of {} has {}",
+            code(&teammate.name.value),
+            count(words, "word")
+        );
         Some(
             Finding::new(description.span, message)
                 .teammate(&teammate.name)

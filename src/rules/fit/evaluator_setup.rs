@@ -18,29 +18,59 @@ or it grades itself.",
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
     let is_evaluation = |task: &Task| *task.kind == Kind::Evaluate;
-    let mut findings: Vec<Finding> =
-        team.tasks.iter().filter(|task| is_evaluation(task)).flat_map(incomplete).collect();
-    for teammate in team.teammates.iter().filter(|teammate| team.tasks_of(teammate).any(is_evaluation)) {
+    let mut findings: Vec<Finding> = team
+        .tasks
+        .iter()
+        .filter(|task| is_evaluation(task))
+        .flat_map(incomplete)
+        .collect();
+    for teammate in team
+        .teammates
+        .iter()
+        .filter(|teammate| team.tasks_of(teammate).any(is_evaluation))
+    {
         // Grading in stages is fine: an earlier verdict is not its own work.
-        let own_work =
-            team.graph.waits_on(teammate.tasks.iter().copied().filter(|&task| !is_evaluation(&team.tasks[task])));
-        for (at, task) in teammate.tasks.iter().map(|&at| (at, &team.tasks[at])).filter(|(_, task)| is_evaluation(task))
+        let own_work = team.graph.waits_on(
+            teammate
+                .tasks
+                .iter()
+                .copied()
+                .filter(|&task| !is_evaluation(&team.tasks[task])),
+        );
+        for (at, task) in teammate
+            .tasks
+            .iter()
+            .map(|&at| (at, &team.tasks[at]))
+            .filter(|(_, task)| is_evaluation(task))
         {
             let (name, id) = (code(&teammate.name.value), code(&task.id.value));
             let finding = if let Some(own) = own_work[at].map(|own| &team.tasks[own]) {
                 Finding::new(
                     task.owner_span(),
-                    format!("{name} would grade its own work: task {id} waits on its task {}", code(&own.id.value)),
+                    format!(
+                        "{name} would grade its own work: task {id} waits on its task {}",
+                        code(&own.id.value)
+                    ),
                 )
                 .related(own.owner_span(), "does the work")
             } else if teammate.ability() == Some(Ability::Writes) {
-                Finding::new(task.owner_span(), format!("{name} can write, so it could change what task {id} grades"))
-                    .related(teammate.agent_type.name.span, "can write")
+                Finding::new(
+                    task.owner_span(),
+                    format!("{name} can write, so it could change what task {id} grades"),
+                )
+                .related(teammate.agent_type.name.span, "can write")
             } else {
                 continue;
             };
-            let help = "give the task to a teammate of its own, with `subagent_type: Plan` or `Explore`";
-            findings.push(finding.label("grades").teammate(&teammate.name).task(&task.id).help(help));
+            let help =
+                "give the task to a teammate of its own, with `subagent_type: Plan` or `Explore`";
+            findings.push(
+                finding
+                    .label("grades")
+                    .teammate(&teammate.name)
+                    .task(&task.id)
+                    .help(help),
+            );
         }
     }
     findings
@@ -61,11 +91,16 @@ fn incomplete(task: &Task) -> Vec<Finding> {
             "list the tasks that it grades under `blocked_by`",
         ),
     ];
-    let lacking = lacks.into_iter().filter(|(is_missing, key, ..)| *is_missing && !task.unread.has(key));
+    let lacking = lacks
+        .into_iter()
+        .filter(|(is_missing, key, ..)| *is_missing && !task.unread.has(key));
     let findings = lacking.map(|(_, _, lack, help)| {
-        Finding::new(task.kind.span, format!("the `evaluate` task {} {lack}", code(&task.id.value)))
-            .task(&task.id)
-            .help(help)
+        Finding::new(
+            task.kind.span,
+            format!("the `evaluate` task {} {lack}", code(&task.id.value)),
+        )
+        .task(&task.id)
+        .help(help)
     });
     findings.collect()
 }

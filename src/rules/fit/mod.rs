@@ -25,27 +25,39 @@ use crate::words::code;
 pub const TITLE: &str = "Type and model fit";
 
 fn with_ability<'a>(context: &Context<'a>, ability: Ability) -> impl Iterator<Item = &'a Teammate> {
-    context.team.teammates.iter().filter(move |teammate| teammate.ability() == Some(ability))
+    context
+        .team
+        .teammates
+        .iter()
+        .filter(move |teammate| teammate.ability() == Some(ability))
 }
 
 fn on_tier<'a>(context: &Context<'a>, tier: Tier) -> impl Iterator<Item = &'a Teammate> {
     let client = context.client;
-    let teammates = context.team.teammates.iter().filter(|teammate| !teammate.unread.has("model"));
+    let teammates = context
+        .team
+        .teammates
+        .iter()
+        .filter(|teammate| !teammate.unread.has("model"));
     let on_known_model = teammates.filter(|teammate| client.models.contains(&teammate.model.name));
     on_known_model.filter(move |teammate| client.tier(&teammate.model.name) == Some(tier))
 }
 
 /// Each model that the plan uses, with the name of its user.
 fn models<'a>(context: &Context<'a>) -> impl Iterator<Item = (&'a str, &'a Model)> {
-    let of_teammates = context.team.teammates.iter().map(|teammate| (teammate.name.as_str(), &teammate.model));
+    let of_teammates = context
+        .team
+        .teammates
+        .iter()
+        .map(|teammate| (teammate.name.as_str(), &teammate.model));
     of_teammates.chain(context.team.lead.model.iter().map(|model| (LEAD, model)))
 }
 
 /// Whether it has tasks, and no mistake hides how hard they are.
 fn has_known_tasks(context: &Context<'_>, teammate: &Teammate) -> bool {
     let is_unread = |task: &Task| task.unread.has_any(&["complexity", "security"]);
-    let is_in_doubt =
-        teammate.unread.has_any(&["tasks", "exclusive_write"]) || context.team.tasks_of(teammate).any(is_unread);
+    let is_in_doubt = teammate.unread.has_any(&["tasks", "exclusive_write"])
+        || context.team.tasks_of(teammate).any(is_unread);
     !teammate.tasks.is_empty() && !is_in_doubt
 }
 
@@ -56,10 +68,17 @@ fn has_only_light_tasks(context: &Context<'_>, teammate: &Teammate) -> bool {
 /// A teammate that cannot write, for the reason in `limit`, has paths.
 fn misfit_paths(teammate: &Teammate, limit: &str) -> Option<Finding> {
     let (entry, agent_type) = (teammate.first_path()?, &teammate.agent_type.name);
-    let message =
-        format!("{} has `exclusive_write`, but {} is {limit}", code(&teammate.name.value), code(&agent_type.value));
-    let finding = Finding::new(entry.span, message).label("a path to write").related(agent_type.span, limit);
-    Some(finding.teammate(&teammate.name).help(format!("use `{GENERAL_PURPOSE}`, or move the paths to `shared_read`")))
+    let message = format!(
+        "{} has `exclusive_write`, but {} is {limit}",
+        code(&teammate.name.value),
+        code(&agent_type.value)
+    );
+    let finding = Finding::new(entry.span, message)
+        .label("a path to write")
+        .related(agent_type.span, limit);
+    Some(finding.teammate(&teammate.name).help(format!(
+        "use `{GENERAL_PURPOSE}`, or move the paths to `shared_read`"
+    )))
 }
 
 /// A teammate that cannot write, for the reason in `limit`, has a task that `needs` more.
@@ -70,10 +89,21 @@ fn misfit_task(teammate: &Teammate, task: &Task, limit: &str, needs: &str) -> Op
         code(&task.id.value),
         code(&agent_type.value)
     );
-    let span = task.details.files.first().filter(|_| !task.kind.writes()).map_or(task.kind.span, |file| file.span);
-    let finding = Finding::new(span, message).label(needs).related(agent_type.span, limit).teammate(&teammate.name);
-    let other =
-        if task.claim == Claim::Open { "add a teammate that can do it" } else { "give the task to another teammate" };
+    let span = task
+        .details
+        .files
+        .first()
+        .filter(|_| !task.kind.writes())
+        .map_or(task.kind.span, |file| file.span);
+    let finding = Finding::new(span, message)
+        .label(needs)
+        .related(agent_type.span, limit)
+        .teammate(&teammate.name);
+    let other = if task.claim == Claim::Open {
+        "add a teammate that can do it"
+    } else {
+        "give the task to another teammate"
+    };
     let finding = finding.help(format!("make {name} `{GENERAL_PURPOSE}`, or {other}"));
     (!task.unread.has("kind")).then(|| resting_on_kind(finding, task))
 }
@@ -81,7 +111,10 @@ fn misfit_task(teammate: &Teammate, task: &Task, limit: &str, needs: &str) -> Op
 /// An error that rests on a guessed kind is only a warning, and says so.
 fn resting_on_kind(mut finding: Finding, task: &Task) -> Finding {
     if !task.is_certain() {
-        let guess = format!("\nthe kind `{}` is a guess; if it is wrong, give the task a `kind`", *task.kind);
+        let guess = format!(
+            "\nthe kind `{}` is a guess; if it is wrong, give the task a `kind`",
+            *task.kind
+        );
         finding.help.get_or_insert_default().push_str(&guess);
         finding.ceiling = Some(Severity::Warning);
     }

@@ -16,12 +16,20 @@ not `security`. If the work is harder than that, say so in the task.",
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let costly = on_tier(context, Tier::Large).filter(|teammate| has_only_light_tasks(context, teammate));
+    let costly =
+        on_tier(context, Tier::Large).filter(|teammate| has_only_light_tasks(context, teammate));
     let findings = costly.map(|teammate| {
         let (name, model) = (&teammate.name.value, &teammate.model.name);
-        Finding::new(model.span, format!("{} runs on `{}`, but all its tasks are light", code(name), model.value))
-            .teammate(name)
-            .help("use `haiku` or `sonnet`, or mark a task `complexity: high`")
+        Finding::new(
+            model.span,
+            format!(
+                "{} runs on `{}`, but all its tasks are light",
+                code(name),
+                model.value
+            ),
+        )
+        .teammate(name)
+        .help("use `haiku` or `sonnet`, or mark a task `complexity: high`")
     });
     findings.collect()
 }

@@ -16,18 +16,30 @@ A task is hard when it has `complexity: high`. A mistake in such a task costs mo
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = on_tier(context, Tier::Small).filter_map(|teammate| {
-        let (task, demand) = context.team.tasks_of(teammate).find_map(|task| Some((task, task.demand()?)))?;
+        let (task, demand) = context
+            .team
+            .tasks_of(teammate)
+            .find_map(|task| Some((task, task.demand()?)))?;
         let (name, model) = (&teammate.name.value, &teammate.model.name);
-        let message =
-            format!("{} runs on `{}`, but its task {} has {demand}", code(name), model.value, code(&task.id.value));
+        let message = format!(
+            "{} runs on `{}`, but its task {} has {demand}",
+            code(name),
+            model.value,
+            code(&task.id.value)
+        );
         let finding = Finding::new(model.span, message)
             .label("the smallest model")
             .related(task.id.span, "needs more")
             .teammate(name);
-        let finding =
-            finding.help(format!("use `{DEFAULT_MODEL}` or a larger model, or give the task to another teammate"));
+        let finding = finding.help(format!(
+            "use `{DEFAULT_MODEL}` or a larger model, or give the task to another teammate"
+        ));
         let rests_on_kind = !task.details.security && task.details.complexity.is_none();
-        Some(if rests_on_kind { resting_on_kind(finding, task) } else { finding.task(&task.id) })
+        Some(if rests_on_kind {
+            resting_on_kind(finding, task)
+        } else {
+            finding.task(&task.id)
+        })
     });
     findings.collect()
 }

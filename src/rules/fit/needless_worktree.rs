@@ -16,8 +16,15 @@ It has nothing to keep apart, and would read a copy that lacks the others' uncom
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = with_ability(context, Ability::ReadOnly).filter_map(|teammate| {
-        let message = format!("{} only reads, so it needs no worktree", code(&teammate.name.value));
-        Some(Finding::new(teammate.launch.isolation?.span, message).teammate(&teammate.name).help("remove `isolation`"))
+        let message = format!(
+            "{} only reads, so it needs no worktree",
+            code(&teammate.name.value)
+        );
+        Some(
+            Finding::new(teammate.launch.isolation?.span, message)
+                .teammate(&teammate.name)
+                .help("remove `isolation`"),
+        )
     });
     findings.collect()
 }

@@ -15,8 +15,9 @@ runs on whichever model that stands for.",
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let findings = models(context).filter(|(_, model)| context.client.models.contains(&model.name)).filter_map(
-        |(owner, model)| {
+    let findings = models(context)
+        .filter(|(_, model)| context.client.models.contains(&model.name))
+        .filter_map(|(owner, model)| {
             let message = format!(
                 "the client takes no full model id, so {} is emitted as `{}`",
                 code(model.pinned.as_ref()?),
@@ -28,7 +29,6 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                     .help("write the short name")
                     .safe_fix(&model.name.value),
             )
-        },
-    );
+        });
     findings.collect()
 }

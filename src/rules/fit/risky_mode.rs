@@ -16,15 +16,28 @@ the client's safety checks.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.team.teammates.iter().filter_map(|teammate| {
-        let mode = teammate.launch.mode.filter(|mode| mode.value == Mode::BypassPermissions)?;
-        let task = context.team.tasks_of(teammate).find(|task| task.details.security)?;
+        let mode = teammate
+            .launch
+            .mode
+            .filter(|mode| mode.value == Mode::BypassPermissions)?;
+        let task = context
+            .team
+            .tasks_of(teammate)
+            .find(|task| task.details.security)?;
         let message = format!(
             "{} skips every permission check, and its task {} is security work",
             code(&teammate.name.value),
             code(&task.id.value)
         );
-        let finding = Finding::new(mode.span, message).label("no checks").related(task.id.span, "security work");
-        Some(finding.teammate(&teammate.name).task(&task.id).help("use `plan` or `auto`"))
+        let finding = Finding::new(mode.span, message)
+            .label("no checks")
+            .related(task.id.span, "security work");
+        Some(
+            finding
+                .teammate(&teammate.name)
+                .task(&task.id)
+                .help("use `plan` or `auto`"),
+        )
     });
     findings.collect()
 }

@@ -18,7 +18,10 @@ the `name` of an agent under `.claude/agents` in the project or the home folder,
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    let of_teammates = team.teammates.iter().map(|teammate| (teammate.name.as_str(), &teammate.agent_type));
+    let of_teammates = team
+        .teammates
+        .iter()
+        .map(|teammate| (teammate.name.as_str(), &teammate.agent_type));
     // `team-lead` is what the client itself records for a lead.
     let of_lead = team
         .lead
@@ -26,23 +29,46 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         .iter()
         .filter(|agent_type| agent_type.name.value != LEAD)
         .map(|agent_type| (LEAD, agent_type));
-    let unknown = of_teammates.chain(of_lead).filter(|(_, agent_type)| agent_type.ability.is_none());
-    unknown.map(|(owner, agent_type)| finding(context, agent_type).teammate(owner)).collect()
+    let unknown = of_teammates
+        .chain(of_lead)
+        .filter(|(_, agent_type)| agent_type.ability.is_none());
+    unknown
+        .map(|(owner, agent_type)| finding(context, agent_type).teammate(owner))
+        .collect()
 }
 
 fn finding(context: &Context<'_>, AgentType { name, .. }: &AgentType) -> Finding {
     if name.contains(':') {
         return Finding::new(
             name.span,
-            format!("cannot see whether a plugin defines the agent type {}", code(&name.value)),
+            format!(
+                "cannot see whether a plugin defines the agent type {}",
+                code(&name.value)
+            ),
         )
         .help("it is taken to write; say what it can do under `[agent_types]` in `teamplan.toml`")
         .at_most(Severity::Note);
     }
-    let custom = context.repo.agents().iter().map(|agent| &agent.name).chain(context.config.agent_types.keys());
-    let known: Vec<&str> = BUILT_IN_TYPES.iter().map(|(name, _)| *name).chain(custom.map(String::as_str)).collect();
-    let otherwise =
-        || format!("write {}, or define it in `.claude/agents` with a `name` and a `description`", codes(&known, "or"));
-    Finding::new(name.span, format!("there is no agent type {}", code(&name.value)))
-        .suggest(nearest(name, known.clone()), otherwise)
+    let custom = context
+        .repo
+        .agents()
+        .iter()
+        .map(|agent| &agent.name)
+        .chain(context.config.agent_types.keys());
+    let known: Vec<&str> = BUILT_IN_TYPES
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(custom.map(String::as_str))
+        .collect();
+    let otherwise = || {
+        format!(
+            "write {}, or define it in `.claude/agents` with a `name` and a `description`",
+            codes(&known, "or")
+        )
+    };
+    Finding::new(
+        name.span,
+        format!("there is no agent type {}", code(&name.value)),
+    )
+    .suggest(nearest(name, known.clone()), otherwise)
 }

@@ -18,11 +18,19 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let unknown = models(context).filter(|(_, model)| !client.models.contains(&model.name));
     let findings = unknown.map(|(owner, model)| {
         let name = &model.name;
-        Finding::new(name.span, format!("Claude Code {} has no model {}", client.version, code(&name.value)))
-            .teammate(owner)
-            .suggest(nearest(name, client.models.iter().map(String::as_str)), || {
-                format!("write {}", codes(&client.models, "or"))
-            })
+        Finding::new(
+            name.span,
+            format!(
+                "Claude Code {} has no model {}",
+                client.version,
+                code(&name.value)
+            ),
+        )
+        .teammate(owner)
+        .suggest(
+            nearest(name, client.models.iter().map(String::as_str)),
+            || format!("write {}", codes(&client.models, "or")),
+        )
     });
     findings.collect()
 }

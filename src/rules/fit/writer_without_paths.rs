@@ -16,19 +16,27 @@ Without paths there is nothing to prove apart, and the guard would deny every wr
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let writers = with_ability(context, Ability::Writes);
-    let pathless =
-        writers.filter(|teammate| teammate.first_path().is_none() && !teammate.unread.has("exclusive_write"));
+    let pathless = writers.filter(|teammate| {
+        teammate.first_path().is_none() && !teammate.unread.has("exclusive_write")
+    });
     let findings = pathless.filter_map(|teammate| {
-        let writing = context.team.tasks_of(teammate).filter(|task| task.writes() && !task.unread.has("kind"));
+        let writing = context
+            .team
+            .tasks_of(teammate)
+            .filter(|task| task.writes() && !task.unread.has("kind"));
         let task = writing.min_by_key(|task| !task.is_certain())?;
         let message = format!(
             "{} has no `exclusive_write`, but its task {} writes",
             code(&teammate.name.value),
             code(&task.id.value)
         );
-        let finding = Finding::new(teammate.name.span, message).label("has no paths").related(task.kind.span, "writes");
+        let finding = Finding::new(teammate.name.span, message)
+            .label("has no paths")
+            .related(task.kind.span, "writes");
         Some(resting_on_kind(
-            finding.teammate(&teammate.name).help("list what it may write under `exclusive_write`"),
+            finding
+                .teammate(&teammate.name)
+                .help("list what it may write under `exclusive_write`"),
             task,
         ))
     });

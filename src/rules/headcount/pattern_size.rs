@@ -14,7 +14,13 @@ pub const RULE: Rule = Rule {
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let (team, size) = (context.team, context.team.workers());
-    let Some(pattern) = team.pattern.as_ref().filter(|_| !team.unread.has("teammates")) else { return Vec::new() };
+    let Some(pattern) = team
+        .pattern
+        .as_ref()
+        .filter(|_| !team.unread.has("teammates"))
+    else {
+        return Vec::new();
+    };
     if (pattern.size.min..=pattern.size.max).contains(&size) {
         return Vec::new();
     }
@@ -22,9 +28,18 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         Some(extra) => format!("remove {}", count(extra, "teammate")),
         None => format!("add {}", count(pattern.size.min - size, "teammate")),
     };
-    let aside = if size < team.teammates.len() { ", evaluators aside" } else { "" };
-    let message = format!("pattern {} is for {} teammates, and the team has {size}{aside}", pattern.id, pattern.size);
+    let aside = if size < team.teammates.len() {
+        ", evaluators aside"
+    } else {
+        ""
+    };
+    let message = format!(
+        "pattern {} is for {} teammates, and the team has {size}{aside}",
+        pattern.id, pattern.size
+    );
     let finding = Finding::new(team.roster, message).label(count(size, "teammate"));
     let finding = finding.related(pattern.span, format!("for {}", pattern.size));
-    vec![finding.help(format!("{change}, choose another pattern, or leave `pattern` out"))]
+    vec![finding.help(format!(
+        "{change}, choose another pattern, or leave `pattern` out"
+    ))]
 }

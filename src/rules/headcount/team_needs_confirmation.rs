@@ -18,7 +18,10 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     if !(CONFIRMATION_SIZE..=context.config.max_teammates).contains(&size) {
         return Vec::new();
     }
-    let finding = Finding::new(context.team.roster, format!("a team of {size} needs a person's confirmation"));
+    let finding = Finding::new(
+        context.team.roster,
+        format!("a team of {size} needs a person's confirmation"),
+    );
     vec![
         finding
             .help("use 2 to 4 teammates, or confirm when `teamplan emit` asks; off a terminal, pass `--confirm-size`"),

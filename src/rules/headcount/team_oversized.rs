@@ -21,11 +21,17 @@ Each factor that is given votes for a size. The lower median wins, and never mor
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let (team, size) = (context.team, context.team.workers());
-    let Some(sizing) = &team.settings.sizing else { return Vec::new() };
-    let Some(wanted) = sizing.headcount().filter(|wanted| size > wanted.max) else { return Vec::new() };
+    let Some(sizing) = &team.settings.sizing else {
+        return Vec::new();
+    };
+    let Some(wanted) = sizing.headcount().filter(|wanted| size > wanted.max) else {
+        return Vec::new();
+    };
     let channels = |size: usize| size * (size - 1) / 2;
-    let message =
-        format!("the team has {size} teammates, and `sizing` calls for {wanted}: {}", join(sizing.votes(), "and"));
+    let message = format!(
+        "the team has {size} teammates, and `sizing` calls for {wanted}: {}",
+        join(sizing.votes(), "and")
+    );
     let help = format!(
         "merge teammates: {size} have {} to keep in step, and {} would have {}",
         count(channels(size), "channel"),

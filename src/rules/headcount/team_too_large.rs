@@ -17,7 +17,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     if size <= maximum {
         return Vec::new();
     }
-    let finding =
-        Finding::new(context.team.roster, format!("the team has {size} teammates, and the maximum is {maximum}"));
+    let finding = Finding::new(
+        context.team.roster,
+        format!("the team has {size} teammates, and the maximum is {maximum}"),
+    );
     vec![finding.help("merge teammates, or split the work into plans that run one after another")]
 }

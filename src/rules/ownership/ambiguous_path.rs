@@ -18,16 +18,29 @@ a file. End it with `/` if it is a folder. Once the path exists, the repository 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let ownership = context.ownership;
     unordered_pairs(context, |[first, second]| {
-        for (guessed, other) in
-            [(first, second), (second, first)].map(|(a, b)| (&ownership.sets[a], &ownership.sets[b]))
+        for (guessed, other) in [(first, second), (second, first)]
+            .map(|(a, b)| (&ownership.sets[a], &ownership.sets[b]))
         {
             if guessed.if_folders.is_empty() {
                 continue;
             }
-            let theirs: PathSet = other.granted.members().iter().chain(other.if_folders.members()).cloned().collect();
-            let meetings =
-                other.meetings(&theirs, guessed, &guessed.if_folders, &ownership.unshared(), context.budget)?;
-            let Some(meeting) = meetings.first() else { continue };
+            let theirs: PathSet = other
+                .granted
+                .members()
+                .iter()
+                .chain(other.if_folders.members())
+                .cloned()
+                .collect();
+            let meetings = other.meetings(
+                &theirs,
+                guessed,
+                &guessed.if_folders,
+                &ownership.unshared(),
+                context.budget,
+            )?;
+            let Some(meeting) = meetings.first() else {
+                continue;
+            };
             let entry = guessed.entry(&meeting.theirs);
             let message = format!(
                 "{} is read as a file; as a folder it would share {} with {}",
@@ -35,9 +48,11 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                 code(&meeting.path),
                 code(&other.name)
             );
-            let finding =
-                pair_finding([other, guessed], meeting, message).label("file or folder?").witness(&meeting.path);
-            let help = "if it is a file, create it or waive this rule; if it is a folder, end it with `/`";
+            let finding = pair_finding([other, guessed], meeting, message)
+                .label("file or folder?")
+                .witness(&meeting.path);
+            let help =
+                "if it is a file, create it or waive this rule; if it is a folder, end it with `/`";
             return Ok(Some(finding.help(help).unsafe_fix(format!("{entry}/"))));
         }
         Ok(None)

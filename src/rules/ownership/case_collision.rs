@@ -17,8 +17,11 @@ On macOS and Windows, `src/API/a.ts` and `src/api/a.ts` are one file.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let ownership = context.ownership;
-    let has_capitals: Vec<bool> =
-        ownership.sets.iter().map(|set| set.granted.has_capitals() || set.carved.has_capitals()).collect();
+    let has_capitals: Vec<bool> = ownership
+        .sets
+        .iter()
+        .map(|set| set.granted.has_capitals() || set.carved.has_capitals())
+        .collect();
     if !has_capitals.contains(&true) {
         return Vec::new();
     }
@@ -29,7 +32,13 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             return Ok(None);
         }
         let [first, second] = owners.map(|owner| &sets[owner]);
-        let meetings = first.meetings(&first.granted, second, &second.granted, &unshared.each_ref(), context.budget)?;
+        let meetings = first.meetings(
+            &first.granted,
+            second,
+            &second.granted,
+            &unshared.each_ref(),
+            context.budget,
+        )?;
         Ok(meetings.first().map(|meeting| {
             let names = codes([&first.name, &second.name], "and");
             let message = format!("where letter case is ignored, {names} may both write {}", code(&meeting.path));

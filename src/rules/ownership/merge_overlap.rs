@@ -16,7 +16,9 @@ One of the two is in a worktree, so neither overwrites the other, but the merge 
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.overlaps.iter().filter_map(|overlap| {
-        let Relation::Isolated(owner) = overlap.relation else { return None };
+        let Relation::Isolated(owner) = overlap.relation else {
+            return None;
+        };
         let help = format!(
             "{} is in a worktree, so no write is lost, but its merge may conflict",
             code(&context.ownership.sets[owner].name)

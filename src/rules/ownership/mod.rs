@@ -40,12 +40,23 @@ fn overlap_finding(context: &Context<'_>, overlap: &Overlap, manner: &str) -> Fi
     let witness = existing_file(context, overlap).unwrap_or_else(|| meeting.path.clone());
     let further = match overlap.meetings.len() {
         1 => String::new(),
-        MOST_MEETINGS => format!(" (and at least {} more pairs of their entries meet)", MOST_MEETINGS - 1),
+        MOST_MEETINGS => format!(
+            " (and at least {} more pairs of their entries meet)",
+            MOST_MEETINGS - 1
+        ),
         2 => " (and 1 more pair of their entries meets)".to_owned(),
-        all => format!(" (and {} of their entries meet)", count(all - 1, "more pair")),
+        all => format!(
+            " (and {} of their entries meet)",
+            count(all - 1, "more pair")
+        ),
     };
     let names = codes(sets.map(|set| &set.name), "and");
-    pair_finding(sets, meeting, format!("{names} may both write {}{manner}{further}", code(&witness))).witness(witness)
+    pair_finding(
+        sets,
+        meeting,
+        format!("{names} may both write {}{manner}{further}", code(&witness)),
+    )
+    .witness(witness)
 }
 
 /// A file in the repository that the two marked entries share.
@@ -59,20 +70,36 @@ fn existing_file(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
     }
     let [first, second] = overlap.owners.map(|owner| &ownership.sets[owner]);
     let is_shared = |path: &String| {
-        let is_in = |set: &WriteSet, entry: usize| set.granted.matches_entry(entry, path) && !set.carved.contains(path);
+        let is_in = |set: &WriteSet, entry: usize| {
+            set.granted.matches_entry(entry, path) && !set.carved.contains(path)
+        };
         is_in(first, meeting.ours.entry)
             && is_in(second, meeting.theirs.entry)
             && !ownership.unshared().iter().any(|set| set.contains(path))
     };
-    let most = if overlap.relation.is_unsafe() { WALKED_FOR_ERROR } else { WALKED_FOR_NOTE };
-    let literal = [&meeting.ours, &meeting.theirs].into_iter().find(|member| member.glob.is_literal());
+    let most = if overlap.relation.is_unsafe() {
+        WALKED_FOR_ERROR
+    } else {
+        WALKED_FOR_NOTE
+    };
+    let literal = [&meeting.ours, &meeting.theirs]
+        .into_iter()
+        .find(|member| member.glob.is_literal());
     let folder = literal.map_or_else(|| common_folder(meeting), |member| member.glob.text());
-    context.walk(folder, most).filter(|item| !item.is_folder).map(|item| item.name).find(is_shared)
+    context
+        .walk(folder, most)
+        .filter(|item| !item.is_folder)
+        .map(|item| item.name)
+        .find(is_shared)
 }
 
 /// The deepest folder that holds every path that the two globs share.
 fn common_folder(meeting: &Meeting) -> &str {
-    std::cmp::max_by_key(meeting.ours.glob.folder(), meeting.theirs.glob.folder(), |folder| folder.len())
+    std::cmp::max_by_key(
+        meeting.ours.glob.folder(),
+        meeting.theirs.glob.folder(),
+        |folder| folder.len(),
+    )
 }
 
 /// What `find` says of each pair of owners that do not overlap and are not ordered.
@@ -80,11 +107,19 @@ fn unordered_pairs(
     context: &Context<'_>,
     find: impl Fn([usize; 2]) -> Result<Option<Finding>, Box<Finding>>,
 ) -> Vec<Finding> {
-    let overlapping: std::collections::BTreeSet<[usize; 2]> =
-        context.overlaps.iter().map(|overlap| overlap.owners).collect();
+    let overlapping: std::collections::BTreeSet<[usize; 2]> = context
+        .overlaps
+        .iter()
+        .map(|overlap| overlap.owners)
+        .collect();
     let judge = |owners: [usize; 2]| -> Result<Option<Finding>, Box<Finding>> {
-        let Some(finding) = find(owners)? else { return Ok(None) };
-        let relation = context.ownership.relation(context.team, context.client, owners, context.budget)?;
+        let Some(finding) = find(owners)? else {
+            return Ok(None);
+        };
+        let relation =
+            context
+                .ownership
+                .relation(context.team, context.client, owners, context.budget)?;
         Ok(relation.is_unordered().then_some(finding))
     };
     let findings = context
@@ -93,5 +128,7 @@ fn unordered_pairs(
         .filter(|owners| !overlapping.contains(owners))
         .map(judge)
         .filter_map(Result::transpose);
-    findings.collect::<Result<_, _>>().unwrap_or_else(|undecided| vec![*undecided])
+    findings
+        .collect::<Result<_, _>>()
+        .unwrap_or_else(|undecided| vec![*undecided])
 }

@@ -30,20 +30,42 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 }
 
 fn is_protected(context: &Context<'_>, members: &[Member]) -> Result<bool, Undecided> {
-    let escapes = |member: &Member| PathSet::escapes(&member.glob, &[&context.ownership.protected], context.budget);
+    let escapes = |member: &Member| {
+        PathSet::escapes(
+            &member.glob,
+            &[&context.ownership.protected],
+            context.budget,
+        )
+    };
     // `.claude/agents` also stands for a file of that name, which nobody means.
     let is_folder_name = |at: usize| {
-        members.get(at + 1).is_some_and(|next| next.glob.text().strip_suffix("/**") == Some(members[at].glob.text()))
+        members.get(at + 1).is_some_and(|next| {
+            next.glob.text().strip_suffix("/**") == Some(members[at].glob.text())
+        })
     };
-    let meant = (0..members.len()).filter(|&at| !is_folder_name(at)).map(|at| &members[at]);
-    Ok(meant.map(escapes).find_map(Result::transpose).transpose()?.is_none())
+    let meant = (0..members.len())
+        .filter(|&at| !is_folder_name(at))
+        .map(|at| &members[at]);
+    Ok(meant
+        .map(escapes)
+        .find_map(Result::transpose)
+        .transpose()?
+        .is_none())
 }
 
 fn finding(context: &Context<'_>, set: &WriteSet, member: &Member) -> Finding {
     let ownership = context.ownership;
-    let message = format!("{} is protected, so {} cannot be given it", code(set.entry(member)), code(&set.name));
-    let finding = Finding::new(set.span(member), message).label("grants nothing").teammate(&set.name);
-    let inside = PathSet::escapes(&member.glob, &[], &context.advice_budget).ok().flatten();
+    let message = format!(
+        "{} is protected, so {} cannot be given it",
+        code(set.entry(member)),
+        code(&set.name)
+    );
+    let finding = Finding::new(set.span(member), message)
+        .label("grants nothing")
+        .teammate(&set.name);
+    let inside = PathSet::escapes(&member.glob, &[], &context.advice_budget)
+        .ok()
+        .flatten();
     match inside.and_then(|path| ownership.protected.find(&path)).map(|cause| &ownership.protections[cause.entry]) {
         Some((_, Some(span))) => finding.related(*span, "protected here").help("remove one of the two entries"),
         Some((entry, None)) => finding.help(format!(

@@ -18,24 +18,52 @@ level.",
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let ownership = context.ownership;
     let mut findings = Vec::new();
-    for (at, reader) in context.team.teammates.iter().enumerate().filter(|(_, reader)| !reader.unread.has("tasks")) {
+    for (at, reader) in context
+        .team
+        .teammates
+        .iter()
+        .enumerate()
+        .filter(|(_, reader)| !reader.unread.has("tasks"))
+    {
         let (read, left_out) = path_sets(&reader.shared_read, context.repo);
-        for (owner, writer) in ownership.sets.iter().enumerate().filter(|(owner, _)| *owner != at) {
+        for (owner, writer) in ownership
+            .sets
+            .iter()
+            .enumerate()
+            .filter(|(owner, _)| *owner != at)
+        {
             let excluded = [&ownership.unshared()[..], &[&left_out, &writer.carved]].concat();
-            let meetings = read.meetings(&writer.granted, &excluded, context.budget).ok();
-            let Some(meetings) =
-                meetings.filter(|found| found.is_empty() || context.budget.spend(context.team.tasks.len()).is_ok())
-            else {
+            let meetings = read
+                .meetings(&writer.granted, &excluded, context.budget)
+                .ok();
+            let Some(meetings) = meetings.filter(|found| {
+                found.is_empty() || context.budget.spend(context.team.tasks.len()).is_ok()
+            }) else {
                 return vec![out_of_budget(reader.name.span)];
             };
-            let Some(meeting) = meetings.first().filter(|_| !waits_on(context, reader, owner)) else { continue };
+            let Some(meeting) = meetings
+                .first()
+                .filter(|_| !waits_on(context, reader, owner))
+            else {
+                continue;
+            };
             let (name, other) = (code(&reader.name.value), code(&writer.name));
-            let message = format!("{name} may read {} while {other} writes it", code(&meeting.path));
+            let message = format!(
+                "{name} may read {} while {other} writes it",
+                code(&meeting.path)
+            );
+            let finding = Finding::new(reader.shared_read[meeting.ours.entry].span, message)
+                .label(format!("{name} reads this"));
             let finding =
-                Finding::new(reader.shared_read[meeting.ours.entry].span, message).label(format!("{name} reads this"));
-            let finding = finding.related(writer.span(&meeting.theirs), writer.label(&meeting.theirs));
+                finding.related(writer.span(&meeting.theirs), writer.label(&meeting.theirs));
             let help = format!("make the tasks of {name} wait on a task of {other}");
-            findings.push(finding.teammate(&reader.name).teammate(&writer.name).witness(&meeting.path).help(help));
+            findings.push(
+                finding
+                    .teammate(&reader.name)
+                    .teammate(&writer.name)
+                    .witness(&meeting.path)
+                    .help(help),
+            );
         }
     }
     findings

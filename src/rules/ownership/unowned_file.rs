@@ -21,28 +21,45 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (owner, teammate) in team.teammates.iter().enumerate() {
         // The fit rules report a teammate that cannot write at all.
-        let cannot_write = teammate.agent_type.ability.is_some_and(|ability| ability != Ability::Writes);
-        if cannot_write || teammate.first_path().is_none() || teammate.unread.has("exclusive_write") {
+        let cannot_write = teammate
+            .agent_type
+            .ability
+            .is_some_and(|ability| ability != Ability::Writes);
+        if cannot_write || teammate.first_path().is_none() || teammate.unread.has("exclusive_write")
+        {
             continue;
         }
         for task in team.tasks_of(teammate) {
-            for (file, stray) in ownership.stray_files(owner, &task.details.files, context.repo, context.budget) {
+            for (file, stray) in
+                ownership.stray_files(owner, &task.details.files, context.repo, context.budget)
+            {
                 let path = match stray {
                     Ok(path) => path,
                     Err(Undecided) => return vec![out_of_budget(file.span)],
                 };
                 let name = code(&teammate.name.value);
-                let message =
-                    format!("task {} writes {}, which its owner {name} may not", code(&task.id.value), code(&path));
+                let message = format!(
+                    "task {} writes {}, which its owner {name} may not",
+                    code(&task.id.value),
+                    code(&path)
+                );
                 let advice = match ownership.protection(&path) {
                     Some(_) => "leave it to a person".to_owned(),
-                    None => format!("give it to {name} in `exclusive_write`, or move it to another task"),
+                    None => format!(
+                        "give it to {name} in `exclusive_write`, or move it to another task"
+                    ),
                 };
                 let finding = Finding::new(file.span, message)
                     .label("outside the write set")
                     .related(teammate.name.span, "the owner");
                 let help = format!("it {}; {advice}", ownership.standing(&path));
-                findings.push(finding.teammate(&teammate.name).task(&task.id).help(help).witness(path));
+                findings.push(
+                    finding
+                        .teammate(&teammate.name)
+                        .task(&task.id)
+                        .help(help)
+                        .witness(path),
+                );
             }
         }
     }

@@ -25,14 +25,24 @@ lead is ordered with nobody.",
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let overlaps = context.overlaps.iter().filter(|overlap| overlap.relation.is_unsafe());
+    let overlaps = context
+        .overlaps
+        .iter()
+        .filter(|overlap| overlap.relation.is_unsafe());
     let findings = overlaps.map(|overlap| {
         let concession = concession(context, overlap, &overlap.meetings[0]);
         let carving = carving(context, &overlap.meetings[0], concession.as_ref());
-        let ways = [Some(carving), edge(context, overlap), worktree(context, overlap)];
+        let ways = [
+            Some(carving),
+            edge(context, overlap),
+            worktree(context, overlap),
+        ];
         let help = ways.into_iter().flatten().collect::<Vec<_>>().join("\nor ");
         let fix = concession.map(|first| carve_out(context, overlap, first));
-        Finding { fix, ..overlap_finding(context, overlap, "").help(help) }
+        Finding {
+            fix,
+            ..overlap_finding(context, overlap, "").help(help)
+        }
     });
     findings.collect()
 }
@@ -52,35 +62,60 @@ fn concession(context: &Context<'_>, overlap: &Overlap, meeting: &Meeting) -> Op
         let outer: PathSet = [outer.clone()].into_iter().collect();
         PathSet::escapes(&inner.glob, &[&outer], &context.advice_budget) == Ok(None)
     };
-    let alternatives = |owner: usize, member: &Member| sets[owner].entries[member.entry].globs.len();
+    let alternatives =
+        |owner: usize, member: &Member| sets[owner].entries[member.entry].globs.len();
     let (ours, theirs) = ((first, &meeting.ours), (second, &meeting.theirs));
-    let ((broad, broad_member), (narrow, narrow_member)) =
-        match (is_within(&meeting.ours, &meeting.theirs), is_within(&meeting.theirs, &meeting.ours)) {
-            (true, true) => match (alternatives(first, &meeting.ours), alternatives(second, &meeting.theirs)) {
-                (1, 2..) => (theirs, ours),
-                (2.., 1) => (ours, theirs),
-                _ => return None,
-            },
-            (true, false) => (theirs, ours),
-            (false, _) => (ours, theirs),
-        };
+    let ((broad, broad_member), (narrow, narrow_member)) = match (
+        is_within(&meeting.ours, &meeting.theirs),
+        is_within(&meeting.theirs, &meeting.ours),
+    ) {
+        (true, true) => match (
+            alternatives(first, &meeting.ours),
+            alternatives(second, &meeting.theirs),
+        ) {
+            (1, 2..) => (theirs, ours),
+            (2.., 1) => (ours, theirs),
+            _ => return None,
+        },
+        (true, false) => (theirs, ours),
+        (false, _) => (ours, theirs),
+    };
     let entry = format!("!{}", sets[narrow].entry(narrow_member));
-    Some(Concession { owner: broad, entry, is_inherited: sets[broad].span(broad_member).is_inherited() })
+    Some(Concession {
+        owner: broad,
+        entry,
+        is_inherited: sets[broad].span(broad_member).is_inherited(),
+    })
 }
 
 fn carving(context: &Context<'_>, meeting: &Meeting, concession: Option<&Concession>) -> String {
-    let Some(Concession { owner, entry, is_inherited }) = concession else {
+    let Some(Concession {
+        owner,
+        entry,
+        is_inherited,
+    }) = concession
+    else {
         return format!("leave {} to one of them", code(meeting.theirs.glob.text()));
     };
-    let inherited = if *is_inherited { ", beside the pattern's entries" } else { "" };
+    let inherited = if *is_inherited {
+        ", beside the pattern's entries"
+    } else {
+        ""
+    };
     let owner = code(&context.ownership.sets[*owner].name);
-    format!("add `{}` to the `exclusive_write` of {owner}{inherited}", yaml::quoted(entry))
+    format!(
+        "add `{}` to the `exclusive_write` of {owner}{inherited}",
+        yaml::quoted(entry)
+    )
 }
 
 /// Every concession of the owner that makes the first. If both gave way at once, a path could be left to neither.
 fn carve_out(context: &Context<'_>, overlap: &Overlap, first: Concession) -> Fix {
     let (owner, mut added) = (first.owner, vec![first.entry]);
-    for next in overlap.meetings[1..].iter().filter_map(|meeting| concession(context, overlap, meeting)) {
+    for next in overlap.meetings[1..]
+        .iter()
+        .filter_map(|meeting| concession(context, overlap, meeting))
+    {
         if next.owner == owner && !added.contains(&next.entry) {
             added.push(next.entry);
         }
@@ -91,21 +126,32 @@ fn carve_out(context: &Context<'_>, overlap: &Overlap, first: Concession) -> Fix
 fn edge(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
     let id = |task: usize| code(&context.team.tasks[task].id.value);
     match overlap.relation {
-        Relation::Claimable(task) => {
-            Some(format!("give task {} an owner, and order the two with `blocked_by`", id(task)))
-        }
+        Relation::Claimable(task) => Some(format!(
+            "give task {} an owner, and order the two with `blocked_by`",
+            id(task)
+        )),
         Relation::Concurrent(Some((earlier, _))) if context.team.tasks[earlier].is_implied => {
             Some("write `tasks`, and order the two with `blocked_by`".to_owned())
         }
-        Relation::Concurrent(gap) => {
-            gap.map(|(earlier, later)| format!("add {} to the `blocked_by` of task {}", id(earlier), id(later)))
-        }
+        Relation::Concurrent(gap) => gap.map(|(earlier, later)| {
+            format!(
+                "add {} to the `blocked_by` of task {}",
+                id(earlier),
+                id(later)
+            )
+        }),
         _ => None,
     }
 }
 
 fn worktree(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
-    let teammate = overlap.owners.into_iter().rfind(|&owner| owner < context.team.teammates.len())?;
-    let advice = format!("give {} `isolation: worktree`", code(&context.ownership.sets[teammate].name));
+    let teammate = overlap
+        .owners
+        .into_iter()
+        .rfind(|&owner| owner < context.team.teammates.len())?;
+    let advice = format!(
+        "give {} `isolation: worktree`",
+        code(&context.ownership.sets[teammate].name)
+    );
     context.client.honours(Setting::Isolation).then_some(advice)
 }

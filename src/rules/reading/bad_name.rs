@@ -20,23 +20,41 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let is_taken = |name: &str| team.teammate(name).is_some();
     let of_teammates = team.teammates.iter().filter_map(|teammate| {
         let name = &teammate.name;
-        malformed(name, "teammate", is_taken).or_else(|| reserved(name)).map(|finding| finding.teammate(name))
+        malformed(name, "teammate", is_taken)
+            .or_else(|| reserved(name))
+            .map(|finding| finding.teammate(name))
     });
-    malformed(&team.name, "team", |_| false).filter(|_| !team.name.is_empty()).into_iter().chain(of_teammates).collect()
+    malformed(&team.name, "team", |_| false)
+        .filter(|_| !team.name.is_empty())
+        .into_iter()
+        .chain(of_teammates)
+        .collect()
 }
 
 fn malformed(name: &Text, what: &str, is_taken: impl Fn(&str) -> bool) -> Option<Finding> {
     if is_name(name) {
         return None;
     }
-    let finding = Finding::new(name.span, format!("{} cannot be the name of a {what}", code(&name.value)));
+    let finding = Finding::new(
+        name.span,
+        format!("{} cannot be the name of a {what}", code(&name.value)),
+    );
     let corrected = name_from(name).filter(|new| !is_taken(new));
-    Some(corrected.into_iter().fold(finding.help(NAME_RULE), Finding::unsafe_fix))
+    Some(
+        corrected
+            .into_iter()
+            .fold(finding.help(NAME_RULE), Finding::unsafe_fix),
+    )
 }
 
 fn reserved(name: &Text) -> Option<Finding> {
     is_reserved(name).then(|| {
-        Finding::new(name.span, format!("the client reserves the name {}", code(&name.value)))
-            .help("name the teammate after its work; the lead is set under `lead`, not under `teammates`")
+        Finding::new(
+            name.span,
+            format!("the client reserves the name {}", code(&name.value)),
+        )
+        .help(
+            "name the teammate after its work; the lead is set under `lead`, not under `teammates`",
+        )
     })
 }

@@ -15,18 +15,39 @@ A waiver that is left behind would hide the next finding of its rule. A plan can
 };
 
 pub fn waives_nothing(waiver: &Waiver) -> Finding {
-    let subjects = codes(waiver.subjects.iter().map(|subject| subject.as_str()), "and");
-    let scope = if subjects.is_empty() { subjects } else { format!(" for {subjects}") };
-    Finding::new(waiver.rule.span, format!("there is no {} finding{scope} to waive", code(&waiver.rule.value)))
-        .help("remove the entry")
+    let subjects = codes(
+        waiver.subjects.iter().map(|subject| subject.as_str()),
+        "and",
+    );
+    let scope = if subjects.is_empty() {
+        subjects
+    } else {
+        format!(" for {subjects}")
+    };
+    Finding::new(
+        waiver.rule.span,
+        format!(
+            "there is no {} finding{scope} to waive",
+            code(&waiver.rule.value)
+        ),
+    )
+    .help("remove the entry")
 }
 
 pub fn unknown(waiver: &Waiver) -> Finding {
-    Finding::new(waiver.rule.span, format!("there is no rule {}", code(&waiver.rule.value)))
-        .suggest(Rule::nearest(&waiver.rule), || "`teamplan explain` lists the rules".to_owned())
+    Finding::new(
+        waiver.rule.span,
+        format!("there is no rule {}", code(&waiver.rule.value)),
+    )
+    .suggest(Rule::nearest(&waiver.rule), || {
+        "`teamplan explain` lists the rules".to_owned()
+    })
 }
 
 pub fn forbidden(waiver: &Waiver, reason: &str) -> Finding {
-    Finding::new(waiver.rule.span, format!("a plan cannot waive {}: {reason}", code(&waiver.rule.value)))
-        .help("remove the entry, and mend the finding")
+    Finding::new(
+        waiver.rule.span,
+        format!("a plan cannot waive {}: {reason}", code(&waiver.rule.value)),
+    )
+    .help("remove the entry, and mend the finding")
 }

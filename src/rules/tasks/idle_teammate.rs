@@ -18,11 +18,20 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     if team.tasks.iter().any(|task| task.claim == Claim::Broken) {
         return Vec::new();
     }
-    let idle = team.teammates.iter().filter(|teammate| teammate.tasks.is_empty() && !teammate.unread.has("tasks"));
+    let idle = team
+        .teammates
+        .iter()
+        .filter(|teammate| teammate.tasks.is_empty() && !teammate.unread.has("tasks"));
     let findings = idle.map(|teammate| {
-        Finding::new(teammate.name.span, format!("{} has no task, so it is not spawned", code(&teammate.name.value)))
-            .teammate(&teammate.name)
-            .help("give it a task, or remove it")
+        Finding::new(
+            teammate.name.span,
+            format!(
+                "{} has no task, so it is not spawned",
+                code(&teammate.name.value)
+            ),
+        )
+        .teammate(&teammate.name)
+        .help("give it a task, or remove it")
     });
     findings.collect()
 }

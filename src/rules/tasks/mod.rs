@@ -13,6 +13,9 @@ pub const TITLE: &str = "Tasks";
 
 /// Names a task and its owner in a finding, so that a waiver can be `for` either.
 fn of_task(context: &Context<'_>, mut finding: Finding, task: &Task) -> Finding {
-    finding.teammates.extend(task.owner.map(|owner| context.team.teammates[owner].name.value.clone()));
+    finding.teammates.extend(
+        task.owner
+            .map(|owner| context.team.teammates[owner].name.value.clone()),
+    );
     finding.task(&task.id)
 }

@@ -19,39 +19,77 @@ the work.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    let is_in_doubt =
-        team.unread.has("tasks") || team.tasks.iter().any(|task| task.unread.has_any(&["blocked_by", "kind"]));
-    let Some(pattern) = team.pattern.as_ref().filter(|_| !is_in_doubt) else { return Vec::new() };
-    let mut findings: Vec<Finding> = pattern.order.iter().flat_map(|rule| too_early(context, pattern, rule)).collect();
+    let is_in_doubt = team.unread.has("tasks")
+        || team
+            .tasks
+            .iter()
+            .any(|task| task.unread.has_any(&["blocked_by", "kind"]));
+    let Some(pattern) = team.pattern.as_ref().filter(|_| !is_in_doubt) else {
+        return Vec::new();
+    };
+    let mut findings: Vec<Finding> = pattern
+        .order
+        .iter()
+        .flat_map(|rule| too_early(context, pattern, rule))
+        .collect();
     if pattern.independent {
-        findings.extend(team.tasks.iter().flat_map(|task| needless_edge(context, pattern, task)));
+        findings.extend(
+            team.tasks
+                .iter()
+                .flat_map(|task| needless_edge(context, pattern, task)),
+        );
     }
     findings
 }
 
 fn too_early(context: &Context<'_>, pattern: &Pattern, rule: &OrderRule) -> Vec<Finding> {
     let team = context.team;
-    let is_earlier_kind = |task: &usize| rule.after.iter().any(|&kind| team.tasks[*task].kind.counts_as(kind));
+    let is_earlier_kind = |task: &usize| {
+        rule.after
+            .iter()
+            .any(|&kind| team.tasks[*task].kind.counts_as(kind))
+    };
     let groups: Vec<Vec<usize>> = if rule.every_owner {
-        team.teammates.iter().map(|teammate| teammate.tasks.iter().copied().filter(is_earlier_kind).collect()).collect()
+        team.teammates
+            .iter()
+            .map(|teammate| {
+                teammate
+                    .tasks
+                    .iter()
+                    .copied()
+                    .filter(is_earlier_kind)
+                    .collect()
+            })
+            .collect()
     } else {
         vec![(0..team.tasks.len()).filter(is_earlier_kind).collect()]
     };
-    let mut unreported: Vec<usize> =
-        (0..team.tasks.len()).filter(|&task| team.tasks[task].kind.counts_as(rule.kind)).collect();
+    let mut unreported: Vec<usize> = (0..team.tasks.len())
+        .filter(|&task| team.tasks[task].kind.counts_as(rule.kind))
+        .collect();
     let mut findings = Vec::new();
     for group in groups.iter().filter(|group| !group.is_empty()) {
-        let (waiting, earlier) = (team.graph.waits_on(group.iter().copied()), &team.tasks[group[0]]);
+        let (waiting, earlier) = (
+            team.graph.waits_on(group.iter().copied()),
+            &team.tasks[group[0]],
+        );
         for task in unreported
             .extract_if(.., |task| waiting[*task].is_none() && *task != group[0])
             .map(|task| &team.tasks[task])
         {
             let (id, other) = (code(&task.id.value), code(&earlier.id.value));
-            let message = format!("pattern {} has {rule}, but task {id} does not wait on {other}", pattern.id);
+            let message = format!(
+                "pattern {} has {rule}, but task {id} does not wait on {other}",
+                pattern.id
+            );
             let finding = Finding::new(task.id.span, message).label(format!("`{}`", *task.kind));
-            let finding = finding.related(earlier.id.span, format!("`{}`, which comes first", *earlier.kind));
+            let finding = finding.related(
+                earlier.id.span,
+                format!("`{}`, which comes first", *earlier.kind),
+            );
             findings.push(
-                super::of_task(context, finding, task).help(format!("add {other} to the `blocked_by` of task {id}")),
+                super::of_task(context, finding, task)
+                    .help(format!("add {other} to the `blocked_by` of task {id}")),
             );
         }
     }
@@ -61,10 +99,17 @@ fn too_early(context: &Context<'_>, pattern: &Pattern, rule: &OrderRule) -> Vec<
 /// An evaluator has to wait on the work that it grades, and what follows it on the verdict.
 fn needless_edge(context: &Context<'_>, pattern: &Pattern, task: &Task) -> Option<Finding> {
     let team = context.team;
-    let worker = |task: &Task| task.owner.filter(|_| *task.kind != Kind::Evaluate && task.claim != Claim::Open);
+    let worker = |task: &Task| {
+        task.owner
+            .filter(|_| *task.kind != Kind::Evaluate && task.claim != Claim::Open)
+    };
     let owner = worker(task)?;
-    let shares_paths =
-        |other: usize| context.overlaps.iter().any(|overlap| overlap.owners == [owner.min(other), owner.max(other)]);
+    let shares_paths = |other: usize| {
+        context
+            .overlaps
+            .iter()
+            .any(|overlap| overlap.owners == [owner.min(other), owner.max(other)])
+    };
     let (edge, other) = task.blockers.iter().find_map(|edge| {
         worker(&team.tasks[edge.value])
             .filter(|&other| other != owner && !shares_paths(other))

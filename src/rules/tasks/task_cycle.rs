@@ -24,13 +24,19 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
     let cycles = (0..team.graph.knot_count())
         .filter_map(|knot| Some((shortest_cycle(context, knot)?, team.graph.knot(knot).len())));
-    cycles.map(|(cycle, knot_size)| finding(team, &cycle, knot_size)).collect()
+    cycles
+        .map(|(cycle, knot_size)| finding(team, &cycle, knot_size))
+        .collect()
 }
 
 /// Each task of the result waits on the next, and the last on the first.
 fn shortest_cycle(context: &Context<'_>, knot: usize) -> Option<Vec<usize>> {
     let graph = &context.team.graph;
-    if let Some(task) = graph.knot(knot).filter(|&task| graph.blockers(task).any(|blocker| blocker == task)).min() {
+    if let Some(task) = graph
+        .knot(knot)
+        .filter(|&task| graph.blockers(task).any(|blocker| blocker == task))
+        .min()
+    {
         return Some(vec![task]);
     }
     if graph.knot(knot).len() == 1 {
@@ -40,7 +46,11 @@ fn shortest_cycle(context: &Context<'_>, knot: usize) -> Option<Vec<usize>> {
     starts.sort_unstable();
     let mut best: Option<Vec<usize>> = None;
     for start in starts {
-        let (cycle, steps) = cycle_from(context.team, start, best.as_ref().map_or(usize::MAX, Vec::len));
+        let (cycle, steps) = cycle_from(
+            context.team,
+            start,
+            best.as_ref().map_or(usize::MAX, Vec::len),
+        );
         best = cycle.or(best);
         // In a vast knot, a cycle that is found soon serves as well as the shortest.
         if context.advice_budget.spend(steps * 4).is_err() {
@@ -55,11 +65,16 @@ fn cycle_from(team: &Team, start: usize, bound: usize) -> (Option<Vec<usize>>, u
     let mut waiter_of = FxHashMap::default();
     let (mut queue, mut steps) = (VecDeque::from([(start, 1)]), 0);
     while let Some((task, length)) = queue.pop_front().filter(|&(_, length)| length < bound) {
-        for blocker in team.tasks[task].blockers.iter().map(|blocker| blocker.value) {
+        for blocker in team.tasks[task]
+            .blockers
+            .iter()
+            .map(|blocker| blocker.value)
+        {
             steps += 1;
             if blocker == start {
                 let mut cycle: Vec<usize> =
-                    std::iter::successors(Some(task), |task| waiter_of.get(task).copied()).collect();
+                    std::iter::successors(Some(task), |task| waiter_of.get(task).copied())
+                        .collect();
                 cycle.reverse();
                 return (Some(cycle), steps);
             }
@@ -77,22 +92,56 @@ fn cycle_from(team: &Team, start: usize, bound: usize) -> (Option<Vec<usize>>, u
 
 fn finding(team: &Team, cycle: &[usize], knot_size: usize) -> Finding {
     let id = |task: usize| code(&team.tasks[task].id.value);
-    let mut edges = cycle.iter().zip(cycle.iter().cycle().skip(1)).filter_map(|(&waiter, &blocker)| {
-        let edge = team.tasks[waiter].blockers.iter().find(|edge| edge.value == blocker)?;
-        Some((edge.span, format!("{} waits on {}", id(waiter), id(blocker))))
-    });
+    let mut edges =
+        cycle
+            .iter()
+            .zip(cycle.iter().cycle().skip(1))
+            .filter_map(|(&waiter, &blocker)| {
+                let edge = team.tasks[waiter]
+                    .blockers
+                    .iter()
+                    .find(|edge| edge.value == blocker)?;
+                Some((
+                    edge.span,
+                    format!("{} waits on {}", id(waiter), id(blocker)),
+                ))
+            });
     let (span, label) = edges.next().unwrap_or_default();
     let elided = (cycle.len() > SHOWN).then(|| format!("{} more", cycle.len() - SHOWN));
-    let route: Vec<String> =
-        cycle.iter().take(SHOWN).map(|&task| id(task)).chain(elided).chain([id(cycle[0])]).collect();
+    let route: Vec<String> = cycle
+        .iter()
+        .take(SHOWN)
+        .map(|&task| id(task))
+        .chain(elided)
+        .chain([id(cycle[0])])
+        .collect();
     let message = match cycle {
         [only] => format!("task {} waits on itself", id(*only)),
-        _ => format!("{} tasks wait on each other, so none can start: {}", cycle.len(), route.join(" → ")),
+        _ => format!(
+            "{} tasks wait on each other, so none can start: {}",
+            cycle.len(),
+            route.join(" → ")
+        ),
     };
-    let mut help = if cycle.len() == 1 { "remove the edge" } else { "remove one of these edges" }.to_owned();
-    if knot_size > cycle.len() {
-        help += &format!(", then check again: other cycles tie in {}", count(knot_size - cycle.len(), "more task"));
+    let mut help = if cycle.len() == 1 {
+        "remove the edge"
+    } else {
+        "remove one of these edges"
     }
-    let tasks = cycle.iter().map(|&task| team.tasks[task].id.value.clone()).collect();
-    Finding { related: edges.collect(), tasks, ..Finding::new(span, message).label(label).help(help) }
+    .to_owned();
+    if knot_size > cycle.len() {
+        help += &format!(
+            ", then check again: other cycles tie in {}",
+            count(knot_size - cycle.len(), "more task")
+        );
+    }
+    let tasks = cycle
+        .iter()
+        .map(|&task| team.tasks[task].id.value.clone())
+        .collect();
+    Finding {
+        related: edges.collect(),
+        tasks,
+        ..Finding::new(span, message).label(label).help(help)
+    }
 }

@@ -16,13 +16,21 @@ the finding says which.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    let findings = team.tasks.iter().filter(|task| task.claim == Claim::Open).filter_map(|task| {
-        let name = &team.teammates[task.owner?].name.value;
-        let message = format!("task {} has no owner, so the schedule gives it to {}", code(&task.id.value), code(name));
-        Some(
-            super::of_task(context, Finding::new(task.id.span, message), task)
-                .help(format!("add `owner: {name}`, or name another teammate")),
-        )
-    });
+    let findings = team
+        .tasks
+        .iter()
+        .filter(|task| task.claim == Claim::Open)
+        .filter_map(|task| {
+            let name = &team.teammates[task.owner?].name.value;
+            let message = format!(
+                "task {} has no owner, so the schedule gives it to {}",
+                code(&task.id.value),
+                code(name)
+            );
+            Some(
+                super::of_task(context, Finding::new(task.id.span, message), task)
+                    .help(format!("add `owner: {name}`, or name another teammate")),
+            )
+        });
     findings.collect()
 }

@@ -9,10 +9,21 @@ use super::*;
 #[test]
 fn a_client_that_is_missing_or_of_another_dialect_is_refused() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
-    let refusal = |name: &str, value: &str| Run::of(team.shell().arg("run.sh").env(name, value), "").failure(2);
-    assert_says(&refusal("CLAUDE_BIN", "no-such-client"), &["cannot find `no-such-client`", "`CLAUDE_BIN`"]);
-    assert_says(&refusal("STAND_IN_VERSION", "2.1.74"), &["another dialect", "`--client 2.1.74`"]);
-    assert_says(&refusal("STAND_IN_VERSION", "rubbish"), &["which is no version"]);
+    let refusal = |name: &str, value: &str| {
+        Run::of(team.shell().arg("run.sh").env(name, value), "").failure(2)
+    };
+    assert_says(
+        &refusal("CLAUDE_BIN", "no-such-client"),
+        &["cannot find `no-such-client`", "`CLAUDE_BIN`"],
+    );
+    assert_says(
+        &refusal("STAND_IN_VERSION", "2.1.74"),
+        &["another dialect", "`--client 2.1.74`"],
+    );
+    assert_says(
+        &refusal("STAND_IN_VERSION", "rubbish"),
+        &["which is no version"],
+    );
     assert_eq!(team.started(), "");
 }
 
@@ -20,24 +31,42 @@ fn a_client_that_is_missing_or_of_another_dialect_is_refused() {
 fn a_plan_that_changed_since_the_script_was_emitted_is_refused() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
     team.write(PLAN, team.read(PLAN) + "retries: 1\n");
-    assert_says(&team.go(&[]).failure(2), &["has changed since this script was emitted"]);
+    assert_says(
+        &team.go(&[]).failure(2),
+        &["has changed since this script was emitted"],
+    );
     assert_eq!(team.started(), "");
 }
 
 #[test]
 fn a_client_that_crashes_or_prints_rubbish_fails_its_task() {
     for (part, reason) in [
-        ("echo 'out of luck' >&2; exit 3", "Claude Code failed (exit status: 3)\n          out of luck"),
+        (
+            "echo 'out of luck' >&2; exit 3",
+            "Claude Code failed (exit status: 3)\n          out of luck",
+        ),
         ("kill -s KILL $$", "Claude Code failed (signal: 9"),
         ("exit", "Claude Code printed no result"),
-        (r"printf 'x\033[2J\377'; exit", "Claude Code printed `x\\u{1b}[2J\u{fffd}`, which is no result"),
-        (r#"echo '{"is_error": true, "result": "no credit"}'; exit"#, "Claude Code reported an error: no credit"),
-        (r#"echo '{"is_error": false, "subtype": "error_max_turns"}'; exit"#, "reported an error: error_max_turns"),
+        (
+            r"printf 'x\033[2J\377'; exit",
+            "Claude Code printed `x\\u{1b}[2J\u{fffd}`, which is no result",
+        ),
+        (
+            r#"echo '{"is_error": true, "result": "no credit"}'; exit"#,
+            "Claude Code reported an error: no credit",
+        ),
+        (
+            r#"echo '{"is_error": false, "subtype": "error_max_turns"}'; exit"#,
+            "reported an error: error_max_turns",
+        ),
     ] {
         let team = Team::new(&[TEAMMATES, CHAIN]);
         let run = team.part("one", &format!("write a/begun; {part}")).go(&[]);
         assert_ended(&run, 1, "one failed, two blocked, three blocked");
-        assert_says(&run.stderr, &[reason, "its logs are in `.git/teamplan/t/logs/one/1`"]);
+        assert_says(
+            &run.stderr,
+            &[reason, "its logs are in `.git/teamplan/t/logs/one/1`"],
+        );
         assert_eq!(team.read("a/begun"), "one\n");
     }
 }
@@ -65,7 +94,10 @@ tasks:
         kill("INT", &format!("-{}", run.id()));
         let ended = run.wait_with_output().unwrap();
         assert_eq!(ended.status.signal(), Some(2));
-        assert_eq!(statuses(&String::from_utf8_lossy(&ended.stdout)), "one done, two stopped, three waiting");
+        assert_eq!(
+            statuses(&String::from_utf8_lossy(&ended.stdout)),
+            "one done, two stopped, three waiting"
+        );
         wait_until(|| have_ended(&pids));
         assert_ended(&team.go(&[]), 0, "one done, two done, three done");
         assert_eq!(team.started(), "one two two three");
@@ -76,7 +108,12 @@ tasks:
 fn a_killed_run_leaves_no_child_and_repeats_no_finished_task() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
     team.write("notes", "the user's");
-    let mut run = team.part("two", "[ $try = 2 ] || { write b/begun; trap '' TERM; hang; }").spawn();
+    let mut run = team
+        .part(
+            "two",
+            "[ $try = 2 ] || { write b/begun; trap '' TERM; hang; }",
+        )
+        .spawn();
     let pids = team.hung();
     run.kill().unwrap();
     run.wait().unwrap();
@@ -94,7 +131,10 @@ fn a_second_run_at_once_is_refused() {
     let first = team.part("one", "await 'test -f ~/go'").spawn();
     wait_until(|| team.started() == "one");
     for arguments in [&[][..], &["--restart"]] {
-        assert_says(&team.go(arguments).failure(2), &["the team `t` is already running"]);
+        assert_says(
+            &team.go(arguments).failure(2),
+            &["the team `t` is already running"],
+        );
     }
     team.write(team.home.join("go"), "");
     assert!(first.wait_with_output().unwrap().status.success());
@@ -106,7 +146,11 @@ fn the_script_works_from_any_folder_and_may_print_into_the_checkout() {
     let team = Team::new(&["teammates: [{name: a, exclusive_write: '**', isolation: worktree}]"]);
     team.write("deep/er/file.local", "");
     team.part("a", "write made");
-    let run = Run::of(team.shell().args(["-c", "cd deep/er && bash ../../run.sh >run.log 2>&1"]), "");
+    let run = Run::of(
+        team.shell()
+            .args(["-c", "cd deep/er && bash ../../run.sh >run.log 2>&1"]),
+        "",
+    );
     assert_eq!(run.code, 0, "{}", team.read("deep/er/run.log"));
     assert_eq!(team.git(&["diff", "--name-only", "main", "HEAD"]), "made\n");
 }
@@ -116,22 +160,30 @@ fn plan_text_reaches_the_model_unchanged_and_runs_nothing() {
     let line = r#"-x '"; touch ~/ran; $(touch ~/ran) `touch ~/ran` ${HOME} {{ x }} \"#;
     let text = format!("{line}\nEOF\nHELP\ntouch ~/ran\n{line}");
     let id = format!("../{line}\ntouch ~/ran");
-    let teammate =
-        json!({"name": "a", "exclusive_write": "a/", "isolation": "worktree", "prompt": text, "description": text});
-    let task = json!({"id": id, "subject": text, "description": text, "owner": "a", "kind": "implement"});
+    let teammate = json!({"name": "a", "exclusive_write": "a/", "isolation": "worktree", "prompt": text, "description": text});
+    let task =
+        json!({"id": id, "subject": text, "description": text, "owner": "a", "kind": "implement"});
     let team = Team::new(&[
         &format!("description: {}", json!(text)),
-        &format!("teammates: [{teammate}, {{name: b, subagent_type: Explore, allowed_tools: --bare}}]"),
+        &format!(
+            "teammates: [{teammate}, {{name: b, subagent_type: Explore, allowed_tools: --bare}}]"
+        ),
         &format!("tasks: [{task}, {{id: two, subject: Research, owner: b}}]"),
     ]);
-    let name: String = id.chars().map(|c| if c.is_ascii_lowercase() { c } else { '_' }).collect();
+    let name: String = id
+        .chars()
+        .map(|c| if c.is_ascii_lowercase() { c } else { '_' })
+        .collect();
     team.part(&name, "write a/made x");
     for arguments in [&["--help"][..], &["--dry-run"], &[]] {
         team.go(arguments).success();
     }
     assert_eq!(team.prompt(&name, 1).matches(&text).count(), 4);
     assert_says(&team.git(&["log", "-1", "--format=%s"]), &[&line[..40]]);
-    assert_says(&team.recorded("two.1.arguments"), &["\0--allowedTools=--bare\0"]);
+    assert_says(
+        &team.recorded("two.1.arguments"),
+        &["\0--allowedTools=--bare\0"],
+    );
     assert!(!team.home.join("ran").exists());
 }
 
@@ -147,7 +199,11 @@ fn a_state_of_version_1_resumes() {
     assert_eq!(team.started(), "two three");
     assert_says(
         &team.prompt("two", 1),
-        &["The types are in a/types.", "failed: the verify command", "- No error handling."],
+        &[
+            "The types are in a/types.",
+            "failed: the verify command",
+            "- No error handling.",
+        ],
     );
     assert_says(&run.stdout, &["1m 36s", "$2.50\n"]);
 }
@@ -155,19 +211,35 @@ fn a_state_of_version_1_resumes() {
 #[test]
 fn a_state_that_cannot_be_read_is_kept_until_a_restart() {
     let newer = VERSION_1.replace(r#""version": 1"#, r#""version": 2"#);
-    for (state, problem) in [(newer.as_str(), "it has version 2"), (&VERSION_1[..99], "EOF"), ("{}", "missing field")] {
+    for (state, problem) in [
+        (newer.as_str(), "it has version 2"),
+        (&VERSION_1[..99], "EOF"),
+        ("{}", "missing field"),
+    ] {
         let team = Team::new(&[TEAMMATES, CHAIN]);
         team.write(STATE, state);
-        assert_says(&team.go(&[]).failure(2), &[problem, "`--restart` starts afresh"]);
+        assert_says(
+            &team.go(&[]).failure(2),
+            &[problem, "`--restart` starts afresh"],
+        );
         assert_eq!(team.read(STATE), state);
-        assert_ended(&team.go(&["--restart"]), 0, "one done, two done, three done");
+        assert_ended(
+            &team.go(&["--restart"]),
+            0,
+            "one done, two done, three done",
+        );
     }
 }
 
 #[test]
 fn a_client_behind_a_wrapper_gets_time_to_end() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
-    let run = team.part("one", "(trap 'sleep 0.1; touch ~/tidied; exit' TERM; hang) & wait").spawn();
+    let run = team
+        .part(
+            "one",
+            "(trap 'sleep 0.1; touch ~/tidied; exit' TERM; hang) & wait",
+        )
+        .spawn();
     team.hung();
     kill("TERM", &run.id().to_string());
     assert_eq!(run.wait_with_output().unwrap().status.signal(), Some(15));

@@ -15,7 +15,8 @@ use std::time::{Duration, Instant};
 use crate::support::{BINARY, Run, Scratch, project_path};
 
 const PLAN: &str = "t.team.yaml";
-const TEAMMATES: &str = "teammates: [{name: a, exclusive_write: a/}, {name: b, exclusive_write: b/}]";
+const TEAMMATES: &str =
+    "teammates: [{name: a, exclusive_write: a/}, {name: b, exclusive_write: b/}]";
 /// `one` and `three` are `a`'s, and `two` is `b`'s.
 const CHAIN: &str = "
 tasks:
@@ -36,7 +37,8 @@ impl Deref for Team {
 
 impl Team {
     fn new(plan: &[&str]) -> Self {
-        let mut scratch = Scratch::repo(&[("README.md", "A project.\n"), (".gitignore", "*.local\n")]);
+        let mut scratch =
+            Scratch::repo(&[("README.md", "A project.\n"), (".gitignore", "*.local\n")]);
         let spaced = scratch.root.with_file_name("my work");
         fs::rename(std::mem::replace(&mut scratch.root, spaced), &scratch.root).unwrap();
         let team = Self(scratch);
@@ -57,7 +59,8 @@ impl Team {
 
     fn shell(&self) -> Command {
         let mut bash = self.command("bash");
-        bash.env("TEAMPLAN_BIN", BINARY).env("CLAUDE_BIN", project_path("tests/cli/headless/stand-in.sh"));
+        bash.env("TEAMPLAN_BIN", BINARY)
+            .env("CLAUDE_BIN", project_path("tests/cli/headless/stand-in.sh"));
         bash
     }
 
@@ -67,7 +70,13 @@ impl Team {
 
     /// Starts a run in a process group of its own, as a terminal would.
     fn spawn(&self) -> Child {
-        self.shell().arg("run.sh").process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        self.shell()
+            .arg("run.sh")
+            .process_group(0)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
     }
 
     fn recorded(&self, name: &str) -> String {
@@ -76,7 +85,10 @@ impl Team {
 
     /// Each task that the client was started on, in order.
     fn started(&self) -> String {
-        self.recorded("started").split_whitespace().collect::<Vec<_>>().join(" ")
+        self.recorded("started")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn prompt(&self, task: &str, attempt: usize) -> String {
@@ -103,37 +115,67 @@ impl Team {
 fn wait_until(condition: impl Fn() -> bool) {
     let started = Instant::now();
     while !condition() {
-        assert!(started.elapsed() < Duration::from_mins(1), "waited a minute");
+        assert!(
+            started.elapsed() < Duration::from_mins(1),
+            "waited a minute"
+        );
         sleep(Duration::from_millis(20));
     }
 }
 
 fn kill(signal: &str, target: &str) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {target}")]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {target}")])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 /// A zombie has ended, even if nobody has reaped it.
 fn have_ended(pids: &str) -> bool {
-    pids.split_whitespace().all(|pid| match fs::read_to_string(format!("/proc/{pid}/stat")) {
-        Ok(status) => status.contains(") Z"),
-        Err(_) => !Command::new("sh").args(["-c", &format!("kill -0 {pid}")]).output().unwrap().status.success(),
-    })
+    pids.split_whitespace().all(
+        |pid| match fs::read_to_string(format!("/proc/{pid}/stat")) {
+            Ok(status) => status.contains(") Z"),
+            Err(_) => !Command::new("sh")
+                .args(["-c", &format!("kill -0 {pid}")])
+                .output()
+                .unwrap()
+                .status
+                .success(),
+        },
+    )
 }
 
 /// "one done, two failed", from the closing table.
 fn statuses(output: &str) -> String {
-    let rows =
-        output.lines().skip_while(|line| *line != "Tasks").skip(2).take_while(|line| !line.starts_with("  total"));
+    let rows = output
+        .lines()
+        .skip_while(|line| *line != "Tasks")
+        .skip(2)
+        .take_while(|line| !line.starts_with("  total"));
     let cells = rows.map(|row| row.split_whitespace().collect::<Vec<_>>());
-    cells.map(|cells| format!("{} {}", cells[0], cells[2])).collect::<Vec<_>>().join(", ")
+    cells
+        .map(|cells| format!("{} {}", cells[0], cells[2]))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 #[track_caller]
 fn assert_ended(run: &Run, code: i32, expected: &str) {
-    assert_eq!((run.code, statuses(&run.stdout).as_str()), (code, expected), "{}{}", run.stderr, run.stdout);
+    assert_eq!(
+        (run.code, statuses(&run.stdout).as_str()),
+        (code, expected),
+        "{}{}",
+        run.stderr,
+        run.stdout
+    );
 }
 
 #[track_caller]
 fn assert_says(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
+    parts
+        .iter()
+        .for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
 }

@@ -4,18 +4,32 @@ use serde_json::{Value, json};
 
 use super::*;
 
-const PAIR: &str = "tasks: [{id: one, subject: Build one, owner: a}, {id: two, subject: Build two, owner: b}]";
+const PAIR: &str =
+    "tasks: [{id: one, subject: Build one, owner: a}, {id: two, subject: Build two, owner: b}]";
 
 #[test]
 fn a_chain_runs_in_order_and_closes() {
     let team = Team::new(&["verify: test -f b/two && touch leftover", TEAMMATES, CHAIN]);
-    team.part("one", "write a/one; write .agents/a.md").part("two", "write b/two");
+    team.part("one", "write a/one; write .agents/a.md")
+        .part("two", "write b/two");
     let run = team.go(&[]);
     assert_ended(&run, 0, "one done, two done, three done");
     assert_eq!(team.started(), "one two three");
-    assert_says(&run.stderr, &["] `one` started (a, sonnet): Build one\n", "] `three` is done\n"]);
+    assert_says(
+        &run.stderr,
+        &[
+            "] `one` started (a, sonnet): Build one\n",
+            "] `three` is done\n",
+        ],
+    );
     let is_timeless = |line: &&str| !line.contains('$');
-    insta::assert_snapshot!(run.stdout.lines().filter(is_timeless).collect::<Vec<_>>().join("\n"));
+    insta::assert_snapshot!(
+        run.stdout
+            .lines()
+            .filter(is_timeless)
+            .collect::<Vec<_>>()
+            .join("\n")
+    );
     assert_says(&run.stdout, &[" $0.25\n", " $0.75\n"]);
     assert_eq!(team.git(&["log", "--format=%D"]), "HEAD -> main\n");
     assert_ended(&team.go(&[]), 0, "one done, two done, three done");
@@ -29,10 +43,15 @@ fn the_script_is_this() {
 #[test]
 fn a_report_reaches_only_those_who_wait_on_it_and_is_capped() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
-    team.part("two", "say=$(printf 'é%.0s' $(seq 9000))").go(&[]).success();
+    team.part("two", "say=$(printf 'é%.0s' $(seq 9000))")
+        .go(&[])
+        .success();
     insta::assert_snapshot!(team.prompt("two", 1));
     let last = team.prompt("three", 1);
-    assert_eq!((last.matches('é').count(), last.contains("report of one")), (8000, false));
+    assert_eq!(
+        (last.matches('é').count(), last.contains("report of one")),
+        (8000, false)
+    );
 }
 
 #[test]
@@ -42,7 +61,8 @@ fn a_task_starts_while_an_unrelated_one_still_runs() {
         "tasks: [{id: slow, subject: Build, owner: a}, {id: one, subject: Build, owner: b},
                  {id: two, subject: Build, owner: b, blocked_by: one}]",
     ]);
-    team.part("slow", "await 'test -f b/two'").part("two", "write b/two");
+    team.part("slow", "await 'test -f b/two'")
+        .part("two", "write b/two");
     assert_ended(&team.go(&[]), 0, "slow done, one done, two done");
 }
 
@@ -54,9 +74,20 @@ fn one_job_runs_the_most_urgent_task_first_and_alone() {
                  {id: last, subject: Build, owner: b, blocked_by: needed}]",
     ]);
     let progress = team.go(&["--jobs", "1"]).stderr;
-    let events: Vec<&str> = progress.lines().map(|line| line.split(' ').nth(1).unwrap()).collect();
-    assert_eq!(events, ["`needed`", "`needed`", "`alone`", "`alone`", "`last`", "`last`"]);
-    assert_says(&team.go(&["--jobs"]).failure(2), &["`--jobs` needs a number"]);
+    let events: Vec<&str> = progress
+        .lines()
+        .map(|line| line.split(' ').nth(1).unwrap())
+        .collect();
+    assert_eq!(
+        events,
+        [
+            "`needed`", "`needed`", "`alone`", "`alone`", "`last`", "`last`"
+        ]
+    );
+    assert_says(
+        &team.go(&["--jobs"]).failure(2),
+        &["`--jobs` needs a number"],
+    );
     assert_says(&team.go(&["--jobs=0"]).failure(2), &["invalid value '0'"]);
 }
 
@@ -72,28 +103,63 @@ tasks:
   - {id: two, subject: Research, owner: b}"#]);
     team.go(&["--", "--max-turns", "5 or so"]).success();
     let options = |task| {
-        ["--model", "--permission-mode", "--effort", "--tools", "--allowedTools", "--max-turns"]
-            .map(|name| team.option(task, name).unwrap_or_default())
+        [
+            "--model",
+            "--permission-mode",
+            "--effort",
+            "--tools",
+            "--allowedTools",
+            "--max-turns",
+        ]
+        .map(|name| team.option(task, name).unwrap_or_default())
     };
     let rules = "Edit(/.agents/a.md),Edit(/app/?id?/**),Edit(/lib/*.c),Edit(/lib/*.h),WebFetch";
-    assert_eq!(options("one"), ["claude-opus-5-6", "dontAsk", "high", "", rules, "5 or so"]);
-    assert_eq!(options("two"), ["haiku", "acceptEdits", "", "Read,Grep,Glob,WebFetch,WebSearch", "", "5 or so"]);
+    assert_eq!(
+        options("one"),
+        ["claude-opus-5-6", "dontAsk", "high", "", rules, "5 or so"]
+    );
+    assert_eq!(
+        options("two"),
+        [
+            "haiku",
+            "acceptEdits",
+            "",
+            "Read,Grep,Glob,WebFetch,WebSearch",
+            "",
+            "5 or so"
+        ]
+    );
     let settings: Value = serde_json::from_str(&team.option("one", "--settings").unwrap()).unwrap();
-    let script = format!("Bash(sh '{}/.git/teamplan/t/verify/one.sh')", team.root.display());
-    assert_eq!(settings["permissions"]["allow"], json!(["Bash(npm test *)", r"Bash(\(ls\))", script]));
-    assert_says(&team.go(&["--", "--settings={}"]).failure(2), &["`--settings` cannot be passed on"]);
+    let script = format!(
+        "Bash(sh '{}/.git/teamplan/t/verify/one.sh')",
+        team.root.display()
+    );
+    assert_eq!(
+        settings["permissions"]["allow"],
+        json!(["Bash(npm test *)", r"Bash(\(ls\))", script])
+    );
+    assert_says(
+        &team.go(&["--", "--settings={}"]).failure(2),
+        &["`--settings` cannot be passed on"],
+    );
 }
 
 #[test]
 fn the_guard_keeps_to_the_plan_as_it_was_at_launch() {
     let team = Team::new(&[TEAMMATES, PAIR]);
     team.go(&[]).success();
-    team.write(PLAN, "{team_name: t, teammates: [{name: a, exclusive_write: '**'}]}");
+    team.write(
+        PLAN,
+        "{team_name: t, teammates: [{name: a, exclusive_write: '**'}]}",
+    );
     let settings: Value = serde_json::from_str(&team.option("one", "--settings").unwrap()).unwrap();
-    let hook = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+    let hook = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        .as_str()
+        .unwrap();
     let answer = |path: &str| {
         let input = json!({"file_path": team.root.join(path)});
-        let event = json!({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input});
+        let event =
+            json!({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input});
         Run::of(team.command("sh").args(["-c", hook]), event.to_string()).success()
     };
     assert_eq!(answer("a/x"), "");
@@ -110,7 +176,10 @@ fn a_failed_verify_is_tried_again_and_told_why() {
     assert!(!team.prompt("one", 1).contains("tried before"));
     assert_says(
         &team.prompt("one", 2),
-        &["The last try failed: the verify command `cat a/needed` failed", "No such file"],
+        &[
+            "The last try failed: the verify command `cat a/needed` failed",
+            "No such file",
+        ],
     );
 }
 
@@ -119,9 +188,17 @@ fn a_failure_blocks_its_dependents_and_no_other_task() {
     let other = "  - {id: other, subject: Build, owner: b}";
     let team = Team::new(&["retries: 1", TEAMMATES, CHAIN, other]);
     team.part("one", "[ $try = 3 ] || exit 1");
-    assert_ended(&team.go(&["-j", "1"]), 1, "one failed, two blocked, three blocked, other done");
+    assert_ended(
+        &team.go(&["-j", "1"]),
+        1,
+        "one failed, two blocked, three blocked, other done",
+    );
     assert_eq!(team.started(), "one one other");
-    assert_ended(&team.go(&[]), 0, "one done, two done, three done, other done");
+    assert_ended(
+        &team.go(&[]),
+        0,
+        "one done, two done, three done, other done",
+    );
     assert_eq!(team.started(), "one one other one two three");
 }
 
@@ -129,11 +206,20 @@ fn a_failure_blocks_its_dependents_and_no_other_task() {
 fn a_denied_call_is_reported_and_fails_nothing() {
     let team = Team::new(&[TEAMMATES, PAIR]);
     let denials = json!([{"tool_name": "Bash", "tool_input": {"command": "make"}}]);
-    team.part("one", &format!("echo '{}'; exit", json!({"is_error": false, "permission_denials": denials})));
+    team.part(
+        "one",
+        &format!(
+            "echo '{}'; exit",
+            json!({"is_error": false, "permission_denials": denials})
+        ),
+    );
     let run = team.go(&[]);
     assert_ended(&run, 0, "one done, two done");
     assert_says(&run.stderr, &["`one` was denied Bash `make`"]);
-    assert_says(&run.stdout, &["  - `one` was denied 1 call, such as Bash `make`"]);
+    assert_says(
+        &run.stdout,
+        &["  - `one` was denied 1 call, such as Bash `make`"],
+    );
 }
 
 #[test]
@@ -169,12 +255,19 @@ fn a_failed_closing_verify_fails_the_run() {
 #[test]
 fn the_audit_blames_the_team_for_its_own_changes_only() {
     let team = Team::new(&[TEAMMATES, PAIR]);
-    ["README.md", "notes", "edited", "deleted"].iter().for_each(|path| team.write(path, "the user's"));
+    ["README.md", "notes", "edited", "deleted"]
+        .iter()
+        .for_each(|path| team.write(path, "the user's"));
     team.part("one", "write stray; write edited; rm deleted");
     let strays = |run: Run| {
         assert_ended(&run, 1, "one done, two done");
-        let lines = run.stdout.lines().filter(|line| line.contains("has no owner"));
-        lines.map(|line| line.split_whitespace().next().unwrap().to_owned()).collect::<Vec<_>>()
+        let lines = run
+            .stdout
+            .lines()
+            .filter(|line| line.contains("has no owner"));
+        lines
+            .map(|line| line.split_whitespace().next().unwrap().to_owned())
+            .collect::<Vec<_>>()
     };
     assert_eq!(strays(team.go(&[])), ["deleted", "edited", "stray"]);
     team.write("later", "the user's");
@@ -186,29 +279,61 @@ fn a_dry_run_starts_nothing_and_writes_nothing() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
     assert_says(
         &team.go(&["--dry-run"]).success(),
-        &["`two` (b): Build two\n  after: `one`\n  run: ", " --model sonnet "],
+        &[
+            "`two` (b): Build two\n  after: `one`\n  run: ",
+            " --model sonnet ",
+        ],
     );
     assert_says(&team.go(&["--help"]).success(), &["--jobs N", "--restart"]);
-    assert_eq!((team.started().as_str(), team.root.join(".git/teamplan").exists()), ("", false));
+    assert_eq!(
+        (
+            team.started().as_str(),
+            team.root.join(".git/teamplan").exists()
+        ),
+        ("", false)
+    );
     team.part("two", "exit 1").go(&[]);
-    assert_says(&team.go(&["--dry-run"]).success(), &["Build one\n  skipped: done in an earlier run\n"]);
+    assert_says(
+        &team.go(&["--dry-run"]).success(),
+        &["Build one\n  skipped: done in an earlier run\n"],
+    );
 }
 
 #[test]
 fn what_a_run_cannot_honour_is_said_or_refused() {
     let team = Team::new(&[TEAMMATES]);
-    let notes = team.emit(&["lead: {model: opus}", "setup: make", TEAMMATES]).stderr;
-    assert_says(&notes, &["note: a headless run has no lead", "note: `setup` prepares each new worktree"]);
-    let refused =
-        team.emit(&["teammates: [{name: a, exclusive_write: a/, mode: plan}, {name: b, exclusive_write: b/}]"]);
+    let notes = team
+        .emit(&["lead: {model: opus}", "setup: make", TEAMMATES])
+        .stderr;
+    assert_says(
+        &notes,
+        &[
+            "note: a headless run has no lead",
+            "note: `setup` prepares each new worktree",
+        ],
+    );
+    let refused = team.emit(&[
+        "teammates: [{name: a, exclusive_write: a/, mode: plan}, {name: b, exclusive_write: b/}]",
+    ]);
     assert_says(&refused.failure(1), &["`a` has `mode: plan`"]);
-    let direct = Run::of(team.shell().args(["-c", r#""$TEAMPLAN_BIN" run t.team.yaml --claude "$CLAUDE_BIN""#]), "");
+    let direct = Run::of(
+        team.shell().args([
+            "-c",
+            r#""$TEAMPLAN_BIN" run t.team.yaml --claude "$CLAUDE_BIN""#,
+        ]),
+        "",
+    );
     assert_says(&direct.failure(1), &["`a` has `mode: plan`"]);
 }
 
 #[test]
 fn paths_that_the_client_keeps_to_itself_are_named() {
     let team = Team::new(&[TEAMMATES]);
-    let notes = team.emit(&[&TEAMMATES.replace("a/}", "[a/, .vscode/, '!.idea/']}")]).stderr;
-    assert_says(&notes, &["note: Claude Code asks before each write to `.vscode/`, and"]);
+    let notes = team
+        .emit(&[&TEAMMATES.replace("a/}", "[a/, .vscode/, '!.idea/']}")])
+        .stderr;
+    assert_says(
+        &notes,
+        &["note: Claude Code asks before each write to `.vscode/`, and"],
+    );
 }

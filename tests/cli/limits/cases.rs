@@ -11,35 +11,75 @@ pub struct Limit {
     pub plan: fn(usize) -> String,
 }
 
-const fn limit(name: &'static str, most: usize, says: &'static str, plan: fn(usize) -> String) -> Limit {
-    Limit { name, most, says, plan }
+const fn limit(
+    name: &'static str,
+    most: usize,
+    says: &'static str,
+    plan: fn(usize) -> String,
+) -> Limit {
+    Limit {
+        name,
+        most,
+        says,
+        plan,
+    }
 }
 
 pub const LIMITS: [Limit; 14] = [
-    limit("bytes", 16 << 20, "16 MiB", |bytes| sound() + &"#".repeat(bytes - sound().len())),
-    limit("levels", 64, "64 levels", |depth| format!("{}x-a: {}", sound(), nested(depth - 1, ""))),
+    limit("bytes", 16 << 20, "16 MiB", |bytes| {
+        sound() + &"#".repeat(bytes - sound().len())
+    }),
+    limit("levels", 64, "64 levels", |depth| {
+        format!("{}x-a: {}", sound(), nested(depth - 1, ""))
+    }),
     limit("levels through an alias", 64, "64 levels", |depth| {
-        format!("{}x-a: &a {}\nx-b: {}", sound(), nested(30, ""), nested(depth - 31, "*a"))
+        format!(
+            "{}x-a: &a {}\nx-b: {}",
+            sound(),
+            nested(30, ""),
+            nested(depth - 31, "*a")
+        )
     }),
     limit("values after aliases", 2_000_000, "2000000 values", aliases),
     limit("copies of 1 MiB", 63, "64 MiB", |copies| {
-        format!("{}x-a: &a {}\nx-b: [{}]", sound(), "x".repeat(1 << 20), "*a,".repeat(copies - 1))
+        format!(
+            "{}x-a: &a {}\nx-b: [{}]",
+            sound(),
+            "x".repeat(1 << 20),
+            "*a,".repeat(copies - 1)
+        )
     }),
     limit("tasks in a chain", 100_000, "100000 tasks", chain),
-    limit("teammates", 200, "200 teammates", |size| team((0..size).map(|at| vec![format!("p{at}/**")]))),
-    limit("entries", 50_000, "50000 path entries", |entries| {
-        team([(1..entries).map(|at| format!("a/{at}.ts")).collect(), vec!["b/".into()]])
+    limit("teammates", 200, "200 teammates", |size| {
+        team((0..size).map(|at| vec![format!("p{at}/**")]))
     }),
-    limit("characters in an entry", 1024, "1024 characters", |length| pair(&[&"é".repeat(length)], &["b/**"])),
+    limit("entries", 50_000, "50000 path entries", |entries| {
+        team([
+            (1..entries).map(|at| format!("a/{at}.ts")).collect(),
+            vec!["b/".into()],
+        ])
+    }),
+    limit(
+        "characters in an entry",
+        1024,
+        "1024 characters",
+        |length| pair(&[&"é".repeat(length)], &["b/**"]),
+    ),
     limit("numbers in a range", 10_000, "10000 alternatives", |size| {
         pair(&[&format!("a/{{1..{size}}}.ts")], &["b/**"])
     }),
     limit("brace groups", 13, "10000 alternatives", |groups| {
         pair(&[&format!("a/{}.ts", "{a,b}".repeat(groups))], &["b/**"])
     }),
-    limit("unknown keys", 10_000, "10000 mistakes", |size| mistakes(size, "k", "1")),
-    limit("unquoted globs", 10_000, "10000 mistakes", |size| mistakes(size, "x-a", "*.ts")),
-    limit("tags", 10_000, "10000 mistakes", |size| mistakes(size, "x-a", "!!str a")),
+    limit("unknown keys", 10_000, "10000 mistakes", |size| {
+        mistakes(size, "k", "1")
+    }),
+    limit("unquoted globs", 10_000, "10000 mistakes", |size| {
+        mistakes(size, "x-a", "*.ts")
+    }),
+    limit("tags", 10_000, "10000 mistakes", |size| {
+        mistakes(size, "x-a", "!!str a")
+    }),
 ];
 
 /// Each has a name, a plan, and the rule of its first error, if it has one.
@@ -47,29 +87,84 @@ pub fn costly() -> Vec<(&'static str, String, Option<&'static str>)> {
     let hard = |class: &str| format!("**/*{class}{}", "?".repeat(40));
     let not = |class: &str| format!("!{}", hard(class));
     let (overlap, refused) = (Some("write-overlap"), Some("limit-exceeded"));
-    let laughs: String = (1..40).map(|at| format!("x-{at}: &a{at} [*a{0}, *a{0}]\n", at - 1)).collect();
-    let crossing = |name: &str, end: &str| (0..3000).map(|at| format!("**/{name}{at}/**/*{end}?")).collect();
+    let laughs: String = (1..40)
+        .map(|at| format!("x-{at}: &a{at} [*a{0}, *a{0}]\n", at - 1))
+        .collect();
+    let crossing = |name: &str, end: &str| {
+        (0..3000)
+            .map(|at| format!("**/{name}{at}/**/*{end}?"))
+            .collect()
+    };
     vec![
         ("two hard globs", pair(&[&hard("a")], &[&hard("b")]), None),
-        ("a hard glob and a folder", pair(&[&hard("a")], &["src/**"]), overlap),
-        ("a hard glob, carved out", pair(&[&hard("a")], &["**", &not("a")]), None),
-        ("a hard glob, inside a carve-out", pair(&[&hard("a")], &["**", &not("[ab]")]), None),
-        ("two hard carve-outs", pair(&["src/**", &not("a")], &["src/**", &not("b")]), overlap),
-        ("a hard glob, half carved out", pair(&[&hard("[ab]")], &["**", &not("a")]), overlap),
-        ("9,000,000 pairs of globs", team([crossing("a", "x"), crossing("b", "y")]), refused),
-        ("a line of 90,000 characters", format!("{}colour: {}\n", sound(), "é".repeat(90_000)), Some("plan-shape")),
+        (
+            "a hard glob and a folder",
+            pair(&[&hard("a")], &["src/**"]),
+            overlap,
+        ),
+        (
+            "a hard glob, carved out",
+            pair(&[&hard("a")], &["**", &not("a")]),
+            None,
+        ),
+        (
+            "a hard glob, inside a carve-out",
+            pair(&[&hard("a")], &["**", &not("[ab]")]),
+            None,
+        ),
+        (
+            "two hard carve-outs",
+            pair(&["src/**", &not("a")], &["src/**", &not("b")]),
+            overlap,
+        ),
+        (
+            "a hard glob, half carved out",
+            pair(&[&hard("[ab]")], &["**", &not("a")]),
+            overlap,
+        ),
+        (
+            "9,000,000 pairs of globs",
+            team([crossing("a", "x"), crossing("b", "y")]),
+            refused,
+        ),
+        (
+            "a line of 90,000 characters",
+            format!("{}colour: {}\n", sound(), "é".repeat(90_000)),
+            Some("plan-shape"),
+        ),
         ("100,000 brackets", "[".repeat(100_000), refused),
         ("100,000 dashes", "- ".repeat(100_000), refused),
-        ("an alias bomb", format!("{}x-0: &a0 x\n{laughs}", sound()), refused),
-        ("a range of 10¹⁸", pair(&["a/{1..1000000000000000000}"], &["b/**"]), refused),
-        ("a knot of 100,000 tasks", chain(100_000).replace("owner: w0}", "owner: w0, blocks: 1}"), overlap),
-        ("1,000,000 unknown keys", mistakes(1_000_000, "k", "1"), refused),
+        (
+            "an alias bomb",
+            format!("{}x-0: &a0 x\n{laughs}", sound()),
+            refused,
+        ),
+        (
+            "a range of 10¹⁸",
+            pair(&["a/{1..1000000000000000000}"], &["b/**"]),
+            refused,
+        ),
+        (
+            "a knot of 100,000 tasks",
+            chain(100_000).replace("owner: w0}", "owner: w0, blocks: 1}"),
+            overlap,
+        ),
+        (
+            "1,000,000 unknown keys",
+            mistakes(1_000_000, "k", "1"),
+            refused,
+        ),
     ]
 }
 
 fn team(sets: impl IntoIterator<Item = Vec<String>>) -> String {
     let teammate = |(at, set)| format!("  - {{name: w{at}, exclusive_write: {}}}\n", json!(set));
-    "team_name: t\nteammates:\n".to_owned() + &sets.into_iter().enumerate().map(teammate).collect::<String>()
+    "team_name: t\nteammates:\n".to_owned()
+        + &sets
+            .into_iter()
+            .enumerate()
+            .map(teammate)
+            .collect::<String>()
 }
 
 fn pair(first: &[&str], second: &[&str]) -> String {
@@ -87,16 +182,32 @@ fn nested(depth: usize, inside: &str) -> String {
 /// The sound plan and the two keys come to 20 values, and each alias repeats 1,000.
 fn aliases(values: usize) -> String {
     let (aliases, rest) = ((values - 1020) / 1000, (values - 1020) % 1000);
-    format!("{}x-a: &a [{}]\nx-b: [{}{}]", sound(), "1,".repeat(999), "*a,".repeat(aliases), "1,".repeat(rest))
+    format!(
+        "{}x-a: &a [{}]\nx-b: [{}{}]",
+        sound(),
+        "1,".repeat(999),
+        "*a,".repeat(aliases),
+        "1,".repeat(rest)
+    )
 }
 
 /// Two owners whose paths overlap take turns, so their order has to be proved.
 fn chain(tasks: usize) -> String {
-    let task = |at: usize| format!("- {{id: {at}, subject: Do, owner: w{}, blocks: {}}}\n", at % 2, at + 1);
+    let task = |at: usize| {
+        format!(
+            "- {{id: {at}, subject: Do, owner: w{}, blocks: {}}}\n",
+            at % 2,
+            at + 1
+        )
+    };
     let last = format!("- {{id: {tasks}, subject: Do, owner: w0}}\n");
     pair(&["a/**"], &["a/b/**"]) + "tasks:\n" + &(1..tasks).map(task).collect::<String>() + &last
 }
 
 fn mistakes(size: usize, key: &str, value: &str) -> String {
-    sound() + &(0..size).map(|at| format!("{key}{at}: {value}\n")).collect::<String>() + "x-end: 1\n"
+    sound()
+        + &(0..size)
+            .map(|at| format!("{key}{at}: {value}\n"))
+            .collect::<String>()
+        + "x-end: 1\n"
 }

@@ -12,10 +12,21 @@ fn findings(plan: &str) -> String {
 
 #[test]
 fn a_plan_is_refused_only_above_a_limit() {
-    for cases::Limit { name, most, says, plan } in cases::LIMITS {
+    for cases::Limit {
+        name,
+        most,
+        says,
+        plan,
+    } in cases::LIMITS
+    {
         assert!(!findings(&plan(most)).contains("limit-exceeded"), "{name}");
         let above = findings(&plan(most + 1));
-        assert!(above.lines().any(|line| line.contains("error[limit-exceeded]") && line.contains(says)), "{name}");
+        assert!(
+            above
+                .lines()
+                .any(|line| line.contains("error[limit-exceeded]") && line.contains(says)),
+            "{name}"
+        );
     }
 }
 
@@ -23,6 +34,12 @@ fn a_plan_is_refused_only_above_a_limit() {
 fn a_costly_plan_is_decided_or_refused_and_never_passed_in_doubt() {
     for (name, plan, expected) in cases::costly() {
         let found = findings(&plan);
-        assert_eq!(found.split_once("error[").and_then(|(_, rest)| rest.split(']').next()), expected, "{name}");
+        assert_eq!(
+            found
+                .split_once("error[")
+                .and_then(|(_, rest)| rest.split(']').next()),
+            expected,
+            "{name}"
+        );
     }
 }
