@@ -1,51 +1,77 @@
-//! Lists the files in `patterns/` and in each family of `src/rules/`, so that adding one needs no registry entry.
+//! Lists the patterns, the rules and the templates, so that adding one needs no registry entry.
 
 use std::path::Path;
 use std::{env, error, fs, io};
 
+/// In the order that the manual gives them.
+const RULE_FAMILIES: [&str; 5] = ["reading", "headcount", "fit", "ownership", "tasks"];
+const FOLDERS_WITH_TEMPLATES: [&str; 5] = ["author", "emit", "prompt", "run", "show"];
+
 fn main() -> Result<(), Box<dyn error::Error>> {
     let out = env::var("OUT_DIR")?;
-    let write = |name: &str, items: Vec<String>| {
-        fs::write(
-            Path::new(&out).join(name),
-            format!("&[{}]", items.join(", ")),
-        )
-    };
+    let out = Path::new(&out);
 
-    let pattern = |stem: &str| {
-        format!(
-            r#"("{stem}", include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/patterns/{stem}.toml")))"#
-        )
-    };
-    write(
-        "patterns.rs",
-        stems("patterns", "toml")?
-            .iter()
-            .map(|stem| pattern(stem))
-            .collect(),
-    )?;
-
-    let mut rules = Vec::new();
-    for family in ["reading", "headcount", "fit", "ownership", "tasks"] {
-        let modules = stems(&format!("src/rules/{family}"), "rs")?
-            .into_iter()
-            .filter(|stem| stem != "mod");
-        rules.extend(modules.map(|rule| format!("({family}::TITLE, &{family}::{rule}::RULE)")));
-    }
-    Ok(write("rules.rs", rules)?)
+    write_slice(&out.join("patterns.rs"), &patterns()?)?;
+    write_slice(&out.join("rules.rs"), &rules()?)?;
+    write_slice(&out.join("templates.rs"), &templates()?)?;
+    Ok(())
 }
 
-fn stems(folder: &str, extension: &str) -> io::Result<Vec<String>> {
+fn patterns() -> io::Result<Vec<String>> {
+    let mut items = Vec::new();
+    for file in file_names("patterns")? {
+        if let Some(name) = file.strip_suffix(".toml") {
+            items.push(named_text(name, &format!("patterns/{file}")));
+        }
+    }
+    Ok(items)
+}
+
+fn rules() -> io::Result<Vec<String>> {
+    let mut items = Vec::new();
+    for family in RULE_FAMILIES {
+        for file in file_names(&format!("src/check/rules/{family}"))? {
+            if let Some(rule) = file.strip_suffix(".rs").filter(|name| *name != "mod") {
+                items.push(format!("({family}::TITLE, &{family}::{rule}::RULE)"));
+            }
+        }
+    }
+    Ok(items)
+}
+
+fn templates() -> io::Result<Vec<String>> {
+    let mut items = Vec::new();
+    for owner in FOLDERS_WITH_TEMPLATES {
+        let folder = format!("src/{owner}/templates");
+        for file in file_names(&folder)? {
+            let name = file.strip_suffix(".jinja").unwrap_or(&file);
+            items.push(named_text(name, &format!("{folder}/{file}")));
+        }
+    }
+    Ok(items)
+}
+
+/// Rust source for a pair of a name and the text of a file.
+fn named_text(name: &str, path: &str) -> String {
+    format!(r#"("{name}", include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/{path}")))"#)
+}
+
+fn write_slice(file: &Path, items: &[String]) -> io::Result<()> {
+    fs::write(file, format!("&[{}]", items.join(", ")))
+}
+
+/// Sorted, and without the hidden files that editors leave.
+fn file_names(folder: &str) -> io::Result<Vec<String>> {
     println!("cargo::rerun-if-changed={folder}");
-    let mut stems = Vec::new();
+
+    let mut names = Vec::new();
     for entry in fs::read_dir(folder)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        stems.extend(
-            name.strip_suffix(&format!(".{extension}"))
-                .filter(|stem| !stem.starts_with('.'))
-                .map(str::to_owned),
-        );
+        if !name.starts_with('.') {
+            names.push(name);
+        }
     }
-    stems.sort();
-    Ok(stems)
+
+    names.sort();
+    Ok(names)
 }

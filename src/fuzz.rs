@@ -3,11 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use crate::guard::{self, Answer, Event};
+use crate::base::yaml;
+use crate::check::Resolved;
+use crate::enforce::guard::{self, Answer, Event};
 use crate::paths::{Budget, Entry, Glob, Member, PathSet};
-use crate::project::Resolved;
 use crate::repo::Repo;
-use crate::{Fixes, Options, Project, Severity, Source, yaml};
+use crate::{Fixes, Options, Project, Severity, Source};
 
 const ROOT: &str = "/repo";
 

@@ -27,52 +27,32 @@
 //! # Ok::<(), teamplan::Error>(())
 //! ```
 
-mod audit;
-mod catalog;
+mod author;
+mod base;
+mod check;
 mod cli;
-mod client;
-mod config;
-mod design;
-mod error;
-mod files;
-mod finding;
+mod emit;
+mod enforce;
 mod fix;
-mod formats;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
-mod guard;
-mod import;
-mod launch;
-mod limits;
 mod lsp;
-mod ownership;
+mod os;
 mod paths;
 mod plan;
-mod project;
+mod prompt;
 mod repo;
-mod report;
-mod rules;
 mod run;
-mod schedule;
-mod schemas;
-mod sequence;
-mod shell;
+mod runtime;
 mod show;
-mod sizing;
-mod source;
 mod team;
-mod templates;
-mod together;
-mod verdict;
-mod vocabulary;
-mod words;
-mod yaml;
 
+pub use base::error::Error;
+pub use base::finding::Severity;
+pub use base::source::Source;
+pub use check::Checked;
+pub use check::project::{Options, Project};
+pub use check::report::{Diagnostic, Place, Related, Report};
 pub use cli::main;
-pub use error::Error;
-pub use finding::Severity;
+pub use emit::lead::Sequence;
 pub use fix::Fixes;
-pub use project::{Checked, Options, Project};
-pub use report::{Diagnostic, Place, Related, Report};
-pub use sequence::Sequence;
-pub use source::Source;

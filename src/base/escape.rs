@@ -1,4 +1,6 @@
-//! Keeps a plan's text as text in the label of a graph, in YAML and in TOML.
+//! Keeps a plan's text as text: on a terminal, in a CI log, and in JSON, shell, YAML, TOML and graphs.
+
+use std::borrow::Cow;
 
 /// Mermaid 11 finds these even after it has decoded a label: a line break, a formula, an icon, and its own stand-ins
 /// for `&` and `;`. An invisible character breaks each up.
@@ -47,16 +49,16 @@ pub fn yaml(text: &str) -> String {
     let is_old_boolean =
         ["y", "n", "yes", "no", "on", "off"].contains(&text.to_ascii_lowercase().as_str());
     if is_text && !is_old_boolean {
-        crate::yaml::scalar(text)
+        crate::base::yaml::scalar(text)
     } else {
-        crate::yaml::quoted(text)
+        crate::base::yaml::quoted(text)
     }
 }
 
 /// The value of a key that is indented by `indent`: bare if it can be, and a block if it has several lines.
 pub fn yaml_prose(text: &str, indent: usize) -> String {
     let text = text.trim();
-    let is_tame = !text.contains(|c| c != '\n' && crate::words::is_unprintable(c));
+    let is_tame = !text.contains(|c| c != '\n' && is_unprintable(c));
     match serde_yaml::to_string(text).ok().filter(|_| is_tame) {
         Some(written) => {
             let indented = |line: &str| {
@@ -74,17 +76,100 @@ pub fn yaml_prose(text: &str, indent: usize) -> String {
                 .trim_start()
                 .to_owned()
         }
-        None => crate::yaml::quoted(text),
+        None => crate::base::yaml::quoted(text),
     }
 }
 
 /// Text for a `#` comment, which a line break would end.
 pub fn comment(text: &str) -> String {
-    crate::words::printable(&crate::words::one_line(text)).into_owned()
+    printable(&crate::base::text::one_line(text)).into_owned()
 }
 
 pub fn toml(value: &impl serde::Serialize) -> String {
     toml::Value::try_from(value)
         .map(|value| value.to_string())
         .unwrap_or_default()
+}
+
+/// Whether a terminal would obey the character, or reorder text around it, instead of showing it.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line that is safe to print: control characters are shown as escapes.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| {
+            if is_unprintable(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
+}
+
+/// Like [`printable`], but line breaks and tabs stay.
+pub fn printable_lines(text: &str) -> String {
+    let line = |line: &str| {
+        line.split('\t')
+            .map(printable)
+            .collect::<Vec<_>>()
+            .join("\t")
+    };
+    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Text that a CI log only shows. GitHub Actions obeys `::` at the start of a line, and `##[` anywhere in one.
+pub fn loggable(text: &str) -> String {
+    let line = |line: &str| {
+        line.replacen(
+            ':',
+            r"\u{3a}",
+            usize::from(line.trim_start().starts_with("::")),
+        )
+    };
+    text.split_inclusive('\n')
+        .map(line)
+        .collect::<String>()
+        .replace("##[", r"#\u{23}[")
+}
+
+/// Indented JSON and a line end. It is safe to print: what JSON may leave bare and a terminal would obey is escaped.
+pub fn json(value: &impl serde::Serialize) -> String {
+    let text = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";
+    let needs_escape = |c: char| c != '\n' && is_unprintable(c);
+    if !text.contains(needs_escape) {
+        return text;
+    }
+    text.chars()
+        .map(|c| {
+            if needs_escape(c) {
+                format!("\\u{:04x}", u32::from(c))
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
+}
+
+/// One word of a shell command. No command can hold a NUL, so one is dropped.
+pub fn quote(word: &str) -> String {
+    shlex::try_quote(&word.replace('\0', ""))
+        .map(|quoted| quoted.into_owned())
+        .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_shown_and_not_obeyed() {
+        assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
+        assert_eq!(printable_lines("a\r\n\tb"), "a\\r\n\tb");
+    }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::source::{Origin, Span};
-use crate::words::code;
+use super::source::{Origin, Span};
+use super::text::code;
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -93,7 +93,7 @@ impl Finding {
     pub fn too_many_mistakes(span: Span) -> Self {
         let message = format!(
             "the plan has more than {} mistakes, so reading stops here",
-            crate::limits::MISTAKES
+            crate::base::limits::MISTAKES
         );
         Fault::Limit
             .at(span, message)

@@ -2,21 +2,27 @@
 
 use serde_json::Value;
 
-pub const PLAN: &str = include_str!("../schemas/plan.schema.json");
-pub const PATTERN: &str = include_str!("../schemas/pattern.schema.json");
-pub const VERDICT: &str = include_str!("../schemas/verdict.schema.json");
+pub const PLAN: &str = include_str!("../../schemas/plan.schema.json");
+pub const PATTERN: &str = include_str!("../../schemas/pattern.schema.json");
+pub const VERDICT: &str = include_str!("../../schemas/verdict.schema.json");
 
 /// By name. The first is the default.
 pub const ALL: &[(&str, &str)] = &[
     ("plan", PLAN),
     ("pattern", PATTERN),
-    ("config", include_str!("../schemas/config.schema.json")),
-    ("findings", include_str!("../schemas/findings.schema.json")),
-    ("show", include_str!("../schemas/show.schema.json")),
-    ("sequence", include_str!("../schemas/sequence.schema.json")),
+    ("config", include_str!("../../schemas/config.schema.json")),
+    (
+        "findings",
+        include_str!("../../schemas/findings.schema.json"),
+    ),
+    ("show", include_str!("../../schemas/show.schema.json")),
+    (
+        "sequence",
+        include_str!("../../schemas/sequence.schema.json"),
+    ),
     (
         "suggestion",
-        include_str!("../schemas/suggestion.schema.json"),
+        include_str!("../../schemas/suggestion.schema.json"),
     ),
     ("verdict", VERDICT),
 ];

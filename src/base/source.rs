@@ -8,8 +8,8 @@ use std::sync::OnceLock;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
-use crate::error::{Error, Result};
-use crate::limits;
+use super::error::{Error, Result};
+use super::limits;
 
 /// Characters are counted ahead at this interval, so that a column costs little on a very long line.
 const STRIDE: usize = 256;

@@ -1,6 +1,4 @@
-//! The prompts, runbooks, scripts and pages, which are template files beside this one.
-
-mod escape;
+//! The prompts, runbooks, scripts and pages, whose templates lie beside the code that renders them.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -10,33 +8,10 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde::Serialize;
 
-use crate::words;
+use super::{escape, text};
 
-const TEMPLATES: &[(&str, &str)] = &[
-    ("closing.txt", include_str!("closing.txt.jinja")),
-    ("coordinator.md", include_str!("coordinator.md.jinja")),
-    ("graph.dot", include_str!("graph.dot.jinja")),
-    ("graph.mmd", include_str!("graph.mmd.jinja")),
-    ("handoff.txt", include_str!("handoff.txt.jinja")),
-    ("headless.sh", include_str!("headless.sh.jinja")),
-    ("history.md", include_str!("history.md.jinja")),
-    ("imported.yaml", include_str!("imported.yaml.jinja")),
-    ("new.yaml", include_str!("new.yaml.jinja")),
-    ("outcome.md", include_str!("outcome.md.jinja")),
-    ("page.css", include_str!("page.css")),
-    ("page.html", include_str!("page.html.jinja")),
-    ("page.js", include_str!("page.js")),
-    ("pattern.toml", include_str!("pattern.toml.jinja")),
-    ("preview.txt", include_str!("preview.txt.jinja")),
-    ("prompt.md", include_str!("prompt.md.jinja")),
-    ("rubric.md", include_str!("rubric.md.jinja")),
-    ("runbook.md", include_str!("runbook.md.jinja")),
-    ("script.sh", include_str!("script.sh.jinja")),
-    ("shell.sh", include_str!("shell.sh.jinja")),
-    ("steps.md", include_str!("steps.md.jinja")),
-    ("suggestion.txt", include_str!("suggestion.txt.jinja")),
-    ("workflow.js", include_str!("workflow.js.jinja")),
-];
+/// Every file in a `templates` folder, by its name without `.jinja`. `build.rs` makes the list.
+const TEMPLATES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
 
 static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut environment = Environment::new();
@@ -68,11 +43,11 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
             .collect::<Vec<_>>()
             .join(", ")
     });
-    environment.add_filter("line", |text: &str| words::one_line(text));
+    environment.add_filter("line", |text: &str| text::one_line(text));
     environment.add_filter("cell", |text: &str| {
-        words::one_line(text).replace('|', "\\|")
+        text::one_line(text).replace('|', "\\|")
     });
-    environment.add_filter("shell", |text: &str| crate::shell::quote(text));
+    environment.add_filter("shell", |text: &str| crate::base::escape::quote(text));
     environment.add_filter("yaml", |text: &str| escape::yaml(text));
     environment.add_filter("prose", |text: &str, indent: usize| {
         escape::yaml_prose(text, indent)
@@ -82,12 +57,12 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.add_filter("dot", |text: &str| escape::dot(text));
     environment.add_filter("mermaid", |text: &str| escape::mermaid(text));
     environment.add_filter("counted", |number: usize, noun: &str| {
-        words::count(number, noun)
+        text::count(number, noun)
     });
-    environment.add_filter("thousands", words::thousands);
-    environment.add_filter("dollars", words::dollars);
+    environment.add_filter("thousands", text::thousands);
+    environment.add_filter("dollars", text::dollars);
     environment.add_filter("duration", |seconds: f64| {
-        words::duration(Duration::from_secs_f64(seconds))
+        text::duration(Duration::from_secs_f64(seconds))
     });
     environment
 });

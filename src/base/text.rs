@@ -1,4 +1,4 @@
-//! Small pieces of English for messages, and text made safe to print.
+//! Small pieces of English for messages.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -113,71 +113,6 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .map(|found| found.1)
 }
 
-/// Whether a terminal would obey the character, or reorder text around it, instead of showing it.
-pub fn is_unprintable(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// One line that is safe to print: control characters are shown as escapes.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
-        return text.into();
-    }
-    text.chars()
-        .map(|c| {
-            if is_unprintable(c) {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
-}
-
-/// Like [`printable`], but line breaks and tabs stay.
-pub fn printable_lines(text: &str) -> String {
-    let line = |line: &str| {
-        line.split('\t')
-            .map(printable)
-            .collect::<Vec<_>>()
-            .join("\t")
-    };
-    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// Text that a CI log only shows. GitHub Actions obeys `::` at the start of a line, and `##[` anywhere in one.
-pub fn loggable(text: &str) -> String {
-    let line = |line: &str| {
-        line.replacen(
-            ':',
-            r"\u{3a}",
-            usize::from(line.trim_start().starts_with("::")),
-        )
-    };
-    text.split_inclusive('\n')
-        .map(line)
-        .collect::<String>()
-        .replace("##[", r"#\u{23}[")
-}
-
-/// Indented JSON and a line end. It is safe to print: what JSON may leave bare and a terminal would obey is escaped.
-pub fn json(value: &impl serde::Serialize) -> String {
-    let text = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";
-    let needs_escape = |c: char| c != '\n' && is_unprintable(c);
-    if !text.contains(needs_escape) {
-        return text;
-    }
-    text.chars()
-        .map(|c| {
-            if needs_escape(c) {
-                format!("\\u{:04x}", u32::from(c))
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
-}
-
 /// Rows as indented lines, with their cells lined up.
 pub fn columns(rows: &[Vec<String>]) -> String {
     let width = |column: usize| {
@@ -235,11 +170,5 @@ mod tests {
         );
         let times = [0.0, 0.2, 90.0, 3600.0, 90_060.0].map(Duration::from_secs_f64);
         assert_eq!(times.map(duration), ["0m", "1s", "1m 30s", "1h", "25h 1m"]);
-    }
-
-    #[test]
-    fn control_characters_are_shown_and_not_obeyed() {
-        assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
-        assert_eq!(printable_lines("a\r\n\tb"), "a\\r\n\tb");
     }
 }

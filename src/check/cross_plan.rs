@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use crate::ownership::{Ownership, Party};
+use super::Resolved;
+use super::project::Project;
+use super::report::{Diagnostic, Home, Report};
+use super::rules::{self, UNUSED_ALLOW};
 use crate::paths::Budget;
-use crate::project::{Project, Resolved};
-use crate::report::{Diagnostic, Home, Report};
-use crate::rules::{self, UNUSED_ALLOW};
+use crate::team::ownership::{Ownership, Party};
 
 /// Adds what each pair of plans in one repository shares to their reports. Each report comes from the project at its
 /// position.
@@ -91,7 +92,7 @@ fn compare_pair(plans: [&Resolved; 2], mut reports: [&mut Report; 2]) {
         advice_budget: Budget::default(),
         walked: 0.into(),
     };
-    let (judged, used_waivers) = rules::together::check(&context, &parties);
+    let (judged, used_waivers) = rules::cross_plan::check(&context, &parties);
 
     for (party, report) in parties.iter().zip(&mut reports) {
         let is_needed = |found: &Diagnostic| used_waivers.contains(&party.place(found.place.span));

@@ -3,21 +3,23 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::catalog::Catalog;
-use crate::client::{Client, Version};
-use crate::config::{self, Config};
-use crate::error::{Error, Result};
-use crate::files::{real_path, working_directory};
-use crate::finding::{Finding, Severity};
-use crate::ownership::{Overlap, Ownership};
+use super::report::Report;
+use super::rules::{self, Judged, Rule};
+use super::{Checked, Resolved};
+use crate::base::error::{Error, Result};
+use crate::base::finding::{Finding, Severity};
+use crate::base::source::Source;
+use crate::base::text::{code, codes, nearest};
+use crate::base::yaml;
+use crate::os::files::{real_path, working_directory};
 use crate::paths::{self, Budget, Entry, Glob, PathSet};
+use crate::plan::config::{self, Config};
+use crate::plan::patterns::Catalog;
+use crate::plan::profile::{Client, Version};
+use crate::plan::{self};
 use crate::repo::Repo;
-use crate::report::Report;
-use crate::rules::{self, Judged, Rule};
-use crate::source::Source;
+use crate::team::ownership::Ownership;
 use crate::team::{self, Team, World};
-use crate::words::{code, codes, nearest};
-use crate::{plan, yaml};
 
 /// Looking one of a task's `files` up on the disk and in a write set, in automaton steps.
 const FILE_STEPS: usize = 60;
@@ -45,22 +47,6 @@ pub struct Project {
     pub(crate) catalog: Arc<Catalog>,
     /// The `--config` file, as an absolute path.
     pub(crate) config_file: Option<PathBuf>,
-}
-
-/// A team and its write sets. No rule has looked at them.
-#[derive(Debug)]
-pub(crate) struct Resolved {
-    pub project: Project,
-    pub source: Arc<Source>,
-    pub team: Team,
-    pub ownership: Ownership,
-}
-
-/// A team whose plan has no error.
-#[derive(Debug)]
-pub struct Checked {
-    pub(crate) plan: Resolved,
-    pub(crate) overlaps: Vec<Overlap>,
 }
 
 impl Options {
@@ -266,26 +252,6 @@ impl Project {
             }));
         }
         entries
-    }
-}
-
-impl Resolved {
-    /// Whether the client puts any teammate that has work in a worktree.
-    pub fn has_worktrees(&self) -> bool {
-        self.team.teammates.iter().any(|teammate| {
-            teammate.is_isolated(&self.project.client) && !teammate.tasks.is_empty()
-        })
-    }
-}
-
-impl Checked {
-    /// Whether the team is so large that a person should agree to it before it is spawned.
-    pub fn needs_confirmation(&self) -> bool {
-        let Resolved { team, project, .. } = &self.plan;
-        let is_on = Rule::find("team-needs-confirmation")
-            .and_then(|rule| rule.severity(&project.config))
-            .is_some();
-        is_on && team.teammates.len() >= rules::CONFIRMATION_SIZE
     }
 }
 

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::staged::Staged;
 use super::{Exit, TextOrJson, check_plan, named_owner, output, unless_at_fault};
-use crate::audit::{self, Audit};
-use crate::error::Result;
-use crate::files::working_directory;
-use crate::project::Options;
-use crate::words;
+use crate::base::error::Result;
+use crate::base::escape;
+use crate::check::inputs::staged::Staged;
+use crate::check::project::Options;
+use crate::enforce::audit::{self, Audit};
+use crate::os::files::working_directory;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -48,13 +48,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         .transpose()?;
     let checkout = audit::checkout(&plan.project.repo, &working_directory()?)?;
     let changed = match arguments.staged {
-        true => audit::staged_paths(&checkout)?,
-        false => audit::changed_paths(&checkout, arguments.base.as_deref())?,
+        true => crate::os::git::staged_paths(&checkout)?,
+        false => crate::os::git::changed_paths(&checkout, arguments.base.as_deref())?,
     };
     let audit = Audit::new(plan, &checkout, &changed, teammate);
     output::print(&match arguments.format {
         TextOrJson::Text => audit.to_string(),
-        TextOrJson::Json => words::json(&audit),
+        TextOrJson::Json => escape::json(&audit),
     })?;
     Ok(if audit.stray.is_empty() {
         Exit::Fine

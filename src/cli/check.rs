@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::plans::{self, Plan};
-use super::staged::Staged;
 use super::{Exit, fix, is_standard_input, output};
-use crate::error::Result;
-use crate::project::Options;
-use crate::report::{Report, Summary, github, human, json, sarif, short};
-use crate::together;
+use crate::base::error::Result;
+use crate::check::cross_plan;
+use crate::check::inputs::disk::{self, Plan};
+use crate::check::inputs::staged::Staged;
+use crate::check::project::Options;
+use crate::check::report::{Report, Summary, github, human, json, sarif, short};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -67,7 +67,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         .transpose()?;
     let plans = match &staged {
         Some(staged) => staged.plans(paths, *together)?,
-        None => plans::on_disk(paths, options)?,
+        None => disk::on_disk(paths, options)?,
     };
     // A commit without plans passes silently, but a program still gets its document.
     let is_empty_document = plans.is_empty() && matches!(format, Format::Json | Format::Sarif);
@@ -84,7 +84,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         }
     }
     if *together {
-        together::compare(&projects, &mut reports);
+        cross_plan::compare(&projects, &mut reports);
     }
     staged
         .iter()

@@ -4,7 +4,7 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::{Cli, Exit, output};
-use crate::error::Result;
+use crate::base::error::Result;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::{Exit, checked_aloud, is_standard_input, output};
-use crate::error::Result;
-use crate::files;
-use crate::formats::{Format, gaps, managed, shell, workflow};
-use crate::project::{Checked, Options};
-use crate::sequence::{Session, runbook};
-use crate::words;
+use crate::base::error::Result;
+use crate::base::escape;
+use crate::check::Checked;
+use crate::check::project::Options;
+use crate::emit::lead::{Session, runbook};
+use crate::emit::{Format, managed, shell, support, workflow};
+use crate::os::files;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -40,10 +41,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     }
     let text = match arguments.format {
         Format::Text => checked.sequence().to_string(),
-        Format::Json => words::json(&checked.sequence()),
+        Format::Json => escape::json(&checked.sequence()),
         Format::Markdown => runbook::render(&checked, Session::Plain),
         Format::Shell => shell::render(&checked)?,
-        Format::Headless => crate::run::script::render(&checked)?,
+        Format::Headless => crate::emit::headless::render(&checked)?,
         Format::Workflow => workflow::render(&checked)?,
         Format::ManagedAgents => managed::render(&checked)?,
     };
@@ -59,12 +60,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
 
 /// Says what a format leaves out of a plan, or why it refuses the plan.
 pub fn can_emit(checked: &Checked, format: Format) -> bool {
-    let say =
-        |level: &str, text: &str| output::remark(&format!("{level}: {}\n", words::printable(text)));
-    let refusal = gaps::refusal(checked, format);
+    let say = |level: &str, text: &str| {
+        output::remark(&format!("{level}: {}\n", escape::printable(text)))
+    };
+    let refusal = support::refusal(checked, format);
     match &refusal {
         Some(refusal) => say("error", refusal),
-        None => gaps::omissions(checked, format)
+        None => support::omissions(checked, format)
             .iter()
             .for_each(|omission| say("note", omission)),
     }

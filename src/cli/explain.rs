@@ -3,9 +3,9 @@
 use clap::Args;
 
 use super::{Exit, output};
-use crate::error::{Error, Result};
-use crate::rules::{RULES, Rule};
-use crate::words::code;
+use crate::base::error::{Error, Result};
+use crate::base::text::code;
+use crate::check::rules::{RULES, Rule};
 
 const INTRODUCTION: &str = "\
 An error fails `check` and stops `emit`. A warning fails `check --strict`. A note fails nothing. `[rules]` in

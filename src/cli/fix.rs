@@ -6,13 +6,14 @@ use clap::Args;
 use similar::TextDiff;
 
 use super::{Exit, output};
-use crate::error::{Error, Result};
-use crate::files;
+use crate::base::error::{Error, Result};
+use crate::base::escape::{printable, printable_lines};
+use crate::base::source::Source;
+use crate::base::text::count;
+use crate::check::project::Project;
+use crate::check::report::Report;
 use crate::fix::{self, Fixed, Fixes};
-use crate::project::Project;
-use crate::report::Report;
-use crate::source::Source;
-use crate::words::{count, printable, printable_lines};
+use crate::os::files;
 
 #[derive(Args)]
 #[group(id = "fixing")]

@@ -8,11 +8,13 @@ use std::sync::Arc;
 use clap::{Args, ValueEnum};
 
 use super::{Exit, checked_quietly, is_standard_input, named_owner, open_plan, output};
-use crate::error::{Error, Result};
-use crate::guard::{self, Answer, Event, wiring};
-use crate::project::{Options, Resolved};
-use crate::report::{Report, short};
-use crate::words::{self, printable_lines};
+use crate::base::error::{Error, Result};
+use crate::base::escape::{self, printable_lines};
+use crate::check::Resolved;
+use crate::check::project::Options;
+use crate::check::report::{Report, short};
+use crate::enforce::guard::{self, Answer, Event};
+use crate::runtime::claude::settings;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -110,9 +112,9 @@ fn print_wiring(what: Wiring, arguments: &Arguments, options: &Options) -> Resul
     let caller = owner
         .map(|owner| format!(" --teammate {}", plan.ownership.sets[owner].name))
         .unwrap_or_default();
-    output::print(&words::json(&match what {
-        Wiring::Settings => wiring::settings(plan, &(wiring::hook_command(plan)? + &caller)),
-        Wiring::Agents => wiring::definitions(plan),
+    output::print(&escape::json(&match what {
+        Wiring::Settings => settings::settings(plan, &(settings::hook_command(plan)? + &caller)),
+        Wiring::Agents => settings::definitions(plan),
     }))?;
     Ok(Exit::Fine)
 }

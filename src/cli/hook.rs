@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{Exit, check_plan, output};
-use crate::error::{Error, Result};
-use crate::finding::Severity;
+use crate::base::error::{Error, Result};
+use crate::base::finding::Severity;
+use crate::check::project::Options;
 use crate::plan;
-use crate::project::Options;
 
 pub fn run(options: &Options) -> Result<Exit> {
     if io::stdin().is_terminal() {

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::{Exit, is_standard_input, output, read_plan, team_name};
-use crate::client::name_from;
-use crate::error::{Error, Result};
-use crate::files::{self, folder_of, real_path};
-use crate::import::team_folder::{self, CONFIG};
-use crate::import::{Imported, ownership_map};
-use crate::project::{Options, Project};
+use crate::author::import::team_folder::{self, CONFIG};
+use crate::author::import::{Imported, ownership_map};
+use crate::base::error::{Error, Result};
+use crate::base::text::count;
+use crate::check::project::{Options, Project};
+use crate::os::files::{self, folder_of, real_path};
+use crate::plan::profile::name_from;
 use crate::repo::user_folder;
-use crate::words::count;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Exit, output};
-use crate::error::Result;
-use crate::formats::shell;
-use crate::launch::Stamp;
-use crate::project::Options;
+use crate::base::error::Result;
+use crate::check::project::Options;
+use crate::emit::shell;
+use crate::run::preflight::Stamp;
 
 #[derive(Args)]
 pub struct Arguments {

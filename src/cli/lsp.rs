@@ -5,8 +5,8 @@ use std::io;
 use clap::Args;
 
 use super::Exit;
-use crate::error::{Error, Result};
-use crate::project::Options;
+use crate::base::error::{Error, Result};
+use crate::check::project::Options;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory};
 
 use super::{Cli, Exit, output};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 #[derive(Args)]
 pub struct Arguments {

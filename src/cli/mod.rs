@@ -16,11 +16,9 @@ mod new;
 mod output;
 mod owner;
 mod patterns;
-mod plans;
 mod run;
 mod schema;
 mod show;
-mod staged;
 mod suggest;
 mod verdict;
 
@@ -30,14 +28,17 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::client::{self, LEAD};
-use crate::error::{Error, Result};
-use crate::files::folder_of;
-use crate::launch::{Frozen, Launch, Stamp};
-use crate::project::{Checked, Options, Project, Resolved};
-use crate::report::{Report, human};
-use crate::source::Source;
-use crate::words::{code, codes};
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
+use crate::base::text::{code, codes};
+use crate::check::inputs::{is_standard_input, read_plan};
+use crate::check::project::{Options, Project};
+use crate::check::report::{Report, human};
+use crate::check::{Checked, Resolved};
+use crate::os::files::folder_of;
+use crate::plan::profile::{self, LEAD};
+use crate::run::frozen::Frozen;
+use crate::run::preflight::{Launch, Stamp};
 
 /// Check a plan for a team of Claude Code agents, then emit the calls that spawn it
 #[derive(Parser)]
@@ -170,26 +171,14 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit.unwrap_or_else(|error| output::fail(&error)) as u8)
 }
 
-fn is_standard_input(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
 /// A team's name as an argument, where the name of its file will do too.
 fn team_name(typed: &str) -> std::result::Result<String, String> {
     let name = typed.strip_suffix(".team.yaml").unwrap_or(typed);
-    if client::is_name(name) {
+    if profile::is_name(name) {
         Ok(name.to_owned())
     } else {
-        Err(client::NAME_RULE.to_owned())
+        Err(profile::NAME_RULE.to_owned())
     }
-}
-
-fn read_plan(path: &Path) -> Result<Source> {
-    if is_standard_input(path) {
-        return Source::from_reader("<stdin>", io::stdin())
-            .map_err(|cause| Error::new(format!("cannot read standard input: {cause}")));
-    }
-    Source::read(path)
 }
 
 /// A plan and its project. The copy that a script froze brings its own.

@@ -7,14 +7,15 @@ use clap::Args;
 
 use super::suggest::WorkArguments;
 use super::{Exit, is_standard_input, output, team_name};
-use crate::design::draft::{self, Request};
-use crate::error::{Error, Result};
-use crate::files::{self, folder_of, real_path};
-use crate::project::{Options, Project};
-use crate::report::human;
-use crate::schemas;
-use crate::source::Source;
-use crate::words::{code, printable};
+use crate::author::suggest::draft::{self, Request};
+use crate::base::error::{Error, Result};
+use crate::base::escape::printable;
+use crate::base::schemas;
+use crate::base::source::Source;
+use crate::base::text::code;
+use crate::check::project::{Options, Project};
+use crate::check::report::human;
+use crate::os::files::{self, folder_of, real_path};
 
 /// From the root. Editors need the schema in a file, as it is published at no address.
 const SCHEMA_FILE: &str = ".teamplan/plan.schema.json";

@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
 use super::{Exit, is_standard_input};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::escape::{loggable, printable_lines};
 use crate::plan;
-use crate::words::{loggable, printable_lines};
 
 /// Writes a result to standard output. A reader that has left, such as `head`, is no error.
 pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {

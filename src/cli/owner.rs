@@ -7,11 +7,13 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Exit, TextOrJson, checked_quietly, output};
-use crate::error::Result;
-use crate::files::working_directory;
-use crate::ownership::{Access, as_file};
-use crate::project::{Options, Resolved};
-use crate::words::{self, code, join, printable};
+use crate::base::error::Result;
+use crate::base::escape::{self, printable};
+use crate::base::text::{code, join};
+use crate::check::Resolved;
+use crate::check::project::Options;
+use crate::os::files::working_directory;
+use crate::team::ownership::{Access, as_file};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -62,7 +64,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         .collect::<Result<Vec<Answer>>>()?;
     output::print(&match arguments.format {
         TextOrJson::Text => answers.iter().map(line).collect(),
-        TextOrJson::Json => words::json(&json!({"version": 1, "paths": answers})),
+        TextOrJson::Json => escape::json(&json!({"version": 1, "paths": answers})),
     })?;
     Ok(Exit::Fine)
 }

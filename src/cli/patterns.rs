@@ -3,13 +3,14 @@
 use clap::Args;
 
 use super::{Exit, output};
-use crate::catalog::{Pattern, PatternTask, Role};
-use crate::client::DEFAULT_MODEL;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::escape::printable_lines;
+use crate::base::text;
+use crate::check::project::{Options, Project};
 use crate::paths::Entry;
-use crate::project::{Options, Project};
+use crate::plan::patterns::{Pattern, PatternTask, Role};
+use crate::plan::profile::DEFAULT_MODEL;
 use crate::team::GENERAL_PURPOSE;
-use crate::words::{self, printable_lines};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -39,7 +40,7 @@ fn heading(pattern: &Pattern) -> String {
         pattern.id,
         pattern.slug,
         pattern.size,
-        words::one_line(&pattern.use_when)
+        text::one_line(&pattern.use_when)
     )
 }
 
@@ -71,7 +72,7 @@ fn describe(pattern: &Pattern) -> String {
     let filled = sections.into_iter().filter(|(_, rows)| !rows.is_empty());
     heading(pattern)
         + &filled
-            .map(|(title, rows)| format!("\n{title}\n{}", words::columns(&rows)))
+            .map(|(title, rows)| format!("\n{title}\n{}", text::columns(&rows)))
             .collect::<String>()
 }
 

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Exit, launch, output};
-use crate::error::Result;
-use crate::formats::Format;
-use crate::launch::Stamp;
-use crate::project::Options;
+use crate::base::error::Result;
+use crate::check::project::Options;
+use crate::emit::Format;
+use crate::run::preflight::Stamp;
 use crate::run::{self, Request};
 
 #[derive(Args)]

@@ -4,8 +4,8 @@ use clap::Args;
 use clap::builder::PossibleValuesParser;
 
 use super::{Exit, output};
-use crate::error::Result;
-use crate::schemas::ALL;
+use crate::base::error::Result;
+use crate::base::schemas::ALL;
 
 #[derive(Args)]
 pub struct Arguments {

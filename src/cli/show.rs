@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::{Exit, checked_aloud, output};
-use crate::error::Result;
-use crate::files;
-use crate::project::Options;
+use crate::base::error::Result;
+use crate::base::{escape, limits};
+use crate::check::project::Options;
+use crate::os::files;
 use crate::show::{self, Overview};
-use crate::{limits, words};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -48,7 +48,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let text = match arguments.format {
         Format::Text => overview().text(),
         Format::Yaml => show::yaml(&checked),
-        Format::Json => words::json(&overview()),
+        Format::Json => escape::json(&overview()),
         Format::Mermaid => overview().mermaid(),
         Format::Dot => overview().dot(),
         Format::Html => overview().html(),

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Exit, TextOrJson, output};
-use crate::design::suggestion::Suggestion;
-use crate::design::{Situation, Work};
-use crate::error::Result;
-use crate::project::{Options, Project};
-use crate::sizing::Sizing;
-use crate::vocabulary::{Complexity, TimePressure};
-use crate::words;
+use crate::author::suggest::suggestion::Suggestion;
+use crate::author::suggest::{Situation, Work};
+use crate::base::error::Result;
+use crate::base::escape;
+use crate::check::project::{Options, Project};
+use crate::plan::enums::{Complexity, TimePressure};
+use crate::plan::sizing::Sizing;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -77,7 +77,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let suggestion = Suggestion::new(&situation);
     output::print(&match arguments.format {
         TextOrJson::Text => suggestion.to_string(),
-        TextOrJson::Json => words::json(&suggestion),
+        TextOrJson::Json => escape::json(&suggestion),
     })?;
     Ok(Exit::Fine)
 }

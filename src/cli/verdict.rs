@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Exit, TextOrJson, checked_quietly, is_standard_input, output, read_plan};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::escape::{self, printable};
+use crate::base::text::{code, codes};
+use crate::check::project::Options;
+use crate::enforce::verdict::Verdict;
 use crate::plan::Criterion;
-use crate::project::Options;
 use crate::team::{Task, Team};
-use crate::verdict::Verdict;
-use crate::words::{self, code, codes, printable};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -56,7 +57,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     };
     output::print(&match arguments.format {
         TextOrJson::Text => verdict.to_string(),
-        TextOrJson::Json => words::json(&verdict),
+        TextOrJson::Json => escape::json(&verdict),
     })?;
     Ok(if verdict.passed {
         Exit::Fine

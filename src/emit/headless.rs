@@ -2,15 +2,16 @@
 
 use serde_json::json;
 
-use super::branch::Branch;
-use crate::error::Result;
-use crate::launch::Frame;
-use crate::project::Checked;
-use crate::schedule::Schedule;
+use super::script::Frame;
+use crate::base::error::Result;
+use crate::base::escape::printable;
+use crate::base::template;
+use crate::base::text::{code, codes, columns, one_line};
+use crate::check::Checked;
+use crate::plan::enums::Mode;
+use crate::run::workspace::branch::Branch;
+use crate::team::schedule::Schedule;
 use crate::team::{Team, Teammate};
-use crate::templates;
-use crate::vocabulary::Mode;
-use crate::words::{code, codes, columns, one_line, printable};
 
 /// Names that the client lets nobody write without asking, whatever a rule allows, as seen on 2.1.358.
 const SENSITIVE: &str = ".cargo .claude .devcontainer .envrc .gitmodules .husky .idea .mcp.json .mvn .npmrc \
@@ -19,7 +20,10 @@ const SENSITIVE: &str = ".cargo .claude .devcontainer .envrc .gitmodules .husky 
 pub fn render(checked: &Checked) -> Result<String> {
     let team = &checked.plan.team;
     let row = |task: usize| {
-        let (planned, owner) = (&team.tasks[task], &team.teammates[checked.owner_of(task)]);
+        let (planned, owner) = (
+            &team.tasks[task],
+            &team.teammates[checked.plan.team.owner_of(task)],
+        );
         let blockers: Vec<&str> = planned
             .blockers
             .iter()
@@ -42,7 +46,7 @@ pub fn render(checked: &Checked) -> Result<String> {
     let rows: Vec<_> = [heading]
         .into_iter()
         .chain(
-            Schedule::new(checked)
+            Schedule::new(&checked.plan.team)
                 .slots
                 .iter()
                 .map(|slot| row(slot.task)),
@@ -53,7 +57,7 @@ pub fn render(checked: &Checked) -> Result<String> {
         "table": columns(&rows).lines().collect::<Vec<_>>(),
         "branch": Branch::of(team).map(|branch| branch.name),
     });
-    Ok(templates::render("headless.sh", &context))
+    Ok(template::render("headless.sh", &context))
 }
 
 /// Why the team cannot run without a lead, if it cannot.

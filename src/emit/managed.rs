@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, LEAD};
-use crate::error::{Error, Result};
-use crate::guard::wiring;
-use crate::project::{Checked, Resolved};
-use crate::schedule::{Schedule, Slot};
-use crate::sequence::prompt::{Brief, Placement};
+use crate::base::error::{Error, Result};
+use crate::base::text::{code, codes, same_name};
+use crate::base::{escape, template};
+use crate::check::{Checked, Resolved};
+use crate::plan::profile::{Client, LEAD};
+use crate::prompt::{Brief, Placement};
+use crate::runtime::claude::settings;
+use crate::team::schedule::{Schedule, Slot};
 use crate::team::{BUILT_IN_TYPES, Model, Task, Teammate};
-use crate::templates;
-use crate::words::{self, code, codes, same_name};
 
 const BETA: &str = "managed-agents-2026-04-01";
 const LEAD_MODEL: &str = "opus";
@@ -29,7 +29,7 @@ const MOST_ITERATIONS: usize = 20;
 const LONGEST_RUBRIC: usize = 262_144;
 
 pub fn render(checked: &Checked) -> Result<String> {
-    let (team, slots) = (&checked.plan.team, Schedule::new(checked).slots);
+    let (team, slots) = (&checked.plan.team, Schedule::new(&checked.plan.team).slots);
     let working: Vec<usize> = (0..team.teammates.len())
         .filter(|&at| !team.teammates[at].tasks.is_empty())
         .collect();
@@ -49,7 +49,7 @@ pub fn render(checked: &Checked) -> Result<String> {
     let requests: Vec<Value> = agents
         .chain([request("sessions", "session", session(checked)?)])
         .collect();
-    Ok(words::json(&json!({
+    Ok(escape::json(&json!({
         "version": 1,
         "team": team.name.value,
         "headers": {"anthropic-beta": BETA},
@@ -113,7 +113,7 @@ fn teammate(checked: &Checked, owner: usize, slots: &[Slot]) -> Value {
 
 /// The service's tools that the teammate's type has.
 fn tools(plan: &Resolved, teammate: &Teammate) -> Vec<&'static str> {
-    let definition = wiring::definition(plan, teammate);
+    let definition = settings::definition(plan, teammate);
     let has = |tool: &&str| match &definition {
         Some(definition) => {
             let lists = |key: &str| listed(definition, key).any(|name| same_name(name, tool));
@@ -145,7 +145,7 @@ pub(super) fn lost_from_type(plan: &Resolved, teammate: &Teammate) -> Option<Str
         code(&teammate.name.value),
         teammate.agent_type.name.as_str(),
     );
-    let Some(definition) = wiring::definition(plan, teammate) else {
+    let Some(definition) = settings::definition(plan, teammate) else {
         return Some(format!(
             "the definition of {} is out of sight, so {name} runs without it",
             code(planned)
@@ -195,7 +195,7 @@ fn lead(checked: &Checked, names: &[&str], slots: &[Slot]) -> Value {
     json!({
         "name": format!("{}-lead", team.name.value),
         "model": {"id": model.unwrap_or_else(|| project.client.full_id(LEAD_MODEL))},
-        "system": templates::render("coordinator.md", &context),
+        "system": template::render("coordinator.md", &context),
         "tools": [{"type": "agent_toolset_20260401"}],
         // Left on, inline agents and workflows would let the lead start agents that are not on the roster.
         "multiagent": {
@@ -249,7 +249,7 @@ fn first_event(checked: &Checked) -> Result<Value> {
     };
     let section =
         |task: &&Task| json!({"subject": task.subject.value, "rubric": task.details.rubric});
-    let rubric = templates::render(
+    let rubric = template::render(
         "outcome.md",
         &json!({"tasks": evaluations.iter().map(section).collect::<Vec<_>>()}),
     );

@@ -1,8 +1,11 @@
 //! The formats that hand a team to something that runs it, and what each format leaves undone.
 
-pub mod gaps;
+pub mod headless;
+pub mod lead;
 pub mod managed;
+pub mod script;
 pub mod shell;
+pub mod support;
 pub mod workflow;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, strum::Display)]

@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use serde::Serialize;
-use serde_json::json;
 
-use crate::error::{Error, Result};
-use crate::files::real_path;
-use crate::project::Resolved;
-use crate::team::{Task, Teammate};
+use crate::base::error::{Error, Result};
+use crate::check::Resolved;
+use crate::os::files::real_path;
+use crate::run::fingerprint::fingerprint;
 
 /// The context of `script.sh`, which expects it under the name `frame`.
 #[derive(Serialize)]
@@ -44,70 +43,4 @@ impl Frame {
             fingerprint: fingerprint(plan),
         })
     }
-}
-
-/// Of the plan's text, whatever its line ends, and of what the config, the pattern and custom agents add to it.
-pub(super) fn fingerprint(plan: &Resolved) -> String {
-    let Resolved {
-        team,
-        ownership,
-        project,
-        source,
-    } = plan;
-    let teammate = |teammate: &Teammate| {
-        let paths: Vec<&str> = teammate
-            .exclusive_write
-            .iter()
-            .map(|entry| entry.text.as_str())
-            .collect();
-        let agent = project
-            .repo
-            .agents()
-            .iter()
-            .find(|agent| agent.name == *teammate.agent_type.name);
-        let agent = agent.map(|agent| {
-            json!([
-                agent.prompt,
-                agent.tools,
-                agent.disallowed_tools,
-                agent.memory
-            ])
-        });
-        let (kind, model) = (&teammate.agent_type.name.value, &teammate.model.name.value);
-        json!([
-            teammate.name.value,
-            kind,
-            teammate.can_write(),
-            model,
-            teammate.prompt,
-            paths,
-            agent
-        ])
-    };
-    let task = |task: &Task| {
-        let blockers: Vec<usize> = task.blockers.iter().map(|blocker| blocker.value).collect();
-        json!([
-            task.id.value,
-            task.subject.value,
-            task.details.description,
-            task.owner,
-            blockers
-        ])
-    };
-    let facts = json!([
-        source.text(),
-        team.teammates.iter().map(teammate).collect::<Vec<_>>(),
-        team.tasks.iter().map(task).collect::<Vec<_>>(),
-        ownership
-            .protections
-            .iter()
-            .map(|(entry, _)| entry)
-            .collect::<Vec<_>>(),
-    ]);
-    digest(&facts.to_string().replace("\\r\\n", "\\n"))
-}
-
-/// Tells an edit from none. It is no defence against someone who can edit the script too.
-pub fn digest(text: &str) -> String {
-    sha1_smol::Sha1::from(text).digest().to_string()[..16].to_owned()
 }

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::audit;
-use crate::error::{Error, Result};
-use crate::guard::wiring;
-use crate::launch::Frame;
-use crate::project::{Checked, Resolved};
-use crate::repo::git;
-use crate::sequence::{Session, runbook};
-use crate::{templates, words};
+use super::lead::{Session, runbook};
+use super::script::Frame;
+use crate::base::error::{Error, Result};
+use crate::base::{escape, template, text};
+use crate::check::{Checked, Resolved};
+use crate::enforce::audit;
+use crate::os::git;
+use crate::runtime::claude::settings;
 
 /// Linux refuses one argument of 128 KiB.
 const LONGEST_ARGUMENT: usize = 120 << 10;
@@ -20,7 +20,7 @@ pub fn render(checked: &Checked) -> Result<String> {
     let plan = &checked.plan;
     let (runbook, agents) = (
         runbook::render(checked, Session::Launched),
-        words::json(&wiring::definitions(plan)),
+        escape::json(&settings::definitions(plan)),
     );
     if agents.len() > LONGEST_ARGUMENT {
         return Err(Error::new(format!(
@@ -57,7 +57,7 @@ pub fn render(checked: &Checked) -> Result<String> {
         "options": options.collect::<Vec<_>>(),
         "has_worktrees": plan.has_worktrees(),
     });
-    Ok(templates::render("shell.sh", &context))
+    Ok(template::render("shell.sh", &context))
 }
 
 /// A worktree starts from a commit, and the lead commits what it finds, so the user's own changes must not be there.
@@ -75,7 +75,7 @@ pub fn check_tree(plan: &Resolved, script: Option<&Path>) -> Result<()> {
         .flatten()
         .flat_map(Path::canonicalize)
         .collect();
-    let mut dirty = audit::changed_paths(&checkout, None)?;
+    let mut dirty = crate::os::git::changed_paths(&checkout, None)?;
     dirty.retain(|path| {
         let file = checkout.join(path);
         !own.contains(&file)
@@ -86,7 +86,7 @@ pub fn check_tree(plan: &Resolved, script: Option<&Path>) -> Result<()> {
     if dirty.is_empty() {
         return Ok(());
     }
-    let files = words::codes(&dirty, "and");
+    let files = text::codes(&dirty, "and");
     Err(Error::new(format!(
         "a team with worktrees needs a clean tree; commit, stash or remove {files}"
     )))
@@ -100,7 +100,7 @@ fn end_word(texts: &[&str]) -> String {
         .any(|text| text.to_ascii_uppercase().contains(PLAIN))
     {
         // No text holds its own digest.
-        return format!("END_{}", crate::launch::digest(&texts.concat()));
+        return format!("END_{}", crate::run::fingerprint::digest(&texts.concat()));
     }
     PLAIN.to_owned()
 }

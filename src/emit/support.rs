@@ -1,14 +1,13 @@
 //! What a plan asks for and a format cannot give. Nothing is dropped without a word.
 
-use super::Format::{self, Headless, Json, ManagedAgents, Markdown, Shell, Text, Workflow};
-use super::managed;
-use crate::client::Setting;
-use crate::ownership::Relation;
+use super::Format::{Headless, Json, ManagedAgents, Markdown, Shell, Text, Workflow};
+use super::{Format, headless, managed};
+use crate::base::text::{code, codes};
+use crate::check::{Checked, Resolved};
 use crate::plan::Launch;
-use crate::project::{Checked, Resolved};
+use crate::plan::profile::Setting;
 use crate::repo::Agent;
-use crate::run::script;
-use crate::words::{code, codes};
+use crate::team::ownership::Relation;
 
 const NATIVE: [Format; 4] = [Text, Json, Markdown, Shell];
 
@@ -16,7 +15,7 @@ const NATIVE: [Format; 4] = [Text, Json, Markdown, Shell];
 pub fn refusal(checked: &Checked, format: Format) -> Option<String> {
     match format {
         Text | Json | Markdown | Shell => None,
-        Headless => script::refusal(&checked.plan.team),
+        Headless => headless::refusal(&checked.plan.team),
         Workflow | ManagedAgents => needed_worktree(checked, format),
     }
 }
@@ -39,7 +38,7 @@ fn needed_worktree(checked: &Checked, format: Format) -> Option<String> {
 /// One line for each thing that the format leaves undone.
 pub fn omissions(checked: &Checked, format: Format) -> Vec<String> {
     if format == Headless {
-        return script::omissions(&checked.plan.team)
+        return headless::omissions(&checked.plan.team)
             .into_iter()
             .chain(weakened(&checked.plan, format))
             .collect();

@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
-use crate::client::Setting;
-use crate::error::{Error, Result};
-use crate::guard::wiring;
-use crate::project::Checked;
-use crate::schedule::{Schedule, Slot};
-use crate::sequence::prompt::{Brief, Placement};
+use crate::base::error::{Error, Result};
+use crate::base::{escape, template, text};
+use crate::check::Checked;
+use crate::enforce::verdict::MARKER;
+use crate::plan::profile::Setting;
+use crate::prompt::{Brief, Placement};
+use crate::runtime::claude::settings;
+use crate::team::schedule::{Schedule, Slot};
 use crate::team::{GENERAL_PURPOSE, Teammate};
-use crate::verdict::MARKER;
-use crate::{templates, words};
 
 /// The client's limit, in UTF-16 units.
 const LONGEST_SCRIPT: usize = 512 << 10;
@@ -23,7 +23,7 @@ pub fn render(checked: &Checked) -> Result<String> {
             "Claude Code {version} is not known to run workflows; emit `headless` instead"
         )));
     }
-    let goal = team.settings.description.as_deref().map(words::one_line);
+    let goal = team.settings.description.as_deref().map(text::one_line);
     let meta = json!({
         "name": team.name.value,
         "description": goal.unwrap_or_else(|| format!("Run the team {}", team.name.value)),
@@ -32,18 +32,18 @@ pub fn render(checked: &Checked) -> Result<String> {
         .teammates
         .iter()
         .filter(|teammate| !teammate.tasks.is_empty());
-    let literal = |value: Value| words::json(&value).trim_end().to_owned();
+    let literal = |value: Value| escape::json(&value).trim_end().to_owned();
     let context = json!({
         "team": team.name.value,
-        "guard": words::printable(&wiring::command(plan, "guard")),
-        "audit": literal(wiring::command(plan, "audit").into()),
+        "guard": escape::printable(&settings::command(plan, "guard")),
+        "audit": literal(settings::command(plan, "audit").into()),
         "marker": MARKER,
         "meta": literal(meta),
         "commands": literal(json!({"setup": team.settings.setup, "verify": team.settings.verify})),
         "teammates": literal(working.map(|teammate| options(checked, teammate)).collect()),
-        "tasks": literal(Schedule::new(checked).slots.iter().map(|slot| task(checked, slot)).collect()),
+        "tasks": literal(Schedule::new(&checked.plan.team).slots.iter().map(|slot| task(checked, slot)).collect()),
     });
-    let script = templates::render("workflow.js", &context);
+    let script = template::render("workflow.js", &context);
     let length = script.encode_utf16().count();
     if length > LONGEST_SCRIPT {
         return Err(Error::new(format!(
@@ -56,7 +56,7 @@ pub fn render(checked: &Checked) -> Result<String> {
 
 fn options(checked: &Checked, teammate: &Teammate) -> Value {
     let planned = teammate.agent_type.name.as_str();
-    let is_defined = wiring::definition(&checked.plan, teammate).is_some();
+    let is_defined = settings::definition(&checked.plan, teammate).is_some();
     json!({
         "name": teammate.name.value,
         "model": teammate.model.name.value,

@@ -6,12 +6,13 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::ownership::as_file;
+use crate::base::error::{Error, Result};
+use crate::base::escape::printable;
+use crate::base::text::{code, codes, count};
+use crate::check::Resolved;
 use crate::paths::nfc;
-use crate::project::Resolved;
-use crate::repo::{Repo, git};
-use crate::words::{code, codes, count, printable};
+use crate::repo::Repo;
+use crate::team::ownership::as_file;
 
 #[derive(Debug, Serialize)]
 pub struct Audit {
@@ -37,62 +38,6 @@ pub struct Stray {
     /// Those who may write it, if anyone may.
     owners: Vec<String>,
     reason: String,
-}
-
-/// Every path that differs from `base` in a commit, in the index or in the working tree, from the top of the checkout.
-///
-/// Without `base`, the changes are those that are not committed.
-pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<String>> {
-    let diff = |arguments: &[&str]| git::diff(checkout, &[&["--name-only"], arguments].concat());
-    let mut paths = [diff(&["--cached"])?, diff(&[])?].concat();
-    paths.extend(git::fields(
-        checkout,
-        &["ls-files", "--others", "--exclude-standard", "-z"],
-    )?);
-    paths.extend(
-        base.map(|base| committed_paths(checkout, base))
-            .transpose()?
-            .into_iter()
-            .flatten(),
-    );
-    Ok(paths.into_iter().collect())
-}
-
-/// What the commits since `base` have changed. What the base gained after the two parted is not this checkout's doing.
-pub fn committed_paths(checkout: &Path, base: &str) -> Result<Vec<String>> {
-    let tip = git::commit(checkout, base)?;
-    let fork = match git::line(checkout, &["merge-base", &tip, "HEAD"]) {
-        Err(_) if git::line(checkout, &["rev-parse", "--is-shallow-repository"])? == "true" => {
-            let cause = format!(
-                "this clone is too shallow to show where it left {}",
-                code(base)
-            );
-            return Err(Error::new(format!(
-                "{cause}; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
-            )));
-        }
-        fork => fork.unwrap_or(tip),
-    };
-    git::diff(checkout, &["--name-only", &fork, "HEAD"])
-}
-
-/// Every path that the next commit changes. In a merge, what comes unchanged from another side is not its doing.
-pub fn staged_paths(checkout: &Path) -> Result<BTreeSet<String>> {
-    let staged = |against: &[&str]| -> Result<BTreeSet<String>> {
-        Ok(
-            git::diff(checkout, &[&["--name-only", "--cached"], against].concat())?
-                .into_iter()
-                .collect(),
-        )
-    };
-    let merge_head = checkout.join(git::line(
-        checkout,
-        &["rev-parse", "--git-path", "MERGE_HEAD"],
-    )?);
-    let other_sides = std::fs::read_to_string(merge_head).unwrap_or_default();
-    other_sides
-        .lines()
-        .try_fold(staged(&[])?, |paths, side| Ok(&paths & &staged(&[side])?))
 }
 
 /// The top of the checkout to audit: the worktree that `folder` is in, or else the one that holds the root.

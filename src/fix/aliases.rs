@@ -1,9 +1,9 @@
 //! Everywhere that a written value is read. Through aliases and `<<`, that can be several places.
 
+use crate::base::source::Span;
+use crate::base::text::same_name;
+use crate::base::yaml::{Node, Pair, Value};
 use crate::plan::keys;
-use crate::source::Span;
-use crate::words::same_name;
-use crate::yaml::{Node, Pair, Value};
 
 #[derive(Clone, Copy)]
 pub struct Use<'a> {

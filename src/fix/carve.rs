@@ -1,11 +1,11 @@
 //! Adds `!` entries to one owner's `exclusive_write`, and to nobody else's.
 
+use super::aliases::Uses;
 use super::layout::Layout;
-use super::uses::Uses;
-use crate::finding::Edit;
-use crate::project::Resolved;
+use crate::base::finding::Edit;
+use crate::base::yaml::{self, Node, Pair};
+use crate::check::Resolved;
 use crate::team::Teammate;
-use crate::yaml::{self, Node, Pair};
 
 const KEY: &str = "exclusive_write";
 

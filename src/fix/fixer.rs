@@ -3,15 +3,16 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use super::aliases::Uses;
 use super::carve;
 use super::layout::Layout;
-use super::uses::Uses;
-use crate::finding::{Edit, Fix};
-use crate::project::{Project, Resolved};
-use crate::report::Diagnostic;
-use crate::source::{Source, Span};
-use crate::words::{code, codes, same_name};
-use crate::yaml::{Node, Value};
+use crate::base::finding::{Edit, Fix};
+use crate::base::source::{Source, Span};
+use crate::base::text::{code, codes, same_name};
+use crate::base::yaml::{Node, Value};
+use crate::check::Resolved;
+use crate::check::project::Project;
+use crate::check::report::Diagnostic;
 
 pub struct Repair {
     /// What it does, in a few words.

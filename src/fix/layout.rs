@@ -1,9 +1,9 @@
 //! Edits that follow the way in which a plan is laid out: block or flow, its quotes, indentation and line ends.
 
-use crate::finding::Edit;
+use crate::base::finding::Edit;
+use crate::base::source::{Source, Span};
+use crate::base::yaml::{self, Node, Pair, Value};
 use crate::paths::split_list;
-use crate::source::{Source, Span};
-use crate::yaml::{self, Node, Pair, Value};
 
 #[derive(Clone, Copy)]
 pub struct Layout<'a>(pub &'a Source);

@@ -1,20 +1,20 @@
 //! Mends a plan's findings by editing its text, and leaves every other byte as it was.
 
+mod aliases;
 mod carve;
+mod fixer;
 mod layout;
-mod mender;
-mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use mender::Mender;
-use mender::Repair;
+pub(crate) use fixer::Mender;
+use fixer::Repair;
 
-use crate::finding::{Edit, Fix};
-use crate::project::Project;
-use crate::report::{Diagnostic, Report};
-use crate::source::Source;
-use crate::yaml;
+use crate::base::finding::{Edit, Fix};
+use crate::base::source::Source;
+use crate::base::yaml;
+use crate::check::project::Project;
+use crate::check::report::{Diagnostic, Report};
 
 /// One fix can uncover the next. Past this many rounds, what is left is reported like any finding.
 const MOST_ROUNDS: usize = 100;

@@ -7,11 +7,11 @@ use super::document::Document;
 use super::editor::Editor;
 use super::outline::{self, Role, Word};
 use super::vocabulary::{Choice, Vocabulary, rule_help};
-use crate::project::Options;
-use crate::rules::Rule;
-use crate::source::Span;
-use crate::words::same_name;
-use crate::yaml;
+use crate::base::source::Span;
+use crate::base::text::same_name;
+use crate::base::yaml;
+use crate::check::project::Options;
+use crate::check::rules::Rule;
 
 /// Typed in at the cursor, so that there is a word even where nothing is written yet.
 const CURSOR: &str = "_";

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use lsp_types::{Position, Range, TextEdit, Uri};
 
-use crate::error::Result;
-use crate::project::{Options, Project};
-use crate::source::{Source, Span};
+use crate::base::error::Result;
+use crate::base::source::{Source, Span};
+use crate::check::project::{Options, Project};
 
 pub struct Document {
     pub uri: Uri,

@@ -9,14 +9,14 @@ use lsp_types::{
 use serde_json::{Value, json};
 
 use super::document::Document;
-use crate::error::Error;
-use crate::finding::Severity;
+use crate::base::error::Error;
+use crate::base::escape::printable_lines;
+use crate::base::finding::Severity;
+use crate::base::source::Span;
+use crate::base::yaml;
+use crate::check::project::{Options, Project};
+use crate::check::report::{Diagnostic, Related};
 use crate::fix::{self, Fixes, Mender};
-use crate::project::{Options, Project};
-use crate::report::{Diagnostic, Related};
-use crate::source::Span;
-use crate::words::printable_lines;
-use crate::yaml;
 
 pub const QUICK_FIX: &str = "quickfix";
 pub const FIX_ALL: &str = "source.fixAll.teamplan";

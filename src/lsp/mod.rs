@@ -18,7 +18,7 @@ use lsp_types::{
 };
 use serde_json::{Value, from_value, json};
 
-use crate::project::Options;
+use crate::check::project::Options;
 use document::Document;
 use editor::Editor;
 
@@ -80,7 +80,7 @@ fn skip(cause: &impl ToString) {
     writeln!(
         io::stderr(),
         "skipped a message: {}",
-        crate::words::printable(&crate::words::shorten(&cause, 200))
+        crate::base::escape::printable(&crate::base::text::shorten(&cause, 200))
     )
     .ok();
 }

@@ -1,7 +1,7 @@
 //! The keys and values of a text that need not be YAML yet, each with the keys that it stands under.
 
-use crate::limits;
-use crate::source::Span;
+use crate::base::limits;
+use crate::base::source::Span;
 
 pub struct Word<'a> {
     /// Without its quotes.

@@ -5,15 +5,15 @@ use std::sync::{Arc, LazyLock};
 use serde_json::Value;
 
 use super::outline::{Role, Word};
-use crate::catalog::Pattern;
-use crate::project::Project;
-use crate::rules::{self, Rule};
-use crate::source::Span;
+use crate::base::source::Span;
+use crate::base::text::{codes, same_name};
+use crate::check::project::Project;
+use crate::check::rules::{self, Rule};
+use crate::plan::patterns::Pattern;
 use crate::team::BUILT_IN_TYPES;
-use crate::words::{codes, same_name};
 
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-    serde_json::from_str(crate::schemas::PLAN).expect("a test reads the plan's schema")
+    serde_json::from_str(crate::base::schemas::PLAN).expect("a test reads the plan's schema")
 });
 
 pub struct Choice {

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The folder that a file is in, which is `.` for a bare name.
 pub fn folder_of(file: &Path) -> &Path {

@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::code;
+use std::collections::BTreeSet;
 
 /// The standard output of a git command that succeeds. One that fails gives its own message.
 pub fn run(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
@@ -87,7 +89,60 @@ pub fn commit(folder: &Path, revision: &str) -> Result<String> {
     found.map_err(|_| {
         Error::new(format!(
             "git knows no commit called {}{hint}",
-            crate::words::code(revision)
+            crate::base::text::code(revision)
         ))
     })
+}
+
+/// Every path that differs from `base` in a commit, in the index or in the working tree, from the top of the checkout.
+///
+/// Without `base`, the changes are those that are not committed.
+pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<String>> {
+    let names = |arguments: &[&str]| diff(checkout, &[&["--name-only"], arguments].concat());
+    let mut paths = [names(&["--cached"])?, names(&[])?].concat();
+    paths.extend(fields(
+        checkout,
+        &["ls-files", "--others", "--exclude-standard", "-z"],
+    )?);
+    paths.extend(
+        base.map(|base| committed_paths(checkout, base))
+            .transpose()?
+            .into_iter()
+            .flatten(),
+    );
+    Ok(paths.into_iter().collect())
+}
+
+/// What the commits since `base` have changed. What the base gained after the two parted is not this checkout's doing.
+pub fn committed_paths(checkout: &Path, base: &str) -> Result<Vec<String>> {
+    let tip = commit(checkout, base)?;
+    let fork = match line(checkout, &["merge-base", &tip, "HEAD"]) {
+        Err(_) if line(checkout, &["rev-parse", "--is-shallow-repository"])? == "true" => {
+            let cause = format!(
+                "this clone is too shallow to show where it left {}",
+                code(base)
+            );
+            return Err(Error::new(format!(
+                "{cause}; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+            )));
+        }
+        fork => fork.unwrap_or(tip),
+    };
+    diff(checkout, &["--name-only", &fork, "HEAD"])
+}
+
+/// Every path that the next commit changes. In a merge, what comes unchanged from another side is not its doing.
+pub fn staged_paths(checkout: &Path) -> Result<BTreeSet<String>> {
+    let staged = |against: &[&str]| -> Result<BTreeSet<String>> {
+        Ok(
+            diff(checkout, &[&["--name-only", "--cached"], against].concat())?
+                .into_iter()
+                .collect(),
+        )
+    };
+    let merge_head = checkout.join(line(checkout, &["rev-parse", "--git-path", "MERGE_HEAD"])?);
+    let other_sides = std::fs::read_to_string(merge_head).unwrap_or_default();
+    other_sides
+        .lines()
+        .try_fold(staged(&[])?, |paths, side| Ok(&paths & &staged(&[side])?))
 }

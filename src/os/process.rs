@@ -7,8 +7,8 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Result};
-use crate::words::code;
+use crate::base::error::{Error, Result};
+use crate::base::text::code;
 
 /// How much of the end of a command's output is handed back.
 pub const TAIL_BYTES: u64 = 4000;
@@ -89,11 +89,4 @@ fn wait(child: &mut Child, timeout: Duration) -> io::Result<Option<ExitStatus>> 
     .ok();
     child.kill()?;
     child.wait().map(|_| None)
-}
-
-/// One word of a shell command. No command can hold a NUL, so one is dropped.
-pub fn quote(word: &str) -> String {
-    shlex::try_quote(&word.replace('\0', ""))
-        .map(|quoted| quoted.into_owned())
-        .unwrap_or_default()
 }

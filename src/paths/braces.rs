@@ -1,7 +1,7 @@
 //! Expands `{a,b}` and `{01..12}`.
 
 use super::BadEntry;
-use crate::limits;
+use crate::base::limits;
 
 /// Every brace-free text that an entry stands for, in the order written.
 pub fn expand(text: &str) -> Result<Vec<String>, BadEntry> {

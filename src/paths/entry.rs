@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Glob, automaton, braces, nfc};
-use crate::limits;
-use crate::words::is_unprintable;
+use crate::base::escape::is_unprintable;
+use crate::base::limits;
 
 #[derive(Clone, Debug)]
 pub struct Entry {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Glob;
 use super::automaton::{Token, advance, closure, step};
-use crate::limits;
+use crate::base::limits;
 
 /// Tried first, so that an invented name reads well.
 const FILLERS: [char; 3] = ['x', 'y', 'z'];

@@ -244,7 +244,7 @@ fn a_comparison_that_runs_out_of_work_is_never_disjoint() {
     let answers = (0..400).map(|left| {
         let budget = Budget::default();
         budget
-            .spend(crate::limits::PLAN_STEPS - left * left)
+            .spend(crate::base::limits::PLAN_STEPS - left * left)
             .unwrap();
         a.meetings(
             &b,

@@ -6,13 +6,13 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use crate::client::Version;
-use crate::error::{Error, Result};
-use crate::finding::Severity;
+use super::enums::Ability;
+use super::profile::Version;
+use crate::base::error::{Error, Result};
+use crate::base::finding::Severity;
+use crate::base::source::Source;
+use crate::base::text::{code, same_name};
 use crate::paths::{Entry, split_list};
-use crate::source::Source;
-use crate::vocabulary::Ability;
-use crate::words::{code, same_name};
 
 pub const FILE_NAME: &str = "teamplan.toml";
 /// The most that `max_teammates` may be. The default is one less.

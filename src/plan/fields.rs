@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 use super::Unread;
 use super::keys::{self, Keys};
 use super::values::Reader;
-use crate::finding::Fault;
-use crate::source::Span;
-use crate::words::{code, codes, nearest, same_name};
-use crate::yaml::{Node, Pair, Value};
+use crate::base::finding::Fault;
+use crate::base::source::Span;
+use crate::base::text::{code, codes, nearest, same_name};
+use crate::base::yaml::{Node, Pair, Value};
 
 pub struct Fields<'a> {
     pub reader: &'a mut Reader,

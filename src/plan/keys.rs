@@ -1,6 +1,6 @@
 //! The keys that each mapping of a plan may hold.
 
-use crate::words::same_name;
+use crate::base::text::same_name;
 
 #[derive(Debug)]
 pub struct Keys {
@@ -151,7 +151,7 @@ mod tests {
 
     #[test]
     fn the_schema_has_the_same_keys() {
-        let schema: serde_json::Value = serde_json::from_str(crate::schemas::PLAN).unwrap();
+        let schema: serde_json::Value = serde_json::from_str(crate::base::schemas::PLAN).unwrap();
         for (keys, place) in [
             (PLAN, ""),
             (SIZING, "/properties/sizing"),

@@ -1,8 +1,13 @@
 //! A plan as written: every value typed and placed, and no name resolved yet.
 
+pub mod config;
+pub mod enums;
 mod fields;
 pub mod keys;
+pub mod patterns;
+pub mod profile;
 mod read;
+pub mod sizing;
 mod values;
 
 use std::path::Path;
@@ -12,10 +17,10 @@ use serde_json::{Map, Value};
 
 pub use read::read;
 
+use self::enums::{Complexity, Effort, Isolation, Kind, Mode};
+use self::sizing::Sizing;
+use crate::base::source::{Span, Spanned};
 use crate::paths::Entry;
-use crate::sizing::Sizing;
-use crate::source::{Span, Spanned};
-use crate::vocabulary::{Complexity, Effort, Isolation, Kind, Mode};
 
 pub type Text = Spanned<String>;
 pub type Entries = Vec<Spanned<Entry>>;

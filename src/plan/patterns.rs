@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::{FormatVersion, read_toml};
-use crate::error::{Error, Result};
+use super::config::{FormatVersion, read_toml};
+use super::enums::{Complexity, Kind, Part, TimePressure};
+use super::sizing::Headcount;
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
+use crate::base::text::{code, codes, join, same_name};
 use crate::paths::Entry;
-use crate::sizing::Headcount;
-use crate::source::Source;
-use crate::vocabulary::{Complexity, Kind, Part, TimePressure};
-use crate::words::{code, codes, join, same_name};
 
 /// Each file's stem, which is `id-slug`, and its text. The stem lets a plan parse only the pattern that it names.
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/patterns.rs"));
@@ -261,7 +261,7 @@ impl Pattern {
 /// serde stops at the first fault, and knows its line. The schema finds the rest, but is too slow to run on a sound file.
 fn with_every_fault(file: &Source, first: Error) -> Error {
     let faults = read_toml(file)
-        .map(|value| crate::schemas::faults(crate::schemas::PATTERN, &value))
+        .map(|value| crate::base::schemas::faults(crate::base::schemas::PATTERN, &value))
         .unwrap_or_default();
     if faults.len() < 2 {
         first

@@ -1,12 +1,12 @@
-//! What one version of Claude Code accepts, from the table in `client.toml`.
+//! What one version of Claude Code accepts, from the table in `profiles/claude.toml`.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Deserialize;
 
-use crate::error::{Error, Result};
-use crate::words::code;
+use crate::base::error::{Error, Result};
+use crate::base::text::code;
 
 pub const DEFAULT_MODEL: &str = "sonnet";
 /// What findings and messages call the lead.
@@ -79,7 +79,7 @@ impl Client {
     /// The given version, or the newest known.
     pub fn new(version: Option<Version>) -> Self {
         const COMPILED_IN: &str = "every test reads the client table";
-        let table: Table = toml::from_str(include_str!("client.toml")).expect(COMPILED_IN);
+        let table: Table = toml::from_str(include_str!("profiles/claude.toml")).expect(COMPILED_IN);
         let from = |row: &toml::Table| {
             row["from"]
                 .as_str()

@@ -1,13 +1,13 @@
 //! Reads a YAML tree as a plan. A mistake is recorded, and reading goes on.
 
 use super::fields::Fields;
+use super::sizing::Sizing;
 use super::values::Reader;
 use super::{Criterion, Details, Launch, Lead, Plan, Settings, Task, Teammate, Waiver, keys};
-use crate::finding::{Fault, Finding};
-use crate::limits;
-use crate::sizing::Sizing;
-use crate::source::Span;
-use crate::yaml::{Node, Value};
+use crate::base::finding::{Fault, Finding};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::base::yaml::{Node, Value};
 
 /// Without a plan there is at least one finding.
 pub fn read(root: &Node, findings: &mut Vec<Finding>) -> Option<Plan> {
@@ -31,7 +31,7 @@ fn plan(reader: &mut Reader, root: &Node) -> Option<Plan> {
         for pair in pairs.iter().filter(|pair| {
             pair.key
                 .text()
-                .is_some_and(|text| crate::words::same_name(text.trim(), key))
+                .is_some_and(|text| crate::base::text::same_name(text.trim(), key))
         }) {
             if matches!(&pair.value.value, Value::List(items) if items.len() > limit) {
                 reader.exceed(pair.key.span, limit, key);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::vocabulary::{Complexity, TimePressure};
+use super::enums::{Complexity, TimePressure};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sizing {

@@ -6,12 +6,12 @@ use serde_json::Map;
 use strum::VariantArray;
 
 use super::{Entries, Text};
-use crate::finding::{Fault, Finding};
-use crate::limits;
+use crate::base::finding::{Fault, Finding};
+use crate::base::limits;
+use crate::base::source::{Origin, Span, Spanned};
+use crate::base::text::{code, codes, nearest, same_name};
+use crate::base::yaml::{Node, Value};
 use crate::paths::{BadEntry, Entry, split_list};
-use crate::source::{Origin, Span, Spanned};
-use crate::words::{code, codes, nearest, same_name};
-use crate::yaml::{Node, Value};
 
 /// Ten years. Sums of durations then cannot overflow.
 const LONGEST_DURATION: Duration = Duration::from_secs(10 * 365 * 24 * 60 * 60);

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
+use crate::base::source::Spanned;
+use crate::base::template;
+use crate::check::{Checked, Resolved};
 use crate::paths::Entry;
 use crate::plan::Criterion;
-use crate::project::{Checked, Resolved};
-use crate::source::Spanned;
-use crate::templates;
 
 /// Where the agent that reads the prompt runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -144,8 +144,8 @@ impl<'a> Brief<'a> {
 
     /// For the `claude -p` that does one task. The run has done `setup` already.
     pub fn headless(checked: &'a Checked, task: usize, mut history: History<'a>) -> Self {
-        let (team, owner) = (&checked.plan.team, checked.owner_of(task));
-        if *team.tasks[task].kind == crate::vocabulary::Kind::Evaluate {
+        let (team, owner) = (&checked.plan.team, checked.plan.team.owner_of(task));
+        if *team.tasks[task].kind == crate::plan::enums::Kind::Evaluate {
             history.reports.clear();
         }
         let is_isolated = team.teammates[owner].launch.isolation.is_some();
@@ -159,7 +159,7 @@ impl<'a> Brief<'a> {
     }
 
     pub fn render(&self) -> String {
-        templates::render("prompt.md", self).trim_end().to_owned()
+        template::render("prompt.md", self).trim_end().to_owned()
     }
 }
 
@@ -171,7 +171,7 @@ impl<'a> TaskBrief<'a> {
         let blocker = |blocker: &Spanned<usize>| {
             let (work, owner) = (
                 &team.tasks[blocker.value],
-                &team.teammates[checked.owner_of(blocker.value)],
+                &team.teammates[checked.plan.team.owner_of(blocker.value)],
             );
             let paths = if work.details.files.is_empty() {
                 &owner.exclusive_write

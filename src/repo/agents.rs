@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 
 use super::Repo;
+use crate::base::source::Source;
+use crate::base::yaml::{self, Node, Value};
 use crate::paths::{child, split_list};
-use crate::source::Source;
-use crate::vocabulary::Ability;
-use crate::yaml::{self, Node, Value};
+use crate::plan::enums::Ability;
 
 /// Where a project keeps its own.
 pub const AGENTS: &str = ".claude/agents";

@@ -1,11 +1,10 @@
 //! All that the rules know of the disk. Nothing is read until it is asked for.
 
 mod agents;
-pub mod git;
-mod index;
-mod landing;
-mod objects;
+mod cat_file;
+mod resolve;
 mod snapshot;
+mod staged;
 
 use std::fs;
 use std::io::ErrorKind;
@@ -16,13 +15,13 @@ use ignore::WalkBuilder;
 use rustc_hash::FxHashMap;
 
 pub use agents::{AGENTS, Agent, user_folder};
-pub use index::Index;
-pub use landing::WORKTREES;
+pub use resolve::WORKTREES;
 pub use snapshot::Snapshot;
+pub use staged::Index;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
 use crate::paths::{child, nfc, split_last};
-use crate::source::Source;
 
 #[derive(Debug)]
 pub struct Repo {
@@ -253,7 +252,7 @@ fn walker(folder: &Path, skipped: &'static [String]) -> WalkBuilder {
             let name = entry.file_name();
             // A worktree is another checkout, with its own copy of every file.
             name != ".git"
-                && !entry.path().ends_with(landing::WORKTREES)
+                && !entry.path().ends_with(resolve::WORKTREES)
                 && !skipped.iter().any(|known| name == &**known)
         });
     builder

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::{Repo, slashed};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Where the client makes worktrees.
 pub const WORKTREES: &str = ".claude/worktrees";

@@ -7,8 +7,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, Item, Repo};
-use crate::error::Result;
-use crate::source::Source;
+use crate::base::error::Result;
+use crate::base::source::Source;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {

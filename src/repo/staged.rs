@@ -10,11 +10,12 @@ use std::{fs, io};
 
 use rustc_hash::FxHashMap;
 
-use super::objects::{Object, Objects};
-use super::{Item, git, landing, slashed};
-use crate::error::{Error, Result};
+use super::cat_file::{Object, Objects};
+use super::{Item, resolve, slashed};
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
+use crate::os::git;
 use crate::paths::{child, nfc, split_last};
-use crate::source::Source;
 
 const HEAD: &str = "HEAD^{tree}";
 
@@ -126,7 +127,7 @@ impl Index {
             Ok(inside) => self.link(&slashed(inside)),
             Err(_) => fs::read_link(path).ok(),
         };
-        let real = landing::follow(path, read_link).ok()?;
+        let real = resolve::follow(path, read_link).ok()?;
         let inside = real.strip_prefix(&self.checkout).ok()?;
         let is_submodule = |path: &Path| self.entry(&slashed(path)) == Some(Entry::Submodule);
         (!inside.ancestors().any(is_submodule)).then(|| slashed(inside))

@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use super::reply::Reply;
-use super::worktree::Worktree;
-use super::{Site, git, invocation};
-use crate::audit::Audit;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::guard::completion;
-use crate::shell;
-use crate::verdict::Verdict;
-use crate::vocabulary::Kind;
-use crate::words::{code, codes, one_line, shorten};
+use super::Site;
+use super::workspace::commit;
+use super::workspace::worktree::Worktree;
+use crate::base::error::{Error, Result};
+use crate::base::text::{code, codes, one_line, shorten};
+use crate::enforce::audit::Audit;
+use crate::enforce::guard::completion;
+use crate::enforce::verdict::Verdict;
+use crate::os::{files, process};
+use crate::plan::enums::Kind;
+use crate::runtime::claude::command;
+use crate::runtime::claude::output::Reply;
 
 /// In characters. The log has the rest.
 const LONGEST_REPORT: usize = 8000;
@@ -132,14 +133,14 @@ impl Attempt<'_> {
         let (site, team) = (self.site, &self.site.plan().team);
         let (task, owner) = (
             &team.tasks[self.task],
-            &team.teammates[site.launch.checked.owner_of(self.task)],
+            &team.teammates[site.launch.checked.plan.team.owner_of(self.task)],
         );
         let [prompt, output, errors] =
             ["prompt.md", "output.json", "errors.txt"].map(|name| self.logs.join(name));
         files::save(&prompt, &self.prompt)?;
         let mut client = Command::new(&site.claude);
         client
-            .args(invocation::arguments(site.launch, self.task)?)
+            .args(command::arguments(site.launch, self.task)?)
             .args(site.request.passed_on)
             .current_dir(root);
         client
@@ -154,20 +155,20 @@ impl Attempt<'_> {
             let status = site.children.run(&mut client, timeout)?;
             Ok((
                 status,
-                shell::tail(&File::open(&output)?, LONGEST_OUTPUT)?,
+                process::tail(&File::open(&output)?, LONGEST_OUTPUT)?,
                 File::open(&errors)?,
             ))
         };
         let (status, printed, errors) =
             run().map_err(|cause: std::io::Error| Error::file("run", &site.claude, cause))?;
         *reply = Reply::find(&printed);
-        let problem = match (reply.as_ref(), shell::fault(status, timeout)) {
+        let problem = match (reply.as_ref(), process::fault(status, timeout)) {
             (Some(reply), _) if let Some(error) = reply.error() => {
                 format!("reported an error: {error}")
             }
             (_, Some(fault)) => format!(
                 "{fault}\n{}",
-                shell::tail(&errors, shell::TAIL_BYTES).unwrap_or_default()
+                process::tail(&errors, process::TAIL_BYTES).unwrap_or_default()
             ),
             (Some(reply), None) => return Ok(reply.message().to_owned()),
             (None, None) if printed.trim().is_empty() => "printed no result".to_owned(),
@@ -182,7 +183,7 @@ impl Attempt<'_> {
             &checked.plan,
             &worktree.folder,
             &changes,
-            Some(checked.owner_of(self.task)),
+            Some(checked.plan.team.owner_of(self.task)),
         );
         if !audit.stray.is_empty() {
             let lines: Vec<String> = audit.stray.iter().map(ToString::to_string).collect();
@@ -195,7 +196,7 @@ impl Attempt<'_> {
         // A merge would carry only the id of such a commit, and the commit would go with the worktree.
         if let Some(path) = changes
             .iter()
-            .find(|path| git::has_private_commits(&worktree.folder.join(path)))
+            .find(|path| commit::has_private_commits(&worktree.folder.join(path)))
         {
             let problem = format!(
                 "{} is a git repository with commits that exist only in this worktree",
@@ -205,7 +206,7 @@ impl Attempt<'_> {
                 "{problem}; push them, or remove its `.git` to merge its files"
             )));
         }
-        git::commit(
+        commit::commit(
             &self.site.children,
             checked,
             self.task,

@@ -5,18 +5,17 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::baseline::{Baseline, changed_paths};
-use super::board::Phase;
 use super::runner::Runner;
+use super::scheduler::Phase;
 use super::state::Record;
-use crate::audit::Audit;
-use crate::error::Result;
+use super::workspace::baseline::{Baseline, changed_paths};
+use crate::base::error::Result;
+use crate::base::escape::{printable, printable_lines};
+use crate::base::template;
+use crate::base::text::{codes, columns, count, dollars, duration, one_line, shorten};
+use crate::emit::lead::runbook;
+use crate::enforce::audit::Audit;
 use crate::repo::WORKTREES;
-use crate::sequence::runbook;
-use crate::templates;
-use crate::words::{
-    codes, columns, count, dollars, duration, one_line, printable, printable_lines, shorten,
-};
 
 const LONGEST_ID: usize = 40;
 const MOST_LESSONS: usize = 20;
@@ -102,7 +101,7 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
         "handoff": runbook::handoff(team, &learned(&runner)),
     });
     Ok(Closing {
-        text: printable_lines(&templates::render("closing.txt", &context)),
+        text: printable_lines(&template::render("closing.txt", &context)),
         is_success,
         signal,
     })
@@ -147,7 +146,7 @@ fn table(runner: &Runner<'_>) -> String {
             Phase::Running | Phase::Landing | Phase::Stopped => "stopped",
         };
         let id = printable(&shorten(&one_line(&team.tasks[task].id), LONGEST_ID)).into_owned();
-        let owner = team.teammates[runner.site.launch.checked.owner_of(task)]
+        let owner = team.teammates[runner.site.launch.checked.plan.team.owner_of(task)]
             .name
             .value
             .clone();

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::FormatVersion;
-use crate::error::{Error, Result};
-use crate::files::{folder_of, real_path};
-use crate::project::{Options, Project};
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
+use crate::check::project::{Options, Project};
+use crate::os::files::{folder_of, real_path};
+use crate::plan::config::FormatVersion;
 use crate::repo::{Repo, Snapshot};
-use crate::source::Source;
 
 pub(super) const ENDING: &str = ".frozen.json";
 

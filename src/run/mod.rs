@@ -4,20 +4,15 @@
 //! `Attempt` on a thread of its own, which sends back its outcome.
 
 mod attempt;
-mod baseline;
-mod board;
-mod branch;
-mod children;
 mod closing;
-mod git;
-mod invocation;
-mod landing;
+pub mod fingerprint;
+pub mod frozen;
+pub mod preflight;
 mod preview;
-mod reply;
 mod runner;
-pub mod script;
-mod state;
-mod worktree;
+pub mod scheduler;
+pub mod state;
+pub mod workspace;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -26,18 +21,19 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use self::baseline::{Baseline, changed_paths, is_output};
-use self::branch::Branch;
-use self::children::Children;
+use self::preflight::Launch;
 use self::runner::Runner;
 use self::state::{Lock, State};
-use crate::error::{Error, Result};
-use crate::files::working_directory;
-use crate::launch::Launch;
-use crate::project::Resolved;
-use crate::repo::{self, Repo};
-use crate::shell;
-use crate::words::{code, printable_lines};
+use self::workspace::baseline::{Baseline, changed_paths, is_output};
+use self::workspace::branch::Branch;
+use crate::base::error::{Error, Result};
+use crate::base::escape::printable_lines;
+use crate::base::text::code;
+use crate::check::Resolved;
+use crate::os::files::working_directory;
+use crate::os::process;
+use crate::os::supervisor::Children;
+use crate::repo::Repo;
 
 pub use closing::Closing;
 pub use preview::preview;
@@ -113,7 +109,10 @@ impl Request<'_> {
     fn own_files(&self, plan: &Resolved) -> BTreeSet<String> {
         let (checkout, default_config) = (
             checkout_of(plan),
-            plan.project.repo.root().join(crate::config::FILE_NAME),
+            plan.project
+                .repo
+                .root()
+                .join(crate::plan::config::FILE_NAME),
         );
         let files = [
             plan.source.path(),
@@ -164,8 +163,11 @@ impl Site<'_> {
             )?;
             self.say(&format!("on the branch `{}`", branch.name));
         }
-        let base = state.base.take().filter(|base| git::holds(checkout, base));
-        state.base = base.or_else(|| repo::git::commit(checkout, "HEAD").ok());
+        let base = state
+            .base
+            .take()
+            .filter(|base| workspace::commit::holds(checkout, base));
+        state.base = base.or_else(|| crate::os::git::commit(checkout, "HEAD").ok());
         let mut there = changed_paths(checkout, state.base.as_deref())?;
         there.retain(|path| own_files.contains(path) || !state.is_the_teams(path));
         (state.baseline, state.changed) = (Baseline::of(checkout, there), None);
@@ -183,17 +185,17 @@ impl Site<'_> {
     ) -> Result<()> {
         let log = logs.join(format!("{key}.txt"));
         let run = || {
-            let (output, mut shell) = (File::create(&log)?, shell::command(command, folder));
+            let (output, mut shell) = (File::create(&log)?, process::command(command, folder));
             shell
                 .stdin(Stdio::null())
                 .stdout(output.try_clone()?)
                 .stderr(output);
-            let fault = shell::fault(self.children.run(&mut shell, timeout)?, timeout);
+            let fault = process::fault(self.children.run(&mut shell, timeout)?, timeout);
             fault
                 .map(|fault| {
                     Ok(format!(
                         "{fault}\n{}",
-                        shell::tail(&File::open(&log)?, shell::TAIL_BYTES)?
+                        process::tail(&File::open(&log)?, process::TAIL_BYTES)?
                     ))
                 })
                 .transpose()

@@ -4,27 +4,23 @@
 //! At `emit`, a [`Frame`] fills in `script.sh`, which a script's template extends. When the script runs, it hands
 //! `"${stamp[@]}"` to a subcommand, which reads it as a [`Stamp`] and gets a [`Launch`] for it.
 
-mod dialect;
-mod frame;
-mod frozen;
-
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-pub use frame::{Frame, digest};
-pub use frozen::Frozen;
-
-use crate::client::Client;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::guard::wiring;
-use crate::project::{Checked, Resolved};
-use crate::repo::{git, user_folder};
-use crate::shell::quote;
-use crate::source::Source;
-use crate::words::code;
+use super::fingerprint::{digest, fingerprint};
+use super::frozen::{self, Frozen};
+use crate::base::error::{Error, Result};
+use crate::base::escape::quote;
+use crate::base::source::Source;
+use crate::base::text::code;
+use crate::check::{Checked, Resolved};
+use crate::os::{files, git};
+use crate::plan::profile::Client;
+use crate::repo::user_folder;
+use crate::runtime::claude::preflight;
+use crate::runtime::claude::settings;
 
 /// Passed on to the client, each of these would take the guard away or hide the result.
 const RESERVED: [&str; 4] = ["--settings", "--bare", "--safe-mode", "--output-format"];
@@ -67,7 +63,7 @@ impl Launch {
         if stamp
             .fingerprint
             .as_ref()
-            .is_some_and(|emitted| *emitted != frame::fingerprint(plan))
+            .is_some_and(|emitted| *emitted != fingerprint(plan))
         {
             return Err(Error::new(format!(
                 "{} has changed since this script was emitted, or a config, pattern or agent that it uses has; \
@@ -75,7 +71,7 @@ impl Launch {
                 code(plan.source.name())
             )));
         }
-        let installed = dialect::installed(&stamp.claude, plan)?;
+        let installed = preflight::installed(&stamp.claude, plan)?;
         ensure_hooks_run(plan)?;
         let state = state_folder(plan)?;
         let text = json!(frozen).to_string();
@@ -99,10 +95,10 @@ impl Launch {
             .unwrap_or_default();
         let hook = format!(
             "{} guard {}{caller}",
-            wiring::own_binary()?,
+            settings::own_binary()?,
             quote(&self.frozen.to_string_lossy())
         );
-        let mut settings = wiring::settings(&self.checked.plan, &hook);
+        let mut settings = settings::settings(&self.checked.plan, &hook);
         settings["env"] = json!(self.installed.env);
         Ok(settings)
     }

@@ -2,15 +2,15 @@
 
 use serde_json::json;
 
-use super::branch::Branch;
+use super::preflight::Launch;
 use super::state::Stage;
-use super::{Request, checkout_of, invocation};
-use crate::error::Result;
-use crate::launch::Launch;
-use crate::schedule::{Schedule, Slot};
-use crate::shell::quote;
-use crate::templates;
-use crate::words::printable_lines;
+use super::workspace::branch::Branch;
+use super::{Request, checkout_of};
+use crate::base::error::Result;
+use crate::base::escape::{printable_lines, quote};
+use crate::base::template;
+use crate::runtime::claude::command;
+use crate::team::schedule::{Schedule, Slot};
 
 pub fn preview(launch: &Launch, request: &Request<'_>) -> Result<String> {
     let (plan, state) = (&launch.checked.plan, request.state(launch)?);
@@ -26,7 +26,7 @@ pub fn preview(launch: &Launch, request: &Request<'_>) -> Result<String> {
             .map(|word| word.to_string_lossy().into_owned());
         let words = [request.claude.display().to_string()]
             .into_iter()
-            .chain(invocation::arguments(launch, slot.task)?);
+            .chain(command::arguments(launch, slot.task)?);
         Ok(json!({
             "id": task.id.value,
             "subject": task.subject.value,
@@ -42,7 +42,7 @@ pub fn preview(launch: &Launch, request: &Request<'_>) -> Result<String> {
         "branch": branch.map(|branch| branch.name),
         "setup": team.settings.setup,
         "verify": team.settings.verify,
-        "steps": Schedule::new(&launch.checked).slots.iter().map(step).collect::<Result<Vec<_>>>()?,
+        "steps": Schedule::new(&launch.checked.plan.team).slots.iter().map(step).collect::<Result<Vec<_>>>()?,
     });
-    Ok(printable_lines(&templates::render("preview.txt", &context)))
+    Ok(printable_lines(&template::render("preview.txt", &context)))
 }

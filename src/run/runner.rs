@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 
 use super::Site;
 use super::attempt::{Attempt, Ending, Outcome};
-use super::board::{Board, Phase};
-use super::invocation::VerifyScript;
+use super::scheduler::{Board, Phase};
 use super::state::{Record, Stage, State, file_name};
-use crate::error::Result;
-use crate::sequence::prompt::{Brief, History};
+use crate::base::error::Result;
+use crate::base::text::{code, codes, count, one_line};
+use crate::prompt::{Brief, History};
+use crate::runtime::claude::command::VerifyScript;
 use crate::team::Team;
-use crate::words::{code, codes, count, one_line};
 
 /// How long the run stays silent before it says what is still running.
 const HEARTBEAT: Duration = Duration::from_mins(1);
@@ -171,7 +171,7 @@ impl<'a> Runner<'a> {
         let (site, checked) = (self.site, &self.site.launch.checked);
         let (planned, owner) = (
             &self.team.tasks[task],
-            &self.team.teammates[checked.owner_of(task)],
+            &self.team.teammates[checked.plan.team.owner_of(task)],
         );
         let worktree = self.open_worktree(task)?;
         let logs = site.new_logs(&file_name(&planned.id))?;

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use crate::project::Checked;
-use crate::schedule;
-use crate::vocabulary::Kind;
+use crate::check::Checked;
+use crate::plan::enums::Kind;
+use crate::team::schedule;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase {
@@ -76,7 +76,9 @@ impl<'a> Board<'a> {
             .map(|teammate| teammate.tasks.iter().any(|&task| is_active(task)))
             .collect();
         let is_ready = |&task: &usize| {
-            unfinished[task].is_none() && !is_in_use[task] && !is_busy[self.checked.owner_of(task)]
+            unfinished[task].is_none()
+                && !is_in_use[task]
+                && !is_busy[self.checked.plan.team.owner_of(task)]
         };
         self.tasks_in(Phase::Waiting)
             .filter(is_ready)

@@ -8,10 +8,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::baseline::Baseline;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::{launch, words};
+use super::fingerprint::digest;
+use super::workspace::baseline::Baseline;
+use crate::base::error::{Error, Result};
+use crate::base::escape;
+use crate::os::files;
 
 const FILE_NAME: &str = "run.json";
 const VERSION: u64 = 1;
@@ -94,7 +95,7 @@ impl State {
     }
 
     pub fn save(&self, folder: &Path) -> Result<()> {
-        files::save(&folder.join(FILE_NAME), &words::json(self))
+        files::save(&folder.join(FILE_NAME), &escape::json(self))
     }
 
     /// The dollars that every run since the last restart has spent.
@@ -177,6 +178,6 @@ pub fn file_name(id: &str) -> String {
     if name == id {
         name
     } else {
-        format!("{name}+{}", &launch::digest(id)[..8])
+        format!("{name}+{}", &digest(id)[..8])
     }
 }

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::roster::{Lead, Member};
-use crate::client::LEAD;
-use crate::config::Price;
-use crate::project::Checked;
-use crate::schedule::default_duration;
-use crate::vocabulary::Complexity;
-use crate::words::{self, code, thousands};
+use crate::base::text::{self, code, thousands};
+use crate::check::Checked;
+use crate::plan::config::Price;
+use crate::plan::enums::Complexity;
+use crate::plan::profile::LEAD;
+use crate::team::schedule::default_duration;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -148,7 +148,7 @@ impl<'a> Estimate<'a> {
         ]
         .map(|tokens| thousands(tokens.into()));
         let [low, medium, high] = [Complexity::Low, Complexity::Medium, Complexity::High]
-            .map(|complexity| words::duration(default_duration(Some(complexity))));
+            .map(|complexity| text::duration(default_duration(Some(complexity))));
         let prices = |configured: bool, source: &str| {
             let rates = self
                 .prices
@@ -207,7 +207,7 @@ fn to_cents(dollars: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::client::Client;
+    use crate::plan::profile::Client;
 
     #[test]
     fn every_model_of_the_newest_client_has_a_price() {

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::Overview;
 use super::tasks::Run;
-use crate::words::{duration, one_line, printable, shorten};
+use crate::base::escape::printable;
+use crate::base::text::{duration, one_line, shorten};
 
 /// One for each owner, in turn. The first six are Okabe and Ito's, which most colour-blind readers can tell apart.
 const COLOURS: [&str; 11] = [

@@ -16,11 +16,11 @@ use serde::{Serialize, Serializer};
 
 pub use plan::yaml;
 
+use crate::base::template;
+use crate::base::text::{code, codes, dollars, duration};
+use crate::check::{Checked, Resolved};
 use crate::plan::Entries;
-use crate::project::{Checked, Resolved};
-use crate::schedule::Schedule;
-use crate::templates;
-use crate::words::{self, code};
+use crate::team::schedule::Schedule;
 
 /// It serialises as `show --format json` prints it.
 #[derive(Serialize)]
@@ -57,7 +57,7 @@ struct PatternName<'a> {
 impl<'a> Overview<'a> {
     pub fn new(checked: &'a Checked) -> Self {
         let Resolved { team, project, .. } = &checked.plan;
-        let tasks = tasks::runs(checked, &Schedule::new(checked));
+        let tasks = tasks::runs(checked, &Schedule::new(&checked.plan.team));
         let time = timing::Totals::new(team, &tasks);
         let teammates = roster::members(checked, time.team);
         let mut overview = Self {
@@ -97,11 +97,11 @@ impl<'a> Overview<'a> {
     }
 
     pub fn mermaid(&self) -> String {
-        templates::render("graph.mmd", &graph::Graph::new(self))
+        template::render("graph.mmd", &graph::Graph::new(self))
     }
 
     pub fn dot(&self) -> String {
-        templates::render("graph.dot", &graph::Graph::new(self))
+        template::render("graph.dot", &graph::Graph::new(self))
     }
 
     fn remarks(&self) -> Vec<String> {
@@ -111,7 +111,7 @@ impl<'a> Overview<'a> {
             if member.tasks == 0 {
                 return Some(format!("{name} has no task, so it is not spawned."));
             }
-            let [idle, whole] = [member.idle, time.team].map(words::duration);
+            let [idle, whole] = [member.idle, time.team].map(duration);
             (member.idle > member.busy)
                 .then(|| format!("{name} is idle for {idle} of the {whole}."))
         });
@@ -119,7 +119,7 @@ impl<'a> Overview<'a> {
             "No two tasks run at once, so one agent would finish as soon as this team.".to_owned()
         });
         let queued = (time.longest_chain < time.team).then(|| {
-            let chain = words::duration(time.longest_chain);
+            let chain = duration(time.longest_chain);
             format!(
                 "Ready tasks wait for a busy owner. The dependencies alone would allow {chain}."
             )
@@ -127,15 +127,15 @@ impl<'a> Overview<'a> {
         let over_budget = cost.max_cost.filter(|&most| cost.team > most).map(|most| {
             format!(
                 "The estimate is above the plan's `max_cost` of {}, at which a headless run stops.",
-                words::dollars(most)
+                dollars(most)
             )
         });
         let unpriced = (!cost.unpriced.is_empty()).then(|| {
-            let models = words::codes(&cost.unpriced, "or");
+            let models = codes(&cost.unpriced, "or");
             format!("The cost leaves out all work on {models}; give a price under `[prices]` in `teamplan.toml`.")
         });
         let long = time.exceeds_working_day.then(|| {
-            let day = words::duration(timing::WORKING_DAY);
+            let day = duration(timing::WORKING_DAY);
             format!(
                 "This runs past a working day of {day}. For a hosted run, use `teamplan emit --format managed-agents`."
             )

@@ -6,8 +6,8 @@ use super::graph::{self, Edge};
 use super::tasks::Run;
 use super::tree::Tree;
 use super::{Overview, roster};
-use crate::templates;
-use crate::words::printable_lines;
+use crate::base::escape::printable_lines;
+use crate::base::template;
 
 /// More than this is of no use to a reader, and slow in a browser.
 const MOST_TASKS: usize = 1000;
@@ -94,7 +94,7 @@ impl Overview<'_> {
             tree,
             plan: self,
         };
-        printable_lines(&templates::render("page.html", &page))
+        printable_lines(&template::render("page.html", &page))
     }
 }
 

@@ -7,9 +7,9 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 use super::texts;
+use crate::check::Checked;
 use crate::paths::split_list;
 use crate::plan::{Entries, Waiver};
-use crate::project::Checked;
 use crate::team::{Claim, Model, Task, Team, Teammate};
 
 pub fn yaml(checked: &Checked) -> String {
@@ -40,7 +40,7 @@ pub fn yaml(checked: &Checked) -> String {
         .iter()
         .zip(edges(team))
         .map(|(written, edges)| task(team, written, edges));
-    crate::yaml::write(mapping([
+    crate::base::yaml::write(mapping([
         ("version", json!(1)),
         ("team_name", json!(team.name.value)),
         ("description", json!(settings.description)),

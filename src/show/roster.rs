@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::tasks::Run;
 use super::{as_seconds, plan, texts};
-use crate::client::DEFAULT_MODEL;
-use crate::ownership::{Overlap, Relation};
-use crate::project::{Checked, Resolved};
-use crate::schedule::duration;
+use crate::check::{Checked, Resolved};
+use crate::plan::profile::DEFAULT_MODEL;
+use crate::team::ownership::{Overlap, Relation};
+use crate::team::schedule::duration;
 use crate::team::{Team, Teammate};
 
 #[derive(Serialize)]

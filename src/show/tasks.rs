@@ -6,10 +6,10 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::{as_seconds, texts};
-use crate::project::Checked;
-use crate::schedule::{Schedule, Slot};
+use crate::check::Checked;
+use crate::plan::enums::Kind;
 use crate::team::Claim;
-use crate::vocabulary::Kind;
+use crate::team::schedule::{Schedule, Slot};
 
 #[derive(Serialize)]
 pub struct Run<'a> {

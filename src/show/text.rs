@@ -3,8 +3,9 @@
 use super::Overview;
 use super::roster::{Member, SharedPath, Sharing};
 use super::tasks::Run;
-use crate::client::LEAD;
-use crate::words::{self, code, columns, count, dollars, duration, one_line, printable, shorten};
+use crate::base::escape::printable;
+use crate::base::text::{self, code, columns, count, dollars, duration, one_line, shorten};
+use crate::plan::profile::LEAD;
 
 /// One long cell would widen every row.
 const LONGEST_NAME: usize = 40;
@@ -232,7 +233,7 @@ impl Overview<'_> {
             &duration(time.one_agent),
         ]));
         let gain = (time.team < time.one_agent).then(|| {
-            let saved = words::duration(time.one_agent - time.team);
+            let saved = text::duration(time.one_agent - time.team);
             format!(
                 "  The team is {} times as fast as one agent, and ends {saved} sooner.\n",
                 time.speedup

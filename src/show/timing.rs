@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::as_seconds;
 use super::tasks::Run;
-use crate::schedule::{duration, urgencies};
 use crate::team::Team;
+use crate::team::schedule::{duration, urgencies};
 
 pub const WORKING_DAY: Duration = Duration::from_hours(8);
 

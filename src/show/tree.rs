@@ -6,8 +6,8 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::roster::Sharing;
+use crate::check::{Checked, Resolved};
 use crate::paths::{Budget, Glob, PathSet, split_last};
-use crate::project::{Checked, Resolved};
 
 /// The root may be a home folder.
 const MOST_WALKED: usize = 500_000;

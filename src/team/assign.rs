@@ -1,8 +1,8 @@
 //! Gives each task without an owner to a teammate that is able to do it.
 
 use super::{Claim, Task, Team, Teammate};
-use crate::client::{Client, Tier};
-use crate::vocabulary::{Ability, Kind};
+use crate::plan::enums::{Ability, Kind};
+use crate::plan::profile::{Client, Tier};
 
 /// Among the able, the one with the fewest tasks wins. If none is able, the fit rules report the one chosen.
 pub fn assign_unowned(

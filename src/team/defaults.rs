@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::{Claim, Task, Teammate, kinds};
-use crate::catalog::{Pattern, Role};
+use crate::base::source::{Origin, Span, Spanned};
 use crate::paths::Entry;
+use crate::plan::enums::Kind;
+use crate::plan::patterns::{Pattern, Role};
 use crate::plan::{self, Details, Entries, Launch, Unread};
-use crate::source::{Origin, Span, Spanned};
-use crate::vocabulary::Kind;
 
 pub fn inherit(entries: &[Entry], cause: Span) -> Entries {
     entries

@@ -1,7 +1,7 @@
 //! Guesses the kind of a task that states none.
 
 use super::Teammate;
-use crate::vocabulary::{Ability, Kind};
+use crate::plan::enums::{Ability, Kind};
 
 /// No verb gives `evaluate`: that kind needs a rubric, so it is never a guess.
 const VERBS: [(Kind, &str); 9] = [

@@ -4,7 +4,9 @@ mod assign;
 mod defaults;
 mod graph;
 mod kinds;
+pub mod ownership;
 mod roster;
+pub mod schedule;
 mod tasks;
 
 use std::sync::Arc;
@@ -12,15 +14,15 @@ use std::sync::Arc;
 pub use assign::assign_unowned;
 pub use graph::Graph;
 
-use crate::catalog::{Catalog, Pattern, Role};
-use crate::client::{Client, Setting};
-use crate::config::Config;
-use crate::finding::{Fault, Finding};
+use crate::base::finding::{Fault, Finding};
+use crate::base::source::{Origin, Span, Spanned};
+use crate::base::text::{code, codes, nearest};
+use crate::plan::config::Config;
+use crate::plan::enums::{Ability, Complexity, Kind};
+use crate::plan::patterns::{Catalog, Pattern, Role};
+use crate::plan::profile::{Client, Setting};
 use crate::plan::{Details, Entries, Launch, Plan, Settings, Text, Unread};
 use crate::repo::Repo;
-use crate::source::{Origin, Span, Spanned};
-use crate::vocabulary::{Ability, Complexity, Kind};
-use crate::words::{code, codes, nearest};
 
 pub const GENERAL_PURPOSE: &str = "general-purpose";
 /// How [`Task::signature`] starts.
@@ -184,6 +186,13 @@ impl Team {
         roster::position(&self.teammates, name)
     }
 
+    /// Only for a checked team.
+    pub fn owner_of(&self, task: usize) -> usize {
+        self.tasks[task]
+            .owner
+            .expect("every task of a checked team has an owner")
+    }
+
     pub fn tasks_of<'a>(
         &'a self,
         teammate: &'a Teammate,
@@ -339,7 +348,7 @@ impl Task {
 
     /// The last line of the task's description in the client, by which the guard knows it again.
     pub fn signature(&self) -> String {
-        format!("{SIGNATURE}{}", crate::words::printable(&self.id))
+        format!("{SIGNATURE}{}", crate::base::escape::printable(&self.id))
     }
 
     /// Where the plan gives the task to its owner.

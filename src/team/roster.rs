@@ -1,12 +1,12 @@
 //! Resolves each teammate's role, agent type and model.
 
 use super::{AgentType, BUILT_IN_TYPES, GENERAL_PURPOSE, Lead, Model, Teammate, World, defaults};
-use crate::catalog::Pattern;
-use crate::client::{Client, DEFAULT_MODEL};
-use crate::finding::{Fault, Finding};
+use crate::base::finding::{Fault, Finding};
+use crate::base::source::{Origin, Spanned};
+use crate::base::text::{code, codes, nearest, same_name};
+use crate::plan::patterns::Pattern;
+use crate::plan::profile::{Client, DEFAULT_MODEL};
 use crate::plan::{self, Text, Unread};
-use crate::source::{Origin, Spanned};
-use crate::words::{code, codes, nearest, same_name};
 
 /// What a teammate would have taken from a role that could not be found.
 const ROLE_KEYS: [&str; 5] = [

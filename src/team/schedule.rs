@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::time::Duration;
 
-use crate::project::Checked;
-use crate::team::{Task, Team};
-use crate::vocabulary::Complexity;
+use super::{Task, Team};
+use crate::plan::enums::Complexity;
 
 #[derive(Debug)]
 pub struct Schedule {
@@ -51,8 +50,7 @@ pub fn urgencies(team: &Team) -> Vec<Duration> {
 }
 
 impl Schedule {
-    pub fn new(checked: &Checked) -> Self {
-        let team = &checked.plan.team;
+    pub fn new(team: &Team) -> Self {
         let urgencies = urgencies(team);
         let mut waiting: Vec<usize> = team.tasks.iter().map(|task| task.blockers.len()).collect();
         let mut ready = vec![BinaryHeap::new(); team.teammates.len()];
@@ -63,7 +61,7 @@ impl Schedule {
         let (mut slots, mut now) = (Vec::with_capacity(team.tasks.len()), Duration::ZERO);
         loop {
             for task in unblocked.drain(..) {
-                ready[checked.owner_of(task)].push((urgencies[task], Reverse(task)));
+                ready[team.owner_of(task)].push((urgencies[task], Reverse(task)));
             }
             let first_new = slots.len();
             for (owner, current) in running
@@ -98,14 +96,6 @@ impl Schedule {
     }
 }
 
-impl Checked {
-    pub(crate) fn owner_of(&self, task: usize) -> usize {
-        self.plan.team.tasks[task]
-            .owner
-            .expect("every task of a checked team has an owner")
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -130,7 +120,7 @@ mod tests {
         .unwrap();
         let report = project.check(Source::new("plan", plan));
         let minutes = |time: Duration| time.as_secs() / 60;
-        let slots = Schedule::new(report.checked().unwrap()).slots;
+        let slots = Schedule::new(&report.checked().unwrap().plan.team).slots;
         let times: Vec<_> = slots
             .iter()
             .map(|slot| (slot.task, minutes(slot.start), minutes(slot.end)))

@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Claim, Task, Teammate, kinds, roster};
-use crate::client::LEAD;
-use crate::finding::{Fault, Finding};
+use crate::base::finding::{Fault, Finding};
+use crate::base::source::{Origin, Spanned};
+use crate::base::text::{code, codes, nearest};
+use crate::plan::profile::LEAD;
 use crate::plan::{self, Text, Unread};
-use crate::source::{Origin, Spanned};
-use crate::words::{code, codes, nearest};
 
 /// The most pairs of names that one plan's suggestions compare. Later mistakes are reported without one.
 const SPELLING_COMPARISONS: usize = 500_000;

@@ -5,7 +5,7 @@ pub mod team_folder;
 
 use serde::Serialize;
 
-use crate::templates;
+use crate::base::template;
 
 /// Each `notes` is written as comments.
 #[derive(Default, Serialize)]
@@ -52,7 +52,7 @@ struct Task {
 
 impl Imported {
     pub fn render(&self) -> String {
-        templates::render("imported.yaml", self)
+        template::render("imported.yaml", self)
     }
 
     /// How many places are marked for the user.

@@ -1,14 +1,14 @@
 //! Reads a Rally `ownership_map`, from YAML, JSON or a code block in Markdown.
 
 use super::{Imported, Teammate};
-use crate::client::LEAD;
-use crate::config::error_at;
-use crate::error::{Error, Result};
-use crate::finding::Fix;
+use crate::base::error::{Error, Result};
+use crate::base::finding::Fix;
+use crate::base::source::Source;
+use crate::base::text::{code, same_name};
+use crate::base::yaml::{self, Node, Value};
 use crate::paths::split_list;
-use crate::source::Source;
-use crate::words::{code, same_name};
-use crate::yaml::{self, Node, Value};
+use crate::plan::config::error_at;
+use crate::plan::profile::LEAD;
 
 const KEY: &str = "ownership_map";
 

@@ -10,12 +10,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::{Imported, Task, Teammate};
-use crate::client::{Client, DEFAULT_MODEL, LEAD};
-use crate::error::{Error, Result};
-use crate::source::Source;
+use crate::base::error::{Error, Result};
+use crate::base::escape;
+use crate::base::source::Source;
+use crate::base::text::{code, one_line, same_name};
+use crate::plan::enums::{Ability, Mode};
+use crate::plan::profile::{Client, DEFAULT_MODEL, LEAD};
 use crate::team::{BUILT_IN_TYPES, SIGNATURE};
-use crate::vocabulary::{Ability, Mode};
-use crate::words::{self, code, one_line, same_name};
 
 pub const CONFIG: &str = "config.json";
 
@@ -290,8 +291,12 @@ fn plan_tasks(saved: &[SavedTask], lead: &str) -> Vec<Task> {
                 .filter(|number| !is_listed_there(number))
                 .map(id_of)
                 .collect(),
-            metadata: (!task.metadata.is_empty())
-                .then(|| words::json(&task.metadata).lines().map(str::trim).collect()),
+            metadata: (!task.metadata.is_empty()).then(|| {
+                escape::json(&task.metadata)
+                    .lines()
+                    .map(str::trim)
+                    .collect()
+            }),
         }
     };
     saved.iter().map(convert).collect()

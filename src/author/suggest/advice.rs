@@ -10,12 +10,12 @@ use super::claim::{Claim, any_holds};
 use super::features::{self, Feature};
 use super::survey::Survey;
 use super::work::Work;
-use crate::catalog::{Occasion, Pattern};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::check::project::Project;
 use crate::paths::child;
-use crate::project::Project;
-use crate::sizing::{Headcount, Sizing};
-use crate::vocabulary::Part;
+use crate::plan::enums::Part;
+use crate::plan::patterns::{Occasion, Pattern};
+use crate::plan::sizing::{Headcount, Sizing};
 
 /// Fewer tests or pages than this go with the code that they are about.
 const SMALLEST_SIDE_AREA: usize = 2;

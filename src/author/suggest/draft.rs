@@ -7,8 +7,8 @@ use super::advice::Situation;
 use super::claim::{Claim, outermost};
 use super::split::{self, Seat};
 use super::test_command;
-use crate::catalog::Pattern;
-use crate::templates;
+use crate::base::template;
+use crate::plan::patterns::Pattern;
 
 pub struct Request<'a> {
     pub name: &'a str,
@@ -65,7 +65,7 @@ pub fn render(request: &Request<'_>, situation: &Situation) -> String {
         "left_out": pattern.roles.iter().map(|role| role.name.as_str()).filter(is_absent).collect::<Vec<_>>(),
         "unowned": unowned.map(|folder| format!("{}/", folder.base)).collect::<Vec<_>>(),
     });
-    templates::render("new.yaml", &context)
+    template::render("new.yaml", &context)
 }
 
 fn teammate<'a>(seat: &'a Seat<'_>) -> Teammate<'a> {

@@ -9,8 +9,8 @@ use super::survey::Survey;
 use super::tree::{Tree, is_within};
 use super::work::Work;
 use crate::paths::{child, split_last};
+use crate::plan::enums::Part;
 use crate::repo::Repo;
-use crate::vocabulary::Part;
 
 /// Code is flat unless one source in this many lies in a folder that could be a feature.
 const SOURCES_PER_BRANCHED: usize = 3;

@@ -7,12 +7,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::advice::Situation;
-use crate::catalog::{Pattern, PatternTask};
+use crate::base::template;
+use crate::check::project::Project;
 use crate::paths::child;
 use crate::plan::Entries;
-use crate::project::Project;
+use crate::plan::patterns::{Pattern, PatternTask};
 use crate::team::{Team, Teammate};
-use crate::templates;
 
 const FEWEST_PLANS: usize = 3;
 
@@ -156,5 +156,5 @@ fn as_pattern(team: &Team, base: &Pattern, id: &str, slug: &str) -> String {
             ["suggest_when", base.suggest_when],
         ],
     });
-    templates::render("pattern.toml", &context)
+    template::render("pattern.toml", &context)
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::paths::{Entry, split_last};
-use crate::vocabulary::Part;
+use crate::plan::enums::Part;
 
 pub static KNOWN: LazyLock<Knowledge> = LazyLock::new(|| {
     toml::from_str(include_str!("layouts.toml")).expect("every test of `new` reads the table")

@@ -10,8 +10,8 @@ use super::layouts::KNOWN;
 use super::survey::Survey;
 use super::tree::is_within;
 use crate::paths::split_last;
+use crate::plan::enums::Part;
 use crate::repo::Repo;
-use crate::vocabulary::Part;
 
 /// Weighing a name takes a call to the disk for each of its files, and a flat folder may hold any number.
 const MOST_NAMES: usize = 2_000;

@@ -8,10 +8,10 @@ use super::features::Feature;
 use super::layouts::KNOWN;
 use super::namesakes;
 use super::work::Work;
-use crate::catalog::{Pattern, Role};
-use crate::client::{is_reserved, name_from};
 use crate::paths::split_last;
-use crate::vocabulary::Part;
+use crate::plan::enums::Part;
+use crate::plan::patterns::{Pattern, Role};
+use crate::plan::profile::{is_reserved, name_from};
 
 /// Past this many files that no role fits, their folders are handed out in place of each one.
 const MOST_LOOSE_FILES: usize = 8;

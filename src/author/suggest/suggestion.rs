@@ -7,9 +7,10 @@ use serde::Serialize;
 use super::advice::{Area, Situation};
 use super::habits::{self, Habit};
 use super::split;
-use crate::sizing::{Headcount, Vote};
-use crate::templates;
-use crate::words::{columns, count, printable, printable_lines};
+use crate::base::escape::{printable, printable_lines};
+use crate::base::template;
+use crate::base::text::{columns, count};
+use crate::plan::sizing::{Headcount, Vote};
 
 /// The most areas, or entries of one teammate, that the text lists.
 const LONGEST_LIST: usize = 12;
@@ -130,7 +131,7 @@ impl fmt::Display for Suggestion<'_> {
             "split": columns(&self.split.iter().flat_map(Teammate::rows).collect::<Vec<_>>()),
             "alternatives": columns(&self.alternatives.iter().map(other).collect::<Vec<_>>()),
         });
-        out.write_str(&printable_lines(&templates::render(
+        out.write_str(&printable_lines(&template::render(
             "suggestion.txt",
             &context,
         )))

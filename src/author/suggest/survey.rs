@@ -7,8 +7,8 @@ use super::layouts::{KNOWN, Layout, extension, has};
 use super::tree::{Tree, is_within};
 use super::work::Work;
 use crate::paths::{Entry, Glob, child, split_last};
+use crate::plan::enums::Part;
 use crate::repo::Repo;
-use crate::vocabulary::Part;
 
 /// A rule that finds more paths than this is written as a wildcard.
 const MOST_LISTED: usize = 2;

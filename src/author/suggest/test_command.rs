@@ -2,9 +2,9 @@
 
 use super::layouts::{KNOWN, TestCommand};
 use super::survey::Survey;
+use crate::base::escape::quote;
 use crate::paths::child;
 use crate::repo::Repo;
-use crate::shell;
 
 /// More packages than this have some runner of their own, which is not plain.
 const MOST_PACKAGES: usize = 3;
@@ -23,7 +23,7 @@ pub fn find(survey: &Survey, repo: &Repo) -> Option<String> {
         .collect();
     if commands.is_empty() && tops.len() <= MOST_PACKAGES {
         for folder in tops {
-            let place = shell::quote(&if folder.starts_with('-') {
+            let place = quote(&if folder.starts_with('-') {
                 format!("./{folder}")
             } else {
                 folder.clone()

@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::layouts::extension;
-use crate::audit;
-use crate::error::{Error, Result};
-use crate::files::working_directory;
+use crate::base::error::{Error, Result};
+use crate::base::text::code;
+use crate::os::files::working_directory;
 use crate::paths::{child, nfc, split_last};
 use crate::repo::Repo;
-use crate::words::code;
 
 /// Stands for the sources that a folder is yet to get. No real file has the name.
 const SEED: &str = "\0";
@@ -64,7 +63,7 @@ impl Work {
         };
         let checkout = Repo::checkout_above(repo.root()).ok_or_else(|| Error::new(outside()))?;
         let from_root = |path: &String| repo.relative(&checkout.join(Path::new(&*nfc(path))));
-        let files: Vec<String> = audit::changed_paths(checkout, Some(revision))?
+        let files: Vec<String> = crate::os::git::changed_paths(checkout, Some(revision))?
             .iter()
             .filter_map(from_root)
             .collect();

@@ -6,9 +6,9 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureS
 use rustc_hash::FxHashMap;
 
 use super::{Node, Pair, Value, mistakes};
-use crate::finding::{Fault, Finding};
-use crate::limits;
-use crate::source::Span;
+use crate::base::finding::{Fault, Finding};
+use crate::base::limits;
+use crate::base::source::Span;
 
 /// A misspelt alias is compared with this many anchors.
 const SUGGESTED_ANCHORS: usize = 20;

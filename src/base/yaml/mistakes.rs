@@ -1,8 +1,8 @@
 //! Messages for the ways in which people get YAML wrong.
 
-use crate::finding::{Edit, Fault, Finding, Fix};
-use crate::source::Span;
-use crate::words::{code, nearest};
+use crate::base::finding::{Edit, Fault, Finding, Fix};
+use crate::base::source::Span;
+use crate::base::text::{code, nearest};
 
 pub fn needs_quotes(text: &str, span: Span) -> Finding {
     let value = &text[span.range()];

@@ -9,10 +9,10 @@ use std::rc::Rc;
 
 pub use write::write;
 
-use crate::finding::{Fault, Finding};
-use crate::limits;
-use crate::source::{Damage, Source, Span};
-use crate::words::same_name;
+use super::finding::{Fault, Finding};
+use super::limits;
+use super::source::{Damage, Source, Span};
+use super::text::same_name;
 
 /// Cloning is cheap: an alias shares its anchor's children.
 #[derive(Clone, Debug)]
@@ -174,5 +174,5 @@ pub fn scalar_like(model: &str, text: &str) -> String {
 }
 
 pub fn quoted(text: &str) -> String {
-    crate::words::json(&text).trim_end().to_owned()
+    crate::base::escape::json(&text).trim_end().to_owned()
 }

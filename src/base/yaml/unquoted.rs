@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::source::Span;
+use crate::base::source::Span;
 
 /// No glob is longer, so the search for a closing bracket stops here.
 const LONGEST_GROUP: usize = 1024;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::words::is_unprintable;
+use crate::base::escape::is_unprintable;
 
 /// serde_yaml leaves some characters bare that a terminal obeys or that YAML 1.2 reads differently, and has no way to
 /// ask for quotes. So each becomes this mark and its code. The NUL forces double quotes, in which the mark can then

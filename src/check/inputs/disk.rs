@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::read_plan;
-use crate::error::{Error, Result};
-use crate::files::folder_of;
+use super::{is_standard_input, read_plan};
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
+use crate::base::text::codes;
+use crate::check::project::{Options, Project};
+use crate::os::files::folder_of;
 use crate::plan;
-use crate::project::{Options, Project};
 use crate::repo::{self, Repo};
-use crate::source::Source;
-use crate::words::codes;
 
 /// A plan's text, and the project to check it in.
 pub struct Plan {
@@ -37,7 +37,7 @@ pub fn on_disk(paths: &[PathBuf], options: &Options) -> Result<Vec<Result<Plan>>
 fn plan_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
-        if super::is_standard_input(path) || !path.is_dir() {
+        if is_standard_input(path) || !path.is_dir() {
             files.push(path.clone());
             continue;
         }

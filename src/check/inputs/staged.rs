@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::disk::Plan;
 use super::is_standard_input;
-use super::plans::Plan;
-use crate::config;
-use crate::error::{Error, Result};
-use crate::files::{folder_of, working_directory};
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
+use crate::check::project::{Options, Project};
+use crate::check::report::Report;
+use crate::os::files::{folder_of, working_directory};
 use crate::paths::child;
-use crate::plan;
-use crate::project::{Options, Project};
+use crate::plan::{self, config};
 use crate::repo::{AGENTS, Index, Repo};
-use crate::report::Report;
-use crate::source::Source;
 
 pub struct Staged<'a> {
     pub index: Arc<Index>,

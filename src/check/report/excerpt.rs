@@ -6,8 +6,8 @@ use std::ops::Range;
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
 use super::Place;
-use crate::source::Source;
-use crate::words::{is_unprintable, printable};
+use crate::base::escape::{is_unprintable, printable};
+use crate::base::source::Source;
 
 /// Marked lines this close together are shown with the lines between them.
 const JOINED_GAP: usize = 4;

@@ -2,8 +2,8 @@
 
 use super::regions::{Region, Regions};
 use super::{Diagnostic, Report};
-use crate::finding::Severity;
-use crate::words::printable_lines;
+use crate::base::escape::printable_lines;
+use crate::base::finding::Severity;
 
 pub fn render(reports: &[Report]) -> String {
     let regions = Regions::new(reports);

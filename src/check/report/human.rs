@@ -6,8 +6,9 @@ use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpt;
 use super::{Diagnostic, Report, Summary};
-use crate::finding::Severity;
-use crate::words::{count, join, loggable, printable, printable_lines};
+use crate::base::escape::{loggable, printable, printable_lines};
+use crate::base::finding::Severity;
+use crate::base::text::{count, join};
 
 const SHOWN_FINDINGS: usize = 200;
 const SHOWN_PLACES: usize = 20;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Diagnostic, Report, Summary};
-use crate::words;
+use crate::base::escape;
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -14,7 +14,7 @@ struct Document<'a> {
 
 pub fn render(reports: &[Report]) -> String {
     let findings = reports.iter().flat_map(Report::diagnostics).collect();
-    words::json(&Document {
+    escape::json(&Document {
         version: 1,
         findings,
         summary: Summary::of(reports),

@@ -13,11 +13,11 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::finding::{Finding, Fix, Severity};
-use crate::project::Checked;
-use crate::rules::{self, Judged};
-use crate::source::{Source, Span};
-use crate::yaml;
+use super::Checked;
+use super::rules::{self, Judged};
+use crate::base::finding::{Finding, Fix, Severity};
+use crate::base::source::{Source, Span};
+use crate::base::yaml;
 
 /// The most characters of a corrected line to show on either side of the correction.
 const CORRECTION_MARGIN: usize = 80;
@@ -255,8 +255,9 @@ fn corrected_line(source: &Source, fix: &Fix, marked: Span) -> Option<String> {
         .char_indices()
         .nth_back(CORRECTION_MARGIN)
         .map(|(at, _)| format!("…{}", &before[at..]));
-    let after = crate::words::shorten(after, CORRECTION_MARGIN);
-    let replacement = crate::words::shorten(&replacement, crate::limits::ENTRY_CHARACTERS);
+    let after = crate::base::text::shorten(after, CORRECTION_MARGIN);
+    let replacement =
+        crate::base::text::shorten(&replacement, crate::base::limits::ENTRY_CHARACTERS);
     Some(format!(
         "{} │ {}{replacement}{after}",
         source.position(edit.start).0,

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::regions::{Region, Regions};
 use super::{Diagnostic, Report};
-use crate::config::Level;
-use crate::finding::Severity;
-use crate::rules::{self, RULES, Rule};
-use crate::words;
+use crate::base::finding::Severity;
+use crate::base::{escape, text};
+use crate::check::rules::{self, RULES, Rule};
+use crate::plan::config::Level;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -33,7 +33,7 @@ pub fn render(reports: &[Report]) -> String {
     let driver = json!({"name": "teamplan", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
     let run =
         json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results});
-    words::json(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
+    escape::json(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
 }
 
 fn descriptor(family: &str, rule: &Rule) -> Value {
@@ -45,7 +45,7 @@ fn descriptor(family: &str, rule: &Rule) -> Value {
     json!({
         "id": rule.id,
         "shortDescription": {"text": summary},
-        "fullDescription": {"text": words::one_line(docs.split("\n\n").next().unwrap_or_default())},
+        "fullDescription": {"text": text::one_line(docs.split("\n\n").next().unwrap_or_default())},
         "help": {"text": docs, "markdown": docs},
         "defaultConfiguration": {"enabled": rule.level != Level::Off, "level": level},
         "properties": {"tags": [family]},

@@ -1,7 +1,7 @@
 //! One line for each finding, as compilers print them.
 
 use super::{Diagnostic, Report};
-use crate::words::{loggable, printable};
+use crate::base::escape::{loggable, printable};
 
 pub fn render(reports: &[Report]) -> String {
     reports

@@ -4,12 +4,12 @@ use super::ownership::{
     ambiguous_path, case_collision, merge_overlap, numbered_files, write_overlap,
 };
 use super::{Context, Judged, Rule, waivers};
-use crate::finding::{Finding, Severity};
-use crate::ownership::Party;
+use crate::base::finding::{Finding, Severity};
+use crate::base::source::{Span, Spanned};
+use crate::base::text::{code, codes};
 use crate::plan::Waiver;
-use crate::source::{Span, Spanned};
 use crate::team::Teammate;
-use crate::words::{code, codes};
+use crate::team::ownership::Party;
 
 /// The rules about a pair of owners that no task edge joins.
 const RULES: [&Rule; 5] = [

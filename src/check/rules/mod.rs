@@ -1,11 +1,11 @@
 //! The rules. Each is one file in the folder of its family, and one `pub mod` line there.
 
+pub mod cross_plan;
 mod fit;
 mod headcount;
 mod ownership;
 mod reading;
 mod tasks;
-pub mod together;
 mod waivers;
 
 use std::cell::Cell;
@@ -14,13 +14,13 @@ pub use headcount::CONFIRMATION_SIZE;
 pub use ownership::write_overlap::RULE as WRITE_OVERLAP;
 pub use reading::unused_allow::RULE as UNUSED_ALLOW;
 
-use crate::client::Client;
-use crate::config::{Config, Level};
-use crate::finding::{Fault, Finding, Severity};
-use crate::ownership::{Overlap, Ownership};
+use crate::base::finding::{Fault, Finding, Severity};
 use crate::paths::Budget;
+use crate::plan::config::{Config, Level};
+use crate::plan::profile::Client;
 use crate::repo::{Item, Repo};
 use crate::team::Team;
+use crate::team::ownership::{Overlap, Ownership};
 
 /// Every rule, with the title of its family.
 pub const RULES: &[(&str, &Rule)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
@@ -72,11 +72,11 @@ pub struct Judged {
 
 impl Rule {
     pub fn find(id: &str) -> Option<&'static Self> {
-        all().find(|rule| crate::words::same_name(rule.id, id))
+        all().find(|rule| crate::base::text::same_name(rule.id, id))
     }
 
     pub fn nearest(id: &str) -> Option<&'static str> {
-        crate::words::nearest(id, all().map(|rule| rule.id))
+        crate::base::text::nearest(id, all().map(|rule| rule.id))
     }
 
     pub fn is_fixed(&self) -> bool {
@@ -88,7 +88,7 @@ impl Rule {
         let configured = config
             .rules
             .iter()
-            .find(|(id, _)| crate::words::same_name(id.get_ref(), self.id));
+            .find(|(id, _)| crate::base::text::same_name(id.get_ref(), self.id));
         configured
             .map_or(self.level, |(_, level)| *level)
             .severity()

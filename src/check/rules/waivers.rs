@@ -2,10 +2,10 @@
 
 use super::reading::unused_allow;
 use super::{Context, Judged, Rule};
-use crate::finding::{Finding, Severity};
+use crate::base::finding::{Finding, Severity};
+use crate::base::source::Span;
+use crate::base::text::code;
 use crate::plan::Waiver;
-use crate::source::Span;
-use crate::words::code;
 
 /// Turns each waived finding into a note, and reports each waiver that did nothing.
 pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
@@ -24,7 +24,7 @@ pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
             .spend(judged.len() * (1 + waiver.subjects.len()))
             .is_err()
         {
-            judged.push(super::judge_fault(crate::ownership::out_of_budget(
+            judged.push(super::judge_fault(crate::team::ownership::out_of_budget(
                 waiver.rule.span,
             )));
             break;

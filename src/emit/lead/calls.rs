@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use super::{Action, Session};
-use crate::client::{Client, Messages, Setting};
-use crate::guard::wiring;
-use crate::project::Resolved;
+use crate::base::text::one_line;
+use crate::check::Resolved;
+use crate::plan::profile::{Client, Messages, Setting};
+use crate::runtime::claude::settings;
 use crate::team::{Task, Team, Teammate};
-use crate::words::one_line;
 
 /// A call without the fields that are null.
 fn call(tool: &'static str, mut input: Value) -> Action {
@@ -83,7 +83,7 @@ pub fn spawn(plan: &Resolved, teammate: &Teammate, prompt: String, session: Sess
             Value::Null
         }
     };
-    let is_defined = session == Session::Launched && wiring::definition(plan, teammate).is_some();
+    let is_defined = session == Session::Launched && settings::definition(plan, teammate).is_some();
     let input = json!({
         "name": teammate.name.value,
         "team_name": client.team_tools.then_some(&plan.team.name.value),

@@ -1,7 +1,6 @@
 //! The lead's steps, from an empty session to a team that has shut down.
 
 mod calls;
-pub(crate) mod prompt;
 pub(crate) mod runbook;
 mod steps;
 mod text;
@@ -11,7 +10,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::project::Checked;
+use crate::check::Checked;
 
 /// The calls that spawn a team. It serialises as `emit --format json` prints it, and displays as `--format text`.
 #[derive(Debug, Serialize)]
@@ -80,7 +79,7 @@ impl Sequence {
             client: client.version.to_string(),
             team: checked.plan.team.name.value.clone(),
             env: client.env.clone(),
-            settings: crate::guard::wiring::worktree_settings(&checked.plan),
+            settings: crate::runtime::claude::settings::worktree_settings(&checked.plan),
             steps: steps::build(checked, session),
         }
     }

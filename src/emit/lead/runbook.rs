@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::{Action, Sequence, Session, Step, calls};
-use crate::guard::wiring;
+use crate::base::{escape, template};
+use crate::check::{Checked, Resolved};
 use crate::plan::Entries;
-use crate::project::{Checked, Resolved};
+use crate::plan::enums::Kind;
+use crate::runtime::claude::settings;
 use crate::team::{Task, Team, Teammate};
-use crate::vocabulary::Kind;
-use crate::{templates, words};
 
 /// The note for whoever curates `MEMORY.md`.
 pub fn handoff(team: &Team, learned: &str) -> String {
@@ -16,7 +16,7 @@ pub fn handoff(team: &Team, learned: &str) -> String {
         format!("{} ({})", pattern.id, pattern.slug)
     });
     let context = json!({"team": team.name.value, "pattern": pattern, "teammates": roster(team), "learned": learned});
-    templates::render("handoff.txt", &context)
+    template::render("handoff.txt", &context)
 }
 
 fn texts(entries: &Entries) -> Vec<&str> {
@@ -52,7 +52,7 @@ pub fn render(checked: &Checked, session: Session) -> String {
         "lead_writes": texts(&team.lead.exclusive_write),
         "lead_model": team.lead.model.as_ref().map(|model| &model.name.value),
         "lead_type": team.lead.agent_type.as_ref().filter(|known| known.ability.is_some()).map(|known| &known.name.value),
-        "guard": wiring::command(&checked.plan, "guard"),
+        "guard": settings::command(&checked.plan, "guard"),
         "is_launched": session == Session::Launched,
         "has_worktrees": checked.plan.has_worktrees(),
         "has_evaluators": team.tasks.iter().any(|task| *task.kind == Kind::Evaluate),
@@ -62,7 +62,7 @@ pub fn render(checked: &Checked, session: Session) -> String {
         "plan_approval": calls::plan_approval(&project.client).to_string(),
         "steps": Sequence::new(checked, session).steps.iter().map(step).collect::<Vec<_>>(),
     });
-    words::printable_lines(&templates::render("runbook.md", &context))
+    escape::printable_lines(&template::render("runbook.md", &context))
 }
 
 fn step(step: &Step) -> Value {
@@ -73,7 +73,7 @@ fn step(step: &Step) -> Value {
                 .as_ref()
                 .map(|id| format!(", which returns `${{{id}}}`"))
                 .unwrap_or_default();
-            json!({"title": format!("`{tool}`{bound}"), "after": step.after, "input": words::json(input)})
+            json!({"title": format!("`{tool}`{bound}"), "after": step.after, "input": escape::json(input)})
         }
         Action::Note { note } => {
             json!({"title": format!("By hand ({})", step.phase), "after": step.after, "input": null, "note": note})

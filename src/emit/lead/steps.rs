@@ -3,13 +3,13 @@
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use super::prompt::{Brief, Placement};
 use super::{Action, Phase, Session, Step, calls};
-use crate::guard::wiring;
-use crate::project::{Checked, Resolved};
-use crate::schedule::Schedule;
-use crate::templates;
-use crate::words::one_line;
+use crate::base::template;
+use crate::base::text::one_line;
+use crate::check::{Checked, Resolved};
+use crate::prompt::{Brief, Placement};
+use crate::runtime::claude::settings;
+use crate::team::schedule::Schedule;
 
 /// Tasks of one teammate that it does in a row, with no word from the lead.
 struct Stint {
@@ -29,7 +29,7 @@ struct Builder<'a> {
 }
 
 pub fn build(checked: &Checked, session: Session) -> Vec<Step> {
-    let schedule = Schedule::new(checked);
+    let schedule = Schedule::new(&checked.plan.team);
     let stints = stints(checked, &schedule);
     let unmerged = vec![None; checked.plan.team.teammates.len()];
     let mut builder = Builder {
@@ -59,7 +59,7 @@ fn stints(checked: &Checked, schedule: &Schedule) -> Vec<Stint> {
         let foreign = team
             .graph
             .blockers(slot.task)
-            .filter(|&blocker| checked.owner_of(blocker) != slot.owner);
+            .filter(|&blocker| checked.plan.team.owner_of(blocker) != slot.owner);
         let news = foreign
             .filter(|&blocker| awaited.insert((slot.owner, blocker)))
             .count();
@@ -104,11 +104,11 @@ impl<'a> Builder<'a> {
             "root": self.plan.project.repo.root_from_top().to_string_lossy(),
             "setup": team.settings.setup,
             "verify": team.settings.verify,
-            "audit": wiring::command(self.plan, "audit"),
-            "verdict": wiring::command(self.plan, "verdict"),
+            "audit": settings::command(self.plan, "audit"),
+            "verdict": settings::command(self.plan, "verdict"),
             "has_worktrees": self.plan.has_worktrees(),
         });
-        let note = templates::render("steps.md", &context);
+        let note = template::render("steps.md", &context);
         // A command keeps its line breaks, and its spaces.
         let keeps_lines = matches!(step, "setup" | "verdict" | "close");
         Action::Note {
@@ -172,7 +172,7 @@ impl<'a> Builder<'a> {
                         Phase::Spawn
                     },
                 );
-                let owner = self.checked.owner_of(blocker);
+                let owner = self.checked.plan.team.owner_of(blocker);
                 if self.unmerged[owner].is_some_and(|open| open.tasks.contains(&blocker)) {
                     self.merge(owner);
                 }
@@ -229,7 +229,7 @@ impl<'a> Builder<'a> {
         };
         self.unjudged.remove(at);
         let stint = Stint {
-            owner: self.checked.owner_of(task),
+            owner: self.checked.plan.team.owner_of(task),
             tasks: vec![task],
         };
         self.push(phase, [], self.note("verdict", Some(&stint)));

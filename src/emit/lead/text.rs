@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::{Action, Sequence, Step};
-use crate::words::{printable, printable_lines};
+use crate::base::escape::{printable, printable_lines};
 
 const INDENT: &str = "     ";
 

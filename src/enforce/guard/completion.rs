@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::{Answer, Event};
-use crate::error::Result;
-use crate::project::Resolved;
-use crate::shell;
+use crate::base::error::Result;
+use crate::base::text::code;
+use crate::check::Resolved;
+use crate::os::process;
 use crate::team::{Task, Team};
-use crate::words::code;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(10);
 
@@ -21,7 +21,7 @@ pub fn judge(plan: &Resolved, event: &Event, subject: &str) -> Result<Answer> {
         let Some(command) = &task.details.verify else {
             continue;
         };
-        if let Some(failure) = shell::failure(command, &folder, timeout(&plan.team, task))? {
+        if let Some(failure) = process::failure(command, &folder, timeout(&plan.team, task))? {
             let id = code(&task.id.value);
             return Ok(Answer::KeepOpen(format!(
                 "teamplan: task {id} stays open until its `verify` passes. {failure}"

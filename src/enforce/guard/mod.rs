@@ -2,7 +2,6 @@
 
 pub mod completion;
 mod spawns;
-pub mod wiring;
 mod writes;
 
 use std::path::PathBuf;
@@ -10,20 +9,20 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::client::LEAD;
-use crate::error::{Error, Result};
-use crate::project::Resolved;
-use crate::words::same_name;
+use crate::base::error::{Error, Result};
+use crate::base::text::same_name;
+use crate::check::Resolved;
+use crate::plan::profile::LEAD;
 
 /// Each tool that writes a file, and the field of its input that names the file.
-const WRITE_TOOLS: [(&str, &str); 4] = [
+pub const WRITE_TOOLS: [(&str, &str); 4] = [
     ("Write", "file_path"),
     ("Edit", "file_path"),
     ("MultiEdit", "file_path"),
     ("NotebookEdit", "notebook_path"),
 ];
 /// `Task` is the older name.
-const SPAWN_TOOLS: [&str; 2] = ["Agent", "Task"];
+pub const SPAWN_TOOLS: [&str; 2] = ["Agent", "Task"];
 
 /// What the client sends to a hook.
 #[derive(Debug, Deserialize)]

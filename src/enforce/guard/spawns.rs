@@ -1,9 +1,9 @@
 //! Judges a spawn against the roster.
 
 use super::{Answer, Caller, Event, isolated_of_type};
-use crate::project::Resolved;
+use crate::base::text::{code, codes, same_name};
+use crate::check::Resolved;
 use crate::team::GENERAL_PURPOSE;
-use crate::words::{code, codes, same_name};
 
 pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>) -> Answer {
     let objection = match caller {

@@ -1,10 +1,10 @@
 //! Judges a write to a file.
 
 use super::{Answer, Caller, Event};
-use crate::error::Result;
-use crate::ownership::Access;
-use crate::project::Resolved;
-use crate::words::{code, codes};
+use crate::base::error::Result;
+use crate::base::text::{code, codes};
+use crate::check::Resolved;
+use crate::team::ownership::Access;
 
 pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>, file: &str) -> Result<Answer> {
     let (repo, file) = (&plan.project.repo, event.absolute(plan, file));

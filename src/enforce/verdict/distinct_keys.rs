@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use crate::words::code;
+use crate::base::text::code;
 
 pub struct DistinctKeys;
 

@@ -7,9 +7,10 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::base::escape::printable;
+use crate::base::schemas;
+use crate::base::text::{self, code, one_line};
 use crate::plan::Criterion;
-use crate::schemas;
-use crate::words::{self, code, one_line, printable};
 use distinct_keys::DistinctKeys;
 
 /// The line between an evaluator's report and its verdict.
@@ -43,7 +44,7 @@ impl Verdict {
         if !faults.is_empty() {
             return Err(format!(
                 "the verdict has the wrong shape: {}",
-                words::shorten(&faults.join("; "), 1000)
+                text::shorten(&faults.join("; "), 1000)
             ));
         }
         let scores = scores(&verdict["per_criterion"]);
@@ -196,7 +197,7 @@ impl fmt::Display for Verdict {
         write!(
             out,
             "criteria\n{}",
-            words::columns(&self.per_criterion.iter().map(row).collect::<Vec<_>>())
+            text::columns(&self.per_criterion.iter().map(row).collect::<Vec<_>>())
         )?;
         for (heading, lines) in [
             ("blockers", &self.blockers[..]),

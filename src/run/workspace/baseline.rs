@@ -7,8 +7,7 @@ use std::time::UNIX_EPOCH;
 use same_file::Handle;
 use serde::{Deserialize, Serialize};
 
-use crate::audit;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::repo::WORKTREES;
 
 /// Changed paths, from the top of a checkout, each with a stamp that a write to it alters.
@@ -50,9 +49,9 @@ impl Baseline {
     }
 }
 
-/// As [`audit::changed_paths`], without the worktrees.
+/// As [`crate::os::git::changed_paths`], without the worktrees.
 pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<String>> {
-    let mut paths = audit::changed_paths(checkout, base)?;
+    let mut paths = crate::os::git::changed_paths(checkout, base)?;
     paths.retain(|path| !Path::new(path).starts_with(WORKTREES));
     Ok(paths)
 }

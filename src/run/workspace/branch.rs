@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::baseline::changed_paths;
-use super::children::Children;
-use super::git::{change, has_branch, holds};
-use super::state::State;
-use crate::error::{Error, Result};
-use crate::repo::git;
+use super::commit::{change, has_branch, holds};
+use crate::base::error::{Error, Result};
+use crate::base::text::codes;
+use crate::os::git;
+use crate::os::supervisor::Children;
+use crate::run::state::State;
 use crate::team::Team;
-use crate::words::codes;
 
 pub struct Branch {
     pub name: String,

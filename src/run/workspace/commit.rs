@@ -6,12 +6,13 @@ use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
-use super::children::Children;
-use crate::audit::Audit;
-use crate::error::{Error, Result};
-use crate::project::Checked;
-use crate::repo::git;
-use crate::words::{one_line, printable, shorten};
+use crate::base::error::{Error, Result};
+use crate::base::escape::printable;
+use crate::base::text::{one_line, shorten};
+use crate::check::Checked;
+use crate::enforce::audit::Audit;
+use crate::os::git;
+use crate::os::supervisor::Children;
 
 /// A teammate's `git status` holds the index for a moment.
 const LOCK_WAITS: u32 = 10;
@@ -65,7 +66,7 @@ pub fn commit(
     checkout: &Path,
     changes: &BTreeSet<String>,
 ) -> Result<()> {
-    let (plan, owner) = (&checked.plan, checked.owner_of(task));
+    let (plan, owner) = (&checked.plan, checked.plan.team.owner_of(task));
     let (audit, root) = (
         Audit::new(plan, checkout, changes, Some(owner)),
         plan.project.repo.root_in(checkout),

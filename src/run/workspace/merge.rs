@@ -1,16 +1,15 @@
 //! Takes work that has passed to the team's branch. Each step can be done again after a run was killed in it.
 
-use super::board::Phase;
-use super::runner::Runner;
-use super::state::{Stage, file_name};
 use super::worktree::Worktree;
-use super::{baseline, git};
-use crate::error::Result;
-use crate::repo;
+use super::{baseline, commit};
+use crate::base::error::Result;
+use crate::run::runner::Runner;
+use crate::run::scheduler::Phase;
+use crate::run::state::{Stage, file_name};
 
 impl<'a> Runner<'a> {
     fn is_isolated(&self, task: usize) -> bool {
-        self.team.teammates[self.site.launch.checked.owner_of(task)]
+        self.team.teammates[self.site.launch.checked.plan.team.owner_of(task)]
             .launch
             .isolation
             .is_some()
@@ -48,7 +47,7 @@ impl<'a> Runner<'a> {
         self.save()?;
         worktree.open()?;
         // git refuses if an earlier try's unfinished work is in the way. The merge at the end then meets it again.
-        git::merge(
+        commit::merge(
             &self.site.children,
             &worktree.folder,
             &["--ff-only", &branch.reference()],
@@ -93,7 +92,7 @@ impl<'a> Runner<'a> {
                     // Only writing tasks are kept apart, so this one may end while another writes its owner's paths.
                     changes.retain(|path| !self.is_in_use(path));
                 }
-                git::commit(
+                commit::commit(
                     &site.children,
                     &site.launch.checked,
                     task,
@@ -102,7 +101,7 @@ impl<'a> Runner<'a> {
                 )?;
             }
         }
-        self.state.landed = Some(repo::git::commit(checkout, "HEAD")?);
+        self.state.landed = Some(crate::os::git::commit(checkout, "HEAD")?);
         Ok(true)
     }
 
@@ -126,7 +125,7 @@ impl<'a> Runner<'a> {
             .filter(|&task| !self.is_isolated(task));
         sharing.any(|task| {
             plan.ownership
-                .access(checked.owner_of(task), &path)
+                .access(checked.plan.team.owner_of(task), &path)
                 .is_allowed()
         })
     }
@@ -154,7 +153,7 @@ impl<'a> Runner<'a> {
             return;
         };
         let (site, id) = (self.site, self.id(task));
-        match worktree.remove(site.launch.checked.owner_of(task)) {
+        match worktree.remove(site.launch.checked.plan.team.owner_of(task)) {
             Ok(rescued) => {
                 self.record_mut(task).worktree = None;
                 if let Some(shelf) = rescued {

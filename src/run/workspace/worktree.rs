@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::Site;
 use super::baseline::{Baseline, changed_paths};
 use super::branch::Branch;
-use super::git::{change, has_branch, merge};
-use crate::audit;
-use crate::error::{Error, Result};
-use crate::files;
+use super::commit::{change, has_branch, merge};
+use crate::base::error::{Error, Result};
+use crate::base::escape;
+use crate::base::text::{self, codes};
+use crate::os::{files, git};
 use crate::paths::nfc;
-use crate::repo::{WORKTREES, git};
-use crate::words;
-use crate::words::codes;
+use crate::repo::WORKTREES;
+use crate::run::Site;
 
 pub struct Worktree<'a> {
     site: &'a Site<'a>,
@@ -128,13 +127,13 @@ impl<'a> Worktree<'a> {
             let staged = git::line(&self.folder, &["cat-file", "blob", &format!(":0:{path}")]);
             staged.is_ok_and(|text| text.lines().any(|line| line.starts_with("<<<<<<< ")))
         };
-        let marked = audit::staged_paths(&self.folder)?
+        let marked = crate::os::git::staged_paths(&self.folder)?
             .into_iter()
             .find(has_markers);
         marked.map_or(Ok(()), |path| {
             Err(Error::new(format!(
                 "{} still has conflict markers",
-                words::code(path)
+                text::code(path)
             )))
         })
     }
@@ -145,12 +144,13 @@ impl<'a> Worktree<'a> {
 
     pub fn mark_set_up(&self) -> Result<()> {
         let baseline = Baseline::of(&self.folder, changed_paths(&self.folder, None)?);
-        files::save(&self.baseline_file, &words::json(&baseline))
+        files::save(&self.baseline_file, &escape::json(&baseline))
     }
 
     /// What the teammate has changed, committed or not, that the team's branch lacks.
     pub fn changes(&self) -> Result<BTreeSet<String>> {
-        let committed = audit::committed_paths(&self.folder, &self.team_branch.reference())?;
+        let committed =
+            crate::os::git::committed_paths(&self.folder, &self.team_branch.reference())?;
         Ok(self.uncommitted()?.into_iter().chain(committed).collect())
     }
 

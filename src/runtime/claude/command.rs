@@ -5,21 +5,21 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::state::file_name;
-use crate::error::Result;
-use crate::files;
-use crate::guard::wiring;
-use crate::launch::Launch;
+use super::settings;
+use crate::base::error::Result;
+use crate::base::escape::quote;
+use crate::check::Resolved;
+use crate::os::files;
 use crate::paths::Glob;
-use crate::project::Resolved;
-use crate::shell::quote;
+use crate::plan::enums::Mode;
+use crate::run::preflight::Launch;
+use crate::run::state::file_name;
 use crate::team::{BUILT_IN_TYPES, Teammate};
-use crate::vocabulary::Mode;
 
 /// The prompt is not among them: it goes in on standard input.
 pub fn arguments(launch: &Launch, task: usize) -> Result<Vec<String>> {
     let plan = &launch.checked.plan;
-    let owner = launch.checked.owner_of(task);
+    let owner = launch.checked.plan.team.owner_of(task);
     let teammate = &plan.team.teammates[owner];
     let model = teammate
         .model
@@ -86,7 +86,7 @@ pub fn arguments(launch: &Launch, task: usize) -> Result<Vec<String>> {
 
 fn agent_options(plan: &Resolved, teammate: &Teammate) -> Vec<(&'static str, String)> {
     let (name, planned) = (&teammate.name.value, &teammate.agent_type.name.value);
-    let Some(definition) = wiring::definition(plan, teammate) else {
+    let Some(definition) = settings::definition(plan, teammate) else {
         return vec![("--agent", planned.clone())];
     };
     let listed = |key: &str| Some(definition[key].as_array()?.iter().filter_map(Value::as_str));

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::words::{code, one_line};
+use crate::base::text::{code, one_line};
 
 #[derive(Debug, Deserialize)]
 pub struct Reply {

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use crate::client::{Client, Setting, Version};
-use crate::error::{Error, Result};
-use crate::project::Resolved;
-use crate::shell;
-use crate::words::{code, one_line};
+use crate::base::error::{Error, Result};
+use crate::base::text::{code, one_line};
+use crate::check::Resolved;
+use crate::os::process;
+use crate::plan::profile::{Client, Setting, Version};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -27,7 +27,7 @@ pub fn installed(program: &Path, plan: &Resolved) -> Result<Client> {
 }
 
 fn version(program: &Path) -> Result<Version> {
-    let problem = match shell::capture(Command::new(program).arg("--version"), PATIENCE) {
+    let problem = match process::capture(Command::new(program).arg("--version"), PATIENCE) {
         Err(cause) => format!("cannot be run: {cause}"),
         Ok((None, _)) => format!("gave no answer in {} seconds", PATIENCE.as_secs()),
         Ok((Some(status), output)) if !status.success() => {

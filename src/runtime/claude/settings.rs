@@ -5,14 +5,14 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::{SPAWN_TOOLS, WRITE_TOOLS, completion};
-use crate::client::Client;
-use crate::error::{Error, Result};
-use crate::files::real_path;
-use crate::project::Resolved;
-use crate::shell::quote;
+use crate::base::error::{Error, Result};
+use crate::base::escape::quote;
+use crate::check::Resolved;
+use crate::enforce::guard::{SPAWN_TOOLS, WRITE_TOOLS, completion};
+use crate::os::files::real_path;
+use crate::plan::enums::Ability;
+use crate::plan::profile::Client;
 use crate::team::{BUILT_IN_TYPES, Teammate};
-use crate::vocabulary::Ability;
 
 const READING_TOOLS: [&str; 5] = ["Read", "Grep", "Glob", "WebFetch", "WebSearch"];
 /// The client lets a task complete when its hook times out, so the guard's own time limit has to come first.

@@ -1,7 +1,7 @@
 //! Whether one owner may write one path.
 
 use super::Ownership;
-use crate::words::{code, codes};
+use crate::base::text::{code, codes};
 
 /// An owner's standing with a path, and the entry that decides it.
 #[derive(Clone, Copy, Debug, PartialEq)]

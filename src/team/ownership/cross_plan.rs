@@ -1,10 +1,10 @@
 //! The owners of two plans as one [`Ownership`], so that the rules about pairs of owners judge them as they are.
 
 use super::{Ownership, Relation, WriteSet};
-use crate::client::Client;
+use crate::base::source::{Span, Spanned};
 use crate::paths::{Folders, Member, PathSet};
 use crate::plan::Unread;
-use crate::source::{Span, Spanned};
+use crate::plan::profile::Client;
 use crate::team::Team;
 
 /// One of the two plans.

@@ -1,22 +1,22 @@
 //! Who may write what. `check`, `owner`, `guard` and `audit` all ask here.
 
 mod access;
-mod joint;
+mod cross_plan;
 mod order;
 mod overlap;
 
 use std::sync::Arc;
 
 pub use access::{Access, as_file};
-pub use joint::Party;
+pub use cross_plan::Party;
 pub use overlap::{Overlap, Relation, out_of_budget};
 
-use crate::client::LEAD;
+use super::Team;
+use crate::base::source::{Span, Spanned};
 use crate::paths::{Budget, Entry, Folders, Glob, Member, PathSet, Reading, Undecided};
 use crate::plan::Entries;
+use crate::plan::profile::LEAD;
 use crate::repo::Repo;
-use crate::source::{Span, Spanned};
-use crate::team::Team;
 
 #[derive(Debug)]
 pub struct Ownership {
@@ -30,7 +30,7 @@ pub struct Ownership {
     pub exempt: PathSet,
     journals: PathSet,
     /// Set where the owners are those of two plans.
-    border: Option<joint::Border>,
+    border: Option<cross_plan::Border>,
 }
 
 #[derive(Clone, Debug)]

@@ -2,13 +2,13 @@
 
 use super::order::{Order, order};
 use super::{Ownership, WriteSet};
-use crate::client::Client;
-use crate::finding::{Fault, Finding};
+use crate::base::finding::{Fault, Finding};
+use crate::base::source::Span;
+use crate::base::text::code;
 use crate::paths::{Budget, Meeting, Member, PathSet, Undecided};
 use crate::plan::Unread;
-use crate::source::Span;
+use crate::plan::profile::Client;
 use crate::team::{Claim, Team};
-use crate::words::code;
 
 /// Two owners whose write sets meet.
 #[derive(Debug)]

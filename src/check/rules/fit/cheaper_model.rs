@@ -1,11 +1,11 @@
 use super::{has_only_light_tasks, on_tier};
-use crate::client::Tier;
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::plan::enums::Kind;
+use crate::plan::profile::Tier;
 use crate::team::Teammate;
-use crate::vocabulary::Kind;
-use crate::words::code;
 
 pub const RULE: Rule = Rule {
     id: "cheaper-model",

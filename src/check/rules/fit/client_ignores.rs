@@ -1,10 +1,10 @@
-use crate::client::Setting;
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
-use crate::source::Span;
+use crate::base::finding::Finding;
+use crate::base::source::Span;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::plan::profile::Setting;
 use crate::team::Teammate;
-use crate::words::code;
 
 pub const RULE: Rule = Rule {
     id: "client-ignores",

@@ -1,9 +1,9 @@
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::plan::enums::{Ability, Kind};
 use crate::team::Task;
-use crate::vocabulary::{Ability, Kind};
-use crate::words::code;
 
 pub const RULE: Rule = Rule {
     id: "evaluator-setup",

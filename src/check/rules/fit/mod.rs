@@ -16,11 +16,11 @@ pub mod unknown_model;
 pub mod writer_without_paths;
 
 use super::Context;
-use crate::client::{LEAD, Tier};
-use crate::finding::{Finding, Severity};
+use crate::base::finding::{Finding, Severity};
+use crate::base::text::code;
+use crate::plan::enums::Ability;
+use crate::plan::profile::{LEAD, Tier};
 use crate::team::{Claim, GENERAL_PURPOSE, Model, Task, Teammate};
-use crate::vocabulary::Ability;
-use crate::words::code;
 
 pub const TITLE: &str = "Type and model fit";
 

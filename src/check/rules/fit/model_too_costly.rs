@@ -1,9 +1,9 @@
 use super::{has_only_light_tasks, on_tier};
-use crate::client::Tier;
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
-use crate::words::code;
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::plan::profile::Tier;
 
 pub const RULE: Rule = Rule {
     id: "model-too-costly",

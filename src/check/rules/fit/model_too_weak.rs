@@ -1,9 +1,9 @@
 use super::{on_tier, resting_on_kind};
-use crate::client::{DEFAULT_MODEL, Tier};
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
-use crate::words::code;
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::plan::profile::{DEFAULT_MODEL, Tier};
 
 pub const RULE: Rule = Rule {
     id: "model-too-weak",

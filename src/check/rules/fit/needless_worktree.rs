@@ -1,9 +1,9 @@
 use super::with_ability;
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
-use crate::vocabulary::Ability;
-use crate::words::code;
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::plan::enums::Ability;
 
 pub const RULE: Rule = Rule {
     id: "needless-worktree",

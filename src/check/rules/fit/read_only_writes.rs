@@ -1,8 +1,8 @@
 use super::{misfit_paths, misfit_task, with_ability};
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
-use crate::vocabulary::Ability;
+use crate::base::finding::Finding;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::plan::enums::Ability;
 
 pub const RULE: Rule = Rule {
     id: "read-only-writes",

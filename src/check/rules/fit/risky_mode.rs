@@ -1,8 +1,8 @@
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
-use crate::vocabulary::Mode;
-use crate::words::code;
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::plan::enums::Mode;
 
 pub const RULE: Rule = Rule {
     id: "risky-mode",

@@ -1,9 +1,9 @@
-use crate::client::LEAD;
-use crate::config::Level;
-use crate::finding::{Finding, Severity};
-use crate::rules::{Check, Context, Rule};
+use crate::base::finding::{Finding, Severity};
+use crate::base::text::{code, codes, nearest};
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::plan::profile::LEAD;
 use crate::team::{AgentType, BUILT_IN_TYPES};
-use crate::words::{code, codes, nearest};
 
 pub const RULE: Rule = Rule {
     id: "unknown-agent-type",

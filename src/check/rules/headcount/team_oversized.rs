@@ -1,7 +1,7 @@
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
-use crate::words::{count, join};
+use crate::base::finding::Finding;
+use crate::base::text::{count, join};
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
     id: "team-oversized",

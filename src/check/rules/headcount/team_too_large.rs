@@ -1,6 +1,6 @@
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
+use crate::base::finding::Finding;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
     id: "team-too-large",

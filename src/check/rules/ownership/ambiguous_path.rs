@@ -1,9 +1,9 @@
 use super::{pair_finding, unordered_pairs};
-use crate::config::Level;
-use crate::finding::Finding;
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
 use crate::paths::PathSet;
-use crate::rules::{Check, Context, Rule};
-use crate::words::code;
+use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
     id: "ambiguous-path",

@@ -1,10 +1,10 @@
 use super::{pair_finding, unordered_pairs};
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::ownership::WriteSet;
+use crate::base::finding::Finding;
+use crate::base::text::{code, codes};
+use crate::check::rules::{Check, Context, Rule};
 use crate::paths::PathSet;
-use crate::rules::{Check, Context, Rule};
-use crate::words::{code, codes};
+use crate::plan::config::Level;
+use crate::team::ownership::WriteSet;
 
 pub const RULE: Rule = Rule {
     id: "case-collision",

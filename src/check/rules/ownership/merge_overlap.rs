@@ -1,9 +1,9 @@
 use super::overlap_finding;
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::ownership::Relation;
-use crate::rules::{Check, Context, Rule};
-use crate::words::code;
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::team::ownership::Relation;
 
 pub const RULE: Rule = Rule {
     id: "merge-overlap",

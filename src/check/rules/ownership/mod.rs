@@ -13,10 +13,10 @@ pub mod write_handoff;
 pub mod write_overlap;
 
 use super::Context;
-use crate::finding::Finding;
-use crate::ownership::{Overlap, WriteSet};
+use crate::base::finding::Finding;
+use crate::base::text::{code, codes, count};
 use crate::paths::{MOST_MEETINGS, Meeting};
-use crate::words::{code, codes, count};
+use crate::team::ownership::{Overlap, WriteSet};
 
 pub const TITLE: &str = "Ownership";
 

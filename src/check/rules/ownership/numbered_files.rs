@@ -1,12 +1,12 @@
 use std::collections::BTreeSet;
 
 use super::pair_finding;
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::ownership::out_of_budget;
+use crate::base::finding::Finding;
+use crate::base::text::{code, codes};
+use crate::check::rules::{Check, Context, Rule};
 use crate::paths::{Glob, Meeting, PathSet, child, split_last};
-use crate::rules::{Check, Context, Rule};
-use crate::words::{code, codes};
+use crate::plan::config::Level;
+use crate::team::ownership::out_of_budget;
 
 pub const RULE: Rule = Rule {
     id: "numbered-files",

@@ -1,10 +1,10 @@
-use crate::config::Level;
-use crate::finding::Finding;
+use crate::base::finding::Finding;
+use crate::base::source::Spanned;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
 use crate::paths::{Entry, Glob, child};
+use crate::plan::config::Level;
 use crate::repo::Item;
-use crate::rules::{Check, Context, Rule};
-use crate::source::Spanned;
-use crate::words::code;
 
 pub const RULE: Rule = Rule {
     id: "path-typo",

@@ -1,9 +1,9 @@
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::ownership::{WriteSet, out_of_budget};
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
 use crate::paths::{Member, PathSet, Undecided};
-use crate::rules::{Check, Context, Rule};
-use crate::words::code;
+use crate::plan::config::Level;
+use crate::team::ownership::{WriteSet, out_of_budget};
 
 pub const RULE: Rule = Rule {
     id: "protected-path",

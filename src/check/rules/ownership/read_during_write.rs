@@ -1,9 +1,9 @@
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::ownership::{out_of_budget, path_sets};
-use crate::rules::{Check, Context, Rule};
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
 use crate::team::Teammate;
-use crate::words::code;
+use crate::team::ownership::{out_of_budget, path_sets};
 
 pub const RULE: Rule = Rule {
     id: "read-during-write",

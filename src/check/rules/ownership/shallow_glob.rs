@@ -1,8 +1,8 @@
-use crate::config::Level;
-use crate::finding::Finding;
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
 use crate::paths::{Glob, child, split_last};
-use crate::rules::{Check, Context, Rule};
-use crate::words::code;
+use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
     id: "shallow-glob",

@@ -1,10 +1,10 @@
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::ownership::out_of_budget;
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
 use crate::paths::Undecided;
-use crate::rules::{Check, Context, Rule};
-use crate::vocabulary::Ability;
-use crate::words::code;
+use crate::plan::config::Level;
+use crate::plan::enums::Ability;
+use crate::team::ownership::out_of_budget;
 
 pub const RULE: Rule = Rule {
     id: "unowned-file",

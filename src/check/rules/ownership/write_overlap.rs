@@ -1,12 +1,12 @@
 use super::overlap_finding;
-use crate::client::Setting;
-use crate::config::Level;
-use crate::finding::{Finding, Fix};
-use crate::ownership::{Overlap, Relation};
+use crate::base::finding::{Finding, Fix};
+use crate::base::text::code;
+use crate::base::yaml;
+use crate::check::rules::{Check, Context, Rule};
 use crate::paths::{Meeting, Member, PathSet};
-use crate::rules::{Check, Context, Rule};
-use crate::words::code;
-use crate::yaml;
+use crate::plan::config::Level;
+use crate::plan::profile::Setting;
+use crate::team::ownership::{Overlap, Relation};
 
 pub const RULE: Rule = Rule {
     id: "write-overlap",

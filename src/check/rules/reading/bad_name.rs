@@ -1,9 +1,9 @@
-use crate::client::{NAME_RULE, is_name, is_reserved, name_from};
-use crate::config::Level;
-use crate::finding::Finding;
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
 use crate::plan::Text;
-use crate::rules::{Check, Context, Rule};
-use crate::words::code;
+use crate::plan::config::Level;
+use crate::plan::profile::{NAME_RULE, is_name, is_reserved, name_from};
 
 pub const RULE: Rule = Rule {
     id: "bad-name",

@@ -1,6 +1,6 @@
-use crate::config::Level;
-use crate::finding::Fault;
-use crate::rules::{Check, Rule};
+use crate::base::finding::Fault;
+use crate::check::rules::{Check, Rule};
+use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
     id: "limit-exceeded",

@@ -1,8 +1,8 @@
-use crate::config::Level;
-use crate::finding::Finding;
+use crate::base::finding::Finding;
+use crate::base::text::{code, codes};
+use crate::check::rules::{Check, Rule};
 use crate::plan::Waiver;
-use crate::rules::{Check, Rule};
-use crate::words::{code, codes};
+use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
     id: "unused-allow",

@@ -1,8 +1,8 @@
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
 use crate::team::Claim;
-use crate::words::code;
 
 pub const RULE: Rule = Rule {
     id: "idle-teammate",

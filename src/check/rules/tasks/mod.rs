@@ -6,7 +6,7 @@ pub mod task_cycle;
 pub mod unowned_task;
 
 use super::Context;
-use crate::finding::Finding;
+use crate::base::finding::Finding;
 use crate::team::Task;
 
 pub const TITLE: &str = "Tasks";

@@ -1,10 +1,10 @@
-use crate::catalog::{OrderRule, Pattern};
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
+use crate::base::finding::Finding;
+use crate::base::text::code;
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::plan::enums::Kind;
+use crate::plan::patterns::{OrderRule, Pattern};
 use crate::team::{Claim, Task};
-use crate::vocabulary::Kind;
-use crate::words::code;
 
 pub const RULE: Rule = Rule {
     id: "pattern-order",

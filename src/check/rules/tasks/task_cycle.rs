@@ -1,11 +1,11 @@
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
-use crate::config::Level;
-use crate::finding::Finding;
-use crate::rules::{Check, Context, Rule};
+use crate::base::finding::Finding;
+use crate::base::text::{code, count};
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
 use crate::team::Team;
-use crate::words::{code, count};
 
 pub const RULE: Rule = Rule {
     id: "task-cycle",

@@ -1,0 +1,4 @@
+//! Writes plans: from a repository, or from a team that is described elsewhere.
+
+pub mod import;
+pub mod suggest;

@@ -1,0 +1,11 @@
+//! What every layer needs: errors, places in a text, findings, wording, YAML and templates.
+
+pub mod error;
+pub mod escape;
+pub mod finding;
+pub mod limits;
+pub mod schemas;
+pub mod source;
+pub mod template;
+pub mod text;
+pub mod yaml;

@@ -1,0 +1,45 @@
+//! A plan whose names are resolved, and one that the rules have passed too.
+
+use std::sync::Arc;
+
+use super::project::Project;
+use super::rules::{self, Rule};
+use crate::base::source::Source;
+use crate::team::Team;
+use crate::team::ownership::{Overlap, Ownership};
+
+/// A team and its write sets. No rule has looked at them.
+#[derive(Debug)]
+pub struct Resolved {
+    pub project: Project,
+    pub source: Arc<Source>,
+    pub team: Team,
+    pub ownership: Ownership,
+}
+
+/// A team whose plan has no error.
+#[derive(Debug)]
+pub struct Checked {
+    pub(crate) plan: Resolved,
+    pub(crate) overlaps: Vec<Overlap>,
+}
+
+impl Resolved {
+    /// Whether the client puts any teammate that has work in a worktree.
+    pub fn has_worktrees(&self) -> bool {
+        self.team.teammates.iter().any(|teammate| {
+            teammate.is_isolated(&self.project.client) && !teammate.tasks.is_empty()
+        })
+    }
+}
+
+impl Checked {
+    /// Whether the team is so large that a person should agree to it before it is spawned.
+    pub fn needs_confirmation(&self) -> bool {
+        let Resolved { team, project, .. } = &self.plan;
+        let is_on = Rule::find("team-needs-confirmation")
+            .and_then(|rule| rule.severity(&project.config))
+            .is_some();
+        is_on && team.teammates.len() >= rules::CONFIRMATION_SIZE
+    }
+}

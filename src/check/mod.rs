@@ -1,0 +1,10 @@
+//! Runs the stages and the rules on a plan, and reports what they find.
+
+mod checked;
+pub mod cross_plan;
+pub mod inputs;
+pub mod project;
+pub mod report;
+pub mod rules;
+
+pub use checked::{Checked, Resolved};

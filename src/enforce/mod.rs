@@ -1,0 +1,5 @@
+//! Holds a write, a set of changes or a verdict against a plan.
+
+pub mod audit;
+pub mod guard;
+pub mod verdict;

@@ -1,0 +1,7 @@
+//! Where a task works, and how its work reaches the team's branch.
+
+pub mod baseline;
+pub mod branch;
+pub mod commit;
+pub mod merge;
+pub mod worktree;

@@ -1,0 +1,6 @@
+//! Claude Code: its command line, settings, hook events and output.
+
+pub mod command;
+pub mod output;
+pub mod preflight;
+pub mod settings;

@@ -1,0 +1,3 @@
+//! The agent programs that do the tasks, with one folder for each.
+
+pub mod claude;
