@@ -4,9 +4,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use crate::base::yaml;
-use crate::check::Resolved;
+use crate::check::ResolvedPlan;
 use crate::enforce::guard::{self, Answer, Event};
-use crate::paths::{Budget, Entry, Glob, Member, PathSet};
+use crate::paths::{Budget, Glob, PathEntry, PathSet, SetGlob};
 use crate::repo::Repo;
 use crate::{Fixes, Options, Project, Severity, Source};
 
@@ -19,7 +19,7 @@ static PROJECT: LazyLock<Project> = LazyLock::new(|| {
 });
 
 /// It has no `verify`, so no event runs a command.
-static GUARDED: LazyLock<Resolved> = LazyLock::new(|| {
+static GUARDED: LazyLock<ResolvedPlan> = LazyLock::new(|| {
     let plan = "team_name: t\nteammates: [{name: api, exclusive_write: api/}, {name: ui, isolation: worktree, exclusive_write: ui/}]";
     PROJECT
         .resolve(&Arc::new(Source::new("plan", plan)), &mut Vec::new())
@@ -55,9 +55,9 @@ pub fn paths(bytes: &[u8]) {
     let set = |entries: &[&str]| -> PathSet {
         let globs = entries
             .iter()
-            .filter_map(|text| Entry::parse(text).ok())
+            .filter_map(|text| PathEntry::parse(text).ok())
             .flat_map(|entry| entry.globs.into_iter().take(4));
-        globs.map(|glob| Member { glob, entry: 0 }).collect()
+        globs.map(|glob| SetGlob { glob, entry: 0 }).collect()
     };
     let (a, b, excluded) = (set(&[a]), set(&[b]), set(excluded));
     let is_valid = |path: &str| {
@@ -66,10 +66,10 @@ pub fn paths(bytes: &[u8]) {
     let is_shared = |path: &str| {
         is_valid(path) && a.contains(path) && b.contains(path) && !excluded.contains(path)
     };
-    let Ok(meetings) = a.meetings(&b, &[&excluded], &Budget::default()) else {
+    let Ok(intersections) = a.intersections(&b, &[&excluded], &Budget::default()) else {
         return;
     };
-    if let Some(meeting) = meetings.first() {
+    if let Some(meeting) = intersections.first() {
         return assert!(is_shared(&meeting.path), "{meeting:?}");
     }
     // Besides the sample, try each glob with its wildcards filled from the sample, and from the others' literal text.

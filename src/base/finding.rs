@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::source::{Origin, Span};
-use super::text::code;
+use super::text::backticked;
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ impl std::fmt::Display for Severity {
 
 /// The ways in which reading a plan can go wrong. Each is reported under one rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fault {
+pub(crate) enum ReadError {
     Syntax,
     Shape,
     Limit,
@@ -48,7 +48,7 @@ pub(crate) struct Finding {
     pub witness: Option<String>,
     pub fix: Option<Fix>,
     /// Decides the rule, whichever stage or rule made the finding.
-    pub fault: Option<Fault>,
+    pub fault: Option<ReadError>,
     /// The highest level that the evidence supports.
     pub ceiling: Option<Severity>,
 }
@@ -72,7 +72,7 @@ pub(crate) enum Fix {
 /// The new text for a span.
 pub(crate) type Edit = (Span, String);
 
-impl Fault {
+impl ReadError {
     pub fn at(self, span: Span, message: impl Into<String>) -> Finding {
         Finding {
             fault: Some(self),
@@ -95,7 +95,7 @@ impl Finding {
             "the plan has more than {} mistakes, so reading stops here",
             crate::base::limits::MISTAKES
         );
-        Fault::Limit
+        ReadError::Limit
             .at(span, message)
             .help("check that this file is a plan")
     }
@@ -164,7 +164,7 @@ impl Finding {
     pub fn suggest(self, nearest: Option<&str>, otherwise: impl FnOnce() -> String) -> Self {
         match nearest {
             Some(name) => self
-                .help(format!("did you mean {}?", code(name)))
+                .help(format!("did you mean {}?", backticked(name)))
                 .unsafe_fix(name),
             None => self.help(otherwise()),
         }

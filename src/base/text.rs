@@ -9,7 +9,7 @@ const LONGEST_LIST: usize = 12;
 const LONGEST_NAME: usize = 64;
 
 /// The text in backticks, cut short if it is long.
-pub fn code(text: impl AsRef<str>) -> String {
+pub fn backticked(text: impl AsRef<str>) -> String {
     format!("`{}`", shorten(text.as_ref(), LONGEST_QUOTE))
 }
 
@@ -71,9 +71,12 @@ pub fn join(items: impl IntoIterator<Item = impl Display>, conjunction: &str) ->
 }
 
 /// "`a`, `b` or `c`". A long list ends in a count.
-pub fn codes(names: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str) -> String {
+pub fn backticked_list(
+    names: impl IntoIterator<Item = impl AsRef<str>>,
+    conjunction: &str,
+) -> String {
     let mut names = names.into_iter();
-    let mut shown: Vec<String> = names.by_ref().take(LONGEST_LIST).map(code).collect();
+    let mut shown: Vec<String> = names.by_ref().take(LONGEST_LIST).map(backticked).collect();
     match names.count() {
         0 => {}
         rest => shown.push(format!("{rest} more")),

@@ -10,7 +10,7 @@ use crate::team::ownership::{Overlap, Ownership};
 
 /// A team and its write sets. No rule has looked at them.
 #[derive(Debug)]
-pub struct Resolved {
+pub struct ResolvedPlan {
     pub project: Project,
     pub source: Arc<Source>,
     pub team: Team,
@@ -20,11 +20,11 @@ pub struct Resolved {
 /// A team whose plan has no error.
 #[derive(Debug)]
 pub struct Checked {
-    pub(crate) plan: Resolved,
+    pub(crate) plan: ResolvedPlan,
     pub(crate) overlaps: Vec<Overlap>,
 }
 
-impl Resolved {
+impl ResolvedPlan {
     /// Whether the client puts any teammate that has work in a worktree.
     pub fn has_worktrees(&self) -> bool {
         self.team.teammates.iter().any(|teammate| {
@@ -36,7 +36,7 @@ impl Resolved {
 impl Checked {
     /// Whether the team is so large that a person should agree to it before it is spawned.
     pub fn needs_confirmation(&self) -> bool {
-        let Resolved { team, project, .. } = &self.plan;
+        let ResolvedPlan { team, project, .. } = &self.plan;
         let is_on = Rule::find("team-needs-confirmation")
             .and_then(|rule| rule.severity(&project.config))
             .is_some();

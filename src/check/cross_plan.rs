@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::Resolved;
+use super::ResolvedPlan;
 use super::project::Project;
-use super::report::{Diagnostic, Home, Report};
+use super::report::{Diagnostic, Report, SourceFile};
 use super::rules::{self, UNUSED_ALLOW};
 use crate::paths::Budget;
-use crate::team::ownership::{Ownership, Party};
+use crate::team::ownership::{Ownership, PlanSide};
 
 /// Adds what each pair of plans in one repository shares to their reports. Each report comes from the project at its
 /// position.
@@ -15,7 +15,7 @@ pub fn compare(projects: &[Project], reports: &mut [Report]) {
     // A report keeps its team only if the plan has no error, and one error should not hide another.
     let resolve =
         |(project, report): (&Project, &Report)| project.resolve(&report.source, &mut Vec::new());
-    let plans: Vec<Option<Resolved>> = projects.iter().zip(&*reports).map(resolve).collect();
+    let plans: Vec<Option<ResolvedPlan>> = projects.iter().zip(&*reports).map(resolve).collect();
     let readable = || {
         plans
             .iter()
@@ -41,11 +41,11 @@ pub fn compare(projects: &[Project], reports: &mut [Report]) {
     }
 }
 
-fn compare_pair(plans: [&Resolved; 2], mut reports: [&mut Report; 2]) {
+fn compare_pair(plans: [&ResolvedPlan; 2], mut reports: [&mut Report; 2]) {
     let offsets = [0, plans[0].source.text().len() + 1];
     let is_named_apart = !plans[0].team.name.eq_ignore_ascii_case(&plans[1].team.name);
     let parties = [0, 1].map(|at| {
-        let Resolved {
+        let ResolvedPlan {
             source,
             team,
             ownership,
@@ -56,14 +56,14 @@ fn compare_pair(plans: [&Resolved; 2], mut reports: [&mut Report; 2]) {
         } else {
             source.name()
         };
-        Party {
+        PlanSide {
             name,
             team,
             ownership,
             offset: offsets[at],
         }
     });
-    let homes = [0, 1].map(|at| Home {
+    let homes = [0, 1].map(|at| SourceFile {
         source: &plans[at].source,
         pattern: plans[at]
             .team
@@ -73,7 +73,7 @@ fn compare_pair(plans: [&Resolved; 2], mut reports: [&mut Report; 2]) {
         offset: offsets[at],
     });
 
-    let Resolved { project, team, .. } = plans[0];
+    let ResolvedPlan { project, team, .. } = plans[0];
     let (ownership, budget, mut undecided) = (
         Ownership::joint(&parties, &project.client),
         Budget::default(),
@@ -100,7 +100,11 @@ fn compare_pair(plans: [&Resolved; 2], mut reports: [&mut Report; 2]) {
             .diagnostics
             .retain(|found| found.rule != UNUSED_ALLOW.id || !is_needed(found));
     }
-    for judged in undecided.into_iter().map(rules::judge_fault).chain(judged) {
+    for judged in undecided
+        .into_iter()
+        .map(rules::rate_read_error)
+        .chain(judged)
+    {
         let report = &mut reports[usize::from(judged.finding.span.start() >= offsets[1])];
         report.diagnostics.push(Diagnostic::new(&homes, judged));
     }

@@ -7,4 +7,4 @@ pub mod project;
 pub mod report;
 pub mod rules;
 
-pub use checked::{Checked, Resolved};
+pub use checked::{Checked, ResolvedPlan};

@@ -4,22 +4,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::report::Report;
-use super::rules::{self, Judged, Rule};
-use super::{Checked, Resolved};
+use super::rules::{self, RatedFinding, Rule};
+use super::{Checked, ResolvedPlan};
 use crate::base::error::{Error, Result};
 use crate::base::finding::{Finding, Severity};
 use crate::base::source::Source;
-use crate::base::text::{code, codes, nearest};
+use crate::base::text::{backticked, backticked_list, nearest};
 use crate::base::yaml;
 use crate::os::files::{real_path, working_directory};
-use crate::paths::{self, Budget, Entry, Glob, PathSet};
+use crate::paths::{self, Budget, Glob, PathEntry, PathSet};
 use crate::plan::config::{self, Config};
 use crate::plan::patterns::Catalog;
-use crate::plan::profile::{Client, Version};
+use crate::plan::profile::{RuntimeProfile, Version};
 use crate::plan::{self};
 use crate::repo::Repo;
 use crate::team::ownership::Ownership;
-use crate::team::{self, Team, World};
+use crate::team::{self, ResolveContext, Team};
 
 /// Looking one of a task's `files` up on the disk and in a write set, in automaton steps.
 const FILE_STEPS: usize = 60;
@@ -43,7 +43,7 @@ pub struct Options {
 pub struct Project {
     pub(crate) repo: Arc<Repo>,
     pub(crate) config: Arc<Config>,
-    pub(crate) client: Arc<Client>,
+    pub(crate) client: Arc<RuntimeProfile>,
     pub(crate) catalog: Arc<Catalog>,
     /// The `--config` file, as an absolute path.
     pub(crate) config_file: Option<PathBuf>,
@@ -125,7 +125,7 @@ impl Project {
         Ok(Self {
             repo: repo.into(),
             config: config.into(),
-            client: Client::new(version).into(),
+            client: RuntimeProfile::new(version).into(),
             catalog: Catalog::new(&patterns)?.into(),
             config_file: options
                 .config
@@ -138,7 +138,7 @@ impl Project {
     pub fn check(&self, source: Source) -> Report {
         let (source, mut faults) = (Arc::new(source), Vec::new());
         let Some(plan) = self.resolve(&source, &mut faults) else {
-            return Report::of_faults(&source, faults);
+            return Report::of_read_errors(&source, faults);
         };
         let budget = Budget::default();
         let overlaps = plan
@@ -159,9 +159,9 @@ impl Project {
             advice_budget: Budget::default(),
             walked: 0.into(),
         };
-        let judged: Vec<Judged> = faults
+        let judged: Vec<RatedFinding> = faults
             .into_iter()
-            .map(rules::judge_fault)
+            .map(rules::rate_read_error)
             .chain(rules::check(&context))
             .collect();
         let is_sound = judged
@@ -181,9 +181,9 @@ impl Project {
         &self,
         source: &Arc<Source>,
         faults: &mut Vec<Finding>,
-    ) -> Option<Resolved> {
+    ) -> Option<ResolvedPlan> {
         let plan = plan::read(&yaml::parse(source, faults)?, faults)?;
-        let world = World {
+        let world = ResolveContext {
             catalog: &self.catalog,
             client: &self.client,
             config: &self.config,
@@ -200,11 +200,11 @@ impl Project {
             let files = &task.details.files;
             budget.spend(files.len() * FILE_STEPS).is_err()
                 || ownership
-                    .stray_files(owner, files, &self.repo, &budget)
+                    .unowned_files(owner, files, &self.repo, &budget)
                     .is_empty()
         };
         team::assign_unowned(&mut team, &self.client, covers_files);
-        Some(Resolved {
+        Some(ResolvedPlan {
             project: self.clone(),
             source: Arc::clone(source),
             team,
@@ -220,16 +220,16 @@ impl Project {
     fn path_from_root(&self, file: &Path) -> Option<String> {
         Some(
             self.repo
-                .landing(&std::path::absolute(file).ok()?)
+                .resolve_path(&std::path::absolute(file).ok()?)
                 .ok()??
                 .path,
         )
     }
 
-    fn always_protected(&self, source: &Source) -> Vec<Entry> {
+    fn always_protected(&self, source: &Source) -> Vec<PathEntry> {
         let mut entries = self.config.protected();
         if self.config.protects_own_files() {
-            let entry = |text: String, glob: Glob| Entry {
+            let entry = |text: String, glob: Glob| PathEntry {
                 text,
                 negated: false,
                 globs: vec![glob.into()],
@@ -260,7 +260,7 @@ fn read_config(file: &Source) -> Result<Config> {
     let config: Config = config::read_toml(file)?;
     let levelled = config.rules.keys().map(|id| (id, true));
     for (id, sets_level) in levelled.chain(config.unwaivable.iter().map(|id| (id, false))) {
-        let name = code(id.get_ref());
+        let name = backticked(id.get_ref());
         let problem = match (Rule::find(id.get_ref()), Rule::nearest(id.get_ref())) {
             (Some(rule), _) if sets_level && rule.is_fixed() => {
                 format!("the level of {name} is fixed")
@@ -283,7 +283,7 @@ fn check_priced_models(file: &Source, config: &Config) -> Result<()> {
     if config.prices.is_empty() || !is_enforced() {
         return Ok(());
     }
-    let client = Client::new(None);
+    let client = RuntimeProfile::new(None);
     let is_known = |name: &str| {
         client
             .models
@@ -298,12 +298,12 @@ fn check_priced_models(file: &Source, config: &Config) -> Result<()> {
         .short_name(name)
         .or_else(|| nearest(name, client.models.iter().map(String::as_str)));
     let help = meant.map_or_else(
-        || format!("write {}", codes(&client.models, "or")),
+        || format!("write {}", backticked_list(&client.models, "or")),
         |it| format!("did you mean `{it}`?"),
     );
     Err(config::error_at(
         file,
         unknown.span().start,
-        &format!("{} is not a model's short name; {help}", code(name)),
+        &format!("{} is not a model's short name; {help}", backticked(name)),
     ))
 }

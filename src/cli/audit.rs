@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     };
     let report = staged.map_or_else(|| check_plan(&arguments.plan, options), Ok)?;
     let Some(checked) = unless_at_fault(report) else {
-        return Ok(Exit::PlanAtFault);
+        return Ok(Exit::Failure);
     };
     let plan = &checked.plan;
     let teammate = arguments
@@ -57,8 +57,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         TextOrJson::Json => escape::json(&audit),
     })?;
     Ok(if audit.stray.is_empty() {
-        Exit::Fine
+        Exit::Success
     } else {
-        Exit::PlanAtFault
+        Exit::Failure
     })
 }

@@ -72,7 +72,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     // A commit without plans passes silently, but a program still gets its document.
     let is_empty_document = plans.is_empty() && matches!(format, Format::Json | Format::Sarif);
 
-    let (mut exit, mut projects, mut reports) = (Exit::Fine, Vec::new(), Vec::new());
+    let (mut exit, mut projects, mut reports) = (Exit::Success, Vec::new(), Vec::new());
     for plan in plans {
         match plan {
             Ok(Plan { project, source }) => {
@@ -93,7 +93,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         .fixing
         .takes_output(paths.iter().any(|path| is_standard_input(path)))
     {
-        output::print_aside(&render(&reports, *format, &io::stderr()));
+        output::eprint_raw(&render(&reports, *format, &io::stderr()));
     } else if !reports.is_empty() || is_empty_document {
         output::print(&render(&reports, *format, &io::stdout()))?;
     }
@@ -101,7 +101,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let fails = summary.errors > 0 || (arguments.strict && summary.warnings > 0);
     // The process is about to end, and freeing a large plan piece by piece takes a tenth of its check.
     std::mem::forget(reports);
-    Ok(exit.max(if fails { Exit::PlanAtFault } else { Exit::Fine }))
+    Ok(exit.max(if fails { Exit::Failure } else { Exit::Success }))
 }
 
 fn render(reports: &[Report], format: Format, stream: &impl IsTerminal) -> String {

@@ -21,5 +21,5 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         &mut script,
     );
     output::print(&script)?;
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }

@@ -32,12 +32,12 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let file = output::destination(arguments.output.as_deref(), &arguments.plan)?;
     let Some(checked) = checked_aloud(&arguments.plan, options)? else {
-        return Ok(Exit::PlanAtFault);
+        return Ok(Exit::Failure);
     };
     if !can_emit(&checked, arguments.format)
         || !is_size_agreed(&checked, arguments.confirm_size, &arguments.plan)
     {
-        return Ok(Exit::PlanAtFault);
+        return Ok(Exit::Failure);
     }
     let text = match arguments.format {
         Format::Text => checked.sequence().to_string(),
@@ -55,14 +55,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     if let Some(script) = file.filter(|_| text.starts_with("#!")) {
         files::make_executable(script)?;
     }
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }
 
 /// Says what a format leaves out of a plan, or why it refuses the plan.
 pub fn can_emit(checked: &Checked, format: Format) -> bool {
-    let say = |level: &str, text: &str| {
-        output::remark(&format!("{level}: {}\n", escape::printable(text)))
-    };
+    let say =
+        |level: &str, text: &str| output::log(&format!("{level}: {}\n", escape::printable(text)));
     let refusal = support::refusal(checked, format);
     match &refusal {
         Some(refusal) => say("error", refusal),
@@ -77,7 +76,7 @@ pub fn can_emit(checked: &Checked, format: Format) -> bool {
 pub fn is_size_agreed(checked: &Checked, has_flag: bool, plan: &Path) -> bool {
     let is_agreed = !checked.needs_confirmation() || has_flag || is_confirmed(checked, plan);
     if !is_agreed {
-        output::remark(
+        output::log(
             "error: the team's size is not confirmed; pass `--confirm-size` to agree to it\n",
         );
     }
@@ -89,7 +88,7 @@ fn is_confirmed(checked: &Checked, plan: &Path) -> bool {
     if is_standard_input(plan) || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         return false;
     }
-    output::remark(&format!(
+    output::log(&format!(
         "Go on with {} teammates? [y/N] ",
         checked.plan.team.teammates.len()
     ));

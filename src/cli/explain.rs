@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::{Exit, output};
 use crate::base::error::{Error, Result};
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{RULES, Rule};
 
 const INTRODUCTION: &str = "\
@@ -26,14 +26,14 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         None if arguments.all => manual(),
         None => list(),
     })?;
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }
 
 fn unknown(id: &str) -> Error {
     let hint = Rule::nearest(id).map_or("`teamplan explain` lists them".to_owned(), |meant| {
         format!("did you mean `{meant}`?")
     });
-    Error::new(format!("there is no rule {}; {hint}", code(id)))
+    Error::new(format!("there is no rule {}; {hint}", backticked(id)))
 }
 
 fn explanation(rule: &Rule, heading: &str) -> String {

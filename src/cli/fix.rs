@@ -52,7 +52,7 @@ impl Arguments {
         let outcome = saved.unwrap_or_else(|error| output::fail(&error));
         *exit = outcome.max(*exit);
         // If the file is as it was, so are its findings.
-        if outcome == Exit::Fine {
+        if outcome == Exit::Success {
             fixed.report
         } else {
             project.check(source)
@@ -88,18 +88,18 @@ fn save(original: &Source, fixed: &Fixed) -> Result<Exit> {
         Some(path) => files::replace(path, &fixed.report.source.bytes())?,
     }
     if fixed.count > 0 {
-        output::remark(&format!(
+        output::log(&format!(
             "{}: fixed {}\n",
             printable(original.name()),
             count(fixed.count, "finding")
         ));
     }
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }
 
 fn show(original: &Source, fixed: &Fixed) -> Result<Exit> {
     if fixed.count == 0 {
-        return Ok(Exit::Fine);
+        return Ok(Exit::Success);
     }
     // With its byte order mark, so that `patch` finds the first line. A diff of UTF-16 is only for reading.
     let text = |source: &Source| {
@@ -123,7 +123,7 @@ fn show(original: &Source, fixed: &Fixed) -> Result<Exit> {
             .to_string()
             .as_bytes(),
     )?;
-    Ok(Exit::PlanAtFault)
+    Ok(Exit::Failure)
 }
 
 /// A program gets the bytes as they are, and a terminal nothing that it would obey.

@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum};
 use super::{Exit, checked_quietly, is_standard_input, named_owner, open_plan, output};
 use crate::base::error::{Error, Result};
 use crate::base::escape::{self, printable_lines};
-use crate::check::Resolved;
+use crate::check::ResolvedPlan;
 use crate::check::project::Options;
 use crate::check::report::{Report, short};
 use crate::enforce::guard::{self, Answer, Event};
@@ -69,23 +69,23 @@ fn answer(arguments: &Arguments, options: &Options) -> Result<Exit> {
         .transpose()?;
     let answer = guard::judge(&plan, &event, teammate)?;
     if let Answer::KeepOpen(reason) = &answer {
-        output::remark(&format!("{}\n", printable_lines(reason)));
-        return Ok(Exit::CallAtFault);
+        output::log(&format!("{}\n", printable_lines(reason)));
+        return Ok(Exit::Error);
     }
     answer
         .decision()
         .map_or(Ok(()), |decision| output::print(&format!("{decision}\n")))?;
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }
 
 /// The write sets, with no lint: the guard runs before every write.
-fn resolve(arguments: &Arguments, options: &Options) -> Result<Resolved> {
+fn resolve(arguments: &Arguments, options: &Options) -> Result<ResolvedPlan> {
     let (project, source) = open_plan(&arguments.plan, options)?;
     let (source, mut faults) = (Arc::new(source), Vec::new());
     match project.resolve(&source, &mut faults) {
         Some(plan) if faults.is_empty() => Ok(plan),
         _ => {
-            let findings: String = Report::of_faults(&source, faults)
+            let findings: String = Report::of_read_errors(&source, faults)
                 .diagnostics()
                 .iter()
                 .take(5)
@@ -101,7 +101,7 @@ fn resolve(arguments: &Arguments, options: &Options) -> Result<Resolved> {
 
 fn print_wiring(what: Wiring, arguments: &Arguments, options: &Options) -> Result<Exit> {
     let Some(checked) = checked_quietly(&arguments.plan, options)? else {
-        return Ok(Exit::PlanAtFault);
+        return Ok(Exit::Failure);
     };
     let plan = &checked.plan;
     let owner = arguments
@@ -116,5 +116,5 @@ fn print_wiring(what: Wiring, arguments: &Arguments, options: &Options) -> Resul
         Wiring::Settings => settings::settings(plan, &(settings::hook_command(plan)? + &caller)),
         Wiring::Agents => settings::definitions(plan),
     }))?;
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }

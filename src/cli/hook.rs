@@ -22,7 +22,7 @@ pub fn run(options: &Options) -> Result<Exit> {
     let path = |value: &Value| PathBuf::from(value.as_str().unwrap_or_default());
     let file = path(&event["cwd"]).join(path(&event["tool_input"]["file_path"]));
     if !plan::is_named_as_one(&file) {
-        return Ok(Exit::Fine);
+        return Ok(Exit::Success);
     }
     let report = check_plan(&file, options)?;
     let answer = match report
@@ -38,8 +38,8 @@ pub fn run(options: &Options) -> Result<Exit> {
             let context = format!("teamplan has warnings about this plan.\n\n{report}");
             json!({"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": context}})
         }
-        Some(Severity::Note) | None => return Ok(Exit::Fine),
+        Some(Severity::Note) | None => return Ok(Exit::Success),
     };
     output::print(&format!("{answer}\n"))?;
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }

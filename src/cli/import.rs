@@ -58,12 +58,12 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let text = plan.render();
     file.map_or_else(|| output::print(&text), |file| files::create(file, &text))?;
     if plan.gaps() > 0 {
-        output::remark(&format!(
+        output::log(&format!(
             "`TODO` marks {} to fill in; then run `teamplan check`\n",
             count(plan.gaps(), "gap")
         ));
     }
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }
 
 /// The folder of the team that the source names. `None` is a file of another kind.

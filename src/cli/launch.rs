@@ -8,12 +8,12 @@ use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
 use crate::emit::shell;
-use crate::run::preflight::Stamp;
+use crate::run::preflight::ScriptArgs;
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    stamp: Stamp,
+    stamp: ScriptArgs,
     /// The script that starts the team, which need not be committed
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
@@ -21,9 +21,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let Some(launch) = super::launch(&arguments.stamp, options)? else {
-        return Ok(Exit::PlanAtFault);
+        return Ok(Exit::Failure);
     };
     shell::check_tree(&launch.checked.plan, arguments.script.as_deref())?;
     output::print(&format!("{}\n", launch.settings(None)?))?;
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }

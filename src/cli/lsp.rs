@@ -20,8 +20,8 @@ pub fn run(options: &Options) -> Result<Exit> {
     let was_shut_down = served.map_err(|cause| Error::new(format!("lost the editor: {cause}")))?;
     // The protocol asks for 1 when the editor leaves without a shutdown.
     Ok(if was_shut_down {
-        Exit::Fine
+        Exit::Success
     } else {
-        Exit::PlanAtFault
+        Exit::Failure
     })
 }

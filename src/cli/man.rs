@@ -29,5 +29,5 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             .expect("memory takes any write");
         output::print(&page)?;
     }
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }

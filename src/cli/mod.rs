@@ -30,15 +30,15 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::base::text::{code, codes};
+use crate::base::text::{backticked, backticked_list};
 use crate::check::inputs::{is_standard_input, read_plan};
 use crate::check::project::{Options, Project};
 use crate::check::report::{Report, human};
-use crate::check::{Checked, Resolved};
+use crate::check::{Checked, ResolvedPlan};
 use crate::os::files::folder_of;
 use crate::plan::profile::{self, LEAD};
-use crate::run::frozen::Frozen;
-use crate::run::preflight::{Launch, Stamp};
+use crate::run::frozen::FrozenPlan;
+use crate::run::preflight::{Preflight, ScriptArgs};
 
 /// Check a plan for a team of Claude Code agents, then emit the calls that spawn it
 #[derive(Parser)]
@@ -124,9 +124,9 @@ enum TextOrJson {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
-    Fine = 0,
-    PlanAtFault = 1,
-    CallAtFault = 2,
+    Success = 0,
+    Failure = 1,
+    Error = 2,
 }
 
 /// Runs the `teamplan` command with the arguments of this process.
@@ -183,8 +183,8 @@ fn team_name(typed: &str) -> std::result::Result<String, String> {
 
 /// A plan and its project. The copy that a script froze brings its own.
 fn open_plan(path: &Path, options: &Options) -> Result<(Project, Source)> {
-    if Frozen::is_at(path) {
-        return Frozen::thaw(path);
+    if FrozenPlan::is_at(path) {
+        return FrozenPlan::load(path);
     }
     let source = read_plan(path)?;
     Ok((Project::open(folder_of(path), options)?, source))
@@ -197,7 +197,7 @@ fn check_plan(path: &Path, options: &Options) -> Result<Report> {
 /// The team of a plan that has no error. Every finding goes to standard error.
 fn checked_aloud(path: &Path, options: &Options) -> Result<Option<Checked>> {
     let report = check_plan(path, options)?;
-    output::remark(&human::render(&report, output::in_colour(&io::stderr())));
+    output::log(&human::render(&report, output::in_colour(&io::stderr())));
     Ok(report.checked)
 }
 
@@ -208,26 +208,26 @@ fn checked_quietly(path: &Path, options: &Options) -> Result<Option<Checked>> {
 
 fn unless_at_fault(report: Report) -> Option<Checked> {
     if report.checked.is_none() {
-        output::remark(&human::render(&report, output::in_colour(&io::stderr())));
+        output::log(&human::render(&report, output::in_colour(&io::stderr())));
     }
     report.checked
 }
 
 /// Makes a script's checks and freezes its plan. `None` if the plan has an error, which goes to standard error.
-fn launch(stamp: &Stamp, options: &Options) -> Result<Option<Launch>> {
-    let (frozen, project, source) = Frozen::take(&stamp.plan, options)?;
+fn launch(stamp: &ScriptArgs, options: &Options) -> Result<Option<Preflight>> {
+    let (frozen, project, source) = FrozenPlan::capture(&stamp.plan, options)?;
     unless_at_fault(project.check(source))
-        .map(|checked| Launch::new(stamp, checked, &frozen))
+        .map(|checked| Preflight::new(stamp, checked, &frozen))
         .transpose()
 }
 
 /// The owner that `--teammate` names.
-fn named_owner(plan: &Resolved, name: &str) -> Result<usize> {
+fn named_owner(plan: &ResolvedPlan, name: &str) -> Result<usize> {
     plan.team
         .teammate(name)
         .or((name == LEAD).then_some(plan.ownership.lead()))
         .ok_or_else(|| {
-            let roster = codes(
+            let roster = backticked_list(
                 plan.team
                     .teammates
                     .iter()
@@ -236,7 +236,7 @@ fn named_owner(plan: &Resolved, name: &str) -> Result<usize> {
             );
             Error::new(format!(
                 "{} is not a teammate; the team has {roster}",
-                code(name)
+                backticked(name)
             ))
         })
 }

@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::escape::printable;
 use crate::base::schemas;
 use crate::base::source::Source;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::project::{Options, Project};
 use crate::check::report::human;
 use crate::os::files::{self, folder_of, real_path};
@@ -80,7 +80,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         files::create(&file, &text)?;
         let summary = format!(
             "wrote {}, with pattern {} ({})",
-            code(&name),
+            backticked(&name),
             pattern.id,
             pattern.slug
         );
@@ -96,12 +96,12 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         .iter()
         .any(|finding| finding.severity > crate::Severity::Note)
     {
-        output::remark(&human::render(&report, output::in_colour(&io::stderr())));
+        output::log(&human::render(&report, output::in_colour(&io::stderr())));
     }
     Ok(if report.checked.is_some() {
-        Exit::Fine
+        Exit::Success
     } else {
-        Exit::PlanAtFault
+        Exit::Failure
     })
 }
 

@@ -24,18 +24,18 @@ pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
 }
 
 /// Says something on standard error, which may be a CI log.
-pub fn remark(text: &str) {
-    print_aside(&loggable(text));
+pub fn log(text: &str) {
+    eprint_raw(&loggable(text));
 }
 
 /// Writes a result to standard error, as it is. If that fails, there is nowhere left to say so.
-pub fn print_aside(text: &str) {
+pub fn eprint_raw(text: &str) {
     io::stderr().write_all(text.as_bytes()).ok();
 }
 
 pub fn fail(error: &Error) -> Exit {
-    remark(&format!("error: {}\n", printable_lines(&error.to_string())));
-    Exit::CallAtFault
+    log(&format!("error: {}\n", printable_lines(&error.to_string())));
+    Exit::Error
 }
 
 pub fn in_colour(stream: &impl IsTerminal) -> bool {

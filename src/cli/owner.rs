@@ -9,8 +9,8 @@ use serde_json::json;
 use super::{Exit, TextOrJson, checked_quietly, output};
 use crate::base::error::Result;
 use crate::base::escape::{self, printable};
-use crate::base::text::{code, join};
-use crate::check::Resolved;
+use crate::base::text::{backticked, join};
+use crate::check::ResolvedPlan;
 use crate::check::project::Options;
 use crate::os::files::working_directory;
 use crate::team::ownership::{Access, as_file};
@@ -48,11 +48,11 @@ struct Owner {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let Some(checked) = checked_quietly(&arguments.plan, options)? else {
-        return Ok(Exit::PlanAtFault);
+        return Ok(Exit::Failure);
     };
     let repo = &checked.plan.project.repo;
     let here = working_directory()?;
-    let start = if repo.landing(&here.join("x"))?.is_some() {
+    let start = if repo.resolve_path(&here.join("x"))?.is_some() {
         &here
     } else {
         repo.root()
@@ -66,13 +66,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         TextOrJson::Text => answers.iter().map(line).collect(),
         TextOrJson::Json => escape::json(&json!({"version": 1, "paths": answers})),
     })?;
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }
 
-fn answer(plan: &Resolved, start: &Path, given: &Path) -> Result<Answer> {
+fn answer(plan: &ResolvedPlan, start: &Path, given: &Path) -> Result<Answer> {
     let (ownership, repo) = (&plan.ownership, &plan.project.repo);
     let path = given.to_string_lossy().into_owned();
-    let Some(landing) = repo.landing(&start.join(given))? else {
+    let Some(landing) = repo.resolve_path(&start.join(given))? else {
         return Ok(Answer {
             path,
             reason: Some("is outside the repository".to_owned()),
@@ -93,7 +93,7 @@ fn answer(plan: &Resolved, start: &Path, given: &Path) -> Result<Answer> {
     };
     let owners: Vec<Owner> = ownership.writers(&file).into_iter().map(owner).collect();
     let (reason, generated) = (
-        owners.is_empty().then(|| ownership.standing(&file)),
+        owners.is_empty().then(|| ownership.describe_owner(&file)),
         ownership.is_generated(&file),
     );
     Ok(Answer {
@@ -109,13 +109,13 @@ fn line(answer: &Answer) -> String {
     let by = |owner: &Owner| {
         format!(
             "{} ({})",
-            code(&owner.name),
+            backticked(&owner.name),
             owner
                 .entry
                 .as_ref()
                 .map_or("its journal".to_owned(), |entry| format!(
                     "by {}",
-                    code(entry)
+                    backticked(entry)
                 ))
         )
     };

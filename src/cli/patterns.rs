@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::base::escape::printable_lines;
 use crate::base::text;
 use crate::check::project::{Options, Project};
-use crate::paths::Entry;
+use crate::paths::PathEntry;
 use crate::plan::patterns::{Pattern, PatternTask, Role};
 use crate::plan::profile::DEFAULT_MODEL;
 use crate::team::GENERAL_PURPOSE;
@@ -31,7 +31,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
                 + "`teamplan patterns ID` says more.\n"
         }
     }))?;
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }
 
 fn heading(pattern: &Pattern) -> String {
@@ -114,7 +114,7 @@ fn task(task: &PatternTask) -> Vec<String> {
     ]
 }
 
-fn list(entries: &[Entry]) -> String {
+fn list(entries: &[PathEntry]) -> String {
     entries
         .iter()
         .map(|entry| entry.text.as_str())

@@ -9,13 +9,13 @@ use super::{Exit, launch, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
 use crate::emit::Format;
-use crate::run::preflight::Stamp;
+use crate::run::preflight::ScriptArgs;
 use crate::run::{self, Request};
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    stamp: Stamp,
+    stamp: ScriptArgs,
     /// Run at most this many tasks at once [default: one for each teammate]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -33,7 +33,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let stamp = &arguments.stamp;
     let Some(launch) = launch(stamp, options)? else {
-        return Ok(Exit::PlanAtFault);
+        return Ok(Exit::Failure);
     };
     // A script's plan has been through this when it was emitted.
     let is_emitted = stamp.fingerprint.is_some();
@@ -42,7 +42,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
             && super::emit::can_emit(&launch.checked, Format::Headless)
     };
     if !is_emitted && !is_admitted() {
-        return Ok(Exit::PlanAtFault);
+        return Ok(Exit::Failure);
     }
     let request = Request {
         claude: &stamp.claude,
@@ -50,10 +50,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         jobs: arguments.jobs.map_or(usize::MAX, usize::from),
         restart: arguments.restart,
         script: arguments.script.as_deref(),
-        show: output::remark,
+        show: output::log,
     };
     if stamp.dry_run {
-        return output::print(&run::preview(&launch, &request)?).map(|()| Exit::Fine);
+        return output::print(&run::preview(&launch, &request)?).map(|()| Exit::Success);
     }
     let closing = run::run(&launch, &request)?;
     output::print(&closing.text)?;
@@ -62,8 +62,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         signal_hook::low_level::emulate_default_handler(signal.into()).ok();
     }
     Ok(if closing.is_success {
-        Exit::Fine
+        Exit::Success
     } else {
-        Exit::PlanAtFault
+        Exit::Failure
     })
 }

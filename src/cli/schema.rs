@@ -18,5 +18,5 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     ALL.iter()
         .filter(|(name, _)| *name == arguments.name)
         .try_for_each(|(_, schema)| output::print(schema))?;
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }

@@ -42,7 +42,7 @@ enum Format {
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let file = output::destination(arguments.output.as_deref(), &arguments.plan)?;
     let Some(checked) = checked_aloud(&arguments.plan, options)? else {
-        return Ok(Exit::PlanAtFault);
+        return Ok(Exit::Failure);
     };
     let overview = || Overview::new(&checked);
     let text = match arguments.format {
@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     };
     if arguments.format == Format::Yaml && text.len() > limits::FILE_BYTES {
         let most = limits::FILE_BYTES >> 20;
-        output::remark(&format!(
+        output::log(&format!(
             "warning: written out, the plan is over {most} MiB, so teamplan cannot read it back\n"
         ));
     }
@@ -63,5 +63,5 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         || output::print(&text),
         |file| files::replace(file, text.as_bytes()),
     )?;
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{Exit, TextOrJson, output};
 use crate::author::suggest::suggestion::Suggestion;
-use crate::author::suggest::{Situation, Work};
+use crate::author::suggest::{PlanningInput, Work};
 use crate::base::error::Result;
 use crate::base::escape;
 use crate::check::project::{Options, Project};
@@ -47,7 +47,7 @@ pub struct WorkArguments {
 }
 
 impl WorkArguments {
-    pub fn situation(&self, project: Project) -> Result<Situation> {
+    pub fn situation(&self, project: Project) -> Result<PlanningInput> {
         let Self {
             files_changed,
             work_areas,
@@ -59,7 +59,7 @@ impl WorkArguments {
             Some(revision) => Work::of_diff(revision, &project.repo)?,
             None => Work::of_paths(&self.paths, &project.repo)?,
         };
-        Ok(Situation::new(
+        Ok(PlanningInput::new(
             project,
             work,
             Sizing {
@@ -79,5 +79,5 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         TextOrJson::Text => suggestion.to_string(),
         TextOrJson::Json => escape::json(&suggestion),
     })?;
-    Ok(Exit::Fine)
+    Ok(Exit::Success)
 }

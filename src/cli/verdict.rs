@@ -7,7 +7,7 @@ use clap::Args;
 use super::{Exit, TextOrJson, checked_quietly, is_standard_input, output, read_plan};
 use crate::base::error::{Error, Result};
 use crate::base::escape::{self, printable};
-use crate::base::text::{code, codes};
+use crate::base::text::{backticked, backticked_list};
 use crate::check::project::Options;
 use crate::enforce::verdict::Verdict;
 use crate::plan::Criterion;
@@ -33,7 +33,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         ));
     }
     let Some(checked) = checked_quietly(&arguments.plan, options)? else {
-        return Ok(Exit::PlanAtFault);
+        return Ok(Exit::Failure);
     };
     let rubric = rubric(&checked.plan.team, &arguments.task)?;
     let report = read_plan(&arguments.file)?;
@@ -51,8 +51,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
                 "{}: {problem}; `teamplan schema verdict` has the shape",
                 report.name()
             );
-            output::remark(&format!("error: {}\n", printable(&problem)));
-            return Ok(Exit::PlanAtFault);
+            output::log(&format!("error: {}\n", printable(&problem)));
+            return Ok(Exit::Failure);
         }
     };
     output::print(&match arguments.format {
@@ -60,9 +60,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         TextOrJson::Json => escape::json(&verdict),
     })?;
     Ok(if verdict.passed {
-        Exit::Fine
+        Exit::Success
     } else {
-        Exit::PlanAtFault
+        Exit::Failure
     })
 }
 
@@ -72,11 +72,11 @@ fn rubric<'a>(team: &'a Team, id: &str) -> Result<&'a [Criterion]> {
         .find(|task| task.id.value == id)
         .map(Task::rubric)
         .ok_or_else(|| {
-            let known = codes(graded().map(|task| &task.id.value), "and");
+            let known = backticked_list(graded().map(|task| &task.id.value), "and");
             let known = if known.is_empty() { "none" } else { &known };
             Error::new(format!(
                 "{} is not an `evaluate` task with a rubric; the plan has {known}",
-                code(id)
+                backticked(id)
             ))
         })
 }

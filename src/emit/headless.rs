@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::script::Frame;
+use super::script::ScriptHeader;
 use crate::base::error::Result;
 use crate::base::escape::printable;
 use crate::base::template;
-use crate::base::text::{code, codes, columns, one_line};
+use crate::base::text::{backticked, backticked_list, columns, one_line};
 use crate::check::Checked;
 use crate::plan::enums::Mode;
 use crate::run::workspace::branch::Branch;
@@ -53,7 +53,7 @@ pub fn render(checked: &Checked) -> Result<String> {
         )
         .collect();
     let context = json!({
-        "frame": Frame::new(&checked.plan)?,
+        "frame": ScriptHeader::new(&checked.plan)?,
         "table": columns(&rows).lines().collect::<Vec<_>>(),
         "branch": Branch::of(team).map(|branch| branch.name),
     });
@@ -73,7 +73,7 @@ pub fn refusal(team: &Team) -> Option<String> {
         format!(
             "{} has `mode: plan` and writes nothing until a lead approves, but a headless run has no lead; \
              remove `mode`, or emit `--format shell`",
-            code(&teammate.name.value)
+            backticked(&teammate.name.value)
         )
     })
 }
@@ -87,7 +87,7 @@ pub fn omissions(team: &Team) -> Vec<String> {
         .teammates
         .iter()
         .filter(|teammate| teammate.launch.run_in_background == Some(false));
-    let foreground = codes(foreground.map(|teammate| &teammate.name.value), "and");
+    let foreground = backticked_list(foreground.map(|teammate| &teammate.name.value), "and");
     let mut details = team.tasks.iter().map(|task| &task.details);
     let is_sensitive = |entry: &&str| {
         entry
@@ -102,7 +102,7 @@ pub fn omissions(team: &Team) -> Vec<String> {
     let entries = asking
         .flat_map(|teammate| &teammate.exclusive_write)
         .filter(|entry| !entry.negated);
-    let sensitive = codes(
+    let sensitive = backticked_list(
         entries
             .map(|entry| entry.text.as_str())
             .filter(is_sensitive),

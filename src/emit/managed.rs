@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
-use crate::base::text::{code, codes, same_name};
+use crate::base::text::{backticked, backticked_list, same_name};
 use crate::base::{escape, template};
-use crate::check::{Checked, Resolved};
-use crate::plan::profile::{Client, LEAD};
-use crate::prompt::{Brief, Placement};
+use crate::check::{Checked, ResolvedPlan};
+use crate::plan::profile::{LEAD, RuntimeProfile};
+use crate::prompt::{Placement, PromptContext};
 use crate::runtime::claude::settings;
 use crate::team::schedule::{Schedule, Slot};
 use crate::team::{BUILT_IN_TYPES, Model, Task, Teammate};
@@ -73,7 +73,7 @@ fn placeholder(name: &str) -> String {
     format!("${{{}}}", binding(name))
 }
 
-fn model_id<'a>(client: &'a Client, model: &'a Model) -> &'a str {
+fn model_id<'a>(client: &'a RuntimeProfile, model: &'a Model) -> &'a str {
     model
         .pinned
         .as_deref()
@@ -87,7 +87,7 @@ fn teammate(checked: &Checked, owner: usize, slots: &[Slot]) -> Value {
         .filter(|slot| slot.owner == owner)
         .map(|slot| slot.task)
         .collect();
-    let brief = Brief::new(checked, owner, &tasks, Placement::Thread).render();
+    let brief = PromptContext::new(checked, owner, &tasks, Placement::Thread).render();
     let custom = plan
         .project
         .repo
@@ -112,7 +112,7 @@ fn teammate(checked: &Checked, owner: usize, slots: &[Slot]) -> Value {
 }
 
 /// The service's tools that the teammate's type has.
-fn tools(plan: &Resolved, teammate: &Teammate) -> Vec<&'static str> {
+fn tools(plan: &ResolvedPlan, teammate: &Teammate) -> Vec<&'static str> {
     let definition = settings::definition(plan, teammate);
     let has = |tool: &&str| match &definition {
         Some(definition) => {
@@ -140,15 +140,15 @@ fn tool_of(rule: &str) -> &str {
 }
 
 /// Says what of a teammate's agent type does not reach the service.
-pub(super) fn lost_from_type(plan: &Resolved, teammate: &Teammate) -> Option<String> {
+pub(super) fn lost_from_type(plan: &ResolvedPlan, teammate: &Teammate) -> Option<String> {
     let (name, planned) = (
-        code(&teammate.name.value),
+        backticked(&teammate.name.value),
         teammate.agent_type.name.as_str(),
     );
     let Some(definition) = settings::definition(plan, teammate) else {
         return Some(format!(
             "the definition of {} is out of sight, so {name} runs without it",
-            code(planned)
+            backticked(planned)
         ));
     };
     let is_custom = BUILT_IN_TYPES
@@ -162,13 +162,13 @@ pub(super) fn lost_from_type(plan: &Resolved, teammate: &Teammate) -> Option<Str
     (is_custom && !lost.is_empty()).then(|| {
         format!(
             "the service has nothing like {}, so {name} goes without",
-            codes(lost, "or")
+            backticked_list(lost, "or")
         )
     })
 }
 
 fn lead(checked: &Checked, names: &[&str], slots: &[Slot]) -> Value {
-    let Resolved { team, project, .. } = &checked.plan;
+    let ResolvedPlan { team, project, .. } = &checked.plan;
     let row = |slot: &Slot| {
         let task = &team.tasks[slot.task];
         json!({

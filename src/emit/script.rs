@@ -5,13 +5,13 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
-use crate::check::Resolved;
+use crate::check::ResolvedPlan;
 use crate::os::files::real_path;
 use crate::run::fingerprint::fingerprint;
 
 /// The context of `script.sh`, which expects it under the name `frame`.
 #[derive(Serialize)]
-pub struct Frame {
+pub struct ScriptHeader {
     team: String,
     /// From the top of the checkout.
     root: String,
@@ -22,8 +22,8 @@ pub struct Frame {
     fingerprint: String,
 }
 
-impl Frame {
-    pub fn new(plan: &Resolved) -> Result<Self> {
+impl ScriptHeader {
+    pub fn new(plan: &ResolvedPlan) -> Result<Self> {
         let (project, root) = (&plan.project, plan.project.repo.root());
         let file = plan.source.path().ok_or_else(|| {
             Error::new("a script reads its plan again when it runs, so the plan cannot come from standard input")

@@ -5,10 +5,10 @@ use std::path::Path;
 use serde_json::json;
 
 use super::lead::{Session, runbook};
-use super::script::Frame;
+use super::script::ScriptHeader;
 use crate::base::error::{Error, Result};
 use crate::base::{escape, template, text};
-use crate::check::{Checked, Resolved};
+use crate::check::{Checked, ResolvedPlan};
 use crate::enforce::audit;
 use crate::os::git;
 use crate::runtime::claude::settings;
@@ -49,7 +49,7 @@ pub fn render(checked: &Checked) -> Result<String> {
             .map(|rule| format!("--allowedTools={rule}")),
     );
     let context = json!({
-        "frame": Frame::new(plan)?,
+        "frame": ScriptHeader::new(plan)?,
         "end": end_word(&[&runbook, &agents]),
         "is_long": runbook.len() > LONGEST_ARGUMENT,
         "runbook": runbook,
@@ -61,7 +61,7 @@ pub fn render(checked: &Checked) -> Result<String> {
 }
 
 /// A worktree starts from a commit, and the lead commits what it finds, so the user's own changes must not be there.
-pub fn check_tree(plan: &Resolved, script: Option<&Path>) -> Result<()> {
+pub fn check_tree(plan: &ResolvedPlan, script: Option<&Path>) -> Result<()> {
     if !plan.has_worktrees() {
         return Ok(());
     }
@@ -86,7 +86,7 @@ pub fn check_tree(plan: &Resolved, script: Option<&Path>) -> Result<()> {
     if dirty.is_empty() {
         return Ok(());
     }
-    let files = text::codes(&dirty, "and");
+    let files = text::backticked_list(&dirty, "and");
     Err(Error::new(format!(
         "a team with worktrees needs a clean tree; commit, stash or remove {files}"
     )))

@@ -2,10 +2,10 @@
 
 use super::Format::{Headless, Json, ManagedAgents, Markdown, Shell, Text, Workflow};
 use super::{Format, headless, managed};
-use crate::base::text::{code, codes};
-use crate::check::{Checked, Resolved};
-use crate::plan::Launch;
-use crate::plan::profile::Setting;
+use crate::base::text::{backticked, backticked_list};
+use crate::check::{Checked, ResolvedPlan};
+use crate::plan::SpawnOptions;
+use crate::plan::profile::Capability;
 use crate::repo::Agent;
 use crate::team::ownership::Relation;
 
@@ -31,7 +31,7 @@ fn needed_worktree(checked: &Checked, format: Format) -> Option<String> {
     Some(format!(
         "only a worktree keeps {} from overwriting each other's files, and the format `{format}` gives none; \
          order their tasks, split their paths, or emit `shell` or `headless`",
-        codes(names, "and")
+        backticked_list(names, "and")
     ))
 }
 
@@ -52,7 +52,7 @@ pub fn omissions(checked: &Checked, format: Format) -> Vec<String> {
             [only] => format!("; `{only}` honours it"),
             _ => format!(
                 "; {} honour it",
-                codes(formats.iter().map(Format::to_string), "and")
+                backticked_list(formats.iter().map(Format::to_string), "and")
             ),
         };
         format!("the format `{format}` ignores {key}{others}")
@@ -61,22 +61,23 @@ pub fn omissions(checked: &Checked, format: Format) -> Vec<String> {
 }
 
 /// Each key that some format drops: whether the plan has it, and the formats that honour it.
-fn keys(plan: &Resolved) -> Vec<(&'static str, bool, Vec<Format>)> {
+fn keys(plan: &ResolvedPlan) -> Vec<(&'static str, bool, Vec<Format>)> {
     let (team, client) = (&plan.team, &plan.project.client);
     let (settings, lead) = (&team.settings, &team.lead);
-    let launches =
-        |has: fn(&Launch) -> bool| team.teammates.iter().any(|teammate| has(&teammate.launch));
+    let launches = |has: fn(&SpawnOptions) -> bool| {
+        team.teammates.iter().any(|teammate| has(&teammate.launch))
+    };
     let details = || team.tasks.iter().map(|task| &task.details);
     // A native team has what the client honours in a spawn.
-    let spawned = |setting: Setting, others: &[Format]| {
+    let spawned = |setting: Capability, others: &[Format]| {
         NATIVE
             .into_iter()
             .filter(|_| client.honours(setting))
             .chain(others.iter().copied())
             .collect()
     };
-    let mut with_effort: Vec<Format> = spawned(Setting::Effort, &[Headless, ManagedAgents]);
-    with_effort.extend(client.honours(Setting::Effort).then_some(Workflow));
+    let mut with_effort: Vec<Format> = spawned(Capability::Effort, &[Headless, ManagedAgents]);
+    with_effort.extend(client.honours(Capability::Effort).then_some(Workflow));
     let is_lead_typed = lead
         .agent_type
         .as_ref()
@@ -120,12 +121,12 @@ fn keys(plan: &Resolved) -> Vec<(&'static str, bool, Vec<Format>)> {
         (
             "`mode`",
             launches(|launch| launch.mode.is_some()),
-            spawned(Setting::Mode, &[Headless]),
+            spawned(Capability::Mode, &[Headless]),
         ),
         (
             "`isolation`",
             launches(|launch| launch.isolation.is_some()),
-            spawned(Setting::Isolation, &[Headless]),
+            spawned(Capability::Isolation, &[Headless]),
         ),
         (
             "`effort`",
@@ -135,7 +136,7 @@ fn keys(plan: &Resolved) -> Vec<(&'static str, bool, Vec<Format>)> {
         (
             "`run_in_background`",
             launches(|launch| launch.run_in_background.is_some()),
-            spawned(Setting::RunInBackground, &[]),
+            spawned(Capability::RunInBackground, &[]),
         ),
         (
             "`metadata`",
@@ -161,7 +162,7 @@ fn keys(plan: &Resolved) -> Vec<(&'static str, bool, Vec<Format>)> {
 }
 
 /// What a format passes on as words, where another enforces it.
-fn weakened(plan: &Resolved, format: Format) -> Vec<String> {
+fn weakened(plan: &ResolvedPlan, format: Format) -> Vec<String> {
     let team = &plan.team;
     let mut lines = Vec::new();
     let has_verify = team.settings.verify.is_some()
@@ -180,7 +181,7 @@ fn weakened(plan: &Resolved, format: Format) -> Vec<String> {
             .iter()
             .filter(|teammate| teammate.agent_type.name.value == "Bash");
         lines.extend(shell_only.map(|teammate| {
-            let name = code(&teammate.name.value);
+            let name = backticked(&teammate.name.value);
             format!("{name} gets write tools too, unless the workflow runs under the guard, as its header shows")
         }));
     }
@@ -198,7 +199,10 @@ fn weakened(plan: &Resolved, format: Format) -> Vec<String> {
             .filter(is_used)
             .filter(|agent| !agent.uncopied.is_empty());
         lines.extend(agents.map(|agent| {
-            let (name, keys) = (code(&agent.name), codes(&agent.uncopied, "and"));
+            let (name, keys) = (
+                backticked(&agent.name),
+                backticked_list(&agent.uncopied, "and"),
+            );
             format!("the format `{format}` copies the agent {name} without its {keys}")
         }));
     }

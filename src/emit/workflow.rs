@@ -6,8 +6,8 @@ use crate::base::error::{Error, Result};
 use crate::base::{escape, template, text};
 use crate::check::Checked;
 use crate::enforce::verdict::MARKER;
-use crate::plan::profile::Setting;
-use crate::prompt::{Brief, Placement};
+use crate::plan::profile::Capability;
+use crate::prompt::{Placement, PromptContext};
 use crate::runtime::claude::settings;
 use crate::team::schedule::{Schedule, Slot};
 use crate::team::{GENERAL_PURPOSE, Teammate};
@@ -60,7 +60,7 @@ fn options(checked: &Checked, teammate: &Teammate) -> Value {
     json!({
         "name": teammate.name.value,
         "model": teammate.model.name.value,
-        "effort": teammate.launch.effort.filter(|_| checked.plan.project.client.honours(Setting::Effort)).map(|effort| effort.to_string()),
+        "effort": teammate.launch.effort.filter(|_| checked.plan.project.client.honours(Capability::Effort)).map(|effort| effort.to_string()),
         // The client has no `Bash` type.
         "type": if planned == "Bash" { GENERAL_PURPOSE } else { planned },
         "guardedType": if is_defined { teammate.name.as_str() } else { planned },
@@ -70,7 +70,8 @@ fn options(checked: &Checked, teammate: &Teammate) -> Value {
 fn task(checked: &Checked, slot: &Slot) -> Value {
     let team = &checked.plan.team;
     let task = &team.tasks[slot.task];
-    let prompt = Brief::new(checked, slot.owner, &[slot.task], Placement::Subagent).render();
+    let prompt =
+        PromptContext::new(checked, slot.owner, &[slot.task], Placement::Subagent).render();
     json!({
         "id": task.id.value,
         "owner": team.teammates[slot.owner].name.value,

@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable;
-use crate::base::text::{code, codes, count};
-use crate::check::Resolved;
+use crate::base::text::{backticked, backticked_list, count};
+use crate::check::ResolvedPlan;
 use crate::paths::nfc;
 use crate::repo::Repo;
 use crate::team::ownership::as_file;
@@ -56,12 +56,12 @@ pub fn checkout(repo: &Repo, folder: &Path) -> Result<std::path::PathBuf> {
 impl Audit {
     /// `changed` is as git names paths in `checkout`.
     pub fn new(
-        plan: &Resolved,
+        plan: &ResolvedPlan,
         checkout: &Path,
         changed: &BTreeSet<String>,
         teammate: Option<usize>,
     ) -> Self {
-        let Resolved {
+        let ResolvedPlan {
             ownership, project, ..
         } = plan;
         let names = |owners: &[usize]| {
@@ -119,7 +119,7 @@ impl Audit {
                     };
                     stray.push(Stray {
                         owners: names(&writers),
-                        reason: ownership.standing(&judged) + hint,
+                        reason: ownership.describe_owner(&judged) + hint,
                         path,
                     });
                 }
@@ -162,7 +162,7 @@ impl fmt::Display for Audit {
         let owned = self
             .groups
             .iter()
-            .map(|group| (codes(&group.owners, "and"), group.files.clone()));
+            .map(|group| (backticked_list(&group.owners, "and"), group.files.clone()));
         let stray = self.stray.iter().map(Stray::to_string).collect();
         let mut total = 0;
         for (heading, lines) in owned.chain([
@@ -181,7 +181,7 @@ impl fmt::Display for Audit {
             .teammate
             .as_ref()
             .map_or("the plan".to_owned(), |name| {
-                format!("the paths of {}", code(name))
+                format!("the paths of {}", backticked(name))
             });
         let (gap, changed) = (
             if total > 0 { "\n" } else { "" },

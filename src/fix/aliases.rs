@@ -15,9 +15,9 @@ pub struct Use<'a> {
 }
 
 /// Every key and value of a plan, ordered by where it is written.
-pub struct Uses<'a>(Vec<Use<'a>>);
+pub struct AliasIndex<'a>(Vec<Use<'a>>);
 
-impl<'a> Uses<'a> {
+impl<'a> AliasIndex<'a> {
     pub fn new(root: &'a Node) -> Self {
         let mut uses = Self(Vec::new());
         uses.add(Use {

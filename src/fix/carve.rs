@@ -1,18 +1,18 @@
 //! Adds `!` entries to one owner's `exclusive_write`, and to nobody else's.
 
-use super::aliases::Uses;
+use super::aliases::AliasIndex;
 use super::layout::Layout;
 use crate::base::finding::Edit;
 use crate::base::yaml::{self, Node, Pair};
-use crate::check::Resolved;
+use crate::check::ResolvedPlan;
 use crate::team::Teammate;
 
 const KEY: &str = "exclusive_write";
 
 pub fn edits(
-    plan: &Resolved,
+    plan: &ResolvedPlan,
     root: &Node,
-    uses: &Uses<'_>,
+    uses: &AliasIndex<'_>,
     owner: usize,
     added: &[String],
 ) -> Option<Vec<Edit>> {
@@ -80,7 +80,11 @@ pub fn edits(
 }
 
 /// Gives each of the mappings that share a list a copy of it as it is now.
-fn unshare(layout: Layout<'_>, uses: &Uses<'_>, sharers: &[(&Node, &Pair)]) -> Option<Vec<Edit>> {
+fn unshare(
+    layout: Layout<'_>,
+    uses: &AliasIndex<'_>,
+    sharers: &[(&Node, &Pair)],
+) -> Option<Vec<Edit>> {
     let mut edits = Vec::new();
     for (holder, pair) in sharers {
         if pair.mapping != holder.span.start() && uses.is_merged(holder) {
@@ -96,7 +100,12 @@ fn unshare(layout: Layout<'_>, uses: &Uses<'_>, sharers: &[(&Node, &Pair)]) -> O
 }
 
 /// A plan without `teammates` has the pattern's. To change one of them, it must list them all.
-fn write_roster(plan: &Resolved, root: &Node, owner: usize, entries: &str) -> Option<Vec<Edit>> {
+fn write_roster(
+    plan: &ResolvedPlan,
+    root: &Node,
+    owner: usize,
+    entries: &str,
+) -> Option<Vec<Edit>> {
     let layout = Layout(&plan.source);
     let mapping = |(at, teammate): (usize, &Teammate)| {
         let name = format!(

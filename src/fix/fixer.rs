@@ -3,18 +3,18 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::aliases::Uses;
+use super::aliases::AliasIndex;
 use super::carve;
 use super::layout::Layout;
 use crate::base::finding::{Edit, Fix};
 use crate::base::source::{Source, Span};
-use crate::base::text::{code, codes, same_name};
+use crate::base::text::{backticked, backticked_list, same_name};
 use crate::base::yaml::{Node, Value};
-use crate::check::Resolved;
+use crate::check::ResolvedPlan;
 use crate::check::project::Project;
 use crate::check::report::Diagnostic;
 
-pub struct Repair {
+pub struct Patch {
     /// What it does, in a few words.
     pub title: String,
     /// Whether it leaves the plan's meaning as it was.
@@ -22,32 +22,32 @@ pub struct Repair {
     pub edits: Vec<Edit>,
 }
 
-pub struct Mender<'a> {
+pub struct Fixer<'a> {
     project: &'a Project,
     source: &'a Arc<Source>,
     /// `None` if the text is not YAML.
-    tree: Option<(&'a Node, Uses<'a>)>,
-    plan: OnceCell<Option<Resolved>>,
+    tree: Option<(&'a Node, AliasIndex<'a>)>,
+    plan: OnceCell<Option<ResolvedPlan>>,
 }
 
-impl<'a> Mender<'a> {
+impl<'a> Fixer<'a> {
     /// `root` is the tree of `source`, if it has one.
     pub fn new(project: &'a Project, source: &'a Arc<Source>, root: Option<&'a Node>) -> Self {
         Self {
             project,
             source,
-            tree: root.map(|root| (root, Uses::new(root))),
+            tree: root.map(|root| (root, AliasIndex::new(root))),
             plan: OnceCell::new(),
         }
     }
 
     /// `None` if the finding has no fix, or if there is no way to write it that changes nothing else.
-    pub fn repair(&self, diagnostic: &Diagnostic) -> Option<Repair> {
+    pub fn repair(&self, diagnostic: &Diagnostic) -> Option<Patch> {
         let marked = diagnostic.place.span;
         match diagnostic.fix.as_ref()? {
             Fix::Quote => self.quote(marked),
             Fix::Value { text, safe } => self.replace(marked, text, *safe),
-            Fix::Edits { title, edits } => Some(Repair {
+            Fix::Edits { title, edits } => Some(Patch {
                 title: (*title).to_owned(),
                 is_safe: false,
                 edits: edits.clone(),
@@ -56,7 +56,7 @@ impl<'a> Mender<'a> {
         }
     }
 
-    fn quote(&self, marked: Span) -> Option<Repair> {
+    fn quote(&self, marked: Span) -> Option<Patch> {
         let mut found = self.tree.as_ref()?.1.starting_at(marked.start());
         // The value may go on below the marked line. Double quotes fold those lines just as their absence does.
         let span = found
@@ -66,38 +66,38 @@ impl<'a> Mender<'a> {
         let escaped = self.source.text()[span.range()]
             .replace('\\', "\\\\")
             .replace('"', "\\\"");
-        Some(Repair {
+        Some(Patch {
             title: "put it in quotes".to_owned(),
             is_safe: true,
             edits: vec![(span, format!("\"{escaped}\""))],
         })
     }
 
-    fn replace(&self, marked: Span, text: &str, means_the_same: bool) -> Option<Repair> {
+    fn replace(&self, marked: Span, text: &str, means_the_same: bool) -> Option<Patch> {
         let uses = self.tree.as_ref()?.1.of(marked);
         let first = uses.clone().next()?;
         // `model: &m claude-opus-5` may be shortened, but not if `prompt: *m` reads it too.
         let has_one_meaning = uses
             .filter_map(|found| found.key)
             .all(|key| first.key.is_some_and(|first| same_name(first, key)));
-        Some(Repair {
-            title: format!("write {}", code(text)),
+        Some(Patch {
+            title: format!("write {}", backticked(text)),
             is_safe: means_the_same && has_one_meaning,
             edits: vec![Layout(self.source).replace_value(first.node, text)?],
         })
     }
 
-    fn carve_out(&self, owner: usize, added: &[String]) -> Option<Repair> {
+    fn carve_out(&self, owner: usize, added: &[String]) -> Option<Patch> {
         let (root, uses) = self.tree.as_ref()?;
         let plan = self
             .plan
             .get_or_init(|| self.project.resolve(self.source, &mut Vec::new()))
             .as_ref()?;
-        let name = code(&plan.ownership.sets[owner].name);
-        Some(Repair {
+        let name = backticked(&plan.ownership.sets[owner].name);
+        Some(Patch {
             title: format!(
                 "add {} to the `exclusive_write` of {name}",
-                codes(added, "and")
+                backticked_list(added, "and")
             ),
             is_safe: false,
             edits: carve::edits(plan, root, uses, owner, added)?,

@@ -7,8 +7,8 @@ mod layout;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use fixer::Mender;
-use fixer::Repair;
+pub(crate) use fixer::Fixer;
+use fixer::Patch;
 
 use crate::base::finding::{Edit, Fix};
 use crate::base::source::Source;
@@ -83,7 +83,7 @@ fn round(
         return None;
     }
     let root = yaml::parse(&report.source, &mut Vec::new());
-    let mender = Mender::new(project, &report.source, root.as_ref());
+    let mender = Fixer::new(project, &report.source, root.as_ref());
     // An overlap may go away once a misspelt name or path is mended, so overlaps come last.
     [others, overlaps].into_iter().find_map(|diagnostics| {
         let repairs = independent(&mender, &diagnostics, fixes);
@@ -94,7 +94,7 @@ fn round(
 }
 
 /// The repairs that touch neither the same text nor the same owner's write set. The others wait for the next round.
-fn independent(mender: &Mender<'_>, diagnostics: &[&Diagnostic], fixes: Fixes) -> Vec<Repair> {
+fn independent(mender: &Fixer<'_>, diagnostics: &[&Diagnostic], fixes: Fixes) -> Vec<Patch> {
     let (mut repairs, mut ends_by_start, mut owners) =
         (Vec::new(), BTreeMap::new(), BTreeSet::new());
     for diagnostic in diagnostics {
@@ -138,8 +138,8 @@ fn independent(mender: &Mender<'_>, diagnostics: &[&Diagnostic], fixes: Fixes) -
 /// Adds to `kept` the repairs after which the plan can be read, and gives the plan with all of `kept` made.
 fn keep_readable<'a>(
     source: &Source,
-    repairs: &'a [Repair],
-    kept: &mut Vec<&'a Repair>,
+    repairs: &'a [Patch],
+    kept: &mut Vec<&'a Patch>,
     refusals_left: &mut usize,
 ) -> Option<Source> {
     if repairs.is_empty() || *refusals_left == 0 {
@@ -161,7 +161,7 @@ fn keep_readable<'a>(
 /// The plan with the repairs made, if that changes it and it can then be read.
 pub(crate) fn edited<'a>(
     source: &Source,
-    repairs: impl IntoIterator<Item = &'a Repair>,
+    repairs: impl IntoIterator<Item = &'a Patch>,
 ) -> Option<Source> {
     let mut edits: Vec<&Edit> = repairs
         .into_iter()

@@ -16,7 +16,7 @@ use crate::base::source::Span;
 use crate::base::yaml;
 use crate::check::project::{Options, Project};
 use crate::check::report::{Diagnostic, Related};
-use crate::fix::{self, Fixes, Mender};
+use crate::fix::{self, Fixer, Fixes};
 
 pub const QUICK_FIX: &str = "quickfix";
 pub const FIX_ALL: &str = "source.fixAll.teamplan";
@@ -125,7 +125,7 @@ pub fn actions(
 fn quick_fixes(document: &Document, project: &Project, range: Range) -> Vec<Value> {
     let report = project.check(document.source.clone());
     let root = yaml::parse(&report.source, &mut Vec::new());
-    let mender = Mender::new(project, &report.source, root.as_ref());
+    let mender = Fixer::new(project, &report.source, root.as_ref());
     let line = |position| document.source.line_around(document.offset(position));
     let (start, end) = (line(range.start).start, line(range.end).end);
     let is_in_range = |diagnostic: &&Diagnostic| {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::outline::{Role, Word};
 use crate::base::source::Span;
-use crate::base::text::{codes, same_name};
+use crate::base::text::{backticked_list, same_name};
 use crate::check::project::Project;
 use crate::check::rules::{self, Rule};
 use crate::plan::patterns::Pattern;
@@ -182,7 +182,7 @@ fn roles(pattern: &Pattern, with_optional: bool) -> Vec<Choice> {
         .iter()
         .filter(|role| with_optional || !role.optional);
     let choices = roles.map(|role| {
-        let paths = codes(role.exclusive_write.iter().map(|entry| &entry.text), "and");
+        let paths = backticked_list(role.exclusive_write.iter().map(|entry| &entry.text), "and");
         let paths = if paths.is_empty() { "nothing" } else { &paths };
         Choice::value(
             &role.name,

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::base::error::{Error, Result};
-use crate::base::text::code;
+use crate::base::text::backticked;
 use std::collections::BTreeSet;
 
 /// The standard output of a git command that succeeds. One that fails gives its own message.
@@ -89,7 +89,7 @@ pub fn commit(folder: &Path, revision: &str) -> Result<String> {
     found.map_err(|_| {
         Error::new(format!(
             "git knows no commit called {}{hint}",
-            crate::base::text::code(revision)
+            crate::base::text::backticked(revision)
         ))
     })
 }
@@ -120,7 +120,7 @@ pub fn committed_paths(checkout: &Path, base: &str) -> Result<Vec<String>> {
         Err(_) if line(checkout, &["rev-parse", "--is-shallow-repository"])? == "true" => {
             let cause = format!(
                 "this clone is too shallow to show where it left {}",
-                code(base)
+                backticked(base)
             );
             return Err(Error::new(format!(
                 "{cause}; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"

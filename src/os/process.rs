@@ -8,7 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::base::error::{Error, Result};
-use crate::base::text::code;
+use crate::base::text::backticked;
 
 /// How much of the end of a command's output is handed back.
 pub const TAIL_BYTES: u64 = 4000;
@@ -17,9 +17,9 @@ pub const TAIL_BYTES: u64 = 4000;
 pub fn failure(command: &str, folder: &Path, timeout: Duration) -> Result<Option<String>> {
     let ran = capture(&mut self::command(command, folder), timeout);
     let (status, tail) =
-        ran.map_err(|cause| Error::new(format!("cannot run {}: {cause}", code(command))))?;
+        ran.map_err(|cause| Error::new(format!("cannot run {}: {cause}", backticked(command))))?;
     Ok(fault(status, Some(timeout)).map(|fault| {
-        format!("{} {fault}\n{tail}", code(command))
+        format!("{} {fault}\n{tail}", backticked(command))
             .trim_end()
             .to_owned()
     }))

@@ -12,22 +12,22 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 /// Leads a child's process group. Its input is a pipe that only the run holds, so `read` returns when the run dies.
-const KEEPER: &str = "trap '' TERM; read -r _; kill -s TERM 0; sleep 2; kill -s KILL 0";
+const WATCHDOG: &str = "trap '' TERM; read -r _; kill -s TERM 0; sleep 2; kill -s KILL 0";
 /// How long a child has to end its own children.
 const GRACE: Duration = Duration::from_secs(2);
 /// How often a waiting thread looks for a signal. A child's exit wakes it at once.
 const POLL: Duration = Duration::from_millis(50);
 
-pub struct Children {
+pub struct Supervisor {
     /// Locked for as long as any child holds it open, so that the next run can wait for the last of them.
-    presence: File,
+    children_lock: File,
     /// The signal that stopped the run, or 0.
     signal: Arc<AtomicUsize>,
 }
 
-impl Children {
+impl Supervisor {
     /// From here on, Ctrl-C stops the children in place of ending this process.
-    pub fn new(presence: File) -> io::Result<Self> {
+    pub fn new(children_lock: File) -> io::Result<Self> {
         let (signal, is_repeated) = (Arc::<AtomicUsize>::default(), Arc::default());
         // A second Ctrl-C ends the run at once, and leaves the children to their keepers.
         flag::register_conditional_default(SIGINT, Arc::clone(&is_repeated))?;
@@ -35,7 +35,10 @@ impl Children {
         for number in [SIGINT, SIGTERM] {
             flag::register_usize(number, Arc::clone(&signal), number as usize)?;
         }
-        Ok(Self { presence, signal })
+        Ok(Self {
+            children_lock,
+            signal,
+        })
     }
 
     pub fn stop(&self) {
@@ -60,9 +63,9 @@ impl Children {
         }
         let mut keeper = Command::new("sh");
         keeper
-            .args(["-c", KEEPER])
+            .args(["-c", WATCHDOG])
             .stdin(Stdio::piped())
-            .stdout(self.presence.try_clone()?)
+            .stdout(self.children_lock.try_clone()?)
             .stderr(Stdio::null());
         let mut keeper = group::join(&mut keeper, 0).spawn()?;
         let status = group::join(command, keeper.id())
@@ -76,8 +79,8 @@ impl Children {
     }
 
     /// Sets a command apart, so that it is never stopped halfway and the next run waits for it.
-    pub fn shelter(&self, command: &mut Command) -> io::Result<()> {
-        group::join(command, 0).stdin(self.presence.try_clone()?);
+    pub fn run_uninterrupted(&self, command: &mut Command) -> io::Result<()> {
+        group::join(command, 0).stdin(self.children_lock.try_clone()?);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use crate::base::escape::is_unprintable;
 use crate::base::limits;
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct PathEntry {
     /// As written, with its `!`.
     pub text: String,
     pub negated: bool,
@@ -59,7 +59,7 @@ impl BadEntry {
     }
 }
 
-impl Entry {
+impl PathEntry {
     pub fn parse(text: &str) -> Result<Self, BadEntry> {
         let text = text.trim();
         if text.chars().nth(limits::ENTRY_CHARACTERS).is_some() {
@@ -146,7 +146,7 @@ fn refuse_prose(body: &str) -> Result<(), BadEntry> {
     }
 }
 
-/// Where a remark, a second path or a line number begins. A space inside a name, as in `User Guide.md`, is none of these.
+/// Where a log, a second path or a line number begins. A space inside a name, as in `User Guide.md`, is none of these.
 fn note_start(body: &str) -> Option<usize> {
     let ends_path = |before: &str| {
         let extension = before

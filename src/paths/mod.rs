@@ -15,11 +15,11 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-pub use entry::{BadEntry, Entry, split_list};
+pub use entry::{BadEntry, PathEntry, split_list};
 pub use folders::{Folders, Reading};
 pub use glob::Glob;
 pub use search::{Budget, Undecided};
-pub use set::{MOST_MEETINGS, Meeting, Member, PathSet};
+pub use set::{Intersection, MOST_MEETINGS, PathSet, SetGlob};
 
 /// The form in which paths compare.
 pub fn nfc(path: &str) -> Cow<'_, str> {

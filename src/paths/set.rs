@@ -16,12 +16,12 @@ pub const MOST_MEETINGS: usize = 100;
 /// The union of some globs.
 #[derive(Clone, Debug, Default)]
 pub struct PathSet {
-    members: Vec<Member>,
+    members: Vec<SetGlob>,
     index: OnceLock<Index>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Member {
+pub struct SetGlob {
     pub glob: Arc<Glob>,
     /// The position, in its list, of the entry that the glob comes from.
     pub entry: usize,
@@ -29,14 +29,14 @@ pub struct Member {
 
 /// A path that two sets share, and the globs that match it.
 #[derive(Clone, Debug)]
-pub struct Meeting {
-    pub ours: Member,
-    pub theirs: Member,
+pub struct Intersection {
+    pub ours: SetGlob,
+    pub theirs: SetGlob,
     pub path: String,
 }
 
-impl FromIterator<Member> for PathSet {
-    fn from_iter<I: IntoIterator<Item = Member>>(members: I) -> Self {
+impl FromIterator<SetGlob> for PathSet {
+    fn from_iter<I: IntoIterator<Item = SetGlob>>(members: I) -> Self {
         Self {
             members: members.into_iter().collect(),
             index: OnceLock::new(),
@@ -49,7 +49,7 @@ impl FromIterator<Glob> for PathSet {
         globs
             .into_iter()
             .zip(0..)
-            .map(|(glob, entry)| Member {
+            .map(|(glob, entry)| SetGlob {
                 glob: Arc::new(glob),
                 entry,
             })
@@ -58,7 +58,7 @@ impl FromIterator<Glob> for PathSet {
 }
 
 impl PathSet {
-    pub fn members(&self) -> &[Member] {
+    pub fn members(&self) -> &[SetGlob] {
         &self.members
     }
 
@@ -67,7 +67,7 @@ impl PathSet {
     }
 
     /// The first glob that matches a normalised path.
-    pub fn find(&self, path: &str) -> Option<&Member> {
+    pub fn find(&self, path: &str) -> Option<&SetGlob> {
         if self.members.len() < INDEXED_SIZE {
             return self.members.iter().find(|member| member.glob.matches(path));
         }
@@ -106,7 +106,7 @@ impl PathSet {
     pub fn lowercase(&self) -> Self {
         self.members
             .iter()
-            .map(|member| Member {
+            .map(|member| SetGlob {
                 glob: Arc::new(member.glob.lowercase()),
                 ..*member
             })
@@ -116,19 +116,19 @@ impl PathSet {
     /// Where the two sets meet outside `excluded`: once for each pair of entries, in the order written.
     ///
     /// No meetings means that no such path exists. An undecided pair of globs is an error only if it leaves that open.
-    pub fn meetings(
+    pub fn intersections(
         &self,
         other: &Self,
         excluded: &[&Self],
         budget: &Budget,
-    ) -> Result<Vec<Meeting>, (Member, Member)> {
+    ) -> Result<Vec<Intersection>, (SetGlob, SetGlob)> {
         let swapped = self.members.len() > other.members.len();
         let (few, many) = if swapped {
             (other, self)
         } else {
             (self, other)
         };
-        let (mut meetings, mut undecided) = (Vec::<Meeting>::new(), None);
+        let (mut intersections, mut undecided) = (Vec::<Intersection>::new(), None);
         'pairs: for member in &few.members {
             let candidates = many.candidates(&member.glob);
             let is_paid = budget.spend(LOOK_UP_STEPS + candidates.len() / 4).is_ok();
@@ -141,29 +141,29 @@ impl PathSet {
                 } else {
                     (member, candidate)
                 };
-                if meetings.iter().any(|known| {
+                if intersections.iter().any(|known| {
                     (known.ours.entry, known.theirs.entry) == (ours.entry, theirs.entry)
                 }) {
                     continue;
                 }
                 match shared(&ours.glob, &theirs.glob, excluded, budget) {
                     Ok(None) => {}
-                    Ok(Some(path)) => meetings.push(Meeting {
+                    Ok(Some(path)) => intersections.push(Intersection {
                         ours: ours.clone(),
                         theirs: theirs.clone(),
                         path,
                     }),
                     Err(Undecided) => {
-                        drop(undecided.get_or_insert_with(|| (ours.clone(), theirs.clone())))
+                        undecided.get_or_insert_with(|| (ours.clone(), theirs.clone()));
                     }
                 }
-                if meetings.len() == MOST_MEETINGS
-                    || (undecided.is_some() && (!is_paid || !meetings.is_empty()))
+                if intersections.len() == MOST_MEETINGS
+                    || (undecided.is_some() && (!is_paid || !intersections.is_empty()))
                 {
                     break 'pairs;
                 }
             }
-            if !is_paid && meetings.is_empty() {
+            if !is_paid && intersections.is_empty() {
                 let other = many.members[0].clone();
                 undecided.get_or_insert_with(|| {
                     if swapped {
@@ -175,14 +175,14 @@ impl PathSet {
                 break;
             }
         }
-        meetings.sort_by_key(|meeting| (meeting.ours.entry, meeting.theirs.entry));
+        intersections.sort_by_key(|meeting| (meeting.ours.entry, meeting.theirs.entry));
         undecided
-            .filter(|_| meetings.is_empty())
-            .map_or(Ok(meetings), Err)
+            .filter(|_| intersections.is_empty())
+            .map_or(Ok(intersections), Err)
     }
 
     /// A path that matches `glob` and is in this set, but in none of `excluded`.
-    pub fn meets(
+    pub fn intersects(
         &self,
         glob: &Glob,
         excluded: &[&Self],
@@ -194,7 +194,7 @@ impl PathSet {
     }
 
     /// A path that matches `glob` and is in none of `sets`.
-    pub fn escapes(
+    pub fn find_outside(
         glob: &Glob,
         sets: &[&Self],
         budget: &Budget,
@@ -217,7 +217,7 @@ impl PathSet {
             .collect())
     }
 
-    fn candidates(&self, glob: &Glob) -> Vec<&Member> {
+    fn candidates(&self, glob: &Glob) -> Vec<&SetGlob> {
         if self.members.len() < INDEXED_SIZE {
             return self.members.iter().collect();
         }

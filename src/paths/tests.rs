@@ -10,11 +10,11 @@ use super::*;
 
 fn set(entries: &[String]) -> PathSet {
     let members = |(entry, text): (usize, &String)| {
-        Entry::parse(text)
+        PathEntry::parse(text)
             .unwrap()
             .globs
             .into_iter()
-            .map(move |glob| Member { glob, entry })
+            .map(move |glob| SetGlob { glob, entry })
     };
     entries.iter().enumerate().flat_map(members).collect()
 }
@@ -82,12 +82,12 @@ proptest! {
     fn a_witness_is_shared_and_disjoint_sets_share_nothing(a in entries(1..3), b in entries(1..3), carved in entries(0..4)) {
         let (in_a, in_b, is_carved) = (oracle(&a), oracle(&b), oracle(&carved));
         let is_shared = |path: &str| in_a(path) && in_b(path) && !is_carved(path);
-        let meetings = set(&a).meetings(&set(&b), &[&set(&carved)], &Budget::default()).unwrap();
-        for meeting in &meetings {
+        let intersections = set(&a).intersections(&set(&b), &[&set(&carved)], &Budget::default()).unwrap();
+        for meeting in &intersections {
             prop_assert!(is_shared(&meeting.path), "{}", meeting.path);
             prop_assert!(meeting.path.split('/').all(|name| !["", ".", ".."].contains(&name)), "{}", meeting.path);
         }
-        if meetings.is_empty() {
+        if intersections.is_empty() {
             prop_assert_eq!(UNIVERSE.iter().find(|path| is_shared(path)), None);
         }
     }
@@ -97,7 +97,7 @@ proptest! {
         let in_outer = oracle(&outer);
         for member in set(&inner).members() {
             let is_outside = |path: &str| member.glob.matches(path) && !in_outer(path);
-            match PathSet::escapes(&member.glob, &[&set(&outer)], &Budget::default()).unwrap() {
+            match PathSet::find_outside(&member.glob, &[&set(&outer)], &Budget::default()).unwrap() {
                 Some(path) => prop_assert!(is_outside(&path), "{}", path),
                 None => prop_assert_eq!(UNIVERSE.iter().find(|path| is_outside(path)), None),
             }
@@ -141,7 +141,7 @@ fn entries_are_normalised() {
         ("notes/v1.2 draft.md", "notes/v1.2 draft.md"),
         ("app/(.)[id]/[[...slug]].tsx", "app/(.)[id]/[[...slug]].tsx"),
     ] {
-        let globs = Entry::parse(typed).unwrap().globs;
+        let globs = PathEntry::parse(typed).unwrap().globs;
         assert_eq!(
             globs
                 .iter()
@@ -193,7 +193,7 @@ fn bad_entries_are_refused_with_what_was_meant() {
         ("a\nb", None),
         ("a/{b,..}/c", None),
     ] {
-        let bad = Entry::parse(typed).expect_err(typed);
+        let bad = PathEntry::parse(typed).expect_err(typed);
         assert_eq!(
             (bad.corrected.as_deref(), bad.over_limit),
             (meant, false),
@@ -231,10 +231,10 @@ fn witnesses_read_well() {
         ("**/*.md", "*/*/**", "x/x/x.md"),
         ("*[0-9]", "*[5-7]", "5"),
     ] {
-        let meetings = set(&[a.to_owned()])
-            .meetings(&set(&[b.to_owned()]), &[], &Budget::default())
+        let intersections = set(&[a.to_owned()])
+            .intersections(&set(&[b.to_owned()]), &[], &Budget::default())
             .unwrap();
-        assert_eq!(meetings[0].path, witness);
+        assert_eq!(intersections[0].path, witness);
     }
 }
 
@@ -246,12 +246,12 @@ fn a_comparison_that_runs_out_of_work_is_never_disjoint() {
         budget
             .spend(crate::base::limits::PLAN_STEPS - left * left)
             .unwrap();
-        a.meetings(
+        a.intersections(
             &b,
             &[&set(&["a/**".to_owned(), "b/**".to_owned()])],
             &budget,
         )
-        .map(|meetings| meetings.len())
+        .map(|intersections| intersections.len())
         .ok()
     });
     let mut answers: Vec<Option<usize>> = answers.collect();
@@ -306,7 +306,11 @@ fn a_widened_glob_has_no_syntax_but_wildcards() {
 #[test]
 fn no_path_has_a_segment_of_two_dots() {
     let [a, b] = [".?", "?."].map(|entry| set(&[entry.to_owned()]));
-    assert!(a.meetings(&b, &[], &Budget::default()).unwrap().is_empty());
+    assert!(
+        a.intersections(&b, &[], &Budget::default())
+            .unwrap()
+            .is_empty()
+    );
 }
 
 #[test]
@@ -317,7 +321,7 @@ fn a_witness_is_found_behind_many_unrelated_carve_outs() {
         .collect();
     let both = set(&["[a-l]?".to_owned()]);
     assert_eq!(
-        both.meetings(&both, &[&set(&carved)], &Budget::default())
+        both.intersections(&both, &[&set(&carved)], &Budget::default())
             .unwrap()[0]
             .path,
         "ly"
@@ -326,7 +330,7 @@ fn a_witness_is_found_behind_many_unrelated_carve_outs() {
 
 #[test]
 fn a_class_escapes_by_one_of_its_characters() {
-    let escape = PathSet::escapes(
+    let escape = PathSet::find_outside(
         &Glob::new("*[ab]".to_owned()),
         &[&set(&["*a".to_owned()])],
         &Budget::default(),
@@ -342,6 +346,6 @@ fn alternatives_are_counted_as_they_multiply() {
         ("{20001..30000}", false),
         ("{2..10002}", true),
     ] {
-        assert_eq!(Entry::parse(entry).is_err(), is_refused, "{entry}");
+        assert_eq!(PathEntry::parse(entry).is_err(), is_refused, "{entry}");
     }
 }

@@ -11,8 +11,8 @@ use super::profile::Version;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Severity;
 use crate::base::source::Source;
-use crate::base::text::{code, same_name};
-use crate::paths::{Entry, split_list};
+use crate::base::text::{backticked, same_name};
+use crate::paths::{PathEntry, split_list};
 
 pub const FILE_NAME: &str = "teamplan.toml";
 /// The most that `max_teammates` may be. The default is one less.
@@ -40,7 +40,7 @@ pub struct Config {
     pub agent_types: BTreeMap<String, Ability>,
     pub pattern_folders: Vec<String>,
     #[serde(deserialize_with = "protected")]
-    protected: Option<Vec<Entry>>,
+    protected: Option<Vec<PathEntry>>,
     pub prices: BTreeMap<Spanned<String>, Price>,
 }
 
@@ -92,11 +92,11 @@ impl Default for Config {
 
 impl Config {
     /// The paths that no plan can hand out.
-    pub fn protected(&self) -> Vec<Entry> {
+    pub fn protected(&self) -> Vec<PathEntry> {
         self.protected.clone().unwrap_or_else(|| {
             PROTECTED
                 .iter()
-                .filter_map(|text| Entry::parse(text).ok())
+                .filter_map(|text| PathEntry::parse(text).ok())
                 .collect()
         })
     }
@@ -143,7 +143,7 @@ impl TryFrom<i64> for FormatVersion {
     }
 }
 
-impl<'de> Deserialize<'de> for Entry {
+impl<'de> Deserialize<'de> for PathEntry {
     fn deserialize<D: serde::Deserializer<'de>>(
         deserializer: D,
     ) -> std::result::Result<Self, D::Error> {
@@ -152,11 +152,12 @@ impl<'de> Deserialize<'de> for Entry {
         if split_list(&text).len() > 1 {
             return Err(serde::de::Error::custom(format!(
                 "{} has a comma; give one path to an entry",
-                code(&text)
+                backticked(&text)
             )));
         }
-        Self::parse(&text)
-            .map_err(|bad| serde::de::Error::custom(format!("{} {}", code(&text), bad.problem)))
+        Self::parse(&text).map_err(|bad| {
+            serde::de::Error::custom(format!("{} {}", backticked(&text), bad.problem))
+        })
     }
 }
 
@@ -173,8 +174,8 @@ fn max_teammates<'de, D: serde::Deserializer<'de>>(
 
 fn protected<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
-) -> std::result::Result<Option<Vec<Entry>>, D::Error> {
-    let entries = Some(Vec::<Entry>::deserialize(deserializer)?)
+) -> std::result::Result<Option<Vec<PathEntry>>, D::Error> {
+    let entries = Some(Vec::<PathEntry>::deserialize(deserializer)?)
         .filter(|entries| entries.iter().all(|entry| !entry.negated));
     entries
         .map(Some)

@@ -130,7 +130,7 @@ pub enum Ability {
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Part {
+pub enum RepoArea {
     Code,
     Frontend,
     Backend,

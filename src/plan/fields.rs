@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Unread;
+use super::InvalidKeys;
 use super::keys::{self, Keys};
 use super::values::Reader;
-use crate::base::finding::Fault;
+use crate::base::finding::ReadError;
 use crate::base::source::Span;
-use crate::base::text::{code, codes, nearest, same_name};
+use crate::base::text::{backticked, backticked_list, nearest, same_name};
 use crate::base::yaml::{Node, Pair, Value};
 
 pub struct Fields<'a> {
@@ -16,7 +16,7 @@ pub struct Fields<'a> {
     span: Span,
     /// One slot for each known key.
     pairs: Vec<Option<&'a Pair>>,
-    pub unread: Unread,
+    pub invalid_keys: InvalidKeys,
 }
 
 impl<'a> Fields<'a> {
@@ -25,7 +25,7 @@ impl<'a> Fields<'a> {
             let help = || {
                 format!(
                     "write it as `key: value` lines, with keys such as {}",
-                    codes(&keys.known[..3], "and")
+                    backticked_list(&keys.known[..3], "and")
                 )
             };
             return reader.mismatch(node, &format!("{} is a mapping", keys.of), Some(help()));
@@ -41,7 +41,7 @@ impl<'a> Fields<'a> {
             keys,
             span,
             pairs: vec![None; keys.known.len()],
-            unread: Unread::default(),
+            invalid_keys: InvalidKeys::default(),
         };
         let mut unknown = Vec::new();
         pairs
@@ -71,7 +71,7 @@ impl<'a> Fields<'a> {
             return;
         }
         if pair.key.text().is_some_and(|key| key.starts_with('\u{a0}')) {
-            let finding = Fault::Syntax.at(
+            let finding = ReadError::Syntax.at(
                 pair.key.span,
                 "this line is indented with a no-break space, and YAML allows only spaces",
             );
@@ -85,7 +85,7 @@ impl<'a> Fields<'a> {
             None => self.pairs[slot] = Some(pair),
             Some(first) if first.mapping == pair.mapping && first.key.span != pair.key.span => {
                 let finding =
-                    Fault::Shape.at(pair.key.span, format!("`{}` is given twice", known[slot]));
+                    ReadError::Shape.at(pair.key.span, format!("`{}` is given twice", known[slot]));
                 let help = "YAML would keep one and drop the other; join them, or remove one";
                 self.reader.report(
                     finding
@@ -112,10 +112,10 @@ impl<'a> Fields<'a> {
             .find(|(other, _)| same_name(other, name))
             .map(|(_, key)| *key);
         let meant = renamed.or_else(|| nearest(name, known.iter().copied()));
-        let finding = Fault::Shape
+        let finding = ReadError::Shape
             .at(
                 pair.key.span,
-                format!("{} is not a key of {of}", code(name)),
+                format!("{} is not a key of {of}", backticked(name)),
             )
             .label("unknown key");
         let all = || {
@@ -136,9 +136,9 @@ impl<'a> Fields<'a> {
     }
 
     fn doubt(&mut self, key: &'static str) {
-        self.unread.add(key);
+        self.invalid_keys.add(key);
         if key == "exclusive_write" {
-            self.unread.add(Unread::CARVE_OUTS);
+            self.invalid_keys.add(InvalidKeys::CARVE_OUTS);
         }
     }
 
@@ -175,8 +175,8 @@ impl<'a> Fields<'a> {
         if self.pair(key).is_some_and(|pair| !is_blank(&pair.value)) {
             return self.optional(key, read);
         }
-        if !self.unread.has(key) {
-            let finding = Fault::Shape.at(
+        if !self.invalid_keys.has(key) {
+            let finding = ReadError::Shape.at(
                 self.key_span(key).unwrap_or(self.span),
                 format!("{} needs `{key}`", self.keys.of),
             );
@@ -211,10 +211,10 @@ impl<'a> Fields<'a> {
         self.reader.key = key;
         let value = read(self.reader);
         if self.reader.losses.values > outer_losses.values {
-            self.unread.add(key);
+            self.invalid_keys.add(key);
         }
         if self.reader.losses.carve_outs > outer_losses.carve_outs && key == "exclusive_write" {
-            self.unread.add(Unread::CARVE_OUTS);
+            self.invalid_keys.add(InvalidKeys::CARVE_OUTS);
         }
         // What an inner mapping lost is in its own `unread`, and is no loss to the list that holds it.
         (self.reader.key, self.reader.losses) = (outer_key, outer_losses);

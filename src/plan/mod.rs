@@ -20,10 +20,10 @@ pub use read::read;
 use self::enums::{Complexity, Effort, Isolation, Kind, Mode};
 use self::sizing::Sizing;
 use crate::base::source::{Span, Spanned};
-use crate::paths::Entry;
+use crate::paths::PathEntry;
 
 pub type Text = Spanned<String>;
-pub type Entries = Vec<Spanned<Entry>>;
+pub type Entries = Vec<Spanned<PathEntry>>;
 
 #[derive(Debug, Default)]
 pub struct Plan {
@@ -35,7 +35,7 @@ pub struct Plan {
     pub roster: Option<Span>,
     pub teammates: Vec<Teammate>,
     pub tasks: Vec<Task>,
-    pub unread: Unread,
+    pub invalid_keys: InvalidKeys,
 }
 
 /// The keys of a plan that name nothing else in it.
@@ -60,7 +60,7 @@ pub struct Lead {
     pub model: Option<Text>,
     pub agent_type: Option<Text>,
     pub exclusive_write: Entries,
-    pub unread: Unread,
+    pub invalid_keys: InvalidKeys,
 }
 
 #[derive(Debug)]
@@ -73,13 +73,13 @@ pub struct Teammate {
     pub prompt: Option<String>,
     pub exclusive_write: Option<Entries>,
     pub shared_read: Option<Entries>,
-    pub launch: Launch,
-    pub unread: Unread,
+    pub launch: SpawnOptions,
+    pub invalid_keys: InvalidKeys,
 }
 
 /// How a teammate is started.
 #[derive(Debug, Default)]
-pub struct Launch {
+pub struct SpawnOptions {
     pub mode: Option<Spanned<Mode>>,
     pub isolation: Option<Spanned<Isolation>>,
     pub effort: Option<Spanned<Effort>>,
@@ -96,7 +96,7 @@ pub struct Task {
     pub blocked_by: Vec<Text>,
     pub blocks: Vec<Text>,
     pub details: Details,
-    pub unread: Unread,
+    pub invalid_keys: InvalidKeys,
 }
 
 /// The keys of a task that name nothing else in the plan.
@@ -132,9 +132,9 @@ pub struct Waiver {
 
 /// The keys of a mapping that were written but not understood in full. A rule that needs one of them is skipped.
 #[derive(Clone, Debug, Default)]
-pub struct Unread(Vec<&'static str>);
+pub struct InvalidKeys(Vec<&'static str>);
 
-impl Unread {
+impl InvalidKeys {
     /// Stands for the `!` entries of `exclusive_write`. Only losing one of those can make an overlap appear.
     pub const CARVE_OUTS: &'static str = "!";
 

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::config::{FormatVersion, read_toml};
-use super::enums::{Complexity, Kind, Part, TimePressure};
+use super::enums::{Complexity, Kind, RepoArea, TimePressure};
 use super::sizing::Headcount;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::base::text::{code, codes, join, same_name};
-use crate::paths::Entry;
+use crate::base::text::{backticked, backticked_list, join, same_name};
+use crate::paths::PathEntry;
 
 /// Each file's stem, which is `id-slug`, and its text. The stem lets a plan parse only the pattern that it names.
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/patterns.rs"));
@@ -26,10 +26,10 @@ pub struct Pattern {
     pub use_when: String,
     pub size: Headcount,
     #[serde(default)]
-    pub shared_read: Vec<Entry>,
+    pub shared_read: Vec<PathEntry>,
     /// The parts of a repository that `new` lists as `shared_read`.
     #[serde(default)]
-    pub reads: Vec<Part>,
+    pub reads: Vec<RepoArea>,
     /// Teammates who share no writable path do not wait on each other.
     #[serde(default)]
     pub independent: bool,
@@ -39,17 +39,17 @@ pub struct Pattern {
     #[serde(default)]
     pub order: Vec<OrderRule>,
     #[serde(default)]
-    pub suggest_when: Vec<Occasion>,
+    pub suggest_when: Vec<SuggestRule>,
 }
 
 /// Work that a pattern suits. Every condition that is given must hold.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub struct Occasion {
+pub struct SuggestRule {
     /// Of the occasions that hold, the heaviest chooses the pattern.
     pub weight: u32,
     pub because: Option<String>,
-    pub touches: Vec<Part>,
+    pub touches: Vec<RepoArea>,
     /// `touches` speaks only of paths that were named, and never of all that the repository has.
     pub needs_paths: bool,
     /// The fewest separate features that the work has.
@@ -72,11 +72,11 @@ pub struct Role {
     pub model: Option<String>,
     /// The parts of a repository that `new` gives the role, in place of `exclusive_write`.
     #[serde(default)]
-    pub fits: Vec<Part>,
+    pub fits: Vec<RepoArea>,
     #[serde(default)]
-    pub exclusive_write: Vec<Entry>,
+    pub exclusive_write: Vec<PathEntry>,
     #[serde(default)]
-    pub shared_read: Vec<Entry>,
+    pub shared_read: Vec<PathEntry>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,7 +116,7 @@ impl fmt::Display for OrderRule {
             formatter,
             "`{}` after {whose}{}",
             self.kind,
-            codes(self.after.iter().map(Kind::to_string), "or")
+            backticked_list(self.after.iter().map(Kind::to_string), "or")
         )
     }
 }
@@ -139,7 +139,7 @@ impl Catalog {
                 return Err(Error::new(format!(
                     "{}: another pattern is already called {}",
                     file.name(),
-                    code(name)
+                    backticked(name)
                 )));
             }
             catalog.own.push(Arc::new(pattern));
@@ -176,7 +176,7 @@ impl Catalog {
         self.find(name).ok_or_else(|| {
             Error::new(format!(
                 "there is no pattern {}; write {}",
-                code(name),
+                backticked(name),
                 self.choices()
             ))
         })
@@ -239,21 +239,21 @@ impl Pattern {
             .enumerate()
             .find(|(at, role)| self.role(&role.name) != Some(*at))
         {
-            return Some(format!("two roles are called {}", code(&role.name)));
+            return Some(format!("two roles are called {}", backticked(&role.name)));
         }
         self.tasks.iter().enumerate().find_map(|(at, task)| {
             let is_above = |id: &String| self.tasks[..at].iter().any(|earlier| earlier.id == *id);
             let problem = if is_above(&task.id) {
                 "is defined twice".to_owned()
             } else if self.role(&task.role).is_none() {
-                format!("is for {}, which is not a role", code(&task.role))
+                format!("is for {}, which is not a role", backticked(&task.role))
             } else {
                 format!(
                     "waits on {}, which is not a task above it",
-                    code(task.blocked_by.iter().find(|id| !is_above(id))?)
+                    backticked(task.blocked_by.iter().find(|id| !is_above(id))?)
                 )
             };
-            Some(format!("task {} {problem}", code(&task.id)))
+            Some(format!("task {} {problem}", backticked(&task.id)))
         })
     }
 }

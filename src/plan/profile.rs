@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
-use crate::base::text::code;
+use crate::base::text::backticked;
 
 pub const DEFAULT_MODEL: &str = "sonnet";
 /// What findings and messages call the lead.
@@ -18,7 +18,7 @@ const LONGEST_NAME: usize = 64;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Client {
+pub struct RuntimeProfile {
     #[serde(rename = "from")]
     pub version: Version,
     /// Whether it has `TeamCreate` and `TeamDelete`.
@@ -26,7 +26,7 @@ pub struct Client {
     /// Whether it was seen to run workflow scripts.
     pub workflows: bool,
     pub messages: Messages,
-    honours: Vec<Setting>,
+    honours: Vec<Capability>,
     pub models: Vec<String>,
     pub env: BTreeMap<String, String>,
     #[serde(default)]
@@ -48,7 +48,7 @@ pub enum Messages {
 /// A teammate setting that some versions drop without a word.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Setting {
+pub enum Capability {
     Mode,
     Isolation,
     Effort,
@@ -75,7 +75,7 @@ struct Table {
     tiers: BTreeMap<String, Tier>,
 }
 
-impl Client {
+impl RuntimeProfile {
     /// The given version, or the newest known.
     pub fn new(version: Option<Version>) -> Self {
         const COMPILED_IN: &str = "every test reads the client table";
@@ -103,7 +103,7 @@ impl Client {
         }
     }
 
-    pub fn honours(&self, setting: Setting) -> bool {
+    pub fn honours(&self, setting: Capability) -> bool {
         self.honours.contains(&setting)
     }
 
@@ -165,7 +165,7 @@ impl Version {
         let bad = || {
             Error::new(format!(
                 "{} is not a Claude Code version; `claude --version` prints one, such as 2.1.177",
-                code(text)
+                backticked(text)
             ))
         };
         numbers
@@ -194,13 +194,13 @@ impl fmt::Display for Version {
 mod tests {
     use super::*;
 
-    fn client(version: &str) -> Client {
-        Client::new(Some(Version::parse(version).unwrap()))
+    fn client(version: &str) -> RuntimeProfile {
+        RuntimeProfile::new(Some(Version::parse(version).unwrap()))
     }
 
     #[test]
     fn each_change_starts_at_its_version() {
-        type Holds = fn(&Client) -> bool;
+        type Holds = fn(&RuntimeProfile) -> bool;
         let changes: [(&str, &str, Holds); 7] = [
             ("2.1.74", "2.1.75", |client| {
                 client.messages == Messages::Addressed
@@ -210,16 +210,16 @@ mod tests {
             }),
             ("2.1.177", "2.1.178", |client| !client.team_tools),
             ("2.1.194", "2.1.195", |client| {
-                client.honours(Setting::Isolation)
+                client.honours(Capability::Isolation)
             }),
             ("2.1.211", "2.1.212", |client| {
-                !client.honours(Setting::Mode)
+                !client.honours(Capability::Mode)
             }),
             ("2.1.232", "2.1.233", |client| {
                 client.env.contains_key("CLAUDE_CODE_ENABLE_TODO_TOOLS")
             }),
             ("2.1.291", "2.1.292", |client| {
-                client.honours(Setting::Effort)
+                client.honours(Capability::Effort)
             }),
         ];
         for (before, from, holds) in changes {
@@ -232,7 +232,7 @@ mod tests {
 
     #[test]
     fn full_ids_have_short_names() {
-        let client = Client::new(None);
+        let client = RuntimeProfile::new(None);
         let names = [
             "Opus",
             "claude-haiku-4-5-20251001",

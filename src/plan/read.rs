@@ -3,8 +3,8 @@
 use super::fields::Fields;
 use super::sizing::Sizing;
 use super::values::Reader;
-use super::{Criterion, Details, Launch, Lead, Plan, Settings, Task, Teammate, Waiver, keys};
-use crate::base::finding::{Fault, Finding};
+use super::{Criterion, Details, Lead, Plan, Settings, SpawnOptions, Task, Teammate, Waiver, keys};
+use crate::base::finding::{Finding, ReadError};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::yaml::{Node, Value};
@@ -19,7 +19,7 @@ pub fn read(root: &Node, findings: &mut Vec<Finding>) -> Option<Plan> {
 
 fn plan(reader: &mut Reader, root: &Node) -> Option<Plan> {
     if root.is_null() {
-        let finding = Fault::Shape.at(Span::default(), "the plan is empty");
+        let finding = ReadError::Shape.at(Span::default(), "the plan is empty");
         return reader.refuse(
             finding.help("the shortest plan is two lines: `team_name: login` and `pattern: A`"),
         );
@@ -49,17 +49,17 @@ fn plan(reader: &mut Reader, root: &Node) -> Option<Plan> {
         roster: fields.key_span("teammates"),
         teammates: fields.list("teammates", teammate).unwrap_or_default(),
         tasks: fields.list("tasks", task).unwrap_or_default(),
-        unread: fields.unread,
+        invalid_keys: fields.invalid_keys,
     };
     if plan.teammates.is_empty()
         && plan.pattern.is_none()
-        && !plan.unread.has_any(&["teammates", "pattern"])
+        && !plan.invalid_keys.has_any(&["teammates", "pattern"])
     {
         let span = plan
             .roster
             .or(plan.team_name.as_ref().map(|name| name.span))
             .unwrap_or_default();
-        let finding = Fault::Shape.at(span, "the plan has no teammates and no pattern");
+        let finding = ReadError::Shape.at(span, "the plan has no teammates and no pattern");
         reader.report(
             finding.help("list `teammates`, or name a `pattern`; `teamplan patterns` shows them"),
         );
@@ -112,7 +112,7 @@ fn sizing(reader: &mut Reader, node: &Node) -> Option<Sizing> {
             .optional("time_pressure", Reader::choice)
             .map(|level| level.value),
     };
-    (!fields.unread.has_any(keys::SIZING.known)).then_some(sizing)
+    (!fields.invalid_keys.has_any(keys::SIZING.known)).then_some(sizing)
 }
 
 fn lead(reader: &mut Reader, node: &Node) -> Option<Lead> {
@@ -123,7 +123,7 @@ fn lead(reader: &mut Reader, node: &Node) -> Option<Lead> {
         exclusive_write: fields
             .list("exclusive_write", Reader::entries)
             .unwrap_or_default(),
-        unread: fields.unread,
+        invalid_keys: fields.invalid_keys,
     })
 }
 
@@ -141,14 +141,14 @@ fn teammate(reader: &mut Reader, node: &Node) -> Option<Teammate> {
         prompt: fields.optional("prompt", Reader::string),
         exclusive_write: fields.list("exclusive_write", Reader::entries),
         shared_read: fields.list("shared_read", Reader::entries),
-        launch: Launch {
+        launch: SpawnOptions {
             mode: fields.optional("mode", Reader::choice),
             isolation: fields.optional("isolation", Reader::choice),
             effort: fields.optional("effort", Reader::choice),
             run_in_background: fields.optional("run_in_background", Reader::flag),
             allowed_tools: allowed_tools(&mut fields),
         },
-        unread: fields.unread,
+        invalid_keys: fields.invalid_keys,
     };
     name.map(|_| teammate).or_else(|| reader.lose())
 }
@@ -180,7 +180,7 @@ fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
         timeout: fields.optional("timeout", Reader::duration),
         rubric: fields.list("rubric", criterion).unwrap_or_default(),
     };
-    let unread = fields.unread;
+    let invalid_keys = fields.invalid_keys;
     let id = id.or_else(|| reader.lose())?;
     let subject = subject.unwrap_or_else(|| id.span.holding(String::new()));
     Some(Task {
@@ -191,7 +191,7 @@ fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
         blocked_by,
         blocks,
         details,
-        unread,
+        invalid_keys,
     })
 }
 

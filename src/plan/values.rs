@@ -6,12 +6,12 @@ use serde_json::Map;
 use strum::VariantArray;
 
 use super::{Entries, Text};
-use crate::base::finding::{Fault, Finding};
+use crate::base::finding::{Finding, ReadError};
 use crate::base::limits;
 use crate::base::source::{Origin, Span, Spanned};
-use crate::base::text::{code, codes, nearest, same_name};
+use crate::base::text::{backticked, backticked_list, nearest, same_name};
 use crate::base::yaml::{Node, Value};
-use crate::paths::{BadEntry, Entry, split_list};
+use crate::paths::{BadEntry, PathEntry, split_list};
 
 /// Ten years. Sums of durations then cannot overflow.
 const LONGEST_DURATION: Duration = Duration::from_secs(10 * 365 * 24 * 60 * 60);
@@ -21,7 +21,7 @@ pub struct Reader {
     pub findings: Vec<Finding>,
     /// The key whose value is being read.
     pub key: &'static str,
-    pub losses: Losses,
+    pub losses: ErrorCounts,
     pub is_over_limit: bool,
     entries: usize,
     alternatives: usize,
@@ -30,7 +30,7 @@ pub struct Reader {
 
 /// How many values could not be read.
 #[derive(Clone, Copy, Default)]
-pub struct Losses {
+pub struct ErrorCounts {
     pub values: usize,
     pub carve_outs: usize,
 }
@@ -57,7 +57,7 @@ impl Reader {
 
     /// Ends the reading: nothing after this is worth reporting.
     pub fn exceed(&mut self, span: Span, limit: usize, things: &str) {
-        let finding = Fault::Limit.at(span, format!("the plan has more than {limit} {things}"));
+        let finding = ReadError::Limit.at(span, format!("the plan has more than {limit} {things}"));
         self.report(finding.help("split it into several plans"));
         self.is_over_limit = true;
     }
@@ -72,13 +72,13 @@ impl Reader {
         let found = match &node.value {
             Value::Broken | Value::Unquoted(_) => return self.lose(),
             Value::Empty => "nothing".to_owned(),
-            Value::Text { text, .. } => code(text),
+            Value::Text { text, .. } => backticked(text),
             Value::List(_) => "a list".to_owned(),
             Value::Map(_) => "a mapping".to_owned(),
         };
         self.refuse(Finding {
             help,
-            ..Fault::Shape.at(node.span, format!("{expectation}, and this is {found}"))
+            ..ReadError::Shape.at(node.span, format!("{expectation}, and this is {found}"))
         })
     }
 
@@ -176,12 +176,16 @@ impl Reader {
         if let Some(at) = names().position(|name| same_name(name, &typed)) {
             return Some(node.span.holding(T::VARIANTS[at]));
         }
-        let finding = Fault::Shape.at(
+        let finding = ReadError::Shape.at(
             node.span,
-            format!("{} is not a value of `{}`", code(&typed.value), self.key),
+            format!(
+                "{} is not a value of `{}`",
+                backticked(&typed.value),
+                self.key
+            ),
         );
         self.refuse(finding.suggest(nearest(&typed, names()), || {
-            format!("write {}", codes(names(), "or"))
+            format!("write {}", backticked_list(names(), "or"))
         }))
     }
 
@@ -244,7 +248,7 @@ impl Reader {
             .into_iter()
             .partition(|entry| entry.negated);
         for entry in negated {
-            let finding = Fault::BadPath.at(
+            let finding = ReadError::BadPath.at(
                 entry.span,
                 format!("`{}` cannot hold a `!` entry", self.key),
             );
@@ -253,7 +257,7 @@ impl Reader {
         plain
     }
 
-    fn entry(&mut self, text: &Text) -> Option<Spanned<Entry>> {
+    fn entry(&mut self, text: &Text) -> Option<Spanned<PathEntry>> {
         self.entries += 1;
         if self.entries > limits::PATH_ENTRIES {
             self.exceed(text.span, limits::PATH_ENTRIES, "path entries");
@@ -261,7 +265,7 @@ impl Reader {
         if self.is_over_limit {
             return None;
         }
-        let parsed = Entry::parse(text);
+        let parsed = PathEntry::parse(text);
         // A refused entry may have been expanded as far as its limit first.
         let refused = if text.contains('{') {
             limits::ENTRY_ALTERNATIVES / 10
@@ -295,14 +299,14 @@ impl Reader {
     fn bad_entry<T>(&mut self, text: &Text, bad: BadEntry) -> Option<T> {
         self.losses.carve_outs += usize::from(text.starts_with('!'));
         let fault = if bad.over_limit {
-            Fault::Limit
+            ReadError::Limit
         } else {
-            Fault::BadPath
+            ReadError::BadPath
         };
         let subject = if text.is_empty() {
             "this entry".to_owned()
         } else {
-            code(&text.value)
+            backticked(&text.value)
         };
         let finding = Finding {
             help: bad.help,
@@ -344,8 +348,11 @@ impl Reader {
                         .is_some_and(|first| first != key.span)
                     {
                         self.report(
-                            Fault::Shape
-                                .at(key.span, format!("{} is given twice", code(&key.value)))
+                            ReadError::Shape
+                                .at(
+                                    key.span,
+                                    format!("{} is given twice", backticked(&key.value)),
+                                )
                                 .help("remove one"),
                         );
                     }

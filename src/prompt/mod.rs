@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use crate::base::source::Spanned;
 use crate::base::template;
-use crate::check::{Checked, Resolved};
-use crate::paths::Entry;
+use crate::check::{Checked, ResolvedPlan};
+use crate::paths::PathEntry;
 use crate::plan::Criterion;
 
 /// Where the agent that reads the prompt runs.
@@ -22,7 +22,7 @@ pub enum Placement {
 }
 
 #[derive(Serialize)]
-pub struct Brief<'a> {
+pub struct PromptContext<'a> {
     team: &'a str,
     goal: Option<&'a str>,
     name: &'a str,
@@ -84,10 +84,10 @@ struct Other<'a> {
     carved: Vec<&'a str>,
 }
 
-impl<'a> Brief<'a> {
+impl<'a> PromptContext<'a> {
     /// `tasks` are the owner's, in the order in which it should do them.
     pub fn new(checked: &'a Checked, owner: usize, tasks: &[usize], placement: Placement) -> Self {
-        let Resolved {
+        let ResolvedPlan {
             team, ownership, ..
         } = &checked.plan;
         let teammate = &team.teammates[owner];
@@ -201,7 +201,7 @@ impl<'a> TaskBrief<'a> {
     }
 }
 
-fn granted(entries: &[Spanned<Entry>]) -> Vec<&str> {
+fn granted(entries: &[Spanned<PathEntry>]) -> Vec<&str> {
     entries
         .iter()
         .filter(|entry| !entry.negated)
@@ -209,7 +209,7 @@ fn granted(entries: &[Spanned<Entry>]) -> Vec<&str> {
         .collect()
 }
 
-fn carved(entries: &[Spanned<Entry>]) -> Vec<&str> {
+fn carved(entries: &[Spanned<PathEntry>]) -> Vec<&str> {
     entries
         .iter()
         .filter_map(|entry| entry.text.strip_prefix('!'))

@@ -13,7 +13,7 @@ const MOST_LINKS: usize = 40;
 
 /// A place in the repository.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Landing {
+pub struct ResolvedPath {
     /// From the root, in whichever checkout.
     pub path: String,
     /// The worktree that the place is in, if that is not the checkout of the root.
@@ -22,10 +22,10 @@ pub struct Landing {
 
 impl Repo {
     /// Resolves `..`, symbolic links and a worktree's prefix in an absolute path. `None` is outside the repository.
-    pub fn landing(&self, path: &Path) -> Result<Option<Landing>> {
+    pub fn resolve_path(&self, path: &Path) -> Result<Option<ResolvedPath>> {
         let real = resolve(path, self.visible)?;
         let inside = |root: &Path, worktree: Option<&Path>| {
-            Some(Landing {
+            Some(ResolvedPath {
                 path: slashed(real.strip_prefix(root).ok()?),
                 worktree: worktree.map(Path::to_owned),
             })

@@ -24,18 +24,18 @@ const HEAD: &str = "HEAD^{tree}";
 pub struct Index {
     checkout: PathBuf,
     /// What differs from `HEAD`. `None` is deleted.
-    changes: BTreeMap<String, Option<Entry>>,
+    changes: BTreeMap<String, Option<GitEntry>>,
     folders: Mutex<FxHashMap<String, Arc<Folder>>>,
     objects: Mutex<Option<Objects>>,
     /// Why a folder or a link could not be read, and was taken to be empty.
     failure: OnceLock<String>,
 }
 
-type Folder = BTreeMap<String, Entry>;
+type Folder = BTreeMap<String, GitEntry>;
 
 /// Each string is the id of an object.
 #[derive(Clone, Debug, PartialEq)]
-enum Entry {
+enum GitEntry {
     File(String),
     Link(String),
     /// With its tree in `HEAD`, unless it is new.
@@ -44,7 +44,7 @@ enum Entry {
     Conflict,
 }
 
-impl Entry {
+impl GitEntry {
     fn new(mode: &str, id: String) -> Self {
         match mode {
             "40000" => Self::Folder(Some(id)),
@@ -69,8 +69,8 @@ impl Index {
         let change = |[record, path]: &[String; 2]| {
             let entry = match record.split(' ').collect::<Vec<_>>()[..] {
                 [.., "D"] => None,
-                [.., "U"] => Some(Entry::Conflict),
-                [_, mode, _, id, _] => Some(Entry::new(mode, id.to_owned())),
+                [.., "U"] => Some(GitEntry::Conflict),
+                [_, mode, _, id, _] => Some(GitEntry::new(mode, id.to_owned())),
                 _ => return Err(Error::new("cannot read what `git diff --raw` printed")),
             };
             Ok((nfc(path).into_owned(), entry))
@@ -129,7 +129,7 @@ impl Index {
         };
         let real = resolve::follow(path, read_link).ok()?;
         let inside = real.strip_prefix(&self.checkout).ok()?;
-        let is_submodule = |path: &Path| self.entry(&slashed(path)) == Some(Entry::Submodule);
+        let is_submodule = |path: &Path| self.entry(&slashed(path)) == Some(GitEntry::Submodule);
         (!inside.ancestors().any(is_submodule)).then(|| slashed(inside))
     }
 
@@ -175,9 +175,11 @@ impl Index {
         };
         let object = match self.entry(&path) {
             None => Ok(None),
-            Some(Entry::File(id) | Entry::Link(id)) => self.object(&id),
-            Some(Entry::Folder(_) | Entry::Submodule) => Err(io::ErrorKind::IsADirectory.into()),
-            Some(Entry::Conflict) => Err(io::Error::other(
+            Some(GitEntry::File(id) | GitEntry::Link(id)) => self.object(&id),
+            Some(GitEntry::Folder(_) | GitEntry::Submodule) => {
+                Err(io::ErrorKind::IsADirectory.into())
+            }
+            Some(GitEntry::Conflict) => Err(io::Error::other(
                 "it has a merge conflict; resolve it, then `git add` it",
             )),
         };
@@ -192,16 +194,16 @@ impl Index {
         })
     }
 
-    fn entry(&self, path: &str) -> Option<Entry> {
+    fn entry(&self, path: &str) -> Option<GitEntry> {
         if path.is_empty() {
-            return Some(Entry::Folder(Some(HEAD.to_owned())));
+            return Some(GitEntry::Folder(Some(HEAD.to_owned())));
         }
         let (folder, name) = split_last(path);
         self.folder(folder).get(name).cloned()
     }
 
     fn link(&self, path: &str) -> Option<PathBuf> {
-        let Entry::Link(id) = self.entry(path)? else {
+        let GitEntry::Link(id) = self.entry(path)? else {
             return None;
         };
         Some(
@@ -216,7 +218,7 @@ impl Index {
         if let Some(folder) = known().get(path) {
             return Arc::clone(folder);
         }
-        let Some(Entry::Folder(tree)) = self.entry(path) else {
+        let Some(GitEntry::Folder(tree)) = self.entry(path) else {
             return Arc::default();
         };
         let folder = Arc::new(self.with_changes(path, tree.as_deref()));
@@ -244,15 +246,15 @@ impl Index {
         }
         for (name, has_files) in subfolders {
             match folder.get(name) {
-                Some(Entry::Folder(_)) if has_files => {}
-                Some(Entry::Folder(tree))
+                Some(GitEntry::Folder(_)) if has_files => {}
+                Some(GitEntry::Folder(tree))
                     if self
                         .with_changes(&child(path, name), tree.as_deref())
                         .is_empty() =>
                 {
                     folder.remove(name);
                 }
-                _ if has_files => drop(folder.insert(name.to_owned(), Entry::Folder(None))),
+                _ if has_files => drop(folder.insert(name.to_owned(), GitEntry::Folder(None))),
                 _ => {}
             }
         }
@@ -270,7 +272,7 @@ impl Index {
             .map(|entry| {
                 (
                     nfc(&entry.name).into_owned(),
-                    Entry::new(&entry.mode, entry.id),
+                    GitEntry::new(&entry.mode, entry.id),
                 )
             })
             .collect())

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use super::Site;
+use super::RunContext;
 use super::workspace::commit;
 use super::workspace::worktree::Worktree;
 use crate::base::error::{Error, Result};
-use crate::base::text::{code, codes, one_line, shorten};
+use crate::base::text::{backticked, backticked_list, one_line, shorten};
 use crate::enforce::audit::Audit;
 use crate::enforce::guard::completion;
 use crate::enforce::verdict::Verdict;
@@ -24,7 +24,7 @@ const LONGEST_REPORT: usize = 8000;
 const LONGEST_OUTPUT: u64 = 64 << 20;
 
 pub struct Attempt<'a> {
-    pub site: &'a Site<'a>,
+    pub site: &'a RunContext<'a>,
     pub task: usize,
     pub prompt: String,
     pub worktree: Option<Worktree<'a>>,
@@ -32,16 +32,16 @@ pub struct Attempt<'a> {
     pub logs: PathBuf,
 }
 
-pub struct Outcome {
+pub struct AttemptReport {
     pub task: usize,
     pub time: Duration,
     pub cost: f64,
     pub denials: Vec<String>,
     pub logs: PathBuf,
-    pub ending: Ending,
+    pub ending: AttemptResult,
 }
 
-pub enum Ending {
+pub enum AttemptResult {
     /// With the task's report.
     Passed(String),
     /// An evaluator did its task, and holds this against the work.
@@ -52,21 +52,21 @@ pub enum Ending {
 }
 
 impl Attempt<'_> {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> AttemptReport {
         let (started, mut reply) = (Instant::now(), None);
         // The run waits for an outcome, so even a panic has to give one.
         let ending = match panic::catch_unwind(AssertUnwindSafe(|| self.work(&mut reply))) {
             Ok(Ok(ending)) => ending,
-            _ if self.site.children.signal().is_some() => Ending::Stopped,
+            _ if self.site.children.signal().is_some() => AttemptResult::Stopped,
             Ok(Err(error)) => {
-                Ending::Failed(shorten(&error.to_string(), LONGEST_REPORT).into_owned())
+                AttemptResult::Failed(shorten(&error.to_string(), LONGEST_REPORT).into_owned())
             }
-            Err(_) => Ending::Failed("teamplan failed unexpectedly".to_owned()),
+            Err(_) => AttemptResult::Failed("teamplan failed unexpectedly".to_owned()),
         };
         let (cost, denials) = reply
             .map(|reply| (reply.cost(), reply.denials()))
             .unwrap_or_default();
-        Outcome {
+        AttemptReport {
             task: self.task,
             time: started.elapsed(),
             cost,
@@ -77,7 +77,7 @@ impl Attempt<'_> {
     }
 
     /// `reply` is set as soon as there is one, since a try that fails has cost money too.
-    fn work(&self, reply: &mut Option<Reply>) -> Result<Ending> {
+    fn work(&self, reply: &mut Option<Reply>) -> Result<AttemptResult> {
         let (site, plan) = (self.site, self.site.plan());
         let (team, task) = (&plan.team, &plan.team.tasks[self.task]);
         let root = plan.project.repo.root_in(
@@ -118,12 +118,12 @@ impl Attempt<'_> {
             }
             if !verdict.passed {
                 let capped = |objection: &String| shorten(objection, LONGEST_REPORT).into_owned();
-                return Ok(Ending::Rejected(
+                return Ok(AttemptResult::Rejected(
                     verdict.objections().iter().map(capped).collect(),
                 ));
             }
         }
-        Ok(Ending::Passed(
+        Ok(AttemptResult::Passed(
             shorten(&report, LONGEST_REPORT).into_owned(),
         ))
     }
@@ -172,7 +172,10 @@ impl Attempt<'_> {
             ),
             (Some(reply), None) => return Ok(reply.message().to_owned()),
             (None, None) if printed.trim().is_empty() => "printed no result".to_owned(),
-            (None, None) => format!("printed {}, which is no result", code(one_line(&printed))),
+            (None, None) => format!(
+                "printed {}, which is no result",
+                backticked(one_line(&printed))
+            ),
         };
         Err(Error::new(format!("Claude Code {}", problem.trim_end())))
     }
@@ -200,7 +203,7 @@ impl Attempt<'_> {
         {
             let problem = format!(
                 "{} is a git repository with commits that exist only in this worktree",
-                code(path)
+                backticked(path)
             );
             return Err(Error::new(format!(
                 "{problem}; push them, or remove its `.git` to merge its files"
@@ -216,7 +219,7 @@ impl Attempt<'_> {
         let left = worktree.uncommitted()?;
         let problem = format!(
             "{} cannot be committed: it has a name that is not UTF-8, or is in a submodule",
-            codes(&left, "and")
+            backticked_list(&left, "and")
         );
         if left.is_empty() {
             Ok(())

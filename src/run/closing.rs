@@ -6,13 +6,13 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::runner::Runner;
-use super::scheduler::Phase;
+use super::scheduler::TaskStatus;
 use super::state::Record;
 use super::workspace::baseline::{Baseline, changed_paths};
 use crate::base::error::Result;
 use crate::base::escape::{printable, printable_lines};
 use crate::base::template;
-use crate::base::text::{codes, columns, count, dollars, duration, one_line, shorten};
+use crate::base::text::{backticked_list, columns, count, dollars, duration, one_line, shorten};
 use crate::emit::lead::runbook;
 use crate::enforce::audit::Audit;
 use crate::repo::WORKTREES;
@@ -20,7 +20,7 @@ use crate::repo::WORKTREES;
 const LONGEST_ID: usize = 40;
 const MOST_LESSONS: usize = 20;
 
-pub struct Closing {
+pub struct RunSummary {
     pub text: String,
     /// Every task is done, the plan's `verify` passed, and no file is astray or left uncommitted.
     pub is_success: bool,
@@ -28,10 +28,10 @@ pub struct Closing {
     pub signal: Option<u8>,
 }
 
-pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
+pub(super) fn close(mut runner: Runner<'_>) -> Result<RunSummary> {
     let (site, team) = (runner.site, runner.team);
     let (plan, checkout, base) = (site.plan(), &site.checkout, runner.state.base.clone());
-    let done = runner.board.tasks_in(Phase::Done).count();
+    let done = runner.board.tasks_in(TaskStatus::Done).count();
     let is_complete = done == team.tasks.len();
 
     // Taken before `verify`, whose leavings are not the team's.
@@ -100,7 +100,7 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<Closing> {
         "logs": site.shown(&site.launch.state.join("logs")),
         "handoff": runbook::handoff(team, &learned(&runner)),
     });
-    Ok(Closing {
+    Ok(RunSummary {
         text: printable_lines(&template::render("closing.txt", &context)),
         is_success,
         signal,
@@ -120,7 +120,7 @@ fn learned(runner: &Runner<'_>) -> String {
     let notes = if journals.is_empty() {
         String::new()
     } else {
-        format!("; see {}", codes(journals, "and"))
+        format!("; see {}", backticked_list(journals, "and"))
     };
     let lessons = runner
         .lessons
@@ -136,14 +136,16 @@ fn learned(runner: &Runner<'_>) -> String {
 
 fn table(runner: &Runner<'_>) -> String {
     let (team, phases) = (runner.team, &runner.board.phases);
-    let is_blocked = team.graph.waits_on(runner.board.tasks_in(Phase::Failed));
+    let is_blocked = team
+        .graph
+        .waits_on(runner.board.tasks_in(TaskStatus::Failed));
     let row = |task: usize| {
         let status = match phases[task] {
-            Phase::Done => "done",
-            Phase::Failed => "failed",
-            Phase::Waiting if is_blocked[task].is_some() => "blocked",
-            Phase::Waiting => "waiting",
-            Phase::Running | Phase::Landing | Phase::Stopped => "stopped",
+            TaskStatus::Done => "done",
+            TaskStatus::Failed => "failed",
+            TaskStatus::Waiting if is_blocked[task].is_some() => "blocked",
+            TaskStatus::Waiting => "waiting",
+            TaskStatus::Running | TaskStatus::Merging | TaskStatus::Stopped => "stopped",
         };
         let id = printable(&shorten(&one_line(&team.tasks[task].id), LONGEST_ID)).into_owned();
         let owner = team.teammates[runner.site.launch.checked.plan.team.owner_of(task)]

@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use crate::check::Resolved;
+use crate::check::ResolvedPlan;
 use crate::team::{Task, Teammate};
 
 /// Of the plan's text, whatever its line ends, and of what the config, the pattern and custom agents add to it.
-pub fn fingerprint(plan: &Resolved) -> String {
-    let Resolved {
+pub fn fingerprint(plan: &ResolvedPlan) -> String {
+    let ResolvedPlan {
         team,
         ownership,
         project,

@@ -16,7 +16,7 @@ use crate::repo::{Repo, Snapshot};
 pub(super) const ENDING: &str = ".frozen.json";
 
 #[derive(Serialize, Deserialize)]
-pub struct Frozen {
+pub struct FrozenPlan {
     version: FormatVersion,
     root: PathBuf,
     client: String,
@@ -32,9 +32,9 @@ struct File {
     text: String,
 }
 
-impl Frozen {
+impl FrozenPlan {
     /// The copy, and the project and plan that it is a copy of.
-    pub fn take(path: &Path, options: &Options) -> Result<(Self, Project, Source)> {
+    pub fn capture(path: &Path, options: &Options) -> Result<(Self, Project, Source)> {
         let (source, config) = (
             Arc::new(Source::read(path)?),
             options.config.as_ref().map(Source::read).transpose()?,
@@ -82,7 +82,7 @@ impl Frozen {
             .ends_with(ENDING.as_bytes())
     }
 
-    pub fn thaw(path: &Path) -> Result<(Project, Source)> {
+    pub fn load(path: &Path) -> Result<(Project, Source)> {
         let bytes = fs::read(path).map_err(|cause| Error::file("read", path, cause))?;
         let frozen: Self =
             serde_json::from_slice(&bytes).map_err(|cause| Error::file("read", path, cause))?;

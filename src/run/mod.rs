@@ -21,21 +21,21 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use self::preflight::Launch;
+use self::preflight::Preflight;
 use self::runner::Runner;
 use self::state::{Lock, State};
 use self::workspace::baseline::{Baseline, changed_paths, is_output};
 use self::workspace::branch::Branch;
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable_lines;
-use crate::base::text::code;
-use crate::check::Resolved;
+use crate::base::text::backticked;
+use crate::check::ResolvedPlan;
 use crate::os::files::working_directory;
 use crate::os::process;
-use crate::os::supervisor::Children;
+use crate::os::supervisor::Supervisor;
 use crate::repo::Repo;
 
-pub use closing::Closing;
+pub use closing::RunSummary;
 pub use preview::preview;
 
 /// What the user asks of a run.
@@ -52,20 +52,20 @@ pub struct Request<'a> {
 }
 
 /// What stays the same for a whole run, and all its threads share.
-struct Site<'a> {
-    launch: &'a Launch,
+pub struct RunContext<'a> {
+    launch: &'a Preflight,
     request: &'a Request<'a>,
     /// The top of the checkout that the run was started in.
     checkout: PathBuf,
     /// The client, by a name that holds in any folder.
     claude: PathBuf,
     branch: Option<Branch>,
-    children: Children,
+    children: Supervisor,
     started: Instant,
 }
 
 /// Runs every task that is not done, as far as failures and the budget allow.
-pub fn run(launch: &Launch, request: &Request<'_>) -> Result<Closing> {
+pub fn run(launch: &Preflight, request: &Request<'_>) -> Result<RunSummary> {
     if cfg!(not(unix)) {
         return Err(Error::new("a headless run needs Linux, macOS or WSL"));
     }
@@ -74,9 +74,9 @@ pub fn run(launch: &Launch, request: &Request<'_>) -> Result<Closing> {
         (request.show)("waiting for the last run's children to end\n")
     })?;
     let mut state = request.state(launch)?;
-    let children = lock.presence.try_clone().and_then(Children::new);
+    let children = lock.children_lock.try_clone().and_then(Supervisor::new);
     let is_on_path = request.claude.components().count() == 1;
-    let site = Site {
+    let site = RunContext {
         launch,
         request,
         checkout: checkout_of(plan),
@@ -97,7 +97,7 @@ pub fn run(launch: &Launch, request: &Request<'_>) -> Result<Closing> {
 }
 
 impl Request<'_> {
-    fn state(&self, launch: &Launch) -> Result<State> {
+    fn state(&self, launch: &Preflight) -> Result<State> {
         if self.restart {
             Ok(State::default())
         } else {
@@ -106,7 +106,7 @@ impl Request<'_> {
     }
 
     /// The plan, the config and the script, from the top of the checkout. Until a task starts, they are the user's.
-    fn own_files(&self, plan: &Resolved) -> BTreeSet<String> {
+    fn own_files(&self, plan: &ResolvedPlan) -> BTreeSet<String> {
         let (checkout, default_config) = (
             checkout_of(plan),
             plan.project
@@ -142,13 +142,13 @@ impl Request<'_> {
     }
 }
 
-fn checkout_of(plan: &Resolved) -> PathBuf {
+fn checkout_of(plan: &ResolvedPlan) -> PathBuf {
     let root = plan.project.repo.root();
     Repo::checkout_above(root).unwrap_or(root).to_owned()
 }
 
-impl Site<'_> {
-    fn plan(&self) -> &Resolved {
+impl RunContext<'_> {
+    fn plan(&self) -> &ResolvedPlan {
         &self.launch.checked.plan
     }
 
@@ -205,7 +205,7 @@ impl Site<'_> {
         fault.map_or(Ok(()), |fault| {
             Err(Error::new(format!(
                 "the {key} command {} {}",
-                code(command),
+                backticked(command),
                 fault.trim_end()
             )))
         })

@@ -1,8 +1,8 @@
 //! What the `shell` and `headless` scripts share: the frame that both are written in, and the checks that both make
 //! before they spend anything.
 //!
-//! At `emit`, a [`Frame`] fills in `script.sh`, which a script's template extends. When the script runs, it hands
-//! `"${stamp[@]}"` to a subcommand, which reads it as a [`Stamp`] and gets a [`Launch`] for it.
+//! At `emit`, a [`ScriptHeader`] fills in `script.sh`, which a script's template extends. When the script runs, it hands
+//! `"${stamp[@]}"` to a subcommand, which reads it as a [`ScriptArgs`] and gets a [`Preflight`] for it.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -10,14 +10,14 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::fingerprint::{digest, fingerprint};
-use super::frozen::{self, Frozen};
+use super::frozen::{self, FrozenPlan};
 use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
 use crate::base::source::Source;
-use crate::base::text::code;
-use crate::check::{Checked, Resolved};
+use crate::base::text::backticked;
+use crate::check::{Checked, ResolvedPlan};
 use crate::os::{files, git};
-use crate::plan::profile::Client;
+use crate::plan::profile::RuntimeProfile;
 use crate::repo::user_folder;
 use crate::runtime::claude::preflight;
 use crate::runtime::claude::settings;
@@ -27,7 +27,7 @@ const RESERVED: [&str; 4] = ["--settings", "--bare", "--safe-mode", "--output-fo
 
 // What a script says of itself, beside `--root`, `--client` and `--config`. A doc comment would replace a command's help.
 #[derive(clap::Args)]
-pub struct Stamp {
+pub struct ScriptArgs {
     /// The plan
     pub plan: PathBuf,
     /// Refuse a plan that has changed since it had this fingerprint
@@ -45,19 +45,19 @@ pub struct Stamp {
 }
 
 /// A plan that is as it was emitted, and a client that can run it.
-pub struct Launch {
+pub struct Preflight {
     pub checked: Checked,
     /// The Claude Code that is installed, which may be newer or older than the one planned for.
-    pub installed: Client,
+    pub installed: RuntimeProfile,
     /// `teamplan/TEAM` under the git directory. A dry run does not make it.
     pub state: PathBuf,
     /// The copy of the plan that the guard reads. Any command takes it in place of the plan.
     pub frozen: PathBuf,
 }
 
-impl Launch {
+impl Preflight {
     /// `checked` is what `frozen` holds.
-    pub fn new(stamp: &Stamp, checked: Checked, frozen: &Frozen) -> Result<Self> {
+    pub fn new(stamp: &ScriptArgs, checked: Checked, frozen: &FrozenPlan) -> Result<Self> {
         let plan = &checked.plan;
         check_passed_on(&stamp.passed_on)?;
         if stamp
@@ -68,7 +68,7 @@ impl Launch {
             return Err(Error::new(format!(
                 "{} has changed since this script was emitted, or a config, pattern or agent that it uses has; \
                  emit the script again",
-                code(plan.source.name())
+                backticked(plan.source.name())
             )));
         }
         let installed = preflight::installed(&stamp.claude, plan)?;
@@ -125,7 +125,7 @@ fn check_passed_on(arguments: &[OsString]) -> Result<()> {
 }
 
 /// Switching hooks back on would also start the user's own, so that is left to them.
-fn ensure_hooks_run(plan: &Resolved) -> Result<()> {
+fn ensure_hooks_run(plan: &ResolvedPlan) -> Result<()> {
     let own = ["settings.local.json", "settings.json"]
         .map(|name| plan.project.repo.root().join(".claude").join(name));
     let setting = |file: PathBuf| {
@@ -145,7 +145,7 @@ fn ensure_hooks_run(plan: &Resolved) -> Result<()> {
     }
 }
 
-fn state_folder(plan: &Resolved) -> Result<PathBuf> {
+fn state_folder(plan: &ResolvedPlan) -> Result<PathBuf> {
     let root = plan.project.repo.root();
     let folder = git::line(root, &["rev-parse", "--absolute-git-dir"])
         .map_err(|cause| Error::new(format!("a team runs in a git repository, and {cause}")))?;

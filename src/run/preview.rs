@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::preflight::Launch;
-use super::state::Stage;
+use super::preflight::Preflight;
+use super::state::SavedStatus;
 use super::workspace::branch::Branch;
 use super::{Request, checkout_of};
 use crate::base::error::Result;
@@ -12,7 +12,7 @@ use crate::base::template;
 use crate::runtime::claude::command;
 use crate::team::schedule::{Schedule, Slot};
 
-pub fn preview(launch: &Launch, request: &Request<'_>) -> Result<String> {
+pub fn preview(launch: &Preflight, request: &Request<'_>) -> Result<String> {
     let (plan, state) = (&launch.checked.plan, request.state(launch)?);
     let (team, branch) = (&plan.team, Branch::of(&plan.team));
     if let Some(branch) = &branch {
@@ -31,7 +31,7 @@ pub fn preview(launch: &Launch, request: &Request<'_>) -> Result<String> {
             "id": task.id.value,
             "subject": task.subject.value,
             "owner": owner.name.value,
-            "is_done": state.tasks.get(task.id.as_str()).is_some_and(|record| record.stage == Stage::Done),
+            "is_done": state.tasks.get(task.id.as_str()).is_some_and(|record| record.stage == SavedStatus::Done),
             "is_isolated": owner.launch.isolation.is_some(),
             "after": task.blockers.iter().map(|blocker| &team.tasks[blocker.value].id.value).collect::<Vec<_>>(),
             "command": words.chain(passed_on).map(|word| quote(&word)).collect::<Vec<_>>().join(" "),

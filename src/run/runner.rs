@@ -5,13 +5,13 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::Site;
-use super::attempt::{Attempt, Ending, Outcome};
-use super::scheduler::{Board, Phase};
-use super::state::{Record, Stage, State, file_name};
+use super::RunContext;
+use super::attempt::{Attempt, AttemptReport, AttemptResult};
+use super::scheduler::{Scheduler, TaskStatus};
+use super::state::{Record, SavedStatus, State, file_name};
 use crate::base::error::Result;
-use crate::base::text::{code, codes, count, one_line};
-use crate::prompt::{Brief, History};
+use crate::base::text::{backticked, backticked_list, count, one_line};
+use crate::prompt::{History, PromptContext};
 use crate::runtime::claude::command::VerifyScript;
 use crate::team::Team;
 
@@ -21,10 +21,10 @@ const HEARTBEAT: Duration = Duration::from_mins(1);
 const TIE: Duration = Duration::from_millis(100);
 
 pub struct Runner<'a> {
-    pub site: &'a Site<'a>,
+    pub site: &'a RunContext<'a>,
     pub team: &'a Team,
     pub state: State,
-    pub board: Board<'a>,
+    pub board: Scheduler<'a>,
     /// Why each failed task failed.
     pub failures: BTreeMap<usize, String>,
     /// What went wrong on the way, for the hand-off.
@@ -34,9 +34,9 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(site: &'a Site<'a>, state: State) -> Self {
+    pub fn new(site: &'a RunContext<'a>, state: State) -> Self {
         let (team, checked) = (&site.plan().team, &site.launch.checked);
-        let board = Board::new(checked, vec![Phase::Waiting; team.tasks.len()]);
+        let board = Scheduler::new(checked, vec![TaskStatus::Waiting; team.tasks.len()]);
         let began = vec![Duration::ZERO; team.tasks.len()];
         let mut runner = Self {
             site,
@@ -49,9 +49,9 @@ impl<'a> Runner<'a> {
         };
         for task in 0..team.tasks.len() {
             runner.board.phases[task] = match runner.record(task).map(|record| record.stage) {
-                Some(Stage::Done) => Phase::Done,
-                Some(Stage::Passed) if runner.can_land(task) => Phase::Landing,
-                _ => Phase::Waiting,
+                Some(SavedStatus::Done) => TaskStatus::Done,
+                Some(SavedStatus::Passed) if runner.can_land(task) => TaskStatus::Merging,
+                _ => TaskStatus::Waiting,
             };
         }
         runner
@@ -73,11 +73,11 @@ impl<'a> Runner<'a> {
     }
 
     pub fn id(&self, task: usize) -> String {
-        code(one_line(&self.team.tasks[task].id))
+        backticked(one_line(&self.team.tasks[task].id))
     }
 
     fn ids(&self, tasks: impl IntoIterator<Item = usize>) -> String {
-        codes(
+        backticked_list(
             tasks
                 .into_iter()
                 .map(|task| one_line(&self.team.tasks[task].id)),
@@ -94,7 +94,7 @@ impl<'a> Runner<'a> {
     }
 
     pub fn run_tasks(&mut self) -> Result<()> {
-        let finished: Vec<usize> = self.board.tasks_in(Phase::Done).collect();
+        let finished: Vec<usize> = self.board.tasks_in(TaskStatus::Done).collect();
         if !finished.is_empty() {
             self.site.say(&format!(
                 "skipping {}, done in an earlier run; `--restart` forgets that",
@@ -117,7 +117,7 @@ impl<'a> Runner<'a> {
     fn drive(
         &mut self,
         start: &mut dyn FnMut(Attempt<'a>),
-        outcomes: &mpsc::Receiver<Outcome>,
+        outcomes: &mpsc::Receiver<AttemptReport>,
     ) -> Result<()> {
         loop {
             self.land_all(true)?;
@@ -128,9 +128,9 @@ impl<'a> Runner<'a> {
                 }
             }
             self.save()?;
-            if self.board.phases.contains(&Phase::Running) {
+            if self.board.phases.contains(&TaskStatus::Running) {
                 self.await_outcome(outcomes)?;
-            } else if self.board.phases.contains(&Phase::Landing) {
+            } else if self.board.phases.contains(&TaskStatus::Merging) {
                 self.land_all(false)?;
             } else {
                 return Ok(());
@@ -138,11 +138,11 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn await_outcome(&mut self, outcomes: &mpsc::Receiver<Outcome>) -> Result<()> {
+    fn await_outcome(&mut self, outcomes: &mpsc::Receiver<AttemptReport>) -> Result<()> {
         let Ok(outcome) = outcomes.recv_timeout(HEARTBEAT) else {
             self.site.say(&format!(
                 "still running {}",
-                self.ids(self.board.tasks_in(Phase::Running))
+                self.ids(self.board.tasks_in(TaskStatus::Running))
             ));
             return Ok(());
         };
@@ -162,7 +162,7 @@ impl<'a> Runner<'a> {
     }
 
     fn next_task(&self) -> Option<usize> {
-        let has_room = self.board.tasks_in(Phase::Running).count() < self.site.request.jobs;
+        let has_room = self.board.tasks_in(TaskStatus::Running).count() < self.site.request.jobs;
         let may_start = has_room && self.site.children.signal().is_none() && !self.is_over_budget();
         may_start.then(|| self.board.next()).flatten()
     }
@@ -190,17 +190,17 @@ impl<'a> Runner<'a> {
             objections: &earlier.objections,
             verify_script: verify_script.map(|script| script.command()),
         };
-        let prompt = Brief::headless(checked, task, history).render();
+        let prompt = PromptContext::headless(checked, task, history).render();
 
         for evaluation in self.board.verdicts_on(task) {
             (
                 self.board.phases[evaluation],
                 self.record_mut(evaluation).stage,
-            ) = (Phase::Waiting, Stage::Open);
+            ) = (TaskStatus::Waiting, SavedStatus::Open);
         }
         let record = self.record_mut(task);
-        (record.stage, record.tries) = (Stage::Open, earlier.tries + 1);
-        (self.board.phases[task], self.began[task]) = (Phase::Running, site.started.elapsed());
+        (record.stage, record.tries) = (SavedStatus::Open, earlier.tries + 1);
+        (self.board.phases[task], self.began[task]) = (TaskStatus::Running, site.started.elapsed());
         let again = if earlier.tries > 0 {
             format!(", try {}", earlier.tries + 1)
         } else {
@@ -224,8 +224,8 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn conclude(&mut self, outcome: Outcome) {
-        let Outcome {
+    fn conclude(&mut self, outcome: AttemptReport) {
+        let AttemptReport {
             task,
             time,
             cost,
@@ -246,16 +246,16 @@ impl<'a> Runner<'a> {
         let record = self.record_mut(task);
         (record.seconds, record.cost) = (record.seconds + time.as_secs_f64(), record.cost + cost);
         match ending {
-            Ending::Passed(report) => {
-                (record.stage, record.report, record.failure) = (Stage::Passed, report, None);
+            AttemptResult::Passed(report) => {
+                (record.stage, record.report, record.failure) = (SavedStatus::Passed, report, None);
                 record.objections.clear();
-                self.board.phases[task] = Phase::Landing;
+                self.board.phases[task] = TaskStatus::Merging;
             }
-            Ending::Rejected(objections) => {
+            AttemptResult::Rejected(objections) => {
                 record.failure = None;
                 self.reject(task, &objections);
             }
-            Ending::Failed(failure) => {
+            AttemptResult::Failed(failure) => {
                 record.failure = Some(failure.clone());
                 let failure = format!("{failure}\nits logs are in `{}`", site.shown(&logs));
                 if self.board.retry(task) {
@@ -264,8 +264,8 @@ impl<'a> Runner<'a> {
                     self.fail(task, failure);
                 }
             }
-            Ending::Stopped => {
-                self.board.phases[task] = Phase::Stopped;
+            AttemptResult::Stopped => {
+                self.board.phases[task] = TaskStatus::Stopped;
                 site.say(&format!("{id} was stopped"));
             }
         }
@@ -279,7 +279,7 @@ impl<'a> Runner<'a> {
                 format!("the work did not pass, and has no `retries` left\n{reasons}"),
             );
         }
-        self.board.phases[evaluation] = Phase::Waiting;
+        self.board.phases[evaluation] = TaskStatus::Waiting;
         self.note(
             evaluation,
             &format!("sends back {}", self.ids(graded.iter().copied())),
@@ -287,13 +287,13 @@ impl<'a> Runner<'a> {
         );
         for task in graded {
             let record = self.record_mut(task);
-            record.stage = Stage::Open;
+            record.stage = SavedStatus::Open;
             record.objections.extend_from_slice(objections);
         }
     }
 
     pub fn fail(&mut self, task: usize, reason: String) {
-        self.board.phases[task] = Phase::Failed;
+        self.board.phases[task] = TaskStatus::Failed;
         self.note(task, "failed", &reason);
         self.failures.insert(task, reason);
     }

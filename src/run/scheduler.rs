@@ -8,43 +8,43 @@ use crate::plan::enums::Kind;
 use crate::team::schedule;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Phase {
+pub enum TaskStatus {
     Waiting,
     Running,
     /// The work has passed, and is not yet on the team's branch.
-    Landing,
+    Merging,
     Done,
     Failed,
     /// The run was stopped during the task.
     Stopped,
 }
 
-pub struct Board<'a> {
+pub struct Scheduler<'a> {
     checked: &'a Checked,
-    pub phases: Vec<Phase>,
-    urgencies: Vec<Duration>,
+    pub phases: Vec<TaskStatus>,
+    remaining_paths: Vec<Duration>,
     retries_left: Vec<usize>,
 }
 
-impl<'a> Board<'a> {
-    pub fn new(checked: &'a Checked, phases: Vec<Phase>) -> Self {
+impl<'a> Scheduler<'a> {
+    pub fn new(checked: &'a Checked, phases: Vec<TaskStatus>) -> Self {
         let team = &checked.plan.team;
         let retries = team.tasks.iter().map(|task| team.retries(task));
         Self {
             checked,
             phases,
-            urgencies: schedule::urgencies(team),
+            remaining_paths: schedule::remaining_paths(team),
             retries_left: retries.collect(),
         }
     }
 
-    pub fn tasks_in(&self, phase: Phase) -> impl Iterator<Item = usize> {
+    pub fn tasks_in(&self, phase: TaskStatus) -> impl Iterator<Item = usize> {
         (0..self.phases.len()).filter(move |&task| self.phases[task] == phase)
     }
 
     /// The running tasks that another waits on.
     pub fn awaited(&self) -> impl Iterator<Item = usize> {
-        self.tasks_in(Phase::Running).filter(|&task| {
+        self.tasks_in(TaskStatus::Running).filter(|&task| {
             self.checked
                 .plan
                 .team
@@ -58,17 +58,18 @@ impl<'a> Board<'a> {
     /// The most urgent task that can start now.
     pub fn next(&self) -> Option<usize> {
         let team = &self.checked.plan.team;
-        let is_active = |task: usize| matches!(self.phases[task], Phase::Running | Phase::Landing);
+        let is_active =
+            |task: usize| matches!(self.phases[task], TaskStatus::Running | TaskStatus::Merging);
         // Work that was sent back can stand before tasks that are done or running, so both ways are followed to the end.
         let unfinished = team
             .graph
-            .waits_on((0..team.tasks.len()).filter(|&task| self.phases[task] != Phase::Done));
+            .waits_on((0..team.tasks.len()).filter(|&task| self.phases[task] != TaskStatus::Done));
         let mut is_in_use = vec![false; team.tasks.len()];
         for task in team.graph.in_order().rev() {
             is_in_use[task] = team
                 .graph
                 .dependents(task)
-                .any(|later| self.phases[later] == Phase::Running || is_in_use[later]);
+                .any(|later| self.phases[later] == TaskStatus::Running || is_in_use[later]);
         }
         let is_busy: Vec<bool> = team
             .teammates
@@ -80,9 +81,9 @@ impl<'a> Board<'a> {
                 && !is_in_use[task]
                 && !is_busy[self.checked.plan.team.owner_of(task)]
         };
-        self.tasks_in(Phase::Waiting)
+        self.tasks_in(TaskStatus::Waiting)
             .filter(is_ready)
-            .min_by_key(|&task| Reverse(self.urgencies[task]))
+            .min_by_key(|&task| Reverse(self.remaining_paths[task]))
     }
 
     /// Puts a task back in line, if it has a retry left.
@@ -90,7 +91,7 @@ impl<'a> Board<'a> {
         let Some(left) = self.retries_left[task].checked_sub(1) else {
             return false;
         };
-        (self.retries_left[task], self.phases[task]) = (left, Phase::Waiting);
+        (self.retries_left[task], self.phases[task]) = (left, TaskStatus::Waiting);
         true
     }
 
@@ -102,7 +103,7 @@ impl<'a> Board<'a> {
             .map(|blocker| blocker.value);
         let mut graded: Vec<usize> = blockers.filter(|&task| !self.is_evaluation(task)).collect();
         // One that is waiting was sent back by another evaluator, and answers both in one try.
-        graded.retain(|&task| self.phases[task] == Phase::Waiting || self.retry(task));
+        graded.retain(|&task| self.phases[task] == TaskStatus::Waiting || self.retry(task));
         graded
     }
 
@@ -110,7 +111,7 @@ impl<'a> Board<'a> {
     pub fn verdicts_on(&self, task: usize) -> Vec<usize> {
         let dependents = self.checked.plan.team.graph.dependents(task);
         dependents
-            .filter(|&later| self.is_evaluation(later) && self.phases[later] == Phase::Done)
+            .filter(|&later| self.is_evaluation(later) && self.phases[later] == TaskStatus::Done)
             .collect()
     }
 
@@ -121,7 +122,7 @@ impl<'a> Board<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::Phase::*;
+    use super::TaskStatus::*;
     use super::*;
     use crate::{Options, Project, Source};
 
@@ -154,7 +155,7 @@ mod tests {
         let checked = checked();
         for (phases, expected) in [
             ([Waiting, Waiting, Waiting, Waiting, Waiting], Some(1)),
-            ([Waiting, Landing, Waiting, Waiting, Waiting], None),
+            ([Waiting, Merging, Waiting, Waiting, Waiting], None),
             ([Waiting, Done, Waiting, Waiting, Waiting], Some(2)),
             ([Running, Done, Running, Waiting, Waiting], Some(3)),
             ([Waiting, Failed, Waiting, Waiting, Waiting], Some(0)),
@@ -162,7 +163,7 @@ mod tests {
             ([Done, Waiting, Done, Waiting, Waiting], Some(1)),
         ] {
             assert_eq!(
-                Board::new(&checked, phases.to_vec()).next(),
+                Scheduler::new(&checked, phases.to_vec()).next(),
                 expected,
                 "{phases:?}"
             );
@@ -172,7 +173,7 @@ mod tests {
     #[test]
     fn two_verdicts_on_one_try_cost_one_retry() {
         let checked = checked();
-        let mut board = Board::new(&checked, vec![Done, Done, Done, Running, Done]);
+        let mut board = Scheduler::new(&checked, vec![Done, Done, Done, Running, Done]);
         assert_eq!((board.send_back(3), board.send_back(3)), (vec![1], vec![1]));
         board.phases[1] = Done;
         assert_eq!(board.send_back(3), [0; 0]);

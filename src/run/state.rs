@@ -34,7 +34,7 @@ pub struct State {
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Record {
-    pub stage: Stage,
+    pub stage: SavedStatus,
     pub tries: usize,
     pub seconds: f64,
     /// In dollars.
@@ -51,7 +51,7 @@ pub struct Record {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Stage {
+pub enum SavedStatus {
     #[default]
     Open,
     /// The work has passed, and only has to reach the team's branch.
@@ -116,7 +116,7 @@ impl State {
     /// Whether an uncommitted change can be the team's. After a kill, that takes a task that was begun in the checkout.
     pub fn is_unfinished_work(&self, path: &str) -> bool {
         let is_open_here =
-            |record: &Record| record.stage != Stage::Done && record.worktree.is_none();
+            |record: &Record| record.stage != SavedStatus::Done && record.worktree.is_none();
         self.is_the_teams(path) && (self.changed.is_some() || self.tasks.values().any(is_open_here))
     }
 }
@@ -125,7 +125,7 @@ impl State {
 pub struct Lock {
     _run: File,
     /// For the run's children to hold.
-    pub presence: File,
+    pub children_lock: File,
 }
 
 impl Lock {
@@ -139,18 +139,18 @@ impl Lock {
                     .create(true)
                     .open(folder.join(name))
             };
-            let (run, presence) = (open("run.lock")?, open("children.lock")?);
+            let (run, children_lock) = (open("run.lock")?, open("children.lock")?);
             match run.try_lock() {
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 taken => taken?,
             }
-            if presence.try_lock().is_err() {
+            if children_lock.try_lock().is_err() {
                 on_wait();
-                presence.lock()?;
+                children_lock.lock()?;
             }
             Ok(Some(Self {
                 _run: run,
-                presence,
+                children_lock,
             }))
         };
         let running = || {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::roster::{Lead, Member};
-use crate::base::text::{self, code, thousands};
+use crate::base::text::{self, backticked, thousands};
 use crate::check::Checked;
 use crate::plan::config::Price;
 use crate::plan::enums::Complexity;
@@ -160,7 +160,7 @@ impl<'a> Estimate<'a> {
             let rates = rates.collect::<Vec<_>>().join(", ");
             (!rates.is_empty()).then(|| format!("{source}, per million tokens in/out: {rates}."))
         };
-        let lead = code(lead_model);
+        let lead = backticked(lead_model);
         let usage = [
             format!(
                 "A task takes its `estimate`, else {medium} ({low} at low complexity, {high} at high), with no retry."
@@ -207,12 +207,12 @@ fn to_cents(dollars: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::profile::Client;
+    use crate::plan::profile::RuntimeProfile;
 
     #[test]
     fn every_model_of_the_newest_client_has_a_price() {
         let table: Table = toml::from_str(include_str!("cost.toml")).unwrap();
-        let mut models = Client::new(None).models;
+        let mut models = RuntimeProfile::new(None).models;
         models.sort();
         assert_eq!(table.prices.into_keys().collect::<Vec<_>>(), models);
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Overview;
-use super::tasks::Run;
+use super::tasks::ScheduledTask;
 use crate::base::escape::printable;
 use crate::base::text::{duration, one_line, shorten};
 
@@ -42,7 +42,7 @@ pub struct Edge {
 impl<'a> Graph<'a> {
     pub fn new(overview: &Overview<'a>) -> Self {
         let line = |text: &str| printable(&shorten(&one_line(text), LONGEST_LINE)).into_owned();
-        let node = |run: &Run<'_>| Node {
+        let node = |run: &ScheduledTask<'_>| Node {
             lines: [
                 line(run.id),
                 line(run.subject),
@@ -64,7 +64,7 @@ pub fn colours(owners: usize) -> Vec<&'static str> {
     COLOURS.into_iter().cycle().take(owners).collect()
 }
 
-pub fn edges(runs: &[Run<'_>]) -> Vec<Edge> {
+pub fn edges(runs: &[ScheduledTask<'_>]) -> Vec<Edge> {
     let into = runs.iter().enumerate().flat_map(|(to, run)| {
         let critical = run.held_up_by.filter(|_| run.critical);
         let queued = critical.filter(|earlier| !run.blockers.contains(earlier));

@@ -17,8 +17,8 @@ use serde::{Serialize, Serializer};
 pub use plan::yaml;
 
 use crate::base::template;
-use crate::base::text::{code, codes, dollars, duration};
-use crate::check::{Checked, Resolved};
+use crate::base::text::{backticked, backticked_list, dollars, duration};
+use crate::check::{Checked, ResolvedPlan};
 use crate::plan::Entries;
 use crate::team::schedule::Schedule;
 
@@ -40,7 +40,7 @@ pub struct Overview<'a> {
     teammates: Vec<roster::Member<'a>>,
     shared_paths: Vec<roster::SharedPath<'a>>,
     /// By start time, so each comes after its blockers.
-    tasks: Vec<tasks::Run<'a>>,
+    tasks: Vec<tasks::ScheduledTask<'a>>,
     critical_path: Vec<&'a str>,
     time: timing::Totals,
     cost: cost::Estimate<'a>,
@@ -56,7 +56,7 @@ struct PatternName<'a> {
 
 impl<'a> Overview<'a> {
     pub fn new(checked: &'a Checked) -> Self {
-        let Resolved { team, project, .. } = &checked.plan;
+        let ResolvedPlan { team, project, .. } = &checked.plan;
         let tasks = tasks::runs(checked, &Schedule::new(&checked.plan.team));
         let time = timing::Totals::new(team, &tasks);
         let teammates = roster::members(checked, time.team);
@@ -107,7 +107,7 @@ impl<'a> Overview<'a> {
     fn remarks(&self) -> Vec<String> {
         let Self { time, cost, .. } = self;
         let idle = self.teammates.iter().filter_map(|member| {
-            let name = code(member.name);
+            let name = backticked(member.name);
             if member.tasks == 0 {
                 return Some(format!("{name} has no task, so it is not spawned."));
             }
@@ -131,7 +131,7 @@ impl<'a> Overview<'a> {
             )
         });
         let unpriced = (!cost.unpriced.is_empty()).then(|| {
-            let models = codes(&cost.unpriced, "or");
+            let models = backticked_list(&cost.unpriced, "or");
             format!("The cost leaves out all work on {models}; give a price under `[prices]` in `teamplan.toml`.")
         });
         let long = time.exceeds_working_day.then(|| {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::graph::{self, Edge};
-use super::tasks::Run;
+use super::tasks::ScheduledTask;
 use super::tree::Tree;
 use super::{Overview, roster};
 use crate::base::escape::printable_lines;
@@ -99,7 +99,7 @@ impl Overview<'_> {
 }
 
 impl Drawing {
-    fn new(runs: &[Run<'_>], lanes: usize) -> Self {
+    fn new(runs: &[ScheduledTask<'_>], lanes: usize) -> Self {
         let mut boxes: Vec<Cell> = Vec::with_capacity(runs.len());
         let mut latest_of = vec![None; lanes];
         for (at, run) in runs.iter().enumerate() {

@@ -10,7 +10,7 @@ use super::texts;
 use crate::check::Checked;
 use crate::paths::split_list;
 use crate::plan::{Entries, Waiver};
-use crate::team::{Claim, Model, Task, Team, Teammate};
+use crate::team::{Model, OwnerSource, Task, Team, Teammate};
 
 pub fn yaml(checked: &Checked) -> String {
     let team = &checked.plan.team;
@@ -194,7 +194,7 @@ fn task(team: &Team, task: &Task, edges: Edges<'_>) -> Value {
         ("description", json!(details.description)),
         ("active_form", json!(details.active_form)),
         (
-            if task.claim == Claim::Open {
+            if task.claim == OwnerSource::Open {
                 "x-assigned-owner"
             } else {
                 "owner"

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::tasks::Run;
+use super::tasks::ScheduledTask;
 use super::{as_seconds, plan, texts};
-use crate::check::{Checked, Resolved};
+use crate::check::{Checked, ResolvedPlan};
 use crate::plan::profile::DEFAULT_MODEL;
 use crate::team::ownership::{Overlap, Relation};
 use crate::team::schedule::duration;
@@ -83,7 +83,7 @@ impl Sharing {
 }
 
 pub fn members(checked: &Checked, whole_run: Duration) -> Vec<Member<'_>> {
-    let Resolved { team, project, .. } = &checked.plan;
+    let ResolvedPlan { team, project, .. } = &checked.plan;
     let busy = |teammate: &Teammate| team.tasks_of(teammate).map(duration).sum();
     let members = team.teammates.iter().map(|teammate| Member {
         name: &teammate.name,
@@ -104,14 +104,14 @@ pub fn members(checked: &Checked, whole_run: Duration) -> Vec<Member<'_>> {
     members.collect()
 }
 
-pub fn shared_paths<'a>(checked: &'a Checked, runs: &[Run<'_>]) -> Vec<SharedPath<'a>> {
+pub fn shared_paths<'a>(checked: &'a Checked, runs: &[ScheduledTask<'_>]) -> Vec<SharedPath<'a>> {
     let turns = turns(checked, runs);
     let shared = checked.overlaps.iter().map(|overlap| {
         let mut owners = overlap.owners;
         owners.sort_by_key(|&owner| turns[owner]);
         SharedPath {
             owners: owners.map(|owner| checked.plan.ownership.sets[owner].name.as_str()),
-            example: &overlap.meetings[0].path,
+            example: &overlap.intersections[0].path,
             how: Sharing::of(overlap),
         }
     });
@@ -119,7 +119,7 @@ pub fn shared_paths<'a>(checked: &'a Checked, runs: &[Run<'_>]) -> Vec<SharedPat
 }
 
 /// For each owner, the lead included, a key that sorts those who write sooner first.
-pub fn turns(checked: &Checked, runs: &[Run<'_>]) -> Vec<usize> {
+pub fn turns(checked: &Checked, runs: &[ScheduledTask<'_>]) -> Vec<usize> {
     let mut turns = vec![usize::MAX; checked.plan.ownership.sets.len()];
     let mut writes = vec![false; turns.len()];
     for (at, run) in runs.iter().enumerate() {

@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::{as_seconds, texts};
 use crate::check::Checked;
 use crate::plan::enums::Kind;
-use crate::team::Claim;
+use crate::team::OwnerSource;
 use crate::team::schedule::{Schedule, Slot};
 
 #[derive(Serialize)]
-pub struct Run<'a> {
+pub struct ScheduledTask<'a> {
     pub id: &'a str,
     pub subject: &'a str,
     description: Option<&'a str>,
@@ -47,17 +47,17 @@ pub struct Run<'a> {
     pub held_up_by: Option<usize>,
 }
 
-impl Run<'_> {
+impl ScheduledTask<'_> {
     pub fn duration(&self) -> Duration {
         self.end - self.start
     }
 }
 
-pub fn runs<'a>(checked: &'a Checked, schedule: &Schedule) -> Vec<Run<'a>> {
+pub fn runs<'a>(checked: &'a Checked, schedule: &Schedule) -> Vec<ScheduledTask<'a>> {
     let team = &checked.plan.team;
     let mut run_of = vec![0; team.tasks.len()];
     let mut latest_of = vec![None; team.teammates.len()];
-    let mut runs: Vec<Run<'a>> = Vec::with_capacity(team.tasks.len());
+    let mut runs: Vec<ScheduledTask<'a>> = Vec::with_capacity(team.tasks.len());
     for (
         at,
         &Slot {
@@ -76,12 +76,12 @@ pub fn runs<'a>(checked: &'a Checked, schedule: &Schedule) -> Vec<Run<'a>> {
             .map(|blocker| run_of[blocker.value])
             .collect();
         let previous = latest_of[owner].replace(at);
-        runs.push(Run {
+        runs.push(ScheduledTask {
             id: &task.id,
             subject: &task.subject,
             description: task.details.description.as_deref(),
             owner: &team.teammates[owner].name,
-            owner_assigned: task.claim == Claim::Open,
+            owner_assigned: task.claim == OwnerSource::Open,
             kind: *task.kind,
             kind_guessed: task.is_kind_guessed,
             from_pattern: task.id.span.is_inherited(),
@@ -110,7 +110,7 @@ pub fn runs<'a>(checked: &'a Checked, schedule: &Schedule) -> Vec<Run<'a>> {
 }
 
 /// From the task that ends last, back to time zero with no gap. Where several paths are as long, it is one of them.
-fn critical_path(runs: &[Run<'_>]) -> Vec<usize> {
+fn critical_path(runs: &[ScheduledTask<'_>]) -> Vec<usize> {
     let last = (0..runs.len()).max_by_key(|&at| runs[at].end);
     iter::successors(last, |&at| runs[at].held_up_by).collect()
 }

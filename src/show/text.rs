@@ -2,9 +2,9 @@
 
 use super::Overview;
 use super::roster::{Member, SharedPath, Sharing};
-use super::tasks::Run;
+use super::tasks::ScheduledTask;
 use crate::base::escape::printable;
-use crate::base::text::{self, code, columns, count, dollars, duration, one_line, shorten};
+use crate::base::text::{self, backticked, columns, count, dollars, duration, one_line, shorten};
 use crate::plan::profile::LEAD;
 
 /// One long cell would widen every row.
@@ -50,7 +50,7 @@ impl Overview<'_> {
         });
         format!(
             "Team {}: {size}, for Claude Code {}\n{goal}{}",
-            code(self.team),
+            backticked(self.team),
             self.client,
             pattern.unwrap_or_default()
         )
@@ -144,7 +144,7 @@ impl Overview<'_> {
     }
 
     fn schedule(&self) -> String {
-        let row = |run: &Run<'_>| {
+        let row = |run: &ScheduledTask<'_>| {
             let mut after: Vec<String> = run
                 .blocked_by
                 .iter()
@@ -183,7 +183,7 @@ impl Overview<'_> {
     }
 
     fn critical_steps(&self) -> String {
-        let step = |run: &Run<'_>| {
+        let step = |run: &ScheduledTask<'_>| {
             let is_queued = run
                 .held_up_by
                 .is_some_and(|earlier| !run.blockers.contains(&earlier));
@@ -244,7 +244,8 @@ impl Overview<'_> {
 
     /// When a teammate works: each character is a moment of the run.
     fn bar(&self, lane: usize) -> String {
-        let runs: Vec<&Run<'_>> = self.tasks.iter().filter(|run| run.lane == lane).collect();
+        let runs: Vec<&ScheduledTask<'_>> =
+            self.tasks.iter().filter(|run| run.lane == lane).collect();
         let mark = |cell: usize| {
             let moment = self
                 .time

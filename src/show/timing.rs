@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::as_seconds;
-use super::tasks::Run;
+use super::tasks::ScheduledTask;
 use crate::team::Team;
-use crate::team::schedule::{duration, urgencies};
+use crate::team::schedule::{duration, remaining_paths};
 
 pub const WORKING_DAY: Duration = Duration::from_hours(8);
 
@@ -25,13 +25,13 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn new(team: &Team, runs: &[Run<'_>]) -> Self {
+    pub fn new(team: &Team, runs: &[ScheduledTask<'_>]) -> Self {
         let end = runs.iter().map(|run| run.end).max().unwrap_or_default();
-        let one_agent: Duration = runs.iter().map(Run::duration).sum();
+        let one_agent: Duration = runs.iter().map(ScheduledTask::duration).sum();
         let chains = team
             .tasks
             .iter()
-            .zip(urgencies(team))
+            .zip(remaining_paths(team))
             .map(|(task, waiting)| duration(task) + waiting);
         Self {
             team: end,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::roster::Sharing;
-use crate::check::{Checked, Resolved};
+use crate::check::{Checked, ResolvedPlan};
 use crate::paths::{Budget, Glob, PathSet, split_last};
 
 /// The root may be a home folder.
@@ -28,7 +28,7 @@ pub struct Tree {
     /// The walk stopped at `MOST_WALKED`.
     partial: bool,
     /// Under `--no-repo`, where every path looks new.
-    unread: bool,
+    invalid_keys: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -129,13 +129,18 @@ impl Tree {
             shares: shares(&root.tally),
             rows,
             partial: walk.next().is_some(),
-            unread: repo.is_folder("").is_none(),
+            invalid_keys: repo.is_folder("").is_none(),
         }
     }
 }
 
 impl Standing {
-    fn of(plan: &Resolved, path: &str, unordered: &BTreeSet<[usize; 2]>, turns: &[usize]) -> Self {
+    fn of(
+        plan: &ResolvedPlan,
+        path: &str,
+        unordered: &BTreeSet<[usize; 2]>,
+        turns: &[usize],
+    ) -> Self {
         let mut owners = plan.ownership.writers(path);
         let is_unordered = |&first: &usize| {
             owners
@@ -161,7 +166,7 @@ impl Standing {
 }
 
 /// Each granted glob whose file or folder does not exist, once, with a path that it grants.
-fn new_paths(plan: &Resolved) -> Vec<(&Glob, String)> {
+fn new_paths(plan: &ResolvedPlan) -> Vec<(&Glob, String)> {
     let (budget, mut seen, mut found) = (Budget::default(), BTreeSet::new(), Vec::new());
     for set in &plan.ownership.sets {
         let is_missing = |glob: &&Glob| {
@@ -181,7 +186,7 @@ fn new_paths(plan: &Resolved) -> Vec<(&Glob, String)> {
             .take(MOST_NEW_PATHS_OF_AN_OWNER)
         {
             let example =
-                PathSet::escapes(glob, &[&set.carved, &plan.ownership.protected], &budget);
+                PathSet::find_outside(glob, &[&set.excluded, &plan.ownership.protected], &budget);
             found.extend(example.ok().flatten().map(|example| (glob, example)));
         }
     }

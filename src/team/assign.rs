@@ -1,13 +1,13 @@
 //! Gives each task without an owner to a teammate that is able to do it.
 
-use super::{Claim, Task, Team, Teammate};
+use super::{OwnerSource, Task, Team, Teammate};
 use crate::plan::enums::{Ability, Kind};
-use crate::plan::profile::{Client, Tier};
+use crate::plan::profile::{RuntimeProfile, Tier};
 
 /// Among the able, the one with the fewest tasks wins. If none is able, the fit rules report the one chosen.
 pub fn assign_unowned(
     team: &mut Team,
-    client: &Client,
+    client: &RuntimeProfile,
     covers_files: impl Fn(usize, &Task) -> bool,
 ) {
     let Team {
@@ -16,7 +16,7 @@ pub fn assign_unowned(
     for (at, task) in tasks
         .iter_mut()
         .enumerate()
-        .filter(|(_, task)| task.claim == Claim::Open)
+        .filter(|(_, task)| task.claim == OwnerSource::Open)
     {
         let is_demanding = task.demand().is_some();
         let rank = |(owner, teammate): &(usize, &Teammate)| {

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Claim, Task, Teammate, kinds};
+use super::{OwnerSource, Task, Teammate, kinds};
 use crate::base::source::{Origin, Span, Spanned};
-use crate::paths::Entry;
+use crate::paths::PathEntry;
 use crate::plan::enums::Kind;
 use crate::plan::patterns::{Pattern, Role};
-use crate::plan::{self, Details, Entries, Launch, Unread};
+use crate::plan::{self, Details, Entries, InvalidKeys, SpawnOptions};
 
-pub fn inherit(entries: &[Entry], cause: Span) -> Entries {
+pub fn inherit(entries: &[PathEntry], cause: Span) -> Entries {
     entries
         .iter()
         .map(|entry| cause.with_origin(Origin::Pattern).holding(entry.clone()))
@@ -30,8 +30,8 @@ pub fn teammates(pattern: &Spanned<std::sync::Arc<Pattern>>) -> Vec<plan::Teamma
         prompt: None,
         exclusive_write: None,
         shared_read: None,
-        launch: Launch::default(),
-        unread: Unread::default(),
+        launch: SpawnOptions::default(),
+        invalid_keys: InvalidKeys::default(),
     };
     pattern
         .roles
@@ -46,31 +46,35 @@ pub fn apply_role(teammate: &mut plan::Teammate, role: &Role, cause: Span) {
     let text = |value: &Option<String>| {
         trimmed(value.as_deref()).map(|value| cause.with_origin(Origin::Pattern).holding(value))
     };
-    let unread = &teammate.unread;
+    let invalid_keys = &teammate.invalid_keys;
     fill(
         &mut teammate.subagent_type,
-        unread.has("subagent_type"),
+        invalid_keys.has("subagent_type"),
         text(&role.subagent_type),
     );
-    fill(&mut teammate.model, unread.has("model"), text(&role.model));
+    fill(
+        &mut teammate.model,
+        invalid_keys.has("model"),
+        text(&role.model),
+    );
     fill(
         &mut teammate.description,
-        unread.has("description"),
+        invalid_keys.has("description"),
         text(&role.description),
     );
     fill(
         &mut teammate.prompt,
-        unread.has("prompt"),
+        invalid_keys.has("prompt"),
         trimmed(role.prompt.as_deref()),
     );
     fill(
         &mut teammate.exclusive_write,
-        unread.has("exclusive_write"),
+        invalid_keys.has("exclusive_write"),
         Some(inherit(&role.exclusive_write, cause)),
     );
     fill(
         &mut teammate.shared_read,
-        unread.has("shared_read"),
+        invalid_keys.has("shared_read"),
         Some(inherit(&role.shared_read, cause)),
     );
 }
@@ -190,12 +194,12 @@ fn new_task(id: String, subject: String, kind: Kind, owner: usize, span: Span) -
         id: span.holding(id),
         subject: span.holding(subject),
         owner: Some(owner),
-        claim: Claim::Named(span),
+        claim: OwnerSource::Named(span),
         kind: span.holding(kind),
         is_kind_guessed: false,
         is_implied: false,
         blockers: Vec::new(),
         details: Details::default(),
-        unread: Unread::default(),
+        invalid_keys: InvalidKeys::default(),
     }
 }

@@ -12,7 +12,7 @@ pub struct Graph {
     edges: DiGraph<(), ()>,
     /// Sets of tasks that wait on each other, blockers first. Without a cycle, each is one task.
     knots: Vec<Vec<NodeIndex>>,
-    knot_of: Vec<usize>,
+    scc_of: Vec<usize>,
 }
 
 impl Graph {
@@ -26,16 +26,16 @@ impl Graph {
         }
         // `tarjan_scc` recurses, and overflows the stack on a long chain.
         let knots = kosaraju_scc(&edges);
-        let mut knot_of = vec![0; tasks.len()];
+        let mut scc_of = vec![0; tasks.len()];
         for (knot, members) in knots.iter().enumerate() {
             members
                 .iter()
-                .for_each(|member| knot_of[member.index()] = knot);
+                .for_each(|member| scc_of[member.index()] = knot);
         }
         Self {
             edges,
             knots,
-            knot_of,
+            scc_of,
         }
     }
 
@@ -52,15 +52,15 @@ impl Graph {
     }
 
     /// A task waits only on tasks of the same or a lower knot.
-    pub fn knot_of(&self, task: usize) -> usize {
-        self.knot_of[task]
+    pub fn scc_of(&self, task: usize) -> usize {
+        self.scc_of[task]
     }
 
-    pub fn knot(&self, knot: usize) -> impl ExactSizeIterator<Item = usize> {
+    pub fn scc(&self, knot: usize) -> impl ExactSizeIterator<Item = usize> {
         self.knots[knot].iter().map(|member| member.index())
     }
 
-    pub fn knot_count(&self) -> usize {
+    pub fn scc_count(&self) -> usize {
         self.knots.len()
     }
 
@@ -71,7 +71,7 @@ impl Graph {
 
     /// For each task, one of `sources` that it waits on, directly or not.
     pub fn waits_on(&self, sources: impl IntoIterator<Item = usize>) -> Vec<Option<usize>> {
-        let mut found = vec![None; self.knot_of.len()];
+        let mut found = vec![None; self.scc_of.len()];
         let mut frontier: Vec<(usize, usize)> =
             sources.into_iter().map(|source| (source, source)).collect();
         while let Some((task, source)) = frontier.pop() {

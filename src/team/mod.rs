@@ -14,14 +14,14 @@ use std::sync::Arc;
 pub use assign::assign_unowned;
 pub use graph::Graph;
 
-use crate::base::finding::{Fault, Finding};
+use crate::base::finding::{Finding, ReadError};
 use crate::base::source::{Origin, Span, Spanned};
-use crate::base::text::{code, codes, nearest};
+use crate::base::text::{backticked, backticked_list, nearest};
 use crate::plan::config::Config;
 use crate::plan::enums::{Ability, Complexity, Kind};
 use crate::plan::patterns::{Catalog, Pattern, Role};
-use crate::plan::profile::{Client, Setting};
-use crate::plan::{Details, Entries, Launch, Plan, Settings, Text, Unread};
+use crate::plan::profile::{Capability, RuntimeProfile};
+use crate::plan::{Details, Entries, InvalidKeys, Plan, Settings, SpawnOptions, Text};
 use crate::repo::Repo;
 
 pub const GENERAL_PURPOSE: &str = "general-purpose";
@@ -47,7 +47,7 @@ pub struct Team {
     pub teammates: Vec<Teammate>,
     pub tasks: Vec<Task>,
     pub graph: Graph,
-    pub unread: Unread,
+    pub invalid_keys: InvalidKeys,
 }
 
 #[derive(Debug)]
@@ -55,7 +55,7 @@ pub struct Lead {
     pub model: Option<Model>,
     pub agent_type: Option<AgentType>,
     pub exclusive_write: Entries,
-    pub unread: Unread,
+    pub invalid_keys: InvalidKeys,
 }
 
 #[derive(Debug)]
@@ -69,11 +69,11 @@ pub struct Teammate {
     pub prompt: Option<String>,
     pub exclusive_write: Entries,
     pub shared_read: Entries,
-    pub launch: Launch,
+    pub launch: SpawnOptions,
     /// In plan order, with those that it is given for want of an owner.
     pub tasks: Vec<usize>,
     /// Has `tasks` when a mistake elsewhere leaves its tasks, or their order, in doubt.
-    pub unread: Unread,
+    pub invalid_keys: InvalidKeys,
 }
 
 #[derive(Clone, Debug)]
@@ -98,7 +98,7 @@ pub struct Task {
     pub subject: Text,
     /// Set for every task of a checked team.
     pub owner: Option<usize>,
-    pub claim: Claim,
+    pub claim: OwnerSource,
     /// A guess is placed at the subject.
     pub kind: Spanned<Kind>,
     pub is_kind_guessed: bool,
@@ -107,12 +107,12 @@ pub struct Task {
     /// Each once, with the place that says so, whether in `blocked_by` or in the blocker's `blocks`.
     pub blockers: Vec<Spanned<usize>>,
     pub details: Details,
-    pub unread: Unread,
+    pub invalid_keys: InvalidKeys,
 }
 
 /// What the plan says of a task's owner.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Claim {
+pub enum OwnerSource {
     Named(Span),
     /// No owner: anyone could claim it.
     Open,
@@ -122,40 +122,40 @@ pub enum Claim {
 
 /// All that resolving a plan needs to know of the world.
 #[derive(Clone, Copy)]
-pub struct World<'a> {
+pub struct ResolveContext<'a> {
     pub catalog: &'a Catalog,
-    pub client: &'a Client,
+    pub client: &'a RuntimeProfile,
     pub config: &'a Config,
     pub repo: &'a Repo,
 }
 
 impl Team {
-    pub fn resolve(mut plan: Plan, world: World<'_>, findings: &mut Vec<Finding>) -> Self {
+    pub fn resolve(mut plan: Plan, world: ResolveContext<'_>, findings: &mut Vec<Finding>) -> Self {
         let pattern = plan
             .pattern
             .as_ref()
             .and_then(|name| find_pattern(name, world, findings));
         if plan.pattern.is_some() && pattern.is_none() {
-            plan.unread.add("pattern");
+            plan.invalid_keys.add("pattern");
         }
         if let Some(pattern) = &pattern {
             let inherited = || defaults::inherit(&pattern.shared_read, pattern.span);
             plan.settings.shared_read.get_or_insert_with(inherited);
-            if plan.teammates.is_empty() && !plan.unread.has("teammates") {
+            if plan.teammates.is_empty() && !plan.invalid_keys.has("teammates") {
                 plan.teammates = defaults::teammates(pattern);
             }
         }
         let mut teammates = roster::resolve(
             plan.teammates,
             pattern.as_deref().map(Arc::as_ref),
-            &plan.unread,
+            &plan.invalid_keys,
             world,
             findings,
         );
-        let tasks = if plan.tasks.is_empty() && !plan.unread.has("tasks") {
+        let tasks = if plan.tasks.is_empty() && !plan.invalid_keys.has("tasks") {
             defaults::tasks(pattern.as_deref().map(Arc::as_ref), &teammates)
         } else {
-            tasks::resolve(plan.tasks, &mut teammates, &plan.unread, findings)
+            tasks::resolve(plan.tasks, &mut teammates, &plan.invalid_keys, findings)
         };
         for (at, task) in tasks.iter().enumerate() {
             task.owner
@@ -177,7 +177,7 @@ impl Team {
             teammates,
             graph: Graph::new(&tasks),
             tasks,
-            unread: plan.unread,
+            invalid_keys: plan.invalid_keys,
         }
     }
 
@@ -229,16 +229,16 @@ impl Team {
     }
 
     /// Whether a mistake keeps some rule from seeing all that it needs.
-    pub fn is_in_doubt(&self) -> bool {
-        let of_teammates = self.teammates.iter().map(|teammate| &teammate.unread);
-        let of_tasks = self.tasks.iter().map(|task| &task.unread);
+    pub fn has_invalid_keys(&self) -> bool {
+        let of_teammates = self.teammates.iter().map(|teammate| &teammate.invalid_keys);
+        let of_tasks = self.tasks.iter().map(|task| &task.invalid_keys);
         of_teammates
             .chain(of_tasks)
-            .chain([&self.unread, &self.lead.unread])
-            .any(|unread| !unread.is_empty())
+            .chain([&self.invalid_keys, &self.lead.invalid_keys])
+            .any(|invalid_keys| !invalid_keys.is_empty())
     }
 
-    pub fn shared_read(&self) -> &[Spanned<crate::paths::Entry>] {
+    pub fn shared_read(&self) -> &[Spanned<crate::paths::PathEntry>] {
         self.settings.shared_read.as_deref().unwrap_or_default()
     }
 
@@ -263,24 +263,24 @@ impl Teammate {
     pub fn ability(&self) -> Option<Ability> {
         self.agent_type
             .ability
-            .filter(|_| !self.unread.has("subagent_type"))
+            .filter(|_| !self.invalid_keys.has("subagent_type"))
     }
 
     /// The first entry that grants anything.
-    pub fn first_path(&self) -> Option<&Spanned<crate::paths::Entry>> {
+    pub fn first_path(&self) -> Option<&Spanned<crate::paths::PathEntry>> {
         self.exclusive_write.iter().find(|entry| !entry.negated)
     }
 
     /// Whether it asks for a worktree and the client really makes one.
-    pub fn is_isolated(&self, client: &Client) -> bool {
-        self.launch.isolation.is_some() && client.honours(Setting::Isolation)
+    pub fn is_isolated(&self, client: &RuntimeProfile) -> bool {
+        self.launch.isolation.is_some() && client.honours(Capability::Isolation)
     }
 
     /// The type to ask the client for. It has no `Bash`, and refuses an unknown type for a worktree subagent.
-    pub fn spawned_type(&self, client: &Client) -> &str {
+    pub fn spawned_type(&self, client: &RuntimeProfile) -> &str {
         let is_refused = self.agent_type.name.value == "Bash"
             && self.is_isolated(client)
-            && !client.honours(Setting::BashType);
+            && !client.honours(Capability::BashType);
         if is_refused {
             GENERAL_PURPOSE
         } else {
@@ -353,7 +353,7 @@ impl Task {
 
     /// Where the plan gives the task to its owner.
     pub fn owner_span(&self) -> Span {
-        if let Claim::Named(span) = self.claim {
+        if let OwnerSource::Named(span) = self.claim {
             span
         } else {
             self.id.span
@@ -363,17 +363,17 @@ impl Task {
 
 fn find_pattern(
     name: &Text,
-    world: World<'_>,
+    world: ResolveContext<'_>,
     findings: &mut Vec<Finding>,
 ) -> Option<Spanned<Arc<Pattern>>> {
-    let World {
+    let ResolveContext {
         catalog, config, ..
     } = world;
     let pattern = catalog.find(name);
     if pattern.is_none() {
         let all = catalog.all();
         let meant = nearest(name, all.iter().map(|pattern| pattern.slug.as_str()));
-        let listed = || match codes(&config.pattern_folders, "and") {
+        let listed = || match backticked_list(&config.pattern_folders, "and") {
             folders if folders.is_empty() => format!("write {}", catalog.choices()),
             folders => format!(
                 "write {}; a project's own are looked for in {folders}",
@@ -381,10 +381,10 @@ fn find_pattern(
             ),
         };
         findings.push(
-            Fault::UnknownPattern
+            ReadError::UnknownPattern
                 .at(
                     name.span,
-                    format!("there is no pattern {}", code(&name.value)),
+                    format!("there is no pattern {}", backticked(&name.value)),
                 )
                 .suggest(meant, listed),
         );

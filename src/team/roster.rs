@@ -1,12 +1,14 @@
 //! Resolves each teammate's role, agent type and model.
 
-use super::{AgentType, BUILT_IN_TYPES, GENERAL_PURPOSE, Lead, Model, Teammate, World, defaults};
-use crate::base::finding::{Fault, Finding};
+use super::{
+    AgentType, BUILT_IN_TYPES, GENERAL_PURPOSE, Lead, Model, ResolveContext, Teammate, defaults,
+};
+use crate::base::finding::{Finding, ReadError};
 use crate::base::source::{Origin, Spanned};
-use crate::base::text::{code, codes, nearest, same_name};
+use crate::base::text::{backticked, backticked_list, nearest, same_name};
 use crate::plan::patterns::Pattern;
-use crate::plan::profile::{Client, DEFAULT_MODEL};
-use crate::plan::{self, Text, Unread};
+use crate::plan::profile::{DEFAULT_MODEL, RuntimeProfile};
+use crate::plan::{self, InvalidKeys, Text};
 
 /// What a teammate would have taken from a role that could not be found.
 const ROLE_KEYS: [&str; 5] = [
@@ -20,30 +22,32 @@ const ROLE_KEYS: [&str; 5] = [
 pub fn resolve(
     written: Vec<plan::Teammate>,
     pattern: Option<&Pattern>,
-    unread: &Unread,
-    world: World<'_>,
+    invalid_keys: &InvalidKeys,
+    world: ResolveContext<'_>,
     findings: &mut Vec<Finding>,
 ) -> Vec<Teammate> {
     let mut teammates: Vec<Teammate> = Vec::with_capacity(written.len());
     for mut teammate in written {
-        let role = role(&teammate, pattern, unread, findings);
+        let role = role(&teammate, pattern, invalid_keys, findings);
         if role.is_none()
-            && (teammate.role.is_some() || teammate.unread.has("role") || unread.has("pattern"))
+            && (teammate.role.is_some()
+                || teammate.invalid_keys.has("role")
+                || invalid_keys.has("pattern"))
         {
             ROLE_KEYS
                 .into_iter()
-                .for_each(|key| teammate.unread.add(key));
+                .for_each(|key| teammate.invalid_keys.add(key));
         }
         if let Some((pattern, role)) = pattern.zip(role) {
             defaults::apply_role(&mut teammate, &pattern.roles[*role], role.span);
         }
         if let Some(first) = position(&teammates, &teammate.name) {
             findings.push(duplicate(&teammates[first].name, &teammate.name));
-            teammates[first].unread.add("tasks");
-            teammate.unread.add("tasks");
+            teammates[first].invalid_keys.add("tasks");
+            teammate.invalid_keys.add("tasks");
         }
-        if unread.has("tasks") {
-            teammate.unread.add("tasks");
+        if invalid_keys.has("tasks") {
+            teammate.invalid_keys.add("tasks");
         }
         let default = |name: &str| {
             teammate
@@ -71,18 +75,18 @@ pub fn resolve(
             shared_read: teammate.shared_read.unwrap_or_default(),
             launch: teammate.launch,
             tasks: Vec::new(),
-            unread: teammate.unread,
+            invalid_keys: teammate.invalid_keys,
         });
     }
     teammates
 }
 
-pub fn lead(lead: plan::Lead, world: World<'_>) -> Lead {
+pub fn lead(lead: plan::Lead, world: ResolveContext<'_>) -> Lead {
     Lead {
         model: lead.model.map(|name| model(name, world.client)),
         agent_type: lead.agent_type.map(|name| agent_type(name, world)),
         exclusive_write: lead.exclusive_write,
-        unread: lead.unread,
+        invalid_keys: lead.invalid_keys,
     }
 }
 
@@ -95,24 +99,24 @@ pub fn position(teammates: &[Teammate], name: &str) -> Option<usize> {
 fn role(
     teammate: &plan::Teammate,
     pattern: Option<&Pattern>,
-    unread: &Unread,
+    invalid_keys: &InvalidKeys,
     findings: &mut Vec<Finding>,
 ) -> Option<Spanned<usize>> {
     let name = teammate.role.as_ref().unwrap_or(&teammate.name);
     let role = pattern.and_then(|pattern| pattern.role(name));
-    if role.is_none() && teammate.role.is_some() && !unread.has("pattern") {
+    if role.is_none() && teammate.role.is_some() && !invalid_keys.has("pattern") {
         let fault = |message: String| {
-            Fault::UnknownPattern
+            ReadError::UnknownPattern
                 .at(name.span, message)
                 .teammate(&teammate.name)
         };
         findings.push(match pattern {
             Some(pattern) => {
                 let roles = || pattern.roles.iter().map(|role| role.name.as_str());
-                fault(format!("pattern {} has no role {}", pattern.id, code(&name.value)))
-                    .suggest(nearest(name, roles()), || format!("write {}, or leave `role` out", codes(roles(), "or")))
+                fault(format!("pattern {} has no role {}", pattern.id, backticked(&name.value)))
+                    .suggest(nearest(name, roles()), || format!("write {}, or leave `role` out", backticked_list(roles(), "or")))
             }
-            None => fault(format!("the role {} needs a pattern, and the plan names none", code(&name.value)))
+            None => fault(format!("the role {} needs a pattern, and the plan names none", backticked(&name.value)))
                 .help("add a `pattern` that has this role, or say what the teammate does in `description`"),
         });
     }
@@ -120,15 +124,15 @@ fn role(
 }
 
 fn duplicate(first: &Text, second: &Text) -> Finding {
-    Fault::DuplicateName
-        .at(second.span, format!("two teammates are called {}", code(&first.value)))
+    ReadError::DuplicateName
+        .at(second.span, format!("two teammates are called {}", backticked(&first.value)))
         .label("used again")
         .related(first.span, "first used here")
         .teammate(second)
         .help("rename one; the client ignores letter case, and would rename the second without a word")
 }
 
-fn agent_type(mut name: Text, world: World<'_>) -> AgentType {
+fn agent_type(mut name: Text, world: ResolveContext<'_>) -> AgentType {
     let configured = world
         .config
         .agent_types
@@ -158,7 +162,7 @@ fn agent_type(mut name: Text, world: World<'_>) -> AgentType {
     }
 }
 
-fn model(name: Text, client: &Client) -> Model {
+fn model(name: Text, client: &RuntimeProfile) -> Model {
     match client.short_name(&name) {
         Some(short) => Model {
             pinned: (!name.eq_ignore_ascii_case(short)).then(|| name.value.clone()),

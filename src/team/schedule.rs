@@ -37,21 +37,21 @@ pub fn default_duration(complexity: Option<Complexity>) -> Duration {
 }
 
 /// For each task, the longest chain of work that waits on it. A free teammate takes the ready task with the most.
-pub fn urgencies(team: &Team) -> Vec<Duration> {
-    let mut urgencies = vec![Duration::ZERO; team.tasks.len()];
+pub fn remaining_paths(team: &Team) -> Vec<Duration> {
+    let mut remaining_paths = vec![Duration::ZERO; team.tasks.len()];
     for task in team.graph.in_order().rev() {
         let chains = team
             .graph
             .dependents(task)
-            .map(|dependent| duration(&team.tasks[dependent]) + urgencies[dependent]);
-        urgencies[task] = chains.max().unwrap_or_default();
+            .map(|dependent| duration(&team.tasks[dependent]) + remaining_paths[dependent]);
+        remaining_paths[task] = chains.max().unwrap_or_default();
     }
-    urgencies
+    remaining_paths
 }
 
 impl Schedule {
     pub fn new(team: &Team) -> Self {
-        let urgencies = urgencies(team);
+        let remaining_paths = remaining_paths(team);
         let mut waiting: Vec<usize> = team.tasks.iter().map(|task| task.blockers.len()).collect();
         let mut ready = vec![BinaryHeap::new(); team.teammates.len()];
         let mut running: Vec<Option<Slot>> = vec![None; team.teammates.len()];
@@ -61,7 +61,7 @@ impl Schedule {
         let (mut slots, mut now) = (Vec::with_capacity(team.tasks.len()), Duration::ZERO);
         loop {
             for task in unblocked.drain(..) {
-                ready[team.owner_of(task)].push((urgencies[task], Reverse(task)));
+                ready[team.owner_of(task)].push((remaining_paths[task], Reverse(task)));
             }
             let first_new = slots.len();
             for (owner, current) in running

@@ -2,12 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Claim, Task, Teammate, kinds, roster};
-use crate::base::finding::{Fault, Finding};
+use super::{OwnerSource, Task, Teammate, kinds, roster};
+use crate::base::finding::{Finding, ReadError};
 use crate::base::source::{Origin, Spanned};
-use crate::base::text::{code, codes, nearest};
+use crate::base::text::{backticked, backticked_list, nearest};
 use crate::plan::profile::LEAD;
-use crate::plan::{self, Text, Unread};
+use crate::plan::{self, InvalidKeys, Text};
 
 /// The most pairs of names that one plan's suggestions compare. Later mistakes are reported without one.
 const SPELLING_COMPARISONS: usize = 500_000;
@@ -15,26 +15,26 @@ const SPELLING_COMPARISONS: usize = 500_000;
 pub fn resolve(
     written: Vec<plan::Task>,
     teammates: &mut [Teammate],
-    unread: &Unread,
+    invalid_keys: &InvalidKeys,
     findings: &mut Vec<Finding>,
 ) -> Vec<Task> {
     let mut resolver = Resolver {
         teammates,
-        unread,
+        invalid_keys,
         findings,
         comparisons_left: SPELLING_COMPARISONS,
     };
-    let owners: Vec<(Option<usize>, Claim)> =
+    let owners: Vec<(Option<usize>, OwnerSource)> =
         written.iter().map(|task| resolver.owner(task)).collect();
     let links = resolver.links(&written);
     let resolve =
-        |((task, (owner, claim)), links): ((plan::Task, (Option<usize>, Claim)), Links)| {
-            let mut unread = task.unread;
-            if links.is_in_doubt || unread.has("blocks") {
-                unread.add("blocked_by");
+        |((task, (owner, claim)), links): ((plan::Task, (Option<usize>, OwnerSource)), Links)| {
+            let mut invalid_keys = task.invalid_keys;
+            if links.has_invalid_keys || invalid_keys.has("blocks") {
+                invalid_keys.add("blocked_by");
             }
-            if let Some(owner) = owner.filter(|_| unread.has_any(&["blocked_by", "kind"])) {
-                teammates[owner].unread.add("tasks");
+            if let Some(owner) = owner.filter(|_| invalid_keys.has_any(&["blocked_by", "kind"])) {
+                teammates[owner].invalid_keys.add("tasks");
             }
             let guess = || kinds::guess(&task.subject, owner.map(|owner| &teammates[owner]));
             Task {
@@ -52,7 +52,7 @@ pub fn resolve(
                 is_implied: false,
                 blockers: links.blockers,
                 details: task.details,
-                unread,
+                invalid_keys,
             }
         };
     written
@@ -67,34 +67,35 @@ pub fn resolve(
 struct Links {
     blockers: Vec<Spanned<usize>>,
     /// A blocker is probably misspelt, so the task may wait on more than these.
-    is_in_doubt: bool,
+    has_invalid_keys: bool,
 }
 
 struct Resolver<'a> {
     teammates: &'a mut [Teammate],
-    unread: &'a Unread,
+    invalid_keys: &'a InvalidKeys,
     findings: &'a mut Vec<Finding>,
     comparisons_left: usize,
 }
 
 impl Resolver<'_> {
-    fn owner(&mut self, task: &plan::Task) -> (Option<usize>, Claim) {
+    fn owner(&mut self, task: &plan::Task) -> (Option<usize>, OwnerSource) {
         let Some(name) = &task.owner else {
             return (
                 None,
-                if task.unread.has("owner") {
-                    Claim::Broken
+                if task.invalid_keys.has("owner") {
+                    OwnerSource::Broken
                 } else {
-                    Claim::Open
+                    OwnerSource::Open
                 },
             );
         };
         if let Some(owner) = roster::position(self.teammates, name) {
-            return (Some(owner), Claim::Named(name.span));
+            return (Some(owner), OwnerSource::Named(name.span));
         }
-        if self.unread.has("teammates") || (self.teammates.is_empty() && self.unread.has("pattern"))
+        if self.invalid_keys.has("teammates")
+            || (self.teammates.is_empty() && self.invalid_keys.has("pattern"))
         {
-            return (None, Claim::Broken);
+            return (None, OwnerSource::Broken);
         }
         let may_suggest = self.may_compare(self.teammates.len());
         let names = || self.teammates.iter().map(|teammate| teammate.name.as_str());
@@ -106,24 +107,24 @@ impl Resolver<'_> {
             _ if self.teammates.is_empty() => "add it under `teammates`".to_owned(),
             _ => format!(
                 "write {}, or add it under `teammates`",
-                codes(names(), "or")
+                backticked_list(names(), "or")
             ),
         };
         let message = format!(
             "task {} is owned by {}, which is not a teammate",
-            code(&task.id.value),
-            code(&name.value)
+            backticked(&task.id.value),
+            backticked(&name.value)
         );
         self.findings.push(
-            Fault::UnknownOwner
+            ReadError::UnknownOwner
                 .at(name.span, message)
                 .task(&task.id)
                 .suggest(meant, otherwise),
         );
         if let Some(meant) = meant.and_then(|meant| roster::position(self.teammates, meant)) {
-            self.teammates[meant].unread.add("tasks");
+            self.teammates[meant].invalid_keys.add("tasks");
         }
-        (None, Claim::Broken)
+        (None, OwnerSource::Broken)
     }
 
     fn links(&mut self, tasks: &[plan::Task]) -> Vec<Links> {
@@ -138,7 +139,7 @@ impl Resolver<'_> {
                 .chain(task.blocks.iter().map(|name| (name, false)));
             for (name, is_blocker) in named {
                 let Some(&other) = positions.get(name.as_str()) else {
-                    links[at].is_in_doubt |= self.unknown_task(name, task, tasks);
+                    links[at].has_invalid_keys |= self.unknown_task(name, task, tasks);
                     continue;
                 };
                 let (waiter, blocker) = if is_blocker { (at, other) } else { (other, at) };
@@ -155,9 +156,9 @@ impl Resolver<'_> {
         for (at, task) in tasks.iter().enumerate() {
             let first = *positions.entry(task.id.as_str()).or_insert(at);
             if first != at {
-                let finding = Fault::DuplicateName.at(
+                let finding = ReadError::DuplicateName.at(
                     task.id.span,
-                    format!("two tasks have the id {}", code(&task.id.value)),
+                    format!("two tasks have the id {}", backticked(&task.id.value)),
                 );
                 let finding = finding
                     .label("used again")
@@ -174,7 +175,7 @@ impl Resolver<'_> {
 
     /// Returns whether the name was probably meant for a task of the plan.
     fn unknown_task(&mut self, name: &Text, task: &plan::Task, tasks: &[plan::Task]) -> bool {
-        if self.unread.has("tasks") {
+        if self.invalid_keys.has("tasks") {
             return true;
         }
         let others = || tasks.iter().filter(|other| other.id.value != task.id.value);
@@ -188,12 +189,12 @@ impl Resolver<'_> {
         let meant = self.may_compare(tasks.len()).then(find).flatten();
         let message = format!(
             "task {} names {}, which is not the id of a task",
-            code(&task.id.value),
-            code(&name.value)
+            backticked(&task.id.value),
+            backticked(&name.value)
         );
         let otherwise = || "write the `id` of a task in this plan, or remove the name".to_owned();
         self.findings.push(
-            Fault::UnknownTask
+            ReadError::UnknownTask
                 .at(name.span, message)
                 .task(&task.id)
                 .suggest(meant, otherwise),

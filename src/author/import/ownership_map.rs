@@ -4,7 +4,7 @@ use super::{Imported, Teammate};
 use crate::base::error::{Error, Result};
 use crate::base::finding::Fix;
 use crate::base::source::Source;
-use crate::base::text::{code, same_name};
+use crate::base::text::{backticked, same_name};
 use crate::base::yaml::{self, Node, Value};
 use crate::paths::split_list;
 use crate::plan::config::error_at;
@@ -28,7 +28,7 @@ pub fn read(file: &Source) -> Result<Imported> {
     let missing = || {
         Error::new(format!(
             "{} has no `{KEY}`, and is not a team's `config.json`",
-            code(file.name())
+            backticked(file.name())
         ))
     };
     let (holder, map) = root.as_ref().and_then(find).ok_or_else(missing)?;
@@ -98,7 +98,7 @@ fn code_block(file: &Source) -> Result<Option<Source>> {
         ))),
         many => Err(Error::new(format!(
             "{} has {} blocks with an `{KEY}`; copy the one that you want to a file of its own",
-            code(file.name()),
+            backticked(file.name()),
             many.len()
         ))),
     }
@@ -149,7 +149,7 @@ fn teammate(source: &Source, name: &str, node: &Node) -> Result<Teammate> {
         } else {
             teammate.notes.push(format!(
                 "TODO: the source also has {}, which was not imported",
-                code(key)
+                backticked(key)
             ));
         }
     }

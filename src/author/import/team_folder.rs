@@ -13,9 +13,9 @@ use super::{Imported, Task, Teammate};
 use crate::base::error::{Error, Result};
 use crate::base::escape;
 use crate::base::source::Source;
-use crate::base::text::{code, one_line, same_name};
+use crate::base::text::{backticked, one_line, same_name};
 use crate::plan::enums::{Ability, Mode};
-use crate::plan::profile::{Client, DEFAULT_MODEL, LEAD};
+use crate::plan::profile::{DEFAULT_MODEL, LEAD, RuntimeProfile};
 use crate::team::{BUILT_IN_TYPES, SIGNATURE};
 
 pub const CONFIG: &str = "config.json";
@@ -71,7 +71,7 @@ pub fn tasks_of(team: &Path) -> Option<PathBuf> {
     )
 }
 
-pub fn read(team: &Path, tasks: Option<&Path>, client: &Client) -> Result<Imported> {
+pub fn read(team: &Path, tasks: Option<&Path>, client: &RuntimeProfile) -> Result<Imported> {
     let config: Config = read_json(&team.join(CONFIG))?;
     let is_lead = |member: &Member| {
         member.name == LEAD
@@ -175,11 +175,11 @@ fn read_tasks(folder: &Path) -> Result<Vec<SavedTask>> {
     Ok(tasks)
 }
 
-fn short_model(model: &str, client: &Client) -> String {
+fn short_model(model: &str, client: &RuntimeProfile) -> String {
     client.short_name(model).unwrap_or(model).to_owned()
 }
 
-fn teammate(member: &Member, client: &Client) -> Teammate {
+fn teammate(member: &Member, client: &RuntimeProfile) -> Teammate {
     let is_named = |name: &str| {
         member
             .agent_type
@@ -268,7 +268,7 @@ fn plan_tasks(saved: &[SavedTask], lead: &str) -> Vec<Task> {
             .chain(&task.blocks)
             .filter(|number| !known.contains_key(number.as_str()));
         let lost =
-            lost.map(|number| format!("TODO: task {} is not in the task list", code(number)));
+            lost.map(|number| format!("TODO: task {} is not in the task list", backticked(number)));
         let owner = task
             .owner
             .clone()

@@ -6,22 +6,22 @@ use std::sync::Arc;
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::claim::{Claim, any_holds};
+use super::claim::{DraftEntry, any_holds};
 use super::features::{self, Feature};
 use super::survey::Survey;
 use super::work::Work;
 use crate::base::error::{Error, Result};
 use crate::check::project::Project;
 use crate::paths::child;
-use crate::plan::enums::Part;
-use crate::plan::patterns::{Occasion, Pattern};
+use crate::plan::enums::RepoArea;
+use crate::plan::patterns::{Pattern, SuggestRule};
 use crate::plan::sizing::{Headcount, Sizing};
 
 /// Fewer tests or pages than this go with the code that they are about.
 const SMALLEST_SIDE_AREA: usize = 2;
 
 /// A repository, and all that is known of the work to be done in it.
-pub struct Situation {
+pub struct PlanningInput {
     pub project: Project,
     pub(super) survey: Survey,
     pub(super) work: Work,
@@ -37,7 +37,7 @@ pub struct Situation {
 #[derive(Serialize)]
 pub(super) struct Area {
     pub name: String,
-    pub part: Part,
+    pub part: RepoArea,
     pub files: usize,
 }
 
@@ -46,7 +46,7 @@ pub struct Choice {
     pub because: String,
 }
 
-impl Situation {
+impl PlanningInput {
     pub fn new(project: Project, work: Work, given: Sizing) -> Self {
         let survey = Survey::new(&project.repo, &work);
         let mut files: Vec<String> = work
@@ -62,10 +62,10 @@ impl Situation {
         let protected = protected
             .iter()
             .flat_map(|entry| &entry.globs)
-            .map(Claim::of);
-        let unwritten: Vec<Claim> = protected
+            .map(DraftEntry::of);
+        let unwritten: Vec<DraftEntry> = protected
             .chain(survey.lockfiles())
-            .chain([Claim::folder(".teamplan")])
+            .chain([DraftEntry::folder(".teamplan")])
             .collect();
         files.retain(|file| !any_holds(&unwritten, file));
 
@@ -89,13 +89,13 @@ impl Situation {
         let files = &self.files;
         self.features
             .retain(|feature| feature.claims.iter().any(|claim| claim.touches(files)));
-        let mut sizes: BTreeMap<(Part, String), usize> = BTreeMap::new();
+        let mut sizes: BTreeMap<(RepoArea, String), usize> = BTreeMap::new();
         files
             .iter()
             .filter_map(|file| self.area_of(file))
             .for_each(|area| *sizes.entry(area).or_default() += 1);
         let is_area = |area: &Area| {
-            !matches!(area.part, Part::Tests | Part::Docs)
+            !matches!(area.part, RepoArea::Tests | RepoArea::Docs)
                 || area.files >= SMALLEST_SIDE_AREA
                 || self
                     .work
@@ -118,9 +118,9 @@ impl Situation {
     }
 
     /// Files at the root, such as a manifest, go with whatever they are changed for.
-    fn area_of(&self, file: &str) -> Option<(Part, String)> {
+    fn area_of(&self, file: &str) -> Option<(RepoArea, String)> {
         let survey = &self.survey;
-        if let Some(part) = [Part::Docs, Part::Tests]
+        if let Some(part) = [RepoArea::Docs, RepoArea::Tests]
             .into_iter()
             .find(|&part| survey.is_of(part, file))
         {
@@ -128,14 +128,14 @@ impl Situation {
         }
         let feature = self.features.iter().find(|feature| feature.holds(file));
         let fields = [
-            Part::Frontend,
-            Part::Database,
-            Part::Security,
-            Part::Api,
-            Part::Code,
+            RepoArea::Frontend,
+            RepoArea::Database,
+            RepoArea::Security,
+            RepoArea::Api,
+            RepoArea::Code,
         ];
         let Some(part) = fields.into_iter().find(|&part| survey.is_of(part, file)) else {
-            return feature.map(|feature| (Part::Code, feature.path().to_owned()));
+            return feature.map(|feature| (RepoArea::Code, feature.path().to_owned()));
         };
         let is_chosen = |feature: &Feature| {
             self.work
@@ -144,9 +144,11 @@ impl Situation {
                 .any(|folder| folder == feature.path())
         };
         Some(match feature {
-            Some(feature) if is_chosen(feature) => (Part::Feature, feature.path().to_owned()),
-            Some(feature) if part == Part::Frontend => (part, feature.path().to_owned()),
-            Some(feature) if part != Part::Database => (Part::Feature, feature.path().to_owned()),
+            Some(feature) if is_chosen(feature) => (RepoArea::Feature, feature.path().to_owned()),
+            Some(feature) if part == RepoArea::Frontend => (part, feature.path().to_owned()),
+            Some(feature) if part != RepoArea::Database => {
+                (RepoArea::Feature, feature.path().to_owned())
+            }
             _ => (
                 part,
                 survey
@@ -160,9 +162,9 @@ impl Situation {
     }
 
     /// Whether the work reaches a part. If it could be anywhere, whether the repository has that part.
-    pub(super) fn touches(&self, part: Part) -> bool {
+    pub(super) fn touches(&self, part: RepoArea) -> bool {
         match part {
-            Part::Feature => !self.features.is_empty(),
+            RepoArea::Feature => !self.features.is_empty(),
             _ if self.work.is_anywhere() => !self.survey.part(part).is_empty(),
             _ => self.files.iter().any(|file| self.survey.is_of(part, file)),
         }
@@ -198,7 +200,7 @@ impl Situation {
         if self.against_a_team().is_some() {
             return Vec::new();
         }
-        let touched: Vec<Part> = Part::VARIANTS
+        let touched: Vec<RepoArea> = RepoArea::VARIANTS
             .iter()
             .copied()
             .filter(|&part| self.touches(part))
@@ -239,7 +241,7 @@ impl Situation {
         })
     }
 
-    fn is(&self, occasion: &Occasion, touched: &[Part]) -> bool {
+    fn is(&self, occasion: &SuggestRule, touched: &[RepoArea]) -> bool {
         let Sizing {
             work_areas,
             complexity,

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::tree::is_within;
-use crate::paths::{Budget, Entry, Glob, Member, PathSet, child, split_list};
+use crate::paths::{Budget, Glob, PathEntry, PathSet, SetGlob, child, split_list};
 
 #[derive(Clone)]
-pub struct Claim {
+pub struct DraftEntry {
     glob: Arc<Glob>,
     /// The file or folder itself, or the folder in which the wildcards start.
     pub base: String,
@@ -23,7 +23,7 @@ pub enum Shape {
     File,
 }
 
-impl Claim {
+impl DraftEntry {
     pub fn folder(path: &str) -> Self {
         Self::new(path, "**", Shape::Folder)
     }
@@ -67,8 +67,8 @@ impl Claim {
             }
         };
         let reads_back = |text: &str| {
-            let is_whole = |entry: Entry| matches!(&entry.globs[..], [glob] if !entry.negated && glob.prefix().starts_with(base));
-            split_list(text).len() == 1 && Entry::parse(text).is_ok_and(is_whole)
+            let is_whole = |entry: PathEntry| matches!(&entry.globs[..], [glob] if !entry.negated && glob.prefix().starts_with(base));
+            split_list(text).len() == 1 && PathEntry::parse(text).is_ok_and(is_whole)
         };
         let masked = |(at, c): (usize, char)| {
             if c.is_alphanumeric() || "/._".contains(c) || (c == '-' && at > 0) {
@@ -137,32 +137,32 @@ impl Claim {
     /// False only if no path is in both.
     pub fn meets(&self, other: &Self) -> bool {
         self.glob.may_meet(&other.glob) && {
-            let set: PathSet = [Member {
+            let set: PathSet = [SetGlob {
                 glob: Arc::clone(&self.glob),
                 entry: 0,
             }]
             .into_iter()
             .collect();
-            set.meets(&other.glob, &[], &Budget::default())
+            set.intersects(&other.glob, &[], &Budget::default())
                 .map_or(true, |path| path.is_some())
         }
     }
 }
 
-pub fn any_holds(claims: &[Claim], path: &str) -> bool {
+pub fn any_holds(claims: &[DraftEntry], path: &str) -> bool {
     claims.iter().any(|claim| claim.holds(path))
 }
 
 /// The claims that no other covers, in order. Of two that are the same, one that is no guess stays.
-pub fn outermost(mut claims: Vec<Claim>) -> Vec<Claim> {
+pub fn outermost(mut claims: Vec<DraftEntry>) -> Vec<DraftEntry> {
     claims.sort_by(|a, b| (a.text(), a.guess).cmp(&(b.text(), b.guess)));
     claims.dedup_by(|a, b| a.text() == b.text());
-    let is_covered = |claim: &Claim| {
+    let is_covered = |claim: &DraftEntry| {
         claims
             .iter()
             .any(|other| other.text() != claim.text() && other.covers(claim))
     };
-    let mut kept: Vec<Claim> = claims
+    let mut kept: Vec<DraftEntry> = claims
         .iter()
         .filter(|claim| !is_covered(claim))
         .cloned()

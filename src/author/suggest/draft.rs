@@ -3,9 +3,9 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::advice::Situation;
-use super::claim::{Claim, outermost};
-use super::split::{self, Seat};
+use super::advice::PlanningInput;
+use super::claim::{DraftEntry, outermost};
+use super::split::{self, DraftTeammate};
 use super::test_command;
 use crate::base::template;
 use crate::plan::patterns::Pattern;
@@ -37,7 +37,7 @@ struct Line {
     owner: Option<String>,
 }
 
-pub fn render(request: &Request<'_>, situation: &Situation) -> String {
+pub fn render(request: &Request<'_>, situation: &PlanningInput) -> String {
     let (survey, pattern) = (&situation.survey, request.pattern);
     let seats = split::fit(pattern, situation);
     let claimed = || seats.iter().flat_map(|seat| &seat.claims);
@@ -68,7 +68,7 @@ pub fn render(request: &Request<'_>, situation: &Situation) -> String {
     template::render("new.yaml", &context)
 }
 
-fn teammate<'a>(seat: &'a Seat<'_>) -> Teammate<'a> {
+fn teammate<'a>(seat: &'a DraftTeammate<'_>) -> Teammate<'a> {
     let guesses = seat.claims.iter().map(|claim| (claim.guess, None));
     let notes = guesses.chain(
         seat.carved
@@ -96,14 +96,14 @@ fn teammate<'a>(seat: &'a Seat<'_>) -> Teammate<'a> {
 }
 
 /// The parts that the pattern reads, and those of its own entries that are really there.
-fn shared_read(pattern: &Pattern, situation: &Situation) -> Vec<Claim> {
+fn shared_read(pattern: &Pattern, situation: &PlanningInput) -> Vec<DraftEntry> {
     let survey = &situation.survey;
     let own = pattern
         .shared_read
         .iter()
         .filter(|entry| !entry.negated)
         .flat_map(|entry| &entry.globs)
-        .map(Claim::of);
+        .map(DraftEntry::of);
     let fitted = pattern
         .reads
         .iter()
@@ -116,6 +116,6 @@ fn shared_read(pattern: &Pattern, situation: &Situation) -> Vec<Claim> {
     )
 }
 
-fn texts(claims: &[Claim]) -> Vec<&str> {
-    claims.iter().map(Claim::text).collect()
+fn texts(claims: &[DraftEntry]) -> Vec<&str> {
+    claims.iter().map(DraftEntry::text).collect()
 }

@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 
-use super::claim::{Claim, Shape, any_holds};
+use super::claim::{DraftEntry, Shape, any_holds};
 use super::layouts::{KNOWN, has};
 use super::namesakes;
 use super::survey::Survey;
 use super::tree::{Tree, is_within};
 use super::work::Work;
 use crate::paths::{child, split_last};
-use crate::plan::enums::Part;
+use crate::plan::enums::RepoArea;
 use crate::repo::Repo;
 
 /// Code is flat unless one source in this many lies in a folder that could be a feature.
@@ -18,7 +18,7 @@ const SOURCES_PER_BRANCHED: usize = 3;
 pub struct Feature {
     pub name: String,
     /// Its own folder or file, then what is named after it elsewhere.
-    pub claims: Vec<Claim>,
+    pub claims: Vec<DraftEntry>,
 }
 
 impl Feature {
@@ -38,7 +38,7 @@ pub fn find(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
         .folders
         .iter()
         .filter(is_code)
-        .map(|folder| Claim::folder(folder));
+        .map(|folder| DraftEntry::folder(folder));
     several(of_folders(survey, chosen.collect()))
         .or_else(|| several(of_folders(survey, named(survey))))
         .unwrap_or_else(|| guessed(survey, work, repo))
@@ -50,8 +50,12 @@ fn several(features: Vec<Feature>) -> Option<Vec<Feature>> {
 
 /// Where no layout speaks: slices and branches, else modules, else layers.
 fn guessed(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
-    let of =
-        |folders: &[&str]| of_folders(survey, folders.iter().copied().map(Claim::folder).collect());
+    let of = |folders: &[&str]| {
+        of_folders(
+            survey,
+            folders.iter().copied().map(DraftEntry::folder).collect(),
+        )
+    };
     let branches = branches(survey);
     let likely: Vec<&str> = branches
         .iter()
@@ -64,7 +68,7 @@ fn guessed(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
             .flat_map(|slice| &slice.claims)
             .map(|claim| claim.base.clone())
             .collect();
-        let is_free = |claim: &Claim| !sliced.has(&claim.base);
+        let is_free = |claim: &DraftEntry| !sliced.has(&claim.base);
         slices.extend(
             of(&likely)
                 .into_iter()
@@ -88,19 +92,19 @@ fn guessed(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
 /// Not a whole frontend, a layer, or a Go program's entry point.
 fn may_be_feature(survey: &Survey, folder: &str) -> bool {
     let (above, name) = split_last(folder);
-    let is_side = above.is_empty() && survey.is_of(Part::Frontend, &child(folder, ""));
+    let is_side = above.is_empty() && survey.is_of(RepoArea::Frontend, &child(folder, ""));
     !is_side && above != "cmd" && (survey.packages.has(folder) || KNOWN.may_name_feature(name))
 }
 
 /// The folders that a layout calls features. One that holds most of the others is the project itself.
-fn named(survey: &Survey) -> Vec<Claim> {
-    let is_feature = |claim: &Claim| {
+fn named(survey: &Survey) -> Vec<DraftEntry> {
+    let is_feature = |claim: &DraftEntry| {
         !has(
             &KNOWN.common,
             split_last(&claim.base).1.trim_start_matches('_'),
         ) || survey.packages.has(&claim.base)
     };
-    let mut named: Vec<Claim> = survey
+    let mut named: Vec<DraftEntry> = survey
         .named_features()
         .into_iter()
         .flat_map(|claim| ungrouped(survey, claim))
@@ -111,7 +115,7 @@ fn named(survey: &Survey) -> Vec<Claim> {
     named
 }
 
-fn of_folders(survey: &Survey, mut own: Vec<Claim>) -> Vec<Feature> {
+fn of_folders(survey: &Survey, mut own: Vec<DraftEntry>) -> Vec<Feature> {
     own.sort_by(|a, b| a.base.split('/').cmp(b.base.split('/')));
     own.dedup_by(|inner, outer| outer.covers(inner));
 
@@ -145,14 +149,14 @@ fn of_folders(survey: &Survey, mut own: Vec<Claim>) -> Vec<Feature> {
 }
 
 /// A route folder such as `(shop)` or `[locale]` only wraps the routes inside it.
-fn ungrouped(survey: &Survey, claim: Claim) -> Vec<Claim> {
+fn ungrouped(survey: &Survey, claim: DraftEntry) -> Vec<DraftEntry> {
     let inside = survey.sources.subfolders(&claim.base);
     if inside.is_empty() || !split_last(&claim.base).1.starts_with(['(', '[']) {
         return vec![claim];
     }
     inside
         .into_iter()
-        .flat_map(|folder| ungrouped(survey, Claim::folder(folder)))
+        .flat_map(|folder| ungrouped(survey, DraftEntry::folder(folder)))
         .collect()
 }
 
@@ -160,7 +164,7 @@ fn ungrouped(survey: &Survey, claim: Claim) -> Vec<Claim> {
 fn branches(survey: &Survey) -> Vec<&str> {
     let size = |folder: &str| survey.sources.under(folder).len();
     let tops = survey
-        .part(Part::Code)
+        .part(RepoArea::Code)
         .iter()
         .filter(|claim| claim.shape == Shape::Folder);
     let mut folders: Vec<&str> = tops
@@ -182,15 +186,17 @@ fn branches(survey: &Survey) -> Vec<&str> {
     }
 }
 
-fn companions(survey: &Survey, name: &str) -> Vec<Claim> {
+fn companions(survey: &Survey, name: &str) -> Vec<DraftEntry> {
     let paths = KNOWN
         .companions
         .iter()
         .flat_map(|rule| &rule.globs)
         .map(|glob| glob.text().replace("NAME", name));
     let existing = paths.filter_map(|path| match path.strip_suffix("/**") {
-        Some(folder) => (!survey.files.under(folder).is_empty()).then(|| Claim::folder(folder)),
-        None => survey.files.has(&path).then(|| Claim::file(&path)),
+        Some(folder) => {
+            (!survey.files.under(folder).is_empty()).then(|| DraftEntry::folder(folder))
+        }
+        None => survey.files.has(&path).then(|| DraftEntry::file(&path)),
     });
     existing.collect()
 }

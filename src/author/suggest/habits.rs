@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::advice::Situation;
+use super::advice::PlanningInput;
 use crate::base::template;
 use crate::check::project::Project;
 use crate::paths::child;
@@ -17,7 +17,7 @@ use crate::team::{Team, Teammate};
 const FEWEST_PLANS: usize = 3;
 
 #[derive(Serialize)]
-pub struct Habit {
+pub struct RepeatedSplit {
     pattern: String,
     plans: Vec<String>,
     /// Where to save `text`.
@@ -28,7 +28,7 @@ pub struct Habit {
 /// Each writer's entries, whatever it is called and in whatever order.
 type Split = BTreeSet<BTreeSet<String>>;
 
-pub fn find(situation: &Situation) -> Vec<Habit> {
+pub fn find(situation: &PlanningInput) -> Vec<RepeatedSplit> {
     let project = &situation.project;
     let mut groups: BTreeMap<(String, Split), (Team, Vec<String>)> = BTreeMap::new();
     for file in situation
@@ -82,7 +82,7 @@ pub fn find(situation: &Situation) -> Vec<Habit> {
         let (base, id) = (team.pattern.as_ref()?, ids.next()?);
         let slug = format!("{}-{}", base.slug, id.to_lowercase());
         let text = as_pattern(&team, base, &id, &slug);
-        Some(Habit {
+        Some(RepeatedSplit {
             pattern,
             plans,
             file: child(folder, &format!("{slug}.toml")),

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::paths::{Entry, split_last};
-use crate::plan::enums::Part;
+use crate::paths::{PathEntry, split_last};
+use crate::plan::enums::RepoArea;
 
 pub static KNOWN: LazyLock<Knowledge> = LazyLock::new(|| {
     toml::from_str(include_str!("layouts.toml")).expect("every test of `new` reads the table")
@@ -16,18 +16,18 @@ pub static KNOWN: LazyLock<Knowledge> = LazyLock::new(|| {
 #[serde(deny_unknown_fields)]
 pub struct Knowledge {
     pub skipped: Vec<String>,
-    pub aside: Vec<Entry>,
+    pub aside: Vec<PathEntry>,
     sources: Vec<String>,
     scripts: Vec<String>,
     components: Vec<String>,
     pub pages: Vec<String>,
     pub manifests: Vec<String>,
-    pub lockfiles: Vec<Entry>,
+    pub lockfiles: Vec<PathEntry>,
     pub containers: Vec<String>,
     pub common: Vec<String>,
     layers: Vec<String>,
     pub endings: Vec<String>,
-    pub companions: Vec<Entry>,
+    pub companions: Vec<PathEntry>,
     pub layouts: Vec<Layout>,
     pub test_commands: Vec<TestCommand>,
 }
@@ -44,7 +44,7 @@ pub struct Layout {
     /// The rules go by common names, and not by a framework's conventions.
     #[serde(default)]
     pub guess: bool,
-    pub parts: BTreeMap<Part, Vec<Entry>>,
+    pub parts: BTreeMap<RepoArea, Vec<PathEntry>>,
 }
 
 #[derive(Deserialize)]

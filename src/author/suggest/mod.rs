@@ -19,5 +19,5 @@ mod test_command;
 mod tree;
 mod work;
 
-pub use advice::Situation;
+pub use advice::PlanningInput;
 pub use work::Work;

@@ -4,13 +4,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::claim::Claim;
+use super::claim::DraftEntry;
 use super::features::Feature;
 use super::layouts::KNOWN;
 use super::survey::Survey;
 use super::tree::is_within;
 use crate::paths::split_last;
-use crate::plan::enums::Part;
+use crate::plan::enums::RepoArea;
 use crate::repo::Repo;
 
 /// Weighing a name takes a call to the disk for each of its files, and a flat folder may hold any number.
@@ -21,7 +21,7 @@ type Group<'a> = Vec<&'a str>;
 
 /// The names that both the API and the database have, the largest first.
 pub fn slices(survey: &Survey, repo: &Repo) -> Vec<Feature> {
-    if [Part::Api, Part::Database]
+    if [RepoArea::Api, RepoArea::Database]
         .iter()
         .any(|&part| survey.part(part).is_empty())
     {
@@ -29,7 +29,7 @@ pub fn slices(survey: &Survey, repo: &Repo) -> Vec<Feature> {
     }
     let reaches = |group: &Group<'_>, part| group.iter().any(|path| survey.is_of(part, path));
     let is_slice = |group: &Group<'_>| {
-        group.len() > 1 && reaches(group, Part::Api) && reaches(group, Part::Database)
+        group.len() > 1 && reaches(group, RepoArea::Api) && reaches(group, RepoArea::Database)
     };
     apart(groups(survey).filter(is_slice), survey, repo)
 }
@@ -48,7 +48,7 @@ pub fn modules(survey: &Survey, repo: &Repo) -> Vec<Feature> {
 
 fn groups(survey: &Survey) -> impl Iterator<Item = Group<'_>> {
     // In a frontend only the inner folders count: a file is named for its looks, and a top folder is the whole side.
-    let is_drawn = |file: &str| KNOWN.is_component(file) || survey.is_of(Part::Frontend, file);
+    let is_drawn = |file: &str| KNOWN.is_component(file) || survey.is_of(RepoArea::Frontend, file);
     let folders = survey.folders.all().iter().filter(|folder| {
         let is_inner = folder.matches('/').count() > 1;
         survey
@@ -66,7 +66,7 @@ fn groups(survey: &Survey) -> impl Iterator<Item = Group<'_>> {
     }
     let paths = survey.folders.all().iter().chain(survey.files.all());
     for test in paths.filter(|path| {
-        survey.is_of(Part::Tests, path) && (path.ends_with('/') || KNOWN.is_source(path))
+        survey.is_of(RepoArea::Tests, path) && (path.ends_with('/') || KNOWN.is_source(path))
     }) {
         groups
             .entry(singular(stem(test)))
@@ -101,7 +101,7 @@ fn apart<'a>(
     groups.retain_mut(|group| {
         let has_code = group
             .iter()
-            .any(|path| !meets(&taken, path) && !survey.is_of(Part::Tests, path));
+            .any(|path| !meets(&taken, path) && !survey.is_of(RepoArea::Tests, path));
         group.retain(|path| has_code && !meets(&taken, path) && taken.insert(path));
         has_code
     });
@@ -116,12 +116,12 @@ fn apart<'a>(
 pub fn feature(mut group: Vec<&str>, survey: &Survey) -> Feature {
     let first = group
         .iter()
-        .position(|path| survey.is_of(Part::Api, path))
+        .position(|path| survey.is_of(RepoArea::Api, path))
         .unwrap_or(0);
     group[..=first].rotate_right(1);
     let claim = |path: &&str| {
         path.strip_suffix('/')
-            .map_or_else(|| Claim::file(path), Claim::folder)
+            .map_or_else(|| DraftEntry::file(path), DraftEntry::folder)
     };
     Feature {
         name: stem(group[0]).to_owned(),

@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 
-use super::advice::Situation;
-use super::claim::{Claim, Shape, any_holds, outermost};
+use super::advice::PlanningInput;
+use super::claim::{DraftEntry, Shape, any_holds, outermost};
 use super::features::Feature;
 use super::layouts::KNOWN;
 use super::namesakes;
 use super::work::Work;
 use crate::paths::split_last;
-use crate::plan::enums::Part;
+use crate::plan::enums::RepoArea;
 use crate::plan::patterns::{Pattern, Role};
 use crate::plan::profile::{is_reserved, name_from};
 
@@ -17,32 +17,32 @@ use crate::plan::profile::{is_reserved, name_from};
 const MOST_LOOSE_FILES: usize = 8;
 
 /// One teammate of a split.
-pub struct Seat<'a> {
+pub struct DraftTeammate<'a> {
     pub name: String,
     pub role: Option<&'a Role>,
     pub is_feature: bool,
-    pub claims: Vec<Claim>,
+    pub claims: Vec<DraftEntry>,
     /// What is taken out of its claims, and for whom.
-    pub carved: Vec<(Claim, String)>,
+    pub carved: Vec<(DraftEntry, String)>,
     /// Whether the repository, or the work if that is known, has anything for it.
     is_needed: bool,
 }
 
-pub fn fit<'a>(pattern: &'a Pattern, situation: &Situation) -> Vec<Seat<'a>> {
+pub fn fit<'a>(pattern: &'a Pattern, situation: &PlanningInput) -> Vec<DraftTeammate<'a>> {
     let mut features = situation.features.iter();
-    let mut seats: Vec<Seat<'_>> = Vec::new();
+    let mut seats: Vec<DraftTeammate<'_>> = Vec::new();
     for role in &pattern.roles {
         let feature = role
             .fits
-            .contains(&Part::Feature)
+            .contains(&RepoArea::Feature)
             .then(|| features.next())
             .flatten();
-        seats.push(Seat::for_role(role, feature, situation, &seats));
+        seats.push(DraftTeammate::for_role(role, feature, situation, &seats));
     }
     let wanted = situation.headcount();
     if wanted.is_some() && seats.iter().any(|seat| seat.is_feature) {
         for feature in features.take(pattern.size.max) {
-            seats.push(Seat::for_feature(feature, None, situation, &seats));
+            seats.push(DraftTeammate::for_feature(feature, None, situation, &seats));
         }
     }
     let room = wanted.map_or(situation.project.config.max_teammates, |wanted| wanted.max);
@@ -53,7 +53,7 @@ pub fn fit<'a>(pattern: &'a Pattern, situation: &Situation) -> Vec<Seat<'a>> {
         .min(room)
         .clamp(pattern.size.min, pattern.size.max);
     while seats.len() > size {
-        let worth = |seat: &Seat<'_>| {
+        let worth = |seat: &DraftTeammate<'_>| {
             (
                 seat.is_needed,
                 seat.role.is_some_and(|role| !role.optional),
@@ -72,17 +72,17 @@ pub fn fit<'a>(pattern: &'a Pattern, situation: &Situation) -> Vec<Seat<'a>> {
     seats
 }
 
-impl<'a> Seat<'a> {
+impl<'a> DraftTeammate<'a> {
     fn for_role(
         role: &'a Role,
         feature: Option<&Feature>,
-        situation: &Situation,
+        situation: &PlanningInput,
         others: &[Self],
     ) -> Self {
         if let Some(feature) = feature {
             return Self::for_feature(feature, Some(role), situation, others);
         }
-        let is_free = |claim: &Claim| {
+        let is_free = |claim: &DraftEntry| {
             others
                 .iter()
                 .flat_map(|seat| &seat.claims)
@@ -98,14 +98,14 @@ impl<'a> Seat<'a> {
         let follows_code = role
             .fits
             .iter()
-            .any(|part| matches!(part, Part::Tests | Part::Docs));
+            .any(|part| matches!(part, RepoArea::Tests | RepoArea::Docs));
         if !follows_code && claims.iter().any(|claim| claim.touches(&situation.files)) {
             claims.retain(|claim| claim.touches(&situation.files));
         }
         let is_touched =
             !claims.is_empty() && role.fits.iter().any(|&part| situation.touches(part));
         // A README is no place for a manual, nor is some deep folder of fixtures for tests.
-        let is_stray = |claim: &Claim| match claim.shape {
+        let is_stray = |claim: &DraftEntry| match claim.shape {
             Shape::Folder => claim.base.matches('/').count() > 1,
             shape => shape == Shape::File,
         };
@@ -119,21 +119,23 @@ impl<'a> Seat<'a> {
                 .then_some("no folder here fits the role, so this is the pattern's path");
             let own = own.map(|glob| {
                 match glob.is_literal() && !situation.survey.files.under(glob.text()).is_empty() {
-                    true => Claim::folder(glob.text()),
-                    false => Claim::of(glob),
+                    true => DraftEntry::folder(glob.text()),
+                    false => DraftEntry::of(glob),
                 }
             });
             claims.splice(
                 ..0,
                 own.filter(is_free)
-                    .map(|claim| guess.into_iter().fold(claim, Claim::guessed)),
+                    .map(|claim| guess.into_iter().fold(claim, DraftEntry::guessed)),
             );
         }
         // Not every piece of work has a frontend or a database, but each has code, and as many areas as the user says.
-        let is_assured = |part: &Part| match part {
-            Part::Feature => situation.work.is_anywhere() && situation.sizing.work_areas.is_some(),
+        let is_assured = |part: &RepoArea| match part {
+            RepoArea::Feature => {
+                situation.work.is_anywhere() && situation.sizing.work_areas.is_some()
+            }
             _ => {
-                matches!(part, Part::Code | Part::Tests | Part::Docs)
+                matches!(part, RepoArea::Code | RepoArea::Tests | RepoArea::Docs)
                     || situation.survey.sources.all().is_empty()
             }
         };
@@ -152,7 +154,7 @@ impl<'a> Seat<'a> {
     fn for_feature(
         feature: &Feature,
         role: Option<&'a Role>,
-        situation: &Situation,
+        situation: &PlanningInput,
         others: &[Self],
     ) -> Self {
         let names = [&feature.name, feature.path()]
@@ -211,14 +213,14 @@ impl<'a> Seat<'a> {
     }
 
     /// Of two claims that meet, the one with the higher rank keeps what they share.
-    fn rank(&self, claim: &Claim) -> impl Ord + Copy + use<> {
+    fn rank(&self, claim: &DraftEntry) -> impl Ord + Copy + use<> {
         let fits = |part| self.role.is_some_and(|role| role.fits.contains(&part));
         let is_particular = claim.shape == Shape::File;
         (
             self.is_fixed(),
             is_particular,
-            fits(Part::Docs),
-            fits(Part::Tests),
+            fits(RepoArea::Docs),
+            fits(RepoArea::Tests),
             claim.shape,
             claim.base.len(),
         )
@@ -226,7 +228,7 @@ impl<'a> Seat<'a> {
 }
 
 /// A role that is only there to make up the pattern's size gives way to a feature, or a file of the work.
-fn reseat_the_idle(seats: &mut [Seat<'_>], situation: &Situation) {
+fn reseat_the_idle(seats: &mut [DraftTeammate<'_>], situation: &PlanningInput) {
     for at in 0..seats.len() {
         if seats[at].is_needed || seats[at].is_fixed() {
             continue;
@@ -234,8 +236,8 @@ fn reseat_the_idle(seats: &mut [Seat<'_>], situation: &Situation) {
         let others = seats
             .iter()
             .filter(|seat| seat.is_needed || seat.is_fixed());
-        let taken: Vec<Claim> = others.flat_map(|seat| &seat.claims).cloned().collect();
-        let is_free = |claim: &Claim| !taken.iter().any(|other| other.covers(claim));
+        let taken: Vec<DraftEntry> = others.flat_map(|seat| &seat.claims).cloned().collect();
+        let is_free = |claim: &DraftEntry| !taken.iter().any(|other| other.covers(claim));
         let is_loose = |file: &&String| KNOWN.is_source(file) && !any_holds(&taken, file);
         let loose = situation
             .files
@@ -248,7 +250,7 @@ fn reseat_the_idle(seats: &mut [Seat<'_>], situation: &Situation) {
             .chain(&loose)
             .find(|feature| feature.claims.iter().all(is_free))
         {
-            seats[at] = Seat::for_feature(feature, None, situation, seats);
+            seats[at] = DraftTeammate::for_feature(feature, None, situation, seats);
             seats[at].claims[0].guess =
                 Some("too few of the pattern's roles fit, so this area has a seat");
         }
@@ -256,7 +258,7 @@ fn reseat_the_idle(seats: &mut [Seat<'_>], situation: &Situation) {
 }
 
 /// Each file of the work that no role fits goes to the teammate whose paths are nearest.
-fn hand_out_loose_files(seats: &mut [Seat<'_>], situation: &Situation) {
+fn hand_out_loose_files(seats: &mut [DraftTeammate<'_>], situation: &PlanningInput) {
     let manifests = situation.survey.manifests();
     let is_loose = |file: &&String| {
         !manifests.contains(&file.as_str())
@@ -264,22 +266,24 @@ fn hand_out_loose_files(seats: &mut [Seat<'_>], situation: &Situation) {
     };
     let loose: Vec<&String> = situation.files.iter().filter(is_loose).collect();
     let claim_for = |file: &&String| match split_last(file).0 {
-        folder if Work::is_seed(file) => Claim::folder(folder),
+        folder if Work::is_seed(file) => DraftEntry::folder(folder),
         folder if loose.len() > MOST_LOOSE_FILES && !folder.is_empty() => {
             let feature = situation
                 .features
                 .iter()
                 .flat_map(|feature| &feature.claims)
                 .find(|claim| claim.holds(file));
-            feature.cloned().unwrap_or_else(|| Claim::folder(folder))
+            feature
+                .cloned()
+                .unwrap_or_else(|| DraftEntry::folder(folder))
         }
-        _ => Claim::file(file),
+        _ => DraftEntry::file(file),
     };
-    let mut claims: Vec<Claim> = loose.iter().map(claim_for).collect();
+    let mut claims: Vec<DraftEntry> = loose.iter().map(claim_for).collect();
     claims.dedup_by(|later, earlier| earlier.covers(later));
     for claim in outermost(claims) {
-        let nearness = |seat: &Seat<'_>| {
-            let shared = |other: &Claim| {
+        let nearness = |seat: &DraftTeammate<'_>| {
+            let shared = |other: &DraftEntry| {
                 other
                     .base
                     .split('/')
@@ -305,7 +309,7 @@ fn hand_out_loose_files(seats: &mut [Seat<'_>], situation: &Situation) {
 }
 
 /// Wherever two teammates' claims meet, one of the two is taken out of the other teammate's set.
-fn carve(seats: &mut [Seat<'_>]) {
+fn carve(seats: &mut [DraftTeammate<'_>]) {
     let ranked = seats.iter().enumerate().flat_map(|(at, seat)| {
         seat.claims
             .iter()
@@ -318,7 +322,7 @@ fn carve(seats: &mut [Seat<'_>]) {
             .iter()
             .filter(|(_, winner, _)| winner != loser)
         {
-            let has_carved = |seat: usize, claim: &Claim| {
+            let has_carved = |seat: usize, claim: &DraftEntry| {
                 seats[seat]
                     .carved
                     .iter()

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::advice::{Area, Situation};
-use super::habits::{self, Habit};
+use super::advice::{Area, PlanningInput};
+use super::habits::{self, RepeatedSplit};
 use super::split;
 use crate::base::escape::{printable, printable_lines};
 use crate::base::template;
@@ -31,7 +31,7 @@ pub struct Suggestion<'a> {
     layouts: Vec<&'static str>,
     /// The paths that were named and do not exist.
     new_paths: &'a [String],
-    habits: Vec<Habit>,
+    habits: Vec<RepeatedSplit>,
 }
 
 #[derive(Serialize)]
@@ -51,7 +51,7 @@ struct Alternative {
 }
 
 impl<'a> Suggestion<'a> {
-    pub fn new(situation: &'a Situation) -> Self {
+    pub fn new(situation: &'a PlanningInput) -> Self {
         let mut choices = situation.choices().into_iter();
         let best = choices.next();
         let seats = best
@@ -59,7 +59,7 @@ impl<'a> Suggestion<'a> {
             .map(|best| split::fit(&best.pattern, situation))
             .unwrap_or_default();
         let size = seats.len().max(1);
-        let teammate = |seat: &split::Seat<'_>| Teammate {
+        let teammate = |seat: &split::DraftTeammate<'_>| Teammate {
             name: seat.name.clone(),
             role: seat.role.map(|role| role.name.clone()),
             exclusive_write: seat.entries(),

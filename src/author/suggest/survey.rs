@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::claim::{Claim, Shape, any_holds, outermost};
+use super::claim::{DraftEntry, Shape, any_holds, outermost};
 use super::layouts::{KNOWN, Layout, extension, has};
 use super::tree::{Tree, is_within};
 use super::work::Work;
-use crate::paths::{Entry, Glob, child, split_last};
-use crate::plan::enums::Part;
+use crate::paths::{Glob, PathEntry, child, split_last};
+use crate::plan::enums::RepoArea;
 use crate::repo::Repo;
 
 /// A rule that finds more paths than this is written as a wildcard.
@@ -26,8 +26,8 @@ pub struct Survey {
     pub packages: Tree,
     /// Each layout that applies, with a folder at which its rules start.
     layouts: Vec<(&'static Layout, String)>,
-    aside: Vec<Claim>,
-    parts: BTreeMap<Part, Vec<Claim>>,
+    aside: Vec<DraftEntry>,
+    parts: BTreeMap<RepoArea, Vec<DraftEntry>>,
 }
 
 impl Survey {
@@ -46,7 +46,7 @@ impl Survey {
         survey.aside = survey.claims(&KNOWN.aside, &|_| true);
         // Tests go first, so that a fixture is not taken for a package.
         survey.layouts = survey.find_layouts(|layout| layout.markers.is_empty());
-        for part in [Part::Docs, Part::Tests] {
+        for part in [RepoArea::Docs, RepoArea::Tests] {
             survey.parts.insert(
                 part,
                 outermost(survey.by_rule(part, &|path| survey.is_product(path))),
@@ -70,9 +70,14 @@ impl Survey {
         survey.sources = sources.into_iter().cloned().collect();
 
         survey.find_sides();
-        for part in [Part::Types, Part::Database, Part::Api, Part::Security] {
+        for part in [
+            RepoArea::Types,
+            RepoArea::Database,
+            RepoArea::Api,
+            RepoArea::Security,
+        ] {
             let is_wanted = |path: &str| {
-                survey.is_product(path) && (part == Part::Types || !survey.is_frontend(path))
+                survey.is_product(path) && (part == RepoArea::Types || !survey.is_frontend(path))
             };
             survey
                 .parts
@@ -82,16 +87,16 @@ impl Survey {
     }
 
     /// Empty for features, which are not one set of paths.
-    pub fn part(&self, part: Part) -> &[Claim] {
+    pub fn part(&self, part: RepoArea) -> &[DraftEntry] {
         self.parts.get(&part).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a file, or a folder that ends in `/`, is of a part.
-    pub fn is_of(&self, part: Part, path: &str) -> bool {
+    pub fn is_of(&self, part: RepoArea, path: &str) -> bool {
         match part {
-            Part::Tests | Part::Docs => any_holds(self.part(part), path),
-            Part::Frontend => self.is_frontend(path) && self.is_product(path),
-            Part::Backend => {
+            RepoArea::Tests | RepoArea::Docs => any_holds(self.part(part), path),
+            RepoArea::Frontend => self.is_frontend(path) && self.is_product(path),
+            RepoArea::Backend => {
                 any_holds(self.part(part), path) && !self.is_frontend(path) && self.is_product(path)
             }
             _ => any_holds(self.part(part), path) && self.is_product(path),
@@ -115,19 +120,23 @@ impl Survey {
             .collect()
     }
 
-    pub fn lockfiles(&self) -> Vec<Claim> {
+    pub fn lockfiles(&self) -> Vec<DraftEntry> {
         self.claims(&KNOWN.lockfiles, &|path| self.is_product(path))
     }
 
     /// The folders that the layouts name as features.
-    pub fn named_features(&self) -> Vec<Claim> {
-        self.by_rule(Part::Feature, &|path| self.is_product(path))
+    pub fn named_features(&self) -> Vec<DraftEntry> {
+        self.by_rule(RepoArea::Feature, &|path| self.is_product(path))
     }
 
     fn is_product(&self, path: &str) -> bool {
-        ![&self.aside, self.part(Part::Tests), self.part(Part::Docs)]
-            .iter()
-            .any(|claims| any_holds(claims, path))
+        ![
+            &self.aside,
+            self.part(RepoArea::Tests),
+            self.part(RepoArea::Docs),
+        ]
+        .iter()
+        .any(|claims| any_holds(claims, path))
     }
 
     /// A backend may lie inside a frontend, and a frontend inside a backend. The inner one decides.
@@ -136,7 +145,8 @@ impl Survey {
             let holding = self.part(part).iter().filter(|claim| claim.holds(path));
             holding.map(|claim| (claim.shape, claim.base.len())).max()
         };
-        innermost(Part::Frontend).is_some_and(|frontend| Some(frontend) > innermost(Part::Backend))
+        innermost(RepoArea::Frontend)
+            .is_some_and(|frontend| Some(frontend) > innermost(RepoArea::Backend))
     }
 
     fn find_layouts(&self, is_wanted: fn(&Layout) -> bool) -> Vec<(&'static Layout, String)> {
@@ -171,26 +181,27 @@ impl Survey {
     fn find_sides(&mut self) {
         let by_rule = |part| self.by_rule(part, &|path| self.is_product(path));
         let tops = self.sources.subfolders("");
-        let mut code: Vec<Claim> = tops
+        let mut code: Vec<DraftEntry> = tops
             .iter()
             .copied()
-            .map(Claim::folder)
-            .chain(by_rule(Part::Code))
+            .map(DraftEntry::folder)
+            .chain(by_rule(RepoArea::Code))
             .collect();
         if code.is_empty() {
             code.extend(
                 self.sources
                     .all()
                     .iter()
-                    .map(|file| Claim::wild("", &format!("*.{}", extension(file)))),
+                    .map(|file| DraftEntry::wild("", &format!("*.{}", extension(file)))),
             );
         }
 
-        let mut backend = by_rule(Part::Backend);
+        let mut backend = by_rule(RepoArea::Backend);
         let drawn = self.frontend_by_sources(&tops, &backend);
-        let is_for_browser = |claim: &Claim| claim.guess.is_none() || self.is_for_browser(claim);
+        let is_for_browser =
+            |claim: &DraftEntry| claim.guess.is_none() || self.is_for_browser(claim);
         let frontend = outermost(
-            by_rule(Part::Frontend)
+            by_rule(RepoArea::Frontend)
                 .into_iter()
                 .filter(is_for_browser)
                 .chain(drawn)
@@ -198,19 +209,21 @@ impl Survey {
         );
 
         backend.retain(|claim| frontend.iter().all(|other| other.text() != claim.text()));
-        let rest: Vec<Claim> = code
+        let rest: Vec<DraftEntry> = code
             .iter()
             .flat_map(|claim| self.beside_frontend(claim, &frontend, &backend))
             .collect();
         backend.extend(rest);
         code.extend(frontend.iter().chain(&backend).cloned());
-        self.parts
-            .extend([(Part::Code, outermost(code)), (Part::Frontend, frontend)]);
-        self.parts.insert(Part::Backend, outermost(backend));
+        self.parts.extend([
+            (RepoArea::Code, outermost(code)),
+            (RepoArea::Frontend, frontend),
+        ]);
+        self.parts.insert(RepoArea::Backend, outermost(backend));
     }
 
     /// The top folders and packages whose sources show them to be a frontend.
-    fn frontend_by_sources(&self, tops: &[&str], backend: &[Claim]) -> Vec<Claim> {
+    fn frontend_by_sources(&self, tops: &[&str], backend: &[DraftEntry]) -> Vec<DraftEntry> {
         let is_common = |sources: &[String], is_kind: &dyn Fn(&str) -> bool| {
             let count = sources.iter().filter(|file| is_kind(file)).count();
             count > 0 && count * COMMON >= sources.len()
@@ -223,11 +236,11 @@ impl Survey {
             let is_scripts =
                 || !sources.is_empty() && sources.iter().all(|file| KNOWN.is_browser_source(file));
             if is_one_thing && is_common(sources, &|file| KNOWN.is_component(file)) {
-                Some(Claim::folder(folder).guessed("it is full of components"))
+                Some(DraftEntry::folder(folder).guessed("it is full of components"))
             } else if has_other_language && is_scripts() && !any_holds(backend, &child(folder, ""))
             {
                 Some(
-                    Claim::folder(folder)
+                    DraftEntry::folder(folder)
                         .guessed("it is the JavaScript of a project in another language"),
                 )
             } else {
@@ -242,7 +255,7 @@ impl Survey {
     }
 
     /// A `client/` of Go files is a library, whatever its name suggests.
-    fn is_for_browser(&self, claim: &Claim) -> bool {
+    fn is_for_browser(&self, claim: &DraftEntry) -> bool {
         let held = |tree: &Tree, is_kind: fn(&str) -> bool| {
             tree.under(&claim.base)
                 .iter()
@@ -261,8 +274,13 @@ impl Survey {
     }
 
     /// A `!` entry cannot be undone, so a folder is opened up where it holds a frontend that holds a backend.
-    fn beside_frontend(&self, claim: &Claim, frontend: &[Claim], backend: &[Claim]) -> Vec<Claim> {
-        let is_nest = |middle: &Claim| {
+    fn beside_frontend(
+        &self,
+        claim: &DraftEntry,
+        frontend: &[DraftEntry],
+        backend: &[DraftEntry],
+    ) -> Vec<DraftEntry> {
+        let is_nest = |middle: &DraftEntry| {
             claim.covers(middle) && backend.iter().any(|inner| middle.covers(inner))
         };
         if frontend.iter().any(|other| other.covers(claim)) {
@@ -272,7 +290,7 @@ impl Survey {
                 .sources
                 .subfolders(&claim.base)
                 .into_iter()
-                .map(Claim::folder);
+                .map(DraftEntry::folder);
             inside
                 .flat_map(|folder| self.beside_frontend(&folder, frontend, backend))
                 .collect()
@@ -282,7 +300,7 @@ impl Survey {
     }
 
     /// Folders go first, so that the files in `tests/` do not also give a wildcard for tests beside the code.
-    fn by_rule(&self, part: Part, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Claim> {
+    fn by_rule(&self, part: RepoArea, is_wanted: &dyn Fn(&str) -> bool) -> Vec<DraftEntry> {
         let folders = self.by_layouts(part, true, is_wanted);
         let files = self.by_layouts(part, false, &|path| {
             is_wanted(path) && !any_holds(&folders, path)
@@ -292,10 +310,10 @@ impl Survey {
 
     fn by_layouts(
         &self,
-        part: Part,
+        part: RepoArea,
         of_folders: bool,
         is_wanted: &dyn Fn(&str) -> bool,
-    ) -> Vec<Claim> {
+    ) -> Vec<DraftEntry> {
         let mut claims = Vec::new();
         for (layout, start) in &self.layouts {
             let rules = layout
@@ -317,7 +335,7 @@ impl Survey {
         claims
     }
 
-    fn claims(&self, rules: &[Entry], is_wanted: &dyn Fn(&str) -> bool) -> Vec<Claim> {
+    fn claims(&self, rules: &[PathEntry], is_wanted: &dyn Fn(&str) -> bool) -> Vec<DraftEntry> {
         rules
             .iter()
             .flat_map(|rule| &rule.globs)
@@ -326,9 +344,14 @@ impl Survey {
     }
 
     /// The paths that one rule finds, or a wildcard for them.
-    fn claims_of(&self, start: &str, rule: &Glob, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Claim> {
+    fn claims_of(
+        &self,
+        start: &str,
+        rule: &Glob,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Vec<DraftEntry> {
         if rule.text() == "**" {
-            return vec![Claim::folder(start)];
+            return vec![DraftEntry::folder(start)];
         }
         let folder_rule = rule
             .text()
@@ -356,9 +379,9 @@ impl Survey {
             return found
                 .into_iter()
                 .map(if folder_rule.is_some() {
-                    Claim::folder
+                    DraftEntry::folder
                 } else {
-                    Claim::file
+                    DraftEntry::file
                 })
                 .collect();
         };
@@ -375,12 +398,12 @@ impl Survey {
         } else {
             child(start, fixed)
         };
-        vec![Claim::wild(&base, wildcards)]
+        vec![DraftEntry::wild(&base, wildcards)]
     }
 
     /// The folders right inside the root that a team might write.
-    pub fn top_folders(&self) -> impl Iterator<Item = &Claim> {
-        let claims = [Part::Code, Part::Tests, Part::Docs]
+    pub fn top_folders(&self) -> impl Iterator<Item = &DraftEntry> {
+        let claims = [RepoArea::Code, RepoArea::Tests, RepoArea::Docs]
             .into_iter()
             .flat_map(|part| self.part(part));
         claims.filter(|claim| claim.shape == Shape::Folder && !claim.base.contains('/'))

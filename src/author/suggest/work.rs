@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::layouts::extension;
 use crate::base::error::{Error, Result};
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::os::files::working_directory;
 use crate::paths::{child, nfc, split_last};
 use crate::repo::Repo;
@@ -33,7 +33,10 @@ impl Work {
                     format!("it is outside `{}`", repo.root().display()),
                 )
             };
-            let path = repo.landing(&here.join(typed))?.ok_or_else(outside)?.path;
+            let path = repo
+                .resolve_path(&here.join(typed))?
+                .ok_or_else(outside)?
+                .path;
             let found = repo.is_folder(&path);
             if found.is_none() && path.contains('*') {
                 return Err(Error::file(
@@ -70,7 +73,7 @@ impl Work {
         if files.is_empty() {
             return Err(Error::new(format!(
                 "nothing has changed since {}",
-                code(revision)
+                backticked(revision)
             )));
         }
         Ok(Self {

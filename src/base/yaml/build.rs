@@ -6,7 +6,7 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureS
 use rustc_hash::FxHashMap;
 
 use super::{Node, Pair, Value, mistakes};
-use crate::base::finding::{Fault, Finding};
+use crate::base::finding::{Finding, ReadError};
 use crate::base::limits;
 use crate::base::source::Span;
 
@@ -29,7 +29,7 @@ impl Attempt {
                 .root
                 .as_ref()
                 .err()
-                .is_none_or(|fatal| fatal.fault == Some(Fault::Limit))
+                .is_none_or(|fatal| fatal.fault == Some(ReadError::Limit))
     }
 }
 
@@ -261,7 +261,7 @@ impl Builder<'_> {
         } else {
             return Ok(());
         };
-        Err(Fault::Limit.at(span, message).into())
+        Err(ReadError::Limit.at(span, message).into())
     }
 
     fn add(&mut self, node: Node, size: Size, anchor: usize) {
@@ -327,7 +327,7 @@ impl Builder<'_> {
                     Value::Map(inherited) => merged.extend(inherited.iter().cloned()),
                     Value::Broken => return Value::Broken,
                     _ => self.findings.push(
-                        Fault::Syntax
+                        ReadError::Syntax
                             .at(key.span, "`<<` takes a mapping, or a list of them")
                             .help("write `<<: *name`"),
                     ),
@@ -342,7 +342,7 @@ impl Builder<'_> {
         let start = error.marker().byte_offset().unwrap_or(0);
         let span = self.span(start..start + 1);
         Box::new(match error.kind() {
-            ErrorKind::RecursionLimitExceeded => Fault::Limit.at(span, too_deep()),
+            ErrorKind::RecursionLimitExceeded => ReadError::Limit.at(span, too_deep()),
             ErrorKind::UnknownQuotedScalarEscape | ErrorKind::InvalidQuotedScalarHexEscape => {
                 mistakes::escape(span)
             }

@@ -1,8 +1,8 @@
 //! Messages for the ways in which people get YAML wrong.
 
-use crate::base::finding::{Edit, Fault, Finding, Fix};
+use crate::base::finding::{Edit, Finding, Fix, ReadError};
 use crate::base::source::Span;
-use crate::base::text::{code, nearest};
+use crate::base::text::{backticked, nearest};
 
 pub fn needs_quotes(text: &str, span: Span) -> Finding {
     let value = &text[span.range()];
@@ -17,16 +17,19 @@ pub fn needs_quotes(text: &str, span: Span) -> Finding {
         }
         _ => "inside `[…]` or `{…}`, YAML reads braces and brackets as structure".to_owned(),
     };
-    let finding = Fault::Syntax.at(span, format!("{} needs quotes: {reading}", code(value)));
+    let finding = ReadError::Syntax.at(
+        span,
+        format!("{} needs quotes: {reading}", backticked(value)),
+    );
     finding.label("unquoted").help("quote it").fix(Fix::Quote)
 }
 
 pub fn tag(text: &str, span: Span) -> Finding {
-    let finding = Fault::Syntax.at(
+    let finding = ReadError::Syntax.at(
         span,
         format!(
             "{} is a YAML tag, which a plan cannot hold",
-            code(&text[span.range()])
+            backticked(&text[span.range()])
         ),
     );
     let after = text[span.range().end..].trim_start_matches(' ');
@@ -46,10 +49,10 @@ pub fn unknown_alias(text: &str, span: Span, anchors: &[String]) -> Finding {
     let name = alias.trim_start_matches('*');
     let message = format!(
         "{} is a YAML alias, and no anchor {} is complete above it",
-        code(alias),
-        code(format!("&{name}"))
+        backticked(alias),
+        backticked(format!("&{name}"))
     );
-    let finding = Fault::Syntax.at(span, message);
+    let finding = ReadError::Syntax.at(span, message);
     let help = "define the anchor first, or quote the value if it is a glob";
     match nearest(
         name,
@@ -64,7 +67,7 @@ pub fn unknown_alias(text: &str, span: Span, anchors: &[String]) -> Finding {
                 edits: vec![(span, format!("*{meant}"))],
             };
             finding
-                .help(format!("did you mean {}?", code(format!("*{meant}"))))
+                .help(format!("did you mean {}?", backticked(format!("*{meant}"))))
                 .fix(fix)
         }
         None if anchors.is_empty() => finding.help(help).unsafe_fix(alias),
@@ -74,7 +77,7 @@ pub fn unknown_alias(text: &str, span: Span, anchors: &[String]) -> Finding {
 }
 
 pub fn second_document(start: Span) -> Finding {
-    Fault::Syntax
+    ReadError::Syntax
         .at(
             start,
             "a second YAML document starts here, and a plan is one document",
@@ -84,7 +87,7 @@ pub fn second_document(start: Span) -> Finding {
 
 pub fn fence(text: &str) -> Option<Finding> {
     let start = text.len() - text.trim_start().strip_prefix("```")?.len() - "```".len();
-    let finding = Fault::Syntax.at(
+    let finding = ReadError::Syntax.at(
         Span::new(start..start + "```".len()),
         "the plan is inside a Markdown code fence",
     );
@@ -92,7 +95,7 @@ pub fn fence(text: &str) -> Option<Finding> {
 }
 
 pub fn escape(span: Span) -> Finding {
-    Fault::Syntax
+    ReadError::Syntax
         .at(
             span,
             "inside double quotes, YAML reads `\\` as the start of an escape",
@@ -110,7 +113,7 @@ pub fn not_yaml(text: &str, span: Span, complaint: &str) -> Finding {
         .iter()
         .any(|marker| line.starts_with(marker))
     {
-        return Fault::Syntax
+        return ReadError::Syntax
             .at(span, "the file has a merge conflict")
             .help("resolve it and remove the markers");
     }
@@ -126,7 +129,7 @@ pub fn not_yaml(text: &str, span: Span, complaint: &str) -> Finding {
             } else {
                 "a no-break space"
             };
-            let finding = Fault::Syntax.at(
+            let finding = ReadError::Syntax.at(
                 *first,
                 format!("this line is indented with {what}, and YAML allows only spaces"),
             );
@@ -142,14 +145,14 @@ pub fn not_yaml(text: &str, span: Span, complaint: &str) -> Finding {
             title: "write a plain space",
             edits: vec![(space, " ".to_owned())],
         };
-        return Fault::Syntax
+        return ReadError::Syntax
             .at(
                 space,
                 "a no-break space follows this colon, and YAML needs a plain one",
             )
             .fix(fix);
     }
-    Fault::Syntax
+    ReadError::Syntax
         .at(span, format!("this is not valid YAML: {complaint}"))
         .help("check the indentation, and that each bracket and quote above is closed")
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 pub use write::write;
 
-use super::finding::{Fault, Finding};
+use super::finding::{Finding, ReadError};
 use super::limits;
 use super::source::{Damage, Source, Span};
 use super::text::same_name;
@@ -137,14 +137,14 @@ fn damage(source: &Source) -> Option<Finding> {
     };
     let save_as = "save it as UTF-8, or as UTF-16 with a byte order mark";
     if source.damage == Some(Damage::TooLarge) {
-        return Some(Fault::Limit.at(
+        return Some(ReadError::Limit.at(
             Span::default(),
             format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20),
         ));
     }
     let malformed = source.damage.and_then(|_| at(char::REPLACEMENT_CHARACTER));
     malformed.or_else(|| at('\0')).map(|span| {
-        Fault::Syntax
+        ReadError::Syntax
             .at(span, "the file is not UTF-8 text")
             .help(save_as)
     })

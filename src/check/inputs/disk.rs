@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{is_standard_input, read_plan};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::base::text::codes;
+use crate::base::text::backticked_list;
 use crate::check::project::{Options, Project};
 use crate::os::files::folder_of;
 use crate::plan;
@@ -60,7 +60,7 @@ fn plan_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut seen = BTreeSet::new();
     files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
     if files.is_empty() {
-        let folders = codes(paths.iter().map(|path| path.to_string_lossy()), "or");
+        let folders = backticked_list(paths.iter().map(|path| path.to_string_lossy()), "or");
         return Err(Error::new(format!(
             "there is no `*.team.yaml` or `*.team.yml` under {folders}"
         )));

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Checked;
-use super::rules::{self, Judged};
+use super::rules::{self, RatedFinding};
 use crate::base::finding::{Finding, Fix, Severity};
 use crate::base::source::{Source, Span};
 use crate::base::yaml;
@@ -87,7 +87,7 @@ pub struct Related {
 }
 
 /// A plan that spans lie in.
-pub(crate) struct Home<'a> {
+pub(crate) struct SourceFile<'a> {
     pub source: &'a Arc<Source>,
     /// The id of the pattern that inherited values come from.
     pub pattern: Option<&'a str>,
@@ -107,7 +107,7 @@ impl Report {
     /// `pattern` is the id of the pattern that inherited values come from.
     pub(crate) fn new(
         source: &Arc<Source>,
-        mut judged: Vec<Judged>,
+        mut judged: Vec<RatedFinding>,
         pattern: Option<&str>,
         checked: Option<Checked>,
     ) -> Self {
@@ -119,9 +119,10 @@ impl Report {
         });
         // A mistake in an anchor is met once for each alias.
         let mut seen = rustc_hash::FxHashSet::default();
-        judged
-            .retain(|Judged { finding, .. }| seen.insert((finding.span, finding.message.clone())));
-        let homes = [Home {
+        judged.retain(|RatedFinding { finding, .. }| {
+            seen.insert((finding.span, finding.message.clone()))
+        });
+        let homes = [SourceFile {
             source,
             pattern,
             offset: 0,
@@ -137,10 +138,10 @@ impl Report {
         }
     }
 
-    pub(crate) fn of_faults(source: &Arc<Source>, faults: Vec<Finding>) -> Self {
+    pub(crate) fn of_read_errors(source: &Arc<Source>, faults: Vec<Finding>) -> Self {
         Self::new(
             source,
-            faults.into_iter().map(rules::judge_fault).collect(),
+            faults.into_iter().map(rules::rate_read_error).collect(),
             None,
             None,
         )
@@ -165,12 +166,12 @@ impl fmt::Display for Report {
 
 impl Diagnostic {
     pub(crate) fn new(
-        homes: &[Home<'_>],
-        Judged {
+        homes: &[SourceFile<'_>],
+        RatedFinding {
             rule,
             severity,
             finding,
-        }: Judged,
+        }: RatedFinding,
     ) -> Self {
         let home = |span: Span| {
             homes

@@ -3,13 +3,13 @@
 use super::ownership::{
     ambiguous_path, case_collision, merge_overlap, numbered_files, write_overlap,
 };
-use super::{Context, Judged, Rule, waivers};
+use super::{Context, RatedFinding, Rule, waivers};
 use crate::base::finding::{Finding, Severity};
 use crate::base::source::{Span, Spanned};
-use crate::base::text::{code, codes};
+use crate::base::text::{backticked, backticked_list};
 use crate::plan::Waiver;
 use crate::team::Teammate;
-use crate::team::ownership::Party;
+use crate::team::ownership::PlanSide;
 
 /// The rules about a pair of owners that no task edge joins.
 const RULES: [&Rule; 5] = [
@@ -21,7 +21,7 @@ const RULES: [&Rule; 5] = [
 ];
 
 /// The findings, and the place of each waiver that covers one.
-pub fn check(context: &Context<'_>, parties: &[Party<'_>; 2]) -> (Vec<Judged>, Vec<Span>) {
+pub fn check(context: &Context<'_>, parties: &[PlanSide<'_>; 2]) -> (Vec<RatedFinding>, Vec<Span>) {
     let mut judged = super::run(context, RULES);
     if let Some(severity) = write_overlap::RULE.severity(context.config) {
         judged.extend(
@@ -38,7 +38,7 @@ pub fn check(context: &Context<'_>, parties: &[Party<'_>; 2]) -> (Vec<Judged>, V
             .map(|waiver| qualified(waiver, party))
     });
     let used = waivers::apply_across(context, allowed, &mut judged);
-    for Judged { finding, .. } in &mut judged {
+    for RatedFinding { finding, .. } in &mut judged {
         // A fix knows only one plan.
         finding.fix = None;
         for name in &mut finding.teammates {
@@ -51,7 +51,7 @@ pub fn check(context: &Context<'_>, parties: &[Party<'_>; 2]) -> (Vec<Judged>, V
 /// A journal is named after its teammate alone. Only notes are at stake, so this is no error.
 fn shared_journals<'a>(
     context: &'a Context<'_>,
-    [first, second]: &'a [Party<'_>; 2],
+    [first, second]: &'a [PlanSide<'_>; 2],
 ) -> impl Iterator<Item = Finding> {
     let journal = |teammate: &Teammate| {
         teammate
@@ -64,8 +64,8 @@ fn shared_journals<'a>(
         let names = [first.qualify(&ours.name), second.qualify(&theirs.name)];
         let message = format!(
             "{} both keep their journal in {}",
-            codes(&names, "and"),
-            code(&path)
+            backticked_list(&names, "and"),
+            backticked(&path)
         );
         let finding = Finding::new(second.place(theirs.name.span), message)
             .label("this name")
@@ -82,7 +82,7 @@ fn shared_journals<'a>(
 }
 
 /// In `for`, a bare name is the plan's own teammate, and never its namesake in the other team.
-fn qualified(waiver: &Waiver, party: &Party<'_>) -> Waiver {
+fn qualified(waiver: &Waiver, party: &PlanSide<'_>) -> Waiver {
     let subject = |name: &Spanned<String>| {
         name.span.holding(if name.contains('/') {
             name.value.clone()

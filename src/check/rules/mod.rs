@@ -14,10 +14,10 @@ pub use headcount::CONFIRMATION_SIZE;
 pub use ownership::write_overlap::RULE as WRITE_OVERLAP;
 pub use reading::unused_allow::RULE as UNUSED_ALLOW;
 
-use crate::base::finding::{Fault, Finding, Severity};
+use crate::base::finding::{Finding, ReadError, Severity};
 use crate::paths::Budget;
 use crate::plan::config::{Config, Level};
-use crate::plan::profile::Client;
+use crate::plan::profile::RuntimeProfile;
 use crate::repo::{Item, Repo};
 use crate::team::Team;
 use crate::team::ownership::{Overlap, Ownership};
@@ -39,7 +39,7 @@ pub struct Rule {
 
 pub enum Check {
     /// Reports what an earlier stage could not read. No config or waiver changes it.
-    Fault(Fault),
+    ReadError(ReadError),
     /// No config or waiver changes it.
     Fixed(fn(&Context<'_>) -> Vec<Finding>),
     Team(fn(&Context<'_>) -> Vec<Finding>),
@@ -52,7 +52,7 @@ pub struct Context<'a> {
     pub team: &'a Team,
     pub ownership: &'a Ownership,
     pub overlaps: &'a [Overlap],
-    pub client: &'a Client,
+    pub client: &'a RuntimeProfile,
     pub config: &'a Config,
     pub repo: &'a Repo,
     /// The folder of the plan's file, from the root.
@@ -64,7 +64,7 @@ pub struct Context<'a> {
 }
 
 /// A finding with its rule and level.
-pub struct Judged {
+pub struct RatedFinding {
     pub rule: &'static Rule,
     pub severity: Severity,
     pub finding: Finding,
@@ -80,7 +80,7 @@ impl Rule {
     }
 
     pub fn is_fixed(&self) -> bool {
-        matches!(self.check, Check::Fault(_) | Check::Fixed(_))
+        matches!(self.check, Check::ReadError(_) | Check::Fixed(_))
     }
 
     /// `None` if the rule is off.
@@ -94,11 +94,11 @@ impl Rule {
             .severity()
     }
 
-    fn judge(&'static self, severity: Severity, finding: Finding) -> Judged {
+    fn judge(&'static self, severity: Severity, finding: Finding) -> RatedFinding {
         if finding.fault.is_some() {
-            return judge_fault(finding);
+            return rate_read_error(finding);
         }
-        Judged {
+        RatedFinding {
             rule: self,
             severity: finding
                 .ceiling
@@ -125,13 +125,13 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 }
 
 /// The findings of every rule that is on, less what the plan waives.
-pub fn check(context: &Context<'_>) -> Vec<Judged> {
+pub fn check(context: &Context<'_>) -> Vec<RatedFinding> {
     let mut judged = run(context, all());
     waivers::apply(context, &mut judged);
     judged
 }
 
-fn run(context: &Context<'_>, rules: impl IntoIterator<Item = &'static Rule>) -> Vec<Judged> {
+fn run(context: &Context<'_>, rules: impl IntoIterator<Item = &'static Rule>) -> Vec<RatedFinding> {
     let mut judged = Vec::new();
     for rule in rules {
         if let (Check::Fixed(check) | Check::Team(check), Some(severity)) =
@@ -148,10 +148,10 @@ fn run(context: &Context<'_>, rules: impl IntoIterator<Item = &'static Rule>) ->
 }
 
 /// Files a stage's finding under the rule for its fault.
-pub fn judge_fault(finding: Finding) -> Judged {
+pub fn rate_read_error(finding: Finding) -> RatedFinding {
     let rule = all()
-        .find(|rule| matches!(rule.check, Check::Fault(fault) if Some(fault) == finding.fault));
-    Judged {
+        .find(|rule| matches!(rule.check, Check::ReadError(fault) if Some(fault) == finding.fault));
+    RatedFinding {
         rule: rule.expect("each fault has a rule"),
         severity: Severity::Error,
         finding,

@@ -1,14 +1,14 @@
 //! A plan's `allow` list.
 
 use super::reading::unused_allow;
-use super::{Context, Judged, Rule};
+use super::{Context, RatedFinding, Rule};
 use crate::base::finding::{Finding, Severity};
 use crate::base::source::Span;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::plan::Waiver;
 
 /// Turns each waived finding into a note, and reports each waiver that did nothing.
-pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
+pub fn apply(context: &Context<'_>, judged: &mut Vec<RatedFinding>) {
     let mut idle = Vec::new();
     let mut is_waived = vec![false; judged.len()];
     for waiver in &context.team.settings.allow {
@@ -24,9 +24,9 @@ pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
             .spend(judged.len() * (1 + waiver.subjects.len()))
             .is_err()
         {
-            judged.push(super::judge_fault(crate::team::ownership::out_of_budget(
-                waiver.rule.span,
-            )));
+            judged.push(super::rate_read_error(
+                crate::team::ownership::out_of_budget(waiver.rule.span),
+            ));
             break;
         }
         let mut is_used = false;
@@ -37,7 +37,7 @@ pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
             }
         }
         // A rule that was skipped for a mistake elsewhere may need its waiver again.
-        if !is_used && !context.team.is_in_doubt() && !names_another_team(context, waiver) {
+        if !is_used && !context.team.has_invalid_keys() && !names_another_team(context, waiver) {
             idle.push(unused_allow::waives_nothing(waiver));
         }
     }
@@ -54,7 +54,7 @@ pub fn apply(context: &Context<'_>, judged: &mut Vec<Judged>) {
 pub fn apply_across(
     context: &Context<'_>,
     waivers: impl Iterator<Item = Waiver>,
-    judged: &mut [Judged],
+    judged: &mut [RatedFinding],
 ) -> Vec<Span> {
     let (mut used, mut is_waived) = (Vec::new(), vec![false; judged.len()]);
     for waiver in waivers {
@@ -126,13 +126,13 @@ fn covers(waiver: &Waiver, finding: &Finding) -> bool {
             .any(|subject| finding.tasks.contains(subject))
 }
 
-fn waive(judged: &mut Judged, waiver: &Waiver) {
+fn waive(judged: &mut RatedFinding, waiver: &Waiver) {
     let finding = &mut judged.finding;
     judged.severity = Severity::Note;
     finding.message = format!("waived: {}", finding.message);
     finding.help = Some(format!(
         "the plan allows {}: {}",
-        code(judged.rule.id),
+        backticked(judged.rule.id),
         waiver.reason
     ));
     finding

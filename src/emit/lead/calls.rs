@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{Action, Session};
 use crate::base::text::one_line;
-use crate::check::Resolved;
-use crate::plan::profile::{Client, Messages, Setting};
+use crate::check::ResolvedPlan;
+use crate::plan::profile::{Capability, Messages, RuntimeProfile};
 use crate::runtime::claude::settings;
 use crate::team::{Task, Team, Teammate};
 
@@ -74,9 +74,9 @@ pub fn complete_task(task: &Task) -> Action {
     )
 }
 
-pub fn spawn(plan: &Resolved, teammate: &Teammate, prompt: String, session: Session) -> Action {
+pub fn spawn(plan: &ResolvedPlan, teammate: &Teammate, prompt: String, session: Session) -> Action {
     let (client, launch) = (&plan.project.client, &teammate.launch);
-    let if_honoured = |setting: Setting, value: Value| {
+    let if_honoured = |setting: Capability, value: Value| {
         if client.honours(setting) {
             value
         } else {
@@ -89,17 +89,17 @@ pub fn spawn(plan: &Resolved, teammate: &Teammate, prompt: String, session: Sess
         "team_name": client.team_tools.then_some(&plan.team.name.value),
         "subagent_type": if is_defined { teammate.name.as_str() } else { teammate.spawned_type(client) },
         "model": teammate.model.name.value,
-        "mode": if_honoured(Setting::Mode, json!(launch.mode.map(|mode| mode.to_string()))),
-        "isolation": if_honoured(Setting::Isolation, json!(launch.isolation.map(|isolation| isolation.to_string()))),
-        "effort": if_honoured(Setting::Effort, json!(launch.effort.map(|effort| effort.to_string()))),
-        "run_in_background": if_honoured(Setting::RunInBackground, json!(launch.run_in_background)),
+        "mode": if_honoured(Capability::Mode, json!(launch.mode.map(|mode| mode.to_string()))),
+        "isolation": if_honoured(Capability::Isolation, json!(launch.isolation.map(|isolation| isolation.to_string()))),
+        "effort": if_honoured(Capability::Effort, json!(launch.effort.map(|effort| effort.to_string()))),
+        "run_in_background": if_honoured(Capability::RunInBackground, json!(launch.run_in_background)),
         "description": teammate.summary(),
         "prompt": prompt,
     });
     call("Agent", input)
 }
 
-pub fn wake(client: &Client, teammate: &Teammate, task: &Task) -> Action {
+pub fn wake(client: &RuntimeProfile, teammate: &Teammate, task: &Task) -> Action {
     let (name, summary) = (&teammate.name.value, "Your next task is ready to start");
     let text = format!(
         "Your task \"{}\" is no longer blocked. Start it once any lower task of yours is done.",
@@ -114,7 +114,7 @@ pub fn wake(client: &Client, teammate: &Teammate, task: &Task) -> Action {
     call("SendMessage", input)
 }
 
-pub fn shut_down(client: &Client, teammate: &Teammate) -> Action {
+pub fn shut_down(client: &RuntimeProfile, teammate: &Teammate) -> Action {
     let (name, reason) = (&teammate.name.value, "Every task is complete.");
     let input = match client.messages {
         Messages::Typed => {
@@ -128,7 +128,7 @@ pub fn shut_down(client: &Client, teammate: &Teammate) -> Action {
 }
 
 /// An answer to a teammate's plan, with blanks for the lead to fill in.
-pub fn plan_approval(client: &Client) -> Value {
+pub fn plan_approval(client: &RuntimeProfile) -> Value {
     let (kind, name, id, why) = ("plan_approval_response", "NAME", "ID", "WHY");
     match client.messages {
         Messages::Typed => {

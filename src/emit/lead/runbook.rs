@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Action, Sequence, Session, Step, calls};
 use crate::base::{escape, template};
-use crate::check::{Checked, Resolved};
+use crate::check::{Checked, ResolvedPlan};
 use crate::plan::Entries;
 use crate::plan::enums::Kind;
 use crate::runtime::claude::settings;
@@ -40,7 +40,7 @@ fn roster(team: &Team) -> Vec<Value> {
 }
 
 pub fn render(checked: &Checked, session: Session) -> String {
-    let Resolved { team, project, .. } = &checked.plan;
+    let ResolvedPlan { team, project, .. } = &checked.plan;
     let own_retries =
         |task: &Task| Some(json!({"id": task.id.value, "retries": task.details.retries?}));
     let context = json!({

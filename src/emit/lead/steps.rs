@@ -6,24 +6,24 @@ use serde_json::json;
 use super::{Action, Phase, Session, Step, calls};
 use crate::base::template;
 use crate::base::text::one_line;
-use crate::check::{Checked, Resolved};
-use crate::prompt::{Brief, Placement};
+use crate::check::{Checked, ResolvedPlan};
+use crate::prompt::{Placement, PromptContext};
 use crate::runtime::claude::settings;
 use crate::team::schedule::Schedule;
 
 /// Tasks of one teammate that it does in a row, with no word from the lead.
-struct Stint {
+struct TaskBatch {
     owner: usize,
     tasks: Vec<usize>,
 }
 
 struct Builder<'a> {
     checked: &'a Checked,
-    plan: &'a Resolved,
+    plan: &'a ResolvedPlan,
     session: Session,
     steps: Vec<Step>,
     /// For each worktree teammate, the stint that is not merged yet.
-    unmerged: Vec<Option<&'a Stint>>,
+    unmerged: Vec<Option<&'a TaskBatch>>,
     /// The evaluations that have started, and whose verdict no step has judged yet.
     unjudged: Vec<usize>,
 }
@@ -48,10 +48,10 @@ pub fn build(checked: &Checked, session: Session) -> Vec<Step> {
 }
 
 /// A new stint starts at each task that waits on someone else's work which its owner has not waited for before.
-fn stints(checked: &Checked, schedule: &Schedule) -> Vec<Stint> {
+fn stints(checked: &Checked, schedule: &Schedule) -> Vec<TaskBatch> {
     let team = &checked.plan.team;
     let (mut stints, mut current) = (
-        Vec::<Stint>::new(),
+        Vec::<TaskBatch>::new(),
         vec![None::<usize>; team.teammates.len()],
     );
     let mut awaited = FxHashSet::default();
@@ -67,7 +67,7 @@ fn stints(checked: &Checked, schedule: &Schedule) -> Vec<Stint> {
             Some(stint) => stints[stint].tasks.push(slot.task),
             None => {
                 current[slot.owner] = Some(stints.len());
-                stints.push(Stint {
+                stints.push(TaskBatch {
                     owner: slot.owner,
                     tasks: vec![slot.task],
                 });
@@ -94,7 +94,7 @@ impl<'a> Builder<'a> {
             .collect()
     }
 
-    fn note(&self, step: &str, stint: Option<&Stint>) -> Action {
+    fn note(&self, step: &str, stint: Option<&TaskBatch>) -> Action {
         let team = &self.plan.team;
         let context = json!({
             "step": step,
@@ -157,8 +157,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn run(&mut self, stints: &'a [Stint]) {
-        let Resolved { team, project, .. } = self.plan;
+    fn run(&mut self, stints: &'a [TaskBatch]) {
+        let ResolvedPlan { team, project, .. } = self.plan;
         let mut is_spawned = vec![false; team.teammates.len()];
         for stint in stints {
             let (teammate, first) = (&team.teammates[stint.owner], &team.tasks[stint.tasks[0]]);
@@ -183,9 +183,13 @@ impl<'a> Builder<'a> {
                 if after().next().is_some() {
                     self.push(Phase::Spawn, after(), self.note("commit", Some(stint)));
                 }
-                let prompt =
-                    Brief::new(self.checked, stint.owner, &stint.tasks, Placement::Worktree)
-                        .render();
+                let prompt = PromptContext::new(
+                    self.checked,
+                    stint.owner,
+                    &stint.tasks,
+                    Placement::Worktree,
+                )
+                .render();
                 self.push(
                     Phase::Spawn,
                     after(),
@@ -202,7 +206,7 @@ impl<'a> Builder<'a> {
                 let own = stints.iter().filter(|other| other.owner == stint.owner);
                 let tasks: Vec<usize> = own.flat_map(|other| other.tasks.iter().copied()).collect();
                 let prompt =
-                    Brief::new(self.checked, stint.owner, &tasks, Placement::Team).render();
+                    PromptContext::new(self.checked, stint.owner, &tasks, Placement::Team).render();
                 self.push(
                     Phase::Spawn,
                     after(),
@@ -228,7 +232,7 @@ impl<'a> Builder<'a> {
             return;
         };
         self.unjudged.remove(at);
-        let stint = Stint {
+        let stint = TaskBatch {
             owner: self.checked.plan.team.owner_of(task),
             tasks: vec![task],
         };
@@ -254,7 +258,7 @@ impl<'a> Builder<'a> {
     }
 
     fn shut_down(&mut self) {
-        let Resolved { team, project, .. } = self.plan;
+        let ResolvedPlan { team, project, .. } = self.plan;
         self.push(
             Phase::Shutdown,
             0..team.tasks.len(),

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use super::{Answer, Event};
 use crate::base::error::Result;
-use crate::base::text::code;
-use crate::check::Resolved;
+use crate::base::text::backticked;
+use crate::check::ResolvedPlan;
 use crate::os::process;
 use crate::team::{Task, Team};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(10);
 
-pub fn judge(plan: &Resolved, event: &Event, subject: &str) -> Result<Answer> {
+pub fn judge(plan: &ResolvedPlan, event: &Event, subject: &str) -> Result<Answer> {
     let repo = &plan.project.repo;
     let folder = event.worktree(plan)?.map_or_else(
         || repo.root().to_owned(),
@@ -22,7 +22,7 @@ pub fn judge(plan: &Resolved, event: &Event, subject: &str) -> Result<Answer> {
             continue;
         };
         if let Some(failure) = process::failure(command, &folder, timeout(&plan.team, task))? {
-            let id = code(&task.id.value);
+            let id = backticked(&task.id.value);
             return Ok(Answer::KeepOpen(format!(
                 "teamplan: task {id} stays open until its `verify` passes. {failure}"
             )));

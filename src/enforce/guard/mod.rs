@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::base::text::same_name;
-use crate::check::Resolved;
+use crate::check::ResolvedPlan;
 use crate::plan::profile::LEAD;
 
 /// Each tool that writes a file, and the field of its input that names the file.
@@ -71,13 +71,13 @@ impl Event {
     }
 
     /// The worktree that the caller is working in, if it is in one.
-    fn worktree(&self, plan: &Resolved) -> Result<Option<PathBuf>> {
+    fn worktree(&self, plan: &ResolvedPlan) -> Result<Option<PathBuf>> {
         self.cwd
             .as_ref()
             .map_or(Ok(None), |cwd| plan.project.repo.worktree_at(cwd))
     }
 
-    fn absolute(&self, plan: &Resolved, path: &str) -> PathBuf {
+    fn absolute(&self, plan: &ResolvedPlan, path: &str) -> PathBuf {
         plan.project
             .repo
             .root()
@@ -87,7 +87,7 @@ impl Event {
 }
 
 /// `teammate` says who the caller is, for a client that runs as one teammate.
-pub fn judge(plan: &Resolved, event: &Event, teammate: Option<usize>) -> Result<Answer> {
+pub fn judge(plan: &ResolvedPlan, event: &Event, teammate: Option<usize>) -> Result<Answer> {
     let missing = |field: &str| {
         Error::new(format!(
             "the `{}` event has no `{field}`",
@@ -132,7 +132,7 @@ pub fn judge(plan: &Resolved, event: &Event, teammate: Option<usize>) -> Result<
     }
 }
 
-fn caller<'a>(plan: &Resolved, event: &'a Event) -> Result<Caller<'a>> {
+fn caller<'a>(plan: &ResolvedPlan, event: &'a Event) -> Result<Caller<'a>> {
     let team = &plan.team;
     let Some(name) = event.agent_type.as_deref().filter(|name| !name.is_empty()) else {
         return Ok(event
@@ -159,7 +159,7 @@ fn caller<'a>(plan: &Resolved, event: &'a Event) -> Result<Caller<'a>> {
     })
 }
 
-fn isolated_of_type(plan: &Resolved, agent_type: &str) -> impl Iterator<Item = usize> {
+fn isolated_of_type(plan: &ResolvedPlan, agent_type: &str) -> impl Iterator<Item = usize> {
     let (teammates, client) = (&plan.team.teammates, &plan.project.client);
     (0..teammates.len()).filter(move |&at| {
         teammates[at].is_isolated(client)

@@ -1,11 +1,11 @@
 //! Judges a spawn against the roster.
 
 use super::{Answer, Caller, Event, isolated_of_type};
-use crate::base::text::{code, codes, same_name};
-use crate::check::Resolved;
+use crate::base::text::{backticked, backticked_list, same_name};
+use crate::check::ResolvedPlan;
 use crate::team::GENERAL_PURPOSE;
 
-pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>) -> Answer {
+pub fn judge(plan: &ResolvedPlan, event: &Event, caller: Caller<'_>) -> Answer {
     let objection = match caller {
         Caller::Lead => departure(plan, event),
         _ => Some(
@@ -19,10 +19,10 @@ pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>) -> Answer {
 }
 
 /// How the lead's spawn departs from the plan.
-fn departure(plan: &Resolved, event: &Event) -> Option<String> {
-    let Resolved { team, project, .. } = plan;
+fn departure(plan: &ResolvedPlan, event: &Event) -> Option<String> {
+    let ResolvedPlan { team, project, .. } = plan;
     let roster = || {
-        codes(
+        backticked_list(
             team.teammates.iter().map(|teammate| teammate.name.as_str()),
             "or",
         )
@@ -37,7 +37,7 @@ fn departure(plan: &Resolved, event: &Event) -> Option<String> {
         let what = if is_isolated {
             "in a worktree".to_owned()
         } else {
-            format!("of type {}", code(agent_type))
+            format!("of type {}", backticked(agent_type))
         };
         return (is_isolated || has_writers_type)
             .then(|| format!("an agent {what} needs a `name`: {}", roster()));
@@ -45,8 +45,8 @@ fn departure(plan: &Resolved, event: &Event) -> Option<String> {
     let Some(teammate) = team.teammate(name).map(|at| &team.teammates[at]) else {
         return Some(format!(
             "{} is not on the roster of {}. Spawn {}",
-            code(name),
-            code(&team.name.value),
+            backticked(name),
+            backticked(&team.name.value),
             roster()
         ));
     };
@@ -77,6 +77,6 @@ fn departure(plan: &Resolved, event: &Event) -> Option<String> {
     };
     Some(format!(
         "the plan gives {} {planned}. Spawn it again with that",
-        code(&teammate.name.value)
+        backticked(&teammate.name.value)
     ))
 }

@@ -2,13 +2,13 @@
 
 use super::{Answer, Caller, Event};
 use crate::base::error::Result;
-use crate::base::text::{code, codes};
-use crate::check::Resolved;
+use crate::base::text::{backticked, backticked_list};
+use crate::check::ResolvedPlan;
 use crate::team::ownership::Access;
 
-pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>, file: &str) -> Result<Answer> {
+pub fn judge(plan: &ResolvedPlan, event: &Event, caller: Caller<'_>, file: &str) -> Result<Answer> {
     let (repo, file) = (&plan.project.repo, event.absolute(plan, file));
-    let Some(landing) = repo.landing(&file)? else {
+    let Some(landing) = repo.resolve_path(&file)? else {
         // Outside the repository, the client's own permissions decide.
         if caller == Caller::Lead || !repo.is_in_a_checkout(&file)? {
             return Ok(Answer::Silent);
@@ -19,7 +19,13 @@ pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>, file: &str) -> 
         )));
     };
     let (ownership, path) = (&plan.ownership, landing.path.as_str());
-    let standing = || format!("teamplan: {} {}", code(path), ownership.standing(path));
+    let standing = || {
+        format!(
+            "teamplan: {} {}",
+            backticked(path),
+            ownership.describe_owner(path)
+        )
+    };
     Ok(match caller {
         Caller::Lead => match ownership.access(ownership.lead(), path) {
             Access::Granted(_) => Answer::Silent,
@@ -30,8 +36,8 @@ pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>, file: &str) -> 
         Caller::Stranger(name) => Answer::Deny(format!(
             "{}, and {} is not on the team {}. Change no file here; tell the lead what should change.",
             standing(),
-            code(name),
-            code(&plan.team.name.value),
+            backticked(name),
+            backticked(&plan.team.name.value),
         )),
         Caller::Teammate(teammate) if !ownership.access(teammate, path).is_allowed() => {
             Answer::Deny(format!(
@@ -60,13 +66,13 @@ pub fn judge(plan: &Resolved, event: &Event, caller: Caller<'_>, file: &str) -> 
 }
 
 /// What the teammate may do instead.
-fn limits(plan: &Resolved, teammate: usize, path: &str) -> String {
+fn limits(plan: &ResolvedPlan, teammate: usize, path: &str) -> String {
     let teammate = &plan.team.teammates[teammate];
-    let name = code(&teammate.name.value);
+    let name = backticked(&teammate.name.value);
     let Some(journal) = teammate.journal() else {
         return format!(
             "You are {name}, of type {}, and write no files.",
-            code(&teammate.agent_type.name.value)
+            backticked(&teammate.agent_type.name.value)
         );
     };
     if plan.ownership.is_generated(path) {
@@ -79,6 +85,6 @@ fn limits(plan: &Resolved, teammate: usize, path: &str) -> String {
         .chain([&journal]);
     format!(
         "You are {name}, and your paths are {}.",
-        codes(entries, "and")
+        backticked_list(entries, "and")
     )
 }

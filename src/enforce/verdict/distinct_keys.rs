@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use crate::base::text::code;
+use crate::base::text::backticked;
 
 pub struct DistinctKeys;
 
@@ -28,7 +28,7 @@ impl<'de> Visitor<'de> for DistinctKeys {
             if let Some(key) = keys.replace(key) {
                 return Err(de::Error::custom(format!(
                     "the verdict repeats the key {}",
-                    code(key)
+                    backticked(key)
                 )));
             }
         }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::base::escape::printable;
 use crate::base::schemas;
-use crate::base::text::{self, code, one_line};
+use crate::base::text::{self, backticked, one_line};
 use crate::plan::Criterion;
 use distinct_keys::DistinctKeys;
 
@@ -79,7 +79,10 @@ impl Verdict {
     /// Each reason why the work does not pass, in words for its author.
     pub fn objections(&self) -> Vec<String> {
         let shortfall = |mark: &Mark| {
-            let (name, threshold) = (code(one_line(&mark.asked.criterion)), mark.asked.threshold);
+            let (name, threshold) = (
+                backticked(one_line(&mark.asked.criterion)),
+                mark.asked.threshold,
+            );
             match mark.score {
                 Some(score) => format!("{name} scored {score}, and passes at {threshold}"),
                 None => format!("{name} has no score"),

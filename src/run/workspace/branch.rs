@@ -6,9 +6,9 @@ use std::path::Path;
 use super::baseline::changed_paths;
 use super::commit::{change, has_branch, holds};
 use crate::base::error::{Error, Result};
-use crate::base::text::codes;
+use crate::base::text::backticked_list;
 use crate::os::git;
-use crate::os::supervisor::Children;
+use crate::os::supervisor::Supervisor;
 use crate::run::state::State;
 use crate::team::Team;
 
@@ -18,7 +18,7 @@ pub struct Branch {
 
 /// How a checkout gets onto the branch.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Entry {
+pub enum SwitchAction {
     AlreadyThere,
     /// The branch is new, or `HEAD` holds all that it does.
     StartHere,
@@ -63,7 +63,7 @@ impl Branch {
         checkout: &Path,
         state: &State,
         own_files: &BTreeSet<String>,
-    ) -> Result<Entry> {
+    ) -> Result<SwitchAction> {
         let name = &self.name;
         let refuse = |problem: String| Err(Error::new(problem));
         if git::commit(checkout, "HEAD").is_err() {
@@ -94,15 +94,15 @@ impl Branch {
             !(own_files.contains(path) || is_current && state.is_unfinished_work(path))
         });
         if !dirty.is_empty() {
-            let files = codes(&dirty, "and");
+            let files = backticked_list(&dirty, "and");
             return refuse(format!(
                 "a run with worktrees needs a clean tree; commit, stash or remove {files}"
             ));
         }
         match (has_branch(checkout, name), &state.landed) {
-            _ if is_current => Ok(Entry::AlreadyThere),
-            (true, _) if holds(checkout, &self.reference()) => Ok(Entry::StartHere),
-            (true, _) if !state.tasks.is_empty() => Ok(Entry::Return),
+            _ if is_current => Ok(SwitchAction::AlreadyThere),
+            (true, _) if holds(checkout, &self.reference()) => Ok(SwitchAction::StartHere),
+            (true, _) if !state.tasks.is_empty() => Ok(SwitchAction::Return),
             (true, _) => refuse(format!(
                 "the branch `{name}` has commits that `HEAD` lacks; switch to it to build on them, \
                  or merge, rename or delete it"
@@ -111,12 +111,12 @@ impl Branch {
                 "the branch `{name}` is gone, and with it the work of the finished tasks; \
                  bring it back with `git branch {name} {landed}`, or pass `--restart`"
             )),
-            (false, _) => Ok(Entry::StartHere),
+            (false, _) => Ok(SwitchAction::StartHere),
         }
     }
 
-    pub fn enter(&self, children: &Children, checkout: &Path, entry: Entry) -> Result<()> {
-        if entry == Entry::StartHere {
+    pub fn enter(&self, children: &Supervisor, checkout: &Path, entry: SwitchAction) -> Result<()> {
+        if entry == SwitchAction::StartHere {
             // Unlike `switch -C` in older gits, this refuses a branch that another checkout is on.
             change(
                 children,
@@ -124,7 +124,7 @@ impl Branch {
                 &["branch", "--no-track", "--force", &self.name, "HEAD"],
             )?;
         }
-        if entry != Entry::AlreadyThere {
+        if entry != SwitchAction::AlreadyThere {
             change(
                 children,
                 checkout,

@@ -12,7 +12,7 @@ use crate::base::text::{one_line, shorten};
 use crate::check::Checked;
 use crate::enforce::audit::Audit;
 use crate::os::git;
-use crate::os::supervisor::Children;
+use crate::os::supervisor::Supervisor;
 
 /// A teammate's `git status` holds the index for a moment.
 const LOCK_WAITS: u32 = 10;
@@ -21,12 +21,12 @@ const PATHS_PER_CALL: usize = 200;
 const LONGEST_SUBJECT: usize = 72;
 
 /// Runs git to its end, whatever becomes of the run meanwhile.
-pub fn change(children: &Children, folder: &Path, arguments: &[&str]) -> Result<()> {
+pub fn change(children: &Supervisor, folder: &Path, arguments: &[&str]) -> Result<()> {
     let mut waits = 0..LOCK_WAITS;
     loop {
         let mut command = git::command(folder);
         children
-            .shelter(&mut command)
+            .run_uninterrupted(&mut command)
             .map_err(|cause| Error::new(format!("cannot run git: {cause}")))?;
         match git::output(command, arguments) {
             Err(error) if error.to_string().contains("index.lock") && waits.next().is_some() => {
@@ -38,7 +38,7 @@ pub fn change(children: &Children, folder: &Path, arguments: &[&str]) -> Result<
 }
 
 /// Never stashes, and never overwrites an ignored file.
-pub fn merge(children: &Children, folder: &Path, arguments: &[&str]) -> Result<()> {
+pub fn merge(children: &Supervisor, folder: &Path, arguments: &[&str]) -> Result<()> {
     change(
         children,
         folder,
@@ -60,7 +60,7 @@ pub fn merge(children: &Children, folder: &Path, arguments: &[&str]) -> Result<(
 ///
 /// Commit hooks are skipped: common ones stash the rest of the checkout, which is other teammates' work.
 pub fn commit(
-    children: &Children,
+    children: &Supervisor,
     checked: &Checked,
     task: usize,
     checkout: &Path,

@@ -4,8 +4,8 @@ use super::worktree::Worktree;
 use super::{baseline, commit};
 use crate::base::error::Result;
 use crate::run::runner::Runner;
-use crate::run::scheduler::Phase;
-use crate::run::state::{Stage, file_name};
+use crate::run::scheduler::TaskStatus;
+use crate::run::state::{SavedStatus, file_name};
 
 impl<'a> Runner<'a> {
     fn is_isolated(&self, task: usize) -> bool {
@@ -58,7 +58,7 @@ impl<'a> Runner<'a> {
 
     /// While `is_patient`, a merge waits for work in the checkout that is in its way.
     pub fn land_all(&mut self, is_patient: bool) -> Result<()> {
-        let mut tasks: Vec<usize> = self.board.tasks_in(Phase::Landing).collect();
+        let mut tasks: Vec<usize> = self.board.tasks_in(TaskStatus::Merging).collect();
         // A commit in the checkout may be what a merge is waiting for.
         tasks.sort_by_key(|&task| self.is_isolated(task));
         for task in tasks {
@@ -121,7 +121,7 @@ impl<'a> Runner<'a> {
         };
         let mut sharing = self
             .board
-            .tasks_in(Phase::Running)
+            .tasks_in(TaskStatus::Running)
             .filter(|&task| !self.is_isolated(task));
         sharing.any(|task| {
             plan.ownership
@@ -131,7 +131,8 @@ impl<'a> Runner<'a> {
     }
 
     fn finish(&mut self, task: usize) -> Result<()> {
-        (self.board.phases[task], self.record_mut(task).stage) = (Phase::Done, Stage::Done);
+        (self.board.phases[task], self.record_mut(task).stage) =
+            (TaskStatus::Done, SavedStatus::Done);
         // Saved first: a task that has passed and has no worktree any more would be done again.
         self.save()?;
         self.site.say(&format!(

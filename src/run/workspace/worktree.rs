@@ -9,14 +9,14 @@ use super::branch::Branch;
 use super::commit::{change, has_branch, merge};
 use crate::base::error::{Error, Result};
 use crate::base::escape;
-use crate::base::text::{self, codes};
+use crate::base::text::{self, backticked_list};
 use crate::os::{files, git};
 use crate::paths::nfc;
 use crate::repo::WORKTREES;
-use crate::run::Site;
+use crate::run::RunContext;
 
 pub struct Worktree<'a> {
-    site: &'a Site<'a>,
+    site: &'a RunContext<'a>,
     team_branch: &'a Branch,
     pub name: String,
     /// Where the client keeps its own. It lets no agent write under the git directory.
@@ -26,7 +26,7 @@ pub struct Worktree<'a> {
 }
 
 impl<'a> Worktree<'a> {
-    pub fn named(site: &'a Site<'a>, team_branch: &'a Branch, name: String) -> Self {
+    pub fn named(site: &'a RunContext<'a>, team_branch: &'a Branch, name: String) -> Self {
         let folder = site.checkout.join(WORKTREES).join(&name);
         let baseline_file = site
             .launch
@@ -43,7 +43,7 @@ impl<'a> Worktree<'a> {
     }
 
     /// One whose name is free, so that a worktree kept before a restart stays as it is.
-    pub fn fresh(site: &'a Site<'a>, team_branch: &'a Branch, task_name: &str) -> Self {
+    pub fn fresh(site: &'a RunContext<'a>, team_branch: &'a Branch, task_name: &str) -> Self {
         let name = |serial: usize| format!("{}.{task_name}.{serial}", site.plan().team.name.value);
         let mut candidates = (1..).map(|serial| Self::named(site, team_branch, name(serial)));
         candidates
@@ -115,7 +115,7 @@ impl<'a> Worktree<'a> {
                 format!(
                     "its work conflicts with `{team_branch}` in {}; resolve that in `{folder}`, `git add` the files \
                      there, and run again",
-                    codes(conflicts, "and"),
+                    backticked_list(conflicts, "and"),
                 )
             })
         })
@@ -133,7 +133,7 @@ impl<'a> Worktree<'a> {
         marked.map_or(Ok(()), |path| {
             Err(Error::new(format!(
                 "{} still has conflict markers",
-                text::code(path)
+                text::backticked(path)
             )))
         })
     }
@@ -184,7 +184,7 @@ impl<'a> Worktree<'a> {
             if !unmerged.is_empty() {
                 return Err(Error::new(format!(
                     "it holds changes that are not merged: {}",
-                    codes(unmerged, "and")
+                    backticked_list(unmerged, "and")
                 )));
             }
             rescued = self.rescue_ignored(owner)?;

@@ -8,16 +8,16 @@ use serde_json::{Value, json};
 use super::settings;
 use crate::base::error::Result;
 use crate::base::escape::quote;
-use crate::check::Resolved;
+use crate::check::ResolvedPlan;
 use crate::os::files;
 use crate::paths::Glob;
 use crate::plan::enums::Mode;
-use crate::run::preflight::Launch;
+use crate::run::preflight::Preflight;
 use crate::run::state::file_name;
 use crate::team::{BUILT_IN_TYPES, Teammate};
 
 /// The prompt is not among them: it goes in on standard input.
-pub fn arguments(launch: &Launch, task: usize) -> Result<Vec<String>> {
+pub fn arguments(launch: &Preflight, task: usize) -> Result<Vec<String>> {
     let plan = &launch.checked.plan;
     let owner = launch.checked.plan.team.owner_of(task);
     let teammate = &plan.team.teammates[owner];
@@ -84,7 +84,7 @@ pub fn arguments(launch: &Launch, task: usize) -> Result<Vec<String>> {
         .collect())
 }
 
-fn agent_options(plan: &Resolved, teammate: &Teammate) -> Vec<(&'static str, String)> {
+fn agent_options(plan: &ResolvedPlan, teammate: &Teammate) -> Vec<(&'static str, String)> {
     let (name, planned) = (&teammate.name.value, &teammate.agent_type.name.value);
     let Some(definition) = settings::definition(plan, teammate) else {
         return vec![("--agent", planned.clone())];
@@ -117,7 +117,7 @@ fn agent_options(plan: &Resolved, teammate: &Teammate) -> Vec<(&'static str, Str
 }
 
 /// They may allow more than the write set. The guard holds `Write` and `Edit` to it exactly, and the audit the shell.
-fn write_rules(plan: &Resolved, owner: usize) -> BTreeSet<String> {
+fn write_rules(plan: &ResolvedPlan, owner: usize) -> BTreeSet<String> {
     let Some(journal) = plan.team.teammates[owner].journal() else {
         return BTreeSet::new();
     };
@@ -157,7 +157,7 @@ pub struct VerifyScript<'a> {
 
 impl<'a> VerifyScript<'a> {
     /// `None` if the task has no `verify` that needs one.
-    pub fn of(launch: &'a Launch, task: usize) -> Option<Self> {
+    pub fn of(launch: &'a Preflight, task: usize) -> Option<Self> {
         let task = &launch.checked.plan.team.tasks[task];
         let text = task
             .details

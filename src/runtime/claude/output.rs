@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::base::text::{code, one_line};
+use crate::base::text::{backticked, one_line};
 
 #[derive(Debug, Deserialize)]
 pub struct Reply {
@@ -66,7 +66,7 @@ impl Reply {
             let tool = denial["tool_name"].as_str().unwrap_or("a tool");
             target.map_or_else(
                 || tool.to_owned(),
-                |target| format!("{tool} {}", code(one_line(target))),
+                |target| format!("{tool} {}", backticked(one_line(target))),
             )
         };
         self.permission_denials

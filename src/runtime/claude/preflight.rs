@@ -5,15 +5,18 @@ use std::process::Command;
 use std::time::Duration;
 
 use crate::base::error::{Error, Result};
-use crate::base::text::{code, one_line};
-use crate::check::Resolved;
+use crate::base::text::{backticked, one_line};
+use crate::check::ResolvedPlan;
 use crate::os::process;
-use crate::plan::profile::{Client, Setting, Version};
+use crate::plan::profile::{Capability, RuntimeProfile, Version};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
-pub fn installed(program: &Path, plan: &Resolved) -> Result<Client> {
-    let (installed, planned) = (Client::new(Some(version(program)?)), &plan.project.client);
+pub fn installed(program: &Path, plan: &ResolvedPlan) -> Result<RuntimeProfile> {
+    let (installed, planned) = (
+        RuntimeProfile::new(Some(version(program)?)),
+        &plan.project.client,
+    );
     let Some(difference) = difference(plan, &installed) else {
         return Ok(installed);
     };
@@ -31,7 +34,7 @@ fn version(program: &Path) -> Result<Version> {
         Err(cause) => format!("cannot be run: {cause}"),
         Ok((None, _)) => format!("gave no answer in {} seconds", PATIENCE.as_secs()),
         Ok((Some(status), output)) if !status.success() => {
-            format!("failed ({status}): {}", code(one_line(&output)))
+            format!("failed ({status}): {}", backticked(one_line(&output)))
         }
         Ok((_, output)) => {
             // A wrapper may print lines of its own first.
@@ -40,7 +43,10 @@ fn version(program: &Path) -> Result<Version> {
                 .filter_map(|line| Version::parse(line.split_whitespace().next()?).ok());
             match versions.next_back() {
                 Some(version) => return Ok(version),
-                None => format!("printed {}, which is no version", code(one_line(&output))),
+                None => format!(
+                    "printed {}, which is no version",
+                    backticked(one_line(&output))
+                ),
             }
         }
     };
@@ -51,16 +57,20 @@ fn version(program: &Path) -> Result<Version> {
 }
 
 /// Only what this plan would notice counts.
-fn difference(plan: &Resolved, installed: &Client) -> Option<String> {
+fn difference(plan: &ResolvedPlan, installed: &RuntimeProfile) -> Option<String> {
     let (planned, team) = (&plan.project.client, &plan.team);
     if (planned.team_tools, planned.messages) != (installed.team_tools, installed.messages) {
         return Some("speaks another dialect".to_owned());
     }
     for launch in team.teammates.iter().map(|teammate| &teammate.launch) {
         let settings = [
-            (Setting::Mode, "mode", launch.mode.is_some()),
-            (Setting::Isolation, "isolation", launch.isolation.is_some()),
-            (Setting::Effort, "effort", launch.effort.is_some()),
+            (Capability::Mode, "mode", launch.mode.is_some()),
+            (
+                Capability::Isolation,
+                "isolation",
+                launch.isolation.is_some(),
+            ),
+            (Capability::Effort, "effort", launch.effort.is_some()),
         ];
         for (setting, key, is_set) in settings {
             if is_set && planned.honours(setting) && !installed.honours(setting) {
@@ -76,5 +86,5 @@ fn difference(plan: &Resolved, installed: &Client) -> Option<String> {
     let lacking = models.find(|model| {
         planned.models.contains(&model.name) && !installed.models.contains(&model.name)
     });
-    lacking.map(|model| format!("has no model {}", code(&model.name.value)))
+    lacking.map(|model| format!("has no model {}", backticked(&model.name.value)))
 }

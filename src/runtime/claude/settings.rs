@@ -7,11 +7,11 @@ use serde_json::{Map, Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
-use crate::check::Resolved;
+use crate::check::ResolvedPlan;
 use crate::enforce::guard::{SPAWN_TOOLS, WRITE_TOOLS, completion};
 use crate::os::files::real_path;
 use crate::plan::enums::Ability;
-use crate::plan::profile::Client;
+use crate::plan::profile::RuntimeProfile;
 use crate::team::{BUILT_IN_TYPES, Teammate};
 
 const READING_TOOLS: [&str; 5] = ["Read", "Grep", "Glob", "WebFetch", "WebSearch"];
@@ -19,7 +19,7 @@ const READING_TOOLS: [&str; 5] = ["Read", "Grep", "Glob", "WebFetch", "WebSearch
 const GRACE_SECONDS: u64 = 60;
 
 /// A teamplan command on this plan, as someone at the root would type it.
-pub fn command(plan: &Resolved, subcommand: &str) -> String {
+pub fn command(plan: &ResolvedPlan, subcommand: &str) -> String {
     let project = &plan.project;
     let file = project
         .path_of(&plan.source)
@@ -34,7 +34,7 @@ pub fn command(plan: &Resolved, subcommand: &str) -> String {
         != project
             .config
             .client
-            .unwrap_or_else(|| Client::new(None).version)
+            .unwrap_or_else(|| RuntimeProfile::new(None).version)
     {
         command += &format!(" --client {}", project.client.version);
     }
@@ -56,7 +56,7 @@ pub fn command(plan: &Resolved, subcommand: &str) -> String {
 }
 
 /// The shell command that runs this very binary as the guard of this plan, from any folder.
-pub fn hook_command(plan: &Resolved) -> Result<String> {
+pub fn hook_command(plan: &ResolvedPlan) -> Result<String> {
     let project = &plan.project;
     let file = plan.source.path().ok_or_else(|| {
         Error::new("the guard reads its plan from a file, not from standard input")
@@ -86,7 +86,7 @@ pub fn own_binary() -> Result<String> {
 }
 
 /// For `claude --settings`. `hook` is the command that runs the guard.
-pub fn settings(plan: &Resolved, hook: &str) -> Value {
+pub fn settings(plan: &ResolvedPlan, hook: &str) -> Value {
     let team = &plan.team;
     // Only exit code 2 denies. Without this, a missing or killed binary would let the call through. So would
     // a reason that speaks of a missing file, with nothing on standard output: the client takes that for a missing hook.
@@ -118,13 +118,13 @@ pub fn settings(plan: &Resolved, hook: &str) -> Value {
 }
 
 /// Without this, a worktree starts from the remote's default branch and lacks its blockers' work.
-pub fn worktree_settings(plan: &Resolved) -> Option<Value> {
+pub fn worktree_settings(plan: &ResolvedPlan) -> Option<Value> {
     plan.has_worktrees()
         .then(|| json!({"worktree": {"baseRef": "head"}}))
 }
 
 /// For `claude --agents`.
-pub fn definitions(plan: &Resolved) -> Value {
+pub fn definitions(plan: &ResolvedPlan) -> Value {
     let named =
         |teammate: &Teammate| Some((teammate.name.value.clone(), definition(plan, teammate)?));
     plan.team
@@ -138,7 +138,7 @@ pub fn definitions(plan: &Resolved) -> Value {
 /// An agent type named after the teammate, so that hooks know it by name, with only the tools of its planned type.
 ///
 /// `None` for a type whose own definition is out of sight, such as a plugin's.
-pub fn definition(plan: &Resolved, teammate: &Teammate) -> Option<Value> {
+pub fn definition(plan: &ResolvedPlan, teammate: &Teammate) -> Option<Value> {
     let planned = teammate.agent_type.name.as_str();
     let prompt = format!(
         "You are `{}`, a teammate on the team `{}`.",

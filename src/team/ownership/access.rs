@@ -1,7 +1,7 @@
 //! Whether one owner may write one path.
 
 use super::Ownership;
-use crate::base::text::{code, codes};
+use crate::base::text::{backticked, backticked_list};
 
 /// An owner's standing with a path, and the entry that decides it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,7 +10,7 @@ pub enum Access<'a> {
     OwnJournal,
     Protected(&'a str),
     OthersJournal,
-    Carved(&'a str),
+    Excluded(&'a str),
     /// Its agent type cannot write.
     ReadOnly,
     Outside,
@@ -50,8 +50,8 @@ impl Ownership {
         let Some(granted) = set.granted.find(path) else {
             return Access::Outside;
         };
-        match set.carved.find(path) {
-            Some(carved) => Access::Carved(&set.entries[carved.entry].text),
+        match set.excluded.find(path) {
+            Some(excluded) => Access::Excluded(&set.entries[excluded.entry].text),
             None => Access::Granted(&set.entries[granted.entry].text),
         }
     }
@@ -81,21 +81,21 @@ impl Ownership {
     }
 
     /// Completes "`the/path` …" with who may write it, or why nobody may.
-    pub fn standing(&self, path: &str) -> String {
+    pub fn describe_owner(&self, path: &str) -> String {
         let writers = self.writers(path);
         if !writers.is_empty() {
             return format!(
                 "belongs to {}",
-                codes(writers.iter().map(|&owner| &self.sets[owner].name), "and")
+                backticked_list(writers.iter().map(|&owner| &self.sets[owner].name), "and")
             );
         }
         let reason = (0..self.sets.len()).find_map(|owner| match self.access(owner, path) {
-            Access::Protected(entry) => Some(format!("is protected by {}", code(entry))),
+            Access::Protected(entry) => Some(format!("is protected by {}", backticked(entry))),
             Access::OthersJournal => Some("is the journal of no teammate that writes".to_owned()),
-            Access::Carved(entry) => Some(format!(
+            Access::Excluded(entry) => Some(format!(
                 "has no owner: {} takes it from {}",
-                code(entry),
-                code(&self.sets[owner].name)
+                backticked(entry),
+                backticked(&self.sets[owner].name)
             )),
             _ => None,
         });

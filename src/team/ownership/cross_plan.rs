@@ -2,13 +2,13 @@
 
 use super::{Ownership, Relation, WriteSet};
 use crate::base::source::{Span, Spanned};
-use crate::paths::{Folders, Member, PathSet};
-use crate::plan::Unread;
-use crate::plan::profile::Client;
+use crate::paths::{Folders, PathSet, SetGlob};
+use crate::plan::InvalidKeys;
+use crate::plan::profile::RuntimeProfile;
 use crate::team::Team;
 
 /// One of the two plans.
-pub struct Party<'a> {
+pub struct PlanSide<'a> {
     /// Its owners are called `name/owner`.
     pub name: &'a str,
     pub team: &'a Team,
@@ -19,20 +19,20 @@ pub struct Party<'a> {
 
 /// Stands in for the tasks, which order nobody across two plans.
 #[derive(Debug)]
-pub struct Border {
+pub struct PlanBoundary {
     /// The position of the second plan's first owner.
     at: usize,
     is_isolated: Vec<bool>,
     /// Whether a mistake that is already reported hides something that could settle an overlap.
-    is_in_doubt: Vec<bool>,
+    has_invalid_keys: Vec<bool>,
 }
 
 impl Ownership {
     /// The first plan's owners keep their positions. What either plan protects or generates, the two do not share.
-    pub fn joint(parties: &[Party<'_>; 2], client: &Client) -> Self {
+    pub fn joint(parties: &[PlanSide<'_>; 2], client: &RuntimeProfile) -> Self {
         let [first, second] = parties.each_ref().map(|party| party.ownership);
         let union = |ours: &PathSet, theirs: &PathSet, entries_before: usize| {
-            let after = theirs.members().iter().map(|member| Member {
+            let after = theirs.members().iter().map(|member| SetGlob {
                 entry: member.entry + entries_before,
                 ..member.clone()
             });
@@ -54,7 +54,7 @@ impl Ownership {
                 .map(|(party, owner)| party.write_set(owner, &folders))
                 .collect(),
             protected: union(&first.protected, &second.protected, first.protections.len()),
-            protections: parties.iter().flat_map(Party::protections).collect(),
+            protections: parties.iter().flat_map(PlanSide::protections).collect(),
             generated: union(
                 &first.generated,
                 &second.generated,
@@ -66,20 +66,20 @@ impl Ownership {
                 parties[0].team.settings.generated.len(),
             ),
             journals: first.journals.clone(),
-            border: Some(Border {
+            border: Some(PlanBoundary {
                 at: first.sets.len(),
                 is_isolated: owners()
                     .map(|(party, owner)| party.is_isolated(owner, client))
                     .collect(),
-                is_in_doubt: owners()
-                    .map(|(party, owner)| party.is_in_doubt(owner))
+                has_invalid_keys: owners()
+                    .map(|(party, owner)| party.has_invalid_keys(owner))
                     .collect(),
             }),
         }
     }
 }
 
-impl Party<'_> {
+impl PlanSide<'_> {
     pub fn qualify(&self, owner: &str) -> String {
         format!("{}/{owner}", self.name)
     }
@@ -100,7 +100,7 @@ impl Party<'_> {
                 member.glob.plain_name().is_some() && folders.has_entry_under(&member.glob);
             [member.clone()]
                 .into_iter()
-                .chain(is_folder.then(|| Member {
+                .chain(is_folder.then(|| SetGlob {
                     glob: member.glob.below().into(),
                     ..*member
                 }))
@@ -120,32 +120,34 @@ impl Party<'_> {
             .map(|(text, span)| (text.clone(), span.map(|span| self.place(span))))
     }
 
-    fn is_isolated(&self, owner: usize, client: &Client) -> bool {
+    fn is_isolated(&self, owner: usize, client: &RuntimeProfile) -> bool {
         self.team
             .teammates
             .get(owner)
             .is_some_and(|teammate| teammate.is_isolated(client))
     }
 
-    fn is_in_doubt(&self, owner: usize) -> bool {
-        let unread = self
+    fn has_invalid_keys(&self, owner: usize) -> bool {
+        let invalid_keys = self
             .team
             .teammates
             .get(owner)
-            .map_or(&self.team.lead.unread, |teammate| &teammate.unread);
-        unread.has_any(&[Unread::CARVE_OUTS, "isolation"])
-            || self.team.unread.has_any(&["protected", "generated"])
+            .map_or(&self.team.lead.invalid_keys, |teammate| {
+                &teammate.invalid_keys
+            });
+        invalid_keys.has_any(&[InvalidKeys::CARVE_OUTS, "isolation"])
+            || self.team.invalid_keys.has_any(&["protected", "generated"])
     }
 }
 
-impl Border {
+impl PlanBoundary {
     pub fn divides(&self, [first, second]: [usize; 2]) -> bool {
         (first < self.at) != (second < self.at)
     }
 
     /// Two owners of one plan are for that plan's own check to judge.
     pub fn relation(&self, owners: [usize; 2]) -> Relation {
-        if !self.divides(owners) || owners.iter().any(|&owner| self.is_in_doubt[owner]) {
+        if !self.divides(owners) || owners.iter().any(|&owner| self.has_invalid_keys[owner]) {
             return Relation::Unknown;
         }
         owners

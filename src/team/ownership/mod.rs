@@ -8,12 +8,12 @@ mod overlap;
 use std::sync::Arc;
 
 pub use access::{Access, as_file};
-pub use cross_plan::Party;
+pub use cross_plan::PlanSide;
 pub use overlap::{Overlap, Relation, out_of_budget};
 
 use super::Team;
 use crate::base::source::{Span, Spanned};
-use crate::paths::{Budget, Entry, Folders, Glob, Member, PathSet, Reading, Undecided};
+use crate::paths::{Budget, Folders, Glob, PathEntry, PathSet, Reading, SetGlob, Undecided};
 use crate::plan::Entries;
 use crate::plan::profile::LEAD;
 use crate::repo::Repo;
@@ -30,7 +30,7 @@ pub struct Ownership {
     pub exempt: PathSet,
     journals: PathSet,
     /// Set where the owners are those of two plans.
-    border: Option<cross_plan::Border>,
+    border: Option<cross_plan::PlanBoundary>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,7 +39,7 @@ pub struct WriteSet {
     /// `exclusive_write`. The members of the sets below point into it.
     pub entries: Entries,
     pub granted: PathSet,
-    pub carved: PathSet,
+    pub excluded: PathSet,
     /// What the entries that were taken for files on a guess would add as folders.
     pub if_folders: PathSet,
     journal: Option<String>,
@@ -48,7 +48,7 @@ pub struct WriteSet {
 
 impl Ownership {
     /// `always_protected` is what the project protects from every plan.
-    pub fn new(team: &Team, always_protected: &[Entry], repo: &Repo) -> Self {
+    pub fn new(team: &Team, always_protected: &[PathEntry], repo: &Repo) -> Self {
         let settings = &team.settings;
         let owned = team
             .teammates
@@ -111,18 +111,18 @@ impl Ownership {
     }
 
     /// The paths that no entry hands out, or that two owners may share.
-    pub fn unshared(&self) -> [&PathSet; 3] {
+    pub fn overlap_exempt(&self) -> [&PathSet; 3] {
         [&self.protected, &self.journals, &self.exempt]
     }
 
     /// Each of a task's `files` that reaches a path which its owner may not write, with that path.
-    pub fn stray_files<'f>(
+    pub fn unowned_files<'f>(
         &self,
         owner: usize,
         files: &'f Entries,
         repo: &Repo,
         budget: &Budget,
-    ) -> Vec<(&'f Spanned<Entry>, Result<String, Undecided>)> {
+    ) -> Vec<(&'f Spanned<PathEntry>, Result<String, Undecided>)> {
         let reader = EntryReader {
             folders: Folders::default(),
             repo,
@@ -137,7 +137,7 @@ impl Ownership {
                 .zip(stray(&glob.below())?)
                 .map(|(as_file, _)| as_file)),
         };
-        let first_stray = |file: &Entry| {
+        let first_stray = |file: &PathEntry| {
             file.globs
                 .iter()
                 .map(stray_as_read)
@@ -161,16 +161,21 @@ impl Ownership {
         if set.journal.as_deref() == Some(glob.text()) {
             return Ok(None);
         }
-        if let Some(path) = PathSet::escapes(glob, &[&set.granted, generated, left_out], budget)? {
+        if let Some(path) =
+            PathSet::find_outside(glob, &[&set.granted, generated, left_out], budget)?
+        {
             return Ok(Some(path));
         }
-        if let Some(path) = set.carved.meets(glob, &[generated, left_out], budget)? {
+        if let Some(path) = set
+            .excluded
+            .intersects(glob, &[generated, left_out], budget)?
+        {
             return Ok(Some(path));
         }
         // Every `dir/**` holds a protected `MEMORY.md`, so only a glob with nothing else in it is astray.
-        match PathSet::escapes(glob, &[&self.protected, &self.journals], budget)? {
+        match PathSet::find_outside(glob, &[&self.protected, &self.journals], budget)? {
             Some(_) => Ok(None),
-            None => PathSet::escapes(glob, &[left_out], budget),
+            None => PathSet::find_outside(glob, &[left_out], budget),
         }
     }
 }
@@ -178,13 +183,13 @@ impl Ownership {
 impl WriteSet {
     /// The set as a file system that ignores letter case sees it.
     pub fn lowercase(&self) -> Self {
-        let [granted, carved, if_folders] =
-            [&self.granted, &self.carved, &self.if_folders].map(PathSet::lowercase);
+        let [granted, excluded, if_folders] =
+            [&self.granted, &self.excluded, &self.if_folders].map(PathSet::lowercase);
         Self {
             name: self.name.clone(),
             entries: self.entries.clone(),
             granted,
-            carved,
+            excluded,
             if_folders,
             journal: None,
             ..*self
@@ -193,7 +198,7 @@ impl WriteSet {
 }
 
 /// What a list of entries, such as `shared_read`, names and what it takes out again.
-pub fn path_sets(entries: &[Spanned<Entry>], repo: &Repo) -> (PathSet, PathSet) {
+pub fn path_sets(entries: &[Spanned<PathEntry>], repo: &Repo) -> (PathSet, PathSet) {
     let reader = EntryReader {
         folders: Folders::default(),
         repo,
@@ -204,7 +209,10 @@ pub fn path_sets(entries: &[Spanned<Entry>], repo: &Repo) -> (PathSet, PathSet) 
     )
 }
 
-fn listed(entries: &[Spanned<Entry>], negated: bool) -> impl Iterator<Item = (usize, &Entry)> {
+fn listed(
+    entries: &[Spanned<PathEntry>],
+    negated: bool,
+) -> impl Iterator<Item = (usize, &PathEntry)> {
     entries
         .iter()
         .map(|entry| &entry.value)
@@ -237,25 +245,29 @@ impl EntryReader<'_> {
         can_write: bool,
     ) -> WriteSet {
         let (granted, if_folders) = self.sets(listed(entries, false), Side::Granted);
-        let carved = self.set(listed(entries, true), Side::Withheld);
+        let excluded = self.set(listed(entries, true), Side::Withheld);
         WriteSet {
             name: name.to_owned(),
             entries: entries.clone(),
             granted,
-            carved,
+            excluded,
             if_folders,
             journal,
             can_write,
         }
     }
 
-    fn set<'e>(&self, entries: impl Iterator<Item = (usize, &'e Entry)>, side: Side) -> PathSet {
+    fn set<'e>(
+        &self,
+        entries: impl Iterator<Item = (usize, &'e PathEntry)>,
+        side: Side,
+    ) -> PathSet {
         self.sets(entries, side).0
     }
 
     fn sets<'e>(
         &self,
-        entries: impl Iterator<Item = (usize, &'e Entry)>,
+        entries: impl Iterator<Item = (usize, &'e PathEntry)>,
         side: Side,
     ) -> (PathSet, PathSet) {
         let (mut members, mut if_folders) = (Vec::new(), Vec::new());
@@ -265,18 +277,18 @@ impl EntryReader<'_> {
             let reading = self.read(glob);
             // No file can be written where a folder is, but withholding that path too keeps `src/*` from claiming it.
             if reading != Reading::Folder || side == Side::Withheld {
-                members.push(Member {
+                members.push(SetGlob {
                     glob: Arc::clone(glob),
                     entry,
                 });
             }
             match reading {
                 Reading::File => {}
-                Reading::GuessedFile => if_folders.push(Member {
+                Reading::GuessedFile => if_folders.push(SetGlob {
                     glob: glob.below().into(),
                     entry,
                 }),
-                Reading::Folder | Reading::FileOrFolder => members.push(Member {
+                Reading::Folder | Reading::FileOrFolder => members.push(SetGlob {
                     glob: glob.below().into(),
                     entry,
                 }),

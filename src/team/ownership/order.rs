@@ -1,7 +1,7 @@
 //! Whether two owners can be writing at the same time.
 
 use crate::paths::{Budget, Undecided};
-use crate::team::{Claim, Graph, Team};
+use crate::team::{Graph, OwnerSource, Team};
 
 /// Following an edge for 64 tasks at once costs this fraction of an automaton step.
 const EDGES_PER_STEP: usize = 16;
@@ -27,10 +27,10 @@ pub fn order(
     }
     let graph = &team.graph;
     let mut tasks = sides.concat();
-    tasks.sort_unstable_by_key(|&task| (graph.knot_of(task), team.tasks[task].owner));
+    tasks.sort_unstable_by_key(|&task| (graph.scc_of(task), team.tasks[task].owner));
     let same_owner = |a: &usize, b: &usize| team.tasks[*a].owner == team.tasks[*b].owner;
     if tasks.windows(2).any(|pair| {
-        graph.knot_of(pair[0]) == graph.knot_of(pair[1]) && !same_owner(&pair[0], &pair[1])
+        graph.scc_of(pair[0]) == graph.scc_of(pair[1]) && !same_owner(&pair[0], &pair[1])
     }) {
         return Ok(Order::Unordered(None));
     }
@@ -54,7 +54,7 @@ fn judged_tasks(team: &Team, owner: usize) -> Vec<usize> {
     let named = tasks
         .iter()
         .copied()
-        .filter(|&task| team.tasks[task].claim != Claim::Open);
+        .filter(|&task| team.tasks[task].claim != OwnerSource::Open);
     let writing: Vec<usize> = named
         .clone()
         .filter(|&task| team.tasks[task].may_write())
@@ -73,7 +73,7 @@ fn gap(
     later: &[usize],
     budget: &Budget,
 ) -> Result<Option<(usize, usize)>, Undecided> {
-    let knot = |task: usize| graph.knot_of(task);
+    let knot = |task: usize| graph.scc_of(task);
     // Whatever waits on a task waits on that task's blockers too, so those need no check of their own.
     let is_covered = |task: usize| {
         let is_earlier = |other: usize| {
@@ -99,7 +99,7 @@ fn gap(
             .enumerate()
             .for_each(|(bit, &source)| reached[knot(source) - first] |= 1 << bit);
         for current in first..=last {
-            for blocker in graph.knot(current).flat_map(|task| graph.blockers(task)) {
+            for blocker in graph.scc(current).flat_map(|task| graph.blockers(task)) {
                 edges += 1;
                 reached[current - first] |=
                     knot(blocker).checked_sub(first).map_or(0, |at| reached[at]);

@@ -2,13 +2,13 @@
 
 use super::order::{Order, order};
 use super::{Ownership, WriteSet};
-use crate::base::finding::{Fault, Finding};
+use crate::base::finding::{Finding, ReadError};
 use crate::base::source::Span;
-use crate::base::text::code;
-use crate::paths::{Budget, Meeting, Member, PathSet, Undecided};
-use crate::plan::Unread;
-use crate::plan::profile::Client;
-use crate::team::{Claim, Team};
+use crate::base::text::backticked;
+use crate::paths::{Budget, Intersection, PathSet, SetGlob, Undecided};
+use crate::plan::InvalidKeys;
+use crate::plan::profile::RuntimeProfile;
+use crate::team::{OwnerSource, Team};
 
 /// Two owners whose write sets meet.
 #[derive(Debug)]
@@ -16,7 +16,7 @@ pub struct Overlap {
     /// Positions in `Ownership::sets`. A meeting's `ours` is the first's.
     pub owners: [usize; 2],
     /// Never empty.
-    pub meetings: Vec<Meeting>,
+    pub intersections: Vec<Intersection>,
     pub relation: Relation,
 }
 
@@ -66,26 +66,26 @@ impl Ownership {
     pub fn overlaps(
         &self,
         team: &Team,
-        client: &Client,
+        client: &RuntimeProfile,
         budget: &Budget,
         findings: &mut Vec<Finding>,
     ) -> Vec<Overlap> {
         let compare = |owners: [usize; 2]| -> Result<Option<Overlap>, Box<Finding>> {
             let [first, second] = owners.map(|owner| &self.sets[owner]);
-            let meetings = first.meetings(
+            let intersections = first.intersections(
                 &first.granted,
                 second,
                 &second.granted,
-                &self.unshared(),
+                &self.overlap_exempt(),
                 budget,
             )?;
-            if meetings.is_empty() {
+            if intersections.is_empty() {
                 return Ok(None);
             }
             let relation = self.relation(team, client, owners, budget)?;
             Ok(Some(Overlap {
                 owners,
-                meetings,
+                intersections,
                 relation,
             }))
         };
@@ -106,7 +106,7 @@ impl Ownership {
     pub fn relation(
         &self,
         team: &Team,
-        client: &Client,
+        client: &RuntimeProfile,
         owners: [usize; 2],
         budget: &Budget,
     ) -> Result<Relation, Box<Finding>> {
@@ -114,13 +114,17 @@ impl Ownership {
             return Ok(border.relation(owners));
         }
         let teammates = owners.map(|owner| team.teammates.get(owner));
-        let unread = teammates
-            .map(|teammate| teammate.map_or(&team.lead.unread, |teammate| &teammate.unread));
+        let invalid_keys = teammates.map(|teammate| {
+            teammate.map_or(&team.lead.invalid_keys, |teammate| &teammate.invalid_keys)
+        });
         let has_tasks = teammates.iter().all(|teammate| teammate.is_some());
-        let is_in_doubt = |unread: &&Unread| {
-            unread.has_any(&[Unread::CARVE_OUTS, "isolation"]) || (has_tasks && unread.has("tasks"))
+        let has_invalid_keys = |invalid_keys: &&InvalidKeys| {
+            invalid_keys.has_any(&[InvalidKeys::CARVE_OUTS, "isolation"])
+                || (has_tasks && invalid_keys.has("tasks"))
         };
-        if unread.iter().any(is_in_doubt) || team.unread.has_any(&["protected", "generated"]) {
+        if invalid_keys.iter().any(has_invalid_keys)
+            || team.invalid_keys.has_any(&["protected", "generated"])
+        {
             return Ok(Relation::Unknown);
         }
         budget
@@ -129,7 +133,7 @@ impl Ownership {
         let claimable = team
             .tasks
             .iter()
-            .position(|task| task.claim == Claim::Open && task.may_write())
+            .position(|task| task.claim == OwnerSource::Open && task.may_write())
             .filter(|_| has_tasks);
         let unsafe_relation = match claimable {
             Some(task) => Relation::Claimable(task),
@@ -153,26 +157,26 @@ impl Ownership {
 }
 
 impl WriteSet {
-    /// Where some of this owner's globs meet some of another's, outside both owners' `!` entries and `unshared`.
-    pub fn meetings(
+    /// Where some of this owner's globs meet some of another's, outside both owners' `!` entries and `overlap_exempt`.
+    pub fn intersections(
         &self,
         ours: &PathSet,
         other: &Self,
         theirs: &PathSet,
-        unshared: &[&PathSet],
+        overlap_exempt: &[&PathSet],
         budget: &Budget,
-    ) -> Result<Vec<Meeting>, Box<Finding>> {
-        let excluded = [&[&self.carved, &other.carved], unshared].concat();
-        ours.meetings(theirs, &excluded, budget)
+    ) -> Result<Vec<Intersection>, Box<Finding>> {
+        let excluded = [&[&self.excluded, &other.excluded], overlap_exempt].concat();
+        ours.intersections(theirs, &excluded, budget)
             .map_err(|(ours, theirs)| {
                 let (our_entry, their_entry) =
                     (&self.entries[ours.entry], &other.entries[theirs.entry]);
                 let message = format!(
                     "cannot decide within the work limit whether {} and {} overlap",
-                    code(&our_entry.text),
-                    code(&their_entry.text)
+                    backticked(&our_entry.text),
+                    backticked(&their_entry.text)
                 );
-                let finding = Fault::Limit
+                let finding = ReadError::Limit
                     .at(their_entry.span, message)
                     .label(other.label(&theirs))
                     .related(our_entry.span, self.label(&ours));
@@ -185,22 +189,22 @@ impl WriteSet {
             })
     }
 
-    pub fn span(&self, member: &Member) -> Span {
+    pub fn span(&self, member: &SetGlob) -> Span {
         self.entries[member.entry].span
     }
 
-    pub fn entry(&self, member: &Member) -> &str {
+    pub fn entry(&self, member: &SetGlob) -> &str {
         &self.entries[member.entry].text
     }
 
     /// A few words to put under an entry. The text of an inherited one is not there to read.
-    pub fn label(&self, member: &Member) -> String {
+    pub fn label(&self, member: &SetGlob) -> String {
         let what = if self.span(member).is_inherited() {
-            code(self.entry(member))
+            backticked(self.entry(member))
         } else {
             "this".to_owned()
         };
-        format!("{} writes {what}", code(&self.name))
+        format!("{} writes {what}", backticked(&self.name))
     }
 }
 
@@ -209,7 +213,7 @@ const SIMPLIFY: &str =
 
 /// The finding for any question about paths or order that ran out of work.
 pub fn out_of_budget(span: Span) -> Finding {
-    Fault::Limit
+    ReadError::Limit
         .at(
             span,
             "cannot compare the plan's paths and tasks within the work limit",

@@ -1,6 +1,6 @@
 use super::{has_only_light_tasks, on_tier};
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::plan::enums::Kind;
@@ -44,7 +44,7 @@ fn finding(teammate: &Teammate, cheaper: &str, reason: &str) -> Finding {
         model.span,
         format!(
             "{} could run on `{cheaper}` in place of `{}`: {reason}",
-            code(name),
+            backticked(name),
             model.value
         ),
     )

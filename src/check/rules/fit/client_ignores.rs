@@ -1,9 +1,9 @@
 use crate::base::finding::Finding;
 use crate::base::source::Span;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
-use crate::plan::profile::Setting;
+use crate::plan::profile::Capability;
 use crate::team::Teammate;
 
 pub const RULE: Rule = Rule {
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     level: Level::Warning,
     summary: "a setting that the chosen client drops without a word",
     docs: "\
-| Setting | A spawn honours it |
+| Capability | A spawn honours it |
 |---|---|
 | `mode` | before 2.1.212 |
 | `isolation` | from 2.1.195 |
@@ -34,30 +34,30 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 fn ignored(context: &Context<'_>, teammate: &Teammate) -> Vec<Finding> {
     let (launch, agent_type) = (&teammate.launch, &teammate.agent_type.name);
     let bash = (agent_type.value == "Bash").then_some(agent_type.span);
-    let settings: [(Setting, Option<Span>, &str, &str, &str); 4] = [
+    let settings: [(Capability, Option<Span>, &str, &str, &str); 4] = [
         (
-            Setting::Mode,
+            Capability::Mode,
             launch.mode.map(|mode| mode.span),
             "`mode`",
             "runs in the lead's mode",
             "`headless`",
         ),
         (
-            Setting::Isolation,
+            Capability::Isolation,
             launch.isolation.map(|isolation| isolation.span),
             "`isolation`",
             "shares the checkout",
             "`headless`",
         ),
         (
-            Setting::Effort,
+            Capability::Effort,
             launch.effort.map(|effort| effort.span),
             "`effort`",
             "runs at the default effort",
             "`headless` or `managed-agents`",
         ),
         (
-            Setting::BashType,
+            Capability::BashType,
             bash,
             "the `Bash` type",
             "gets write tools too",
@@ -71,7 +71,7 @@ fn ignored(context: &Context<'_>, teammate: &Teammate) -> Vec<Finding> {
         let message = format!(
             "Claude Code {} ignores {what} in a spawn, so {} {effect}",
             context.client.version,
-            code(&teammate.name.value)
+            backticked(&teammate.name.value)
         );
         let help = format!(
             "`teamplan emit` still honours it with the format {formats}; otherwise remove it"

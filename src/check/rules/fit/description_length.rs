@@ -1,5 +1,5 @@
 use crate::base::finding::Finding;
-use crate::base::text::{code, count};
+use crate::base::text::{backticked, count};
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 
@@ -19,7 +19,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             .filter(|words| !(3..=5).contains(words))?;
         let message = format!(
             "the description of {} has {}",
-            code(&teammate.name.value),
+            backticked(&teammate.name.value),
             count(words, "word")
         );
         Some(

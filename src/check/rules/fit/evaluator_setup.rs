@@ -1,5 +1,5 @@
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::plan::enums::{Ability, Kind};
@@ -43,13 +43,13 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             .map(|&at| (at, &team.tasks[at]))
             .filter(|(_, task)| is_evaluation(task))
         {
-            let (name, id) = (code(&teammate.name.value), code(&task.id.value));
+            let (name, id) = (backticked(&teammate.name.value), backticked(&task.id.value));
             let finding = if let Some(own) = own_work[at].map(|own| &team.tasks[own]) {
                 Finding::new(
                     task.owner_span(),
                     format!(
                         "{name} would grade its own work: task {id} waits on its task {}",
-                        code(&own.id.value)
+                        backticked(&own.id.value)
                     ),
                 )
                 .related(own.owner_span(), "does the work")
@@ -93,11 +93,11 @@ fn incomplete(task: &Task) -> Vec<Finding> {
     ];
     let lacking = lacks
         .into_iter()
-        .filter(|(is_missing, key, ..)| *is_missing && !task.unread.has(key));
+        .filter(|(is_missing, key, ..)| *is_missing && !task.invalid_keys.has(key));
     let findings = lacking.map(|(_, _, lack, help)| {
         Finding::new(
             task.kind.span,
-            format!("the `evaluate` task {} {lack}", code(&task.id.value)),
+            format!("the `evaluate` task {} {lack}", backticked(&task.id.value)),
         )
         .task(&task.id)
         .help(help)

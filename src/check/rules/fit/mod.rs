@@ -17,10 +17,10 @@ pub mod writer_without_paths;
 
 use super::Context;
 use crate::base::finding::{Finding, Severity};
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::plan::enums::Ability;
 use crate::plan::profile::{LEAD, Tier};
-use crate::team::{Claim, GENERAL_PURPOSE, Model, Task, Teammate};
+use crate::team::{GENERAL_PURPOSE, Model, OwnerSource, Task, Teammate};
 
 pub const TITLE: &str = "Type and model fit";
 
@@ -38,7 +38,7 @@ fn on_tier<'a>(context: &Context<'a>, tier: Tier) -> impl Iterator<Item = &'a Te
         .team
         .teammates
         .iter()
-        .filter(|teammate| !teammate.unread.has("model"));
+        .filter(|teammate| !teammate.invalid_keys.has("model"));
     let on_known_model = teammates.filter(|teammate| client.models.contains(&teammate.model.name));
     on_known_model.filter(move |teammate| client.tier(&teammate.model.name) == Some(tier))
 }
@@ -55,10 +55,10 @@ fn models<'a>(context: &Context<'a>) -> impl Iterator<Item = (&'a str, &'a Model
 
 /// Whether it has tasks, and no mistake hides how hard they are.
 fn has_known_tasks(context: &Context<'_>, teammate: &Teammate) -> bool {
-    let is_unread = |task: &Task| task.unread.has_any(&["complexity", "security"]);
-    let is_in_doubt = teammate.unread.has_any(&["tasks", "exclusive_write"])
+    let is_unread = |task: &Task| task.invalid_keys.has_any(&["complexity", "security"]);
+    let has_invalid_keys = teammate.invalid_keys.has_any(&["tasks", "exclusive_write"])
         || context.team.tasks_of(teammate).any(is_unread);
-    !teammate.tasks.is_empty() && !is_in_doubt
+    !teammate.tasks.is_empty() && !has_invalid_keys
 }
 
 fn has_only_light_tasks(context: &Context<'_>, teammate: &Teammate) -> bool {
@@ -70,8 +70,8 @@ fn misfit_paths(teammate: &Teammate, limit: &str) -> Option<Finding> {
     let (entry, agent_type) = (teammate.first_path()?, &teammate.agent_type.name);
     let message = format!(
         "{} has `exclusive_write`, but {} is {limit}",
-        code(&teammate.name.value),
-        code(&agent_type.value)
+        backticked(&teammate.name.value),
+        backticked(&agent_type.value)
     );
     let finding = Finding::new(entry.span, message)
         .label("a path to write")
@@ -83,11 +83,11 @@ fn misfit_paths(teammate: &Teammate, limit: &str) -> Option<Finding> {
 
 /// A teammate that cannot write, for the reason in `limit`, has a task that `needs` more.
 fn misfit_task(teammate: &Teammate, task: &Task, limit: &str, needs: &str) -> Option<Finding> {
-    let (name, agent_type) = (code(&teammate.name.value), &teammate.agent_type.name);
+    let (name, agent_type) = (backticked(&teammate.name.value), &teammate.agent_type.name);
     let message = format!(
         "task {} {needs}, but its owner {name} is {}, which is {limit}",
-        code(&task.id.value),
-        code(&agent_type.value)
+        backticked(&task.id.value),
+        backticked(&agent_type.value)
     );
     let span = task
         .details
@@ -99,13 +99,13 @@ fn misfit_task(teammate: &Teammate, task: &Task, limit: &str, needs: &str) -> Op
         .label(needs)
         .related(agent_type.span, limit)
         .teammate(&teammate.name);
-    let other = if task.claim == Claim::Open {
+    let other = if task.claim == OwnerSource::Open {
         "add a teammate that can do it"
     } else {
         "give the task to another teammate"
     };
     let finding = finding.help(format!("make {name} `{GENERAL_PURPOSE}`, or {other}"));
-    (!task.unread.has("kind")).then(|| resting_on_kind(finding, task))
+    (!task.invalid_keys.has("kind")).then(|| resting_on_kind(finding, task))
 }
 
 /// An error that rests on a guessed kind is only a warning, and says so.

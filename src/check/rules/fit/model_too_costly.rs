@@ -1,6 +1,6 @@
 use super::{has_only_light_tasks, on_tier};
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::plan::profile::Tier;
@@ -24,7 +24,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             model.span,
             format!(
                 "{} runs on `{}`, but all its tasks are light",
-                code(name),
+                backticked(name),
                 model.value
             ),
         )

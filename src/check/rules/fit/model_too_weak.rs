@@ -1,6 +1,6 @@
 use super::{on_tier, resting_on_kind};
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::plan::profile::{DEFAULT_MODEL, Tier};
@@ -23,9 +23,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let (name, model) = (&teammate.name.value, &teammate.model.name);
         let message = format!(
             "{} runs on `{}`, but its task {} has {demand}",
-            code(name),
+            backticked(name),
             model.value,
-            code(&task.id.value)
+            backticked(&task.id.value)
         );
         let finding = Finding::new(model.span, message)
             .label("the smallest model")

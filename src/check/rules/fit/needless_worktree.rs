@@ -1,6 +1,6 @@
 use super::with_ability;
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::plan::enums::Ability;
@@ -18,7 +18,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = with_ability(context, Ability::ReadOnly).filter_map(|teammate| {
         let message = format!(
             "{} only reads, so it needs no worktree",
-            code(&teammate.name.value)
+            backticked(&teammate.name.value)
         );
         Some(
             Finding::new(teammate.launch.isolation?.span, message)

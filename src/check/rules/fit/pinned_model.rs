@@ -1,6 +1,6 @@
 use super::models;
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 
@@ -20,7 +20,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         .filter_map(|(owner, model)| {
             let message = format!(
                 "the client takes no full model id, so {} is emitted as `{}`",
-                code(model.pinned.as_ref()?),
+                backticked(model.pinned.as_ref()?),
                 *model.name
             );
             Some(

@@ -1,5 +1,5 @@
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::plan::enums::Mode;
@@ -26,8 +26,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             .find(|task| task.details.security)?;
         let message = format!(
             "{} skips every permission check, and its task {} is security work",
-            code(&teammate.name.value),
-            code(&task.id.value)
+            backticked(&teammate.name.value),
+            backticked(&task.id.value)
         );
         let finding = Finding::new(mode.span, message)
             .label("no checks")

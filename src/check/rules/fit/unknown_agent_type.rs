@@ -1,5 +1,5 @@
 use crate::base::finding::{Finding, Severity};
-use crate::base::text::{code, codes, nearest};
+use crate::base::text::{backticked, backticked_list, nearest};
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::plan::profile::LEAD;
@@ -43,7 +43,7 @@ fn finding(context: &Context<'_>, AgentType { name, .. }: &AgentType) -> Finding
             name.span,
             format!(
                 "cannot see whether a plugin defines the agent type {}",
-                code(&name.value)
+                backticked(&name.value)
             ),
         )
         .help("it is taken to write; say what it can do under `[agent_types]` in `teamplan.toml`")
@@ -63,12 +63,12 @@ fn finding(context: &Context<'_>, AgentType { name, .. }: &AgentType) -> Finding
     let otherwise = || {
         format!(
             "write {}, or define it in `.claude/agents` with a `name` and a `description`",
-            codes(&known, "or")
+            backticked_list(&known, "or")
         )
     };
     Finding::new(
         name.span,
-        format!("there is no agent type {}", code(&name.value)),
+        format!("there is no agent type {}", backticked(&name.value)),
     )
     .suggest(nearest(name, known.clone()), otherwise)
 }

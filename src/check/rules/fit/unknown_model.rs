@@ -1,6 +1,6 @@
 use super::models;
 use crate::base::finding::Finding;
-use crate::base::text::{code, codes, nearest};
+use crate::base::text::{backticked, backticked_list, nearest};
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 
@@ -23,13 +23,13 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             format!(
                 "Claude Code {} has no model {}",
                 client.version,
-                code(&name.value)
+                backticked(&name.value)
             ),
         )
         .teammate(owner)
         .suggest(
             nearest(name, client.models.iter().map(String::as_str)),
-            || format!("write {}", codes(&client.models, "or")),
+            || format!("write {}", backticked_list(&client.models, "or")),
         )
     });
     findings.collect()

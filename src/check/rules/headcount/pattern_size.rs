@@ -17,7 +17,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let Some(pattern) = team
         .pattern
         .as_ref()
-        .filter(|_| !team.unread.has("teammates"))
+        .filter(|_| !team.invalid_keys.has("teammates"))
     else {
         return Vec::new();
     };

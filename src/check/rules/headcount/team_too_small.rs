@@ -13,7 +13,7 @@ One teammate pays for a lead and a task list, and gains nothing in parallel.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    if team.teammates.len() != 1 || team.unread.has("teammates") {
+    if team.teammates.len() != 1 || team.invalid_keys.has("teammates") {
         return Vec::new();
     }
     let finding = Finding::new(team.roster, "the team has only one teammate");

@@ -1,6 +1,6 @@
 use super::{pair_finding, unordered_pairs};
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::paths::PathSet;
 use crate::plan::config::Level;
@@ -31,22 +31,22 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                 .chain(other.if_folders.members())
                 .cloned()
                 .collect();
-            let meetings = other.meetings(
+            let intersections = other.intersections(
                 &theirs,
                 guessed,
                 &guessed.if_folders,
-                &ownership.unshared(),
+                &ownership.overlap_exempt(),
                 context.budget,
             )?;
-            let Some(meeting) = meetings.first() else {
+            let Some(meeting) = intersections.first() else {
                 continue;
             };
             let entry = guessed.entry(&meeting.theirs);
             let message = format!(
                 "{} is read as a file; as a folder it would share {} with {}",
-                code(entry),
-                code(&meeting.path),
-                code(&other.name)
+                backticked(entry),
+                backticked(&meeting.path),
+                backticked(&other.name)
             );
             let finding = pair_finding([other, guessed], meeting, message)
                 .label("file or folder?")

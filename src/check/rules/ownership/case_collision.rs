@@ -1,6 +1,6 @@
 use super::{pair_finding, unordered_pairs};
 use crate::base::finding::Finding;
-use crate::base::text::{code, codes};
+use crate::base::text::{backticked, backticked_list};
 use crate::check::rules::{Check, Context, Rule};
 use crate::paths::PathSet;
 use crate::plan::config::Level;
@@ -20,28 +20,28 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let has_capitals: Vec<bool> = ownership
         .sets
         .iter()
-        .map(|set| set.granted.has_capitals() || set.carved.has_capitals())
+        .map(|set| set.granted.has_capitals() || set.excluded.has_capitals())
         .collect();
     if !has_capitals.contains(&true) {
         return Vec::new();
     }
     let sets: Vec<WriteSet> = ownership.sets.iter().map(WriteSet::lowercase).collect();
-    let unshared = ownership.unshared().map(PathSet::lowercase);
+    let overlap_exempt = ownership.overlap_exempt().map(PathSet::lowercase);
     unordered_pairs(context, |owners| {
         if !owners.iter().any(|&owner| has_capitals[owner]) {
             return Ok(None);
         }
         let [first, second] = owners.map(|owner| &sets[owner]);
-        let meetings = first.meetings(
+        let intersections = first.intersections(
             &first.granted,
             second,
             &second.granted,
-            &unshared.each_ref(),
+            &overlap_exempt.each_ref(),
             context.budget,
         )?;
-        Ok(meetings.first().map(|meeting| {
-            let names = codes([&first.name, &second.name], "and");
-            let message = format!("where letter case is ignored, {names} may both write {}", code(&meeting.path));
+        Ok(intersections.first().map(|meeting| {
+            let names = backticked_list([&first.name, &second.name], "and");
+            let message = format!("where letter case is ignored, {names} may both write {}", backticked(&meeting.path));
             let help = "spell the name one way, then give it to one owner; macOS and Windows ignore letter case";
             pair_finding([first, second], meeting, message).witness(&meeting.path).help(help)
         }))

@@ -1,6 +1,6 @@
 use super::overlap_finding;
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::team::ownership::Relation;
@@ -21,7 +21,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         };
         let help = format!(
             "{} is in a worktree, so no write is lost, but its merge may conflict",
-            code(&context.ownership.sets[owner].name)
+            backticked(&context.ownership.sets[owner].name)
         );
         Some(overlap_finding(context, overlap, ", in separate checkouts").help(help))
     });

@@ -14,8 +14,8 @@ pub mod write_overlap;
 
 use super::Context;
 use crate::base::finding::Finding;
-use crate::base::text::{code, codes, count};
-use crate::paths::{MOST_MEETINGS, Meeting};
+use crate::base::text::{backticked, backticked_list, count};
+use crate::paths::{Intersection, MOST_MEETINGS};
 use crate::team::ownership::{Overlap, WriteSet};
 
 pub const TITLE: &str = "Ownership";
@@ -25,7 +25,11 @@ const WALKED_FOR_ERROR: usize = 200_000;
 const WALKED_FOR_NOTE: usize = 200;
 
 /// Marks the two entries of a meeting.
-fn pair_finding([first, second]: [&WriteSet; 2], meeting: &Meeting, message: String) -> Finding {
+fn pair_finding(
+    [first, second]: [&WriteSet; 2],
+    meeting: &Intersection,
+    message: String,
+) -> Finding {
     Finding::new(second.span(&meeting.theirs), message)
         .label(second.label(&meeting.theirs))
         .related(first.span(&meeting.ours), first.label(&meeting.ours))
@@ -36,9 +40,9 @@ fn pair_finding([first, second]: [&WriteSet; 2], meeting: &Meeting, message: Str
 /// "`a` and `b` may both write `path`", and then `manner`.
 fn overlap_finding(context: &Context<'_>, overlap: &Overlap, manner: &str) -> Finding {
     let sets = overlap.owners.map(|owner| &context.ownership.sets[owner]);
-    let meeting = &overlap.meetings[0];
+    let meeting = &overlap.intersections[0];
     let witness = existing_file(context, overlap).unwrap_or_else(|| meeting.path.clone());
-    let further = match overlap.meetings.len() {
+    let further = match overlap.intersections.len() {
         1 => String::new(),
         MOST_MEETINGS => format!(
             " (and at least {} more pairs of their entries meet)",
@@ -50,18 +54,21 @@ fn overlap_finding(context: &Context<'_>, overlap: &Overlap, manner: &str) -> Fi
             count(all - 1, "more pair")
         ),
     };
-    let names = codes(sets.map(|set| &set.name), "and");
+    let names = backticked_list(sets.map(|set| &set.name), "and");
     pair_finding(
         sets,
         meeting,
-        format!("{names} may both write {}{manner}{further}", code(&witness)),
+        format!(
+            "{names} may both write {}{manner}{further}",
+            backticked(&witness)
+        ),
     )
     .witness(witness)
 }
 
 /// A file in the repository that the two marked entries share.
 fn existing_file(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
-    let (ownership, meeting) = (context.ownership, &overlap.meetings[0]);
+    let (ownership, meeting) = (context.ownership, &overlap.intersections[0]);
     if meeting.ours.glob.is_literal()
         && meeting.theirs.glob.is_literal()
         && context.repo.is_folder(&meeting.path) == Some(false)
@@ -71,11 +78,14 @@ fn existing_file(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
     let [first, second] = overlap.owners.map(|owner| &ownership.sets[owner]);
     let is_shared = |path: &String| {
         let is_in = |set: &WriteSet, entry: usize| {
-            set.granted.matches_entry(entry, path) && !set.carved.contains(path)
+            set.granted.matches_entry(entry, path) && !set.excluded.contains(path)
         };
         is_in(first, meeting.ours.entry)
             && is_in(second, meeting.theirs.entry)
-            && !ownership.unshared().iter().any(|set| set.contains(path))
+            && !ownership
+                .overlap_exempt()
+                .iter()
+                .any(|set| set.contains(path))
     };
     let most = if overlap.relation.is_unsafe() {
         WALKED_FOR_ERROR
@@ -94,7 +104,7 @@ fn existing_file(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
 }
 
 /// The deepest folder that holds every path that the two globs share.
-fn common_folder(meeting: &Meeting) -> &str {
+fn common_folder(meeting: &Intersection) -> &str {
     std::cmp::max_by_key(
         meeting.ours.glob.folder(),
         meeting.theirs.glob.folder(),

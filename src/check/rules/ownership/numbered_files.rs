@@ -2,9 +2,9 @@ use std::collections::BTreeSet;
 
 use super::pair_finding;
 use crate::base::finding::Finding;
-use crate::base::text::{code, codes};
+use crate::base::text::{backticked, backticked_list};
 use crate::check::rules::{Check, Context, Rule};
-use crate::paths::{Glob, Meeting, PathSet, child, split_last};
+use crate::paths::{Glob, Intersection, PathSet, child, split_last};
 use crate::plan::config::Level;
 use crate::team::ownership::out_of_budget;
 
@@ -60,12 +60,12 @@ fn shared_folders(context: &Context<'_>) -> BTreeSet<String> {
                 .is_some()
         }
     };
-    let meetings = context
+    let intersections = context
         .overlaps
         .iter()
         .filter(|overlap| overlap.relation.is_unordered())
-        .flat_map(|overlap| &overlap.meetings);
-    let trees: BTreeSet<&str> = meetings
+        .flat_map(|overlap| &overlap.intersections);
+    let trees: BTreeSet<&str> = intersections
         .filter(|meeting| !meeting.ours.glob.is_literal() && !meeting.theirs.glob.is_literal())
         .map(super::common_folder)
         .collect();
@@ -122,13 +122,16 @@ fn racing_pairs(
         .into_iter()
         .map(|rest| Glob::starting(&child(folder, next), rest))
         .collect();
-    let mut adders: Vec<(usize, Meeting)> = Vec::new();
+    let mut adders: Vec<(usize, Intersection)> = Vec::new();
     for (owner, set) in ownership.sets.iter().enumerate() {
-        let excluded = [&ownership.unshared()[..], &[&set.carved]].concat();
-        let meetings = set.granted.meetings(&new_files, &excluded, context.budget);
-        let meetings = meetings.map_err(|(undecided, _)| out_of_budget(set.span(&undecided)))?;
+        let excluded = [&ownership.overlap_exempt()[..], &[&set.excluded]].concat();
+        let intersections = set
+            .granted
+            .intersections(&new_files, &excluded, context.budget);
+        let intersections =
+            intersections.map_err(|(undecided, _)| out_of_budget(set.span(&undecided)))?;
         // `**/*.test.ts` can match a numbered name, but only an entry for such files will be used to add one.
-        let is_like_the_others = |meeting: &Meeting| {
+        let is_like_the_others = |meeting: &Intersection| {
             let glob = &meeting.ours.glob;
             let ending = glob
                 .suffix()
@@ -142,7 +145,7 @@ fn racing_pairs(
                     .any(|item| item.name.ends_with(ending))
         };
         adders.extend(
-            meetings
+            intersections
                 .into_iter()
                 .find(is_like_the_others)
                 .map(|meeting| (owner, meeting)),
@@ -156,13 +159,13 @@ fn racing_pairs(
                 .is_unordered()
             {
                 let sets = [*first, *second].map(|owner| &ownership.sets[owner]);
-                let names = codes(sets.map(|set| &set.name), "and");
+                let names = backticked_list(sets.map(|set| &set.name), "and");
                 let message = format!(
                     "{names} may each add a file numbered {} to {}",
-                    code(&next[..next.len() - 1]),
-                    code(folder)
+                    backticked(&next[..next.len() - 1]),
+                    backticked(folder)
                 );
-                let meeting = Meeting {
+                let meeting = Intersection {
                     theirs: theirs.ours.clone(),
                     ..ours.clone()
                 };

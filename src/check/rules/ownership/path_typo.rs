@@ -1,8 +1,8 @@
 use crate::base::finding::Finding;
 use crate::base::source::Spanned;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
-use crate::paths::{Entry, Glob, child};
+use crate::paths::{Glob, PathEntry, child};
 use crate::plan::config::Level;
 use crate::repo::Item;
 
@@ -66,7 +66,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 
 fn typo(
     context: &Context<'_>,
-    entry: &Spanned<Entry>,
+    entry: &Spanned<PathEntry>,
     glob: &Glob,
     comparisons_left: &mut usize,
 ) -> Option<Finding> {
@@ -81,7 +81,11 @@ fn typo(
     if !context.plan_folder.is_empty() && context.repo.is_folder(&nested).is_some() {
         let finding = Finding::new(
             entry.span,
-            format!("{} does not exist, but {} does", code(path), code(&nested)),
+            format!(
+                "{} does not exist, but {} does",
+                backticked(path),
+                backticked(&nested)
+            ),
         );
         return Some(correcting(
             finding.help("entries start at the repository root, not at the plan's folder"),
@@ -100,12 +104,15 @@ fn typo(
         entry.span,
         format!(
             "{} does not exist, but {} does",
-            code(&missing),
-            code(&meant)
+            backticked(&missing),
+            backticked(&meant)
         ),
     );
     Some(correcting(
-        finding.help(format!("if it is not a new path, write {}", code(&meant))),
+        finding.help(format!(
+            "if it is not a new path, write {}",
+            backticked(&meant)
+        )),
         entry,
         &missing,
         &meant,
@@ -133,7 +140,7 @@ fn first_missing<'p>(
     })
 }
 
-fn correcting(finding: Finding, entry: &Entry, wrong: &str, right: &str) -> Finding {
+fn correcting(finding: Finding, entry: &PathEntry, wrong: &str, right: &str) -> Finding {
     if entry.text.contains(wrong) {
         finding.unsafe_fix(entry.text.replacen(wrong, right, 1))
     } else {

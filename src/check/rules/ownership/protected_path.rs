@@ -1,7 +1,7 @@
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
-use crate::paths::{Member, PathSet, Undecided};
+use crate::paths::{PathSet, SetGlob, Undecided};
 use crate::plan::config::Level;
 use crate::team::ownership::{WriteSet, out_of_budget};
 
@@ -29,9 +29,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings
 }
 
-fn is_protected(context: &Context<'_>, members: &[Member]) -> Result<bool, Undecided> {
-    let escapes = |member: &Member| {
-        PathSet::escapes(
+fn is_protected(context: &Context<'_>, members: &[SetGlob]) -> Result<bool, Undecided> {
+    let escapes = |member: &SetGlob| {
+        PathSet::find_outside(
             &member.glob,
             &[&context.ownership.protected],
             context.budget,
@@ -53,24 +53,24 @@ fn is_protected(context: &Context<'_>, members: &[Member]) -> Result<bool, Undec
         .is_none())
 }
 
-fn finding(context: &Context<'_>, set: &WriteSet, member: &Member) -> Finding {
+fn finding(context: &Context<'_>, set: &WriteSet, member: &SetGlob) -> Finding {
     let ownership = context.ownership;
     let message = format!(
         "{} is protected, so {} cannot be given it",
-        code(set.entry(member)),
-        code(&set.name)
+        backticked(set.entry(member)),
+        backticked(&set.name)
     );
     let finding = Finding::new(set.span(member), message)
         .label("grants nothing")
         .teammate(&set.name);
-    let inside = PathSet::escapes(&member.glob, &[], &context.advice_budget)
+    let inside = PathSet::find_outside(&member.glob, &[], &context.advice_budget)
         .ok()
         .flatten();
     match inside.and_then(|path| ownership.protected.find(&path)).map(|cause| &ownership.protections[cause.entry]) {
         Some((_, Some(span))) => finding.related(*span, "protected here").help("remove one of the two entries"),
         Some((entry, None)) => finding.help(format!(
             "remove the entry; {} is protected from every plan, unless `protected` in `teamplan.toml` leaves it out",
-            code(entry)
+            backticked(entry)
         )),
         None => finding.help("remove the entry"),
     }

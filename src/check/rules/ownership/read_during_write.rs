@@ -1,5 +1,5 @@
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::team::Teammate;
@@ -23,7 +23,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         .teammates
         .iter()
         .enumerate()
-        .filter(|(_, reader)| !reader.unread.has("tasks"))
+        .filter(|(_, reader)| !reader.invalid_keys.has("tasks"))
     {
         let (read, left_out) = path_sets(&reader.shared_read, context.repo);
         for (owner, writer) in ownership
@@ -32,25 +32,29 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             .enumerate()
             .filter(|(owner, _)| *owner != at)
         {
-            let excluded = [&ownership.unshared()[..], &[&left_out, &writer.carved]].concat();
-            let meetings = read
-                .meetings(&writer.granted, &excluded, context.budget)
+            let excluded = [
+                &ownership.overlap_exempt()[..],
+                &[&left_out, &writer.excluded],
+            ]
+            .concat();
+            let intersections = read
+                .intersections(&writer.granted, &excluded, context.budget)
                 .ok();
-            let Some(meetings) = meetings.filter(|found| {
+            let Some(intersections) = intersections.filter(|found| {
                 found.is_empty() || context.budget.spend(context.team.tasks.len()).is_ok()
             }) else {
                 return vec![out_of_budget(reader.name.span)];
             };
-            let Some(meeting) = meetings
+            let Some(meeting) = intersections
                 .first()
                 .filter(|_| !waits_on(context, reader, owner))
             else {
                 continue;
             };
-            let (name, other) = (code(&reader.name.value), code(&writer.name));
+            let (name, other) = (backticked(&reader.name.value), backticked(&writer.name));
             let message = format!(
                 "{name} may read {} while {other} writes it",
-                code(&meeting.path)
+                backticked(&meeting.path)
             );
             let finding = Finding::new(reader.shared_read[meeting.ours.entry].span, message)
                 .label(format!("{name} reads this"));

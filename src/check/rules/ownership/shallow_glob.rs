@@ -1,5 +1,5 @@
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::paths::{Glob, child, split_last};
 use crate::plan::config::Level;
@@ -38,7 +38,11 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             };
             let finding = Finding::new(
                 set.span(&members[0]),
-                format!("{} does not reach {}", code(entry), code(&missed)),
+                format!(
+                    "{} does not reach {}",
+                    backticked(entry),
+                    backticked(&missed)
+                ),
             );
             let finding = finding
                 .teammate(&set.name)

@@ -1,5 +1,5 @@
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::paths::Undecided;
 use crate::plan::config::Level;
@@ -25,23 +25,25 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             .agent_type
             .ability
             .is_some_and(|ability| ability != Ability::Writes);
-        if cannot_write || teammate.first_path().is_none() || teammate.unread.has("exclusive_write")
+        if cannot_write
+            || teammate.first_path().is_none()
+            || teammate.invalid_keys.has("exclusive_write")
         {
             continue;
         }
         for task in team.tasks_of(teammate) {
             for (file, stray) in
-                ownership.stray_files(owner, &task.details.files, context.repo, context.budget)
+                ownership.unowned_files(owner, &task.details.files, context.repo, context.budget)
             {
                 let path = match stray {
                     Ok(path) => path,
                     Err(Undecided) => return vec![out_of_budget(file.span)],
                 };
-                let name = code(&teammate.name.value);
+                let name = backticked(&teammate.name.value);
                 let message = format!(
                     "task {} writes {}, which its owner {name} may not",
-                    code(&task.id.value),
-                    code(&path)
+                    backticked(&task.id.value),
+                    backticked(&path)
                 );
                 let advice = match ownership.protection(&path) {
                     Some(_) => "leave it to a person".to_owned(),
@@ -52,7 +54,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                 let finding = Finding::new(file.span, message)
                     .label("outside the write set")
                     .related(teammate.name.span, "the owner");
-                let help = format!("it {}; {advice}", ownership.standing(&path));
+                let help = format!("it {}; {advice}", ownership.describe_owner(&path));
                 findings.push(
                     finding
                         .teammate(&teammate.name)

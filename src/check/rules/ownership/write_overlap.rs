@@ -1,11 +1,11 @@
 use super::overlap_finding;
 use crate::base::finding::{Finding, Fix};
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::base::yaml;
 use crate::check::rules::{Check, Context, Rule};
-use crate::paths::{Meeting, Member, PathSet};
+use crate::paths::{Intersection, PathSet, SetGlob};
 use crate::plan::config::Level;
-use crate::plan::profile::Setting;
+use crate::plan::profile::Capability;
 use crate::team::ownership::{Overlap, Relation};
 
 pub const RULE: Rule = Rule {
@@ -30,8 +30,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         .iter()
         .filter(|overlap| overlap.relation.is_unsafe());
     let findings = overlaps.map(|overlap| {
-        let concession = concession(context, overlap, &overlap.meetings[0]);
-        let carving = carving(context, &overlap.meetings[0], concession.as_ref());
+        let concession = concession(context, overlap, &overlap.intersections[0]);
+        let carving = carving(context, &overlap.intersections[0], concession.as_ref());
         let ways = [
             Some(carving),
             edge(context, overlap),
@@ -56,14 +56,18 @@ struct Concession {
 }
 
 /// The broader entry gives way to the narrower. Between two that are the same, only the plan's writer can choose.
-fn concession(context: &Context<'_>, overlap: &Overlap, meeting: &Meeting) -> Option<Concession> {
+fn concession(
+    context: &Context<'_>,
+    overlap: &Overlap,
+    meeting: &Intersection,
+) -> Option<Concession> {
     let ([first, second], sets) = (overlap.owners, &context.ownership.sets);
-    let is_within = |inner: &Member, outer: &Member| {
+    let is_within = |inner: &SetGlob, outer: &SetGlob| {
         let outer: PathSet = [outer.clone()].into_iter().collect();
-        PathSet::escapes(&inner.glob, &[&outer], &context.advice_budget) == Ok(None)
+        PathSet::find_outside(&inner.glob, &[&outer], &context.advice_budget) == Ok(None)
     };
     let alternatives =
-        |owner: usize, member: &Member| sets[owner].entries[member.entry].globs.len();
+        |owner: usize, member: &SetGlob| sets[owner].entries[member.entry].globs.len();
     let (ours, theirs) = ((first, &meeting.ours), (second, &meeting.theirs));
     let ((broad, broad_member), (narrow, narrow_member)) = match (
         is_within(&meeting.ours, &meeting.theirs),
@@ -88,21 +92,28 @@ fn concession(context: &Context<'_>, overlap: &Overlap, meeting: &Meeting) -> Op
     })
 }
 
-fn carving(context: &Context<'_>, meeting: &Meeting, concession: Option<&Concession>) -> String {
+fn carving(
+    context: &Context<'_>,
+    meeting: &Intersection,
+    concession: Option<&Concession>,
+) -> String {
     let Some(Concession {
         owner,
         entry,
         is_inherited,
     }) = concession
     else {
-        return format!("leave {} to one of them", code(meeting.theirs.glob.text()));
+        return format!(
+            "leave {} to one of them",
+            backticked(meeting.theirs.glob.text())
+        );
     };
     let inherited = if *is_inherited {
         ", beside the pattern's entries"
     } else {
         ""
     };
-    let owner = code(&context.ownership.sets[*owner].name);
+    let owner = backticked(&context.ownership.sets[*owner].name);
     format!(
         "add `{}` to the `exclusive_write` of {owner}{inherited}",
         yaml::quoted(entry)
@@ -112,7 +123,7 @@ fn carving(context: &Context<'_>, meeting: &Meeting, concession: Option<&Concess
 /// Every concession of the owner that makes the first. If both gave way at once, a path could be left to neither.
 fn carve_out(context: &Context<'_>, overlap: &Overlap, first: Concession) -> Fix {
     let (owner, mut added) = (first.owner, vec![first.entry]);
-    for next in overlap.meetings[1..]
+    for next in overlap.intersections[1..]
         .iter()
         .filter_map(|meeting| concession(context, overlap, meeting))
     {
@@ -124,7 +135,7 @@ fn carve_out(context: &Context<'_>, overlap: &Overlap, first: Concession) -> Fix
 }
 
 fn edge(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
-    let id = |task: usize| code(&context.team.tasks[task].id.value);
+    let id = |task: usize| backticked(&context.team.tasks[task].id.value);
     match overlap.relation {
         Relation::Claimable(task) => Some(format!(
             "give task {} an owner, and order the two with `blocked_by`",
@@ -151,7 +162,10 @@ fn worktree(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
         .rfind(|&owner| owner < context.team.teammates.len())?;
     let advice = format!(
         "give {} `isolation: worktree`",
-        code(&context.ownership.sets[teammate].name)
+        backticked(&context.ownership.sets[teammate].name)
     );
-    context.client.honours(Setting::Isolation).then_some(advice)
+    context
+        .client
+        .honours(Capability::Isolation)
+        .then_some(advice)
 }

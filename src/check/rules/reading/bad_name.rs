@@ -1,5 +1,5 @@
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::Text;
 use crate::plan::config::Level;
@@ -37,7 +37,7 @@ fn malformed(name: &Text, what: &str, is_taken: impl Fn(&str) -> bool) -> Option
     }
     let finding = Finding::new(
         name.span,
-        format!("{} cannot be the name of a {what}", code(&name.value)),
+        format!("{} cannot be the name of a {what}", backticked(&name.value)),
     );
     let corrected = name_from(name).filter(|new| !is_taken(new));
     Some(
@@ -51,7 +51,7 @@ fn reserved(name: &Text) -> Option<Finding> {
     is_reserved(name).then(|| {
         Finding::new(
             name.span,
-            format!("the client reserves the name {}", code(&name.value)),
+            format!("the client reserves the name {}", backticked(&name.value)),
         )
         .help(
             "name the teammate after its work; the lead is set under `lead`, not under `teammates`",

@@ -1,4 +1,4 @@
-use crate::base::finding::Fault;
+use crate::base::finding::ReadError;
 use crate::check::rules::{Check, Rule};
 use crate::plan::config::Level;
 
@@ -9,5 +9,5 @@ pub const RULE: Rule = Rule {
     docs: "\
 Each limit keeps a check quick. A comparison that runs out of work is reported here and never passed. Start entries
 with a folder, and avoid long runs of `?` after a `*`.",
-    check: Check::Fault(Fault::Limit),
+    check: Check::ReadError(ReadError::Limit),
 };

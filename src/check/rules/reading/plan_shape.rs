@@ -1,4 +1,4 @@
-use crate::base::finding::Fault;
+use crate::base::finding::ReadError;
 use crate::check::rules::{Check, Rule};
 use crate::plan::config::Level;
 
@@ -9,5 +9,5 @@ pub const RULE: Rule = Rule {
     docs: "\
 A misspelt `exclusive_write` would leave a teammate with no paths and the plan with no overlap, so no key is ignored.
 Start a key of your own with `x-`. A plan needs `team_name`, and either `teammates` or a `pattern`.",
-    check: Check::Fault(Fault::Shape),
+    check: Check::ReadError(ReadError::Shape),
 };

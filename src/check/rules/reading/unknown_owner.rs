@@ -1,4 +1,4 @@
-use crate::base::finding::Fault;
+use crate::base::finding::ReadError;
 use crate::check::rules::{Check, Rule};
 use crate::plan::config::Level;
 
@@ -8,5 +8,5 @@ pub const RULE: Rule = Rule {
     summary: "a task whose `owner` is not a teammate",
     docs: "\
 The client accepts any owner, and nobody then does the task. The lead coordinates and owns no task.",
-    check: Check::Fault(Fault::UnknownOwner),
+    check: Check::ReadError(ReadError::UnknownOwner),
 };

@@ -1,4 +1,4 @@
-use crate::base::finding::Fault;
+use crate::base::finding::ReadError;
 use crate::check::rules::{Check, Rule};
 use crate::plan::config::Level;
 
@@ -9,5 +9,5 @@ pub const RULE: Rule = Rule {
     docs: "\
 `teamplan patterns` lists the patterns, and `teamplan patterns A` shows the roles of one. A teammate needs no role: one
 without a role takes nothing from the pattern.",
-    check: Check::Fault(Fault::UnknownPattern),
+    check: Check::ReadError(ReadError::UnknownPattern),
 };

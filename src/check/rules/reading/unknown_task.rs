@@ -1,4 +1,4 @@
-use crate::base::finding::Fault;
+use crate::base::finding::ReadError;
 use crate::check::rules::{Check, Rule};
 use crate::plan::config::Level;
 
@@ -8,5 +8,5 @@ pub const RULE: Rule = Rule {
     summary: "a name in `blocked_by` or `blocks` that is not the id of a task",
     docs: "\
 Tasks are named by `id`, exactly as typed: `01` and `1` are two ids.",
-    check: Check::Fault(Fault::UnknownTask),
+    check: Check::ReadError(ReadError::UnknownTask),
 };

@@ -1,5 +1,5 @@
 use crate::base::finding::Finding;
-use crate::base::text::{code, codes};
+use crate::base::text::{backticked, backticked_list};
 use crate::check::rules::{Check, Rule};
 use crate::plan::Waiver;
 use crate::plan::config::Level;
@@ -15,7 +15,7 @@ A waiver that is left behind would hide the next finding of its rule. A plan can
 };
 
 pub fn waives_nothing(waiver: &Waiver) -> Finding {
-    let subjects = codes(
+    let subjects = backticked_list(
         waiver.subjects.iter().map(|subject| subject.as_str()),
         "and",
     );
@@ -28,7 +28,7 @@ pub fn waives_nothing(waiver: &Waiver) -> Finding {
         waiver.rule.span,
         format!(
             "there is no {} finding{scope} to waive",
-            code(&waiver.rule.value)
+            backticked(&waiver.rule.value)
         ),
     )
     .help("remove the entry")
@@ -37,7 +37,7 @@ pub fn waives_nothing(waiver: &Waiver) -> Finding {
 pub fn unknown(waiver: &Waiver) -> Finding {
     Finding::new(
         waiver.rule.span,
-        format!("there is no rule {}", code(&waiver.rule.value)),
+        format!("there is no rule {}", backticked(&waiver.rule.value)),
     )
     .suggest(Rule::nearest(&waiver.rule), || {
         "`teamplan explain` lists the rules".to_owned()
@@ -47,7 +47,10 @@ pub fn unknown(waiver: &Waiver) -> Finding {
 pub fn forbidden(waiver: &Waiver, reason: &str) -> Finding {
     Finding::new(
         waiver.rule.span,
-        format!("a plan cannot waive {}: {reason}", code(&waiver.rule.value)),
+        format!(
+            "a plan cannot waive {}: {reason}",
+            backticked(&waiver.rule.value)
+        ),
     )
     .help("remove the entry, and mend the finding")
 }

@@ -1,4 +1,4 @@
-use crate::base::finding::Fault;
+use crate::base::finding::ReadError;
 use crate::check::rules::{Check, Rule};
 use crate::plan::config::Level;
 
@@ -10,5 +10,5 @@ pub const RULE: Rule = Rule {
 YAML gives `*`, `!`, `{` and `[` meanings of their own, so a glob that starts with one needs quotes:
 `- \"**/*.ts\"`, `- \"!src/gen/**\"`. Inside `[…]`, so does any glob with braces or brackets. An unquoted `!src/gen/**` is
 valid YAML, and other tools drop it without a word. The finding shows the corrected line.",
-    check: Check::Fault(Fault::Syntax),
+    check: Check::ReadError(ReadError::Syntax),
 };

@@ -1,8 +1,8 @@
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
-use crate::team::Claim;
+use crate::team::OwnerSource;
 
 pub const RULE: Rule = Rule {
     id: "idle-teammate",
@@ -15,19 +15,23 @@ It is not spawned, and its paths stay closed to everyone else.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    if team.tasks.iter().any(|task| task.claim == Claim::Broken) {
+    if team
+        .tasks
+        .iter()
+        .any(|task| task.claim == OwnerSource::Broken)
+    {
         return Vec::new();
     }
     let idle = team
         .teammates
         .iter()
-        .filter(|teammate| teammate.tasks.is_empty() && !teammate.unread.has("tasks"));
+        .filter(|teammate| teammate.tasks.is_empty() && !teammate.invalid_keys.has("tasks"));
     let findings = idle.map(|teammate| {
         Finding::new(
             teammate.name.span,
             format!(
                 "{} has no task, so it is not spawned",
-                code(&teammate.name.value)
+                backticked(&teammate.name.value)
             ),
         )
         .teammate(&teammate.name)

@@ -1,10 +1,10 @@
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::plan::enums::Kind;
 use crate::plan::patterns::{OrderRule, Pattern};
-use crate::team::{Claim, Task};
+use crate::team::{OwnerSource, Task};
 
 pub const RULE: Rule = Rule {
     id: "pattern-order",
@@ -19,12 +19,12 @@ the work.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    let is_in_doubt = team.unread.has("tasks")
+    let has_invalid_keys = team.invalid_keys.has("tasks")
         || team
             .tasks
             .iter()
-            .any(|task| task.unread.has_any(&["blocked_by", "kind"]));
-    let Some(pattern) = team.pattern.as_ref().filter(|_| !is_in_doubt) else {
+            .any(|task| task.invalid_keys.has_any(&["blocked_by", "kind"]));
+    let Some(pattern) = team.pattern.as_ref().filter(|_| !has_invalid_keys) else {
         return Vec::new();
     };
     let mut findings: Vec<Finding> = pattern
@@ -77,7 +77,7 @@ fn too_early(context: &Context<'_>, pattern: &Pattern, rule: &OrderRule) -> Vec<
             .extract_if(.., |task| waiting[*task].is_none() && *task != group[0])
             .map(|task| &team.tasks[task])
         {
-            let (id, other) = (code(&task.id.value), code(&earlier.id.value));
+            let (id, other) = (backticked(&task.id.value), backticked(&earlier.id.value));
             let message = format!(
                 "pattern {} has {rule}, but task {id} does not wait on {other}",
                 pattern.id
@@ -101,7 +101,7 @@ fn needless_edge(context: &Context<'_>, pattern: &Pattern, task: &Task) -> Optio
     let team = context.team;
     let worker = |task: &Task| {
         task.owner
-            .filter(|_| *task.kind != Kind::Evaluate && task.claim != Claim::Open)
+            .filter(|_| *task.kind != Kind::Evaluate && task.claim != OwnerSource::Open)
     };
     let owner = worker(task)?;
     let shares_paths = |other: usize| {
@@ -119,8 +119,8 @@ fn needless_edge(context: &Context<'_>, pattern: &Pattern, task: &Task) -> Optio
     let message = format!(
         "pattern {} keeps teammates independent, but {} waits on {}, and they share no path",
         pattern.id,
-        code(name),
-        code(other)
+        backticked(name),
+        backticked(other)
     );
     Some(
         super::of_task(context, Finding::new(edge.span, message), task)

@@ -2,7 +2,7 @@ use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
 use crate::base::finding::Finding;
-use crate::base::text::{code, count};
+use crate::base::text::{backticked, count};
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::team::Team;
@@ -22,8 +22,8 @@ const SHOWN: usize = 20;
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    let cycles = (0..team.graph.knot_count())
-        .filter_map(|knot| Some((shortest_cycle(context, knot)?, team.graph.knot(knot).len())));
+    let cycles = (0..team.graph.scc_count())
+        .filter_map(|knot| Some((shortest_cycle(context, knot)?, team.graph.scc(knot).len())));
     cycles
         .map(|(cycle, knot_size)| finding(team, &cycle, knot_size))
         .collect()
@@ -33,16 +33,16 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 fn shortest_cycle(context: &Context<'_>, knot: usize) -> Option<Vec<usize>> {
     let graph = &context.team.graph;
     if let Some(task) = graph
-        .knot(knot)
+        .scc(knot)
         .filter(|&task| graph.blockers(task).any(|blocker| blocker == task))
         .min()
     {
         return Some(vec![task]);
     }
-    if graph.knot(knot).len() == 1 {
+    if graph.scc(knot).len() == 1 {
         return None;
     }
-    let mut starts: Vec<usize> = graph.knot(knot).collect();
+    let mut starts: Vec<usize> = graph.scc(knot).collect();
     starts.sort_unstable();
     let mut best: Option<Vec<usize>> = None;
     for start in starts {
@@ -79,7 +79,7 @@ fn cycle_from(team: &Team, start: usize, bound: usize) -> (Option<Vec<usize>>, u
                 return (Some(cycle), steps);
             }
             if blocker > start
-                && team.graph.knot_of(blocker) == team.graph.knot_of(start)
+                && team.graph.scc_of(blocker) == team.graph.scc_of(start)
                 && !waiter_of.contains_key(&blocker)
             {
                 waiter_of.insert(blocker, task);
@@ -91,7 +91,7 @@ fn cycle_from(team: &Team, start: usize, bound: usize) -> (Option<Vec<usize>>, u
 }
 
 fn finding(team: &Team, cycle: &[usize], knot_size: usize) -> Finding {
-    let id = |task: usize| code(&team.tasks[task].id.value);
+    let id = |task: usize| backticked(&team.tasks[task].id.value);
     let mut edges =
         cycle
             .iter()

@@ -1,8 +1,8 @@
 use crate::base::finding::Finding;
-use crate::base::text::code;
+use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
-use crate::team::Claim;
+use crate::team::OwnerSource;
 
 pub const RULE: Rule = Rule {
     id: "unowned-task",
@@ -19,13 +19,13 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = team
         .tasks
         .iter()
-        .filter(|task| task.claim == Claim::Open)
+        .filter(|task| task.claim == OwnerSource::Open)
         .filter_map(|task| {
             let name = &team.teammates[task.owner?].name.value;
             let message = format!(
                 "task {} has no owner, so the schedule gives it to {}",
-                code(&task.id.value),
-                code(name)
+                backticked(&task.id.value),
+                backticked(name)
             );
             Some(
                 super::of_task(context, Finding::new(task.id.span, message), task)
