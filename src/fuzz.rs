@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use crate::base::ids::TeammateId;
 use crate::base::yaml;
 use crate::check::ResolvedPlan;
 use crate::enforce::guard::{self, Answer, Event};
@@ -110,7 +111,12 @@ pub fn event(bytes: &[u8]) {
     guard::judge(&GUARDED, &event, None).ok();
     let fields: serde_json::Value = serde_json::from_slice(bytes).expect("an event is JSON");
     let is_write = fields["hook_event_name"] == "PreToolUse" && fields["tool_name"] == "Write";
-    if !is_write || !matches!(guard::judge(&GUARDED, &event, Some(0)), Ok(Answer::Silent)) {
+    if !is_write
+        || !matches!(
+            guard::judge(&GUARDED, &event, Some(TeammateId::from(0).into())),
+            Ok(Answer::Silent)
+        )
+    {
         return;
     }
     let file = fields["tool_input"]["file_path"]

@@ -1,5 +1,6 @@
 //! What a stage or a rule has to say about a plan, before it has a level and a line number.
 
+use crate::base::ids::Owner;
 use serde::{Deserialize, Serialize};
 
 use super::source::{Origin, Span};
@@ -65,8 +66,8 @@ pub(crate) enum Fix {
         title: &'static str,
         edits: Vec<Edit>,
     },
-    /// Add `!` entries to the owner at this position in `Ownership::sets`.
-    CarveOut { owner: usize, added: Vec<String> },
+    /// Add `!` entries to an owner's `exclusive_write`.
+    CarveOut { owner: Owner, added: Vec<String> },
 }
 
 /// The new text for a span.

@@ -3,6 +3,7 @@
 pub mod error;
 pub mod escape;
 pub mod finding;
+pub mod ids;
 pub mod limits;
 pub mod schemas;
 pub mod source;

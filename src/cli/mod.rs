@@ -29,6 +29,7 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::base::error::{Error, Result};
+use crate::base::ids::Owner;
 use crate::base::source::Source;
 use crate::base::text::{backticked, backticked_list};
 use crate::check::inputs::{is_standard_input, read_plan};
@@ -222,10 +223,11 @@ fn launch(stamp: &ScriptArgs, options: &Options) -> Result<Option<Preflight>> {
 }
 
 /// The owner that `--teammate` names.
-fn named_owner(plan: &ResolvedPlan, name: &str) -> Result<usize> {
+fn named_owner(plan: &ResolvedPlan, name: &str) -> Result<Owner> {
     plan.team
         .teammate(name)
-        .or((name == LEAD).then_some(plan.ownership.lead()))
+        .map(Owner::Teammate)
+        .or((name == LEAD).then_some(Owner::Lead))
         .ok_or_else(|| {
             let roster = backticked_list(
                 plan.team

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::{Exit, TextOrJson, checked_quietly, output};
 use crate::base::error::Result;
 use crate::base::escape::{self, printable};
+use crate::base::ids::Owner;
 use crate::base::text::{backticked, join};
 use crate::check::ResolvedPlan;
 use crate::check::project::Options;
@@ -33,14 +34,14 @@ struct Answer {
     path: String,
     /// Where it lands, from the root. `None` is outside the repository.
     resolved: Option<String>,
-    owners: Vec<Owner>,
+    owners: Vec<Writer>,
     /// Why there is no owner.
     reason: Option<String>,
     generated: bool,
 }
 
 #[derive(Serialize)]
-struct Owner {
+struct Writer {
     name: String,
     /// `None` for a teammate's journal.
     entry: Option<String>,
@@ -83,7 +84,7 @@ fn answer(plan: &ResolvedPlan, start: &Path, given: &Path) -> Result<Answer> {
         &landing.path,
         path.ends_with('/') || repo.is_folder(&landing.path) == Some(true),
     );
-    let owner = |at: usize| Owner {
+    let owner = |at: Owner| Writer {
         name: ownership.sets[at].name.clone(),
         entry: if let Access::Granted(entry) = ownership.access(at, &file) {
             Some(entry.to_owned())
@@ -91,7 +92,7 @@ fn answer(plan: &ResolvedPlan, start: &Path, given: &Path) -> Result<Answer> {
             None
         },
     };
-    let owners: Vec<Owner> = ownership.writers(&file).into_iter().map(owner).collect();
+    let owners: Vec<Writer> = ownership.writers(&file).into_iter().map(owner).collect();
     let (reason, generated) = (
         owners.is_empty().then(|| ownership.describe_owner(&file)),
         ownership.is_generated(&file),
@@ -106,7 +107,7 @@ fn answer(plan: &ResolvedPlan, start: &Path, given: &Path) -> Result<Answer> {
 }
 
 fn line(answer: &Answer) -> String {
-    let by = |owner: &Owner| {
+    let by = |owner: &Writer| {
         format!(
             "{} ({})",
             backticked(&owner.name),

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::script::ScriptHeader;
 use crate::base::error::Result;
 use crate::base::escape::printable;
+use crate::base::ids::TaskId;
 use crate::base::template;
 use crate::base::text::{backticked, backticked_list, columns, one_line};
 use crate::check::Checked;
@@ -19,7 +20,7 @@ const SENSITIVE: &str = ".cargo .claude .devcontainer .envrc .gitmodules .husky 
 
 pub fn render(checked: &Checked) -> Result<String> {
     let team = &checked.plan.team;
-    let row = |task: usize| {
+    let row = |task: TaskId| {
         let (planned, owner) = (
             &team.tasks[task],
             &team.teammates[checked.plan.team.owner_of(task)],

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
+use crate::base::ids::{TaskId, TeammateId};
 use crate::base::text::{backticked, backticked_list, same_name};
 use crate::base::{escape, template};
 use crate::check::{Checked, ResolvedPlan};
@@ -30,7 +31,9 @@ const LONGEST_RUBRIC: usize = 262_144;
 
 pub fn render(checked: &Checked) -> Result<String> {
     let (team, slots) = (&checked.plan.team, Schedule::new(&checked.plan.team).slots);
-    let working: Vec<usize> = (0..team.teammates.len())
+    let working: Vec<TeammateId> = team
+        .teammates
+        .keys()
         .filter(|&at| !team.teammates[at].tasks.is_empty())
         .collect();
     let names: Vec<&str> = working
@@ -80,9 +83,9 @@ fn model_id<'a>(client: &'a RuntimeProfile, model: &'a Model) -> &'a str {
         .unwrap_or_else(|| client.full_id(&model.name))
 }
 
-fn teammate(checked: &Checked, owner: usize, slots: &[Slot]) -> Value {
+fn teammate(checked: &Checked, owner: TeammateId, slots: &[Slot]) -> Value {
     let (plan, teammate) = (&checked.plan, &checked.plan.team.teammates[owner]);
-    let tasks: Vec<usize> = slots
+    let tasks: Vec<TaskId> = slots
         .iter()
         .filter(|slot| slot.owner == owner)
         .map(|slot| slot.task)

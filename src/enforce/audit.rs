@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable;
+use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list, count};
 use crate::check::ResolvedPlan;
 use crate::paths::nfc;
@@ -59,12 +60,12 @@ impl Audit {
         plan: &ResolvedPlan,
         checkout: &Path,
         changed: &BTreeSet<String>,
-        teammate: Option<usize>,
+        teammate: Option<Owner>,
     ) -> Self {
         let ResolvedPlan {
             ownership, project, ..
         } = plan;
-        let names = |owners: &[usize]| {
+        let names = |owners: &[Owner]| {
             owners
                 .iter()
                 .map(|&owner| ownership.sets[owner].name.clone())
@@ -72,7 +73,7 @@ impl Audit {
         };
         let root = project.repo.root_in(checkout);
         let (mut groups, mut generated, mut stray) = (
-            BTreeMap::<Vec<usize>, Vec<String>>::new(),
+            BTreeMap::<Vec<Owner>, Vec<String>>::new(),
             Vec::new(),
             Vec::new(),
         );

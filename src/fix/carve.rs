@@ -3,6 +3,7 @@
 use super::aliases::AliasIndex;
 use super::layout::Layout;
 use crate::base::finding::Edit;
+use crate::base::ids::{Owner, TeammateId};
 use crate::base::yaml::{self, Node, Pair};
 use crate::check::ResolvedPlan;
 use crate::team::Teammate;
@@ -13,7 +14,7 @@ pub fn edits(
     plan: &ResolvedPlan,
     root: &Node,
     uses: &AliasIndex<'_>,
-    owner: usize,
+    owner: Owner,
     added: &[String],
 ) -> Option<Vec<Edit>> {
     let layout = Layout(&plan.source);
@@ -22,7 +23,7 @@ pub fn edits(
         .iter()
         .map(|entry| entry.text.as_str());
     let in_full = flow_list(entries.chain(added.iter().map(String::as_str)));
-    let mapping = match plan.team.teammates.get(owner) {
+    let mapping = match plan.team.as_teammate(owner) {
         None => &root.field("lead")?.value,
         Some(teammate) if teammate.name.span.is_inherited() => {
             return write_roster(plan, root, owner, &in_full);
@@ -103,29 +104,23 @@ fn unshare(
 fn write_roster(
     plan: &ResolvedPlan,
     root: &Node,
-    owner: usize,
+    owner: Owner,
     entries: &str,
 ) -> Option<Vec<Edit>> {
     let layout = Layout(&plan.source);
-    let mapping = |(at, teammate): (usize, &Teammate)| {
+    let mapping = |(at, teammate): (TeammateId, &Teammate)| {
         let name = format!(
             "{}: {}",
             layout.word_in(root, "name"),
             layout.word_in(root, &teammate.name)
         );
-        if at == owner {
+        if Owner::Teammate(at) == owner {
             format!("{{{name}, {}: {entries}}}", layout.word_in(root, KEY))
         } else {
             format!("{{{name}}}")
         }
     };
-    let teammates: Vec<String> = plan
-        .team
-        .teammates
-        .iter()
-        .enumerate()
-        .map(mapping)
-        .collect();
+    let teammates: Vec<String> = plan.team.teammates.iter_enumerated().map(mapping).collect();
     layout.set_list(root, "teammates", &teammates)
 }
 

@@ -7,6 +7,7 @@ use super::aliases::AliasIndex;
 use super::carve;
 use super::layout::Layout;
 use crate::base::finding::{Edit, Fix};
+use crate::base::ids::Owner;
 use crate::base::source::{Source, Span};
 use crate::base::text::{backticked, backticked_list, same_name};
 use crate::base::yaml::{Node, Value};
@@ -87,7 +88,7 @@ impl<'a> Fixer<'a> {
         })
     }
 
-    fn carve_out(&self, owner: usize, added: &[String]) -> Option<Patch> {
+    fn carve_out(&self, owner: Owner, added: &[String]) -> Option<Patch> {
         let (root, uses) = self.tree.as_ref()?;
         let plan = self
             .plan

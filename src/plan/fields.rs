@@ -9,6 +9,7 @@ use crate::base::finding::ReadError;
 use crate::base::source::Span;
 use crate::base::text::{backticked, backticked_list, nearest, same_name};
 use crate::base::yaml::{Node, Pair, Value};
+use crate::plan::Key;
 
 pub struct Fields<'a> {
     pub reader: &'a mut Reader,
@@ -136,9 +137,10 @@ impl<'a> Fields<'a> {
     }
 
     fn doubt(&mut self, key: &'static str) {
-        self.invalid_keys.add(key);
+        self.invalid_keys
+            .add(key.parse().expect("each known key is a `Key`"));
         if key == "exclusive_write" {
-            self.invalid_keys.add(InvalidKeys::CARVE_OUTS);
+            self.invalid_keys.add(Key::Exclusions);
         }
     }
 
@@ -175,7 +177,10 @@ impl<'a> Fields<'a> {
         if self.pair(key).is_some_and(|pair| !is_blank(&pair.value)) {
             return self.optional(key, read);
         }
-        if !self.invalid_keys.has(key) {
+        if !self
+            .invalid_keys
+            .has(key.parse().expect("each known key is a `Key`"))
+        {
             let finding = ReadError::Shape.at(
                 self.key_span(key).unwrap_or(self.span),
                 format!("{} needs `{key}`", self.keys.of),
@@ -211,10 +216,11 @@ impl<'a> Fields<'a> {
         self.reader.key = key;
         let value = read(self.reader);
         if self.reader.losses.values > outer_losses.values {
-            self.invalid_keys.add(key);
+            self.invalid_keys
+                .add(key.parse().expect("each known key is a `Key`"));
         }
         if self.reader.losses.carve_outs > outer_losses.carve_outs && key == "exclusive_write" {
-            self.invalid_keys.add(InvalidKeys::CARVE_OUTS);
+            self.invalid_keys.add(Key::Exclusions);
         }
         // What an inner mapping lost is in its own `unread`, and is no loss to the list that holds it.
         (self.reader.key, self.reader.losses) = (outer_key, outer_losses);

@@ -2,6 +2,65 @@
 
 use crate::base::text::same_name;
 
+/// A key of a plan, in whichever mapping.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Key {
+    Version,
+    TeamName,
+    Description,
+    Pattern,
+    Sizing,
+    SharedRead,
+    Protected,
+    Generated,
+    Lead,
+    Teammates,
+    Tasks,
+    AllowedTools,
+    Setup,
+    Verify,
+    MaxCost,
+    Retries,
+    Timeout,
+    Allow,
+    FilesChanged,
+    WorkAreas,
+    Complexity,
+    TimePressure,
+    Model,
+    AgentType,
+    ExclusiveWrite,
+    Name,
+    Role,
+    SubagentType,
+    Prompt,
+    Mode,
+    Isolation,
+    RunInBackground,
+    Effort,
+    Id,
+    Subject,
+    Owner,
+    Kind,
+    Security,
+    BlockedBy,
+    Blocks,
+    Files,
+    Estimate,
+    ActiveForm,
+    Metadata,
+    Rubric,
+    Criterion,
+    Weight,
+    Threshold,
+    Rule,
+    Reason,
+    For,
+    /// No key of its own, but the `!` entries of `exclusive_write`. Only losing one of those can make an overlap appear.
+    Exclusions,
+}
+
 #[derive(Debug)]
 pub struct Keys {
     /// The mapping, as messages call it.

@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
+pub use keys::Key;
 pub use read::read;
 
 use self::enums::{Complexity, Effort, Isolation, Kind, Mode};
@@ -132,13 +133,10 @@ pub struct Waiver {
 
 /// The keys of a mapping that were written but not understood in full. A rule that needs one of them is skipped.
 #[derive(Clone, Debug, Default)]
-pub struct InvalidKeys(Vec<&'static str>);
+pub struct InvalidKeys(Vec<Key>);
 
 impl InvalidKeys {
-    /// Stands for the `!` entries of `exclusive_write`. Only losing one of those can make an overlap appear.
-    pub const CARVE_OUTS: &'static str = "!";
-
-    pub fn add(&mut self, key: &'static str) {
+    pub fn add(&mut self, key: Key) {
         if !self.has(key) {
             self.0.push(key);
         }
@@ -148,12 +146,12 @@ impl InvalidKeys {
         self.0.is_empty()
     }
 
-    pub fn has(&self, key: &str) -> bool {
+    pub fn has(&self, key: Key) -> bool {
         self.0.contains(&key)
     }
 
-    pub fn has_any(&self, keys: &[&str]) -> bool {
-        keys.iter().any(|key| self.has(key))
+    pub fn has_any(&self, keys: &[Key]) -> bool {
+        keys.iter().any(|key| self.has(*key))
     }
 }
 

@@ -8,6 +8,7 @@ use crate::base::finding::{Finding, ReadError};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::base::yaml::{Node, Value};
+use crate::plan::Key;
 
 /// Without a plan there is at least one finding.
 pub fn read(root: &Node, findings: &mut Vec<Finding>) -> Option<Plan> {
@@ -53,7 +54,7 @@ fn plan(reader: &mut Reader, root: &Node) -> Option<Plan> {
     };
     if plan.teammates.is_empty()
         && plan.pattern.is_none()
-        && !plan.invalid_keys.has_any(&["teammates", "pattern"])
+        && !plan.invalid_keys.has_any(&[Key::Teammates, Key::Pattern])
     {
         let span = plan
             .roster
@@ -112,7 +113,7 @@ fn sizing(reader: &mut Reader, node: &Node) -> Option<Sizing> {
             .optional("time_pressure", Reader::choice)
             .map(|level| level.value),
     };
-    (!fields.invalid_keys.has_any(keys::SIZING.known)).then_some(sizing)
+    fields.invalid_keys.is_empty().then_some(sizing)
 }
 
 fn lead(reader: &mut Reader, node: &Node) -> Option<Lead> {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::base::ids::{Owner, TaskId, TeammateId};
 use crate::base::source::Spanned;
 use crate::base::template;
 use crate::check::{Checked, ResolvedPlan};
@@ -86,16 +87,20 @@ struct Other<'a> {
 
 impl<'a> PromptContext<'a> {
     /// `tasks` are the owner's, in the order in which it should do them.
-    pub fn new(checked: &'a Checked, owner: usize, tasks: &[usize], placement: Placement) -> Self {
+    pub fn new(
+        checked: &'a Checked,
+        owner: TeammateId,
+        tasks: &[TaskId],
+        placement: Placement,
+    ) -> Self {
         let ResolvedPlan {
             team, ownership, ..
         } = &checked.plan;
         let teammate = &team.teammates[owner];
         let others = ownership
             .sets
-            .iter()
-            .enumerate()
-            .filter(|(other, set)| *other != owner && !set.granted.is_empty());
+            .iter_enumerated()
+            .filter(|(other, set)| *other != Owner::Teammate(owner) && !set.granted.is_empty());
         let others = others.map(|(_, set)| Other {
             name: &set.name,
             writes: granted(&set.entries),
@@ -143,7 +148,7 @@ impl<'a> PromptContext<'a> {
     }
 
     /// For the `claude -p` that does one task. The run has done `setup` already.
-    pub fn headless(checked: &'a Checked, task: usize, mut history: History<'a>) -> Self {
+    pub fn headless(checked: &'a Checked, task: TaskId, mut history: History<'a>) -> Self {
         let (team, owner) = (&checked.plan.team, checked.plan.team.owner_of(task));
         if *team.tasks[task].kind == crate::plan::enums::Kind::Evaluate {
             history.reports.clear();
@@ -164,11 +169,11 @@ impl<'a> PromptContext<'a> {
 }
 
 impl<'a> TaskBrief<'a> {
-    fn new(checked: &'a Checked, task: usize) -> Self {
+    fn new(checked: &'a Checked, task: TaskId) -> Self {
         let team = &checked.plan.team;
         let task = &team.tasks[task];
         let rubric = task.rubric();
-        let blocker = |blocker: &Spanned<usize>| {
+        let blocker = |blocker: &Spanned<TaskId>| {
             let (work, owner) = (
                 &team.tasks[blocker.value],
                 &team.teammates[checked.plan.team.owner_of(blocker.value)],

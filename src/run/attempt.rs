@@ -10,6 +10,7 @@ use super::RunContext;
 use super::workspace::commit;
 use super::workspace::worktree::Worktree;
 use crate::base::error::{Error, Result};
+use crate::base::ids::TaskId;
 use crate::base::text::{backticked, backticked_list, one_line, shorten};
 use crate::enforce::audit::Audit;
 use crate::enforce::guard::completion;
@@ -25,7 +26,7 @@ const LONGEST_OUTPUT: u64 = 64 << 20;
 
 pub struct Attempt<'a> {
     pub site: &'a RunContext<'a>,
-    pub task: usize,
+    pub task: TaskId,
     pub prompt: String,
     pub worktree: Option<Worktree<'a>>,
     /// A folder for this try alone.
@@ -33,7 +34,7 @@ pub struct Attempt<'a> {
 }
 
 pub struct AttemptReport {
-    pub task: usize,
+    pub task: TaskId,
     pub time: Duration,
     pub cost: f64,
     pub denials: Vec<String>,
@@ -186,7 +187,7 @@ impl Attempt<'_> {
             &checked.plan,
             &worktree.folder,
             &changes,
-            Some(checked.plan.team.owner_of(self.task)),
+            Some(checked.plan.team.owner_of(self.task).into()),
         );
         if !audit.stray.is_empty() {
             let lines: Vec<String> = audit.stray.iter().map(ToString::to_string).collect();

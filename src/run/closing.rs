@@ -11,6 +11,7 @@ use super::state::Record;
 use super::workspace::baseline::{Baseline, changed_paths};
 use crate::base::error::Result;
 use crate::base::escape::{printable, printable_lines};
+use crate::base::ids::TaskId;
 use crate::base::template;
 use crate::base::text::{backticked_list, columns, count, dollars, duration, one_line, shorten};
 use crate::emit::lead::runbook;
@@ -68,7 +69,7 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<RunSummary> {
     let signal = site.children.signal();
     let is_success =
         is_complete && verify_failure.is_none() && audit.stray.is_empty() && left_behind.is_empty();
-    let failure = |(&task, reason): (&usize, &String)| {
+    let failure = |(&task, reason): (&TaskId, &String)| {
         format!(
             "{}: {}",
             runner.id(task),
@@ -139,7 +140,7 @@ fn table(runner: &Runner<'_>) -> String {
     let is_blocked = team
         .graph
         .waits_on(runner.board.tasks_in(TaskStatus::Failed));
-    let row = |task: usize| {
+    let row = |task: TaskId| {
         let status = match phases[task] {
             TaskStatus::Done => "done",
             TaskStatus::Failed => "failed",
@@ -180,7 +181,7 @@ fn table(runner: &Runner<'_>) -> String {
     columns(
         &[
             vec![heading],
-            (0..team.tasks.len()).map(row).collect(),
+            team.task_ids().map(row).collect(),
             vec![total.concat()],
         ]
         .concat(),

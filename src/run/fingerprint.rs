@@ -44,12 +44,16 @@ pub fn fingerprint(plan: &ResolvedPlan) -> String {
         ])
     };
     let task = |task: &Task| {
-        let blockers: Vec<usize> = task.blockers.iter().map(|blocker| blocker.value).collect();
+        let blockers: Vec<usize> = task
+            .blockers
+            .iter()
+            .map(|blocker| blocker.value.into())
+            .collect();
         json!([
             task.id.value,
             task.subject.value,
             task.details.description,
-            task.owner,
+            task.owner.map(usize::from),
             blockers
         ])
     };

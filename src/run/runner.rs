@@ -10,6 +10,7 @@ use super::attempt::{Attempt, AttemptReport, AttemptResult};
 use super::scheduler::{Scheduler, TaskStatus};
 use super::state::{Record, SavedStatus, State, file_name};
 use crate::base::error::Result;
+use crate::base::ids::{PerTask, TaskId};
 use crate::base::text::{backticked, backticked_list, count, one_line};
 use crate::prompt::{History, PromptContext};
 use crate::runtime::claude::command::VerifyScript;
@@ -26,18 +27,18 @@ pub struct Runner<'a> {
     pub state: State,
     pub board: Scheduler<'a>,
     /// Why each failed task failed.
-    pub failures: BTreeMap<usize, String>,
+    pub failures: BTreeMap<TaskId, String>,
     /// What went wrong on the way, for the hand-off.
     pub lessons: Vec<String>,
     /// When each task last began, from the start of the run.
-    began: Vec<Duration>,
+    began: PerTask<Duration>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(site: &'a RunContext<'a>, state: State) -> Self {
         let (team, checked) = (&site.plan().team, &site.launch.checked);
-        let board = Scheduler::new(checked, vec![TaskStatus::Waiting; team.tasks.len()]);
-        let began = vec![Duration::ZERO; team.tasks.len()];
+        let board = Scheduler::new(checked, vec![TaskStatus::Waiting; team.tasks.len()].into());
+        let began = vec![Duration::ZERO; team.tasks.len()].into();
         let mut runner = Self {
             site,
             team,
@@ -47,7 +48,7 @@ impl<'a> Runner<'a> {
             lessons: Vec::new(),
             began,
         };
-        for task in 0..team.tasks.len() {
+        for task in team.task_ids() {
             runner.board.phases[task] = match runner.record(task).map(|record| record.stage) {
                 Some(SavedStatus::Done) => TaskStatus::Done,
                 Some(SavedStatus::Passed) if runner.can_land(task) => TaskStatus::Merging,
@@ -57,11 +58,11 @@ impl<'a> Runner<'a> {
         runner
     }
 
-    pub fn record(&self, task: usize) -> Option<&Record> {
+    pub fn record(&self, task: TaskId) -> Option<&Record> {
         self.state.tasks.get(self.team.tasks[task].id.as_str())
     }
 
-    pub fn record_mut(&mut self, task: usize) -> &mut Record {
+    pub fn record_mut(&mut self, task: TaskId) -> &mut Record {
         self.state
             .tasks
             .entry(self.team.tasks[task].id.value.clone())
@@ -72,11 +73,11 @@ impl<'a> Runner<'a> {
         self.state.save(&self.site.launch.state)
     }
 
-    pub fn id(&self, task: usize) -> String {
+    pub fn id(&self, task: TaskId) -> String {
         backticked(one_line(&self.team.tasks[task].id))
     }
 
-    fn ids(&self, tasks: impl IntoIterator<Item = usize>) -> String {
+    fn ids(&self, tasks: impl IntoIterator<Item = TaskId>) -> String {
         backticked_list(
             tasks
                 .into_iter()
@@ -94,7 +95,7 @@ impl<'a> Runner<'a> {
     }
 
     pub fn run_tasks(&mut self) -> Result<()> {
-        let finished: Vec<usize> = self.board.tasks_in(TaskStatus::Done).collect();
+        let finished: Vec<TaskId> = self.board.tasks_in(TaskStatus::Done).collect();
         if !finished.is_empty() {
             self.site.say(&format!(
                 "skipping {}, done in an earlier run; `--restart` forgets that",
@@ -161,13 +162,13 @@ impl<'a> Runner<'a> {
         self.save()
     }
 
-    fn next_task(&self) -> Option<usize> {
+    fn next_task(&self) -> Option<TaskId> {
         let has_room = self.board.tasks_in(TaskStatus::Running).count() < self.site.request.jobs;
         let may_start = has_room && self.site.children.signal().is_none() && !self.is_over_budget();
         may_start.then(|| self.board.next()).flatten()
     }
 
-    fn begin(&mut self, task: usize) -> Result<Attempt<'a>> {
+    fn begin(&mut self, task: TaskId) -> Result<Attempt<'a>> {
         let (site, checked) = (self.site, &self.site.launch.checked);
         let (planned, owner) = (
             &self.team.tasks[task],
@@ -178,7 +179,7 @@ impl<'a> Runner<'a> {
         let verify_script = VerifyScript::of(site.launch, task);
         verify_script.iter().try_for_each(VerifyScript::save)?;
         let earlier = self.record(task).cloned().unwrap_or_default();
-        let report = |blocker: usize| self.record(blocker).map_or("", |record| &record.report);
+        let report = |blocker: TaskId| self.record(blocker).map_or("", |record| &record.report);
         let history = History {
             reports: planned
                 .blockers
@@ -271,7 +272,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn reject(&mut self, evaluation: usize, objections: &[String]) {
+    fn reject(&mut self, evaluation: TaskId, objections: &[String]) {
         let (graded, reasons) = (self.board.send_back(evaluation), objections.join("\n"));
         if graded.is_empty() {
             return self.fail(
@@ -292,13 +293,13 @@ impl<'a> Runner<'a> {
         }
     }
 
-    pub fn fail(&mut self, task: usize, reason: String) {
+    pub fn fail(&mut self, task: TaskId, reason: String) {
         self.board.phases[task] = TaskStatus::Failed;
         self.note(task, "failed", &reason);
         self.failures.insert(task, reason);
     }
 
-    fn note(&mut self, task: usize, event: &str, reason: &str) {
+    fn note(&mut self, task: TaskId, event: &str, reason: &str) {
         let id = self.id(task);
         self.site.say(&format!("{id} {event}: {reason}"));
         self.lessons.push(format!(

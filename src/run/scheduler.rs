@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
+use crate::base::ids::{PerTask, PerTeammate, TaskId};
 use crate::check::Checked;
 use crate::plan::enums::Kind;
 use crate::team::schedule;
@@ -21,13 +22,13 @@ pub enum TaskStatus {
 
 pub struct Scheduler<'a> {
     checked: &'a Checked,
-    pub phases: Vec<TaskStatus>,
-    remaining_paths: Vec<Duration>,
-    retries_left: Vec<usize>,
+    pub phases: PerTask<TaskStatus>,
+    remaining_paths: PerTask<Duration>,
+    retries_left: PerTask<usize>,
 }
 
 impl<'a> Scheduler<'a> {
-    pub fn new(checked: &'a Checked, phases: Vec<TaskStatus>) -> Self {
+    pub fn new(checked: &'a Checked, phases: PerTask<TaskStatus>) -> Self {
         let team = &checked.plan.team;
         let retries = team.tasks.iter().map(|task| team.retries(task));
         Self {
@@ -38,12 +39,14 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    pub fn tasks_in(&self, phase: TaskStatus) -> impl Iterator<Item = usize> {
-        (0..self.phases.len()).filter(move |&task| self.phases[task] == phase)
+    pub fn tasks_in(&self, phase: TaskStatus) -> impl Iterator<Item = TaskId> {
+        self.phases
+            .keys()
+            .filter(move |&task| self.phases[task] == phase)
     }
 
     /// The running tasks that another waits on.
-    pub fn awaited(&self) -> impl Iterator<Item = usize> {
+    pub fn awaited(&self) -> impl Iterator<Item = TaskId> {
         self.tasks_in(TaskStatus::Running).filter(|&task| {
             self.checked
                 .plan
@@ -56,27 +59,28 @@ impl<'a> Scheduler<'a> {
     }
 
     /// The most urgent task that can start now.
-    pub fn next(&self) -> Option<usize> {
+    pub fn next(&self) -> Option<TaskId> {
         let team = &self.checked.plan.team;
         let is_active =
-            |task: usize| matches!(self.phases[task], TaskStatus::Running | TaskStatus::Merging);
+            |task: TaskId| matches!(self.phases[task], TaskStatus::Running | TaskStatus::Merging);
         // Work that was sent back can stand before tasks that are done or running, so both ways are followed to the end.
-        let unfinished = team
-            .graph
-            .waits_on((0..team.tasks.len()).filter(|&task| self.phases[task] != TaskStatus::Done));
-        let mut is_in_use = vec![false; team.tasks.len()];
+        let unfinished = team.graph.waits_on(
+            team.task_ids()
+                .filter(|&task| self.phases[task] != TaskStatus::Done),
+        );
+        let mut is_in_use = PerTask::from(vec![false; team.tasks.len()]);
         for task in team.graph.in_order().rev() {
             is_in_use[task] = team
                 .graph
                 .dependents(task)
                 .any(|later| self.phases[later] == TaskStatus::Running || is_in_use[later]);
         }
-        let is_busy: Vec<bool> = team
+        let is_busy: PerTeammate<bool> = team
             .teammates
             .iter()
             .map(|teammate| teammate.tasks.iter().any(|&task| is_active(task)))
             .collect();
-        let is_ready = |&task: &usize| {
+        let is_ready = |&task: &TaskId| {
             unfinished[task].is_none()
                 && !is_in_use[task]
                 && !is_busy[self.checked.plan.team.owner_of(task)]
@@ -87,7 +91,7 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Puts a task back in line, if it has a retry left.
-    pub fn retry(&mut self, task: usize) -> bool {
+    pub fn retry(&mut self, task: TaskId) -> bool {
         let Some(left) = self.retries_left[task].checked_sub(1) else {
             return false;
         };
@@ -96,26 +100,26 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Puts the work that an evaluator failed back in line, and returns the tasks that will be done again.
-    pub fn send_back(&mut self, evaluation: usize) -> Vec<usize> {
+    pub fn send_back(&mut self, evaluation: TaskId) -> Vec<TaskId> {
         let blockers = self.checked.plan.team.tasks[evaluation]
             .blockers
             .iter()
             .map(|blocker| blocker.value);
-        let mut graded: Vec<usize> = blockers.filter(|&task| !self.is_evaluation(task)).collect();
+        let mut graded: Vec<TaskId> = blockers.filter(|&task| !self.is_evaluation(task)).collect();
         // One that is waiting was sent back by another evaluator, and answers both in one try.
         graded.retain(|&task| self.phases[task] == TaskStatus::Waiting || self.retry(task));
         graded
     }
 
     /// The evaluations whose pass is void once a task is done again.
-    pub fn verdicts_on(&self, task: usize) -> Vec<usize> {
+    pub fn verdicts_on(&self, task: TaskId) -> Vec<TaskId> {
         let dependents = self.checked.plan.team.graph.dependents(task);
         dependents
             .filter(|&later| self.is_evaluation(later) && self.phases[later] == TaskStatus::Done)
             .collect()
     }
 
-    fn is_evaluation(&self, task: usize) -> bool {
+    fn is_evaluation(&self, task: TaskId) -> bool {
         *self.checked.plan.team.tasks[task].kind == Kind::Evaluate
     }
 }
@@ -163,7 +167,9 @@ mod tests {
             ([Done, Waiting, Done, Waiting, Waiting], Some(1)),
         ] {
             assert_eq!(
-                Scheduler::new(&checked, phases.to_vec()).next(),
+                Scheduler::new(&checked, phases.to_vec().into())
+                    .next()
+                    .map(usize::from),
                 expected,
                 "{phases:?}"
             );
@@ -173,9 +179,12 @@ mod tests {
     #[test]
     fn two_verdicts_on_one_try_cost_one_retry() {
         let checked = checked();
-        let mut board = Scheduler::new(&checked, vec![Done, Done, Done, Running, Done]);
-        assert_eq!((board.send_back(3), board.send_back(3)), (vec![1], vec![1]));
-        board.phases[1] = Done;
-        assert_eq!(board.send_back(3), [0; 0]);
+        let mut board = Scheduler::new(&checked, vec![Done, Done, Done, Running, Done].into());
+        assert_eq!(
+            (board.send_back(3.into()), board.send_back(3.into())),
+            (vec![1.into()], vec![1.into()])
+        );
+        board.phases[TaskId::from(1)] = Done;
+        assert_eq!(board.send_back(3.into()), []);
     }
 }

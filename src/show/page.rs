@@ -87,7 +87,7 @@ impl Overview<'_> {
         let page = Page {
             all_tasks,
             owners: sets.iter().map(|set| set.name.as_str()).collect(),
-            colours: graph::colours(sets.len()),
+            colours: graph::colours(sets.iter().count()),
             drawing: Drawing::new(&self.tasks, self.teammates.len()),
             span: span.as_secs_f64(),
             ticks: ticks(span.as_secs()),

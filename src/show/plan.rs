@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 use super::texts;
+use crate::base::ids::{PerTask, TaskId};
 use crate::check::Checked;
 use crate::paths::split_list;
 use crate::plan::{Entries, Waiver};
@@ -239,11 +240,11 @@ struct Edges<'a> {
 }
 
 /// Edges go under `blocked_by`. But an id with a comma would read there as two, so its edge goes under its `blocks`.
-fn edges(team: &Team) -> Vec<Edges<'_>> {
-    let id = |task: usize| team.tasks[task].id.as_str();
-    let has_comma = |task: usize| split_list(id(task)) != [(0, id(task))];
-    let mut edges = vec![Edges::default(); team.tasks.len()];
-    for (at, task) in team.tasks.iter().enumerate() {
+fn edges(team: &Team) -> PerTask<Edges<'_>> {
+    let id = |task: TaskId| team.tasks[task].id.as_str();
+    let has_comma = |task: TaskId| split_list(id(task)) != [(0, id(task))];
+    let mut edges = PerTask::from(vec![Edges::default(); team.tasks.len()]);
+    for (at, task) in team.tasks.iter_enumerated() {
         // Blockers keep the order of the file: `blocks` of earlier tasks, `blocked_by`, then `blocks` of later ones.
         let blockers = &task.blockers;
         let start = blockers

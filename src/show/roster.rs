@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::tasks::ScheduledTask;
 use super::{as_seconds, plan, texts};
+use crate::base::ids::PerOwner;
 use crate::check::{Checked, ResolvedPlan};
 use crate::plan::profile::DEFAULT_MODEL;
 use crate::team::ownership::{Overlap, Relation};
@@ -119,13 +120,13 @@ pub fn shared_paths<'a>(checked: &'a Checked, runs: &[ScheduledTask<'_>]) -> Vec
 }
 
 /// For each owner, the lead included, a key that sorts those who write sooner first.
-pub fn turns(checked: &Checked, runs: &[ScheduledTask<'_>]) -> Vec<usize> {
-    let mut turns = vec![usize::MAX; checked.plan.ownership.sets.len()];
-    let mut writes = vec![false; turns.len()];
+pub fn turns(checked: &Checked, runs: &[ScheduledTask<'_>]) -> PerOwner<usize> {
+    let mut turns = checked.plan.ownership.sets.map(|_| usize::MAX);
+    let mut writes = turns.map(|_| false);
     for (at, run) in runs.iter().enumerate() {
         // As in the proof of order, an owner with no writing task is judged by all its tasks.
-        if !writes[run.lane] && (run.may_write || turns[run.lane] == usize::MAX) {
-            (turns[run.lane], writes[run.lane]) = (at, run.may_write);
+        if !writes[run.teammate] && (run.may_write || turns[run.teammate] == usize::MAX) {
+            (turns[run.teammate], writes[run.teammate]) = (at, run.may_write);
         }
     }
     turns

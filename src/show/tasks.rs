@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::{as_seconds, texts};
+use crate::base::ids::{PerTask, PerTeammate, TeammateId};
 use crate::check::Checked;
 use crate::plan::enums::Kind;
 use crate::team::OwnerSource;
@@ -38,6 +39,8 @@ pub struct ScheduledTask<'a> {
     #[serde(skip)]
     pub lane: usize,
     #[serde(skip)]
+    pub teammate: TeammateId,
+    #[serde(skip)]
     pub may_write: bool,
     /// Positions among the runs, as is `held_up_by`.
     #[serde(skip)]
@@ -55,8 +58,8 @@ impl ScheduledTask<'_> {
 
 pub fn runs<'a>(checked: &'a Checked, schedule: &Schedule) -> Vec<ScheduledTask<'a>> {
     let team = &checked.plan.team;
-    let mut run_of = vec![0; team.tasks.len()];
-    let mut latest_of = vec![None; team.teammates.len()];
+    let mut run_of = PerTask::from(vec![0; team.tasks.len()]);
+    let mut latest_of = PerTeammate::from(vec![None; team.teammates.len()]);
     let mut runs: Vec<ScheduledTask<'a>> = Vec::with_capacity(team.tasks.len());
     for (
         at,
@@ -93,7 +96,8 @@ pub fn runs<'a>(checked: &'a Checked, schedule: &Schedule) -> Vec<ScheduledTask<
             end,
             estimated: task.details.estimate.is_some(),
             critical: false,
-            lane: owner,
+            lane: owner.into(),
+            teammate: owner,
             may_write: task.may_write(),
             held_up_by: blockers
                 .iter()

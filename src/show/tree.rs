@@ -6,6 +6,7 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::roster::Sharing;
+use crate::base::ids::{Owner, PerOwner};
 use crate::check::{Checked, ResolvedPlan};
 use crate::paths::{Budget, Glob, PathSet, split_last};
 
@@ -87,13 +88,13 @@ struct File {
 
 impl Tree {
     /// `turns` sorts owners by who writes first.
-    pub fn new(checked: &Checked, turns: &[usize]) -> Self {
+    pub fn new(checked: &Checked, turns: &PerOwner<usize>) -> Self {
         let mut root = Folder::default();
         let unordered = checked
             .overlaps
             .iter()
             .filter(|overlap| Sharing::of(overlap) != Sharing::Handoff);
-        let unordered: BTreeSet<[usize; 2]> = unordered.map(|overlap| overlap.owners).collect();
+        let unordered: BTreeSet<[Owner; 2]> = unordered.map(|overlap| overlap.owners).collect();
         let standing = |path: &str| Rc::new(Standing::of(&checked.plan, path, &unordered, turns));
         for (glob, example) in new_paths(&checked.plan) {
             let (folder, name) = split_at_wildcard(glob);
@@ -138,11 +139,11 @@ impl Standing {
     fn of(
         plan: &ResolvedPlan,
         path: &str,
-        unordered: &BTreeSet<[usize; 2]>,
-        turns: &[usize],
+        unordered: &BTreeSet<[Owner; 2]>,
+        turns: &PerOwner<usize>,
     ) -> Self {
         let mut owners = plan.ownership.writers(path);
-        let is_unordered = |&first: &usize| {
+        let is_unordered = |&first: &Owner| {
             owners
                 .iter()
                 .any(|&second| unordered.contains(&[first, second]))
@@ -161,6 +162,10 @@ impl Standing {
             _ => Kind::Handoff,
         };
         owners.sort_by_key(|&owner| turns[owner]);
+        let owners = owners
+            .into_iter()
+            .map(|owner| turns.position(owner))
+            .collect();
         Self { kind, owners }
     }
 }
@@ -168,7 +173,7 @@ impl Standing {
 /// Each granted glob whose file or folder does not exist, once, with a path that it grants.
 fn new_paths(plan: &ResolvedPlan) -> Vec<(&Glob, String)> {
     let (budget, mut seen, mut found) = (Budget::default(), BTreeSet::new(), Vec::new());
-    for set in &plan.ownership.sets {
+    for set in plan.ownership.sets.iter() {
         let is_missing = |glob: &&Glob| {
             let path = if glob.is_literal() {
                 glob.prefix()

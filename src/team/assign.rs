@@ -1,6 +1,7 @@
 //! Gives each task without an owner to a teammate that is able to do it.
 
 use super::{OwnerSource, Task, Team, Teammate};
+use crate::base::ids::TeammateId;
 use crate::plan::enums::{Ability, Kind};
 use crate::plan::profile::{RuntimeProfile, Tier};
 
@@ -8,18 +9,17 @@ use crate::plan::profile::{RuntimeProfile, Tier};
 pub fn assign_unowned(
     team: &mut Team,
     client: &RuntimeProfile,
-    covers_files: impl Fn(usize, &Task) -> bool,
+    covers_files: impl Fn(TeammateId, &Task) -> bool,
 ) {
     let Team {
         teammates, tasks, ..
     } = team;
     for (at, task) in tasks
-        .iter_mut()
-        .enumerate()
+        .iter_mut_enumerated()
         .filter(|(_, task)| task.claim == OwnerSource::Open)
     {
         let is_demanding = task.demand().is_some();
-        let rank = |(owner, teammate): &(usize, &Teammate)| {
+        let rank = |(owner, teammate): &(TeammateId, &Teammate)| {
             let is_too_weak =
                 is_demanding && client.tier(&teammate.model.name) == Some(Tier::Small);
             (
@@ -30,8 +30,7 @@ pub fn assign_unowned(
             )
         };
         task.owner = teammates
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .min_by_key(rank)
             .map(|(owner, _)| owner);
         task.owner

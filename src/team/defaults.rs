@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{OwnerSource, Task, Teammate, kinds};
+use crate::base::ids::{PerTask, PerTeammate, TaskId, TeammateId};
 use crate::base::source::{Origin, Span, Spanned};
 use crate::paths::PathEntry;
+use crate::plan::Key;
 use crate::plan::enums::Kind;
 use crate::plan::patterns::{Pattern, Role};
 use crate::plan::{self, Details, Entries, InvalidKeys, SpawnOptions};
@@ -49,32 +51,32 @@ pub fn apply_role(teammate: &mut plan::Teammate, role: &Role, cause: Span) {
     let invalid_keys = &teammate.invalid_keys;
     fill(
         &mut teammate.subagent_type,
-        invalid_keys.has("subagent_type"),
+        invalid_keys.has(Key::SubagentType),
         text(&role.subagent_type),
     );
     fill(
         &mut teammate.model,
-        invalid_keys.has("model"),
+        invalid_keys.has(Key::Model),
         text(&role.model),
     );
     fill(
         &mut teammate.description,
-        invalid_keys.has("description"),
+        invalid_keys.has(Key::Description),
         text(&role.description),
     );
     fill(
         &mut teammate.prompt,
-        invalid_keys.has("prompt"),
+        invalid_keys.has(Key::Prompt),
         trimmed(role.prompt.as_deref()),
     );
     fill(
         &mut teammate.exclusive_write,
-        invalid_keys.has("exclusive_write"),
+        invalid_keys.has(Key::ExclusiveWrite),
         Some(inherit(&role.exclusive_write, cause)),
     );
     fill(
         &mut teammate.shared_read,
-        invalid_keys.has("shared_read"),
+        invalid_keys.has(Key::SharedRead),
         Some(inherit(&role.shared_read, cause)),
     );
 }
@@ -93,11 +95,11 @@ fn fill<T>(slot: &mut Option<T>, was_written: bool, default: Option<T>) {
 }
 
 /// The pattern's tasks for the roles present, then one for each teammate that still has none.
-pub fn tasks(pattern: Option<&Pattern>, teammates: &[Teammate]) -> Vec<Task> {
+pub fn tasks(pattern: Option<&Pattern>, teammates: &PerTeammate<Teammate>) -> PerTask<Task> {
     let mut tasks = pattern
         .map(|pattern| pattern_tasks(pattern, teammates))
         .unwrap_or_default();
-    for (owner, teammate) in teammates.iter().enumerate() {
+    for (owner, teammate) in teammates.iter_enumerated() {
         if tasks.iter().all(|task| task.owner != Some(owner)) {
             let subject = teammate.description.as_ref().map(|text| text.value.clone());
             let subject =
@@ -119,25 +121,25 @@ pub fn tasks(pattern: Option<&Pattern>, teammates: &[Teammate]) -> Vec<Task> {
     tasks
 }
 
-fn pattern_tasks(pattern: &Pattern, teammates: &[Teammate]) -> Vec<Task> {
-    let mut tasks: Vec<Task> = Vec::new();
+fn pattern_tasks(pattern: &Pattern, teammates: &PerTeammate<Teammate>) -> PerTask<Task> {
+    let mut tasks: PerTask<Task> = PerTask::new();
     // What waiting on each pattern task comes to: its copies or, if its role is absent, its own blockers.
-    let mut stand_ins: Vec<(&str, BTreeSet<usize>)> = Vec::new();
+    let mut stand_ins: Vec<(&str, BTreeSet<TaskId>)> = Vec::new();
     for template in &pattern.tasks {
         let waited_on = stand_ins
             .iter()
             .filter(|(id, _)| template.blocked_by.iter().any(|blocker| blocker == id));
-        let blockers: BTreeSet<usize> = waited_on
+        let blockers: BTreeSet<TaskId> = waited_on
             .flat_map(|(_, tasks)| tasks.iter().copied())
             .collect();
-        let has_role = |(owner, teammate): (usize, &Teammate)| {
+        let has_role = |(owner, teammate): (TeammateId, &Teammate)| {
             teammate
                 .role
                 .filter(|role| Some(role.value) == pattern.role(&template.role))
                 .map(|role| (owner, role.span))
         };
-        let owners: Vec<(usize, Span)> =
-            teammates.iter().enumerate().filter_map(has_role).collect();
+        let owners: Vec<(TeammateId, Span)> =
+            teammates.iter_enumerated().filter_map(has_role).collect();
         let first = tasks.len();
         for &(owner, cause) in &owners {
             let (name, span) = (
@@ -174,14 +176,14 @@ fn pattern_tasks(pattern: &Pattern, teammates: &[Teammate]) -> Vec<Task> {
             if owners.is_empty() {
                 blockers
             } else {
-                (first..tasks.len()).collect()
+                (first..tasks.len()).map(TaskId::from).collect()
             },
         ));
     }
     tasks
 }
 
-fn unused_id(wanted: &str, tasks: &[Task]) -> String {
+fn unused_id(wanted: &str, tasks: &PerTask<Task>) -> String {
     let mut ids = [wanted.to_owned()]
         .into_iter()
         .chain((2..).map(|number| format!("{wanted}-{number}")));
@@ -189,7 +191,7 @@ fn unused_id(wanted: &str, tasks: &[Task]) -> String {
         .unwrap_or_default()
 }
 
-fn new_task(id: String, subject: String, kind: Kind, owner: usize, span: Span) -> Task {
+fn new_task(id: String, subject: String, kind: Kind, owner: TeammateId, span: Span) -> Task {
     Task {
         id: span.holding(id),
         subject: span.holding(subject),

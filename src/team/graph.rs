@@ -1,5 +1,6 @@
 //! Which task waits on which.
 
+use crate::base::ids::{PerTask, TaskId};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::{Incoming, Outgoing};
@@ -12,13 +13,13 @@ pub struct Graph {
     edges: DiGraph<(), ()>,
     /// Sets of tasks that wait on each other, blockers first. Without a cycle, each is one task.
     knots: Vec<Vec<NodeIndex>>,
-    scc_of: Vec<usize>,
+    scc_of: PerTask<usize>,
 }
 
 impl Graph {
-    pub fn new(tasks: &[Task]) -> Self {
+    pub fn new(tasks: &PerTask<Task>) -> Self {
         let mut edges = DiGraph::with_capacity(tasks.len(), tasks.len());
-        let nodes: Vec<NodeIndex> = tasks.iter().map(|_| edges.add_node(())).collect();
+        let nodes: PerTask<NodeIndex> = tasks.iter().map(|_| edges.add_node(())).collect();
         for (task, &node) in tasks.iter().zip(&nodes) {
             for blocker in &task.blockers {
                 edges.add_edge(node, nodes[blocker.value], ());
@@ -26,11 +27,11 @@ impl Graph {
         }
         // `tarjan_scc` recurses, and overflows the stack on a long chain.
         let knots = kosaraju_scc(&edges);
-        let mut scc_of = vec![0; tasks.len()];
+        let mut scc_of = PerTask::from(vec![0; tasks.len()]);
         for (knot, members) in knots.iter().enumerate() {
             members
                 .iter()
-                .for_each(|member| scc_of[member.index()] = knot);
+                .for_each(|member| scc_of[task_at(*member)] = knot);
         }
         Self {
             edges,
@@ -39,25 +40,25 @@ impl Graph {
         }
     }
 
-    pub fn blockers(&self, task: usize) -> impl Iterator<Item = usize> {
+    pub fn blockers(&self, task: TaskId) -> impl Iterator<Item = TaskId> {
         self.edges
-            .neighbors_directed(NodeIndex::new(task), Outgoing)
-            .map(NodeIndex::index)
+            .neighbors_directed(NodeIndex::new(task.into()), Outgoing)
+            .map(task_at)
     }
 
-    pub fn dependents(&self, task: usize) -> impl Iterator<Item = usize> {
+    pub fn dependents(&self, task: TaskId) -> impl Iterator<Item = TaskId> {
         self.edges
-            .neighbors_directed(NodeIndex::new(task), Incoming)
-            .map(NodeIndex::index)
+            .neighbors_directed(NodeIndex::new(task.into()), Incoming)
+            .map(task_at)
     }
 
     /// A task waits only on tasks of the same or a lower knot.
-    pub fn scc_of(&self, task: usize) -> usize {
+    pub fn scc_of(&self, task: TaskId) -> usize {
         self.scc_of[task]
     }
 
-    pub fn scc(&self, knot: usize) -> impl ExactSizeIterator<Item = usize> {
-        self.knots[knot].iter().map(|member| member.index())
+    pub fn scc(&self, knot: usize) -> impl ExactSizeIterator<Item = TaskId> {
+        self.knots[knot].iter().copied().map(task_at)
     }
 
     pub fn scc_count(&self) -> usize {
@@ -65,14 +66,14 @@ impl Graph {
     }
 
     /// Every task, after those that it waits on.
-    pub fn in_order(&self) -> impl DoubleEndedIterator<Item = usize> {
-        self.knots.iter().flatten().map(|member| member.index())
+    pub fn in_order(&self) -> impl DoubleEndedIterator<Item = TaskId> {
+        self.knots.iter().flatten().copied().map(task_at)
     }
 
     /// For each task, one of `sources` that it waits on, directly or not.
-    pub fn waits_on(&self, sources: impl IntoIterator<Item = usize>) -> Vec<Option<usize>> {
-        let mut found = vec![None; self.scc_of.len()];
-        let mut frontier: Vec<(usize, usize)> =
+    pub fn waits_on(&self, sources: impl IntoIterator<Item = TaskId>) -> PerTask<Option<TaskId>> {
+        let mut found = PerTask::from(vec![None; self.scc_of.len()]);
+        let mut frontier: Vec<(TaskId, TaskId)> =
             sources.into_iter().map(|source| (source, source)).collect();
         while let Some((task, source)) = frontier.pop() {
             for dependent in self.dependents(task) {
@@ -84,4 +85,8 @@ impl Graph {
         }
         found
     }
+}
+
+fn task_at(node: NodeIndex) -> TaskId {
+    node.index().into()
 }

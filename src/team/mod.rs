@@ -1,4 +1,4 @@
-//! A plan with its pattern applied and its names resolved. Teammates and tasks are referred to by position.
+//! A plan with its pattern applied and its names resolved.
 
 mod assign;
 mod defaults;
@@ -15,8 +15,10 @@ pub use assign::assign_unowned;
 pub use graph::Graph;
 
 use crate::base::finding::{Finding, ReadError};
+use crate::base::ids::{Owner, PerTask, PerTeammate, TaskId, TeammateId};
 use crate::base::source::{Origin, Span, Spanned};
 use crate::base::text::{backticked, backticked_list, nearest};
+use crate::plan::Key;
 use crate::plan::config::Config;
 use crate::plan::enums::{Ability, Complexity, Kind};
 use crate::plan::patterns::{Catalog, Pattern, Role};
@@ -44,8 +46,8 @@ pub struct Team {
     pub lead: Lead,
     /// Where findings about the team's size point.
     pub roster: Span,
-    pub teammates: Vec<Teammate>,
-    pub tasks: Vec<Task>,
+    pub teammates: PerTeammate<Teammate>,
+    pub tasks: PerTask<Task>,
     pub graph: Graph,
     pub invalid_keys: InvalidKeys,
 }
@@ -71,7 +73,7 @@ pub struct Teammate {
     pub shared_read: Entries,
     pub launch: SpawnOptions,
     /// In plan order, with those that it is given for want of an owner.
-    pub tasks: Vec<usize>,
+    pub tasks: Vec<TaskId>,
     /// Has `tasks` when a mistake elsewhere leaves its tasks, or their order, in doubt.
     pub invalid_keys: InvalidKeys,
 }
@@ -97,7 +99,7 @@ pub struct Task {
     pub id: Text,
     pub subject: Text,
     /// Set for every task of a checked team.
-    pub owner: Option<usize>,
+    pub owner: Option<TeammateId>,
     pub claim: OwnerSource,
     /// A guess is placed at the subject.
     pub kind: Spanned<Kind>,
@@ -105,7 +107,7 @@ pub struct Task {
     /// Made for a teammate that would otherwise have no task.
     pub is_implied: bool,
     /// Each once, with the place that says so, whether in `blocked_by` or in the blocker's `blocks`.
-    pub blockers: Vec<Spanned<usize>>,
+    pub blockers: Vec<Spanned<TaskId>>,
     pub details: Details,
     pub invalid_keys: InvalidKeys,
 }
@@ -136,12 +138,12 @@ impl Team {
             .as_ref()
             .and_then(|name| find_pattern(name, world, findings));
         if plan.pattern.is_some() && pattern.is_none() {
-            plan.invalid_keys.add("pattern");
+            plan.invalid_keys.add(Key::Pattern);
         }
         if let Some(pattern) = &pattern {
             let inherited = || defaults::inherit(&pattern.shared_read, pattern.span);
             plan.settings.shared_read.get_or_insert_with(inherited);
-            if plan.teammates.is_empty() && !plan.invalid_keys.has("teammates") {
+            if plan.teammates.is_empty() && !plan.invalid_keys.has(Key::Teammates) {
                 plan.teammates = defaults::teammates(pattern);
             }
         }
@@ -152,12 +154,12 @@ impl Team {
             world,
             findings,
         );
-        let tasks = if plan.tasks.is_empty() && !plan.invalid_keys.has("tasks") {
+        let tasks = if plan.tasks.is_empty() && !plan.invalid_keys.has(Key::Tasks) {
             defaults::tasks(pattern.as_deref().map(Arc::as_ref), &teammates)
         } else {
             tasks::resolve(plan.tasks, &mut teammates, &plan.invalid_keys, findings)
         };
-        for (at, task) in tasks.iter().enumerate() {
+        for (at, task) in tasks.iter_enumerated() {
             task.owner
                 .into_iter()
                 .for_each(|owner| teammates[owner].tasks.push(at));
@@ -182,12 +184,21 @@ impl Team {
     }
 
     /// By name, in any letter case.
-    pub fn teammate(&self, name: &str) -> Option<usize> {
+    pub fn teammate(&self, name: &str) -> Option<TeammateId> {
         roster::position(&self.teammates, name)
     }
 
+    /// The teammate that an owner is. `None` for the lead.
+    pub fn as_teammate(&self, owner: Owner) -> Option<&Teammate> {
+        self.teammates.get(owner.teammate()?)
+    }
+
+    pub fn task_ids(&self) -> impl DoubleEndedIterator<Item = TaskId> + Clone + use<> {
+        (0..self.tasks.len()).map(TaskId::from)
+    }
+
     /// Only for a checked team.
-    pub fn owner_of(&self, task: usize) -> usize {
+    pub fn owner_of(&self, task: TaskId) -> TeammateId {
         self.tasks[task]
             .owner
             .expect("every task of a checked team has an owner")
@@ -263,7 +274,7 @@ impl Teammate {
     pub fn ability(&self) -> Option<Ability> {
         self.agent_type
             .ability
-            .filter(|_| !self.invalid_keys.has("subagent_type"))
+            .filter(|_| !self.invalid_keys.has(Key::SubagentType))
     }
 
     /// The first entry that grants anything.

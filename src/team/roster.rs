@@ -4,19 +4,21 @@ use super::{
     AgentType, BUILT_IN_TYPES, GENERAL_PURPOSE, Lead, Model, ResolveContext, Teammate, defaults,
 };
 use crate::base::finding::{Finding, ReadError};
+use crate::base::ids::{PerTeammate, TeammateId};
 use crate::base::source::{Origin, Spanned};
 use crate::base::text::{backticked, backticked_list, nearest, same_name};
+use crate::plan::Key;
 use crate::plan::patterns::Pattern;
 use crate::plan::profile::{DEFAULT_MODEL, RuntimeProfile};
 use crate::plan::{self, InvalidKeys, Text};
 
 /// What a teammate would have taken from a role that could not be found.
-const ROLE_KEYS: [&str; 5] = [
-    "subagent_type",
-    "model",
-    "exclusive_write",
-    "shared_read",
-    "tasks",
+const ROLE_KEYS: [Key; 5] = [
+    Key::SubagentType,
+    Key::Model,
+    Key::ExclusiveWrite,
+    Key::SharedRead,
+    Key::Tasks,
 ];
 
 pub fn resolve(
@@ -25,14 +27,14 @@ pub fn resolve(
     invalid_keys: &InvalidKeys,
     world: ResolveContext<'_>,
     findings: &mut Vec<Finding>,
-) -> Vec<Teammate> {
-    let mut teammates: Vec<Teammate> = Vec::with_capacity(written.len());
+) -> PerTeammate<Teammate> {
+    let mut teammates: PerTeammate<Teammate> = PerTeammate::with_capacity(written.len());
     for mut teammate in written {
         let role = role(&teammate, pattern, invalid_keys, findings);
         if role.is_none()
             && (teammate.role.is_some()
-                || teammate.invalid_keys.has("role")
-                || invalid_keys.has("pattern"))
+                || teammate.invalid_keys.has(Key::Role)
+                || invalid_keys.has(Key::Pattern))
         {
             ROLE_KEYS
                 .into_iter()
@@ -43,11 +45,11 @@ pub fn resolve(
         }
         if let Some(first) = position(&teammates, &teammate.name) {
             findings.push(duplicate(&teammates[first].name, &teammate.name));
-            teammates[first].invalid_keys.add("tasks");
-            teammate.invalid_keys.add("tasks");
+            teammates[first].invalid_keys.add(Key::Tasks);
+            teammate.invalid_keys.add(Key::Tasks);
         }
-        if invalid_keys.has("tasks") {
-            teammate.invalid_keys.add("tasks");
+        if invalid_keys.has(Key::Tasks) {
+            teammate.invalid_keys.add(Key::Tasks);
         }
         let default = |name: &str| {
             teammate
@@ -90,10 +92,8 @@ pub fn lead(lead: plan::Lead, world: ResolveContext<'_>) -> Lead {
     }
 }
 
-pub fn position(teammates: &[Teammate], name: &str) -> Option<usize> {
-    teammates
-        .iter()
-        .position(|teammate| teammate.name.eq_ignore_ascii_case(name))
+pub fn position(teammates: &PerTeammate<Teammate>, name: &str) -> Option<TeammateId> {
+    teammates.position(|teammate| teammate.name.eq_ignore_ascii_case(name))
 }
 
 fn role(
@@ -104,7 +104,7 @@ fn role(
 ) -> Option<Spanned<usize>> {
     let name = teammate.role.as_ref().unwrap_or(&teammate.name);
     let role = pattern.and_then(|pattern| pattern.role(name));
-    if role.is_none() && teammate.role.is_some() && !invalid_keys.has("pattern") {
+    if role.is_none() && teammate.role.is_some() && !invalid_keys.has(Key::Pattern) {
         let fault = |message: String| {
             ReadError::UnknownPattern
                 .at(name.span, message)

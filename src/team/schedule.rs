@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 use std::time::Duration;
 
 use super::{Task, Team};
+use crate::base::ids::{PerTask, PerTeammate, TaskId, TeammateId};
 use crate::plan::enums::Complexity;
 
 #[derive(Debug)]
@@ -15,8 +16,8 @@ pub struct Schedule {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Slot {
-    pub task: usize,
-    pub owner: usize,
+    pub task: TaskId,
+    pub owner: TeammateId,
     pub start: Duration,
     pub end: Duration,
 }
@@ -37,8 +38,8 @@ pub fn default_duration(complexity: Option<Complexity>) -> Duration {
 }
 
 /// For each task, the longest chain of work that waits on it. A free teammate takes the ready task with the most.
-pub fn remaining_paths(team: &Team) -> Vec<Duration> {
-    let mut remaining_paths = vec![Duration::ZERO; team.tasks.len()];
+pub fn remaining_paths(team: &Team) -> PerTask<Duration> {
+    let mut remaining_paths = PerTask::from(vec![Duration::ZERO; team.tasks.len()]);
     for task in team.graph.in_order().rev() {
         let chains = team
             .graph
@@ -52,12 +53,12 @@ pub fn remaining_paths(team: &Team) -> Vec<Duration> {
 impl Schedule {
     pub fn new(team: &Team) -> Self {
         let remaining_paths = remaining_paths(team);
-        let mut waiting: Vec<usize> = team.tasks.iter().map(|task| task.blockers.len()).collect();
-        let mut ready = vec![BinaryHeap::new(); team.teammates.len()];
-        let mut running: Vec<Option<Slot>> = vec![None; team.teammates.len()];
-        let mut unblocked: Vec<usize> = (0..team.tasks.len())
-            .filter(|&task| waiting[task] == 0)
-            .collect();
+        let mut waiting: PerTask<usize> =
+            team.tasks.iter().map(|task| task.blockers.len()).collect();
+        let mut ready = PerTeammate::from(vec![BinaryHeap::new(); team.teammates.len()]);
+        let mut running: PerTeammate<Option<Slot>> = vec![None; team.teammates.len()].into();
+        let mut unblocked: Vec<TaskId> =
+            team.task_ids().filter(|&task| waiting[task] == 0).collect();
         let (mut slots, mut now) = (Vec::with_capacity(team.tasks.len()), Duration::ZERO);
         loop {
             for task in unblocked.drain(..) {
@@ -65,8 +66,7 @@ impl Schedule {
             }
             let first_new = slots.len();
             for (owner, current) in running
-                .iter_mut()
-                .enumerate()
+                .iter_mut_enumerated()
                 .filter(|(_, current)| current.is_none())
             {
                 let slot = |(_, Reverse(task))| Slot {
@@ -123,7 +123,13 @@ mod tests {
         let slots = Schedule::new(&report.checked().unwrap().plan.team).slots;
         let times: Vec<_> = slots
             .iter()
-            .map(|slot| (slot.task, minutes(slot.start), minutes(slot.end)))
+            .map(|slot| {
+                (
+                    usize::from(slot.task),
+                    minutes(slot.start),
+                    minutes(slot.end),
+                )
+            })
             .collect();
         assert_eq!(times, [(2, 0, 10), (0, 10, 40), (1, 10, 50)]);
     }

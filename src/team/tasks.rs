@@ -4,8 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{OwnerSource, Task, Teammate, kinds, roster};
 use crate::base::finding::{Finding, ReadError};
+use crate::base::ids::{PerTask, PerTeammate, TaskId, TeammateId};
 use crate::base::source::{Origin, Spanned};
 use crate::base::text::{backticked, backticked_list, nearest};
+use crate::plan::Key;
 use crate::plan::profile::LEAD;
 use crate::plan::{self, InvalidKeys, Text};
 
@@ -14,47 +16,49 @@ const SPELLING_COMPARISONS: usize = 500_000;
 
 pub fn resolve(
     written: Vec<plan::Task>,
-    teammates: &mut [Teammate],
+    teammates: &mut PerTeammate<Teammate>,
     invalid_keys: &InvalidKeys,
     findings: &mut Vec<Finding>,
-) -> Vec<Task> {
+) -> PerTask<Task> {
     let mut resolver = Resolver {
         teammates,
         invalid_keys,
         findings,
         comparisons_left: SPELLING_COMPARISONS,
     };
-    let owners: Vec<(Option<usize>, OwnerSource)> =
+    let owners: Vec<(Option<TeammateId>, OwnerSource)> =
         written.iter().map(|task| resolver.owner(task)).collect();
     let links = resolver.links(&written);
-    let resolve =
-        |((task, (owner, claim)), links): ((plan::Task, (Option<usize>, OwnerSource)), Links)| {
-            let mut invalid_keys = task.invalid_keys;
-            if links.has_invalid_keys || invalid_keys.has("blocks") {
-                invalid_keys.add("blocked_by");
-            }
-            if let Some(owner) = owner.filter(|_| invalid_keys.has_any(&["blocked_by", "kind"])) {
-                teammates[owner].invalid_keys.add("tasks");
-            }
-            let guess = || kinds::guess(&task.subject, owner.map(|owner| &teammates[owner]));
-            Task {
-                kind: task.kind.unwrap_or_else(|| {
-                    task.subject
-                        .span
-                        .with_origin(Origin::Nearby)
-                        .holding(guess())
-                }),
-                is_kind_guessed: task.kind.is_none(),
-                id: task.id,
-                subject: task.subject,
-                owner,
-                claim,
-                is_implied: false,
-                blockers: links.blockers,
-                details: task.details,
-                invalid_keys,
-            }
-        };
+    let resolve = |((task, (owner, claim)), links): (
+        (plan::Task, (Option<TeammateId>, OwnerSource)),
+        Links,
+    )| {
+        let mut invalid_keys = task.invalid_keys;
+        if links.has_invalid_keys || invalid_keys.has(Key::Blocks) {
+            invalid_keys.add(Key::BlockedBy);
+        }
+        if let Some(owner) = owner.filter(|_| invalid_keys.has_any(&[Key::BlockedBy, Key::Kind])) {
+            teammates[owner].invalid_keys.add(Key::Tasks);
+        }
+        let guess = || kinds::guess(&task.subject, owner.map(|owner| &teammates[owner]));
+        Task {
+            kind: task.kind.unwrap_or_else(|| {
+                task.subject
+                    .span
+                    .with_origin(Origin::Nearby)
+                    .holding(guess())
+            }),
+            is_kind_guessed: task.kind.is_none(),
+            id: task.id,
+            subject: task.subject,
+            owner,
+            claim,
+            is_implied: false,
+            blockers: links.blockers,
+            details: task.details,
+            invalid_keys,
+        }
+    };
     written
         .into_iter()
         .zip(owners)
@@ -65,24 +69,24 @@ pub fn resolve(
 
 #[derive(Clone, Default)]
 struct Links {
-    blockers: Vec<Spanned<usize>>,
+    blockers: Vec<Spanned<TaskId>>,
     /// A blocker is probably misspelt, so the task may wait on more than these.
     has_invalid_keys: bool,
 }
 
 struct Resolver<'a> {
-    teammates: &'a mut [Teammate],
+    teammates: &'a mut PerTeammate<Teammate>,
     invalid_keys: &'a InvalidKeys,
     findings: &'a mut Vec<Finding>,
     comparisons_left: usize,
 }
 
 impl Resolver<'_> {
-    fn owner(&mut self, task: &plan::Task) -> (Option<usize>, OwnerSource) {
+    fn owner(&mut self, task: &plan::Task) -> (Option<TeammateId>, OwnerSource) {
         let Some(name) = &task.owner else {
             return (
                 None,
-                if task.invalid_keys.has("owner") {
+                if task.invalid_keys.has(Key::Owner) {
                     OwnerSource::Broken
                 } else {
                     OwnerSource::Open
@@ -92,8 +96,8 @@ impl Resolver<'_> {
         if let Some(owner) = roster::position(self.teammates, name) {
             return (Some(owner), OwnerSource::Named(name.span));
         }
-        if self.invalid_keys.has("teammates")
-            || (self.teammates.is_empty() && self.invalid_keys.has("pattern"))
+        if self.invalid_keys.has(Key::Teammates)
+            || (self.teammates.is_empty() && self.invalid_keys.has(Key::Pattern))
         {
             return (None, OwnerSource::Broken);
         }
@@ -122,7 +126,7 @@ impl Resolver<'_> {
                 .suggest(meant, otherwise),
         );
         if let Some(meant) = meant.and_then(|meant| roster::position(self.teammates, meant)) {
-            self.teammates[meant].invalid_keys.add("tasks");
+            self.teammates[meant].invalid_keys.add(Key::Tasks);
         }
         (None, OwnerSource::Broken)
     }
@@ -144,7 +148,9 @@ impl Resolver<'_> {
                 };
                 let (waiter, blocker) = if is_blocker { (at, other) } else { (other, at) };
                 if edges.insert((waiter, blocker)) {
-                    links[waiter].blockers.push(name.span.holding(blocker));
+                    links[waiter]
+                        .blockers
+                        .push(name.span.holding(blocker.into()));
                 }
             }
         }
@@ -175,7 +181,7 @@ impl Resolver<'_> {
 
     /// Returns whether the name was probably meant for a task of the plan.
     fn unknown_task(&mut self, name: &Text, task: &plan::Task, tasks: &[plan::Task]) -> bool {
-        if self.invalid_keys.has("tasks") {
+        if self.invalid_keys.has(Key::Tasks) {
             return true;
         }
         let others = || tasks.iter().filter(|other| other.id.value != task.id.value);

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use super::{Action, Phase, Session, Step, calls};
+use crate::base::ids::{PerTeammate, TaskId, TeammateId};
 use crate::base::template;
 use crate::base::text::one_line;
 use crate::check::{Checked, ResolvedPlan};
@@ -13,8 +14,8 @@ use crate::team::schedule::Schedule;
 
 /// Tasks of one teammate that it does in a row, with no word from the lead.
 struct TaskBatch {
-    owner: usize,
-    tasks: Vec<usize>,
+    owner: TeammateId,
+    tasks: Vec<TaskId>,
 }
 
 struct Builder<'a> {
@@ -23,15 +24,15 @@ struct Builder<'a> {
     session: Session,
     steps: Vec<Step>,
     /// For each worktree teammate, the stint that is not merged yet.
-    unmerged: Vec<Option<&'a TaskBatch>>,
+    unmerged: PerTeammate<Option<&'a TaskBatch>>,
     /// The evaluations that have started, and whose verdict no step has judged yet.
-    unjudged: Vec<usize>,
+    unjudged: Vec<TaskId>,
 }
 
 pub fn build(checked: &Checked, session: Session) -> Vec<Step> {
     let schedule = Schedule::new(&checked.plan.team);
     let stints = stints(checked, &schedule);
-    let unmerged = vec![None; checked.plan.team.teammates.len()];
+    let unmerged = vec![None; checked.plan.team.teammates.len()].into();
     let mut builder = Builder {
         checked,
         plan: &checked.plan,
@@ -52,7 +53,7 @@ fn stints(checked: &Checked, schedule: &Schedule) -> Vec<TaskBatch> {
     let team = &checked.plan.team;
     let (mut stints, mut current) = (
         Vec::<TaskBatch>::new(),
-        vec![None::<usize>; team.teammates.len()],
+        PerTeammate::from(vec![None::<usize>; team.teammates.len()]),
     );
     let mut awaited = FxHashSet::default();
     for slot in &schedule.slots {
@@ -78,7 +79,7 @@ fn stints(checked: &Checked, schedule: &Schedule) -> Vec<TaskBatch> {
 }
 
 impl<'a> Builder<'a> {
-    fn push(&mut self, phase: Phase, after: impl IntoIterator<Item = usize>, action: Action) {
+    fn push(&mut self, phase: Phase, after: impl IntoIterator<Item = TaskId>, action: Action) {
         self.steps.push(Step {
             phase,
             bind: None,
@@ -87,7 +88,7 @@ impl<'a> Builder<'a> {
         });
     }
 
-    fn ids(&self, tasks: impl IntoIterator<Item = usize>) -> Vec<String> {
+    fn ids(&self, tasks: impl IntoIterator<Item = TaskId>) -> Vec<String> {
         tasks
             .into_iter()
             .map(|task| self.plan.team.tasks[task].id.value.clone())
@@ -120,7 +121,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn is_isolated(&self, owner: usize) -> bool {
+    fn is_isolated(&self, owner: TeammateId) -> bool {
         self.plan.team.teammates[owner].is_isolated(&self.plan.project.client)
     }
 
@@ -159,7 +160,7 @@ impl<'a> Builder<'a> {
 
     fn run(&mut self, stints: &'a [TaskBatch]) {
         let ResolvedPlan { team, project, .. } = self.plan;
-        let mut is_spawned = vec![false; team.teammates.len()];
+        let mut is_spawned = PerTeammate::from(vec![false; team.teammates.len()]);
         for stint in stints {
             let (teammate, first) = (&team.teammates[stint.owner], &team.tasks[stint.tasks[0]]);
             let after = || first.blockers.iter().map(|blocker| blocker.value);
@@ -204,7 +205,8 @@ impl<'a> Builder<'a> {
                 );
             } else {
                 let own = stints.iter().filter(|other| other.owner == stint.owner);
-                let tasks: Vec<usize> = own.flat_map(|other| other.tasks.iter().copied()).collect();
+                let tasks: Vec<TaskId> =
+                    own.flat_map(|other| other.tasks.iter().copied()).collect();
                 let prompt =
                     PromptContext::new(self.checked, stint.owner, &tasks, Placement::Team).render();
                 self.push(
@@ -220,14 +222,14 @@ impl<'a> Builder<'a> {
                     .filter(|&&task| !team.tasks[task].rubric().is_empty()),
             );
         }
-        (0..team.teammates.len()).for_each(|owner| self.merge(owner));
+        team.teammates.keys().for_each(|owner| self.merge(owner));
         self.unjudged
             .clone()
             .into_iter()
             .for_each(|task| self.judge(task, Phase::Shutdown));
     }
 
-    fn judge(&mut self, task: usize, phase: Phase) {
+    fn judge(&mut self, task: TaskId, phase: Phase) {
         let Some(at) = self.unjudged.iter().position(|&open| open == task) else {
             return;
         };
@@ -239,7 +241,7 @@ impl<'a> Builder<'a> {
         self.push(phase, [], self.note("verdict", Some(&stint)));
     }
 
-    fn merge(&mut self, owner: usize) {
+    fn merge(&mut self, owner: TeammateId) {
         let Some(stint) = self.unmerged[owner].take() else {
             return;
         };
@@ -259,12 +261,8 @@ impl<'a> Builder<'a> {
 
     fn shut_down(&mut self) {
         let ResolvedPlan { team, project, .. } = self.plan;
-        self.push(
-            Phase::Shutdown,
-            0..team.tasks.len(),
-            self.note("close", None),
-        );
-        for (owner, teammate) in team.teammates.iter().enumerate() {
+        self.push(Phase::Shutdown, team.task_ids(), self.note("close", None));
+        for (owner, teammate) in team.teammates.iter_enumerated() {
             if !teammate.tasks.is_empty() && !self.is_isolated(owner) {
                 self.push(
                     Phase::Shutdown,

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::base::error::{Error, Result};
+use crate::base::ids::{Owner, TeammateId};
 use crate::base::text::same_name;
 use crate::check::ResolvedPlan;
 use crate::plan::profile::LEAD;
@@ -52,7 +53,7 @@ pub enum Answer {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Caller<'a> {
     Lead,
-    Teammate(usize),
+    Teammate(TeammateId),
     Stranger(&'a str),
 }
 
@@ -87,7 +88,7 @@ impl Event {
 }
 
 /// `teammate` says who the caller is, for a client that runs as one teammate.
-pub fn judge(plan: &ResolvedPlan, event: &Event, teammate: Option<usize>) -> Result<Answer> {
+pub fn judge(plan: &ResolvedPlan, event: &Event, teammate: Option<Owner>) -> Result<Answer> {
     let missing = |field: &str| {
         Error::new(format!(
             "the `{}` event has no `{field}`",
@@ -101,8 +102,8 @@ pub fn judge(plan: &ResolvedPlan, event: &Event, teammate: Option<usize>) -> Res
                 .as_deref()
                 .ok_or_else(|| missing("tool_name"))?;
             let caller = match teammate {
-                Some(lead) if lead == plan.ownership.lead() => Caller::Lead,
-                Some(teammate) => Caller::Teammate(teammate),
+                Some(Owner::Lead) => Caller::Lead,
+                Some(Owner::Teammate(teammate)) => Caller::Teammate(teammate),
                 None => caller(plan, event)?,
             };
             if let Some((_, field)) = WRITE_TOOLS.iter().find(|(name, _)| *name == tool) {
@@ -159,9 +160,9 @@ fn caller<'a>(plan: &ResolvedPlan, event: &'a Event) -> Result<Caller<'a>> {
     })
 }
 
-fn isolated_of_type(plan: &ResolvedPlan, agent_type: &str) -> impl Iterator<Item = usize> {
+fn isolated_of_type(plan: &ResolvedPlan, agent_type: &str) -> impl Iterator<Item = TeammateId> {
     let (teammates, client) = (&plan.team.teammates, &plan.project.client);
-    (0..teammates.len()).filter(move |&at| {
+    teammates.keys().filter(move |&at| {
         teammates[at].is_isolated(client)
             && same_name(teammates[at].spawned_type(client), agent_type)
     })

@@ -2,6 +2,7 @@
 
 use super::{Answer, Caller, Event};
 use crate::base::error::Result;
+use crate::base::ids::{Owner, TeammateId};
 use crate::base::text::{backticked, backticked_list};
 use crate::check::ResolvedPlan;
 use crate::team::ownership::Access;
@@ -27,7 +28,7 @@ pub fn judge(plan: &ResolvedPlan, event: &Event, caller: Caller<'_>, file: &str)
         )
     };
     Ok(match caller {
-        Caller::Lead => match ownership.access(ownership.lead(), path) {
+        Caller::Lead => match ownership.access(Owner::Lead, path) {
             Access::Granted(_) => Answer::Silent,
             Access::Protected(_) => Answer::Ask(format!("{}.", standing())),
             _ if ownership.writers(path).is_empty() => Answer::Silent,
@@ -66,7 +67,7 @@ pub fn judge(plan: &ResolvedPlan, event: &Event, caller: Caller<'_>, file: &str)
 }
 
 /// What the teammate may do instead.
-fn limits(plan: &ResolvedPlan, teammate: usize, path: &str) -> String {
+fn limits(plan: &ResolvedPlan, teammate: TeammateId, path: &str) -> String {
     let teammate = &plan.team.teammates[teammate];
     let name = backticked(&teammate.name.value);
     let Some(journal) = teammate.journal() else {

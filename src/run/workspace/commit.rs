@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable;
+use crate::base::ids::TaskId;
 use crate::base::text::{one_line, shorten};
 use crate::check::Checked;
 use crate::enforce::audit::Audit;
@@ -62,13 +63,13 @@ pub fn merge(children: &Supervisor, folder: &Path, arguments: &[&str]) -> Result
 pub fn commit(
     children: &Supervisor,
     checked: &Checked,
-    task: usize,
+    task: TaskId,
     checkout: &Path,
     changes: &BTreeSet<String>,
 ) -> Result<()> {
     let (plan, owner) = (&checked.plan, checked.plan.team.owner_of(task));
     let (audit, root) = (
-        Audit::new(plan, checkout, changes, Some(owner)),
+        Audit::new(plan, checkout, changes, Some(owner.into())),
         plan.project.repo.root_in(checkout),
     );
     // A file that became a folder goes when the folder's files are added.

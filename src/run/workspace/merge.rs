@@ -3,12 +3,13 @@
 use super::worktree::Worktree;
 use super::{baseline, commit};
 use crate::base::error::Result;
+use crate::base::ids::TaskId;
 use crate::run::runner::Runner;
 use crate::run::scheduler::TaskStatus;
 use crate::run::state::{SavedStatus, file_name};
 
 impl<'a> Runner<'a> {
-    fn is_isolated(&self, task: usize) -> bool {
+    fn is_isolated(&self, task: TaskId) -> bool {
         self.team.teammates[self.site.launch.checked.plan.team.owner_of(task)]
             .launch
             .isolation
@@ -16,7 +17,7 @@ impl<'a> Runner<'a> {
     }
 
     /// The worktree that an earlier try at the task was given.
-    fn worktree(&self, task: usize) -> Option<Worktree<'a>> {
+    fn worktree(&self, task: TaskId) -> Option<Worktree<'a>> {
         Some(Worktree::named(
             self.site,
             self.site.branch.as_ref()?,
@@ -25,7 +26,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Whether work that passed in an earlier run is still where this plan expects it.
-    pub fn can_land(&self, task: usize) -> bool {
+    pub fn can_land(&self, task: TaskId) -> bool {
         match self.worktree(task) {
             Some(worktree) => self.is_isolated(task) && worktree.exists(),
             None => {
@@ -37,7 +38,7 @@ impl<'a> Runner<'a> {
     }
 
     /// The worktree of an isolated task, with its blockers' work in it.
-    pub fn open_worktree(&mut self, task: usize) -> Result<Option<Worktree<'a>>> {
+    pub fn open_worktree(&mut self, task: TaskId) -> Result<Option<Worktree<'a>>> {
         let Some(branch) = self.site.branch.as_ref().filter(|_| self.is_isolated(task)) else {
             return Ok(None);
         };
@@ -58,7 +59,7 @@ impl<'a> Runner<'a> {
 
     /// While `is_patient`, a merge waits for work in the checkout that is in its way.
     pub fn land_all(&mut self, is_patient: bool) -> Result<()> {
-        let mut tasks: Vec<usize> = self.board.tasks_in(TaskStatus::Merging).collect();
+        let mut tasks: Vec<TaskId> = self.board.tasks_in(TaskStatus::Merging).collect();
         // A commit in the checkout may be what a merge is waiting for.
         tasks.sort_by_key(|&task| self.is_isolated(task));
         for task in tasks {
@@ -72,7 +73,7 @@ impl<'a> Runner<'a> {
     }
 
     /// False if the task has to wait.
-    fn land(&mut self, task: usize, is_patient: bool) -> Result<bool> {
+    fn land(&mut self, task: TaskId, is_patient: bool) -> Result<bool> {
         let (site, checkout) = (self.site, &self.site.checkout);
         let Some(branch) = &site.branch else {
             return Ok(true);
@@ -130,7 +131,7 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn finish(&mut self, task: usize) -> Result<()> {
+    fn finish(&mut self, task: TaskId) -> Result<()> {
         (self.board.phases[task], self.record_mut(task).stage) =
             (TaskStatus::Done, SavedStatus::Done);
         // Saved first: a task that has passed and has no worktree any more would be done again.
@@ -149,7 +150,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Removes the worktree of a task that is done, unless something would be lost with it.
-    pub fn tidy(&mut self, task: usize) {
+    pub fn tidy(&mut self, task: TaskId) {
         let Some(worktree) = self.worktree(task) else {
             return;
         };

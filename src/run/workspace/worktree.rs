@@ -9,6 +9,7 @@ use super::branch::Branch;
 use super::commit::{change, has_branch, merge};
 use crate::base::error::{Error, Result};
 use crate::base::escape;
+use crate::base::ids::TeammateId;
 use crate::base::text::{self, backticked_list};
 use crate::os::{files, git};
 use crate::paths::nfc;
@@ -176,7 +177,7 @@ impl<'a> Worktree<'a> {
     }
 
     /// Removes a merged worktree. Returns where the files that git ignores went, if the task wrote any.
-    pub fn remove(&self, owner: usize) -> Result<Option<PathBuf>> {
+    pub fn remove(&self, owner: TeammateId) -> Result<Option<PathBuf>> {
         let (children, checkout) = (&self.site.children, &self.site.checkout);
         let mut rescued = None;
         if self.folder.join(".git").exists() {
@@ -217,7 +218,7 @@ impl<'a> Worktree<'a> {
         self.site.launch.state.join("ignored").join(&self.name)
     }
 
-    fn rescue_ignored(&self, owner: usize) -> Result<Option<PathBuf>> {
+    fn rescue_ignored(&self, owner: TeammateId) -> Result<Option<PathBuf>> {
         let plan = self.site.plan();
         let (root, shelf) = (plan.project.repo.root_in(&self.folder), self.shelf());
         // A file that was unpacked or copied may keep an old time of change.

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::settings;
 use crate::base::error::Result;
 use crate::base::escape::quote;
+use crate::base::ids::{TaskId, TeammateId};
 use crate::check::ResolvedPlan;
 use crate::os::files;
 use crate::paths::Glob;
@@ -17,7 +18,7 @@ use crate::run::state::file_name;
 use crate::team::{BUILT_IN_TYPES, Teammate};
 
 /// The prompt is not among them: it goes in on standard input.
-pub fn arguments(launch: &Preflight, task: usize) -> Result<Vec<String>> {
+pub fn arguments(launch: &Preflight, task: TaskId) -> Result<Vec<String>> {
     let plan = &launch.checked.plan;
     let owner = launch.checked.plan.team.owner_of(task);
     let teammate = &plan.team.teammates[owner];
@@ -117,7 +118,7 @@ fn agent_options(plan: &ResolvedPlan, teammate: &Teammate) -> Vec<(&'static str,
 }
 
 /// They may allow more than the write set. The guard holds `Write` and `Edit` to it exactly, and the audit the shell.
-fn write_rules(plan: &ResolvedPlan, owner: usize) -> BTreeSet<String> {
+fn write_rules(plan: &ResolvedPlan, owner: TeammateId) -> BTreeSet<String> {
     let Some(journal) = plan.team.teammates[owner].journal() else {
         return BTreeSet::new();
     };
@@ -157,7 +158,7 @@ pub struct VerifyScript<'a> {
 
 impl<'a> VerifyScript<'a> {
     /// `None` if the task has no `verify` that needs one.
-    pub fn of(launch: &'a Preflight, task: usize) -> Option<Self> {
+    pub fn of(launch: &'a Preflight, task: TaskId) -> Option<Self> {
         let task = &launch.checked.plan.team.tasks[task];
         let text = task
             .details

@@ -1,6 +1,7 @@
 //! Whether one owner may write one path.
 
 use super::Ownership;
+use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list};
 
 /// An owner's standing with a path, and the entry that decides it.
@@ -33,7 +34,7 @@ pub fn as_file(path: &str, is_folder: bool) -> String {
 
 impl Ownership {
     /// `path` is normalised and relative to the root.
-    pub fn access(&self, owner: usize, path: &str) -> Access<'_> {
+    pub fn access(&self, owner: impl Into<Owner>, path: &str) -> Access<'_> {
         let set = &self.sets[owner];
         if set.journal.as_deref() == Some(path) {
             return Access::OwnJournal;
@@ -57,8 +58,9 @@ impl Ownership {
     }
 
     /// Everyone who may write a path.
-    pub fn writers(&self, path: &str) -> Vec<usize> {
-        (0..self.sets.len())
+    pub fn writers(&self, path: &str) -> Vec<Owner> {
+        self.sets
+            .owners()
             .filter(|&owner| self.access(owner, path).is_allowed())
             .collect()
     }
@@ -89,16 +91,21 @@ impl Ownership {
                 backticked_list(writers.iter().map(|&owner| &self.sets[owner].name), "and")
             );
         }
-        let reason = (0..self.sets.len()).find_map(|owner| match self.access(owner, path) {
-            Access::Protected(entry) => Some(format!("is protected by {}", backticked(entry))),
-            Access::OthersJournal => Some("is the journal of no teammate that writes".to_owned()),
-            Access::Excluded(entry) => Some(format!(
-                "has no owner: {} takes it from {}",
-                backticked(entry),
-                backticked(&self.sets[owner].name)
-            )),
-            _ => None,
-        });
+        let reason = self
+            .sets
+            .owners()
+            .find_map(|owner| match self.access(owner, path) {
+                Access::Protected(entry) => Some(format!("is protected by {}", backticked(entry))),
+                Access::OthersJournal => {
+                    Some("is the journal of no teammate that writes".to_owned())
+                }
+                Access::Excluded(entry) => Some(format!(
+                    "has no owner: {} takes it from {}",
+                    backticked(entry),
+                    backticked(&self.sets[owner].name)
+                )),
+                _ => None,
+            });
         reason.unwrap_or_else(|| "has no owner: no entry grants it".to_owned())
     }
 }

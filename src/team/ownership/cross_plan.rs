@@ -1,9 +1,11 @@
 //! The owners of two plans as one [`Ownership`], so that the rules about pairs of owners judge them as they are.
 
 use super::{Ownership, Relation, WriteSet};
+use crate::base::ids::{Owner, PerOwner, PerTeammate, TeammateId};
 use crate::base::source::{Span, Spanned};
 use crate::paths::{Folders, PathSet, SetGlob};
-use crate::plan::InvalidKeys;
+
+use crate::plan::Key;
 use crate::plan::profile::RuntimeProfile;
 use crate::team::Team;
 
@@ -20,15 +22,16 @@ pub struct PlanSide<'a> {
 /// Stands in for the tasks, which order nobody across two plans.
 #[derive(Debug)]
 pub struct PlanBoundary {
-    /// The position of the second plan's first owner.
-    at: usize,
-    is_isolated: Vec<bool>,
+    /// The second plan's first owner.
+    at: Owner,
+    is_isolated: PerTeammate<bool>,
     /// Whether a mistake that is already reported hides something that could settle an overlap.
-    has_invalid_keys: Vec<bool>,
+    has_invalid_keys: PerTeammate<bool>,
 }
 
 impl Ownership {
-    /// The first plan's owners keep their positions. What either plan protects or generates, the two do not share.
+    /// The joint team has no lead: each plan's lead follows that plan's teammates, as one more of them.
+    /// What either plan protects or generates, the two do not share.
     pub fn joint(parties: &[PlanSide<'_>; 2], client: &RuntimeProfile) -> Self {
         let [first, second] = parties.each_ref().map(|party| party.ownership);
         let union = |ours: &PathSet, theirs: &PathSet, entries_before: usize| {
@@ -39,20 +42,27 @@ impl Ownership {
             ours.members().iter().cloned().chain(after).collect()
         };
         let owners = || {
-            parties
-                .iter()
-                .flat_map(|party| (0..party.ownership.sets.len()).map(move |owner| (party, owner)))
+            parties.iter().flat_map(|party| {
+                party
+                    .ownership
+                    .sets
+                    .owners()
+                    .map(move |owner| (party, owner))
+            })
         };
         let granted = first
             .sets
             .iter()
-            .chain(&second.sets)
+            .chain(second.sets.iter())
             .flat_map(|set| set.granted.members());
         let folders = Folders::new(granted.map(|member| &*member.glob));
         Self {
-            sets: owners()
-                .map(|(party, owner)| party.write_set(owner, &folders))
-                .collect(),
+            sets: PerOwner {
+                teammates: owners()
+                    .map(|(party, owner)| party.write_set(owner, &folders))
+                    .collect(),
+                lead: WriteSet::default(),
+            },
             protected: union(&first.protected, &second.protected, first.protections.len()),
             protections: parties.iter().flat_map(PlanSide::protections).collect(),
             generated: union(
@@ -67,7 +77,7 @@ impl Ownership {
             ),
             journals: first.journals.clone(),
             border: Some(PlanBoundary {
-                at: first.sets.len(),
+                at: TeammateId::from(first.sets.iter().count()).into(),
                 is_isolated: owners()
                     .map(|(party, owner)| party.is_isolated(owner, client))
                     .collect(),
@@ -89,7 +99,7 @@ impl PlanSide<'_> {
     }
 
     /// An entry of the other plan can show a name to be a folder, as one of this plan would.
-    fn write_set(&self, owner: usize, folders: &Folders<'_>) -> WriteSet {
+    fn write_set(&self, owner: Owner, folders: &Folders<'_>) -> WriteSet {
         let set = self.ownership.sets[owner].clone();
         let entries = set.entries.iter().map(|entry| Spanned {
             span: self.place(entry.span),
@@ -120,39 +130,44 @@ impl PlanSide<'_> {
             .map(|(text, span)| (text.clone(), span.map(|span| self.place(span))))
     }
 
-    fn is_isolated(&self, owner: usize, client: &RuntimeProfile) -> bool {
+    fn is_isolated(&self, owner: Owner, client: &RuntimeProfile) -> bool {
         self.team
-            .teammates
-            .get(owner)
+            .as_teammate(owner)
             .is_some_and(|teammate| teammate.is_isolated(client))
     }
 
-    fn has_invalid_keys(&self, owner: usize) -> bool {
+    fn has_invalid_keys(&self, owner: Owner) -> bool {
         let invalid_keys = self
             .team
-            .teammates
-            .get(owner)
+            .as_teammate(owner)
             .map_or(&self.team.lead.invalid_keys, |teammate| {
                 &teammate.invalid_keys
             });
-        invalid_keys.has_any(&[InvalidKeys::CARVE_OUTS, "isolation"])
-            || self.team.invalid_keys.has_any(&["protected", "generated"])
+        invalid_keys.has_any(&[Key::Exclusions, Key::Isolation])
+            || self
+                .team
+                .invalid_keys
+                .has_any(&[Key::Protected, Key::Generated])
     }
 }
 
 impl PlanBoundary {
-    pub fn divides(&self, [first, second]: [usize; 2]) -> bool {
+    pub fn divides(&self, [first, second]: [Owner; 2]) -> bool {
         (first < self.at) != (second < self.at)
     }
 
     /// Two owners of one plan are for that plan's own check to judge.
-    pub fn relation(&self, owners: [usize; 2]) -> Relation {
-        if !self.divides(owners) || owners.iter().any(|&owner| self.has_invalid_keys[owner]) {
+    pub fn relation(&self, owners: [Owner; 2]) -> Relation {
+        if !self.divides(owners)
+            || owners
+                .iter()
+                .any(|&owner| owner.teammate().is_some_and(|at| self.has_invalid_keys[at]))
+        {
             return Relation::Unknown;
         }
         owners
             .into_iter()
-            .find(|&owner| self.is_isolated[owner])
+            .find(|&owner| owner.teammate().is_some_and(|at| self.is_isolated[at]))
             .map_or(Relation::Concurrent(None), Relation::Isolated)
     }
 }

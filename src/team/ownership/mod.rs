@@ -12,6 +12,7 @@ pub use cross_plan::PlanSide;
 pub use overlap::{Overlap, Relation, out_of_budget};
 
 use super::Team;
+use crate::base::ids::{PerOwner, TeammateId};
 use crate::base::source::{Span, Spanned};
 use crate::paths::{Budget, Folders, Glob, PathEntry, PathSet, Reading, SetGlob, Undecided};
 use crate::plan::Entries;
@@ -20,8 +21,7 @@ use crate::repo::Repo;
 
 #[derive(Debug)]
 pub struct Ownership {
-    /// One for each teammate, at the teammate's position, and the lead's last.
-    pub sets: Vec<WriteSet>,
+    pub sets: PerOwner<WriteSet>,
     pub protected: PathSet,
     /// What `protected` is made of: the project's entries, which have no place in the plan, then the plan's.
     pub protections: Vec<(String, Option<Span>)>,
@@ -33,7 +33,7 @@ pub struct Ownership {
     border: Option<cross_plan::PlanBoundary>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct WriteSet {
     pub name: String,
     /// `exclusive_write`. The members of the sets below point into it.
@@ -88,9 +88,10 @@ impl Ownership {
         );
         let generated = reader.set(listed(&settings.generated, false), Side::Granted);
         Self {
-            sets: teammates
-                .chain([reader.write_set(LEAD, &team.lead.exclusive_write, None, true)])
-                .collect(),
+            sets: PerOwner {
+                teammates: teammates.collect(),
+                lead: reader.write_set(LEAD, &team.lead.exclusive_write, None, true),
+            },
             protected: reader.set(
                 protected.clone().map(|(entry, _)| entry).enumerate(),
                 Side::Withheld,
@@ -105,11 +106,6 @@ impl Ownership {
         }
     }
 
-    /// The lead's position in `sets`.
-    pub fn lead(&self) -> usize {
-        self.sets.len() - 1
-    }
-
     /// The paths that no entry hands out, or that two owners may share.
     pub fn overlap_exempt(&self) -> [&PathSet; 3] {
         [&self.protected, &self.journals, &self.exempt]
@@ -118,7 +114,7 @@ impl Ownership {
     /// Each of a task's `files` that reaches a path which its owner may not write, with that path.
     pub fn unowned_files<'f>(
         &self,
-        owner: usize,
+        owner: TeammateId,
         files: &'f Entries,
         repo: &Repo,
         budget: &Budget,
@@ -152,7 +148,7 @@ impl Ownership {
 
     fn stray(
         &self,
-        owner: usize,
+        owner: TeammateId,
         glob: &Glob,
         left_out: &PathSet,
         budget: &Budget,

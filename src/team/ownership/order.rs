@@ -1,5 +1,6 @@
 //! Whether two owners can be writing at the same time.
 
+use crate::base::ids::{Owner, TaskId};
 use crate::paths::{Budget, Undecided};
 use crate::team::{Graph, OwnerSource, Team};
 
@@ -11,13 +12,13 @@ pub enum Order {
     /// Every writing task of one waits on, or is waited on by, every writing task of the other.
     Ordered,
     /// With a task of each, earlier first, that an edge could put in order.
-    Unordered(Option<(usize, usize)>),
+    Unordered(Option<(TaskId, TaskId)>),
 }
 
 pub fn order(
     team: &Team,
-    first: usize,
-    second: usize,
+    first: Owner,
+    second: Owner,
     budget: &Budget,
 ) -> Result<Order, Undecided> {
     let sides = [judged_tasks(team, first), judged_tasks(team, second)];
@@ -28,14 +29,14 @@ pub fn order(
     let graph = &team.graph;
     let mut tasks = sides.concat();
     tasks.sort_unstable_by_key(|&task| (graph.scc_of(task), team.tasks[task].owner));
-    let same_owner = |a: &usize, b: &usize| team.tasks[*a].owner == team.tasks[*b].owner;
+    let same_owner = |a: &TaskId, b: &TaskId| team.tasks[*a].owner == team.tasks[*b].owner;
     if tasks.windows(2).any(|pair| {
         graph.scc_of(pair[0]) == graph.scc_of(pair[1]) && !same_owner(&pair[0], &pair[1])
     }) {
         return Ok(Order::Unordered(None));
     }
     // In dependency order the owners take turns. Waiting is transitive, so each turn need only wait on the last.
-    let turns: Vec<&[usize]> = tasks.chunk_by(same_owner).collect();
+    let turns: Vec<&[TaskId]> = tasks.chunk_by(same_owner).collect();
     for pair in turns.windows(2) {
         if let Some(gap) = gap(graph, pair[0], pair[1], budget)? {
             // Neither waits on the other, so the edge may as well follow the plan's own order.
@@ -46,16 +47,15 @@ pub fn order(
 }
 
 /// An owner's writing tasks or, if it has none, all of them. The lead has none.
-fn judged_tasks(team: &Team, owner: usize) -> Vec<usize> {
+fn judged_tasks(team: &Team, owner: Owner) -> Vec<TaskId> {
     let tasks = team
-        .teammates
-        .get(owner)
+        .as_teammate(owner)
         .map_or(&[][..], |teammate| &teammate.tasks);
     let named = tasks
         .iter()
         .copied()
         .filter(|&task| team.tasks[task].claim != OwnerSource::Open);
-    let writing: Vec<usize> = named
+    let writing: Vec<TaskId> = named
         .clone()
         .filter(|&task| team.tasks[task].may_write())
         .collect();
@@ -69,14 +69,14 @@ fn judged_tasks(team: &Team, owner: usize) -> Vec<usize> {
 /// A task of `earlier` and one of `later` that does not wait on it. Both are in dependency order.
 fn gap(
     graph: &Graph,
-    earlier: &[usize],
-    later: &[usize],
+    earlier: &[TaskId],
+    later: &[TaskId],
     budget: &Budget,
-) -> Result<Option<(usize, usize)>, Undecided> {
-    let knot = |task: usize| graph.scc_of(task);
+) -> Result<Option<(TaskId, TaskId)>, Undecided> {
+    let knot = |task: TaskId| graph.scc_of(task);
     // Whatever waits on a task waits on that task's blockers too, so those need no check of their own.
-    let is_covered = |task: usize| {
-        let is_earlier = |other: usize| {
+    let is_covered = |task: TaskId| {
+        let is_earlier = |other: TaskId| {
             earlier
                 .binary_search_by_key(&knot(other), |&task| knot(task))
                 .is_ok()
@@ -85,7 +85,7 @@ fn gap(
             .dependents(task)
             .any(|dependent| knot(dependent) != knot(task) && is_earlier(dependent))
     };
-    let sources: Vec<usize> = earlier
+    let sources: Vec<TaskId> = earlier
         .iter()
         .copied()
         .filter(|&task| !is_covered(task))
@@ -106,7 +106,7 @@ fn gap(
             }
         }
         budget.spend((edges + reached.len()) / EDGES_PER_STEP)?;
-        let missed = |&task: &usize| {
+        let missed = |&task: &TaskId| {
             Some((
                 *chunk.get(reached[knot(task) - first].trailing_ones() as usize)?,
                 task,
@@ -128,6 +128,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+    use crate::base::ids::TeammateId;
     use crate::{Options, Project, Source};
 
     /// Each task is its owner's position and its blockers.
@@ -149,7 +150,13 @@ mod tests {
                 &mut Vec::new(),
             )
             .unwrap();
-        order(&plan.team, 0, 1, &Budget::default()).unwrap()
+        order(
+            &plan.team,
+            TeammateId::from(0).into(),
+            TeammateId::from(1).into(),
+            &Budget::default(),
+        )
+        .unwrap()
     }
 
     /// Mostly edges to earlier tasks, so that many graphs are in order and some have cycles.
@@ -183,6 +190,7 @@ mod tests {
             let order = order_of(&tasks);
             prop_assert_eq!(order == Order::Ordered, is_ordered);
             if let Order::Unordered(Some((a, b))) = order {
+                let [a, b] = [a, b].map(usize::from);
                 prop_assert!(tasks[a].0 + tasks[b].0 == 1 && !waits(a, b) && !waits(b, a));
             }
         }
@@ -196,7 +204,10 @@ mod tests {
         };
         assert_eq!(through_a_hub(usize::MAX), Order::Ordered);
         for task in [0, 63, 64, 149] {
-            assert_eq!(through_a_hub(task), Order::Unordered(Some((task, 151))));
+            assert_eq!(
+                through_a_hub(task),
+                Order::Unordered(Some((task.into(), 151.into())))
+            );
         }
     }
 }

@@ -3,18 +3,20 @@
 use super::order::{Order, order};
 use super::{Ownership, WriteSet};
 use crate::base::finding::{Finding, ReadError};
+use crate::base::ids::{Owner, TaskId};
 use crate::base::source::Span;
 use crate::base::text::backticked;
 use crate::paths::{Budget, Intersection, PathSet, SetGlob, Undecided};
 use crate::plan::InvalidKeys;
+use crate::plan::Key;
 use crate::plan::profile::RuntimeProfile;
 use crate::team::{OwnerSource, Team};
 
 /// Two owners whose write sets meet.
 #[derive(Debug)]
 pub struct Overlap {
-    /// Positions in `Ownership::sets`. A meeting's `ours` is the first's.
-    pub owners: [usize; 2],
+    /// An intersection's `ours` is the first's.
+    pub owners: [Owner; 2],
     /// Never empty.
     pub intersections: Vec<Intersection>,
     pub relation: Relation,
@@ -25,11 +27,11 @@ pub struct Overlap {
 pub enum Relation {
     Ordered,
     /// This owner is in a worktree.
-    Isolated(usize),
+    Isolated(Owner),
     /// Nothing. With a task of each, earlier first, that an edge could put in order.
-    Concurrent(Option<(usize, usize)>),
+    Concurrent(Option<(TaskId, TaskId)>),
     /// Nothing, because either could claim this task.
-    Claimable(usize),
+    Claimable(TaskId),
     /// A mistake that is already reported leaves it open.
     Unknown,
 }
@@ -47,8 +49,12 @@ impl Relation {
 
 impl Ownership {
     /// Each pair of owners that both have paths.
-    pub fn pairs(&self) -> impl Iterator<Item = [usize; 2]> {
-        let owners = || (0..self.sets.len()).filter(|&owner| !self.sets[owner].granted.is_empty());
+    pub fn pairs(&self) -> impl Iterator<Item = [Owner; 2]> {
+        let owners = || {
+            self.sets
+                .owners()
+                .filter(|&owner| !self.sets[owner].granted.is_empty())
+        };
         owners()
             .flat_map(move |second| {
                 owners()
@@ -70,7 +76,7 @@ impl Ownership {
         budget: &Budget,
         findings: &mut Vec<Finding>,
     ) -> Vec<Overlap> {
-        let compare = |owners: [usize; 2]| -> Result<Option<Overlap>, Box<Finding>> {
+        let compare = |owners: [Owner; 2]| -> Result<Option<Overlap>, Box<Finding>> {
             let [first, second] = owners.map(|owner| &self.sets[owner]);
             let intersections = first.intersections(
                 &first.granted,
@@ -107,23 +113,23 @@ impl Ownership {
         &self,
         team: &Team,
         client: &RuntimeProfile,
-        owners: [usize; 2],
+        owners: [Owner; 2],
         budget: &Budget,
     ) -> Result<Relation, Box<Finding>> {
         if let Some(border) = &self.border {
             return Ok(border.relation(owners));
         }
-        let teammates = owners.map(|owner| team.teammates.get(owner));
+        let teammates = owners.map(|owner| team.as_teammate(owner));
         let invalid_keys = teammates.map(|teammate| {
             teammate.map_or(&team.lead.invalid_keys, |teammate| &teammate.invalid_keys)
         });
         let has_tasks = teammates.iter().all(|teammate| teammate.is_some());
         let has_invalid_keys = |invalid_keys: &&InvalidKeys| {
-            invalid_keys.has_any(&[InvalidKeys::CARVE_OUTS, "isolation"])
-                || (has_tasks && invalid_keys.has("tasks"))
+            invalid_keys.has_any(&[Key::Exclusions, Key::Isolation])
+                || (has_tasks && invalid_keys.has(Key::Tasks))
         };
         if invalid_keys.iter().any(has_invalid_keys)
-            || team.invalid_keys.has_any(&["protected", "generated"])
+            || team.invalid_keys.has_any(&[Key::Protected, Key::Generated])
         {
             return Ok(Relation::Unknown);
         }
@@ -132,7 +138,6 @@ impl Ownership {
             .map_err(|Undecided| out_of_budget(team.roster))?;
         let claimable = team
             .tasks
-            .iter()
             .position(|task| task.claim == OwnerSource::Open && task.may_write())
             .filter(|_| has_tasks);
         let unsafe_relation = match claimable {
@@ -144,9 +149,8 @@ impl Ownership {
                 Order::Unordered(gap) => Relation::Concurrent(gap),
             },
         };
-        let is_isolated = |&owner: &usize| {
-            team.teammates
-                .get(owner)
+        let is_isolated = |&owner: &Owner| {
+            team.as_teammate(owner)
                 .is_some_and(|teammate| teammate.is_isolated(client))
         };
         Ok(owners

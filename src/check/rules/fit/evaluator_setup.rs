@@ -1,6 +1,7 @@
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
+use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::plan::enums::{Ability, Kind};
 use crate::team::Task;
@@ -80,20 +81,20 @@ fn incomplete(task: &Task) -> Vec<Finding> {
     let lacks = [
         (
             task.details.rubric.is_empty(),
-            "rubric",
+            Key::Rubric,
             "has no `rubric`",
             "add a `rubric`: a list of `{criterion, weight, threshold}`",
         ),
         (
             task.blockers.is_empty(),
-            "blocked_by",
+            Key::BlockedBy,
             "waits on nothing",
             "list the tasks that it grades under `blocked_by`",
         ),
     ];
     let lacking = lacks
         .into_iter()
-        .filter(|(is_missing, key, ..)| *is_missing && !task.invalid_keys.has(key));
+        .filter(|(is_missing, key, ..)| *is_missing && !task.invalid_keys.has(*key));
     let findings = lacking.map(|(_, _, lack, help)| {
         Finding::new(
             task.kind.span,

@@ -18,6 +18,7 @@ pub mod writer_without_paths;
 use super::Context;
 use crate::base::finding::{Finding, Severity};
 use crate::base::text::backticked;
+use crate::plan::Key;
 use crate::plan::enums::Ability;
 use crate::plan::profile::{LEAD, Tier};
 use crate::team::{GENERAL_PURPOSE, Model, OwnerSource, Task, Teammate};
@@ -38,7 +39,7 @@ fn on_tier<'a>(context: &Context<'a>, tier: Tier) -> impl Iterator<Item = &'a Te
         .team
         .teammates
         .iter()
-        .filter(|teammate| !teammate.invalid_keys.has("model"));
+        .filter(|teammate| !teammate.invalid_keys.has(Key::Model));
     let on_known_model = teammates.filter(|teammate| client.models.contains(&teammate.model.name));
     on_known_model.filter(move |teammate| client.tier(&teammate.model.name) == Some(tier))
 }
@@ -55,8 +56,10 @@ fn models<'a>(context: &Context<'a>) -> impl Iterator<Item = (&'a str, &'a Model
 
 /// Whether it has tasks, and no mistake hides how hard they are.
 fn has_known_tasks(context: &Context<'_>, teammate: &Teammate) -> bool {
-    let is_unread = |task: &Task| task.invalid_keys.has_any(&["complexity", "security"]);
-    let has_invalid_keys = teammate.invalid_keys.has_any(&["tasks", "exclusive_write"])
+    let is_unread = |task: &Task| task.invalid_keys.has_any(&[Key::Complexity, Key::Security]);
+    let has_invalid_keys = teammate
+        .invalid_keys
+        .has_any(&[Key::Tasks, Key::ExclusiveWrite])
         || context.team.tasks_of(teammate).any(is_unread);
     !teammate.tasks.is_empty() && !has_invalid_keys
 }
@@ -105,7 +108,7 @@ fn misfit_task(teammate: &Teammate, task: &Task, limit: &str, needs: &str) -> Op
         "give the task to another teammate"
     };
     let finding = finding.help(format!("make {name} `{GENERAL_PURPOSE}`, or {other}"));
-    (!task.invalid_keys.has("kind")).then(|| resting_on_kind(finding, task))
+    (!task.invalid_keys.has(Key::Kind)).then(|| resting_on_kind(finding, task))
 }
 
 /// An error that rests on a guessed kind is only a warning, and says so.

@@ -2,6 +2,7 @@ use super::{resting_on_kind, with_ability};
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
+use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::plan::enums::Ability;
 
@@ -17,13 +18,13 @@ Without paths there is nothing to prove apart, and the guard would deny every wr
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let writers = with_ability(context, Ability::Writes);
     let pathless = writers.filter(|teammate| {
-        teammate.first_path().is_none() && !teammate.invalid_keys.has("exclusive_write")
+        teammate.first_path().is_none() && !teammate.invalid_keys.has(Key::ExclusiveWrite)
     });
     let findings = pathless.filter_map(|teammate| {
         let writing = context
             .team
             .tasks_of(teammate)
-            .filter(|task| task.writes() && !task.invalid_keys.has("kind"));
+            .filter(|task| task.writes() && !task.invalid_keys.has(Key::Kind));
         let task = writing.min_by_key(|task| !task.is_certain())?;
         let message = format!(
             "{} has no `exclusive_write`, but its task {} writes",

@@ -1,6 +1,7 @@
 use crate::base::finding::Finding;
 use crate::base::text::count;
 use crate::check::rules::{Check, Context, Rule};
+use crate::plan::Key;
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -17,7 +18,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let Some(pattern) = team
         .pattern
         .as_ref()
-        .filter(|_| !team.invalid_keys.has("teammates"))
+        .filter(|_| !team.invalid_keys.has(Key::Teammates))
     else {
         return Vec::new();
     };

@@ -1,5 +1,6 @@
 use crate::base::finding::Finding;
 use crate::check::rules::{Check, Context, Rule};
+use crate::plan::Key;
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -13,7 +14,7 @@ One teammate pays for a lead and a task list, and gains nothing in parallel.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    if team.teammates.len() != 1 || team.invalid_keys.has("teammates") {
+    if team.teammates.len() != 1 || team.invalid_keys.has(Key::Teammates) {
         return Vec::new();
     }
     let finding = Finding::new(team.roster, "the team has only one teammate");

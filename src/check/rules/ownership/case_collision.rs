@@ -17,15 +17,13 @@ On macOS and Windows, `src/API/a.ts` and `src/api/a.ts` are one file.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let ownership = context.ownership;
-    let has_capitals: Vec<bool> = ownership
+    let has_capitals = ownership
         .sets
-        .iter()
-        .map(|set| set.granted.has_capitals() || set.excluded.has_capitals())
-        .collect();
-    if !has_capitals.contains(&true) {
+        .map(|set| set.granted.has_capitals() || set.excluded.has_capitals());
+    if !has_capitals.iter().any(|&has| has) {
         return Vec::new();
     }
-    let sets: Vec<WriteSet> = ownership.sets.iter().map(WriteSet::lowercase).collect();
+    let sets = ownership.sets.map(WriteSet::lowercase);
     let overlap_exempt = ownership.overlap_exempt().map(PathSet::lowercase);
     unordered_pairs(context, |owners| {
         if !owners.iter().any(|&owner| has_capitals[owner]) {

@@ -14,6 +14,7 @@ pub mod write_overlap;
 
 use super::Context;
 use crate::base::finding::Finding;
+use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list, count};
 use crate::paths::{Intersection, MOST_MEETINGS};
 use crate::team::ownership::{Overlap, WriteSet};
@@ -115,14 +116,14 @@ fn common_folder(meeting: &Intersection) -> &str {
 /// What `find` says of each pair of owners that do not overlap and are not ordered.
 fn unordered_pairs(
     context: &Context<'_>,
-    find: impl Fn([usize; 2]) -> Result<Option<Finding>, Box<Finding>>,
+    find: impl Fn([Owner; 2]) -> Result<Option<Finding>, Box<Finding>>,
 ) -> Vec<Finding> {
-    let overlapping: std::collections::BTreeSet<[usize; 2]> = context
+    let overlapping: std::collections::BTreeSet<[Owner; 2]> = context
         .overlaps
         .iter()
         .map(|overlap| overlap.owners)
         .collect();
-    let judge = |owners: [usize; 2]| -> Result<Option<Finding>, Box<Finding>> {
+    let judge = |owners: [Owner; 2]| -> Result<Option<Finding>, Box<Finding>> {
         let Some(finding) = find(owners)? else {
             return Ok(None);
         };

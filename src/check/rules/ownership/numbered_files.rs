@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use super::pair_finding;
 use crate::base::finding::Finding;
+use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list};
 use crate::check::rules::{Check, Context, Rule};
 use crate::paths::{Glob, Intersection, PathSet, child, split_last};
@@ -122,8 +123,8 @@ fn racing_pairs(
         .into_iter()
         .map(|rest| Glob::starting(&child(folder, next), rest))
         .collect();
-    let mut adders: Vec<(usize, Intersection)> = Vec::new();
-    for (owner, set) in ownership.sets.iter().enumerate() {
+    let mut adders: Vec<(Owner, Intersection)> = Vec::new();
+    for (owner, set) in ownership.sets.iter_enumerated() {
         let excluded = [&ownership.overlap_exempt()[..], &[&set.excluded]].concat();
         let intersections = set
             .granted

@@ -17,7 +17,7 @@ paths, such as `**`, is fine: they are taken out of it.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for set in &context.ownership.sets {
+    for set in context.ownership.sets.iter() {
         for members in set.granted.members().chunk_by(|a, b| a.entry == b.entry) {
             match is_protected(context, members) {
                 Ok(true) => findings.push(finding(context, set, &members[members.len() - 1])),

@@ -1,6 +1,8 @@
 use crate::base::finding::Finding;
+use crate::base::ids::Owner;
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
+use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::team::Teammate;
 use crate::team::ownership::{out_of_budget, path_sets};
@@ -21,16 +23,14 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     for (at, reader) in context
         .team
         .teammates
-        .iter()
-        .enumerate()
-        .filter(|(_, reader)| !reader.invalid_keys.has("tasks"))
+        .iter_enumerated()
+        .filter(|(_, reader)| !reader.invalid_keys.has(Key::Tasks))
     {
         let (read, left_out) = path_sets(&reader.shared_read, context.repo);
         for (owner, writer) in ownership
             .sets
-            .iter()
-            .enumerate()
-            .filter(|(owner, _)| *owner != at)
+            .iter_enumerated()
+            .filter(|(owner, _)| *owner != Owner::Teammate(at))
         {
             let excluded = [
                 &ownership.overlap_exempt()[..],
@@ -74,8 +74,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 }
 
 /// Whether each of the reader's tasks waits on one of the owner's. Nobody waits on the lead.
-fn waits_on(context: &Context<'_>, reader: &Teammate, owner: usize) -> bool {
-    context.team.teammates.get(owner).is_some_and(|writer| {
+fn waits_on(context: &Context<'_>, reader: &Teammate, owner: Owner) -> bool {
+    context.team.as_teammate(owner).is_some_and(|writer| {
         let waiting = context.team.graph.waits_on(writer.tasks.iter().copied());
         reader.tasks.iter().all(|&task| waiting[task].is_some())
     })

@@ -19,7 +19,7 @@ const WALKED: usize = 20_000;
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for set in &context.ownership.sets {
+    for set in context.ownership.sets.iter() {
         for members in set.granted.members().chunk_by(|a, b| a.entry == b.entry) {
             let Some((missed, is_folder_glob)) = missed_file(
                 context,

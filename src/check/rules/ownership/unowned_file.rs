@@ -2,6 +2,7 @@ use crate::base::finding::Finding;
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::paths::Undecided;
+use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::plan::enums::Ability;
 use crate::team::ownership::out_of_budget;
@@ -19,7 +20,7 @@ part of the work to a task of the teammate who owns it.",
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let (team, ownership) = (context.team, context.ownership);
     let mut findings = Vec::new();
-    for (owner, teammate) in team.teammates.iter().enumerate() {
+    for (owner, teammate) in team.teammates.iter_enumerated() {
         // The fit rules report a teammate that cannot write at all.
         let cannot_write = teammate
             .agent_type
@@ -27,7 +28,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             .is_some_and(|ability| ability != Ability::Writes);
         if cannot_write
             || teammate.first_path().is_none()
-            || teammate.invalid_keys.has("exclusive_write")
+            || teammate.invalid_keys.has(Key::ExclusiveWrite)
         {
             continue;
         }

@@ -1,5 +1,6 @@
 use super::overlap_finding;
 use crate::base::finding::{Finding, Fix};
+use crate::base::ids::{Owner, TaskId};
 use crate::base::text::backticked;
 use crate::base::yaml;
 use crate::check::rules::{Check, Context, Rule};
@@ -49,7 +50,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 
 /// An owner leaves the paths of another's entry to that other.
 struct Concession {
-    owner: usize,
+    owner: Owner,
     /// The `!` entry that says so.
     entry: String,
     is_inherited: bool,
@@ -67,7 +68,7 @@ fn concession(
         PathSet::find_outside(&inner.glob, &[&outer], &context.advice_budget) == Ok(None)
     };
     let alternatives =
-        |owner: usize, member: &SetGlob| sets[owner].entries[member.entry].globs.len();
+        |owner: Owner, member: &SetGlob| sets[owner].entries[member.entry].globs.len();
     let (ours, theirs) = ((first, &meeting.ours), (second, &meeting.theirs));
     let ((broad, broad_member), (narrow, narrow_member)) = match (
         is_within(&meeting.ours, &meeting.theirs),
@@ -135,7 +136,7 @@ fn carve_out(context: &Context<'_>, overlap: &Overlap, first: Concession) -> Fix
 }
 
 fn edge(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
-    let id = |task: usize| backticked(&context.team.tasks[task].id.value);
+    let id = |task: TaskId| backticked(&context.team.tasks[task].id.value);
     match overlap.relation {
         Relation::Claimable(task) => Some(format!(
             "give task {} an owner, and order the two with `blocked_by`",
@@ -159,7 +160,7 @@ fn worktree(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
     let teammate = overlap
         .owners
         .into_iter()
-        .rfind(|&owner| owner < context.team.teammates.len())?;
+        .rfind(|&owner| context.team.as_teammate(owner).is_some())?;
     let advice = format!(
         "give {} `isolation: worktree`",
         backticked(&context.ownership.sets[teammate].name)

@@ -1,6 +1,7 @@
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
+use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::team::OwnerSource;
 
@@ -25,7 +26,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let idle = team
         .teammates
         .iter()
-        .filter(|teammate| teammate.tasks.is_empty() && !teammate.invalid_keys.has("tasks"));
+        .filter(|teammate| teammate.tasks.is_empty() && !teammate.invalid_keys.has(Key::Tasks));
     let findings = idle.map(|teammate| {
         Finding::new(
             teammate.name.span,

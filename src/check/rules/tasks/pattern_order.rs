@@ -1,6 +1,8 @@
 use crate::base::finding::Finding;
+use crate::base::ids::{Owner, TaskId, TeammateId};
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
+use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::plan::enums::Kind;
 use crate::plan::patterns::{OrderRule, Pattern};
@@ -19,11 +21,11 @@ the work.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    let has_invalid_keys = team.invalid_keys.has("tasks")
+    let has_invalid_keys = team.invalid_keys.has(Key::Tasks)
         || team
             .tasks
             .iter()
-            .any(|task| task.invalid_keys.has_any(&["blocked_by", "kind"]));
+            .any(|task| task.invalid_keys.has_any(&[Key::BlockedBy, Key::Kind]));
     let Some(pattern) = team.pattern.as_ref().filter(|_| !has_invalid_keys) else {
         return Vec::new();
     };
@@ -44,12 +46,12 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 
 fn too_early(context: &Context<'_>, pattern: &Pattern, rule: &OrderRule) -> Vec<Finding> {
     let team = context.team;
-    let is_earlier_kind = |task: &usize| {
+    let is_earlier_kind = |task: &TaskId| {
         rule.after
             .iter()
             .any(|&kind| team.tasks[*task].kind.counts_as(kind))
     };
-    let groups: Vec<Vec<usize>> = if rule.every_owner {
+    let groups: Vec<Vec<TaskId>> = if rule.every_owner {
         team.teammates
             .iter()
             .map(|teammate| {
@@ -62,9 +64,10 @@ fn too_early(context: &Context<'_>, pattern: &Pattern, rule: &OrderRule) -> Vec<
             })
             .collect()
     } else {
-        vec![(0..team.tasks.len()).filter(is_earlier_kind).collect()]
+        vec![team.task_ids().filter(is_earlier_kind).collect()]
     };
-    let mut unreported: Vec<usize> = (0..team.tasks.len())
+    let mut unreported: Vec<TaskId> = team
+        .task_ids()
         .filter(|&task| team.tasks[task].kind.counts_as(rule.kind))
         .collect();
     let mut findings = Vec::new();
@@ -104,11 +107,10 @@ fn needless_edge(context: &Context<'_>, pattern: &Pattern, task: &Task) -> Optio
             .filter(|_| *task.kind != Kind::Evaluate && task.claim != OwnerSource::Open)
     };
     let owner = worker(task)?;
-    let shares_paths = |other: usize| {
-        context
-            .overlaps
-            .iter()
-            .any(|overlap| overlap.owners == [owner.min(other), owner.max(other)])
+    let shares_paths = |other: TeammateId| {
+        context.overlaps.iter().any(|overlap| {
+            overlap.owners == [owner.min(other), owner.max(other)].map(Owner::Teammate)
+        })
     };
     let (edge, other) = task.blockers.iter().find_map(|edge| {
         worker(&team.tasks[edge.value])

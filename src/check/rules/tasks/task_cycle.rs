@@ -2,6 +2,7 @@ use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
 use crate::base::finding::Finding;
+use crate::base::ids::TaskId;
 use crate::base::text::{backticked, count};
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
@@ -30,7 +31,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 }
 
 /// Each task of the result waits on the next, and the last on the first.
-fn shortest_cycle(context: &Context<'_>, knot: usize) -> Option<Vec<usize>> {
+fn shortest_cycle(context: &Context<'_>, knot: usize) -> Option<Vec<TaskId>> {
     let graph = &context.team.graph;
     if let Some(task) = graph
         .scc(knot)
@@ -42,9 +43,9 @@ fn shortest_cycle(context: &Context<'_>, knot: usize) -> Option<Vec<usize>> {
     if graph.scc(knot).len() == 1 {
         return None;
     }
-    let mut starts: Vec<usize> = graph.scc(knot).collect();
+    let mut starts: Vec<TaskId> = graph.scc(knot).collect();
     starts.sort_unstable();
-    let mut best: Option<Vec<usize>> = None;
+    let mut best: Option<Vec<TaskId>> = None;
     for start in starts {
         let (cycle, steps) = cycle_from(
             context.team,
@@ -61,7 +62,7 @@ fn shortest_cycle(context: &Context<'_>, knot: usize) -> Option<Vec<usize>> {
 }
 
 /// The shortest cycle of fewer than `bound` tasks in which `start` comes first in the plan, and the work that it took.
-fn cycle_from(team: &Team, start: usize, bound: usize) -> (Option<Vec<usize>>, usize) {
+fn cycle_from(team: &Team, start: TaskId, bound: usize) -> (Option<Vec<TaskId>>, usize) {
     let mut waiter_of = FxHashMap::default();
     let (mut queue, mut steps) = (VecDeque::from([(start, 1)]), 0);
     while let Some((task, length)) = queue.pop_front().filter(|&(_, length)| length < bound) {
@@ -72,7 +73,7 @@ fn cycle_from(team: &Team, start: usize, bound: usize) -> (Option<Vec<usize>>, u
         {
             steps += 1;
             if blocker == start {
-                let mut cycle: Vec<usize> =
+                let mut cycle: Vec<TaskId> =
                     std::iter::successors(Some(task), |task| waiter_of.get(task).copied())
                         .collect();
                 cycle.reverse();
@@ -90,8 +91,8 @@ fn cycle_from(team: &Team, start: usize, bound: usize) -> (Option<Vec<usize>>, u
     (None, steps)
 }
 
-fn finding(team: &Team, cycle: &[usize], knot_size: usize) -> Finding {
-    let id = |task: usize| backticked(&team.tasks[task].id.value);
+fn finding(team: &Team, cycle: &[TaskId], knot_size: usize) -> Finding {
+    let id = |task: TaskId| backticked(&team.tasks[task].id.value);
     let mut edges =
         cycle
             .iter()
