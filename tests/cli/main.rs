@@ -16,6 +16,7 @@ mod import;
 mod limits;
 mod lsp;
 mod manuals;
+mod released;
 mod saved;
 #[cfg(unix)]
 mod shell;

@@ -1,4 +1,12 @@
-//! The files in `fixtures/saved`, which every later release has to open whole. A run's state is in `headless::faults`.
+//! The files in `fixtures/saved`, which every later release has to open whole.
+
+pub mod recording;
+#[cfg(unix)]
+mod runs;
+#[cfg(unix)]
+mod scripts;
+#[cfg(unix)]
+mod stand_in;
 
 use std::fs;
 
