@@ -4,6 +4,8 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use tempfile::NamedTempFile;
+
 use crate::base::error::{Error, Result};
 
 /// The folder that a file is in, which is `.` for a bare name.
@@ -13,25 +15,28 @@ pub fn folder_of(file: &Path) -> &Path {
         .unwrap_or(Path::new("."))
 }
 
+/// The absolute path of something that exists, with no link or `..` in it.
 pub fn real_path(path: &Path) -> Result<PathBuf> {
     path.canonicalize()
         .map_err(|cause| Error::file("read", path, cause))
 }
 
 pub fn working_directory() -> Result<PathBuf> {
-    real_path(
-        &env::current_dir()
-            .map_err(|cause| Error::new(format!("cannot read the working directory: {cause}")))?,
-    )
+    let folder = env::current_dir()
+        .map_err(|cause| Error::new(format!("cannot read the working directory: {cause}")))?;
+    real_path(&folder)
 }
 
 /// Lets whoever may read a file run it.
 pub fn make_executable(path: &Path) -> Result<()> {
     #[cfg(unix)]
-    if let Some(found) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+    if let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
         use std::os::unix::fs::PermissionsExt;
-        let mode = found.permissions().mode();
-        fs::set_permissions(path, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))
+
+        let mode = metadata.permissions().mode();
+        let read_bits = mode & 0o444;
+        let execute_bits = read_bits >> 2;
+        fs::set_permissions(path, fs::Permissions::from_mode(mode | execute_bits))
             .map_err(|cause| Error::file("change the mode of", path, cause))?;
     }
     Ok(())
@@ -39,14 +44,7 @@ pub fn make_executable(path: &Path) -> Result<()> {
 
 /// Makes a file in one step, and fails if anything has its name.
 pub fn create(path: &Path, text: &str) -> Result<()> {
-    let write = || {
-        let mut file = file_beside(path)?;
-        file.write_all(text.as_bytes())?;
-        file.persist_noclobber(path)
-            .map(drop)
-            .map_err(io::Error::from)
-    };
-    write().map_err(|cause| match cause.kind() {
+    write_new(path, text.as_bytes()).map_err(|cause| match cause.kind() {
         ErrorKind::AlreadyExists => Error::file(
             "write",
             path,
@@ -56,27 +54,9 @@ pub fn create(path: &Path, text: &str) -> Result<()> {
     })
 }
 
-/// A file made in the usual way gets the usual mode, where a temporary one would be private.
-fn file_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
-    tempfile::Builder::new().make_in(folder_of(path), |name| fs::File::create_new(name))
-}
-
 /// Replaces a file in one step, so that a failure leaves it as it was. It keeps its mode, and a link stays a link.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|found| !found.is_file()) {
-            return fs::write(path, bytes);
-        }
-        let mut file = file_beside(&target)?;
-        file.write_all(bytes)?;
-        if let Some(existing) = existing {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        file.persist(target).map(drop).map_err(io::Error::from)
-    };
-    write().map_err(|cause| Error::file("write", path, cause))
+    write_over(path, bytes).map_err(|cause| Error::file("write", path, cause))
 }
 
 /// [`replace`], in a folder that may not be there yet.
@@ -84,4 +64,37 @@ pub fn save(file: &Path, text: &str) -> Result<()> {
     let folder = folder_of(file);
     fs::create_dir_all(folder).map_err(|cause| Error::file("make", folder, cause))?;
     replace(file, text.as_bytes())
+}
+
+fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    draft_beside(path, bytes)?.persist_noclobber(path)?;
+    Ok(())
+}
+
+fn write_over(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A device or a pipe, such as `/dev/stdout`, must be written and not replaced.
+    let existing = fs::metadata(path).ok();
+    if existing
+        .as_ref()
+        .is_some_and(|metadata| !metadata.is_file())
+    {
+        return fs::write(path, bytes);
+    }
+
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let draft = draft_beside(&target, bytes)?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    draft.persist(target)?;
+    Ok(())
+}
+
+/// A temporary file that holds `bytes`, in the folder of `path`, so that a rename can put it in place.
+fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    // `File::create_new` gives the usual mode, where `tempfile` alone would make the file private.
+    let mut draft =
+        tempfile::Builder::new().make_in(folder_of(path), |name| fs::File::create_new(name))?;
+    draft.write_all(bytes)?;
+    Ok(draft)
 }

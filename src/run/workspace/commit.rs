@@ -30,10 +30,10 @@ pub fn change(children: &Supervisor, folder: &Path, arguments: &[&str]) -> Resul
             .run_uninterrupted(&mut command)
             .map_err(|cause| Error::new(format!("cannot run git: {cause}")))?;
         match git::output(command, arguments) {
-            Err(error) if error.to_string().contains("index.lock") && waits.next().is_some() => {
+            Err(git::GitError::IndexLocked(_)) if waits.next().is_some() => {
                 thread::sleep(LOCK_WAIT)
             }
-            ended => return ended.map(drop),
+            ended => return Ok(ended.map(drop)?),
         }
     }
 }

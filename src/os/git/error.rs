@@ -1,0 +1,70 @@
+//! Why a git command gave no answer.
+
+use std::{fmt, io};
+
+use crate::base::error::Error;
+
+#[derive(Debug)]
+pub enum GitError {
+    /// git could not be started.
+    NotStarted(io::Error),
+    /// Another git holds the lock on the index, so the same command may work in a moment.
+    IndexLocked(Failure),
+    /// git ended with an error of any other kind.
+    Failed(Failure),
+}
+
+/// What a git command said as it failed.
+#[derive(Debug)]
+pub struct Failure {
+    subcommand: String,
+    message: String,
+}
+
+impl GitError {
+    /// Sorts a failure by its cause. git ends with the same status for most causes, so only its message tells them
+    /// apart. That message is translated, but the names in it are not.
+    pub(super) fn from_stderr(arguments: &[&str], stderr: &[u8]) -> Self {
+        let failure = Failure {
+            subcommand: subcommand(arguments).to_owned(),
+            message: String::from_utf8_lossy(stderr).trim().to_owned(),
+        };
+
+        if failure.message.contains("index.lock") {
+            Self::IndexLocked(failure)
+        } else {
+            Self::Failed(failure)
+        }
+    }
+}
+
+/// The first argument that is neither an option nor the `name=value` after a `-c`.
+fn subcommand<'a>(arguments: &[&'a str]) -> &'a str {
+    arguments
+        .iter()
+        .find(|argument| !argument.starts_with('-') && !argument.contains('='))
+        .unwrap_or(&"")
+}
+
+impl fmt::Display for GitError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotStarted(cause) => write!(out, "cannot run git: {cause}"),
+            Self::IndexLocked(failure) | Self::Failed(failure) => {
+                write!(
+                    out,
+                    "`git {}` failed: {}",
+                    failure.subcommand, failure.message
+                )
+            }
+        }
+    }
+}
+
+impl std::error::Error for GitError {}
+
+impl From<GitError> for Error {
+    fn from(error: GitError) -> Self {
+        Self::new(error.to_string())
+    }
+}
