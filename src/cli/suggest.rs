@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Exit, TextOrJson, output};
+use super::{Exit, TextOrJson, choices, output};
 use crate::author::suggest::suggestion::Suggestion;
 use crate::author::suggest::{PlanningInput, Work};
 use crate::base::error::Result;
@@ -39,10 +39,10 @@ pub struct WorkArguments {
     #[arg(long, value_name = "N")]
     work_areas: Option<usize>,
     /// How hard it is
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = choices::parser::<Complexity>(), ignore_case = true)]
     complexity: Option<Complexity>,
     /// How soon it is needed
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = choices::parser::<TimePressure>(), ignore_case = true)]
     time_pressure: Option<TimePressure>,
 }
 

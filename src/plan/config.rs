@@ -1,14 +1,14 @@
-//! `teamplan.toml`.
+//! A project's settings, from `teamplan.toml`.
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use toml::Spanned;
 
 use super::enums::Ability;
 use super::profile::Version;
-use crate::base::error::{Error, Result};
+use crate::base::error::Error;
 use crate::base::finding::Severity;
 use crate::base::source::Source;
 use crate::base::text::{backticked, same_name};
@@ -18,8 +18,8 @@ pub const FILE_NAME: &str = "teamplan.toml";
 /// The most that `max_teammates` may be. The default is one less.
 const HARD_MAXIMUM: usize = 10;
 const HIGHEST_PRICE: f64 = 1e6;
-/// Whoever could write these could rewrite its own limits.
-const PROTECTED: [&str; 6] = [
+/// A teammate who could write these paths could rewrite its own limits.
+const DEFAULT_PROTECTED: [&str; 6] = [
     ".git/**",
     "**/MEMORY.md",
     "**/*.team.{yaml,yml}",
@@ -44,6 +44,7 @@ pub struct Config {
     pub prices: BTreeMap<Spanned<String>, Price>,
 }
 
+/// What `[rules]` sets a rule to.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -55,7 +56,7 @@ pub enum Level {
 }
 
 /// Dollars per million tokens.
-#[derive(Clone, Copy, Debug, Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(
     deny_unknown_fields,
     expecting = "a price such as `{ input = 2, output = 10 }`"
@@ -93,14 +94,17 @@ impl Default for Config {
 impl Config {
     /// The paths that no plan can hand out.
     pub fn protected(&self) -> Vec<PathEntry> {
-        self.protected.clone().unwrap_or_else(|| {
-            PROTECTED
-                .iter()
-                .filter_map(|text| PathEntry::parse(text).ok())
-                .collect()
-        })
+        if let Some(entries) = &self.protected {
+            return entries.clone();
+        }
+
+        DEFAULT_PROTECTED
+            .iter()
+            .filter_map(|text| PathEntry::parse(text).ok())
+            .collect()
     }
 
+    /// Whether a plan is forbidden to waive a rule.
     pub fn is_unwaivable(&self, rule: &str) -> bool {
         self.unwaivable
             .iter()
@@ -124,11 +128,8 @@ impl Level {
     }
 }
 
-impl serde::Serialize for FormatVersion {
-    fn serialize<S: serde::Serializer>(
-        &self,
-        serializer: S,
-    ) -> std::result::Result<S::Ok, S::Error> {
+impl Serialize for FormatVersion {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_i64(1)
     }
 }
@@ -136,78 +137,77 @@ impl serde::Serialize for FormatVersion {
 impl TryFrom<i64> for FormatVersion {
     type Error = String;
 
-    fn try_from(version: i64) -> std::result::Result<Self, String> {
-        (version == 1)
-            .then_some(Self)
-            .ok_or_else(|| format!("this teamplan reads version 1, not {version}"))
+    fn try_from(version: i64) -> Result<Self, String> {
+        match version {
+            1 => Ok(Self),
+            _ => Err(format!("this teamplan reads version 1, not {version}")),
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for PathEntry {
-    fn deserialize<D: serde::Deserializer<'de>>(
-        deserializer: D,
-    ) -> std::result::Result<Self, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
-        // A plan would read it as several, so a copy of it there would mean something else.
+
+        // A plan reads a comma as a separator, so a copy of the entry there would mean something else.
         if split_list(&text).len() > 1 {
-            return Err(serde::de::Error::custom(format!(
+            let message = format!(
                 "{} has a comma; give one path to an entry",
                 backticked(&text)
-            )));
+            );
+            return Err(D::Error::custom(message));
         }
-        Self::parse(&text).map_err(|bad| {
-            serde::de::Error::custom(format!("{} {}", backticked(&text), bad.problem))
-        })
+
+        Self::parse(&text)
+            .map_err(|bad| D::Error::custom(format!("{} {}", backticked(&text), bad.problem)))
     }
 }
 
-fn max_teammates<'de, D: serde::Deserializer<'de>>(
-    deserializer: D,
-) -> std::result::Result<usize, D::Error> {
-    let maximum = usize::deserialize(deserializer)
-        .ok()
-        .filter(|maximum| (1..=HARD_MAXIMUM).contains(maximum));
-    maximum.ok_or_else(|| {
-        serde::de::Error::custom(format!("`max_teammates` is from 1 to {HARD_MAXIMUM}"))
-    })
+fn max_teammates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    match usize::deserialize(deserializer) {
+        Ok(maximum @ 1..=HARD_MAXIMUM) => Ok(maximum),
+        _ => Err(D::Error::custom(format!(
+            "`max_teammates` is from 1 to {HARD_MAXIMUM}"
+        ))),
+    }
 }
 
-fn protected<'de, D: serde::Deserializer<'de>>(
+fn protected<'de, D: Deserializer<'de>>(
     deserializer: D,
-) -> std::result::Result<Option<Vec<PathEntry>>, D::Error> {
-    let entries = Some(Vec::<PathEntry>::deserialize(deserializer)?)
-        .filter(|entries| entries.iter().all(|entry| !entry.negated));
-    entries
-        .map(Some)
-        .ok_or_else(|| serde::de::Error::custom("`protected` cannot hold a `!` entry"))
+) -> Result<Option<Vec<PathEntry>>, D::Error> {
+    let entries = Vec::<PathEntry>::deserialize(deserializer)?;
+    if entries.iter().any(|entry| entry.negated) {
+        return Err(D::Error::custom("`protected` cannot hold a `!` entry"));
+    }
+
+    Ok(Some(entries))
 }
 
-fn price<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<f64, D::Error> {
-    let price = f64::deserialize(deserializer)
-        .ok()
-        .filter(|price| (0.0..=HIGHEST_PRICE).contains(price));
-    let rule =
-        || format!("a price is a number from 0 to {HIGHEST_PRICE}, in dollars per million tokens");
-    price.ok_or_else(|| serde::de::Error::custom(rule()))
+fn price<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    match f64::deserialize(deserializer) {
+        Ok(price @ 0.0..=HIGHEST_PRICE) => Ok(price),
+        _ => Err(D::Error::custom(format!(
+            "a price is a number from 0 to {HIGHEST_PRICE}, in dollars per million tokens"
+        ))),
+    }
 }
 
 /// Reads a TOML file. An error starts with its place.
-pub fn read_toml<T: DeserializeOwned>(source: &Source) -> Result<T> {
+pub fn read_toml<T: DeserializeOwned>(source: &Source) -> Result<T, Error> {
     if source.damage.is_some() {
         return Err(Error::new(format!(
             "{}: the file is too large, or is not UTF-8 text",
             source.name()
         )));
     }
+
     toml::from_str(source.text()).map_err(|error| {
-        error_at(
-            source,
-            error.span().map_or(0, |span| span.start),
-            error.message(),
-        )
+        let offset = error.span().map_or(0, |span| span.start);
+        error_at(source, offset, error.message())
     })
 }
 
+/// An error that starts with `file:line:column`.
 pub fn error_at(source: &Source, offset: usize, message: &str) -> Error {
     let (line, column) = source.position(offset.min(source.text().len()));
     Error::new(format!("{}:{line}:{column}: {message}", source.name()))

@@ -1,9 +1,9 @@
 //! The enumerated values that plans and patterns share.
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr, VariantArray};
 
+/// What sort of work a task is.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, IntoStaticStr, VariantArray,
 )]
@@ -23,6 +23,7 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether a task of this kind is meant to change files.
     pub fn writes(self) -> bool {
         matches!(
             self,
@@ -36,18 +37,9 @@ impl Kind {
     }
 }
 
+/// How hard a task or a piece of work is.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    Display,
-    IntoStaticStr,
-    VariantArray,
-    ValueEnum,
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, IntoStaticStr, VariantArray,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -57,18 +49,9 @@ pub enum Complexity {
     High,
 }
 
+/// How soon the work is needed.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    Display,
-    IntoStaticStr,
-    VariantArray,
-    ValueEnum,
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, IntoStaticStr, VariantArray,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -78,6 +61,7 @@ pub enum TimePressure {
     Tight,
 }
 
+/// A teammate's permission mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "camelCase")]
 pub enum Mode {
@@ -89,6 +73,7 @@ pub enum Mode {
     BypassPermissions,
 }
 
+/// How much a model reasons before it answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Effort {
@@ -99,6 +84,7 @@ pub enum Effort {
     Max,
 }
 
+/// Where a teammate works, if not in the shared checkout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Isolation {

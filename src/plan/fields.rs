@@ -1,206 +1,123 @@
-//! Matches the keys of one mapping to the known ones.
+//! Matches the keys of one mapping to the known ones, and reads their values.
 
 use rustc_hash::FxHashSet;
 
-use super::InvalidKeys;
-use super::keys::{self, Keys};
-use super::values::Reader;
+use super::keys::{self, InvalidKeys, Key, Keys};
+use super::reader::Reader;
 use crate::base::finding::ReadError;
 use crate::base::source::Span;
-use crate::base::text::{backticked, backticked_list, nearest, same_name};
+use crate::base::text::{backticked, backticked_list};
 use crate::base::yaml::{Node, Pair, Value};
-use crate::plan::Key;
 
+/// One mapping of a plan, from which values are taken by key.
 pub struct Fields<'a> {
-    pub reader: &'a mut Reader,
+    reader: &'a mut Reader,
     keys: &'static Keys,
+    /// What a finding about a missing key marks.
     span: Span,
-    /// One slot for each known key.
-    pairs: Vec<Option<&'a Pair>>,
+    /// The known keys that are given, each with the pair that counts.
+    pairs: Vec<(Key, &'a Pair)>,
     pub invalid_keys: InvalidKeys,
 }
 
 impl<'a> Fields<'a> {
+    /// Reports the keys that are unknown or repeated. `None` if the node is no mapping.
     pub fn new(reader: &'a mut Reader, node: &'a Node, keys: &'static Keys) -> Option<Self> {
         let Value::Map(pairs) = &node.value else {
-            let help = || {
-                format!(
-                    "write it as `key: value` lines, with keys such as {}",
-                    backticked_list(&keys.known[..3], "and")
-                )
-            };
-            return reader.mismatch(node, &format!("{} is a mapping", keys.of), Some(help()));
+            let examples = backticked_list(keys.names().take(3), "and");
+            let help = format!("write it as `key: value` lines, with keys such as {examples}");
+            return reader.mismatch(node, &format!("{} is a mapping", keys.noun), Some(help));
         };
-        // A block mapping is marked by its first key, not by all its lines.
-        let span = pairs
-            .first()
-            .map(|pair| pair.key.span)
-            .filter(|key| node.span.range().contains(&key.start()));
-        let span = span.unwrap_or(node.span);
+
+        // A mapping is marked by its first key and not by all its lines, unless `<<` brought that
+        // key in from elsewhere.
+        let span = match pairs.first() {
+            Some(first) if node.span.range().contains(&first.key.span.start()) => first.key.span,
+            _ => node.span,
+        };
         let mut fields = Self {
             reader,
             keys,
             span,
-            pairs: vec![None; keys.known.len()],
+            pairs: Vec::with_capacity(pairs.len().min(keys.known.len())),
             invalid_keys: InvalidKeys::default(),
         };
+
         let mut unknown = Vec::new();
-        pairs
-            .iter()
-            .for_each(|pair| fields.place(pair, &mut unknown));
+        for pair in pairs.iter() {
+            let Some(name) = fields.name_of(pair) else {
+                continue;
+            };
+            match keys.find(name) {
+                Some(key) => fields.insert(key, pair),
+                None => unknown.push((name, pair)),
+            }
+        }
+
         if !unknown.is_empty() {
-            let slot =
-                |pair: &Pair| Some((pair.mapping, keys.known[keys.position(pair.key.text()?)?]));
-            let mut given = pairs.iter().filter_map(slot).collect();
+            let mut given = given_keys(pairs, keys);
             for (name, pair) in unknown {
                 if fields.reader.is_over_limit {
                     return None;
                 }
-                fields.unknown(name, pair, &mut given);
+                fields.report_unknown(name, pair, &mut given);
             }
         }
+
         Some(fields)
     }
 
-    fn place(&mut self, pair: &'a Pair, unknown: &mut Vec<(&'a str, &'a Pair)>) {
-        let Some(name) = pair.key.text().map(str::trim) else {
-            self.reader
-                .mismatch::<()>(&pair.key, "a key is a word", None);
-            return;
-        };
-        if keys::is_ignored(name) {
-            return;
-        }
-        if pair.key.text().is_some_and(|key| key.starts_with('\u{a0}')) {
-            let finding = ReadError::Syntax.at(
-                pair.key.span,
-                "this line is indented with a no-break space, and YAML allows only spaces",
-            );
-            return self.reader.report(finding.help("indent with spaces"));
-        }
-        let known = self.keys.known;
-        let Some(slot) = self.keys.position(name) else {
-            return unknown.push((name, pair));
-        };
-        match self.pairs[slot] {
-            None => self.pairs[slot] = Some(pair),
-            Some(first) if first.mapping == pair.mapping && first.key.span != pair.key.span => {
-                let finding =
-                    ReadError::Shape.at(pair.key.span, format!("`{}` is given twice", known[slot]));
-                let help = "YAML would keep one and drop the other; join them, or remove one";
-                self.reader.report(
-                    finding
-                        .label("again")
-                        .related(first.key.span, "first given here")
-                        .help(help),
-                );
-                self.pairs[slot] = Some(pair);
-                self.doubt(known[slot]);
-            }
-            Some(_) => {}
-        }
-    }
-
-    /// `given` has the known keys of each mapping, with those that a fix would make.
-    fn unknown(&mut self, name: &str, pair: &Pair, given: &mut FxHashSet<(usize, &str)>) {
-        let Keys {
-            of,
-            known,
-            elsewhere,
-        } = self.keys;
-        let renamed = elsewhere
-            .iter()
-            .find(|(other, _)| same_name(other, name))
-            .map(|(_, key)| *key);
-        let meant = renamed.or_else(|| nearest(name, known.iter().copied()));
-        let finding = ReadError::Shape
-            .at(
-                pair.key.span,
-                format!("{} is not a key of {of}", backticked(name)),
-            )
-            .label("unknown key");
-        let all = || {
-            format!(
-                "the keys are {}; start a key of your own with `x-`",
-                known.join(", ")
-            )
-        };
-        self.reader.report(match meant {
-            Some(key) if !given.insert((pair.mapping, key)) => finding.help(format!(
-                "did you mean `{key}`? It is given too, so join the two"
-            )),
-            _ => finding.suggest(meant, all),
-        });
-        if let Some(key) = meant {
-            self.doubt(key);
-        }
-    }
-
-    fn doubt(&mut self, key: &'static str) {
-        self.invalid_keys
-            .add(key.parse().expect("each known key is a `Key`"));
-        if key == "exclusive_write" {
-            self.invalid_keys.add(Key::Exclusions);
-        }
-    }
-
-    fn pair(&self, key: &str) -> Option<&'a Pair> {
-        self.pairs[self
-            .keys
-            .known
-            .iter()
-            .position(|known| *known == key)
-            .expect("the reader asks only for known keys")]
-    }
-
-    pub fn key_span(&self, key: &str) -> Option<Span> {
+    pub fn key_span(&self, key: Key) -> Option<Span> {
         self.pair(key).map(|pair| pair.key.span)
     }
 
     /// A single value. An empty key is the same as none.
     pub fn optional<T>(
         &mut self,
-        key: &'static str,
+        key: Key,
         read: impl FnOnce(&mut Reader, &Node) -> Option<T>,
     ) -> Option<T> {
-        let node = &self.pair(key).filter(|pair| !pair.value.is_null())?.value;
+        let node = &self.pair(key)?.value;
+        if node.is_null() {
+            return None;
+        }
+
         self.read(key, |reader| read(reader, node))
     }
 
+    /// A single value, which is reported if it is missing or blank.
     pub fn required<T>(
         &mut self,
-        key: &'static str,
+        key: Key,
         read: impl FnOnce(&mut Reader, &Node) -> Option<T>,
     ) -> Option<T> {
-        let is_blank =
-            |node: &Node| node.is_null() || node.text().is_some_and(|text| text.trim().is_empty());
         if self.pair(key).is_some_and(|pair| !is_blank(&pair.value)) {
             return self.optional(key, read);
         }
-        if !self
-            .invalid_keys
-            .has(key.parse().expect("each known key is a `Key`"))
-        {
-            let finding = ReadError::Shape.at(
-                self.key_span(key).unwrap_or(self.span),
-                format!("{} needs `{key}`", self.keys.of),
-            );
-            self.reader
-                .report(finding.help(format!("add `{key}:` with a value")));
+
+        // A misspelt key has been reported already.
+        if !self.invalid_keys.has(key) {
+            let span = self.key_span(key).unwrap_or(self.span);
+            let finding = ReadError::Shape
+                .at(span, format!("{} needs `{key}`", self.keys.noun))
+                .help(format!("add `{key}:` with a value"));
+            self.reader.report(finding);
         }
+
         None
     }
 
     /// A list, or one value in place of a list. An empty key is an empty list.
     pub fn list<T, I>(
         &mut self,
-        key: &'static str,
+        key: Key,
         mut read: impl FnMut(&mut Reader, &Node) -> I,
     ) -> Option<Vec<T>>
     where
         I: IntoIterator<Item = T>,
     {
         let items = self.pair(key)?.value.items();
+
         let mut values = Vec::with_capacity(items.len());
         for item in items {
             if self.reader.is_over_limit {
@@ -208,22 +125,133 @@ impl<'a> Fields<'a> {
             }
             values.extend(self.read(key, |reader| read(reader, item)));
         }
+
         Some(values)
     }
 
-    fn read<T>(&mut self, key: &'static str, read: impl FnOnce(&mut Reader) -> T) -> T {
-        let (outer_key, outer_losses) = (self.reader.key, self.reader.losses);
-        self.reader.key = key;
+    /// Runs `read` on a value of `key`, and marks the key as invalid if any of it was unusable.
+    fn read<T>(&mut self, key: Key, read: impl FnOnce(&mut Reader) -> T) -> T {
+        let outer_key = self.reader.key.replace(key);
+        let errors_before = self.reader.errors;
+
         let value = read(self.reader);
-        if self.reader.losses.values > outer_losses.values {
-            self.invalid_keys
-                .add(key.parse().expect("each known key is a `Key`"));
+
+        let errors = self.reader.errors;
+        if errors.values > errors_before.values {
+            self.invalid_keys.add(key);
         }
-        if self.reader.losses.carve_outs > outer_losses.carve_outs && key == "exclusive_write" {
+        if errors.exclusions > errors_before.exclusions && key == Key::ExclusiveWrite {
             self.invalid_keys.add(Key::Exclusions);
         }
-        // What an inner mapping lost is in its own `unread`, and is no loss to the list that holds it.
-        (self.reader.key, self.reader.losses) = (outer_key, outer_losses);
+
+        // The errors are now in this mapping's `invalid_keys`, and must not also count against
+        // the list that holds the mapping.
+        self.reader.errors = errors_before;
+        self.reader.key = outer_key;
         value
     }
+
+    fn pair(&self, key: Key) -> Option<&'a Pair> {
+        debug_assert!(self.keys.known.contains(&key), "`{key}` is not listed");
+
+        let (_, pair) = self.pairs.iter().find(|(given, _)| *given == key)?;
+        Some(pair)
+    }
+
+    /// The name of a pair's key. `None` if the key is the writer's own, or has been reported.
+    fn name_of(&mut self, pair: &'a Pair) -> Option<&'a str> {
+        let Some(written) = pair.key.text() else {
+            return self.reader.mismatch(&pair.key, "a key is a word", None);
+        };
+
+        let name = written.trim();
+        if keys::is_ignored(name) {
+            return None;
+        }
+
+        if written.starts_with('\u{a0}') {
+            let message =
+                "this line is indented with a no-break space, and YAML allows only spaces";
+            let finding = ReadError::Syntax.at(pair.key.span, message);
+            self.reader.report(finding.help("indent with spaces"));
+            return None;
+        }
+
+        Some(name)
+    }
+
+    /// Keeps the pair of a known key, and reports a key that one mapping gives twice.
+    fn insert(&mut self, key: Key, pair: &'a Pair) {
+        let Some((_, kept)) = self.pairs.iter_mut().find(|(given, _)| *given == key) else {
+            self.pairs.push((key, pair));
+            return;
+        };
+
+        // A pair that `<<` brings in gives way to the one that came before it.
+        let first = *kept;
+        if first.mapping != pair.mapping || first.key.span == pair.key.span {
+            return;
+        }
+        *kept = pair;
+
+        let finding = ReadError::Shape
+            .at(pair.key.span, format!("`{key}` is given twice"))
+            .label("again")
+            .related(first.key.span, "first given here")
+            .help("YAML would keep one and drop the other; join them, or remove one");
+        self.reader.report(finding);
+        self.invalidate(key);
+    }
+
+    /// Reports an unknown key. The key that its fix would write is added to `given`, so that no
+    /// two fixes write the same one.
+    fn report_unknown(&mut self, name: &str, pair: &Pair, given: &mut FxHashSet<(usize, Key)>) {
+        let keys = self.keys;
+        let meant = keys.guess(name);
+
+        let message = format!("{} is not a key of {}", backticked(name), keys.noun);
+        let finding = ReadError::Shape
+            .at(pair.key.span, message)
+            .label("unknown key");
+        let finding = match meant {
+            Some(key) if !given.insert((pair.mapping, key)) => finding.help(format!(
+                "did you mean `{key}`? It is given too, so join the two"
+            )),
+            _ => finding.suggest(meant.map(Key::name), || list_of_keys(keys)),
+        };
+        self.reader.report(finding);
+
+        if let Some(key) = meant {
+            self.invalidate(key);
+        }
+    }
+
+    /// Marks a key whose whole value may have been lost.
+    fn invalidate(&mut self, key: Key) {
+        self.invalid_keys.add(key);
+        if key == Key::ExclusiveWrite {
+            self.invalid_keys.add(Key::Exclusions);
+        }
+    }
+}
+
+/// The known keys among `pairs`, each with the start of the mapping that wrote it.
+fn given_keys(pairs: &[Pair], keys: &Keys) -> FxHashSet<(usize, Key)> {
+    let mut given = FxHashSet::default();
+    for pair in pairs {
+        if let Some(key) = pair.key.text().and_then(|name| keys.find(name)) {
+            given.insert((pair.mapping, key));
+        }
+    }
+    given
+}
+
+fn list_of_keys(keys: &Keys) -> String {
+    let names: Vec<&str> = keys.names().collect();
+    let names = names.join(", ");
+    format!("the keys are {names}; start a key of your own with `x-`")
+}
+
+fn is_blank(node: &Node) -> bool {
+    node.is_null() || node.text().is_some_and(|text| text.trim().is_empty())
 }

@@ -1,9 +1,9 @@
 //! The keys that each mapping of a plan may hold.
 
-use crate::base::text::same_name;
+use crate::base::text::{nearest, same_name};
 
 /// A key of a plan, in whichever mapping.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Key {
     Version,
@@ -57,24 +57,78 @@ pub enum Key {
     Rule,
     Reason,
     For,
-    /// No key of its own, but the `!` entries of `exclusive_write`. Only losing one of those can make an overlap appear.
+    /// Stands for the `!` entries of `exclusive_write`, and is never written as a key. It is
+    /// tracked apart, because only the loss of a `!` entry can make a false overlap appear.
     Exclusions,
 }
 
+impl Key {
+    /// The key as the manual spells it.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// The keys of one kind of mapping.
 #[derive(Debug)]
 pub struct Keys {
-    /// The mapping, as messages call it.
-    pub of: &'static str,
-    pub known: &'static [&'static str],
+    /// What messages call the mapping.
+    pub noun: &'static str,
+    /// In the order of the schema.
+    pub known: &'static [Key],
     /// What other tools call a key, and what it is here.
-    pub elsewhere: &'static [(&'static str, &'static str)],
+    pub synonyms: &'static [(&'static str, Key)],
 }
 
 impl Keys {
-    /// Where a key is in `known`, however it is spelt.
-    pub fn position(&self, name: &str) -> Option<usize> {
-        let exact = self.known.iter().position(|key| *key == name);
-        exact.or_else(|| self.known.iter().position(|key| same_name(key, name)))
+    /// The names of the known keys.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.known.iter().map(|key| key.name())
+    }
+
+    /// The known key that has this name, however it is spelt.
+    pub fn find(&self, name: &str) -> Option<Key> {
+        let mut known = self.known.iter().copied();
+
+        // Nearly every key is spelt exactly, and that comparison is much cheaper.
+        let exact = known.clone().find(|key| key.name() == name);
+        exact.or_else(|| known.find(|key| same_name(key.name(), name)))
+    }
+
+    /// The known key that an unknown name was probably meant to be.
+    pub fn guess(&self, name: &str) -> Option<Key> {
+        for (synonym, key) in self.synonyms {
+            if same_name(synonym, name) {
+                return Some(*key);
+            }
+        }
+
+        self.find(nearest(name, self.names())?)
+    }
+}
+
+/// The keys of a mapping that were written but not understood in full. A rule that needs one of
+/// them is skipped.
+#[derive(Clone, Debug, Default)]
+pub struct InvalidKeys(Vec<Key>);
+
+impl InvalidKeys {
+    pub fn add(&mut self, key: Key) {
+        if !self.has(key) {
+            self.0.push(key);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has(&self, key: Key) -> bool {
+        self.0.contains(&key)
+    }
+
+    pub fn has_any(&self, keys: &[Key]) -> bool {
+        keys.iter().any(|key| self.has(*key))
     }
 }
 
@@ -84,133 +138,139 @@ pub fn is_ignored(name: &str) -> bool {
 }
 
 pub const PLAN: Keys = Keys {
-    of: "a plan",
+    noun: "a plan",
     known: &[
-        "version",
-        "team_name",
-        "description",
-        "pattern",
-        "sizing",
-        "shared_read",
-        "protected",
-        "generated",
-        "lead",
-        "teammates",
-        "tasks",
-        "allowed_tools",
-        "setup",
-        "verify",
-        "max_cost",
-        "retries",
-        "timeout",
-        "allow",
+        Key::Version,
+        Key::TeamName,
+        Key::Description,
+        Key::Pattern,
+        Key::Sizing,
+        Key::SharedRead,
+        Key::Protected,
+        Key::Generated,
+        Key::Lead,
+        Key::Teammates,
+        Key::Tasks,
+        Key::AllowedTools,
+        Key::Setup,
+        Key::Verify,
+        Key::MaxCost,
+        Key::Retries,
+        Key::Timeout,
+        Key::Allow,
     ],
-    elsewhere: &[
-        ("name", "team_name"),
-        ("team", "team_name"),
-        ("goal", "description"),
-        ("members", "teammates"),
-        ("agents", "teammates"),
+    synonyms: &[
+        ("name", Key::TeamName),
+        ("team", Key::TeamName),
+        ("goal", Key::Description),
+        ("members", Key::Teammates),
+        ("agents", Key::Teammates),
     ],
 };
 
 pub const SIZING: Keys = Keys {
-    of: "`sizing`",
-    known: &["files_changed", "work_areas", "complexity", "time_pressure"],
-    elsewhere: &[("areas", "work_areas")],
+    noun: "`sizing`",
+    known: &[
+        Key::FilesChanged,
+        Key::WorkAreas,
+        Key::Complexity,
+        Key::TimePressure,
+    ],
+    synonyms: &[("areas", Key::WorkAreas)],
 };
 
 pub const LEAD: Keys = Keys {
-    of: "`lead`",
-    known: &["model", "agent_type", "exclusive_write"],
-    elsewhere: &[("subagent_type", "agent_type"), ("type", "agent_type")],
+    noun: "`lead`",
+    known: &[Key::Model, Key::AgentType, Key::ExclusiveWrite],
+    synonyms: &[("subagent_type", Key::AgentType), ("type", Key::AgentType)],
 };
 
 pub const TEAMMATE: Keys = Keys {
-    of: "a teammate",
+    noun: "a teammate",
     known: &[
-        "name",
-        "role",
-        "subagent_type",
-        "model",
-        "description",
-        "prompt",
-        "exclusive_write",
-        "shared_read",
-        "mode",
-        "isolation",
-        "run_in_background",
-        "effort",
-        "allowed_tools",
+        Key::Name,
+        Key::Role,
+        Key::SubagentType,
+        Key::Model,
+        Key::Description,
+        Key::Prompt,
+        Key::ExclusiveWrite,
+        Key::SharedRead,
+        Key::Mode,
+        Key::Isolation,
+        Key::RunInBackground,
+        Key::Effort,
+        Key::AllowedTools,
     ],
-    elsewhere: &[
-        ("type", "subagent_type"),
-        ("agent_type", "subagent_type"),
-        ("paths", "exclusive_write"),
-        ("files", "exclusive_write"),
-        ("owns", "exclusive_write"),
-        ("write", "exclusive_write"),
-        ("writes", "exclusive_write"),
-        ("read", "shared_read"),
-        ("reads", "shared_read"),
-        ("tools", "allowed_tools"),
-        ("permission_mode", "mode"),
+    synonyms: &[
+        ("type", Key::SubagentType),
+        ("agent_type", Key::SubagentType),
+        ("paths", Key::ExclusiveWrite),
+        ("files", Key::ExclusiveWrite),
+        ("owns", Key::ExclusiveWrite),
+        ("write", Key::ExclusiveWrite),
+        ("writes", Key::ExclusiveWrite),
+        ("read", Key::SharedRead),
+        ("reads", Key::SharedRead),
+        ("tools", Key::AllowedTools),
+        ("permission_mode", Key::Mode),
     ],
 };
 
 pub const TASK: Keys = Keys {
-    of: "a task",
+    noun: "a task",
     known: &[
-        "id",
-        "subject",
-        "description",
-        "owner",
-        "kind",
-        "complexity",
-        "security",
-        "blocked_by",
-        "blocks",
-        "files",
-        "verify",
-        "estimate",
-        "retries",
-        "timeout",
-        "active_form",
-        "metadata",
-        "rubric",
+        Key::Id,
+        Key::Subject,
+        Key::Description,
+        Key::Owner,
+        Key::Kind,
+        Key::Complexity,
+        Key::Security,
+        Key::BlockedBy,
+        Key::Blocks,
+        Key::Files,
+        Key::Verify,
+        Key::Estimate,
+        Key::Retries,
+        Key::Timeout,
+        Key::ActiveForm,
+        Key::Metadata,
+        Key::Rubric,
     ],
-    elsewhere: &[
-        ("title", "subject"),
-        ("name", "subject"),
-        ("assignee", "owner"),
-        ("type", "kind"),
-        ("depends_on", "blocked_by"),
-        ("dependencies", "blocked_by"),
-        ("needs", "blocked_by"),
-        ("after", "blocked_by"),
-        ("add_blocked_by", "blocked_by"),
+    synonyms: &[
+        ("title", Key::Subject),
+        ("name", Key::Subject),
+        ("assignee", Key::Owner),
+        ("type", Key::Kind),
+        ("depends_on", Key::BlockedBy),
+        ("dependencies", Key::BlockedBy),
+        ("needs", Key::BlockedBy),
+        ("after", Key::BlockedBy),
+        ("add_blocked_by", Key::BlockedBy),
     ],
 };
 
 pub const CRITERION: Keys = Keys {
-    of: "a rubric row",
-    known: &["criterion", "weight", "threshold"],
-    elsewhere: &[("name", "criterion")],
+    noun: "a rubric row",
+    known: &[Key::Criterion, Key::Weight, Key::Threshold],
+    synonyms: &[("name", Key::Criterion)],
 };
 
 pub const WAIVER: Keys = Keys {
-    of: "an `allow` entry",
-    known: &["rule", "reason", "for"],
-    elsewhere: &[("why", "reason")],
+    noun: "an `allow` entry",
+    known: &[Key::Rule, Key::Reason, Key::For],
+    synonyms: &[("why", Key::Reason)],
 };
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::schemas;
 
     #[test]
     fn the_schema_has_the_same_keys() {
-        let schema: serde_json::Value = serde_json::from_str(crate::base::schemas::PLAN).unwrap();
+        let schema: serde_json::Value = serde_json::from_str(schemas::PLAN).unwrap();
         for (keys, place) in [
             (PLAN, ""),
             (SIZING, "/properties/sizing"),
@@ -225,9 +285,9 @@ mod tests {
                 .unwrap();
             assert_eq!(
                 properties.keys().collect::<Vec<_>>(),
-                keys.known,
+                keys.names().collect::<Vec<_>>(),
                 "{}",
-                keys.of
+                keys.noun
             );
         }
     }

@@ -1,21 +1,25 @@
 //! A plan as written: every value typed and placed, and no name resolved yet.
 
 pub mod config;
+mod entries;
 pub mod enums;
 mod fields;
 pub mod keys;
+mod metadata;
 pub mod patterns;
 pub mod profile;
 mod read;
+mod reader;
 pub mod sizing;
 mod values;
 
 use std::path::Path;
 use std::time::Duration;
 
+use serde::Serialize;
 use serde_json::{Map, Value};
 
-pub use keys::Key;
+pub use keys::{InvalidKeys, Key};
 pub use read::read;
 
 use self::enums::{Complexity, Effort, Isolation, Kind, Mode};
@@ -23,7 +27,9 @@ use self::sizing::Sizing;
 use crate::base::source::{Span, Spanned};
 use crate::paths::PathEntry;
 
+/// A text, and where the plan says it.
 pub type Text = Spanned<String>;
+/// A list of paths, such as an `exclusive_write`.
 pub type Entries = Vec<Spanned<PathEntry>>;
 
 #[derive(Debug, Default)]
@@ -32,7 +38,7 @@ pub struct Plan {
     pub pattern: Option<Text>,
     pub settings: Settings,
     pub lead: Lead,
-    /// The `teammates` key.
+    /// Where the `teammates` key is, for findings about the team as a whole.
     pub roster: Option<Span>,
     pub teammates: Vec<Teammate>,
     pub tasks: Vec<Task>,
@@ -116,43 +122,21 @@ pub struct Details {
     pub rubric: Vec<Criterion>,
 }
 
-#[derive(Clone, Debug, serde::Serialize)]
+/// One row of an evaluator's `rubric`.
+#[derive(Clone, Debug, Serialize)]
 pub struct Criterion {
     pub criterion: String,
     pub weight: f64,
     pub threshold: f64,
 }
 
+/// One entry of `allow`.
 #[derive(Debug)]
 pub struct Waiver {
     pub rule: Text,
     pub reason: String,
     /// The teammate names or task ids of `for`. Empty waives the rule for all.
     pub subjects: Vec<Text>,
-}
-
-/// The keys of a mapping that were written but not understood in full. A rule that needs one of them is skipped.
-#[derive(Clone, Debug, Default)]
-pub struct InvalidKeys(Vec<Key>);
-
-impl InvalidKeys {
-    pub fn add(&mut self, key: Key) {
-        if !self.has(key) {
-            self.0.push(key);
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn has(&self, key: Key) -> bool {
-        self.0.contains(&key)
-    }
-
-    pub fn has_any(&self, keys: &[Key]) -> bool {
-        keys.iter().any(|key| self.has(*key))
-    }
 }
 
 /// Whether a file is a plan, by its name.

@@ -9,13 +9,16 @@ use super::config::{FormatVersion, read_toml};
 use super::enums::{Complexity, Kind, RepoArea, TimePressure};
 use super::sizing::Headcount;
 use crate::base::error::{Error, Result};
+use crate::base::schemas;
 use crate::base::source::Source;
 use crate::base::text::{backticked, backticked_list, join, same_name};
 use crate::paths::PathEntry;
 
-/// Each file's stem, which is `id-slug`, and its text. The stem lets a plan parse only the pattern that it names.
+/// Each file's stem, which is `id-slug`, and its text. The stem lets a plan parse only the
+/// pattern that it names.
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/patterns.rs"));
 
+/// A team and its tasks, from which a plan takes whatever it does not say itself.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pattern {
@@ -46,7 +49,7 @@ pub struct Pattern {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct SuggestRule {
-    /// Of the occasions that hold, the heaviest chooses the pattern.
+    /// Of the rules that hold, the heaviest chooses the pattern.
     pub weight: u32,
     pub because: Option<String>,
     pub touches: Vec<RepoArea>,
@@ -58,6 +61,7 @@ pub struct SuggestRule {
     pub time_pressure: Vec<TimePressure>,
 }
 
+/// The defaults of one teammate.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Role {
@@ -79,6 +83,7 @@ pub struct Role {
     pub shared_read: Vec<PathEntry>,
 }
 
+/// A task that a plan gets when it lists none.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PatternTask {
@@ -112,17 +117,15 @@ impl fmt::Display for OrderRule {
         } else {
             ""
         };
-        write!(
-            formatter,
-            "`{}` after {whose}{}",
-            self.kind,
-            backticked_list(self.after.iter().map(Kind::to_string), "or")
-        )
+        let earlier = backticked_list(self.after.iter().map(Kind::to_string), "or");
+        write!(formatter, "`{}` after {whose}{earlier}", self.kind)
     }
 }
 
+/// Every pattern that a plan can name.
 #[derive(Debug, Default)]
 pub struct Catalog {
+    /// The project's own. A built-in pattern is parsed only when it is asked for.
     own: Vec<Arc<Pattern>>,
 }
 
@@ -130,45 +133,38 @@ impl Catalog {
     /// The built-in patterns, and those in `files`.
     pub fn new(files: &[Source]) -> Result<Self> {
         let mut catalog = Self::default();
+
         for file in files {
             let pattern = Pattern::read(file)?;
-            if let Some(name) = [&pattern.id, &pattern.slug]
-                .into_iter()
-                .find(|name| catalog.find(name).is_some())
-            {
-                return Err(Error::new(format!(
-                    "{}: another pattern is already called {}",
-                    file.name(),
-                    backticked(name)
-                )));
+            for name in [&pattern.id, &pattern.slug] {
+                if catalog.find(name).is_some() {
+                    return Err(Error::new(format!(
+                        "{}: another pattern is already called {}",
+                        file.name(),
+                        backticked(name)
+                    )));
+                }
             }
             catalog.own.push(Arc::new(pattern));
         }
+
         Ok(catalog)
     }
 
-    /// By id or slug, as people type them: `a`, `Pattern A`, `Frontend-Backend`.
+    /// Finds a pattern by id or slug, as people type them: `a`, `Pattern A`, `Frontend-Backend`.
     pub fn find(&self, name: &str) -> Option<Arc<Pattern>> {
-        let bare = name
-            .split_once([' ', '-', '_'])
-            .filter(|(first, _)| same_name(first, "pattern"))
-            .map(|(_, rest)| rest);
-        let is_named = |id: &str, slug: &str| {
-            [name]
-                .into_iter()
-                .chain(bare)
-                .any(|name| same_name(name, id) || same_name(name, slug))
-        };
-        let built_in = BUILT_IN.iter().find(|(stem, _)| {
-            stem.split_once('-')
-                .is_some_and(|(id, slug)| is_named(id, slug))
-        });
-        built_in.map(parse_built_in).or_else(|| {
-            self.own
-                .iter()
-                .find(|own| is_named(&own.id, &own.slug))
-                .cloned()
-        })
+        for file in BUILT_IN {
+            let (stem, _) = file;
+            if let Some((id, slug)) = stem.split_once('-')
+                && names_pattern(name, id, slug)
+            {
+                return Some(parse_built_in(file));
+            }
+        }
+
+        let mut own = self.own.iter();
+        own.find(|pattern| names_pattern(name, &pattern.id, &pattern.slug))
+            .cloned()
     }
 
     /// Like [`Self::find`], for a name that was given on the command line.
@@ -184,30 +180,41 @@ impl Catalog {
 
     /// "`A` (frontend-backend), … or `E` (code-test-docs)".
     pub fn choices(&self) -> String {
-        join(
-            self.all()
-                .iter()
-                .map(|pattern| format!("`{}` ({})", pattern.id, pattern.slug)),
-            "or",
-        )
+        let patterns = self.all();
+        let choices = patterns
+            .iter()
+            .map(|pattern| format!("`{}` ({})", pattern.id, pattern.slug));
+        join(choices, "or")
     }
 
+    /// The built-in patterns, and then the project's own.
     pub fn all(&self) -> Vec<Arc<Pattern>> {
-        BUILT_IN
-            .iter()
-            .map(parse_built_in)
-            .chain(self.own.iter().cloned())
-            .collect()
+        let built_in = BUILT_IN.iter().map(parse_built_in);
+        built_in.chain(self.own.iter().cloned()).collect()
     }
 }
 
+/// Whether `typed` is the id or the slug, with or without the word "pattern" before it.
+fn names_pattern(typed: &str, id: &str, slug: &str) -> bool {
+    let bare = match typed.split_once([' ', '-', '_']) {
+        Some((first, rest)) if same_name(first, "pattern") => rest,
+        _ => typed,
+    };
+
+    [typed, bare]
+        .iter()
+        .any(|name| same_name(name, id) || same_name(name, slug))
+}
+
 fn parse_built_in((stem, text): &(&str, &str)) -> Arc<Pattern> {
-    Arc::new(Pattern::read(&Source::new(*stem, text)).expect("a test reads every built-in pattern"))
+    let pattern = Pattern::read(&Source::new(*stem, text));
+    Arc::new(pattern.expect("a test reads every built-in pattern"))
 }
 
 impl Pattern {
     fn read(file: &Source) -> Result<Self> {
-        let pattern: Self = read_toml(file).map_err(|first| with_every_fault(file, first))?;
+        let pattern: Self = read_toml(file).map_err(|first| with_schema_errors(file, first))?;
+
         match pattern.contradiction() {
             Some(problem) => Err(Error::new(format!("{}: {problem}", file.name()))),
             None => Ok(pattern),
@@ -216,61 +223,72 @@ impl Pattern {
 
     /// The position of a role, by its name or an alias.
     pub fn role(&self, name: &str) -> Option<usize> {
-        self.roles.iter().position(|role| {
-            role.aliases
-                .iter()
-                .chain([&role.name])
-                .any(|known| same_name(known, name))
-        })
+        self.roles.iter().position(|role| role.is_called(name))
     }
 
+    /// The first thing that is wrong with a pattern whose shape is right.
     fn contradiction(&self) -> Option<String> {
         if self.size.min == 0 || self.size.min > self.size.max {
-            return Some(
-                "`size` needs a `min` of 1 or more, and a `max` that is no smaller".to_owned(),
-            );
+            let problem = "`size` needs a `min` of 1 or more, and a `max` that is no smaller";
+            return Some(problem.to_owned());
         }
+
         if self.roles.iter().all(|role| role.optional) {
             return Some("a pattern needs a role that is not optional".to_owned());
         }
-        if let Some((_, role)) = self
-            .roles
-            .iter()
-            .enumerate()
-            .find(|(at, role)| self.role(&role.name) != Some(*at))
-        {
-            return Some(format!("two roles are called {}", backticked(&role.name)));
+
+        for (position, role) in self.roles.iter().enumerate() {
+            if self.role(&role.name) != Some(position) {
+                return Some(format!("two roles are called {}", backticked(&role.name)));
+            }
         }
-        self.tasks.iter().enumerate().find_map(|(at, task)| {
-            let is_above = |id: &String| self.tasks[..at].iter().any(|earlier| earlier.id == *id);
-            let problem = if is_above(&task.id) {
-                "is defined twice".to_owned()
-            } else if self.role(&task.role).is_none() {
-                format!("is for {}, which is not a role", backticked(&task.role))
-            } else {
-                format!(
-                    "waits on {}, which is not a task above it",
-                    backticked(task.blocked_by.iter().find(|id| !is_above(id))?)
-                )
-            };
-            Some(format!("task {} {problem}", backticked(&task.id)))
-        })
+
+        for (position, task) in self.tasks.iter().enumerate() {
+            if let Some(problem) = self.task_problem(task, &self.tasks[..position]) {
+                return Some(format!("task {} {problem}", backticked(&task.id)));
+            }
+        }
+
+        None
+    }
+
+    /// What is wrong with a task, given the tasks that are written above it.
+    fn task_problem(&self, task: &PatternTask, above: &[PatternTask]) -> Option<String> {
+        let ids_above: Vec<&String> = above.iter().map(|earlier| &earlier.id).collect();
+        if ids_above.contains(&&task.id) {
+            return Some("is defined twice".to_owned());
+        }
+
+        if self.role(&task.role).is_none() {
+            let role = backticked(&task.role);
+            return Some(format!("is for {role}, which is not a role"));
+        }
+
+        let missing = task.blocked_by.iter().find(|id| !ids_above.contains(id))?;
+        let missing = backticked(missing);
+        Some(format!("waits on {missing}, which is not a task above it"))
     }
 }
 
-/// serde stops at the first fault, and knows its line. The schema finds the rest, but is too slow to run on a sound file.
-fn with_every_fault(file: &Source, first: Error) -> Error {
-    let faults = read_toml(file)
-        .map(|value| crate::base::schemas::faults(crate::base::schemas::PATTERN, &value))
-        .unwrap_or_default();
-    if faults.len() < 2 {
-        first
-    } else {
-        Error::new(format!(
-            "{first}\nall that is wrong with it:\n  {}",
-            faults.join("\n  ")
-        ))
+impl Role {
+    fn is_called(&self, name: &str) -> bool {
+        same_name(&self.name, name) || self.aliases.iter().any(|alias| same_name(alias, name))
     }
+}
+
+/// Adds the file's other errors to the first. serde stops at the first, and knows its line. The
+/// schema finds the rest, but is too slow to run on a sound file.
+fn with_schema_errors(file: &Source, first: Error) -> Error {
+    let errors = match read_toml(file) {
+        Ok(value) => schemas::faults(schemas::PATTERN, &value),
+        Err(_) => Vec::new(),
+    };
+    if errors.len() < 2 {
+        return first;
+    }
+
+    let errors = errors.join("\n  ");
+    Error::new(format!("{first}\nall that is wrong with it:\n  {errors}"))
 }
 
 #[cfg(test)]

@@ -1,128 +1,141 @@
 //! Reads a YAML tree as a plan. A mistake is recorded, and reading goes on.
 
 use super::fields::Fields;
+use super::keys::{self, Key};
+use super::reader::Reader;
 use super::sizing::Sizing;
-use super::values::Reader;
-use super::{Criterion, Details, Lead, Plan, Settings, SpawnOptions, Task, Teammate, Waiver, keys};
+use super::{Criterion, Details, Lead, Plan, Settings, SpawnOptions, Task, Teammate, Waiver};
 use crate::base::finding::{Finding, ReadError};
 use crate::base::limits;
 use crate::base::source::Span;
+use crate::base::text::same_name;
 use crate::base::yaml::{Node, Value};
-use crate::plan::Key;
 
-/// Without a plan there is at least one finding.
+/// Reads a plan, and adds its mistakes to `findings`. Without a plan there is at least one.
 pub fn read(root: &Node, findings: &mut Vec<Finding>) -> Option<Plan> {
     let mut reader = Reader::default();
     let plan = plan(&mut reader, root);
+
     findings.append(&mut reader.findings);
     plan.filter(|_| !reader.is_over_limit)
 }
 
 fn plan(reader: &mut Reader, root: &Node) -> Option<Plan> {
     if root.is_null() {
-        let finding = ReadError::Shape.at(Span::default(), "the plan is empty");
-        return reader.refuse(
-            finding.help("the shortest plan is two lines: `team_name: login` and `pattern: A`"),
-        );
+        let finding = ReadError::Shape
+            .at(Span::default(), "the plan is empty")
+            .help("the shortest plan is two lines: `team_name: login` and `pattern: A`");
+        return reader.refuse(finding);
     }
-    for (key, limit) in [("teammates", limits::TEAMMATES), ("tasks", limits::TASKS)] {
-        let Value::Map(pairs) = &root.value else {
-            break;
-        };
-        for pair in pairs.iter().filter(|pair| {
-            pair.key
-                .text()
-                .is_some_and(|text| crate::base::text::same_name(text.trim(), key))
-        }) {
-            if matches!(&pair.value.value, Value::List(items) if items.len() > limit) {
-                reader.exceed(pair.key.span, limit, key);
-                return None;
-            }
+
+    for (key, limit) in [
+        (Key::Teammates, limits::TEAMMATES),
+        (Key::Tasks, limits::TASKS),
+    ] {
+        if let Some(span) = find_longer_list(root, key, limit) {
+            reader.exceed(span, limit, key.name());
+            return None;
         }
     }
+
     let mut fields = Fields::new(reader, root, &keys::PLAN)?;
-    fields.optional("version", Reader::version);
+    fields.optional(Key::Version, Reader::version);
     let plan = Plan {
-        team_name: fields.required("team_name", Reader::text),
-        pattern: fields.optional("pattern", Reader::text),
+        team_name: fields.required(Key::TeamName, Reader::text),
+        pattern: fields.optional(Key::Pattern, Reader::text),
         settings: settings(&mut fields),
-        lead: fields.optional("lead", lead).unwrap_or_default(),
-        roster: fields.key_span("teammates"),
-        teammates: fields.list("teammates", teammate).unwrap_or_default(),
-        tasks: fields.list("tasks", task).unwrap_or_default(),
+        lead: fields.optional(Key::Lead, lead).unwrap_or_default(),
+        roster: fields.key_span(Key::Teammates),
+        teammates: fields.list(Key::Teammates, teammate).unwrap_or_default(),
+        tasks: fields.list(Key::Tasks, task).unwrap_or_default(),
         invalid_keys: fields.invalid_keys,
     };
-    if plan.teammates.is_empty()
-        && plan.pattern.is_none()
-        && !plan.invalid_keys.has_any(&[Key::Teammates, Key::Pattern])
-    {
-        let span = plan
-            .roster
-            .or(plan.team_name.as_ref().map(|name| name.span))
-            .unwrap_or_default();
-        let finding = ReadError::Shape.at(span, "the plan has no teammates and no pattern");
-        reader.report(
-            finding.help("list `teammates`, or name a `pattern`; `teamplan patterns` shows them"),
-        );
-    }
+
+    require_team(reader, &plan);
     Some(plan)
 }
 
+/// Where `key` is written, if its list has more than `limit` items.
+fn find_longer_list(mapping: &Node, key: Key, limit: usize) -> Option<Span> {
+    for pair in mapping.pairs() {
+        let is_too_long = matches!(&pair.value.value, Value::List(items) if items.len() > limit);
+        let name = pair.key.text().unwrap_or_default();
+        if is_too_long && same_name(name.trim(), key.name()) {
+            return Some(pair.key.span);
+        }
+    }
+
+    None
+}
+
+/// Reports a plan that gives no way to know who is on the team.
+fn require_team(reader: &mut Reader, plan: &Plan) {
+    let has_team = !plan.teammates.is_empty() || plan.pattern.is_some();
+    if has_team || plan.invalid_keys.has_any(&[Key::Teammates, Key::Pattern]) {
+        return;
+    }
+
+    let name_span = plan.team_name.as_ref().map(|name| name.span);
+    let span = plan.roster.or(name_span).unwrap_or_default();
+    let finding = ReadError::Shape
+        .at(span, "the plan has no teammates and no pattern")
+        .help("list `teammates`, or name a `pattern`; `teamplan patterns` shows them");
+    reader.report(finding);
+}
+
 fn settings(fields: &mut Fields<'_>) -> Settings {
-    let sizing_key = fields.key_span("sizing").unwrap_or_default();
+    let sizing_key = fields.key_span(Key::Sizing).unwrap_or_default();
+
     Settings {
-        description: fields.optional("description", Reader::string),
+        description: fields.optional(Key::Description, Reader::string),
         sizing: fields
-            .optional("sizing", sizing)
+            .optional(Key::Sizing, sizing)
             .map(|sizing| sizing_key.holding(sizing)),
-        shared_read: fields.list("shared_read", Reader::entries),
+        shared_read: fields.list(Key::SharedRead, Reader::entries),
         protected: fields
-            .list("protected", Reader::plain_entries)
+            .list(Key::Protected, Reader::positive_entries)
             .unwrap_or_default(),
         generated: fields
-            .list("generated", Reader::plain_entries)
+            .list(Key::Generated, Reader::positive_entries)
             .unwrap_or_default(),
         allowed_tools: allowed_tools(fields),
-        setup: fields.optional("setup", Reader::string),
-        verify: fields.optional("verify", Reader::string),
-        max_cost: fields.optional("max_cost", Reader::dollars),
-        retries: fields.optional("retries", Reader::count),
-        timeout: fields.optional("timeout", Reader::duration),
-        allow: fields.list("allow", waiver).unwrap_or_default(),
+        setup: fields.optional(Key::Setup, Reader::string),
+        verify: fields.optional(Key::Verify, Reader::string),
+        max_cost: fields.optional(Key::MaxCost, Reader::dollars),
+        retries: fields.optional(Key::Retries, Reader::count),
+        timeout: fields.optional(Key::Timeout, Reader::duration),
+        allow: fields.list(Key::Allow, waiver).unwrap_or_default(),
     }
 }
 
 fn allowed_tools(fields: &mut Fields<'_>) -> Vec<String> {
-    fields
-        .list("allowed_tools", Reader::names)
-        .into_iter()
-        .flatten()
-        .map(|rule| rule.value)
-        .collect()
+    let rules = fields
+        .list(Key::AllowedTools, Reader::names)
+        .unwrap_or_default();
+    rules.into_iter().map(|rule| rule.value).collect()
 }
 
 fn sizing(reader: &mut Reader, node: &Node) -> Option<Sizing> {
     let mut fields = Fields::new(reader, node, &keys::SIZING)?;
     let sizing = Sizing {
-        files_changed: fields.optional("files_changed", Reader::count),
-        work_areas: fields.optional("work_areas", Reader::count),
-        complexity: fields
-            .optional("complexity", Reader::choice)
-            .map(|level| level.value),
-        time_pressure: fields
-            .optional("time_pressure", Reader::choice)
-            .map(|level| level.value),
+        files_changed: fields.optional(Key::FilesChanged, Reader::count),
+        work_areas: fields.optional(Key::WorkAreas, Reader::count),
+        complexity: fields.optional(Key::Complexity, Reader::bare_choice),
+        time_pressure: fields.optional(Key::TimePressure, Reader::bare_choice),
     };
+
+    // A headcount that rests on only some of the factors could be wrong.
     fields.invalid_keys.is_empty().then_some(sizing)
 }
 
 fn lead(reader: &mut Reader, node: &Node) -> Option<Lead> {
     let mut fields = Fields::new(reader, node, &keys::LEAD)?;
+
     Some(Lead {
-        model: fields.optional("model", Reader::text),
-        agent_type: fields.optional("agent_type", Reader::text),
+        model: fields.optional(Key::Model, Reader::text),
+        agent_type: fields.optional(Key::AgentType, Reader::text),
         exclusive_write: fields
-            .list("exclusive_write", Reader::entries)
+            .list(Key::ExclusiveWrite, Reader::entries)
             .unwrap_or_default(),
         invalid_keys: fields.invalid_keys,
     })
@@ -130,60 +143,69 @@ fn lead(reader: &mut Reader, node: &Node) -> Option<Lead> {
 
 fn teammate(reader: &mut Reader, node: &Node) -> Option<Teammate> {
     let mut fields = Fields::new(reader, node, &keys::TEAMMATE)?;
-    let name = fields.required("name", Reader::text);
+    let name = fields.required(Key::Name, Reader::text);
+
+    // The other keys are read even without a name, so that one run reports all their mistakes.
     let teammate = Teammate {
         name: name.clone().unwrap_or(node.span.holding(String::new())),
-        role: fields.optional("role", Reader::text),
-        subagent_type: fields.optional("subagent_type", Reader::text),
-        model: fields.optional("model", Reader::text),
+        role: fields.optional(Key::Role, Reader::text),
+        subagent_type: fields.optional(Key::SubagentType, Reader::text),
+        model: fields.optional(Key::Model, Reader::text),
         description: fields
-            .optional("description", Reader::text)
+            .optional(Key::Description, Reader::text)
             .filter(|text| !text.is_empty()),
-        prompt: fields.optional("prompt", Reader::string),
-        exclusive_write: fields.list("exclusive_write", Reader::entries),
-        shared_read: fields.list("shared_read", Reader::entries),
+        prompt: fields.optional(Key::Prompt, Reader::string),
+        exclusive_write: fields.list(Key::ExclusiveWrite, Reader::entries),
+        shared_read: fields.list(Key::SharedRead, Reader::entries),
         launch: SpawnOptions {
-            mode: fields.optional("mode", Reader::choice),
-            isolation: fields.optional("isolation", Reader::choice),
-            effort: fields.optional("effort", Reader::choice),
-            run_in_background: fields.optional("run_in_background", Reader::flag),
+            mode: fields.optional(Key::Mode, Reader::choice),
+            isolation: fields.optional(Key::Isolation, Reader::choice),
+            effort: fields.optional(Key::Effort, Reader::choice),
+            run_in_background: fields.optional(Key::RunInBackground, Reader::flag),
             allowed_tools: allowed_tools(&mut fields),
         },
         invalid_keys: fields.invalid_keys,
     };
-    name.map(|_| teammate).or_else(|| reader.lose())
+
+    match name {
+        Some(_) => Some(teammate),
+        None => reader.skip_value(),
+    }
 }
 
 fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
     let mut fields = Fields::new(reader, node, &keys::TASK)?;
-    let (id, subject) = (
-        fields.required("id", Reader::text),
-        fields.required("subject", Reader::text),
-    );
+    let id = fields.required(Key::Id, Reader::text);
+    let subject = fields.required(Key::Subject, Reader::text);
     let owner = fields
-        .optional("owner", Reader::text)
+        .optional(Key::Owner, Reader::text)
         .filter(|owner| !owner.is_empty());
-    let kind = fields.optional("kind", Reader::choice);
-    let blocked_by = fields.list("blocked_by", Reader::names).unwrap_or_default();
-    let blocks = fields.list("blocks", Reader::names).unwrap_or_default();
+    let kind = fields.optional(Key::Kind, Reader::choice);
+    let blocked_by = fields
+        .list(Key::BlockedBy, Reader::names)
+        .unwrap_or_default();
+    let blocks = fields.list(Key::Blocks, Reader::names).unwrap_or_default();
+
     let details = Details {
-        description: fields.optional("description", Reader::string),
-        active_form: fields.optional("active_form", Reader::string),
-        metadata: fields.optional("metadata", Reader::metadata),
-        complexity: fields
-            .optional("complexity", Reader::choice)
-            .map(|level| level.value),
-        security: fields.optional("security", Reader::flag).unwrap_or(false),
-        files: fields.list("files", Reader::entries).unwrap_or_default(),
-        verify: fields.optional("verify", Reader::string),
-        estimate: fields.optional("estimate", Reader::duration),
-        retries: fields.optional("retries", Reader::count),
-        timeout: fields.optional("timeout", Reader::duration),
-        rubric: fields.list("rubric", criterion).unwrap_or_default(),
+        description: fields.optional(Key::Description, Reader::string),
+        active_form: fields.optional(Key::ActiveForm, Reader::string),
+        metadata: fields.optional(Key::Metadata, Reader::metadata),
+        complexity: fields.optional(Key::Complexity, Reader::bare_choice),
+        security: fields
+            .optional(Key::Security, Reader::flag)
+            .unwrap_or(false),
+        files: fields.list(Key::Files, Reader::entries).unwrap_or_default(),
+        verify: fields.optional(Key::Verify, Reader::string),
+        estimate: fields.optional(Key::Estimate, Reader::duration),
+        retries: fields.optional(Key::Retries, Reader::count),
+        timeout: fields.optional(Key::Timeout, Reader::duration),
+        rubric: fields.list(Key::Rubric, criterion).unwrap_or_default(),
     };
+
     let invalid_keys = fields.invalid_keys;
-    let id = id.or_else(|| reader.lose())?;
+    let id = id.or_else(|| reader.skip_value())?;
     let subject = subject.unwrap_or_else(|| id.span.holding(String::new()));
+
     Some(Task {
         id,
         subject,
@@ -198,26 +220,26 @@ fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
 
 fn criterion(reader: &mut Reader, node: &Node) -> Option<Criterion> {
     let mut fields = Fields::new(reader, node, &keys::CRITERION)?;
-    let criterion = fields.required("criterion", Reader::string);
-    let weight = fields.optional("weight", Reader::weight).unwrap_or(1.0);
-    let threshold = fields.required("threshold", Reader::fraction);
-    criterion
-        .zip(threshold)
-        .map(|(criterion, threshold)| Criterion {
+    let criterion = fields.required(Key::Criterion, Reader::string);
+    let weight = fields.optional(Key::Weight, Reader::weight).unwrap_or(1.0);
+    let threshold = fields.required(Key::Threshold, Reader::fraction);
+
+    match (criterion, threshold) {
+        (Some(criterion), Some(threshold)) => Some(Criterion {
             criterion,
             weight,
             threshold,
-        })
-        .or_else(|| reader.lose())
+        }),
+        _ => reader.skip_value(),
+    }
 }
 
 fn waiver(reader: &mut Reader, node: &Node) -> Option<Waiver> {
     let mut fields = Fields::new(reader, node, &keys::WAIVER)?;
-    let (rule, reason) = (
-        fields.required("rule", Reader::text),
-        fields.required("reason", Reader::string),
-    );
-    let subjects = fields.list("for", Reader::names).unwrap_or_default();
+    let rule = fields.required(Key::Rule, Reader::text);
+    let reason = fields.required(Key::Reason, Reader::string);
+    let subjects = fields.list(Key::For, Reader::names).unwrap_or_default();
+
     Some(Waiver {
         rule: rule?,
         reason: reason?,

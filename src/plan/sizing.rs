@@ -2,8 +2,12 @@
 
 use std::fmt;
 
-use super::enums::{Complexity, TimePressure};
+use serde::{Deserialize, Serialize};
 
+use super::enums::{Complexity, TimePressure};
+use super::keys::Key;
+
+/// What is known of the size of the work.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sizing {
     pub files_changed: Option<usize>,
@@ -12,20 +16,20 @@ pub struct Sizing {
     pub time_pressure: Option<TimePressure>,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
-)]
+/// A range of team sizes, with both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Headcount {
     pub min: usize,
     pub max: usize,
 }
 
-#[derive(Clone, Debug, serde::Serialize)]
+/// The team size that one factor calls for.
+#[derive(Clone, Debug, Serialize)]
 pub struct Vote {
     pub factor: &'static str,
     pub value: String,
-    /// `None` abstains.
+    /// `None` if the value fits any size.
     #[serde(rename = "teammates")]
     pub headcount: Option<Headcount>,
 }
@@ -35,58 +39,74 @@ const THREE: Headcount = Headcount { min: 3, max: 3 };
 const FOUR_OR_FIVE: Headcount = Headcount { min: 4, max: 5 };
 
 impl Sizing {
+    /// One vote for each factor that is given.
     pub fn votes(&self) -> Vec<Vote> {
-        let vote = |factor, value: &dyn fmt::Display, headcount| Vote {
-            factor,
-            value: value.to_string(),
-            headcount,
-        };
-        let by_count = |count: usize, for_two: usize, for_three: usize| {
-            Some(if count <= for_two {
-                TWO
-            } else if count <= for_three {
-                THREE
-            } else {
-                FOUR_OR_FIVE
-            })
-        };
-        let by_complexity = |complexity| match complexity {
-            Complexity::Low => Some(TWO),
-            Complexity::Medium => None,
-            Complexity::High => Some(FOUR_OR_FIVE),
-        };
-        let by_pressure = |pressure| match pressure {
-            TimePressure::Low => Some(TWO),
-            TimePressure::Present => Some(THREE),
-            TimePressure::Tight => Some(FOUR_OR_FIVE),
-        };
-        let votes = [
-            self.files_changed
-                .map(|files| vote("files_changed", &files, by_count(files, 3, 8))),
-            self.work_areas
-                .map(|areas| vote("work_areas", &areas, by_count(areas, 2, 3))),
-            self.complexity
-                .map(|level| vote("complexity", &level, by_complexity(level))),
-            self.time_pressure
-                .map(|level| vote("time_pressure", &level, by_pressure(level))),
-        ];
-        votes.into_iter().flatten().collect()
+        let mut votes = Vec::new();
+
+        if let Some(files) = self.files_changed {
+            let headcount = match files {
+                ..=3 => TWO,
+                4..=8 => THREE,
+                _ => FOUR_OR_FIVE,
+            };
+            votes.push(Vote::new(Key::FilesChanged, files, Some(headcount)));
+        }
+
+        if let Some(areas) = self.work_areas {
+            let headcount = match areas {
+                ..=2 => TWO,
+                3 => THREE,
+                _ => FOUR_OR_FIVE,
+            };
+            votes.push(Vote::new(Key::WorkAreas, areas, Some(headcount)));
+        }
+
+        if let Some(complexity) = self.complexity {
+            let headcount = match complexity {
+                Complexity::Low => Some(TWO),
+                Complexity::Medium => None,
+                Complexity::High => Some(FOUR_OR_FIVE),
+            };
+            votes.push(Vote::new(Key::Complexity, complexity, headcount));
+        }
+
+        if let Some(pressure) = self.time_pressure {
+            let headcount = match pressure {
+                TimePressure::Low => TWO,
+                TimePressure::Present => THREE,
+                TimePressure::Tight => FOUR_OR_FIVE,
+            };
+            votes.push(Vote::new(Key::TimePressure, pressure, Some(headcount)));
+        }
+
+        votes
     }
 
     /// The lower median of the votes, and never more than one teammate to a work area.
     pub fn headcount(&self) -> Option<Headcount> {
-        let mut votes: Vec<Headcount> = self
-            .votes()
-            .into_iter()
-            .filter_map(|vote| vote.headcount)
-            .collect();
-        votes.sort_unstable();
-        let median = votes.get(votes.len().checked_sub(1)? / 2)?;
+        let votes = self.votes();
+        let mut headcounts: Vec<Headcount> =
+            votes.iter().filter_map(|vote| vote.headcount).collect();
+        headcounts.sort_unstable();
+
+        let last = headcounts.len().checked_sub(1)?;
+        let median = headcounts[last / 2];
+
         let areas = self.work_areas.map_or(usize::MAX, |areas| areas.max(1));
         Some(Headcount {
             min: median.min.min(areas),
             max: median.max.min(areas),
         })
+    }
+}
+
+impl Vote {
+    fn new(factor: Key, value: impl fmt::Display, headcount: Option<Headcount>) -> Self {
+        Self {
+            factor: factor.name(),
+            value: value.to_string(),
+            headcount,
+        }
     }
 }
 
