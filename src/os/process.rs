@@ -1,12 +1,12 @@
-//! Runs a plan's `verify` or `setup` command, and writes commands for others to run.
+//! Runs a command of the plan, such as `verify` or `setup`, and says how a program ended.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Duration;
 
+use super::supervisor::Supervisor;
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 
@@ -14,17 +14,19 @@ use crate::base::text::backticked;
 pub const TAIL_BYTES: u64 = 4000;
 
 /// Runs a command with `sh`. A failure is `Some` of what happened and the end of the output.
-pub fn failure(command: &str, folder: &Path, timeout: Duration) -> Result<Option<String>> {
-    let ran = capture(&mut self::command(command, folder), timeout);
-    let (status, tail) =
-        ran.map_err(|cause| Error::new(format!("cannot run {}: {cause}", backticked(command))))?;
-    Ok(fault(status, Some(timeout)).map(|fault| {
-        format!("{} {fault}\n{tail}", backticked(command))
-            .trim_end()
-            .to_owned()
-    }))
+pub fn failure(text: &str, folder: &Path, timeout: Duration) -> Result<Option<String>> {
+    let quoted = backticked(text);
+    let (status, output) = capture(&mut command(text, folder), timeout)
+        .map_err(|cause| Error::new(format!("cannot run {quoted}: {cause}")))?;
+
+    let Some(fault) = fault(status, Some(timeout)) else {
+        return Ok(None);
+    };
+    let message = format!("{quoted} {fault}\n{output}");
+    Ok(Some(message.trim_end().to_owned()))
 }
 
+/// The `sh` that runs a command of the plan in a folder.
 pub fn command(text: &str, folder: &Path) -> Command {
     let mut shell = Command::new("sh");
     shell.args(["-c", text]).current_dir(folder);
@@ -34,11 +36,12 @@ pub fn command(text: &str, folder: &Path) -> Command {
 /// How a program ended, unless it succeeded. One without a status was stopped.
 pub fn fault(status: Option<ExitStatus>, timeout: Option<Duration>) -> Option<String> {
     match (status, timeout) {
-        (Some(status), _) => (!status.success()).then(|| format!("failed ({status})")),
-        (None, Some(timeout)) => Some(format!(
-            "was stopped after {}",
-            humantime::format_duration(timeout)
-        )),
+        (Some(status), _) if status.success() => None,
+        (Some(status), _) => Some(format!("failed ({status})")),
+        (None, Some(timeout)) => {
+            let limit = humantime::format_duration(timeout);
+            Some(format!("was stopped after {limit}"))
+        }
         (None, None) => Some("was stopped".to_owned()),
     }
 }
@@ -54,39 +57,17 @@ pub fn capture(
         .stdin(Stdio::null())
         .stdout(output.try_clone()?)
         .stderr(output.try_clone()?);
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(program, 0);
-    let status = wait(&mut program.spawn()?, timeout)?;
+
+    let status = Supervisor::default().run(program, Some(timeout))?;
     Ok((status, tail(&output, TAIL_BYTES)?))
 }
 
 /// The last bytes of a file, as text.
 pub fn tail(mut file: &File, bytes: u64) -> io::Result<String> {
+    let start = file.metadata()?.len().saturating_sub(bytes);
+    file.seek(SeekFrom::Start(start))?;
+
     let mut tail = Vec::new();
-    file.seek(SeekFrom::Start(
-        file.metadata()?.len().saturating_sub(bytes),
-    ))?;
     file.take(bytes).read_to_end(&mut tail)?;
     Ok(String::from_utf8_lossy(&tail).into_owned())
-}
-
-/// `None` if the time ran out. The child's whole process group is then ended.
-fn wait(child: &mut Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
-    let started = Instant::now();
-    while started.elapsed() < timeout {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
-        }
-        thread::sleep(
-            (started.elapsed() / 50).clamp(Duration::from_millis(1), Duration::from_millis(100)),
-        );
-    }
-    #[cfg(unix)]
-    rustix::process::kill_process_group(
-        rustix::process::Pid::from_child(child),
-        rustix::process::Signal::KILL,
-    )
-    .ok();
-    child.kill()?;
-    child.wait().map(|_| None)
 }

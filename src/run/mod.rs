@@ -74,7 +74,7 @@ pub fn run(launch: &Preflight, request: &Request<'_>) -> Result<RunSummary> {
         (request.show)("waiting for the last run's children to end\n")
     })?;
     let mut state = request.state(launch)?;
-    let children = lock.children_lock.try_clone().and_then(Supervisor::new);
+    let children = lock.children_lock.try_clone().and_then(Supervisor::for_run);
     let is_on_path = request.claude.components().count() == 1;
     let site = RunContext {
         launch,
