@@ -7,8 +7,8 @@ use clap::Args;
 use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
-use crate::emit::shell;
 use crate::run::preflight::ScriptArgs;
+use crate::run::workspace::clean;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -23,7 +23,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let Some(launch) = super::launch(&arguments.stamp, options)? else {
         return Ok(Exit::Failure);
     };
-    shell::check_tree(&launch.checked.plan, arguments.script.as_deref())?;
+    clean::check_tree(&launch.checked.plan, arguments.script.as_deref())?;
     output::print(&format!("{}\n", launch.settings(None)?))?;
     Ok(Exit::Success)
 }

@@ -1,16 +1,12 @@
 //! The script that starts Claude Code as the lead of a native team.
 
-use std::path::Path;
-
 use serde_json::json;
 
 use super::lead::{Session, runbook};
 use super::script::ScriptHeader;
 use crate::base::error::{Error, Result};
-use crate::base::{escape, template, text};
-use crate::check::{Checked, ResolvedPlan};
-use crate::enforce::audit;
-use crate::os::git;
+use crate::base::{escape, template};
+use crate::check::Checked;
 use crate::runtime::claude::settings;
 
 /// Linux refuses one argument of 128 KiB.
@@ -58,38 +54,6 @@ pub fn render(checked: &Checked) -> Result<String> {
         "has_worktrees": plan.has_worktrees(),
     });
     Ok(template::render("shell.sh", &context))
-}
-
-/// A worktree starts from a commit, and the lead commits what it finds, so the user's own changes must not be there.
-pub fn check_tree(plan: &ResolvedPlan, script: Option<&Path>) -> Result<()> {
-    if !plan.has_worktrees() {
-        return Ok(());
-    }
-    let repo = &plan.project.repo;
-    let checkout = audit::checkout(repo, repo.root())?;
-    git::commit(&checkout, "HEAD").map_err(|_| {
-        Error::new("a worktree starts from a commit, and this repository has none; make one first")
-    })?;
-    let own: Vec<_> = [script, plan.source.path()]
-        .into_iter()
-        .flatten()
-        .flat_map(Path::canonicalize)
-        .collect();
-    let mut dirty = crate::os::git::changed_paths(&checkout, None)?;
-    dirty.retain(|path| {
-        let file = checkout.join(path);
-        !own.contains(&file)
-            && repo
-                .worktree_at(&file)
-                .is_ok_and(|worktree| worktree.is_none())
-    });
-    if dirty.is_empty() {
-        return Ok(());
-    }
-    let files = text::backticked_list(&dirty, "and");
-    Err(Error::new(format!(
-        "a team with worktrees needs a clean tree; commit, stash or remove {files}"
-    )))
 }
 
 /// A word that ends a here-document, and is nowhere in the texts.

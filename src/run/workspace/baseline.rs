@@ -44,7 +44,7 @@ impl Baseline {
             .cloned()
     }
 
-    fn is_written(&self, checkout: &Path, path: &str) -> bool {
+    pub fn is_written(&self, checkout: &Path, path: &str) -> bool {
         self.0.get(path) != Some(&stamp(checkout, path)) && !is_output(&checkout.join(path))
     }
 }

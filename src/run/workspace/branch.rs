@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::baseline::changed_paths;
+use super::clean;
 use super::commit::{change, has_branch, holds};
 use crate::base::error::{Error, Result};
-use crate::base::text::backticked_list;
 use crate::os::git;
 use crate::os::supervisor::Supervisor;
+use crate::repo::WORKTREES;
 use crate::run::state::State;
 use crate::team::Team;
 
@@ -66,12 +66,7 @@ impl Branch {
     ) -> Result<SwitchAction> {
         let name = &self.name;
         let refuse = |problem: String| Err(Error::new(problem));
-        if git::commit(checkout, "HEAD").is_err() {
-            return refuse(
-                "a worktree starts from a commit, and this repository has none; make one first"
-                    .to_owned(),
-            );
-        }
+        clean::ensure_commit(checkout)?;
         if git::run(checkout, &["var", "GIT_COMMITTER_IDENT"]).is_err() {
             return refuse(
                 "this run commits, and git knows no author; set `user.name` and `user.email`"
@@ -85,20 +80,14 @@ impl Branch {
             );
         }
         let is_current = self.is_current(checkout);
-        let mut dirty = if is_current {
-            state.baseline.changes(checkout, None)?
-        } else {
-            changed_paths(checkout, None)?
-        };
-        dirty.retain(|path| {
-            !(own_files.contains(path) || is_current && state.is_unfinished_work(path))
-        });
-        if !dirty.is_empty() {
-            let files = backticked_list(&dirty, "and");
-            return refuse(format!(
-                "a run with worktrees needs a clean tree; commit, stash or remove {files}"
-            ));
-        }
+        clean::ensure_clean(checkout, "a run", |path| {
+            let is_known =
+                !state.baseline.is_written(checkout, path) || state.is_unfinished_work(path);
+            own_files.contains(path)
+                || Path::new(path).starts_with(WORKTREES)
+                || is_current && is_known
+        })?;
+
         match (has_branch(checkout, name), &state.landed) {
             _ if is_current => Ok(SwitchAction::AlreadyThere),
             (true, _) if holds(checkout, &self.reference()) => Ok(SwitchAction::StartHere),

@@ -2,6 +2,7 @@
 
 pub mod baseline;
 pub mod branch;
+pub mod clean;
 pub mod commit;
 pub mod merge;
 pub mod worktree;
