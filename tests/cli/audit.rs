@@ -1,13 +1,11 @@
-//! `owner` and `audit`, and that they agree with `guard` and `check`.
+//! `owner` and `audit`.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::guard::{FILE, PLAN, decision, write_event};
+use crate::guard::{FILE, PLAN};
 use crate::support::{BINARY, Run, Scratch};
 
 fn repo() -> Scratch {
@@ -23,7 +21,8 @@ fn repo() -> Scratch {
     Scratch::repo(&files)
 }
 
-fn stray(run: &Run) -> Vec<String> {
+/// The stray paths in the JSON of an audit.
+pub fn stray(run: &Run) -> Vec<String> {
     run.json()["stray"]
         .as_array()
         .unwrap()
@@ -219,104 +218,6 @@ fn a_root_below_the_checkout_makes_the_rest_stray() {
     assert_eq!(
         (&audit["groups"][0]["files"], &audit["stray"][0]["reason"]),
         (&json!(["src/api/a.ts"]), &json!("is outside the root"))
-    );
-}
-
-const NAMES: [&str; 3] = ["one", "two", "three"];
-const PATHS: [&str; 14] = [
-    "a.ts",
-    "b.md",
-    "MEMORY.md",
-    "src/a.ts",
-    "src/b.md",
-    "src/é.ts",
-    "src/api/a.ts",
-    "src/api/a.test.ts",
-    "src/Api/b.md",
-    "src/[id]/a.ts",
-    "lib/a.ts",
-    "lib/api/MEMORY.md",
-    "lib/lock",
-    ".agents/one.md",
-];
-
-fn plan() -> impl Strategy<Value = Value> {
-    let folders = prop::sample::select(vec![
-        "",
-        "src/",
-        "src/",
-        "lib/",
-        "*/",
-        "**/",
-        "src/api/",
-        "src/[id]/",
-        "{src,lib}/*/",
-        ".agents/",
-    ]);
-    let names = prop::sample::select(vec![
-        "**",
-        "*",
-        "*.ts",
-        "*.md",
-        "?.ts",
-        "a.ts",
-        "*.test.ts",
-        "[ab].*",
-        "api",
-        "Api",
-    ]);
-    let entry =
-        || (folders.clone(), names.clone()).prop_map(|(folder, name)| format!("{folder}{name}"));
-    let carved = || prop::collection::vec(entry().prop_map(|entry| format!("!{entry}")), 0..3);
-    let owned = || {
-        (prop::collection::vec(entry(), 1..3), carved())
-            .prop_map(|(granted, carved)| [granted, carved].concat())
-    };
-    ([owned(), owned(), owned()], prop::collection::vec(entry(), 0..2)).prop_map(|(sets, protected)| {
-        let teammates: Vec<Value> =
-            NAMES.iter().zip(sets).map(|(name, set)| json!({"name": name, "exclusive_write": set})).collect();
-        json!({"team_name": "t", "protected": protected, "generated": ["lib/lock"], "teammates": teammates})
-    })
-}
-
-#[test]
-fn owner_guard_and_audit_agree_and_a_silent_plan_shares_nothing() {
-    // As warnings, these let `owner` and `audit` answer for plans that do overlap.
-    let scratch = Scratch::repo(&[(
-        "teamplan.toml",
-        "[rules]\nwrite-overlap = 'warning'\nprotected-path = 'warning'",
-    )]);
-    PATHS.iter().for_each(|path| scratch.write(path, "x"));
-    scratch.write(".git/info/exclude", FILE);
-    let (silent_plans, shared_paths) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
-    let config = ProptestConfig {
-        cases: 40,
-        rng_seed: RngSeed::Fixed(3),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    };
-    proptest!(config, |(plan in plan())| {
-        scratch.write(FILE, plan.to_string());
-        let findings = scratch.run(&["check", FILE, "--format", "short"]).success();
-        let has_no_overlap = !findings.contains("[write-overlap]");
-        silent_plans.set(silent_plans.get() + usize::from(has_no_overlap));
-        let answers = scratch.run(&[&["owner", FILE, "--format", "json"], &PATHS[..]].concat()).json();
-        let strays = NAMES.map(|name| stray(&scratch.run(&["audit", FILE, "--teammate", name, "--format", "json"])));
-        for (path, answer) in PATHS.iter().zip(answers["paths"].as_array().unwrap()) {
-            let (owners, is_generated) = (answer["owners"].as_array().unwrap(), answer["generated"] == true);
-            shared_paths.set(shared_paths.get() + usize::from(owners.len() > 1));
-            prop_assert!(owners.len() < 2 || is_generated || !has_no_overlap, "{}", answer);
-            for (name, strays) in NAMES.iter().zip(&strays) {
-                let owns = owners.iter().any(|owner| owner["name"] == *name);
-                let guard = decision(scratch.pipe(&["guard", FILE], write_event(&scratch, name, path).to_string()));
-                prop_assert_eq!(guard == "silent", owns, "{} {}: {}", name, path, guard);
-                prop_assert_eq!(!strays.iter().any(|stray| stray == path), owns || is_generated, "{} {}", name, path);
-            }
-        }
-    });
-    assert!(
-        silent_plans.get() >= 5 && shared_paths.get() >= 5,
-        "{silent_plans:?} {shared_paths:?}"
     );
 }
 

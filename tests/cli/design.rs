@@ -82,14 +82,17 @@ fn draft(scratch: &Scratch, arguments: &str) -> String {
 /// Each of `owners` is `path=teammate`, or `path=` where nobody may write it.
 #[track_caller]
 fn assert_owners(scratch: &Scratch, plan: &str, owners: &str) {
-    for (path, owner) in owners
+    let expected: Vec<(&str, &str)> = owners
         .split_whitespace()
         .filter_map(|pair| pair.split_once('='))
-    {
-        let answer = scratch
-            .pipe(&["owner", "-", path, "--format", "json"], plan)
-            .json();
-        let owners = answer["paths"][0]["owners"].as_array().unwrap();
+        .collect();
+
+    let mut arguments = vec!["owner", "-", "--format", "json"];
+    arguments.extend(expected.iter().map(|(path, _)| path));
+    let answer = scratch.pipe(&arguments, plan).json();
+
+    for (at, (path, owner)) in expected.into_iter().enumerate() {
+        let owners = answer["paths"][at]["owners"].as_array().unwrap();
         let names: Vec<&str> = owners
             .iter()
             .map(|owner| owner["name"].as_str().unwrap())

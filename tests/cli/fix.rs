@@ -67,12 +67,13 @@ fn on_every_fixture_fixes_converge_and_parse_and_safe_ones_keep_the_team() {
             fixture.scratch(),
             format!("{}/{}", fixture.folder, fixture.name),
         );
-        for flag in ["--fix", "--unsafe-fixes"] {
+        for flag in ["--unsafe-fixes", "--fix"] {
             scratch.write(FILE, &fixture.text);
             let first = fixture.run(&scratch, &["check", flag, "--format", "json"]);
             let mended = scratch.read(FILE);
             if mended == fixture.text {
-                continue;
+                // `--unsafe-fixes` makes the safe fixes too, so `--fix` has nothing to do either.
+                break;
             }
             changed += 1;
             let second = fixture.run(&scratch, &["check", flag, "--format", "json"]);

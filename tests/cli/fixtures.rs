@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, Scratch, assert_fits_schema, project_path, schema_faults};
+use crate::support::{Run, Scratch, assert_fits_schema, project_path, schema_faults, utf16};
 
 pub const FILE: &str = "plan.team.yaml";
 
@@ -68,41 +68,46 @@ impl Fixture {
 
     /// Runs a command on the plan, with the fixture's flags.
     pub fn run(&self, scratch: &Scratch, arguments: &[&str]) -> Run {
-        let flags = self
-            .said("flags")
-            .into_iter()
-            .flat_map(|flags| flags.split(' '));
-        scratch.run(
-            &arguments
-                .iter()
-                .copied()
-                .chain([FILE])
-                .chain(flags)
-                .collect::<Vec<_>>(),
-        )
+        let mut arguments = arguments.to_vec();
+        arguments.push(FILE);
+        arguments.extend(self.flags());
+        scratch.run(&arguments)
     }
 
     /// What the findings say, whatever the plan's layout.
     pub fn essences(&self, scratch: &Scratch) -> Vec<String> {
         let document = self.run(scratch, &["check", "--format", "json"]).json();
-        let essence = |found: &Value| {
-            json!([
-                found["rule"],
-                found["severity"],
-                found["teammates"],
-                found["tasks"],
-                found["witness"]
-            ])
-            .to_string()
-        };
-        let mut essences: Vec<String> = document["findings"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(essence)
+        essences(document["findings"].as_array().unwrap())
+    }
+
+    /// The findings of each form of the plan. One process checks them all, since its start costs more than a check.
+    fn findings_of_each(&self, forms: &[(&str, Vec<u8>)]) -> Vec<Vec<Value>> {
+        let scratch = self.scratch();
+        let files: Vec<String> = (0..forms.len())
+            .map(|at| format!("form-{at}.team.yaml"))
             .collect();
-        essences.sort();
-        essences
+        for (file, (_, bytes)) in files.iter().zip(forms) {
+            scratch.write(file, bytes);
+        }
+
+        let mut arguments = vec!["check", "--format", "json"];
+        arguments.extend(files.iter().map(String::as_str));
+        arguments.extend(self.flags());
+        let run = scratch.run(&arguments);
+        let document = run.json();
+        assert_eq!(run.stderr, "", "{}", self.name);
+        assert_eq!(document["summary"]["files"], forms.len(), "{}", self.name);
+
+        files
+            .iter()
+            .map(|file| findings_in(&document, file))
+            .collect()
+    }
+
+    fn flags(&self) -> impl Iterator<Item = &str> {
+        self.said("flags")
+            .into_iter()
+            .flat_map(|flags| flags.split(' '))
     }
 
     fn faults(&self, run: &Run) -> Vec<String> {
@@ -170,6 +175,27 @@ impl Fixture {
     }
 }
 
+/// The findings about one file, as if it were [`FILE`].
+fn findings_in(document: &Value, file: &str) -> Vec<Value> {
+    document["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["file"] == file)
+        .map(|finding| serde_json::from_str(&finding.to_string().replace(file, FILE)).unwrap())
+        .collect()
+}
+
+fn essences(findings: &[Value]) -> Vec<String> {
+    let keys = ["rule", "severity", "teammates", "tasks", "witness"];
+    let mut essences: Vec<String> = findings
+        .iter()
+        .map(|finding| json!(keys.map(|key| &finding[key])).to_string())
+        .collect();
+    essences.sort();
+    essences
+}
+
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
@@ -225,31 +251,21 @@ fn each_rule_has_a_fixture() {
 
 #[test]
 fn each_gives_the_same_findings_however_it_is_saved() {
-    let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
-        format!("\u{feff}{text}")
-            .encode_utf16()
-            .flat_map(order)
-            .collect::<Vec<u8>>()
-    };
     for fixture in all() {
-        let (scratch, text) = (fixture.scratch(), &fixture.text);
-        let clean = fixture.run(&scratch, &["check", "--format", "json"]);
+        let text = &fixture.text;
         let crlf = text.replace('\n', "\r\n");
         let forms = [
+            ("clean", text.clone().into_bytes()),
             ("BOM", format!("\u{feff}{text}").into_bytes()),
             ("CRLF", crlf.clone().into_bytes()),
             ("UTF-16 LE with CRLF", utf16(&crlf, u16::to_le_bytes)),
             ("UTF-16 BE", utf16(text, u16::to_be_bytes)),
             ("no final line end", text.trim_end().into()),
         ];
-        for (form, bytes) in forms {
-            scratch.write(FILE, bytes);
-            assert_eq!(
-                fixture.run(&scratch, &["check", "--format", "json"]),
-                clean,
-                "{}: {form}",
-                fixture.name
-            );
+
+        let findings = fixture.findings_of_each(&forms);
+        for ((form, _), found) in forms.iter().zip(&findings).skip(1) {
+            assert_eq!(found, &findings[0], "{}: {form}", fixture.name);
         }
     }
 }
@@ -257,30 +273,16 @@ fn each_gives_the_same_findings_however_it_is_saved() {
 /// Another YAML library reads each plan and writes it back in other forms, so it also checks our reader.
 #[test]
 fn each_gives_the_same_findings_however_it_is_typed() {
-    let is_about_typing = |fixture: &Fixture| {
-        ["yaml-syntax", "plan-shape"].contains(&&*fixture.folder)
+    for fixture in all() {
+        if ["yaml-syntax", "plan-shape"].contains(&&*fixture.folder)
             || fixture.name.starts_with("typed-")
-    };
-    for fixture in all()
-        .into_iter()
-        .filter(|fixture| !is_about_typing(fixture))
-    {
-        let scratch = fixture.scratch();
-        let findings = || fixture.essences(&scratch);
-        let (clean, plan) = (findings(), as_json(&fixture.text));
-        let camel = |key: &str| {
-            key.split('_')
-                .enumerate()
-                .map(|(at, word)| {
-                    if at == 0 {
-                        word.to_owned()
-                    } else {
-                        word[..1].to_uppercase() + &word[1..]
-                    }
-                })
-                .collect()
-        };
+        {
+            continue;
+        }
+
+        let plan = as_json(&fixture.text);
         let forms = [
+            ("clean", fixture.text.clone()),
             ("JSON", plan.to_string()),
             (
                 "block style after `---`",
@@ -288,7 +290,7 @@ fn each_gives_the_same_findings_however_it_is_typed() {
             ),
             (
                 "camelCase",
-                serde_json::to_string_pretty(&retyped(&plan, "", &camel))
+                serde_json::to_string_pretty(&retyped(&plan, "", &camel_case))
                     .unwrap()
                     .replace("  ", "\t"),
             ),
@@ -296,12 +298,30 @@ fn each_gives_the_same_findings_however_it_is_typed() {
                 "kebab-case",
                 serde_yaml::to_string(&retyped(&plan, "", &|key| key.replace('_', "-"))).unwrap(),
             ),
-        ];
-        for (form, text) in forms {
-            scratch.write(FILE, &text);
-            assert_eq!(findings(), clean, "{}: {form}\n{text}", fixture.name);
+        ]
+        .map(|(form, text)| (form, text.into_bytes()));
+
+        let findings = fixture.findings_of_each(&forms);
+        for ((form, bytes), found) in forms.iter().zip(&findings).skip(1) {
+            let text = String::from_utf8_lossy(bytes);
+            assert_eq!(
+                essences(found),
+                essences(&findings[0]),
+                "{}: {form}\n{text}",
+                fixture.name
+            );
         }
     }
+}
+
+fn camel_case(key: &str) -> String {
+    let mut words = key.split('_');
+    let mut respelt = words.next().unwrap().to_owned();
+    for word in words {
+        respelt += &word[..1].to_uppercase();
+        respelt += &word[1..];
+    }
+    respelt
 }
 
 fn as_json(yaml: &str) -> Value {

@@ -1,5 +1,6 @@
 //! Tests that drive the binary, as a user would. They are one program, so that they link once.
 
+mod agreement;
 mod annotations;
 mod audit;
 mod check;

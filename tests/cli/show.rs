@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::fixtures::{self, FILE, Fixture};
-use crate::support::{Scratch, assert_fits_schema};
+use crate::support::{BINARY, Run, Scratch, assert_fits_schema};
 
 const FORMATS: [&str; 6] = ["text", "yaml", "json", "mermaid", "dot", "html"];
 const CHECKOUT: &str = include_str!("../show/checkout.team.yaml");
@@ -456,21 +456,38 @@ fn a_plan_with_an_error_shows_nothing_and_no_plan_is_overwritten() {
     );
 }
 
-#[test]
-fn the_longest_chain_does_not_overflow_the_stack() {
-    let task = |at: usize| {
-        format!(
-            "- {{id: {at}, subject: Do, owner: {}, blocked_by: {}}}\n",
-            ["a", "b"][at % 2],
-            at - 1
-        )
-    };
-    let plan = format!(
-        "{PAIR}tasks:\n- {{id: 0, subject: Do, owner: a}}\n{}",
-        (1..100_000).map(task).collect::<String>()
-    );
-    // Two formats, since a debug build takes seconds for each. Only the page adds a walk of the graph to what all share.
-    assert!(show(&plan, "text").contains("33333h 20m"));
-    let page = show(&plan, "html");
+/// Shows a chain of tasks in a stack of the given size.
+#[cfg(unix)]
+fn assert_shows_chain(tasks: usize, stack_kibibytes: usize, total_time: &str) {
+    let mut plan = format!("{PAIR}tasks:\n- {{id: 0, subject: Do, owner: a}}\n");
+    for id in 1..tasks {
+        let owner = ["a", "b"][id % 2];
+        let blocker = id - 1;
+        plan += &format!("- {{id: {id}, subject: Do, owner: {owner}, blocked_by: {blocker}}}\n");
+    }
+
+    // Only the page adds a walk of the graph to what all formats share.
+    let script = format!("ulimit -s {stack_kibibytes}; exec \"$0\" show - --format $1");
+    let scratch = Scratch::new();
+    let [text, page] = ["text", "html"].map(|format| {
+        let mut shell = scratch.command("sh");
+        Run::of(shell.args(["-c", &script, BINARY, format]), &plan).success()
+    });
+
+    assert!(text.contains(total_time));
     assert!(page.contains("first 1,000 tasks") && page.len() < 2 << 20);
+}
+
+/// The stack has as many bytes for each task as the usual one has for the longest chain.
+#[cfg(unix)]
+#[test]
+fn a_long_chain_does_not_overflow_a_small_stack() {
+    assert_shows_chain(10_000, 819, "3333h 20m");
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "full size"]
+fn the_longest_chain_does_not_overflow_the_stack() {
+    assert_shows_chain(100_000, 8192, "33333h 20m");
 }

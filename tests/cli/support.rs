@@ -1,15 +1,43 @@
 //! A scratch repository to run teamplan in.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Arc, LazyLock, Mutex};
 
+use jsonschema::Validator;
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_teamplan");
+
+/// Without its upkeep and its waits for the disk, git is done sooner and leaves no process behind.
+const GIT_CONFIG: &str = "\
+[user]
+name = test
+email = test@example.com
+[core]
+fsync = none
+[maintenance]
+auto = false
+";
+
+/// Where scratch folders are made. teamplan looks upward for a checkout and for ignore files, so this has neither above it.
+static TEMPORARY_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let usual = ["/tmp", "/var/tmp", "/dev/shm"].map(PathBuf::from);
+    std::iter::once(std::env::temp_dir())
+        .chain(usual)
+        .filter_map(|folder| folder.canonicalize().ok())
+        .find(|folder| !folder.ancestors().any(has_git_files))
+        .expect("set TMPDIR to a folder with no `.git` or `.gitignore` above it")
+});
+
+fn has_git_files(folder: &Path) -> bool {
+    folder.join(".git").exists() || folder.join(".gitignore").exists()
+}
 
 /// A file or folder of this project.
 pub fn project_path(path: &str) -> PathBuf {
@@ -33,16 +61,14 @@ pub struct Run {
 impl Scratch {
     /// A folder that is in no git repository.
     pub fn new() -> Self {
-        let folder = TempDir::new().unwrap();
-        let [root, home] =
-            ["work", "home"].map(|name| folder.path().canonicalize().unwrap().join(name));
+        let folder = TempDir::new_in(&*TEMPORARY_FOLDER).unwrap();
+        let root = folder.path().join("work");
+        let home = folder.path().join("home");
+
         fs::create_dir(&root).unwrap();
         fs::create_dir(&home).unwrap();
-        fs::write(
-            home.join(".gitconfig"),
-            "[user]\nname = test\nemail = test@example.com\n",
-        )
-        .unwrap();
+        fs::write(home.join(".gitconfig"), GIT_CONFIG).unwrap();
+
         Self {
             _folder: folder,
             root,
@@ -54,9 +80,9 @@ impl Scratch {
     pub fn repo(files: &[(&str, &str)]) -> Self {
         let scratch = Self::new();
         scratch.git(&["init", "-q", "-b", "main"]);
-        files
-            .iter()
-            .for_each(|(path, text)| scratch.write(path, text));
+        for (path, text) in files {
+            scratch.write(path, text);
+        }
         scratch.commit();
         scratch
     }
@@ -112,17 +138,19 @@ impl Run {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+
+        let mut stdin = child.stdin.take().unwrap();
+        let input = input.as_ref();
         let output = std::thread::scope(|scope| {
             // A program may end without reading its input.
             scope.spawn(move || stdin.write_all(input).ok());
             child.wait_with_output().unwrap()
         });
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+
         Self {
             code: output.status.code().unwrap_or(-1),
-            stdout: text(&output.stdout),
-            stderr: text(&output.stderr),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
         }
     }
 
@@ -158,10 +186,35 @@ pub fn assert_fits_schema(name: &str, value: &Value) {
 }
 
 pub fn schema_faults(name: &str, value: &Value) -> Vec<String> {
-    let schema = fs::read_to_string(project_path(&format!("schemas/{name}.schema.json"))).unwrap();
-    let validator = jsonschema::draft7::new(&serde_json::from_str(&schema).unwrap()).unwrap();
-    validator
+    validator(name)
         .iter_errors(value)
         .map(|fault| fault.to_string())
+        .collect()
+}
+
+/// Compiling a schema costs far more than using it, so each is compiled once.
+fn validator(name: &str) -> Arc<Validator> {
+    static COMPILED: Mutex<BTreeMap<String, Arc<Validator>>> = Mutex::new(BTreeMap::new());
+
+    if let Some(validator) = COMPILED.lock().unwrap().get(name) {
+        return Arc::clone(validator);
+    }
+
+    let text = fs::read_to_string(project_path(&format!("schemas/{name}.schema.json"))).unwrap();
+    let schema = serde_json::from_str(&text).unwrap();
+    let validator = Arc::new(jsonschema::draft7::new(&schema).unwrap());
+
+    COMPILED
+        .lock()
+        .unwrap()
+        .insert(name.to_owned(), Arc::clone(&validator));
+    validator
+}
+
+/// A text as a UTF-16 file with a byte order mark holds it. `order` is `u16::to_le_bytes` or `u16::to_be_bytes`.
+pub fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(order)
         .collect()
 }

@@ -431,12 +431,14 @@ fn a_file_can_become_a_folder_and_no_merge_needs_a_signature() {
 #[test]
 fn an_edit_after_a_kill_is_the_users_if_no_task_was_at_work_in_the_checkout() {
     let team = Team::new(&[ISOLATED, FORK]);
-    assert_eq!(
-        team.part("one", "[ $try = 2 ] || { sleep 0.2; kill -s KILL $PPID; }")
-            .go(&[])
-            .code,
-        -1
+    let after_two =
+        r#"await 'grep -q \"done\" "$(git rev-parse --git-common-dir)/teamplan/t/run.json"'"#;
+    team.part(
+        "one",
+        &format!("[ $try = 2 ] || {{ {after_two}; kill -s KILL $PPID; }}"),
     );
+    assert_eq!(team.go(&[]).code, -1);
+
     team.write("c/mine", "the user's");
     assert_says(
         &team.go(&[]).failure(2),

@@ -83,18 +83,15 @@ pub const LIMITS: [Limit; 14] = [
 ];
 
 /// Each has a name, a plan, and the rule of its first error, if it has one.
-pub fn costly() -> Vec<(&'static str, String, Option<&'static str>)> {
-    let hard = |class: &str| format!("**/*{class}{}", "?".repeat(40));
-    let not = |class: &str| format!("!{}", hard(class));
-    let (overlap, refused) = (Some("write-overlap"), Some("limit-exceeded"));
+///
+/// The plans that are merely long are `divisor` times shorter than their names say.
+pub fn costly(divisor: usize) -> Vec<(&'static str, String, Option<&'static str>)> {
+    let overlap = Some("write-overlap");
+    let refused = Some("limit-exceeded");
     let laughs: String = (1..40)
         .map(|at| format!("x-{at}: &a{at} [*a{0}, *a{0}]\n", at - 1))
         .collect();
-    let crossing = |name: &str, end: &str| {
-        (0..3000)
-            .map(|at| format!("**/{name}{at}/**/*{end}?"))
-            .collect()
-    };
+
     vec![
         ("two hard globs", pair(&[&hard("a")], &[&hard("b")]), None),
         (
@@ -104,22 +101,22 @@ pub fn costly() -> Vec<(&'static str, String, Option<&'static str>)> {
         ),
         (
             "a hard glob, carved out",
-            pair(&[&hard("a")], &["**", &not("a")]),
+            pair(&[&hard("a")], &["**", &not_hard("a")]),
             None,
         ),
         (
             "a hard glob, inside a carve-out",
-            pair(&[&hard("a")], &["**", &not("[ab]")]),
+            pair(&[&hard("a")], &["**", &not_hard("[ab]")]),
             None,
         ),
         (
             "two hard carve-outs",
-            pair(&["src/**", &not("a")], &["src/**", &not("b")]),
+            pair(&["src/**", &not_hard("a")], &["src/**", &not_hard("b")]),
             overlap,
         ),
         (
             "a hard glob, half carved out",
-            pair(&[&hard("[ab]")], &["**", &not("a")]),
+            pair(&[&hard("[ab]")], &["**", &not_hard("a")]),
             overlap,
         ),
         (
@@ -146,25 +143,39 @@ pub fn costly() -> Vec<(&'static str, String, Option<&'static str>)> {
         ),
         (
             "a knot of 100,000 tasks",
-            chain(100_000).replace("owner: w0}", "owner: w0, blocks: 1}"),
+            chain(100_000 / divisor).replace("owner: w0}", "owner: w0, blocks: 1}"),
             overlap,
         ),
         (
             "1,000,000 unknown keys",
-            mistakes(1_000_000, "k", "1"),
+            mistakes(1_000_000 / divisor, "k", "1"),
             refused,
         ),
     ]
 }
 
+/// A glob whose deterministic automaton has 2⁴⁰ states.
+fn hard(class: &str) -> String {
+    format!("**/*{class}{}", "?".repeat(40))
+}
+
+fn not_hard(class: &str) -> String {
+    format!("!{}", hard(class))
+}
+
+/// Globs that no fixed prefix or suffix tells from those of another such set.
+fn crossing(name: &str, end: &str) -> Vec<String> {
+    (0..3000)
+        .map(|at| format!("**/{name}{at}/**/*{end}?"))
+        .collect()
+}
+
 fn team(sets: impl IntoIterator<Item = Vec<String>>) -> String {
-    let teammate = |(at, set)| format!("  - {{name: w{at}, exclusive_write: {}}}\n", json!(set));
-    "team_name: t\nteammates:\n".to_owned()
-        + &sets
-            .into_iter()
-            .enumerate()
-            .map(teammate)
-            .collect::<String>()
+    let mut plan = "team_name: t\nteammates:\n".to_owned();
+    for (at, set) in sets.into_iter().enumerate() {
+        plan += &format!("  - {{name: w{at}, exclusive_write: {}}}\n", json!(set));
+    }
+    plan
 }
 
 fn pair(first: &[&str], second: &[&str]) -> String {
@@ -181,7 +192,9 @@ fn nested(depth: usize, inside: &str) -> String {
 
 /// The sound plan and the two keys come to 20 values, and each alias repeats 1,000.
 fn aliases(values: usize) -> String {
-    let (aliases, rest) = ((values - 1020) / 1000, (values - 1020) % 1000);
+    let aliases = (values - 1020) / 1000;
+    let rest = (values - 1020) % 1000;
+
     format!(
         "{}x-a: &a [{}]\nx-b: [{}{}]",
         sound(),
@@ -193,15 +206,13 @@ fn aliases(values: usize) -> String {
 
 /// Two owners whose paths overlap take turns, so their order has to be proved.
 fn chain(tasks: usize) -> String {
-    let task = |at: usize| {
-        format!(
-            "- {{id: {at}, subject: Do, owner: w{}, blocks: {}}}\n",
-            at % 2,
-            at + 1
-        )
-    };
-    let last = format!("- {{id: {tasks}, subject: Do, owner: w0}}\n");
-    pair(&["a/**"], &["a/b/**"]) + "tasks:\n" + &(1..tasks).map(task).collect::<String>() + &last
+    let mut plan = pair(&["a/**"], &["a/b/**"]) + "tasks:\n";
+    for id in 1..tasks {
+        let owner = id % 2;
+        let next = id + 1;
+        plan += &format!("- {{id: {id}, subject: Do, owner: w{owner}, blocks: {next}}}\n");
+    }
+    plan + &format!("- {{id: {tasks}, subject: Do, owner: w0}}\n")
 }
 
 fn mistakes(size: usize, key: &str, value: &str) -> String {

@@ -4,42 +4,60 @@ mod cases;
 
 use crate::support::Scratch;
 
+/// A debug build takes seconds to read this many tasks.
+const TASK_LIMIT: &str = "tasks in a chain";
+
 fn findings(plan: &str) -> String {
     let run = Scratch::new().pipe(&["check", "-", "--no-repo", "--format", "short"], plan);
     assert!(run.code <= 1 && run.stderr.is_empty(), "{}", run.stderr);
     run.stdout
 }
 
-#[test]
-fn a_plan_is_refused_only_above_a_limit() {
-    for cases::Limit {
-        name,
-        most,
-        says,
-        plan,
-    } in cases::LIMITS
-    {
-        assert!(!findings(&plan(most)).contains("limit-exceeded"), "{name}");
-        let above = findings(&plan(most + 1));
-        assert!(
-            above
-                .lines()
-                .any(|line| line.contains("error[limit-exceeded]") && line.contains(says)),
-            "{name}"
-        );
+fn assert_refused_only_above(limit: &cases::Limit) {
+    let at_limit = findings(&(limit.plan)(limit.most));
+    assert!(!at_limit.contains("limit-exceeded"), "{}", limit.name);
+
+    let above = findings(&(limit.plan)(limit.most + 1));
+    let is_refused = above
+        .lines()
+        .any(|line| line.contains("error[limit-exceeded]") && line.contains(limit.says));
+    assert!(is_refused, "{}", limit.name);
+}
+
+fn assert_costly_plans_are_decided_or_refused(divisor: usize) {
+    for (name, plan, expected) in cases::costly(divisor) {
+        let found = findings(&plan);
+        let first_error = found
+            .split_once("error[")
+            .and_then(|(_, rest)| rest.split(']').next());
+        assert_eq!(first_error, expected, "{name}");
     }
 }
 
 #[test]
-fn a_costly_plan_is_decided_or_refused_and_never_passed_in_doubt() {
-    for (name, plan, expected) in cases::costly() {
-        let found = findings(&plan);
-        assert_eq!(
-            found
-                .split_once("error[")
-                .and_then(|(_, rest)| rest.split(']').next()),
-            expected,
-            "{name}"
-        );
+fn a_plan_is_refused_only_above_a_limit() {
+    for limit in cases::LIMITS
+        .iter()
+        .filter(|limit| limit.name != TASK_LIMIT)
+    {
+        assert_refused_only_above(limit);
     }
+}
+
+#[test]
+#[ignore = "full size"]
+fn a_plan_is_refused_only_above_the_task_limit() {
+    let limit = cases::LIMITS.iter().find(|limit| limit.name == TASK_LIMIT);
+    assert_refused_only_above(limit.unwrap());
+}
+
+#[test]
+fn a_costly_plan_is_decided_or_refused_and_never_passed_in_doubt() {
+    assert_costly_plans_are_decided_or_refused(20);
+}
+
+#[test]
+#[ignore = "full size"]
+fn the_longest_costly_plans_are_decided_or_refused() {
+    assert_costly_plans_are_decided_or_refused(1);
 }
