@@ -81,6 +81,7 @@ fn measure<const N: usize>(processes: [&Process; N]) -> [Figures; N] {
     processes.iter().for_each(|process| process.rehearse());
     let mut rounds = Vec::new();
     let start = Instant::now();
+
     while rounds.len() < MIN_ROUNDS || start.elapsed() < MIN_TIME {
         rounds.push(processes.map(Process::time));
     }

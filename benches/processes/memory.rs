@@ -22,5 +22,6 @@ pub fn run_and_report(command: &[String]) {
         "{}",
         getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss() * BYTES_PER_UNIT
     );
+
     assert!(status.code().is_some(), "{command:?} ended with {status}");
 }

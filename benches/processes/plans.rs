@@ -44,6 +44,7 @@ pub fn workflow(jobs: usize) -> String {
         text += &blockers("needs", job);
         text += "    steps:\n      - run: make\n";
     }
+
     text
 }
 
@@ -57,6 +58,7 @@ fn plan(tasks: usize, entries_of: impl Fn(usize) -> Vec<String>) -> String {
                 .map(|entry| format!("      - {entry}\n")),
         );
     }
+
     text += "tasks:\n";
     for task in 0..tasks {
         let owner = TEAMMATES[task % TEAMMATES.len()];
@@ -65,6 +67,7 @@ fn plan(tasks: usize, entries_of: impl Fn(usize) -> Vec<String>) -> String {
         );
         text += &blockers("blocked_by", task);
     }
+
     text
 }
 

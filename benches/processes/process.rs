@@ -99,10 +99,12 @@ impl Process {
         let start = Instant::now();
         let status = command.status().unwrap();
         let time = start.elapsed();
+
         assert!(
             status.code().is_some_and(|code| code <= self.highest_exit),
             "{command:?} ended with {status}"
         );
+
         time
     }
 
@@ -131,8 +133,9 @@ impl Process {
 /// Runs a command to its end and returns what it printed.
 pub fn output(command: &mut Command, highest_exit: i32) -> String {
     let output = command.output().unwrap();
-    let [stdout, stderr] =
-        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    let stderr = String::from_utf8_lossy(&output.stderr);
+
     let is_fine = output
         .status
         .code()
@@ -142,5 +145,6 @@ pub fn output(command: &mut Command, highest_exit: i32) -> String {
         "{command:?} ended with {}:\n{stdout:.2000}{stderr:.2000}",
         output.status
     );
+
     stdout.into_owned()
 }

@@ -34,12 +34,16 @@ pub enum Target {
 
 impl Target {
     fn is_met(self, subject: Figures, baseline: Option<Figures>) -> bool {
-        let baseline = || baseline.expect("a ratio needs a baseline");
-        match self {
-            Self::Milliseconds(most) => subject.milliseconds() <= most,
-            Self::Megabytes(most) => subject.megabytes() <= most,
-            Self::TimeRatio(most) => subject.milliseconds() <= most * baseline().milliseconds(),
-            Self::MemoryRatio(most) => subject.megabytes() <= most * baseline().megabytes(),
+        match (self, baseline) {
+            (Self::Milliseconds(most), _) => subject.milliseconds() <= most,
+            (Self::Megabytes(most), _) => subject.megabytes() <= most,
+            (Self::TimeRatio(most), Some(baseline)) => {
+                subject.milliseconds() <= most * baseline.milliseconds()
+            }
+            (Self::MemoryRatio(most), Some(baseline)) => {
+                subject.megabytes() <= most * baseline.megabytes()
+            }
+            (_, None) => panic!("a ratio needs a baseline"),
         }
     }
 }
@@ -61,7 +65,8 @@ pub fn measured(
     subject: Figures,
     baseline: Option<(&str, Figures)>,
 ) -> String {
-    let (mut against, mut ratio) = (String::new(), String::new());
+    let mut against = String::new();
+    let mut ratio = String::new();
     if let Some((name, baseline)) = baseline {
         against = format!("{name}: {:.2} ms", baseline.milliseconds());
         ratio = format!("{:.2} ×", subject.milliseconds() / baseline.milliseconds());
@@ -80,7 +85,9 @@ pub fn measured(
         .iter()
         .all(|target| target.is_met(subject, baseline.map(|(_, figures)| figures)));
     let result = if met { "met" } else { "**missed**" };
-    let (time, memory, targets) = (subject.milliseconds(), subject.megabytes(), list(targets));
+    let time = subject.milliseconds();
+    let memory = subject.megabytes();
+    let targets = list(targets);
     format!(
         "| {name} | {time:.2} ms | {memory:.1} MB | {against} | {ratio} | {targets} | {result} |"
     )

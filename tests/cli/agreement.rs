@@ -136,6 +136,7 @@ fn try_random_plans(guard_step: usize) {
     for path in PATHS {
         scratch.write(path, "x");
     }
+
     scratch.write(".git/info/exclude", FILE);
 
     let counts = Counts::default();

@@ -1,6 +1,6 @@
 //! `check --format github` and `--format sarif`. tests/packages holds the SARIF to the published schema.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{BINARY, Run, Scratch};
 
@@ -38,6 +38,7 @@ fn github_has_a_command_for_each_level_and_none_for_a_sound_plan() {
                 .starts_with(start)
         );
     }
+
     repo.write("teamplan.toml", "[rules]\nwrite-overlap = 'off'");
     assert_eq!(repo.run(&["check", "--format", "github"]).success(), "");
 }
@@ -53,6 +54,7 @@ fn no_text_or_file_name_starts_an_annotation() {
         .unwrap()
         .split_once("::")
         .unwrap();
+
     assert!(
         properties
             .starts_with("file=a%2Cline=9%3A%3A100%250A%0A%3A%3Aerror%3A%3Ab.team.yaml,line=1,"),
@@ -74,6 +76,7 @@ fn no_finding_or_error_gives_the_runner_a_command() {
     let plan = "team_name: t\npattern: \"##[error]x\"\nprotected: *.md\n";
     let repo = Scratch::repo(&[("::error::##[error].team.yaml", plan)]);
     let missing = "a\n  ::error::##[error].team.yaml";
+
     for arguments in [
         &["check"][..],
         &["check", "--format", "short"],
@@ -98,24 +101,27 @@ fn annotations_stay_commands_when_a_fix_takes_the_output() {
     assert!(run.stderr.starts_with("::error file="), "{run:?}");
 }
 
+fn check_from_web(repo: &Scratch, format: &str, path: &str) -> Run {
+    Run::of(
+        repo.command(BINARY)
+            .current_dir(repo.root.join("web"))
+            .args(["check", "--format", format, path]),
+        "",
+    )
+}
+
 #[test]
 fn files_are_named_from_the_top_of_the_checkout() {
     let repo = Scratch::repo(&[("web/my plans/é#1.team.yaml", OVERLAP)]);
-    let from_below = |format, path: &str| {
-        Run::of(
-            repo.command(BINARY)
-                .current_dir(repo.root.join("web"))
-                .args(["check", "--format", format, path]),
-            "",
-        )
-    };
     for path in [".", "../web/my plans", repo.root.to_str().unwrap()] {
         assert!(
-            from_below("github", path)
+            check_from_web(&repo, "github", path)
                 .stdout
                 .starts_with("::error file=web/my plans/é#1.team.yaml,")
         );
-        let location = &from_below("sarif", path).json()["runs"][0]["results"][0]["locations"][0];
+
+        let location =
+            &check_from_web(&repo, "sarif", path).json()["runs"][0]["results"][0]["locations"][0];
         assert_eq!(
             location["physicalLocation"]["artifactLocation"]["uri"],
             "web/my%20plans/%C3%A9%231.team.yaml"
@@ -123,27 +129,28 @@ fn files_are_named_from_the_top_of_the_checkout() {
     }
 }
 
+fn sarif_place(line: u32, start: u32, end: u32) -> Value {
+    let region =
+        json!({"startLine": line, "startColumn": start, "endLine": line, "endColumn": end});
+    json!({"artifactLocation": {"uri": "login.team.yaml"}, "region": region})
+}
+
 #[test]
 fn sarif_has_the_rule_and_both_places() {
     let run = Scratch::repo(&[("login.team.yaml", OVERLAP)]).run(&["check", "--format", "sarif"]);
     let log = run.json();
     let result = &log["runs"][0]["results"][0];
-    let place = |line, start, end| {
-        let region =
-            json!({"startLine": line, "startColumn": start, "endLine": line, "endColumn": end});
-        json!({"artifactLocation": {"uri": "login.team.yaml"}, "region": region})
-    };
     assert_eq!(
         (run.code, &log["version"], &result["level"]),
         (1, &json!("2.1.0"), &json!("error"))
     );
     assert_eq!(
         result["locations"],
-        json!([{"physicalLocation": place(4, 34, 45)}])
+        json!([{"physicalLocation": sarif_place(4, 34, 45)}])
     );
     assert_eq!(
         result["relatedLocations"],
-        json!([{"id": 1, "physicalLocation": place(3, 35, 44), "message": {"text": "`api` writes this"}}])
+        json!([{"id": 1, "physicalLocation": sarif_place(3, 35, 44), "message": {"text": "`api` writes this"}}])
     );
     assert!(
         result["message"]["text"]
@@ -172,6 +179,7 @@ fn plan_text_is_no_link_or_placeholder_in_sarif() {
     let message = log["runs"][0]["results"][0]["message"]["text"]
         .as_str()
         .unwrap();
+
     assert!(
         message.starts_with(r"there is no pattern `\[see {{0}}\](https://example.com)`"),
         "{message}"

@@ -52,12 +52,14 @@ Cargo.lock has no owner: no entry grants it; tools may rewrite it
 .git/config is protected by `.git/**`
 ../x is outside the repository
 ";
+
     assert_eq!(
         scratch
             .run(&[&["owner", FILE], &paths[..]].concat())
             .success(),
         expected
     );
+
     let mut from_below = scratch.command(BINARY);
     from_below.current_dir(scratch.root.join("src/ui")).args([
         "owner",
@@ -67,6 +69,7 @@ Cargo.lock has no owner: no entry grants it; tools may rewrite it
         "json",
     ]);
     let answer = json!({"path": "b.ts", "resolved": "src/ui/b.ts", "owners": [{"name": "ui", "entry": "src/ui/**"}], "reason": null, "generated": false});
+
     assert_eq!(
         Run::of(&mut from_below, "").json(),
         json!({"version": 1, "paths": [answer]})
@@ -86,6 +89,7 @@ fn audit_sees_every_kind_of_change() {
         scratch.run(&["audit", FILE]).success(),
         "0 changed files, none outside the plan\n"
     );
+
     scratch.git(&["tag", "start"]);
     scratch.write("committed.txt", "x");
     scratch.commit();
@@ -94,6 +98,7 @@ fn audit_sees_every_kind_of_change() {
     scratch.git(&["add", "README.md"]);
     scratch.write("README.md", "README.md");
     std::fs::remove_file(scratch.root.join("src/api/gone.ts")).unwrap();
+
     for file in [
         "src/api/a.ts",
         "src/api/client.ts",
@@ -103,10 +108,12 @@ fn audit_sees_every_kind_of_change() {
     ] {
         scratch.write(file, "changed");
     }
+
     scratch.write("teamplan.toml", "");
     let run = scratch.run(&["audit", FILE, "--base", "start"]);
     assert_eq!(run.code, 1);
     insta::assert_snapshot!(run.stdout);
+
     let as_ui = scratch.run(&["audit", FILE, "--teammate", "ui", "--format", "json"]);
     assert_eq!(
         as_ui.json()["groups"],
@@ -138,6 +145,7 @@ fn odd_names_are_audited_like_any_other() {
     ];
     // macOS refuses a name that is not UTF-8.
     names.extend(cfg!(target_os = "linux").then_some(&b"latin-\xe9"[..]));
+
     for name in &names {
         for folder in ["src/api", "cafe\u{301}", "lib"] {
             scratch.write(
@@ -146,6 +154,7 @@ fn odd_names_are_audited_like_any_other() {
             );
         }
     }
+
     let run = scratch.run(&["audit", FILE, "--format", "json"]);
     assert_eq!(
         run.json()["groups"][0]["files"].as_array().unwrap().len(),
@@ -165,6 +174,7 @@ fn a_worktree_is_audited_from_inside_and_skipped_from_outside() {
     scratch.write(format!("{worktree}/src/ui/b.ts"), "mine");
     scratch.write(format!("{worktree}/README.md"), "not mine");
     scratch.git(&["-C", worktree, "commit", "-qam", "work"]);
+
     assert_eq!(scratch.run(&["audit", FILE]).code, 0);
     for plan in [scratch.root.join(FILE), FILE.into()] {
         let mut inside = scratch.command(BINARY);
@@ -173,6 +183,7 @@ fn a_worktree_is_audited_from_inside_and_skipped_from_outside() {
             .arg("audit")
             .arg(plan)
             .args(["--base", "main", "--teammate", "ui", "--format", "json"]);
+
         assert_eq!(stray(&Run::of(&mut inside, "")), ["README.md"]);
     }
 }
@@ -187,6 +198,7 @@ fn audit_says_when_it_cannot_look() {
             .failure(2)
             .contains("is not in a git repository")
     );
+
     outside.git(&["init", "-q"]);
     assert!(
         outside
@@ -215,6 +227,7 @@ fn a_root_below_the_checkout_makes_the_rest_stray() {
             "json",
         ])
         .json();
+
     assert_eq!(
         (&audit["groups"][0]["files"], &audit["stray"][0]["reason"]),
         (&json!(["src/api/a.ts"]), &json!("is outside the root"))
@@ -239,6 +252,7 @@ fn a_clone_that_is_too_shallow_blames_nobody() {
     audit
         .current_dir(scratch.root.join("../clone"))
         .args(["audit", FILE, "--base", "origin/side"]);
+
     assert!(Run::of(&mut audit, "").failure(2).contains("too shallow"));
 }
 
@@ -253,6 +267,7 @@ fn a_file_that_was_only_touched_has_not_changed() {
         "",
     )
     .success();
+
     assert_eq!(
         scratch.run(&["audit", FILE]).success(),
         "0 changed files, none outside the plan\n"

@@ -8,19 +8,20 @@ const SOUND: &str = "team_name: t\npattern: A\n";
 const LONE: &str = "team_name: t\nteammates: [{name: a, exclusive_write: src/}]\n";
 const OVERLAPPING: &str = "team_name: t\nteammates: [{name: a, exclusive_write: src/}, {name: b, exclusive_write: src/b/}]\n";
 
+fn severity_and_rule(found: &Value) -> String {
+    format!(
+        "{} {}",
+        found["severity"].as_str().unwrap(),
+        found["rule"].as_str().unwrap()
+    )
+}
+
 fn rules(run: &Run) -> Vec<String> {
-    let kind = |found: &Value| {
-        format!(
-            "{} {}",
-            found["severity"].as_str().unwrap(),
-            found["rule"].as_str().unwrap()
-        )
-    };
     run.json()["findings"]
         .as_array()
         .unwrap()
         .iter()
-        .map(kind)
+        .map(severity_and_rule)
         .collect()
 }
 
@@ -43,6 +44,7 @@ fn a_folder_is_searched_as_git_would() {
 .claude/a.team.yaml:2:1: warning[team-too-small]: the team has only one teammate
 b.team.yml:2:1: warning[team-too-small]: the team has only one teammate
 ";
+
     assert_eq!(
         scratch.run(&["check", "--format", "short"]).success(),
         expected
@@ -81,6 +83,7 @@ fn the_exit_code_says_what_is_at_fault() {
             .failure(2)
             .contains("cannot read `nowhere`")
     );
+
     let partly = scratch.pipe(&["check", "missing.team.yaml", "-"], OVERLAPPING);
     assert!(
         partly.code == 2
@@ -151,6 +154,7 @@ fn human_output_cuts_long_lines_and_long_lists() {
             .map(|key| format!("k{key}: 1\n"))
             .collect::<String>();
     let printed = Scratch::new().pipe(&["check", "-"], plan).stdout;
+
     assert_eq!(printed.matches("error[plan-shape]").count(), 200);
     assert!(
         printed
@@ -170,47 +174,54 @@ fn a_closed_pipe_is_no_error() {
         .stdout(writer)
         .output()
         .unwrap();
+
     assert!(
         output.status.success() && output.stderr.is_empty(),
         "{output:?}"
     );
 }
 
+/// The findings of a plan under a config, which must fit its schema.
+fn rules_under(scratch: &Scratch, config: &str, plan: &str) -> Vec<String> {
+    scratch.write("teamplan.toml", format!("\u{feff}{config}"));
+    assert_fits_schema("config", &toml::from_str(config).unwrap());
+
+    rules(&check(scratch, plan))
+}
+
 #[test]
 fn the_config_sets_levels_limits_and_the_client() {
     let scratch = Scratch::repo(&[]);
-    let with = |config: &str, plan: &str| {
-        scratch.write("teamplan.toml", format!("\u{feff}{config}"));
-        assert_fits_schema("config", &toml::from_str(config).unwrap());
-        rules(&check(&scratch, plan))
-    };
     let waived = format!("{OVERLAPPING}allow: [{{rule: write-overlap, reason: agreed}}]");
     let memory = "team_name: t\nteammates: [{name: a, exclusive_write: MEMORY.md}, {name: b, exclusive_write: db/a.sql}]";
     assert_eq!(
-        with(
+        rules_under(
+            &scratch,
             "version = 1\n[rules]\nwrite-overlap = 'warning'",
             OVERLAPPING
         ),
         ["warning write-overlap"]
     );
     assert_eq!(
-        with("rules.team-too-small = 'error'", LONE),
+        rules_under(&scratch, "rules.team-too-small = 'error'", LONE),
         ["error team-too-small"]
     );
-    assert_eq!(with("", &waived), ["note write-overlap"]);
+    assert_eq!(rules_under(&scratch, "", &waived), ["note write-overlap"]);
     assert_eq!(
-        with("unwaivable = ['write-overlap']", &waived),
+        rules_under(&scratch, "unwaivable = ['write-overlap']", &waived),
         ["error write-overlap", "warning unused-allow"]
     );
     assert_eq!(
-        with(
+        rules_under(
+            &scratch,
             "client = '2.1.74'",
             &format!("{SOUND}lead: {{model: fable}}")
         ),
         ["error unknown-model"]
     );
     assert_eq!(
-        with(
+        rules_under(
+            &scratch,
             "protected = ['db/']\nprices.opus = { input = 1, output = 2.5 }",
             memory
         ),
@@ -368,6 +379,7 @@ fn a_pattern_that_is_not_found_says_where_it_was_looked_for() {
         ("patterns/r.toml", OWN_PATTERN),
         ("t.team.yaml", "team_name: t\npattern: R\n"),
     ]);
+
     for (folders, ending) in [
         ("['paterns']", "are looked for in `paterns`"),
         ("[]", "(code-test-docs)"),
@@ -381,27 +393,38 @@ fn a_pattern_that_is_not_found_says_where_it_was_looked_for() {
     }
 }
 
+fn agent_file(name: &str, tools: &str) -> String {
+    format!("---\nname: {name}\ndescription: Helps\n{tools}\n---\nHelp.\n")
+}
+
+fn rules_for_type(scratch: &Scratch, name: &str) -> Vec<String> {
+    let teammates = json!([{"name": "a", "subagent_type": name, "exclusive_write": "a/"}, {"name": "b", "exclusive_write": "b/"}]);
+    rules(&check(
+        scratch,
+        &json!({"team_name": "t", "teammates": teammates}).to_string(),
+    ))
+}
+
 #[test]
 fn custom_agents_are_found_by_name_in_the_project_then_at_home() {
-    let agent = |name: &str, tools: &str| {
-        format!("---\nname: {name}\ndescription: Helps\n{tools}\n---\nHelp.\n")
-    };
     let scratch = Scratch::repo(&[(
         ".claude/agents/deep/any.md",
-        &agent("code-reviewer", "tools: Read, Grep"),
+        &agent_file("code-reviewer", "tools: Read, Grep"),
     )]);
-    scratch.write("../home/.claude/agents/a.md", agent("code-reviewer", ""));
-    scratch.write("../home/.claude/agents/b.md", agent("builder", ""));
-    let with_type = |name: &str| {
-        let teammates = json!([{"name": "a", "subagent_type": name, "exclusive_write": "a/"}, {"name": "b", "exclusive_write": "b/"}]);
-        rules(&check(
-            &scratch,
-            &json!({"team_name": "t", "teammates": teammates}).to_string(),
-        ))
-    };
-    assert!(with_type("Code_Reviewer").contains(&"error read-only-writes".to_owned()));
-    assert_eq!(with_type("builder"), [""; 0]);
-    assert_eq!(with_type("any"), ["error unknown-agent-type"]);
+    scratch.write(
+        "../home/.claude/agents/a.md",
+        agent_file("code-reviewer", ""),
+    );
+    scratch.write("../home/.claude/agents/b.md", agent_file("builder", ""));
+
+    assert!(
+        rules_for_type(&scratch, "Code_Reviewer").contains(&"error read-only-writes".to_owned())
+    );
+    assert_eq!(rules_for_type(&scratch, "builder"), [""; 0]);
+    assert_eq!(
+        rules_for_type(&scratch, "any"),
+        ["error unknown-agent-type"]
+    );
 }
 
 #[test]
@@ -450,6 +473,7 @@ fn look_up_commands_answer_or_say_what_there_is() {
             .contains("did you mean `task-cycle`?")
     );
     assert_eq!(scratch.run(&["schema"]).json()["title"], "teamplan plan");
+
     for file in std::fs::read_dir(project_path("schemas"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
@@ -460,11 +484,13 @@ fn look_up_commands_answer_or_say_what_there_is() {
             .to_str()
             .unwrap()
             .trim_end_matches(".schema.json");
+
         assert_eq!(
             scratch.run(&["schema", name]).success(),
             std::fs::read_to_string(&file).unwrap()
         );
     }
+
     for file in std::fs::read_dir(project_path("patterns")).unwrap() {
         assert_fits_schema(
             "pattern",

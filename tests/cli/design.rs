@@ -42,18 +42,19 @@ const WIDGET: &str =
 const FLASK: &str = "forum/posts/views.py forum/posts/models.py forum/templates/posts.html forum/mail/templates/a.txt";
 const AWKWARD: &str = "src/{a,b}/x.py src/a*b/x.py src/[0-9]x/x.py src/main/x.py src/é/x.py !top/x.py a,b/x.py -odd/x.py src/a\"b/x.py";
 
+fn content_of(path: &str) -> &'static str {
+    if path.ends_with("package.json") {
+        TEST_SCRIPT
+    } else {
+        ""
+    }
+}
+
 fn repo(paths: &str) -> Scratch {
-    let text = |path: &str| {
-        if path.ends_with("package.json") {
-            TEST_SCRIPT
-        } else {
-            ""
-        }
-    };
     Scratch::repo(
         &paths
             .split_whitespace()
-            .map(|path| (path, text(path)))
+            .map(|path| (path, content_of(path)))
             .collect::<Vec<_>>(),
     )
 }
@@ -64,6 +65,7 @@ fn suggest(scratch: &Scratch, arguments: &str) -> Value {
         .chain(arguments.split_whitespace())
         .collect();
     let suggestion = scratch.run(&arguments).json();
+
     assert_fits_schema("suggestion", &suggestion);
     suggestion
 }
@@ -97,6 +99,7 @@ fn assert_owners(scratch: &Scratch, plan: &str, owners: &str) {
             .iter()
             .map(|owner| owner["name"].as_str().unwrap())
             .collect();
+
         assert_eq!(names.join(" "), owner, "{path} in\n{plan}");
     }
 }
@@ -116,6 +119,7 @@ fn every_pattern_is_sound_in_every_layout() {
         "six.py test_six.py",
         "",
     ];
+
     for paths in named.into_iter().chain(others) {
         let scratch = repo(paths);
         for pattern in PATTERNS {
@@ -125,6 +129,7 @@ fn every_pattern_is_sound_in_every_layout() {
                 "{pattern} in {paths}"
             );
         }
+
         scratch.run(&["check", "--strict"]).success();
     }
 }
@@ -288,6 +293,7 @@ fn the_largest_modules_stand_in_for_features_only_where_no_work_is_named() {
         ("lib/c.py", "22"),
         ("lib/d.py", "4444"),
     ]);
+
     assert_owners(
         &scratch,
         &draft(&scratch, "--pattern B"),
@@ -309,6 +315,7 @@ fn work_on_two_slices_of_a_layered_project_is_two_features() {
         &draft(&scratch, paths),
         "src/models/user.js=users src/models/order.js=orders",
     );
+
     let beside = draft(&scratch, "src/cart/a.js src/billing/a.js");
     assert_owners(
         &scratch,
@@ -328,9 +335,10 @@ fn a_module_is_ranked_by_the_files_that_it_keeps() {
         ("a/z.py", 1),
     ];
     let scratch = Scratch::new();
-    files
-        .iter()
-        .for_each(|(path, size)| scratch.write(path, "#".repeat(*size)));
+
+    for (path, size) in files {
+        scratch.write(path, "#".repeat(size));
+    }
     assert_owners(
         &scratch,
         &draft(&scratch, "--pattern B"),
@@ -384,6 +392,7 @@ fn new_writes_the_plan_and_the_schema_that_it_points_at() {
             "Add a cart: fast\nand # safe",
         ])
         .success();
+
     assert_eq!(
         said.lines().next(),
         Some("wrote `cart.team.yaml`, with pattern A (frontend-backend)")
@@ -416,13 +425,15 @@ fn new_overwrites_nothing() {
             .failure(2)
             .contains("cannot write `a.team.yaml`: it exists")
     );
+
     scratch.run(&["new", "b.team.yaml"]).success();
     assert_eq!(scratch.git(&["status", "--short"]), "?? b.team.yaml\n");
 }
 
 #[test]
 fn a_wrong_call_names_its_cause_and_writes_nothing() {
-    let (scratch, bare) = (repo(GO), Scratch::new());
+    let scratch = repo(GO);
+    let bare = Scratch::new();
     for (place, arguments, cause) in [
         (&scratch, "new ../x", "start with a letter or digit"),
         (&scratch, "new x --pattern Z", "there is no pattern `Z`"),
@@ -450,6 +461,7 @@ fn a_wrong_call_names_its_cause_and_writes_nothing() {
             .failure(2);
         assert!(message.contains(cause), "{arguments}: {message}");
     }
+
     assert_eq!(scratch.git(&["status", "--short"]), "");
     assert!(draft(&bare, "").contains("- src/**  # a guess: no folder here fits"));
 }
@@ -512,6 +524,7 @@ fn paths_choose_the_pattern_and_each_gets_an_owner() {
         scratch.pipe(&["check", "--strict", "-"], &plan).success();
         assert_owners(&scratch, &plan, owners);
     }
+
     assert_eq!(
         suggest(&scratch, "app/models/user.rb test/models/user_test.rb")["pattern"],
         Value::Null
@@ -525,6 +538,7 @@ fn a_diff_gives_the_areas_and_the_votes() {
     scratch.write("Cargo.lock", "changed");
     scratch.commit();
     scratch.write("crates/cli/src/new.rs", "new");
+
     insta::assert_snapshot!(
         scratch
             .run(&["suggest", "--diff", "HEAD~", "--complexity", "medium"])
@@ -539,6 +553,7 @@ fn a_split_that_three_plans_share_can_be_kept_and_is_then_suggested() {
         assert_eq!(suggest(&scratch, "")["habits"], json!([]));
         scratch.run(&["new", name]).success();
     }
+
     insta::assert_snapshot!(scratch.run(&["suggest"]).success());
     let habit = &suggest(&scratch, "")["habits"][0];
     scratch.write(
@@ -551,6 +566,7 @@ fn a_split_that_three_plans_share_can_be_kept_and_is_then_suggested() {
         (&after["pattern"], &after["habits"]),
         (&json!("P1"), &json!([]))
     );
+
     let plan = draft(&scratch, "");
     scratch.pipe(&["check", "--strict", "-"], &plan).success();
     assert_owners(
@@ -572,11 +588,13 @@ fn a_role_without_fits_keeps_its_paths_and_the_others_make_way() {
         suggest_when = [{ weight = 90, time_pressure = ["low"] }]
     "#;
     scratch.write(".teamplan/patterns/release.toml", pattern);
+
     assert_ne!(suggest(&scratch, "")["pattern"], "R");
     assert_eq!(
         suggest(&scratch, "--time-pressure low")["because"],
         "A release is due."
     );
+
     let plan = draft(&scratch, "--time-pressure low");
     assert_owners(
         &scratch,

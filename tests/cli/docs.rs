@@ -51,6 +51,7 @@ fn commands_on_the_examples_print_what_is_shown() {
             fs::read(file.path()).unwrap(),
         );
     }
+
     let mut tried = 0;
     for (file, page) in pages() {
         let mut updated = page.clone();
@@ -79,6 +80,7 @@ fn commands_on_the_examples_print_what_is_shown() {
             tried += 1;
         }
     }
+
     assert!(tried > 0);
 }
 
@@ -94,15 +96,16 @@ fn plans_configs_and_patterns_are_sound() {
             assert_eq!(run.code, 0, "{}: {}", file.display(), run.stdout);
             tried += 1;
         }
+
         let is_ours = ["plan.md", "patterns.md"]
             .iter()
             .any(|name| file.ends_with(name));
+
         for toml in blocks(&page, "toml").into_iter().filter(|_| is_ours) {
-            let (scratch, id) = (
-                Scratch::new(),
-                toml.strip_prefix("id = ")
-                    .and_then(|rest| rest.lines().next()),
-            );
+            let scratch = Scratch::new();
+            let id = toml
+                .strip_prefix("id = ")
+                .and_then(|rest| rest.lines().next());
             scratch.write(
                 if id.is_some() {
                     ".teamplan/patterns/own.toml"
@@ -119,18 +122,18 @@ fn plans_configs_and_patterns_are_sound() {
                 .success();
         }
     }
+
     assert!(tried > 0);
 }
 
 #[test]
 fn the_rules_page_is_what_explain_prints() {
-    let (file, printed) = (
-        project_path("docs/rules.md"),
-        Scratch::new().run(&["explain", "--all"]).success(),
-    );
+    let file = project_path("docs/rules.md");
+    let printed = Scratch::new().run(&["explain", "--all"]).success();
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(&file, &printed).unwrap();
     }
+
     assert!(
         fs::read_to_string(file).unwrap() == printed,
         "run `UPDATE_DOCS=1 cargo test docs`"

@@ -32,22 +32,23 @@ fn strings(list: &Value) -> Vec<&str> {
         .collect()
 }
 
+fn outline_step(step: &Value) -> String {
+    let who = ["name", "to", "recipient", "taskId"]
+        .iter()
+        .find_map(|key| step["input"][key].as_str());
+    let words = [step["phase"].as_str(), step["tool"].as_str(), who]
+        .into_iter()
+        .flatten()
+        .chain(strings(&step["after"]));
+    words.collect::<Vec<_>>().join(" ")
+}
+
 /// Each step after the task list, as "phase tool who after".
 fn outline(sequence: &Value) -> Vec<String> {
-    let line = |step: &Value| {
-        let who = ["name", "to", "recipient", "taskId"]
-            .iter()
-            .find_map(|key| step["input"][key].as_str());
-        let words = [step["phase"].as_str(), step["tool"].as_str(), who]
-            .into_iter()
-            .flatten()
-            .chain(strings(&step["after"]));
-        words.collect::<Vec<_>>().join(" ")
-    };
     steps(sequence)
         .iter()
         .filter(|step| step["phase"] != "tasks")
-        .map(line)
+        .map(outline_step)
         .collect()
 }
 
@@ -57,44 +58,49 @@ fn the_full_example_prints_as_its_snapshot() {
     insta::assert_snapshot!(example.run(&example.scratch(), &["emit"]).success());
 }
 
+fn first_input(sequence: &Value, tool: &str) -> Option<Value> {
+    steps(sequence)
+        .iter()
+        .find(|step| step["tool"] == tool)
+        .map(|step| step["input"].clone())
+}
+
+/// The inputs that differ by dialect: to create the team, spawn, send a message and delete the team.
+fn dialect_inputs(plan: &str, client: &str) -> Value {
+    let sequence = sequence(plan, client);
+    let mut spawn = first_input(&sequence, "Agent").unwrap();
+    spawn.as_object_mut().unwrap().retain(|key, _| {
+        !["prompt", "description", "name", "subagent_type"].contains(&key.as_str())
+    });
+    json!([
+        first_input(&sequence, "TeamCreate"),
+        spawn,
+        first_input(&sequence, "SendMessage"),
+        first_input(&sequence, "TeamDelete")
+    ])
+}
+
 #[test]
 fn each_dialect_gets_its_own_calls() {
     let plan = "team_name: t\ndescription: Go\nteammates:
       - {name: a, exclusive_write: a/, model: claude-opus-5, mode: plan, effort: low, run_in_background: true}
       - {name: b, exclusive_write: b/}";
-    let inputs = |client: &str| {
-        let sequence = sequence(plan, client);
-        let first = |tool: &str| {
-            steps(&sequence)
-                .iter()
-                .find(|step| step["tool"] == tool)
-                .map(|step| step["input"].clone())
-        };
-        let mut spawn = first("Agent").unwrap();
-        spawn.as_object_mut().unwrap().retain(|key, _| {
-            !["prompt", "description", "name", "subagent_type"].contains(&key.as_str())
-        });
-        json!([
-            first("TeamCreate"),
-            spawn,
-            first("SendMessage"),
-            first("TeamDelete")
-        ])
-    };
-    let (create, reason) = (
-        json!({"team_name": "t", "description": "Go"}),
-        "Every task is complete.",
-    );
+    let create = json!({"team_name": "t", "description": "Go"});
+    let reason = "Every task is complete.";
     let old_spawn =
         json!({"team_name": "t", "model": "opus", "mode": "plan", "run_in_background": true});
     let addressed = json!({"to": "a", "message": {"type": "shutdown_request", "reason": reason}});
+
     assert_eq!(
-        inputs("2.1.74"),
+        dialect_inputs(plan, "2.1.74"),
         json!([create, old_spawn, {"type": "shutdown_request", "recipient": "a", "content": reason}, {}])
     );
-    assert_eq!(inputs("2.1.177"), json!([create, old_spawn, addressed, {}]));
     assert_eq!(
-        inputs("2.1.358"),
+        dialect_inputs(plan, "2.1.177"),
+        json!([create, old_spawn, addressed, {}])
+    );
+    assert_eq!(
+        dialect_inputs(plan, "2.1.358"),
         json!([null, {"model": "opus", "effort": "low"}, addressed, null])
     );
 }
@@ -104,15 +110,21 @@ fn a_worktree_teammate_is_merged_before_its_dependents_start() {
     let plan = fixture("worktree-teammate").text;
     let newest = sequence(&plan, "2.1.358");
     assert_eq!(newest["settings"], json!({"worktree": {"baseRef": "head"}}));
+
     let expected = "setup | setup | spawn Agent api | spawn a | spawn Agent ui a | merge | merge TaskUpdate ${b} \
         | wake SendMessage api b | spawn c | spawn Agent ui c | merge | merge TaskUpdate ${d} | shutdown a b c d \
         | shutdown SendMessage api a c";
     assert_eq!(outline(&newest).join(" | "), expected);
+
     let expected = "setup | setup TeamCreate | spawn Agent api | spawn Agent ui a | wake SendMessage api b | wake SendMessage ui c";
     assert_eq!(
         outline(&sequence(&plan, "2.1.177"))[..6].join(" | "),
         expected
     );
+}
+
+fn position(created: &[String], id: &str) -> usize {
+    created.iter().position(|known| known == id).expect(id)
 }
 
 #[test]
@@ -130,16 +142,18 @@ fn every_sound_plan_gives_a_sequence_that_can_be_followed() {
                 &["emit", "--format", "json", "--confirm-size"],
             )
             .json();
-        let (mut created, mut owners, mut spawned) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+        let mut created = Vec::new();
+        let mut owners = BTreeSet::new();
+        let mut spawned = BTreeSet::new();
+
         for step in steps(&sequence) {
             let input = &step["input"];
             created.extend(step["bind"].as_str().map(|id| format!("${{{id}}}")));
-            let position = |id: &str| created.iter().position(|known| known == id).expect(id);
             if let Some(task) = input["taskId"].as_str() {
                 assert!(
                     strings(&input["addBlockedBy"])
                         .iter()
-                        .all(|blocker| position(blocker) < position(task)),
+                        .all(|blocker| position(&created, blocker) < position(&created, task)),
                     "{step}"
                 );
             }
@@ -158,9 +172,11 @@ fn every_sound_plan_gives_a_sequence_that_can_be_followed() {
                 "{step}"
             );
         }
+
         assert_eq!(owners, spawned, "{}", fixture.name);
         all_steps.extend_from_slice(steps(&sequence));
     }
+
     let mut whole = sequence(&fixture("worktree-teammate").text, "2.1.358");
     whole["steps"] = all_steps.into();
     assert_fits_schema("sequence", &whole);
@@ -178,6 +194,7 @@ fn plan_text_reaches_the_calls_as_written() {
     let [create, link, spawn, ..] = steps(&sequence) else {
         panic!("{sequence}")
     };
+
     assert_eq!(
         (&create["input"]["subject"], &link["input"]["taskId"]),
         (&json!(text), &json!("${01}"))
@@ -201,6 +218,7 @@ fn an_evaluator_gets_the_rubric_and_not_the_implementers_prompt() {
         .find(|step| step["input"]["name"] == "grader")
         .unwrap();
     let prompt = spawn["input"]["prompt"].as_str().unwrap();
+
     assert!(
         prompt.contains("| Errors are handled | 1.0 | 0.8 |")
             && prompt.contains("`src/api/**`")
@@ -215,7 +233,8 @@ fn there_is_no_sequence_from_a_plan_with_an_error_or_an_unconfirmed_size() {
         ("cycle-self", "error[task-cycle]"),
         ("size-5", "pass `--confirm-size`"),
     ] {
-        let (fixture, scratch) = (fixture(name), fixture(name).scratch());
+        let fixture = fixture(name);
+        let scratch = fixture.scratch();
         scratch.write("out.txt", "mine");
         assert!(fixture.run(&scratch, &["emit"]).failure(1).contains(reason));
         assert!(
@@ -230,7 +249,8 @@ fn there_is_no_sequence_from_a_plan_with_an_error_or_an_unconfirmed_size() {
 
 #[test]
 fn output_goes_to_a_file_but_never_over_the_plan() {
-    let (fixture, scratch) = (fixture("catalog-a"), fixture("catalog-a").scratch());
+    let fixture = fixture("catalog-a");
+    let scratch = fixture.scratch();
     scratch.write("out.md", "old");
     assert_eq!(
         fixture
@@ -271,5 +291,6 @@ fn no_plan_is_written_over() {
                 .contains("it is a plan")
         );
     }
+
     assert_eq!(scratch.read("a.team.yaml"), plan);
 }

@@ -20,7 +20,8 @@ fn with_plan(plan: impl AsRef<[u8]>) -> Scratch {
 #[track_caller]
 fn fixed(flag: &str, plan: &str) -> String {
     let scratch = with_plan(plan);
-    let (first, once) = (scratch.run(&["check", flag, FILE]), scratch.read(FILE));
+    let first = scratch.run(&["check", flag, FILE]);
+    let once = scratch.read(FILE);
     let second = scratch.run(&["check", flag, FILE]);
     assert_eq!(
         (second.code, second.stdout, second.stderr),
@@ -28,6 +29,7 @@ fn fixed(flag: &str, plan: &str) -> String {
         "{once}"
     );
     assert_eq!(first.stderr.is_empty(), once == plan, "{}", first.stderr);
+
     once
 }
 
@@ -35,11 +37,13 @@ fn fixed(flag: &str, plan: &str) -> String {
 #[track_caller]
 fn assert_changes(flag: &str, cases: &[&str]) {
     for case in cases {
-        let (mut before, mut after) = (String::new(), String::new());
+        let mut before = String::new();
+        let mut after = String::new();
         for (at, piece) in case.split(['«', '»', '¦']).enumerate() {
             before += if at % 3 == 2 { "" } else { piece };
             after += if at % 3 == 1 { "" } else { piece };
         }
+
         for line_end in ["\n", "\r\n"] {
             assert_eq!(
                 fixed(flag, &before.replace('\n', line_end)),
@@ -59,14 +63,23 @@ fn assert_carves(teammates: &[&str]) {
     }
 }
 
+fn count_comments(text: &str) -> usize {
+    text.matches("# ").count()
+}
+
+fn sequence(fixture: &fixtures::Fixture, scratch: &Scratch) -> String {
+    fixture
+        .run(scratch, &["emit", "--format", "json", "--confirm-size"])
+        .stdout
+}
+
 #[test]
 fn on_every_fixture_fixes_converge_and_parse_and_safe_ones_keep_the_team() {
-    let (mut changed, mut compared) = (0, 0);
+    let mut changed = 0;
+    let mut compared = 0;
     for fixture in fixtures::all() {
-        let (scratch, name) = (
-            fixture.scratch(),
-            format!("{}/{}", fixture.folder, fixture.name),
-        );
+        let scratch = fixture.scratch();
+        let name = format!("{}/{}", fixture.folder, fixture.name);
         for flag in ["--unsafe-fixes", "--fix"] {
             scratch.write(FILE, &fixture.text);
             let first = fixture.run(&scratch, &["check", flag, "--format", "json"]);
@@ -84,17 +97,15 @@ fn on_every_fixture_fixes_converge_and_parse_and_safe_ones_keep_the_team() {
             );
             serde_yaml::from_str::<serde::de::IgnoredAny>(&mended)
                 .unwrap_or_else(|error| panic!("{name}: {error}"));
-            let comments = |text: &str| text.matches("# ").count();
-            assert_eq!(comments(&mended), comments(&fixture.text), "{name}");
+            assert_eq!(
+                count_comments(&mended),
+                count_comments(&fixture.text),
+                "{name}"
+            );
             if flag == "--fix" {
-                let sequence = || {
-                    fixture
-                        .run(&scratch, &["emit", "--format", "json", "--confirm-size"])
-                        .stdout
-                };
-                let after = sequence();
+                let after = sequence(&fixture, &scratch);
                 scratch.write(FILE, &fixture.text);
-                let before = sequence();
+                let before = sequence(&fixture, &scratch);
                 if before.is_empty() {
                     // A plan that lacked quotes had no team to compare, and must have gained only those.
                     assert_eq!(
@@ -109,6 +120,7 @@ fn on_every_fixture_fixes_converge_and_parse_and_safe_ones_keep_the_team() {
             }
         }
     }
+
     assert!(
         changed > 30 && compared > 0,
         "{changed} changed, {compared} compared"
@@ -232,6 +244,7 @@ fn a_carve_out_reaches_no_other_reader_of_a_shared_list() {
         "  - name: api\n    shared_read: &all src/**\n    exclusive_write:\n«»      - \"!src/t/**\"\n¦      - *all\n",
         "  - name: api\n    exclusive_write: &all src/**\n    shared_read: [*all]\n",
     ]);
+
     // `later` waits on both, so it may keep all that it shares with `api`.
     let rest = "tasks:\n  - {id: a, subject: Build, owner: api}\n  - {id: q, subject: Test, owner: qa}\n  - {id: l, subject: Build, owner: later, blocked_by: [a, q]}\n";
     for teammates in [
@@ -266,11 +279,13 @@ fn carve_outs_leave_each_shared_path_to_one_owner() {
         "  - {name: api, exclusive_write: [src/t/**]}\n",
         "  - {name: api, exclusive_write: [src/**, src/t/a.ts«», \"!src/t/**\"¦]}\n",
     ]);
+
     // Each of the three would give way to the next.
     let plan = "team_name: t\nteammates:\n  - {name: a, exclusive_write: a/*/*.ts}\n  - {name: b, exclusive_write: '*/b/*.ts'}\n  - {name: c, exclusive_write: 'a/*/*'}\n";
     let scratch = with_plan(fixed("--unsafe-fixes", plan));
     scratch.run(&["check", FILE]).success();
     let owners = scratch.run(&["owner", FILE, "a/b/x.ts"]).success();
+
     assert!(
         owners.contains("*.ts") && !owners.contains("nobody"),
         "{owners}"
@@ -295,6 +310,7 @@ fn the_encoding_stays() {
                 .collect()
         },
     ];
+
     for encode in encodings {
         let scratch = with_plan(encode(PINNED));
         scratch.run(&["check", "--fix"]).success();
@@ -303,6 +319,7 @@ fn the_encoding_stays() {
             encode(SHORTENED)
         );
     }
+
     let latin1 = [b"# caf\xe9\n", PINNED.as_bytes()].concat();
     let scratch = with_plan(&latin1);
     assert_eq!(scratch.run(&["check", "--unsafe-fixes"]).code, 1);
@@ -317,6 +334,7 @@ fn the_mode_stays_and_a_link_stays_a_link() {
     fs::set_permissions(scratch.root.join(FILE), fs::Permissions::from_mode(0o640)).unwrap();
     symlink(FILE, scratch.root.join("link")).unwrap();
     let run = scratch.run(&["check", "--fix", "--strict", "link"]);
+
     assert_eq!(
         (run.code, &run.stdout[..], &run.stderr[..]),
         (
@@ -349,6 +367,7 @@ fn a_write_that_fails_leaves_the_file_and_its_findings() {
             .args(["-c", script, crate::support::BINARY]),
         "",
     );
+
     assert!(
         run.code == 2 && run.stderr.contains("cannot write") && run.stdout.contains("pinned-model"),
         "{run:?}"
@@ -372,10 +391,12 @@ fn a_diff_changes_nothing_and_git_applies_it() {
         let run = scratch.run(&["check", "--diff"]);
         assert_eq!((run.code, scratch.read(FILE)), (1, form(PINNED)));
         assert!(run.stderr.contains("pinned-model"), "{run:?}");
+
         Run::of(scratch.command("git").args(["apply", "-p0"]), &run.stdout).success();
         assert_eq!(scratch.read(FILE), form(SHORTENED));
         assert_eq!(scratch.run(&["check", "--diff"]).success(), "");
     }
+
     assert!(
         with_plan("team_name: t\n")
             .run(&["check", "--diff"])
@@ -393,6 +414,7 @@ fn standard_input_is_mended_to_standard_output() {
             SHORTENED
         );
     }
+
     assert!(
         scratch
             .pipe(&["check", "--fix", "-"], b"a: \xe9")

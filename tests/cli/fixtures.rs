@@ -39,7 +39,15 @@ pub fn all() -> Vec<Fixture> {
             }));
         }
     }
+
     fixtures
+}
+
+/// Each finding, and each place that it cites.
+fn places(findings: &[Value]) -> impl Iterator<Item = &Value> {
+    findings
+        .iter()
+        .flat_map(|found| found["related"].as_array().unwrap().iter().chain([found]))
 }
 
 impl Fixture {
@@ -86,6 +94,7 @@ impl Fixture {
         let files: Vec<String> = (0..forms.len())
             .map(|at| format!("form-{at}.team.yaml"))
             .collect();
+
         for (file, (_, bytes)) in files.iter().zip(forms) {
             scratch.write(file, bytes);
         }
@@ -95,6 +104,7 @@ impl Fixture {
         arguments.extend(self.flags());
         let run = scratch.run(&arguments);
         let document = run.json();
+
         assert_eq!(run.stderr, "", "{}", self.name);
         assert_eq!(document["summary"]["files"], forms.len(), "{}", self.name);
 
@@ -127,6 +137,7 @@ impl Fixture {
         })
         .collect();
         let mut faults = Vec::new();
+
         for (kind, count) in &expected {
             let times = kinds.iter().filter(|found| found == kind).count();
             faults.extend(
@@ -134,6 +145,7 @@ impl Fixture {
                     .then(|| format!("{kind} appears {times} times")),
             );
         }
+
         for kind in kinds
             .iter()
             .filter(|kind| expected.iter().all(|(known, _)| known != kind))
@@ -146,18 +158,15 @@ impl Fixture {
                     .then(|| format!("unexpected {kind}")),
             );
         }
+
         let has_error = expected.iter().any(|(kind, _)| kind.starts_with("error"));
         faults.extend((run.code != i32::from(has_error)).then(|| format!("exit {}", run.code)));
-        let places = || {
-            findings
-                .iter()
-                .flat_map(|found| found["related"].as_array().unwrap().iter().chain([found]))
-        };
         for (line, number) in self.text.lines().zip(1..) {
             let is_missed =
-                line.ends_with("# <-") && !places().any(|place| place["line"] == number);
+                line.ends_with("# <-") && !places(findings).any(|place| place["line"] == number);
             faults.extend(is_missed.then(|| format!("line {number} is not marked")));
         }
+
         let words = findings.iter().flat_map(|found| {
             ["message", "help", "witness"].map(|key| text(&found[key]).to_lowercase())
         });
@@ -202,34 +211,38 @@ fn text(value: &Value) -> &str {
 
 #[test]
 fn each_gives_the_findings_that_it_expects() {
-    let (mut faults, mut findings) = (Vec::new(), Vec::new());
+    let mut faults = Vec::new();
+    let mut findings = Vec::new();
     for fixture in all() {
         let run = fixture.run(&fixture.scratch(), &["check", "--format", "json"]);
         faults.extend(fixture.faults(&run));
         findings.push(run.json());
     }
+
     assert_eq!(faults, [""; 0]);
     let mut whole = findings[0].clone();
     whole["findings"] = findings
         .iter()
         .flat_map(|document| document["findings"].as_array().unwrap().clone())
         .collect();
+
     assert_fits_schema("findings", &whole);
+}
+
+fn printed(fixture: &Fixture) -> String {
+    format!(
+        "== {}\n{}",
+        fixture.name,
+        fixture.run(&fixture.scratch(), &["check"]).stdout
+    )
 }
 
 #[test]
 fn each_prints_as_its_snapshot() {
     for fixtures in all().chunk_by(|a, b| a.folder == b.folder) {
-        let print = |fixture: &Fixture| {
-            format!(
-                "== {}\n{}",
-                fixture.name,
-                fixture.run(&fixture.scratch(), &["check"]).stdout
-            )
-        };
         insta::assert_snapshot!(
             fixtures[0].folder.as_str(),
-            fixtures.iter().map(print).collect::<Vec<_>>().join("\n")
+            fixtures.iter().map(printed).collect::<Vec<_>>().join("\n")
         );
     }
 }
@@ -246,6 +259,7 @@ fn each_rule_has_a_fixture() {
         .iter()
         .filter(|rule| fixtures.iter().all(|fixture| fixture.folder != **rule))
         .collect();
+
     assert!(!rules.is_empty() && bare.is_empty(), "{bare:?}");
 }
 
@@ -321,6 +335,7 @@ fn camel_case(key: &str) -> String {
         respelt += &word[..1].to_uppercase();
         respelt += &word[1..];
     }
+
     respelt
 }
 
@@ -330,13 +345,14 @@ fn as_json(yaml: &str) -> Value {
     serde_json::to_value(plan).unwrap()
 }
 
+fn is_joinable(item: &Value) -> bool {
+    item.as_str().is_some_and(|text| {
+        text.len() > 1 && text.matches(['{', '[']).count() == text.matches(['}', ']']).count()
+    })
+}
+
 /// Respells keys, capitalises enumerated values, joins lists into one string, and pads names with spaces.
 fn retyped(value: &Value, key: &str, respell: &dyn Fn(&str) -> String) -> Value {
-    let is_joinable = |item: &Value| {
-        item.as_str().is_some_and(|text| {
-            text.len() > 1 && text.matches(['{', '[']).count() == text.matches(['}', ']']).count()
-        })
-    };
     match value {
         Value::Object(fields) => fields
             .iter()
@@ -388,6 +404,10 @@ fn the_plan_schema_agrees_with_the_reader() {
     }
 }
 
+fn teammate(name: &str, entries: &str) -> Value {
+    json!({"name": name, "exclusive_write": entries.split(" ; ").collect::<Vec<_>>()})
+}
+
 #[test]
 fn each_pair_of_entries_overlaps_as_listed() {
     let scratch = Scratch::new();
@@ -398,7 +418,6 @@ fn each_pair_of_entries_overlaps_as_listed() {
         let [first, second, verdict] = row.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{row}")
         };
-        let teammate = |name: &str, entries: &str| json!({"name": name, "exclusive_write": entries.split(" ; ").collect::<Vec<_>>()});
         let plan = json!({"team_name": "pair", "teammates": [teammate("one", first), teammate("two", second)]});
         let document = scratch
             .pipe(&["check", "-", "--format", "json"], plan.to_string())
@@ -413,6 +432,7 @@ fn each_pair_of_entries_overlaps_as_listed() {
         } else {
             &[]
         };
+
         assert_eq!(
             errors.map(|found| text(&found["rule"])).collect::<Vec<_>>(),
             expected,

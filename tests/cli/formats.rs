@@ -38,6 +38,7 @@ fn each_format_names_what_it_leaves_out() {
     ] {
         let run = emit(EVERYTHING, format, &[]);
         assert_eq!(run.code, 0, "{}", run.stderr);
+
         said.extend(
             run.stderr
                 .split_inclusive('\n')
@@ -45,6 +46,7 @@ fn each_format_names_what_it_leaves_out() {
                 .chain(["\n"]),
         );
     }
+
     insta::assert_snapshot!(said);
     assert_eq!(emit("team_name: t\npattern: B", "shell", &[]).stderr, "");
 }
@@ -60,6 +62,7 @@ teammates: [{name: a, exclusive_write: src/}, {name: b, exclusive_write: src/, i
                 .contains("only a worktree keeps `a` and `b` from overwriting")
         );
     }
+
     emit(plan, "shell", &[]).success();
 }
 
@@ -70,6 +73,7 @@ fn a_workflow_that_the_client_cannot_take_is_refused() {
             .failure(2)
             .contains("not known to run workflows")
     );
+
     let long = format!(
         "team_name: t\npattern: B\ndescription: {}",
         "word ".repeat(30_000)
@@ -107,20 +111,26 @@ fn managed_agents_prints_as_its_snapshot() {
     insta::assert_snapshot!(emit(EVERYTHING, "managed-agents", &[]).success());
 }
 
+fn only_tool(name: &str) -> Value {
+    json!([{"name": name, "enabled": true}])
+}
+
+fn request_body(run: &Run, at: usize) -> Value {
+    run.json()["requests"][at]["body"].clone()
+}
+
 #[test]
 fn a_hosted_agent_gets_no_tool_that_its_type_lacks() {
     let agent = "---\nname: auditor\ndescription: Audits\ntools: Read, Bash(git log *), mcp__db\n---\nBe strict.";
     let plan = "team_name: t\nteammates: [{name: a, subagent_type: auditor}, {name: b, subagent_type: Bash}]";
     let scratch = Scratch::repo(&[("t.team.yaml", plan), (".claude/agents/auditor.md", agent)]);
     let run = scratch.run(&["emit", "t.team.yaml", "--format", "managed-agents"]);
-    let body = |at: usize| run.json()["requests"][at]["body"].clone();
-    let only = |name: &str| -> Value { json!([{"name": name, "enabled": true}]) };
     assert_eq!(
-        [0, 1].map(|at| body(at)["tools"][0]["configs"].clone()),
-        [only("read"), only("bash")]
+        [0, 1].map(|at| request_body(&run, at)["tools"][0]["configs"].clone()),
+        [only_tool("read"), only_tool("bash")]
     );
     assert!(
-        body(0)["system"]
+        request_body(&run, 0)["system"]
             .as_str()
             .unwrap()
             .starts_with("Be strict.\n\nYou are `a`")

@@ -37,6 +37,7 @@ pub fn decision(run: Run) -> String {
     }
     let output = &serde_json::from_str::<Value>(&run.success()).unwrap()["hookSpecificOutput"];
     assert_eq!(output["hookEventName"], "PreToolUse");
+
     format!(
         "{}: {}",
         output["permissionDecision"].as_str().unwrap(),
@@ -124,6 +125,7 @@ fn each_caller_is_held_to_its_own_paths() {
     ] {
         assert_decides(&scratch, &write_event(&scratch, caller, path), expected);
     }
+
     let reason = "deny: teamplan: `src/ui/b.ts` belongs to `ui`. You are `api`, and your paths are `src/api/**`, `!src/api/gen/**`, \
         `café/` and `.agents/api.md`. Do not write it another way; tell the lead what should change, and go on with the rest of your task.";
     for (tool, field) in [("Edit", "file_path"), ("NotebookEdit", "notebook_path")] {
@@ -133,11 +135,13 @@ fn each_caller_is_held_to_its_own_paths() {
             reason,
         );
     }
+
     assert_decides(
         &scratch,
         &tool_use(&scratch, "api", "Read", json!({"file_path": "src/ui/b.ts"})),
         "silent",
     );
+
     let as_ui = write_event(&scratch, "ui", "src/ui/b.ts").to_string();
     assert_eq!(
         decision(scratch.pipe(&["guard", FILE, "--teammate", "api"], &as_ui)),
@@ -154,19 +158,24 @@ fn a_lead_of_a_custom_type_is_told_from_a_subagent_of_that_type() {
     let scratch = Scratch::repo(&[(FILE, &PLAN.replace("lead: {", "lead: {agent_type: Plan, "))]);
     let mut event = write_event(&scratch, "Plan", "README.md");
     assert_decides(&scratch, &event, "silent");
+
     event["agent_id"] = "a1".into();
     assert_decides(&scratch, &event, "deny");
+}
+
+fn link(scratch: &Scratch, target: &str, name: &str) {
+    symlink(target, scratch.root.join(name)).unwrap()
 }
 
 #[test]
 fn a_path_is_judged_where_it_lands() {
     let scratch = repo();
-    let link = |target: &str, name: &str| symlink(target, scratch.root.join(name)).unwrap();
-    link("../ui", "src/api/folder");
-    link("../ui/not-yet.ts", "src/api/dangling.ts");
-    link("../api/a.ts", "src/ui/back.ts");
-    link("loop", "src/api/loop");
-    link("work", "../alias");
+    link(&scratch, "../ui", "src/api/folder");
+    link(&scratch, "../ui/not-yet.ts", "src/api/dangling.ts");
+    link(&scratch, "../api/a.ts", "src/ui/back.ts");
+    link(&scratch, "loop", "src/api/loop");
+    link(&scratch, "work", "../alias");
+
     for (path, expected) in [
         ("src/api/../ui/b.ts", "deny"),
         ("src/ui/missing/../../api/./a.ts", "silent"),
@@ -184,6 +193,7 @@ fn a_path_is_judged_where_it_lands() {
     ] {
         assert_decides(&scratch, &write_event(&scratch, "api", path), expected);
     }
+
     assert!(
         hook(&scratch, &write_event(&scratch, "api", "src/api/loop"))
             .failure(2)
@@ -219,6 +229,7 @@ fn a_worktree_teammate_is_known_by_its_type_and_kept_in_its_worktree() {
             event["cwd"] = json!(scratch.root.join(worktree));
             assert_decides(&scratch, &event, expected);
         }
+
         let mut sharing = write_event(&scratch, "api", "src/api/client.ts");
         sharing["cwd"] = json!(scratch.root.join(worktree));
         assert_decides(&scratch, &sharing, "silent");
@@ -297,41 +308,52 @@ fn only_the_lead_spawns_and_only_the_roster() {
     }
 }
 
+fn complete(scratch: &Scratch, subject: &str, teammate: Option<&str>, description: &str) -> Run {
+    let event = json!({"hook_event_name": "TaskCompleted", "task_id": "7", "task_subject": subject, "teammate_name": teammate, "task_description": description});
+    hook(scratch, &event)
+}
+
 #[test]
 fn a_task_stays_open_until_its_verify_passes() {
     let scratch = repo();
-    let complete = |subject: &str, teammate: Option<&str>, description: &str| {
-        let event = json!({"hook_event_name": "TaskCompleted", "task_id": "7", "task_subject": subject, "teammate_name": teammate, "task_description": description});
-        hook(&scratch, &event)
-    };
-    let reason = complete("Build it", Some("api"), "").failure(2);
+    let reason = complete(&scratch, "Build it", Some("api"), "").failure(2);
     assert!(
         reason.starts_with("teamplan: task `a` stays open")
             && reason.ends_with("4999\n5000\n")
             && reason.len() < 5000,
         "{reason}"
     );
-    assert_eq!(complete("Build it", None, "").code, 2);
+    assert_eq!(complete(&scratch, "Build it", None, "").code, 2);
     assert_eq!(
-        complete("Renamed", Some("ui"), "Build it\n\nPlan task: a").code,
+        complete(&scratch, "Renamed", Some("ui"), "Build it\n\nPlan task: a").code,
         2
     );
-    assert_eq!(complete("Build it", Some("ui"), "").success(), "");
-    assert_eq!(complete("Not in the plan", Some("api"), "").success(), "");
+    assert_eq!(complete(&scratch, "Build it", Some("ui"), "").success(), "");
+    assert_eq!(
+        complete(&scratch, "Not in the plan", Some("api"), "").success(),
+        ""
+    );
     assert!(
-        complete("Wait", None, "")
+        complete(&scratch, "Wait", None, "")
             .failure(2)
             .contains("was stopped after 100ms")
     );
+
     scratch.write("built", "");
-    assert_eq!(complete("Build it", Some("api"), "").success(), "");
+    assert_eq!(
+        complete(&scratch, "Build it", Some("api"), "").success(),
+        ""
+    );
+}
+
+fn event_from_api(scratch: &Scratch, name: &str, input: Value) -> String {
+    tool_use(scratch, "api", name, input).to_string()
 }
 
 #[test]
 fn whatever_cannot_be_judged_is_denied() {
     let scratch = repo();
     let fine = write_event(&scratch, "api", "src/api/a.ts").to_string();
-    let tool = |name: &str, input: Value| tool_use(&scratch, "api", name, input).to_string();
     for (event, cause) in [
         (String::new(), "not a hook event"),
         ("{}".to_owned(), "missing field `hook_event_name`"),
@@ -344,8 +366,14 @@ fn whatever_cannot_be_judged_is_denied() {
             r#"{"hook_event_name": "TaskCompleted"}"#.to_owned(),
             "no `task_subject`",
         ),
-        (tool("Write", json!({"file_path": 3})), "no `file_path`"),
-        (tool("Agent", Value::Null), "no `tool_input`"),
+        (
+            event_from_api(&scratch, "Write", json!({"file_path": 3})),
+            "no `file_path`",
+        ),
+        (
+            event_from_api(&scratch, "Agent", Value::Null),
+            "no `tool_input`",
+        ),
     ] {
         let error = scratch.pipe(&["guard", FILE], &event).failure(2);
         assert!(
@@ -353,6 +381,7 @@ fn whatever_cannot_be_judged_is_denied() {
             "{error}"
         );
     }
+
     assert!(
         scratch
             .pipe(&["guard", "-"], &fine)
@@ -371,6 +400,7 @@ fn whatever_cannot_be_judged_is_denied() {
             .failure(2)
             .contains("`apo` is not a teammate")
     );
+
     scratch.write(FILE, PLAN.replace("src/ui/**", "../ui"));
     assert!(
         scratch
@@ -380,15 +410,26 @@ fn whatever_cannot_be_judged_is_denied() {
     );
 }
 
+fn printed(scratch: &Scratch, what: &str) -> Value {
+    scratch
+        .run(&["guard", "my plans/it's $t.yaml", "--print", what])
+        .json()
+}
+
+fn run_from_home(scratch: &Scratch, event: &str, command: &str) -> Run {
+    Run::of(
+        scratch
+            .command("sh")
+            .args(["-c", command])
+            .current_dir(&scratch.home),
+        event,
+    )
+}
+
 #[test]
 fn the_printed_settings_run_the_guard_from_any_folder() {
     let scratch = Scratch::repo(&[("my plans/it's $t.yaml", PLAN)]);
-    let print = |what: &str| {
-        scratch
-            .run(&["guard", "my plans/it's $t.yaml", "--print", what])
-            .json()
-    };
-    let settings = print("settings");
+    let settings = printed(&scratch, "settings");
     assert_eq!(
         (&settings["teammateMode"], &settings["worktree"]["baseRef"]),
         (&json!("in-process"), &json!("head"))
@@ -399,23 +440,21 @@ fn the_printed_settings_run_the_guard_from_any_folder() {
             .unwrap()
             > 600
     );
+
     let command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
         .as_str()
         .unwrap();
     let event = write_event(&scratch, "api", "my plans/it's $t.yaml").to_string();
-    let run = |command: &str| {
-        Run::of(
-            scratch
-                .command("sh")
-                .args(["-c", command])
-                .current_dir(&scratch.home),
-            &event,
-        )
-    };
-    assert!(decision(run(command)).contains("is protected by `my plans/it's $t.yaml`"));
-    assert_eq!(run(&format!("/gone{command}")).code, 2);
+    assert!(
+        decision(run_from_home(&scratch, &event, command))
+            .contains("is protected by `my plans/it's $t.yaml`")
+    );
+    assert_eq!(
+        run_from_home(&scratch, &event, &format!("/gone{command}")).code,
+        2
+    );
 
-    let agents = print("agents");
+    let agents = printed(&scratch, "agents");
     assert_eq!(
         (&agents["api"]["model"], &agents["api"]["tools"]),
         (&json!("opus"), &Value::Null)
@@ -426,28 +465,34 @@ fn the_printed_settings_run_the_guard_from_any_folder() {
     );
 }
 
+fn agent_file(name: &str, fields: &str) -> String {
+    format!("---\nname: {name}\ndescription: Helps\n{fields}\n---\nBe {name}.\n")
+}
+
+fn copied_fields(agents: &Value, name: &str) -> Value {
+    json!(["prompt", "tools", "disallowedTools", "memory"].map(|key| &agents[name][key]))
+}
+
 #[test]
 fn a_custom_agent_keeps_its_definition_under_the_teammates_name() {
-    let agent = |name: &str, fields: &str| {
-        format!("---\nname: {name}\ndescription: Helps\n{fields}\n---\nBe {name}.\n")
-    };
     let scratch = Scratch::repo(&[
         (
             FILE,
             "{team_name: t, teammates: [{name: a, subagent_type: brief}, {name: b, subagent_type: wary}]}",
         ),
-        (".claude/agents/1.md", &agent("brief", "tools: Read, Grep")),
+        (
+            ".claude/agents/1.md",
+            &agent_file("brief", "tools: Read, Grep"),
+        ),
         (
             ".claude/agents/2.md",
-            &agent("wary", "disallowedTools: Write, Edit\nmemory: project"),
+            &agent_file("wary", "disallowedTools: Write, Edit\nmemory: project"),
         ),
     ]);
     let agents = scratch.run(&["guard", FILE, "--print", "agents"]).json();
-    let fields = |name: &str| {
-        json!(["prompt", "tools", "disallowedTools", "memory"].map(|key| &agents[name][key]))
-    };
+
     assert_eq!(
-        fields("a"),
+        copied_fields(&agents, "a"),
         json!([
             "Be brief.\n\nYou are `a`, a teammate on the team `t`.",
             ["Read", "Grep"],
@@ -456,7 +501,7 @@ fn a_custom_agent_keeps_its_definition_under_the_teammates_name() {
         ])
     );
     assert_eq!(
-        fields("b"),
+        copied_fields(&agents, "b"),
         json!([
             "Be wary.\n\nYou are `b`, a teammate on the team `t`.",
             null,
@@ -474,6 +519,7 @@ fn worktree_teammates_of_one_type_are_spawned_under_their_own_names() {
             .replace("model: opus", "isolation: worktree")
             .replace(", subagent_type: Explore", ""),
     )]);
+
     assert_decides(
         &scratch,
         &tool_use(
@@ -484,6 +530,7 @@ fn worktree_teammates_of_one_type_are_spawned_under_their_own_names() {
         ),
         "silent",
     );
+
     for (agent_type, expected) in [
         (
             "general-purpose",

@@ -17,6 +17,7 @@ fn team() -> Scratch {
     ]);
     let config = json!({"team_name": "login", "description": "Add login", "members": members});
     scratch.write(format!("{TEAM}/config.json"), format!("\u{feff}{config}"));
+
     for task in [
         json!({"id": "1", "subject": "Research sessions", "owner": "scout", "blocks": ["2", "10"]}),
         json!({"id": "2", "subject": "Build it", "description": TEXT, "owner": "api", "blockedBy": ["1"]}),
@@ -28,6 +29,7 @@ fn team() -> Scratch {
             task.to_string(),
         );
     }
+
     scratch
 }
 
@@ -53,6 +55,7 @@ fn a_team_fails_its_check_until_its_paths_are_filled_in() {
         run.stderr,
         "`TODO` marks 4 gaps to fill in; then run `teamplan check`\n"
     );
+
     let plan = run.success();
     insta::assert_snapshot!(plan);
     assert_eq!(errors(&scratch, &plan), ["bad-path", "bad-path"]);
@@ -69,10 +72,12 @@ fn a_team_fails_its_check_until_its_paths_are_filled_in() {
         .iter()
         .find(|step| step["bind"] == "2")
         .unwrap();
+
     assert_eq!(
         build["input"]["description"],
         Value::from(format!("{}\n\nPlan task: 2", TEXT.trim()))
     );
+
     for source in [TEAM.to_owned(), format!("{TEAM}/config.json")] {
         assert_eq!(scratch.run(&["import", &source]).success(), plan);
     }
@@ -104,6 +109,7 @@ fn a_half_written_team_is_refused_or_marked() {
             .success()
             .contains("# TODO: no tasks were found")
     );
+
     for (config, cause) in [
         ("", "it is only half written"),
         (r#"{"name": "login"}"#, "missing field `members`"),
@@ -118,6 +124,7 @@ fn a_half_written_team_is_refused_or_marked() {
             "{config}"
         );
     }
+
     assert!(
         scratch
             .run(&["import", "."])
@@ -145,6 +152,7 @@ fn import_overwrites_nothing_and_writes_nothing_in_its_source() {
             .contains("it exists")
     );
     assert!(scratch.read("a.team.yaml").contains("team_name: again\n"));
+
     for folder in [TEAM, TASKS] {
         let message = scratch
             .run(&["import", "login", "-o", &format!("{folder}/a.team.yaml")])
@@ -163,6 +171,7 @@ fn an_ownership_map_keeps_its_paths_however_it_is_saved() {
     let scratch = Scratch::new();
     scratch.write("split.yaml", map);
     let plan = scratch.run(&["import", "split.yaml"]).success();
+
     insta::assert_snapshot!(plan);
     assert_eq!(errors(&scratch, &plan), ["write-overlap"]);
 
@@ -171,6 +180,7 @@ fn an_ownership_map_keeps_its_paths_however_it_is_saved() {
         .flat_map(u16::to_le_bytes)
         .collect();
     let nested = format!("design:\n  {}", map.replace('\n', "\n  "));
+
     for saved in [
         utf16,
         format!("# Notes: a\n\n```yaml\n{map}```\nThe end.\n").into_bytes(),
@@ -194,8 +204,10 @@ fn a_map_that_is_not_understood_is_never_passed() {
             "ownership_map: {a: {writes: [src]}, b: [lib]}",
         )
         .success();
+
     assert!(plan.contains("the source also has `writes`"), "{plan}");
     assert_eq!(errors(&scratch, &plan), ["bad-path"]);
+
     for (map, cause) in [
         ("", "has no `ownership_map`"),
         (

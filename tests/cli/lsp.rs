@@ -100,6 +100,7 @@ fn findings_and_fixes_count_utf16_units() {
             ),
         );
         let marked = range(line, 59 + shift, 63 + shift);
+
         assert_eq!(actions[0]["diagnostics"][0]["range"], marked);
         let edits = actions[0]["edit"]["changes"]
             .as_object()
@@ -107,6 +108,7 @@ fn findings_and_fixes_count_utf16_units() {
             .values()
             .next()
             .unwrap();
+
         assert_eq!(edits, &json!([{"range": marked, "newText": "opus"}]));
     }
 }
@@ -120,10 +122,19 @@ fn fixing_all_makes_only_safe_fixes() {
         json!({"range": range(0, 0, 0), "context": {"diagnostics": [], "only": ["source.fixAll"]}}),
     );
     let uri = session.uri.clone();
+
     assert_eq!(
         session.finish()[1]["result"][0]["edit"]["changes"][uri][0]["newText"],
         "team_name: t\npatern: A\nprotected: \"*.md\"\n"
     );
+}
+
+fn offers(items: &Value, text: &str) -> bool {
+    items
+        .as_array()
+        .unwrap()
+        .iter()
+        .any(|item| item["textEdit"]["newText"] == text)
 }
 
 #[test]
@@ -156,15 +167,12 @@ fn completion_knows_where_it_is_in_a_half_typed_plan() {
         ("allow:\n  - rule: ¦", "write-overlap", "task-cycle"),
     ] {
         let items = at_cursor("completion", &format!("{TEAM}{typed}"));
-        let has = |text: &str| {
-            items
-                .as_array()
-                .unwrap()
-                .iter()
-                .any(|item| item["textEdit"]["newText"] == text)
-        };
-        assert!(has(offered) && !has(withheld), "{typed}: {items}");
+        assert!(
+            offers(&items, offered) && !offers(&items, withheld),
+            "{typed}: {items}"
+        );
     }
+
     assert_eq!(
         at_cursor(
             "completion",
@@ -207,6 +215,7 @@ fn an_editor_gets_only_the_forms_that_it_can_take() {
         "completion": {"completionItem": {"documentationFormat": ["plaintext", "markdown"]}},
         "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}},
     }});
+
     for (capabilities, kind, actions) in [
         (json!({}), "plaintext", json!(true)),
         (
@@ -220,6 +229,7 @@ fn an_editor_gets_only_the_forms_that_it_can_take() {
         for method in ["textDocument/hover", "textDocument/completion"] {
             session.ask(method, json!({"position": {"line": 1, "character": 9}}));
         }
+
         let said = session.transcript();
         assert_eq!(
             said[0]["result"]["capabilities"]["codeActionProvider"],
@@ -235,15 +245,18 @@ fn an_editor_gets_only_the_forms_that_it_can_take() {
     }
 }
 
+fn definition_range(typed: &str) -> Value {
+    at_cursor("definition", &format!("{TEAM}{typed}"))["range"].clone()
+}
+
 #[test]
 fn an_owner_or_blocker_leads_to_its_definition() {
-    let target = |typed: &str| at_cursor("definition", &format!("{TEAM}{typed}"))["range"].clone();
-    assert_eq!(target("    owner: Q¦A"), range(4, 12, 14));
+    assert_eq!(definition_range("    owner: Q¦A"), range(4, 12, 14));
     assert_eq!(
-        target("  - {id: two, subject: é😀, blocked_by: [x, ¦one"),
+        definition_range("  - {id: two, subject: é😀, blocked_by: [x, ¦one"),
         range(6, 8, 11)
     );
-    assert_eq!(target("    owner: ¦one"), Value::Null);
+    assert_eq!(definition_range("    owner: ¦one"), Value::Null);
 }
 
 #[test]
@@ -255,6 +268,7 @@ fn nothing_stops_the_server() {
     session.send(json!({"method": "textDocument/didChange", "params": 1}));
     let plan =
         format!("{TEAM}    files: &a [*.ts, 'a/{{b,c}}']\n    description: |\n      x\n\t<<: *a\n");
+
     for (end, _) in plan.char_indices() {
         session.open(&plan[..end]);
         for method in ["textDocument/completion", "textDocument/hover"] {
@@ -263,11 +277,13 @@ fn nothing_stops_the_server() {
                 json!({"position": {"line": plan[..end].matches('\n').count(), "character": 999}}),
             );
         }
+
         session.ask(
             "textDocument/codeAction",
             json!({"range": range(8, 0, 999), "context": {"diagnostics": []}}),
         );
     }
+
     session.send(json!({"method": "textDocument/didClose", "params": {"textDocument": {"uri": session.uri}}}));
     let said = session.finish();
     assert_eq!(
@@ -293,6 +309,13 @@ fn a_broken_config_is_a_finding() {
     );
 }
 
+fn hook_after_write(scratch: &Scratch, file: &str) -> Run {
+    scratch.pipe(
+        &["hook"],
+        json!({"cwd": scratch.root, "tool_input": {"file_path": file}}).to_string(),
+    )
+}
+
 #[test]
 fn the_hook_speaks_only_of_plans_with_findings() {
     let skill = std::fs::read_to_string(crate::support::project_path(
@@ -309,21 +332,23 @@ fn the_hook_speaks_only_of_plans_with_findings() {
         ("bad.team.yml", "a: b"),
         ("other.yaml", "a: b"),
     ]);
-    let wrote = |file: &str| -> Run {
-        scratch.pipe(
-            &["hook"],
-            json!({"cwd": scratch.root, "tool_input": {"file_path": file}}).to_string(),
-        )
-    };
+
     assert_eq!(
         [
-            wrote("example.team.yaml").success(),
-            wrote("other.yaml").success()
+            hook_after_write(&scratch, "example.team.yaml").success(),
+            hook_after_write(&scratch, "other.yaml").success()
         ],
         ["", ""]
     );
-    assert_eq!(wrote("bad.team.yml").json()["decision"], "block");
-    assert!(wrote("gone.team.yaml").failure(2).contains("cannot read"));
+    assert_eq!(
+        hook_after_write(&scratch, "bad.team.yml").json()["decision"],
+        "block"
+    );
+    assert!(
+        hook_after_write(&scratch, "gone.team.yaml")
+            .failure(2)
+            .contains("cannot read")
+    );
     assert!(
         scratch
             .pipe(&["hook"], "{")

@@ -13,6 +13,7 @@ fn each_shell_gets_the_flags() {
             "{shell}"
         );
     }
+
     assert!(
         Scratch::new()
             .run(&["completions", "csh"])
@@ -68,6 +69,7 @@ fn each_commands_help_opens_with_its_line_in_the_list() {
         .unwrap()
         .lines()
         .take_while(|line| !line.starts_with("  help"));
+
     for (command, about) in list.map(|line| line.trim().split_once(' ').unwrap()) {
         assert_eq!(
             scratch.run(&[command, "--help"]).success().lines().next(),

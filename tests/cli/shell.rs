@@ -90,11 +90,13 @@ fn the_lead_gets_the_runbook_the_guard_and_what_follows_the_dashes() {
         serde_json::from_str::<Value>(&launch[5]).unwrap()["b"]["model"],
         "sonnet"
     );
+
     let own = [
         "--model=opus",
         "--agent=general-purpose",
         "--allowedTools=Bash(make a, b)",
     ];
+
     assert_eq!(
         launch[6..],
         [own, ["--verbose", "two words", "--help"]].concat()
@@ -113,6 +115,7 @@ fn help_and_a_dry_run_start_nothing_and_write_nothing() {
             .success()
             .starts_with("Usage: team.sh [--dry-run] [-- CLAUDE-CODE-ARGUMENTS]\n")
     );
+
     let shown = team.start(&["--dry-run"]).success();
     assert!(shown.contains("--model=opus") && shown.contains("# Runbook") && !shown.contains('\0'));
     assert!(
@@ -139,6 +142,7 @@ fn it_runs_from_any_folder_of_a_clone_with_other_line_ends() {
         format!("\u{feff}{}", PLAN.replace('\n', "\r\n")),
     )
     .unwrap();
+
     for folder in [&clone.join("docs"), &team.0.home] {
         let launch = launched(team.start_at(&clone.join("team.sh"), folder, &[]));
         assert_eq!(Path::new(&launch[0]), clone.join("app"));
@@ -149,6 +153,7 @@ fn it_runs_from_any_folder_of_a_clone_with_other_line_ends() {
                 .contains("belongs to `b`")
         );
     }
+
     assert!(clone.join(".git/teamplan/t").is_dir());
 }
 
@@ -157,10 +162,8 @@ fn later_edits_stop_the_next_launch_and_do_not_reach_the_running_guard() {
     let pattern = "id = 'P'\nslug = 'own'\nuse_when = 'Ever'\nsize = {min = 2, max = 2}
         roles = [{name = 'a', exclusive_write = ['a/']}, {name = 'b', subagent_type = 'helper'}]";
     let agent = "---\nname: helper\ndescription: Helps\ntools: Read\n---\n";
-    let (plan, config) = (
-        "team_name: t\npattern: P\nprotected: [a/secret/]\n",
-        "max_teammates = 4",
-    );
+    let plan = "team_name: t\npattern: P\nprotected: [a/secret/]\n";
+    let config = "max_teammates = 4";
     let files = [
         ("t.team.yaml", plan),
         ("teamplan.toml", config),
@@ -175,6 +178,7 @@ fn later_edits_stop_the_next_launch_and_do_not_reach_the_running_guard() {
     ];
     let team = Team::new(&files, &[]);
     let launch = launched(team.start(&[]));
+
     for ((file, text), (edited, name, path)) in files.into_iter().zip(edits) {
         team.0.write(file, edited);
         assert!(
@@ -189,11 +193,13 @@ fn later_edits_stop_the_next_launch_and_do_not_reach_the_running_guard() {
                 .contains("has changed since this script was emitted"),
             "{file}"
         );
+
         team.0.write(file, text);
     }
-    files
-        .iter()
-        .for_each(|(file, _)| fs::remove_file(team.0.root.join(file)).unwrap());
+
+    for (file, _) in files {
+        fs::remove_file(team.0.root.join(file)).unwrap();
+    }
     assert_eq!(team.guard(&launch, "a", "a/x").success(), "");
     assert!(
         team.start(&[])
@@ -215,6 +221,7 @@ fn later_edits_stop_the_next_launch_and_do_not_reach_the_running_guard() {
     )
     .unwrap();
     let refusal = team.guard(&launch, "a", "a/x");
+
     assert!(
         refusal.code == 2 && refusal.stderr.contains("reads version 1, not 2"),
         "{refusal:?}"
@@ -237,6 +244,7 @@ fn a_client_that_cannot_run_the_plan_is_refused() {
         let error = team.start(&["--dry-run"]).failure(2);
         assert!(error.contains(reason), "{error}");
     }
+
     team.client("echo 'A wrapper speaks'; echo '2.2.0 (Claude Code)'");
     team.start(&[]).success();
     fs::remove_file(team.0.home.join("the client")).unwrap();
@@ -260,6 +268,7 @@ fn worktrees_need_a_clean_tree() {
     team.0
         .git(&["worktree", "add", "-q", ".claude/worktrees/kept"]);
     assert!(launched(team.start(&[]))[3].contains(r#""worktree":{"baseRef":"head"}"#));
+
     team.0.write("mine.txt", "");
     assert!(
         team.start(&[])
@@ -286,6 +295,7 @@ fn hostile_text_reaches_the_client_unchanged_and_runs_nothing() {
     let calls: Vec<Value> = blocks
         .map(|block| serde_json::from_str(block).unwrap())
         .collect();
+
     assert_eq!(calls[0], sequence["steps"][1]["input"]);
     let text = calls[0]["subject"].as_str().unwrap();
     assert!(
@@ -308,6 +318,7 @@ fn a_long_runbook_goes_in_a_file_and_long_definitions_are_refused() {
             .unwrap()
             .contains(long.trim())
     );
+
     team.0.write(
         "t.team.yaml",
         PLAN.replace("name: a,", &format!("name: a, description: {long},")),
@@ -336,6 +347,7 @@ fn nothing_starts_with_the_guard_turned_off() {
                 .contains("cannot be passed on")
         );
     }
+
     team.0.write(
         team.0.home.join(".claude/settings.json"),
         r#"{"disableAllHooks": true}"#,
@@ -345,6 +357,7 @@ fn nothing_starts_with_the_guard_turned_off() {
             .failure(2)
             .contains("would turn the guard off")
     );
+
     team.0.write(
         ".claude/settings.local.json",
         r#"{"disableAllHooks": false}"#,
@@ -372,6 +385,7 @@ fn what_a_copied_agent_goes_without_is_named() {
         "--format",
         "shell",
     ]);
+
     assert!(
         run.stderr
             .contains("copies the agent `wary` without its `maxTurns` and `skills`"),

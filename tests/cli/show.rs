@@ -34,22 +34,25 @@ fn overview(plan: &str, config: &str) -> Value {
             .success(),
     )
     .unwrap();
+
     assert_fits_schema("show", &overview);
     overview
 }
 
+fn is_sound(fixture: &Fixture) -> bool {
+    fixture
+        .said("expect")
+        .iter()
+        .all(|line| !line.starts_with("error"))
+}
+
 fn sound_fixtures() -> Vec<(Fixture, Scratch)> {
-    let is_sound = |fixture: &Fixture| {
-        fixture
-            .said("expect")
-            .iter()
-            .all(|line| !line.starts_with("error"))
-    };
     let sound: Vec<_> = fixtures::all()
         .into_iter()
         .filter(is_sound)
         .map(|it| (it.scratch(), it))
         .collect();
+
     assert!(sound.len() > 50);
     sound
         .into_iter()
@@ -57,29 +60,36 @@ fn sound_fixtures() -> Vec<(Fixture, Scratch)> {
         .collect()
 }
 
+/// The plan's findings, sequence, time and cost.
+fn meaning(fixture: &Fixture, scratch: &Scratch) -> (Vec<String>, String, Value, Value) {
+    let sequence = fixture
+        .run(scratch, &["emit", "--format", "json", "--confirm-size"])
+        .success();
+    let overview = fixture.run(scratch, &["show", "--format", "json"]).json();
+    (
+        fixture.essences(scratch),
+        sequence,
+        overview["time"].clone(),
+        overview["cost"].clone(),
+    )
+}
+
 /// Puts the plan's `yaml` in its place, and returns that.
 #[track_caller]
 fn assert_reads_back(fixture: &Fixture, scratch: &Scratch) -> String {
-    let meaning = || {
-        let sequence = fixture
-            .run(scratch, &["emit", "--format", "json", "--confirm-size"])
-            .success();
-        let overview = fixture.run(scratch, &["show", "--format", "json"]).json();
-        (
-            fixture.essences(scratch),
-            sequence,
-            overview["time"].clone(),
-            overview["cost"].clone(),
-        )
-    };
-    let (before, yaml) = (
-        meaning(),
-        fixture
-            .run(scratch, &["show", "--format", "yaml"])
-            .success(),
-    );
+    let before = meaning(fixture, scratch);
+    let yaml = fixture
+        .run(scratch, &["show", "--format", "yaml"])
+        .success();
     scratch.write(FILE, &yaml);
-    assert_eq!(meaning(), before, "{}\n{yaml}", fixture.name);
+
+    assert_eq!(
+        meaning(fixture, scratch),
+        before,
+        "{}\n{yaml}",
+        fixture.name
+    );
+
     yaml
 }
 
@@ -137,6 +147,7 @@ fn yaml_keeps_every_key() {
              "metadata": {"<<": {"a": null}, "n": [1, 1.5, 1e+21, 1e-7, true, "true", "1", "01", "", {}, []]}},
             {"id": "2", "subject": "Grade", "owner": "b", "kind": "evaluate", "blocked_by": ["1"],
              "rubric": [{"criterion": "Works", "weight": 2.0, "threshold": 0.5}]}]}"#;
+
     assert_eq!(
         reads_back(plan),
         serde_json::from_str::<Value>(plan).unwrap()
@@ -151,6 +162,7 @@ fn yaml_keeps_ids_as_typed_and_guesses_as_guesses() {
       - {id: 'null', subject: Do, owner: a, blocked_by: [1.10, 01]}
       - {id: no, subject: Do, owner: b, blocked_by: ['null']}";
     let tasks = &reads_back(&format!("{PAIR}{tasks}"))["tasks"];
+
     assert_eq!(
         tasks[0],
         json!({"id": "01", "subject": "Read it", "owner": "a", "x-guessed-kind": "research"})
@@ -190,7 +202,16 @@ fn yaml_of_a_projects_own_pattern_reads_back() {
         [[roles]]\nname = 'one'\nprompt = '''\n  Be brief.\n'''\nexclusive_write = ['src/**']
         [[tasks]]\nid = 'work'\nsubject = 'Work '\ndescription = '''\nAll of it.\n'''\nrole = 'one'\nkind = 'docs'";
     scratch.write(".teamplan/patterns/own.toml", pattern);
+
     assert!(assert_reads_back(&fixture, &scratch).contains("  - prompt\n"));
+}
+
+fn ascii_escape(c: char) -> String {
+    if c.is_ascii() {
+        c.to_string()
+    } else {
+        format!("\\u{:04x}", u32::from(c))
+    }
 }
 
 #[test]
@@ -201,20 +222,19 @@ fn no_format_passes_on_what_a_terminal_would_obey() {
     plan["teammates"][0]["description"] = text.into();
     plan["tasks"] = json!([{"id": text, "subject": text, "description": text, "verify": text, "owner": "a"},
         {"id": "next", "subject": "Do", "owner": "b", "blocked_by": [text], "metadata": {text: text}}]);
-    let escape = |c: char| {
-        if c.is_ascii() {
-            c.to_string()
-        } else {
-            format!("\\u{:04x}", u32::from(c))
-        }
-    };
-    let plan: String = plan.to_string().chars().map(escape).collect();
+    let plan: String = plan.to_string().chars().map(ascii_escape).collect();
+
     for format in FORMATS {
         assert!(!show(&plan, format).contains([
             '\x1b', '\r', '\u{85}', '\u{9b}', '\u{2028}', '\u{202e}', '\u{2066}'
         ]));
     }
+
     assert_eq!(reads_back(&plan)["description"], text);
+}
+
+fn task_by_id<'a>(tasks: &'a [Value], id: &Value) -> &'a Value {
+    tasks.iter().find(|task| task["id"] == *id).unwrap()
 }
 
 #[test]
@@ -222,8 +242,8 @@ fn every_sound_fixture_has_a_whole_schedule_and_a_critical_path_with_no_gap() {
     for (fixture, scratch) in sound_fixtures() {
         let overview = fixture.run(&scratch, &["show", "--format", "json"]).json();
         assert_fits_schema("show", &overview);
+
         let tasks = overview["tasks"].as_array().unwrap();
-        let by_id = |id: &Value| tasks.iter().find(|task| task["id"] == *id).unwrap();
         for (at, task) in tasks.iter().enumerate() {
             let same_owner = tasks[..at]
                 .iter()
@@ -232,7 +252,7 @@ fn every_sound_fixture_has_a_whole_schedule_and_a_critical_path_with_no_gap() {
                 .as_array()
                 .unwrap()
                 .iter()
-                .map(by_id)
+                .map(|id| task_by_id(tasks, id))
                 .chain(same_owner);
             let ready = earlier
                 .map(|earlier| earlier["end_seconds"].as_u64().unwrap())
@@ -244,16 +264,18 @@ fn every_sound_fixture_has_a_whole_schedule_and_a_critical_path_with_no_gap() {
                 fixture.name
             );
         }
+
         let end = overview["critical_path"]
             .as_array()
             .unwrap()
             .iter()
-            .map(by_id)
+            .map(|id| task_by_id(tasks, id))
             .fold(&json!(0), |now, task| {
                 assert_eq!(task["start_seconds"], *now, "{}", fixture.name);
                 &task["end_seconds"]
             })
             .clone();
+
         assert_eq!(end, overview["time"]["team_seconds"], "{}", fixture.name);
         assert!(
             fixture
@@ -268,23 +290,33 @@ fn every_sound_fixture_has_a_whole_schedule_and_a_critical_path_with_no_gap() {
 fn the_critical_path_follows_a_busy_owner() {
     let overview = overview(QUEUED, "");
     assert_eq!(overview["critical_path"], json!(["first", "big"]));
+
     let time = json!({"team_seconds": 32400, "one_agent_seconds": 33000, "longest_chain_seconds": 28800,
         "speedup": 1.02, "exceeds_working_day": true});
     assert_eq!(overview["time"], time);
+
     let idle = overview["teammates"]
         .as_array()
         .unwrap()
         .iter()
         .map(|teammate| &teammate["idle_seconds"]);
+
     assert_eq!(idle.collect::<Vec<_>>(), [0, 31800, 32400]);
+}
+
+fn estimated_task(estimate: &str, owner: &str) -> String {
+    format!("{{id: {owner}, subject: Do, owner: {owner}, estimate: {estimate}}}")
 }
 
 #[test]
 fn managed_agents_is_named_only_past_a_working_day() {
     for (estimate, is_named) in [("8h", false), ("8h 1s", true)] {
-        let task =
-            |owner| format!("{{id: {owner}, subject: Do, owner: {owner}, estimate: {estimate}}}");
-        let plan = format!("{PAIR}tasks: [{}, {}]", task("a"), task("b"));
+        let plan = format!(
+            "{PAIR}tasks: [{}, {}]",
+            estimated_task(estimate, "a"),
+            estimated_task(estimate, "b")
+        );
+
         for format in ["text", "json", "html"] {
             assert_eq!(
                 show(&plan, format).contains("--format managed-agents"),
@@ -295,21 +327,24 @@ fn managed_agents_is_named_only_past_a_working_day() {
     }
 }
 
+/// What the first agent, the team and one agent alone would cost.
+fn dollars(cost: &Value) -> Value {
+    json!([
+        cost["agents"][0]["dollars"],
+        cost["team_dollars"],
+        cost["one_agent_dollars"]
+    ])
+}
+
 #[test]
 fn cost_follows_from_the_stated_figures_and_the_configs_prices() {
     // In 20 minutes a teammate pays for 25,000 + 20 × 28,500 tokens in and 40,000 out. The lead works for 6.
-    let dollars = |cost: &Value| {
-        json!([
-            cost["agents"][0]["dollars"],
-            cost["team_dollars"],
-            cost["one_agent_dollars"]
-        ])
-    };
     let listed = &overview(PAIR, "[prices]\nopus = {input = 1, output = 1}")["cost"];
     assert_eq!(
         (dollars(listed), &listed["prices_date"]),
         (json!([1.59, 3.69, 3.13]), &json!("2026-11"))
     );
+
     let own = &overview(PAIR, "[prices]\nSonnet = {input = 0, output = 100}")["cost"];
     assert_eq!(dollars(own), json!([4.0, 9.2, 8.0]));
     assert_eq!(
@@ -321,10 +356,8 @@ fn cost_follows_from_the_stated_figures_and_the_configs_prices() {
 
 #[test]
 fn a_model_without_a_price_is_not_taken_for_free() {
-    let (plan, config) = (
-        PAIR.replace("name: a,", "name: a, model: local,"),
-        "rules.unknown-model = 'off'\n",
-    );
+    let plan = PAIR.replace("name: a,", "name: a, model: local,");
+    let config = "rules.unknown-model = 'off'\n";
     let unpriced = overview(&plan, config);
     assert_eq!(unpriced["cost"]["agents"][0]["dollars"], Value::Null);
     assert!(
@@ -332,6 +365,7 @@ fn a_model_without_a_price_is_not_taken_for_free() {
             .to_string()
             .contains("leaves out all work on `local`")
     );
+
     let priced = overview(
         &plan,
         &format!("{config}prices.local = {{input = 0, output = 25}}"),
@@ -383,7 +417,13 @@ fn a_handoff_runs_from_whoever_writes_first() {
           - {id: draft, subject: Draft, kind: implement, owner: early, blocked_by: look}
           - {id: polish, subject: Polish, kind: refactor, owner: late, blocked_by: draft}";
     let expected = json!([{"owners": ["early", "late"], "example": "src/a.rs", "how": "handoff"}]);
+
     assert_eq!(overview(plan, "")["shared_paths"], expected);
+}
+
+/// Whether the page has an ignored file, a tracked one and a new one.
+fn names_files(page: String) -> [bool; 3] {
+    ["secret.txt", "known.rs", "<i>new</i>"].map(|text| page.contains(text))
 }
 
 #[test]
@@ -394,14 +434,13 @@ fn the_page_names_no_file_that_is_ignored_or_that_it_was_told_not_to_read() {
         ("a/known.rs", ""),
         (FILE, PAIR),
     ]);
-    let named =
-        |page: String| ["secret.txt", "known.rs", "<i>new</i>"].map(|text| page.contains(text));
+
     assert_eq!(
-        named(scratch.run(&["show", FILE, "--format", "html"]).success()),
+        names_files(scratch.run(&["show", FILE, "--format", "html"]).success()),
         [false, true, true]
     );
     assert_eq!(
-        named(
+        names_files(
             scratch
                 .run(&["show", FILE, "--format", "html", "--no-repo"])
                 .success()
@@ -427,6 +466,7 @@ fn a_plan_with_an_error_shows_nothing_and_no_plan_is_overwritten() {
     let scratch = Scratch::new();
     scratch.write("page.html", "kept");
     scratch.write(FILE, PAIR);
+
     for format in FORMATS {
         let run = scratch.pipe(
             &["show", "-", "--format", format, "-o", "page.html"],
@@ -434,6 +474,7 @@ fn a_plan_with_an_error_shows_nothing_and_no_plan_is_overwritten() {
         );
         assert!(run.failure(1).contains("write-overlap"));
     }
+
     assert!(
         scratch
             .run(&["show", FILE, "--format", "yaml", "-o", FILE])

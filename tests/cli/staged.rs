@@ -45,23 +45,24 @@ fn check(repo: &Scratch, arguments: &[&str]) -> Run {
     repo.run(&[&["check", "--staged"], arguments].concat())
 }
 
+fn file_and_rule(found: &Value) -> String {
+    format!(
+        "{} {}",
+        found["file"].as_str().unwrap(),
+        found["rule"].as_str().unwrap()
+    )
+}
+
 /// The number of plans checked, and each finding as `file rule`.
 fn found(repo: &Scratch, arguments: &[&str]) -> (u64, Vec<String>) {
     let output = check(repo, &[&["--format", "json"], arguments].concat()).json();
-    let line = |found: &Value| {
-        format!(
-            "{} {}",
-            found["file"].as_str().unwrap(),
-            found["rule"].as_str().unwrap()
-        )
-    };
     (
         output["summary"]["files"].as_u64().unwrap(),
         output["findings"]
             .as_array()
             .unwrap()
             .iter()
-            .map(line)
+            .map(file_and_rule)
             .collect(),
     )
 }
@@ -78,6 +79,7 @@ fn the_index_decides_and_not_the_working_tree() {
         (check(&repo, &[]).code, found(&repo, &[])),
         (1, (1, overlap_in("a.team.yaml")))
     );
+
     stage(&repo, "a.team.yaml", SOUND, OVERLAP);
     assert_eq!(check(&repo, &[]).success(), "checked 1 plan: no findings\n");
 }
@@ -90,6 +92,7 @@ fn a_commit_that_touches_no_plan_passes_silently() {
     repo.git(&["add", "--intent-to-add", "announced.team.yaml"]);
     repo.git(&["rm", "-q", "gone.team.yaml"]);
     stage(&repo, "Cargo.toml", "", "");
+
     for format in ["human", "short", "github"] {
         assert_eq!(check(&repo, &["--format", format, "--together"]), SILENT);
     }
@@ -109,8 +112,10 @@ fn the_first_commit_is_checked_in_either_object_format() {
         let repo = Scratch::new();
         repo.git(&["init", "-q", "--object-format", format]);
         assert_eq!(check(&repo, &[]), SILENT);
+
         stage(&repo, "plans/é 1.team.yml", OVERLAP, OVERLAP);
         assert_eq!(found(&repo, &[]), (1, overlap_in("plans/é 1.team.yml")));
+
         repo.commit();
         assert_eq!(
             found(&repo, &["plans/é 1.team.yml"]),
@@ -128,10 +133,13 @@ fn a_staged_config_has_every_plan_checked_against_it() {
         ("teamplan.toml", off),
     ]);
     stage(&repo, "teamplan.toml", "", off);
+
     assert_eq!(found(&repo, &[]), (2, overlap_in("a.team.yaml")));
     assert_eq!(found(&repo, &["b"]), (1, vec![]));
+
     repo.git(&["rm", "-qf", "--cached", "teamplan.toml"]);
     assert_eq!(found(&repo, &[]), (2, overlap_in("a.team.yaml")));
+
     stage(&repo, "teamplan.toml", "nonsense", off);
     assert!(
         check(&repo, &[])
@@ -162,6 +170,7 @@ fn patterns_come_from_the_index() {
         PATTERN.replace("src/api/", "src/"),
         PATTERN,
     );
+
     assert_eq!(found(&repo, &[]), (1, overlap_in("a.team.yaml")));
     repo.git(&["rm", "-qf", "--cached", "team/patterns/pair.toml"]);
     assert_eq!(found(&repo, &[]).1, ["a.team.yaml unknown-pattern"]);
@@ -174,6 +183,7 @@ fn agents_come_from_the_index() {
         ("a.team.yaml", &plan),
         (".claude/agents/web/builder.md", AGENT),
     ]);
+
     assert_eq!(found(&repo, &["a.team.yaml"]), (1, vec![]));
     stage(
         &repo,
@@ -181,6 +191,7 @@ fn agents_come_from_the_index() {
         AGENT.replace("Builds", "Builds\ntools: Read"),
         AGENT,
     );
+
     assert_eq!(
         found(&repo, &[]).1,
         ["a.team.yaml cheaper-model", "a.team.yaml read-only-writes"]
@@ -215,12 +226,14 @@ teammates:
         "WasFolder",
         "src/a",
     ]);
-    ["Added/deep/a", "WasFile/a", "WasFolder", "components/a"]
-        .iter()
-        .for_each(|path| repo.write(path, ""));
+
+    for path in ["Added/deep/a", "WasFile/a", "WasFolder", "components/a"] {
+        repo.write(path, "");
+    }
     repo.write("a.team.yaml", plan);
     repo.git(&["add", "-A"]);
     let expected = repo.run(&["check"]);
+
     assert!(
         expected
             .stdout
@@ -252,6 +265,7 @@ fn links_are_followed_in_the_index() {
         PATTERN.replace("src/api/", "src/"),
         PATTERN,
     );
+
     assert_eq!(found(&repo, &[]), (1, overlap_in("a.team.yaml")));
 }
 
@@ -274,6 +288,7 @@ fn a_plan_is_found_from_any_folder_and_in_any_encoding() {
             .args(["check", "--staged", "--format", "short"]),
         "",
     );
+
     assert!(
         run.stdout
             .starts_with("../plans/a.team.yaml:4:34: error[write-overlap]"),
@@ -300,6 +315,7 @@ fn what_cannot_be_read_from_the_index_is_an_error() {
             .failure(2)
             .contains("is not in a git repository")
     );
+
     let repo = Scratch::repo(&[("a.team.yaml", SOUND), ("src/api/a.ts", "")]);
     repo.write("new.team.yaml", SOUND);
     assert!(
@@ -330,6 +346,7 @@ fn what_cannot_be_read_from_the_index_is_an_error() {
         SOUND.replace("src/api/**", "src/api/a.ts"),
         "",
     );
+
     assert!(check(&repo, &[]).failure(2).contains(tree.trim()));
 }
 
@@ -341,6 +358,7 @@ fn a_plan_in_conflict_is_an_error() {
         repo.write("a.team.yaml", SOUND.replace("login", name));
         repo.commit();
     }
+
     assert_eq!(
         Run::of(repo.command("git").args(["merge", "side"]), "").code,
         1
@@ -350,6 +368,17 @@ fn a_plan_in_conflict_is_an_error() {
             .failure(2)
             .contains("it has a merge conflict")
     );
+}
+
+/// Runs a `git commit` whose hook sees `path` as its `PATH`.
+fn commit(repo: &Scratch, path: &str, arguments: &[&str]) -> Run {
+    Run::of(
+        repo.command("git")
+            .env("PATH", path)
+            .args(arguments)
+            .arg("-qmx"),
+        "",
+    )
 }
 
 /// `git commit -a` and `git commit PATH` give the hook an index of their own, and a worktree has its own too.
@@ -367,34 +396,36 @@ fn the_plain_hook_judges_what_git_is_about_to_commit() {
         Path::new(BINARY).parent().unwrap().display(),
         std::env::var("PATH").unwrap()
     );
-    let commit = |arguments: &[&str]| {
-        Run::of(
-            repo.command("git")
-                .env("PATH", &path)
-                .args(arguments)
-                .arg("-qmx"),
-            "",
-        )
-    };
 
     repo.write("a.team.yaml", OVERLAP);
     for arguments in [["commit", "-a"], ["commit", "a.team.yaml"]] {
-        assert!(commit(&arguments).failure(1).contains("write-overlap"));
+        assert!(
+            commit(&repo, &path, &arguments)
+                .failure(1)
+                .contains("write-overlap")
+        );
     }
+
     stage(&repo, "a.team.yaml", OVERLAP, SOUND);
-    assert!(commit(&["commit"]).failure(1).contains("write-overlap"));
+    assert!(
+        commit(&repo, &path, &["commit"])
+            .failure(1)
+            .contains("write-overlap")
+    );
+
     repo.write("notes.md", "changed");
-    assert_eq!(commit(&["commit", "notes.md"]), SILENT);
+    assert_eq!(commit(&repo, &path, &["commit", "notes.md"]), SILENT);
 
     repo.git(&["worktree", "add", "-q", "../tree"]);
     repo.write("../tree/a.team.yaml", OVERLAP);
     assert!(
-        commit(&["-C", "../tree", "commit", "-a"])
+        commit(&repo, &path, &["-C", "../tree", "commit", "-a"])
             .failure(1)
             .contains("write-overlap")
     );
+
     repo.write("../tree/a.team.yaml", SOUND.replace("login", "mended"));
-    commit(&["-C", "../tree", "commit", "-a"]).success();
+    commit(&repo, &path, &["-C", "../tree", "commit", "-a"]).success();
 }
 
 fn strays(repo: &Scratch, plan: &str) -> Vec<String> {
@@ -413,6 +444,7 @@ fn strays(repo: &Scratch, plan: &str) -> Vec<String> {
         .unwrap()
         .iter()
         .map(|stray| stray["path"].as_str().unwrap().to_owned());
+
     assert_eq!(run.code, i32::from(paths.len() > 0));
     paths.collect()
 }
@@ -426,6 +458,7 @@ fn audit_holds_only_staged_files_to_the_staged_plan() {
         "a.team.yaml",
         SOUND.replace("src/ui/", "web/").replace("src/api/", "src/"),
     );
+
     assert_eq!(strays(&repo, "a.team.yaml"), [""; 0]);
     repo.git(&["mv", "src/ui/old.ts", "src/api/moved.ts"]);
     assert_eq!(strays(&repo, "a.team.yaml"), ["src/ui/old.ts"]);
@@ -443,5 +476,6 @@ fn audit_does_not_blame_a_merge_for_what_it_brings_in() {
     repo.git(&["checkout", "-q", "main"]);
     repo.git(&["merge", "-q", "--no-ff", "--no-commit", "ui"]);
     stage(&repo, "src/ui/slipped-in.ts", "", "");
+
     assert_eq!(strays(&repo, "a.team.yaml"), ["src/ui/slipped-in.ts"]);
 }

@@ -83,6 +83,7 @@ impl Scratch {
         for (path, text) in files {
             scratch.write(path, text);
         }
+
         scratch.commit();
         scratch
     }
@@ -170,6 +171,7 @@ impl Run {
             "{}",
             self.stderr
         );
+
         self.stderr
     }
 

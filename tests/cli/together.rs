@@ -25,18 +25,19 @@ fn check(repo: &Scratch, format: &str) -> Run {
     repo.run(&["check", "--together", "--format", format])
 }
 
+fn summarise(found: &Value) -> String {
+    ["file", "severity", "rule"]
+        .map(|key| found[key].as_str().unwrap())
+        .join(" ")
+}
+
 /// Each finding as `file severity rule`.
 fn found(repo: &Scratch) -> Vec<String> {
-    let line = |found: &Value| {
-        ["file", "severity", "rule"]
-            .map(|key| found[key].as_str().unwrap())
-            .join(" ")
-    };
     check(repo, "json").json()["findings"]
         .as_array()
         .unwrap()
         .iter()
-        .map(line)
+        .map(summarise)
         .collect()
 }
 
@@ -75,6 +76,7 @@ fn every_other_form_has_both_places() {
 
     let output = check(&repo, "json").json();
     assert_fits_schema("findings", &output);
+
     let related = json!([{"file": "a.team.yaml", "line": 3, "column": 35, "label": "`login/api` writes this"}]);
     let finding = &output["findings"][0];
     assert_eq!(
@@ -87,6 +89,7 @@ fn every_other_form_has_both_places() {
         .lines()
         .filter_map(|line| line.split(",endColumn").next())
         .collect();
+
     assert_eq!(
         starts,
         [
@@ -106,6 +109,7 @@ fn either_plan_can_settle_an_overlap() {
     let carved = LOGIN.replace("src/api/**", "src/api/**, '!src/api/pay/**'");
     assert_eq!(found(&repo(&carved, BILLING)), [""; 0]);
     assert_eq!(found(&repo(BILLING, &carved)), [""; 0]);
+
     for key in ["protected", "generated"] {
         let plan = format!("{LOGIN}{key}: [src/api/pay/**]");
         assert_eq!(
@@ -127,15 +131,16 @@ fn a_worktree_counts_where_the_client_makes_one() {
     }
 }
 
+fn login_allowing(subjects: &str) -> String {
+    format!("{LOGIN}allow: [{{rule: write-overlap, reason: agreed, for: [{subjects}]}}]")
+}
+
 #[test]
 fn a_waiver_in_either_plan_counts_and_is_not_called_unused() {
-    let allowing = |subjects: &str| {
-        format!("{LOGIN}allow: [{{rule: write-overlap, reason: agreed, for: [{subjects}]}}]")
-    };
     for subjects in ["", "api", "billing/pay", "api, billing/pay"] {
         for repo in [
-            repo(&allowing(subjects), BILLING),
-            repo(BILLING, &allowing(subjects)),
+            repo(&login_allowing(subjects), BILLING),
+            repo(BILLING, &login_allowing(subjects)),
         ] {
             assert_eq!(
                 found(&repo),
@@ -144,20 +149,22 @@ fn a_waiver_in_either_plan_counts_and_is_not_called_unused() {
             );
         }
     }
+
     // A bare name is the plan's own teammate.
     let unwaived = [
         "a.team.yaml warning unused-allow",
         "b.team.yaml error write-overlap",
     ];
+
     for subjects in ["ui", "pay", "api, pay"] {
         assert_eq!(
-            found(&repo(&allowing(subjects), BILLING)),
+            found(&repo(&login_allowing(subjects), BILLING)),
             unwaived,
             "{subjects}"
         );
     }
 
-    let repo = repo(&allowing("api, billing/pay"), BILLING);
+    let repo = repo(&login_allowing("api, billing/pay"), BILLING);
     repo.run(&["check", "--strict", "a.team.yaml"]).success();
     repo.write("teamplan.toml", "unwaivable = ['write-overlap']");
     assert_eq!(found(&repo), unwaived);
@@ -175,9 +182,10 @@ fn near_misses_are_warned_of_across_plans() {
             &first,
             &BILLING.replace("src/api/pay/**", &format!("'{entry}'")),
         );
-        ["db/001_a.sql", "db/002_b.sql"]
-            .iter()
-            .for_each(|path| repo.write(path, ""));
+
+        for path in ["db/001_a.sql", "db/002_b.sql"] {
+            repo.write(path, "");
+        }
         assert_eq!(found(&repo), [format!("b.team.yaml warning {rule}")]);
     }
 }
@@ -190,6 +198,7 @@ fn namesakes_share_a_journal() {
             .replace("src/api/pay", "pay")
             .replace("name: docs", "name: ui"),
     );
+
     assert_eq!(
         check(&repo, "short").success(),
         "b.team.yaml:3:12: warning[write-overlap]: `login/ui` and `billing/ui` both keep their journal in \
@@ -225,6 +234,7 @@ fn an_error_in_one_plan_hides_no_overlap_and_is_reported_once() {
         "b.team.yaml error write-overlap",
         "c.team.yaml error yaml-syntax",
     ];
+
     assert_eq!(found(&repo), expected);
 }
 
@@ -239,10 +249,8 @@ fn teams_of_one_name_go_by_their_files() {
 
 #[test]
 fn no_plan_is_compared_with_itself_or_with_another_repository() {
-    let (here, there) = (
-        Scratch::repo(&[("a.team.yaml", LOGIN)]),
-        Scratch::repo(&[("b.team.yaml", BILLING)]),
-    );
+    let here = Scratch::repo(&[("a.team.yaml", LOGIN)]);
+    let there = Scratch::repo(&[("b.team.yaml", BILLING)]);
     let run = here.run(&[
         "check",
         "--together",
@@ -250,6 +258,7 @@ fn no_plan_is_compared_with_itself_or_with_another_repository() {
         "../work/a.team.yaml",
         there.root.to_str().unwrap(),
     ]);
+
     assert_eq!(run.success(), "checked 2 plans: no findings\n");
 }
 
@@ -283,6 +292,7 @@ fn the_first_owner_of_the_second_plan_is_compared_too() {
             .replace("docs/**", "src/ui/docs/**")
             .replace("src/api/pay/**", "pay/**"),
     );
+
     assert_eq!(found(&repo), ["b.team.yaml error write-overlap"]);
 }
 

@@ -33,9 +33,10 @@ fn a_verdict_reads_the_same_in_every_form() {
         json!([{"criterion": " clear", "score": 0.6}, {"criterion": "Correct", "score": 0.8}]),
         &[],
     );
-    [&keyed, &listed]
-        .into_iter()
-        .for_each(|verdict| assert_fits_schema("verdict", verdict));
+
+    for verdict in [&keyed, &listed] {
+        assert_fits_schema("verdict", verdict);
+    }
     let mut with_more = keyed.clone();
     with_more["notes"] = json!([null, true, -1, {"notes": 0.5}]);
     let utf16 = format!("\u{feff}{keyed:#}")
@@ -51,6 +52,7 @@ fn a_verdict_reads_the_same_in_every_form() {
         format!("Fine.\n**_STEP_COMPLETE**\n```json\n{listed:#}\n```\nThat is all."),
         format!("Fine. _STEP_COMPLETE: {keyed}"),
     ];
+
     for report in reports.map(String::into_bytes).into_iter().chain([utf16]) {
         assert_eq!(
             judge(report, &[]).success(),
@@ -128,14 +130,17 @@ fn what_is_no_verdict_never_passes() {
     }
 }
 
+fn refusal(scratch: &Scratch, task: &str, file: &str) -> String {
+    scratch.pipe(&["verdict", "-", task, file], PLAN).failure(2)
+}
+
 #[test]
 fn a_task_without_a_rubric_or_a_missing_file_is_the_callers_fault() {
     let scratch = Scratch::new();
-    let error = |task, file| scratch.pipe(&["verdict", "-", task, file], PLAN).failure(2);
     assert_eq!(
-        error("build", "x"),
+        refusal(&scratch, "build", "x"),
         "error: `build` is not an `evaluate` task with a rubric; the plan has `grade`\n"
     );
-    assert!(error("grade", "x").contains("cannot read `x`"));
-    assert!(error("grade", "-").contains("cannot both come from standard input"));
+    assert!(refusal(&scratch, "grade", "x").contains("cannot read `x`"));
+    assert!(refusal(&scratch, "grade", "-").contains("cannot both come from standard input"));
 }

@@ -10,10 +10,14 @@ pub fn rows(bench: &Bench) {
             &format!("`{subcommand}`, growth to 20,000 tasks"),
             &[TimeRatio(12.0), MemoryRatio(12.0)],
             |scratch| {
-                let on = |tasks| {
-                    teamplan_on(&scratch.repository(), subcommand, &plans::with_tasks(tasks))
-                };
-                Ok(Trial::of(on(20_000)).against("2,000 tasks", on(2000)))
+                let large = teamplan_on(
+                    &scratch.repository(),
+                    subcommand,
+                    &plans::with_tasks(20_000),
+                );
+                let small =
+                    teamplan_on(&scratch.repository(), subcommand, &plans::with_tasks(2000));
+                Ok(Trial::of(large).against("2,000 tasks", small))
             },
         );
     }
@@ -22,14 +26,9 @@ pub fn rows(bench: &Bench) {
         "`check`, growth to 2,000 entries a teammate",
         &[TimeRatio(15.0)],
         |scratch| {
-            let on = |entries| {
-                teamplan_on(
-                    &scratch.repository(),
-                    "check",
-                    &plans::with_entries(entries),
-                )
-            };
-            Ok(Trial::of(on(2000)).against("200 entries", on(200)))
+            let large = teamplan_on(&scratch.repository(), "check", &plans::with_entries(2000));
+            let small = teamplan_on(&scratch.repository(), "check", &plans::with_entries(200));
+            Ok(Trial::of(large).against("200 entries", small))
         },
     );
 
@@ -37,9 +36,10 @@ pub fn rows(bench: &Bench) {
         "`check`, growth to 100,000 files",
         &[TimeRatio(2.0)],
         |scratch| {
-            let empty = scratch.repository();
-            let on = |repository| teamplan_on(repository, "check", &plans::with_tasks(4));
-            Ok(Trial::of(on(scratch.large_repository())).against("no files", on(&empty)))
+            let plan = plans::with_tasks(4);
+            let large = teamplan_on(scratch.large_repository(), "check", &plan);
+            let empty = teamplan_on(&scratch.repository(), "check", &plan);
+            Ok(Trial::of(large).against("no files", empty))
         },
     );
 }

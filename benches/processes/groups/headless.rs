@@ -53,23 +53,26 @@ pub fn rows(bench: &Bench) {
     );
 }
 
+fn teammate(at: usize) -> String {
+    format!("  - {{name: m{at}, exclusive_write: m{at}/}}\n")
+}
+
+fn task(at: usize) -> String {
+    let blocker = if at > TASKS - BEST_SECONDS {
+        format!("t{}", at - 1)
+    } else {
+        String::new()
+    };
+    format!(
+        "  - {{id: t{at}, subject: Build, owner: m{}, blocked_by: [{blocker}]}}\n",
+        at % TEAMMATES
+    )
+}
+
 /// The last tasks form a chain through the teammates, so the best time needs each link started the moment it is ready.
 fn plan() -> String {
-    let teammate = |at| format!("  - {{name: m{at}, exclusive_write: m{at}/}}\n");
-    let task = |at| {
-        let blocker = if at > TASKS - BEST_SECONDS {
-            format!("t{}", at - 1)
-        } else {
-            String::new()
-        };
-        format!(
-            "  - {{id: t{at}, subject: Build, owner: m{}, blocked_by: [{blocker}]}}\n",
-            at % TEAMMATES
-        )
-    };
-    let (teammates, tasks): (String, String) = (
-        (0..TEAMMATES).map(teammate).collect(),
-        (0..TASKS).map(task).collect(),
-    );
+    let teammates: String = (0..TEAMMATES).map(teammate).collect();
+    let tasks: String = (0..TASKS).map(task).collect();
+
     format!("team_name: bench\nteammates:\n{teammates}tasks:\n{tasks}")
 }

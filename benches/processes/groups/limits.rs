@@ -29,6 +29,7 @@ pub fn rows(bench: &Bench) {
             says,
         );
     }
+
     for (name, plan, error) in cases::costly(1) {
         row(bench, name, &plan, error.unwrap_or("checked 1 plan"));
     }

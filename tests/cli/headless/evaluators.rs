@@ -14,18 +14,19 @@ tasks:
   - {id: grade, subject: Grade, owner: judge, kind: evaluate, blocked_by: work, rubric: &rubric [{criterion: Right, weight: 1, threshold: 0.8}]}
   - {id: ship, subject: Build more, owner: b, blocked_by: grade}";
 
+fn print_verdict(verdict: &str) -> String {
+    format!(
+        "printf %s '{}'",
+        json!({"result": format!("_STEP_COMPLETE\n{verdict}")})
+    )
+}
+
 /// A part that gives one verdict on its first try, and another after that.
 fn grading(first: &str, later: &str) -> String {
-    let print = |verdict: &str| {
-        format!(
-            "printf %s '{}'",
-            json!({"result": format!("_STEP_COMPLETE\n{verdict}")})
-        )
-    };
     format!(
         "if [ $try = 1 ]; then {}; else {}; fi; exit",
-        print(first),
-        print(later)
+        print_verdict(first),
+        print_verdict(later)
     )
 }
 
@@ -42,6 +43,7 @@ fn a_failed_verdict_sends_the_blockers_back() {
         ]);
         team.part("work", "mkdir -p a; echo $try >>a/work")
             .part("grade", &grading(FAIL, PASS));
+
         assert_ended(&team.go(&[]), 0, "work done, grade done, ship done");
         assert_eq!(
             (team.started().as_str(), team.read("a/work").as_str()),
@@ -51,6 +53,7 @@ fn a_failed_verdict_sends_the_blockers_back() {
             &team.prompt("work", 2),
             &["- `Right` scored 0.5, and passes at 0.8\n- Handle nil.\n"],
         );
+
         let prompt = team.prompt("grade", 1);
         assert_says(&prompt, &["| Right | 1.0 | 0.8 |", "in `a/`"]);
         assert!(
@@ -99,5 +102,6 @@ fn work_that_is_done_again_is_graded_again_by_all() {
         .part("second", &grading(FAIL, PASS))
         .go(&["--jobs", "1"])
         .success();
+
     assert_eq!(team.started(), "work grade ship second work grade second");
 }

@@ -6,22 +6,23 @@ use serde_json::json;
 
 use super::*;
 
+fn refusal_with(team: &Team, name: &str, value: &str) -> String {
+    Run::of(team.shell().arg("run.sh").env(name, value), "").failure(2)
+}
+
 #[test]
 fn a_client_that_is_missing_or_of_another_dialect_is_refused() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
-    let refusal = |name: &str, value: &str| {
-        Run::of(team.shell().arg("run.sh").env(name, value), "").failure(2)
-    };
     assert_says(
-        &refusal("CLAUDE_BIN", "no-such-client"),
+        &refusal_with(&team, "CLAUDE_BIN", "no-such-client"),
         &["cannot find `no-such-client`", "`CLAUDE_BIN`"],
     );
     assert_says(
-        &refusal("STAND_IN_VERSION", "2.1.74"),
+        &refusal_with(&team, "STAND_IN_VERSION", "2.1.74"),
         &["another dialect", "`--client 2.1.74`"],
     );
     assert_says(
-        &refusal("STAND_IN_VERSION", "rubbish"),
+        &refusal_with(&team, "STAND_IN_VERSION", "rubbish"),
         &["which is no version"],
     );
     assert_eq!(team.started(), "");
@@ -77,6 +78,7 @@ fn a_client_that_hangs_is_ended_even_if_it_ignores_the_request() {
     let run = team.part("one", "trap '' TERM; hang").go(&[]);
     assert_ended(&run, 1, "one failed, two blocked, three blocked");
     assert_says(&run.stderr, &["Claude Code was stopped after 3s"]);
+
     wait_until(|| have_ended(&team.hung()));
 }
 
@@ -87,17 +89,20 @@ tasks:
   - {id: one, subject: Build, owner: a}
   - {id: two, subject: Build, owner: b, blocked_by: one, verify: 'test -f ~/pids || { echo $$ >~/pids; sleep 300; }'}
   - {id: three, subject: Build, owner: a, blocked_by: two}"#;
+
     for (tasks, part) in [(CHAIN, "[ $try = 2 ] || hang"), (hanging_verify, "")] {
         let team = Team::new(&["retries: 3", TEAMMATES, tasks]);
         let run = team.part("two", part).spawn();
         let pids = team.hung();
         kill("INT", &format!("-{}", run.id()));
         let ended = run.wait_with_output().unwrap();
+
         assert_eq!(ended.status.signal(), Some(2));
         assert_eq!(
             statuses(&String::from_utf8_lossy(&ended.stdout)),
             "one done, two stopped, three waiting"
         );
+
         wait_until(|| have_ended(&pids));
         assert_ended(&team.go(&[]), 0, "one done, two done, three done");
         assert_eq!(team.started(), "one two two three");
@@ -118,6 +123,7 @@ fn a_killed_run_leaves_no_child_and_repeats_no_finished_task() {
     run.kill().unwrap();
     run.wait().unwrap();
     let second = team.go(&[]);
+
     assert_ended(&second, 0, "one done, two done, three done");
     assert!(have_ended(&pids));
     assert_eq!(team.started(), "one two two three");
@@ -130,12 +136,14 @@ fn a_second_run_at_once_is_refused() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
     let first = team.part("one", "await 'test -f ~/go'").spawn();
     wait_until(|| team.started() == "one");
+
     for arguments in [&[][..], &["--restart"]] {
         assert_says(
             &team.go(arguments).failure(2),
             &["the team `t` is already running"],
         );
     }
+
     team.write(team.home.join("go"), "");
     assert!(first.wait_with_output().unwrap().status.success());
     assert_eq!(team.started(), "one two three");
@@ -151,6 +159,7 @@ fn the_script_works_from_any_folder_and_may_print_into_the_checkout() {
             .args(["-c", "cd deep/er && bash ../../run.sh >run.log 2>&1"]),
         "",
     );
+
     assert_eq!(run.code, 0, "{}", team.read("deep/er/run.log"));
     assert_eq!(team.git(&["diff", "--name-only", "main", "HEAD"]), "made\n");
 }
@@ -175,6 +184,7 @@ fn plan_text_reaches_the_model_unchanged_and_runs_nothing() {
         .map(|c| if c.is_ascii_lowercase() { c } else { '_' })
         .collect();
     team.part(&name, "write a/made x");
+
     for arguments in [&["--help"][..], &["--dry-run"], &[]] {
         team.go(arguments).success();
     }
@@ -242,6 +252,7 @@ fn a_client_behind_a_wrapper_gets_time_to_end() {
         .spawn();
     team.hung();
     kill("TERM", &run.id().to_string());
+
     assert_eq!(run.wait_with_output().unwrap().status.signal(), Some(15));
     assert!(team.home.join("tidied").exists());
 }

@@ -40,7 +40,9 @@ impl Team {
         let mut scratch =
             Scratch::repo(&[("README.md", "A project.\n"), (".gitignore", "*.local\n")]);
         let spaced = scratch.root.with_file_name("my work");
-        fs::rename(std::mem::replace(&mut scratch.root, spaced), &scratch.root).unwrap();
+        fs::rename(&scratch.root, &spaced).unwrap();
+        scratch.root = spaced;
+
         let team = Self(scratch);
         team.emit(plan).success();
         team
@@ -119,6 +121,7 @@ fn wait_until(condition: impl Fn() -> bool) {
             started.elapsed() < Duration::from_mins(1),
             "waited a minute"
         );
+
         sleep(Duration::from_millis(20));
     }
 }
@@ -175,7 +178,7 @@ fn assert_ended(run: &Run, code: i32, expected: &str) {
 
 #[track_caller]
 fn assert_says(text: &str, parts: &[&str]) {
-    parts
-        .iter()
-        .for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
 }

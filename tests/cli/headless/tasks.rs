@@ -22,14 +22,16 @@ fn a_chain_runs_in_order_and_closes() {
             "] `three` is done\n",
         ],
     );
-    let is_timeless = |line: &&str| !line.contains('$');
+
+    // The lines with a cost also have a time, which varies.
     insta::assert_snapshot!(
         run.stdout
             .lines()
-            .filter(is_timeless)
+            .filter(|line| !line.contains('$'))
             .collect::<Vec<_>>()
             .join("\n")
     );
+
     assert_says(&run.stdout, &[" $0.25\n", " $0.75\n"]);
     assert_eq!(team.git(&["log", "--format=%D"]), "HEAD -> main\n");
     assert_ended(&team.go(&[]), 0, "one done, two done, three done");
@@ -47,6 +49,7 @@ fn a_report_reaches_only_those_who_wait_on_it_and_is_capped() {
         .go(&[])
         .success();
     insta::assert_snapshot!(team.prompt("two", 1));
+
     let last = team.prompt("three", 1);
     assert_eq!(
         (last.matches('é').count(), last.contains("report of one")),
@@ -63,6 +66,7 @@ fn a_task_starts_while_an_unrelated_one_still_runs() {
     ]);
     team.part("slow", "await 'test -f b/two'")
         .part("two", "write b/two");
+
     assert_ended(&team.go(&[]), 0, "slow done, one done, two done");
 }
 
@@ -78,6 +82,7 @@ fn one_job_runs_the_most_urgent_task_first_and_alone() {
         .lines()
         .map(|line| line.split(' ').nth(1).unwrap())
         .collect();
+
     assert_eq!(
         events,
         [
@@ -91,6 +96,18 @@ fn one_job_runs_the_most_urgent_task_first_and_alone() {
     assert_says(&team.go(&["--jobs=0"]).failure(2), &["invalid value '0'"]);
 }
 
+fn main_options(team: &Team, task: &str) -> [String; 6] {
+    [
+        "--model",
+        "--permission-mode",
+        "--effort",
+        "--tools",
+        "--allowedTools",
+        "--max-turns",
+    ]
+    .map(|name| team.option(task, name).unwrap_or_default())
+}
+
 #[test]
 fn each_call_has_its_owners_model_mode_tools_and_permissions() {
     let team = Team::new(&[r#"
@@ -102,24 +119,14 @@ tasks:
   - {id: one, subject: Build, owner: a, verify: "(ls)"}
   - {id: two, subject: Research, owner: b}"#]);
     team.go(&["--", "--max-turns", "5 or so"]).success();
-    let options = |task| {
-        [
-            "--model",
-            "--permission-mode",
-            "--effort",
-            "--tools",
-            "--allowedTools",
-            "--max-turns",
-        ]
-        .map(|name| team.option(task, name).unwrap_or_default())
-    };
     let rules = "Edit(/.agents/a.md),Edit(/app/?id?/**),Edit(/lib/*.c),Edit(/lib/*.h),WebFetch";
+
     assert_eq!(
-        options("one"),
+        main_options(&team, "one"),
         ["claude-opus-5-6", "dontAsk", "high", "", rules, "5 or so"]
     );
     assert_eq!(
-        options("two"),
+        main_options(&team, "two"),
         [
             "haiku",
             "acceptEdits",
@@ -129,11 +136,13 @@ tasks:
             "5 or so"
         ]
     );
+
     let settings: Value = serde_json::from_str(&team.option("one", "--settings").unwrap()).unwrap();
     let script = format!(
         "Bash(sh '{}/.git/teamplan/t/verify/one.sh')",
         team.root.display()
     );
+
     assert_eq!(
         settings["permissions"]["allow"],
         json!(["Bash(npm test *)", r"Bash(\(ls\))", script])
@@ -142,6 +151,12 @@ tasks:
         &team.go(&["--", "--settings={}"]).failure(2),
         &["`--settings` cannot be passed on"],
     );
+}
+
+fn hook_answer(team: &Team, hook: &str, path: &str) -> String {
+    let input = json!({"file_path": team.root.join(path)});
+    let event = json!({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input});
+    Run::of(team.command("sh").args(["-c", hook]), event.to_string()).success()
 }
 
 #[test]
@@ -156,14 +171,12 @@ fn the_guard_keeps_to_the_plan_as_it_was_at_launch() {
     let hook = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
         .as_str()
         .unwrap();
-    let answer = |path: &str| {
-        let input = json!({"file_path": team.root.join(path)});
-        let event =
-            json!({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input});
-        Run::of(team.command("sh").args(["-c", hook]), event.to_string()).success()
-    };
-    assert_eq!(answer("a/x"), "");
-    assert_says(&answer("b/x"), &["deny", "belongs to `b`"]);
+
+    assert_eq!(hook_answer(&team, hook, "a/x"), "");
+    assert_says(
+        &hook_answer(&team, hook, "b/x"),
+        &["deny", "belongs to `b`"],
+    );
 }
 
 #[test]
@@ -214,6 +227,7 @@ fn a_denied_call_is_reported_and_fails_nothing() {
         ),
     );
     let run = team.go(&[]);
+
     assert_ended(&run, 0, "one done, two done");
     assert_says(&run.stderr, &["`one` was denied Bash `make`"]);
     assert_says(
@@ -230,6 +244,7 @@ fn no_task_starts_once_the_budget_is_spent() {
         assert_ended(&run, 1, "one done, two done, three waiting");
         assert_says(&run.stdout, &["The `max_cost` of $0.50 is spent"]);
     }
+
     team.emit(&["max_cost: 1", TEAMMATES, CHAIN]).success();
     assert_ended(&team.go(&[]), 0, "one done, two done, three done");
     assert_eq!(team.started(), "one two three");
@@ -242,6 +257,7 @@ fn a_restart_forgets_what_is_done() {
     for arguments in [&[][..], &[], &["--restart"]] {
         team.go(arguments).success();
     }
+
     assert_eq!(team.started(), "one two three one two three");
 }
 
@@ -252,24 +268,27 @@ fn a_failed_closing_verify_fails_the_run() {
     assert_says(&run.stdout, &["failed (exit status: 1)\n  broken\n"]);
 }
 
+fn strays(run: Run) -> Vec<String> {
+    assert_ended(&run, 1, "one done, two done");
+    let lines = run
+        .stdout
+        .lines()
+        .filter(|line| line.contains("has no owner"));
+    lines
+        .map(|line| line.split_whitespace().next().unwrap().to_owned())
+        .collect::<Vec<_>>()
+}
+
 #[test]
 fn the_audit_blames_the_team_for_its_own_changes_only() {
     let team = Team::new(&[TEAMMATES, PAIR]);
-    ["README.md", "notes", "edited", "deleted"]
-        .iter()
-        .for_each(|path| team.write(path, "the user's"));
+    for path in ["README.md", "notes", "edited", "deleted"] {
+        team.write(path, "the user's");
+    }
+
     team.part("one", "write stray; write edited; rm deleted");
-    let strays = |run: Run| {
-        assert_ended(&run, 1, "one done, two done");
-        let lines = run
-            .stdout
-            .lines()
-            .filter(|line| line.contains("has no owner"));
-        lines
-            .map(|line| line.split_whitespace().next().unwrap().to_owned())
-            .collect::<Vec<_>>()
-    };
     assert_eq!(strays(team.go(&[])), ["deleted", "edited", "stray"]);
+
     team.write("later", "the user's");
     assert_eq!(strays(team.go(&[])), ["edited", "stray"]);
 }
@@ -292,6 +311,7 @@ fn a_dry_run_starts_nothing_and_writes_nothing() {
         ),
         ("", false)
     );
+
     team.part("two", "exit 1").go(&[]);
     assert_says(
         &team.go(&["--dry-run"]).success(),
@@ -312,10 +332,12 @@ fn what_a_run_cannot_honour_is_said_or_refused() {
             "note: `setup` prepares each new worktree",
         ],
     );
+
     let refused = team.emit(&[
         "teammates: [{name: a, exclusive_write: a/, mode: plan}, {name: b, exclusive_write: b/}]",
     ]);
     assert_says(&refused.failure(1), &["`a` has `mode: plan`"]);
+
     let direct = Run::of(
         team.shell().args([
             "-c",
@@ -323,6 +345,7 @@ fn what_a_run_cannot_honour_is_said_or_refused() {
         ]),
         "",
     );
+
     assert_says(&direct.failure(1), &["`a` has `mode: plan`"]);
 }
 

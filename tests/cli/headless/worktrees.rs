@@ -78,12 +78,14 @@ fn each_task_sees_its_blockers_work_and_all_of_it_is_merged() {
         "last",
         "test -f c/join && git mv a/one a/moved; rm README.md",
     );
+
     assert_ended(&team.go(&[]), 0, "one done, two done, join done, last done");
     assert_eq!(team.landed(), "README.md a/moved b/* c/join deps.lock");
     assert_eq!(
         team.git(&["log", "-1", "--format=%B"]),
         "Build last\n\nTeam: t\nTeammate: a\nPlan task: last\n\n"
     );
+
     team.assert_tidy();
 }
 
@@ -102,6 +104,7 @@ fn a_commit_holds_only_its_owners_paths() {
     )
     .go(&[])
     .success();
+
     assert_eq!(
         team.git(&["log", "--name-only", "--format=%s", "main.."]),
         "Build two\n\nb/two\nBuild one\n\na/one\n"
@@ -111,15 +114,17 @@ fn a_commit_holds_only_its_owners_paths() {
 #[test]
 fn a_dirty_tree_is_refused() {
     let team = Team::new(&[ISOLATED, FORK]);
-    ["README.md", "notes"]
-        .iter()
-        .for_each(|path| team.write(path, "the user's"));
+    for path in ["README.md", "notes"] {
+        team.write(path, "the user's");
+    }
+
     for arguments in [&[][..], &["--dry-run"]] {
         assert_says(
             &team.go(arguments).failure(2),
             &["needs a clean tree", "`README.md` and `notes`"],
         );
     }
+
     assert_eq!(
         (team.started(), team.git(&["branch"])),
         (String::new(), "* main\n".to_owned())
@@ -131,8 +136,10 @@ fn a_second_run_accepts_the_teams_unfinished_work_and_none_of_the_users() {
     let team = Team::new(&[ISOLATED, FORK]);
     team.part("join", "write c/$try; [ $try = 2 ] || exit 1");
     assert_ended(&team.go(&[]), 1, "one done, two done, join failed");
+
     team.write("notes", "the user's");
     assert_says(&team.go(&[]).failure(2), &["or remove `notes`\n"]);
+
     team.git(&["add", "notes"]);
     team.git(&["commit", "-m", "Add notes"]);
     assert_ended(&team.go(&[]), 0, ALL_DONE);
@@ -147,6 +154,7 @@ fn a_failed_setup_or_audit_keeps_the_worktree_and_merges_nothing() {
         &["`two` failed: the setup command `test -f ~/ready` failed"],
     );
     assert_eq!(team.started(), "");
+
     team.write(team.home.join("ready"), "");
     let run = team.part("two", "write b/two; write a/stray").go(&[]);
     assert_ended(&run, 1, "one done, two failed, join blocked");
@@ -173,11 +181,13 @@ fn a_conflict_keeps_the_worktree_until_it_is_resolved() {
         );
         assert_eq!(team.read("README.md"), "one\n");
     }
+
     team.git(&["-C", SECOND, "add", "README.md"]);
     assert_says(
         &team.go(&[]).stderr,
         &["`README.md` still has conflict markers"],
     );
+
     team.write(format!("{SECOND}/README.md"), "both\n");
     team.git(&["-C", SECOND, "add", "README.md"]);
     assert_ended(&team.go(&[]), 0, ALL_DONE);
@@ -188,6 +198,7 @@ fn a_conflict_keeps_the_worktree_until_it_is_resolved() {
         ),
         ("both\n", 1)
     );
+
     team.assert_tidy();
 }
 
@@ -216,6 +227,7 @@ fn a_merge_waits_for_a_task_in_the_checkout_that_may_write_the_same_file() {
         "two",
         r#"echo two >>list; await 'grep -q passed .git/teamplan/t/run.json'; sleep 0.3"#,
     );
+
     assert_ended(&team.go(&[]), 0, "one done, two done");
     assert_eq!(team.read("list"), "one\n2\n3\n4\n5\ntwo\n");
 }
@@ -259,6 +271,7 @@ fn a_run_killed_in_a_merge_resumes_and_repeats_no_task() {
             hook == "reference-transaction" || team.started().matches("two").count() == 1,
             "{hook}"
         );
+
         team.assert_tidy();
     }
 }
@@ -273,6 +286,7 @@ fn a_file_that_git_ignores_outlives_its_worktree() {
         &run.stderr,
         &["which are now in `.git/teamplan/t/ignored/t.one.1`"],
     );
+
     for path in ["a/keys.local", "notes.local", "a/old.local"] {
         assert_eq!(
             team.read(&format!(".git/teamplan/t/ignored/t.one.1/{path}")),
@@ -288,17 +302,21 @@ fn the_teams_branch_is_returned_to_and_never_reset() {
         .part("join", "[ $try -gt 1 ] && test -f a/one || exit 1")
         .go(&[]);
     team.git(&["switch", "main"]);
+
     assert_says(
         &team.go(&["--restart"]).failure(2),
         &["`teamplan/t` has commits that `HEAD` lacks"],
     );
+
     team.git(&["branch", "--move", "teamplan/t", "aside"]);
     assert_says(
         &team.go(&[]).failure(2),
         &["`teamplan/t` is gone", "`git branch teamplan/t "],
     );
+
     team.git(&["branch", "--move", "aside", "teamplan/t"]);
     assert_ended(&team.go(&[]), 0, ALL_DONE);
+
     team.assert_tidy();
 }
 
@@ -316,6 +334,7 @@ fn a_merge_overwrites_neither_a_failed_tasks_work_nor_an_ignored_file() {
         r"printf 'one\n2\n3\n4\n5\n' >list; write keys.local; git add --force keys.local",
     );
     team.part("two", "[ $try = 2 ] || { echo two >>list; exit 1; }");
+
     assert_ended(&team.go(&[]), 1, "one failed, two failed");
     let run = team.go(&[]);
     assert_ended(&run, 1, "one failed, two done");
@@ -324,6 +343,7 @@ fn a_merge_overwrites_neither_a_failed_tasks_work_nor_an_ignored_file() {
         &["its work cannot enter the checkout", "keys.local"],
     );
     assert_eq!(team.read("keys.local"), "the user's");
+
     fs::remove_file(team.root.join("keys.local")).unwrap();
     assert_ended(&team.go(&[]), 0, "one done, two done");
     assert_eq!(
@@ -355,6 +375,7 @@ fn a_root_below_the_top_of_the_checkout_is_the_root_in_a_worktree_too() {
     team.commit();
     team.part("one", "write a/one")
         .part("join", "test -f a/one && write c/join");
+
     assert_ended(&team.go(&[]), 0, ALL_DONE);
     assert_eq!(team.landed(), "app/a/one app/c/join");
 }
@@ -370,6 +391,7 @@ fn a_run_does_not_start_inside_a_tasks_worktree() {
             .current_dir(team.root.join(SECOND)),
         "",
     );
+
     assert_says(&inside.failure(2), &["this is the worktree of a task"]);
 }
 
@@ -437,6 +459,7 @@ fn an_edit_after_a_kill_is_the_users_if_no_task_was_at_work_in_the_checkout() {
         "one",
         &format!("[ $try = 2 ] || {{ {after_two}; kill -s KILL $PPID; }}"),
     );
+
     assert_eq!(team.go(&[]).code, -1);
 
     team.write("c/mine", "the user's");

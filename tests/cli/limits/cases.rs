@@ -175,6 +175,7 @@ fn team(sets: impl IntoIterator<Item = Vec<String>>) -> String {
     for (at, set) in sets.into_iter().enumerate() {
         plan += &format!("  - {{name: w{at}, exclusive_write: {}}}\n", json!(set));
     }
+
     plan
 }
 
@@ -212,6 +213,7 @@ fn chain(tasks: usize) -> String {
         let next = id + 1;
         plan += &format!("- {{id: {id}, subject: Do, owner: w{owner}, blocks: {next}}}\n");
     }
+
     plan + &format!("- {{id: {tasks}, subject: Do, owner: w0}}\n")
 }
 

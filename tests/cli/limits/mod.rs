@@ -10,6 +10,7 @@ const TASK_LIMIT: &str = "tasks in a chain";
 fn findings(plan: &str) -> String {
     let run = Scratch::new().pipe(&["check", "-", "--no-repo", "--format", "short"], plan);
     assert!(run.code <= 1 && run.stderr.is_empty(), "{}", run.stderr);
+
     run.stdout
 }
 
