@@ -14,7 +14,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 
 pub fn installed(program: &Path, plan: &ResolvedPlan) -> Result<RuntimeProfile> {
     let (installed, planned) = (
-        RuntimeProfile::new(Some(version(program)?)),
+        RuntimeProfile::new(Some(version(program, PATIENCE)?)),
         &plan.project.client,
     );
     let Some(difference) = difference(plan, &installed) else {
@@ -29,10 +29,10 @@ pub fn installed(program: &Path, plan: &ResolvedPlan) -> Result<RuntimeProfile> 
     )))
 }
 
-fn version(program: &Path) -> Result<Version> {
-    let problem = match process::capture(Command::new(program).arg("--version"), PATIENCE) {
+fn version(program: &Path, patience: Duration) -> Result<Version> {
+    let problem = match process::capture(Command::new(program).arg("--version"), patience) {
         Err(cause) => format!("cannot be run: {cause}"),
-        Ok((None, _)) => format!("gave no answer in {} seconds", PATIENCE.as_secs()),
+        Ok((None, _)) => format!("gave no answer in {} seconds", patience.as_secs()),
         Ok((Some(status), output)) if !status.success() => {
             format!("failed ({status}): {}", backticked(one_line(&output)))
         }
@@ -87,4 +87,23 @@ fn difference(plan: &ResolvedPlan, installed: &RuntimeProfile) -> Option<String>
         planned.models.contains(&model.name) && !installed.models.contains(&model.name)
     });
     lacking.map(|model| format!("has no model {}", backticked(&model.name.value)))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_client_that_hangs_is_given_up_on() {
+        let folder = tempfile::tempdir().unwrap();
+        let client = folder.path().join("client");
+        fs::write(&client, "#!/bin/sh\nsleep 600\n").unwrap();
+        fs::set_permissions(&client, fs::Permissions::from_mode(0o755)).unwrap();
+
+        let error = version(&client, Duration::ZERO).unwrap_err();
+        assert!(error.to_string().contains("gave no answer"), "{error}");
+    }
 }
