@@ -30,7 +30,7 @@ pub fn rows(bench: &Bench) {
         );
     }
 
-    for (name, plan, error) in cases::costly(1) {
+    for (name, plan, error) in cases::costly().into_iter().chain(cases::longest()) {
         row(bench, name, &plan, error.unwrap_or("checked 1 plan"));
     }
 }

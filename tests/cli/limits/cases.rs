@@ -82,10 +82,10 @@ pub const LIMITS: [Limit; 14] = [
     }),
 ];
 
-/// Each has a name, a plan, and the rule of its first error, if it has one.
-///
-/// The plans that are merely long are `divisor` times shorter than their names say.
-pub fn costly(divisor: usize) -> Vec<(&'static str, String, Option<&'static str>)> {
+/// A name, a plan, and the rule of its first error, if it has one.
+pub type Costly = (&'static str, String, Option<&'static str>);
+
+pub fn costly() -> Vec<Costly> {
     let overlap = Some("write-overlap");
     let refused = Some("limit-exceeded");
     let laughs: String = (1..40)
@@ -141,15 +141,22 @@ pub fn costly(divisor: usize) -> Vec<(&'static str, String, Option<&'static str>
             pair(&["a/{1..1000000000000000000}"], &["b/**"]),
             refused,
         ),
+        ("a cycle of 5,000 tasks", cycle(5000), overlap),
+    ]
+}
+
+/// Plans that are costly by their length alone.
+pub fn longest() -> Vec<Costly> {
+    vec![
         (
             "a knot of 100,000 tasks",
-            chain(100_000 / divisor).replace("owner: w0}", "owner: w0, blocks: 1}"),
-            overlap,
+            cycle(100_000),
+            Some("write-overlap"),
         ),
         (
             "1,000,000 unknown keys",
-            mistakes(1_000_000 / divisor, "k", "1"),
-            refused,
+            mistakes(1_000_000, "k", "1"),
+            Some("limit-exceeded"),
         ),
     ]
 }
@@ -215,6 +222,10 @@ fn chain(tasks: usize) -> String {
     }
 
     plan + &format!("- {{id: {tasks}, subject: Do, owner: w0}}\n")
+}
+
+fn cycle(tasks: usize) -> String {
+    chain(tasks).replace("owner: w0}", "owner: w0, blocks: 1}")
 }
 
 fn mistakes(size: usize, key: &str, value: &str) -> String {

@@ -25,8 +25,8 @@ fn assert_refused_only_above(limit: &cases::Limit) {
     assert!(is_refused, "{}", limit.name);
 }
 
-fn assert_costly_plans_are_decided_or_refused(divisor: usize) {
-    for (name, plan, expected) in cases::costly(divisor) {
+fn assert_decided_or_refused(plans: Vec<cases::Costly>) {
+    for (name, plan, expected) in plans {
         let found = findings(&plan);
         let first_error = found
             .split_once("error[")
@@ -54,11 +54,11 @@ fn a_plan_is_refused_only_above_the_task_limit() {
 
 #[test]
 fn a_costly_plan_is_decided_or_refused_and_never_passed_in_doubt() {
-    assert_costly_plans_are_decided_or_refused(20);
+    assert_decided_or_refused(cases::costly());
 }
 
 #[test]
 #[ignore = "full size"]
 fn the_longest_costly_plans_are_decided_or_refused() {
-    assert_costly_plans_are_decided_or_refused(1);
+    assert_decided_or_refused(cases::longest());
 }
