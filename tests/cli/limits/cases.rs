@@ -120,11 +120,6 @@ pub fn costly() -> Vec<Costly> {
             overlap,
         ),
         (
-            "9,000,000 pairs of globs",
-            team([crossing("a", "x"), crossing("b", "y")]),
-            refused,
-        ),
-        (
             "a line of 90,000 characters",
             format!("{}colour: {}\n", sound(), "é".repeat(90_000)),
             Some("plan-shape"),
@@ -148,6 +143,11 @@ pub fn costly() -> Vec<Costly> {
 /// Plans that are costly by their length alone.
 pub fn longest() -> Vec<Costly> {
     vec![
+        (
+            "9,000,000 pairs of globs",
+            team([crossing("a", "x"), crossing("b", "y")]),
+            Some("limit-exceeded"),
+        ),
         (
             "a knot of 100,000 tasks",
             cycle(100_000),
