@@ -13,10 +13,12 @@ mod formats;
 mod guard;
 #[cfg(unix)]
 mod headless;
+mod hook;
 mod import;
 mod limits;
 mod lsp;
 mod manuals;
+mod project;
 mod released;
 mod saved;
 #[cfg(unix)]
