@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::advice::PlanningInput;
-use super::claim::{DraftEntry, outermost};
+use super::entry::{DraftEntry, outermost};
+use super::input::PlanningInput;
 use super::split::{self, DraftTeammate};
 use super::test_command;
 use crate::base::template;

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::claim::{DraftEntry, Shape, any_holds};
+use super::by_name;
+use super::entry::{DraftEntry, Shape, any_holds};
 use super::layouts::{KNOWN, has};
-use super::namesakes;
 use super::survey::Survey;
 use super::tree::{Tree, is_within};
 use super::work::Work;
@@ -62,7 +62,7 @@ fn guessed(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
         .copied()
         .filter(|folder| may_be_feature(survey, folder))
         .collect();
-    if let Some(mut slices) = several(namesakes::slices(survey, repo)) {
+    if let Some(mut slices) = several(by_name::slices(survey, repo)) {
         let sliced: Tree = slices
             .iter()
             .flat_map(|slice| &slice.claims)
@@ -82,7 +82,7 @@ fn guessed(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
         .sum();
     let is_flat = likely.len() < 2 || held * SOURCES_PER_BRANCHED < survey.sources.all().len();
     // Two files in one folder are no reason for a team, so modules only stand in where no work was named.
-    let modules = (is_flat && work.is_anywhere()).then(|| namesakes::modules(survey, repo));
+    let modules = (is_flat && work.is_anywhere()).then(|| by_name::modules(survey, repo));
     modules
         .and_then(several)
         .or_else(|| several(of(&likely)))

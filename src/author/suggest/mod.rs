@@ -5,13 +5,13 @@
 //!                     work (the paths that will change) ───┴→ advice (pattern, headcount) → split → draft
 //! ```
 
-mod advice;
-mod claim;
+mod by_name;
 pub mod draft;
+mod entry;
 mod features;
-mod habits;
+mod input;
 mod layouts;
-mod namesakes;
+mod repeated;
 mod split;
 pub mod suggestion;
 mod survey;
@@ -19,5 +19,5 @@ mod test_command;
 mod tree;
 mod work;
 
-pub use advice::PlanningInput;
+pub use input::PlanningInput;
 pub use work::Work;

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::advice::{Area, PlanningInput};
-use super::habits::{self, RepeatedSplit};
+use super::input::{Area, PlanningInput};
+use super::repeated::{self, RepeatedSplit};
 use super::split;
 use crate::base::escape::{printable, printable_lines};
 use crate::base::template;
@@ -96,7 +96,7 @@ impl<'a> Suggestion<'a> {
                 .collect(),
             layouts: situation.survey.layout_names().into_iter().collect(),
             new_paths: &situation.work.missing,
-            habits: habits::find(situation),
+            habits: repeated::find(situation),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::claim::{DraftEntry, Shape, any_holds, outermost};
+use super::entry::{DraftEntry, Shape, any_holds, outermost};
 use super::layouts::{KNOWN, Layout, extension, has};
 use super::tree::{Tree, is_within};
 use super::work::Work;

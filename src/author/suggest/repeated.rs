@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::advice::PlanningInput;
+use super::input::PlanningInput;
 use crate::base::template;
 use crate::check::project::Project;
 use crate::paths::child;

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::advice::PlanningInput;
-use super::claim::{DraftEntry, Shape, any_holds, outermost};
+use super::by_name;
+use super::entry::{DraftEntry, Shape, any_holds, outermost};
 use super::features::Feature;
+use super::input::PlanningInput;
 use super::layouts::KNOWN;
-use super::namesakes;
 use super::work::Work;
 use crate::paths::split_last;
 use crate::plan::enums::RepoArea;
@@ -243,7 +243,7 @@ fn reseat_the_idle(seats: &mut [DraftTeammate<'_>], situation: &PlanningInput) {
             .files
             .iter()
             .find(is_loose)
-            .map(|file| namesakes::feature(vec![file], &situation.survey));
+            .map(|file| by_name::feature(vec![file], &situation.survey));
         if let Some(feature) = situation
             .features
             .iter()

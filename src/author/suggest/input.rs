@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::claim::{DraftEntry, any_holds};
+use super::entry::{DraftEntry, any_holds};
 use super::features::{self, Feature};
 use super::survey::Survey;
 use super::work::Work;

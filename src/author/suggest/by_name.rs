@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::claim::DraftEntry;
+use super::entry::DraftEntry;
 use super::features::Feature;
 use super::layouts::KNOWN;
 use super::survey::Survey;
