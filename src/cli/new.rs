@@ -10,6 +10,7 @@ use super::{Exit, is_standard_input, output, team_name};
 use crate::author::suggest::draft::{self, Request};
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable;
+use crate::base::finding::Severity;
 use crate::base::schemas;
 use crate::base::source::Source;
 use crate::base::text::backticked;
@@ -42,24 +43,28 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let file = arguments
-        .output
-        .clone()
-        .unwrap_or_else(|| format!("{}.team.yaml", arguments.name).into());
-    let project = Project::open(folder_of(&file), options)?;
-    let named = arguments
-        .pattern
-        .as_deref()
-        .map(|name| project.catalog.require(name))
-        .transpose()?;
-    let situation = arguments.work.situation(project.clone())?;
-    let (pattern, because) = match named {
-        Some(pattern) => (pattern, None),
-        None => situation
-            .choice()
-            .map(|choice| (choice.pattern, Some(choice.because)))?,
+    let file = match &arguments.output {
+        Some(file) => file.clone(),
+        None => format!("{}.team.yaml", arguments.name).into(),
     };
     let is_piped = is_standard_input(&file);
+    let project = Project::open(folder_of(&file), options)?;
+    let named_pattern = match &arguments.pattern {
+        Some(name) => Some(project.catalog.require(name)?),
+        None => None,
+    };
+
+    let input = arguments.work.read(project.clone())?;
+    let mut because = None;
+    let pattern = match named_pattern {
+        Some(pattern) => pattern,
+        None => {
+            let choice = input.best_choice()?;
+            because = Some(choice.because);
+            choice.pattern
+        }
+    };
+
     let schema = if is_piped || arguments.no_schema {
         None
     } else {
@@ -72,7 +77,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         because: because.as_deref(),
         schema: schema.as_deref(),
     };
-    let text = draft::render(&request, &situation);
+    let text = draft::render(&request, &input);
+
     let name = file.display().to_string();
     if is_piped {
         output::print(&text)?;
@@ -89,35 +95,42 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     if schema.is_some() {
         write_schema(&project.repo.root().join(SCHEMA_FILE))?;
     }
-    // A project's config, its own patterns or the sizing factors may be at odds with any split.
-    let report = project.check(Source::new(name, text));
-    if report
-        .diagnostics()
+
+    Ok(check(Source::new(name, text), &project))
+}
+
+/// A project's config, its own patterns or the sizing factors may be at odds with any split, so the plan is checked.
+fn check(plan: Source, project: &Project) -> Exit {
+    let report = project.check(plan);
+    let findings = report.diagnostics();
+    if findings
         .iter()
-        .any(|finding| finding.severity > crate::Severity::Note)
+        .any(|finding| finding.severity > Severity::Note)
     {
         output::log(&human::render(&report, output::in_colour(&io::stderr())));
     }
-    Ok(if report.checked.is_some() {
-        Exit::Success
-    } else {
-        Exit::Failure
-    })
+
+    match report.checked {
+        Some(_) => Exit::Success,
+        None => Exit::Failure,
+    }
 }
 
 /// The schema's path from a folder, if that is under the root.
 fn schema_from(folder: &Path, project: &Project) -> Result<Option<String>> {
     let folder = real_path(folder)?;
-    Ok(folder
-        .strip_prefix(project.repo.root())
-        .ok()
-        .map(|below| "../".repeat(below.iter().count()) + SCHEMA_FILE))
+    let Ok(below_root) = folder.strip_prefix(project.repo.root()) else {
+        return Ok(None);
+    };
+    let depth = below_root.iter().count();
+    Ok(Some("../".repeat(depth) + SCHEMA_FILE))
 }
 
 fn write_schema(file: &Path) -> Result<()> {
     if file.symlink_metadata().is_ok() {
         return Ok(());
     }
+
     fs::create_dir_all(folder_of(file)).map_err(|cause| Error::file("write", file, cause))?;
     files::create(file, schemas::PLAN)?;
     output::print(&format!("wrote `{SCHEMA_FILE}`, for editors\n"))

@@ -47,37 +47,30 @@ pub struct WorkArguments {
 }
 
 impl WorkArguments {
-    pub fn situation(&self, project: Project) -> Result<PlanningInput> {
-        let Self {
-            files_changed,
-            work_areas,
-            complexity,
-            time_pressure,
-            ..
-        } = *self;
+    pub fn read(&self, project: Project) -> Result<PlanningInput> {
         let work = match &self.diff {
             Some(revision) => Work::of_diff(revision, &project.repo)?,
             None => Work::of_paths(&self.paths, &project.repo)?,
         };
-        Ok(PlanningInput::new(
-            project,
-            work,
-            Sizing {
-                files_changed,
-                work_areas,
-                complexity,
-                time_pressure,
-            },
-        ))
+        let sizing = Sizing {
+            files_changed: self.files_changed,
+            work_areas: self.work_areas,
+            complexity: self.complexity,
+            time_pressure: self.time_pressure,
+        };
+        Ok(PlanningInput::new(project, work, sizing))
     }
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let situation = arguments.work.situation(Project::open(".", options)?)?;
-    let suggestion = Suggestion::new(&situation);
-    output::print(&match arguments.format {
+    let project = Project::open(".", options)?;
+    let input = arguments.work.read(project)?;
+    let suggestion = Suggestion::new(&input);
+
+    let text = match arguments.format {
         TextOrJson::Text => suggestion.to_string(),
         TextOrJson::Json => escape::json(&suggestion),
-    })?;
+    };
+    output::print(&text)?;
     Ok(Exit::Success)
 }

@@ -16,151 +16,155 @@ use crate::repo::Repo;
 /// Weighing a name takes a call to the disk for each of its files, and a flat folder may hold any number.
 const MOST_NAMES: usize = 2_000;
 
-/// Files, and folders that end in `/`. The product's come before the tests'.
+/// The paths that go by one name: files, and folders that end in `/`. Tests come last.
 type Group<'a> = Vec<&'a str>;
 
 /// The names that both the API and the database have, the largest first.
 pub fn slices(survey: &Survey, repo: &Repo) -> Vec<Feature> {
-    if [RepoArea::Api, RepoArea::Database]
-        .iter()
-        .any(|&part| survey.part(part).is_empty())
-    {
+    if survey.area(RepoArea::Api).is_empty() || survey.area(RepoArea::Database).is_empty() {
         return Vec::new();
     }
-    let reaches = |group: &Group<'_>, part| group.iter().any(|path| survey.is_of(part, path));
-    let is_slice = |group: &Group<'_>| {
-        group.len() > 1 && reaches(group, RepoArea::Api) && reaches(group, RepoArea::Database)
-    };
-    apart(groups(survey).filter(is_slice), survey, repo)
+
+    let slices = groups(survey).filter(|group| {
+        group.len() > 1
+            && group.iter().any(|path| survey.is_in(RepoArea::Api, path))
+            && group
+                .iter()
+                .any(|path| survey.is_in(RepoArea::Database, path))
+    });
+    disjoint_features(slices, survey, repo)
 }
 
 /// The largest modules, each with its tests.
 pub fn modules(survey: &Survey, repo: &Repo) -> Vec<Feature> {
-    let is_most = |path: &&str| {
-        path.ends_with('/') && survey.sources.starting(path).len() * 2 > survey.sources.all().len()
-    };
-    apart(
-        groups(survey).filter(|group| !group.iter().any(is_most)),
-        survey,
-        repo,
-    )
+    let modules =
+        groups(survey).filter(|group| !group.iter().any(|path| holds_most_code(survey, path)));
+    disjoint_features(modules, survey, repo)
+}
+
+fn holds_most_code(survey: &Survey, path: &str) -> bool {
+    let sources = &survey.sources;
+    path.ends_with('/') && sources.starting_with(path).len() * 2 > sources.all().len()
 }
 
 fn groups(survey: &Survey) -> impl Iterator<Item = Group<'_>> {
     // In a frontend only the inner folders count: a file is named for its looks, and a top folder is the whole side.
-    let is_drawn = |file: &str| KNOWN.is_component(file) || survey.is_of(RepoArea::Frontend, file);
     let folders = survey.folders.all().iter().filter(|folder| {
         let is_inner = folder.matches('/').count() > 1;
-        survey
-            .sources
-            .starting(folder)
-            .iter()
-            .any(|file| is_inner || !is_drawn(file))
+        let mut sources = survey.sources.starting_with(folder).iter();
+        sources.any(|file| is_inner || !is_user_interface(survey, file))
     });
+    let files = survey.sources.all().iter();
+    let files = files.filter(|file| !is_user_interface(survey, file));
+
     let mut groups: BTreeMap<String, Group<'_>> = BTreeMap::new();
-    for path in folders.chain(survey.sources.all().iter().filter(|file| !is_drawn(file))) {
+    for path in folders.chain(files) {
         let name = stem(path);
         if is_plain(name) && KNOWN.may_name_feature(name) {
             groups.entry(singular(name)).or_default().push(path);
         }
     }
-    let paths = survey.folders.all().iter().chain(survey.files.all());
-    for test in paths.filter(|path| {
-        survey.is_of(RepoArea::Tests, path) && (path.ends_with('/') || KNOWN.is_source(path))
-    }) {
-        groups
-            .entry(singular(stem(test)))
-            .and_modify(|group| group.push(test));
+
+    for path in survey.folders.all().iter().chain(survey.files.all()) {
+        if survey.is_in(RepoArea::Tests, path)
+            && (path.ends_with('/') || KNOWN.is_source(path))
+            && let Some(group) = groups.get_mut(&singular(stem(path)))
+        {
+            group.push(path);
+        }
     }
     groups.into_values()
 }
 
+fn is_user_interface(survey: &Survey, file: &str) -> bool {
+    KNOWN.is_component(file) || survey.is_in(RepoArea::Frontend, file)
+}
+
 /// The largest first, each without the paths that hold, or lie in, those of a larger one.
-fn apart<'a>(
+fn disjoint_features<'a>(
     groups: impl Iterator<Item = Group<'a>>,
     survey: &Survey,
     repo: &Repo,
 ) -> Vec<Feature> {
     let mut groups: Vec<Group<'_>> = groups.take(MOST_NAMES).collect();
-    let size = |path: &str| {
-        survey
-            .sources
-            .starting(path)
-            .iter()
-            .map(|file| repo.size(file))
-            .sum()
-    };
-    let sizes: BTreeMap<&str, u64> = groups
-        .iter()
-        .flatten()
-        .map(|&path| (path, size(path)))
-        .collect();
-    let by_size = |group: &Group<'_>| Reverse(group.iter().map(|path| sizes[path]).sum::<u64>());
-    groups.sort_by_cached_key(by_size);
-    let mut taken: BTreeSet<&str> = BTreeSet::new();
+    let mut sizes = BTreeMap::new();
+    for &path in groups.iter().flatten() {
+        let sources = survey.sources.starting_with(path);
+        sizes.insert(path, sources.iter().map(|file| repo.size(file)).sum());
+    }
+    sort_largest_first(&mut groups, &sizes);
+
+    let mut taken = BTreeSet::new();
     groups.retain_mut(|group| {
         let has_code = group
             .iter()
-            .any(|path| !meets(&taken, path) && !survey.is_of(RepoArea::Tests, path));
-        group.retain(|path| has_code && !meets(&taken, path) && taken.insert(path));
+            .any(|path| !intersects(&taken, path) && !survey.is_in(RepoArea::Tests, path));
+        if has_code {
+            group.retain(|path| !intersects(&taken, path) && taken.insert(path));
+        }
         has_code
     });
-    groups.sort_by_cached_key(by_size);
-    groups
-        .into_iter()
-        .map(|group| feature(group, survey))
-        .collect()
+    sort_largest_first(&mut groups, &sizes);
+
+    let groups = groups.into_iter();
+    groups.map(|group| feature(group, survey)).collect()
 }
 
-/// The API's name for it is the one that people use.
-pub fn feature(mut group: Vec<&str>, survey: &Survey) -> Feature {
-    let first = group
+fn sort_largest_first(groups: &mut [Group<'_>], sizes: &BTreeMap<&str, u64>) {
+    groups.sort_by_cached_key(|group| Reverse(group.iter().map(|path| sizes[path]).sum::<u64>()));
+}
+
+/// The feature is named after its path in the API, as that is the name that people use.
+pub fn feature(mut group: Group<'_>, survey: &Survey) -> Feature {
+    let in_api = group
         .iter()
-        .position(|path| survey.is_of(RepoArea::Api, path))
-        .unwrap_or(0);
-    group[..=first].rotate_right(1);
-    let claim = |path: &&str| {
-        path.strip_suffix('/')
-            .map_or_else(|| DraftEntry::file(path), DraftEntry::folder)
-    };
+        .position(|path| survey.is_in(RepoArea::Api, path));
+    if let Some(in_api) = in_api {
+        group[..=in_api].rotate_right(1);
+    }
+
+    let entries = group.iter().map(|path| match path.strip_suffix('/') {
+        Some(folder) => DraftEntry::folder(folder),
+        None => DraftEntry::file(path),
+    });
     Feature {
         name: stem(group[0]).to_owned(),
-        claims: group.iter().map(claim).collect(),
+        entries: entries.collect(),
     }
 }
 
-fn meets(taken: &BTreeSet<&str>, path: &str) -> bool {
-    path.match_indices('/')
-        .any(|(slash, _)| taken.contains(&path[..=slash]))
-        || taken
-            .range(path..)
-            .next()
-            .is_some_and(|next| is_within(next, path.trim_end_matches('/')))
+/// Whether a path lies in a taken folder, or holds a taken path.
+fn intersects(taken: &BTreeSet<&str>, path: &str) -> bool {
+    let is_inside = path
+        .match_indices('/')
+        .any(|(slash, _)| taken.contains(&path[..=slash]));
+    let next = taken.range(path..).next();
+    is_inside || next.is_some_and(|next| is_within(next, path.trim_end_matches('/')))
 }
 
 /// `users`, from `users/`, `users.controller.ts`, `test_users.py` or `users_handler_test.go`.
 fn stem(path: &str) -> &str {
-    let name = split_last(path.trim_end_matches('/')).1;
-    let name = name
-        .split_once('.')
-        .map_or(name, |(name, _)| name)
-        .trim_start_matches('_');
-    let name = name.strip_prefix("test_").unwrap_or(name);
-    KNOWN.endings.iter().fold(name, |name, ending| {
-        name.strip_suffix(ending.as_str()).unwrap_or(name)
-    })
+    let (_, name) = split_last(path.trim_end_matches('/'));
+    let name = name.split_once('.').map_or(name, |(name, _)| name);
+    let name = name.trim_start_matches('_');
+
+    let mut name = name.strip_prefix("test_").unwrap_or(name);
+    for ending in &KNOWN.endings {
+        name = name.strip_suffix(ending.as_str()).unwrap_or(name);
+    }
+    name
 }
 
-/// Any other name would be claimed with wildcards, and so take its neighbours too.
+/// A name that is not plain would be written with wildcards, and so take its neighbours too.
 fn is_plain(name: &str) -> bool {
     name.chars()
-        .all(|c| c.is_alphanumeric() || "-_".contains(c))
+        .all(|character| character.is_alphanumeric() || "-_".contains(character))
 }
 
 fn singular(name: &str) -> String {
     let name = name.to_lowercase().replace(['-', '_'], "");
-    name.strip_suffix("ies").map_or_else(
-        || name.trim_end_matches('s').to_owned(),
-        |start| format!("{start}y"),
-    )
+    match name.strip_suffix("ies") {
+        Some(start) => format!("{start}y"),
+        None => name.trim_end_matches('s').to_owned(),
+    }
 }

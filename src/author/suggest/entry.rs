@@ -1,4 +1,4 @@
-//! One entry of a plan that is being drafted.
+//! One path entry of a plan that is being drafted.
 
 use std::sync::Arc;
 
@@ -11,15 +11,15 @@ pub struct DraftEntry {
     /// The file or folder itself, or the folder in which the wildcards start.
     pub base: String,
     pub shape: Shape,
-    /// Why it is only a guess.
+    /// Why the entry is only a guess, if it is one.
     pub guess: Option<&'static str>,
 }
 
-/// Of two claims that meet, the later shape is the more particular.
+/// Ordered from the most general to the most particular.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
     Folder,
-    Wild,
+    Wildcard,
     File,
 }
 
@@ -32,23 +32,23 @@ impl DraftEntry {
         Self::new(path, "", Shape::File)
     }
 
-    pub fn wild(folder: &str, glob: &str) -> Self {
-        Self::new(folder, glob, Shape::Wild)
+    pub fn wildcard(folder: &str, glob: &str) -> Self {
+        Self::new(folder, glob, Shape::Wildcard)
     }
 
-    /// What one glob of a pattern's entry claims.
-    pub fn of(glob: &Arc<Glob>) -> Self {
-        let (base, shape) = match glob.is_literal() {
-            true => (glob.text(), Shape::File),
-            false => (
-                glob.folder(),
-                if glob.is_tree() {
-                    Shape::Folder
-                } else {
-                    Shape::Wild
-                },
-            ),
+    pub fn from_glob(glob: &Arc<Glob>) -> Self {
+        let shape = if glob.is_literal() {
+            Shape::File
+        } else if glob.is_tree() {
+            Shape::Folder
+        } else {
+            Shape::Wildcard
         };
+        let base = match shape {
+            Shape::File => glob.text(),
+            Shape::Folder | Shape::Wildcard => glob.folder(),
+        };
+
         Self {
             glob: Arc::clone(glob),
             base: base.to_owned(),
@@ -57,36 +57,22 @@ impl DraftEntry {
         }
     }
 
-    /// The dialect has no escapes, so `?` stands for each character of a name that it would misread.
-    fn new(base: &str, rest: &str, shape: Shape) -> Self {
-        let joined = |base: &str| {
-            if rest.is_empty() {
-                base.to_owned()
-            } else {
-                child(base, rest)
-            }
-        };
-        let reads_back = |text: &str| {
-            let is_whole = |entry: PathEntry| matches!(&entry.globs[..], [glob] if !entry.negated && glob.prefix().starts_with(base));
-            split_list(text).len() == 1 && PathEntry::parse(text).is_ok_and(is_whole)
-        };
-        let masked = |(at, c): (usize, char)| {
-            if c.is_alphanumeric() || "/._".contains(c) || (c == '-' && at > 0) {
-                c
-            } else {
-                '?'
-            }
-        };
-        let text = Some(joined(base)).filter(|text| reads_back(text));
-        let text = text.unwrap_or_else(|| {
-            joined(
-                &base
-                    .char_indices()
-                    .map(masked)
-                    .collect::<String>()
-                    .replace("...", "???"),
-            )
-        });
+    /// One for each glob of the entries that have no `!`.
+    pub fn from_entries(entries: &[PathEntry]) -> Vec<Self> {
+        entries
+            .iter()
+            .filter(|entry| !entry.negated)
+            .flat_map(|entry| &entry.globs)
+            .map(Self::from_glob)
+            .collect()
+    }
+
+    fn new(base: &str, wildcards: &str, shape: Shape) -> Self {
+        let mut text = join(base, wildcards);
+        if !reads_back(&text, base) {
+            text = join(&mask(base), wildcards);
+        }
+
         Self {
             glob: Glob::new(text).into(),
             base: base.to_owned(),
@@ -106,67 +92,103 @@ impl DraftEntry {
         self.glob.text()
     }
 
-    /// A folder is asked about with a `/` at its end.
+    /// `path` is a file, or a folder that ends in `/`.
     pub fn holds(&self, path: &str) -> bool {
-        match self.shape {
-            Shape::Folder => is_within(path, &self.base),
-            _ if path.ends_with('/') => {
-                self.text().ends_with("**") && self.glob.matches(&format!("{path}x"))
-            }
-            _ => self.glob.matches(path),
+        if self.shape == Shape::Folder {
+            is_within(path, &self.base)
+        } else if path.ends_with('/') {
+            self.text().ends_with("**") && self.glob.matches(&format!("{path}x"))
+        } else {
+            self.glob.matches(path)
         }
     }
 
-    /// Whether it holds one of some sorted files.
-    pub fn touches(&self, files: &[String]) -> bool {
-        let rest = &files[files.partition_point(|file| *file < self.base)..];
-        rest.iter()
+    pub fn holds_any(&self, sorted_files: &[String]) -> bool {
+        let start = sorted_files.partition_point(|file| *file < self.base);
+        sorted_files[start..]
+            .iter()
             .take_while(|file| file.starts_with(&self.base))
             .any(|file| self.holds(file))
     }
 
-    /// True only if it holds all that the other does.
+    /// True only if this entry holds every path that the other does.
     pub fn covers(&self, other: &Self) -> bool {
         match (self.shape, other.shape) {
             (Shape::Folder, _) | (_, Shape::File) => self.holds(&other.base),
-            (Shape::Wild, Shape::Folder) => self.holds(&child(&other.base, "")),
+            (Shape::Wildcard, Shape::Folder) => self.holds(&child(&other.base, "")),
             _ => self.text() == other.text(),
         }
     }
 
     /// False only if no path is in both.
-    pub fn meets(&self, other: &Self) -> bool {
-        self.glob.may_meet(&other.glob) && {
-            let set: PathSet = [SetGlob {
-                glob: Arc::clone(&self.glob),
-                entry: 0,
-            }]
-            .into_iter()
-            .collect();
-            set.intersects(&other.glob, &[], &Budget::default())
-                .map_or(true, |path| path.is_some())
+    pub fn intersects(&self, other: &Self) -> bool {
+        if !self.glob.may_meet(&other.glob) {
+            return false;
         }
+
+        let set = PathSet::from_iter([SetGlob {
+            glob: Arc::clone(&self.glob),
+            entry: 0,
+        }]);
+        let witness = set.intersects(&other.glob, &[], &Budget::default());
+        !matches!(witness, Ok(None))
     }
 }
 
-pub fn any_holds(claims: &[DraftEntry], path: &str) -> bool {
-    claims.iter().any(|claim| claim.holds(path))
+fn join(base: &str, wildcards: &str) -> String {
+    if wildcards.is_empty() {
+        base.to_owned()
+    } else {
+        child(base, wildcards)
+    }
 }
 
-/// The claims that no other covers, in order. Of two that are the same, one that is no guess stays.
-pub fn outermost(mut claims: Vec<DraftEntry>) -> Vec<DraftEntry> {
-    claims.sort_by(|a, b| (a.text(), a.guess).cmp(&(b.text(), b.guess)));
-    claims.dedup_by(|a, b| a.text() == b.text());
-    let is_covered = |claim: &DraftEntry| {
-        claims
-            .iter()
-            .any(|other| other.text() != claim.text() && other.covers(claim))
+/// Whether a plan would read `text` as one entry that starts with `base`, letter for letter.
+fn reads_back(text: &str, base: &str) -> bool {
+    let Ok(entry) = PathEntry::parse(text) else {
+        return false;
     };
-    let mut kept: Vec<DraftEntry> = claims
-        .iter()
-        .filter(|claim| !is_covered(claim))
-        .cloned()
-        .collect();
-    kept.sort_by_key(|claim| claim.shape);
+    let [glob] = &entry.globs[..] else {
+        return false;
+    };
+    split_list(text).len() == 1 && !entry.negated && glob.prefix().starts_with(base)
+}
+
+/// The path dialect has no escapes, so `?` stands for each character that it might misread.
+fn mask(path: &str) -> String {
+    let mut masked = String::new();
+    for (at, character) in path.char_indices() {
+        let is_plain = character.is_alphanumeric()
+            || "/._".contains(character)
+            || (character == '-' && at > 0);
+        masked.push(if is_plain { character } else { '?' });
+    }
+    masked.replace("...", "???")
+}
+
+pub fn any_holds(entries: &[DraftEntry], path: &str) -> bool {
+    entries.iter().any(|entry| entry.holds(path))
+}
+
+pub fn texts(entries: &[DraftEntry]) -> Vec<String> {
+    entries.iter().map(|entry| entry.text().into()).collect()
+}
+
+/// The entries that no other covers, folders first. Of two with one text, one that is no guess stays.
+pub fn outermost(mut entries: Vec<DraftEntry>) -> Vec<DraftEntry> {
+    entries.sort_by(|a, b| (a.text(), a.guess).cmp(&(b.text(), b.guess)));
+    entries.dedup_by(|a, b| a.text() == b.text());
+
+    let mut kept = Vec::new();
+    for entry in &entries {
+        let is_covered = entries
+            .iter()
+            .any(|other| other.text() != entry.text() && other.covers(entry));
+        if !is_covered {
+            kept.push(entry.clone());
+        }
+    }
+
+    kept.sort_by_key(|entry| entry.shape);
     kept
 }

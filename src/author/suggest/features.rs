@@ -17,186 +17,203 @@ const SOURCES_PER_BRANCHED: usize = 3;
 
 pub struct Feature {
     pub name: String,
-    /// Its own folder or file, then what is named after it elsewhere.
-    pub claims: Vec<DraftEntry>,
+    /// The feature's own folder or file, then what is named after it elsewhere.
+    pub entries: Vec<DraftEntry>,
 }
 
 impl Feature {
     pub fn path(&self) -> &str {
-        &self.claims[0].base
+        &self.entries[0].base
     }
 
     pub fn holds(&self, file: &str) -> bool {
-        any_holds(&self.claims, file)
+        any_holds(&self.entries, file)
     }
 }
 
-/// The likeliest first. Folders that the user named are features, whatever the layout.
+/// The features, the likeliest first. Folders that the user named are features, whatever the layout.
 pub fn find(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
-    let is_code = |folder: &&String| !survey.sources.under(folder).is_empty();
-    let chosen = work
-        .folders
-        .iter()
-        .filter(is_code)
-        .map(|folder| DraftEntry::folder(folder));
-    several(of_folders(survey, chosen.collect()))
-        .or_else(|| several(of_folders(survey, named(survey))))
-        .unwrap_or_else(|| guessed(survey, work, repo))
+    let mut named: Vec<&str> = work.folders.iter().map(String::as_str).collect();
+    named.retain(|folder| !survey.sources.under(folder).is_empty());
+
+    if_several(from_folders(survey, &named))
+        .or_else(|| if_several(from_entries(survey, by_layout(survey))))
+        .unwrap_or_else(|| guess(survey, work, repo))
 }
 
-fn several(features: Vec<Feature>) -> Option<Vec<Feature>> {
+fn if_several(features: Vec<Feature>) -> Option<Vec<Feature>> {
     (features.len() > 1).then_some(features)
 }
 
-/// Where no layout speaks: slices and branches, else modules, else layers.
-fn guessed(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
-    let of = |folders: &[&str]| {
-        of_folders(
-            survey,
-            folders.iter().copied().map(DraftEntry::folder).collect(),
-        )
-    };
+/// Where no layout names features: slices through the layers, else modules, else the folders where the code fans out.
+fn guess(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
     let branches = branches(survey);
-    let likely: Vec<&str> = branches
-        .iter()
-        .copied()
-        .filter(|folder| may_be_feature(survey, folder))
-        .collect();
-    if let Some(mut slices) = several(by_name::slices(survey, repo)) {
-        let sliced: Tree = slices
-            .iter()
-            .flat_map(|slice| &slice.claims)
-            .map(|claim| claim.base.clone())
-            .collect();
-        let is_free = |claim: &DraftEntry| !sliced.has(&claim.base);
-        slices.extend(
-            of(&likely)
-                .into_iter()
-                .filter(|feature| feature.claims.iter().all(is_free)),
-        );
-        return slices;
+    let mut likely = branches.clone();
+    likely.retain(|folder| may_be_feature(survey, folder));
+
+    if let Some(slices) = if_several(by_name::slices(survey, repo)) {
+        return append_unclaimed(slices, from_folders(survey, &likely));
     }
-    let held: usize = likely
+
+    // Two files in one folder are no reason for a team, so modules stand in only where no work was named.
+    if work.is_anywhere()
+        && is_flat(survey, &likely)
+        && let Some(modules) = if_several(by_name::modules(survey, repo))
+    {
+        return modules;
+    }
+
+    if_several(from_folders(survey, &likely)).unwrap_or_else(|| from_folders(survey, &branches))
+}
+
+/// The features, and then those of the others that share no entry with them.
+fn append_unclaimed(mut features: Vec<Feature>, others: Vec<Feature>) -> Vec<Feature> {
+    let claimed: Tree = features
+        .iter()
+        .flat_map(|feature| &feature.entries)
+        .map(|entry| entry.base.clone())
+        .collect();
+
+    for other in others {
+        if other.entries.iter().all(|entry| !claimed.has(&entry.base)) {
+            features.push(other);
+        }
+    }
+    features
+}
+
+fn is_flat(survey: &Survey, feature_folders: &[&str]) -> bool {
+    let in_features = sources_in(survey, feature_folders);
+    feature_folders.len() < 2 || in_features * SOURCES_PER_BRANCHED < survey.sources.all().len()
+}
+
+fn sources_in(survey: &Survey, folders: &[&str]) -> usize {
+    folders
         .iter()
         .map(|folder| survey.sources.under(folder).len())
-        .sum();
-    let is_flat = likely.len() < 2 || held * SOURCES_PER_BRANCHED < survey.sources.all().len();
-    // Two files in one folder are no reason for a team, so modules only stand in where no work was named.
-    let modules = (is_flat && work.is_anywhere()).then(|| by_name::modules(survey, repo));
-    modules
-        .and_then(several)
-        .or_else(|| several(of(&likely)))
-        .unwrap_or_else(|| of(&branches))
+        .sum()
 }
 
-/// Not a whole frontend, a layer, or a Go program's entry point.
+/// False for a whole frontend, a layer, and a Go program's entry point.
 fn may_be_feature(survey: &Survey, folder: &str) -> bool {
     let (above, name) = split_last(folder);
-    let is_side = above.is_empty() && survey.is_of(RepoArea::Frontend, &child(folder, ""));
-    !is_side && above != "cmd" && (survey.packages.has(folder) || KNOWN.may_name_feature(name))
+    let is_whole_side = above.is_empty() && survey.is_in(RepoArea::Frontend, &child(folder, ""));
+    let is_entry_point = above == "cmd";
+    let has_fitting_name = survey.packages.has(folder) || KNOWN.may_name_feature(name);
+    has_fitting_name && !is_whole_side && !is_entry_point
 }
 
-/// The folders that a layout calls features. One that holds most of the others is the project itself.
-fn named(survey: &Survey) -> Vec<DraftEntry> {
-    let is_feature = |claim: &DraftEntry| {
-        !has(
-            &KNOWN.common,
-            split_last(&claim.base).1.trim_start_matches('_'),
-        ) || survey.packages.has(&claim.base)
-    };
-    let mut named: Vec<DraftEntry> = survey
-        .named_features()
+/// The folders that a layout calls features.
+fn by_layout(survey: &Survey) -> Vec<DraftEntry> {
+    let mut entries: Vec<DraftEntry> = survey
+        .in_product(RepoArea::Feature)
         .into_iter()
-        .flat_map(|claim| ungrouped(survey, claim))
-        .filter(is_feature)
+        .flat_map(|entry| without_route_groups(survey, entry))
         .collect();
-    let folders: Tree = named.iter().map(|claim| claim.base.clone()).collect();
-    named.retain(|claim| folders.under(&claim.base).len() * 2 <= folders.all().len());
-    named
+    entries.retain(|entry| {
+        let name = split_last(&entry.base).1.trim_start_matches('_');
+        !has(&KNOWN.common, name) || survey.packages.has(&entry.base)
+    });
+
+    // A folder that holds most of the others is the project itself.
+    let folders: Tree = entries.iter().map(|entry| entry.base.clone()).collect();
+    entries.retain(|entry| folders.under(&entry.base).len() * 2 <= folders.all().len());
+    entries
 }
 
-fn of_folders(survey: &Survey, mut own: Vec<DraftEntry>) -> Vec<Feature> {
-    own.sort_by(|a, b| a.base.split('/').cmp(b.base.split('/')));
-    own.dedup_by(|inner, outer| outer.covers(inner));
-
-    let folders: Tree = own.iter().map(|claim| claim.base.clone()).collect();
-    let mut features: Vec<Feature> = Vec::new();
-    let mut taken: Vec<String> = Vec::new();
-    for claim in own {
-        let name = split_last(&claim.base).1.to_owned();
-        let mut companions = companions(survey, &name);
-        companions.retain(|other| {
-            let is_apart = folders.under(&other.base).is_empty()
-                && !folders
-                    .all()
-                    .iter()
-                    .any(|folder| is_within(&other.base, folder));
-            is_apart && !taken.contains(&other.base)
-        });
-        taken.extend(companions.iter().map(|other| other.base.clone()));
-        features.push(Feature {
-            name,
-            claims: [claim].into_iter().chain(companions).collect(),
-        });
+/// A route folder such as `(shop)` or `[locale]` only wraps the routes inside it.
+fn without_route_groups(survey: &Survey, entry: DraftEntry) -> Vec<DraftEntry> {
+    let subfolders = survey.sources.subfolders(&entry.base);
+    let is_group = split_last(&entry.base).1.starts_with(['(', '[']);
+    if subfolders.is_empty() || !is_group {
+        return vec![entry];
     }
+
+    subfolders
+        .into_iter()
+        .flat_map(|folder| without_route_groups(survey, DraftEntry::folder(folder)))
+        .collect()
+}
+
+fn from_folders(survey: &Survey, folders: &[&str]) -> Vec<Feature> {
+    let entries = folders.iter().copied().map(DraftEntry::folder);
+    from_entries(survey, entries.collect())
+}
+
+/// A feature for each entry that lies in no other, the largest first.
+fn from_entries(survey: &Survey, mut homes: Vec<DraftEntry>) -> Vec<Feature> {
+    homes.sort_by(|a, b| a.base.split('/').cmp(b.base.split('/')));
+    homes.dedup_by(|inner, outer| outer.covers(inner));
+    let folders: Tree = homes.iter().map(|home| home.base.clone()).collect();
+
+    let mut features = Vec::new();
+    let mut taken: Vec<String> = Vec::new();
+    for home in homes {
+        let name = split_last(&home.base).1.to_owned();
+        let mut entries = companions(survey, &name);
+        entries.retain(|entry| is_apart(&entry.base, &folders) && !taken.contains(&entry.base));
+        taken.extend(entries.iter().map(|entry| entry.base.clone()));
+
+        entries.insert(0, home);
+        features.push(Feature { name, entries });
+    }
+
     features.sort_by_cached_key(|feature| {
-        Reverse((
-            survey.sources.under(feature.path()).len(),
-            survey.files.under(feature.path()).len(),
-        ))
+        let sources = survey.sources.under(feature.path()).len();
+        let files = survey.files.under(feature.path()).len();
+        Reverse((sources, files))
     });
     features
 }
 
-/// A route folder such as `(shop)` or `[locale]` only wraps the routes inside it.
-fn ungrouped(survey: &Survey, claim: DraftEntry) -> Vec<DraftEntry> {
-    let inside = survey.sources.subfolders(&claim.base);
-    if inside.is_empty() || !split_last(&claim.base).1.starts_with(['(', '[']) {
-        return vec![claim];
-    }
-    inside
-        .into_iter()
-        .flat_map(|folder| ungrouped(survey, DraftEntry::folder(folder)))
-        .collect()
+/// Whether a path neither holds one of the folders nor lies in one.
+fn is_apart(path: &str, folders: &Tree) -> bool {
+    let is_inside = folders.all().iter().any(|folder| is_within(path, folder));
+    !is_inside && folders.under(path).is_empty()
 }
 
-/// Where the code fans out: each folder that groups others, or has most of the code, gives way to those inside it.
-fn branches(survey: &Survey) -> Vec<&str> {
-    let size = |folder: &str| survey.sources.under(folder).len();
-    let tops = survey
-        .part(RepoArea::Code)
-        .iter()
-        .filter(|claim| claim.shape == Shape::Folder);
-    let mut folders: Vec<&str> = tops
-        .map(|claim| claim.base.as_str())
-        .filter(|folder| size(folder) > 0)
-        .collect();
-    loop {
-        let total: usize = folders.iter().map(|folder| size(folder)).sum();
-        let opens = |folder: &str| {
-            let is_whole = survey.packages.has(folder) && folders.len() > 1;
-            let is_group = has(&KNOWN.containers, split_last(folder).1) || size(folder) * 2 > total;
-            is_group && !is_whole && !survey.sources.subfolders(folder).is_empty()
-        };
-        let Some(at) = folders.iter().position(|folder| opens(folder)) else {
-            return folders;
-        };
-        let inside = survey.sources.subfolders(folders.remove(at));
-        folders.extend(inside);
-    }
-}
-
+/// The tests and handlers that are named after a feature, outside its folder.
 fn companions(survey: &Survey, name: &str) -> Vec<DraftEntry> {
-    let paths = KNOWN
-        .companions
-        .iter()
-        .flat_map(|rule| &rule.globs)
-        .map(|glob| glob.text().replace("NAME", name));
-    let existing = paths.filter_map(|path| match path.strip_suffix("/**") {
-        Some(folder) => {
-            (!survey.files.under(folder).is_empty()).then(|| DraftEntry::folder(folder))
+    let mut entries = Vec::new();
+    for glob in KNOWN.companions.iter().flat_map(|rule| &rule.globs) {
+        let path = glob.text().replace("NAME", name);
+        match path.strip_suffix("/**") {
+            Some(folder) if !survey.files.under(folder).is_empty() => {
+                entries.push(DraftEntry::folder(folder));
+            }
+            None if survey.files.has(&path) => entries.push(DraftEntry::file(&path)),
+            _ => {}
         }
-        None => survey.files.has(&path).then(|| DraftEntry::file(&path)),
-    });
-    existing.collect()
+    }
+    entries
+}
+
+/// The folders at which the code fans out.
+fn branches(survey: &Survey) -> Vec<&str> {
+    let mut folders: Vec<&str> = survey
+        .area(RepoArea::Code)
+        .iter()
+        .filter(|entry| entry.shape == Shape::Folder)
+        .map(|entry| entry.base.as_str())
+        .filter(|folder| !survey.sources.under(folder).is_empty())
+        .collect();
+
+    while let Some(at) = position_of_group(survey, &folders) {
+        let group = folders.remove(at);
+        folders.extend(survey.sources.subfolders(group));
+    }
+    folders
+}
+
+/// The first folder that only groups others, or has most of the code, and so gives way to those inside it.
+fn position_of_group(survey: &Survey, folders: &[&str]) -> Option<usize> {
+    let total = sources_in(survey, folders);
+    folders.iter().position(|folder| {
+        let is_one_of_several_packages = survey.packages.has(folder) && folders.len() > 1;
+        let is_container = has(&KNOWN.containers, split_last(folder).1);
+        let has_most = survey.sources.under(folder).len() * 2 > total;
+        (is_container || has_most)
+            && !is_one_of_several_packages
+            && !survey.sources.subfolders(folder).is_empty()
+    })
 }

@@ -1,4 +1,4 @@
-//! The table in `layouts.toml`.
+//! What is known of repositories by the names of their files: the table in `layouts.toml`, which explains each key.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -38,13 +38,14 @@ pub struct Layout {
     pub name: Option<String>,
     #[serde(default)]
     pub markers: Vec<String>,
-    /// The rules start at the root, wherever the marker is.
+    /// The layout's rules start at the root, wherever the marker is.
     #[serde(default)]
     pub from_root: bool,
     /// The rules go by common names, and not by a framework's conventions.
     #[serde(default)]
     pub guess: bool,
-    pub parts: BTreeMap<RepoArea, Vec<PathEntry>>,
+    #[serde(rename = "parts")]
+    pub areas: BTreeMap<RepoArea, Vec<PathEntry>>,
 }
 
 #[derive(Deserialize)]
@@ -56,7 +57,7 @@ pub struct TestCommand {
     /// One of these files is there too.
     #[serde(default)]
     pub beside: Vec<String>,
-    /// None of these files is.
+    /// None of these files is there.
     #[serde(default)]
     pub unless: Vec<String>,
     pub run: Option<String>,
@@ -77,10 +78,9 @@ impl Knowledge {
 
     /// False for a name that says how the code is arranged, or numbers a migration.
     pub fn may_name_feature(&self, name: &str) -> bool {
-        let name = &name.trim_matches('_').to_lowercase();
-        let is_listed = [&self.containers, &self.common, &self.layers]
-            .iter()
-            .any(|names| has(names, name));
+        let name = name.trim_matches('_').to_lowercase();
+        let is_listed =
+            has(&self.containers, &name) || has(&self.common, &name) || has(&self.layers, &name);
         name.starts_with(|first: char| !first.is_ascii_digit()) && !is_listed
     }
 }
@@ -89,9 +89,8 @@ pub fn has(names: &[String], name: &str) -> bool {
     names.iter().any(|known| known == name)
 }
 
+/// Without its dot. Empty if the file has none.
 pub fn extension(file: &str) -> &str {
-    split_last(file)
-        .1
-        .rsplit_once('.')
-        .map_or("", |(_, extension)| extension)
+    let (_, name) = split_last(file);
+    name.rsplit_once('.').map_or("", |(_, extension)| extension)
 }

@@ -1,11 +1,12 @@
 //! Designs a team for a repository: all that `suggest` and `new` do.
 //!
 //! ```text
-//! repository → tree → survey (which paths are which part) ─┐
-//!                     work (the paths that will change) ───┴→ advice (pattern, headcount) → split → draft
+//! repository → survey (which paths are tests, frontend, …) ─┐
+//!              work (the paths that will change) ───────────┴→ input → choice (of a pattern) → split → draft
 //! ```
 
 mod by_name;
+mod choice;
 pub mod draft;
 mod entry;
 mod features;

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use super::input::PlanningInput;
 use crate::base::template;
 use crate::check::project::Project;
 use crate::paths::child;
-use crate::plan::Entries;
-use crate::plan::patterns::{Pattern, PatternTask};
+use crate::plan::patterns::{OrderRule, Pattern, PatternTask, SuggestRule};
+use crate::plan::sizing::Headcount;
+use crate::plan::{self, Entries};
 use crate::team::{Team, Teammate};
 
 const FEWEST_PLANS: usize = 3;
@@ -25,78 +25,83 @@ pub struct RepeatedSplit {
     text: String,
 }
 
-/// Each writer's entries, whatever it is called and in whatever order.
+/// Each writer's entries, whatever the writer is called and in whatever order.
 type Split = BTreeSet<BTreeSet<String>>;
 
-pub fn find(situation: &PlanningInput) -> Vec<RepeatedSplit> {
-    let project = &situation.project;
-    let mut groups: BTreeMap<(String, Split), (Team, Vec<String>)> = BTreeMap::new();
-    for file in situation
-        .survey
-        .files
-        .all()
-        .iter()
-        .filter(|file| crate::plan::is_named_as_one(file.as_ref()))
-    {
-        let Some(team) = read(project, file) else {
+/// The plans that share a pattern and a split.
+struct Group {
+    pattern: Arc<Pattern>,
+    split: Split,
+    first_team: Team,
+    plans: Vec<String>,
+}
+
+pub fn find(input: &PlanningInput) -> Vec<RepeatedSplit> {
+    let project = &input.project;
+    let patterns = project.catalog.all();
+    let groups = group_plans(input)
+        .filter(|group| group.plans.len() >= FEWEST_PLANS)
+        .filter(|group| !patterns.iter().any(|known| has_split(known, &group.split)));
+
+    let free_ids = (1..)
+        .map(|number| format!("P{number}"))
+        .filter(|id| project.catalog.find(id).is_none());
+    let folders = &project.config.pattern_folders;
+    let folder = folders.first().map_or(".", String::as_str);
+
+    let mut repeated = Vec::new();
+    for (group, id) in groups.zip(free_ids) {
+        let slug = format!("{}-{}", group.pattern.slug, id.to_lowercase());
+        repeated.push(RepeatedSplit {
+            pattern: group.pattern.id.clone(),
+            file: child(folder, &format!("{slug}.toml")),
+            text: as_pattern(&group.first_team, &group.pattern, &id, &slug),
+            plans: group.plans,
+        });
+    }
+    repeated
+}
+
+fn group_plans(input: &PlanningInput) -> impl Iterator<Item = Group> {
+    let mut groups = BTreeMap::new();
+    let files = input.survey.files.all().iter();
+    for file in files.filter(|file| plan::is_named_as_one(file.as_ref())) {
+        let Some(team) = read(&input.project, file) else {
             continue;
         };
         let Some(pattern) = &team.pattern else {
             continue;
         };
-        let split = split_of(
-            team.teammates
-                .iter()
-                .map(|teammate| texts(&teammate.exclusive_write)),
-        );
-        groups
-            .entry((pattern.id.clone(), split))
-            .or_insert((team, Vec::new()))
-            .1
-            .push(file.clone());
-    }
-    let patterns = project.catalog.all();
-    let is_kept = |split: &Split| {
-        patterns.iter().any(|pattern| {
-            let roles = pattern.roles.iter().map(|role| {
-                role.exclusive_write
-                    .iter()
-                    .map(|entry| &*entry.text)
-                    .collect()
-            });
-            split.is_subset(&split_of(roles))
-        })
-    };
-    let mut ids = (1..)
-        .map(|number| format!("P{number}"))
-        .filter(|id| project.catalog.find(id).is_none());
-    let folder = project
-        .config
-        .pattern_folders
-        .first()
-        .map_or(".", String::as_str);
-    let repeated = groups
-        .into_iter()
-        .filter(|((_, split), (_, plans))| plans.len() >= FEWEST_PLANS && !is_kept(split));
-    let habits = repeated.filter_map(|((pattern, _), (team, plans))| {
-        let (base, id) = (team.pattern.as_ref()?, ids.next()?);
-        let slug = format!("{}-{}", base.slug, id.to_lowercase());
-        let text = as_pattern(&team, base, &id, &slug);
-        Some(RepeatedSplit {
+
+        let pattern = Arc::clone(pattern);
+        let teammates = team.teammates.iter();
+        let split = split_of(teammates.map(|teammate| texts(&teammate.exclusive_write)));
+        let key = (pattern.id.clone(), split.clone());
+        let group = groups.entry(key).or_insert(Group {
             pattern,
-            plans,
-            file: child(folder, &format!("{slug}.toml")),
-            text,
-        })
-    });
-    habits.collect()
+            split,
+            first_team: team,
+            plans: Vec::new(),
+        });
+        group.plans.push(file.clone());
+    }
+    groups.into_values()
 }
 
-/// A plan that cannot be read is for `check` to report.
+/// `None` for a plan that cannot be read, which is for `check` to report.
 fn read(project: &Project, file: &str) -> Option<Team> {
-    let mut faults = Vec::new();
-    let plan = project.resolve(&Arc::new(project.repo.read(file).ok()??), &mut faults)?;
-    faults.is_empty().then_some(plan.team)
+    let source = project.repo.read(file).ok()??;
+    let mut findings = Vec::new();
+    let plan = project.resolve(&Arc::new(source), &mut findings)?;
+    findings.is_empty().then_some(plan.team)
+}
+
+fn has_split(pattern: &Pattern, split: &Split) -> bool {
+    let roles = pattern.roles.iter().map(|role| {
+        let entries = role.exclusive_write.iter();
+        entries.map(|entry| entry.text.as_str()).collect()
+    });
+    split.is_subset(&split_of(roles))
 }
 
 fn texts(entries: &Entries) -> Vec<&str> {
@@ -110,51 +115,89 @@ fn split_of<'a>(owners: impl Iterator<Item = Vec<&'a str>>) -> Split {
         .collect()
 }
 
-/// The team's roster and paths, with the tasks, order and occasions of the pattern that it came from.
+#[derive(Serialize)]
+struct PatternFile<'a> {
+    settings: Settings<'a>,
+    size: Headcount,
+    roles: Vec<RoleTable<'a>>,
+    tasks: Vec<PatternTask>,
+    order: &'a [OrderRule],
+    suggest_when: &'a [SuggestRule],
+}
+
+#[derive(Serialize)]
+struct Settings<'a> {
+    id: &'a str,
+    slug: &'a str,
+    use_when: &'a str,
+    shared_read: Vec<String>,
+    independent: bool,
+}
+
+#[derive(Serialize)]
+struct RoleTable<'a> {
+    name: &'a str,
+    description: Option<&'a str>,
+    exclusive_write: Vec<&'a str>,
+    model: &'a str,
+    subagent_type: &'a str,
+}
+
+impl<'a> RoleTable<'a> {
+    fn new(teammate: &'a Teammate) -> Self {
+        Self {
+            name: &teammate.name,
+            description: teammate.description.as_ref().map(|text| text.as_str()),
+            exclusive_write: texts(&teammate.exclusive_write),
+            model: &teammate.model.name,
+            subagent_type: &teammate.agent_type.name,
+        }
+    }
+}
+
+/// The team's roster and paths, with the tasks and rules of the pattern that it came from.
 fn as_pattern(team: &Team, base: &Pattern, id: &str, slug: &str) -> String {
-    let role = |teammate: &Teammate| {
-        json!({
-            "name": teammate.name.value,
-            "description": teammate.description.as_ref().map(|text| &text.value),
-            "subagent_type": teammate.agent_type.name.value,
-            "model": teammate.model.name.value,
-            "exclusive_write": texts(&teammate.exclusive_write),
-        })
+    let shared_read = team.shared_read();
+    let settings = Settings {
+        id,
+        slug,
+        use_when: &base.use_when,
+        shared_read: shared_read.iter().map(|entry| entry.text.clone()).collect(),
+        independent: base.independent,
     };
-    let owner = |task: &PatternTask| {
-        team.teammates
-            .iter()
-            .find(|teammate| teammate.role.map(|role| role.value) == base.role(&task.role))
+    let size = Headcount {
+        min: base.size.min.min(team.teammates.len()),
+        max: base.size.max.max(team.teammates.len()),
     };
-    let is_kept = |id: &&String| {
-        base.tasks
-            .iter()
-            .any(|task| task.id == **id && owner(task).is_some())
+
+    let file = PatternFile {
+        settings,
+        size,
+        roles: team.teammates.iter().map(RoleTable::new).collect(),
+        tasks: staffed_tasks(team, base),
+        order: &base.order,
+        suggest_when: &base.suggest_when,
     };
-    let task = |task: &PatternTask| {
-        let blocked_by = task.blocked_by.iter().filter(is_kept).cloned().collect();
-        Some(PatternTask {
-            role: owner(task)?.name.value.clone(),
-            blocked_by,
-            ..task.clone()
-        })
-    };
-    let size = team.teammates.len();
-    let context: Value = json!({
-        "settings": {
-            "id": id,
-            "slug": slug,
-            "use_when": base.use_when,
-            "shared_read": team.shared_read().iter().map(|entry| &entry.text).collect::<Vec<_>>(),
-            "independent": base.independent,
-        },
-        "size": {"min": base.size.min.min(size), "max": base.size.max.max(size)},
-        "tables": [
-            ["roles", team.teammates.iter().map(role).collect::<Vec<_>>()],
-            ["tasks", base.tasks.iter().filter_map(task).collect::<Vec<_>>()],
-            ["order", base.order],
-            ["suggest_when", base.suggest_when],
-        ],
-    });
-    template::render("pattern.toml", &context)
+    template::render("pattern.toml", &file)
+}
+
+/// The pattern's tasks whose roles the team has, each given to that teammate.
+fn staffed_tasks(team: &Team, base: &Pattern) -> Vec<PatternTask> {
+    let mut tasks: Vec<PatternTask> = Vec::new();
+    for task in &base.tasks {
+        let role = base.role(&task.role);
+        let mut teammates = team.teammates.iter();
+        let Some(owner) = teammates.find(|teammate| teammate.role.map(|role| role.value) == role)
+        else {
+            continue;
+        };
+
+        // A pattern's task waits only on tasks above it, so those that stay are known by now.
+        let mut task = task.clone();
+        task.role.clone_from(&owner.name.value);
+        task.blocked_by
+            .retain(|id| tasks.iter().any(|kept| kept.id == *id));
+        tasks.push(task);
+    }
+    tasks
 }

@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::input::{Area, PlanningInput};
+use super::choice::Choice;
+use super::input::{PlanningInput, WorkArea};
 use super::repeated::{self, RepeatedSplit};
-use super::split;
+use super::split::{self, Member};
 use crate::base::escape::{printable, printable_lines};
 use crate::base::template;
 use crate::base::text::{columns, count};
@@ -14,6 +15,8 @@ use crate::plan::sizing::{Headcount, Vote};
 
 /// The most areas, or entries of one teammate, that the text lists.
 const LONGEST_LIST: usize = 12;
+
+type Row = Vec<String>;
 
 #[derive(Serialize)]
 pub struct Suggestion<'a> {
@@ -25,7 +28,7 @@ pub struct Suggestion<'a> {
     /// What the votes call for. Without votes, the size of the split.
     teammates: Headcount,
     votes: Vec<Vote>,
-    areas: &'a [Area],
+    areas: &'a [WorkArea],
     split: Vec<Teammate>,
     alternatives: Vec<Alternative>,
     layouts: Vec<&'static str>,
@@ -50,128 +53,140 @@ struct Alternative {
     because: String,
 }
 
+/// A suggestion, with its tables laid out for the template.
+#[derive(Serialize)]
+struct SuggestionText<'a> {
+    it: &'a Suggestion<'a>,
+    size: String,
+    headcount: String,
+    votes: String,
+    areas: String,
+    split: String,
+    alternatives: String,
+}
+
 impl<'a> Suggestion<'a> {
-    pub fn new(situation: &'a PlanningInput) -> Self {
-        let mut choices = situation.choices().into_iter();
-        let best = choices.next();
-        let seats = best
-            .as_ref()
-            .map(|best| split::fit(&best.pattern, situation))
-            .unwrap_or_default();
-        let size = seats.len().max(1);
-        let teammate = |seat: &split::DraftTeammate<'_>| Teammate {
-            name: seat.name.clone(),
-            role: seat.role.map(|role| role.name.clone()),
-            exclusive_write: seat.entries(),
-            guesses: seat
-                .claims
-                .iter()
-                .filter_map(|claim| claim.guess.map(|_| claim.text().to_owned()))
-                .collect(),
-        };
-        Self {
+    pub fn new(input: &'a PlanningInput) -> Self {
+        let mut suggestion = Self {
             version: 1,
-            pattern: best.as_ref().map(|best| best.pattern.id.clone()),
-            slug: best.as_ref().map(|best| best.pattern.slug.clone()),
-            because: best.as_ref().map_or_else(
-                || situation.why_alone().to_owned(),
-                |best| best.because.clone(),
-            ),
-            teammates: situation
-                .headcount()
-                .filter(|_| best.is_some())
-                .unwrap_or(Headcount {
-                    min: size,
-                    max: size,
-                }),
-            votes: situation.sizing.votes(),
-            areas: &situation.areas,
-            split: seats.iter().map(teammate).collect(),
-            alternatives: choices
-                .map(|other| Alternative {
-                    pattern: other.pattern.id.clone(),
-                    slug: other.pattern.slug.clone(),
-                    because: other.because,
-                })
-                .collect(),
-            layouts: situation.survey.layout_names().into_iter().collect(),
-            new_paths: &situation.work.missing,
-            habits: repeated::find(situation),
+            pattern: None,
+            slug: None,
+            because: input.why_one_agent().to_owned(),
+            teammates: Headcount { min: 1, max: 1 },
+            votes: input.sizing.votes(),
+            areas: &input.work_areas,
+            split: Vec::new(),
+            alternatives: Vec::new(),
+            layouts: input.survey.layout_names().into_iter().collect(),
+            new_paths: &input.work.missing,
+            habits: repeated::find(input),
+        };
+
+        let mut choices = input.choices().into_iter();
+        if let Some(best) = choices.next() {
+            let members = split::fit(&best.pattern, input);
+            let size = Headcount {
+                min: members.len(),
+                max: members.len(),
+            };
+            suggestion.pattern = Some(best.pattern.id.clone());
+            suggestion.slug = Some(best.pattern.slug.clone());
+            suggestion.because = best.because;
+            suggestion.teammates = input.headcount().unwrap_or(size);
+            suggestion.split = members.iter().map(Teammate::new).collect();
+            suggestion.alternatives = choices.map(Alternative::new).collect();
         }
+        suggestion
     }
 }
 
 impl fmt::Display for Suggestion<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let vote = |vote: &Vote| {
-            let choice = vote.headcount.map_or("fits any size".to_owned(), |size| {
-                format!("votes for {size}")
-            });
-            vec![vote.factor.to_owned(), vote.value.clone(), choice]
+        let votes: Vec<Row> = self.votes.iter().map(vote_row).collect();
+        let areas: Vec<Row> = self.areas.iter().map(area_row).collect();
+        let split: Vec<Row> = self.split.iter().flat_map(Teammate::rows).collect();
+        let alternatives: Vec<Row> = self.alternatives.iter().map(Alternative::row).collect();
+
+        let context = SuggestionText {
+            it: self,
+            size: count(self.split.len(), "teammate"),
+            headcount: self.teammates.to_string(),
+            votes: columns(&votes),
+            areas: columns(&cut_short(areas, 0)),
+            split: columns(&split),
+            alternatives: columns(&alternatives),
         };
-        let area = |area: &Area| {
-            vec![
-                printable(&area.name).into_owned(),
-                area.part.to_string(),
-                count(area.files, "file"),
-            ]
-        };
-        let other = |other: &Alternative| {
-            vec![
-                format!("{} {}", other.pattern, other.slug),
-                other.because.clone(),
-            ]
-        };
-        let context = serde_json::json!({
-            "it": self,
-            "size": count(self.split.len(), "teammate"),
-            "headcount": self.teammates.to_string(),
-            "votes": columns(&self.votes.iter().map(vote).collect::<Vec<_>>()),
-            "areas": columns(&cut_short(self.areas.iter().map(area).collect(), 0)),
-            "split": columns(&self.split.iter().flat_map(Teammate::rows).collect::<Vec<_>>()),
-            "alternatives": columns(&self.alternatives.iter().map(other).collect::<Vec<_>>()),
-        });
-        out.write_str(&printable_lines(&template::render(
-            "suggestion.txt",
-            &context,
-        )))
+        let text = template::render("suggestion.txt", &context);
+        out.write_str(&printable_lines(&text))
     }
 }
 
 impl Teammate {
-    fn rows(&self) -> Vec<Vec<String>> {
-        let row = |entry: &String| {
-            vec![
-                String::new(),
-                entry.clone(),
-                if self.guesses.contains(entry) {
-                    "a guess"
-                } else {
-                    ""
-                }
-                .to_owned(),
-            ]
-        };
-        let mut rows = cut_short(self.exclusive_write.iter().map(row).collect(), 1);
+    fn new(member: &Member<'_>) -> Self {
+        let guesses = member.entries.iter().filter(|entry| entry.guess.is_some());
+        Self {
+            name: member.name.clone(),
+            role: member.role.map(|role| role.name.clone()),
+            exclusive_write: member.exclusive_write(),
+            guesses: guesses.map(|entry| entry.text().to_owned()).collect(),
+        }
+    }
+
+    /// One for each entry, with the teammate's name on the first.
+    fn rows(&self) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for entry in &self.exclusive_write {
+            let is_guess = self.guesses.contains(entry);
+            let remark = if is_guess { "a guess" } else { "" };
+            rows.push(vec![String::new(), entry.clone(), remark.to_owned()]);
+        }
         if rows.is_empty() {
             rows.push(vec![String::new(), "writes nothing".to_owned()]);
         }
+
         rows[0][0].clone_from(&self.name);
-        rows
+        cut_short(rows, 1)
     }
 }
 
-/// A long table ends in a count, in the given column.
-fn cut_short(mut rows: Vec<Vec<String>>, column: usize) -> Vec<Vec<String>> {
+impl Alternative {
+    fn new(choice: Choice) -> Self {
+        Self {
+            pattern: choice.pattern.id.clone(),
+            slug: choice.pattern.slug.clone(),
+            because: choice.because,
+        }
+    }
+
+    fn row(&self) -> Row {
+        let name = format!("{} {}", self.pattern, self.slug);
+        vec![name, self.because.clone()]
+    }
+}
+
+fn vote_row(vote: &Vote) -> Row {
+    let choice = match vote.headcount {
+        Some(size) => format!("votes for {size}"),
+        None => "fits any size".to_owned(),
+    };
+    vec![vote.factor.to_owned(), vote.value.clone(), choice]
+}
+
+fn area_row(area: &WorkArea) -> Row {
+    vec![
+        printable(&area.name).into_owned(),
+        area.kind.to_string(),
+        count(area.files, "file"),
+    ]
+}
+
+/// Ends a long table with a count of the rest, in the given column.
+fn cut_short(mut rows: Vec<Row>, column: usize) -> Vec<Row> {
     if rows.len() > LONGEST_LIST {
-        let rest = rows.split_off(LONGEST_LIST - 1).len();
-        rows.push(
-            [
-                vec![String::new(); column],
-                vec![format!("and {rest} more")],
-            ]
-            .concat(),
-        );
+        let rest = rows.split_off(LONGEST_LIST - 1);
+        let mut last = vec![String::new(); column];
+        last.push(format!("and {} more", rest.len()));
+        rows.push(last);
     }
     rows
 }

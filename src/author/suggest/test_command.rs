@@ -6,51 +6,59 @@ use crate::base::escape::quote;
 use crate::paths::child;
 use crate::repo::Repo;
 
-/// More packages than this have some runner of their own, which is not plain.
+/// A repository with more packages than this has some runner of its own, which is not plain.
 const MOST_PACKAGES: usize = 3;
 
-/// That of the root, or else those of the few packages right inside it.
+/// The root's command, or else those of the few packages right inside it.
 pub fn find(survey: &Survey, repo: &Repo) -> Option<String> {
-    let mut commands: Vec<String> = in_folder("", survey, repo)
-        .into_iter()
-        .map(str::to_owned)
-        .collect();
-    let tops: Vec<&String> = survey
-        .packages
-        .all()
-        .iter()
-        .filter(|folder| !folder.contains('/'))
-        .collect();
-    if commands.is_empty() && tops.len() <= MOST_PACKAGES {
-        for folder in tops {
-            let place = quote(&if folder.starts_with('-') {
-                format!("./{folder}")
-            } else {
-                folder.clone()
-            });
-            commands.extend(
-                in_folder(folder, survey, repo)
-                    .iter()
-                    .map(|run| format!("(cd {place} && {run})")),
-            );
+    let at_root = in_folder("", survey, repo);
+    if !at_root.is_empty() {
+        return Some(at_root.join(" && "));
+    }
+
+    let packages = survey.packages.all().iter();
+    let tops: Vec<&String> = packages.filter(|folder| !folder.contains('/')).collect();
+    if tops.len() > MOST_PACKAGES {
+        return None;
+    }
+
+    let mut commands = Vec::new();
+    for folder in tops {
+        let dot = if folder.starts_with('-') { "./" } else { "" };
+        let place = quote(&format!("{dot}{folder}"));
+        for command in in_folder(folder, survey, repo) {
+            commands.push(format!("(cd {place} && {command})"));
         }
     }
     (!commands.is_empty()).then(|| commands.join(" && "))
 }
 
 fn in_folder(folder: &str, survey: &Survey, repo: &Repo) -> Vec<&'static str> {
-    let is_there = |name: &String| survey.files.has(&child(folder, name));
-    let holds = |row: &&TestCommand| {
-        let text = || repo.read(&child(folder, &row.file)).ok().flatten();
-        is_there(&row.file)
-            && (row.beside.is_empty() || row.beside.iter().any(is_there))
-            && !row.unless.iter().any(is_there)
-            && text().is_some_and(|source| source.text().contains(&row.mentions))
-    };
-    let by_file = KNOWN.test_commands.chunk_by(|a, b| a.file == b.file);
-    let mut commands: Vec<&str> = by_file
-        .filter_map(|rows| rows.iter().find(holds)?.run.as_deref())
-        .collect();
+    let mut commands = Vec::new();
+    for rows in KNOWN.test_commands.chunk_by(|a, b| a.file == b.file) {
+        if let Some(row) = rows.iter().find(|row| applies(row, folder, survey, repo)) {
+            commands.extend(row.run.as_deref());
+        }
+    }
+
     commands.dedup();
     commands
+}
+
+fn applies(row: &TestCommand, folder: &str, survey: &Survey, repo: &Repo) -> bool {
+    let file = child(folder, &row.file);
+    let has_files = survey.files.has(&file)
+        && (row.beside.is_empty() || has_any(&row.beside, folder, survey))
+        && !has_any(&row.unless, folder, survey);
+    if !has_files {
+        return false;
+    }
+
+    let source = repo.read(&file).ok().flatten();
+    source.is_some_and(|source| source.text().contains(&row.mentions))
+}
+
+fn has_any(names: &[String], folder: &str, survey: &Survey) -> bool {
+    let mut paths = names.iter().map(|name| child(folder, name));
+    paths.any(|path| survey.files.has(&path))
 }

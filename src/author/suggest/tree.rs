@@ -1,4 +1,4 @@
-//! A sorted list of paths, in which all that is under a folder is one run.
+//! A sorted list of paths, in which everything under one folder lies side by side.
 
 use crate::paths::child;
 
@@ -25,43 +25,49 @@ impl Tree {
             .is_ok()
     }
 
-    pub fn starting(&self, prefix: &str) -> &[String] {
-        let rest = &self.0[self.0.partition_point(|path| path.as_str() < prefix)..];
-        &rest[..rest.partition_point(|path| path.starts_with(prefix))]
+    pub fn starting_with(&self, prefix: &str) -> &[String] {
+        let start = self.0.partition_point(|path| path.as_str() < prefix);
+        let rest = &self.0[start..];
+        let length = rest.partition_point(|path| path.starts_with(prefix));
+        &rest[..length]
     }
 
     pub fn under(&self, folder: &str) -> &[String] {
-        self.starting(&child(folder, ""))
+        self.starting_with(&child(folder, ""))
     }
 
     /// The folders right inside a folder.
     pub fn subfolders(&self, folder: &str) -> Vec<&str> {
-        let start = child(folder, "").len();
-        let paths = self.under(folder).iter();
-        let mut folders: Vec<&str> = paths
-            .filter_map(|path| Some(&path[..start + path[start..].find('/')?]))
-            .collect();
+        let name_start = child(folder, "").len();
+        let mut folders = Vec::new();
+        for path in self.under(folder) {
+            if let Some(name_length) = path[name_start..].find('/') {
+                folders.push(&path[..name_start + name_length]);
+            }
+        }
+
         folders.dedup();
         folders
     }
 
     /// Every folder that holds a path, each ending in `/`.
     pub fn folders(&self) -> Self {
-        let (mut folders, mut previous) = (Vec::new(), "");
+        let mut folders = Vec::new();
+        let mut previous = "";
         for path in &self.0 {
-            let above = path.match_indices('/').map(|(slash, _)| &path[..=slash]);
-            folders.extend(
-                above
-                    .filter(|folder| !previous.starts_with(folder))
-                    .map(str::to_owned),
-            );
+            for (slash, _) in path.match_indices('/') {
+                let folder = &path[..=slash];
+                if !previous.starts_with(folder) {
+                    folders.push(folder.to_owned());
+                }
+            }
             previous = path;
         }
         Self(folders)
     }
 }
 
-/// Whether a path is a folder, or lies under it.
+/// Whether `path` is `folder` itself, or lies under it.
 pub fn is_within(path: &str, folder: &str) -> bool {
     folder.is_empty()
         || path

@@ -6,76 +6,76 @@ use super::layouts::extension;
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 use crate::os::files::working_directory;
+use crate::os::git;
 use crate::paths::{child, nfc, split_last};
 use crate::repo::Repo;
 
-/// Stands for the sources that a folder is yet to get. No real file has the name.
-const SEED: &str = "\0";
+/// A file name that stands for the sources that a new folder is yet to get. No real file can have it.
+const PLACEHOLDER: &str = "\0";
 
 /// Paths start at the root. Without any, the work could be anywhere.
 #[derive(Default)]
 pub struct Work {
     pub files: Vec<String>,
     pub folders: Vec<String>,
-    /// Those that the user named, and that do not exist.
+    /// The files and folders that the user named, and that do not exist.
     pub missing: Vec<String>,
 }
 
 impl Work {
     /// Paths as typed, from the working directory.
     pub fn of_paths(paths: &[PathBuf], repo: &Repo) -> Result<Self> {
-        let (mut work, here) = (Self::default(), working_directory()?);
+        let here = working_directory()?;
+        let mut work = Self::default();
         for typed in paths {
-            let outside = || {
-                Error::file(
-                    "use",
-                    typed,
-                    format!("it is outside `{}`", repo.root().display()),
-                )
+            let Some(resolved) = repo.resolve_path(&here.join(typed))? else {
+                let cause = format!("it is outside `{}`", repo.root().display());
+                return Err(Error::file("use", typed, cause));
             };
-            let path = repo
-                .resolve_path(&here.join(typed))?
-                .ok_or_else(outside)?
-                .path;
-            let found = repo.is_folder(&path);
-            if found.is_none() && path.contains('*') {
-                return Err(Error::file(
-                    "use",
-                    typed,
-                    "it matches nothing; name files or folders",
-                ));
-            }
-            let looks_like_folder =
-                typed.to_string_lossy().ends_with('/') || extension(&path).is_empty();
-            work.missing.extend(found.is_none().then(|| path.clone()));
-            match found.unwrap_or(looks_like_folder) {
-                true => work.folders.extend((!path.is_empty()).then_some(path)),
-                false => work.files.push(path),
-            }
+            work.add(resolved.path, typed, repo)?;
         }
         Ok(work)
     }
 
+    fn add(&mut self, path: String, typed: &Path, repo: &Repo) -> Result<()> {
+        let is_folder = match repo.is_folder(&path) {
+            Some(is_folder) => is_folder,
+            None if path.contains('*') => {
+                let cause = "it matches nothing; name files or folders";
+                return Err(Error::file("use", typed, cause));
+            }
+            None => {
+                self.missing.push(path.clone());
+                typed.to_string_lossy().ends_with('/') || extension(&path).is_empty()
+            }
+        };
+
+        if !is_folder {
+            self.files.push(path);
+        } else if !path.is_empty() {
+            self.folders.push(path);
+        }
+        Ok(())
+    }
+
     /// What has changed since a revision, committed or not.
     pub fn of_diff(revision: &str, repo: &Repo) -> Result<Self> {
-        let outside = || {
-            format!(
+        let Some(checkout) = Repo::checkout_above(repo.root()) else {
+            return Err(Error::new(format!(
                 "`{}` is not in a git repository, so `--diff` has nothing to read",
                 repo.root().display()
-            )
+            )));
         };
-        let checkout = Repo::checkout_above(repo.root()).ok_or_else(|| Error::new(outside()))?;
-        let from_root = |path: &String| repo.relative(&checkout.join(Path::new(&*nfc(path))));
-        let files: Vec<String> = crate::os::git::changed_paths(checkout, Some(revision))?
+
+        let files: Vec<String> = git::changed_paths(checkout, Some(revision))?
             .iter()
-            .filter_map(from_root)
+            .filter_map(|path| repo.relative(&checkout.join(&*nfc(path))))
             .collect();
         if files.is_empty() {
-            return Err(Error::new(format!(
-                "nothing has changed since {}",
-                backticked(revision)
-            )));
+            let revision = backticked(revision);
+            return Err(Error::new(format!("nothing has changed since {revision}")));
         }
+
         Ok(Self {
             files,
             ..Self::default()
@@ -86,15 +86,15 @@ impl Work {
         self.files.is_empty() && self.folders.is_empty()
     }
 
-    /// A file for each folder that is yet to be made.
-    pub(super) fn seeds(&self) -> impl Iterator<Item = String> {
+    /// A file for each folder that is yet to be made, so that a list of files shows the folder.
+    pub(super) fn placeholders(&self) -> impl Iterator<Item = String> {
         self.folders
             .iter()
             .filter(|folder| self.missing.contains(folder))
-            .map(|folder| child(folder, SEED))
+            .map(|folder| child(folder, PLACEHOLDER))
     }
+}
 
-    pub(super) fn is_seed(file: &str) -> bool {
-        split_last(file).1 == SEED
-    }
+pub fn is_placeholder(file: &str) -> bool {
+    split_last(file).1 == PLACEHOLDER
 }
