@@ -30,40 +30,54 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let file = arguments
-        .output
-        .as_deref()
-        .filter(|file| !is_standard_input(file));
+    let destination = arguments.output.as_deref();
+    let destination = destination.filter(|file| !is_standard_input(file));
+
     let mut plan = match team_at(&arguments.source)? {
-        Some(team) => from_team(&team, arguments, file, options)?,
+        Some(team) => from_team(&team, arguments, destination, options)?,
         None if arguments.tasks.is_some() => {
-            return Err(Error::new(
-                "`--tasks` goes with a team's folder, not a file",
-            ));
+            let message = "`--tasks` goes with a team's folder, not a file";
+            return Err(Error::new(message));
         }
         None => ownership_map::read(&read_plan(&arguments.source)?)?,
     };
-    let stem = |path: &Path| name_from(path.file_prefix()?.to_str()?);
-    let of_source = (!plan.name.is_empty())
-        .then(|| name_from(&plan.name))
-        .flatten();
-    let name = arguments
-        .name
-        .clone()
-        .or(of_source)
-        .or_else(|| stem(file?))
-        .or_else(|| stem(&arguments.source));
-    plan.name = name.unwrap_or_else(|| "imported".to_owned());
+    plan.name = choose_name(&plan.name, arguments, destination);
 
     let text = plan.render();
-    file.map_or_else(|| output::print(&text), |file| files::create(file, &text))?;
+    match destination {
+        Some(file) => files::create(file, &text)?,
+        None => output::print(&text)?,
+    }
+
     if plan.gaps() > 0 {
+        let gaps = count(plan.gaps(), "gap");
         output::log(&format!(
-            "`TODO` marks {} to fill in; then run `teamplan check`\n",
-            count(plan.gaps(), "gap")
+            "`TODO` marks {gaps} to fill in; then run `teamplan check`\n"
         ));
     }
     Ok(Exit::Success)
+}
+
+/// The plan's name is the first that there is of `--name`, the name in the source, the new file's
+/// name and the source file's name.
+fn choose_name(in_source: &str, arguments: &Arguments, destination: Option<&Path>) -> String {
+    if let Some(name) = &arguments.name {
+        return name.clone();
+    }
+    if !in_source.is_empty()
+        && let Some(name) = name_from(in_source)
+    {
+        return name;
+    }
+
+    destination
+        .and_then(name_from_file)
+        .or_else(|| name_from_file(&arguments.source))
+        .unwrap_or_else(|| "imported".to_owned())
+}
+
+fn name_from_file(file: &Path) -> Option<String> {
+    name_from(file.file_prefix()?.to_str()?)
 }
 
 /// The folder of the team that the source names. `None` is a file of another kind.
@@ -74,52 +88,43 @@ fn team_at(source: &Path) -> Result<Option<PathBuf>> {
     if is_standard_input(source) || (source.exists() && !source.is_dir()) {
         return Ok(None);
     }
-    let by_name = user_folder().map(|folder| folder.join("teams").join(source));
-    match [Some(source.to_owned()), by_name]
-        .into_iter()
-        .flatten()
-        .find(|team| team.join(CONFIG).exists())
-    {
-        Some(team) => real_path(&team).map(Some),
-        None if source.is_dir() => Err(Error::file(
-            "import",
-            source,
-            format!("it has no `{CONFIG}`; a team's folder is `~/.claude/teams/NAME`"),
-        )),
-        None => Err(Error::file(
-            "import",
-            source,
-            "there is no such file, and no such team in `~/.claude/teams`",
-        )),
+
+    let mut candidates = vec![source.to_owned()];
+    candidates.extend(user_folder().map(|folder| folder.join("teams").join(source)));
+    if let Some(team) = candidates.iter().find(|team| team.join(CONFIG).exists()) {
+        return real_path(team).map(Some);
     }
+
+    let cause = if source.is_dir() {
+        format!("it has no `{CONFIG}`; a team's folder is `~/.claude/teams/NAME`")
+    } else {
+        "there is no such file, and no such team in `~/.claude/teams`".to_owned()
+    };
+    Err(Error::file("import", source, cause))
 }
 
 fn from_team(
     team: &Path,
     arguments: &Arguments,
-    file: Option<&Path>,
+    destination: Option<&Path>,
     options: &Options,
 ) -> Result<Imported> {
-    let tasks = arguments
-        .tasks
-        .as_deref()
-        .map(real_path)
-        .transpose()?
-        .or_else(|| team_folder::tasks_of(team));
-    if let Some(file) = file {
+    let tasks = match &arguments.tasks {
+        Some(folder) => Some(real_path(folder)?),
+        None => team_folder::tasks_of(team),
+    };
+
+    if let Some(file) = destination {
         let folder = real_path(folder_of(file))?;
-        if tasks
-            .as_deref()
-            .into_iter()
-            .chain([team])
-            .any(|source| folder.starts_with(source))
-        {
-            return Err(Error::file(
-                "write",
-                file,
-                "it is inside the team's folders, which are the client's",
-            ));
+        let is_among_tasks = tasks
+            .as_ref()
+            .is_some_and(|tasks| folder.starts_with(tasks));
+        if is_among_tasks || folder.starts_with(team) {
+            let cause = "it is inside the team's folders, which are the client's";
+            return Err(Error::file("write", file, cause));
         }
     }
-    team_folder::read(team, tasks.as_deref(), &Project::open(".", options)?.client)
+
+    let project = Project::open(".", options)?;
+    team_folder::read(team, tasks.as_deref(), &project.client)
 }

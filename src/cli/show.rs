@@ -44,24 +44,26 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let Some(checked) = checked_aloud(&arguments.plan, options)? else {
         return Ok(Exit::Failure);
     };
-    let overview = || Overview::new(&checked);
+
     let text = match arguments.format {
-        Format::Text => overview().text(),
+        Format::Text => Overview::new(&checked).text(),
         Format::Yaml => show::yaml(&checked),
-        Format::Json => escape::json(&overview()),
-        Format::Mermaid => overview().mermaid(),
-        Format::Dot => overview().dot(),
-        Format::Html => overview().html(),
+        Format::Json => escape::json(&Overview::new(&checked)),
+        Format::Mermaid => Overview::new(&checked).mermaid(),
+        Format::Dot => Overview::new(&checked).dot(),
+        Format::Html => Overview::new(&checked).html(),
     };
+
     if arguments.format == Format::Yaml && text.len() > limits::FILE_BYTES {
         let most = limits::FILE_BYTES >> 20;
         output::log(&format!(
             "warning: written out, the plan is over {most} MiB, so teamplan cannot read it back\n"
         ));
     }
-    file.map_or_else(
-        || output::print(&text),
-        |file| files::replace(file, text.as_bytes()),
-    )?;
+
+    match file {
+        Some(file) => files::replace(file, text.as_bytes())?,
+        None => output::print(&text)?,
+    }
     Ok(Exit::Success)
 }

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::roster::{Lead, Member};
 use crate::base::text::{self, backticked, thousands};
 use crate::check::Checked;
-use crate::plan::config::Price;
+use crate::plan::config::{Config, Price};
 use crate::plan::enums::Complexity;
 use crate::plan::profile::LEAD;
 use crate::team::schedule::default_duration;
 
+/// The contents of `cost.toml`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Table {
@@ -25,8 +26,9 @@ struct Table {
 struct Usage {
     input_tokens_per_minute: u32,
     output_tokens_per_minute: u32,
-    /// The share of input that is read from the prompt cache, and what that costs against other input.
+    /// The share of input that is read from the prompt cache.
     cached_percent: u32,
+    /// What cached input costs, against other input.
     cached_price_percent: u32,
     /// Uncached input for each agent that is started.
     startup_tokens: u32,
@@ -62,141 +64,193 @@ pub struct AgentCost<'a> {
 struct Rate {
     #[serde(flatten)]
     price: Price,
-    /// It is the config's.
+    /// The price is from the project's config, and not the list price.
     configured: bool,
+}
+
+/// Puts a price on work: the project's own price for a model, or else the list price.
+struct Pricing<'a> {
+    table: Table,
+    config: &'a Config,
 }
 
 impl<'a> Estimate<'a> {
     pub fn new(checked: &'a Checked, members: &[Member<'a>]) -> Self {
-        let Table {
-            date,
-            prices: listed,
-            usage,
-        } = toml::from_str(include_str!("cost.toml"))
-            .expect("every test of `show` reads the table");
-        let (team, config) = (&checked.plan.team, &checked.plan.project.config);
-        let rate = |model: &str| {
-            let configured = config
-                .prices
-                .iter()
-                .find(|(name, _)| name.get_ref().eq_ignore_ascii_case(model));
-            let price = configured.map(|(_, price)| price).or(listed.get(model));
-            price.map(|&price| Rate {
-                price,
-                configured: configured.is_some(),
-            })
-        };
-        let dollars = |model: &str, starts: u32, minutes: f64| match minutes {
-            0.0 => Some(0.0),
-            _ => rate(model).map(|rate| usage.dollars(rate.price, starts, minutes)),
-        };
-        let minutes = |member: &Member<'_>| member.busy.as_secs_f64() / 60.0;
-
+        let team = &checked.plan.team;
+        let pricing = Pricing::new(&checked.plan.project.config);
+        let spawned: Vec<&Member<'a>> = members.iter().filter(|member| member.tasks > 0).collect();
         let lead_model = Lead::new(team).assumed_model();
-        let spawned = || members.iter().filter(|member| member.tasks > 0);
-        let lead_minutes = f64::from(usage.lead_minutes_per_task) * team.tasks.len() as f64
-            + f64::from(usage.lead_minutes_per_teammate) * spawned().count() as f64;
-        let work = members
+        let lead_minutes = pricing.lead_minutes(team.tasks.len(), spawned.len());
+
+        let mut agents = Vec::new();
+        for member in members {
+            agents.push(pricing.agent(member.name, member.model, busy_minutes(member)));
+        }
+        agents.push(pricing.agent(LEAD, lead_model, lead_minutes));
+
+        let mut prices = BTreeMap::new();
+        for model in spawned
             .iter()
-            .map(|member| (member.name, member.model, minutes(member)));
-        let agents: Vec<AgentCost<'a>> = work
-            .chain([(LEAD, lead_model, lead_minutes)])
-            .map(|(name, model, minutes)| AgentCost {
-                name,
-                model,
-                dollars: dollars(model, 1, minutes),
-            })
-            .collect();
-        // Like for like: on any one model, the comparison would be of models and not of plans.
-        let alone = spawned()
-            .enumerate()
-            .map(|(at, member)| dollars(member.model, (at == 0).into(), minutes(member)));
-        let models = spawned().map(|member| member.model).chain([lead_model]);
-        let mut estimate = Self {
+            .map(|member| member.model)
+            .chain([lead_model])
+        {
+            if let Some(rate) = pricing.rate(model) {
+                prices.insert(model, rate);
+            }
+        }
+        let unpriced = agents.iter().filter(|agent| agent.dollars.is_none());
+
+        let mut assumptions = pricing.table.usage.assumptions(lead_model);
+        assumptions.extend(price_sources(&prices, &pricing.table.date));
+
+        Self {
             team: to_cents(agents.iter().filter_map(|agent| agent.dollars).sum()),
-            one_agent: alone.sum::<Option<f64>>().map(to_cents),
+            one_agent: pricing.one_agent(&spawned),
             max_cost: team.settings.max_cost,
-            prices: models
-                .filter_map(|model| Some((model, rate(model)?)))
-                .collect(),
-            unpriced: agents
-                .iter()
-                .filter(|agent| agent.dollars.is_none())
-                .map(|agent| agent.model)
-                .collect(),
+            unpriced: unpriced.map(|agent| agent.model).collect(),
             agents,
-            prices_date: date,
-            usage,
-            assumptions: Vec::new(),
-        };
-        estimate.assumptions = estimate.assumptions(lead_model);
-        estimate
+            prices_date: pricing.table.date,
+            prices,
+            usage: pricing.table.usage,
+            assumptions,
+        }
+    }
+}
+
+impl<'a> Pricing<'a> {
+    fn new(config: &'a Config) -> Self {
+        let table = toml::from_str(include_str!("cost.toml"));
+        Self {
+            table: table.expect("every test of `show` reads the table"),
+            config,
+        }
     }
 
-    fn assumptions(&self, lead_model: &str) -> Vec<String> {
-        let Usage {
-            cached_percent,
-            cached_price_percent,
-            lead_minutes_per_task,
-            lead_minutes_per_teammate,
-            ..
-        } = self.usage;
-        let [input, output, startup] = [
-            self.usage.input_tokens_per_minute,
-            self.usage.output_tokens_per_minute,
-            self.usage.startup_tokens,
-        ]
-        .map(|tokens| thousands(tokens.into()));
-        let [low, medium, high] = [Complexity::Low, Complexity::Medium, Complexity::High]
-            .map(|complexity| text::duration(default_duration(Some(complexity))));
-        let prices = |configured: bool, source: &str| {
-            let rates = self
-                .prices
-                .iter()
-                .filter(|(_, rate)| rate.configured == configured);
-            let rates = rates.map(|(model, Rate { price, .. })| {
-                format!("{model} ${}/${}", price.input, price.output)
-            });
-            let rates = rates.collect::<Vec<_>>().join(", ");
-            (!rates.is_empty()).then(|| format!("{source}, per million tokens in/out: {rates}."))
-        };
-        let lead = backticked(lead_model);
-        let usage = [
-            format!(
-                "A task takes its `estimate`, else {medium} ({low} at low complexity, {high} at high), with no retry."
-            ),
-            format!(
-                "A minute of work writes {output} tokens and reads {input}; starting an agent reads {startup}."
-            ),
-            format!(
-                "Of a minute's reading {cached_percent}% is cached, at {cached_price_percent}% of the price. Waiting is free."
-            ),
-            format!(
-                "The lead works {lead_minutes_per_task}m per task and {lead_minutes_per_teammate}m per teammate, on {lead}."
-            ),
-            "One agent does the same tasks in a row, on the same models, with no lead.".to_owned(),
-        ];
-        let sources = [
-            prices(false, &format!("List prices of {}", self.prices_date)),
-            prices(true, "Your `[prices]`"),
-        ];
-        usage
-            .into_iter()
-            .chain(sources.into_iter().flatten())
-            .collect()
+    fn rate(&self, model: &str) -> Option<Rate> {
+        for (name, &price) in &self.config.prices {
+            if name.get_ref().eq_ignore_ascii_case(model) {
+                return Some(Rate {
+                    price,
+                    configured: true,
+                });
+            }
+        }
+
+        Some(Rate {
+            price: *self.table.prices.get(model)?,
+            configured: false,
+        })
+    }
+
+    /// `None` for work on a model that has no price. No work is free on any model.
+    fn dollars(&self, model: &str, starts: u32, minutes: f64) -> Option<f64> {
+        if minutes == 0.0 {
+            return Some(0.0);
+        }
+
+        let rate = self.rate(model)?;
+        Some(self.table.usage.dollars(rate.price, starts, minutes))
+    }
+
+    fn agent<'n>(&self, name: &'n str, model: &'n str, minutes: f64) -> AgentCost<'n> {
+        AgentCost {
+            name,
+            model,
+            dollars: self.dollars(model, 1, minutes),
+        }
+    }
+
+    fn lead_minutes(&self, tasks: usize, teammates: usize) -> f64 {
+        let usage = &self.table.usage;
+        f64::from(usage.lead_minutes_per_task) * tasks as f64
+            + f64::from(usage.lead_minutes_per_teammate) * teammates as f64
+    }
+
+    /// What one agent would cost that starts once and does each teammate's work on that teammate's
+    /// model. On any single model, the comparison would be of models and not of plans.
+    fn one_agent(&self, spawned: &[&Member<'_>]) -> Option<f64> {
+        let mut sum = 0.0;
+        for (position, member) in spawned.iter().enumerate() {
+            let starts = u32::from(position == 0);
+            sum += self.dollars(member.model, starts, busy_minutes(member))?;
+        }
+        Some(to_cents(sum))
     }
 }
 
 impl Usage {
     fn dollars(&self, price: Price, starts: u32, minutes: f64) -> f64 {
-        let [cached, cached_price] =
-            [self.cached_percent, self.cached_price_percent].map(|it| f64::from(it) / 100.0);
+        let cached = f64::from(self.cached_percent) / 100.0;
+        let cached_price = f64::from(self.cached_price_percent) / 100.0;
+
         let read = f64::from(self.input_tokens_per_minute) * minutes;
-        let input =
-            f64::from(self.startup_tokens * starts) + read * (1.0 - cached + cached * cached_price);
+        let startup = f64::from(self.startup_tokens * starts);
+        let input = startup + read * (1.0 - cached + cached * cached_price);
         let output = f64::from(self.output_tokens_per_minute) * minutes;
+
         to_cents((input * price.input + output * price.output) / 1e6)
     }
+
+    /// The figures behind an estimate, in sentences.
+    fn assumptions(&self, lead_model: &str) -> Vec<String> {
+        let low = text::duration(default_duration(Some(Complexity::Low)));
+        let medium = text::duration(default_duration(Some(Complexity::Medium)));
+        let high = text::duration(default_duration(Some(Complexity::High)));
+
+        vec![
+            format!(
+                "A task takes its `estimate`, else {medium} \
+                 ({low} at low complexity, {high} at high), with no retry."
+            ),
+            format!(
+                "A minute of work writes {} tokens and reads {}; starting an agent reads {}.",
+                thousands(self.output_tokens_per_minute.into()),
+                thousands(self.input_tokens_per_minute.into()),
+                thousands(self.startup_tokens.into()),
+            ),
+            format!(
+                "Of a minute's reading {}% is cached, at {}% of the price. Waiting is free.",
+                self.cached_percent, self.cached_price_percent,
+            ),
+            format!(
+                "The lead works {}m per task and {}m per teammate, on {}.",
+                self.lead_minutes_per_task,
+                self.lead_minutes_per_teammate,
+                backticked(lead_model),
+            ),
+            "One agent does the same tasks in a row, on the same models, with no lead.".to_owned(),
+        ]
+    }
+}
+
+/// A sentence for the list prices that were used, and one for the project's own.
+fn price_sources(prices: &BTreeMap<&str, Rate>, list_date: &str) -> Vec<String> {
+    let mut listed = Vec::new();
+    let mut configured = Vec::new();
+    for (model, rate) in prices {
+        let quote = format!("{model} ${}/${}", rate.price.input, rate.price.output);
+        if rate.configured {
+            configured.push(quote);
+        } else {
+            listed.push(quote);
+        }
+    }
+
+    let mut sentences = Vec::new();
+    for (source, quotes) in [
+        (format!("List prices of {list_date}"), listed),
+        ("Your `[prices]`".to_owned(), configured),
+    ] {
+        if !quotes.is_empty() {
+            let quotes = quotes.join(", ");
+            sentences.push(format!("{source}, per million tokens in/out: {quotes}."));
+        }
+    }
+    sentences
+}
+
+fn busy_minutes(member: &Member<'_>) -> f64 {
+    member.busy.as_secs_f64() / 60.0
 }
 
 fn to_cents(dollars: f64) -> f64 {

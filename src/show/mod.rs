@@ -1,9 +1,12 @@
 //! What a plan will do and cost. Every format of `show` but `yaml` is a view of one [`Overview`].
 
 mod cost;
+mod drawing;
 mod graph;
+mod inherited;
 mod page;
 mod plan;
+mod remarks;
 mod roster;
 mod tasks;
 mod text;
@@ -17,18 +20,18 @@ use serde::{Serialize, Serializer};
 pub use plan::yaml;
 
 use crate::base::template;
-use crate::base::text::{backticked, backticked_list, dollars, duration};
 use crate::check::{Checked, ResolvedPlan};
 use crate::plan::Entries;
 use crate::team::schedule::Schedule;
 
-/// It serialises as `show --format json` prints it.
+/// The team, its schedule and its cost. It serialises as `show --format json` prints it.
 #[derive(Serialize)]
 pub struct Overview<'a> {
     #[serde(skip)]
     checked: &'a Checked,
     version: u32,
-    client: String,
+    #[serde(rename = "client")]
+    client_version: String,
     team: &'a str,
     description: Option<&'a str>,
     pattern: Option<PatternName<'a>>,
@@ -39,7 +42,7 @@ pub struct Overview<'a> {
     lead: roster::Lead<'a>,
     teammates: Vec<roster::Member<'a>>,
     shared_paths: Vec<roster::SharedPath<'a>>,
-    /// By start time, so each comes after its blockers.
+    /// Tasks are in the order of their start, so each comes after its blockers.
     tasks: Vec<tasks::ScheduledTask<'a>>,
     critical_path: Vec<&'a str>,
     time: timing::Totals,
@@ -57,43 +60,39 @@ struct PatternName<'a> {
 impl<'a> Overview<'a> {
     pub fn new(checked: &'a Checked) -> Self {
         let ResolvedPlan { team, project, .. } = &checked.plan;
-        let tasks = tasks::runs(checked, &Schedule::new(&checked.plan.team));
+        let settings = &team.settings;
+
+        let tasks = tasks::in_start_order(team, &Schedule::new(team));
+        let critical_tasks = tasks.iter().filter(|task| task.critical);
         let time = timing::Totals::new(team, &tasks);
         let teammates = roster::members(checked, time.team);
-        let mut overview = Self {
+        let cost = cost::Estimate::new(checked, &teammates);
+
+        let pattern = team.pattern.as_ref().map(|pattern| PatternName {
+            id: &pattern.id,
+            slug: &pattern.slug,
+        });
+
+        Self {
             checked,
             version: 1,
-            client: project.client.version.to_string(),
+            client_version: project.client.version.to_string(),
             team: &team.name,
-            description: team.settings.description.as_deref(),
-            pattern: team.pattern.as_ref().map(|pattern| PatternName {
-                id: &pattern.id,
-                slug: &pattern.slug,
-            }),
-            from_pattern: plan::inherited_by_team(team),
-            shared_read: team
-                .settings
-                .shared_read
-                .as_ref()
-                .map(texts)
-                .unwrap_or_default(),
-            protected: texts(&team.settings.protected),
-            generated: texts(&team.settings.generated),
+            description: settings.description.as_deref(),
+            pattern,
+            from_pattern: inherited::team_keys(team),
+            shared_read: settings.shared_read.as_ref().map(texts).unwrap_or_default(),
+            protected: texts(&settings.protected),
+            generated: texts(&settings.generated),
             lead: roster::Lead::new(team),
             shared_paths: roster::shared_paths(checked, &tasks),
-            critical_path: tasks
-                .iter()
-                .filter(|task| task.critical)
-                .map(|task| task.id)
-                .collect(),
-            cost: cost::Estimate::new(checked, &teammates),
+            critical_path: critical_tasks.map(|task| task.id).collect(),
+            remarks: remarks::remarks(&teammates, &time, &cost),
             teammates,
             tasks,
             time,
-            remarks: Vec::new(),
-        };
-        overview.remarks = overview.remarks();
-        overview
+            cost,
+        }
     }
 
     pub fn mermaid(&self) -> String {
@@ -103,57 +102,14 @@ impl<'a> Overview<'a> {
     pub fn dot(&self) -> String {
         template::render("graph.dot", &graph::Graph::new(self))
     }
-
-    fn remarks(&self) -> Vec<String> {
-        let Self { time, cost, .. } = self;
-        let idle = self.teammates.iter().filter_map(|member| {
-            let name = backticked(member.name);
-            if member.tasks == 0 {
-                return Some(format!("{name} has no task, so it is not spawned."));
-            }
-            let [idle, whole] = [member.idle, time.team].map(duration);
-            (member.idle > member.busy)
-                .then(|| format!("{name} is idle for {idle} of the {whole}."))
-        });
-        let no_gain = (time.team == time.one_agent).then(|| {
-            "No two tasks run at once, so one agent would finish as soon as this team.".to_owned()
-        });
-        let queued = (time.longest_chain < time.team).then(|| {
-            let chain = duration(time.longest_chain);
-            format!(
-                "Ready tasks wait for a busy owner. The dependencies alone would allow {chain}."
-            )
-        });
-        let over_budget = cost.max_cost.filter(|&most| cost.team > most).map(|most| {
-            format!(
-                "The estimate is above the plan's `max_cost` of {}, at which a headless run stops.",
-                dollars(most)
-            )
-        });
-        let unpriced = (!cost.unpriced.is_empty()).then(|| {
-            let models = backticked_list(&cost.unpriced, "or");
-            format!("The cost leaves out all work on {models}; give a price under `[prices]` in `teamplan.toml`.")
-        });
-        let long = time.exceeds_working_day.then(|| {
-            let day = duration(timing::WORKING_DAY);
-            format!(
-                "This runs past a working day of {day}. For a hosted run, use `teamplan emit --format managed-agents`."
-            )
-        });
-        idle.chain(
-            [no_gain, queued, over_budget, unpriced, long]
-                .into_iter()
-                .flatten(),
-        )
-        .collect()
-    }
 }
 
+/// The entries as the plan writes them.
 fn texts(entries: &Entries) -> Vec<&str> {
     entries.iter().map(|entry| entry.text.as_str()).collect()
 }
 
-/// A whole number, unless an `estimate` has a fraction of a second.
+/// Serialises a time as a whole number of seconds, unless an `estimate` gave it a fraction.
 fn as_seconds<S: Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
     match time.subsec_nanos() {
         0 => serializer.serialize_u64(time.as_secs()),

@@ -1,313 +1,348 @@
 //! The team as a plan that leaves nothing to its pattern, and reads back the same.
 //!
-//! A guessed kind and a chosen owner go under `x-` keys: stated outright, they would change what `check` can prove.
+//! A guessed kind and a chosen owner go under `x-` keys: stated outright, they would change what
+//! `check` can prove.
 
 use std::time::Duration;
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value};
 
-use super::texts;
+use super::{inherited, texts};
 use crate::base::ids::{PerTask, TaskId};
+use crate::base::yaml;
 use crate::check::Checked;
 use crate::paths::split_list;
-use crate::plan::{Entries, Waiver};
-use crate::team::{Model, OwnerSource, Task, Team, Teammate};
+use crate::plan::enums::{Complexity, Kind};
+use crate::plan::sizing::Sizing;
+use crate::plan::{Criterion, Entries, Waiver};
+use crate::team::{Lead, Model, OwnerSource, Task, Team, Teammate};
 
-pub fn yaml(checked: &Checked) -> String {
-    let team = &checked.plan.team;
-    let (settings, lead) = (&team.settings, &team.lead);
-    let sizing = settings.sizing.map(|sizing| {
-        mapping([
-            ("files_changed", json!(sizing.files_changed)),
-            ("work_areas", json!(sizing.work_areas)),
-            ("complexity", json!(sizing.complexity)),
-            ("time_pressure", word(sizing.time_pressure)),
-        ])
-    });
-    let lead = mapping([
-        ("model", json!(lead.model.as_ref().map(model))),
-        (
-            "agent_type",
-            json!(
-                lead.agent_type
-                    .as_ref()
-                    .map(|agent_type| &agent_type.name.value)
-            ),
-        ),
-        ("exclusive_write", list(texts(&lead.exclusive_write))),
-    ]);
-    let tasks = team
-        .tasks
-        .iter()
-        .zip(edges(team))
-        .map(|(written, edges)| task(team, written, edges));
-    crate::base::yaml::write(mapping([
-        ("version", json!(1)),
-        ("team_name", json!(team.name.value)),
-        ("description", json!(settings.description)),
-        (
-            "pattern",
-            json!(team.pattern.as_ref().map(|pattern| &pattern.id)),
-        ),
-        ("x-from-pattern", list(inherited_by_team(team))),
-        ("sizing", json!(sizing)),
-        (
-            "shared_read",
-            json!(settings.shared_read.as_ref().map(texts)),
-        ),
-        ("protected", list(texts(&settings.protected))),
-        ("generated", list(texts(&settings.generated))),
-        ("allowed_tools", list(settings.allowed_tools.clone())),
-        ("setup", json!(settings.setup)),
-        ("verify", json!(settings.verify)),
-        ("max_cost", json!(settings.max_cost)),
-        ("retries", json!(settings.retries)),
-        ("timeout", duration(settings.timeout)),
-        ("allow", list(settings.allow.iter().map(waiver).collect())),
-        ("lead", lead),
-        (
-            "teammates",
-            team.teammates
-                .iter()
-                .map(|member| teammate(team, member))
-                .collect(),
-        ),
-        ("tasks", tasks.collect()),
-    ]))
+#[derive(Serialize)]
+struct WrittenPlan<'a> {
+    version: u32,
+    team_name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pattern: Option<&'a str>,
+    #[serde(rename = "x-from-pattern", skip_serializing_if = "Vec::is_empty")]
+    from_pattern: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sizing: Option<WrittenSizing>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shared_read: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    protected: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    generated: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    allowed_tools: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    setup: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verify: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_cost: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retries: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timeout: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    allow: Vec<WrittenWaiver<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lead: Option<WrittenLead<'a>>,
+    teammates: Vec<WrittenTeammate<'a>>,
+    tasks: Vec<WrittenTask<'a>>,
 }
 
-/// The plan's keys whose values are the pattern's.
-pub fn inherited_by_team(team: &Team) -> Vec<&'static str> {
-    keys_where([
-        (
-            "shared_read",
-            team.settings.shared_read.as_ref().is_some_and(is_inherited),
-        ),
-        (
-            "teammates",
-            team.teammates
-                .iter()
-                .any(|teammate| teammate.name.span.is_inherited()),
-        ),
-        (
-            "tasks",
-            team.tasks.iter().any(|task| task.id.span.is_inherited()),
-        ),
-    ])
+#[derive(Default, PartialEq, Serialize)]
+struct WrittenSizing {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    files_changed: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    work_areas: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    complexity: Option<Complexity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time_pressure: Option<&'static str>,
 }
 
-pub fn inherited_by_teammate(team: &Team, teammate: &Teammate) -> Vec<&'static str> {
-    let role = team.role(teammate);
-    keys_where([
-        ("name", teammate.name.span.is_inherited()),
-        (
-            "subagent_type",
-            teammate.agent_type.name.span.is_inherited(),
-        ),
-        ("model", teammate.model.name.span.is_inherited()),
-        (
-            "description",
-            teammate
-                .description
-                .as_ref()
-                .is_some_and(|text| text.span.is_inherited()),
-        ),
-        (
-            "prompt",
-            role.is_some_and(|role| {
-                role.prompt
-                    .as_ref()
-                    .zip(teammate.prompt.as_ref())
-                    .is_some_and(|(its, own)| its.trim() == own)
-            }),
-        ),
-        ("exclusive_write", is_inherited(&teammate.exclusive_write)),
-        ("shared_read", is_inherited(&teammate.shared_read)),
-    ])
+#[derive(Serialize)]
+struct WrittenWaiver<'a> {
+    rule: &'a str,
+    reason: &'a str,
+    #[serde(rename = "for", skip_serializing_if = "Vec::is_empty")]
+    subjects: Vec<&'a str>,
 }
 
-fn is_inherited(entries: &Entries) -> bool {
-    entries.iter().any(|entry| entry.span.is_inherited())
+#[derive(Default, PartialEq, Serialize)]
+struct WrittenLead<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agent_type: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    exclusive_write: Vec<&'a str>,
 }
 
-fn keys_where<const N: usize>(keys: [(&'static str, bool); N]) -> Vec<&'static str> {
-    keys.into_iter()
-        .filter_map(|(key, holds)| holds.then_some(key))
-        .collect()
+#[derive(Serialize)]
+struct WrittenTeammate<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    role: Option<&'a str>,
+    subagent_type: &'a str,
+    model: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exclusive_write: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shared_read: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mode: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    isolation: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    effort: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run_in_background: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    allowed_tools: Vec<String>,
+    #[serde(rename = "x-from-pattern", skip_serializing_if = "Vec::is_empty")]
+    from_pattern: Vec<&'static str>,
 }
 
-fn teammate(team: &Team, teammate: &Teammate) -> Value {
-    let role = team.role(teammate);
-    // An empty list is written only where leaving it out would bring in the role's.
-    let entries = |own: &Entries, role_has_some: bool| {
-        if role_has_some {
-            json!(texts(own))
-        } else {
-            list(texts(own))
-        }
-    };
-    let launch = &teammate.launch;
-    mapping([
-        ("name", json!(teammate.name.value)),
-        ("role", json!(team.role_name(teammate))),
-        ("subagent_type", json!(teammate.agent_type.name.value)),
-        ("model", json!(model(&teammate.model))),
-        (
-            "description",
-            json!(teammate.description.as_ref().map(|text| &text.value)),
-        ),
-        ("prompt", json!(teammate.prompt)),
-        (
-            "exclusive_write",
-            entries(
-                &teammate.exclusive_write,
-                role.is_some_and(|it| !it.exclusive_write.is_empty()),
-            ),
-        ),
-        (
-            "shared_read",
-            entries(
-                &teammate.shared_read,
-                role.is_some_and(|it| !it.shared_read.is_empty()),
-            ),
-        ),
-        ("mode", word(launch.mode.map(|mode| mode.value))),
-        (
-            "isolation",
-            word(launch.isolation.map(|isolation| isolation.value)),
-        ),
-        ("effort", word(launch.effort.map(|effort| effort.value))),
-        ("run_in_background", json!(launch.run_in_background)),
-        ("allowed_tools", list(launch.allowed_tools.clone())),
-        (
-            "x-from-pattern",
-            list(inherited_by_teammate(team, teammate)),
-        ),
-    ])
+#[derive(Serialize)]
+struct WrittenTask<'a> {
+    id: &'a str,
+    subject: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    active_form: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    owner: Option<&'a str>,
+    #[serde(rename = "x-assigned-owner", skip_serializing_if = "Option::is_none")]
+    assigned_owner: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<Kind>,
+    #[serde(rename = "x-guessed-kind", skip_serializing_if = "Option::is_none")]
+    guessed_kind: Option<Kind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    complexity: Option<Complexity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    security: Option<bool>,
+    #[serde(flatten)]
+    edges: Edges<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verify: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    estimate: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retries: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timeout: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rubric: Vec<Criterion>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    metadata: Option<&'a Map<String, Value>>,
 }
 
-fn task(team: &Team, task: &Task, edges: Edges<'_>) -> Value {
-    let details = &task.details;
-    let owner = task.owner.map(|owner| &team.teammates[owner].name.value);
-    mapping([
-        ("id", json!(task.id.value)),
-        ("subject", json!(task.subject.value)),
-        ("description", json!(details.description)),
-        ("active_form", json!(details.active_form)),
-        (
-            if task.claim == OwnerSource::Open {
-                "x-assigned-owner"
-            } else {
-                "owner"
-            },
-            json!(owner),
-        ),
-        (
-            if task.is_kind_guessed {
-                "x-guessed-kind"
-            } else {
-                "kind"
-            },
-            json!(*task.kind),
-        ),
-        ("complexity", json!(details.complexity)),
-        ("security", json!(details.security.then_some(true))),
-        ("blocked_by", list(edges.blocked_by)),
-        ("blocks", list(edges.blocks)),
-        ("files", list(texts(&details.files))),
-        ("verify", json!(details.verify)),
-        ("estimate", duration(details.estimate)),
-        ("retries", json!(details.retries)),
-        ("timeout", duration(details.timeout)),
-        (
-            "rubric",
-            list(
-                details
-                    .rubric
-                    .iter()
-                    .map(|criterion| json!(criterion))
-                    .collect(),
-            ),
-        ),
-        ("metadata", json!(details.metadata)),
-    ])
-}
-
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize)]
 struct Edges<'a> {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     blocked_by: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     blocks: Vec<&'a str>,
 }
 
-/// Edges go under `blocked_by`. But an id with a comma would read there as two, so its edge goes under its `blocks`.
+pub fn yaml(checked: &Checked) -> String {
+    let plan = serde_json::to_value(WrittenPlan::new(&checked.plan.team));
+    yaml::write(plan.expect("every key of a plan is a string"))
+}
+
+impl<'a> WrittenPlan<'a> {
+    fn new(team: &'a Team) -> Self {
+        let settings = &team.settings;
+
+        let mut teammates = Vec::new();
+        for teammate in &team.teammates {
+            teammates.push(WrittenTeammate::new(team, teammate));
+        }
+
+        let mut tasks = Vec::new();
+        for (task, edges) in team.tasks.iter().zip(edges(team)) {
+            tasks.push(WrittenTask::new(team, task, edges));
+        }
+
+        Self {
+            version: 1,
+            team_name: &team.name,
+            description: settings.description.as_deref(),
+            pattern: team.pattern.as_ref().map(|pattern| pattern.id.as_str()),
+            from_pattern: inherited::team_keys(team),
+            sizing: settings
+                .sizing
+                .and_then(|sizing| unless_empty(WrittenSizing::new(&sizing))),
+            shared_read: settings.shared_read.as_ref().map(texts),
+            protected: texts(&settings.protected),
+            generated: texts(&settings.generated),
+            allowed_tools: settings.allowed_tools.clone(),
+            setup: settings.setup.as_deref(),
+            verify: settings.verify.as_deref(),
+            max_cost: settings.max_cost,
+            retries: settings.retries,
+            timeout: settings.timeout.map(duration_text),
+            allow: settings.allow.iter().map(WrittenWaiver::new).collect(),
+            lead: unless_empty(WrittenLead::new(&team.lead)),
+            teammates,
+            tasks,
+        }
+    }
+}
+
+impl WrittenSizing {
+    fn new(sizing: &Sizing) -> Self {
+        Self {
+            files_changed: sizing.files_changed,
+            work_areas: sizing.work_areas,
+            complexity: sizing.complexity,
+            time_pressure: sizing.time_pressure.map(Into::into),
+        }
+    }
+}
+
+impl<'a> WrittenWaiver<'a> {
+    fn new(waiver: &'a Waiver) -> Self {
+        Self {
+            rule: &waiver.rule,
+            reason: &waiver.reason,
+            subjects: waiver.subjects.iter().map(|name| name.as_str()).collect(),
+        }
+    }
+}
+
+impl<'a> WrittenLead<'a> {
+    fn new(lead: &'a Lead) -> Self {
+        let agent_type = lead.agent_type.as_ref();
+
+        Self {
+            model: lead.model.as_ref().map(model_as_given),
+            agent_type: agent_type.map(|agent_type| agent_type.name.as_str()),
+            exclusive_write: texts(&lead.exclusive_write),
+        }
+    }
+}
+
+impl<'a> WrittenTeammate<'a> {
+    fn new(team: &'a Team, teammate: &'a Teammate) -> Self {
+        let role = team.role(teammate);
+        let role_writes = role.is_some_and(|role| !role.exclusive_write.is_empty());
+        let role_reads = role.is_some_and(|role| !role.shared_read.is_empty());
+        let options = &teammate.launch;
+
+        Self {
+            name: &teammate.name,
+            role: team.role_name(teammate),
+            subagent_type: &teammate.agent_type.name,
+            model: model_as_given(&teammate.model),
+            description: teammate.description.as_ref().map(|text| text.as_str()),
+            prompt: teammate.prompt.as_deref(),
+            exclusive_write: own_entries(&teammate.exclusive_write, role_writes),
+            shared_read: own_entries(&teammate.shared_read, role_reads),
+            mode: options.mode.map(|mode| mode.value.into()),
+            isolation: options.isolation.map(|isolation| isolation.value.into()),
+            effort: options.effort.map(|effort| effort.value.into()),
+            run_in_background: options.run_in_background,
+            allowed_tools: options.allowed_tools.clone(),
+            from_pattern: inherited::teammate_keys(team, teammate),
+        }
+    }
+}
+
+impl<'a> WrittenTask<'a> {
+    fn new(team: &'a Team, task: &'a Task, edges: Edges<'a>) -> Self {
+        let details = &task.details;
+        let owner = task.owner.map(|owner| team.teammates[owner].name.as_str());
+        let is_owner_assigned = task.claim == OwnerSource::Open;
+
+        Self {
+            id: &task.id,
+            subject: &task.subject,
+            description: details.description.as_deref(),
+            active_form: details.active_form.as_deref(),
+            owner: owner.filter(|_| !is_owner_assigned),
+            assigned_owner: owner.filter(|_| is_owner_assigned),
+            kind: (!task.is_kind_guessed).then_some(*task.kind),
+            guessed_kind: task.is_kind_guessed.then_some(*task.kind),
+            complexity: details.complexity,
+            security: details.security.then_some(true),
+            edges,
+            files: texts(&details.files),
+            verify: details.verify.as_deref(),
+            estimate: details.estimate.map(duration_text),
+            retries: details.retries,
+            timeout: details.timeout.map(duration_text),
+            rubric: details.rubric.clone(),
+            metadata: details.metadata.as_deref(),
+        }
+    }
+}
+
+/// Edges go under `blocked_by`. But an id with a comma would read there as two ids, so its edge
+/// goes under its own `blocks`.
 fn edges(team: &Team) -> PerTask<Edges<'_>> {
-    let id = |task: TaskId| team.tasks[task].id.as_str();
-    let has_comma = |task: TaskId| split_list(id(task)) != [(0, id(task))];
     let mut edges = PerTask::from(vec![Edges::default(); team.tasks.len()]);
-    for (at, task) in team.tasks.iter_enumerated() {
-        // Blockers keep the order of the file: `blocks` of earlier tasks, `blocked_by`, then `blocks` of later ones.
-        let blockers = &task.blockers;
-        let start = blockers
+
+    for (waiting, task) in team.tasks.iter_enumerated() {
+        // Blockers are read back in the order of the file: the `blocks` of earlier tasks, then
+        // `blocked_by`, then the `blocks` of later tasks. To keep their order, only those between
+        // the ids with commas stay under `blocked_by`.
+        let blockers: Vec<TaskId> = task.blockers.iter().map(|blocker| blocker.value).collect();
+        let last_earlier = blockers
             .iter()
-            .rposition(|blocker| **blocker < at && has_comma(**blocker))
-            .map_or(0, |it| it + 1);
-        let end = blockers
+            .rposition(|&blocker| blocker < waiting && has_comma(team, blocker));
+        let first_later = blockers
             .iter()
-            .position(|blocker| **blocker > at && has_comma(**blocker))
-            .unwrap_or(blockers.len());
-        for (place, blocker) in blockers.iter().enumerate() {
-            if (start..end).contains(&place) {
-                edges[at].blocked_by.push(id(**blocker));
+            .position(|&blocker| blocker > waiting && has_comma(team, blocker));
+        let start = last_earlier.map_or(0, |position| position + 1);
+        let end = first_later.unwrap_or(blockers.len());
+
+        for (position, &blocker) in blockers.iter().enumerate() {
+            if (start..end).contains(&position) {
+                edges[waiting].blocked_by.push(&team.tasks[blocker].id);
             } else {
-                edges[**blocker].blocks.push(id(at));
+                edges[blocker].blocks.push(&task.id);
             }
         }
     }
     edges
 }
 
-fn waiver(waiver: &Waiver) -> Value {
-    let subjects = waiver
-        .subjects
-        .iter()
-        .map(|subject| subject.as_str())
-        .collect();
-    mapping([
-        ("rule", json!(waiver.rule.value)),
-        ("reason", json!(waiver.reason)),
-        ("for", list(subjects)),
-    ])
+fn has_comma(team: &Team, task: TaskId) -> bool {
+    let id = team.tasks[task].id.as_str();
+    split_list(id) != [(0, id)]
 }
 
-fn model(model: &Model) -> &str {
+/// An empty list is written only where leaving it out would bring in the role's entries.
+fn own_entries(entries: &Entries, role_has_some: bool) -> Option<Vec<&str>> {
+    (role_has_some || !entries.is_empty()).then(|| texts(entries))
+}
+
+fn model_as_given(model: &Model) -> &str {
     model.pinned.as_ref().unwrap_or(&model.name)
 }
 
-/// The keys that have a value. With none, it is itself no value.
-fn mapping<const N: usize>(pairs: [(&str, Value); N]) -> Value {
-    let given = pairs.into_iter().filter(|(_, value)| !value.is_null());
-    let map: Map<String, Value> = given.map(|(key, value)| (key.to_owned(), value)).collect();
-    if map.is_empty() {
-        Value::Null
-    } else {
-        map.into()
-    }
+/// A mapping with no keys is not written.
+fn unless_empty<T: Default + PartialEq>(mapping: T) -> Option<T> {
+    (mapping != T::default()).then_some(mapping)
 }
 
-fn list(items: Vec<impl Into<Value>>) -> Value {
-    if items.is_empty() {
-        Value::Null
-    } else {
-        items.into()
-    }
-}
-
-fn word(choice: Option<impl Into<&'static str>>) -> Value {
-    choice.map(Into::<&str>::into).into()
-}
-
-fn duration(duration: Option<Duration>) -> Value {
-    duration
-        .map(|duration| humantime::format_duration(duration).to_string())
-        .into()
+fn duration_text(duration: Duration) -> String {
+    humantime::format_duration(duration).to_string()
 }

@@ -5,13 +5,13 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::tasks::ScheduledTask;
-use super::{as_seconds, plan, texts};
-use crate::base::ids::PerOwner;
-use crate::check::{Checked, ResolvedPlan};
+use super::{as_seconds, inherited, texts};
+use crate::base::ids::{PerOwner, TeammateId};
+use crate::check::Checked;
 use crate::plan::profile::DEFAULT_MODEL;
+use crate::team::Team;
 use crate::team::ownership::{Overlap, Relation};
 use crate::team::schedule::duration;
-use crate::team::{Team, Teammate};
 
 #[derive(Serialize)]
 pub struct Lead<'a> {
@@ -19,8 +19,11 @@ pub struct Lead<'a> {
     pub exclusive_write: Vec<&'a str>,
 }
 
+/// A teammate, with its share of the work.
 #[derive(Serialize)]
 pub struct Member<'a> {
+    #[serde(skip)]
+    pub id: TeammateId,
     pub name: &'a str,
     pub role: Option<&'a str>,
     pub subagent_type: &'a str,
@@ -30,7 +33,7 @@ pub struct Member<'a> {
     pub shared_read: Vec<&'a str>,
     pub mode: Option<&'static str>,
     pub effort: Option<&'static str>,
-    /// The client really puts it in a worktree.
+    /// Whether the runtime really puts the teammate in a worktree.
     pub isolated: bool,
     pub from_pattern: Vec<&'static str>,
     pub tasks: usize,
@@ -40,10 +43,10 @@ pub struct Member<'a> {
     pub idle: Duration,
 }
 
-/// Two owners whose write sets meet.
+/// Two owners whose write sets intersect.
 #[derive(Serialize)]
 pub struct SharedPath<'a> {
-    /// The one that writes first comes first.
+    /// The owner that writes first comes first.
     pub owners: [&'a str; 2],
     /// One path that both may write.
     pub example: &'a str,
@@ -53,7 +56,9 @@ pub struct SharedPath<'a> {
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Sharing {
+    /// One owner finishes before the other starts.
     Handoff,
+    /// The owners write in separate checkouts.
     Merge,
     /// A `write-overlap` that is waived, or whose level is lowered.
     Overlap,
@@ -83,51 +88,73 @@ impl Sharing {
     }
 }
 
-pub fn members(checked: &Checked, whole_run: Duration) -> Vec<Member<'_>> {
-    let ResolvedPlan { team, project, .. } = &checked.plan;
-    let busy = |teammate: &Teammate| team.tasks_of(teammate).map(duration).sum();
-    let members = team.teammates.iter().map(|teammate| Member {
-        name: &teammate.name,
-        role: team.role_name(teammate),
-        subagent_type: &teammate.agent_type.name,
-        model: &teammate.model.name,
-        description: teammate.description.as_ref().map(|text| text.as_str()),
-        exclusive_write: texts(&teammate.exclusive_write),
-        shared_read: texts(&teammate.shared_read),
-        mode: teammate.launch.mode.map(|mode| mode.value.into()),
-        effort: teammate.launch.effort.map(|effort| effort.value.into()),
-        isolated: teammate.is_isolated(&project.client),
-        from_pattern: plan::inherited_by_teammate(team, teammate),
-        tasks: teammate.tasks.len(),
-        busy: busy(teammate),
-        idle: whole_run - busy(teammate),
-    });
-    members.collect()
-}
+impl<'a> Member<'a> {
+    fn new(checked: &'a Checked, id: TeammateId, whole_run: Duration) -> Self {
+        let team = &checked.plan.team;
+        let teammate = &team.teammates[id];
+        let busy = team.tasks_of(teammate).map(duration).sum();
 
-pub fn shared_paths<'a>(checked: &'a Checked, runs: &[ScheduledTask<'_>]) -> Vec<SharedPath<'a>> {
-    let turns = turns(checked, runs);
-    let shared = checked.overlaps.iter().map(|overlap| {
-        let mut owners = overlap.owners;
-        owners.sort_by_key(|&owner| turns[owner]);
-        SharedPath {
-            owners: owners.map(|owner| checked.plan.ownership.sets[owner].name.as_str()),
-            example: &overlap.intersections[0].path,
-            how: Sharing::of(overlap),
-        }
-    });
-    shared.collect()
-}
-
-/// For each owner, the lead included, a key that sorts those who write sooner first.
-pub fn turns(checked: &Checked, runs: &[ScheduledTask<'_>]) -> PerOwner<usize> {
-    let mut turns = checked.plan.ownership.sets.map(|_| usize::MAX);
-    let mut writes = turns.map(|_| false);
-    for (at, run) in runs.iter().enumerate() {
-        // As in the proof of order, an owner with no writing task is judged by all its tasks.
-        if !writes[run.teammate] && (run.may_write || turns[run.teammate] == usize::MAX) {
-            (turns[run.teammate], writes[run.teammate]) = (at, run.may_write);
+        Self {
+            id,
+            name: &teammate.name,
+            role: team.role_name(teammate),
+            subagent_type: &teammate.agent_type.name,
+            model: &teammate.model.name,
+            description: teammate.description.as_ref().map(|text| text.as_str()),
+            exclusive_write: texts(&teammate.exclusive_write),
+            shared_read: texts(&teammate.shared_read),
+            mode: teammate.launch.mode.map(|mode| mode.value.into()),
+            effort: teammate.launch.effort.map(|effort| effort.value.into()),
+            isolated: teammate.is_isolated(&checked.plan.project.client),
+            from_pattern: inherited::teammate_keys(team, teammate),
+            tasks: teammate.tasks.len(),
+            busy,
+            idle: whole_run - busy,
         }
     }
-    turns
+
+    /// Whether the value of one of the teammate's keys came from the pattern.
+    pub fn inherits(&self, key: &str) -> bool {
+        self.from_pattern.contains(&key)
+    }
+}
+
+pub fn members(checked: &Checked, whole_run: Duration) -> Vec<Member<'_>> {
+    let ids = checked.plan.team.teammates.keys();
+    ids.map(|id| Member::new(checked, id, whole_run)).collect()
+}
+
+pub fn shared_paths<'a>(checked: &'a Checked, tasks: &[ScheduledTask<'_>]) -> Vec<SharedPath<'a>> {
+    let write_sets = &checked.plan.ownership.sets;
+    let write_order = write_order(checked, tasks);
+
+    let mut shared = Vec::new();
+    for overlap in &checked.overlaps {
+        let mut owners = overlap.owners;
+        owners.sort_by_key(|&owner| write_order[owner]);
+        shared.push(SharedPath {
+            owners: owners.map(|owner| write_sets[owner].name.as_str()),
+            example: &overlap.intersections[0].path,
+            how: Sharing::of(overlap),
+        });
+    }
+    shared
+}
+
+/// For each owner, a key that sorts those who write sooner first. Owners with no task come last.
+pub fn write_order(checked: &Checked, tasks: &[ScheduledTask<'_>]) -> PerOwner<usize> {
+    let mut order = checked.plan.ownership.sets.map(|_| usize::MAX);
+
+    for teammate in checked.plan.team.teammates.keys() {
+        let first_write = tasks
+            .iter()
+            .position(|task| task.teammate == teammate && task.may_write);
+        let first_task = tasks.iter().position(|task| task.teammate == teammate);
+
+        // As in the proof of order, an owner with no writing task is judged by all its tasks.
+        if let Some(position) = first_write.or(first_task) {
+            order[teammate] = position;
+        }
+    }
+    order
 }

@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::{as_seconds, texts};
 use crate::base::ids::{PerTask, PerTeammate, TeammateId};
-use crate::check::Checked;
 use crate::plan::enums::Kind;
-use crate::team::OwnerSource;
 use crate::team::schedule::{Schedule, Slot};
+use crate::team::{OwnerSource, Team};
 
+/// A task with its times. Scheduled tasks refer to each other by position in the order of start.
 #[derive(Serialize)]
 pub struct ScheduledTask<'a> {
     pub id: &'a str,
@@ -23,7 +23,7 @@ pub struct ScheduledTask<'a> {
     pub kind: Kind,
     pub kind_guessed: bool,
     pub from_pattern: bool,
-    /// Made for a teammate that the plan gives no task.
+    /// The task was made for a teammate that the plan gives no task.
     pub implied: bool,
     pub blocked_by: Vec<&'a str>,
     files: Vec<&'a str>,
@@ -35,14 +35,11 @@ pub struct ScheduledTask<'a> {
     /// The plan gives an `estimate`.
     estimated: bool,
     pub critical: bool,
-    /// The owner's position on the roster.
-    #[serde(skip)]
-    pub lane: usize,
     #[serde(skip)]
     pub teammate: TeammateId,
     #[serde(skip)]
     pub may_write: bool,
-    /// Positions among the runs, as is `held_up_by`.
+    /// The positions of the tasks in `blocked_by`.
     #[serde(skip)]
     pub blockers: Vec<usize>,
     /// The task whose end lets this one start: a blocker, or else its owner's previous task.
@@ -50,71 +47,71 @@ pub struct ScheduledTask<'a> {
     pub held_up_by: Option<usize>,
 }
 
-impl ScheduledTask<'_> {
-    pub fn duration(&self) -> Duration {
-        self.end - self.start
-    }
-}
+impl<'a> ScheduledTask<'a> {
+    fn new(team: &'a Team, slot: &Slot, blockers: Vec<usize>, held_up_by: Option<usize>) -> Self {
+        let task = &team.tasks[slot.task];
 
-pub fn runs<'a>(checked: &'a Checked, schedule: &Schedule) -> Vec<ScheduledTask<'a>> {
-    let team = &checked.plan.team;
-    let mut run_of = PerTask::from(vec![0; team.tasks.len()]);
-    let mut latest_of = PerTeammate::from(vec![None; team.teammates.len()]);
-    let mut runs: Vec<ScheduledTask<'a>> = Vec::with_capacity(team.tasks.len());
-    for (
-        at,
-        &Slot {
-            task,
-            owner,
-            start,
-            end,
-        },
-    ) in schedule.slots.iter().enumerate()
-    {
-        run_of[task] = at;
-        let task = &team.tasks[task];
-        let blockers: Vec<usize> = task
-            .blockers
-            .iter()
-            .map(|blocker| run_of[blocker.value])
-            .collect();
-        let previous = latest_of[owner].replace(at);
-        runs.push(ScheduledTask {
+        Self {
             id: &task.id,
             subject: &task.subject,
             description: task.details.description.as_deref(),
-            owner: &team.teammates[owner].name,
+            owner: &team.teammates[slot.owner].name,
             owner_assigned: task.claim == OwnerSource::Open,
             kind: *task.kind,
             kind_guessed: task.is_kind_guessed,
             from_pattern: task.id.span.is_inherited(),
             implied: task.is_implied,
-            blocked_by: blockers.iter().map(|&blocker| runs[blocker].id).collect(),
+            blocked_by: team.blocker_ids(task),
             files: texts(&task.details.files),
             verify: task.details.verify.as_deref(),
-            start,
-            end,
+            start: slot.start,
+            end: slot.end,
             estimated: task.details.estimate.is_some(),
             critical: false,
-            lane: owner.into(),
-            teammate: owner,
+            teammate: slot.owner,
             may_write: task.may_write(),
-            held_up_by: blockers
-                .iter()
-                .copied()
-                .chain(previous)
-                .find(|&earlier| runs[earlier].end == start),
             blockers,
-        });
+            held_up_by,
+        }
     }
-    for at in critical_path(&runs) {
-        runs[at].critical = true;
+
+    pub fn duration(&self) -> Duration {
+        self.end - self.start
     }
-    runs
+
+    /// The earlier task that this one waits for only because both have the same owner.
+    pub fn queued_behind(&self) -> Option<usize> {
+        self.held_up_by
+            .filter(|earlier| !self.blockers.contains(earlier))
+    }
 }
 
-/// From the task that ends last, back to time zero with no gap. Where several paths are as long, it is one of them.
-fn critical_path(runs: &[ScheduledTask<'_>]) -> Vec<usize> {
-    let last = (0..runs.len()).max_by_key(|&at| runs[at].end);
-    iter::successors(last, |&at| runs[at].held_up_by).collect()
+pub fn in_start_order<'a>(team: &'a Team, schedule: &Schedule) -> Vec<ScheduledTask<'a>> {
+    let mut position_of = PerTask::from(vec![0; team.tasks.len()]);
+    let mut latest_task_of = PerTeammate::from(vec![None; team.teammates.len()]);
+    let mut tasks: Vec<ScheduledTask<'a>> = Vec::with_capacity(team.tasks.len());
+
+    for (position, slot) in schedule.slots.iter().enumerate() {
+        position_of[slot.task] = position;
+
+        let blockers = team.tasks[slot.task].blockers.iter();
+        let blockers: Vec<usize> = blockers.map(|blocker| position_of[blocker.value]).collect();
+        let owners_previous = latest_task_of[slot.owner].replace(position);
+        let mut waited_for = blockers.iter().copied().chain(owners_previous);
+        let held_up_by = waited_for.find(|&earlier| tasks[earlier].end == slot.start);
+
+        tasks.push(ScheduledTask::new(team, slot, blockers, held_up_by));
+    }
+
+    for position in critical_path(&tasks) {
+        tasks[position].critical = true;
+    }
+    tasks
+}
+
+/// The chain from the task that ends last back to time zero, with no gap. Where several chains are
+/// as long, it is one of them.
+fn critical_path(tasks: &[ScheduledTask<'_>]) -> Vec<usize> {
+    let last = (0..tasks.len()).max_by_key(|&position| tasks[position].end);
+    iter::successors(last, |&position| tasks[position].held_up_by).collect()
 }

@@ -4,270 +4,266 @@ use super::Overview;
 use super::roster::{Member, SharedPath, Sharing};
 use super::tasks::ScheduledTask;
 use crate::base::escape::printable;
-use crate::base::text::{self, backticked, columns, count, dollars, duration, one_line, shorten};
+use crate::base::ids::TeammateId;
+use crate::base::text::{backticked, columns, count, dollars, duration, one_line, shorten};
 use crate::plan::profile::LEAD;
 
-/// One long cell would widen every row.
-const LONGEST_NAME: usize = 40;
-const LONGEST_TEXT: usize = 60;
+// Cells are cut short, since one long cell would widen every row.
+const LONGEST_ID: usize = 40;
+const LONGEST_SUBJECT: usize = 60;
 const MOST_BLOCKERS: usize = 4;
+
 const BAR_WIDTH: usize = 30;
-const NO_PRICE: &str = "no price";
 
 impl Overview<'_> {
     pub fn text(&self) -> String {
         let sections = [
             ("Teammates", self.roster()),
-            ("Paths", columns(&self.paths())),
+            ("Paths", self.paths()),
             ("Schedule", self.schedule()),
             ("Critical path", self.critical_steps()),
             ("Time and cost", self.totals()),
             ("Worth knowing", bullets(&self.remarks)),
             ("Assumptions", bullets(&self.cost.assumptions)),
         ];
-        let filled = sections.into_iter().filter(|(_, body)| !body.is_empty());
-        self.heading()
-            + &filled
-                .map(|(title, body)| format!("\n{title}\n{body}"))
-                .collect::<String>()
+
+        let mut text = self.heading();
+        for (title, body) in sections {
+            if !body.is_empty() {
+                text += &format!("\n{title}\n{body}");
+            }
+        }
+        text
     }
 
     fn heading(&self) -> String {
-        let size = format!(
-            "{}, {}",
-            count(self.teammates.len(), "teammate"),
-            count(self.tasks.len(), "task")
-        );
-        let goal = self
-            .description
-            .map(|goal| format!("{}\n", printable(&one_line(goal))))
-            .unwrap_or_default();
-        let pattern = self.pattern.as_ref().map(|pattern| {
-            format!(
-                "Pattern {}; * marks what came from it\n",
-                printable(&format!("{}, {}", pattern.id, pattern.slug))
-            )
-        });
-        format!(
-            "Team {}: {size}, for Claude Code {}\n{goal}{}",
+        let mut heading = format!(
+            "Team {}: {}, {}, for Claude Code {}\n",
             backticked(self.team),
-            self.client,
-            pattern.unwrap_or_default()
-        )
-    }
-
-    fn roster(&self) -> String {
-        let describe = |member: &Member<'_>| {
-            let value = |key: &str, text: &str| {
-                starred(
-                    &printable(&one_line(text)),
-                    member.from_pattern.contains(&key),
-                )
-            };
-            let settings = [
-                Some(value("subagent_type", member.subagent_type)),
-                Some(value("model", member.model)),
-                member
-                    .role
-                    .filter(|role| *role != member.name)
-                    .map(|role| format!("role {}", printable(role))),
-                member.mode.map(|mode| format!("mode {mode}")),
-                member.effort.map(|effort| format!("effort {effort}")),
-                member.isolated.then(|| "in a worktree".to_owned()),
-            ];
-            let entries = |key: &str, verb: &str, entries: &[&str]| {
-                let verb = if member.from_pattern.contains(&key) {
-                    format!("{verb}*")
-                } else {
-                    verb.to_owned()
-                };
-                (!entries.is_empty()).then(|| format!("{verb} {}", entries.join(", ")))
-            };
-            let lines = [
-                Some(
-                    settings
-                        .into_iter()
-                        .flatten()
-                        .collect::<Vec<_>>()
-                        .join(", "),
-                ),
-                member.description.map(|text| value("description", text)),
-                entries("exclusive_write", "writes", &member.exclusive_write),
-                entries("shared_read", "reads", &member.shared_read),
-            ];
-            let mut name = Some(value("name", member.name));
-            lines
-                .into_iter()
-                .flatten()
-                .map(move |line| [name.take().unwrap_or_default(), line])
-        };
-        // The second cell is not padded, since a list of paths can be very long.
-        let rows: Vec<[String; 2]> = self.teammates.iter().flat_map(describe).collect();
-        let width = rows.iter().map(|[name, _]| name.len()).max().unwrap_or(0);
-        rows.iter()
-            .map(|[name, line]| format!("  {name:width$}  {line}\n"))
-            .collect()
-    }
-
-    fn paths(&self) -> Vec<Vec<String>> {
-        let lists = [
-            (
-                starred("everyone reads", self.from_pattern.contains(&"shared_read")),
-                &self.shared_read,
-            ),
-            ("the lead writes".to_owned(), &self.lead.exclusive_write),
-            ("protected".to_owned(), &self.protected),
-            ("generated".to_owned(), &self.generated),
-        ];
-        let lists = lists.into_iter().filter(|(_, entries)| !entries.is_empty());
-        let shared = self.shared_paths.iter().map(
-            |SharedPath {
-                 owners: [first, second],
-                 example,
-                 how,
-             }| {
-                let (label, who) = match how {
-                    Sharing::Handoff => ("handed over", format!("from {first} to {second}")),
-                    Sharing::Merge => ("merged", format!("from {first} and {second}")),
-                    Sharing::Overlap => ("written at once", format!("by {first} and {second}")),
-                };
-                vec![
-                    label.to_owned(),
-                    format!("{who}, such as {}", printable(example)),
-                ]
-            },
+            count(self.teammates.len(), "teammate"),
+            count(self.tasks.len(), "task"),
+            self.client_version,
         );
-        lists
-            .map(|(label, entries)| vec![label, entries.join(", ")])
-            .chain(shared)
-            .collect()
+
+        if let Some(description) = self.description {
+            heading += &format!("{}\n", printable(&one_line(description)));
+        }
+        if let Some(pattern) = &self.pattern {
+            let name = format!("{}, {}", pattern.id, pattern.slug);
+            heading += &format!("Pattern {}; * marks what came from it\n", printable(&name));
+        }
+        heading
+    }
+
+    /// The roster does not use `columns`, which would pad each line to the longest list of paths.
+    fn roster(&self) -> String {
+        let names: Vec<String> = self
+            .teammates
+            .iter()
+            .map(|member| setting(member, "name", member.name))
+            .collect();
+        let width = names.iter().map(String::len).max().unwrap_or(0);
+
+        let mut text = String::new();
+        for (member, name) in self.teammates.iter().zip(&names) {
+            text += &format!("  {name:width$}  {}\n", settings_line(member));
+            for line in detail_lines(member) {
+                text += &format!("  {:width$}  {line}\n", "");
+            }
+        }
+        text
+    }
+
+    fn paths(&self) -> String {
+        let everyone_reads = starred("everyone reads", self.from_pattern.contains(&"shared_read"));
+        let lists = [
+            (everyone_reads.as_str(), &self.shared_read),
+            ("the lead writes", &self.lead.exclusive_write),
+            ("protected", &self.protected),
+            ("generated", &self.generated),
+        ];
+
+        let mut rows = Vec::new();
+        for (label, entries) in lists {
+            if !entries.is_empty() {
+                rows.push(cells([label, &entries.join(", ")]));
+            }
+        }
+        rows.extend(self.shared_paths.iter().map(shared_path_row));
+        columns(&rows)
     }
 
     fn schedule(&self) -> String {
-        let row = |run: &ScheduledTask<'_>| {
-            let mut after: Vec<String> = run
-                .blocked_by
-                .iter()
-                .take(MOST_BLOCKERS)
-                .map(|id| name(id))
-                .collect();
-            after.extend(
-                run.blocked_by
-                    .get(MOST_BLOCKERS)
-                    .map(|_| format!("{} more", run.blocked_by.len() - MOST_BLOCKERS)),
-            );
-            vec![
-                duration(run.start),
-                duration(run.end),
-                starred(&name(run.id), run.from_pattern),
-                format!("{}{}", run.owner, if run.owner_assigned { "?" } else { "" }),
-                format!("{}{}", run.kind, if run.kind_guessed { "?" } else { "" }),
-                printable(&shorten(&one_line(run.subject), LONGEST_TEXT)).into_owned(),
-                after.join(", "),
-            ]
-        };
-        let rows = [cells([
-            "start", "end", "task", "owner", "kind", "subject", "after",
-        ])]
-        .into_iter();
-        let has_guess = self
-            .tasks
-            .iter()
-            .any(|run| run.owner_assigned || run.kind_guessed);
-        columns(&rows.chain(self.tasks.iter().map(row)).collect::<Vec<_>>())
-            + if has_guess {
-                "  ? marks what the plan leaves to a guess\n"
-            } else {
-                ""
-            }
+        let titles = ["start", "end", "task", "owner", "kind", "subject", "after"];
+        let mut rows = vec![cells(titles)];
+        rows.extend(self.tasks.iter().map(schedule_row));
+        let mut text = columns(&rows);
+
+        let mut tasks = self.tasks.iter();
+        if tasks.any(|task| task.owner_assigned || task.kind_guessed) {
+            text += "  ? marks what the plan leaves to a guess\n";
+        }
+        text
     }
 
     fn critical_steps(&self) -> String {
-        let step = |run: &ScheduledTask<'_>| {
-            let is_queued = run
-                .held_up_by
-                .is_some_and(|earlier| !run.blockers.contains(&earlier));
-            let reason = if is_queued {
-                format!("once {} is free", run.owner)
-            } else {
-                String::new()
+        let mut rows = Vec::new();
+        for task in self.tasks.iter().filter(|task| task.critical) {
+            let reason = match task.queued_behind() {
+                Some(_) => format!("once {} is free", task.owner),
+                None => String::new(),
             };
-            vec![name(run.id), duration(run.duration()), reason]
-        };
-        columns(
-            &self
-                .tasks
-                .iter()
-                .filter(|run| run.critical)
-                .map(step)
-                .collect::<Vec<_>>(),
-        )
+            rows.push(vec![short_id(task.id), duration(task.duration()), reason]);
+        }
+        columns(&rows)
     }
 
     fn totals(&self) -> String {
-        let (time, cost) = (&self.time, &self.cost);
-        let price = |sum: Option<f64>| sum.map_or(NO_PRICE.to_owned(), dollars);
+        let Self { time, cost, .. } = self;
+
         let mut rows = vec![cells(["", "cost", "time", "idle"])];
-        for (lane, (member, agent)) in self.teammates.iter().zip(&cost.agents).enumerate() {
-            let [busy, idle] = [member.busy, member.idle].map(duration);
-            rows.push(cells([
-                member.name,
-                &price(agent.dollars),
-                &busy,
-                &idle,
-                &self.bar(lane),
-            ]));
+        for (member, agent) in self.teammates.iter().zip(&cost.agents) {
+            rows.push(vec![
+                member.name.to_owned(),
+                price(agent.dollars),
+                duration(member.busy),
+                duration(member.idle),
+                self.activity_bar(member.id),
+            ]);
         }
-        rows.push(cells([
-            LEAD,
-            &price(cost.agents.last().and_then(|lead| lead.dollars)),
-        ]));
-        rows.push(cells([
-            "the team",
-            &dollars(cost.team),
-            &duration(time.team),
-        ]));
-        rows.push(cells([
-            "one agent",
-            &price(cost.one_agent),
-            &duration(time.one_agent),
-        ]));
-        let gain = (time.team < time.one_agent).then(|| {
-            let saved = text::duration(time.one_agent - time.team);
-            format!(
-                "  The team is {} times as fast as one agent, and ends {saved} sooner.\n",
-                time.speedup
-            )
-        });
-        columns(&rows) + &gain.unwrap_or_default()
+
+        let lead_dollars = cost.agents.last().and_then(|lead| lead.dollars);
+        rows.extend([
+            cells([LEAD, &price(lead_dollars)]),
+            cells(["the team", &dollars(cost.team), &duration(time.team)]),
+            cells([
+                "one agent",
+                &price(cost.one_agent),
+                &duration(time.one_agent),
+            ]),
+        ]);
+
+        let mut text = columns(&rows);
+        if time.team < time.one_agent {
+            text += &format!(
+                "  The team is {} times as fast as one agent, and ends {} sooner.\n",
+                time.speedup,
+                duration(time.one_agent - time.team),
+            );
+        }
+        text
     }
 
     /// When a teammate works: each character is a moment of the run.
-    fn bar(&self, lane: usize) -> String {
-        let runs: Vec<&ScheduledTask<'_>> =
-            self.tasks.iter().filter(|run| run.lane == lane).collect();
-        let mark = |cell: usize| {
-            let moment = self
-                .time
-                .team
-                .mul_f64((cell as f64 + 0.5) / BAR_WIDTH as f64);
-            let current = runs.get(runs.partition_point(|run| run.end <= moment));
-            if current.is_some_and(|run| run.start <= moment) {
-                '█'
-            } else {
-                '·'
-            }
-        };
-        (0..BAR_WIDTH).map(mark).collect()
+    fn activity_bar(&self, teammate: TeammateId) -> String {
+        let own_tasks = self.tasks.iter().filter(|task| task.teammate == teammate);
+        let own_tasks: Vec<&ScheduledTask<'_>> = own_tasks.collect();
+
+        let mut bar = String::new();
+        for cell in 0..BAR_WIDTH {
+            let progress = (cell as f64 + 0.5) / BAR_WIDTH as f64;
+            let moment = self.time.team.mul_f64(progress);
+            let ended = own_tasks.partition_point(|task| task.end <= moment);
+            let next_to_end = own_tasks.get(ended);
+            let is_busy = next_to_end.is_some_and(|task| task.start <= moment);
+            bar.push(if is_busy { '█' } else { '·' });
+        }
+        bar
     }
 }
 
-fn name(id: &str) -> String {
-    printable(&shorten(id, LONGEST_NAME)).into_owned()
+/// A teammate's type, model and whatever else sets it apart.
+fn settings_line(member: &Member<'_>) -> String {
+    let mut settings = vec![
+        setting(member, "subagent_type", member.subagent_type),
+        setting(member, "model", member.model),
+    ];
+
+    if let Some(role) = member.role
+        && role != member.name
+    {
+        settings.push(format!("role {}", printable(role)));
+    }
+    if let Some(mode) = member.mode {
+        settings.push(format!("mode {mode}"));
+    }
+    if let Some(effort) = member.effort {
+        settings.push(format!("effort {effort}"));
+    }
+    if member.isolated {
+        settings.push("in a worktree".to_owned());
+    }
+    settings.join(", ")
+}
+
+/// A teammate's description, and what it writes and reads.
+fn detail_lines(member: &Member<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(description) = member.description {
+        lines.push(setting(member, "description", description));
+    }
+
+    for (key, verb, entries) in [
+        ("exclusive_write", "writes", &member.exclusive_write),
+        ("shared_read", "reads", &member.shared_read),
+    ] {
+        if !entries.is_empty() {
+            let verb = starred(verb, member.inherits(key));
+            lines.push(format!("{verb} {}", entries.join(", ")));
+        }
+    }
+    lines
+}
+
+/// The value of one of a teammate's keys, with a star if it came from the pattern.
+fn setting(member: &Member<'_>, key: &str, value: &str) -> String {
+    starred(&printable(&one_line(value)), member.inherits(key))
+}
+
+fn shared_path_row(shared: &SharedPath<'_>) -> Vec<String> {
+    let [first, second] = shared.owners;
+    let (label, owners) = match shared.how {
+        Sharing::Handoff => ("handed over", format!("from {first} to {second}")),
+        Sharing::Merge => ("merged", format!("from {first} and {second}")),
+        Sharing::Overlap => ("written at once", format!("by {first} and {second}")),
+    };
+
+    let example = printable(shared.example);
+    cells([label, &format!("{owners}, such as {example}")])
+}
+
+fn schedule_row(task: &ScheduledTask<'_>) -> Vec<String> {
+    let shown_blockers = task.blocked_by.iter().take(MOST_BLOCKERS);
+    let mut after: Vec<String> = shown_blockers.map(|id| short_id(id)).collect();
+    if task.blocked_by.len() > MOST_BLOCKERS {
+        after.push(format!("{} more", task.blocked_by.len() - MOST_BLOCKERS));
+    }
+
+    vec![
+        duration(task.start),
+        duration(task.end),
+        starred(&short_id(task.id), task.from_pattern),
+        queried(task.owner, task.owner_assigned),
+        queried(&task.kind.to_string(), task.kind_guessed),
+        printable(&shorten(&one_line(task.subject), LONGEST_SUBJECT)).into_owned(),
+        after.join(", "),
+    ]
+}
+
+fn short_id(id: &str) -> String {
+    printable(&shorten(id, LONGEST_ID)).into_owned()
 }
 
 fn starred(text: &str, is_inherited: bool) -> String {
     format!("{text}{}", if is_inherited { "*" } else { "" })
+}
+
+fn queried(text: &str, is_guess: bool) -> String {
+    format!("{text}{}", if is_guess { "?" } else { "" })
+}
+
+fn price(sum: Option<f64>) -> String {
+    sum.map_or("no price".to_owned(), dollars)
 }
 
 fn cells<const N: usize>(texts: [&str; N]) -> Vec<String> {

@@ -17,7 +17,7 @@ pub struct Totals {
     pub team: Duration,
     #[serde(rename = "one_agent_seconds", serialize_with = "as_seconds")]
     pub one_agent: Duration,
-    /// What no number of teammates could beat.
+    /// The longest chain of dependencies, which no number of teammates could beat.
     #[serde(rename = "longest_chain_seconds", serialize_with = "as_seconds")]
     pub longest_chain: Duration,
     pub speedup: f64,
@@ -25,14 +25,15 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn new(team: &Team, runs: &[ScheduledTask<'_>]) -> Self {
-        let end = runs.iter().map(|run| run.end).max().unwrap_or_default();
-        let one_agent: Duration = runs.iter().map(ScheduledTask::duration).sum();
+    pub fn new(team: &Team, tasks: &[ScheduledTask<'_>]) -> Self {
+        let end = tasks.iter().map(|task| task.end).max().unwrap_or_default();
+        let one_agent: Duration = tasks.iter().map(ScheduledTask::duration).sum();
+
+        let remaining = remaining_paths(team);
         let chains = team
-            .tasks
-            .iter()
-            .zip(remaining_paths(team))
-            .map(|(task, waiting)| duration(task) + waiting);
+            .task_ids()
+            .map(|task| duration(&team.tasks[task]) + remaining[task]);
+
         Self {
             team: end,
             one_agent,

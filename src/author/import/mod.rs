@@ -55,16 +55,19 @@ impl Imported {
         template::render("imported.yaml", self)
     }
 
-    /// How many places are marked for the user.
+    /// How many places are marked `TODO` for the user.
     pub fn gaps(&self) -> usize {
-        let notes = self.teammates.iter().flat_map(|teammate| &teammate.notes);
-        let notes = notes
-            .chain(self.tasks.iter().flat_map(|task| &task.notes))
-            .chain(&self.notes);
-        let pathless = self
-            .teammates
-            .iter()
-            .filter(|teammate| teammate.lacks_paths);
-        notes.filter(|note| note.starts_with("TODO")).count() + pathless.count()
+        let mut gaps = count_todos(&self.notes);
+        for teammate in &self.teammates {
+            gaps += count_todos(&teammate.notes) + usize::from(teammate.lacks_paths);
+        }
+        for task in &self.tasks {
+            gaps += count_todos(&task.notes);
+        }
+        gaps
     }
+}
+
+fn count_todos(notes: &[String]) -> usize {
+    notes.iter().filter(|note| note.starts_with("TODO")).count()
 }

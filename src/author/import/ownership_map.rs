@@ -1,5 +1,7 @@
 //! Reads a Rally `ownership_map`, from YAML, JSON or a code block in Markdown.
 
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+
 use super::{Imported, Teammate};
 use crate::base::error::{Error, Result};
 use crate::base::finding::Fix;
@@ -12,30 +14,32 @@ use crate::plan::profile::LEAD;
 
 const KEY: &str = "ownership_map";
 
+/// An `ownership_map`, and the mapping that holds it.
+struct FoundMap<'a> {
+    parent: &'a Node,
+    map: &'a Node,
+}
+
 /// The plan's name is empty unless the source has a `team_name`.
 pub fn read(file: &Source) -> Result<Imported> {
-    let block = code_block(file)?;
+    let block = block_with_map(file)?;
     let source = block.as_ref().unwrap_or(file);
-    let mut faults = Vec::new();
-    let root = yaml::parse(source, &mut faults);
-    // A glob without its quotes is read all the same, and is written with them.
-    if let Some(fault) = faults
-        .iter()
-        .find(|fault| !matches!(fault.fix, Some(Fix::Quote)) || root.is_none())
-    {
-        return Err(error_at(source, fault.span.start(), &fault.message));
-    }
-    let missing = || {
-        Error::new(format!(
+    let root = parse(source)?;
+
+    let Some(FoundMap { parent, map }) = root.as_ref().and_then(find_map) else {
+        return Err(Error::new(format!(
             "{} has no `{KEY}`, and is not a team's `config.json`",
             backticked(file.name())
-        ))
+        )));
     };
-    let (holder, map) = root.as_ref().and_then(find).ok_or_else(missing)?;
-    let text = |key: &str| holder.get(key).and_then(Node::text).map(str::to_owned);
+    let Value::Map(owners) = &map.value else {
+        let message = format!("`{KEY}` must map each teammate's name to its paths");
+        return Err(error_at(source, map.span.start(), &message));
+    };
+
     let mut plan = Imported {
-        name: text("team_name").unwrap_or_default(),
-        description: text("description"),
+        name: text_of(parent, "team_name").unwrap_or_default(),
+        description: text_of(parent, "description"),
         notes: vec![
             format!("Imported from an `{KEY}`, which records no tasks, types or models."),
             "TODO: write the `tasks`; until then, each teammate has one, and all run at once"
@@ -43,106 +47,131 @@ pub fn read(file: &Source) -> Result<Imported> {
         ],
         ..Imported::default()
     };
-    let Value::Map(owners) = &map.value else {
-        return Err(error_at(
-            source,
-            map.span.start(),
-            &format!("`{KEY}` must map each teammate's name to its paths"),
-        ));
-    };
+
     for owner in owners.iter() {
         let name = owner.key.text().unwrap_or_default();
         if same_name(name, "shared_read") {
             plan.shared_read.extend(entries(source, &owner.value)?);
             continue;
         }
+
         let teammate = teammate(source, name, &owner.value)?;
-        match teammate.name == LEAD {
-            true => plan.lead_writes.extend(teammate.exclusive_write),
-            false => plan.teammates.push(teammate),
+        if teammate.name == LEAD {
+            plan.lead_writes.extend(teammate.exclusive_write);
+        } else {
+            plan.teammates.push(teammate);
         }
     }
+
     if plan.teammates.is_empty() {
-        return Err(error_at(
-            source,
-            map.span.start(),
-            &format!("`{KEY}` names no teammate"),
-        ));
+        let message = format!("`{KEY}` names no teammate");
+        return Err(error_at(source, map.span.start(), &message));
     }
     Ok(plan)
 }
 
-/// The one fenced block that holds a map, on the lines that it has in the file.
-fn code_block(file: &Source) -> Result<Option<Source>> {
-    let lines: Vec<&str> = file.text().lines().collect();
-    let fences: Vec<usize> = (0..lines.len())
-        .filter(|&at| {
-            ["```", "~~~"]
-                .iter()
-                .any(|fence| lines[at].trim_start().starts_with(fence))
-        })
-        .collect();
-    let is_key = |line: &&str| {
-        line.split_once(':')
-            .is_some_and(|(key, _)| same_name(key.trim_matches([' ', '"']), KEY))
-    };
-    let blocks = fences.chunks_exact(2).map(|pair| pair[0] + 1..pair[1]);
-    match &blocks
-        .filter(|block| lines[block.clone()].iter().any(is_key))
-        .collect::<Vec<_>>()[..]
-    {
-        [] => Ok(None),
-        [block] => Ok(Some(Source::new(
-            file.name(),
-            "\n".repeat(block.start) + &lines[block.clone()].join("\n"),
-        ))),
-        many => Err(Error::new(format!(
-            "{} has {} blocks with an `{KEY}`; copy the one that you want to a file of its own",
-            backticked(file.name()),
-            many.len()
-        ))),
+fn parse(source: &Source) -> Result<Option<Node>> {
+    let mut findings = Vec::new();
+    let root = yaml::parse(source, &mut findings);
+
+    for finding in findings {
+        // A glob without its quotes is read all the same, and is written with them.
+        let is_harmless = root.is_some() && matches!(finding.fix, Some(Fix::Quote));
+        if !is_harmless {
+            return Err(error_at(source, finding.span.start(), &finding.message));
+        }
     }
+    Ok(root)
 }
 
-/// The mapping that has the key, at any depth, and the key's value.
-fn find(node: &Node) -> Option<(&Node, &Node)> {
+/// The one fenced block that holds a map, if the file has such a block.
+fn block_with_map(file: &Source) -> Result<Option<Source>> {
+    let mut blocks = fenced_blocks(file);
+    blocks.retain(|block| block.lines().any(starts_map));
+
+    if blocks.len() > 1 {
+        return Err(Error::new(format!(
+            "{} has {} blocks with an `{KEY}`; copy the one that you want to a file of its own",
+            backticked(file.name()),
+            blocks.len()
+        )));
+    }
+    Ok(blocks.pop().map(|block| Source::new(file.name(), block)))
+}
+
+/// The text of each fenced block, after blank lines that keep it on the lines it has in the file.
+fn fenced_blocks(file: &Source) -> Vec<String> {
+    let mut blocks = Vec::new();
+    let mut open_block = None;
+
+    for (event, range) in Parser::new(file.text()).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                let (fence_line, _) = file.position(range.start);
+                open_block = Some("\n".repeat(fence_line));
+            }
+            Event::Text(text) => {
+                if let Some(block) = &mut open_block {
+                    block.push_str(&text);
+                }
+            }
+            _ => blocks.extend(open_block.take()),
+        }
+    }
+    blocks
+}
+
+fn starts_map(line: &str) -> bool {
+    line.split_once(':')
+        .is_some_and(|(key, _)| same_name(key.trim_matches([' ', '"']), KEY))
+}
+
+/// Looks for the map at any depth, and prefers a mapping's own key to one below it.
+fn find_map(node: &Node) -> Option<FoundMap<'_>> {
     let Value::Map(pairs) = &node.value else {
         return None;
     };
-    let here = pairs
-        .iter()
-        .find(|pair| pair.key.text().is_some_and(|key| same_name(key, KEY)));
-    here.map(|pair| (node, &pair.value))
-        .or_else(|| pairs.iter().find_map(|pair| find(&pair.value)))
+
+    for pair in pairs.iter() {
+        if pair.key.text().is_some_and(|key| same_name(key, KEY)) {
+            return Some(FoundMap {
+                parent: node,
+                map: &pair.value,
+            });
+        }
+    }
+    pairs.iter().find_map(|pair| find_map(&pair.value))
 }
 
+fn text_of(mapping: &Node, key: &str) -> Option<String> {
+    Some(mapping.get(key)?.text()?.to_owned())
+}
+
+/// An owner's value is either its paths, or a mapping with `exclusive_write` and `shared_read`.
 fn teammate(source: &Source, name: &str, node: &Node) -> Result<Teammate> {
     let mut teammate = Teammate {
         name: name.to_owned(),
         ..Teammate::default()
     };
     let Value::Map(pairs) = &node.value else {
-        return Ok(Teammate {
-            exclusive_write: entries(source, node)?,
-            lacks_paths: node.is_null(),
-            ..teammate
-        });
+        teammate.exclusive_write = entries(source, node)?;
+        teammate.lacks_paths = node.is_null();
+        return Ok(teammate);
     };
+
     let mut states_writes = false;
     for pair in pairs.iter() {
         let key = pair.key.text().unwrap_or_default();
+
         // A mapping's own keys come before those that `<<` brings in, and hide them.
-        if pairs
-            .iter()
-            .find(|first| first.key.text() == Some(key))
-            .is_some_and(|first| first.mapping != pair.mapping)
-        {
+        let first = pairs.iter().find(|other| other.key.text() == Some(key));
+        if first.is_some_and(|first| first.mapping != pair.mapping) {
             continue;
         }
+
         if same_name(key, "exclusive_write") {
-            teammate
-                .exclusive_write
-                .extend(entries(source, &pair.value)?);
+            let paths = entries(source, &pair.value)?;
+            teammate.exclusive_write.extend(paths);
             states_writes = true;
         } else if same_name(key, "shared_read") {
             teammate.shared_read.extend(entries(source, &pair.value)?);
@@ -153,24 +182,30 @@ fn teammate(source: &Source, name: &str, node: &Node) -> Result<Teammate> {
             ));
         }
     }
-    // A key that was not understood may have been the paths.
-    teammate.lacks_paths =
-        !states_writes && (teammate.shared_read.is_empty() || !teammate.notes.is_empty());
+
+    // A key that was not understood may have held the paths.
+    let only_reads = !teammate.shared_read.is_empty() && teammate.notes.is_empty();
+    teammate.lacks_paths = !states_writes && !only_reads;
     Ok(teammate)
 }
 
+/// The paths of a list, or of a string with commas between them.
 fn entries(source: &Source, node: &Node) -> Result<Vec<String>> {
-    let text = |item: &Node| {
-        item.text()
-            .map(str::to_owned)
-            .ok_or_else(|| error_at(source, item.span.start(), "this must be a path"))
-    };
-    match &node.value {
-        _ if node.is_null() => Ok(Vec::new()),
-        Value::List(items) => items.iter().map(text).collect(),
-        _ => Ok(split_list(&text(node)?)
-            .into_iter()
-            .map(|(_, entry)| entry.to_owned())
-            .collect()),
+    if node.is_null() {
+        return Ok(Vec::new());
+    }
+    if let Value::List(items) = &node.value {
+        return items.iter().map(|item| path_text(source, item)).collect();
+    }
+
+    let text = path_text(source, node)?;
+    let entries = split_list(&text).into_iter();
+    Ok(entries.map(|(_, entry)| entry.to_owned()).collect())
+}
+
+fn path_text(source: &Source, node: &Node) -> Result<String> {
+    match node.text() {
+        Some(text) => Ok(text.to_owned()),
+        None => Err(error_at(source, node.span.start(), "this must be a path")),
     }
 }

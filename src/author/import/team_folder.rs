@@ -22,17 +22,17 @@ pub const CONFIG: &str = "config.json";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Config {
+struct SavedTeam {
     #[serde(alias = "team_name")]
     name: String,
     description: Option<String>,
     lead_agent_id: Option<String>,
-    members: Vec<Member>,
+    members: Vec<SavedMember>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Member {
+struct SavedMember {
     name: String,
     agent_id: Option<String>,
     agent_type: Option<String>,
@@ -61,243 +61,268 @@ struct SavedTask {
     metadata: Map<String, Value>,
 }
 
-/// Where the client keeps the tasks of a team.
+/// Where Claude Code keeps the tasks of a team.
 pub fn tasks_of(team: &Path) -> Option<PathBuf> {
-    Some(
-        team.parent()?
-            .parent()?
-            .join("tasks")
-            .join(team.file_name()?),
-    )
+    let user_folder = team.parent()?.parent()?;
+    Some(user_folder.join("tasks").join(team.file_name()?))
 }
 
-pub fn read(team: &Path, tasks: Option<&Path>, client: &RuntimeProfile) -> Result<Imported> {
-    let config: Config = read_json(&team.join(CONFIG))?;
-    let is_lead = |member: &Member| {
-        member.name == LEAD
-            || (member.agent_id.is_some() && member.agent_id == config.lead_agent_id)
-    };
-    let (leads, members): (Vec<&Member>, Vec<&Member>) =
-        config.members.iter().partition(|member| is_lead(member));
-    let lead = leads.first();
-    let saved = tasks.map(read_tasks).transpose()?.unwrap_or_default();
-    let mut plan = Imported {
-        notes: vec![
-            "Imported from a Claude Code team, which records no paths and no task's `kind`."
-                .to_owned(),
-        ],
-        lead_model: lead
-            .and_then(|lead| lead.model.as_deref())
-            .map(|model| short_model(model, client)),
-        lead_type: lead
-            .and_then(|lead| lead.agent_type.clone())
-            .filter(|name| name != LEAD),
-        teammates: members
-            .iter()
-            .map(|member| teammate(member, client))
-            .collect(),
-        tasks: plan_tasks(&saved, lead.map_or(LEAD, |lead| &lead.name)),
-        name: config.name.clone(),
-        description: config.description.clone(),
-        ..Imported::default()
-    };
-    for owner in plan.tasks.iter().filter_map(|task| task.owner.clone()) {
-        if !plan
-            .teammates
-            .iter()
-            .any(|teammate| teammate.name.eq_ignore_ascii_case(&owner))
-        {
-            let note = "TODO: it owns a task but is not on the roster, so its type and model are not recorded";
-            let notes = vec![note.to_owned()];
-            plan.teammates.push(Teammate {
-                name: owner,
-                notes,
-                lacks_paths: true,
-                ..Teammate::default()
-            });
-        }
+pub fn read(folder: &Path, tasks: Option<&Path>, profile: &RuntimeProfile) -> Result<Imported> {
+    let team: SavedTeam = read_json(&folder.join(CONFIG))?;
+    let saved_tasks = tasks.map(read_tasks).transpose()?.unwrap_or_default();
+
+    let lead = team.members.iter().find(|member| team.is_lead(member));
+    let lead_model = lead.and_then(|lead| lead.model.as_deref());
+    let lead_type = lead.and_then(|lead| lead.agent_type.clone());
+    let tasks = plan_tasks(&saved_tasks, lead.map_or(LEAD, |lead| &lead.name));
+
+    let members = team.members.iter().filter(|member| !team.is_lead(member));
+    let mut teammates: Vec<Teammate> = members.map(|member| teammate(member, profile)).collect();
+    add_departed_owners(&mut teammates, &tasks);
+    if teammates.is_empty() {
+        let cause = "the team has no teammates; \
+                     the client drops each as it shuts down, so import a team while it runs";
+        return Err(Error::file("import", folder, cause));
     }
-    if plan.teammates.is_empty() {
-        let cause = "the team has no teammates; the client drops each as it shuts down, so import a team while it runs";
-        return Err(Error::file("import", team, cause));
-    }
-    if plan.tasks.is_empty() {
-        plan.notes.push(
+
+    let mut notes = vec![
+        "Imported from a Claude Code team, which records no paths and no task's `kind`.".to_owned(),
+    ];
+    if tasks.is_empty() {
+        notes.push(
             "TODO: no tasks were found; write them, or import again with `--tasks DIR`".to_owned(),
         );
     }
-    Ok(plan)
+
+    Ok(Imported {
+        lead_model: lead_model.map(|model| short_model(model, profile)),
+        lead_type: lead_type.filter(|name| name != LEAD),
+        name: team.name,
+        description: team.description,
+        notes,
+        teammates,
+        tasks,
+        ..Imported::default()
+    })
+}
+
+impl SavedTeam {
+    fn is_lead(&self, member: &SavedMember) -> bool {
+        member.name == LEAD || (member.agent_id.is_some() && member.agent_id == self.lead_agent_id)
+    }
 }
 
 fn read_json<T: DeserializeOwned>(file: &Path) -> Result<T> {
     let source = Source::read(file)?;
     if source.damage.is_some() {
-        return Err(Error::file(
-            "read",
-            file,
-            "it is too large, or is not UTF-8 text",
-        ));
+        let cause = "it is too large, or is not UTF-8 text";
+        return Err(Error::file("read", file, cause));
     }
-    serde_json::from_str(source.text()).map_err(|cause| match cause.is_eof() {
-        true => Error::file(
-            "read",
-            file,
-            "it is only half written; if the team is running, try again",
-        ),
-        false => Error::file("read", file, cause),
-    })
+
+    match serde_json::from_str(source.text()) {
+        Ok(value) => Ok(value),
+        Err(cause) if cause.is_eof() => {
+            let cause = "it is only half written; if the team is running, try again";
+            Err(Error::file("read", file, cause))
+        }
+        Err(cause) => Err(Error::file("read", file, cause)),
+    }
 }
 
-/// In the order of their numbers, without those that the client keeps for itself.
+/// The tasks in the order of their numbers, without those that Claude Code keeps for itself.
 fn read_tasks(folder: &Path) -> Result<Vec<SavedTask>> {
     let entries = match fs::read_dir(folder) {
+        Ok(entries) => entries,
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries.and_then(Iterator::collect::<std::io::Result<Vec<_>>>),
+        Err(cause) => return Err(Error::file("read", folder, cause)),
     };
-    let mut files: Vec<PathBuf> = entries
-        .map_err(|cause| Error::file("read", folder, cause))?
-        .iter()
-        .map(fs::DirEntry::path)
-        .collect();
-    files.retain(|file| {
-        file.file_name()
-            .is_some_and(|name| !name.as_encoded_bytes().starts_with(b".") && name != CONFIG)
-            && file
-                .extension()
-                .is_some_and(|extension| extension == "json")
-    });
+
+    let mut files = Vec::new();
+    for entry in entries {
+        let entry = entry.map_err(|cause| Error::file("read", folder, cause))?;
+        files.push(entry.path());
+    }
+    files.retain(|file| is_task_file(file));
+    // Shorter names come first, so that `9.json` is before `10.json`.
     files.sort_by_cached_key(|file| (file.as_os_str().len(), file.clone()));
-    let mut tasks = files
-        .iter()
-        .map(|file| read_json(file))
-        .collect::<Result<Vec<SavedTask>>>()?;
-    tasks.retain(|task| !task.metadata.contains_key("_internal") && task.status != "deleted");
+
+    let mut tasks = Vec::new();
+    for file in files {
+        let task: SavedTask = read_json(&file)?;
+        if !task.metadata.contains_key("_internal") && task.status != "deleted" {
+            tasks.push(task);
+        }
+    }
     Ok(tasks)
 }
 
-fn short_model(model: &str, client: &RuntimeProfile) -> String {
-    client.short_name(model).unwrap_or(model).to_owned()
+fn is_task_file(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default();
+    let is_hidden = name.as_encoded_bytes().starts_with(b".");
+    let is_json = file.extension().unwrap_or_default() == "json";
+    is_json && !is_hidden && name != CONFIG
 }
 
-fn teammate(member: &Member, client: &RuntimeProfile) -> Teammate {
-    let is_named = |name: &str| {
-        member
-            .agent_type
-            .as_deref()
-            .is_some_and(|known| same_name(known, name))
-    };
-    let cannot_write = BUILT_IN_TYPES
-        .iter()
-        .any(|(name, ability)| is_named(name) && *ability != Ability::Writes);
+fn short_model(model: &str, profile: &RuntimeProfile) -> String {
+    profile.short_name(model).unwrap_or(model).to_owned()
+}
+
+fn teammate(member: &SavedMember, profile: &RuntimeProfile) -> Teammate {
     let model = member.model.as_deref().filter(|model| *model != "inherit");
-    let notes = [
-        member
-            .agent_type
-            .is_none()
-            .then(|| "TODO: its `subagent_type` is not recorded".to_owned()),
-        model.is_none().then(|| {
-            format!("TODO: its `model` is not recorded; without one it runs on {DEFAULT_MODEL}")
-        }),
-    ];
-    // `emit` writes such a prompt anew from the plan.
-    let is_emitted = |prompt: &&String| {
-        prompt.starts_with(&format!("You are `{}`", member.name))
-            && prompt.contains("\n## Your tasks\n")
-    };
+    let prompt = member.prompt.clone();
+
+    let mut notes = Vec::new();
+    if member.agent_type.is_none() {
+        notes.push("TODO: its `subagent_type` is not recorded".to_owned());
+    }
+    if model.is_none() {
+        notes.push(format!(
+            "TODO: its `model` is not recorded; without one it runs on {DEFAULT_MODEL}"
+        ));
+    }
+
     Teammate {
         name: member.name.clone(),
-        notes: notes.into_iter().flatten().collect(),
+        notes,
         subagent_type: member.agent_type.clone(),
-        model: model.map(|model| short_model(model, client)),
+        model: model.map(|model| short_model(model, profile)),
         mode: member.plan_mode_required.then(|| Mode::Plan.to_string()),
-        prompt: member
-            .prompt
-            .as_ref()
-            .filter(|prompt| !is_emitted(prompt))
-            .cloned(),
-        lacks_paths: !cannot_write,
+        prompt: prompt.filter(|prompt| !is_emitted_prompt(prompt, &member.name)),
+        lacks_paths: member.agent_type.as_deref().is_none_or(can_write),
         ..Teammate::default()
     }
 }
 
+/// Whether `emit` wrote the prompt. It will write such a prompt anew from the plan.
+fn is_emitted_prompt(prompt: &str, teammate: &str) -> bool {
+    prompt.starts_with(&format!("You are `{teammate}`")) && prompt.contains("\n## Your tasks\n")
+}
+
+/// A type that is not built in is taken to write.
+fn can_write(agent_type: &str) -> bool {
+    let mut built_in = BUILT_IN_TYPES.iter();
+    let found = built_in.find(|(name, _)| same_name(agent_type, name));
+    found.is_none_or(|(_, ability)| *ability == Ability::Writes)
+}
+
+/// Claude Code drops a teammate from the roster when it shuts down, but its tasks still name it.
+fn add_departed_owners(teammates: &mut Vec<Teammate>, tasks: &[Task]) {
+    for owner in tasks.iter().filter_map(|task| task.owner.as_ref()) {
+        let mut names = teammates.iter().map(|teammate| &teammate.name);
+        if names.any(|name| name.eq_ignore_ascii_case(owner)) {
+            continue;
+        }
+
+        let note = "TODO: it owns a task but is not on the roster, \
+                    so its type and model are not recorded";
+        teammates.push(Teammate {
+            name: owner.clone(),
+            notes: vec![note.to_owned()],
+            lacks_paths: true,
+            ..Teammate::default()
+        });
+    }
+}
+
 impl SavedTask {
-    /// The description, and the id that the task had in a plan, if `emit` made it.
-    fn signed(&self) -> (&str, Option<&str>) {
-        let signed = self
-            .description
-            .rsplit_once(&format!("\n\n{SIGNATURE}"))
-            .filter(|(_, id)| !id.contains('\n'));
-        signed.map_or((&self.description, None), |(text, id)| (text, Some(id)))
+    /// The description without the signature that `emit` ends it with, and the id in that signature.
+    fn split_signature(&self) -> (&str, Option<&str>) {
+        match self.description.rsplit_once(&format!("\n\n{SIGNATURE}")) {
+            Some((text, id)) if !id.contains('\n') => (text, Some(id)),
+            _ => (&self.description, None),
+        }
+    }
+
+    /// The numbers of the tasks that this one waits on or holds up.
+    fn linked_numbers(&self) -> impl Iterator<Item = &str> {
+        let numbers = self.blocked_by.iter().chain(&self.blocks);
+        numbers.map(String::as_str)
+    }
+}
+
+/// The saved tasks by their numbers.
+struct TaskIndex<'a>(BTreeMap<&'a str, IndexedTask<'a>>);
+
+struct IndexedTask<'a> {
+    saved: &'a SavedTask,
+    plan_id: &'a str,
+}
+
+impl<'a> TaskIndex<'a> {
+    /// A task that `emit` made gets its id back, unless that could be taken for another's number.
+    fn new(tasks: &'a [SavedTask]) -> Self {
+        let mut taken = BTreeSet::new();
+        for task in tasks {
+            taken.insert(task.id.as_str());
+            taken.extend(task.linked_numbers());
+        }
+
+        let mut index = BTreeMap::new();
+        for saved in tasks {
+            let (_, signed_id) = saved.split_signature();
+            let plan_id = match signed_id {
+                Some(id) if taken.insert(id) => id,
+                _ => &saved.id,
+            };
+            index.insert(saved.id.as_str(), IndexedTask { saved, plan_id });
+        }
+        Self(index)
+    }
+
+    fn has(&self, number: &str) -> bool {
+        self.0.contains_key(number)
+    }
+
+    fn plan_id(&self, number: &str) -> String {
+        let id = self.0.get(number).map_or(number, |task| task.plan_id);
+        id.to_owned()
+    }
+
+    /// Whether the task with a number lists `blocker` in its `blockedBy`.
+    fn waits_on(&self, number: &str, blocker: &SavedTask) -> bool {
+        let task = self.0.get(number);
+        task.is_some_and(|task| task.saved.blocked_by.contains(&blocker.id))
     }
 }
 
 fn plan_tasks(saved: &[SavedTask], lead: &str) -> Vec<Task> {
-    // A task gets its id back, unless that could be taken for the number of another.
-    let edges = saved
-        .iter()
-        .flat_map(|task| task.blocked_by.iter().chain(&task.blocks).chain([&task.id]));
-    let mut taken: BTreeSet<&str> = edges.map(String::as_str).collect();
-    let mut known: BTreeMap<&str, (&SavedTask, &str)> = BTreeMap::new();
-    for task in saved {
-        known.insert(
-            &task.id,
-            (
-                task,
-                task.signed()
-                    .1
-                    .filter(|id| taken.insert(id))
-                    .unwrap_or(&task.id),
-            ),
-        );
+    let index = TaskIndex::new(saved);
+    let tasks = saved.iter().map(|task| plan_task(task, &index, lead));
+    tasks.collect()
+}
+
+fn plan_task(task: &SavedTask, index: &TaskIndex<'_>, lead: &str) -> Task {
+    let owner = task.owner.clone();
+    let owner = owner.filter(|owner| !owner.is_empty() && owner != lead);
+
+    let mut notes = Vec::new();
+    if owner.is_none() {
+        notes.push("TODO: no teammate owns it".to_owned());
     }
-    let id_of = |number: &String| {
-        known
-            .get(number.as_str())
-            .map_or(number.as_str(), |(_, id)| id)
-            .to_owned()
-    };
-    let convert = |task: &SavedTask| {
-        let is_listed_there = |number: &&String| {
-            known
-                .get(number.as_str())
-                .is_some_and(|(other, _)| other.blocked_by.contains(&task.id))
-        };
-        let lost = task
-            .blocked_by
-            .iter()
-            .chain(&task.blocks)
-            .filter(|number| !known.contains_key(number.as_str()));
-        let lost =
-            lost.map(|number| format!("TODO: task {} is not in the task list", backticked(number)));
-        let owner = task
-            .owner
-            .clone()
-            .filter(|owner| !owner.is_empty() && owner != lead);
-        let unowned = owner
-            .is_none()
-            .then(|| "TODO: no teammate owns it".to_owned());
-        let usual_form = format!("Working on: {}", one_line(&task.subject));
-        Task {
-            id: id_of(&task.id),
-            notes: unowned.into_iter().chain(lost).collect(),
-            subject: task.subject.clone(),
-            description: Some(task.signed().0.to_owned()).filter(|text| *text != task.subject),
-            active_form: task.active_form.clone().filter(|form| *form != usual_form),
-            owner,
-            blocked_by: task.blocked_by.iter().map(id_of).collect(),
-            blocks: task
-                .blocks
-                .iter()
-                .filter(|number| !is_listed_there(number))
-                .map(id_of)
-                .collect(),
-            metadata: (!task.metadata.is_empty()).then(|| {
-                escape::json(&task.metadata)
-                    .lines()
-                    .map(str::trim)
-                    .collect()
-            }),
-        }
-    };
-    saved.iter().map(convert).collect()
+    for number in task.linked_numbers().filter(|number| !index.has(number)) {
+        let number = backticked(number);
+        notes.push(format!("TODO: task {number} is not in the task list"));
+    }
+
+    let (description, _) = task.split_signature();
+    let usual_form = format!("Working on: {}", one_line(&task.subject));
+    let blocked_by = task.blocked_by.iter();
+    let blocks = task.blocks.iter();
+    let blocks = blocks.filter(|number| !index.waits_on(number, task));
+
+    Task {
+        id: index.plan_id(&task.id),
+        notes,
+        subject: task.subject.clone(),
+        description: (description != task.subject).then(|| description.to_owned()),
+        active_form: task.active_form.clone().filter(|form| *form != usual_form),
+        owner,
+        blocked_by: blocked_by.map(|number| index.plan_id(number)).collect(),
+        blocks: blocks.map(|number| index.plan_id(number)).collect(),
+        metadata: (!task.metadata.is_empty()).then(|| json_line(&task.metadata)),
+    }
+}
+
+fn json_line(metadata: &Map<String, Value>) -> String {
+    escape::json(metadata).lines().map(str::trim).collect()
 }
