@@ -6,9 +6,10 @@ use std::sync::{Arc, LazyLock};
 use crate::base::ids::TeammateId;
 use crate::base::yaml;
 use crate::check::ResolvedPlan;
-use crate::enforce::guard::{self, Answer, Event};
+use crate::enforce::guard::{self, Answer};
 use crate::paths::{Budget, Glob, PathEntry, PathSet, SetGlob};
 use crate::repo::Repo;
+use crate::runtime::claude::hook::Event;
 use crate::{Fixes, Options, Project, Severity, Source};
 
 const ROOT: &str = "/repo";
@@ -108,12 +109,15 @@ pub fn event(bytes: &[u8]) {
     let Ok(event) = Event::parse(bytes) else {
         return;
     };
-    guard::judge(&GUARDED, &event, None).ok();
+    let Ok(Some(request)) = event.request() else {
+        return;
+    };
+    guard::judge(&GUARDED, &request, None).ok();
     let fields: serde_json::Value = serde_json::from_slice(bytes).expect("an event is JSON");
     let is_write = fields["hook_event_name"] == "PreToolUse" && fields["tool_name"] == "Write";
     if !is_write
         || !matches!(
-            guard::judge(&GUARDED, &event, Some(TeammateId::from(0).into())),
+            guard::judge(&GUARDED, &request, Some(TeammateId::from(0).into())),
             Ok(Answer::Silent)
         )
     {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::project::Project;
-use super::rules::{self, Rule};
+use super::rules;
 use crate::base::source::Source;
 use crate::team::Team;
 use crate::team::ownership::{Overlap, Ownership};
@@ -36,10 +36,9 @@ impl ResolvedPlan {
 impl Checked {
     /// Whether the team is so large that a person should agree to it before it is spawned.
     pub fn needs_confirmation(&self) -> bool {
-        let ResolvedPlan { team, project, .. } = &self.plan;
-        let is_on = Rule::find("team-needs-confirmation")
-            .and_then(|rule| rule.severity(&project.config))
-            .is_some();
-        is_on && team.teammates.len() >= rules::CONFIRMATION_SIZE
+        let config = &self.plan.project.config;
+        let is_on = rules::TEAM_NEEDS_CONFIRMATION.severity(config).is_some();
+
+        is_on && self.plan.team.teammates.len() >= rules::CONFIRMATION_SIZE
     }
 }

@@ -6,6 +6,7 @@ use super::ResolvedPlan;
 use super::project::Project;
 use super::report::{Diagnostic, Report, SourceFile};
 use super::rules::{self, UNUSED_ALLOW};
+use crate::base::source::Span;
 use crate::paths::Budget;
 use crate::team::ownership::{Ownership, PlanSide};
 
@@ -13,27 +14,22 @@ use crate::team::ownership::{Ownership, PlanSide};
 /// position.
 pub fn compare(projects: &[Project], reports: &mut [Report]) {
     // A report keeps its team only if the plan has no error, and one error should not hide another.
-    let resolve =
-        |(project, report): (&Project, &Report)| project.resolve(&report.source, &mut Vec::new());
-    let plans: Vec<Option<ResolvedPlan>> = projects.iter().zip(&*reports).map(resolve).collect();
-    let readable = || {
-        plans
-            .iter()
-            .enumerate()
-            .filter_map(|(at, plan)| Some((at, plan.as_ref()?)))
-    };
-    for (later, second) in readable() {
-        for (earlier, first) in readable().take_while(|(earlier, _)| *earlier < later) {
+    let mut plans = Vec::new();
+    for (position, (project, report)) in projects.iter().zip(&*reports).enumerate() {
+        if let Some(plan) = project.resolve(&report.source, &mut Vec::new()) {
+            plans.push((position, plan));
+        }
+    }
+
+    for (count, (later, second)) in plans.iter().enumerate() {
+        for (earlier, first) in &plans[..count] {
             if first.project.repo.root() == second.project.repo.root() {
-                compare_pair(
-                    [first, second],
-                    reports
-                        .get_disjoint_mut([earlier, later])
-                        .expect("they are two"),
-                );
+                let pair = reports.get_disjoint_mut([*earlier, *later]);
+                compare_pair([first, second], pair.expect("the positions differ"));
             }
         }
     }
+
     for report in reports {
         report
             .diagnostics
@@ -41,71 +37,64 @@ pub fn compare(projects: &[Project], reports: &mut [Report]) {
     }
 }
 
-fn compare_pair(plans: [&ResolvedPlan; 2], mut reports: [&mut Report; 2]) {
-    let offsets = [0, plans[0].source.text().len() + 1];
-    let is_named_apart = !plans[0].team.name.eq_ignore_ascii_case(&plans[1].team.name);
-    let parties = [0, 1].map(|at| {
-        let ResolvedPlan {
-            source,
-            team,
-            ownership,
-            ..
-        } = plans[at];
-        let name = if is_named_apart && !team.name.is_empty() {
-            &team.name
-        } else {
-            source.name()
-        };
-        PlanSide {
-            name,
-            team,
-            ownership,
-            offset: offsets[at],
-        }
-    });
-    let homes = [0, 1].map(|at| SourceFile {
-        source: &plans[at].source,
-        pattern: plans[at]
-            .team
-            .pattern
-            .as_ref()
-            .map(|pattern| pattern.id.as_str()),
-        offset: offsets[at],
-    });
+fn compare_pair([first, second]: [&ResolvedPlan; 2], mut reports: [&mut Report; 2]) {
+    // Spans count on from the first plan's text into the second's.
+    let offset = first.source.text().len() + 1;
+    let sides = [side(first, second, 0), side(second, first, offset)];
+    let files = [source_file(first, 0), source_file(second, offset)];
 
-    let ResolvedPlan { project, team, .. } = plans[0];
-    let (ownership, budget, mut undecided) = (
-        Ownership::joint(&parties, &project.client),
-        Budget::default(),
-        Vec::new(),
-    );
-    let overlaps = ownership.overlaps(team, &project.client, &budget, &mut undecided);
-    let context = rules::Context {
-        team,
-        ownership: &ownership,
-        overlaps: &overlaps,
-        client: &project.client,
-        config: &project.config,
-        repo: &project.repo,
-        plan_folder: "",
-        budget: &budget,
-        advice_budget: Budget::default(),
-        walked: 0.into(),
+    let project = &first.project;
+    let ownership = Ownership::joint(&sides, &project.client);
+    let budget = Budget::default();
+    let mut undecided = Vec::new();
+    let overlaps = ownership.overlaps(&first.team, &project.client, &budget, &mut undecided);
+
+    let context = rules::Context::new(project, &first.team, &ownership, &overlaps, &budget);
+    let (findings, used_waivers) = rules::cross_plan::check(&context, &sides);
+
+    for (side, report) in sides.iter().zip(&mut reports) {
+        forget_unused_waivers(report, side, &used_waivers);
+    }
+
+    let undecided = undecided.into_iter().map(rules::rate_read_error);
+    for rated in undecided.chain(findings) {
+        let is_in_second = rated.finding.span.start() >= offset;
+        let report = &mut reports[usize::from(is_in_second)];
+        report.diagnostics.push(Diagnostic::new(&files, rated));
+    }
+}
+
+/// A plan goes by its team's name or, where that would not tell the two apart, by its file's.
+fn side<'a>(plan: &'a ResolvedPlan, other: &ResolvedPlan, offset: usize) -> PlanSide<'a> {
+    let team = &plan.team;
+    let is_distinct = !team.name.is_empty() && !team.name.eq_ignore_ascii_case(&other.team.name);
+    let name = if is_distinct {
+        &team.name
+    } else {
+        plan.source.name()
     };
-    let (judged, used_waivers) = rules::cross_plan::check(&context, &parties);
 
-    for (party, report) in parties.iter().zip(&mut reports) {
-        let is_needed = |found: &Diagnostic| used_waivers.contains(&party.place(found.place.span));
-        report
-            .diagnostics
-            .retain(|found| found.rule != UNUSED_ALLOW.id || !is_needed(found));
+    PlanSide {
+        name,
+        team,
+        ownership: &plan.ownership,
+        offset,
     }
-    for judged in undecided
-        .into_iter()
-        .map(rules::rate_read_error)
-        .chain(judged)
-    {
-        let report = &mut reports[usize::from(judged.finding.span.start() >= offsets[1])];
-        report.diagnostics.push(Diagnostic::new(&homes, judged));
+}
+
+fn source_file(plan: &ResolvedPlan, offset: usize) -> SourceFile<'_> {
+    let pattern = plan.team.pattern.as_ref();
+
+    SourceFile {
+        source: &plan.source,
+        pattern: pattern.map(|pattern| pattern.id.as_str()),
+        offset,
     }
+}
+
+/// Takes back `unused-allow` for each waiver that has found its use between the two plans.
+fn forget_unused_waivers(report: &mut Report, side: &PlanSide<'_>, used: &[Span]) {
+    report.diagnostics.retain(|found| {
+        found.rule != UNUSED_ALLOW.id || !used.contains(&side.place(found.place.span))
+    });
 }

@@ -1,6 +1,7 @@
 //! Runs the stages and the rules on a plan, and reports what they find.
 
 mod checked;
+mod checked_config;
 pub mod cross_plan;
 pub mod inputs;
 pub mod project;

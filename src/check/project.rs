@@ -3,20 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::checked_config::read_config;
 use super::report::Report;
-use super::rules::{self, RatedFinding, Rule};
+use super::rules::{self, RatedFinding};
 use super::{Checked, ResolvedPlan};
 use crate::base::error::{Error, Result};
 use crate::base::finding::{Finding, Severity};
 use crate::base::source::Source;
-use crate::base::text::{backticked, backticked_list, nearest};
 use crate::base::yaml;
 use crate::os::files::{real_path, working_directory};
 use crate::paths::{self, Budget, Glob, PathEntry, PathSet};
+use crate::plan;
 use crate::plan::config::{self, Config};
 use crate::plan::patterns::Catalog;
 use crate::plan::profile::{RuntimeProfile, Version};
-use crate::plan::{self};
 use crate::repo::Repo;
 use crate::team::ownership::Ownership;
 use crate::team::{self, ResolveContext, Team};
@@ -54,18 +54,19 @@ impl Options {
     pub(crate) fn root_for(&self, folder: &Path) -> Result<PathBuf> {
         if let Some(root) = &self.root {
             let root = real_path(root)?;
-            return if root.is_dir() {
-                Ok(root)
-            } else {
-                Err(Error::file("use", &root, "the root is not a folder"))
-            };
+            if !root.is_dir() {
+                return Err(Error::file("use", &root, "the root is not a folder"));
+            }
+            return Ok(root);
         }
-        let checkout = if self.no_repo {
-            None
-        } else {
-            Repo::checkout_above(&real_path(folder)?).map(Path::to_owned)
-        };
-        checkout.map_or_else(working_directory, Ok)
+
+        if !self.no_repo
+            && let Some(checkout) = Repo::checkout_above(&real_path(folder)?)
+        {
+            return Ok(checkout.to_owned());
+        }
+
+        working_directory()
     }
 }
 
@@ -76,134 +77,101 @@ impl Project {
     ///
     /// An option, the config or one of the project's patterns is wrong, or cannot be read.
     pub fn open(folder: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Self::in_repo(
-            Repo::new(options.root_for(folder.as_ref())?, !options.no_repo),
-            options,
-        )
+        let root = options.root_for(folder.as_ref())?;
+        Self::in_repo(Repo::new(root, !options.no_repo), options)
     }
 
     pub(crate) fn in_repo(repo: Repo, options: &Options) -> Result<Self> {
-        let config = options
-            .config
-            .as_ref()
-            .map(|file| repo.read_named(file))
-            .transpose()?;
+        let config = match &options.config {
+            Some(file) => Some(repo.read_named(file)?),
+            None => None,
+        };
         Self::configured(repo, config, options)
     }
 
-    /// `config` is the text of `options.config`.
+    /// `given_config` is the text of `options.config`.
     pub(crate) fn configured(
         repo: Repo,
-        config: Option<Source>,
+        given_config: Option<Source>,
         options: &Options,
     ) -> Result<Self> {
-        let config = match config {
+        let config_source = match given_config {
             Some(given) => Some(given),
             None => repo.read(config::FILE_NAME)?,
         };
-        let config = config
-            .as_ref()
-            .map(read_config)
-            .transpose()?
-            .unwrap_or_default();
-        let mut patterns = Vec::new();
-        for folder in &config.pattern_folders {
-            for item in repo
-                .list(folder)
-                .iter()
-                .filter(|item| !item.is_folder && item.name.ends_with(".toml"))
-            {
-                patterns.extend(repo.read(&paths::child(folder, &item.name))?);
-            }
-        }
-        let version = options
-            .client
+        let config = match &config_source {
+            Some(source) => read_config(source)?,
+            None => Config::default(),
+        };
+
+        let patterns = read_patterns(&repo, &config)?;
+        let version = match &options.client {
+            Some(version) => Some(Version::parse(version)?),
+            None => config.client,
+        };
+        let config_file = options
+            .config
             .as_deref()
-            .map(Version::parse)
-            .transpose()?
-            .or(config.client);
+            .map(|file| real_path(file).unwrap_or_else(|_| file.to_owned()));
+
         Ok(Self {
             repo: repo.into(),
             config: config.into(),
             client: RuntimeProfile::new(version).into(),
             catalog: Catalog::new(&patterns)?.into(),
-            config_file: options
-                .config
-                .as_deref()
-                .map(|file| real_path(file).unwrap_or_else(|_| file.to_owned())),
+            config_file,
         })
     }
 
     /// Finds everything that is wrong with a plan.
     pub fn check(&self, source: Source) -> Report {
-        let (source, mut faults) = (Arc::new(source), Vec::new());
-        let Some(plan) = self.resolve(&source, &mut faults) else {
-            return Report::of_read_errors(&source, faults);
+        let source = Arc::new(source);
+        let mut read_errors = Vec::new();
+        let Some(plan) = self.resolve(&source, &mut read_errors) else {
+            return Report::of_read_errors(&source, read_errors);
         };
+
         let budget = Budget::default();
-        let overlaps = plan
-            .ownership
-            .overlaps(&plan.team, &self.client, &budget, &mut faults);
-        let context = rules::Context {
-            team: &plan.team,
-            ownership: &plan.ownership,
-            overlaps: &overlaps,
-            client: &self.client,
-            config: &self.config,
-            repo: &self.repo,
-            plan_folder: &self
-                .path_of(&source)
-                .map(|path| paths::split_last(&path).0.to_owned())
-                .unwrap_or_default(),
-            budget: &budget,
-            advice_budget: Budget::default(),
-            walked: 0.into(),
-        };
-        let judged: Vec<RatedFinding> = faults
-            .into_iter()
-            .map(rules::rate_read_error)
-            .chain(rules::check(&context))
-            .collect();
-        let is_sound = judged
-            .iter()
-            .all(|judged| judged.severity < Severity::Error);
+        let ownership = &plan.ownership;
+        let overlaps = ownership.overlaps(&plan.team, &self.client, &budget, &mut read_errors);
+
+        let plan_path = self.path_of(&source).unwrap_or_default();
+        let mut context = rules::Context::new(self, &plan.team, ownership, &overlaps, &budget);
+        context.plan_folder = paths::split_last(&plan_path).0;
+
+        let mut findings: Vec<RatedFinding> = Vec::new();
+        findings.extend(read_errors.into_iter().map(rules::rate_read_error));
+        findings.extend(rules::check(&context));
+
+        let is_sound = findings.iter().all(|it| it.severity < Severity::Error);
         let pattern = plan.team.pattern.as_ref().map(|pattern| pattern.id.clone());
-        Report::new(
-            &source,
-            judged,
-            pattern.as_deref(),
-            is_sound.then_some(Checked { plan, overlaps }),
-        )
+        let checked = is_sound.then_some(Checked { plan, overlaps });
+        Report::new(&source, findings, pattern.as_deref(), checked)
     }
 
-    /// The team, as far as it can be read. It is whole only if no fault was added.
+    /// The team, as far as it can be read. It is whole only if no read error was added.
     pub(crate) fn resolve(
         &self,
         source: &Arc<Source>,
-        faults: &mut Vec<Finding>,
+        read_errors: &mut Vec<Finding>,
     ) -> Option<ResolvedPlan> {
-        let plan = plan::read(&yaml::parse(source, faults)?, faults)?;
-        let world = ResolveContext {
+        let tree = yaml::parse(source, read_errors)?;
+        let plan = plan::read(&tree, read_errors)?;
+
+        let context = ResolveContext {
             catalog: &self.catalog,
             client: &self.client,
             config: &self.config,
             repo: &self.repo,
         };
-        let mut team = Team::resolve(plan, world, faults);
+        let mut team = Team::resolve(plan, context, read_errors);
+
         let mut ownership = Ownership::new(&team, &self.always_protected(source), &self.repo);
         if self.config.is_unwaivable(rules::WRITE_OVERLAP.id) {
             ownership.exempt = PathSet::default();
         }
-        // Running out of work here only makes a poorer choice, which `unowned-file` then judges.
-        let budget = Budget::default();
-        let covers_files = |owner, task: &team::Task| {
-            let files = &task.details.files;
-            budget.spend(files.len() * FILE_STEPS).is_err()
-                || ownership
-                    .unowned_files(owner, files, &self.repo, &budget)
-                    .is_empty()
-        };
-        team::assign_unowned(&mut team, &self.client, covers_files);
+        self.assign_unowned(&mut team, &ownership);
+
         Some(ResolvedPlan {
             project: self.clone(),
             source: Arc::clone(source),
@@ -212,98 +180,73 @@ impl Project {
         })
     }
 
+    fn assign_unowned(&self, team: &mut Team, ownership: &Ownership) {
+        let budget = Budget::default();
+
+        team::assign_unowned(team, &self.client, |owner, task| {
+            let files = &task.details.files;
+            // Running out of work here only makes a poorer choice, which `unowned-file` then judges.
+            if budget.spend(files.len() * FILE_STEPS).is_err() {
+                return true;
+            }
+
+            let unowned = ownership.unowned_files(owner, files, &self.repo, &budget);
+            unowned.is_empty()
+        });
+    }
+
     /// The path of a plan from the root, if it is a file under the root.
     pub(crate) fn path_of(&self, source: &Source) -> Option<String> {
         self.path_from_root(source.path()?)
     }
 
     fn path_from_root(&self, file: &Path) -> Option<String> {
-        Some(
-            self.repo
-                .resolve_path(&std::path::absolute(file).ok()?)
-                .ok()??
-                .path,
-        )
+        let absolute = std::path::absolute(file).ok()?;
+        let resolved = self.repo.resolve_path(&absolute).ok()??;
+        Some(resolved.path)
     }
 
+    /// What no plan can give out: the config's `protected`, and the files that say what a team may do.
     fn always_protected(&self, source: &Source) -> Vec<PathEntry> {
         let mut entries = self.config.protected();
-        if self.config.protects_own_files() {
-            let entry = |text: String, glob: Glob| PathEntry {
-                text,
-                negated: false,
-                globs: vec![glob.into()],
-            };
-            let files = [source.path(), self.config_file.as_deref()]
-                .into_iter()
-                .flatten()
-                .filter_map(|file| self.path_from_root(file));
-            entries.extend(files.map(|path| entry(path.clone(), Glob::literal(&path))));
-            let folders = self
-                .config
-                .pattern_folders
-                .iter()
-                .filter_map(|folder| self.path_from_root(&self.repo.root().join(folder)));
-            entries.extend(folders.map(|path| {
-                entry(
-                    paths::child(&path, "**"),
-                    Glob::starting(&paths::child(&path, ""), "**"),
-                )
-            }));
+        if !self.config.protects_own_files() {
+            return entries;
+        }
+
+        for file in [source.path(), self.config_file.as_deref()] {
+            if let Some(path) = file.and_then(|file| self.path_from_root(file)) {
+                let glob = Glob::literal(&path);
+                entries.push(entry_of(path, glob));
+            }
+        }
+
+        for folder in &self.config.pattern_folders {
+            if let Some(path) = self.path_from_root(&self.repo.root().join(folder)) {
+                let glob = Glob::starting(&paths::child(&path, ""), "**");
+                entries.push(entry_of(paths::child(&path, "**"), glob));
+            }
         }
         entries
     }
 }
 
-/// The config, with its rule ids held to the rules and its prices to the models.
-fn read_config(file: &Source) -> Result<Config> {
-    let config: Config = config::read_toml(file)?;
-    let levelled = config.rules.keys().map(|id| (id, true));
-    for (id, sets_level) in levelled.chain(config.unwaivable.iter().map(|id| (id, false))) {
-        let name = backticked(id.get_ref());
-        let problem = match (Rule::find(id.get_ref()), Rule::nearest(id.get_ref())) {
-            (Some(rule), _) if sets_level && rule.is_fixed() => {
-                format!("the level of {name} is fixed")
-            }
-            (Some(_), _) => continue,
-            (None, Some(meant)) => format!("there is no rule {name}; did you mean `{meant}`?"),
-            (None, None) => format!("there is no rule {name}; `teamplan explain` lists them"),
-        };
-        return Err(config::error_at(file, id.span().start, &problem));
+fn entry_of(text: String, glob: Glob) -> PathEntry {
+    PathEntry {
+        text,
+        negated: false,
+        globs: vec![glob.into()],
     }
-    check_priced_models(file, &config)?;
-    Ok(config)
 }
 
-/// A price under a misspelt name would be dropped without a word. Any name goes where a plan may use any model.
-fn check_priced_models(file: &Source, config: &Config) -> Result<()> {
-    let is_enforced = || {
-        Rule::find("unknown-model").and_then(|rule| rule.severity(config)) == Some(Severity::Error)
-    };
-    if config.prices.is_empty() || !is_enforced() {
-        return Ok(());
+/// The texts of the project's own patterns.
+fn read_patterns(repo: &Repo, config: &Config) -> Result<Vec<Source>> {
+    let mut patterns = Vec::new();
+    for folder in &config.pattern_folders {
+        for item in repo.list(folder).iter() {
+            if !item.is_folder && item.name.ends_with(".toml") {
+                patterns.extend(repo.read(&paths::child(folder, &item.name))?);
+            }
+        }
     }
-    let client = RuntimeProfile::new(None);
-    let is_known = |name: &str| {
-        client
-            .models
-            .iter()
-            .any(|model| model.eq_ignore_ascii_case(name))
-    };
-    let Some(unknown) = config.prices.keys().find(|name| !is_known(name.get_ref())) else {
-        return Ok(());
-    };
-    let name = unknown.get_ref();
-    let meant = client
-        .short_name(name)
-        .or_else(|| nearest(name, client.models.iter().map(String::as_str)));
-    let help = meant.map_or_else(
-        || format!("write {}", backticked_list(&client.models, "or")),
-        |it| format!("did you mean `{it}`?"),
-    );
-    Err(config::error_at(
-        file,
-        unknown.span().start,
-        &format!("{} is not a model's short name; {help}", backticked(name)),
-    ))
+    Ok(patterns)
 }

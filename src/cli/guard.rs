@@ -10,11 +10,16 @@ use clap::{Args, ValueEnum};
 use super::{Exit, checked_quietly, is_standard_input, named_owner, open_plan, output};
 use crate::base::error::{Error, Result};
 use crate::base::escape::{self, printable_lines};
+use crate::base::ids::Owner;
 use crate::check::ResolvedPlan;
 use crate::check::project::Options;
 use crate::check::report::{Report, short};
-use crate::enforce::guard::{self, Answer, Event};
+use crate::enforce::guard::{self, Answer};
+use crate::runtime::claude::hook::{self, Event};
 use crate::runtime::claude::settings;
+
+/// The most findings that a denial quotes from a broken plan.
+const QUOTED_FINDINGS: usize = 5;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -25,11 +30,11 @@ pub struct Arguments {
     teammate: Option<String>,
     /// Print what puts a session under the guard, and judge nothing
     #[arg(long, value_enum, value_name = "WHAT")]
-    print: Option<Wiring>,
+    print: Option<Setup>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Wiring {
+enum Setup {
     /// JSON for `claude --settings`: the hooks, and what turns teams on
     Settings,
     /// JSON for `claude --agents`: one definition for each teammate
@@ -38,83 +43,98 @@ enum Wiring {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     if let Some(what) = arguments.print {
-        return print_wiring(what, arguments, options);
+        return print_setup(what, arguments, options);
     }
+
     // Any exit code but 2 lets the call through, that of a panic too.
-    let answered = panic::catch_unwind(AssertUnwindSafe(|| answer(arguments, options)));
-    let answered = answered.unwrap_or_else(|_| Err(Error::new("it failed unexpectedly")));
-    answered.map_err(|cause| {
-        Error::new(format!(
-            "the teamplan guard denies this call, because it cannot judge it: {cause}"
-        ))
-    })
+    panic::catch_unwind(AssertUnwindSafe(|| answer(arguments, options)))
+        .unwrap_or_else(|_| Err(Error::new("it failed unexpectedly")))
+        .map_err(|cause| {
+            Error::new(format!(
+                "the teamplan guard denies this call, because it cannot judge it: {cause}"
+            ))
+        })
 }
 
 fn answer(arguments: &Arguments, options: &Options) -> Result<Exit> {
+    let event = read_event(arguments)?;
+    let plan = resolve(arguments, options)?;
+    let caller = named_caller(arguments, &plan)?;
+
+    let Some(request) = event.request()? else {
+        return Ok(Exit::Success);
+    };
+    let answer = guard::judge(&plan, &request, caller)?;
+
+    if let Answer::KeepOpen(reason) = &answer {
+        output::log(&format!("{}\n", printable_lines(reason)));
+        return Ok(Exit::Error);
+    }
+    if let Some(decision) = hook::decision(&answer) {
+        output::print(&format!("{decision}\n"))?;
+    }
+    Ok(Exit::Success)
+}
+
+fn read_event(arguments: &Arguments) -> Result<Event> {
     if is_standard_input(&arguments.plan) || io::stdin().is_terminal() {
         return Err(Error::new(
             "it reads the plan from a file and a hook event from standard input; see `--print settings`",
         ));
     }
+
     let mut input = Vec::with_capacity(4096);
     io::stdin()
         .read_to_end(&mut input)
         .map_err(|cause| Error::new(format!("cannot read the event: {cause}")))?;
-    let event = Event::parse(&input)?;
-    let plan = resolve(arguments, options)?;
-    let teammate = arguments
-        .teammate
-        .as_deref()
-        .map(|name| named_owner(&plan, name))
-        .transpose()?;
-    let answer = guard::judge(&plan, &event, teammate)?;
-    if let Answer::KeepOpen(reason) = &answer {
-        output::log(&format!("{}\n", printable_lines(reason)));
-        return Ok(Exit::Error);
-    }
-    answer
-        .decision()
-        .map_or(Ok(()), |decision| output::print(&format!("{decision}\n")))?;
-    Ok(Exit::Success)
+    Event::parse(&input)
 }
 
 /// The write sets, with no lint: the guard runs before every write.
 fn resolve(arguments: &Arguments, options: &Options) -> Result<ResolvedPlan> {
     let (project, source) = open_plan(&arguments.plan, options)?;
-    let (source, mut faults) = (Arc::new(source), Vec::new());
-    match project.resolve(&source, &mut faults) {
-        Some(plan) if faults.is_empty() => Ok(plan),
-        _ => {
-            let findings: String = Report::of_read_errors(&source, faults)
-                .diagnostics()
-                .iter()
-                .take(5)
-                .map(short::line)
-                .collect();
-            Err(Error::new(format!(
-                "the plan is broken\n{}",
-                findings.trim_end()
-            )))
-        }
+    let source = Arc::new(source);
+
+    let mut read_errors = Vec::new();
+    if let Some(plan) = project.resolve(&source, &mut read_errors)
+        && read_errors.is_empty()
+    {
+        return Ok(plan);
     }
+
+    let report = Report::of_read_errors(&source, read_errors);
+    let quoted = report.diagnostics().iter().take(QUOTED_FINDINGS);
+    let lines: String = quoted.map(short::line).collect();
+    Err(Error::new(format!(
+        "the plan is broken\n{}",
+        lines.trim_end()
+    )))
 }
 
-fn print_wiring(what: Wiring, arguments: &Arguments, options: &Options) -> Result<Exit> {
+/// The owner that `--teammate` names.
+fn named_caller(arguments: &Arguments, plan: &ResolvedPlan) -> Result<Option<Owner>> {
+    let name = arguments.teammate.as_deref();
+    name.map(|name| named_owner(plan, name)).transpose()
+}
+
+fn print_setup(what: Setup, arguments: &Arguments, options: &Options) -> Result<Exit> {
     let Some(checked) = checked_quietly(&arguments.plan, options)? else {
         return Ok(Exit::Failure);
     };
     let plan = &checked.plan;
-    let owner = arguments
-        .teammate
-        .as_deref()
-        .map(|name| named_owner(plan, name))
-        .transpose()?;
-    let caller = owner
-        .map(|owner| format!(" --teammate {}", plan.ownership.sets[owner].name))
-        .unwrap_or_default();
-    output::print(&escape::json(&match what {
-        Wiring::Settings => settings::settings(plan, &(settings::hook_command(plan)? + &caller)),
-        Wiring::Agents => settings::definitions(plan),
-    }))?;
+    let caller = named_caller(arguments, plan)?;
+
+    let json = match what {
+        Setup::Settings => {
+            let mut command = settings::hook_command(plan)?;
+            if let Some(owner) = caller {
+                command += &format!(" --teammate {}", plan.ownership.sets[owner].name);
+            }
+            escape::json(&settings::settings(plan, &command))
+        }
+        Setup::Agents => escape::json(&settings::definitions(plan)),
+    };
+
+    output::print(&json)?;
     Ok(Exit::Success)
 }

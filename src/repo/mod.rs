@@ -15,6 +15,7 @@ use ignore::WalkBuilder;
 use rustc_hash::FxHashMap;
 
 pub use agents::{AGENTS, Agent, user_folder};
+pub use resolve::ResolvedPath;
 pub use resolve::WORKTREES;
 pub use snapshot::Snapshot;
 pub use staged::Index;

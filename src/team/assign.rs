@@ -5,48 +5,55 @@ use crate::base::ids::TeammateId;
 use crate::plan::enums::{Ability, Kind};
 use crate::plan::profile::{RuntimeProfile, Tier};
 
+/// How badly a teammate suits a task. The fields compare in order, and the least wins.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Misfit {
+    is_unable: bool,
+    lacks_files: bool,
+    is_too_weak: bool,
+    task_count: usize,
+}
+
 /// Among the able, the one with the fewest tasks wins. If none is able, the fit rules report the one chosen.
 pub fn assign_unowned(
     team: &mut Team,
     client: &RuntimeProfile,
     covers_files: impl Fn(TeammateId, &Task) -> bool,
 ) {
-    let Team {
-        teammates, tasks, ..
-    } = team;
-    for (at, task) in tasks
-        .iter_mut_enumerated()
-        .filter(|(_, task)| task.claim == OwnerSource::Open)
-    {
+    for (id, task) in team.tasks.iter_mut_enumerated() {
+        if task.claim != OwnerSource::Open {
+            continue;
+        }
+
         let is_demanding = task.demand().is_some();
-        let rank = |(owner, teammate): &(TeammateId, &Teammate)| {
-            let is_too_weak =
-                is_demanding && client.tier(&teammate.model.name) == Some(Tier::Small);
-            (
-                !is_able(teammate, task),
-                !covers_files(*owner, task),
-                is_too_weak,
-                teammate.tasks.len(),
-            )
-        };
-        task.owner = teammates
-            .iter_enumerated()
-            .min_by_key(rank)
-            .map(|(owner, _)| owner);
-        task.owner
-            .into_iter()
-            .for_each(|owner| teammates[owner].tasks.push(at));
+        let candidates = team.teammates.iter_enumerated();
+        let best = candidates.min_by_key(|&(owner, teammate)| Misfit {
+            is_unable: !is_able(teammate, task),
+            lacks_files: !covers_files(owner, task),
+            is_too_weak: is_demanding && client.tier(&teammate.model.name) == Some(Tier::Small),
+            task_count: teammate.tasks.len(),
+        });
+
+        if let Some((owner, _)) = best {
+            task.owner = Some(owner);
+            team.teammates[owner].tasks.push(id);
+        }
     }
-    teammates
-        .iter_mut()
-        .for_each(|teammate| teammate.tasks.sort_unstable());
+
+    for teammate in &mut team.teammates {
+        teammate.tasks.sort_unstable();
+    }
 }
 
 fn is_able(teammate: &Teammate, task: &Task) -> bool {
+    if task.writes() {
+        return teammate.can_write() && teammate.first_path().is_some();
+    }
+
+    let ability = teammate.agent_type.ability;
     match *task.kind {
-        _ if task.writes() => teammate.can_write() && teammate.first_path().is_some(),
-        Kind::Evaluate => teammate.agent_type.ability == Some(Ability::ReadOnly),
-        Kind::Command => teammate.agent_type.ability != Some(Ability::ReadOnly),
-        _ => teammate.agent_type.ability != Some(Ability::ShellOnly),
+        Kind::Evaluate => ability == Some(Ability::ReadOnly),
+        Kind::Command => ability != Some(Ability::ReadOnly),
+        _ => ability != Some(Ability::ShellOnly),
     }
 }

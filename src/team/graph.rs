@@ -1,18 +1,19 @@
 //! Which task waits on which.
 
-use crate::base::ids::{PerTask, TaskId};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::{Incoming, Outgoing};
 
 use super::Task;
+use crate::base::ids::{PerTask, TaskId};
 
 #[derive(Debug)]
 pub struct Graph {
     /// An edge runs from a task to its blocker.
     edges: DiGraph<(), ()>,
-    /// Sets of tasks that wait on each other, blockers first. Without a cycle, each is one task.
-    knots: Vec<Vec<NodeIndex>>,
+    /// The strongly connected components: sets of tasks that wait on each other, blockers first.
+    /// Without a cycle, each is one task.
+    sccs: Vec<Vec<NodeIndex>>,
     scc_of: PerTask<usize>,
 }
 
@@ -25,17 +26,19 @@ impl Graph {
                 edges.add_edge(node, nodes[blocker.value], ());
             }
         }
+
         // `tarjan_scc` recurses, and overflows the stack on a long chain.
-        let knots = kosaraju_scc(&edges);
+        let sccs = kosaraju_scc(&edges);
         let mut scc_of = PerTask::from(vec![0; tasks.len()]);
-        for (knot, members) in knots.iter().enumerate() {
-            members
-                .iter()
-                .for_each(|member| scc_of[task_at(*member)] = knot);
+        for (scc, members) in sccs.iter().enumerate() {
+            for &member in members {
+                scc_of[task_at(member)] = scc;
+            }
         }
+
         Self {
             edges,
-            knots,
+            sccs,
             scc_of,
         }
     }
@@ -52,22 +55,22 @@ impl Graph {
             .map(task_at)
     }
 
-    /// A task waits only on tasks of the same or a lower knot.
+    /// The number of a task's component. A task waits only on tasks of the same or a lower component.
     pub fn scc_of(&self, task: TaskId) -> usize {
         self.scc_of[task]
     }
 
-    pub fn scc(&self, knot: usize) -> impl ExactSizeIterator<Item = TaskId> {
-        self.knots[knot].iter().copied().map(task_at)
+    pub fn scc(&self, scc: usize) -> impl ExactSizeIterator<Item = TaskId> {
+        self.sccs[scc].iter().copied().map(task_at)
     }
 
     pub fn scc_count(&self) -> usize {
-        self.knots.len()
+        self.sccs.len()
     }
 
     /// Every task, after those that it waits on.
     pub fn in_order(&self) -> impl DoubleEndedIterator<Item = TaskId> {
-        self.knots.iter().flatten().copied().map(task_at)
+        self.sccs.iter().flatten().copied().map(task_at)
     }
 
     /// For each task, one of `sources` that it waits on, directly or not.
@@ -75,6 +78,7 @@ impl Graph {
         let mut found = PerTask::from(vec![None; self.scc_of.len()]);
         let mut frontier: Vec<(TaskId, TaskId)> =
             sources.into_iter().map(|source| (source, source)).collect();
+
         while let Some((task, source)) = frontier.pop() {
             for dependent in self.dependents(task) {
                 if found[dependent].is_none() {

@@ -31,20 +31,12 @@ const OBJECTS: [(Kind, &str); 2] = [
     (Kind::Docs, "docs documentation readme changelog"),
 ];
 
+/// The kind that the subject's first word suggests, else the usual one for the owner.
 pub fn guess(subject: &str, owner: Option<&Teammate>) -> Kind {
     let mut words = subject
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty());
-    let look_up = |table: &[(Kind, &str)], word: &str| {
-        table
-            .iter()
-            .find(|(_, known)| {
-                known
-                    .split(' ')
-                    .any(|known| known.eq_ignore_ascii_case(word))
-            })
-            .map(|row| row.0)
-    };
+
     match words.next().and_then(|verb| look_up(&VERBS, verb)) {
         Some(Kind::Implement) => words
             .take(3)
@@ -55,12 +47,27 @@ pub fn guess(subject: &str, owner: Option<&Teammate>) -> Kind {
     }
 }
 
+/// The kind of work that a teammate's paths and agent type suggest.
 pub fn usual_for(teammate: &Teammate) -> Kind {
-    match teammate.agent_type.ability {
-        _ if teammate.first_path().is_some() && teammate.can_write() => Kind::Implement,
-        Some(Ability::ShellOnly) => Kind::Command,
-        _ => Kind::Research,
+    if teammate.first_path().is_some() && teammate.can_write() {
+        Kind::Implement
+    } else if teammate.agent_type.ability == Some(Ability::ShellOnly) {
+        Kind::Command
+    } else {
+        Kind::Research
     }
+}
+
+fn look_up(table: &[(Kind, &str)], word: &str) -> Option<Kind> {
+    for (kind, words) in table {
+        if words
+            .split(' ')
+            .any(|known| known.eq_ignore_ascii_case(word))
+        {
+            return Some(*kind);
+        }
+    }
+    None
 }
 
 #[cfg(test)]

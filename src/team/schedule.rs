@@ -52,45 +52,94 @@ pub fn remaining_paths(team: &Team) -> PerTask<Duration> {
 
 impl Schedule {
     pub fn new(team: &Team) -> Self {
-        let remaining_paths = remaining_paths(team);
-        let mut waiting: PerTask<usize> =
-            team.tasks.iter().map(|task| task.blockers.len()).collect();
-        let mut ready = PerTeammate::from(vec![BinaryHeap::new(); team.teammates.len()]);
-        let mut running: PerTeammate<Option<Slot>> = vec![None; team.teammates.len()].into();
-        let mut unblocked: Vec<TaskId> =
-            team.task_ids().filter(|&task| waiting[task] == 0).collect();
-        let (mut slots, mut now) = (Vec::with_capacity(team.tasks.len()), Duration::ZERO);
+        let mut simulation = Simulation::new(team);
+        let mut slots = Vec::with_capacity(team.tasks.len());
+
         loop {
-            for task in unblocked.drain(..) {
-                ready[team.owner_of(task)].push((remaining_paths[task], Reverse(task)));
-            }
-            let first_new = slots.len();
-            for (owner, current) in running
-                .iter_mut_enumerated()
-                .filter(|(_, current)| current.is_none())
-            {
-                let slot = |(_, Reverse(task))| Slot {
-                    task,
-                    owner,
-                    start: now,
-                    end: now + duration(&team.tasks[task]),
-                };
-                *current = ready[owner].pop().map(slot);
-                slots.extend(*current);
-            }
-            slots[first_new..].sort_unstable_by_key(|slot: &Slot| slot.task);
-            let Some(next_end) = running.iter().flatten().map(|slot| slot.end).min() else {
+            slots.extend(simulation.start_ready_tasks());
+
+            let Some(next_end) = simulation.next_end() else {
                 return Self { slots };
             };
-            now = next_end;
-            for finished in running
-                .iter_mut()
-                .filter_map(|current| current.take_if(|slot| slot.end == now))
+            simulation.advance_to(next_end);
+        }
+    }
+}
+
+/// A team at one moment of its schedule.
+struct Simulation<'a> {
+    team: &'a Team,
+    now: Duration,
+    remaining_paths: PerTask<Duration>,
+    open_blockers: PerTask<usize>,
+    /// The tasks that wait on nothing. The top one has the longest remaining path, and then comes first in the plan.
+    ready: PerTeammate<BinaryHeap<(Duration, Reverse<TaskId>)>>,
+    running: PerTeammate<Option<Slot>>,
+}
+
+impl<'a> Simulation<'a> {
+    fn new(team: &'a Team) -> Self {
+        let mut simulation = Self {
+            team,
+            now: Duration::ZERO,
+            remaining_paths: remaining_paths(team),
+            open_blockers: team.tasks.iter().map(|task| task.blockers.len()).collect(),
+            ready: vec![BinaryHeap::new(); team.teammates.len()].into(),
+            running: vec![None; team.teammates.len()].into(),
+        };
+
+        for task in team.task_ids() {
+            simulation.queue_if_ready(task);
+        }
+        simulation
+    }
+
+    fn queue_if_ready(&mut self, task: TaskId) {
+        if self.open_blockers[task] == 0 {
+            let owner = self.team.owner_of(task);
+            self.ready[owner].push((self.remaining_paths[task], Reverse(task)));
+        }
+    }
+
+    /// Gives each free teammate its next task. The new slots are in plan order.
+    fn start_ready_tasks(&mut self) -> Vec<Slot> {
+        let mut started = Vec::new();
+        for (owner, running) in self.running.iter_mut_enumerated() {
+            if running.is_none()
+                && let Some((_, Reverse(task))) = self.ready[owner].pop()
             {
-                for dependent in team.graph.dependents(finished.task) {
-                    waiting[dependent] -= 1;
-                    unblocked.extend((waiting[dependent] == 0).then_some(dependent));
-                }
+                let slot = Slot {
+                    task,
+                    owner,
+                    start: self.now,
+                    end: self.now + duration(&self.team.tasks[task]),
+                };
+                *running = Some(slot);
+                started.push(slot);
+            }
+        }
+
+        started.sort_unstable_by_key(|slot| slot.task);
+        started
+    }
+
+    fn next_end(&self) -> Option<Duration> {
+        self.running.iter().flatten().map(|slot| slot.end).min()
+    }
+
+    /// Finishes the tasks that end at `time`, and queues those that waited only on them.
+    fn advance_to(&mut self, time: Duration) {
+        let team = self.team;
+        self.now = time;
+
+        for owner in team.teammates.keys() {
+            let Some(finished) = self.running[owner].take_if(|slot| slot.end == time) else {
+                continue;
+            };
+
+            for dependent in team.graph.dependents(finished.task) {
+                self.open_blockers[dependent] -= 1;
+                self.queue_if_ready(dependent);
             }
         }
     }
@@ -110,27 +159,18 @@ mod tests {
               - {id: alone, subject: Do, owner: a, estimate: 30m}
               - {id: follows, subject: Do, owner: b, blocked_by: needed, complexity: high}
               - {id: needed, subject: Do, owner: a, complexity: low}";
-        let project = Project::open(
-            ".",
-            &Options {
-                no_repo: true,
-                ..Options::default()
-            },
-        )
-        .unwrap();
+        let options = Options {
+            no_repo: true,
+            ..Options::default()
+        };
+        let project = Project::open(".", &options).unwrap();
         let report = project.check(Source::new("plan", plan));
-        let minutes = |time: Duration| time.as_secs() / 60;
-        let slots = Schedule::new(&report.checked().unwrap().plan.team).slots;
-        let times: Vec<_> = slots
-            .iter()
-            .map(|slot| {
-                (
-                    usize::from(slot.task),
-                    minutes(slot.start),
-                    minutes(slot.end),
-                )
-            })
-            .collect();
-        assert_eq!(times, [(2, 0, 10), (0, 10, 40), (1, 10, 50)]);
+
+        let mut minutes = Vec::new();
+        for slot in Schedule::new(&report.checked().unwrap().plan.team).slots {
+            let task = usize::from(slot.task);
+            minutes.push((task, slot.start.as_secs() / 60, slot.end.as_secs() / 60));
+        }
+        assert_eq!(minutes, [(2, 0, 10), (0, 10, 40), (1, 10, 50)]);
     }
 }

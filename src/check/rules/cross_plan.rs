@@ -5,7 +5,7 @@ use super::ownership::{
 };
 use super::{Context, RatedFinding, Rule, waivers};
 use crate::base::finding::{Finding, Severity};
-use crate::base::source::{Span, Spanned};
+use crate::base::source::Span;
 use crate::base::text::{backticked, backticked_list};
 use crate::plan::Waiver;
 use crate::team::Teammate;
@@ -21,46 +21,46 @@ const RULES: [&Rule; 5] = [
 ];
 
 /// The findings, and the place of each waiver that covers one.
-pub fn check(context: &Context<'_>, parties: &[PlanSide<'_>; 2]) -> (Vec<RatedFinding>, Vec<Span>) {
-    let mut judged = super::run(context, RULES);
+pub fn check(context: &Context<'_>, sides: &[PlanSide<'_>; 2]) -> (Vec<RatedFinding>, Vec<Span>) {
+    let mut findings = super::run(context, RULES);
     if let Some(severity) = write_overlap::RULE.severity(context.config) {
-        judged.extend(
-            shared_journals(context, parties)
-                .map(|finding| write_overlap::RULE.judge(severity, finding)),
-        );
-    }
-    let allowed = parties.iter().flat_map(|party| {
-        party
-            .team
-            .settings
-            .allow
-            .iter()
-            .map(|waiver| qualified(waiver, party))
-    });
-    let used = waivers::apply_across(context, allowed, &mut judged);
-    for RatedFinding { finding, .. } in &mut judged {
-        // A fix knows only one plan.
-        finding.fix = None;
-        for name in &mut finding.teammates {
-            name.drain(..name.rfind('/').map_or(0, |slash| slash + 1));
+        for finding in shared_journals(context, sides) {
+            findings.push(write_overlap::RULE.rate(severity, finding));
         }
     }
-    (judged, used)
+
+    let mut allowed = Vec::new();
+    for side in sides {
+        let own = side.team.settings.allow.iter();
+        allowed.extend(own.map(|waiver| qualified(waiver, side)));
+    }
+    let used = waivers::apply_across(context, &allowed, &mut findings);
+
+    for RatedFinding { finding, .. } in &mut findings {
+        // A fix knows only one plan.
+        finding.fix = None;
+
+        for name in &mut finding.teammates {
+            if let Some(slash) = name.rfind('/') {
+                name.drain(..=slash);
+            }
+        }
+    }
+    (findings, used)
 }
 
 /// A journal is named after its teammate alone. Only notes are at stake, so this is no error.
-fn shared_journals<'a>(
-    context: &'a Context<'_>,
-    [first, second]: &'a [PlanSide<'_>; 2],
-) -> impl Iterator<Item = Finding> {
-    let journal = |teammate: &Teammate| {
-        teammate
-            .journal()
-            .filter(|_| !teammate.tasks.is_empty() && !teammate.is_isolated(context.client))
-    };
-    second.team.teammates.iter().filter_map(move |theirs| {
-        let ours = &first.team.teammates[first.team.teammate(&theirs.name)?];
-        let path = journal(ours).and(journal(theirs))?;
+fn shared_journals(context: &Context<'_>, [first, second]: &[PlanSide<'_>; 2]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for theirs in &second.team.teammates {
+        let Some(namesake) = first.team.teammate(&theirs.name) else {
+            continue;
+        };
+        let ours = &first.team.teammates[namesake];
+        let Some(path) = journal_in_use(context, ours).and(journal_in_use(context, theirs)) else {
+            continue;
+        };
+
         let names = [first.qualify(&ours.name), second.qualify(&theirs.name)];
         let message = format!(
             "{} both keep their journal in {}",
@@ -70,31 +70,39 @@ fn shared_journals<'a>(
         let finding = Finding::new(second.place(theirs.name.span), message)
             .label("this name")
             .related(first.place(ours.name.span), "the same name")
-            .help("rename one of them");
-        Some(
-            finding
-                .teammate(&names[0])
-                .teammate(&names[1])
-                .witness(path)
-                .at_most(Severity::Warning),
-        )
-    })
+            .help("rename one of them")
+            .teammate(&names[0])
+            .teammate(&names[1])
+            .witness(path)
+            .at_most(Severity::Warning);
+        findings.push(finding);
+    }
+    findings
+}
+
+/// The teammate's journal, if it writes one in the shared checkout.
+fn journal_in_use(context: &Context<'_>, teammate: &Teammate) -> Option<String> {
+    if teammate.tasks.is_empty() || teammate.is_isolated(context.client) {
+        return None;
+    }
+    teammate.journal()
 }
 
 /// In `for`, a bare name is the plan's own teammate, and never its namesake in the other team.
-fn qualified(waiver: &Waiver, party: &PlanSide<'_>) -> Waiver {
-    let subject = |name: &Spanned<String>| {
-        name.span.holding(if name.contains('/') {
-            name.value.clone()
-        } else {
-            party.qualify(name)
-        })
-    };
+fn qualified(waiver: &Waiver, side: &PlanSide<'_>) -> Waiver {
+    let mut rule = waiver.rule.clone();
+    rule.span = side.place(rule.span);
+
+    let mut subjects = waiver.subjects.clone();
+    for subject in &mut subjects {
+        if !subject.contains('/') {
+            subject.value = side.qualify(subject);
+        }
+    }
+
     Waiver {
-        rule: party
-            .place(waiver.rule.span)
-            .holding(waiver.rule.value.clone()),
+        rule,
         reason: waiver.reason.clone(),
-        subjects: waiver.subjects.iter().map(subject).collect(),
+        subjects,
     }
 }

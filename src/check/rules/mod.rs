@@ -11,16 +11,20 @@ mod waivers;
 use std::cell::Cell;
 
 pub use headcount::CONFIRMATION_SIZE;
+pub use headcount::team_needs_confirmation::RULE as TEAM_NEEDS_CONFIRMATION;
 pub use ownership::write_overlap::RULE as WRITE_OVERLAP;
 pub use reading::unused_allow::RULE as UNUSED_ALLOW;
 
+use super::project::Project;
 use crate::base::finding::{Finding, ReadError, Severity};
+use crate::base::ids::Owner;
+use crate::base::text::{nearest, same_name};
 use crate::paths::Budget;
 use crate::plan::config::{Config, Level};
 use crate::plan::profile::RuntimeProfile;
 use crate::repo::{Item, Repo};
 use crate::team::Team;
-use crate::team::ownership::{Overlap, Ownership};
+use crate::team::ownership::{Overlap, Ownership, Relation};
 
 /// Every rule, with the title of its family.
 pub const RULES: &[(&str, &Rule)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
@@ -42,6 +46,7 @@ pub enum Check {
     ReadError(ReadError),
     /// No config or waiver changes it.
     Fixed(fn(&Context<'_>) -> Vec<Finding>),
+    /// The usual kind: the config sets its level, and a plan can waive it.
     Team(fn(&Context<'_>) -> Vec<Finding>),
     /// Runs on the waivers, after every other rule.
     Waivers,
@@ -60,7 +65,8 @@ pub struct Context<'a> {
     pub budget: &'a Budget,
     /// For comparisons that only choose the wording of a finding.
     pub advice_budget: Budget,
-    pub walked: Cell<usize>,
+    /// How many files the rules have looked at so far.
+    walked: Cell<usize>,
 }
 
 /// A finding with its rule and level.
@@ -72,11 +78,12 @@ pub struct RatedFinding {
 
 impl Rule {
     pub fn find(id: &str) -> Option<&'static Self> {
-        all().find(|rule| crate::base::text::same_name(rule.id, id))
+        all().find(|rule| same_name(rule.id, id))
     }
 
+    /// The id that a misspelt one was probably meant to be.
     pub fn nearest(id: &str) -> Option<&'static str> {
-        crate::base::text::nearest(id, all().map(|rule| rule.id))
+        nearest(id, all().map(|rule| rule.id))
     }
 
     pub fn is_fixed(&self) -> bool {
@@ -85,25 +92,51 @@ impl Rule {
 
     /// `None` if the rule is off.
     pub fn severity(&self, config: &Config) -> Option<Severity> {
-        let configured = config
-            .rules
-            .iter()
-            .find(|(id, _)| crate::base::text::same_name(id.get_ref(), self.id));
-        configured
-            .map_or(self.level, |(_, level)| *level)
-            .severity()
+        for (id, level) in &config.rules {
+            if same_name(id.get_ref(), self.id) {
+                return level.severity();
+            }
+        }
+        self.level.severity()
     }
 
-    fn judge(&'static self, severity: Severity, finding: Finding) -> RatedFinding {
+    /// Files a finding under this rule, unless it says that the rule ran out of work.
+    fn rate(&'static self, severity: Severity, finding: Finding) -> RatedFinding {
         if finding.fault.is_some() {
             return rate_read_error(finding);
         }
+
         RatedFinding {
             rule: self,
-            severity: finding
-                .ceiling
-                .map_or(severity, |ceiling| ceiling.min(severity)),
+            severity: severity.min(finding.ceiling.unwrap_or(severity)),
             finding,
+        }
+    }
+
+    fn reports(&self, error: ReadError) -> bool {
+        matches!(self.check, Check::ReadError(own) if own == error)
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        project: &'a Project,
+        team: &'a Team,
+        ownership: &'a Ownership,
+        overlaps: &'a [Overlap],
+        budget: &'a Budget,
+    ) -> Self {
+        Self {
+            team,
+            ownership,
+            overlaps,
+            client: &project.client,
+            config: &project.config,
+            repo: &project.repo,
+            plan_folder: "",
+            budget,
+            advice_budget: Budget::default(),
+            walked: Cell::new(0),
         }
     }
 }
@@ -113,10 +146,23 @@ impl Context<'_> {
     fn walk<'a>(&'a self, folder: &str, most: usize) -> impl Iterator<Item = Item> + use<'a> {
         let allowed = most.min(WALKED_FILES.saturating_sub(self.walked.get()));
         let items = (allowed > 0).then(|| self.repo.walk(folder).take(allowed));
+
         items
             .into_iter()
             .flatten()
             .inspect(|_| self.walked.set(self.walked.get() + 1))
+    }
+
+    /// The paths of the files among what [`Self::walk`] gives.
+    fn files<'a>(&'a self, folder: &str, most: usize) -> impl Iterator<Item = String> + use<'a> {
+        self.walk(folder, most)
+            .filter(|item| !item.is_folder)
+            .map(|item| item.name)
+    }
+
+    fn relation(&self, owners: [Owner; 2]) -> Result<Relation, Box<Finding>> {
+        self.ownership
+            .relation(self.team, self.client, owners, self.budget)
     }
 }
 
@@ -126,33 +172,35 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 
 /// The findings of every rule that is on, less what the plan waives.
 pub fn check(context: &Context<'_>) -> Vec<RatedFinding> {
-    let mut judged = run(context, all());
-    waivers::apply(context, &mut judged);
-    judged
+    let mut findings = run(context, all());
+    waivers::apply(context, &mut findings);
+    findings
 }
 
 fn run(context: &Context<'_>, rules: impl IntoIterator<Item = &'static Rule>) -> Vec<RatedFinding> {
-    let mut judged = Vec::new();
+    let mut findings = Vec::new();
     for rule in rules {
-        if let (Check::Fixed(check) | Check::Team(check), Some(severity)) =
-            (&rule.check, rule.severity(context.config))
-        {
-            judged.extend(
-                check(context)
-                    .into_iter()
-                    .map(|finding| rule.judge(severity, finding)),
-            );
+        let (Check::Fixed(check) | Check::Team(check)) = rule.check else {
+            continue;
+        };
+        let Some(severity) = rule.severity(context.config) else {
+            continue;
+        };
+
+        for finding in check(context) {
+            findings.push(rule.rate(severity, finding));
         }
     }
-    judged
+    findings
 }
 
-/// Files a stage's finding under the rule for its fault.
+/// Files a stage's finding under the rule for its read error.
 pub fn rate_read_error(finding: Finding) -> RatedFinding {
-    let rule = all()
-        .find(|rule| matches!(rule.check, Check::ReadError(fault) if Some(fault) == finding.fault));
+    let error = finding.fault.expect("a stage finds only read errors");
+    let rule = all().find(|rule| rule.reports(error));
+
     RatedFinding {
-        rule: rule.expect("each fault has a rule"),
+        rule: rule.expect("each read error has a rule"),
         severity: Severity::Error,
         finding,
     }

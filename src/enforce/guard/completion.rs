@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Answer, Event};
+use super::{Answer, GuardRequest};
 use crate::base::error::Result;
 use crate::base::text::backticked;
 use crate::check::ResolvedPlan;
@@ -11,16 +11,30 @@ use crate::team::{Task, Team};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(10);
 
-pub fn judge(plan: &ResolvedPlan, event: &Event, subject: &str) -> Result<Answer> {
+/// A task that an agent wants to mark as done, as the runtime describes it.
+#[derive(Debug)]
+pub struct Completion<'a> {
+    pub subject: &'a str,
+    pub description: Option<&'a str>,
+    pub teammate: Option<&'a str>,
+}
+
+pub(super) fn judge(
+    plan: &ResolvedPlan,
+    request: &GuardRequest<'_>,
+    completion: &Completion<'_>,
+) -> Result<Answer> {
     let repo = &plan.project.repo;
-    let folder = event.worktree(plan)?.map_or_else(
-        || repo.root().to_owned(),
-        |worktree| repo.root_in(&worktree),
-    );
-    for task in tasks_meant(&plan.team, event, subject.trim()) {
+    let folder = match request.worktree(plan)? {
+        Some(worktree) => repo.root_in(&worktree),
+        None => repo.root().to_owned(),
+    };
+
+    for task in tasks_meant(&plan.team, completion) {
         let Some(command) = &task.details.verify else {
             continue;
         };
+
         if let Some(failure) = process::failure(command, &folder, timeout(&plan.team, task))? {
             let id = backticked(&task.id.value);
             return Ok(Answer::KeepOpen(format!(
@@ -31,6 +45,7 @@ pub fn judge(plan: &ResolvedPlan, event: &Event, subject: &str) -> Result<Answer
     Ok(Answer::Silent)
 }
 
+/// How long a task's `verify` may take.
 pub fn timeout(team: &Team, task: &Task) -> Duration {
     task.details
         .timeout
@@ -39,32 +54,24 @@ pub fn timeout(team: &Team, task: &Task) -> Duration {
 }
 
 /// The client numbers tasks in its own way, so one is known by its text. If several fit, each has to pass.
-fn tasks_meant<'a>(team: &'a Team, event: &Event, subject: &str) -> Vec<&'a Task> {
-    let last_line = event
-        .task_description
-        .as_deref()
-        .and_then(|description| description.lines().next_back());
-    let signed = last_line.and_then(|line| {
-        team.tasks
-            .iter()
-            .find(|task| task.signature() == line.trim())
-    });
-    if let Some(task) = signed {
+fn tasks_meant<'a>(team: &'a Team, completion: &Completion<'_>) -> Vec<&'a Task> {
+    if let Some(task) = signed_task(team, completion) {
         return vec![task];
     }
-    let named: Vec<&Task> = team
-        .tasks
-        .iter()
-        .filter(|task| task.subject.value == subject)
-        .collect();
-    let owner = event
-        .teammate_name
-        .as_deref()
-        .and_then(|name| team.teammate(name));
-    let own: Vec<&Task> = named
-        .iter()
-        .copied()
-        .filter(|task| task.owner == owner)
-        .collect();
-    if own.is_empty() { named } else { own }
+
+    let subject = completion.subject.trim();
+    let mut tasks: Vec<&Task> = team.tasks.iter().collect();
+    tasks.retain(|task| task.subject.value == subject);
+
+    let owner = completion.teammate.and_then(|name| team.teammate(name));
+    if tasks.iter().any(|task| task.owner == owner) {
+        tasks.retain(|task| task.owner == owner);
+    }
+    tasks
+}
+
+/// The task whose signature ends the description.
+fn signed_task<'a>(team: &'a Team, completion: &Completion<'_>) -> Option<&'a Task> {
+    let last_line = completion.description?.lines().next_back()?.trim();
+    team.tasks.iter().find(|task| task.signature() == last_line)
 }

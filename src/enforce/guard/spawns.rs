@@ -1,82 +1,113 @@
 //! Judges a spawn against the roster.
 
-use super::{Answer, Caller, Event, isolated_of_type};
+use super::Answer;
+use super::caller::{Caller, isolated_of_type};
 use crate::base::text::{backticked, backticked_list, same_name};
 use crate::check::ResolvedPlan;
-use crate::team::GENERAL_PURPOSE;
+use crate::team::{GENERAL_PURPOSE, Team, Teammate};
 
-pub fn judge(plan: &ResolvedPlan, event: &Event, caller: Caller<'_>) -> Answer {
-    let objection = match caller {
-        Caller::Lead => departure(plan, event),
-        _ => Some(
-            "only the lead starts agents, so that no team is nested in another. Do the work yourself, or tell the lead"
-                .to_owned(),
-        ),
-    };
-    objection.map_or(Answer::Silent, |objection| {
-        Answer::Deny(format!("teamplan: {objection}."))
-    })
+const ONLY_THE_LEAD: &str = "only the lead starts agents, so that no team is nested in another. Do the work yourself, or tell the lead";
+
+/// An agent that someone wants to start.
+#[derive(Debug)]
+pub struct Spawn<'a> {
+    pub name: Option<&'a str>,
+    pub agent_type: Option<&'a str>,
+    pub model: Option<&'a str>,
+    /// Whether it is to get a worktree.
+    pub is_isolated: bool,
 }
 
-/// How the lead's spawn departs from the plan.
-fn departure(plan: &ResolvedPlan, event: &Event) -> Option<String> {
-    let ResolvedPlan { team, project, .. } = plan;
-    let roster = || {
-        backticked_list(
-            team.teammates.iter().map(|teammate| teammate.name.as_str()),
-            "or",
-        )
+pub fn judge(plan: &ResolvedPlan, spawn: &Spawn<'_>, caller: Caller<'_>) -> Answer {
+    let objection = match (caller, spawn.name) {
+        (Caller::Lead, Some(name)) => objection_to_named(plan, spawn, name),
+        (Caller::Lead, None) => objection_to_nameless(&plan.team, spawn),
+        _ => Some(ONLY_THE_LEAD.to_owned()),
     };
-    let agent_type = event.input("subagent_type").unwrap_or(GENERAL_PURPOSE);
-    let is_isolated = event.input("isolation").is_some();
-    let Some(name) = event.input("name") else {
-        // A helper without a name is a stranger and cannot write, unless its worktree or type makes it pass for a teammate.
-        let has_writers_type = team
-            .teammate(agent_type)
-            .is_some_and(|at| team.teammates[at].can_write());
-        let what = if is_isolated {
-            "in a worktree".to_owned()
-        } else {
-            format!("of type {}", backticked(agent_type))
-        };
-        return (is_isolated || has_writers_type)
-            .then(|| format!("an agent {what} needs a `name`: {}", roster()));
+
+    match objection {
+        Some(objection) => Answer::Deny(format!("teamplan: {objection}.")),
+        None => Answer::Silent,
+    }
+}
+
+/// A helper without a name is a stranger and cannot write, unless its worktree or type makes it pass for a teammate.
+fn objection_to_nameless(team: &Team, spawn: &Spawn<'_>) -> Option<String> {
+    let agent_type = spawn.agent_type.unwrap_or(GENERAL_PURPOSE);
+    let has_writers_type = team
+        .teammate(agent_type)
+        .is_some_and(|id| team.teammates[id].can_write());
+
+    let likeness = if spawn.is_isolated {
+        "in a worktree".to_owned()
+    } else if has_writers_type {
+        format!("of type {}", backticked(agent_type))
+    } else {
+        return None;
     };
-    let Some(teammate) = team.teammate(name).map(|at| &team.teammates[at]) else {
+
+    let names = roster(team);
+    Some(format!("an agent {likeness} needs a `name`: {names}"))
+}
+
+fn objection_to_named(plan: &ResolvedPlan, spawn: &Spawn<'_>, name: &str) -> Option<String> {
+    let team = &plan.team;
+    let Some(id) = team.teammate(name) else {
         return Some(format!(
             "{} is not on the roster of {}. Spawn {}",
             backticked(name),
             backticked(&team.name.value),
-            roster()
+            roster(team)
         ));
     };
-    let (planned_type, planned_model) = (
-        teammate.spawned_type(&project.client),
-        teammate.model.name.as_str(),
-    );
+
+    let teammate = &team.teammates[id];
+    let planned = missed_setting(plan, spawn, teammate)?;
+    let name = backticked(&teammate.name.value);
+    Some(format!(
+        "the plan gives {name} {planned}. Spawn it again with that"
+    ))
+}
+
+/// The first setting that the plan gives the teammate and the spawn does not.
+fn missed_setting(plan: &ResolvedPlan, spawn: &Spawn<'_>, teammate: &Teammate) -> Option<String> {
+    let client = &plan.project.client;
+    let agent_type = spawn.agent_type.unwrap_or(GENERAL_PURPOSE);
     // The definition that is named after a teammate has its tools and its model.
     let is_own_definition = agent_type == teammate.name.value;
-    let planned = if !is_own_definition && !same_name(agent_type, planned_type) {
-        format!("`subagent_type: {planned_type}`")
-    } else if event
-        .input("model")
-        .map_or(!is_own_definition, |model| model != planned_model)
-    {
-        format!("`model: {planned_model}`")
-    } else if teammate.is_isolated(&project.client) && !is_isolated {
-        "`isolation: worktree`".to_owned()
-    } else if teammate.launch.isolation.is_none() && is_isolated {
-        "no `isolation`".to_owned()
-    } else if is_isolated && !is_own_definition && isolated_of_type(plan, agent_type).count() > 1 {
+
+    let planned_type = teammate.spawned_type(client);
+    if !is_own_definition && !same_name(agent_type, planned_type) {
+        return Some(format!("`subagent_type: {planned_type}`"));
+    }
+
+    let planned_model = teammate.model.name.as_str();
+    let has_planned_model = match spawn.model {
+        Some(model) => model == planned_model,
+        None => is_own_definition,
+    };
+    if !has_planned_model {
+        return Some(format!("`model: {planned_model}`"));
+    }
+
+    if !spawn.is_isolated {
+        let needs_worktree = teammate.is_isolated(client);
+        return needs_worktree.then(|| "`isolation: worktree`".to_owned());
+    }
+    if teammate.launch.isolation.is_none() {
+        return Some("no `isolation`".to_owned());
+    }
+
+    let is_ambiguous = !is_own_definition && isolated_of_type(plan, agent_type).len() > 1;
+    is_ambiguous.then(|| {
         format!(
             "`subagent_type: {}`, by which the guard tells it from the other worktree teammates",
             teammate.name.value
         )
-    } else {
-        return None;
-    };
-    Some(format!(
-        "the plan gives {} {planned}. Spawn it again with that",
-        backticked(&teammate.name.value)
-    ))
+    })
+}
+
+fn roster(team: &Team) -> String {
+    let names = team.teammates.iter().map(|teammate| teammate.name.as_str());
+    backticked_list(names, "or")
 }

@@ -1,91 +1,131 @@
 //! Judges a write to a file.
 
-use super::{Answer, Caller, Event};
+use std::path::Path;
+
+use super::caller::Caller;
+use super::{Answer, GuardRequest};
 use crate::base::error::Result;
 use crate::base::ids::{Owner, TeammateId};
 use crate::base::text::{backticked, backticked_list};
 use crate::check::ResolvedPlan;
+use crate::repo::ResolvedPath;
 use crate::team::ownership::Access;
 
-pub fn judge(plan: &ResolvedPlan, event: &Event, caller: Caller<'_>, file: &str) -> Result<Answer> {
-    let (repo, file) = (&plan.project.repo, event.absolute(plan, file));
-    let Some(landing) = repo.resolve_path(&file)? else {
-        // Outside the repository, the client's own permissions decide.
-        if caller == Caller::Lead || !repo.is_in_a_checkout(&file)? {
-            return Ok(Answer::Silent);
+/// The first objection to any of the files.
+pub fn judge(
+    plan: &ResolvedPlan,
+    request: &GuardRequest<'_>,
+    caller: Caller<'_>,
+    files: &[&Path],
+) -> Result<Answer> {
+    let repo = &plan.project.repo;
+    let folder = repo.root().join(request.folder.unwrap_or(Path::new("")));
+
+    for file in files {
+        let file = folder.join(file);
+        let answer = match (repo.resolve_path(&file)?, caller) {
+            (None, _) => judge_outside_root(plan, caller, &file)?,
+            (Some(target), Caller::Lead) => judge_lead(plan, &target.path),
+            (Some(target), Caller::Stranger(name)) => deny_stranger(plan, name, &target.path),
+            (Some(target), Caller::Teammate(id)) => judge_teammate(plan, request, id, &target)?,
+        };
+
+        if answer != Answer::Silent {
+            return Ok(answer);
         }
-        let (file, root) = (file.display(), repo.root().display());
-        return Ok(Answer::Deny(format!(
-            "teamplan: `{file}` is outside the team's root, `{root}`. Tell the lead what should change."
-        )));
-    };
-    let (ownership, path) = (&plan.ownership, landing.path.as_str());
-    let standing = || {
-        format!(
-            "teamplan: {} {}",
-            backticked(path),
-            ownership.describe_owner(path)
-        )
-    };
-    Ok(match caller {
-        Caller::Lead => match ownership.access(Owner::Lead, path) {
-            Access::Granted(_) => Answer::Silent,
-            Access::Protected(_) => Answer::Ask(format!("{}.", standing())),
-            _ if ownership.writers(path).is_empty() => Answer::Silent,
-            _ => Answer::Ask(format!("{}, who may be writing it now.", standing())),
-        },
-        Caller::Stranger(name) => Answer::Deny(format!(
-            "{}, and {} is not on the team {}. Change no file here; tell the lead what should change.",
-            standing(),
-            backticked(name),
-            backticked(&plan.team.name.value),
+    }
+    Ok(Answer::Silent)
+}
+
+/// Outside the repository, the client's own permissions decide.
+fn judge_outside_root(plan: &ResolvedPlan, caller: Caller<'_>, file: &Path) -> Result<Answer> {
+    let repo = &plan.project.repo;
+    if caller == Caller::Lead || !repo.is_in_a_checkout(file)? {
+        return Ok(Answer::Silent);
+    }
+
+    Ok(Answer::Deny(format!(
+        "teamplan: `{}` is outside the team's root, `{}`. Tell the lead what should change.",
+        file.display(),
+        repo.root().display()
+    )))
+}
+
+/// A person is at the lead's side, so the lead is asked and never denied.
+fn judge_lead(plan: &ResolvedPlan, path: &str) -> Answer {
+    let ownership = &plan.ownership;
+
+    match ownership.access(Owner::Lead, path) {
+        Access::Granted(_) => Answer::Silent,
+        Access::Protected(_) => Answer::Ask(format!("{}.", opening(plan, path))),
+        _ if ownership.writers(path).is_empty() => Answer::Silent,
+        _ => Answer::Ask(format!(
+            "{}, who may be writing it now.",
+            opening(plan, path)
         )),
-        Caller::Teammate(teammate) if !ownership.access(teammate, path).is_allowed() => {
-            Answer::Deny(format!(
-                "{}. {} Do not write it another way; tell the lead what should change, and go on with the rest of your task.",
-                standing(),
-                limits(plan, teammate, path),
-            ))
-        }
-        Caller::Teammate(teammate) => {
-            let is_isolated = plan.team.teammates[teammate].launch.isolation.is_some();
-            // Elsewhere the write would be in no merge, and could replace another owner's.
-            match if is_isolated {
-                event.worktree(plan)?
-            } else {
-                None
-            } {
-                Some(own) if Some(&own) != landing.worktree.as_ref() => Answer::Deny(format!(
-                    "{}. Write it only in your own worktree, `{}`.",
-                    standing(),
-                    own.display()
-                )),
-                _ => Answer::Silent,
-            }
-        }
-    })
+    }
+}
+
+fn deny_stranger(plan: &ResolvedPlan, name: &str, path: &str) -> Answer {
+    Answer::Deny(format!(
+        "{}, and {} is not on the team {}. Change no file here; tell the lead what should change.",
+        opening(plan, path),
+        backticked(name),
+        backticked(&plan.team.name.value),
+    ))
+}
+
+fn judge_teammate(
+    plan: &ResolvedPlan,
+    request: &GuardRequest<'_>,
+    teammate: TeammateId,
+    target: &ResolvedPath,
+) -> Result<Answer> {
+    let path = target.path.as_str();
+    if !plan.ownership.access(teammate, path).is_allowed() {
+        return Ok(Answer::Deny(format!(
+            "{}. {} Do not write it another way; tell the lead what should change, and go on with the rest of your task.",
+            opening(plan, path),
+            limits(plan, teammate, path),
+        )));
+    }
+
+    // Outside the teammate's worktree the write would be in no merge, and could replace another owner's.
+    if plan.team.teammates[teammate].launch.isolation.is_some()
+        && let Some(own) = request.worktree(plan)?
+        && target.worktree.as_ref() != Some(&own)
+    {
+        return Ok(Answer::Deny(format!(
+            "{}. Write it only in your own worktree, `{}`.",
+            opening(plan, path),
+            own.display()
+        )));
+    }
+
+    Ok(Answer::Silent)
+}
+
+/// How each objection starts: with whose the path is.
+fn opening(plan: &ResolvedPlan, path: &str) -> String {
+    let owner = plan.ownership.describe_owner(path);
+    format!("teamplan: {} {owner}", backticked(path))
 }
 
 /// What the teammate may do instead.
 fn limits(plan: &ResolvedPlan, teammate: TeammateId, path: &str) -> String {
     let teammate = &plan.team.teammates[teammate];
     let name = backticked(&teammate.name.value);
+
     let Some(journal) = teammate.journal() else {
-        return format!(
-            "You are {name}, of type {}, and write no files.",
-            backticked(&teammate.agent_type.name.value)
-        );
+        let agent_type = backticked(&teammate.agent_type.name.value);
+        return format!("You are {name}, of type {agent_type}, and write no files.");
     };
+
     if plan.ownership.is_generated(path) {
         return "Tools generate it, so run the tool in place of editing it.".to_owned();
     }
-    let entries = teammate
-        .exclusive_write
-        .iter()
-        .map(|entry| &entry.text)
-        .chain([&journal]);
-    format!(
-        "You are {name}, and your paths are {}.",
-        backticked_list(entries, "and")
-    )
+
+    let entries = teammate.exclusive_write.iter().map(|entry| &entry.text);
+    let paths = backticked_list(entries.chain([&journal]), "and");
+    format!("You are {name}, and your paths are {paths}.")
 }

@@ -1,6 +1,7 @@
 //! Claude Code: its command line, settings, hook events and output.
 
 pub mod command;
+pub mod hook;
 pub mod output;
 pub mod preflight;
 pub mod settings;

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
+use super::hook::{SPAWN_TOOLS, WRITE_TOOLS};
 use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
 use crate::check::ResolvedPlan;
-use crate::enforce::guard::{SPAWN_TOOLS, WRITE_TOOLS, completion};
+use crate::enforce::guard::completion;
 use crate::os::files::real_path;
 use crate::plan::enums::Ability;
 use crate::plan::profile::RuntimeProfile;

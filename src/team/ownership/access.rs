@@ -3,8 +3,9 @@
 use super::Ownership;
 use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list};
+use crate::paths::child;
 
-/// An owner's standing with a path, and the entry that decides it.
+/// Whether an owner may write a path, with the entry that decides it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access<'a> {
     Granted(&'a str),
@@ -26,7 +27,7 @@ impl Access<'_> {
 /// Ownership is of files, so a folder is judged by a new file in it.
 pub fn as_file(path: &str, is_folder: bool) -> String {
     if is_folder {
-        crate::paths::child(path, "x")
+        child(path, "x")
     } else {
         path.to_owned()
     }
@@ -39,6 +40,7 @@ impl Ownership {
         if set.journal.as_deref() == Some(path) {
             return Access::OwnJournal;
         }
+
         if let Some(entry) = self.protection(path) {
             return Access::Protected(entry);
         }
@@ -48,6 +50,7 @@ impl Ownership {
         if !set.can_write {
             return Access::ReadOnly;
         }
+
         let Some(granted) = set.granted.find(path) else {
             return Access::Outside;
         };
@@ -67,45 +70,47 @@ impl Ownership {
 
     /// The entry that protects a path.
     pub fn protection(&self, path: &str) -> Option<&str> {
-        self.protected
-            .find(path)
-            .map(|member| self.protections[member.entry].0.as_str())
+        let member = self.protected.find(path)?;
+        let (entry, _) = &self.protections[member.entry];
+        Some(entry)
     }
 
-    /// Whether tools may rewrite a path, whoever runs them. A plan cannot exempt what is protected.
+    /// Whether tools may rewrite a path, whoever runs them. A plan cannot exempt what the project protects.
     pub fn is_generated(&self, path: &str) -> bool {
-        let is_the_projects = || {
-            self.protected
-                .find(path)
-                .is_some_and(|member| self.protections[member.entry].1.is_none())
-        };
-        self.generated.contains(path) && !is_the_projects()
+        self.generated.contains(path) && !self.is_protected_by_project(path)
+    }
+
+    fn is_protected_by_project(&self, path: &str) -> bool {
+        self.protected.find(path).is_some_and(|member| {
+            let (_, place_in_plan) = self.protections[member.entry];
+            place_in_plan.is_none()
+        })
     }
 
     /// Completes "`the/path` …" with who may write it, or why nobody may.
     pub fn describe_owner(&self, path: &str) -> String {
         let writers = self.writers(path);
         if !writers.is_empty() {
-            return format!(
-                "belongs to {}",
-                backticked_list(writers.iter().map(|&owner| &self.sets[owner].name), "and")
-            );
+            let names = writers.iter().map(|&owner| &self.sets[owner].name);
+            return format!("belongs to {}", backticked_list(names, "and"));
         }
-        let reason = self
-            .sets
-            .owners()
-            .find_map(|owner| match self.access(owner, path) {
-                Access::Protected(entry) => Some(format!("is protected by {}", backticked(entry))),
-                Access::OthersJournal => {
-                    Some("is the journal of no teammate that writes".to_owned())
+
+        for (owner, set) in self.sets.iter_enumerated() {
+            match self.access(owner, path) {
+                Access::Protected(entry) => {
+                    return format!("is protected by {}", backticked(entry));
                 }
-                Access::Excluded(entry) => Some(format!(
-                    "has no owner: {} takes it from {}",
-                    backticked(entry),
-                    backticked(&self.sets[owner].name)
-                )),
-                _ => None,
-            });
-        reason.unwrap_or_else(|| "has no owner: no entry grants it".to_owned())
+                Access::OthersJournal => {
+                    return "is the journal of no teammate that writes".to_owned();
+                }
+                Access::Excluded(entry) => {
+                    let entry = backticked(entry);
+                    let name = backticked(&set.name);
+                    return format!("has no owner: {entry} takes it from {name}");
+                }
+                _ => {}
+            }
+        }
+        "has no owner: no entry grants it".to_owned()
     }
 }

@@ -1,11 +1,10 @@
 //! The owners of two plans as one [`Ownership`], so that the rules about pairs of owners judge them as they are.
 
+use super::overlap::{has_mistaken_limits, is_isolated};
 use super::{Ownership, Relation, WriteSet};
 use crate::base::ids::{Owner, PerOwner, PerTeammate, TeammateId};
-use crate::base::source::{Span, Spanned};
+use crate::base::source::Span;
 use crate::paths::{Folders, PathSet, SetGlob};
-
-use crate::plan::Key;
 use crate::plan::profile::RuntimeProfile;
 use crate::team::Team;
 
@@ -23,151 +22,124 @@ pub struct PlanSide<'a> {
 #[derive(Debug)]
 pub struct PlanBoundary {
     /// The second plan's first owner.
-    at: Owner,
-    is_isolated: PerTeammate<bool>,
-    /// Whether a mistake that is already reported hides something that could settle an overlap.
-    has_invalid_keys: PerTeammate<bool>,
+    second_starts_at: Owner,
+    isolated: Vec<Owner>,
+    /// The owners for whom a mistake that is already reported hides something that could settle an overlap.
+    mistaken: Vec<Owner>,
 }
 
 impl Ownership {
     /// The joint team has no lead: each plan's lead follows that plan's teammates, as one more of them.
     /// What either plan protects or generates, the two do not share.
-    pub fn joint(parties: &[PlanSide<'_>; 2], client: &RuntimeProfile) -> Self {
-        let [first, second] = parties.each_ref().map(|party| party.ownership);
-        let union = |ours: &PathSet, theirs: &PathSet, entries_before: usize| {
-            let after = theirs.members().iter().map(|member| SetGlob {
-                entry: member.entry + entries_before,
-                ..member.clone()
-            });
-            ours.members().iter().cloned().chain(after).collect()
-        };
-        let owners = || {
-            parties.iter().flat_map(|party| {
-                party
-                    .ownership
-                    .sets
-                    .owners()
-                    .map(move |owner| (party, owner))
-            })
-        };
-        let granted = first
-            .sets
-            .iter()
-            .chain(second.sets.iter())
-            .flat_map(|set| set.granted.members());
+    pub fn joint(sides: &[PlanSide<'_>; 2], client: &RuntimeProfile) -> Self {
+        let first = sides[0].ownership;
+        let second = sides[1].ownership;
+
+        let sets = first.sets.iter().chain(second.sets.iter());
+        let granted = sets.flat_map(|set| set.granted.members());
         let folders = Folders::new(granted.map(|member| &*member.glob));
+
+        let mut teammates = PerTeammate::new();
+        let mut boundary = PlanBoundary {
+            second_starts_at: TeammateId::from(first.sets.iter().count()).into(),
+            isolated: Vec::new(),
+            mistaken: Vec::new(),
+        };
+        for side in sides {
+            for owner in side.ownership.sets.owners() {
+                let joint_id = teammates.push_and_get_key(side.write_set(owner, &folders));
+                if is_isolated(side.team, owner, client) {
+                    boundary.isolated.push(Owner::Teammate(joint_id));
+                }
+                if has_mistaken_limits(side.team, owner) {
+                    boundary.mistaken.push(Owner::Teammate(joint_id));
+                }
+            }
+        }
+
+        let generated_entries = sides[0].team.settings.generated.len();
         Self {
             sets: PerOwner {
-                teammates: owners()
-                    .map(|(party, owner)| party.write_set(owner, &folders))
-                    .collect(),
+                teammates,
                 lead: WriteSet::default(),
             },
             protected: union(&first.protected, &second.protected, first.protections.len()),
-            protections: parties.iter().flat_map(PlanSide::protections).collect(),
-            generated: union(
-                &first.generated,
-                &second.generated,
-                parties[0].team.settings.generated.len(),
-            ),
-            exempt: union(
-                &first.exempt,
-                &second.exempt,
-                parties[0].team.settings.generated.len(),
-            ),
+            protections: sides.iter().flat_map(PlanSide::protections).collect(),
+            generated: union(&first.generated, &second.generated, generated_entries),
+            exempt: union(&first.exempt, &second.exempt, generated_entries),
             journals: first.journals.clone(),
-            border: Some(PlanBoundary {
-                at: TeammateId::from(first.sets.iter().count()).into(),
-                is_isolated: owners()
-                    .map(|(party, owner)| party.is_isolated(owner, client))
-                    .collect(),
-                has_invalid_keys: owners()
-                    .map(|(party, owner)| party.has_invalid_keys(owner))
-                    .collect(),
-            }),
+            boundary: Some(boundary),
         }
     }
 }
 
+/// Both sets, with the entries of the second numbered on from those of the first.
+fn union(first: &PathSet, second: &PathSet, entries_of_first: usize) -> PathSet {
+    let renumbered = second.members().iter().map(|member| SetGlob {
+        entry: member.entry + entries_of_first,
+        ..member.clone()
+    });
+
+    first.members().iter().cloned().chain(renumbered).collect()
+}
+
 impl PlanSide<'_> {
+    /// An owner's name in the joint team.
     pub fn qualify(&self, owner: &str) -> String {
         format!("{}/{owner}", self.name)
     }
 
+    /// A span of this plan as a span of the two.
     pub fn place(&self, span: Span) -> Span {
         span.starting_at(span.start() + self.offset)
     }
 
     /// An entry of the other plan can show a name to be a folder, as one of this plan would.
     fn write_set(&self, owner: Owner, folders: &Folders<'_>) -> WriteSet {
-        let set = self.ownership.sets[owner].clone();
-        let entries = set.entries.iter().map(|entry| Spanned {
-            span: self.place(entry.span),
-            ..entry.clone()
-        });
-        let granted = set.granted.members().iter().flat_map(|member| {
-            let is_folder =
-                member.glob.plain_name().is_some() && folders.has_entry_under(&member.glob);
-            [member.clone()]
-                .into_iter()
-                .chain(is_folder.then(|| SetGlob {
-                    glob: member.glob.below().into(),
-                    ..*member
-                }))
-        });
-        WriteSet {
-            name: self.qualify(&set.name),
-            entries: entries.collect(),
-            granted: granted.collect(),
-            ..set
+        let mut set = self.ownership.sets[owner].clone();
+        set.name = self.qualify(&set.name);
+        for entry in &mut set.entries {
+            entry.span = self.place(entry.span);
         }
+
+        let mut granted = Vec::new();
+        for member in set.granted.members() {
+            granted.push(member.clone());
+
+            if member.glob.plain_name().is_some() && folders.has_entry_under(&member.glob) {
+                granted.push(SetGlob {
+                    glob: member.glob.below().into(),
+                    entry: member.entry,
+                });
+            }
+        }
+        set.granted = PathSet::from_iter(granted);
+
+        set
     }
 
     fn protections(&self) -> impl Iterator<Item = (String, Option<Span>)> {
-        self.ownership
-            .protections
-            .iter()
-            .map(|(text, span)| (text.clone(), span.map(|span| self.place(span))))
-    }
-
-    fn is_isolated(&self, owner: Owner, client: &RuntimeProfile) -> bool {
-        self.team
-            .as_teammate(owner)
-            .is_some_and(|teammate| teammate.is_isolated(client))
-    }
-
-    fn has_invalid_keys(&self, owner: Owner) -> bool {
-        let invalid_keys = self
-            .team
-            .as_teammate(owner)
-            .map_or(&self.team.lead.invalid_keys, |teammate| {
-                &teammate.invalid_keys
-            });
-        invalid_keys.has_any(&[Key::Exclusions, Key::Isolation])
-            || self
-                .team
-                .invalid_keys
-                .has_any(&[Key::Protected, Key::Generated])
+        let own = self.ownership.protections.iter();
+        own.map(|(text, span)| (text.clone(), span.map(|span| self.place(span))))
     }
 }
 
 impl PlanBoundary {
+    /// Whether the two owners are of different plans.
     pub fn divides(&self, [first, second]: [Owner; 2]) -> bool {
-        (first < self.at) != (second < self.at)
+        (first < self.second_starts_at) != (second < self.second_starts_at)
     }
 
     /// Two owners of one plan are for that plan's own check to judge.
     pub fn relation(&self, owners: [Owner; 2]) -> Relation {
-        if !self.divides(owners)
-            || owners
-                .iter()
-                .any(|&owner| owner.teammate().is_some_and(|at| self.has_invalid_keys[at]))
-        {
+        let has_mistake = owners.iter().any(|owner| self.mistaken.contains(owner));
+        if !self.divides(owners) || has_mistake {
             return Relation::Unknown;
         }
-        owners
-            .into_iter()
-            .find(|&owner| owner.teammate().is_some_and(|at| self.is_isolated[at]))
-            .map_or(Relation::Concurrent(None), Relation::Isolated)
+
+        match owners.iter().find(|owner| self.isolated.contains(owner)) {
+            Some(&owner) => Relation::Isolated(owner),
+            None => Relation::Concurrent(None),
+        }
     }
 }

@@ -21,102 +21,118 @@ pub fn order(
     second: Owner,
     budget: &Budget,
 ) -> Result<Order, Undecided> {
-    let sides = [judged_tasks(team, first), judged_tasks(team, second)];
-    budget.spend(sides.iter().map(Vec::len).sum::<usize>() / 4)?;
-    if sides.iter().any(Vec::is_empty) {
+    let first_tasks = writing_tasks(team, first);
+    let second_tasks = writing_tasks(team, second);
+    budget.spend((first_tasks.len() + second_tasks.len()) / 4)?;
+    if first_tasks.is_empty() || second_tasks.is_empty() {
         return Ok(Order::Unordered(None));
     }
+
+    // In dependency order, the two owners take turns.
     let graph = &team.graph;
-    let mut tasks = sides.concat();
+    let mut tasks = [first_tasks, second_tasks].concat();
     tasks.sort_unstable_by_key(|&task| (graph.scc_of(task), team.tasks[task].owner));
-    let same_owner = |a: &TaskId, b: &TaskId| team.tasks[*a].owner == team.tasks[*b].owner;
-    if tasks.windows(2).any(|pair| {
-        graph.scc_of(pair[0]) == graph.scc_of(pair[1]) && !same_owner(&pair[0], &pair[1])
-    }) {
+    let turns: Vec<&[TaskId]> = tasks
+        .chunk_by(|&a, &b| team.tasks[a].owner == team.tasks[b].owner)
+        .collect();
+
+    if turns
+        .windows(2)
+        .any(|pair| share_a_cycle(graph, pair[0], pair[1]))
+    {
         return Ok(Order::Unordered(None));
     }
-    // In dependency order the owners take turns. Waiting is transitive, so each turn need only wait on the last.
-    let turns: Vec<&[TaskId]> = tasks.chunk_by(same_owner).collect();
+
+    // Waiting is transitive, so each turn need only wait on the one before it.
     for pair in turns.windows(2) {
-        if let Some(gap) = gap(graph, pair[0], pair[1], budget)? {
+        if let Some((a, b)) = missing_edge(graph, pair[0], pair[1], budget)? {
             // Neither waits on the other, so the edge may as well follow the plan's own order.
-            return Ok(Order::Unordered(Some((gap.0.min(gap.1), gap.0.max(gap.1)))));
+            return Ok(Order::Unordered(Some((a.min(b), a.max(b)))));
         }
     }
     Ok(Order::Ordered)
 }
 
 /// An owner's writing tasks or, if it has none, all of them. The lead has none.
-fn judged_tasks(team: &Team, owner: Owner) -> Vec<TaskId> {
-    let tasks = team
-        .as_teammate(owner)
-        .map_or(&[][..], |teammate| &teammate.tasks);
-    let named = tasks
-        .iter()
-        .copied()
-        .filter(|&task| team.tasks[task].claim != OwnerSource::Open);
-    let writing: Vec<TaskId> = named
-        .clone()
-        .filter(|&task| team.tasks[task].may_write())
-        .collect();
-    if writing.is_empty() {
-        named.collect()
-    } else {
-        writing
+fn writing_tasks(team: &Team, owner: Owner) -> Vec<TaskId> {
+    let Some(teammate) = team.as_teammate(owner) else {
+        return Vec::new();
+    };
+
+    let mut tasks = teammate.tasks.clone();
+    tasks.retain(|&task| team.tasks[task].claim != OwnerSource::Open);
+
+    if tasks.iter().any(|&task| team.tasks[task].may_write()) {
+        tasks.retain(|&task| team.tasks[task].may_write());
     }
+    tasks
+}
+
+/// Whether one turn ends in the cycle in which the next starts.
+fn share_a_cycle(graph: &Graph, earlier: &[TaskId], later: &[TaskId]) -> bool {
+    graph.scc_of(earlier[earlier.len() - 1]) == graph.scc_of(later[0])
 }
 
 /// A task of `earlier` and one of `later` that does not wait on it. Both are in dependency order.
-fn gap(
+fn missing_edge(
     graph: &Graph,
     earlier: &[TaskId],
     later: &[TaskId],
     budget: &Budget,
 ) -> Result<Option<(TaskId, TaskId)>, Undecided> {
-    let knot = |task: TaskId| graph.scc_of(task);
     // Whatever waits on a task waits on that task's blockers too, so those need no check of their own.
-    let is_covered = |task: TaskId| {
-        let is_earlier = |other: TaskId| {
-            earlier
-                .binary_search_by_key(&knot(other), |&task| knot(task))
-                .is_ok()
-        };
-        graph
-            .dependents(task)
-            .any(|dependent| knot(dependent) != knot(task) && is_earlier(dependent))
-    };
-    let sources: Vec<TaskId> = earlier
-        .iter()
-        .copied()
-        .filter(|&task| !is_covered(task))
-        .collect();
-    let last = later.last().map_or(0, |&task| knot(task));
-    for chunk in sources.chunks(u64::BITS as usize) {
-        let first = knot(chunk[0]);
-        let (mut reached, mut edges) = (vec![0_u64; last + 1 - first], 0);
-        chunk
-            .iter()
-            .enumerate()
-            .for_each(|(bit, &source)| reached[knot(source) - first] |= 1 << bit);
-        for current in first..=last {
-            for blocker in graph.scc(current).flat_map(|task| graph.blockers(task)) {
-                edges += 1;
-                reached[current - first] |=
-                    knot(blocker).checked_sub(first).map_or(0, |at| reached[at]);
+    let mut sources = earlier.to_vec();
+    sources.retain(|&task| !blocks_one_of(graph, task, earlier));
+
+    let last_scc = later.last().map_or(0, |&task| graph.scc_of(task));
+    for batch in sources.chunks(u64::BITS as usize) {
+        let first_scc = graph.scc_of(batch[0]);
+        let waited_on = spread(graph, batch, last_scc, budget)?;
+
+        for &task in later {
+            let first_missed = waited_on[graph.scc_of(task) - first_scc].trailing_ones();
+            if let Some(&source) = batch.get(first_missed as usize) {
+                return Ok(Some((source, task)));
             }
-        }
-        budget.spend((edges + reached.len()) / EDGES_PER_STEP)?;
-        let missed = |&task: &TaskId| {
-            Some((
-                *chunk.get(reached[knot(task) - first].trailing_ones() as usize)?,
-                task,
-            ))
-        };
-        if let Some(gap) = later.iter().find_map(missed) {
-            return Ok(Some(gap));
         }
     }
     Ok(None)
+}
+
+/// Whether one of `tasks`, which are in dependency order, waits directly on `task` from outside its cycle.
+fn blocks_one_of(graph: &Graph, task: TaskId, tasks: &[TaskId]) -> bool {
+    graph.dependents(task).any(|dependent| {
+        let scc = graph.scc_of(dependent);
+        let place = tasks.binary_search_by_key(&scc, |&other| graph.scc_of(other));
+        scc != graph.scc_of(task) && place.is_ok()
+    })
+}
+
+/// For each component from that of the first source to `last_scc`, one bit for each source that it is or waits on.
+fn spread(
+    graph: &Graph,
+    sources: &[TaskId],
+    last_scc: usize,
+    budget: &Budget,
+) -> Result<Vec<u64>, Undecided> {
+    let first_scc = graph.scc_of(sources[0]);
+    let mut bits = vec![0_u64; last_scc + 1 - first_scc];
+    for (bit, &source) in sources.iter().enumerate() {
+        bits[graph.scc_of(source) - first_scc] |= 1 << bit;
+    }
+
+    let mut edges = 0;
+    for scc in first_scc..=last_scc {
+        for blocker in graph.scc(scc).flat_map(|task| graph.blockers(task)) {
+            edges += 1;
+            if let Some(offset) = graph.scc_of(blocker).checked_sub(first_scc) {
+                bits[scc - first_scc] |= bits[offset];
+            }
+        }
+    }
+
+    budget.spend((edges + bits.len()) / EDGES_PER_STEP)?;
+    Ok(bits)
 }
 
 #[cfg(test)]
@@ -125,89 +141,118 @@ mod tests {
 
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
-    use serde_json::{Value, json};
 
     use super::*;
     use crate::base::ids::TeammateId;
     use crate::{Options, Project, Source};
 
-    /// Each task is its owner's position and its blockers.
-    fn order_of(tasks: &[(usize, Vec<usize>)]) -> Order {
-        let task = |(id, (owner, blockers)): (usize, &(usize, Vec<usize>))| json!({"id": id, "subject": "Build", "owner": format!("w{owner}"), "blocked_by": blockers});
-        let tasks: Vec<Value> = tasks.iter().enumerate().map(task).collect();
-        let plan = json!({"team_name": "t", "teammates": [{"name": "w0"}, {"name": "w1"}, {"name": "w2"}], "tasks": tasks});
-        let project = Project::open(
-            ".",
-            &Options {
-                no_repo: true,
-                ..Options::default()
-            },
-        )
-        .unwrap();
-        let plan = project
-            .resolve(
-                &Arc::new(Source::new("plan", plan.to_string())),
-                &mut Vec::new(),
-            )
-            .unwrap();
-        order(
-            &plan.team,
-            TeammateId::from(0).into(),
-            TeammateId::from(1).into(),
-            &Budget::default(),
-        )
-        .unwrap()
+    /// The number of a task's owner, and those of its blockers.
+    type TestTask = (usize, Vec<usize>);
+
+    /// The order of the first two of three teammates.
+    fn order_of(tasks: &[TestTask]) -> Order {
+        let mut plan =
+            "team_name: t\nteammates: [{name: w0}, {name: w1}, {name: w2}]\ntasks:\n".to_owned();
+        for (id, (owner, blockers)) in tasks.iter().enumerate() {
+            plan += &format!(
+                "- {{id: {id}, subject: Build, owner: w{owner}, blocked_by: {blockers:?}}}\n"
+            );
+        }
+
+        let options = Options {
+            no_repo: true,
+            ..Options::default()
+        };
+        let project = Project::open(".", &options).unwrap();
+        let source = Arc::new(Source::new("plan", plan));
+        let plan = project.resolve(&source, &mut Vec::new()).unwrap();
+
+        let [first, second] = [0, 1].map(|number| TeammateId::from(number).into());
+        order(&plan.team, first, second, &Budget::default()).unwrap()
     }
 
     /// Mostly edges to earlier tasks, so that many graphs are in order and some have cycles.
-    fn tasks() -> impl Strategy<Value = Vec<(usize, Vec<usize>)>> {
+    fn tasks() -> impl Strategy<Value = Vec<TestTask>> {
         let task = (0..3_usize, prop::collection::vec(0..100_u8, 7));
-        prop::collection::vec(task, 2..7).prop_map(|tasks| {
-            let blockers = |at: usize, rolls: &[u8]| {
-                (0..tasks.len())
-                    .filter(|&other| rolls[other] < if other < at { 65 } else { 3 })
-                    .collect()
-            };
+
+        prop::collection::vec(task, 2..7).prop_map(|rolled| {
+            let mut tasks = Vec::new();
+            for (id, (owner, rolls)) in rolled.iter().enumerate() {
+                let others = 0..rolled.len();
+                let blockers =
+                    others.filter(|&other| rolls[other] < if other < id { 65 } else { 3 });
+                tasks.push((*owner, blockers.collect()));
+            }
             tasks
-                .iter()
-                .enumerate()
-                .map(|(at, (owner, rolls))| (*owner, blockers(at, rolls)))
-                .collect()
         })
     }
 
+    fn waits(tasks: &[TestTask], waiter: usize, blocker: usize) -> bool {
+        let mut reached = Vec::new();
+        let mut frontier = tasks[waiter].1.clone();
+        while let Some(task) = frontier.pop() {
+            if !reached.contains(&task) {
+                reached.push(task);
+                frontier.extend(&tasks[task].1);
+            }
+        }
+        reached.contains(&blocker)
+    }
+
+    fn is_ordered(tasks: &[TestTask]) -> bool {
+        let [ours, theirs]: [Vec<usize>; 2] = [0, 1].map(|owner| {
+            (0..tasks.len())
+                .filter(|&id| tasks[id].0 == owner)
+                .collect()
+        });
+
+        for &a in &ours {
+            if theirs
+                .iter()
+                .any(|&b| waits(tasks, a, b) == waits(tasks, b, a))
+            {
+                return false;
+            }
+        }
+        !ours.is_empty() && !theirs.is_empty()
+    }
+
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 500,
+            rng_seed: RngSeed::Fixed(2),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn order_is_as_its_definition_says(tasks in tasks()) {
-            let waits = |from: usize, to: usize| {
-                let further = |reached: &Vec<usize>| Some((0..tasks.len()).filter(|next| reached.iter().any(|&task| tasks[task].1.contains(next))).collect());
-                std::iter::successors(Some(vec![from]), further).skip(1).take(tasks.len()).any(|reached| reached.contains(&to))
-            };
-            let of = |owner: usize| (0..tasks.len()).filter(|&task| tasks[task].0 == owner).collect::<Vec<_>>();
-            let is_ordered = !of(0).is_empty() && !of(1).is_empty() && of(0).iter().all(|&a| of(1).iter().all(|&b| waits(a, b) != waits(b, a)));
             let order = order_of(&tasks);
-            prop_assert_eq!(order == Order::Ordered, is_ordered);
+            prop_assert_eq!(order == Order::Ordered, is_ordered(&tasks));
+
             if let Order::Unordered(Some((a, b))) = order {
                 let [a, b] = [a, b].map(usize::from);
-                prop_assert!(tasks[a].0 + tasks[b].0 == 1 && !waits(a, b) && !waits(b, a));
+                prop_assert_eq!(tasks[a].0 + tasks[b].0, 1);
+                prop_assert!(!waits(&tasks, a, b) && !waits(&tasks, b, a));
             }
         }
     }
 
+    /// 150 tasks of the first teammate, a hub that waits on all but one, and a task of the second behind the hub.
+    fn through_a_hub(left_out: usize) -> Order {
+        let mut tasks = vec![(0, vec![]); 150];
+        tasks.push((2, (0..150).filter(|&task| task != left_out).collect()));
+        tasks.push((1, vec![150]));
+        order_of(&tasks)
+    }
+
     #[test]
     fn one_missing_edge_among_many_is_found() {
-        let through_a_hub = |left_out: usize| {
-            let hub = (2, (0..150).filter(|&task| task != left_out).collect());
-            order_of(&[vec![(0, vec![]); 150], vec![hub, (1, vec![150])]].concat())
-        };
         assert_eq!(through_a_hub(usize::MAX), Order::Ordered);
+
         for task in [0, 63, 64, 149] {
-            assert_eq!(
-                through_a_hub(task),
-                Order::Unordered(Some((task.into(), 151.into())))
-            );
+            let gap = (task.into(), 151.into());
+            assert_eq!(through_a_hub(task), Order::Unordered(Some(gap)));
         }
     }
 }

@@ -1,21 +1,23 @@
 //! Compares owners in pairs.
 
+use super::Ownership;
 use super::order::{Order, order};
-use super::{Ownership, WriteSet};
 use crate::base::finding::{Finding, ReadError};
 use crate::base::ids::{Owner, TaskId};
 use crate::base::source::Span;
-use crate::base::text::backticked;
-use crate::paths::{Budget, Intersection, PathSet, SetGlob, Undecided};
-use crate::plan::InvalidKeys;
+use crate::paths::{Budget, Intersection, Undecided};
 use crate::plan::Key;
 use crate::plan::profile::RuntimeProfile;
 use crate::team::{OwnerSource, Team};
 
+/// The help for a question about paths that ran out of work.
+pub(super) const SIMPLIFY: &str =
+    "use fewer or simpler entries: start each with a folder, and avoid long runs of `?` or `*`";
+
 /// Two owners whose write sets meet.
 #[derive(Debug)]
 pub struct Overlap {
-    /// An intersection's `ours` is the first's.
+    /// In each intersection, `ours` is of the first owner and `theirs` of the second.
     pub owners: [Owner; 2],
     /// Never empty.
     pub intersections: Vec<Intersection>,
@@ -48,24 +50,18 @@ impl Relation {
 }
 
 impl Ownership {
-    /// Each pair of owners that both have paths.
+    /// Each pair of owners that both have paths. Where there are two plans, one is from each.
     pub fn pairs(&self) -> impl Iterator<Item = [Owner; 2]> {
-        let owners = || {
-            self.sets
-                .owners()
-                .filter(|&owner| !self.sets[owner].granted.is_empty())
-        };
-        owners()
-            .flat_map(move |second| {
-                owners()
-                    .take_while(move |&first| first < second)
-                    .map(move |first| [first, second])
-            })
-            .filter(|&owners| {
-                self.border
-                    .as_ref()
-                    .is_none_or(|border| border.divides(owners))
-            })
+        let owners = self.sets.owners();
+        let with_paths = owners.filter(|&owner| !self.sets[owner].granted.is_empty());
+
+        let pairs = with_paths.clone().flat_map(move |second| {
+            let earlier = with_paths.clone().take_while(move |&first| first < second);
+            earlier.map(move |first| [first, second])
+        });
+
+        let boundary = self.boundary.as_ref();
+        pairs.filter(move |&owners| boundary.is_none_or(|boundary| boundary.divides(owners)))
     }
 
     /// Every overlap. A pair that cannot be decided gives a finding instead.
@@ -76,37 +72,42 @@ impl Ownership {
         budget: &Budget,
         findings: &mut Vec<Finding>,
     ) -> Vec<Overlap> {
-        let compare = |owners: [Owner; 2]| -> Result<Option<Overlap>, Box<Finding>> {
-            let [first, second] = owners.map(|owner| &self.sets[owner]);
-            let intersections = first.intersections(
-                &first.granted,
-                second,
-                &second.granted,
-                &self.overlap_exempt(),
-                budget,
-            )?;
-            if intersections.is_empty() {
-                return Ok(None);
-            }
-            let relation = self.relation(team, client, owners, budget)?;
-            Ok(Some(Overlap {
-                owners,
-                intersections,
-                relation,
-            }))
-        };
         let mut overlaps = Vec::new();
         for owners in self.pairs() {
-            match compare(owners) {
+            match self.overlap(team, client, owners, budget) {
                 Ok(overlap) => overlaps.extend(overlap),
                 Err(undecided) => findings.push(*undecided),
             }
+
             if budget.spend(1).is_err() {
                 findings.push(out_of_budget(team.roster));
                 break;
             }
         }
         overlaps
+    }
+
+    fn overlap(
+        &self,
+        team: &Team,
+        client: &RuntimeProfile,
+        owners: [Owner; 2],
+        budget: &Budget,
+    ) -> Result<Option<Overlap>, Box<Finding>> {
+        let [first, second] = owners.map(|owner| &self.sets[owner]);
+        let exempt = self.overlap_exempt();
+
+        let intersections =
+            first.intersections(&first.granted, second, &second.granted, &exempt, budget)?;
+        if intersections.is_empty() {
+            return Ok(None);
+        }
+
+        Ok(Some(Overlap {
+            owners,
+            intersections,
+            relation: self.relation(team, client, owners, budget)?,
+        }))
     }
 
     pub fn relation(
@@ -116,111 +117,74 @@ impl Ownership {
         owners: [Owner; 2],
         budget: &Budget,
     ) -> Result<Relation, Box<Finding>> {
-        if let Some(border) = &self.border {
-            return Ok(border.relation(owners));
+        if let Some(boundary) = &self.boundary {
+            return Ok(boundary.relation(owners));
         }
-        let teammates = owners.map(|owner| team.as_teammate(owner));
-        let invalid_keys = teammates.map(|teammate| {
-            teammate.map_or(&team.lead.invalid_keys, |teammate| &teammate.invalid_keys)
-        });
-        let has_tasks = teammates.iter().all(|teammate| teammate.is_some());
-        let has_invalid_keys = |invalid_keys: &&InvalidKeys| {
-            invalid_keys.has_any(&[Key::Exclusions, Key::Isolation])
-                || (has_tasks && invalid_keys.has(Key::Tasks))
-        };
-        if invalid_keys.iter().any(has_invalid_keys)
-            || team.invalid_keys.has_any(&[Key::Protected, Key::Generated])
-        {
+        if is_relation_unknown(team, owners) {
             return Ok(Relation::Unknown);
         }
-        budget
-            .spend(team.tasks.len() / 64)
+
+        let by_tasks = relation_by_tasks(team, owners, budget)
             .map_err(|Undecided| out_of_budget(team.roster))?;
-        let claimable = team
-            .tasks
-            .position(|task| task.claim == OwnerSource::Open && task.may_write())
-            .filter(|_| has_tasks);
-        let unsafe_relation = match claimable {
-            Some(task) => Relation::Claimable(task),
-            None => match order(team, owners[0], owners[1], budget)
-                .map_err(|Undecided| out_of_budget(team.roster))?
-            {
-                Order::Ordered => return Ok(Relation::Ordered),
-                Order::Unordered(gap) => Relation::Concurrent(gap),
-            },
-        };
-        let is_isolated = |&owner: &Owner| {
-            team.as_teammate(owner)
-                .is_some_and(|teammate| teammate.is_isolated(client))
-        };
-        Ok(owners
+        if by_tasks == Relation::Ordered {
+            return Ok(by_tasks);
+        }
+
+        let isolated = owners
             .into_iter()
-            .find(is_isolated)
-            .map_or(unsafe_relation, Relation::Isolated))
+            .find(|&owner| is_isolated(team, owner, client));
+        Ok(isolated.map_or(by_tasks, Relation::Isolated))
     }
 }
 
-impl WriteSet {
-    /// Where some of this owner's globs meet some of another's, outside both owners' `!` entries and `overlap_exempt`.
-    pub fn intersections(
-        &self,
-        ours: &PathSet,
-        other: &Self,
-        theirs: &PathSet,
-        overlap_exempt: &[&PathSet],
-        budget: &Budget,
-    ) -> Result<Vec<Intersection>, Box<Finding>> {
-        let excluded = [&[&self.excluded, &other.excluded], overlap_exempt].concat();
-        ours.intersections(theirs, &excluded, budget)
-            .map_err(|(ours, theirs)| {
-                let (our_entry, their_entry) =
-                    (&self.entries[ours.entry], &other.entries[theirs.entry]);
-                let message = format!(
-                    "cannot decide within the work limit whether {} and {} overlap",
-                    backticked(&our_entry.text),
-                    backticked(&their_entry.text)
-                );
-                let finding = ReadError::Limit
-                    .at(their_entry.span, message)
-                    .label(other.label(&theirs))
-                    .related(our_entry.span, self.label(&ours));
-                Box::new(
-                    finding
-                        .teammate(&self.name)
-                        .teammate(&other.name)
-                        .help(SIMPLIFY),
-                )
-            })
+/// What the tasks alone make of two owners, whichever checkout each is in.
+fn relation_by_tasks(
+    team: &Team,
+    [first, second]: [Owner; 2],
+    budget: &Budget,
+) -> Result<Relation, Undecided> {
+    budget.spend(team.tasks.len() / 64)?;
+
+    let claimable = team
+        .tasks
+        .position(|task| task.claim == OwnerSource::Open && task.may_write());
+    if let Some(task) = claimable
+        && ![first, second].contains(&Owner::Lead)
+    {
+        return Ok(Relation::Claimable(task));
     }
 
-    pub fn span(&self, member: &SetGlob) -> Span {
-        self.entries[member.entry].span
-    }
-
-    pub fn entry(&self, member: &SetGlob) -> &str {
-        &self.entries[member.entry].text
-    }
-
-    /// A few words to put under an entry. The text of an inherited one is not there to read.
-    pub fn label(&self, member: &SetGlob) -> String {
-        let what = if self.span(member).is_inherited() {
-            backticked(self.entry(member))
-        } else {
-            "this".to_owned()
-        };
-        format!("{} writes {what}", backticked(&self.name))
-    }
+    Ok(match order(team, first, second, budget)? {
+        Order::Ordered => Relation::Ordered,
+        Order::Unordered(gap) => Relation::Concurrent(gap),
+    })
 }
 
-const SIMPLIFY: &str =
-    "use fewer or simpler entries: start each with a folder, and avoid long runs of `?` or `*`";
+fn is_relation_unknown(team: &Team, owners: [Owner; 2]) -> bool {
+    // The lead has no tasks, so no mistake in a task could have put it in order.
+    let tasks_matter = !owners.contains(&Owner::Lead);
+
+    owners.into_iter().any(|owner| {
+        has_mistaken_limits(team, owner)
+            || (tasks_matter && team.invalid_keys_of(owner).has(Key::Tasks))
+    })
+}
+
+/// Whether a mistake that is already reported hides something that could settle an overlap of this owner.
+pub(super) fn has_mistaken_limits(team: &Team, owner: Owner) -> bool {
+    let own = team.invalid_keys_of(owner);
+
+    own.has_any(&[Key::Exclusions, Key::Isolation])
+        || team.invalid_keys.has_any(&[Key::Protected, Key::Generated])
+}
+
+pub(super) fn is_isolated(team: &Team, owner: Owner, client: &RuntimeProfile) -> bool {
+    team.as_teammate(owner)
+        .is_some_and(|teammate| teammate.is_isolated(client))
+}
 
 /// The finding for any question about paths or order that ran out of work.
 pub fn out_of_budget(span: Span) -> Finding {
-    ReadError::Limit
-        .at(
-            span,
-            "cannot compare the plan's paths and tasks within the work limit",
-        )
-        .help(SIMPLIFY)
+    let message = "cannot compare the plan's paths and tasks within the work limit";
+    ReadError::Limit.at(span, message).help(SIMPLIFY)
 }

@@ -14,33 +14,36 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let (team, size) = (context.team, context.team.workers());
-    let Some(pattern) = team
-        .pattern
-        .as_ref()
-        .filter(|_| !team.invalid_keys.has(Key::Teammates))
-    else {
+    let team = context.team;
+    let Some(pattern) = &team.pattern else {
         return Vec::new();
     };
-    if (pattern.size.min..=pattern.size.max).contains(&size) {
+    if team.invalid_keys.has(Key::Teammates) {
         return Vec::new();
     }
-    let change = match size.checked_sub(pattern.size.max) {
-        Some(extra) => format!("remove {}", count(extra, "teammate")),
-        None => format!("add {}", count(pattern.size.min - size, "teammate")),
-    };
-    let aside = if size < team.teammates.len() {
-        ", evaluators aside"
+
+    let size = team.workers();
+    let range = &pattern.size;
+    let change = if size > range.max {
+        format!("remove {}", count(size - range.max, "teammate"))
+    } else if size < range.min {
+        format!("add {}", count(range.min - size, "teammate"))
     } else {
-        ""
+        return Vec::new();
     };
-    let message = format!(
-        "pattern {} is for {} teammates, and the team has {size}{aside}",
-        pattern.id, pattern.size
+
+    let mut message = format!(
+        "pattern {} is for {range} teammates, and the team has {size}",
+        pattern.id
     );
-    let finding = Finding::new(team.roster, message).label(count(size, "teammate"));
-    let finding = finding.related(pattern.span, format!("for {}", pattern.size));
-    vec![finding.help(format!(
-        "{change}, choose another pattern, or leave `pattern` out"
-    ))]
+    if size < team.teammates.len() {
+        message += ", evaluators aside";
+    }
+
+    let help = format!("{change}, choose another pattern, or leave `pattern` out");
+    let finding = Finding::new(team.roster, message)
+        .label(count(size, "teammate"))
+        .related(pattern.span, format!("for {range}"))
+        .help(help);
+    vec![finding]
 }

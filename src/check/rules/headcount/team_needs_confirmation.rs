@@ -18,12 +18,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     if !(CONFIRMATION_SIZE..=context.config.max_teammates).contains(&size) {
         return Vec::new();
     }
-    let finding = Finding::new(
-        context.team.roster,
-        format!("a team of {size} needs a person's confirmation"),
-    );
-    vec![
-        finding
-            .help("use 2 to 4 teammates, or confirm when `teamplan emit` asks; off a terminal, pass `--confirm-size`"),
-    ]
+
+    let message = format!("a team of {size} needs a person's confirmation");
+    let help = "use 2 to 4 teammates, or confirm when `teamplan emit` asks; off a terminal, pass `--confirm-size`";
+    vec![Finding::new(context.team.roster, message).help(help)]
 }

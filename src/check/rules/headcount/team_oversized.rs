@@ -20,28 +20,34 @@ Each factor that is given votes for a size. The lower median wins, and never mor
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let (team, size) = (context.team, context.team.workers());
+    let team = context.team;
     let Some(sizing) = &team.settings.sizing else {
         return Vec::new();
     };
+
+    let size = team.workers();
     let Some(wanted) = sizing.headcount().filter(|wanted| size > wanted.max) else {
         return Vec::new();
     };
-    let channels = |size: usize| size * (size - 1) / 2;
-    let message = format!(
-        "the team has {size} teammates, and `sizing` calls for {wanted}: {}",
-        join(sizing.votes(), "and")
-    );
+
+    let votes = join(sizing.votes(), "and");
+    let message =
+        format!("the team has {size} teammates, and `sizing` calls for {wanted}: {votes}");
     let help = format!(
         "merge teammates: {size} have {} to keep in step, and {} would have {}",
         count(channels(size), "channel"),
         wanted.max,
         channels(wanted.max),
     );
-    vec![
-        Finding::new(team.roster, message)
-            .label(count(size, "teammate"))
-            .related(sizing.span, format!("calls for {wanted}"))
-            .help(help),
-    ]
+
+    let finding = Finding::new(team.roster, message)
+        .label(count(size, "teammate"))
+        .related(sizing.span, format!("calls for {wanted}"))
+        .help(help);
+    vec![finding]
+}
+
+/// How many pairs a team has.
+fn channels(size: usize) -> usize {
+    size * (size - 1) / 2
 }

@@ -13,13 +13,13 @@ two plans. `max_teammates` in `teamplan.toml` sets any maximum up to 10. The lea
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let (size, maximum) = (context.team.teammates.len(), context.config.max_teammates);
+    let size = context.team.teammates.len();
+    let maximum = context.config.max_teammates;
     if size <= maximum {
         return Vec::new();
     }
-    let finding = Finding::new(
-        context.team.roster,
-        format!("the team has {size} teammates, and the maximum is {maximum}"),
-    );
-    vec![finding.help("merge teammates, or split the work into plans that run one after another")]
+
+    let message = format!("the team has {size} teammates, and the maximum is {maximum}");
+    let help = "merge teammates, or split the work into plans that run one after another";
+    vec![Finding::new(context.team.roster, message).help(help)]
 }

@@ -17,6 +17,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     if team.teammates.len() != 1 || team.invalid_keys.has(Key::Teammates) {
         return Vec::new();
     }
+
     let finding = Finding::new(team.roster, "the team has only one teammate");
     vec![finding.help("do the work in one session, or split it between two teammates")]
 }

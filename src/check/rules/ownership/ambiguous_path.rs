@@ -4,6 +4,7 @@ use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::paths::PathSet;
 use crate::plan::config::Level;
+use crate::team::ownership::WriteSet;
 
 pub const RULE: Rule = Rule {
     id: "ambiguous-path",
@@ -16,45 +17,50 @@ a file. End it with `/` if it is a folder. Once the path exists, the repository 
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let ownership = context.ownership;
-    unordered_pairs(context, |[first, second]| {
-        for (guessed, other) in [(first, second), (second, first)]
-            .map(|(a, b)| (&ownership.sets[a], &ownership.sets[b]))
-        {
-            if guessed.if_folders.is_empty() {
-                continue;
-            }
-            let theirs: PathSet = other
-                .granted
-                .members()
-                .iter()
-                .chain(other.if_folders.members())
-                .cloned()
-                .collect();
-            let intersections = other.intersections(
-                &theirs,
-                guessed,
-                &guessed.if_folders,
-                &ownership.overlap_exempt(),
-                context.budget,
-            )?;
-            let Some(meeting) = intersections.first() else {
-                continue;
-            };
-            let entry = guessed.entry(&meeting.theirs);
-            let message = format!(
-                "{} is read as a file; as a folder it would share {} with {}",
-                backticked(entry),
-                backticked(&meeting.path),
-                backticked(&other.name)
-            );
-            let finding = pair_finding([other, guessed], meeting, message)
-                .label("file or folder?")
-                .witness(&meeting.path);
-            let help =
-                "if it is a file, create it or waive this rule; if it is a folder, end it with `/`";
-            return Ok(Some(finding.help(help).unsafe_fix(format!("{entry}/"))));
+    unordered_pairs(context, |owners| {
+        let [first, second] = owners.map(|owner| &context.ownership.sets[owner]);
+
+        match overlap_as_folder(context, first, second)? {
+            Some(finding) => Ok(Some(finding)),
+            None => overlap_as_folder(context, second, first),
         }
-        Ok(None)
     })
+}
+
+/// The first entry of `guessed` that was taken for a file, and as a folder would share a path with `other`.
+fn overlap_as_folder(
+    context: &Context<'_>,
+    guessed: &WriteSet,
+    other: &WriteSet,
+) -> Result<Option<Finding>, Box<Finding>> {
+    if guessed.if_folders.is_empty() {
+        return Ok(None);
+    }
+
+    let members = [other.granted.members(), other.if_folders.members()].concat();
+    let others_paths = PathSet::from_iter(members);
+    let intersections = other.intersections(
+        &others_paths,
+        guessed,
+        &guessed.if_folders,
+        &context.ownership.overlap_exempt(),
+        context.budget,
+    )?;
+    let Some(intersection) = intersections.first() else {
+        return Ok(None);
+    };
+
+    let entry = guessed.entry(&intersection.theirs);
+    let message = format!(
+        "{} is read as a file; as a folder it would share {} with {}",
+        backticked(entry),
+        backticked(&intersection.path),
+        backticked(&other.name)
+    );
+    let finding = pair_finding([other, guessed], intersection, message)
+        .label("file or folder?")
+        .witness(&intersection.path)
+        .help("if it is a file, create it or waive this rule; if it is a folder, end it with `/`")
+        .unsafe_fix(format!("{entry}/"));
+    Ok(Some(finding))
 }

@@ -23,25 +23,39 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     if !has_capitals.iter().any(|&has| has) {
         return Vec::new();
     }
+
     let sets = ownership.sets.map(WriteSet::lowercase);
-    let overlap_exempt = ownership.overlap_exempt().map(PathSet::lowercase);
+    let exempt = ownership.overlap_exempt().map(PathSet::lowercase);
+
     unordered_pairs(context, |owners| {
         if !owners.iter().any(|&owner| has_capitals[owner]) {
             return Ok(None);
         }
-        let [first, second] = owners.map(|owner| &sets[owner]);
-        let intersections = first.intersections(
-            &first.granted,
-            second,
-            &second.granted,
-            &overlap_exempt.each_ref(),
-            context.budget,
-        )?;
-        Ok(intersections.first().map(|meeting| {
-            let names = backticked_list([&first.name, &second.name], "and");
-            let message = format!("where letter case is ignored, {names} may both write {}", backticked(&meeting.path));
-            let help = "spell the name one way, then give it to one owner; macOS and Windows ignore letter case";
-            pair_finding([first, second], meeting, message).witness(&meeting.path).help(help)
-        }))
+
+        let lowercase_sets = owners.map(|owner| &sets[owner]);
+        collision(context, lowercase_sets, &exempt.each_ref())
     })
+}
+
+/// The sets and `exempt` are in lower case.
+fn collision(
+    context: &Context<'_>,
+    [first, second]: [&WriteSet; 2],
+    exempt: &[&PathSet],
+) -> Result<Option<Finding>, Box<Finding>> {
+    let budget = context.budget;
+    let intersections =
+        first.intersections(&first.granted, second, &second.granted, exempt, budget)?;
+    let Some(intersection) = intersections.first() else {
+        return Ok(None);
+    };
+
+    let names = backticked_list([&first.name, &second.name], "and");
+    let path = backticked(&intersection.path);
+    let message = format!("where letter case is ignored, {names} may both write {path}");
+    let help =
+        "spell the name one way, then give it to one owner; macOS and Windows ignore letter case";
+
+    let finding = pair_finding([first, second], intersection, message);
+    Ok(Some(finding.witness(&intersection.path).help(help)))
 }

@@ -15,15 +15,16 @@ One of the two is in a worktree, so neither overwrites the other, but the merge 
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let findings = context.overlaps.iter().filter_map(|overlap| {
+    let mut findings = Vec::new();
+    for overlap in context.overlaps {
         let Relation::Isolated(owner) = overlap.relation else {
-            return None;
+            continue;
         };
-        let help = format!(
-            "{} is in a worktree, so no write is lost, but its merge may conflict",
-            backticked(&context.ownership.sets[owner].name)
-        );
-        Some(overlap_finding(context, overlap, ", in separate checkouts").help(help))
-    });
-    findings.collect()
+
+        let name = backticked(&context.ownership.sets[owner].name);
+        let help =
+            format!("{name} is in a worktree, so no write is lost, but its merge may conflict");
+        findings.push(overlap_finding(context, overlap, ", in separate checkouts").help(help));
+    }
+    findings
 }

@@ -12,6 +12,9 @@ pub mod unowned_file;
 pub mod write_handoff;
 pub mod write_overlap;
 
+use std::cmp::max_by_key;
+use std::collections::BTreeSet;
+
 use super::Context;
 use crate::base::finding::Finding;
 use crate::base::ids::Owner;
@@ -25,15 +28,17 @@ pub const TITLE: &str = "Ownership";
 const WALKED_FOR_ERROR: usize = 200_000;
 const WALKED_FOR_NOTE: usize = 200;
 
-/// Marks the two entries of a meeting.
+/// A finding that marks the two entries of an intersection.
 fn pair_finding(
     [first, second]: [&WriteSet; 2],
-    meeting: &Intersection,
+    intersection: &Intersection,
     message: String,
 ) -> Finding {
-    Finding::new(second.span(&meeting.theirs), message)
-        .label(second.label(&meeting.theirs))
-        .related(first.span(&meeting.ours), first.label(&meeting.ours))
+    let Intersection { ours, theirs, .. } = intersection;
+
+    Finding::new(second.span(theirs), message)
+        .label(second.label(theirs))
+        .related(first.span(ours), first.label(ours))
         .teammate(&first.name)
         .teammate(&second.name)
 }
@@ -41,76 +46,82 @@ fn pair_finding(
 /// "`a` and `b` may both write `path`", and then `manner`.
 fn overlap_finding(context: &Context<'_>, overlap: &Overlap, manner: &str) -> Finding {
     let sets = overlap.owners.map(|owner| &context.ownership.sets[owner]);
-    let meeting = &overlap.intersections[0];
-    let witness = existing_file(context, overlap).unwrap_or_else(|| meeting.path.clone());
-    let further = match overlap.intersections.len() {
-        1 => String::new(),
-        MOST_MEETINGS => format!(
-            " (and at least {} more pairs of their entries meet)",
-            MOST_MEETINGS - 1
-        ),
-        2 => " (and 1 more pair of their entries meets)".to_owned(),
-        all => format!(
-            " (and {} of their entries meet)",
-            count(all - 1, "more pair")
-        ),
-    };
+    let intersection = &overlap.intersections[0];
+    let witness = existing_file(context, overlap).unwrap_or_else(|| intersection.path.clone());
+
     let names = backticked_list(sets.map(|set| &set.name), "and");
-    pair_finding(
-        sets,
-        meeting,
-        format!(
-            "{names} may both write {}{manner}{further}",
-            backticked(&witness)
+    let path = backticked(&witness);
+    let others = other_pairs(overlap.intersections.len());
+    let message = format!("{names} may both write {path}{manner}{others}");
+
+    pair_finding(sets, intersection, message).witness(witness)
+}
+
+/// What a message adds when it shows only the first of `total` pairs of entries.
+fn other_pairs(total: usize) -> String {
+    let others = total - 1;
+
+    match total {
+        1 => String::new(),
+        2 => " (and 1 more pair of their entries meets)".to_owned(),
+        MOST_MEETINGS => format!(" (and at least {others} more pairs of their entries meet)"),
+        _ => format!(
+            " (and {} of their entries meet)",
+            count(others, "more pair")
         ),
-    )
-    .witness(witness)
+    }
 }
 
 /// A file in the repository that the two marked entries share.
 fn existing_file(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
-    let (ownership, meeting) = (context.ownership, &overlap.intersections[0]);
-    if meeting.ours.glob.is_literal()
-        && meeting.theirs.glob.is_literal()
-        && context.repo.is_folder(&meeting.path) == Some(false)
+    let intersection = &overlap.intersections[0];
+    let ours = &intersection.ours.glob;
+    let theirs = &intersection.theirs.glob;
+
+    // Two entries that name one existing file have their witness already.
+    if ours.is_literal()
+        && theirs.is_literal()
+        && context.repo.is_folder(&intersection.path) == Some(false)
     {
         return None;
     }
-    let [first, second] = overlap.owners.map(|owner| &ownership.sets[owner]);
-    let is_shared = |path: &String| {
-        let is_in = |set: &WriteSet, entry: usize| {
-            set.granted.matches_entry(entry, path) && !set.excluded.contains(path)
-        };
-        is_in(first, meeting.ours.entry)
-            && is_in(second, meeting.theirs.entry)
-            && !ownership
-                .overlap_exempt()
-                .iter()
-                .any(|set| set.contains(path))
+
+    let folder = match [ours, theirs].into_iter().find(|glob| glob.is_literal()) {
+        Some(literal) => literal.text(),
+        None => common_folder(intersection),
     };
     let most = if overlap.relation.is_unsafe() {
         WALKED_FOR_ERROR
     } else {
         WALKED_FOR_NOTE
     };
-    let literal = [&meeting.ours, &meeting.theirs]
-        .into_iter()
-        .find(|member| member.glob.is_literal());
-    let folder = literal.map_or_else(|| common_folder(meeting), |member| member.glob.text());
-    context
-        .walk(folder, most)
-        .filter(|item| !item.is_folder)
-        .map(|item| item.name)
-        .find(is_shared)
+
+    let mut files = context.files(folder, most);
+    files.find(|path| is_shared(context, overlap, path))
+}
+
+/// Whether both marked entries of an overlap give a path to their owners.
+fn is_shared(context: &Context<'_>, overlap: &Overlap, path: &str) -> bool {
+    let ownership = context.ownership;
+    let intersection = &overlap.intersections[0];
+
+    let entries = [intersection.ours.entry, intersection.theirs.entry];
+    for (owner, entry) in overlap.owners.into_iter().zip(entries) {
+        let set = &ownership.sets[owner];
+        if !set.granted.matches_entry(entry, path) || set.excluded.contains(path) {
+            return false;
+        }
+    }
+
+    let exempt = ownership.overlap_exempt();
+    !exempt.iter().any(|set| set.contains(path))
 }
 
 /// The deepest folder that holds every path that the two globs share.
-fn common_folder(meeting: &Intersection) -> &str {
-    std::cmp::max_by_key(
-        meeting.ours.glob.folder(),
-        meeting.theirs.glob.folder(),
-        |folder| folder.len(),
-    )
+fn common_folder(intersection: &Intersection) -> &str {
+    let ours = intersection.ours.glob.folder();
+    let theirs = intersection.theirs.glob.folder();
+    max_by_key(ours, theirs, |folder| folder.len())
 }
 
 /// What `find` says of each pair of owners that do not overlap and are not ordered.
@@ -118,28 +129,24 @@ fn unordered_pairs(
     context: &Context<'_>,
     find: impl Fn([Owner; 2]) -> Result<Option<Finding>, Box<Finding>>,
 ) -> Vec<Finding> {
-    let overlapping: std::collections::BTreeSet<[Owner; 2]> = context
-        .overlaps
-        .iter()
-        .map(|overlap| overlap.owners)
-        .collect();
-    let judge = |owners: [Owner; 2]| -> Result<Option<Finding>, Box<Finding>> {
-        let Some(finding) = find(owners)? else {
-            return Ok(None);
+    let overlapping: BTreeSet<[Owner; 2]> = context.overlaps.iter().map(|it| it.owners).collect();
+
+    let mut findings = Vec::new();
+    for owners in context.ownership.pairs() {
+        if overlapping.contains(&owners) {
+            continue;
+        }
+
+        let finding = match find(owners) {
+            Ok(Some(finding)) => finding,
+            Ok(None) => continue,
+            Err(undecided) => return vec![*undecided],
         };
-        let relation =
-            context
-                .ownership
-                .relation(context.team, context.client, owners, context.budget)?;
-        Ok(relation.is_unordered().then_some(finding))
-    };
-    let findings = context
-        .ownership
-        .pairs()
-        .filter(|owners| !overlapping.contains(owners))
-        .map(judge)
-        .filter_map(Result::transpose);
+        match context.relation(owners) {
+            Ok(relation) if relation.is_unordered() => findings.push(finding),
+            Ok(_) => {}
+            Err(undecided) => return vec![*undecided],
+        }
+    }
     findings
-        .collect::<Result<_, _>>()
-        .unwrap_or_else(|undecided| vec![*undecided])
 }

@@ -25,12 +25,30 @@ const LONGEST_NUMBER: usize = 6;
 /// The most items to look through under a path that two owners share.
 const WALKED: usize = 500;
 
+/// The parts of `0003_` or `V3_` at the start of a name.
+struct Numbering<'a> {
+    letter: &'a str,
+    digits: &'a str,
+    separator: char,
+}
+
+/// An owner that may add the next numbered file.
+struct Adder {
+    owner: Owner,
+    /// Its `ours` is the owner's glob.
+    intersection: Intersection,
+}
+
 fn check(context: &Context<'_>) -> Vec<Finding> {
+    let mut folders = folders_named_by_several(context);
+    folders.extend(folders_under_overlaps(context));
+
     let mut findings = Vec::new();
-    for folder in shared_folders(context) {
+    for folder in folders {
         let Some(next) = next_name(context, &folder) else {
             continue;
         };
+
         match racing_pairs(context, &folder, &next) {
             Ok(pairs) => findings.extend(pairs),
             Err(undecided) => return vec![*undecided],
@@ -39,141 +57,169 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings
 }
 
-/// The folders in which more than one owner might write.
-fn shared_folders(context: &Context<'_>) -> BTreeSet<String> {
+/// The folders that an entry names, and in which more than one owner might write.
+fn folders_named_by_several(context: &Context<'_>) -> BTreeSet<String> {
     let sets = &context.ownership.sets;
-    let globs = sets
-        .iter()
-        .flat_map(|set| set.granted.members())
-        .map(|member| &member.glob);
-    let is_numbered =
-        |glob: &Glob| !glob.is_literal() || number(split_last(glob.text()).1).is_some();
-    let named: BTreeSet<&str> = globs
-        .filter(|glob| is_numbered(glob))
-        .map(|glob| glob.folder())
-        .collect();
-    let is_shared = |folder: &&str| {
-        context.repo.is_folder(folder) == Some(true) && {
-            let inside = Glob::starting(&child(folder, ""), "*");
-            sets.iter()
-                .filter(|set| set.granted.may_meet(&inside))
-                .nth(1)
-                .is_some()
+
+    let mut named = BTreeSet::new();
+    for member in sets.iter().flat_map(|set| set.granted.members()) {
+        let glob = &member.glob;
+        if !glob.is_literal() || Numbering::of(split_last(glob.text()).1).is_some() {
+            named.insert(glob.folder());
         }
-    };
-    let intersections = context
-        .overlaps
-        .iter()
-        .filter(|overlap| overlap.relation.is_unordered())
-        .flat_map(|overlap| &overlap.intersections);
-    let trees: BTreeSet<&str> = intersections
-        .filter(|meeting| !meeting.ours.glob.is_literal() && !meeting.theirs.glob.is_literal())
-        .map(super::common_folder)
-        .collect();
-    let below = trees
+    }
+
+    let mut shared = BTreeSet::new();
+    for folder in named {
+        if context.repo.is_folder(folder) != Some(true) {
+            continue;
+        }
+
+        let inside = Glob::starting(&child(folder, ""), "*");
+        let mut writers = sets.iter().filter(|set| set.granted.may_meet(&inside));
+        if writers.nth(1).is_some() {
+            shared.insert(folder.to_owned());
+        }
+    }
+    shared
+}
+
+/// The folders inside the trees that two unordered owners share.
+fn folders_under_overlaps(context: &Context<'_>) -> Vec<String> {
+    let mut trees = BTreeSet::new();
+    for overlap in context.overlaps {
+        if !overlap.relation.is_unordered() {
+            continue;
+        }
+
+        for intersection in &overlap.intersections {
+            if !intersection.ours.glob.is_literal() && !intersection.theirs.glob.is_literal() {
+                trees.insert(super::common_folder(intersection));
+            }
+        }
+    }
+
+    let items = trees
         .into_iter()
-        .flat_map(|tree| context.walk(tree, WALKED))
+        .flat_map(|tree| context.walk(tree, WALKED));
+    items
         .filter(|item| item.is_folder)
-        .map(|item| item.name);
-    named
-        .into_iter()
-        .filter(is_shared)
-        .map(str::to_owned)
-        .chain(below)
+        .map(|item| item.name)
         .collect()
 }
 
 /// How the next name starts, in a folder where at least two names are numbered: `0004_` after `0003_orders.sql`.
 fn next_name(context: &Context<'_>, folder: &str) -> Option<String> {
     let items = context.repo.list(folder);
-    let numbered: Vec<(&str, &str, char)> =
-        items.iter().filter_map(|item| number(&item.name)).collect();
-    let value = |digits: &str| digits.parse::<u32>().unwrap_or(0);
-    let &(letter, digits, separator) =
-        numbered.iter().max_by_key(|(_, digits, _)| value(digits))?;
-    let has_predecessor = numbered
+    let numbered: Vec<Numbering<'_>> = items
         .iter()
-        .any(|(_, other, _)| value(other) + 1 == value(digits));
-    has_predecessor.then(|| {
-        format!(
-            "{letter}{:0width$}{separator}",
-            value(digits) + 1,
-            width = digits.len()
-        )
-    })
+        .filter_map(|item| Numbering::of(&item.name))
+        .collect();
+
+    let last = numbered.iter().max_by_key(|name| name.value())?;
+    let has_predecessor = numbered.iter().any(|name| name.value() + 1 == last.value());
+    has_predecessor.then(|| last.successor())
 }
 
-/// The parts of `0003_` or `V3_` at the start of a name.
-fn number(name: &str) -> Option<(&str, &str, char)> {
-    let (letter, rest) = name.split_at(usize::from(name.starts_with('V')));
-    let (digits, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-    let separator = rest.chars().next().filter(|c| matches!(c, '_' | '-'))?;
-    let is_date = rest[1..].starts_with(|c: char| c.is_ascii_digit());
-    ((1..=LONGEST_NUMBER).contains(&digits.len()) && !is_date)
-        .then_some((letter, digits, separator))
+impl<'a> Numbering<'a> {
+    fn of(name: &'a str) -> Option<Self> {
+        let (letter, rest) = name.split_at(usize::from(name.starts_with('V')));
+        let (digits, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+        let separator = rest.chars().next().filter(|c| matches!(c, '_' | '-'))?;
+
+        let is_date = rest[1..].starts_with(|c: char| c.is_ascii_digit());
+        if is_date || !(1..=LONGEST_NUMBER).contains(&digits.len()) {
+            return None;
+        }
+
+        Some(Self {
+            letter,
+            digits,
+            separator,
+        })
+    }
+
+    fn value(&self) -> u32 {
+        self.digits.parse().unwrap_or(0)
+    }
+
+    fn successor(&self) -> String {
+        let number = self.value() + 1;
+        let width = self.digits.len();
+        format!("{}{number:0width$}{}", self.letter, self.separator)
+    }
 }
 
+/// One finding for each two unordered owners that may add a name that starts with `next`.
 fn racing_pairs(
     context: &Context<'_>,
     folder: &str,
     next: &str,
 ) -> Result<Vec<Finding>, Box<Finding>> {
-    let (team, ownership) = (context.team, context.ownership);
-    let new_files: PathSet = ["*", "*/**"]
-        .into_iter()
-        .map(|rest| Glob::starting(&child(folder, next), rest))
-        .collect();
-    let mut adders: Vec<(Owner, Intersection)> = Vec::new();
-    for (owner, set) in ownership.sets.iter_enumerated() {
-        let excluded = [&ownership.overlap_exempt()[..], &[&set.excluded]].concat();
-        let intersections = set
-            .granted
-            .intersections(&new_files, &excluded, context.budget);
-        let intersections =
-            intersections.map_err(|(undecided, _)| out_of_budget(set.span(&undecided)))?;
-        // `**/*.test.ts` can match a numbered name, but only an entry for such files will be used to add one.
-        let is_like_the_others = |meeting: &Intersection| {
-            let glob = &meeting.ours.glob;
-            let ending = glob
-                .suffix()
-                .find('.')
-                .map_or("", |dot| &glob.suffix()[dot..]);
-            glob.folder().starts_with(folder)
-                || context
-                    .repo
-                    .list(folder)
-                    .iter()
-                    .any(|item| item.name.ends_with(ending))
-        };
-        adders.extend(
-            intersections
-                .into_iter()
-                .find(is_like_the_others)
-                .map(|meeting| (owner, meeting)),
-        );
-    }
+    let adders = adders(context, folder, next)?;
+
     let mut findings = Vec::new();
-    for (at, (second, theirs)) in adders.iter().enumerate() {
-        for (first, ours) in &adders[..at] {
-            if ownership
-                .relation(team, context.client, [*first, *second], context.budget)?
-                .is_unordered()
-            {
-                let sets = [*first, *second].map(|owner| &ownership.sets[owner]);
-                let names = backticked_list(sets.map(|set| &set.name), "and");
-                let message = format!(
-                    "{names} may each add a file numbered {} to {}",
-                    backticked(&next[..next.len() - 1]),
-                    backticked(folder)
-                );
-                let meeting = Intersection {
-                    theirs: theirs.ours.clone(),
-                    ..ours.clone()
-                };
-                let help = "give the folder to one owner, order the two with `blocked_by`, or give each its own numbers";
-                findings.push(pair_finding(sets, &meeting, message).help(help));
+    for (position, second) in adders.iter().enumerate() {
+        for first in &adders[..position] {
+            let relation = context.relation([first.owner, second.owner])?;
+            if relation.is_unordered() {
+                findings.push(finding(context, [first, second], folder, next));
             }
         }
     }
     Ok(findings)
+}
+
+fn adders(context: &Context<'_>, folder: &str, next: &str) -> Result<Vec<Adder>, Box<Finding>> {
+    let ownership = context.ownership;
+    let start = child(folder, next);
+    let new_files = PathSet::from_iter(["*", "*/**"].map(|rest| Glob::starting(&start, rest)));
+
+    let mut adders = Vec::new();
+    for (owner, set) in ownership.sets.iter_enumerated() {
+        let mut excluded = ownership.overlap_exempt().to_vec();
+        excluded.push(&set.excluded);
+        let intersections = set
+            .granted
+            .intersections(&new_files, &excluded, context.budget)
+            .map_err(|(undecided, _)| out_of_budget(set.span(&undecided)))?;
+
+        let likely = intersections
+            .into_iter()
+            .find(|intersection| is_for_such_files(context, &intersection.ours.glob, folder));
+        if let Some(intersection) = likely {
+            adders.push(Adder {
+                owner,
+                intersection,
+            });
+        }
+    }
+    Ok(adders)
+}
+
+/// `**/*.test.ts` can match a numbered name, but only an entry for the folder or its kind of file will add one.
+fn is_for_such_files(context: &Context<'_>, glob: &Glob, folder: &str) -> bool {
+    if glob.folder().starts_with(folder) {
+        return true;
+    }
+
+    let suffix = glob.suffix();
+    let ending = suffix.find('.').map_or("", |dot| &suffix[dot..]);
+    let items = context.repo.list(folder);
+    items.iter().any(|item| item.name.ends_with(ending))
+}
+
+fn finding(context: &Context<'_>, adders: [&Adder; 2], folder: &str, next: &str) -> Finding {
+    let sets = adders.map(|adder| &context.ownership.sets[adder.owner]);
+    let mut both_globs = adders[0].intersection.clone();
+    both_globs.theirs = adders[1].intersection.ours.clone();
+
+    let names = backticked_list(sets.map(|set| &set.name), "and");
+    let number = backticked(&next[..next.len() - 1]);
+    let folder = backticked(folder);
+    let message = format!("{names} may each add a file numbered {number} to {folder}");
+
+    pair_finding(sets, &both_globs, message).help(
+        "give the folder to one owner, order the two with `blocked_by`, or give each its own numbers",
+    )
 }

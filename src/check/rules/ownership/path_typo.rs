@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use crate::base::finding::Finding;
 use crate::base::source::Spanned;
 use crate::base::text::backticked;
@@ -5,6 +7,7 @@ use crate::check::rules::{Check, Context, Rule};
 use crate::paths::{Glob, PathEntry, child};
 use crate::plan::config::Level;
 use crate::repo::Item;
+use crate::team::Team;
 
 pub const RULE: Rule = Rule {
     id: "path-typo",
@@ -19,49 +22,74 @@ exists only under the plan's own folder: entries start at the repository root, i
 /// The most names that one plan's missing paths are compared with.
 const COMPARISONS: usize = 500_000;
 
+/// An entry, and the owner under whom the plan lists it.
+struct Listed<'a> {
+    entry: &'a Spanned<PathEntry>,
+    owner: Option<&'a String>,
+}
+
+/// The first name along a path that its folder lacks.
+struct MissingName<'a> {
+    folder: &'a str,
+    name: &'a str,
+    siblings: Arc<[Item]>,
+}
+
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let team = context.team;
-    let owned = context
-        .ownership
-        .sets
-        .iter()
-        .flat_map(|set| set.entries.iter().map(|entry| (entry, Some(&set.name))));
-    let read = team.teammates.iter().flat_map(|teammate| {
-        teammate
-            .shared_read
-            .iter()
-            .map(|entry| (entry, Some(&teammate.name.value)))
-    });
-    // A pattern's reading list is only a hint, and no repository has all of it. That holds for a plan's copy of it too.
-    let lists = team.pattern.iter().flat_map(|it| {
-        it.roles
-            .iter()
-            .map(|role| &role.shared_read)
-            .chain([&it.shared_read])
-    });
-    let hints: Vec<&str> = lists.flatten().map(|entry| entry.text.as_str()).collect();
-    let read = read.chain(team.shared_read().iter().map(|entry| (entry, None)));
-    let plan_wide = team
-        .settings
-        .protected
-        .iter()
-        .chain(&team.settings.generated)
-        .map(|entry| (entry, None));
-    let others = read
-        .filter(|(entry, _)| !hints.contains(&entry.text.as_str()))
-        .chain(plan_wide);
     let mut comparisons_left = COMPARISONS;
-    let findings = owned.chain(others).filter_map(|(entry, owner)| {
-        let finding = entry
-            .globs
-            .iter()
-            .find_map(|glob| typo(context, entry, glob, &mut comparisons_left))?;
-        Some(Finding {
-            teammates: owner.into_iter().cloned().collect(),
-            ..finding
-        })
-    });
-    findings.collect()
+
+    let mut findings = Vec::new();
+    for Listed { entry, owner } in entries(context) {
+        let mut globs = entry.globs.iter();
+        let found = globs.find_map(|glob| typo(context, entry, glob, &mut comparisons_left));
+
+        if let Some(mut finding) = found {
+            finding.teammates.extend(owner.cloned());
+            findings.push(finding);
+        }
+    }
+    findings
+}
+
+/// Every entry in which a slip would matter.
+fn entries<'a>(context: &Context<'a>) -> Vec<Listed<'a>> {
+    let team = context.team;
+    let hints = reading_hints(team);
+    let mut listed = Vec::new();
+
+    for set in context.ownership.sets.iter() {
+        let owner = Some(&set.name);
+        listed.extend(set.entries.iter().map(|entry| Listed { entry, owner }));
+    }
+
+    let own_lists = team.teammates.iter();
+    let own_lists = own_lists.map(|it| (&it.shared_read[..], Some(&it.name.value)));
+    for (list, owner) in own_lists.chain([(team.shared_read(), None)]) {
+        for entry in list {
+            if !hints.contains(&entry.text.as_str()) {
+                listed.push(Listed { entry, owner });
+            }
+        }
+    }
+
+    let settings = &team.settings;
+    for entry in settings.protected.iter().chain(&settings.generated) {
+        listed.push(Listed { entry, owner: None });
+    }
+    listed
+}
+
+/// A pattern's reading list is only a hint, and no repository has all of it. That holds for a plan's copy of it too.
+fn reading_hints(team: &Team) -> Vec<&str> {
+    let Some(pattern) = &team.pattern else {
+        return Vec::new();
+    };
+
+    let of_roles = pattern.roles.iter().flat_map(|role| &role.shared_read);
+    of_roles
+        .chain(&pattern.shared_read)
+        .map(|entry| entry.text.as_str())
+        .collect()
 }
 
 fn typo(
@@ -75,74 +103,62 @@ fn typo(
     } else {
         glob.folder()
     };
-    let (folder, name, siblings) = first_missing(context, path)?;
-    let missing = child(folder, name);
+    let missing = first_missing(context, path)?;
+
     let nested = child(context.plan_folder, path);
     if !context.plan_folder.is_empty() && context.repo.is_folder(&nested).is_some() {
-        let finding = Finding::new(
-            entry.span,
-            format!(
-                "{} does not exist, but {} does",
-                backticked(path),
-                backticked(&nested)
-            ),
-        );
-        return Some(correcting(
-            finding.help("entries start at the repository root, not at the plan's folder"),
-            entry,
-            path,
-            &nested,
-        ));
+        let help = "entries start at the repository root, not at the plan's folder";
+        return Some(finding(entry, path, &nested).help(help));
     }
-    *comparisons_left = comparisons_left.checked_sub(siblings.len())?;
-    let must_be_folder = missing.len() < glob.text().len();
-    let meant = siblings
+
+    *comparisons_left = comparisons_left.checked_sub(missing.siblings.len())?;
+    let typed = child(missing.folder, missing.name);
+    let must_be_folder = typed.len() < glob.text().len();
+    let sibling = missing
+        .siblings
         .iter()
-        .find(|sibling| (sibling.is_folder || !must_be_folder) && is_slip(name, &sibling.name))?;
-    let meant = child(folder, &meant.name);
-    let finding = Finding::new(
-        entry.span,
-        format!(
-            "{} does not exist, but {} does",
-            backticked(&missing),
-            backticked(&meant)
-        ),
-    );
-    Some(correcting(
-        finding.help(format!(
-            "if it is not a new path, write {}",
-            backticked(&meant)
-        )),
-        entry,
-        &missing,
-        &meant,
-    ))
+        .filter(|sibling| sibling.is_folder || !must_be_folder)
+        .find(|sibling| is_slip(missing.name, &sibling.name))?;
+
+    let meant = child(missing.folder, &sibling.name);
+    let help = format!("if it is not a new path, write {}", backticked(&meant));
+    Some(finding(entry, &typed, &meant).help(help))
 }
 
-/// The first name along a path that its folder lacks, with that folder and what it holds.
-fn first_missing<'p>(
-    context: &Context<'_>,
-    path: &'p str,
-) -> Option<(&'p str, &'p str, std::sync::Arc<[Item]>)> {
+fn first_missing<'p>(context: &Context<'_>, path: &'p str) -> Option<MissingName<'p>> {
     if path.is_empty() || context.repo.is_folder(path).is_some() {
         return None;
     }
-    let starts = [0]
-        .into_iter()
-        .chain(path.match_indices('/').map(|(slash, _)| slash + 1));
-    starts.zip(path.split('/')).find_map(|(start, name)| {
+
+    let mut start: usize = 0;
+    for name in path.split('/') {
         let folder = &path[..start.saturating_sub(1)];
         let siblings = context.repo.list(folder);
-        siblings
-            .binary_search_by(|sibling| sibling.name.as_str().cmp(name))
-            .is_err()
-            .then_some((folder, name, siblings))
-    })
+
+        let place = siblings.binary_search_by(|sibling| sibling.name.as_str().cmp(name));
+        if place.is_err() {
+            return Some(MissingName {
+                folder,
+                name,
+                siblings,
+            });
+        }
+        start += name.len() + 1;
+    }
+    None
 }
 
-fn correcting(finding: Finding, entry: &PathEntry, wrong: &str, right: &str) -> Finding {
-    if entry.text.contains(wrong) {
-        finding.unsafe_fix(entry.text.replacen(wrong, right, 1))
+fn finding(entry: &Spanned<PathEntry>, typed: &str, meant: &str) -> Finding {
+    let message = format!(
+        "{} does not exist, but {} does",
+        backticked(typed),
+        backticked(meant)
+    );
+    let finding = Finding::new(entry.span, message);
+
+    // With braces or escapes, the entry's text may not hold the path as it is.
+    if entry.text.contains(typed) {
+        finding.unsafe_fix(entry.text.replacen(typed, meant, 1))
     } else {
         finding
     }
@@ -154,12 +170,7 @@ fn is_slip(typed: &str, existing: &str) -> bool {
     if typed.eq_ignore_ascii_case(existing) || typed.split(' ').next() == Some(existing) {
         return true;
     }
-    let stem_length = |name: &str| {
-        name.trim_start_matches('.')
-            .split('.')
-            .next()
-            .map_or(0, str::len)
-    };
+
     let length = stem_length(typed).min(stem_length(existing));
     if length < 3
         || typed.len().abs_diff(existing.len()) > 1
@@ -167,20 +178,31 @@ fn is_slip(typed: &str, existing: &str) -> bool {
     {
         return false;
     }
-    let words = |name| {
-        str::split(name, |c: char| !c.is_alphabetic())
-            .filter(|word| word.len() > 1)
-            .collect::<Vec<&str>>()
-    };
+
     let is_swap = typed.len() == existing.len() && strsim::levenshtein(typed, existing) == 2;
     let is_substitution = typed.len() == existing.len() && !is_swap;
     let same_stem = typed.split('.').next() == existing.split('.').next();
+
     // `cart` and `card`, `a.js` and `a.ts`, `auth` and `oauth`, `app` and `apps` can all be meant.
     let is_other_word = (is_substitution && (length < 6 || same_stem))
         || (length < 4 && !is_swap)
         || typed.ends_with(existing)
         || existing.ends_with(typed);
+
     words(typed) != words(existing) && !is_other_word
+}
+
+/// The length of a name without its leading dots and its extensions.
+fn stem_length(name: &str) -> usize {
+    let stem = name.trim_start_matches('.').split('.').next();
+    stem.map_or(0, str::len)
+}
+
+/// The runs of two letters or more in a name.
+fn words(name: &str) -> Vec<&str> {
+    name.split(|c: char| !c.is_alphabetic())
+        .filter(|word| word.len() > 1)
+        .collect()
 }
 
 #[cfg(test)]
@@ -204,11 +226,12 @@ mod tests {
             ("index.ts", "index.js"),
             ("step10", "step1"),
         ];
-        slips
-            .iter()
-            .for_each(|(typed, existing)| assert!(super::is_slip(typed, existing), "{typed}"));
-        neighbours
-            .iter()
-            .for_each(|(typed, existing)| assert!(!super::is_slip(typed, existing), "{typed}"));
+
+        for (typed, existing) in slips {
+            assert!(super::is_slip(typed, existing), "{typed}");
+        }
+        for (typed, existing) in neighbours {
+            assert!(!super::is_slip(typed, existing), "{typed}");
+        }
     }
 }

@@ -1,4 +1,5 @@
 use crate::base::finding::Finding;
+use crate::base::source::Span;
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::paths::{PathSet, SetGlob, Undecided};
@@ -29,32 +30,26 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings
 }
 
+/// Whether `protected` holds every path of one entry's globs.
 fn is_protected(context: &Context<'_>, members: &[SetGlob]) -> Result<bool, Undecided> {
-    let escapes = |member: &SetGlob| {
-        PathSet::find_outside(
-            &member.glob,
-            &[&context.ownership.protected],
-            context.budget,
-        )
-    };
-    // `.claude/agents` also stands for a file of that name, which nobody means.
-    let is_folder_name = |at: usize| {
-        members.get(at + 1).is_some_and(|next| {
-            next.glob.text().strip_suffix("/**") == Some(members[at].glob.text())
-        })
-    };
-    let meant = (0..members.len())
-        .filter(|&at| !is_folder_name(at))
-        .map(|at| &members[at]);
-    Ok(meant
-        .map(escapes)
-        .find_map(Result::transpose)
-        .transpose()?
-        .is_none())
+    let protected = [&context.ownership.protected];
+
+    for (position, member) in members.iter().enumerate() {
+        // `.claude/agents` also stands for a file of that name, which nobody means.
+        let next = members.get(position + 1);
+        let folder_of_next = next.and_then(|next| next.glob.text().strip_suffix("/**"));
+        if folder_of_next == Some(member.glob.text()) {
+            continue;
+        }
+
+        if PathSet::find_outside(&member.glob, &protected, context.budget)?.is_some() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn finding(context: &Context<'_>, set: &WriteSet, member: &SetGlob) -> Finding {
-    let ownership = context.ownership;
     let message = format!(
         "{} is protected, so {} cannot be given it",
         backticked(set.entry(member)),
@@ -63,15 +58,25 @@ fn finding(context: &Context<'_>, set: &WriteSet, member: &SetGlob) -> Finding {
     let finding = Finding::new(set.span(member), message)
         .label("grants nothing")
         .teammate(&set.name);
-    let inside = PathSet::find_outside(&member.glob, &[], &context.advice_budget)
-        .ok()
-        .flatten();
-    match inside.and_then(|path| ownership.protected.find(&path)).map(|cause| &ownership.protections[cause.entry]) {
-        Some((_, Some(span))) => finding.related(*span, "protected here").help("remove one of the two entries"),
+
+    match protection_of(context, member) {
+        Some((_, Some(span))) => finding
+            .related(*span, "protected here")
+            .help("remove one of the two entries"),
         Some((entry, None)) => finding.help(format!(
             "remove the entry; {} is protected from every plan, unless `protected` in `teamplan.toml` leaves it out",
             backticked(entry)
         )),
         None => finding.help("remove the entry"),
     }
+}
+
+/// The `protected` entry that holds a path of the glob, and its place if it is the plan's.
+fn protection_of<'a>(
+    context: &Context<'a>,
+    member: &SetGlob,
+) -> Option<&'a (String, Option<Span>)> {
+    let example = PathSet::find_outside(&member.glob, &[], &context.advice_budget).ok()??;
+    let protector = context.ownership.protected.find(&example)?;
+    Some(&context.ownership.protections[protector.entry])
 }

@@ -1,11 +1,12 @@
 use crate::base::finding::Finding;
-use crate::base::ids::Owner;
+use crate::base::ids::{Owner, TeammateId};
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
+use crate::paths::{Intersection, Undecided};
 use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::team::Teammate;
-use crate::team::ownership::{out_of_budget, path_sets};
+use crate::team::ownership::{WriteSet, out_of_budget, path_sets};
 
 pub const RULE: Rule = Rule {
     id: "read-during-write",
@@ -18,65 +19,75 @@ level.",
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let ownership = context.ownership;
     let mut findings = Vec::new();
-    for (at, reader) in context
-        .team
-        .teammates
-        .iter_enumerated()
-        .filter(|(_, reader)| !reader.invalid_keys.has(Key::Tasks))
-    {
-        let (read, left_out) = path_sets(&reader.shared_read, context.repo);
-        for (owner, writer) in ownership
-            .sets
-            .iter_enumerated()
-            .filter(|(owner, _)| *owner != Owner::Teammate(at))
-        {
-            let excluded = [
-                &ownership.overlap_exempt()[..],
-                &[&left_out, &writer.excluded],
-            ]
-            .concat();
-            let intersections = read
-                .intersections(&writer.granted, &excluded, context.budget)
-                .ok();
-            let Some(intersections) = intersections.filter(|found| {
-                found.is_empty() || context.budget.spend(context.team.tasks.len()).is_ok()
-            }) else {
-                return vec![out_of_budget(reader.name.span)];
-            };
-            let Some(meeting) = intersections
-                .first()
-                .filter(|_| !waits_on(context, reader, owner))
-            else {
-                continue;
-            };
-            let (name, other) = (backticked(&reader.name.value), backticked(&writer.name));
-            let message = format!(
-                "{name} may read {} while {other} writes it",
-                backticked(&meeting.path)
-            );
-            let finding = Finding::new(reader.shared_read[meeting.ours.entry].span, message)
-                .label(format!("{name} reads this"));
-            let finding =
-                finding.related(writer.span(&meeting.theirs), writer.label(&meeting.theirs));
-            let help = format!("make the tasks of {name} wait on a task of {other}");
-            findings.push(
-                finding
-                    .teammate(&reader.name)
-                    .teammate(&writer.name)
-                    .witness(&meeting.path)
-                    .help(help),
-            );
+    for (id, reader) in context.team.teammates.iter_enumerated() {
+        if reader.invalid_keys.has(Key::Tasks) {
+            continue;
+        }
+
+        match unsafe_reads(context, id) {
+            Ok(found) => findings.extend(found),
+            Err(Undecided) => return vec![out_of_budget(reader.name.span)],
         }
     }
     findings
 }
 
+/// One finding for each owner that may be writing what this teammate reads.
+fn unsafe_reads(context: &Context<'_>, id: TeammateId) -> Result<Vec<Finding>, Undecided> {
+    let ownership = context.ownership;
+    let reader = &context.team.teammates[id];
+    let (read, left_out) = path_sets(&reader.shared_read, context.repo);
+
+    let mut findings = Vec::new();
+    for (owner, writer) in ownership.sets.iter_enumerated() {
+        if owner == Owner::Teammate(id) {
+            continue;
+        }
+
+        let mut excluded = ownership.overlap_exempt().to_vec();
+        excluded.extend([&left_out, &writer.excluded]);
+        let intersections = read
+            .intersections(&writer.granted, &excluded, context.budget)
+            .map_err(|_| Undecided)?;
+        let Some(intersection) = intersections.first() else {
+            continue;
+        };
+
+        context.budget.spend(context.team.tasks.len())?;
+        if !waits_on(context, reader, owner) {
+            findings.push(finding(reader, writer, intersection));
+        }
+    }
+    Ok(findings)
+}
+
 /// Whether each of the reader's tasks waits on one of the owner's. Nobody waits on the lead.
 fn waits_on(context: &Context<'_>, reader: &Teammate, owner: Owner) -> bool {
-    context.team.as_teammate(owner).is_some_and(|writer| {
-        let waiting = context.team.graph.waits_on(writer.tasks.iter().copied());
-        reader.tasks.iter().all(|&task| waiting[task].is_some())
-    })
+    let Some(writer) = context.team.as_teammate(owner) else {
+        return false;
+    };
+
+    let waited_on = context.team.graph.waits_on(writer.tasks.iter().copied());
+    reader.tasks.iter().all(|&task| waited_on[task].is_some())
+}
+
+fn finding(reader: &Teammate, writer: &WriteSet, intersection: &Intersection) -> Finding {
+    let Intersection { ours, theirs, path } = intersection;
+    let name = backticked(&reader.name.value);
+    let other = backticked(&writer.name);
+
+    let message = format!(
+        "{name} may read {} while {other} writes it",
+        backticked(path)
+    );
+    let help = format!("make the tasks of {name} wait on a task of {other}");
+
+    Finding::new(reader.shared_read[ours.entry].span, message)
+        .label(format!("{name} reads this"))
+        .related(writer.span(theirs), writer.label(theirs))
+        .teammate(&reader.name)
+        .teammate(&writer.name)
+        .witness(path)
+        .help(help)
 }

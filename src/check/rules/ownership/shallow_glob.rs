@@ -1,8 +1,9 @@
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
-use crate::paths::{Glob, child, split_last};
+use crate::paths::{PathSet, SetGlob, child, split_last};
 use crate::plan::config::Level;
+use crate::team::ownership::WriteSet;
 
 pub const RULE: Rule = Rule {
     id: "shallow-glob",
@@ -21,77 +22,84 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for set in context.ownership.sets.iter() {
         for members in set.granted.members().chunk_by(|a, b| a.entry == b.entry) {
-            let Some((missed, is_folder_glob)) = missed_file(
-                context,
-                &members
-                    .iter()
-                    .map(|member| &*member.glob)
-                    .collect::<Vec<_>>(),
-            ) else {
-                continue;
-            };
-            let entry = set.entry(&members[0]);
-            let deep = if is_folder_glob {
-                format!("{entry}*")
-            } else {
-                format!("**/{}", entry.trim_start_matches("./"))
-            };
-            let finding = Finding::new(
-                set.span(&members[0]),
-                format!(
-                    "{} does not reach {}",
-                    backticked(entry),
-                    backticked(&missed)
-                ),
-            );
-            let finding = finding
-                .teammate(&set.name)
-                .help("`*` stays inside one folder; `**` goes below it")
-                .witness(missed);
-            findings.push(if is_folder_glob == entry.ends_with('*') {
-                finding.unsafe_fix(deep)
-            } else {
-                finding
-            });
+            findings.extend(check_entry(context, set, members));
         }
     }
     findings
 }
 
-/// An ownerless file that an entry's globs just miss, and whether the glob is `dir/*` rather than `*.ext`.
-fn missed_file(context: &Context<'_>, globs: &[&Glob]) -> Option<(String, bool)> {
-    let has_no_owner = |path: &String| {
-        context.ownership.writers(path).is_empty() && context.ownership.protection(path).is_none()
-    };
-    let files = |folder: &str| {
-        context
-            .walk(folder, WALKED)
-            .filter(|item| !item.is_folder)
-            .map(|item| item.name)
-    };
-    for folder in globs
-        .iter()
-        .filter(|glob| !glob.folder().is_empty() && glob.text() == child(glob.folder(), "*"))
-        .map(|glob| glob.folder())
-    {
-        if context.repo.list(folder).iter().any(|item| item.is_folder)
-            && let Some(missed) = files(folder)
-                .filter(|path| split_last(path).0 != folder)
-                .find(has_no_owner)
-        {
-            return Some((missed, true));
+/// `members` are the globs of one entry.
+fn check_entry(context: &Context<'_>, set: &WriteSet, members: &[SetGlob]) -> Option<Finding> {
+    let member = &members[0];
+    let entry = set.entry(member);
+
+    if let Some(missed) = missed_in_subfolder(context, members) {
+        let deep = entry.ends_with('*').then(|| format!("{entry}*"));
+        return Some(finding(set, member, missed, deep));
+    }
+
+    let missed = missed_by_extension(context, members)?;
+    let deep = (!entry.ends_with('*')).then(|| format!("**/{}", entry.trim_start_matches("./")));
+    Some(finding(set, member, missed, deep))
+}
+
+/// A file without an owner that `dir/*` misses because it is in a folder below `dir`.
+fn missed_in_subfolder(context: &Context<'_>, members: &[SetGlob]) -> Option<String> {
+    for member in members {
+        let folder = member.glob.folder();
+        if folder.is_empty() || member.glob.text() != child(folder, "*") {
+            continue;
+        }
+        if !context.repo.list(folder).iter().any(|item| item.is_folder) {
+            continue;
+        }
+
+        let missed = context
+            .files(folder, WALKED)
+            .find(|path| split_last(path).0 != folder && has_no_owner(context, path));
+        if missed.is_some() {
+            return missed;
         }
     }
-    let by_extension: Vec<&&Glob> = globs
+    None
+}
+
+/// A file without an owner that `*.ext` misses, where no such file is at the root.
+fn missed_by_extension(context: &Context<'_>, members: &[SetGlob]) -> Option<String> {
+    let by_extension: PathSet = members
         .iter()
-        .filter(|glob| glob.text().starts_with("*.") && !glob.text().contains('/'))
+        .filter(|member| member.glob.text().starts_with("*.") && !member.glob.text().contains('/'))
+        .cloned()
         .collect();
-    let matches = |name: &str| by_extension.iter().any(|glob| glob.matches(name));
-    if by_extension.is_empty() || context.repo.list("").iter().any(|item| matches(&item.name)) {
+    if by_extension.is_empty() {
         return None;
     }
-    files("")
-        .filter(|path| matches(split_last(path).1))
-        .find(has_no_owner)
-        .map(|missed| (missed, false))
+
+    let at_root = context.repo.list("");
+    if at_root.iter().any(|item| by_extension.contains(&item.name)) {
+        return None;
+    }
+
+    context
+        .files("", WALKED)
+        .find(|path| by_extension.contains(split_last(path).1) && has_no_owner(context, path))
+}
+
+fn has_no_owner(context: &Context<'_>, path: &str) -> bool {
+    context.ownership.writers(path).is_empty() && context.ownership.protection(path).is_none()
+}
+
+/// `deep` is the entry with `**`, where a plain edit gives one.
+fn finding(set: &WriteSet, member: &SetGlob, missed: String, deep: Option<String>) -> Finding {
+    let entry = backticked(set.entry(member));
+    let message = format!("{entry} does not reach {}", backticked(&missed));
+    let finding = Finding::new(set.span(member), message)
+        .teammate(&set.name)
+        .help("`*` stays inside one folder; `**` goes below it")
+        .witness(missed);
+
+    match deep {
+        Some(deep) => finding.unsafe_fix(deep),
+        None => finding,
+    }
 }

@@ -15,12 +15,13 @@ can turn this into an overlap.",
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let overlaps = context
-        .overlaps
-        .iter()
-        .filter(|overlap| overlap.relation == Relation::Ordered);
     let help = "nothing to mend: their tasks are in order, so one writes only after the other";
-    overlaps
-        .map(|overlap| overlap_finding(context, overlap, ", in turn").help(help))
-        .collect()
+
+    let mut findings = Vec::new();
+    for overlap in context.overlaps {
+        if overlap.relation == Relation::Ordered {
+            findings.push(overlap_finding(context, overlap, ", in turn").help(help));
+        }
+    }
+    findings
 }

@@ -1,13 +1,13 @@
 use super::overlap_finding;
 use crate::base::finding::{Finding, Fix};
-use crate::base::ids::{Owner, TaskId};
+use crate::base::ids::Owner;
 use crate::base::text::backticked;
 use crate::base::yaml;
 use crate::check::rules::{Check, Context, Rule};
-use crate::paths::{Intersection, PathSet, SetGlob};
+use crate::paths::{Budget, Intersection, PathSet, SetGlob};
 use crate::plan::config::Level;
 use crate::plan::profile::Capability;
-use crate::team::ownership::{Overlap, Relation};
+use crate::team::ownership::{Overlap, Relation, WriteSet};
 
 pub const RULE: Rule = Rule {
     id: "write-overlap",
@@ -26,26 +26,26 @@ lead is ordered with nobody.",
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let overlaps = context
-        .overlaps
-        .iter()
-        .filter(|overlap| overlap.relation.is_unsafe());
-    let findings = overlaps.map(|overlap| {
-        let concession = concession(context, overlap, &overlap.intersections[0]);
-        let carving = carving(context, &overlap.intersections[0], concession.as_ref());
-        let ways = [
-            Some(carving),
-            edge(context, overlap),
-            worktree(context, overlap),
-        ];
-        let help = ways.into_iter().flatten().collect::<Vec<_>>().join("\nor ");
-        let fix = concession.map(|first| carve_out(context, overlap, first));
-        Finding {
-            fix,
-            ..overlap_finding(context, overlap, "").help(help)
-        }
-    });
-    findings.collect()
+    let overlaps = context.overlaps.iter();
+
+    overlaps
+        .filter(|overlap| overlap.relation.is_unsafe())
+        .map(|overlap| finding(context, overlap))
+        .collect()
+}
+
+fn finding(context: &Context<'_>, overlap: &Overlap) -> Finding {
+    let intersection = &overlap.intersections[0];
+    let concession = concession(context, overlap, intersection);
+
+    let mut ways_out = vec![exclusion_advice(context, intersection, concession.as_ref())];
+    ways_out.extend(edge_advice(context, overlap));
+    ways_out.extend(worktree_advice(context, overlap));
+
+    let fix = concession.map(|first| exclusion_fix(context, overlap, first));
+    let mut finding = overlap_finding(context, overlap, "").help(ways_out.join("\nor "));
+    finding.fix = fix;
+    finding
 }
 
 /// An owner leaves the paths of another's entry to that other.
@@ -53,120 +53,131 @@ struct Concession {
     owner: Owner,
     /// The `!` entry that says so.
     entry: String,
+    /// Whether the entry that gives way comes from the pattern.
     is_inherited: bool,
+}
+
+/// One owner's part in an intersection.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    owner: Owner,
+    set: &'a WriteSet,
+    member: &'a SetGlob,
+}
+
+impl<'a> Side<'a> {
+    fn new(context: &Context<'a>, owner: Owner, member: &'a SetGlob) -> Self {
+        Self {
+            owner,
+            set: &context.ownership.sets[owner],
+            member,
+        }
+    }
+
+    fn is_within(self, other: Self, budget: &Budget) -> bool {
+        let outer = PathSet::from_iter([other.member.clone()]);
+        PathSet::find_outside(&self.member.glob, &[&outer], budget) == Ok(None)
+    }
+
+    /// How many globs its entry has, through braces.
+    fn alternatives(self) -> usize {
+        self.set.entries[self.member.entry].globs.len()
+    }
+
+    fn concede_to(self, other: Self) -> Concession {
+        Concession {
+            owner: self.owner,
+            entry: format!("!{}", other.set.entry(other.member)),
+            is_inherited: self.set.span(self.member).is_inherited(),
+        }
+    }
 }
 
 /// The broader entry gives way to the narrower. Between two that are the same, only the plan's writer can choose.
 fn concession(
     context: &Context<'_>,
     overlap: &Overlap,
-    meeting: &Intersection,
+    intersection: &Intersection,
 ) -> Option<Concession> {
-    let ([first, second], sets) = (overlap.owners, &context.ownership.sets);
-    let is_within = |inner: &SetGlob, outer: &SetGlob| {
-        let outer: PathSet = [outer.clone()].into_iter().collect();
-        PathSet::find_outside(&inner.glob, &[&outer], &context.advice_budget) == Ok(None)
-    };
-    let alternatives =
-        |owner: Owner, member: &SetGlob| sets[owner].entries[member.entry].globs.len();
-    let (ours, theirs) = ((first, &meeting.ours), (second, &meeting.theirs));
-    let ((broad, broad_member), (narrow, narrow_member)) = match (
-        is_within(&meeting.ours, &meeting.theirs),
-        is_within(&meeting.theirs, &meeting.ours),
-    ) {
-        (true, true) => match (
-            alternatives(first, &meeting.ours),
-            alternatives(second, &meeting.theirs),
-        ) {
-            (1, 2..) => (theirs, ours),
-            (2.., 1) => (ours, theirs),
-            _ => return None,
-        },
-        (true, false) => (theirs, ours),
-        (false, _) => (ours, theirs),
-    };
-    let entry = format!("!{}", sets[narrow].entry(narrow_member));
-    Some(Concession {
-        owner: broad,
-        entry,
-        is_inherited: sets[broad].span(broad_member).is_inherited(),
-    })
+    let first = Side::new(context, overlap.owners[0], &intersection.ours);
+    let second = Side::new(context, overlap.owners[1], &intersection.theirs);
+
+    if !first.is_within(second, &context.advice_budget) {
+        return Some(first.concede_to(second));
+    }
+    if !second.is_within(first, &context.advice_budget) {
+        return Some(second.concede_to(first));
+    }
+
+    match (first.alternatives(), second.alternatives()) {
+        (1, 2..) => Some(second.concede_to(first)),
+        (2.., 1) => Some(first.concede_to(second)),
+        _ => None,
+    }
 }
 
-fn carving(
+fn exclusion_advice(
     context: &Context<'_>,
-    meeting: &Intersection,
+    intersection: &Intersection,
     concession: Option<&Concession>,
 ) -> String {
-    let Some(Concession {
-        owner,
-        entry,
-        is_inherited,
-    }) = concession
-    else {
-        return format!(
-            "leave {} to one of them",
-            backticked(meeting.theirs.glob.text())
-        );
+    let Some(concession) = concession else {
+        let paths = backticked(intersection.theirs.glob.text());
+        return format!("leave {paths} to one of them");
     };
-    let inherited = if *is_inherited {
-        ", beside the pattern's entries"
-    } else {
-        ""
-    };
-    let owner = backticked(&context.ownership.sets[*owner].name);
-    format!(
-        "add `{}` to the `exclusive_write` of {owner}{inherited}",
-        yaml::quoted(entry)
-    )
+
+    let entry = yaml::quoted(&concession.entry);
+    let owner = backticked(&context.ownership.sets[concession.owner].name);
+    let mut advice = format!("add `{entry}` to the `exclusive_write` of {owner}");
+    if concession.is_inherited {
+        advice += ", beside the pattern's entries";
+    }
+    advice
 }
 
 /// Every concession of the owner that makes the first. If both gave way at once, a path could be left to neither.
-fn carve_out(context: &Context<'_>, overlap: &Overlap, first: Concession) -> Fix {
-    let (owner, mut added) = (first.owner, vec![first.entry]);
-    for next in overlap.intersections[1..]
-        .iter()
-        .filter_map(|meeting| concession(context, overlap, meeting))
-    {
-        if next.owner == owner && !added.contains(&next.entry) {
+fn exclusion_fix(context: &Context<'_>, overlap: &Overlap, first: Concession) -> Fix {
+    let owner = first.owner;
+    let mut added = vec![first.entry];
+
+    for intersection in &overlap.intersections[1..] {
+        if let Some(next) = concession(context, overlap, intersection)
+            && next.owner == owner
+            && !added.contains(&next.entry)
+        {
             added.push(next.entry);
         }
     }
     Fix::CarveOut { owner, added }
 }
 
-fn edge(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
-    let id = |task: TaskId| backticked(&context.team.tasks[task].id.value);
+fn edge_advice(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
+    let tasks = &context.team.tasks;
+
     match overlap.relation {
         Relation::Claimable(task) => Some(format!(
             "give task {} an owner, and order the two with `blocked_by`",
-            id(task)
+            backticked(&tasks[task].id.value)
         )),
-        Relation::Concurrent(Some((earlier, _))) if context.team.tasks[earlier].is_implied => {
+        Relation::Concurrent(Some((earlier, _))) if tasks[earlier].is_implied => {
             Some("write `tasks`, and order the two with `blocked_by`".to_owned())
         }
-        Relation::Concurrent(gap) => gap.map(|(earlier, later)| {
-            format!(
-                "add {} to the `blocked_by` of task {}",
-                id(earlier),
-                id(later)
-            )
-        }),
+        Relation::Concurrent(Some((earlier, later))) => Some(format!(
+            "add {} to the `blocked_by` of task {}",
+            backticked(&tasks[earlier].id.value),
+            backticked(&tasks[later].id.value)
+        )),
         _ => None,
     }
 }
 
-fn worktree(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
-    let teammate = overlap
-        .owners
-        .into_iter()
-        .rfind(|&owner| context.team.as_teammate(owner).is_some())?;
-    let advice = format!(
-        "give {} `isolation: worktree`",
-        backticked(&context.ownership.sets[teammate].name)
-    );
-    context
-        .client
-        .honours(Capability::Isolation)
-        .then_some(advice)
+fn worktree_advice(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
+    if !context.client.honours(Capability::Isolation) {
+        return None;
+    }
+
+    let mut owners = overlap.owners.into_iter();
+    let teammate = owners.rfind(|&owner| context.team.as_teammate(owner).is_some())?;
+    let name = backticked(&context.ownership.sets[teammate].name);
+    Some(format!("give {name} `isolation: worktree`"))
 }

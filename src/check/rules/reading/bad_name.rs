@@ -17,44 +17,39 @@ A name has 1 to 64 letters, digits, `_` and `-`, and starts with a letter or dig
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    let is_taken = |name: &str| team.teammate(name).is_some();
-    let of_teammates = team.teammates.iter().filter_map(|teammate| {
-        let name = &teammate.name;
-        malformed(name, "teammate", is_taken)
-            .or_else(|| reserved(name))
-            .map(|finding| finding.teammate(name))
-    });
-    malformed(&team.name, "team", |_| false)
-        .filter(|_| !team.name.is_empty())
-        .into_iter()
-        .chain(of_teammates)
-        .collect()
-}
+    let mut findings = Vec::new();
 
-fn malformed(name: &Text, what: &str, is_taken: impl Fn(&str) -> bool) -> Option<Finding> {
-    if is_name(name) {
-        return None;
+    // A missing team name is reported where the plan is read.
+    if !team.name.is_empty() && !is_name(&team.name) {
+        findings.push(malformed(&team.name, "team", name_from(&team.name)));
     }
-    let finding = Finding::new(
-        name.span,
-        format!("{} cannot be the name of a {what}", backticked(&name.value)),
-    );
-    let corrected = name_from(name).filter(|new| !is_taken(new));
-    Some(
-        corrected
-            .into_iter()
-            .fold(finding.help(NAME_RULE), Finding::unsafe_fix),
-    )
+
+    for teammate in &team.teammates {
+        let name = &teammate.name;
+        if !is_name(name) {
+            let unused = name_from(name).filter(|new| team.teammate(new).is_none());
+            findings.push(malformed(name, "teammate", unused).teammate(name));
+        } else if is_reserved(name) {
+            findings.push(reserved(name).teammate(name));
+        }
+    }
+    findings
 }
 
-fn reserved(name: &Text) -> Option<Finding> {
-    is_reserved(name).then(|| {
-        Finding::new(
-            name.span,
-            format!("the client reserves the name {}", backticked(&name.value)),
-        )
-        .help(
-            "name the teammate after its work; the lead is set under `lead`, not under `teammates`",
-        )
-    })
+fn malformed(name: &Text, what: &str, corrected: Option<String>) -> Finding {
+    let message = format!("{} cannot be the name of a {what}", backticked(&name.value));
+    let finding = Finding::new(name.span, message).help(NAME_RULE);
+
+    match corrected {
+        Some(corrected) => finding.unsafe_fix(corrected),
+        None => finding,
+    }
+}
+
+fn reserved(name: &Text) -> Finding {
+    let message = format!("the client reserves the name {}", backticked(&name.value));
+    let help =
+        "name the teammate after its work; the lead is set under `lead`, not under `teammates`";
+
+    Finding::new(name.span, message).help(help)
 }

@@ -15,42 +15,28 @@ A waiver that is left behind would hide the next finding of its rule. A plan can
 };
 
 pub fn waives_nothing(waiver: &Waiver) -> Finding {
-    let subjects = backticked_list(
-        waiver.subjects.iter().map(|subject| subject.as_str()),
-        "and",
-    );
-    let scope = if subjects.is_empty() {
-        subjects
-    } else {
-        format!(" for {subjects}")
-    };
-    Finding::new(
-        waiver.rule.span,
-        format!(
-            "there is no {} finding{scope} to waive",
-            backticked(&waiver.rule.value)
-        ),
-    )
-    .help("remove the entry")
+    let mut scope = String::new();
+    if !waiver.subjects.is_empty() {
+        let subjects = waiver.subjects.iter().map(|subject| subject.as_str());
+        scope = format!(" for {}", backticked_list(subjects, "and"));
+    }
+
+    let rule = backticked(&waiver.rule.value);
+    let message = format!("there is no {rule} finding{scope} to waive");
+    Finding::new(waiver.rule.span, message).help("remove the entry")
 }
 
 pub fn unknown(waiver: &Waiver) -> Finding {
-    Finding::new(
-        waiver.rule.span,
-        format!("there is no rule {}", backticked(&waiver.rule.value)),
-    )
-    .suggest(Rule::nearest(&waiver.rule), || {
-        "`teamplan explain` lists the rules".to_owned()
-    })
+    let message = format!("there is no rule {}", backticked(&waiver.rule.value));
+    let meant = Rule::nearest(&waiver.rule);
+
+    Finding::new(waiver.rule.span, message)
+        .suggest(meant, || "`teamplan explain` lists the rules".to_owned())
 }
 
 pub fn forbidden(waiver: &Waiver, reason: &str) -> Finding {
-    Finding::new(
-        waiver.rule.span,
-        format!(
-            "a plan cannot waive {}: {reason}",
-            backticked(&waiver.rule.value)
-        ),
-    )
-    .help("remove the entry, and mend the finding")
+    let rule = backticked(&waiver.rule.value);
+    let message = format!("a plan cannot waive {rule}: {reason}");
+
+    Finding::new(waiver.rule.span, message).help("remove the entry, and mend the finding")
 }

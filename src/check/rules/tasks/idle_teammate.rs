@@ -16,27 +16,24 @@ It is not spawned, and its paths stay closed to everyone else.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    if team
-        .tasks
-        .iter()
-        .any(|task| task.claim == OwnerSource::Broken)
-    {
+
+    // A task whose owner could not be read may be meant for any teammate.
+    if team.tasks.iter().any(|it| it.claim == OwnerSource::Broken) {
         return Vec::new();
     }
-    let idle = team
-        .teammates
-        .iter()
-        .filter(|teammate| teammate.tasks.is_empty() && !teammate.invalid_keys.has(Key::Tasks));
-    let findings = idle.map(|teammate| {
-        Finding::new(
-            teammate.name.span,
-            format!(
-                "{} has no task, so it is not spawned",
-                backticked(&teammate.name.value)
-            ),
-        )
-        .teammate(&teammate.name)
-        .help("give it a task, or remove it")
-    });
-    findings.collect()
+
+    let mut findings = Vec::new();
+    for teammate in &team.teammates {
+        if !teammate.tasks.is_empty() || teammate.invalid_keys.has(Key::Tasks) {
+            continue;
+        }
+
+        let name = backticked(&teammate.name.value);
+        let message = format!("{name} has no task, so it is not spawned");
+        let finding = Finding::new(teammate.name.span, message)
+            .teammate(&teammate.name)
+            .help("give it a task, or remove it");
+        findings.push(finding);
+    }
+    findings
 }

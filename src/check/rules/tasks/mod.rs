@@ -13,9 +13,8 @@ pub const TITLE: &str = "Tasks";
 
 /// Names a task and its owner in a finding, so that a waiver can be `for` either.
 fn of_task(context: &Context<'_>, mut finding: Finding, task: &Task) -> Finding {
-    finding.teammates.extend(
-        task.owner
-            .map(|owner| context.team.teammates[owner].name.value.clone()),
-    );
+    if let Some(owner) = task.owner {
+        finding = finding.teammate(&context.team.teammates[owner].name);
+    }
     finding.task(&task.id)
 }

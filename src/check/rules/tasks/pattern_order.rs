@@ -6,7 +6,7 @@ use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::plan::enums::Kind;
 use crate::plan::patterns::{OrderRule, Pattern};
-use crate::team::{OwnerSource, Task};
+use crate::team::{OwnerSource, Task, Team};
 
 pub const RULE: Rule = Rule {
     id: "pattern-order",
@@ -21,112 +21,123 @@ the work.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    let has_invalid_keys = team.invalid_keys.has(Key::Tasks)
-        || team
-            .tasks
-            .iter()
-            .any(|task| task.invalid_keys.has_any(&[Key::BlockedBy, Key::Kind]));
-    let Some(pattern) = team.pattern.as_ref().filter(|_| !has_invalid_keys) else {
+    let Some(pattern) = &team.pattern else {
         return Vec::new();
     };
-    let mut findings: Vec<Finding> = pattern
-        .order
-        .iter()
-        .flat_map(|rule| too_early(context, pattern, rule))
-        .collect();
-    if pattern.independent {
-        findings.extend(
-            team.tasks
-                .iter()
-                .flat_map(|task| needless_edge(context, pattern, task)),
-        );
+    if is_order_in_doubt(team) {
+        return Vec::new();
     }
-    findings
-}
 
-fn too_early(context: &Context<'_>, pattern: &Pattern, rule: &OrderRule) -> Vec<Finding> {
-    let team = context.team;
-    let is_earlier_kind = |task: &TaskId| {
-        rule.after
-            .iter()
-            .any(|&kind| team.tasks[*task].kind.counts_as(kind))
-    };
-    let groups: Vec<Vec<TaskId>> = if rule.every_owner {
-        team.teammates
-            .iter()
-            .map(|teammate| {
-                teammate
-                    .tasks
-                    .iter()
-                    .copied()
-                    .filter(is_earlier_kind)
-                    .collect()
-            })
-            .collect()
-    } else {
-        vec![team.task_ids().filter(is_earlier_kind).collect()]
-    };
-    let mut unreported: Vec<TaskId> = team
-        .task_ids()
-        .filter(|&task| team.tasks[task].kind.counts_as(rule.kind))
-        .collect();
     let mut findings = Vec::new();
-    for group in groups.iter().filter(|group| !group.is_empty()) {
-        let (waiting, earlier) = (
-            team.graph.waits_on(group.iter().copied()),
-            &team.tasks[group[0]],
-        );
-        for task in unreported
-            .extract_if(.., |task| waiting[*task].is_none() && *task != group[0])
-            .map(|task| &team.tasks[task])
-        {
-            let (id, other) = (backticked(&task.id.value), backticked(&earlier.id.value));
-            let message = format!(
-                "pattern {} has {rule}, but task {id} does not wait on {other}",
-                pattern.id
-            );
-            let finding = Finding::new(task.id.span, message).label(format!("`{}`", *task.kind));
-            let finding = finding.related(
-                earlier.id.span,
-                format!("`{}`, which comes first", *earlier.kind),
-            );
-            findings.push(
-                super::of_task(context, finding, task)
-                    .help(format!("add {other} to the `blocked_by` of task {id}")),
-            );
+    for rule in &pattern.order {
+        findings.extend(early_tasks(context, pattern, rule));
+    }
+    if pattern.independent {
+        for task in &team.tasks {
+            findings.extend(needless_edge(context, pattern, task));
         }
     }
     findings
 }
 
-/// An evaluator has to wait on the work that it grades, and what follows it on the verdict.
+fn is_order_in_doubt(team: &Team) -> bool {
+    let mut of_tasks = team.tasks.iter().map(|task| &task.invalid_keys);
+
+    team.invalid_keys.has(Key::Tasks)
+        || of_tasks.any(|keys| keys.has_any(&[Key::BlockedBy, Key::Kind]))
+}
+
+/// One finding for each task that does not wait on what the rule puts before it.
+fn early_tasks(context: &Context<'_>, pattern: &Pattern, rule: &OrderRule) -> Vec<Finding> {
+    let team = context.team;
+    let mut unreported: Vec<TaskId> = team.task_ids().collect();
+    unreported.retain(|&task| team.tasks[task].kind.counts_as(rule.kind));
+
+    let mut findings = Vec::new();
+    for group in groups_to_wait_on(team, rule) {
+        let first = group[0];
+        let waited_on = team.graph.waits_on(group);
+
+        let early = unreported.extract_if(.., |task| waited_on[*task].is_none() && *task != first);
+        for task in early {
+            let task = &team.tasks[task];
+            let finding = does_not_wait(pattern, rule, task, &team.tasks[first]);
+            findings.push(super::of_task(context, finding, task));
+        }
+    }
+    findings
+}
+
+/// The tasks that the rule puts first, in groups that are never empty. A later task has to wait on one of each group.
+fn groups_to_wait_on(team: &Team, rule: &OrderRule) -> Vec<Vec<TaskId>> {
+    let mut groups: Vec<Vec<TaskId>> = if rule.every_owner {
+        team.teammates.iter().map(|it| it.tasks.clone()).collect()
+    } else {
+        vec![team.task_ids().collect()]
+    };
+
+    for group in &mut groups {
+        group.retain(|&task| {
+            let kind = team.tasks[task].kind;
+            rule.after.iter().any(|&earlier| kind.counts_as(earlier))
+        });
+    }
+
+    groups.retain(|group| !group.is_empty());
+    groups
+}
+
+fn does_not_wait(pattern: &Pattern, rule: &OrderRule, task: &Task, earlier: &Task) -> Finding {
+    let id = backticked(&task.id.value);
+    let other = backticked(&earlier.id.value);
+    let message = format!(
+        "pattern {} has {rule}, but task {id} does not wait on {other}",
+        pattern.id
+    );
+    let comes_first = format!("`{}`, which comes first", *earlier.kind);
+
+    Finding::new(task.id.span, message)
+        .label(format!("`{}`", *task.kind))
+        .related(earlier.id.span, comes_first)
+        .help(format!("add {other} to the `blocked_by` of task {id}"))
+}
+
+/// The task's first edge to a teammate with whom its owner shares no path.
 fn needless_edge(context: &Context<'_>, pattern: &Pattern, task: &Task) -> Option<Finding> {
     let team = context.team;
-    let worker = |task: &Task| {
-        task.owner
-            .filter(|_| *task.kind != Kind::Evaluate && task.claim != OwnerSource::Open)
-    };
-    let owner = worker(task)?;
-    let shares_paths = |other: TeammateId| {
-        context.overlaps.iter().any(|overlap| {
-            overlap.owners == [owner.min(other), owner.max(other)].map(Owner::Teammate)
-        })
-    };
-    let (edge, other) = task.blockers.iter().find_map(|edge| {
-        worker(&team.tasks[edge.value])
-            .filter(|&other| other != owner && !shares_paths(other))
-            .map(|other| (edge, other))
-    })?;
-    let [name, other] = [owner, other].map(|teammate| &team.teammates[teammate].name.value);
-    let message = format!(
-        "pattern {} keeps teammates independent, but {} waits on {}, and they share no path",
-        pattern.id,
-        backticked(name),
-        backticked(other)
-    );
-    Some(
-        super::of_task(context, Finding::new(edge.span, message), task)
-            .teammate(other)
-            .help("remove the edge, or choose a pattern with stages"),
-    )
+    let owner = worker_of(task)?;
+
+    for edge in &task.blockers {
+        let Some(other) = worker_of(&team.tasks[edge.value]) else {
+            continue;
+        };
+        if other == owner || share_paths(context, owner, other) {
+            continue;
+        }
+
+        let other_name = &team.teammates[other].name.value;
+        let message = format!(
+            "pattern {} keeps teammates independent, but {} waits on {}, and they share no path",
+            pattern.id,
+            backticked(&team.teammates[owner].name.value),
+            backticked(other_name)
+        );
+        let finding = Finding::new(edge.span, message)
+            .help("remove the edge, or choose a pattern with stages");
+        return Some(super::of_task(context, finding, task).teammate(other_name));
+    }
+    None
+}
+
+/// The named owner of a task that is no evaluation. Edges into and out of an evaluation are always needed.
+fn worker_of(task: &Task) -> Option<TeammateId> {
+    if *task.kind == Kind::Evaluate || task.claim == OwnerSource::Open {
+        return None;
+    }
+    task.owner
+}
+
+fn share_paths(context: &Context<'_>, a: TeammateId, b: TeammateId) -> bool {
+    let owners = [a.min(b), a.max(b)].map(Owner::Teammate);
+    context.overlaps.iter().any(|it| it.owners == owners)
 }

@@ -1,5 +1,6 @@
-use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
 
 use crate::base::finding::Finding;
 use crate::base::ids::TaskId;
@@ -23,37 +24,40 @@ const SHOWN: usize = 20;
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    let cycles = (0..team.graph.scc_count())
-        .filter_map(|knot| Some((shortest_cycle(context, knot)?, team.graph.scc(knot).len())));
-    cycles
-        .map(|(cycle, knot_size)| finding(team, &cycle, knot_size))
-        .collect()
+
+    let mut findings = Vec::new();
+    for scc in 0..team.graph.scc_count() {
+        if let Some(cycle) = shortest_cycle(context, scc) {
+            findings.push(finding(team, &cycle, team.graph.scc(scc).len()));
+        }
+    }
+    findings
 }
 
 /// Each task of the result waits on the next, and the last on the first.
-fn shortest_cycle(context: &Context<'_>, knot: usize) -> Option<Vec<TaskId>> {
+fn shortest_cycle(context: &Context<'_>, scc: usize) -> Option<Vec<TaskId>> {
     let graph = &context.team.graph;
-    if let Some(task) = graph
-        .scc(knot)
-        .filter(|&task| graph.blockers(task).any(|blocker| blocker == task))
-        .min()
-    {
+
+    let waiting_on_self = graph
+        .scc(scc)
+        .filter(|&task| graph.blockers(task).any(|blocker| blocker == task));
+    if let Some(task) = waiting_on_self.min() {
         return Some(vec![task]);
     }
-    if graph.scc(knot).len() == 1 {
+    if graph.scc(scc).len() == 1 {
         return None;
     }
-    let mut starts: Vec<TaskId> = graph.scc(knot).collect();
+
+    let mut starts: Vec<TaskId> = graph.scc(scc).collect();
     starts.sort_unstable();
+
     let mut best: Option<Vec<TaskId>> = None;
     for start in starts {
-        let (cycle, steps) = cycle_from(
-            context.team,
-            start,
-            best.as_ref().map_or(usize::MAX, Vec::len),
-        );
-        best = cycle.or(best);
-        // In a vast knot, a cycle that is found soon serves as well as the shortest.
+        let bound = best.as_ref().map_or(usize::MAX, Vec::len);
+        let mut steps = 0;
+        best = cycle_from(context.team, start, bound, &mut steps).or(best);
+
+        // In a vast component, a cycle that is found soon serves as well as the shortest.
         if context.advice_budget.spend(steps * 4).is_err() {
             break;
         }
@@ -61,88 +65,98 @@ fn shortest_cycle(context: &Context<'_>, knot: usize) -> Option<Vec<TaskId>> {
     best
 }
 
-/// The shortest cycle of fewer than `bound` tasks in which `start` comes first in the plan, and the work that it took.
-fn cycle_from(team: &Team, start: TaskId, bound: usize) -> (Option<Vec<TaskId>>, usize) {
+/// The shortest cycle of fewer than `bound` tasks in which `start` comes first in the plan.
+/// Each edge that the search follows adds one to `steps`.
+fn cycle_from(team: &Team, start: TaskId, bound: usize, steps: &mut usize) -> Option<Vec<TaskId>> {
+    let scc = team.graph.scc_of(start);
     let mut waiter_of = FxHashMap::default();
-    let (mut queue, mut steps) = (VecDeque::from([(start, 1)]), 0);
-    while let Some((task, length)) = queue.pop_front().filter(|&(_, length)| length < bound) {
-        for blocker in team.tasks[task]
-            .blockers
-            .iter()
-            .map(|blocker| blocker.value)
-        {
-            steps += 1;
+    let mut queue = VecDeque::from([(start, 1)]);
+
+    while let Some((task, length)) = queue.pop_front()
+        && length < bound
+    {
+        for edge in &team.tasks[task].blockers {
+            let blocker = edge.value;
+            *steps += 1;
             if blocker == start {
-                let mut cycle: Vec<TaskId> =
-                    std::iter::successors(Some(task), |task| waiter_of.get(task).copied())
-                        .collect();
-                cycle.reverse();
-                return (Some(cycle), steps);
+                return Some(route_to(task, &waiter_of));
             }
-            if blocker > start
-                && team.graph.scc_of(blocker) == team.graph.scc_of(start)
-                && !waiter_of.contains_key(&blocker)
-            {
+
+            let is_candidate = blocker > start && team.graph.scc_of(blocker) == scc;
+            if is_candidate && !waiter_of.contains_key(&blocker) {
                 waiter_of.insert(blocker, task);
                 queue.push_back((blocker, length + 1));
             }
         }
     }
-    (None, steps)
+    None
 }
 
-fn finding(team: &Team, cycle: &[TaskId], knot_size: usize) -> Finding {
-    let id = |task: TaskId| backticked(&team.tasks[task].id.value);
-    let mut edges =
-        cycle
-            .iter()
-            .zip(cycle.iter().cycle().skip(1))
-            .filter_map(|(&waiter, &blocker)| {
-                let edge = team.tasks[waiter]
-                    .blockers
-                    .iter()
-                    .find(|edge| edge.value == blocker)?;
-                Some((
-                    edge.span,
-                    format!("{} waits on {}", id(waiter), id(blocker)),
-                ))
-            });
-    let (span, label) = edges.next().unwrap_or_default();
-    let elided = (cycle.len() > SHOWN).then(|| format!("{} more", cycle.len() - SHOWN));
-    let route: Vec<String> = cycle
-        .iter()
-        .take(SHOWN)
-        .map(|&task| id(task))
-        .chain(elided)
-        .chain([id(cycle[0])])
-        .collect();
-    let message = match cycle {
-        [only] => format!("task {} waits on itself", id(*only)),
-        _ => format!(
-            "{} tasks wait on each other, so none can start: {}",
-            cycle.len(),
-            route.join(" → ")
-        ),
-    };
-    let mut help = if cycle.len() == 1 {
-        "remove the edge"
-    } else {
-        "remove one of these edges"
+/// The tasks by which the search came from its start to `last`.
+fn route_to(last: TaskId, waiter_of: &FxHashMap<TaskId, TaskId>) -> Vec<TaskId> {
+    let mut route = vec![last];
+    while let Some(&waiter) = waiter_of.get(&route[route.len() - 1]) {
+        route.push(waiter);
     }
-    .to_owned();
-    if knot_size > cycle.len() {
-        help += &format!(
-            ", then check again: other cycles tie in {}",
-            count(knot_size - cycle.len(), "more task")
-        );
-    }
-    let tasks = cycle
+
+    route.reverse();
+    route
+}
+
+fn finding(team: &Team, cycle: &[TaskId], scc_size: usize) -> Finding {
+    let tasks: Vec<String> = cycle
         .iter()
         .map(|&task| team.tasks[task].id.value.clone())
         .collect();
-    Finding {
-        related: edges.collect(),
-        tasks,
-        ..Finding::new(span, message).label(label).help(help)
+
+    let mut edges = Vec::new();
+    for (position, &waiter) in cycle.iter().enumerate() {
+        let next = (position + 1) % cycle.len();
+        let blockers = &team.tasks[waiter].blockers;
+
+        if let Some(edge) = blockers.iter().find(|edge| edge.value == cycle[next]) {
+            let waiter = backticked(&tasks[position]);
+            let blocker = backticked(&tasks[next]);
+            edges.push((edge.span, format!("{waiter} waits on {blocker}")));
+        }
     }
+    let (span, label) = edges.remove(0);
+
+    let mut finding = Finding::new(span, message(&tasks))
+        .label(label)
+        .help(help(cycle.len(), scc_size));
+    finding.related = edges;
+    finding.tasks = tasks;
+    finding
+}
+
+fn message(ids: &[String]) -> String {
+    if let [only] = ids {
+        return format!("task {} waits on itself", backticked(only));
+    }
+
+    let mut route: Vec<String> = ids.iter().take(SHOWN).map(backticked).collect();
+    if ids.len() > SHOWN {
+        route.push(format!("{} more", ids.len() - SHOWN));
+    }
+    route.push(backticked(&ids[0]));
+
+    format!(
+        "{} tasks wait on each other, so none can start: {}",
+        ids.len(),
+        route.join(" → ")
+    )
+}
+
+fn help(cycle_size: usize, scc_size: usize) -> String {
+    let mut help = match cycle_size {
+        1 => "remove the edge".to_owned(),
+        _ => "remove one of these edges".to_owned(),
+    };
+
+    if scc_size > cycle_size {
+        let others = count(scc_size - cycle_size, "more task");
+        help += &format!(", then check again: other cycles tie in {others}");
+    }
+    help
 }

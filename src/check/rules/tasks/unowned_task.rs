@@ -16,21 +16,22 @@ the finding says which.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    let findings = team
-        .tasks
-        .iter()
-        .filter(|task| task.claim == OwnerSource::Open)
-        .filter_map(|task| {
-            let name = &team.teammates[task.owner?].name.value;
-            let message = format!(
-                "task {} has no owner, so the schedule gives it to {}",
-                backticked(&task.id.value),
-                backticked(name)
-            );
-            Some(
-                super::of_task(context, Finding::new(task.id.span, message), task)
-                    .help(format!("add `owner: {name}`, or name another teammate")),
-            )
-        });
-    findings.collect()
+
+    let mut findings = Vec::new();
+    for task in &team.tasks {
+        let (OwnerSource::Open, Some(owner)) = (task.claim, task.owner) else {
+            continue;
+        };
+
+        let name = &team.teammates[owner].name.value;
+        let message = format!(
+            "task {} has no owner, so the schedule gives it to {}",
+            backticked(&task.id.value),
+            backticked(name)
+        );
+        let help = format!("add `owner: {name}`, or name another teammate");
+        let finding = Finding::new(task.id.span, message).help(help);
+        findings.push(super::of_task(context, finding, task));
+    }
+    findings
 }

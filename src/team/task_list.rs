@@ -1,0 +1,272 @@
+//! Resolves the owners and blockers of the tasks that a plan lists.
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::{OwnerSource, Task, Teammate, kinds, roster};
+use crate::base::finding::{Finding, ReadError};
+use crate::base::ids::{PerTask, PerTeammate, TaskId, TeammateId};
+use crate::base::source::{Origin, Spanned};
+use crate::base::text::{backticked, backticked_list, nearest};
+use crate::plan::profile::LEAD;
+use crate::plan::{self, InvalidKeys, Key, Text};
+
+/// The most pairs of names that one plan's suggestions compare. Later mistakes are reported without one.
+const SPELLING_COMPARISONS: usize = 500_000;
+
+pub fn resolve(
+    written: Vec<plan::Task>,
+    teammates: &mut PerTeammate<Teammate>,
+    invalid_keys: &InvalidKeys,
+    findings: &mut Vec<Finding>,
+) -> PerTask<Task> {
+    let written = PerTask::from(written);
+    let mut resolver = Resolver {
+        teammates,
+        invalid_keys,
+        findings,
+        comparisons_left: SPELLING_COMPARISONS,
+    };
+
+    let owners: Vec<Assignment> = written.iter().map(|task| resolver.owner(task)).collect();
+    let links = resolver.links(&written);
+
+    let mut tasks = PerTask::with_capacity(written.len());
+    for ((task, assignment), links) in written.into_iter().zip(owners).zip(links) {
+        tasks.push(resolver.task(task, assignment, links));
+    }
+    tasks
+}
+
+/// Whose a task is.
+struct Assignment {
+    owner: Option<TeammateId>,
+    source: OwnerSource,
+}
+
+/// What a task waits on.
+#[derive(Clone, Default)]
+struct Links {
+    blockers: Vec<Spanned<TaskId>>,
+    /// A blocker is probably misspelt, so the task may wait on more than these.
+    is_incomplete: bool,
+}
+
+struct Resolver<'a> {
+    teammates: &'a mut PerTeammate<Teammate>,
+    /// Those of the plan as a whole.
+    invalid_keys: &'a InvalidKeys,
+    findings: &'a mut Vec<Finding>,
+    comparisons_left: usize,
+}
+
+impl Assignment {
+    fn to_nobody(source: OwnerSource) -> Self {
+        Self {
+            owner: None,
+            source,
+        }
+    }
+}
+
+impl Resolver<'_> {
+    fn task(&mut self, task: plan::Task, assignment: Assignment, links: Links) -> Task {
+        let mut invalid_keys = task.invalid_keys;
+        if links.is_incomplete || invalid_keys.has(Key::Blocks) {
+            invalid_keys.add(Key::BlockedBy);
+        }
+        if let Some(owner) = assignment.owner
+            && invalid_keys.has_any(&[Key::BlockedBy, Key::Kind])
+        {
+            self.teammates[owner].invalid_keys.add(Key::Tasks);
+        }
+
+        let kind = task.kind.unwrap_or_else(|| {
+            let owner = assignment.owner.map(|owner| &self.teammates[owner]);
+            let span = task.subject.span.with_origin(Origin::Nearby);
+            span.holding(kinds::guess(&task.subject, owner))
+        });
+
+        Task {
+            kind,
+            is_kind_guessed: task.kind.is_none(),
+            id: task.id,
+            subject: task.subject,
+            owner: assignment.owner,
+            claim: assignment.source,
+            is_implied: false,
+            blockers: links.blockers,
+            details: task.details,
+            invalid_keys,
+        }
+    }
+
+    fn owner(&mut self, task: &plan::Task) -> Assignment {
+        let name = match &task.owner {
+            Some(name) => name,
+            None if task.invalid_keys.has(Key::Owner) => {
+                return Assignment::to_nobody(OwnerSource::Broken);
+            }
+            None => return Assignment::to_nobody(OwnerSource::Open),
+        };
+
+        if let Some(owner) = roster::position(self.teammates, name) {
+            return Assignment {
+                owner: Some(owner),
+                source: OwnerSource::Named(name.span),
+            };
+        }
+
+        let is_roster_incomplete = self.invalid_keys.has(Key::Teammates)
+            || (self.teammates.is_empty() && self.invalid_keys.has(Key::Pattern));
+        if !is_roster_incomplete {
+            self.report_unknown_owner(name, task);
+        }
+        Assignment::to_nobody(OwnerSource::Broken)
+    }
+
+    fn report_unknown_owner(&mut self, name: &Text, task: &plan::Task) {
+        let meant = if self.may_compare(self.teammates.len()) {
+            nearest(name, self.names())
+        } else {
+            None
+        };
+
+        let message = format!(
+            "task {} is owned by {}, which is not a teammate",
+            backticked(&task.id.value),
+            backticked(&name.value)
+        );
+        let finding = ReadError::UnknownOwner
+            .at(name.span, message)
+            .task(&task.id)
+            .suggest(meant, || self.unknown_owner_help(name));
+
+        // The teammate that was meant has a task that it does not know of.
+        if let Some(meant) = meant.and_then(|meant| roster::position(self.teammates, meant)) {
+            self.teammates[meant].invalid_keys.add(Key::Tasks);
+        }
+        self.findings.push(finding);
+    }
+
+    fn unknown_owner_help(&self, name: &str) -> String {
+        if matches!(name, LEAD | "lead") {
+            "the lead coordinates and owns no task; give it to a teammate".to_owned()
+        } else if self.teammates.is_empty() {
+            "add it under `teammates`".to_owned()
+        } else {
+            let names = backticked_list(self.names(), "or");
+            format!("write {names}, or add it under `teammates`")
+        }
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.teammates.iter().map(|teammate| teammate.name.as_str())
+    }
+
+    /// The blockers of each task, from its own `blocked_by` and from the `blocks` of others.
+    fn links(&mut self, tasks: &PerTask<plan::Task>) -> PerTask<Links> {
+        let ids = self.index_ids(tasks);
+        let mut links = PerTask::from(vec![Links::default(); tasks.len()]);
+        let mut edges = FxHashSet::default();
+
+        for (id, task) in tasks.iter_enumerated() {
+            let blockers = task.blocked_by.iter().map(|name| (name, true));
+            let waiters = task.blocks.iter().map(|name| (name, false));
+
+            for (name, is_blocker) in blockers.chain(waiters) {
+                let Some(&other) = ids.get(name.as_str()) else {
+                    links[id].is_incomplete |= self.report_unknown_task(name, task, tasks);
+                    continue;
+                };
+
+                let waiter = if is_blocker { id } else { other };
+                let blocker = if is_blocker { other } else { id };
+                if edges.insert((waiter, blocker)) {
+                    links[waiter].blockers.push(name.span.holding(blocker));
+                }
+            }
+        }
+        links
+    }
+
+    /// Maps each `id` to the first task that has it, and reports any later one.
+    fn index_ids<'t>(&mut self, tasks: &'t PerTask<plan::Task>) -> FxHashMap<&'t str, TaskId> {
+        let mut ids = FxHashMap::with_capacity_and_hasher(tasks.len(), FxBuildHasher);
+        for (id, task) in tasks.iter_enumerated() {
+            let first = *ids.entry(task.id.as_str()).or_insert(id);
+            if first != id {
+                self.findings.push(duplicate_id(&tasks[first].id, &task.id));
+            }
+        }
+        ids
+    }
+
+    /// Returns whether the name was probably meant for a task of the plan.
+    fn report_unknown_task(
+        &mut self,
+        name: &Text,
+        task: &plan::Task,
+        tasks: &PerTask<plan::Task>,
+    ) -> bool {
+        if self.invalid_keys.has(Key::Tasks) {
+            return true;
+        }
+
+        let meant = if self.may_compare(tasks.len()) {
+            id_meant(name, task, tasks)
+        } else {
+            None
+        };
+
+        let message = format!(
+            "task {} names {}, which is not the id of a task",
+            backticked(&task.id.value),
+            backticked(&name.value)
+        );
+        let help = "write the `id` of a task in this plan, or remove the name";
+        let finding = ReadError::UnknownTask
+            .at(name.span, message)
+            .task(&task.id)
+            .suggest(meant, || help.to_owned());
+        self.findings.push(finding);
+
+        meant.is_some()
+    }
+
+    /// Takes this many comparisons from what is left, if there are enough.
+    fn may_compare(&mut self, names: usize) -> bool {
+        let is_affordable = names <= self.comparisons_left;
+        if is_affordable {
+            self.comparisons_left -= names;
+        }
+        is_affordable
+    }
+}
+
+/// The id of the task, other than `writer`, that has `name` as its subject or nearly as its id.
+fn id_meant<'t>(
+    name: &str,
+    writer: &plan::Task,
+    tasks: &'t PerTask<plan::Task>,
+) -> Option<&'t str> {
+    let others = tasks.iter().filter(|task| task.id.value != writer.id.value);
+
+    let by_subject = others
+        .clone()
+        .find(|task| task.subject.eq_ignore_ascii_case(name));
+    match by_subject {
+        Some(task) => Some(task.id.as_str()),
+        None => nearest(name, others.map(|task| task.id.as_str())),
+    }
+}
+
+fn duplicate_id(first: &Text, second: &Text) -> Finding {
+    let message = format!("two tasks have the id {}", backticked(&second.value));
+
+    ReadError::DuplicateName
+        .at(second.span, message)
+        .label("used again")
+        .related(first.span, "first used here")
+        .task(second)
+        .help("give each task an id of its own")
+}
