@@ -14,13 +14,13 @@ use crate::{Fixes, Options, Project, Severity, Source};
 
 const ROOT: &str = "/repo";
 
-/// It sees no disk.
+/// A project that sees no disk.
 static PROJECT: LazyLock<Project> = LazyLock::new(|| {
     Project::in_repo(Repo::new(ROOT.into(), false), &Options::default())
         .expect("there is no config")
 });
 
-/// It has no `verify`, so no event runs a command.
+/// The plan that events are judged against. It has no `verify`, so no event runs a command.
 static GUARDED: LazyLock<ResolvedPlan> = LazyLock::new(|| {
     let plan = "team_name: t\nteammates: [{name: api, exclusive_write: api/}, {name: ui, isolation: worktree, exclusive_write: ui/}]";
     PROJECT
@@ -36,11 +36,11 @@ pub fn plan(bytes: &[u8]) {
         .iter()
         .any(|found| found.severity == Severity::Error);
     assert_eq!(report.checked().is_none(), has_error);
-    let printed = report.to_string()
-        + &report
-            .checked()
-            .map(|checked| checked.sequence().to_string())
-            .unwrap_or_default();
+
+    let mut printed = report.to_string();
+    if let Some(checked) = report.checked() {
+        printed += &checked.sequence().to_string();
+    }
     assert!(
         !printed.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')),
         "{printed:?}"
@@ -54,54 +54,57 @@ pub fn paths(bytes: &[u8]) {
     let [a, b, sample, excluded @ ..] = &text.lines().collect::<Vec<_>>()[..] else {
         return;
     };
-    let set = |entries: &[&str]| -> PathSet {
-        let globs = entries
-            .iter()
-            .filter_map(|text| PathEntry::parse(text).ok())
-            .flat_map(|entry| entry.globs.into_iter().take(4));
-        globs.map(|glob| SetGlob { glob, entry: 0 }).collect()
-    };
-    let (a, b, excluded) = (set(&[a]), set(&[b]), set(excluded));
-    let is_valid = |path: &str| {
-        path.split('/').all(|name| !matches!(name, "" | "." | "..")) && !path.contains('\0')
-    };
-    let is_shared = |path: &str| {
-        is_valid(path) && a.contains(path) && b.contains(path) && !excluded.contains(path)
-    };
+    let a = path_set(&[a]);
+    let b = path_set(&[b]);
+    let excluded = path_set(excluded);
+
     let Ok(intersections) = a.intersections(&b, &[&excluded], &Budget::default()) else {
         return;
     };
-    if let Some(meeting) = intersections.first() {
-        return assert!(is_shared(&meeting.path), "{meeting:?}");
+    if let Some(found) = intersections.first() {
+        assert!(is_shared(&found.path, &a, &b, &excluded), "{found:?}");
+        return;
     }
-    // Besides the sample, try each glob with its wildcards filled from the sample, and from the others' literal text.
-    let globs: Vec<&Glob> = a
-        .members()
+
+    for path in guessed_paths(&a, &b, sample) {
+        assert!(!is_shared(&path, &a, &b, &excluded), "{path:?}");
+    }
+}
+
+/// The first few globs of each entry that parses.
+fn path_set(entries: &[&str]) -> PathSet {
+    let entries = entries
         .iter()
-        .chain(b.members())
-        .map(|member| &*member.glob)
-        .collect();
-    let fillers: Vec<&str> = globs
-        .iter()
-        .flat_map(|glob| [glob.prefix(), glob.suffix()])
-        .chain([*sample, "", "x"])
-        .collect();
-    let filled = |glob: &Glob, filler: &str| {
-        glob.text()
-            .replace("**", "*")
-            .replace('*', filler)
-            .replace('?', "x")
-    };
-    let guesses = globs
-        .iter()
-        .flat_map(|glob| fillers.iter().map(|filler| filled(glob, filler)))
-        .filter(|path| path.len() < 200);
-    assert_eq!(
-        guesses
-            .chain([(*sample).to_owned()])
-            .find(|path| is_shared(path)),
-        None
-    );
+        .filter_map(|text| PathEntry::parse(text).ok());
+    let globs = entries.flat_map(|entry| entry.globs.into_iter().take(4));
+    globs.map(|glob| SetGlob { glob, entry: 0 }).collect()
+}
+
+fn is_shared(path: &str, a: &PathSet, b: &PathSet, excluded: &PathSet) -> bool {
+    let is_valid =
+        !path.contains('\0') && path.split('/').all(|name| !matches!(name, "" | "." | ".."));
+    is_valid && a.contains(path) && b.contains(path) && !excluded.contains(path)
+}
+
+/// The sample, and each glob with its wildcards filled from the sample or from a glob's literal text.
+fn guessed_paths(a: &PathSet, b: &PathSet, sample: &str) -> Vec<String> {
+    let members = a.members().iter().chain(b.members());
+    let globs: Vec<&Glob> = members.map(|member| &*member.glob).collect();
+
+    let mut fillers = vec![sample, "", "x"];
+    fillers.extend(globs.iter().flat_map(|glob| [glob.prefix(), glob.suffix()]));
+
+    let mut paths = Vec::new();
+    for glob in globs {
+        let template = glob.text().replace("**", "*");
+        for filler in &fillers {
+            paths.push(template.replace('*', filler).replace('?', "x"));
+        }
+    }
+
+    paths.retain(|path| path.len() < 200);
+    paths.push(sample.to_owned());
+    paths
 }
 
 /// No event lets `api` write in the repository outside its folder and its journal.
@@ -113,6 +116,7 @@ pub fn event(bytes: &[u8]) {
         return;
     };
     guard::judge(&GUARDED, &request, None).ok();
+
     let fields: serde_json::Value = serde_json::from_slice(bytes).expect("an event is JSON");
     let is_write = fields["hook_event_name"] == "PreToolUse" && fields["tool_name"] == "Write";
     if !is_write
@@ -123,47 +127,48 @@ pub fn event(bytes: &[u8]) {
     {
         return;
     }
+
     let file = fields["tool_input"]["file_path"]
         .as_str()
         .expect("a write without a path is an error");
-    let mut landed = PathBuf::new();
-    for component in Path::new(ROOT)
-        .join(fields["cwd"].as_str().unwrap_or(""))
-        .join(file)
-        .components()
-    {
-        match component {
-            Component::ParentDir => _ = landed.pop(),
-            other => landed.push(other),
-        }
-    }
-    let Ok(inside) = landed.strip_prefix(ROOT) else {
+    let folder = fields["cwd"].as_str().unwrap_or("");
+    let written = without_parent_steps(&Path::new(ROOT).join(folder).join(file));
+    let Ok(inside) = written.strip_prefix(ROOT) else {
         return;
     };
-    let skipped = if inside.starts_with(".claude/worktrees") {
+
+    // A path in `.claude/worktrees/NAME` counts as the same path in the repository.
+    let worktree_depth = if inside.starts_with(".claude/worktrees") {
         3
     } else {
         0
     };
-    let inside: PathBuf = inside.components().skip(skipped).collect();
+    let inside: PathBuf = inside.components().skip(worktree_depth).collect();
     assert!(
         inside.starts_with("api") || inside == Path::new(".agents/api.md"),
-        "{landed:?}"
+        "{written:?}"
     );
+}
+
+/// The path with each `..` resolved.
+fn without_parent_steps(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = resolved.pop(),
+            other => resolved.push(other),
+        }
+    }
+    resolved
 }
 
 /// Fixes leave YAML that can be read and nothing more to fix, and safe ones leave a sound plan's calls as they were.
 pub fn fix(bytes: &[u8]) {
-    let calls = |bytes: &[u8]| {
-        PROJECT
-            .check(Source::new("plan", bytes))
-            .checked()
-            .map(|checked| checked.sequence().to_string())
-    };
     for fixes in [Fixes::Safe, Fixes::All] {
         let Some(fixed) = PROJECT.fix(Source::new("plan", bytes), fixes) else {
             continue;
         };
+
         let text = String::from_utf8_lossy(&fixed);
         assert!(
             yaml::parse(&Source::new("plan", &fixed), &mut Vec::new()).is_some(),
@@ -173,10 +178,17 @@ pub fn fix(bytes: &[u8]) {
             PROJECT.fix(Source::new("plan", &fixed), fixes).is_none(),
             "{text}"
         );
+
         if let Some(before) = calls(bytes).filter(|_| fixes == Fixes::Safe) {
             assert_eq!(calls(&fixed), Some(before));
         }
     }
+}
+
+/// The spawn sequence of a plan that has no errors.
+fn calls(bytes: &[u8]) -> Option<String> {
+    let report = PROJECT.check(Source::new("plan", bytes));
+    Some(report.checked()?.sequence().to_string())
 }
 
 #[cfg(test)]

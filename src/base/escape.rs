@@ -2,6 +2,11 @@
 
 use std::borrow::Cow;
 
+use serde::Serialize;
+
+use super::text::one_line;
+use super::yaml::{quoted, scalar};
+
 /// Mermaid 11 finds these even after it has decoded a label: a line break, a formula, an icon, and its own stand-ins
 /// for `&` and `;`. An invisible character breaks each up.
 const MERMAID_MARKUP: [&str; 5] = ["\\n", "$$", ":fa-", "ﬂ°", "¶ß"];
@@ -17,29 +22,32 @@ pub fn dot(text: &str) -> String {
 /// For a quoted Mermaid label, which may hold HTML, Markdown, formulas, icons and directives. All but plain words is
 /// written as `#code;`.
 pub fn mermaid(text: &str) -> String {
-    let escape = |(at, c): (usize, char)| {
-        let before = &text[..at];
-        let is_plain = match c {
-            // `direction TB` is obeyed anywhere on a line, also in quotes.
-            ' ' => !before.to_ascii_lowercase().ends_with("direction"),
-            '-' => before.ends_with(char::is_alphanumeric),
-            _ => c.is_alphanumeric() || c == ',',
-        };
-        let written = if is_plain {
-            c.to_string()
+    let mut label = String::with_capacity(text.len());
+
+    for (at, c) in text.char_indices() {
+        let (before, rest) = text.split_at(at);
+        if is_plain_in_mermaid(before, c) {
+            label.push(c);
         } else {
-            format!("#{};", u32::from(c))
-        };
-        if MERMAID_MARKUP
-            .iter()
-            .any(|markup| text[at..].starts_with(markup))
-        {
-            written + WORD_JOINER
-        } else {
-            written
+            label += &format!("#{};", u32::from(c));
         }
-    };
-    text.char_indices().map(escape).collect()
+
+        if MERMAID_MARKUP.iter().any(|markup| rest.starts_with(markup)) {
+            label += WORD_JOINER;
+        }
+    }
+
+    label
+}
+
+/// Whether Mermaid takes a character for text, given what comes before it.
+fn is_plain_in_mermaid(before: &str, c: char) -> bool {
+    match c {
+        // `direction TB` is obeyed anywhere on a line, also in quotes.
+        ' ' => !before.to_ascii_lowercase().ends_with("direction"),
+        '-' => before.ends_with(char::is_alphanumeric),
+        _ => c.is_alphanumeric() || c == ',',
+    }
 }
 
 /// A YAML value, in a block or inside `[…]`, that every reader takes for text.
@@ -48,44 +56,37 @@ pub fn yaml(text: &str) -> String {
     // YAML 1.1 reads these as booleans.
     let is_old_boolean =
         ["y", "n", "yes", "no", "on", "off"].contains(&text.to_ascii_lowercase().as_str());
+
     if is_text && !is_old_boolean {
-        crate::base::yaml::scalar(text)
+        scalar(text)
     } else {
-        crate::base::yaml::quoted(text)
+        quoted(text)
     }
 }
 
 /// The value of a key that is indented by `indent`: bare if it can be, and a block if it has several lines.
 pub fn yaml_prose(text: &str, indent: usize) -> String {
     let text = text.trim();
-    let is_tame = !text.contains(|c| c != '\n' && is_unprintable(c));
-    match serde_yaml::to_string(text).ok().filter(|_| is_tame) {
-        Some(written) => {
-            let indented = |line: &str| {
-                if line.is_empty() {
-                    String::new()
-                } else {
-                    " ".repeat(indent) + line
-                }
-            };
-            written
-                .lines()
-                .map(indented)
-                .collect::<Vec<_>>()
-                .join("\n")
-                .trim_start()
-                .to_owned()
-        }
-        None => crate::base::yaml::quoted(text),
+    let written = match serde_yaml::to_string(text) {
+        Ok(written) if !text.contains(is_unprintable_in_lines) => written,
+        _ => return quoted(text),
+    };
+
+    let mut lines = Vec::new();
+    for line in written.lines() {
+        let indent = if line.is_empty() { 0 } else { indent };
+        lines.push(" ".repeat(indent) + line);
     }
+    lines.join("\n").trim_start().to_owned()
 }
 
 /// Text for a `#` comment, which a line break would end.
 pub fn comment(text: &str) -> String {
-    printable(&crate::base::text::one_line(text)).into_owned()
+    printable(&one_line(text)).into_owned()
 }
 
-pub fn toml(value: &impl serde::Serialize) -> String {
+/// A TOML value on one line.
+pub fn toml(value: &impl Serialize) -> String {
     toml::Value::try_from(value)
         .map(|value| value.to_string())
         .unwrap_or_default()
@@ -98,62 +99,37 @@ pub fn is_unprintable(c: char) -> bool {
 
 /// One line that is safe to print: control characters are shown as escapes.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
-        return text.into();
-    }
-    text.chars()
-        .map(|c| {
-            if is_unprintable(c) {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
+    replace_chars(text, is_unprintable, rust_escape)
 }
 
 /// Like [`printable`], but line breaks and tabs stay.
 pub fn printable_lines(text: &str) -> String {
-    let line = |line: &str| {
-        line.split('\t')
-            .map(printable)
-            .collect::<Vec<_>>()
-            .join("\t")
-    };
-    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+    replace_chars(
+        text,
+        |c| c != '\t' && is_unprintable_in_lines(c),
+        rust_escape,
+    )
+    .into_owned()
 }
 
 /// Text that a CI log only shows. GitHub Actions obeys `::` at the start of a line, and `##[` anywhere in one.
 pub fn loggable(text: &str) -> String {
-    let line = |line: &str| {
-        line.replacen(
-            ':',
-            r"\u{3a}",
-            usize::from(line.trim_start().starts_with("::")),
-        )
-    };
-    text.split_inclusive('\n')
-        .map(line)
-        .collect::<String>()
-        .replace("##[", r"#\u{23}[")
+    let mut shown = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        if line.trim_start().starts_with("::") {
+            shown += &line.replacen(':', r"\u{3a}", 1);
+        } else {
+            shown += line;
+        }
+    }
+
+    shown.replace("##[", r"#\u{23}[")
 }
 
 /// Indented JSON and a line end. It is safe to print: what JSON may leave bare and a terminal would obey is escaped.
-pub fn json(value: &impl serde::Serialize) -> String {
+pub fn json(value: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";
-    let needs_escape = |c: char| c != '\n' && is_unprintable(c);
-    if !text.contains(needs_escape) {
-        return text;
-    }
-    text.chars()
-        .map(|c| {
-            if needs_escape(c) {
-                format!("\\u{:04x}", u32::from(c))
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
+    replace_chars(&text, is_unprintable_in_lines, json_escape).into_owned()
 }
 
 /// One word of a shell command. No command can hold a NUL, so one is dropped.
@@ -161,6 +137,40 @@ pub fn quote(word: &str) -> String {
     shlex::try_quote(&word.replace('\0', ""))
         .map(|quoted| quoted.into_owned())
         .unwrap_or_default()
+}
+
+/// Like [`is_unprintable`], for text that may have several lines.
+fn is_unprintable_in_lines(c: char) -> bool {
+    c != '\n' && is_unprintable(c)
+}
+
+/// The text with each character that `needs_escape` written as `escape` gives it.
+fn replace_chars(
+    text: &str,
+    needs_escape: impl Fn(char) -> bool,
+    escape: fn(char) -> String,
+) -> Cow<'_, str> {
+    if !text.contains(&needs_escape) {
+        return text.into();
+    }
+
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if needs_escape(c) {
+            escaped += &escape(c);
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped.into()
+}
+
+fn rust_escape(c: char) -> String {
+    c.escape_default().to_string()
+}
+
+fn json_escape(c: char) -> String {
+    format!("\\u{:04x}", u32::from(c))
 }
 
 #[cfg(test)]

@@ -1,8 +1,11 @@
 //! What a stage or a rule has to say about a plan, before it has a level and a line number.
 
-use crate::base::ids::Owner;
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
+use super::ids::Owner;
+use super::limits;
 use super::source::{Origin, Span};
 use super::text::backticked;
 
@@ -18,8 +21,8 @@ pub enum Severity {
     Error,
 }
 
-impl std::fmt::Display for Severity {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Severity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(formatter)
     }
 }
@@ -42,13 +45,18 @@ pub(crate) struct Finding {
     pub message: String,
     pub help: Option<String>,
     pub span: Span,
+    /// A few words beside the marked text.
     pub label: Option<String>,
+    /// Other places to mark, each with its label.
     pub related: Vec<(Span, String)>,
+    /// The teammates that it is about, which a waiver can name.
     pub teammates: Vec<String>,
+    /// The tasks that it is about, which a waiver can name.
     pub tasks: Vec<String>,
+    /// A path that shows the problem.
     pub witness: Option<String>,
     pub fix: Option<Fix>,
-    /// Decides the rule, whichever stage or rule made the finding.
+    /// If set, the finding is reported under the rule for this error, whichever code made it.
     pub fault: Option<ReadError>,
     /// The highest level that the evidence supports.
     pub ceiling: Option<Severity>,
@@ -74,6 +82,7 @@ pub(crate) enum Fix {
 pub(crate) type Edit = (Span, String);
 
 impl ReadError {
+    /// A finding of this kind.
     pub fn at(self, span: Span, message: impl Into<String>) -> Finding {
         Finding {
             fault: Some(self),
@@ -94,7 +103,7 @@ impl Finding {
     pub fn too_many_mistakes(span: Span) -> Self {
         let message = format!(
             "the plan has more than {} mistakes, so reading stops here",
-            crate::base::limits::MISTAKES
+            limits::MISTAKES
         );
         ReadError::Limit
             .at(span, message)
@@ -137,6 +146,7 @@ impl Finding {
         }
     }
 
+    /// Caps the level, where the evidence is too weak for the level of the rule.
     pub fn at_most(self, ceiling: Severity) -> Self {
         Self {
             ceiling: Some(ceiling),
@@ -171,6 +181,7 @@ impl Finding {
         }
     }
 
+    /// A fix that replaces the marked text is possible only where that text is the value.
     fn replacing(self, text: String, safe: bool) -> Self {
         let fix = (self.span.origin == Origin::Written).then_some(Fix::Value { text, safe });
         Self { fix, ..self }

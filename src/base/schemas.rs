@@ -1,5 +1,6 @@
 //! The JSON Schemas in `schemas/`.
 
+use jsonschema::ValidationError;
 use serde_json::Value;
 
 pub const PLAN: &str = include_str!("../../schemas/plan.schema.json");
@@ -29,16 +30,14 @@ pub const ALL: &[(&str, &str)] = &[
 
 /// Each way in which a value departs from one of the schemas.
 pub fn faults(schema: &str, value: &Value) -> Vec<String> {
-    let schema = serde_json::from_str(schema)
-        .ok()
-        .and_then(|schema| jsonschema::draft7::new(&schema).ok());
-    let describe = |fault: jsonschema::ValidationError<'_>| match fault.instance_path().as_str() {
-        "" => fault.to_string(),
-        place => format!("{place}: {fault}"),
-    };
-    schema
-        .expect("a test compiles every schema")
-        .iter_errors(value)
-        .map(describe)
-        .collect()
+    let schema = serde_json::from_str(schema).expect("a test reads every schema");
+    let validator = jsonschema::draft7::new(&schema).expect("a test compiles every schema");
+    validator.iter_errors(value).map(describe).collect()
+}
+
+fn describe(error: ValidationError<'_>) -> String {
+    match error.instance_path().as_str() {
+        "" => error.to_string(),
+        place => format!("{place}: {error}"),
+    }
 }

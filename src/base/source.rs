@@ -20,22 +20,49 @@ pub struct Source {
     name: String,
     path: Option<PathBuf>,
     text: String,
-    /// What the file's byte order mark says, if it has one.
-    marked: Option<&'static Encoding>,
+    /// The encoding that the file's byte order mark names, if it has one.
+    byte_order_mark: Option<&'static Encoding>,
     pub(crate) damage: Option<Damage>,
-    index: OnceLock<Index>,
+    index: OnceLock<LineIndex>,
 }
 
+/// Why a file's bytes could not be taken as text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Damage {
     TooLarge,
     NotUnicode,
 }
 
+/// What turns an offset into a line and a column. It is built when a finding first needs it.
 #[derive(Clone, Debug)]
-struct Index {
+struct LineIndex {
     line_starts: Vec<usize>,
+    /// How many characters come before each multiple of [`STRIDE`] bytes.
     characters_before_stride: Vec<usize>,
+}
+
+impl LineIndex {
+    fn new(bytes: &[u8]) -> Self {
+        let mut line_starts = vec![0];
+        for (at, &byte) in bytes.iter().enumerate() {
+            let is_lone_return = byte == b'\r' && bytes.get(at + 1) != Some(&b'\n');
+            if byte == b'\n' || is_lone_return {
+                line_starts.push(at + 1);
+            }
+        }
+
+        let mut characters_before_stride = vec![0];
+        let mut total = 0;
+        for stride in bytes.chunks(STRIDE) {
+            total += count_characters(stride);
+            characters_before_stride.push(total);
+        }
+
+        Self {
+            line_starts,
+            characters_before_stride,
+        }
+    }
 }
 
 impl Source {
@@ -46,11 +73,12 @@ impl Source {
     /// The file cannot be read.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let source =
-            File::open(path).and_then(|file| Self::from_reader(path.display().to_string(), file));
-        Ok(source
-            .map_err(|cause| Error::file("read", path, cause))?
-            .at(path))
+        let name = path.display().to_string();
+
+        match File::open(path).and_then(|file| Self::from_reader(name, file)) {
+            Ok(source) => Ok(source.at(path)),
+            Err(cause) => Err(Error::file("read", path, cause)),
+        }
     }
 
     /// A plan that is in no file: UTF-8, or UTF-16 with a byte order mark.
@@ -62,12 +90,13 @@ impl Source {
             let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
             (text.into_owned(), malformed.then_some(Damage::NotUnicode))
         };
-        let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+
+        let byte_order_mark = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         Self {
             name: name.into(),
             path: None,
             text,
-            marked,
+            byte_order_mark,
             damage,
             index: OnceLock::new(),
         }
@@ -103,12 +132,13 @@ impl Source {
     }
 
     fn encode(&self, text: &str) -> Vec<u8> {
-        let text = if self.marked.is_some() {
+        let text = if self.byte_order_mark.is_some() {
             format!("\u{feff}{text}")
         } else {
             text.to_owned()
         };
-        match self.marked {
+
+        match self.byte_order_mark {
             Some(encoding) if encoding == UTF_16LE => {
                 text.encode_utf16().flat_map(u16::to_le_bytes).collect()
             }
@@ -135,10 +165,8 @@ impl Source {
     pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
         let starts = &self.index().line_starts;
         let line = starts.partition_point(|&start| start <= offset);
-        (
-            line,
-            self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1,
-        )
+        let column = self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1;
+        (line, column)
     }
 
     /// Where a line starts, counting lines from 0.
@@ -149,42 +177,28 @@ impl Source {
     /// The bytes of the line that holds an offset, without its line end.
     pub(crate) fn line_around(&self, offset: usize) -> Range<usize> {
         let starts = &self.index().line_starts;
-        let line = starts.partition_point(|&start| start <= offset);
-        let (start, end) = (
-            starts[line - 1],
-            starts.get(line).copied().unwrap_or(self.text.len()),
-        );
-        start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len()
+        let next_line = starts.partition_point(|&start| start <= offset);
+        let start = starts[next_line - 1];
+        let end = starts.get(next_line).copied().unwrap_or(self.text.len());
+
+        let line = self.text[start..end].trim_end_matches(['\r', '\n']);
+        start..start + line.len()
     }
 
     fn characters_before(&self, offset: usize) -> usize {
         let stride = offset / STRIDE;
         self.index().characters_before_stride[stride]
-            + characters(&self.text.as_bytes()[stride * STRIDE..offset])
+            + count_characters(&self.text.as_bytes()[stride * STRIDE..offset])
     }
 
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| {
-            let bytes = self.text.as_bytes();
-            let ends_line = |at: usize| {
-                bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
-            };
-            let running = bytes.chunks(STRIDE).scan(0, |total, chunk| {
-                *total += characters(chunk);
-                Some(*total)
-            });
-            Index {
-                line_starts: [0]
-                    .into_iter()
-                    .chain((1..=bytes.len()).filter(|&at| ends_line(at - 1)))
-                    .collect(),
-                characters_before_stride: [0].into_iter().chain(running).collect(),
-            }
-        })
+    fn index(&self) -> &LineIndex {
+        self.index
+            .get_or_init(|| LineIndex::new(self.text.as_bytes()))
     }
 }
 
-fn characters(utf8: &[u8]) -> usize {
+/// Counts the bytes that start a character. The slice may begin or end inside one.
+fn count_characters(utf8: &[u8]) -> usize {
     utf8.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
@@ -235,10 +249,12 @@ impl Span {
         Self { origin, ..self }
     }
 
+    /// Whether the value comes from the pattern, and is not written in the plan.
     pub fn is_inherited(self) -> bool {
         self.origin == Origin::Pattern
     }
 
+    /// Pairs a value with this place.
     pub fn holding<T>(self, value: T) -> Spanned<T> {
         Spanned { value, span: self }
     }

@@ -4,15 +4,20 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::time::Duration;
 
+/// Quoted text is cut after this many characters.
 const LONGEST_QUOTE: usize = 100;
+/// A list names this many items, and counts the rest.
 const LONGEST_LIST: usize = 12;
+/// Only this many characters of a name are compared, since edit distance takes quadratic time.
 const LONGEST_NAME: usize = 64;
+const SHORTEST_ABBREVIATION: usize = 3;
 
 /// The text in backticks, cut short if it is long.
 pub fn backticked(text: impl AsRef<str>) -> String {
     format!("`{}`", shorten(text.as_ref(), LONGEST_QUOTE))
 }
 
+/// The text, or its first `characters` and an ellipsis.
 pub fn shorten(text: &str, characters: usize) -> Cow<'_, str> {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
@@ -43,16 +48,19 @@ pub fn dollars(sum: f64) -> String {
 /// "1h 30m", rounded up to a second. It has no days, which could be taken for working days.
 pub fn duration(time: Duration) -> String {
     let seconds = time.as_secs() + u64::from(time.subsec_nanos() > 0);
-    let parts = [
+    let units = [
         (seconds / 3600, 'h'),
         (seconds / 60 % 60, 'm'),
         (seconds % 60, 's'),
-    ]
-    .into_iter();
-    let parts: Vec<String> = parts
-        .filter(|part| part.0 > 0)
-        .map(|(number, unit)| format!("{number}{unit}"))
-        .collect();
+    ];
+
+    let mut parts = Vec::new();
+    for (number, unit) in units {
+        if number > 0 {
+            parts.push(format!("{number}{unit}"));
+        }
+    }
+
     if parts.is_empty() {
         "0m".to_owned()
     } else {
@@ -91,6 +99,7 @@ pub fn letters(name: &str) -> impl Iterator<Item = char> {
         .map(|c| c.to_ascii_lowercase())
 }
 
+/// Whether two names differ at most in letter case and separators.
 pub fn same_name(a: &str, b: &str) -> bool {
     a == b || letters(a).eq(letters(b))
 }
@@ -98,47 +107,52 @@ pub fn same_name(a: &str, b: &str) -> bool {
 /// The known name that `typed` is most likely a slip for.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed: String = letters(typed).take(LONGEST_NAME).collect();
-    let allowed = typed.chars().count() / 3;
-    let distance = |name: &str| {
-        let name: String = letters(name).take(LONGEST_NAME).collect();
-        let abbreviated = name.len().min(typed.len()) >= 3
-            && (name.starts_with(&typed) || typed.starts_with(&name));
-        let edits = (name.len().abs_diff(typed.len()) <= allowed)
-            .then(|| strsim::osa_distance(&typed, &name));
-        edits
-            .filter(|&edits| edits <= allowed)
-            .or(abbreviated.then_some(allowed + 1))
-    };
-    known
+
+    let (_, name) = known
         .into_iter()
-        .filter_map(|name| Some((distance(name)?, name)))
-        .min_by_key(|found| found.0)
-        .map(|found| found.1)
+        .filter_map(|name| Some((slip_distance(&typed, name)?, name)))
+        .min_by_key(|(distance, _)| *distance)?;
+    Some(name)
+}
+
+/// How far the [`letters`] that were typed are from a name. `None` if they are no slip for it.
+fn slip_distance(typed: &str, name: &str) -> Option<usize> {
+    let name: String = letters(name).take(LONGEST_NAME).collect();
+    let allowed_edits = typed.chars().count() / 3;
+
+    if name.len().abs_diff(typed.len()) <= allowed_edits {
+        let edits = strsim::osa_distance(typed, &name);
+        if edits <= allowed_edits {
+            return Some(edits);
+        }
+    }
+
+    // An abbreviation counts too, but ranks behind every misspelling.
+    let is_abbreviation = name.len().min(typed.len()) >= SHORTEST_ABBREVIATION
+        && (name.starts_with(typed) || typed.starts_with(&name));
+    is_abbreviation.then_some(allowed_edits + 1)
 }
 
 /// Rows as indented lines, with their cells lined up.
 pub fn columns(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| cell.chars().count())
-            .max()
-    };
-    let widths: Vec<usize> = (0..).map_while(width).collect();
-    let padded = |(cell, width): (&String, &usize)| {
-        format!("  {cell}{}", " ".repeat(width - cell.chars().count()))
-    };
-    rows.iter()
-        .map(|row| {
-            row.iter()
-                .zip(&widths)
-                .map(padded)
-                .collect::<String>()
-                .trim_end()
-                .to_owned()
-                + "\n"
-        })
-        .collect()
+    let mut widths = Vec::new();
+    for row in rows {
+        widths.resize(widths.len().max(row.len()), 0);
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.chars().count().max(*width);
+        }
+    }
+
+    let mut table = String::new();
+    for row in rows {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(&widths) {
+            let padding = " ".repeat(width - cell.chars().count());
+            line.extend(["  ", cell, &padding]);
+        }
+        table.extend([line.trim_end(), "\n"]);
+    }
+    table
 }
 
 /// The text with each run of white space, line breaks included, as one space.

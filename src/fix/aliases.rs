@@ -3,15 +3,30 @@
 use crate::base::source::Span;
 use crate::base::text::same_name;
 use crate::base::yaml::{Node, Pair, Value};
-use crate::plan::keys;
+use crate::plan::{Key, keys};
 
+/// One place where a node is read.
 #[derive(Clone, Copy)]
 pub struct Use<'a> {
     pub node: &'a Node,
-    /// The mapping and the pair that have the node as their value.
-    pub holder: Option<(&'a Node, &'a Pair)>,
+    /// `None` unless the node is the value of a pair.
+    pub holder: Option<Holder<'a>>,
     /// The key that says what the node means. `None` under an `x-` key, where it means nothing.
     pub key: Option<&'a str>,
+}
+
+/// A pair, and a mapping that has it as its own or through `<<`.
+#[derive(Clone, Copy)]
+pub struct Holder<'a> {
+    pub mapping: &'a Node,
+    pub pair: &'a Pair,
+}
+
+impl Holder<'_> {
+    /// Whether the mapping wrote the pair itself.
+    pub fn is_own(self) -> bool {
+        self.pair.mapping == self.mapping.span.start()
+    }
 }
 
 /// Every key and value of a plan, ordered by where it is written.
@@ -29,24 +44,35 @@ impl<'a> AliasIndex<'a> {
         uses
     }
 
+    /// Adds a use, and those of everything inside its node.
     fn add(&mut self, outer: Use<'a>) {
         self.0.push(outer);
+
         if let Value::List(items) = &outer.node.value {
-            items.iter().for_each(|node| {
+            for node in items.iter() {
                 self.add(Use {
                     node,
                     holder: None,
                     ..outer
-                })
-            });
+                });
+            }
         }
+
+        // The keys inside `metadata`, or below an `x-` key, are not the plan's.
+        let has_plan_keys = outer
+            .key
+            .is_some_and(|key| !same_name(key, Key::Metadata.name()));
         for pair in outer.node.pairs() {
-            let key = match outer.key {
-                Some(key) if !same_name(key, "metadata") => {
-                    pair.key.text().filter(|key| !keys::is_ignored(key))
-                }
-                opaque => opaque,
+            let key = if has_plan_keys {
+                pair.key.text().filter(|key| !keys::is_ignored(key))
+            } else {
+                outer.key
             };
+            let holder = Some(Holder {
+                mapping: outer.node,
+                pair,
+            });
+
             self.add(Use {
                 node: &pair.key,
                 holder: None,
@@ -54,12 +80,13 @@ impl<'a> AliasIndex<'a> {
             });
             self.add(Use {
                 node: &pair.value,
-                holder: Some((outer.node, pair)),
+                holder,
                 key,
             });
         }
     }
 
+    /// The uses of all the nodes that start at an offset.
     pub fn starting_at(&self, start: usize) -> impl Iterator<Item = &Use<'a>> + Clone {
         let first = self
             .0
@@ -82,8 +109,8 @@ impl<'a> AliasIndex<'a> {
             .iter()
             .filter(|found| found.key.is_some())
             .filter_map(|found| found.holder);
-        holders.any(|(holder, pair)| {
-            pair.mapping == mapping.span.start() && holder.span != mapping.span
+        holders.any(|holder| {
+            holder.pair.mapping == mapping.span.start() && holder.mapping.span != mapping.span
         })
     }
 }

@@ -15,6 +15,7 @@ use crate::check::ResolvedPlan;
 use crate::check::project::Project;
 use crate::check::report::Diagnostic;
 
+/// The edits that mend one finding.
 pub struct Patch {
     /// What it does, in a few words.
     pub title: String,
@@ -27,7 +28,9 @@ pub struct Fixer<'a> {
     project: &'a Project,
     source: &'a Arc<Source>,
     /// `None` if the text is not YAML.
-    tree: Option<(&'a Node, AliasIndex<'a>)>,
+    root: Option<&'a Node>,
+    aliases: Option<AliasIndex<'a>>,
+    /// Resolved when a fix first needs an owner's entries.
     plan: OnceCell<Option<ResolvedPlan>>,
 }
 
@@ -37,7 +40,8 @@ impl<'a> Fixer<'a> {
         Self {
             project,
             source,
-            tree: root.map(|root| (root, AliasIndex::new(root))),
+            root,
+            aliases: root.map(AliasIndex::new),
             plan: OnceCell::new(),
         }
     }
@@ -58,12 +62,12 @@ impl<'a> Fixer<'a> {
     }
 
     fn quote(&self, marked: Span) -> Option<Patch> {
-        let mut found = self.tree.as_ref()?.1.starting_at(marked.start());
-        // The value may go on below the marked line. Double quotes fold those lines just as their absence does.
-        let span = found
-            .find(|found| matches!(found.node.value, Value::Unquoted(_)))?
-            .node
-            .span;
+        // The value may go on below the marked line. Double quotes fold those lines just as their
+        // absence does.
+        let mut uses = self.aliases.as_ref()?.starting_at(marked.start());
+        let unquoted = uses.find(|found| matches!(found.node.value, Value::Unquoted(_)))?;
+        let span = unquoted.node.span;
+
         let escaped = self.source.text()[span.range()]
             .replace('\\', "\\\\")
             .replace('"', "\\\"");
@@ -75,12 +79,14 @@ impl<'a> Fixer<'a> {
     }
 
     fn replace(&self, marked: Span, text: &str, means_the_same: bool) -> Option<Patch> {
-        let uses = self.tree.as_ref()?.1.of(marked);
+        let uses = self.aliases.as_ref()?.of(marked);
         let first = uses.clone().next()?;
+
         // `model: &m claude-opus-5` may be shortened, but not if `prompt: *m` reads it too.
         let has_one_meaning = uses
             .filter_map(|found| found.key)
             .all(|key| first.key.is_some_and(|first| same_name(first, key)));
+
         Some(Patch {
             title: format!("write {}", backticked(text)),
             is_safe: means_the_same && has_one_meaning,
@@ -89,19 +95,19 @@ impl<'a> Fixer<'a> {
     }
 
     fn carve_out(&self, owner: Owner, added: &[String]) -> Option<Patch> {
-        let (root, uses) = self.tree.as_ref()?;
+        let aliases = self.aliases.as_ref()?;
         let plan = self
             .plan
             .get_or_init(|| self.project.resolve(self.source, &mut Vec::new()))
             .as_ref()?;
+        let edits = carve::edits(plan, self.root?, aliases, owner, added)?;
+
+        let entries = backticked_list(added, "and");
         let name = backticked(&plan.ownership.sets[owner].name);
         Some(Patch {
-            title: format!(
-                "add {} to the `exclusive_write` of {name}",
-                backticked_list(added, "and")
-            ),
+            title: format!("add {entries} to the `exclusive_write` of {name}"),
             is_safe: false,
-            edits: carve::edits(plan, root, uses, owner, added)?,
+            edits,
         })
     }
 }

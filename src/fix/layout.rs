@@ -14,6 +14,7 @@ impl<'a> Layout<'a> {
         if !self.is_block_scalar(node) {
             return Some((node.span, yaml::scalar_like(self.written(node.span), text)));
         }
+
         // Below `|` or `>`, quotes would be part of the text.
         (!text.contains(char::is_control)).then(|| (self.trimmed(node.span), text.to_owned()))
     }
@@ -23,78 +24,77 @@ impl<'a> Layout<'a> {
         let Value::List(items) = &list.value else {
             return self.append_to_text(list, added).map(|edit| vec![edit]);
         };
-        let start = list.span.start();
+
         // An alias has the span of its anchor, so it does not tell where the list's own lines are.
-        let last = items
-            .iter()
-            .filter(|item| item.span.start() > start)
-            .max_by_key(|item| item.span);
+        let start = list.span.start();
+        let own_items = items.iter().filter(|item| item.span.start() > start);
+        let last = own_items.max_by_key(|item| item.span);
+
         let model = last.map_or("", |item| self.written(item.span));
         let added: Vec<String> = added
             .iter()
             .map(|text| yaml::scalar_like(model, text))
             .collect();
-        if self.is_flow(list) {
-            return Some(match last {
-                Some(last) => {
-                    self.after_flow_item(last.span.start(), last.span.range().end, &added)
-                }
-                None => vec![insert(start + 1, format!("{}, ", added.join(", ")))],
-            });
-        }
-        let (line_end, indent) = (self.line_end(), self.indent(start));
-        Some(vec![
-            match last.filter(|last| !self.is_block_scalar(last)) {
-                Some(last) => {
-                    let lines = added
-                        .iter()
-                        .map(|item| format!("{line_end}{indent}- {item}"));
-                    insert(
-                        self.0.line_around(last.span.range().end).end,
-                        lines.collect(),
-                    )
-                }
-                None => {
-                    let lines = added
-                        .iter()
-                        .map(|item| format!("{indent}- {item}{line_end}"));
-                    insert(self.0.line_around(start).start, lines.collect())
-                }
-            },
-        ])
+
+        let edit = match last {
+            _ if !self.is_flow(list) => self.append_to_block_list(start, last, &added),
+            Some(last) => self.after_flow_item(last.span, &added),
+            None => insert(start + 1, format!("{}, ", added.join(", "))),
+        };
+        Some(vec![edit])
     }
 
+    /// Adds lines below the `last` item if its end is plain to see, and else above the first dash.
+    fn append_to_block_list(
+        self,
+        first_dash: usize,
+        last: Option<&Node>,
+        added: &[String],
+    ) -> Edit {
+        let line_end = self.line_end();
+        let indent = self.indent(first_dash);
+        let lines: Vec<String> = added
+            .iter()
+            .map(|item| format!("{indent}- {item}"))
+            .collect();
+        let lines = lines.join(line_end);
+
+        match last {
+            Some(last) if !self.is_block_scalar(last) => {
+                let line = self.0.line_around(last.span.range().end);
+                insert(line.end, format!("{line_end}{lines}"))
+            }
+            _ => {
+                let line = self.0.line_around(first_dash);
+                insert(line.start, format!("{lines}{line_end}"))
+            }
+        }
+    }
+
+    /// A comma-separated string grows, and a single value becomes a list.
     fn append_to_text(self, node: &Node, added: &[String]) -> Option<Edit> {
-        let (text, written) = (node.text()?, self.written(node.span));
+        let text = node.text()?;
+        let written = self.written(node.span);
         let items: Vec<&str> = split_list(text).into_iter().map(|(_, item)| item).collect();
-        let more = format!(
-            "{} {}",
-            if text.trim_end().ends_with(',') {
-                ""
-            } else {
-                ","
-            },
-            added.join(", ")
-        );
-        let is_quoted = written.starts_with(['"', '\'']);
-        let can_be_plain = !more.contains([':', '#']);
-        if self.is_block_scalar(node) || (items.len() > 1 && !is_quoted && can_be_plain) {
+
+        let comma = if text.trim_end().ends_with(',') {
+            ""
+        } else {
+            ","
+        };
+        let more = format!("{comma} {}", added.join(", "));
+
+        let can_stay_plain = !written.starts_with(['"', '\'']) && !more.contains([':', '#']);
+        if self.is_block_scalar(node) || (items.len() > 1 && can_stay_plain) {
             return Some(insert(self.trimmed(node.span).range().end, more));
         }
         if items.len() > 1 {
             return self.replace_value(node, &format!("{}{more}", text.trim_end()));
         }
+
         let items = items.into_iter().chain(added.iter().map(String::as_str));
-        Some((
-            node.span,
-            format!(
-                "[{}]",
-                items
-                    .map(|item| yaml::scalar_like(written, item))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ),
-        ))
+        let items: Vec<String> = items.map(|item| yaml::scalar_like(written, item)).collect();
+        Some((node.span, format!("[{}]", items.join(", "))))
     }
 
     /// Gives a key a value of one line: in place of its alias or empty list, or as a new pair.
@@ -105,12 +105,14 @@ impl<'a> Layout<'a> {
         else {
             return self.add_pair(mapping, &format!("{}: {value}", self.word_in(mapping, key)));
         };
-        Some(vec![match pair.value.value {
+
+        let edit = match pair.value.value {
             _ if let Some(alias) = self.alias(pair) => (alias, value.to_owned()),
             Value::Empty => insert(self.after_colon(pair)?, format!(" {value}")),
             _ if pair.value.items().is_empty() => (pair.value.span, value.to_owned()),
             _ => return None,
-        }])
+        };
+        Some(vec![edit])
     }
 
     /// Like [`Self::set`], with a line for each item where the mapping has a line for each key.
@@ -118,10 +120,10 @@ impl<'a> Layout<'a> {
         if self.is_flow(mapping) || mapping.field(key).is_some() {
             return self.set(mapping, key, &format!("[{}]", items.join(", ")));
         }
-        let (line_end, indent) = (
-            self.line_end(),
-            self.indent(self.last_simple_pair(mapping)?.key.span.start()),
-        );
+
+        let last = self.last_simple_pair(mapping)?;
+        let indent = self.indent(last.key.span.start());
+        let line_end = self.line_end();
         let lines: String = items
             .iter()
             .map(|item| format!("{line_end}{indent}  - {item}"))
@@ -131,96 +133,80 @@ impl<'a> Layout<'a> {
 
     /// A key or a name, in quotes if the mapping's keys are.
     pub fn word_in(self, mapping: &Node, word: &str) -> String {
-        yaml::scalar_like(
-            mapping
-                .pairs()
-                .first()
-                .map_or("", |pair| self.written(pair.key.span)),
-            word,
-        )
+        let first_key = mapping
+            .pairs()
+            .first()
+            .map(|pair| self.written(pair.key.span));
+        yaml::scalar_like(first_key.unwrap_or(""), word)
     }
 
     /// The `*name` that a pair has as its value.
     pub fn alias(self, pair: &Pair) -> Option<Span> {
-        let text = self.0.text();
-        let mut rest = text[self.after_colon(pair)?..].trim_start();
-        while rest.starts_with('#') {
-            rest = rest[rest.find(['\n', '\r'])?..].trim_start();
+        // An aliased value has the span of its anchor, which is written earlier.
+        if pair.value.span.start() >= pair.key.span.start() {
+            return None;
         }
-        let start = text.len() - rest.len();
-        let length = rest
-            .find([' ', '\t', '\n', '\r', ',', ']', '}'])
-            .unwrap_or(rest.len());
-        (rest.starts_with('*') && pair.value.span.start() < pair.key.span.start())
-            .then(|| Span::new(start..start + length))
+
+        yaml::alias_after(self.0.text(), self.after_colon(pair)?)
     }
 
+    /// Adds a `key: value` to a mapping.
     fn add_pair(self, mapping: &Node, pair: &str) -> Option<Vec<Edit>> {
         let last = self.last_simple_pair(mapping)?;
-        let (start, end) = (last.key.span.start(), last.value.span.range().end);
+        let last = Span::new(last.key.span.start()..last.value.span.range().end);
         if self.is_flow(mapping) {
-            return Some(self.after_flow_item(start, end, &[pair.to_owned()]));
+            return Some(vec![self.after_flow_item(last, &[pair.to_owned()])]);
         }
+
+        let line = self.0.line_around(last.range().end);
+        let indent = self.indent(last.start());
         Some(vec![insert(
-            self.0.line_around(end).end,
-            format!("{}{}{pair}", self.line_end(), self.indent(start)),
+            line.end,
+            format!("{}{indent}{pair}", self.line_end()),
         )])
     }
 
     /// The last pair of a mapping's own whose end is plain to see.
     fn last_simple_pair(self, mapping: &Node) -> Option<&Pair> {
-        mapping.pairs().iter().rfind(
-            |Pair {
-                 key,
-                 value,
-                 mapping: start,
-             }| {
-                let is_in_place = *start == mapping.span.start()
-                    && key.span.start() >= *start
-                    && value.span > key.span;
-                is_in_place
-                    && (self.is_flow(value)
-                        || (value.text().is_some() && !self.is_block_scalar(value)))
-            },
-        )
+        let start = mapping.span.start();
+
+        mapping.pairs().iter().rfind(|pair| {
+            let is_own = pair.mapping == start;
+            let has_no_alias = pair.key.span.start() >= start && pair.value.span > pair.key.span;
+            is_own && has_no_alias && self.has_visible_end(&pair.value)
+        })
+    }
+
+    fn has_visible_end(self, value: &Node) -> bool {
+        self.is_flow(value) || (value.text().is_some() && !self.is_block_scalar(value))
     }
 
     /// Adds items inside `[…]` or `{…}`: on lines of their own if the item that they follow has one.
-    fn after_flow_item(self, start: usize, end: usize, added: &[String]) -> Vec<Edit> {
-        let (text, line) = (self.0.text(), self.0.line_around(end));
-        let rest = text[end..line.end].trim_start();
-        let after_comma = rest.strip_prefix(',').map(str::trim_start);
-        let ends_line = after_comma
-            .unwrap_or(rest)
-            .chars()
-            .next()
-            .is_none_or(|next| next == '#');
-        if !ends_line
-            || !text[self.0.line_around(start).start..start]
-                .trim()
-                .is_empty()
-        {
-            return vec![insert(end, format!(", {}", added.join(", ")))];
+    fn after_flow_item(self, item: Span, added: &[String]) -> Edit {
+        let text = self.0.text();
+        let end = item.range().end;
+        let line_rest = Span::new(end..self.0.line_around(end).end);
+
+        let before = &text[self.0.line_around(item.start()).start..item.start()];
+        let after = self.written(line_rest);
+        let after_comma = after.trim_start().strip_prefix(',');
+        let next = after_comma.unwrap_or(after).trim_start();
+
+        let has_own_line = before.trim().is_empty() && (next.is_empty() || next.starts_with('#'));
+        if !has_own_line {
+            return insert(end, format!(", {}", added.join(", ")));
         }
-        let lines: Vec<String> = added
-            .iter()
-            .map(|item| format!("{}{}{item}", self.line_end(), self.indent(start)))
-            .collect();
-        let (comma, last_comma) = if after_comma.is_some() {
-            ("", ",")
-        } else {
-            (",", "")
-        };
-        vec![(
-            Span::new(end..line.end),
-            format!(
-                "{comma}{}{}{last_comma}",
-                &text[end..line.end],
-                lines.join(",")
-            ),
-        )]
+
+        // The last item ends in a comma only if it did before.
+        let line_start = format!("{}{}", self.line_end(), self.indent(item.start()));
+        let lines = added.join(&format!(",{line_start}"));
+        match after_comma {
+            Some(_) => (line_rest, format!("{after}{line_start}{lines},")),
+            None => (line_rest, format!(",{after}{line_start}{lines}")),
+        }
     }
 
+    /// The offset just after a pair's colon.
     fn after_colon(self, pair: &Pair) -> Option<usize> {
         let text = self.0.text();
         text[pair.key.span.range().end..]
@@ -238,6 +224,7 @@ impl<'a> Layout<'a> {
             .collect()
     }
 
+    /// The line end that the plan uses.
     fn line_end(self) -> &'static str {
         let rest = &self.0.text()[self.0.line_around(0).end..];
         ["\r\n", "\r"]
@@ -246,6 +233,7 @@ impl<'a> Layout<'a> {
             .unwrap_or("\n")
     }
 
+    /// Whether the node is written as `[…]` or `{…}`.
     fn is_flow(self, node: &Node) -> bool {
         matches!(node.value, Value::List(_) | Value::Map(_))
             && self.written(node.span).starts_with(['[', '{'])
@@ -260,6 +248,7 @@ impl<'a> Layout<'a> {
         !written.starts_with(['"', '\'']) || written.split_whitespace().eq(text.split_whitespace())
     }
 
+    /// A span without the white space at its ends.
     fn trimmed(self, span: Span) -> Span {
         let written = self.written(span);
         let start = span.range().end - written.trim_start().len();

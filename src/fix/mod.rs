@@ -11,15 +11,15 @@ pub(crate) use fixer::Fixer;
 use fixer::Patch;
 
 use crate::base::finding::{Edit, Fix};
-use crate::base::source::Source;
+use crate::base::source::{Source, Span};
 use crate::base::yaml;
 use crate::check::project::Project;
 use crate::check::report::{Diagnostic, Report};
 
 /// One fix can uncover the next. Past this many rounds, what is left is reported like any finding.
 const MOST_ROUNDS: usize = 100;
-/// How often one plan is read again in the search for a fix that breaks it.
-const MOST_REFUSALS: usize = 200;
+/// How often a plan may turn out unreadable in the search for the patches that break it.
+const MOST_FAILED_TRIES: usize = 200;
 
 /// Which fixes to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,131 +49,158 @@ impl Project {
 
 /// Fixes and checks again until nothing is left to fix.
 pub(crate) fn apply(project: &Project, source: Source, fixes: Fixes) -> Fixed {
-    let mut fixed = Fixed {
-        report: project.check(source),
-        count: 0,
-    };
-    let mut refusals_left = MOST_REFUSALS;
+    let mut report = project.check(source);
+    let mut count = 0;
+    let mut tries_left = MOST_FAILED_TRIES;
+
     for _ in 0..MOST_ROUNDS {
-        let Some((source, count)) = round(project, &fixed.report, fixes, &mut refusals_left) else {
+        let Some((source, made)) = round(project, &report, fixes, &mut tries_left) else {
             break;
         };
-        fixed = Fixed {
-            report: project.check(source),
-            count: fixed.count + count,
-        };
+        report = project.check(source);
+        count += made;
     }
-    fixed
+
+    Fixed { report, count }
 }
 
-/// Makes as many fixes as can be made at once.
+/// Makes as many fixes as can be made at once, and gives the new plan and their number.
 fn round(
     project: &Project,
     report: &Report,
     fixes: Fixes,
-    refusals_left: &mut usize,
+    tries_left: &mut usize,
 ) -> Option<(Source, usize)> {
     let fixable = report
         .diagnostics
         .iter()
-        .filter(|diagnostic| diagnostic.fix.is_some());
-    let (overlaps, others): (Vec<_>, Vec<_>) =
-        fixable.partition(|found| matches!(found.fix, Some(Fix::CarveOut { .. })));
+        .filter(|found| found.fix.is_some());
+    let (overlaps, others): (Vec<_>, Vec<_>) = fixable.partition(|found| is_carve_out(found));
     if overlaps.is_empty() && others.is_empty() {
         return None;
     }
-    let root = yaml::parse(&report.source, &mut Vec::new());
-    let mender = Fixer::new(project, &report.source, root.as_ref());
-    // An overlap may go away once a misspelt name or path is mended, so overlaps come last.
-    [others, overlaps].into_iter().find_map(|diagnostics| {
-        let repairs = independent(&mender, &diagnostics, fixes);
-        let mut kept = Vec::new();
-        let source = keep_readable(&report.source, &repairs, &mut kept, refusals_left)?;
-        Some((source, kept.len()))
-    })
-}
 
-/// The repairs that touch neither the same text nor the same owner's write set. The others wait for the next round.
-fn independent(mender: &Fixer<'_>, diagnostics: &[&Diagnostic], fixes: Fixes) -> Vec<Patch> {
-    let (mut repairs, mut ends_by_start, mut owners) =
-        (Vec::new(), BTreeMap::new(), BTreeSet::new());
-    for diagnostic in diagnostics {
-        let is_carving = matches!(diagnostic.fix, Some(Fix::CarveOut { .. }));
-        // Were three owners each to give way to the next at once, a path would be left to none of them.
-        if is_carving
-            && (fixes == Fixes::Safe
-                || diagnostic
-                    .teammates
-                    .iter()
-                    .any(|name| owners.contains(name)))
-        {
-            continue;
-        }
-        let Some(repair) = mender
-            .repair(diagnostic)
-            .filter(|repair| repair.is_safe || fixes == Fixes::All)
-        else {
-            continue;
-        };
-        let touches = |(span, _): &Edit| {
-            ends_by_start
-                .range(..=span.range().end)
-                .next_back()
-                .is_some_and(|(_, &end)| end >= span.start())
-        };
-        if !repair.edits.iter().any(touches) {
-            ends_by_start.extend(
-                repair
-                    .edits
-                    .iter()
-                    .map(|(span, _)| (span.start(), span.range().end)),
-            );
-            owners.extend(&diagnostic.teammates);
-            repairs.push(repair);
+    let root = yaml::parse(&report.source, &mut Vec::new());
+    let fixer = Fixer::new(project, &report.source, root.as_ref());
+
+    // An overlap may go away once a misspelt name or path is mended, so overlaps come last.
+    for diagnostics in [others, overlaps] {
+        let patches = independent_patches(&fixer, &diagnostics, fixes);
+        let mut kept = Vec::new();
+        if let Some(source) = keep_readable(&report.source, &patches, &mut kept, tries_left) {
+            return Some((source, kept.len()));
         }
     }
-    repairs
+
+    None
 }
 
-/// Adds to `kept` the repairs after which the plan can be read, and gives the plan with all of `kept` made.
+fn is_carve_out(diagnostic: &Diagnostic) -> bool {
+    matches!(diagnostic.fix, Some(Fix::CarveOut { .. }))
+}
+
+/// The patches that touch neither the same text nor the same owner's write set. The others wait
+/// for the next round.
+fn independent_patches(fixer: &Fixer<'_>, diagnostics: &[&Diagnostic], fixes: Fixes) -> Vec<Patch> {
+    let mut patches = Vec::new();
+    let mut edited_spans = EditedSpans::default();
+    let mut edited_owners = BTreeSet::new();
+
+    for diagnostic in diagnostics {
+        // If three owners each gave way to the next at once, a path would be left to none of them.
+        let shares_owner = diagnostic
+            .teammates
+            .iter()
+            .any(|name| edited_owners.contains(name));
+        if is_carve_out(diagnostic) && (fixes == Fixes::Safe || shares_owner) {
+            continue;
+        }
+
+        let Some(patch) = fixer.repair(diagnostic) else {
+            continue;
+        };
+        let is_wanted = patch.is_safe || fixes == Fixes::All;
+        if is_wanted && edited_spans.reserve(&patch) {
+            edited_owners.extend(&diagnostic.teammates);
+            patches.push(patch);
+        }
+    }
+
+    patches
+}
+
+/// The text that the patches of one round replace: the end of each span, by its start.
+#[derive(Default)]
+struct EditedSpans(BTreeMap<usize, usize>);
+
+impl EditedSpans {
+    /// Adds the spans of a patch unless one touches an earlier span, and says whether it did.
+    fn reserve(&mut self, patch: &Patch) -> bool {
+        if patch.edits.iter().any(|(span, _)| self.touches(*span)) {
+            return false;
+        }
+
+        for (span, _) in &patch.edits {
+            self.0.insert(span.start(), span.range().end);
+        }
+        true
+    }
+
+    fn touches(&self, span: Span) -> bool {
+        let nearest = self.0.range(..=span.range().end).next_back();
+        nearest.is_some_and(|(_, &end)| end >= span.start())
+    }
+}
+
+/// Adds to `kept` the patches after which the plan can be read, and gives the plan with all of
+/// `kept` made. A patch that breaks the plan is found by halving.
 fn keep_readable<'a>(
     source: &Source,
-    repairs: &'a [Patch],
+    patches: &'a [Patch],
     kept: &mut Vec<&'a Patch>,
-    refusals_left: &mut usize,
+    tries_left: &mut usize,
 ) -> Option<Source> {
-    if repairs.is_empty() || *refusals_left == 0 {
+    if patches.is_empty() || *tries_left == 0 {
         return None;
     }
-    if let Some(edited) = edited(source, kept.iter().copied().chain(repairs)) {
-        kept.extend(repairs);
+
+    if let Some(edited) = edited(source, kept.iter().copied().chain(patches)) {
+        kept.extend(patches);
         return Some(edited);
     }
-    *refusals_left -= 1;
-    let (first, second) = repairs.split_at(repairs.len() / 2);
-    if first.is_empty() {
+
+    *tries_left -= 1;
+    if patches.len() == 1 {
         return None;
     }
-    let with_first = keep_readable(source, first, kept, refusals_left);
-    keep_readable(source, second, kept, refusals_left).or(with_first)
+
+    let (first, second) = patches.split_at(patches.len() / 2);
+    let with_first = keep_readable(source, first, kept, tries_left);
+    keep_readable(source, second, kept, tries_left).or(with_first)
 }
 
-/// The plan with the repairs made, if that changes it and it can then be read.
+/// The plan with the patches made, if that changes it and it can then be read.
 pub(crate) fn edited<'a>(
     source: &Source,
-    repairs: impl IntoIterator<Item = &'a Patch>,
+    patches: impl IntoIterator<Item = &'a Patch>,
 ) -> Option<Source> {
-    let mut edits: Vec<&Edit> = repairs
-        .into_iter()
-        .flat_map(|repair| &repair.edits)
-        .collect();
+    let mut edits: Vec<&Edit> = patches.into_iter().flat_map(|patch| &patch.edits).collect();
     edits.sort_by_key(|(span, _)| *span);
-    let (mut text, mut copied) = (String::with_capacity(source.text().len()), 0);
-    for (span, new) in edits {
-        text.extend([source.text().get(copied..span.start())?, new]);
+
+    let old = source.text();
+    let mut new = String::with_capacity(old.len());
+    let mut copied = 0;
+    for (span, replacement) in edits {
+        new += old.get(copied..span.start())?;
+        new += replacement;
         copied = span.range().end;
     }
-    text += &source.text()[copied..];
-    let edited = source.rewritten(&text);
-    (text != source.text() && yaml::parse(&edited, &mut Vec::new()).is_some()).then_some(edited)
+    new += &old[copied..];
+    if new == old {
+        return None;
+    }
+
+    let edited = source.rewritten(&new);
+    yaml::parse(&edited, &mut Vec::new())?;
+    Some(edited)
 }

@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 
 use super::document::Document;
 use super::editor::Editor;
-use super::outline::{self, Role, Word};
 use super::vocabulary::{Choice, Vocabulary, rule_help};
 use crate::base::source::Span;
 use crate::base::text::same_name;
 use crate::base::yaml;
+use crate::base::yaml::outline::{self, Role, Word};
 use crate::check::project::Options;
 use crate::check::rules::Rule;
 

@@ -4,7 +4,6 @@ mod assist;
 mod document;
 mod editor;
 mod findings;
-mod outline;
 mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -4,9 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
-use super::outline::{Role, Word};
 use crate::base::source::Span;
 use crate::base::text::{backticked_list, same_name};
+use crate::base::yaml::outline::{Role, Word};
 use crate::check::project::Project;
 use crate::check::rules::{self, Rule};
 use crate::plan::patterns::Pattern;

@@ -9,6 +9,7 @@ const KNOWN_FILES: &str = "AUTHORS BUILD CHANGELOG CHANGES CNAME CODEOWNERS CONT
     .clang-format .clang-tidy .tool-versions";
 const KNOWN_FILE_ENDINGS: [&str; 4] = ["file", "ignore", "rc", "-version"];
 
+/// What an entry's last segment is taken to be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reading {
     /// The glob as written, and nothing below it.
@@ -34,20 +35,25 @@ impl<'a> Folders<'a> {
         Self { sorted_globs }
     }
 
-    /// `is_folder` answers for a path that exists.
+    /// How to read a glob. `is_folder` answers for a path that exists, and gives `None` otherwise.
     pub fn read(&self, glob: &Glob, is_folder: impl FnOnce(&str) -> Option<bool>) -> Reading {
         let Some(name) = glob.plain_name() else {
             return Reading::File;
         };
-        if let Some(is_folder) = glob.is_literal().then(|| is_folder(glob.text())).flatten() {
+
+        if glob.is_literal()
+            && let Some(is_folder) = is_folder(glob.text())
+        {
             return if is_folder {
                 Reading::Folder
             } else {
                 Reading::File
             };
         }
+
         let has_dot = name[automaton::route_length(name)..].contains('.');
-        if !(has_dot || name.starts_with(char::is_uppercase)) || self.has_entry_under(glob) {
+        let looks_like_file = has_dot || name.starts_with(char::is_uppercase);
+        if !looks_like_file || self.has_entry_under(glob) {
             Reading::FileOrFolder
         } else if could_be_folder(name) {
             Reading::GuessedFile
@@ -56,6 +62,7 @@ impl<'a> Folders<'a> {
         }
     }
 
+    /// Whether another entry of the plan lies below this one, which makes it a folder.
     pub fn has_entry_under(&self, glob: &Glob) -> bool {
         let inside = format!("{}/", glob.text());
         let next = self.sorted_globs.partition_point(|other| **other < *inside);
@@ -65,17 +72,24 @@ impl<'a> Folders<'a> {
     }
 }
 
-fn could_be_folder(name: &str) -> bool {
+fn is_known_file(name: &str) -> bool {
+    // `LICENSE-MIT` is known by its stem.
     let stem = name.split(['-', '_']).next().unwrap_or(name);
-    let is_known = KNOWN_FILES
+    let is_listed = KNOWN_FILES
         .split(' ')
-        .any(|known| known == name || known == stem)
-        || (KNOWN_FILE_ENDINGS
-            .iter()
-            .any(|ending| name.ends_with(ending))
-            && !name.ends_with("rofile"));
+        .any(|known| known == name || known == stem);
+
+    // `Profile` ends as `Dockerfile` does, and is a common name for a folder.
+    let has_known_ending = KNOWN_FILE_ENDINGS
+        .iter()
+        .any(|ending| name.ends_with(ending));
+    is_listed || (has_known_ending && !name.ends_with("rofile"))
+}
+
+/// Whether a name with a dot or a capital is one that people also give to folders.
+fn could_be_folder(name: &str) -> bool {
     match name.rsplit_once('.') {
-        _ if is_known => false,
+        _ if is_known_file(name) => false,
         None | Some(("", _)) => true,
         // `Shop.Web`, `v1.2` and `conf.d`, but not `main.R`.
         Some((_, ending)) => {

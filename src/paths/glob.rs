@@ -1,11 +1,15 @@
 //! One normalised, brace-free glob.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::automaton::{self, Token};
 use super::{Budget, Undecided, split_last};
+
+/// The characters that start a wildcard.
+const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 #[derive(Debug)]
 pub struct Glob {
@@ -19,21 +23,20 @@ pub struct Glob {
 
 impl Glob {
     pub fn new(text: String) -> Self {
-        let (mut prefix_end, mut suffix_start, mut offset) = (text.len(), 0, 0);
+        let mut prefix_end = text.len();
+        let mut suffix_start = 0;
+        let mut segment_start = 0;
+
         for segment in text.split('/') {
-            let route = automaton::route_length(segment);
-            let rest = &segment[route..];
-            if let (Some(first), Some(last)) =
-                (rest.find(['*', '?', '[']), rest.rfind(['*', '?', ']']))
-            {
-                prefix_end = prefix_end.min(offset + route + first);
-                // `**/` may match nothing, slash included.
-                suffix_start = text
-                    .len()
-                    .min(offset + route + last + 1 + usize::from(segment == "**"));
+            if let Some(wildcards) = wildcard_range(segment) {
+                // `**/` may match nothing, so its slash is no part of the suffix.
+                let slash = usize::from(segment == "**");
+                prefix_end = prefix_end.min(segment_start + wildcards.start);
+                suffix_start = text.len().min(segment_start + wildcards.end + slash);
             }
-            offset += segment.len() + 1;
+            segment_start += segment.len() + 1;
         }
+
         Self {
             text,
             prefix_end,
@@ -70,10 +73,12 @@ impl Glob {
         &self.text
     }
 
+    /// The text that every match starts with.
     pub fn prefix(&self) -> &str {
         &self.text[..self.prefix_end]
     }
 
+    /// The text that every match ends with.
     pub fn suffix(&self) -> &str {
         &self.text[self.suffix_start..]
     }
@@ -83,6 +88,7 @@ impl Glob {
         split_last(self.prefix()).0
     }
 
+    /// Whether it has no wildcard, and so matches one path.
     pub fn is_literal(&self) -> bool {
         self.prefix_end == self.text.len()
     }
@@ -105,17 +111,22 @@ impl Glob {
 
     /// A gitignore pattern that matches at least what this does: whatever a reader might take for syntax is a `?`.
     pub fn widened(&self) -> String {
-        let piece = |token: &Token| match token {
-            Token::Char(c) if c.is_alphanumeric() || !c.is_ascii() || "/._-@".contains(*c) => {
-                c.to_string()
+        let mut pattern = String::with_capacity(self.text.len());
+
+        for token in self.tokens() {
+            match *token {
+                Token::Char(c) if c.is_alphanumeric() || !c.is_ascii() || "/._-@".contains(c) => {
+                    pattern.push(c)
+                }
+                Token::Char(_) | Token::Class { .. } => pattern.push('?'),
+                Token::Star => pattern.push('*'),
+                Token::Folders => pattern.push_str("**/"),
+                Token::Rest => pattern.push_str("**"),
+                Token::InFolder | Token::End => {}
             }
-            Token::Char(_) | Token::Class { .. } => "?".to_owned(),
-            Token::Star => "*".to_owned(),
-            Token::Folders => "**/".to_owned(),
-            Token::Rest => "**".to_owned(),
-            Token::InFolder | Token::End => String::new(),
-        };
-        self.tokens().iter().map(piece).collect()
+        }
+
+        pattern
     }
 
     pub fn lowercase(&self) -> Self {
@@ -124,58 +135,61 @@ impl Glob {
 
     /// A path that matches, if one can be had without a search.
     pub(super) fn example(&self) -> Option<String> {
-        let is_simple = !self.is_literal() && !self.text.contains('[');
-        is_simple.then(|| {
-            self.text
-                .replace("**/", "")
-                .replace("**", "x")
-                .replace(['*', '?'], "x")
-        })
+        if self.is_literal() || self.text.contains('[') {
+            return None;
+        }
+
+        let shallow = self.text.replace("**/", "").replace("**", "*");
+        Some(shallow.replace(['*', '?'], "x"))
     }
 
     /// False only if no path matches both.
     pub fn may_meet(&self, other: &Self) -> bool {
-        let same = |(a, b): (u8, u8)| a == b;
-        self.prefix().bytes().zip(other.prefix().bytes()).all(same)
-            && self
-                .suffix()
-                .bytes()
-                .rev()
-                .zip(other.suffix().bytes().rev())
-                .all(same)
+        let mut starts = self.prefix().bytes().zip(other.prefix().bytes());
+        let mut ends = self
+            .suffix()
+            .bytes()
+            .rev()
+            .zip(other.suffix().bytes().rev());
+        starts.all(|(a, b)| a == b) && ends.all(|(a, b)| a == b)
     }
 
     /// Whether the two have different plain names at one depth, as `*/api/**` and `*/web/**` do.
-    pub(super) fn parts_from(&self, other: &Self) -> bool {
+    pub(super) fn diverges_from(&self, other: &Self) -> bool {
         let names = self.text.split('/').zip(other.text.split('/'));
-        let is_plain = |name: &str| !name.contains(['*', '?', '[']);
         names
             .take_while(|&(a, b)| a != "**" && b != "**")
-            .any(|(a, b)| a != b && is_plain(a) && is_plain(b))
+            .any(|(a, b)| a != b && !a.contains(WILDCARDS) && !b.contains(WILDCARDS))
     }
 
     /// Whether a normalised path, relative to the root, matches.
     pub fn matches(&self, path: &str) -> bool {
-        self.settle(path).unwrap_or_else(|| match self.matcher() {
+        if let Some(answer) = self.match_by_affixes(path) {
+            return answer;
+        }
+
+        match self.matcher() {
             Some(matcher) => matcher.is_match(path),
             None => automaton::accepts(self.tokens(), path),
-        })
+        }
     }
 
     /// [`Self::matches`] for comparisons, which try many globs once each: nothing is compiled, and the work is paid for.
     pub(super) fn accepts(&self, path: &str, budget: &Budget) -> Result<bool, Undecided> {
-        if let Some(answer) = self.settle(path) {
+        if let Some(answer) = self.match_by_affixes(path) {
             return Ok(answer);
         }
+
         budget.spend(path.len() * (1 + self.text.len() / 32))?;
         Ok(automaton::accepts(self.tokens(), path))
     }
 
     /// The answer, where the literal start and end are enough to give it.
-    fn settle(&self, path: &str) -> Option<bool> {
+    fn match_by_affixes(&self, path: &str) -> Option<bool> {
         if self.is_literal() {
             return Some(path == self.text);
         }
+
         let has_affixes = path.starts_with(self.prefix()) && path.ends_with(self.suffix());
         (!has_affixes || self.is_tree()).then_some(has_affixes)
     }
@@ -184,25 +198,32 @@ impl Glob {
         self.tokens.get_or_init(|| automaton::compile(&self.text))
     }
 
-    /// globset reads `?` and classes as bytes, lets `[!a]` match `/`, and knows no routes. Those go to the automaton.
+    /// globset's matcher, which is quicker than the automaton. `None` for a glob with `?` or `[`:
+    /// globset reads those as bytes, lets `[!a]` match `/`, and knows no routes.
     fn matcher(&self) -> Option<&GlobMatcher> {
-        let build = || {
-            let mut builder = GlobBuilder::new(&self.text);
-            let glob = builder
-                .literal_separator(true)
-                .backslash_escape(false)
-                .build()
-                .ok()?;
-            Some(Box::new(glob.compile_matcher()))
-        };
         self.matcher
-            .get_or_init(|| {
-                if self.text.contains(['?', '[']) {
-                    None
-                } else {
-                    build()
-                }
-            })
+            .get_or_init(|| compile_matcher(&self.text))
             .as_deref()
     }
+}
+
+/// The part of a segment from its first wildcard to the end of its last.
+fn wildcard_range(segment: &str) -> Option<Range<usize>> {
+    let route = automaton::route_length(segment);
+    let first = segment[route..].find(WILDCARDS)?;
+    let last = segment[route..].rfind(['*', '?', ']'])?;
+    Some(route + first..route + last + 1)
+}
+
+fn compile_matcher(text: &str) -> Option<Box<GlobMatcher>> {
+    if text.contains(['?', '[']) {
+        return None;
+    }
+
+    let glob = GlobBuilder::new(text)
+        .literal_separator(true)
+        .backslash_escape(false)
+        .build()
+        .ok()?;
+    Some(Box::new(glob.compile_matcher()))
 }

@@ -11,9 +11,12 @@ pub struct Index {
     suffixes: Affixes,
 }
 
+/// The literal starts, or ends, of all the globs.
 #[derive(Clone, Debug)]
 struct Affixes {
+    /// Each affix, with the position of its glob.
     sorted: Vec<(Box<[u8]>, usize)>,
+    /// The lengths that occur, in order.
     lengths: Vec<usize>,
 }
 
@@ -27,17 +30,18 @@ impl Index {
 
     /// The positions of all globs that may meet `glob`, and of some that cannot, in order.
     pub fn candidates(&self, glob: &Glob) -> Vec<usize> {
-        let size = |ranges: &[Range<usize>]| ranges.iter().map(Range::len).sum::<usize>();
-        let (mut affixes, mut ranges) = (
-            &self.prefixes,
-            self.prefixes.compatible(glob.prefix().as_bytes()),
-        );
-        if size(&ranges) > 1 {
+        let mut affixes = &self.prefixes;
+        let mut ranges = affixes.compatible(glob.prefix().as_bytes());
+
+        // Either end gives a complete answer, so take the one with fewer candidates.
+        if total_length(&ranges) > 1 {
             let by_suffix = self.suffixes.compatible(&reversed_suffix(glob));
-            if size(&by_suffix) < size(&ranges) {
-                (affixes, ranges) = (&self.suffixes, by_suffix);
+            if total_length(&by_suffix) < total_length(&ranges) {
+                affixes = &self.suffixes;
+                ranges = by_suffix;
             }
         }
+
         let mut positions: Vec<usize> = ranges
             .into_iter()
             .flatten()
@@ -48,6 +52,10 @@ impl Index {
     }
 }
 
+fn total_length(ranges: &[Range<usize>]) -> usize {
+    ranges.iter().map(Range::len).sum()
+}
+
 fn reversed_suffix(glob: &Glob) -> Box<[u8]> {
     glob.suffix().bytes().rev().collect()
 }
@@ -56,33 +64,40 @@ impl Affixes {
     fn new(keys: impl Iterator<Item = Box<[u8]>>) -> Self {
         let mut sorted: Vec<(Box<[u8]>, usize)> = keys.zip(0..).collect();
         sorted.sort_unstable();
+
         let mut lengths: Vec<usize> = sorted.iter().map(|(key, _)| key.len()).collect();
         lengths.sort_unstable();
         lengths.dedup();
+
         Self { sorted, lengths }
     }
 
     /// The keys that `key` starts with, and those that start with it.
     fn compatible(&self, key: &[u8]) -> Vec<Range<usize>> {
-        let run = |first: &[u8], belongs: &dyn Fn(&[u8]) -> bool| {
-            let start = self.sorted.partition_point(|(other, _)| **other < *first);
-            let rest = &self.sorted[start..];
-            let is_empty = rest.first().is_none_or(|(other, _)| !belongs(other));
-            start..if is_empty {
-                start
-            } else {
-                start + rest.partition_point(|(other, _)| belongs(other))
-            }
-        };
-        let shorter = self
+        let mut ranges = Vec::new();
+
+        for &length in self
             .lengths
             .iter()
             .take_while(|&&length| length < key.len())
-            .map(|&length| &key[..length]);
-        let equal_to_start = shorter.map(|start| run(start, &|other| other == start));
-        equal_to_start
-            .chain([run(key, &|other| other.starts_with(key))])
-            .filter(|range| !range.is_empty())
-            .collect()
+        {
+            let start = &key[..length];
+            ranges.extend(self.run(start, |other| other == start));
+        }
+        ranges.extend(self.run(key, |other| other.starts_with(key)));
+
+        ranges
+    }
+
+    /// The neighbours in `sorted`, from `first` on, for which `belongs` holds.
+    fn run(&self, first: &[u8], belongs: impl Fn(&[u8]) -> bool) -> Option<Range<usize>> {
+        let start = self.sorted.partition_point(|(other, _)| **other < *first);
+        let (found, _) = self.sorted.get(start)?;
+        if !belongs(found) {
+            return None;
+        }
+
+        let length = self.sorted[start..].partition_point(|(other, _)| belongs(other));
+        Some(start..start + length)
     }
 }

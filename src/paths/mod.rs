@@ -1,11 +1,13 @@
-//! The path dialect: reading an entry, matching a path, and deciding whether two sets of paths meet.
+//! The path dialect: reading an entry, matching a path, and deciding whether two sets of paths intersect.
 
 mod automaton;
 mod braces;
+mod budget;
 mod entry;
 mod folders;
 mod glob;
 mod index;
+mod prose;
 mod search;
 mod set;
 #[cfg(test)]
@@ -15,10 +17,10 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
+pub use budget::{Budget, Undecided};
 pub use entry::{BadEntry, PathEntry, split_list};
 pub use folders::{Folders, Reading};
 pub use glob::Glob;
-pub use search::{Budget, Undecided};
 pub use set::{Intersection, MOST_MEETINGS, PathSet, SetGlob};
 
 /// The form in which paths compare.

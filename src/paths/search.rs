@@ -3,50 +3,21 @@
 //! The search is breadth first over the product of both automata and a small one for valid paths. Only the excluded
 //! side needs sets of states, and those are built as they are met.
 
-use std::cell::Cell;
+use std::iter;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Glob;
 use super::automaton::{Token, advance, closure, step};
+use super::{Budget, Glob, Undecided};
 use crate::base::limits;
 
 /// Tried first, so that an invented name reads well.
 const FILLERS: [char; 3] = ['x', 'y', 'z'];
 /// The most sets of excluded states that a new one is compared with at one place. More are only searched twice.
 const COMPARED_SETS: usize = 8;
-
-/// The work ran out before the answer was known.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Undecided;
-
-/// The work that one plan's comparisons may still take.
-#[derive(Debug)]
-pub struct Budget(Cell<usize>);
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self(Cell::new(limits::PLAN_STEPS))
-    }
-}
-
-impl Budget {
-    pub fn spend(&self, steps: usize) -> Result<(), Undecided> {
-        let left = self.0.get().checked_sub(steps);
-        self.0.set(left.unwrap_or(0));
-        left.map(drop).ok_or(Undecided)
-    }
-
-    /// Runs one comparison on its own allowance, and pays for what it used.
-    fn lend<T>(&self, most: usize, compare: impl FnOnce(&Self) -> T) -> T {
-        let lent = self.0.get().min(most);
-        let allowance = Self(Cell::new(lent));
-        let answer = compare(&allowance);
-        self.0.set(self.0.get() - (lent - allowance.0.get()));
-        answer
-    }
-}
+/// A better-looking path is worth only a small part of the work that a proof may take.
+const READABLE_STEPS: usize = limits::COMPARISON_STEPS / 20;
 
 /// A shortest path that `a` and `b` match and nothing in `excluded` does.
 pub fn shared_path(
@@ -62,8 +33,10 @@ pub fn shared_path(
 
 /// Like [`shared_path`], but no wildcard starts a name with a dot: `src/x.test.ts` and not `src/.test.ts`.
 pub fn readable_path(a: &Glob, b: &Glob, excluded: &[&Glob], budget: &Budget) -> Option<String> {
-    let search = |budget: &Budget| Search::new(a, b, excluded, true, budget)?.run();
-    budget.lend(limits::COMPARISON_STEPS / 20, search).ok()?
+    let found = budget.lend(READABLE_STEPS, |budget| {
+        Search::new(a, b, excluded, true, budget)?.run()
+    });
+    found.ok().flatten()
 }
 
 /// What the path's last segment holds so far. Only a `Name` may end or be followed by `/`.
@@ -87,6 +60,7 @@ impl Segment {
     }
 }
 
+/// The states of the two globs, and of the path, after some characters.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Place {
     a: usize,
@@ -94,8 +68,10 @@ struct Place {
     segment: Segment,
 }
 
+/// One node of the search.
 struct Visit {
     place: Place,
+    /// The states that the excluded globs are in, in order.
     excluded: Rc<[usize]>,
     /// The visit before this one, and the character that led here.
     from: Option<(usize, char)>,
@@ -106,11 +82,15 @@ struct Search<'a> {
     b: &'a [Token],
     /// The excluded globs end to end: each `End` keeps one from running into the next.
     excluded: Vec<Token>,
+    /// Whether to leave out paths in which a wildcard starts a name with a dot.
     readable: bool,
     budget: &'a Budget,
+    /// Every visit so far, which is also the queue.
     visits: Vec<Visit>,
+    /// The first few sets of excluded states that were met at each place.
     seen: FxHashMap<Place, Vec<Rc<[usize]>>>,
-    seen_exactly: rustc_hash::FxHashSet<(Place, Rc<[usize]>)>,
+    /// The later ones, which are only looked up and not compared.
+    seen_exactly: FxHashSet<(Place, Rc<[usize]>)>,
 }
 
 impl<'a> Search<'a> {
@@ -121,76 +101,98 @@ impl<'a> Search<'a> {
         readable: bool,
         budget: &'a Budget,
     ) -> Result<Self, Undecided> {
-        let (mut tokens, mut starts) = (Vec::new(), Vec::new());
+        let mut tokens = Vec::new();
+        let mut starts = Vec::new();
         for glob in excluded {
             budget.spend(glob.text().len())?;
             let start = tokens.len();
             tokens.extend_from_slice(glob.tokens());
             starts.extend(closure(&tokens, start));
         }
-        let (a, b) = (a.tokens(), b.tokens());
-        let (seen, seen_exactly) = Default::default();
+
         let mut search = Self {
-            a,
-            b,
+            a: a.tokens(),
+            b: b.tokens(),
             excluded: tokens,
             readable,
             budget,
             visits: Vec::new(),
-            seen,
-            seen_exactly,
+            seen: FxHashMap::default(),
+            seen_exactly: FxHashSet::default(),
         };
-        search.reach(
-            Place {
-                a: 0,
-                b: 0,
-                segment: Segment::Empty,
-            },
-            &starts.into(),
-            None,
-        )?;
+        let start = Place {
+            a: 0,
+            b: 0,
+            segment: Segment::Empty,
+        };
+        search.reach(start, &starts.into(), None)?;
         Ok(search)
     }
 
     fn run(mut self) -> Result<Option<String>, Undecided> {
-        let (mut next, mut alphabet) = (0, Vec::new());
-        while let Some(visit) = self.visits.get(next) {
-            let (place, excluded) = (visit.place, Rc::clone(&visit.excluded));
-            let both_end = self.a[place.a] == Token::End && self.b[place.b] == Token::End;
-            if both_end && place.segment == Segment::Name && !self.holds(&excluded, &Token::End) {
-                return Ok(Some(self.path_to(next)));
+        let mut alphabet = Vec::new();
+        let mut current = 0;
+
+        while let Some(visit) = self.visits.get(current) {
+            if self.is_goal(visit) {
+                return Ok(Some(self.path_to(current)));
             }
-            self.fill_alphabet(place, &excluded, &mut alphabet);
+
+            self.fill_alphabet(visit.place, &visit.excluded, &mut alphabet);
             self.budget.spend(1 + alphabet.len())?;
             for &c in &alphabet {
-                let stepped = (
-                    step(self.a, place.a, c),
-                    step(self.b, place.b, c),
-                    place.segment.after(c),
-                );
-                let (Some(a), Some(b), Some(segment)) = stepped else {
-                    continue;
-                };
-                self.budget.spend(excluded.len())?;
-                let after = if excluded.is_empty() {
-                    Rc::clone(&excluded)
-                } else {
-                    advance(&self.excluded, &excluded, c).into()
-                };
-                // Past a final `**`, everything is excluded.
-                if !self.holds(&after, &Token::Rest) {
-                    self.reach(Place { a, b, segment }, &after, Some((next, c)))?;
-                }
+                self.follow(current, c)?;
             }
-            next += 1;
+            current += 1;
         }
+
         Ok(None)
     }
 
+    /// Whether the path so far is valid, matches both globs and is not excluded.
+    fn is_goal(&self, visit: &Visit) -> bool {
+        let Place { a, b, segment } = visit.place;
+        self.a[a] == Token::End
+            && self.b[b] == Token::End
+            && segment == Segment::Name
+            && !self.holds(&visit.excluded, &Token::End)
+    }
+
+    /// Queues what one more character leads to from a visit.
+    fn follow(&mut self, from: usize, c: char) -> Result<(), Undecided> {
+        let visit = &self.visits[from];
+        let Some(place) = self.place_after(visit.place, c) else {
+            return Ok(());
+        };
+
+        self.budget.spend(visit.excluded.len())?;
+        let excluded = if visit.excluded.is_empty() {
+            Rc::clone(&visit.excluded)
+        } else {
+            advance(&self.excluded, &visit.excluded, c).into()
+        };
+
+        // Past a final `**`, everything is excluded.
+        if self.holds(&excluded, &Token::Rest) {
+            return Ok(());
+        }
+        self.reach(place, &excluded, Some((from, c)))
+    }
+
+    fn place_after(&self, place: Place, c: char) -> Option<Place> {
+        Some(Place {
+            a: step(self.a, place.a, c)?,
+            b: step(self.b, place.b, c)?,
+            segment: place.segment.after(c)?,
+        })
+    }
+
+    /// Whether one of the excluded `states` stands before `token`.
     fn holds(&self, states: &[usize], token: &Token) -> bool {
         states.iter().any(|&state| self.excluded[state] == *token)
     }
 
+    /// Queues a place, and those that it leads to without a character, unless they are known.
     fn reach(
         &mut self,
         place: Place,
@@ -202,19 +204,18 @@ impl<'a> Search<'a> {
                 let place = Place { a, b, ..place };
                 let earlier = self.seen.entry(place).or_default();
                 self.budget.spend(2 + earlier.len() * excluded.len() / 4)?;
+
                 // An earlier visit with fewer excluded states can go wherever this one could.
-                if earlier.iter().any(|fewer| {
-                    fewer
-                        .iter()
-                        .all(|state| excluded.binary_search(state).is_ok())
-                }) {
+                if earlier.iter().any(|fewer| is_subset(fewer, excluded)) {
                     continue;
                 }
+
                 if earlier.len() < COMPARED_SETS {
                     earlier.push(Rc::clone(excluded));
                 } else if !self.seen_exactly.insert((place, Rc::clone(excluded))) {
                     continue;
                 }
+
                 self.visits.push(Visit {
                     place,
                     excluded: Rc::clone(excluded),
@@ -228,7 +229,10 @@ impl<'a> Search<'a> {
     /// At least one character from each run of characters that the tokens at hand treat alike.
     fn fill_alphabet(&self, place: Place, excluded: &[usize], alphabet: &mut Vec<char>) {
         alphabet.clear();
-        let (a, b) = (&self.a[place.a], &self.b[place.b]);
+        let a = &self.a[place.a];
+        let b = &self.b[place.b];
+
+        // A literal character leaves no choice.
         match (a, b) {
             (Token::End, _) | (_, Token::End) => return,
             (Token::Char(c), _) | (_, Token::Char(c)) => {
@@ -241,54 +245,73 @@ impl<'a> Search<'a> {
             }
             _ => {}
         }
-        let following = |c: char| (c..=char::MAX).nth(1);
-        for token in [a, b]
-            .into_iter()
-            .chain(excluded.iter().map(|&state| &self.excluded[state]))
-        {
-            match token {
-                Token::Char(c) => alphabet.extend([*c].into_iter().chain(following(*c))),
-                Token::Class { ranges, .. } => {
-                    alphabet.extend(ranges.iter().flat_map(|range| {
-                        [*range.start()].into_iter().chain(following(*range.end()))
-                    }));
-                }
-                _ => {}
-            }
+
+        push_boundaries(a, alphabet);
+        push_boundaries(b, alphabet);
+        for &state in excluded {
+            push_boundaries(&self.excluded[state], alphabet);
         }
-        alphabet.extend(FILLERS.into_iter().chain(['/', '0', '.', '\u{1}']));
-        alphabet.retain(|&c| !(self.readable && c == '.' && place.segment == Segment::Empty));
-        alphabet.sort_unstable_by_key(|&c| {
-            (
-                !FILLERS.contains(&c),
-                !c.is_ascii_lowercase(),
-                !c.is_alphanumeric(),
-                c.is_control(),
-                c,
-            )
-        });
+
+        // Paths themselves treat `.` and `/` apart. `0` follows those, and U+1 is the lowest of all.
+        alphabet.extend(FILLERS);
+        alphabet.extend(['/', '0', '.', '\u{1}']);
+        if self.readable && place.segment == Segment::Empty {
+            alphabet.retain(|&c| c != '.');
+        }
+
+        alphabet.sort_unstable_by_key(|&c| preference(c));
         alphabet.dedup();
     }
 
     /// Whether a literal dot here follows a `*` that matched nothing, and is not how either glob starts the name.
     fn skips_star(&self, place: Place) -> bool {
-        let follows_star =
-            |tokens: &[Token], state: usize| state > 0 && tokens[state - 1] == Token::Star;
-        let is_char = |tokens: &[Token], state: usize| matches!(tokens[state], Token::Char(_));
-        [(self.a, place.a), (self.b, place.b)]
-            .iter()
-            .all(|&(tokens, state)| !is_char(tokens, state) || follows_star(tokens, state))
+        is_at_wildcard(self.a, place.a) && is_at_wildcard(self.b, place.b)
     }
 
+    /// The characters that led to a visit.
     fn path_to(&self, visit: usize) -> String {
-        let steps = std::iter::successors(self.visits[visit].from, |&(earlier, _)| {
+        let steps = iter::successors(self.visits[visit].from, |&(earlier, _)| {
             self.visits[earlier].from
         });
-        steps
-            .map(|(_, c)| c)
-            .collect::<Vec<char>>()
-            .into_iter()
-            .rev()
-            .collect()
+        let backwards: Vec<char> = steps.map(|(_, c)| c).collect();
+        backwards.into_iter().rev().collect()
     }
+}
+
+/// `sorted` must be in order.
+fn is_subset(states: &[usize], sorted: &[usize]) -> bool {
+    states
+        .iter()
+        .all(|state| sorted.binary_search(state).is_ok())
+}
+
+/// Whether a state is anything but a literal character with no `*` just before it.
+fn is_at_wildcard(tokens: &[Token], state: usize) -> bool {
+    let follows_star = state > 0 && tokens[state - 1] == Token::Star;
+    follows_star || !matches!(tokens[state], Token::Char(_))
+}
+
+/// Adds the first character of each range that a token names, and the first after it.
+fn push_boundaries(token: &Token, alphabet: &mut Vec<char>) {
+    match token {
+        Token::Char(c) => alphabet.extend((*c..=char::MAX).take(2)),
+        Token::Class { ranges, .. } => {
+            for range in ranges {
+                alphabet.push(*range.start());
+                alphabet.extend((*range.end()..=char::MAX).nth(1));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Sorts first the characters that read best in an invented name.
+fn preference(c: char) -> impl Ord {
+    (
+        !FILLERS.contains(&c),
+        !c.is_ascii_lowercase(),
+        !c.is_alphanumeric(),
+        c.is_control(),
+        c,
+    )
 }

@@ -20,6 +20,7 @@ pub struct PathSet {
     index: OnceLock<Index>,
 }
 
+/// One glob of a set.
 #[derive(Clone, Debug)]
 pub struct SetGlob {
     pub glob: Arc<Glob>,
@@ -33,6 +34,13 @@ pub struct Intersection {
     pub ours: SetGlob,
     pub theirs: SetGlob,
     pub path: String,
+}
+
+impl Intersection {
+    /// The positions of our entry and of theirs.
+    fn entries(&self) -> (usize, usize) {
+        (self.ours.entry, self.theirs.entry)
+    }
 }
 
 impl FromIterator<SetGlob> for PathSet {
@@ -71,6 +79,7 @@ impl PathSet {
         if self.members.len() < INDEXED_SIZE {
             return self.members.iter().find(|member| member.glob.matches(path));
         }
+
         self.candidates(&Glob::literal(path))
             .into_iter()
             .find(|member| member.glob.matches(path))
@@ -115,70 +124,67 @@ impl PathSet {
 
     /// Where the two sets meet outside `excluded`: once for each pair of entries, in the order written.
     ///
-    /// No meetings means that no such path exists. An undecided pair of globs is an error only if it leaves that open.
+    /// An empty list means that no such path exists. An undecided pair of globs is an error only if it leaves that open.
     pub fn intersections(
         &self,
         other: &Self,
         excluded: &[&Self],
         budget: &Budget,
     ) -> Result<Vec<Intersection>, (SetGlob, SetGlob)> {
-        let swapped = self.members.len() > other.members.len();
-        let (few, many) = if swapped {
+        // Each glob of the smaller set is looked up in the larger.
+        let is_swapped = self.members.len() > other.members.len();
+        let (few, many) = if is_swapped {
             (other, self)
         } else {
             (self, other)
         };
-        let (mut intersections, mut undecided) = (Vec::<Intersection>::new(), None);
+
+        let mut found: Vec<Intersection> = Vec::new();
+        let mut undecided = None;
         'pairs: for member in &few.members {
             let candidates = many.candidates(&member.glob);
             let is_paid = budget.spend(LOOK_UP_STEPS + candidates.len() / 4).is_ok();
-            for candidate in candidates
-                .into_iter()
-                .filter(|candidate| candidate.glob.may_meet(&member.glob))
-            {
-                let (ours, theirs) = if swapped {
-                    (candidate, member)
-                } else {
-                    (member, candidate)
-                };
-                if intersections.iter().any(|known| {
-                    (known.ours.entry, known.theirs.entry) == (ours.entry, theirs.entry)
-                }) {
+
+            for candidate in candidates {
+                let (ours, theirs) = swap_if(is_swapped, member, candidate);
+                if !ours.glob.may_meet(&theirs.glob)
+                    || found
+                        .iter()
+                        .any(|known| known.entries() == (ours.entry, theirs.entry))
+                {
                     continue;
                 }
+
                 match shared(&ours.glob, &theirs.glob, excluded, budget) {
                     Ok(None) => {}
-                    Ok(Some(path)) => intersections.push(Intersection {
+                    Ok(Some(path)) => found.push(Intersection {
                         ours: ours.clone(),
                         theirs: theirs.clone(),
                         path,
                     }),
-                    Err(Undecided) => {
-                        undecided.get_or_insert_with(|| (ours.clone(), theirs.clone()));
-                    }
+                    Err(Undecided) => undecided = undecided.or(Some((ours, theirs))),
                 }
-                if intersections.len() == MOST_MEETINGS
-                    || (undecided.is_some() && (!is_paid || !intersections.is_empty()))
-                {
+
+                // After one undecided pair, go on only while a first intersection may still turn up.
+                let is_futile = undecided.is_some() && (!is_paid || !found.is_empty());
+                if is_futile || found.len() == MOST_MEETINGS {
                     break 'pairs;
                 }
             }
-            if !is_paid && intersections.is_empty() {
-                let other = many.members[0].clone();
-                undecided.get_or_insert_with(|| {
-                    if swapped {
-                        (other, member.clone())
-                    } else {
-                        (member.clone(), other)
-                    }
-                });
+
+            if !is_paid && found.is_empty() {
+                undecided.get_or_insert(swap_if(is_swapped, member, &many.members[0]));
                 break;
             }
         }
-        intersections.sort_by_key(|meeting| (meeting.ours.entry, meeting.theirs.entry));
-        undecided
-            .filter(|_| intersections.is_empty())
-            .map_or(Ok(intersections), Err)
+
+        if found.is_empty()
+            && let Some((ours, theirs)) = undecided
+        {
+            return Err((ours.clone(), theirs.clone()));
+        }
+        found.sort_by_key(Intersection::entries);
+        Ok(found)
     }
 
     /// A path that matches `glob` and is in this set, but in none of `excluded`.
@@ -188,9 +194,13 @@ impl PathSet {
         excluded: &[&Self],
         budget: &Budget,
     ) -> Result<Option<String>, Undecided> {
-        let mut near = self.near(glob, budget)?.into_iter();
-        near.find_map(|other| shared(glob, other, excluded, budget).transpose())
-            .transpose()
+        for other in self.near(glob, budget)? {
+            if let Some(path) = shared(glob, other, excluded, budget)? {
+                return Ok(Some(path));
+            }
+        }
+
+        Ok(None)
     }
 
     /// A path that matches `glob` and is in none of `sets`.
@@ -204,9 +214,11 @@ impl PathSet {
         {
             return Ok(Some(path));
         }
+
         shared(glob, glob, sets, budget)
     }
 
+    /// The globs that may meet `glob`.
     fn near(&self, glob: &Glob, budget: &Budget) -> Result<Vec<&Glob>, Undecided> {
         let candidates = self.candidates(glob);
         budget.spend(1 + candidates.len() / 4)?;
@@ -217,10 +229,12 @@ impl PathSet {
             .collect())
     }
 
+    /// The globs that may meet `glob`, among some that cannot.
     fn candidates(&self, glob: &Glob) -> Vec<&SetGlob> {
         if self.members.len() < INDEXED_SIZE {
             return self.members.iter().collect();
         }
+
         let index = self
             .index
             .get_or_init(|| Index::new(self.members.iter().map(|member| &*member.glob)));
@@ -230,6 +244,10 @@ impl PathSet {
             .map(|position| &self.members[position])
             .collect()
     }
+}
+
+fn swap_if<T>(is_swapped: bool, a: T, b: T) -> (T, T) {
+    if is_swapped { (b, a) } else { (a, b) }
 }
 
 /// A readable path that `a` and `b` match, outside `excluded`.
@@ -245,10 +263,12 @@ fn shared(
         let is_shared = a.accepts(path, budget)? && b.accepts(path, budget)?;
         return Ok((is_shared && !is_excluded(literal, excluded, budget)?).then(|| path.to_owned()));
     }
+
     budget.spend(1)?;
-    if a.parts_from(b) {
+    if a.diverges_from(b) {
         return Ok(None);
     }
+
     // Most pairs are settled without the exclusions: they do not meet, or meet at a path that nothing excludes.
     let Some(path) = shared_path(a, b, &[], budget)? else {
         return Ok(None);
@@ -257,30 +277,41 @@ fn shared(
     if !is_excluded(&Glob::literal(&path), excluded, budget)? {
         return Ok(Some(path));
     }
+
+    shared_despite_exclusions(a, b, excluded, budget)
+}
+
+/// The full search, with each exclusion that could matter.
+fn shared_despite_exclusions(
+    a: &Glob,
+    b: &Glob,
+    excluded: &[&PathSet],
+    budget: &Budget,
+) -> Result<Option<String>, Undecided> {
     let narrower = if a.prefix().len() >= b.prefix().len() {
         a
     } else {
         b
     };
-    let mut near = Vec::new();
+    let mut exclusions = Vec::new();
     for set in excluded {
-        near.extend(
-            set.near(narrower, budget)?
-                .into_iter()
-                .filter(|glob| glob.may_meet(a) && glob.may_meet(b)),
-        );
+        exclusions.extend(set.near(narrower, budget)?);
     }
-    // Carving out exactly the other's entry is the usual way to end an overlap, however hard that entry is to search.
-    if near
+    exclusions.retain(|glob| glob.may_meet(a) && glob.may_meet(b));
+
+    // Excluding exactly the other's entry is the usual way to end an overlap, and needs no search.
+    if exclusions
         .iter()
         .any(|glob| glob.text() == a.text() || glob.text() == b.text())
     {
         return Ok(None);
     }
-    Ok(shared_path(a, b, &near, budget)?
-        .map(|path| readable_path(a, b, &near, budget).unwrap_or(path)))
+
+    let path = shared_path(a, b, &exclusions, budget)?;
+    Ok(path.map(|path| readable_path(a, b, &exclusions, budget).unwrap_or(path)))
 }
 
+/// Whether one of the sets holds the one path that `literal` matches.
 fn is_excluded(literal: &Glob, excluded: &[&PathSet], budget: &Budget) -> Result<bool, Undecided> {
     for set in excluded {
         for glob in set.near(literal, budget)? {

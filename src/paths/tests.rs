@@ -79,13 +79,13 @@ proptest! {
     }
 
     #[test]
-    fn a_witness_is_shared_and_disjoint_sets_share_nothing(a in entries(1..3), b in entries(1..3), carved in entries(0..4)) {
-        let (in_a, in_b, is_carved) = (oracle(&a), oracle(&b), oracle(&carved));
-        let is_shared = |path: &str| in_a(path) && in_b(path) && !is_carved(path);
-        let intersections = set(&a).intersections(&set(&b), &[&set(&carved)], &Budget::default()).unwrap();
-        for meeting in &intersections {
-            prop_assert!(is_shared(&meeting.path), "{}", meeting.path);
-            prop_assert!(meeting.path.split('/').all(|name| !["", ".", ".."].contains(&name)), "{}", meeting.path);
+    fn a_witness_is_shared_and_disjoint_sets_share_nothing(a in entries(1..3), b in entries(1..3), excluded in entries(0..4)) {
+        let (in_a, in_b, is_excluded) = (oracle(&a), oracle(&b), oracle(&excluded));
+        let is_shared = |path: &str| in_a(path) && in_b(path) && !is_excluded(path);
+        let intersections = set(&a).intersections(&set(&b), &[&set(&excluded)], &Budget::default()).unwrap();
+        for intersection in &intersections {
+            prop_assert!(is_shared(&intersection.path), "{}", intersection.path);
+            prop_assert!(intersection.path.split('/').all(|name| !["", ".", ".."].contains(&name)), "{}", intersection.path);
         }
         if intersections.is_empty() {
             prop_assert_eq!(UNIVERSE.iter().find(|path| is_shared(path)), None);
@@ -315,13 +315,13 @@ fn no_path_has_a_segment_of_two_dots() {
 
 #[test]
 fn a_witness_is_found_behind_many_unrelated_carve_outs() {
-    let carved: Vec<String> = ('a'..='k')
+    let excluded: Vec<String> = ('a'..='k')
         .map(|first| format!("{first}?"))
         .chain(["lx".to_owned()])
         .collect();
     let both = set(&["[a-l]?".to_owned()]);
     assert_eq!(
-        both.intersections(&both, &[&set(&carved)], &Budget::default())
+        both.intersections(&both, &[&set(&excluded)], &Budget::default())
             .unwrap()[0]
             .path,
         "ly"

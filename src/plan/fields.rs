@@ -152,8 +152,6 @@ impl<'a> Fields<'a> {
     }
 
     fn pair(&self, key: Key) -> Option<&'a Pair> {
-        debug_assert!(self.keys.known.contains(&key), "`{key}` is not listed");
-
         let (_, pair) = self.pairs.iter().find(|(given, _)| *given == key)?;
         Some(pair)
     }

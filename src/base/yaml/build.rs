@@ -1,6 +1,8 @@
 //! Turns parser events into a tree. Only this file knows the parser.
 
 use std::borrow::Cow;
+use std::ops::Range;
+use std::slice;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureStyle};
 use rustc_hash::FxHashMap;
@@ -13,23 +15,27 @@ use crate::base::source::Span;
 /// A misspelt alias is compared with this many anchors.
 const SUGGESTED_ANCHORS: usize = 20;
 
+/// The id that the parser gives a node without an anchor.
+const NO_ANCHOR: usize = 0;
+
+/// A mistake that stops the reading.
 type Fatal = Box<Finding>;
 
+/// The result of reading a text once.
 pub struct Attempt {
     pub root: Result<Node, Fatal>,
-    /// Faults that did not stop the reading.
+    /// Mistakes that did not stop the reading.
     pub findings: Vec<Finding>,
 }
 
 impl Attempt {
     /// Whether quoting some value could not do any better.
     pub fn is_clean(&self) -> bool {
-        self.findings.is_empty()
-            && self
-                .root
-                .as_ref()
-                .err()
-                .is_none_or(|fatal| fatal.fault == Some(ReadError::Limit))
+        let has_syntax_error = match &self.root {
+            Ok(_) => false,
+            Err(fatal) => fatal.fault != Some(ReadError::Limit),
+        };
+        self.findings.is_empty() && !has_syntax_error
     }
 }
 
@@ -37,10 +43,10 @@ impl Attempt {
 pub fn tree(text: &str, unquoted: &[Span]) -> Attempt {
     let mut masked = Cow::Borrowed(text);
     for span in unquoted {
-        masked
-            .to_mut()
-            .replace_range(span.range(), &"_".repeat(span.range().len()));
+        let filler = "_".repeat(span.range().len());
+        masked.to_mut().replace_range(span.range(), &filler);
     }
+
     let mut builder = Builder {
         text,
         unquoted,
@@ -61,10 +67,22 @@ struct Size {
     depth: usize,
 }
 
+impl Size {
+    /// One scalar.
+    fn leaf(bytes: usize) -> Self {
+        Self {
+            nodes: 1,
+            bytes,
+            depth: 0,
+        }
+    }
+}
+
 /// A list or mapping whose end has not come yet.
-struct Open {
+struct Collection {
     start: usize,
     anchor: usize,
+    /// Where its children start in [`Builder::children`].
     first_child: usize,
     total_before: Size,
     depth_below: usize,
@@ -74,7 +92,8 @@ struct Open {
 struct Builder<'a> {
     text: &'a str,
     unquoted: &'a [Span],
-    open: Vec<Open>,
+    open: Vec<Collection>,
+    /// The finished nodes of all the open collections, the outermost first.
     children: Vec<Node>,
     anchors: FxHashMap<usize, (Node, Size)>,
     anchor_names: Vec<String>,
@@ -84,168 +103,178 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn read(&mut self, masked: &str) -> Result<Node, Fatal> {
-        let options = granit_parser::options! { emit_unresolved_aliases: true, emit_anchor_events: true, emit_comments: false };
-        let mut document = Span::default();
-        for event in Parser::new_from_str_with_options(masked, options) {
-            let (event, place) = event.map_err(|error| self.explain(&error))?;
+        let options = granit_parser::options! {
+            emit_unresolved_aliases: true,
+            emit_anchor_events: true,
+            emit_comments: false,
+        };
+        let mut document_start = Span::default();
+
+        for parsed in Parser::new_from_str_with_options(masked, options) {
+            let (event, place) = parsed.map_err(|error| self.explain(&error))?;
             let span = self.span(place.byte_range().unwrap_or_default());
-            let is_empty = matches!(
-                event,
-                Event::Scalar {
-                    style: ScalarStyle::Plain { implicit: true, .. },
-                    ..
-                }
-            );
-            if event.is_node() && self.open.is_empty() && !self.children.is_empty() {
-                if is_empty {
+
+            if let Event::DocumentStart { .. } = event {
+                document_start = span;
+            }
+            let has_root = self.open.is_empty() && !self.children.is_empty();
+            if has_root && event.is_node() {
+                // A `---` with nothing after it is harmless.
+                if is_empty_scalar(&event) {
                     continue;
                 }
-                return Err(mistakes::second_document(document).into());
+                return Err(mistakes::second_document(document_start).into());
             }
-            if let Some(tag) = place
-                .tag_span()
-                .and_then(|tag| tag.byte_range())
-                .or(event.tag().map(|_| span.range()))
-            {
-                self.findings.push(mistakes::tag(self.text, self.span(tag)));
+
+            let tag = place.tag_span().and_then(|tag| tag.byte_range());
+            if tag.is_some() || event.tag().is_some() {
+                let tag = tag.map_or(span, |tag| self.span(tag));
+                self.findings.push(mistakes::tag(self.text, tag));
             }
-            match event {
-                Event::DocumentStart { .. } => document = span,
-                Event::Anchor { name, .. } if self.anchor_names.len() < SUGGESTED_ANCHORS => {
-                    self.anchor_names.push(name.into_owned())
-                }
-                Event::Scalar {
-                    value,
-                    style,
-                    anchor_id,
-                    ..
-                } => {
-                    let was_masked = self
-                        .unquoted
-                        .binary_search_by_key(&span.start(), |span| span.start());
-                    let text =
-                        was_masked.map_or(&*value, |at| &self.text[self.unquoted[at].range()]);
-                    let size = Size {
-                        nodes: 1,
-                        bytes: text.len(),
-                        depth: 0,
-                    };
-                    let plain = matches!(style, ScalarStyle::Plain { .. });
-                    let value = match was_masked {
-                        Ok(_) => Value::Unquoted(text.into()),
-                        Err(_) if is_empty => Value::Empty,
-                        Err(_) => Value::Text {
-                            text: text.into(),
-                            plain,
-                        },
-                    };
-                    self.count(size, span)?;
-                    self.add(Node { span, value }, size, anchor_id);
-                }
-                Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                    let (first_child, total_before) = (self.children.len(), self.total);
-                    self.count(
-                        Size {
-                            nodes: 1,
-                            bytes: 0,
-                            depth: 1,
-                        },
-                        span,
-                    )?;
-                    let is_block_list = matches!(
-                        event,
-                        Event::SequenceStart {
-                            style: StructureStyle::Block,
-                            ..
-                        }
-                    );
-                    self.open.push(Open {
-                        start: if is_block_list {
-                            self.first_dash(span.start())
-                        } else {
-                            span.start()
-                        },
-                        anchor: anchor_id,
-                        first_child,
-                        total_before,
-                        depth_below: 0,
-                    });
-                }
-                Event::SequenceEnd { .. } => self.close(span, false),
-                Event::MappingEnd { .. } => self.close(span, true),
-                Event::Alias { anchor_id, .. }
-                    if let Some((node, size)) = self.anchors.get(&anchor_id).cloned() =>
-                {
-                    self.count(size, span)?;
-                    self.add(node, size, 0);
-                }
-                Event::Alias { .. } | Event::UnresolvedAlias { .. } => {
-                    self.findings.push(mistakes::unknown_alias(
-                        self.text,
-                        span,
-                        &self.anchor_names,
-                    ));
-                    self.count(
-                        Size {
-                            nodes: 1,
-                            ..Size::default()
-                        },
-                        span,
-                    )?;
-                    self.add(
-                        Node {
-                            span,
-                            value: Value::Broken,
-                        },
-                        Size::default(),
-                        0,
-                    );
-                }
-                _ => {}
-            }
+
+            self.handle(event, span)?;
         }
-        Ok(self.children.pop().unwrap_or(Node {
+
+        let empty = Node {
             span: Span::default(),
             value: Value::Empty,
-        }))
+        };
+        Ok(self.children.pop().unwrap_or(empty))
+    }
+
+    fn handle(&mut self, event: Event<'_>, span: Span) -> Result<(), Fatal> {
+        match event {
+            Event::Anchor { name, .. } if self.anchor_names.len() < SUGGESTED_ANCHORS => {
+                self.anchor_names.push(name.into_owned());
+            }
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                ..
+            } => self.scalar(&value, style, span, anchor_id)?,
+            Event::SequenceStart {
+                style: StructureStyle::Block,
+                anchor_id,
+                ..
+            } => {
+                self.open_collection(self.first_dash(span.start()), span, anchor_id)?;
+            }
+            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                self.open_collection(span.start(), span, anchor_id)?;
+            }
+            Event::SequenceEnd { .. } => self.close_collection(span, Self::list),
+            Event::MappingEnd { .. } => self.close_collection(span, Self::mapping),
+            Event::Alias { anchor_id, .. } => self.alias(span, anchor_id)?,
+            Event::UnresolvedAlias { .. } => self.alias(span, NO_ANCHOR)?,
+            _ => {}
+        }
+
+        Ok(())
+    }
+
+    fn scalar(
+        &mut self,
+        text: &str,
+        style: ScalarStyle,
+        span: Span,
+        anchor: usize,
+    ) -> Result<(), Fatal> {
+        let masked = self
+            .unquoted
+            .binary_search_by_key(&span.start(), |span| span.start());
+        let text = match masked {
+            Ok(position) => &self.text[self.unquoted[position].range()],
+            Err(_) => text,
+        };
+
+        let value = match style {
+            _ if masked.is_ok() => Value::Unquoted(text.into()),
+            ScalarStyle::Plain { implicit: true, .. } => Value::Empty,
+            _ => Value::Text {
+                text: text.into(),
+                plain: matches!(style, ScalarStyle::Plain { .. }),
+            },
+        };
+
+        let size = Size::leaf(text.len());
+        self.count(size, span)?;
+        self.add(Node { span, value }, size, anchor);
+        Ok(())
+    }
+
+    fn alias(&mut self, span: Span, anchor: usize) -> Result<(), Fatal> {
+        let (node, size) = match self.anchors.get(&anchor) {
+            Some(anchored) => anchored.clone(),
+            None => {
+                self.findings
+                    .push(mistakes::unknown_alias(self.text, span, &self.anchor_names));
+                (
+                    Node {
+                        span,
+                        value: Value::Broken,
+                    },
+                    Size::leaf(0),
+                )
+            }
+        };
+
+        self.count(size, span)?;
+        self.add(node, size, NO_ANCHOR);
+        Ok(())
+    }
+
+    fn open_collection(&mut self, start: usize, opener: Span, anchor: usize) -> Result<(), Fatal> {
+        let collection = Collection {
+            start,
+            anchor,
+            first_child: self.children.len(),
+            total_before: self.total,
+            depth_below: 0,
+        };
+
+        self.count(
+            Size {
+                nodes: 1,
+                bytes: 0,
+                depth: 1,
+            },
+            opener,
+        )?;
+        self.open.push(collection);
+        Ok(())
     }
 
     /// A span that is safe to slice the original text with, though it was measured on the masked one.
-    fn span(&self, range: std::ops::Range<usize>) -> Span {
+    fn span(&self, range: Range<usize>) -> Span {
         let start = self.text.floor_char_boundary(range.start);
-        Span::new(
-            start
-                ..self
-                    .text
-                    .ceil_char_boundary(range.end.min(self.text.len()))
-                    .max(start),
-        )
+        let end = self.text.ceil_char_boundary(range.end.min(self.text.len()));
+        Span::new(start..end.max(start))
     }
 
-    /// The parser starts a list that is indented no further than its key after the dash, where its first item starts.
+    /// Where the first dash of a block list is. If the list is indented no further than its key,
+    /// the parser gives the `start` of the first item instead.
     fn first_dash(&self, start: usize) -> usize {
         let (before, after) = self.text.split_at(start);
-        if after
-            .strip_prefix('-')
-            .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
+        if let Some(rest) = after.strip_prefix('-')
+            && rest.chars().next().is_none_or(char::is_whitespace)
         {
             return start;
         }
-        start
-            - before
-                .rsplit(['\n', '\r'])
-                .next()
-                .unwrap_or(before)
-                .trim_start()
-                .len()
+
+        let line_before = before.rsplit(['\n', '\r']).next().unwrap_or(before);
+        start - line_before.trim_start().len()
     }
 
+    /// Adds a node to the total, and stops the reading if that passes a limit.
     fn count(&mut self, size: Size, span: Span) -> Result<(), Fatal> {
         self.total.nodes += size.nodes;
         self.total.bytes += size.bytes;
+
         if self.findings.len() > limits::MISTAKES {
             return Err(Finding::too_many_mistakes(span).into());
         }
+
         let message = if self.open.len() + size.depth > limits::NESTING {
             too_deep()
         } else if self.total.nodes > limits::NODES {
@@ -261,11 +290,13 @@ impl Builder<'_> {
         } else {
             return Ok(());
         };
+
         Err(ReadError::Limit.at(span, message).into())
     }
 
+    /// Gives a finished node to the innermost open collection.
     fn add(&mut self, node: Node, size: Size, anchor: usize) {
-        if anchor != 0 {
+        if anchor != NO_ANCHOR {
             self.anchors.insert(anchor, (node.clone(), size));
         }
         if let Some(parent) = self.open.last_mut() {
@@ -274,42 +305,43 @@ impl Builder<'_> {
         self.children.push(node);
     }
 
-    fn close(&mut self, closer: Span, is_mapping: bool) {
+    /// Ends the innermost collection, whose children `gather` turns into a value.
+    fn close_collection(&mut self, closer: Span, gather: fn(&mut Self, &Collection) -> Value) {
         let Some(open) = self.open.pop() else { return };
+
         let is_flow = self.text[closer.range()].starts_with([']', '}']);
-        let last_child = self.children[open.first_child..]
-            .last()
-            .map_or(open.start, |child| child.span.range().end);
-        let end = if is_flow {
-            closer.start() + 1
-        } else {
-            last_child.max(open.start)
+        let end = match self.children[open.first_child..].last() {
+            _ if is_flow => closer.start() + 1,
+            // An alias has the span of its anchor, which may lie before the collection.
+            Some(last) => last.span.range().end.max(open.start),
+            None => open.start,
         };
-        let value = if is_mapping {
-            self.mapping(&open)
-        } else {
-            Value::List(self.children.drain(open.first_child..).collect())
+
+        let node = Node {
+            span: Span::new(open.start..end),
+            value: gather(self, &open),
         };
         let size = Size {
             nodes: self.total.nodes - open.total_before.nodes,
             bytes: self.total.bytes - open.total_before.bytes,
             depth: open.depth_below + 1,
         };
-        self.add(
-            Node {
-                span: Span::new(open.start..end),
-                value,
-            },
-            size,
-            open.anchor,
-        );
+        self.add(node, size, open.anchor);
     }
 
-    fn mapping(&mut self, open: &Open) -> Value {
+    fn list(&mut self, open: &Collection) -> Value {
+        Value::List(self.children.drain(open.first_child..).collect())
+    }
+
+    fn mapping(&mut self, open: &Collection) -> Value {
         let mut children = self.children.drain(open.first_child..);
-        let (mut pairs, mut merged) = (Vec::with_capacity(children.len() / 2), Vec::new());
+        let mut pairs = Vec::with_capacity(children.len() / 2);
+        let mut merged = Vec::new();
+
         while let (Some(key), Some(value)) = (children.next(), children.next()) {
-            if !matches!(&key.value, Value::Text { text, plain: true } if &**text == "<<") {
+            let is_merge =
+                matches!(&key.value, Value::Text { text, plain: true } if &**text == "<<");
+            if !is_merge {
                 pairs.push(Pair {
                     key,
                     value,
@@ -317,50 +349,62 @@ impl Builder<'_> {
                 });
                 continue;
             }
-            let sources = if let Value::List(sources) = &value.value {
-                sources
-            } else {
-                std::slice::from_ref(&value)
+
+            let sources = match &value.value {
+                Value::List(sources) => sources,
+                _ => slice::from_ref(&value),
             };
             for source in sources {
                 match &source.value {
                     Value::Map(inherited) => merged.extend(inherited.iter().cloned()),
                     Value::Broken => return Value::Broken,
-                    _ => self.findings.push(
-                        ReadError::Syntax
-                            .at(key.span, "`<<` takes a mapping, or a list of them")
-                            .help("write `<<: *name`"),
-                    ),
+                    _ => self.findings.push(mistakes::bad_merge(key.span)),
                 }
             }
         }
+
         pairs.append(&mut merged);
         Value::Map(pairs.into())
     }
 
+    /// Turns the parser's error into a finding.
     fn explain(&self, error: &ScanError) -> Fatal {
         let start = error.marker().byte_offset().unwrap_or(0);
         let span = self.span(start..start + 1);
-        Box::new(match error.kind() {
+
+        let finding = match error.kind() {
             ErrorKind::RecursionLimitExceeded => ReadError::Limit.at(span, too_deep()),
             ErrorKind::UnknownQuotedScalarEscape | ErrorKind::InvalidQuotedScalarHexEscape => {
                 mistakes::escape(span)
             }
             _ => {
                 let finding = mistakes::not_yaml(self.text, span, &error.info());
-                let mut opened = self
-                    .open
-                    .iter()
-                    .rev()
-                    .map(|open| open.start)
-                    .filter(|&at| at < span.start());
-                match opened.find(|&at| self.text[at..].starts_with(['[', '{'])) {
-                    Some(at) => finding.related(Span::new(at..at + 1), "still open"),
+                match self.open_bracket_before(span.start()) {
+                    Some(bracket) => finding.related(bracket, "still open"),
                     None => finding,
                 }
             }
-        })
+        };
+        Box::new(finding)
     }
+
+    /// The innermost `[` or `{` before an offset that has not been closed.
+    fn open_bracket_before(&self, offset: usize) -> Option<Span> {
+        let mut starts = self.open.iter().map(|open| open.start);
+        let start =
+            starts.rfind(|&start| start < offset && self.text[start..].starts_with(['[', '{']))?;
+        Some(Span::new(start..start + 1))
+    }
+}
+
+fn is_empty_scalar(event: &Event<'_>) -> bool {
+    matches!(
+        event,
+        Event::Scalar {
+            style: ScalarStyle::Plain { implicit: true, .. },
+            ..
+        }
+    )
 }
 
 fn too_deep() -> String {

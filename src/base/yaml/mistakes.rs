@@ -4,6 +4,11 @@ use crate::base::finding::{Edit, Finding, Fix, ReadError};
 use crate::base::source::Span;
 use crate::base::text::{backticked, nearest};
 
+const CONFLICT_MARKERS: [&str; 3] = ["<<<<<<< ", "=======", ">>>>>>> "];
+const CODE_FENCE: &str = "```";
+/// What looks like indentation, and is none to YAML: a tab and a no-break space.
+const FALSE_INDENT: [char; 2] = ['\t', '\u{a0}'];
+
 pub fn needs_quotes(text: &str, span: Span) -> Finding {
     let value = &text[span.range()];
     let reading = match value.chars().next() {
@@ -17,31 +22,29 @@ pub fn needs_quotes(text: &str, span: Span) -> Finding {
         }
         _ => "inside `[…]` or `{…}`, YAML reads braces and brackets as structure".to_owned(),
     };
-    let finding = ReadError::Syntax.at(
-        span,
-        format!("{} needs quotes: {reading}", backticked(value)),
-    );
+
+    let message = format!("{} needs quotes: {reading}", backticked(value));
+    let finding = ReadError::Syntax.at(span, message);
     finding.label("unquoted").help("quote it").fix(Fix::Quote)
 }
 
 pub fn tag(text: &str, span: Span) -> Finding {
-    let finding = ReadError::Syntax.at(
-        span,
-        format!(
-            "{} is a YAML tag, which a plan cannot hold",
-            backticked(&text[span.range()])
-        ),
-    );
+    let tag = backticked(&text[span.range()]);
+
     let after = text[span.range().end..].trim_start_matches(' ');
-    let edits = vec![(
-        Span::new(span.start()..text.len() - after.len()),
-        String::new(),
-    )];
-    let help = "remove the tag, or quote the value if the `!` is part of it";
-    finding.help(help).fix(Fix::Edits {
+    let with_spaces = Span::new(span.start()..text.len() - after.len());
+    let fix = Fix::Edits {
         title: "remove the tag",
-        edits,
-    })
+        edits: vec![(with_spaces, String::new())],
+    };
+
+    ReadError::Syntax
+        .at(
+            span,
+            format!("{tag} is a YAML tag, which a plan cannot hold"),
+        )
+        .help("remove the tag, or quote the value if the `!` is part of it")
+        .fix(fix)
 }
 
 pub fn unknown_alias(text: &str, span: Span, anchors: &[String]) -> Finding {
@@ -53,27 +56,34 @@ pub fn unknown_alias(text: &str, span: Span, anchors: &[String]) -> Finding {
         backticked(format!("&{name}"))
     );
     let finding = ReadError::Syntax.at(span, message);
-    let help = "define the anchor first, or quote the value if it is a glob";
-    match nearest(
-        name,
-        anchors
-            .iter()
-            .map(String::as_str)
-            .filter(|anchor| *anchor != name),
-    ) {
-        Some(meant) => {
-            let fix = Fix::Edits {
-                title: "name the nearest anchor",
-                edits: vec![(span, format!("*{meant}"))],
-            };
-            finding
-                .help(format!("did you mean {}?", backticked(format!("*{meant}"))))
-                .fix(fix)
-        }
-        None if anchors.is_empty() => finding.help(help).unsafe_fix(alias),
-        // In a plan that uses anchors it is probably meant for one, and quotes would turn it into a path.
-        None => finding.help(help),
+
+    let others = anchors
+        .iter()
+        .map(String::as_str)
+        .filter(|anchor| *anchor != name);
+    if let Some(meant) = nearest(name, others) {
+        let meant = format!("*{meant}");
+        let help = format!("did you mean {}?", backticked(&meant));
+        let fix = Fix::Edits {
+            title: "name the nearest anchor",
+            edits: vec![(span, meant)],
+        };
+        return finding.help(help).fix(fix);
     }
+
+    // In a plan that uses anchors the alias is probably meant for one, and quotes would make it a path.
+    let finding = finding.help("define the anchor first, or quote the value if it is a glob");
+    if anchors.is_empty() {
+        finding.unsafe_fix(alias)
+    } else {
+        finding
+    }
+}
+
+pub fn bad_merge(key: Span) -> Finding {
+    ReadError::Syntax
+        .at(key, "`<<` takes a mapping, or a list of them")
+        .help("write `<<: *name`")
 }
 
 pub fn second_document(start: Span) -> Finding {
@@ -85,12 +95,16 @@ pub fn second_document(start: Span) -> Finding {
         .help("remove this `---` line, or move the second plan to a file of its own")
 }
 
+/// A finding for a plan that was copied together with the Markdown around it.
 pub fn fence(text: &str) -> Option<Finding> {
-    let start = text.len() - text.trim_start().strip_prefix("```")?.len() - "```".len();
-    let finding = ReadError::Syntax.at(
-        Span::new(start..start + "```".len()),
-        "the plan is inside a Markdown code fence",
-    );
+    let content = text.trim_start();
+    if !content.starts_with(CODE_FENCE) {
+        return None;
+    }
+
+    let start = text.len() - content.len();
+    let span = Span::new(start..start + CODE_FENCE.len());
+    let finding = ReadError::Syntax.at(span, "the plan is inside a Markdown code fence");
     Some(finding.help("remove this line and the one that closes it"))
 }
 
@@ -109,7 +123,8 @@ pub fn not_yaml(text: &str, span: Span, complaint: &str) -> Finding {
         .rfind(['\n', '\r'])
         .map_or(0, |at| at + 1);
     let line = &text[line_start..];
-    if ["<<<<<<< ", "=======", ">>>>>>> "]
+
+    if CONFLICT_MARKERS
         .iter()
         .any(|marker| line.starts_with(marker))
     {
@@ -117,61 +132,72 @@ pub fn not_yaml(text: &str, span: Span, complaint: &str) -> Finding {
             .at(span, "the file has a merge conflict")
             .help("resolve it and remove the markers");
     }
-    if indentation(line).contains(['\t', '\u{a0}']) || complaint.contains("tab") {
-        let edits = reindent(text);
-        if let Some((first, _)) = edits
-            .iter()
-            .find(|(edit, _)| edit.start() >= line_start)
-            .or(edits.first())
-        {
-            let what = if text[first.range()].contains('\t') {
-                "a tab"
-            } else {
-                "a no-break space"
-            };
-            let finding = ReadError::Syntax.at(
-                *first,
-                format!("this line is indented with {what}, and YAML allows only spaces"),
-            );
-            return finding.help("indent with spaces").fix(Fix::Edits {
-                title: "indent with spaces",
-                edits,
-            });
-        }
+
+    let suspects_indent = indentation(line).contains(FALSE_INDENT) || complaint.contains("tab");
+    if suspects_indent && let Some(finding) = false_indent(text, line_start) {
+        return finding;
     }
-    if let Some(colon) = text.find(":\u{a0}") {
-        let space = Span::new(colon + 1..colon + ":\u{a0}".len());
-        let fix = Fix::Edits {
-            title: "write a plain space",
-            edits: vec![(space, " ".to_owned())],
-        };
-        return ReadError::Syntax
-            .at(
-                space,
-                "a no-break space follows this colon, and YAML needs a plain one",
-            )
-            .fix(fix);
+
+    if let Some(finding) = no_break_space_after_colon(text) {
+        return finding;
     }
+
     ReadError::Syntax
         .at(span, format!("this is not valid YAML: {complaint}"))
         .help("check the indentation, and that each bracket and quote above is closed")
+}
+
+/// Marks the next line from `line_start` on that is not indented with spaces, or else the first.
+/// The fix mends them all.
+fn false_indent(text: &str, line_start: usize) -> Option<Finding> {
+    let edits = reindent(text);
+    let next = edits.iter().find(|(span, _)| span.start() >= line_start);
+    let (span, _) = next.or(edits.first())?;
+
+    let what = if text[span.range()].contains('\t') {
+        "a tab"
+    } else {
+        "a no-break space"
+    };
+    let message = format!("this line is indented with {what}, and YAML allows only spaces");
+    let finding = ReadError::Syntax
+        .at(*span, message)
+        .help("indent with spaces");
+    Some(finding.fix(Fix::Edits {
+        title: "indent with spaces",
+        edits,
+    }))
+}
+
+fn no_break_space_after_colon(text: &str) -> Option<Finding> {
+    let colon = text.find(":\u{a0}")?;
+    let space = Span::new(colon + 1..colon + ":\u{a0}".len());
+
+    let message = "a no-break space follows this colon, and YAML needs a plain one";
+    let fix = Fix::Edits {
+        title: "write a plain space",
+        edits: vec![(space, " ".to_owned())],
+    };
+    Some(ReadError::Syntax.at(space, message).fix(fix))
 }
 
 fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t', '\u{a0}']).len()]
 }
 
+/// The edits that indent every line with plain spaces.
 fn reindent(text: &str) -> Vec<Edit> {
-    let (mut edits, mut start) = (Vec::new(), 0);
+    let mut edits = Vec::new();
+    let mut start = 0;
+
     for line in text.split_inclusive(['\n', '\r']) {
         let indent = indentation(line);
-        if indent.contains(['\t', '\u{a0}']) && !line.trim().is_empty() {
-            edits.push((
-                Span::new(start..start + indent.len()),
-                indent.replace('\t', "  ").replace('\u{a0}', " "),
-            ));
+        if indent.contains(FALSE_INDENT) && !line.trim().is_empty() {
+            let spaces = indent.replace('\t', "  ").replace('\u{a0}', " ");
+            edits.push((Span::new(start..start + indent.len()), spaces));
         }
         start += line.len();
     }
+
     edits
 }

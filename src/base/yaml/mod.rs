@@ -2,13 +2,17 @@
 
 mod build;
 mod mistakes;
+pub mod outline;
+mod scanner;
 mod unquoted;
 mod write;
 
 use std::rc::Rc;
 
-pub use write::write;
+pub use scanner::alias_after;
+pub use write::{quoted, scalar, scalar_like, write};
 
+use self::build::Attempt;
 use super::finding::{Finding, ReadError};
 use super::limits;
 use super::source::{Damage, Source, Span};
@@ -28,6 +32,7 @@ pub enum Value {
     /// As typed: `01`, `no` and `null` are text until a reader wants something else.
     Text {
         text: Rc<str>,
+        /// Whether it has no quotes, and does not stand below `|` or `>`.
         plain: bool,
     },
     /// Text that lacks the quotes it needs. Already reported.
@@ -62,6 +67,7 @@ impl Node {
         }
     }
 
+    /// The value of a key that is spelt exactly so.
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.pairs()
             .iter()
@@ -76,6 +82,7 @@ impl Node {
             .find(|pair| pair.key.text().is_some_and(|text| same_name(text, key)))
     }
 
+    /// The pairs of a mapping. Any other value has none.
     pub fn pairs(&self) -> &[Pair] {
         if let Value::Map(pairs) = &self.value {
             pairs
@@ -101,78 +108,65 @@ pub fn parse(source: &Source, findings: &mut Vec<Finding>) -> Option<Node> {
         findings.push(finding);
         return None;
     }
+
     let mut attempt = build::tree(text, &[]);
     if !attempt.is_clean() {
-        // Blank out the values that need quotes and read again, so that one run reports them and all that follows.
-        let mut unquoted = unquoted::find(text);
-        if let Some(&beyond) = unquoted.get(limits::MISTAKES) {
-            findings.extend([
-                mistakes::needs_quotes(text, unquoted[0]),
-                Finding::too_many_mistakes(beyond),
-            ]);
-            return None;
-        }
-        if !unquoted.is_empty() {
-            attempt = build::tree(text, &unquoted);
-            if let Err(fatal) = &attempt.root {
-                unquoted.retain(|span| span.start() < fatal.span.start());
-            }
-            findings.extend(
-                unquoted
-                    .into_iter()
-                    .map(|span| mistakes::needs_quotes(text, span)),
-            );
-        }
+        attempt = retry_with_quotes(text, attempt, findings)?;
     }
+
     findings.extend(attempt.findings);
-    attempt.root.map_err(|fatal| findings.push(*fatal)).ok()
+    match attempt.root {
+        Ok(root) => Some(root),
+        Err(fatal) => {
+            findings.push(*fatal);
+            None
+        }
+    }
 }
 
+/// Reports the values that need quotes, and reads the text again as if they had them, so that one
+/// run also reports all that follows them. `None` if there are too many.
+fn retry_with_quotes(text: &str, first: Attempt, findings: &mut Vec<Finding>) -> Option<Attempt> {
+    let mut unquoted = unquoted::find(text);
+    if unquoted.is_empty() {
+        return Some(first);
+    }
+    if let Some(&beyond_limit) = unquoted.get(limits::MISTAKES) {
+        findings.push(mistakes::needs_quotes(text, unquoted[0]));
+        findings.push(Finding::too_many_mistakes(beyond_limit));
+        return None;
+    }
+
+    // Past an error that quotes do not cure, the scanner's view of the text cannot be trusted.
+    let second = build::tree(text, &unquoted);
+    if let Err(fatal) = &second.root {
+        unquoted.retain(|span| span.start() < fatal.span.start());
+    }
+
+    for span in unquoted {
+        findings.push(mistakes::needs_quotes(text, span));
+    }
+    Some(second)
+}
+
+/// A finding for a file that is too large, or is no text.
 fn damage(source: &Source) -> Option<Finding> {
-    let at = |c: char| {
-        source
-            .text()
-            .find(c)
-            .map(|start| Span::new(start..start + c.len_utf8()))
+    let text = source.text();
+    let malformed = match source.damage {
+        Some(Damage::TooLarge) => {
+            let message = format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20);
+            return Some(ReadError::Limit.at(Span::default(), message));
+        }
+        Some(Damage::NotUnicode) => find_char(text, char::REPLACEMENT_CHARACTER),
+        None => None,
     };
-    let save_as = "save it as UTF-8, or as UTF-16 with a byte order mark";
-    if source.damage == Some(Damage::TooLarge) {
-        return Some(ReadError::Limit.at(
-            Span::default(),
-            format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20),
-        ));
-    }
-    let malformed = source.damage.and_then(|_| at(char::REPLACEMENT_CHARACTER));
-    malformed.or_else(|| at('\0')).map(|span| {
-        ReadError::Syntax
-            .at(span, "the file is not UTF-8 text")
-            .help(save_as)
-    })
+
+    let span = malformed.or_else(|| find_char(text, '\0'))?;
+    let finding = ReadError::Syntax.at(span, "the file is not UTF-8 text");
+    Some(finding.help("save it as UTF-8, or as UTF-16 with a byte order mark"))
 }
 
-/// The text as a YAML value that reads back the same, in a block or inside `[…]`.
-pub fn scalar(text: &str) -> String {
-    let is_plain = text.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_')
-        && text
-            .chars()
-            .all(|c| c.is_alphanumeric() || "_-./*".contains(c))
-        && !text.eq_ignore_ascii_case("null");
-    if is_plain {
-        text.to_owned()
-    } else {
-        quoted(text)
-    }
-}
-
-/// Like [`scalar`], in the kind of quotes that `model` has. A plan in JSON then stays JSON.
-pub fn scalar_like(model: &str, text: &str) -> String {
-    match model.chars().next() {
-        Some('\'') if !text.contains(char::is_control) => format!("'{}'", text.replace('\'', "''")),
-        Some('"') => quoted(text),
-        _ => scalar(text),
-    }
-}
-
-pub fn quoted(text: &str) -> String {
-    crate::base::escape::json(&text).trim_end().to_owned()
+fn find_char(text: &str, wanted: char) -> Option<Span> {
+    let start = text.find(wanted)?;
+    Some(Span::new(start..start + wanted.len_utf8()))
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::base::escape::is_unprintable;
+use crate::base::escape::{self, is_unprintable};
 
 /// serde_yaml leaves some characters bare that a terminal obeys or that YAML 1.2 reads differently, and has no way to
 /// ask for quotes. So each becomes this mark and its code. The NUL forces double quotes, in which the mark can then
@@ -12,6 +12,36 @@ const MARK_AS_WRITTEN: &str = "\\0\u{2066}";
 /// serde_yaml writes `1e+21` as `1e21`, which the reader takes for text. Behind this mark it is written as it is.
 const VERBATIM: char = '\u{2067}';
 
+/// The text as a YAML value that reads back the same, in a block or inside `[…]`.
+pub fn scalar(text: &str) -> String {
+    let is_plain = text.starts_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_')
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_-./*".contains(c))
+        && !text.eq_ignore_ascii_case("null");
+
+    if is_plain {
+        text.to_owned()
+    } else {
+        quoted(text)
+    }
+}
+
+/// Like [`scalar`], in the kind of quotes that `model` has. A plan in JSON then stays JSON.
+pub fn scalar_like(model: &str, text: &str) -> String {
+    match model.chars().next() {
+        Some('\'') if !text.contains(char::is_control) => format!("'{}'", text.replace('\'', "''")),
+        Some('"') => quoted(text),
+        _ => scalar(text),
+    }
+}
+
+/// The text in double quotes, which is JSON too.
+pub fn quoted(text: &str) -> String {
+    escape::json(&text).trim_end().to_owned()
+}
+
+/// A whole YAML document.
 pub fn write(value: Value) -> String {
     serde_yaml::to_string(&marked(value))
         .expect("all JSON is YAML")
@@ -19,6 +49,7 @@ pub fn write(value: Value) -> String {
         .replace(VERBATIM, "")
 }
 
+/// The value with a mark wherever serde_yaml would write it wrongly.
 fn marked(value: Value) -> Value {
     match value {
         Value::String(text) => mark(text).into(),
@@ -35,19 +66,16 @@ fn marked(value: Value) -> Value {
 }
 
 fn mark(text: String) -> String {
-    // Bare, it would merge mappings.
+    // A bare `<<` would merge mappings.
     let is_merge_key = text == "<<";
-    let needs_escape = |c: char| is_merge_key || (c != '\n' && is_unprintable(c));
-    if !text.contains(needs_escape) {
-        return text;
+
+    let mut marked = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_merge_key || (c != '\n' && is_unprintable(c)) {
+            marked += &format!("{MARK}{:04x}", u32::from(c));
+        } else {
+            marked.push(c);
+        }
     }
-    text.chars()
-        .map(|c| {
-            if needs_escape(c) {
-                format!("{MARK}{:04x}", u32::from(c))
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
+    marked
 }
