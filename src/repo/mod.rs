@@ -2,6 +2,10 @@
 
 mod agents;
 mod cat_file;
+#[allow(dead_code)]
+pub mod history;
+#[allow(dead_code)]
+pub mod imports;
 mod resolve;
 mod snapshot;
 mod staged;

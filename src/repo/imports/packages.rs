@@ -1,0 +1,250 @@
+//! The packages of a repository, and which depend on which, as their manifests state it.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde_json::Value;
+use strum::VariantArray;
+
+use super::sources::{Cache, Sources, folders_above};
+use crate::paths::{child, split_last};
+
+const NPM_DEPENDENCIES: [&str; 4] = [
+    "dependencies",
+    "devDependencies",
+    "peerDependencies",
+    "optionalDependencies",
+];
+const CARGO_DEPENDENCIES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
+
+#[derive(Debug, PartialEq)]
+pub struct Package {
+    /// Empty for the root.
+    pub folder: String,
+    /// The folders of the repository's packages that it depends on.
+    pub depends_on: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, VariantArray)]
+pub enum Ecosystem {
+    Npm,
+    Python,
+    Go,
+    Cargo,
+}
+
+#[derive(Debug)]
+pub struct Manifest {
+    pub folder: String,
+    /// A workspace's own manifest may have none.
+    pub name: Option<String>,
+    /// By the name that the code uses for each, the name of the package.
+    pub dependencies: BTreeMap<String, String>,
+    /// All of it. A `go.mod` has no fields.
+    pub fields: Value,
+}
+
+#[derive(Default)]
+pub struct Packages {
+    manifests: Cache<Option<Rc<Manifest>>>,
+    /// For each ecosystem, its packages by name.
+    by_name: [OnceCell<BTreeMap<String, Rc<Manifest>>>; Ecosystem::VARIANTS.len()],
+}
+
+impl Packages {
+    pub fn package_of(&self, sources: &Sources<'_>, file: &str) -> Option<Rc<Package>> {
+        let folder = folders_above(file).find(|folder| {
+            let mut ecosystems = Ecosystem::VARIANTS.iter();
+            ecosystems.any(|it| sources.has(&child(folder, it.manifest_name())))
+        })?;
+
+        let mut depends_on = Vec::new();
+        for &ecosystem in Ecosystem::VARIANTS {
+            let Some(manifest) = self.in_folder(sources, ecosystem, folder) else {
+                continue;
+            };
+            for name in manifest.dependencies.values() {
+                let package = self.named(sources, ecosystem, name);
+                depends_on.extend(package.map(|it| it.folder.clone()));
+            }
+        }
+
+        depends_on.retain(|other| other != folder);
+        depends_on.sort();
+        depends_on.dedup();
+        let folder = folder.to_owned();
+        Some(Rc::new(Package { folder, depends_on }))
+    }
+
+    /// The manifest nearest above a file.
+    pub fn above(
+        &self,
+        sources: &Sources<'_>,
+        ecosystem: Ecosystem,
+        file: &str,
+    ) -> Option<Rc<Manifest>> {
+        folders_above(file).find_map(|folder| self.in_folder(sources, ecosystem, folder))
+    }
+
+    pub fn in_folder(
+        &self,
+        sources: &Sources<'_>,
+        ecosystem: Ecosystem,
+        folder: &str,
+    ) -> Option<Rc<Manifest>> {
+        let file = child(folder, ecosystem.manifest_name());
+        if !sources.has(&file) {
+            return None;
+        }
+
+        self.manifests.get(&file, || {
+            let source = sources.read(&file)?;
+            ecosystem.read(folder, source.text()).map(Rc::new)
+        })
+    }
+
+    pub fn named(
+        &self,
+        sources: &Sources<'_>,
+        ecosystem: Ecosystem,
+        name: &str,
+    ) -> Option<Rc<Manifest>> {
+        let all = self.by_name[ecosystem as usize].get_or_init(|| self.index(sources, ecosystem));
+        all.get(name).cloned()
+    }
+
+    /// Of two packages with one name, the deeper is a fixture or a copy.
+    fn index(&self, sources: &Sources<'_>, ecosystem: Ecosystem) -> BTreeMap<String, Rc<Manifest>> {
+        let mut files: Vec<&str> = sources.named(ecosystem.manifest_name()).collect();
+        files.sort_by_key(|file| file.matches('/').count());
+
+        let mut by_name = BTreeMap::new();
+        for file in files {
+            if let Some(manifest) = self.in_folder(sources, ecosystem, split_last(file).0)
+                && let Some(name) = manifest.name.clone()
+            {
+                by_name.entry(name).or_insert(manifest);
+            }
+        }
+        by_name
+    }
+}
+
+impl Ecosystem {
+    pub fn manifest_name(self) -> &'static str {
+        match self {
+            Self::Npm => "package.json",
+            Self::Python => "pyproject.toml",
+            Self::Go => "go.mod",
+            Self::Cargo => "Cargo.toml",
+        }
+    }
+
+    fn read(self, folder: &str, text: &str) -> Option<Manifest> {
+        let fields = match self {
+            Self::Npm => serde_json::from_str(text).ok()?,
+            Self::Python | Self::Cargo => toml::from_str(text).ok()?,
+            Self::Go => Value::Null,
+        };
+        let mut manifest = Manifest {
+            folder: folder.to_owned(),
+            name: None,
+            dependencies: BTreeMap::new(),
+            fields: Value::Null,
+        };
+
+        match self {
+            Self::Npm => manifest.read_npm(&fields),
+            Self::Python => manifest.read_python(&fields),
+            Self::Go => manifest.read_go(text),
+            Self::Cargo => manifest.read_cargo(&fields),
+        }
+        Some(Manifest { fields, ..manifest })
+    }
+}
+
+impl Manifest {
+    fn read_npm(&mut self, fields: &Value) {
+        self.name = fields["name"].as_str().map(str::to_owned);
+
+        for section in NPM_DEPENDENCIES {
+            for (name, _) in entries(&fields[section]) {
+                self.depend_on(name.clone());
+            }
+        }
+    }
+
+    fn read_python(&mut self, fields: &Value) {
+        let project = &fields["project"];
+        let poetry = &fields["tool"]["poetry"];
+        let name = project["name"].as_str().or(poetry["name"].as_str());
+        self.name = name.map(python_name);
+
+        let mut lists = vec![&project["dependencies"]];
+        for groups in [
+            &project["optional-dependencies"],
+            &fields["dependency-groups"],
+        ] {
+            lists.extend(entries(groups).map(|(_, list)| list));
+        }
+        for requirement in lists.into_iter().filter_map(Value::as_array).flatten() {
+            if let Some(requirement) = requirement.as_str() {
+                self.depend_on(python_name(requirement));
+            }
+        }
+        for (name, _) in entries(&poetry["dependencies"]) {
+            self.depend_on(python_name(name));
+        }
+    }
+
+    fn read_go(&mut self, text: &str) {
+        let mut is_in_require_block = false;
+        for line in text.lines() {
+            let words: Vec<&str> = line.split_whitespace().collect();
+            match words[..] {
+                ["module", name, ..] => self.name = Some(name.trim_matches('"').to_owned()),
+                ["require", "(", ..] => is_in_require_block = true,
+                [")", ..] => is_in_require_block = false,
+                ["require", name, ..] => self.depend_on(name.to_owned()),
+                [name, ..] if is_in_require_block => self.depend_on(name.to_owned()),
+                _ => {}
+            }
+        }
+    }
+
+    fn read_cargo(&mut self, fields: &Value) {
+        self.name = fields["package"]["name"].as_str().map(str::to_owned);
+
+        let per_target = entries(&fields["target"]).map(|(_, tables)| tables);
+        for tables in per_target.chain([fields]) {
+            for section in CARGO_DEPENDENCIES {
+                for (key, details) in entries(&tables[section]) {
+                    let package = details["package"].as_str().unwrap_or(key);
+                    let in_code = key.replace('-', "_");
+                    self.dependencies.insert(in_code, package.to_owned());
+                }
+            }
+        }
+    }
+
+    fn depend_on(&mut self, name: String) {
+        self.dependencies.insert(name.clone(), name);
+    }
+}
+
+/// The keys and values of an object. Anything else has none.
+pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// The name at the start of a requirement such as `My_Lib[extra]>=2`, as package indexes spell it.
+fn python_name(requirement: &str) -> String {
+    let name = requirement
+        .trim()
+        .chars()
+        .take_while(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c));
+    name.collect::<String>()
+        .to_ascii_lowercase()
+        .replace(['_', '.'], "-")
+}
