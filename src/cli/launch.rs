@@ -4,26 +4,29 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::script_args::ScriptArgs;
 use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
-use crate::run::preflight::ScriptArgs;
 use crate::run::workspace::clean;
+use crate::runtime::claude::settings::to_argument;
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    stamp: ScriptArgs,
+    script_args: ScriptArgs,
     /// The script that starts the team, which need not be committed
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Some(launch) = super::launch(&arguments.stamp, options)? else {
+    let Some(preflight) = arguments.script_args.preflight(options)? else {
         return Ok(Exit::Failure);
     };
-    clean::check_tree(&launch.checked.plan, arguments.script.as_deref())?;
-    output::print(&format!("{}\n", launch.settings(None)?))?;
+    clean::check_tree(&preflight.checked.plan, arguments.script.as_deref())?;
+
+    let settings = to_argument(&preflight.session_settings()?);
+    output::print(&format!("{settings}\n"))?;
     Ok(Exit::Success)
 }

@@ -19,6 +19,7 @@ mod owner;
 mod patterns;
 mod run;
 mod schema;
+mod script_args;
 mod show;
 mod suggest;
 mod verdict;
@@ -40,7 +41,6 @@ use crate::check::{Checked, ResolvedPlan};
 use crate::os::files::folder_of;
 use crate::plan::profile::{self, LEAD};
 use crate::run::frozen::FrozenPlan;
-use crate::run::preflight::{Preflight, ScriptArgs};
 
 /// Check a plan for a team of Claude Code agents, then emit the calls that spawn it
 #[derive(Parser)]
@@ -213,14 +213,6 @@ fn unless_at_fault(report: Report) -> Option<Checked> {
         output::log(&human::render(&report, output::in_colour(&io::stderr())));
     }
     report.checked
-}
-
-/// Makes a script's checks and freezes its plan. `None` if the plan has an error, which goes to standard error.
-fn launch(stamp: &ScriptArgs, options: &Options) -> Result<Option<Preflight>> {
-    let (frozen, project, source) = FrozenPlan::capture(&stamp.plan, options)?;
-    unless_at_fault(project.check(source))
-        .map(|checked| Preflight::new(stamp, checked, &frozen))
-        .transpose()
 }
 
 /// The owner that `--teammate` names.

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Exit, launch, output};
+use super::script_args::ScriptArgs;
+use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
 use crate::emit::Format;
-use crate::run::preflight::ScriptArgs;
 use crate::run::{self, Request};
 
 #[derive(Args)]
@@ -32,7 +32,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let stamp = &arguments.stamp;
-    let Some(launch) = launch(stamp, options)? else {
+    let Some(launch) = stamp.preflight(options)? else {
         return Ok(Exit::Failure);
     };
     // A script's plan has been through this when it was emitted.

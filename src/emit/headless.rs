@@ -11,12 +11,9 @@ use crate::base::text::{backticked, backticked_list, columns, one_line};
 use crate::check::Checked;
 use crate::plan::enums::Mode;
 use crate::run::workspace::branch::Branch;
+use crate::runtime::claude::preflight::is_sensitive;
 use crate::team::schedule::Schedule;
 use crate::team::{Team, Teammate};
-
-/// Names that the client lets nobody write without asking, whatever a rule allows, as seen on 2.1.358.
-const SENSITIVE: &str = ".cargo .claude .devcontainer .envrc .gitmodules .husky .idea .mcp.json .mvn .npmrc \
-    .pre-commit-config.yaml .vscode .yarn pyrightconfig.json";
 
 pub fn render(checked: &Checked) -> Result<String> {
     let team = &checked.plan.team;
@@ -90,11 +87,6 @@ pub fn omissions(team: &Team) -> Vec<String> {
         .filter(|teammate| teammate.launch.run_in_background == Some(false));
     let foreground = backticked_list(foreground.map(|teammate| &teammate.name.value), "and");
     let mut details = team.tasks.iter().map(|task| &task.details);
-    let is_sensitive = |entry: &&str| {
-        entry
-            .split('/')
-            .any(|name| SENSITIVE.split(' ').any(|known| known == name))
-    };
     let asking = team.teammates.iter().filter(|it| {
         it.launch
             .mode
@@ -106,7 +98,7 @@ pub fn omissions(team: &Team) -> Vec<String> {
     let sensitive = backticked_list(
         entries
             .map(|entry| entry.text.as_str())
-            .filter(is_sensitive),
+            .filter(|entry| is_sensitive(entry)),
         "and",
     );
     let omissions = [

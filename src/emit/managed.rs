@@ -9,9 +9,10 @@ use crate::base::{escape, template};
 use crate::check::{Checked, ResolvedPlan};
 use crate::plan::profile::{LEAD, RuntimeProfile};
 use crate::prompt::{Placement, PromptContext};
-use crate::runtime::claude::settings;
+use crate::repo::agents::tool_of;
+use crate::runtime::claude::definition::AgentDefinition;
 use crate::team::schedule::{Schedule, Slot};
-use crate::team::{BUILT_IN_TYPES, Model, Task, Teammate};
+use crate::team::{Model, Task, Teammate};
 
 const BETA: &str = "managed-agents-2026-04-01";
 const LEAD_MODEL: &str = "opus";
@@ -116,58 +117,44 @@ fn teammate(checked: &Checked, owner: TeammateId, slots: &[Slot]) -> Value {
 
 /// The service's tools that the teammate's type has.
 fn tools(plan: &ResolvedPlan, teammate: &Teammate) -> Vec<&'static str> {
-    let definition = settings::definition(plan, teammate);
-    let has = |tool: &&str| match &definition {
-        Some(definition) => {
-            let lists = |key: &str| listed(definition, key).any(|name| same_name(name, tool));
-            let is_denied =
-                listed(definition, "disallowedTools").any(|rule| same_name(tool_of(rule), tool));
-            (definition["tools"].is_null() || lists("tools")) && !is_denied
-        }
-        None => teammate.can_write() || !matches!(*tool, "edit" | "write"),
+    let mut tools = TOOLS.to_vec();
+    let Some(definition) = AgentDefinition::of(plan, teammate) else {
+        tools.retain(|tool| teammate.can_write() || !matches!(*tool, "edit" | "write"));
+        return tools;
     };
-    TOOLS.into_iter().filter(has).collect()
-}
 
-fn listed<'a>(definition: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    definition[key]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str)
-}
-
-/// `Bash` for `Bash(git *)`.
-fn tool_of(rule: &str) -> &str {
-    rule.split_once('(').map_or(rule, |(tool, _)| tool)
+    if let Some(listed) = &definition.tools {
+        tools.retain(|tool| listed.iter().any(|rule| same_name(rule, tool)));
+    }
+    for rule in &definition.disallowed_tools {
+        tools.retain(|tool| !same_name(tool_of(rule), tool));
+    }
+    tools
 }
 
 /// Says what of a teammate's agent type does not reach the service.
 pub(super) fn lost_from_type(plan: &ResolvedPlan, teammate: &Teammate) -> Option<String> {
-    let (name, planned) = (
-        backticked(&teammate.name.value),
-        teammate.agent_type.name.as_str(),
-    );
-    let Some(definition) = settings::definition(plan, teammate) else {
+    let name = backticked(&teammate.name.value);
+    let Some(definition) = AgentDefinition::of(plan, teammate) else {
         return Some(format!(
             "the definition of {} is out of sight, so {name} runs without it",
-            backticked(planned)
+            backticked(&teammate.agent_type.name.value)
         ));
     };
-    let is_custom = BUILT_IN_TYPES
-        .iter()
-        .all(|(built_in, _)| *built_in != planned);
-    let unknown =
-        listed(&definition, "tools").filter(|rule| !TOOLS.iter().any(|tool| same_name(rule, tool)));
-    let lost: Vec<&str> = unknown
-        .chain(definition.get("memory").map(|_| "memory"))
-        .collect();
-    (is_custom && !lost.is_empty()).then(|| {
-        format!(
-            "the service has nothing like {}, so {name} goes without",
-            backticked_list(lost, "or")
-        )
-    })
+
+    let mut lost = definition.tools.unwrap_or_default();
+    lost.retain(|rule| !TOOLS.iter().any(|tool| same_name(rule, tool)));
+    if definition.memory.is_some() {
+        lost.push("memory".to_owned());
+    }
+    if !definition.is_custom || lost.is_empty() {
+        return None;
+    }
+
+    Some(format!(
+        "the service has nothing like {}, so {name} goes without",
+        backticked_list(lost, "or")
+    ))
 }
 
 fn lead(checked: &Checked, names: &[&str], slots: &[Slot]) -> Value {

@@ -8,7 +8,8 @@ use crate::check::Checked;
 use crate::enforce::verdict::MARKER;
 use crate::plan::profile::Capability;
 use crate::prompt::{Placement, PromptContext};
-use crate::runtime::claude::settings;
+use crate::runtime;
+use crate::runtime::claude::definition::AgentDefinition;
 use crate::team::schedule::{Schedule, Slot};
 use crate::team::{GENERAL_PURPOSE, Teammate};
 
@@ -35,8 +36,8 @@ pub fn render(checked: &Checked) -> Result<String> {
     let literal = |value: Value| escape::json(&value).trim_end().to_owned();
     let context = json!({
         "team": team.name.value,
-        "guard": escape::printable(&settings::command(plan, "guard")),
-        "audit": literal(settings::command(plan, "audit").into()),
+        "guard": escape::printable(&runtime::command(plan, "guard")),
+        "audit": literal(runtime::command(plan, "audit").into()),
         "marker": MARKER,
         "meta": literal(meta),
         "commands": literal(json!({"setup": team.settings.setup, "verify": team.settings.verify})),
@@ -56,7 +57,7 @@ pub fn render(checked: &Checked) -> Result<String> {
 
 fn options(checked: &Checked, teammate: &Teammate) -> Value {
     let planned = teammate.agent_type.name.as_str();
-    let is_defined = settings::definition(&checked.plan, teammate).is_some();
+    let is_defined = AgentDefinition::of(&checked.plan, teammate).is_some();
     json!({
         "name": teammate.name.value,
         "model": teammate.model.name.value,

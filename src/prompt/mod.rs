@@ -1,6 +1,11 @@
 //! What a teammate is told. It has seen nothing else, so the prompt stands alone.
 
+mod handoff;
+
+use rustc_hash::FxHashSet;
 use serde::Serialize;
+
+pub use handoff::handoff;
 
 use crate::base::ids::{Owner, TaskId, TeammateId};
 use crate::base::source::Spanned;
@@ -8,6 +13,8 @@ use crate::base::template;
 use crate::check::{Checked, ResolvedPlan};
 use crate::paths::PathEntry;
 use crate::plan::Criterion;
+use crate::plan::enums::Kind;
+use crate::team::{Task, Team, Teammate};
 
 /// Where the agent that reads the prompt runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +29,7 @@ pub enum Placement {
     Thread,
 }
 
+/// The context of `prompt.md`.
 #[derive(Serialize)]
 pub struct PromptContext<'a> {
     team: &'a str,
@@ -30,11 +38,11 @@ pub struct PromptContext<'a> {
     role: Option<&'a str>,
     description: Option<&'a str>,
     instructions: Option<&'a str>,
-    tasks: Vec<TaskBrief<'a>>,
+    tasks: Vec<TaskContext<'a>>,
     writes: Vec<&'a str>,
-    carved: Vec<&'a str>,
+    excluded: Vec<&'a str>,
     reads: Vec<&'a str>,
-    others: Vec<Other<'a>>,
+    others: Vec<OtherOwner<'a>>,
     protected: Vec<&'a str>,
     generated: Vec<&'a str>,
     journal: Option<String>,
@@ -59,7 +67,7 @@ pub struct History<'a> {
 }
 
 #[derive(Serialize)]
-struct TaskBrief<'a> {
+struct TaskContext<'a> {
     id: &'a str,
     subject: &'a str,
     description: Option<&'a str>,
@@ -70,19 +78,21 @@ struct TaskBrief<'a> {
     rubric: &'a [Criterion],
 }
 
-/// Holds nothing of its owner's prompt or report: an evaluator reads it too.
+/// A task that another waits on. It holds nothing of its owner's prompt or report, since an evaluator reads it too.
 #[derive(Serialize)]
 struct Blocker<'a> {
     subject: &'a str,
     owner: &'a str,
+    /// Where an evaluator finds the work. Empty for any other reader.
     paths: Vec<&'a str>,
 }
 
+/// Someone else who has paths.
 #[derive(Serialize)]
-struct Other<'a> {
+struct OtherOwner<'a> {
     name: &'a str,
     writes: Vec<&'a str>,
-    carved: Vec<&'a str>,
+    excluded: Vec<&'a str>,
 }
 
 impl<'a> PromptContext<'a> {
@@ -93,25 +103,18 @@ impl<'a> PromptContext<'a> {
         tasks: &[TaskId],
         placement: Placement,
     ) -> Self {
-        let ResolvedPlan {
-            team, ownership, ..
-        } = &checked.plan;
+        let plan = &checked.plan;
+        let team = &plan.team;
         let teammate = &team.teammates[owner];
-        let others = ownership
-            .sets
-            .iter_enumerated()
-            .filter(|(other, set)| *other != Owner::Teammate(owner) && !set.granted.is_empty());
-        let others = others.map(|(_, set)| Other {
-            name: &set.name,
-            writes: granted(&set.entries),
-            carved: carved(&set.entries),
-        });
-        let mut seen = rustc_hash::FxHashSet::default();
-        let mut reads = [granted(&teammate.shared_read), granted(team.shared_read())].concat();
-        reads.retain(|entry| seen.insert(*entry));
         let is_isolated = placement == Placement::Worktree;
-        let plan_file =
-            |entry: &&str| checked.plan.source.name().ends_with(*entry) && entry.contains(".team.");
+
+        let tasks = tasks.iter().map(|&task| TaskContext::new(team, task));
+        let writes = if teammate.can_write() {
+            granted(&teammate.exclusive_write)
+        } else {
+            Vec::new()
+        };
+
         Self {
             team: &team.name,
             goal: team.settings.description.as_deref(),
@@ -119,24 +122,12 @@ impl<'a> PromptContext<'a> {
             role: team.role_name(teammate),
             description: teammate.description.as_ref().map(|text| text.as_str()),
             instructions: teammate.prompt.as_deref(),
-            tasks: tasks
-                .iter()
-                .map(|&task| TaskBrief::new(checked, task))
-                .collect(),
-            writes: if teammate.can_write() {
-                granted(&teammate.exclusive_write)
-            } else {
-                Vec::new()
-            },
-            carved: carved(&teammate.exclusive_write),
-            reads,
-            others: others.collect(),
-            protected: ownership
-                .protections
-                .iter()
-                .map(|(entry, _)| entry.as_str())
-                .filter(|entry| !plan_file(entry))
-                .collect(),
+            tasks: tasks.collect(),
+            writes,
+            excluded: excluded(&teammate.exclusive_write),
+            reads: reads(team, teammate),
+            others: other_owners(plan, owner),
+            protected: protected(plan),
             generated: granted(&team.settings.generated),
             journal: teammate.journal(),
             setup: team.settings.setup.as_deref().filter(|_| is_isolated),
@@ -149,17 +140,19 @@ impl<'a> PromptContext<'a> {
 
     /// For the `claude -p` that does one task. The run has done `setup` already.
     pub fn headless(checked: &'a Checked, task: TaskId, mut history: History<'a>) -> Self {
-        let (team, owner) = (&checked.plan.team, checked.plan.team.owner_of(task));
-        if *team.tasks[task].kind == crate::plan::enums::Kind::Evaluate {
+        let team = &checked.plan.team;
+        let owner = team.owner_of(task);
+
+        // An evaluator is never told what the work's author said of it.
+        if *team.tasks[task].kind == Kind::Evaluate {
             history.reports.clear();
         }
-        let is_isolated = team.teammates[owner].launch.isolation.is_some();
-        let brief = Self::new(checked, owner, &[task], Placement::Worktree);
+
         Self {
             setup: None,
-            is_isolated,
+            is_isolated: team.teammates[owner].launch.isolation.is_some(),
             history: Some(history),
-            ..brief
+            ..Self::new(checked, owner, &[task], Placement::Worktree)
         }
     }
 
@@ -168,31 +161,27 @@ impl<'a> PromptContext<'a> {
     }
 }
 
-impl<'a> TaskBrief<'a> {
-    fn new(checked: &'a Checked, task: TaskId) -> Self {
-        let team = &checked.plan.team;
+impl<'a> TaskContext<'a> {
+    fn new(team: &'a Team, task: TaskId) -> Self {
         let task = &team.tasks[task];
         let rubric = task.rubric();
-        let blocker = |blocker: &Spanned<TaskId>| {
-            let (work, owner) = (
-                &team.tasks[blocker.value],
-                &team.teammates[checked.plan.team.owner_of(blocker.value)],
-            );
-            let paths = if work.details.files.is_empty() {
-                &owner.exclusive_write
+
+        let mut blockers = Vec::new();
+        for blocker in &task.blockers {
+            let work = &team.tasks[blocker.value];
+            let owner = &team.teammates[team.owner_of(blocker.value)];
+            let paths = if rubric.is_empty() {
+                Vec::new()
             } else {
-                &work.details.files
+                paths_of_work(work, owner)
             };
-            Blocker {
+            blockers.push(Blocker {
                 subject: &work.subject,
                 owner: &owner.name,
-                paths: if rubric.is_empty() {
-                    Vec::new()
-                } else {
-                    granted(paths)
-                },
-            }
-        };
+                paths,
+            });
+        }
+
         Self {
             id: &task.id,
             subject: &task.subject,
@@ -200,12 +189,63 @@ impl<'a> TaskBrief<'a> {
             writes: task.writes(),
             files: granted(&task.details.files),
             verify: task.details.verify.as_deref(),
-            blockers: task.blockers.iter().map(blocker).collect(),
+            blockers,
             rubric,
         }
     }
 }
 
+/// The task's `files` if it names any, and else all that its owner may write.
+fn paths_of_work<'a>(task: &'a Task, owner: &'a Teammate) -> Vec<&'a str> {
+    if task.details.files.is_empty() {
+        granted(&owner.exclusive_write)
+    } else {
+        granted(&task.details.files)
+    }
+}
+
+/// The teammate's `shared_read` and then the team's, each entry once.
+fn reads<'a>(team: &'a Team, teammate: &'a Teammate) -> Vec<&'a str> {
+    let mut entries = granted(&teammate.shared_read);
+    entries.extend(granted(team.shared_read()));
+
+    let mut seen = FxHashSet::default();
+    entries.retain(|entry| seen.insert(*entry));
+    entries
+}
+
+fn other_owners(plan: &ResolvedPlan, reader: TeammateId) -> Vec<OtherOwner<'_>> {
+    let mut others = Vec::new();
+    for (owner, set) in plan.ownership.sets.iter_enumerated() {
+        if owner != Owner::Teammate(reader) && !set.granted.is_empty() {
+            others.push(OtherOwner {
+                name: &set.name,
+                writes: granted(&set.entries),
+                excluded: excluded(&set.entries),
+            });
+        }
+    }
+    others
+}
+
+/// The protected entries, less the plan's own file where the glob for all plans says that already.
+fn protected(plan: &ResolvedPlan) -> Vec<&str> {
+    let mut entries = Vec::new();
+    for (entry, _) in &plan.ownership.protections {
+        let is_plan_file = plan.source.name().ends_with(entry) && entry.contains(".team.");
+        if !is_plan_file {
+            entries.push(entry.as_str());
+        }
+    }
+    entries
+}
+
+/// Each entry as the plan has it, `!` and all.
+pub fn entry_texts(entries: &[Spanned<PathEntry>]) -> Vec<&str> {
+    entries.iter().map(|entry| entry.text.as_str()).collect()
+}
+
+/// The entries that have no `!`.
 fn granted(entries: &[Spanned<PathEntry>]) -> Vec<&str> {
     entries
         .iter()
@@ -214,7 +254,8 @@ fn granted(entries: &[Spanned<PathEntry>]) -> Vec<&str> {
         .collect()
 }
 
-fn carved(entries: &[Spanned<PathEntry>]) -> Vec<&str> {
+/// The entries that have a `!`, without it.
+fn excluded(entries: &[Spanned<PathEntry>]) -> Vec<&str> {
     entries
         .iter()
         .filter_map(|entry| entry.text.strip_prefix('!'))

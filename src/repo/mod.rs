@@ -1,6 +1,6 @@
 //! All that the rules know of the disk. Nothing is read until it is asked for.
 
-mod agents;
+pub mod agents;
 mod cat_file;
 #[allow(dead_code)]
 pub mod history;

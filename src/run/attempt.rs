@@ -141,7 +141,7 @@ impl Attempt<'_> {
         files::save(&prompt, &self.prompt)?;
         let mut client = Command::new(&site.claude);
         client
-            .args(command::arguments(site.launch, self.task)?)
+            .args(command::arguments(&site.launch.task_spec(self.task)?))
             .args(site.request.passed_on)
             .current_dir(root);
         client

@@ -14,8 +14,8 @@ use crate::base::escape::{printable, printable_lines};
 use crate::base::ids::TaskId;
 use crate::base::template;
 use crate::base::text::{backticked_list, columns, count, dollars, duration, one_line, shorten};
-use crate::emit::lead::runbook;
 use crate::enforce::audit::Audit;
+use crate::prompt;
 use crate::repo::WORKTREES;
 
 const LONGEST_ID: usize = 40;
@@ -99,7 +99,7 @@ pub(super) fn close(mut runner: Runner<'_>) -> Result<RunSummary> {
         "max_cost": team.settings.max_cost.filter(|_| !is_complete && runner.is_over_budget()).map(dollars),
         "branch": site.branch.as_ref().map(|branch| &branch.name),
         "logs": site.shown(&site.launch.state.join("logs")),
-        "handoff": runbook::handoff(team, &learned(&runner)),
+        "handoff": prompt::handoff(team, &learned(&runner)),
     });
     Ok(RunSummary {
         text: printable_lines(&template::render("closing.txt", &context)),

@@ -1,73 +1,65 @@
 //! Tells whether a plan is still as it was when its script was emitted.
+//!
+//! Scripts hold the digest of these facts as a JSON array. So the facts are tuples, and neither their order nor their
+//! form can ever change.
 
-use serde_json::json;
+use serde::Serialize;
 
 use crate::check::ResolvedPlan;
+use crate::repo::Agent;
 use crate::team::{Task, Teammate};
 
-/// Of the plan's text, whatever its line ends, and of what the config, the pattern and custom agents add to it.
+/// The digest of the plan's text, whatever its line ends, and of what the config, the pattern and custom agents add.
 pub fn fingerprint(plan: &ResolvedPlan) -> String {
-    let ResolvedPlan {
-        team,
-        ownership,
-        project,
-        source,
-    } = plan;
-    let teammate = |teammate: &Teammate| {
-        let paths: Vec<&str> = teammate
-            .exclusive_write
-            .iter()
-            .map(|entry| entry.text.as_str())
-            .collect();
-        let agent = project
-            .repo
-            .agents()
-            .iter()
-            .find(|agent| agent.name == *teammate.agent_type.name);
-        let agent = agent.map(|agent| {
-            json!([
-                agent.prompt,
-                agent.tools,
-                agent.disallowed_tools,
-                agent.memory
-            ])
-        });
-        let (kind, model) = (&teammate.agent_type.name.value, &teammate.model.name.value);
-        json!([
-            teammate.name.value,
-            kind,
-            teammate.can_write(),
-            model,
-            teammate.prompt,
-            paths,
-            agent
-        ])
-    };
-    let task = |task: &Task| {
-        let blockers: Vec<usize> = task
-            .blockers
-            .iter()
-            .map(|blocker| blocker.value.into())
-            .collect();
-        json!([
-            task.id.value,
-            task.subject.value,
-            task.details.description,
-            task.owner.map(usize::from),
-            blockers
-        ])
-    };
-    let facts = json!([
-        source.text(),
-        team.teammates.iter().map(teammate).collect::<Vec<_>>(),
-        team.tasks.iter().map(task).collect::<Vec<_>>(),
-        ownership
-            .protections
-            .iter()
-            .map(|(entry, _)| entry)
-            .collect::<Vec<_>>(),
-    ]);
-    digest(&facts.to_string().replace("\\r\\n", "\\n"))
+    let mut teammates = Vec::new();
+    for teammate in &plan.team.teammates {
+        teammates.push(teammate_facts(plan, teammate));
+    }
+    let tasks: Vec<_> = plan.team.tasks.iter().map(task_facts).collect();
+    let protections = plan.ownership.protections.iter();
+    let protected: Vec<_> = protections.map(|(entry, _)| entry).collect();
+
+    let facts = (plan.source.text(), teammates, tasks, protected);
+    let text = serde_json::to_string(&facts).expect("the facts hold no map");
+    digest(&text.replace("\\r\\n", "\\n"))
+}
+
+fn teammate_facts(plan: &ResolvedPlan, teammate: &Teammate) -> impl Serialize {
+    let entries = teammate.exclusive_write.iter();
+    let paths: Vec<&str> = entries.map(|entry| entry.text.as_str()).collect();
+    let agent = plan.project.repo.agent(&teammate.agent_type.name);
+
+    (
+        &teammate.name.value,
+        &teammate.agent_type.name.value,
+        teammate.can_write(),
+        &teammate.model.name.value,
+        &teammate.prompt,
+        paths,
+        agent.map(agent_facts),
+    )
+}
+
+fn agent_facts(agent: &Agent) -> impl Serialize {
+    (
+        &agent.prompt,
+        &agent.tools,
+        &agent.disallowed_tools,
+        &agent.memory,
+    )
+}
+
+fn task_facts(task: &Task) -> impl Serialize {
+    let blockers = task.blockers.iter();
+    let positions: Vec<usize> = blockers.map(|blocker| blocker.value.into()).collect();
+
+    (
+        &task.id.value,
+        &task.subject.value,
+        &task.details.description,
+        task.owner.map(usize::from),
+        positions,
+    )
 }
 
 /// Tells an edit from none. It is no defence against someone who can edit the script too.

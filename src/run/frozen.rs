@@ -13,6 +13,7 @@ use crate::os::files::{folder_of, real_path};
 use crate::plan::config::FormatVersion;
 use crate::repo::{Repo, Snapshot};
 
+/// How the name of a frozen plan's file ends.
 pub(super) const ENDING: &str = ".frozen.json";
 
 #[derive(Serialize, Deserialize)]
@@ -20,84 +21,97 @@ pub struct FrozenPlan {
     version: FormatVersion,
     root: PathBuf,
     client: String,
-    plan: File,
+    plan: FrozenFile,
     /// The `--config` file. The default one is in the snapshot.
-    config: Option<File>,
+    config: Option<FrozenFile>,
     snapshot: Snapshot,
 }
 
 #[derive(Serialize, Deserialize)]
-struct File {
+struct FrozenFile {
     path: PathBuf,
     text: String,
 }
 
+/// A frozen plan, with the project and the text that it is a copy of.
+pub struct Capture {
+    pub frozen: FrozenPlan,
+    pub project: Project,
+    pub source: Source,
+}
+
 impl FrozenPlan {
-    /// The copy, and the project and plan that it is a copy of.
-    pub fn capture(path: &Path, options: &Options) -> Result<(Self, Project, Source)> {
-        let (source, config) = (
-            Arc::new(Source::read(path)?),
-            options.config.as_ref().map(Source::read).transpose()?,
-        );
+    pub fn capture(path: &Path, options: &Options) -> Result<Capture> {
+        let source = Source::read(path)?;
+        let config = options.config.as_ref().map(Source::read).transpose()?;
         let root = options.root_for(folder_of(path))?;
-        let copy = |source: &Source| -> Result<File> {
-            Ok(File {
-                path: real_path(source.path().unwrap_or(path))?,
-                text: source.text().to_owned(),
-            })
-        };
-        let (plan, config_copy) = (copy(&source)?, config.as_ref().map(copy).transpose()?);
-        if [&root, &plan.path]
-            .iter()
-            .any(|path| path.to_str().is_none())
-        {
-            return Err(Error::file("use", &plan.path, "its path is not Unicode"));
+
+        let frozen_plan = FrozenFile::of(&source)?;
+        let frozen_config = config.as_ref().map(FrozenFile::of).transpose()?;
+        if root.to_str().is_none() || frozen_plan.path.to_str().is_none() {
+            let cause = "its path is not Unicode";
+            return Err(Error::file("use", &frozen_plan.path, cause));
         }
-        let project = Project::configured(
-            Repo::remembering(root.clone(), Snapshot::default()),
-            config,
-            options,
-        )?;
-        // For what it asks the repository. The caller's check reports the faults.
+
+        // Resolving fills the snapshot with what it asks of the repository. The caller's check reports any mistake.
+        let repo = Repo::remembering(root.clone(), Snapshot::default());
+        let project = Project::configured(repo, config, options)?;
+        let source = Arc::new(source);
         project.resolve(&source, &mut Vec::new());
-        let (client, snapshot) = (project.client.version.to_string(), project.repo.snapshot());
-        let source = Arc::into_inner(source).expect("the resolved plan is dropped");
-        Ok((
-            Self {
-                version: FormatVersion,
-                root,
-                client,
-                plan,
-                config: config_copy,
-                snapshot,
-            },
+
+        let frozen = Self {
+            version: FormatVersion,
+            root,
+            client: project.client.version.to_string(),
+            plan: frozen_plan,
+            config: frozen_config,
+            snapshot: project.repo.snapshot(),
+        };
+        Ok(Capture {
+            frozen,
             project,
-            source,
-        ))
+            source: Arc::into_inner(source).expect("the resolved plan is dropped"),
+        })
     }
 
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("every path is Unicode")
+    }
+
+    /// Whether a path is that of a frozen plan, going by its name.
     pub fn is_at(path: &Path) -> bool {
-        path.as_os_str()
-            .as_encoded_bytes()
-            .ends_with(ENDING.as_bytes())
+        let name = path.as_os_str().as_encoded_bytes();
+        name.ends_with(ENDING.as_bytes())
     }
 
     pub fn load(path: &Path) -> Result<(Project, Source)> {
         let bytes = fs::read(path).map_err(|cause| Error::file("read", path, cause))?;
         let frozen: Self =
             serde_json::from_slice(&bytes).map_err(|cause| Error::file("read", path, cause))?;
-        let source =
-            |file: File| Source::new(file.path.display().to_string(), file.text).at(&file.path);
-        let config = frozen.config.as_ref().map(|file| file.path.clone());
+
         let options = Options {
             client: Some(frozen.client),
-            config,
+            config: frozen.config.as_ref().map(|file| file.path.clone()),
             ..Options::default()
         };
         let repo = Repo::remembering(frozen.root, frozen.snapshot);
-        Ok((
-            Project::configured(repo, frozen.config.map(source), &options)?,
-            source(frozen.plan),
-        ))
+        let config = frozen.config.map(FrozenFile::into_source);
+        let project = Project::configured(repo, config, &options)?;
+
+        Ok((project, frozen.plan.into_source()))
+    }
+}
+
+impl FrozenFile {
+    fn of(source: &Source) -> Result<Self> {
+        let path = source.path().expect("the source was read from a file");
+        Ok(Self {
+            path: real_path(path)?,
+            text: source.text().to_owned(),
+        })
+    }
+
+    fn into_source(self) -> Source {
+        Source::new(self.path.display().to_string(), self.text).at(&self.path)
     }
 }

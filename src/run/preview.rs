@@ -26,7 +26,7 @@ pub fn preview(launch: &Preflight, request: &Request<'_>) -> Result<String> {
             .map(|word| word.to_string_lossy().into_owned());
         let words = [request.claude.display().to_string()]
             .into_iter()
-            .chain(command::arguments(launch, slot.task)?);
+            .chain(command::arguments(&launch.task_spec(slot.task)?));
         Ok(json!({
             "id": task.id.value,
             "subject": task.subject.value,

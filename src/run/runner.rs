@@ -176,7 +176,7 @@ impl<'a> Runner<'a> {
         );
         let worktree = self.open_worktree(task)?;
         let logs = site.new_logs(&file_name(&planned.id))?;
-        let verify_script = VerifyScript::of(site.launch, task);
+        let verify_script = site.launch.verify_script(task);
         verify_script.iter().try_for_each(VerifyScript::save)?;
         let earlier = self.record(task).cloned().unwrap_or_default();
         let report = |blocker: TaskId| self.record(blocker).map_or("", |record| &record.report);

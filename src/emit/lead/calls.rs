@@ -6,7 +6,7 @@ use super::{Action, Session};
 use crate::base::text::one_line;
 use crate::check::ResolvedPlan;
 use crate::plan::profile::{Capability, Messages, RuntimeProfile};
-use crate::runtime::claude::settings;
+use crate::runtime::claude::definition::AgentDefinition;
 use crate::team::{Task, Team, Teammate};
 
 /// A call without the fields that are null.
@@ -83,7 +83,7 @@ pub fn spawn(plan: &ResolvedPlan, teammate: &Teammate, prompt: String, session: 
             Value::Null
         }
     };
-    let is_defined = session == Session::Launched && settings::definition(plan, teammate).is_some();
+    let is_defined = session == Session::Launched && AgentDefinition::of(plan, teammate).is_some();
     let input = json!({
         "name": teammate.name.value,
         "team_name": client.team_tools.then_some(&plan.team.name.value),

@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::check::Checked;
+use crate::runtime::claude::settings::WorktreeSettings;
 
 /// The calls that spawn a team. It serialises as `emit --format json` prints it, and displays as `--format text`.
 #[derive(Debug, Serialize)]
@@ -21,7 +22,7 @@ pub struct Sequence {
     env: BTreeMap<String, String>,
     /// Client settings that the steps rely on.
     #[serde(skip_serializing_if = "Option::is_none")]
-    settings: Option<Value>,
+    settings: Option<WorktreeSettings>,
     steps: Vec<Step>,
 }
 
@@ -79,7 +80,7 @@ impl Sequence {
             client: client.version.to_string(),
             team: checked.plan.team.name.value.clone(),
             env: client.env.clone(),
-            settings: crate::runtime::claude::settings::worktree_settings(&checked.plan),
+            settings: WorktreeSettings::of(&checked.plan),
             steps: steps::build(checked, session),
         }
     }

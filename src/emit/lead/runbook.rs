@@ -7,17 +7,9 @@ use crate::base::{escape, template};
 use crate::check::{Checked, ResolvedPlan};
 use crate::plan::Entries;
 use crate::plan::enums::Kind;
-use crate::runtime::claude::settings;
+use crate::prompt::handoff;
+use crate::runtime;
 use crate::team::{Task, Team, Teammate};
-
-/// The note for whoever curates `MEMORY.md`.
-pub fn handoff(team: &Team, learned: &str) -> String {
-    let pattern = team.pattern.as_ref().map_or("none".to_owned(), |pattern| {
-        format!("{} ({})", pattern.id, pattern.slug)
-    });
-    let context = json!({"team": team.name.value, "pattern": pattern, "teammates": roster(team), "learned": learned});
-    template::render("handoff.txt", &context)
-}
 
 fn texts(entries: &Entries) -> Vec<&str> {
     entries.iter().map(|entry| entry.text.as_str()).collect()
@@ -52,7 +44,7 @@ pub fn render(checked: &Checked, session: Session) -> String {
         "lead_writes": texts(&team.lead.exclusive_write),
         "lead_model": team.lead.model.as_ref().map(|model| &model.name.value),
         "lead_type": team.lead.agent_type.as_ref().filter(|known| known.ability.is_some()).map(|known| &known.name.value),
-        "guard": settings::command(&checked.plan, "guard"),
+        "guard": runtime::command(&checked.plan, "guard"),
         "is_launched": session == Session::Launched,
         "has_worktrees": checked.plan.has_worktrees(),
         "has_evaluators": team.tasks.iter().any(|task| *task.kind == Kind::Evaluate),

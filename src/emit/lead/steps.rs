@@ -9,7 +9,7 @@ use crate::base::template;
 use crate::base::text::one_line;
 use crate::check::{Checked, ResolvedPlan};
 use crate::prompt::{Placement, PromptContext};
-use crate::runtime::claude::settings;
+use crate::runtime;
 use crate::team::schedule::Schedule;
 
 /// Tasks of one teammate that it does in a row, with no word from the lead.
@@ -105,8 +105,8 @@ impl<'a> Builder<'a> {
             "root": self.plan.project.repo.root_from_top().to_string_lossy(),
             "setup": team.settings.setup,
             "verify": team.settings.verify,
-            "audit": settings::command(self.plan, "audit"),
-            "verdict": settings::command(self.plan, "verdict"),
+            "audit": runtime::command(self.plan, "audit"),
+            "verdict": runtime::command(self.plan, "verdict"),
             "has_worktrees": self.plan.has_worktrees(),
         });
         let note = template::render("steps.md", &context);

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Action, Sequence, Step};
 use crate::base::escape::{printable, printable_lines};
+use crate::runtime::claude::settings::to_argument;
 
 const INDENT: &str = "     ";
 
@@ -19,7 +20,7 @@ impl fmt::Display for Sequence {
             .collect();
         writeln!(out, "Environment: {}", env.join(" "))?;
         if let Some(settings) = &self.settings {
-            writeln!(out, "Settings: {settings}")?;
+            writeln!(out, "Settings: {}", to_argument(settings))?;
         }
         let mut phase = None;
         for (step, number) in self.steps.iter().zip(1..) {

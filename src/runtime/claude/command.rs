@@ -3,150 +3,145 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
-
-use super::settings;
+use super::definition::{AgentDefinition, Definitions};
+use super::settings::{TaskSettings, to_argument};
 use crate::base::error::Result;
-use crate::base::escape::quote;
-use crate::base::ids::{TaskId, TeammateId};
+use crate::base::ids::TeammateId;
 use crate::check::ResolvedPlan;
 use crate::os::files;
 use crate::paths::Glob;
 use crate::plan::enums::Mode;
-use crate::run::preflight::Preflight;
-use crate::run::state::file_name;
-use crate::team::{BUILT_IN_TYPES, Teammate};
+use crate::repo::agents::tool_of;
+use crate::runtime::{TaskSpec, quote_path};
+use crate::team::{Task, Teammate};
+
+/// The words of a command line, as it is built.
+struct Arguments(Vec<String>);
+
+impl Arguments {
+    fn option(&mut self, name: &str, value: impl ToString) {
+        let value = value.to_string();
+
+        // Plan text that starts with a dash must not pass for an option.
+        if value.starts_with('-') {
+            self.0.push(format!("{name}={value}"));
+        } else {
+            self.0.extend([name.to_owned(), value]);
+        }
+    }
+}
 
 /// The prompt is not among them: it goes in on standard input.
-pub fn arguments(launch: &Preflight, task: TaskId) -> Result<Vec<String>> {
-    let plan = &launch.checked.plan;
-    let owner = launch.checked.plan.team.owner_of(task);
-    let teammate = &plan.team.teammates[owner];
-    let model = teammate
-        .model
-        .pinned
-        .as_deref()
-        .unwrap_or(&teammate.model.name);
-    let mode = teammate
-        .launch
-        .mode
-        .map_or(Mode::DontAsk, |mode| mode.value);
-    let mut options = vec![
-        ("--output-format", "json".to_owned()),
-        ("--model", model.to_owned()),
-        ("--permission-mode", mode.to_string()),
-    ];
-    options.extend(
-        teammate
-            .launch
-            .effort
-            .map(|effort| ("--effort", effort.to_string())),
+pub fn arguments(spec: &TaskSpec<'_>) -> Vec<String> {
+    let team = &spec.plan.team;
+    let teammate = &team.teammates[team.owner_of(spec.task)];
+    let model = &teammate.model;
+    let mode = teammate.launch.mode;
+
+    let mut arguments = Arguments(vec!["-p".to_owned()]);
+    arguments.option("--output-format", "json");
+    arguments.option("--model", model.pinned.as_ref().unwrap_or(&model.name));
+    arguments.option(
+        "--permission-mode",
+        mode.map_or(Mode::DontAsk, |mode| mode.value),
     );
-    options.extend(agent_options(plan, teammate));
-
-    // The client cuts `--allowedTools` at commas and spaces, so commands go in the settings. Paths cannot: there,
-    // they would not start at the checkout.
-    let planned = plan
-        .team
-        .settings
-        .allowed_tools
-        .iter()
-        .chain(&teammate.launch.allowed_tools)
-        .cloned();
-    let (mut commands, others): (Vec<String>, Vec<String>) =
-        planned.partition(|rule| rule.starts_with("Bash("));
-    commands.extend(
-        plan.team.tasks[task]
-            .details
-            .verify
-            .as_deref()
-            .map(command_rule),
-    );
-    commands.extend(VerifyScript::of(launch, task).map(|script| command_rule(&script.command())));
-    let rules: Vec<String> = write_rules(plan, owner).into_iter().chain(others).collect();
-    options.extend((!rules.is_empty()).then(|| ("--allowedTools", rules.join(","))));
-    let guard = &launch.settings(Some(&teammate.name))?["hooks"]["PreToolUse"];
-    options.push((
-        "--settings",
-        json!({"hooks": {"PreToolUse": guard}, "permissions": {"allow": commands}}).to_string(),
-    ));
-
-    // Plan text that starts with a dash must not pass for an option.
-    let words = |(name, value): (&str, String)| {
-        if value.starts_with('-') {
-            vec![format!("{name}={value}")]
-        } else {
-            vec![name.to_owned(), value]
-        }
-    };
-    Ok(["-p".to_owned()]
-        .into_iter()
-        .chain(options.into_iter().flat_map(words))
-        .collect())
-}
-
-fn agent_options(plan: &ResolvedPlan, teammate: &Teammate) -> Vec<(&'static str, String)> {
-    let (name, planned) = (&teammate.name.value, &teammate.agent_type.name.value);
-    let Some(definition) = settings::definition(plan, teammate) else {
-        return vec![("--agent", planned.clone())];
-    };
-    let listed = |key: &str| Some(definition[key].as_array()?.iter().filter_map(Value::as_str));
-    // Older clients do not hold an `--agent` to its tools. `memory` turns on more than are listed.
-    let tools = listed("tools").filter(|_| definition["memory"].is_null());
-    let tools = tools.map(|tools| {
-        tools
-            .filter_map(|tool| tool.split('(').next())
-            .collect::<Vec<_>>()
-    });
-    let denied = listed("disallowedTools").map(Iterator::collect);
-    let lists = [("--tools", tools), ("--disallowedTools", denied)];
-    let mut options: Vec<_> = lists
-        .into_iter()
-        .filter_map(|(option, list)| Some((option, list?.join(","))))
-        .collect();
-    // `--agent` replaces the client's system prompt, so a built-in type is only its list of tools.
-    if BUILT_IN_TYPES
-        .iter()
-        .all(|(built_in, _)| built_in != planned)
-    {
-        options.extend([
-            ("--agents", json!({name: definition}).to_string()),
-            ("--agent", name.clone()),
-        ]);
+    if let Some(effort) = teammate.launch.effort {
+        arguments.option("--effort", effort.value);
     }
-    options
+
+    add_agent_type(&mut arguments, spec.plan, teammate);
+    add_permissions(&mut arguments, spec);
+    arguments.0
 }
 
-/// They may allow more than the write set. The guard holds `Write` and `Edit` to it exactly, and the audit the shell.
+fn add_agent_type(arguments: &mut Arguments, plan: &ResolvedPlan, teammate: &Teammate) {
+    let Some(definition) = AgentDefinition::of(plan, teammate) else {
+        arguments.option("--agent", &teammate.agent_type.name.value);
+        return;
+    };
+
+    // Older clients do not hold an `--agent` to its tools. `memory` turns on more than are listed.
+    if let Some(rules) = &definition.tools
+        && definition.memory.is_none()
+    {
+        let tools: Vec<&str> = rules.iter().map(|rule| tool_of(rule)).collect();
+        arguments.option("--tools", tools.join(","));
+    }
+    if !definition.disallowed_tools.is_empty() {
+        arguments.option("--disallowedTools", definition.disallowed_tools.join(","));
+    }
+
+    // `--agent` replaces the client's system prompt, so a built-in type is only its list of tools.
+    if definition.is_custom {
+        let name = teammate.name.as_str();
+        let definitions = Definitions(vec![(name, definition)]);
+        arguments.option("--agents", to_argument(&definitions));
+        arguments.option("--agent", name);
+    }
+}
+
+/// The client cuts `--allowedTools` at commas and spaces, so rules for commands go in the settings. Rules for paths
+/// cannot: there, they would not start at the checkout.
+fn add_permissions(arguments: &mut Arguments, spec: &TaskSpec<'_>) {
+    let team = &spec.plan.team;
+    let task = &team.tasks[spec.task];
+    let owner = team.owner_of(spec.task);
+
+    let mut tool_rules = Vec::from_iter(write_rules(spec.plan, owner));
+    let mut command_rules = Vec::new();
+    let own_rules = &team.teammates[owner].launch.allowed_tools;
+    for rule in team.settings.allowed_tools.iter().chain(own_rules) {
+        if rule.starts_with("Bash(") {
+            command_rules.push(rule.clone());
+        } else {
+            tool_rules.push(rule.clone());
+        }
+    }
+
+    if let Some(verify) = &task.details.verify {
+        command_rules.push(command_rule(verify));
+    }
+    if let Some(script) = VerifyScript::of(task, spec.verify_file.clone()) {
+        command_rules.push(command_rule(&script.command()));
+    }
+
+    if !tool_rules.is_empty() {
+        arguments.option("--allowedTools", tool_rules.join(","));
+    }
+    let settings = TaskSettings::new(&spec.guard, command_rules);
+    arguments.option("--settings", to_argument(&settings));
+}
+
+/// The rules that let a teammate write its paths and its journal. They may allow more than that: the guard holds
+/// `Write` and `Edit` to the write set exactly, and the audit holds the shell to it.
 fn write_rules(plan: &ResolvedPlan, owner: TeammateId) -> BTreeSet<String> {
+    let mut rules = BTreeSet::new();
     let Some(journal) = plan.team.teammates[owner].journal() else {
-        return BTreeSet::new();
+        return rules;
     };
-    let granted = plan.ownership.sets[owner]
-        .granted
-        .members()
-        .iter()
-        .map(|member| &*member.glob);
-    // 2.1.74 takes `/**` to match nothing.
-    let rules = |glob: &Glob| match glob.widened() {
-        all if all == "**" => vec!["Edit(/*)".to_owned(), "Edit(/*/**)".to_owned()],
-        pattern => vec![format!("Edit(/{pattern})")],
-    };
-    granted
-        .chain([&Glob::literal(&journal)])
-        .flat_map(rules)
-        .collect()
+
+    let granted = plan.ownership.sets[owner].granted.members();
+    let globs = granted.iter().map(|member| &*member.glob);
+    for glob in globs.chain([&Glob::literal(&journal)]) {
+        let pattern = glob.widened();
+        if pattern == "**" {
+            // 2.1.74 takes `/**` to match nothing.
+            rules.extend(["Edit(/*)".to_owned(), "Edit(/*/**)".to_owned()]);
+        } else {
+            rules.insert(format!("Edit(/{pattern})"));
+        }
+    }
+    rules
 }
 
+/// The rule that allows exactly this shell command.
 fn command_rule(command: &str) -> String {
-    format!(
-        "Bash({})",
-        command
-            .trim()
-            .replace('\\', "\\\\")
-            .replace('(', "\\(")
-            .replace(')', "\\)")
-    )
+    let escaped = command
+        .trim()
+        .replace('\\', "\\\\")
+        .replace('(', "\\(")
+        .replace(')', "\\)");
+    format!("Bash({escaped})")
 }
 
 /// A task's `verify` as a file. The client judges a pipeline, or a list with a wildcard, part by part, so that no rule
@@ -158,20 +153,10 @@ pub struct VerifyScript<'a> {
 
 impl<'a> VerifyScript<'a> {
     /// `None` if the task has no `verify` that needs one.
-    pub fn of(launch: &'a Preflight, task: TaskId) -> Option<Self> {
-        let task = &launch.checked.plan.team.tasks[task];
-        let text = task
-            .details
-            .verify
-            .as_deref()
-            .filter(|verify| verify.contains(['|', '*', '$', '`', '(', '>']))?;
-        Some(Self {
-            file: launch
-                .state
-                .join("verify")
-                .join(file_name(&task.id) + ".sh"),
-            text,
-        })
+    pub fn of(task: &'a Task, file: PathBuf) -> Option<Self> {
+        let text = task.details.verify.as_deref()?;
+        let is_compound = text.contains(['|', '*', '$', '`', '(', '>']);
+        is_compound.then_some(Self { file, text })
     }
 
     pub fn save(&self) -> Result<()> {
@@ -179,6 +164,6 @@ impl<'a> VerifyScript<'a> {
     }
 
     pub fn command(&self) -> String {
-        format!("sh {}", quote(&self.file.to_string_lossy()))
+        format!("sh {}", quote_path(&self.file))
     }
 }

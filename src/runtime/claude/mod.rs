@@ -2,6 +2,7 @@
 
 pub mod command;
 pub mod hook;
+pub mod definition;
 pub mod output;
 pub mod preflight;
 pub mod settings;

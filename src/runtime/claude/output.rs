@@ -5,6 +5,10 @@ use serde_json::Value;
 
 use crate::base::text::{backticked, one_line};
 
+/// The fields of a tool's input that say what the call was aimed at.
+const TARGET_FIELDS: [&str; 4] = ["file_path", "notebook_path", "command", "url"];
+
+/// The client's account of how one task went.
 #[derive(Debug, Deserialize)]
 pub struct Reply {
     is_error: Option<bool>,
@@ -17,19 +21,19 @@ pub struct Reply {
 }
 
 impl Reply {
-    /// The result is the whole output, the last item of a list (under `--verbose`), or the last line that holds one.
+    /// The result is the whole output, or else the last line that holds one.
     pub fn find(output: &str) -> Option<Self> {
-        let read = |text: &str| {
-            let messages = match serde_json::from_str(text).ok()? {
-                Value::Array(messages) => messages,
-                message => vec![message],
-            };
-            let is_result = |message: &&Value| {
-                message["is_error"].is_boolean() || message["result"].is_string()
-            };
-            Self::deserialize(messages.iter().rfind(is_result)?).ok()
+        Self::parse(output).or_else(|| output.lines().rev().find_map(Self::parse))
+    }
+
+    /// Reads one JSON value: the result itself or, under `--verbose`, a list of messages that has it.
+    fn parse(text: &str) -> Option<Self> {
+        let messages = match serde_json::from_str(text).ok()? {
+            Value::Array(messages) => messages,
+            message => vec![message],
         };
-        read(output).or_else(|| output.lines().rev().find_map(read))
+        let result = messages.iter().rfind(|message| is_result(message))?;
+        Self::deserialize(result).ok()
     }
 
     pub fn message(&self) -> &str {
@@ -42,38 +46,37 @@ impl Reply {
 
     /// What went wrong, in the client's words.
     pub fn error(&self) -> Option<String> {
-        let subtype = self
-            .subtype
-            .as_deref()
-            .filter(|subtype| subtype.starts_with("error"));
-        let errors = self.errors.iter().flatten().filter_map(Value::as_str);
-        let parts = subtype
-            .into_iter()
-            .chain(errors)
-            .chain([self.message()])
-            .filter(|part| !part.is_empty());
-        (self.is_error == Some(true) || subtype.is_some())
-            .then(|| parts.collect::<Vec<_>>().join(": "))
+        let subtype = self.subtype.as_deref();
+        let error_subtype = subtype.filter(|subtype| subtype.starts_with("error"));
+        if self.is_error != Some(true) && error_subtype.is_none() {
+            return None;
+        }
+
+        let mut parts = Vec::from_iter(error_subtype);
+        parts.extend(self.errors.iter().flatten().filter_map(Value::as_str));
+        parts.push(self.message());
+        parts.retain(|part| !part.is_empty());
+        Some(parts.join(": "))
     }
 
     /// Each denied call, as its tool and what it was aimed at.
     pub fn denials(&self) -> Vec<String> {
-        let describe = |denial: &Value| {
-            let fields = ["file_path", "notebook_path", "command", "url"];
-            let target = fields
-                .iter()
-                .find_map(|field| denial["tool_input"][field].as_str());
-            let tool = denial["tool_name"].as_str().unwrap_or("a tool");
-            target.map_or_else(
-                || tool.to_owned(),
-                |target| format!("{tool} {}", backticked(one_line(target))),
-            )
-        };
-        self.permission_denials
-            .iter()
-            .flatten()
-            .map(describe)
-            .collect()
+        let denials = self.permission_denials.iter().flatten();
+        denials.map(describe_denial).collect()
+    }
+}
+
+fn is_result(message: &Value) -> bool {
+    message["is_error"].is_boolean() || message["result"].is_string()
+}
+
+fn describe_denial(denial: &Value) -> String {
+    let tool = denial["tool_name"].as_str().unwrap_or("a tool");
+    let input = &denial["tool_input"];
+
+    match TARGET_FIELDS.iter().find_map(|field| input[field].as_str()) {
+        Some(target) => format!("{tool} {}", backticked(one_line(target))),
+        None => tool.to_owned(),
     }
 }
 
