@@ -1,6 +1,6 @@
 //! `emit --format headless`: the script that starts a run, and what a run cannot honour.
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::script::ScriptHeader;
 use crate::base::error::Result;
@@ -15,47 +15,49 @@ use crate::runtime::claude::preflight::is_sensitive;
 use crate::team::schedule::Schedule;
 use crate::team::{Team, Teammate};
 
+const HEADING: [&str; 5] = ["task", "owner", "model", "after", "subject"];
+
+/// The context of `headless.sh`.
+#[derive(Serialize)]
+struct HeadlessScript<'a> {
+    header: ScriptHeader,
+    /// The lines of a table of the tasks.
+    table: Vec<&'a str>,
+    branch: Option<String>,
+}
+
 pub fn render(checked: &Checked) -> Result<String> {
     let team = &checked.plan.team;
-    let row = |task: TaskId| {
-        let (planned, owner) = (
-            &team.tasks[task],
-            &team.teammates[checked.plan.team.owner_of(task)],
-        );
-        let blockers: Vec<&str> = planned
-            .blockers
-            .iter()
-            .map(|blocker| team.tasks[blocker.value].id.as_str())
-            .collect();
-        let cells = [
-            &planned.id,
-            &owner.name,
-            &owner.model.name,
-            &blockers.join(", "),
-            &planned.subject,
-        ];
-        cells
-            .map(|cell: &String| printable(&one_line(cell)).into_owned())
-            .to_vec()
+
+    let mut rows = vec![HEADING.map(str::to_owned).to_vec()];
+    for slot in &Schedule::new(team).slots {
+        rows.push(row(team, slot.task));
+    }
+    let table = columns(&rows);
+
+    let script = HeadlessScript {
+        header: ScriptHeader::new(&checked.plan)?,
+        table: table.lines().collect(),
+        branch: Branch::of(team).map(|branch| branch.name),
     };
-    let heading = ["task", "owner", "model", "after", "subject"]
-        .map(str::to_owned)
-        .to_vec();
-    let rows: Vec<_> = [heading]
-        .into_iter()
-        .chain(
-            Schedule::new(&checked.plan.team)
-                .slots
-                .iter()
-                .map(|slot| row(slot.task)),
-        )
-        .collect();
-    let context = json!({
-        "frame": ScriptHeader::new(&checked.plan)?,
-        "table": columns(&rows).lines().collect::<Vec<_>>(),
-        "branch": Branch::of(team).map(|branch| branch.name),
-    });
-    Ok(template::render("headless.sh", &context))
+    Ok(template::render("headless.sh", &script))
+}
+
+/// The cells of one task, as text that is safe in a comment.
+fn row(team: &Team, task: TaskId) -> Vec<String> {
+    let owner = &team.teammates[team.owner_of(task)];
+    let task = &team.tasks[task];
+    let blockers = team.blocker_ids(task).join(", ");
+
+    let cells: [&str; 5] = [
+        &task.id,
+        &owner.name,
+        &owner.model.name,
+        &blockers,
+        &task.subject,
+    ];
+    let cells = cells.map(|cell| printable(&one_line(cell)).into_owned());
+    cells.to_vec()
 }
 
 /// Why the team cannot run without a lead, if it cannot.

@@ -1,5 +1,6 @@
 //! Requests for the hosted Managed Agents API. It has no field for order or ownership, so prompts carry both.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
@@ -7,12 +8,13 @@ use crate::base::ids::{TaskId, TeammateId};
 use crate::base::text::{backticked, backticked_list, same_name};
 use crate::base::{escape, template};
 use crate::check::{Checked, ResolvedPlan};
+use crate::plan::Criterion;
 use crate::plan::profile::{LEAD, RuntimeProfile};
-use crate::prompt::{Placement, PromptContext};
+use crate::prompt::{Placement, PromptContext, entry_texts};
 use crate::repo::agents::tool_of;
 use crate::runtime::claude::definition::AgentDefinition;
 use crate::team::schedule::{Schedule, Slot};
-use crate::team::{Model, Task, Teammate};
+use crate::team::{Model, Task, Team, Teammate};
 
 const BETA: &str = "managed-agents-2026-04-01";
 const LEAD_MODEL: &str = "opus";
@@ -30,43 +32,116 @@ const TOOLS: [&str; 8] = [
 const MOST_ITERATIONS: usize = 20;
 const LONGEST_RUBRIC: usize = 262_144;
 
-pub fn render(checked: &Checked) -> Result<String> {
-    let (team, slots) = (&checked.plan.team, Schedule::new(&checked.plan.team).slots);
-    let working: Vec<TeammateId> = team
-        .teammates
-        .keys()
-        .filter(|&at| !team.teammates[at].tasks.is_empty())
-        .collect();
-    let names: Vec<&str> = working
-        .iter()
-        .map(|&owner| team.teammates[owner].name.as_str())
-        .collect();
-    let bodies = working
-        .iter()
-        .map(|&owner| teammate(checked, owner, &slots))
-        .chain([lead(checked, &names, &slots)]);
-    let agents = names
-        .iter()
-        .chain([&LEAD])
-        .zip(bodies)
-        .map(|(name, body)| request("agents", &binding(name), body));
-    let requests: Vec<Value> = agents
-        .chain([request("sessions", "session", session(checked)?)])
-        .collect();
-    Ok(escape::json(&json!({
-        "version": 1,
-        "team": team.name.value,
-        "headers": {"anthropic-beta": BETA},
-        "inputs": {
-            "environment": "The id of the environment that the session runs in",
-            "repository": "The GitHub URL of the repository",
-        },
-        "requests": requests,
-    })))
+/// What the format prints. The bodies of the requests have the service's shapes.
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    team: &'a str,
+    headers: Headers,
+    inputs: Inputs,
+    requests: Vec<Request>,
 }
 
-fn request(collection: &str, bind: &str, body: Value) -> Value {
-    json!({"method": "POST", "path": format!("/v1/{collection}"), "bind": bind, "body": body})
+#[derive(Serialize)]
+#[serde(rename_all = "kebab-case")]
+struct Headers {
+    anthropic_beta: &'static str,
+}
+
+/// What each placeholder that the user has to fill in stands for.
+#[derive(Serialize)]
+struct Inputs {
+    environment: &'static str,
+    repository: &'static str,
+}
+
+#[derive(Serialize)]
+struct Request {
+    method: &'static str,
+    path: &'static str,
+    /// The name by which later requests refer to the id that this one returns.
+    bind: String,
+    body: Value,
+}
+
+/// The context of `coordinator.md`.
+#[derive(Serialize)]
+struct Coordinator<'a> {
+    team: &'a str,
+    tasks: Vec<CoordinatedTask<'a>>,
+    writes: Vec<&'a str>,
+    setup: Option<&'a str>,
+    verify: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct CoordinatedTask<'a> {
+    id: &'a str,
+    subject: &'a str,
+    owner: &'a str,
+    after: Vec<&'a str>,
+    retries: usize,
+    rubric: &'a [Criterion],
+}
+
+/// The context of `outcome.md`.
+#[derive(Serialize)]
+struct Outcome<'a> {
+    tasks: Vec<Evaluation<'a>>,
+}
+
+#[derive(Serialize)]
+struct Evaluation<'a> {
+    subject: &'a str,
+    rubric: &'a [Criterion],
+}
+
+pub fn render(checked: &Checked) -> Result<String> {
+    let team = &checked.plan.team;
+    let slots = Schedule::new(team).slots;
+
+    let mut requests = Vec::new();
+    let mut roster = Vec::new();
+    for (owner, teammate) in team.teammates.iter_enumerated() {
+        if !teammate.tasks.is_empty() {
+            let body = teammate_agent(checked, owner, &slots);
+            requests.push(create_agent(&teammate.name, body));
+            roster.push(placeholder(&teammate.name));
+        }
+    }
+
+    requests.push(create_agent(
+        LEAD,
+        lead_agent(&checked.plan, &roster, &slots),
+    ));
+    requests.push(Request {
+        method: "POST",
+        path: "/v1/sessions",
+        bind: "session".to_owned(),
+        body: session(team)?,
+    });
+
+    Ok(escape::json(&Document {
+        version: 1,
+        team: &team.name,
+        headers: Headers {
+            anthropic_beta: BETA,
+        },
+        inputs: Inputs {
+            environment: "The id of the environment that the session runs in",
+            repository: "The GitHub URL of the repository",
+        },
+        requests,
+    }))
+}
+
+fn create_agent(name: &str, body: Value) -> Request {
+    Request {
+        method: "POST",
+        path: "/v1/agents",
+        bind: binding(name),
+        body,
+    }
 }
 
 fn binding(name: &str) -> String {
@@ -77,40 +152,39 @@ fn placeholder(name: &str) -> String {
     format!("${{{}}}", binding(name))
 }
 
-fn model_id<'a>(client: &'a RuntimeProfile, model: &'a Model) -> &'a str {
-    model
-        .pinned
-        .as_deref()
-        .unwrap_or_else(|| client.full_id(&model.name))
+fn model_id<'a>(profile: &'a RuntimeProfile, model: &'a Model) -> &'a str {
+    match &model.pinned {
+        Some(full_id) => full_id,
+        None => profile.full_id(&model.name),
+    }
 }
 
-fn teammate(checked: &Checked, owner: TeammateId, slots: &[Slot]) -> Value {
-    let (plan, teammate) = (&checked.plan, &checked.plan.team.teammates[owner]);
-    let tasks: Vec<TaskId> = slots
-        .iter()
-        .filter(|slot| slot.owner == owner)
-        .map(|slot| slot.task)
-        .collect();
-    let brief = PromptContext::new(checked, owner, &tasks, Placement::Thread).render();
-    let custom = plan
-        .project
-        .repo
-        .agents()
-        .iter()
-        .find(|agent| agent.name == *teammate.agent_type.name);
+fn teammate_agent(checked: &Checked, owner: TeammateId, slots: &[Slot]) -> Value {
+    let plan = &checked.plan;
+    let teammate = &plan.team.teammates[owner];
+
+    let own_slots = slots.iter().filter(|slot| slot.owner == owner);
+    let tasks: Vec<TaskId> = own_slots.map(|slot| slot.task).collect();
+    let mut system = PromptContext::new(checked, owner, &tasks, Placement::Thread).render();
+    if let Some(agent) = plan.project.repo.agent(&teammate.agent_type.name) {
+        system = format!("{}\n\n{system}", agent.prompt);
+    }
+
     let mut model = json!({"id": model_id(&plan.project.client, &teammate.model)});
     if let Some(effort) = teammate.launch.effort {
         model["effort"] = effort.to_string().into();
     }
-    let enabled: Vec<Value> = tools(plan, teammate)
-        .iter()
-        .map(|name| json!({"name": name, "enabled": true}))
-        .collect();
+
+    let mut enabled = Vec::new();
+    for name in tools(plan, teammate) {
+        enabled.push(json!({"name": name, "enabled": true}));
+    }
+
     json!({
         "name": teammate.name.value,
         "description": teammate.summary(),
         "model": model,
-        "system": custom.map_or_else(|| brief.clone(), |agent| format!("{}\n\n{brief}", agent.prompt)),
+        "system": system,
         "tools": [{"type": "agent_toolset_20260401", "default_config": {"enabled": false}, "configs": enabled}],
     })
 }
@@ -157,35 +231,19 @@ pub(super) fn lost_from_type(plan: &ResolvedPlan, teammate: &Teammate) -> Option
     ))
 }
 
-fn lead(checked: &Checked, names: &[&str], slots: &[Slot]) -> Value {
-    let ResolvedPlan { team, project, .. } = &checked.plan;
-    let row = |slot: &Slot| {
-        let task = &team.tasks[slot.task];
-        json!({
-            "id": task.id.value,
-            "subject": task.subject.value,
-            "owner": team.teammates[slot.owner].name.value,
-            "after": team.blocker_ids(task),
-            "retries": team.retries(task),
-            "rubric": task.rubric(),
-        })
+/// `roster` holds the placeholder of each teammate's agent.
+fn lead_agent(plan: &ResolvedPlan, roster: &[String], slots: &[Slot]) -> Value {
+    let team = &plan.team;
+    let profile = &plan.project.client;
+    let model = match &team.lead.model {
+        Some(model) => model_id(profile, model),
+        None => profile.full_id(LEAD_MODEL),
     };
-    let context = json!({
-        "team": team.name.value,
-        "tasks": slots.iter().map(row).collect::<Vec<_>>(),
-        "writes": team.lead.exclusive_write.iter().map(|entry| &entry.text).collect::<Vec<_>>(),
-        "setup": team.settings.setup,
-        "verify": team.settings.verify,
-    });
-    let model = team
-        .lead
-        .model
-        .as_ref()
-        .map(|model| model_id(&project.client, model));
+
     json!({
         "name": format!("{}-lead", team.name.value),
-        "model": {"id": model.unwrap_or_else(|| project.client.full_id(LEAD_MODEL))},
-        "system": template::render("coordinator.md", &context),
+        "model": {"id": model},
+        "system": coordinator_prompt(team, slots),
         "tools": [{"type": "agent_toolset_20260401"}],
         // Left on, inline agents and workflows would let the lead start agents that are not on the roster.
         "multiagent": {
@@ -193,22 +251,46 @@ fn lead(checked: &Checked, names: &[&str], slots: &[Slot]) -> Value {
             "subagents": {
                 "type": "enabled",
                 "inline_agents": {"type": "disabled"},
-                "predefined_agents": names.iter().map(|name| placeholder(name)).collect::<Vec<_>>(),
+                "predefined_agents": roster,
             },
             "workflows": {"type": "disabled"},
         },
     })
 }
 
-fn session(checked: &Checked) -> Result<Value> {
-    let team = &checked.plan.team;
+fn coordinator_prompt(team: &Team, slots: &[Slot]) -> String {
+    let mut tasks = Vec::new();
+    for slot in slots {
+        let task = &team.tasks[slot.task];
+        tasks.push(CoordinatedTask {
+            id: &task.id,
+            subject: &task.subject,
+            owner: &team.teammates[slot.owner].name,
+            after: team.blocker_ids(task),
+            retries: team.retries(task),
+            rubric: task.rubric(),
+        });
+    }
+
+    let context = Coordinator {
+        team: &team.name,
+        tasks,
+        writes: entry_texts(&team.lead.exclusive_write),
+        setup: team.settings.setup.as_deref(),
+        verify: team.settings.verify.as_deref(),
+    };
+    template::render("coordinator.md", &context)
+}
+
+fn session(team: &Team) -> Result<Value> {
     let mut session = json!({
         "agent": placeholder(LEAD),
         "environment_id": "${environment}",
         "title": team.name.value,
         "resources": [{"type": "github_repository", "url": "${repository}"}],
-        "initial_events": [first_event(checked)?],
+        "initial_events": [first_event(team)?],
     });
+
     if let Some(dollars) = team.settings.max_cost {
         let cents = format!("{:.0}", (dollars * 100.0).round().max(1.0));
         session["budget"] =
@@ -218,40 +300,41 @@ fn session(checked: &Checked) -> Result<Value> {
 }
 
 /// With a rubric in the plan, an outcome that the service grades. Otherwise a message.
-fn first_event(checked: &Checked) -> Result<Value> {
-    let team = &checked.plan.team;
-    let goal = team
-        .settings
-        .description
-        .clone()
-        .unwrap_or_else(|| "Take every task of the team to its end.".to_owned());
-    let evaluations: Vec<&Task> = team
-        .tasks
-        .iter()
-        .filter(|task| !task.rubric().is_empty())
-        .collect();
+fn first_event(team: &Team) -> Result<Value> {
+    let goal = team.settings.description.as_deref();
+    let goal = goal.unwrap_or("Take every task of the team to its end.");
+
+    let tasks = team.tasks.iter();
+    let evaluations: Vec<&Task> = tasks.filter(|task| !task.rubric().is_empty()).collect();
     let graded = evaluations.iter().flat_map(|task| &task.blockers);
-    let Some(most_retries) = graded
-        .map(|blocker| team.retries(&team.tasks[blocker.value]))
-        .max()
-    else {
+    let retries = graded.map(|blocker| team.retries(&team.tasks[blocker.value]));
+    let Some(most_retries) = retries.max() else {
         return Ok(json!({"type": "user.message", "content": [{"type": "text", "text": goal}]}));
     };
-    let section =
-        |task: &&Task| json!({"subject": task.subject.value, "rubric": task.details.rubric});
-    let rubric = template::render(
-        "outcome.md",
-        &json!({"tasks": evaluations.iter().map(section).collect::<Vec<_>>()}),
-    );
+
+    Ok(json!({
+        "type": "user.define_outcome",
+        "description": goal,
+        "rubric": {"type": "text", "content": outcome_rubric(&evaluations)?},
+        "max_iterations": most_retries.saturating_add(1).min(MOST_ITERATIONS),
+    }))
+}
+
+/// The rubrics of all evaluations, as one text.
+fn outcome_rubric(evaluations: &[&Task]) -> Result<String> {
+    let mut tasks = Vec::new();
+    for task in evaluations {
+        tasks.push(Evaluation {
+            subject: &task.subject,
+            rubric: task.rubric(),
+        });
+    }
+
+    let rubric = template::render("outcome.md", &Outcome { tasks });
     if rubric.chars().count() > LONGEST_RUBRIC {
         return Err(Error::new(format!(
             "the service takes {LONGEST_RUBRIC} characters of rubric; shorten the plan's"
         )));
     }
-    Ok(json!({
-        "type": "user.define_outcome",
-        "description": goal,
-        "rubric": {"type": "text", "content": rubric},
-        "max_iterations": most_retries.saturating_add(1).min(MOST_ITERATIONS),
-    }))
+    Ok(rubric)
 }

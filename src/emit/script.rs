@@ -9,7 +9,7 @@ use crate::check::ResolvedPlan;
 use crate::os::files::real_path;
 use crate::run::fingerprint::fingerprint;
 
-/// The context of `script.sh`, which expects it under the name `frame`.
+/// What `script.sh`, which both scripts extend, expects under the name `header`.
 #[derive(Serialize)]
 pub struct ScriptHeader {
     team: String,
@@ -24,23 +24,26 @@ pub struct ScriptHeader {
 
 impl ScriptHeader {
     pub fn new(plan: &ResolvedPlan) -> Result<Self> {
-        let (project, root) = (&plan.project, plan.project.repo.root());
+        let project = &plan.project;
+        let root = project.repo.root();
+        let config = project.config_file.as_deref();
         let file = plan.source.path().ok_or_else(|| {
             Error::new("a script reads its plan again when it runs, so the plan cannot come from standard input")
         })?;
-        let from_root = |file: &Path| {
-            Path::new(".")
-                .join(file.strip_prefix(root).unwrap_or(file))
-                .display()
-                .to_string()
-        };
+
         Ok(Self {
             team: plan.team.name.value.clone(),
             root: project.repo.root_from_top().display().to_string(),
-            plan: from_root(&real_path(file)?),
-            config: project.config_file.as_deref().map(from_root),
+            plan: from_root(root, &real_path(file)?),
+            config: config.map(|config| from_root(root, config)),
             client: project.client.version.to_string(),
             fingerprint: fingerprint(plan),
         })
     }
+}
+
+/// `./PATH` for a file under the root, and the absolute path for any other.
+fn from_root(root: &Path, file: &Path) -> String {
+    let path = file.strip_prefix(root).unwrap_or(file);
+    Path::new(".").join(path).display().to_string()
 }

@@ -1,50 +1,107 @@
 //! The task graph as a Claude Code workflow script.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::{escape, template, text};
-use crate::check::Checked;
+use crate::check::{Checked, ResolvedPlan};
 use crate::enforce::verdict::MARKER;
+use crate::plan::Criterion;
 use crate::plan::profile::Capability;
 use crate::prompt::{Placement, PromptContext};
 use crate::runtime;
 use crate::runtime::claude::definition::AgentDefinition;
 use crate::team::schedule::{Schedule, Slot};
-use crate::team::{GENERAL_PURPOSE, Teammate};
+use crate::team::{GENERAL_PURPOSE, Team, Teammate};
 
 /// The client's limit, in UTF-16 units.
 const LONGEST_SCRIPT: usize = 512 << 10;
 
+/// The context of `workflow.js`. From `audit` on, each field is a JavaScript literal.
+#[derive(Serialize)]
+struct WorkflowScript<'a> {
+    team: &'a str,
+    guard: String,
+    marker: &'a str,
+    audit: String,
+    meta: String,
+    commands: String,
+    teammates: String,
+    tasks: String,
+}
+
+#[derive(Serialize)]
+struct Meta<'a> {
+    name: &'a str,
+    description: String,
+}
+
+#[derive(Serialize)]
+struct Commands<'a> {
+    setup: Option<&'a str>,
+    verify: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct WorkflowTeammate<'a> {
+    name: &'a str,
+    model: &'a str,
+    effort: Option<String>,
+    #[serde(rename = "type")]
+    agent_type: &'a str,
+    /// The type to ask for in a session that has the team's agent definitions.
+    guarded_type: &'a str,
+}
+
+#[derive(Serialize)]
+struct WorkflowTask<'a> {
+    id: &'a str,
+    owner: &'a str,
+    after: Vec<&'a str>,
+    retries: usize,
+    rubric: &'a [Criterion],
+    /// In lines, so that the script can be read.
+    prompt: Vec<String>,
+}
+
 pub fn render(checked: &Checked) -> Result<String> {
-    let (plan, team) = (&checked.plan, &checked.plan.team);
+    let plan = &checked.plan;
+    let team = &plan.team;
     if !plan.project.client.workflows {
         let version = plan.project.client.version;
         return Err(Error::new(format!(
             "Claude Code {version} is not known to run workflows; emit `headless` instead"
         )));
     }
-    let goal = team.settings.description.as_deref().map(text::one_line);
-    let meta = json!({
-        "name": team.name.value,
-        "description": goal.unwrap_or_else(|| format!("Run the team {}", team.name.value)),
-    });
-    let working = team
-        .teammates
-        .iter()
-        .filter(|teammate| !teammate.tasks.is_empty());
-    let literal = |value: Value| escape::json(&value).trim_end().to_owned();
-    let context = json!({
-        "team": team.name.value,
-        "guard": escape::printable(&runtime::command(plan, "guard")),
-        "audit": literal(runtime::command(plan, "audit").into()),
-        "marker": MARKER,
-        "meta": literal(meta),
-        "commands": literal(json!({"setup": team.settings.setup, "verify": team.settings.verify})),
-        "teammates": literal(working.map(|teammate| options(checked, teammate)).collect()),
-        "tasks": literal(Schedule::new(&checked.plan.team).slots.iter().map(|slot| task(checked, slot)).collect()),
-    });
+
+    let mut teammates = Vec::new();
+    for teammate in &team.teammates {
+        if !teammate.tasks.is_empty() {
+            teammates.push(WorkflowTeammate::new(plan, teammate));
+        }
+    }
+    let mut tasks = Vec::new();
+    for slot in &Schedule::new(team).slots {
+        tasks.push(WorkflowTask::new(checked, slot));
+    }
+    let commands = Commands {
+        setup: team.settings.setup.as_deref(),
+        verify: team.settings.verify.as_deref(),
+    };
+
+    let context = WorkflowScript {
+        team: &team.name,
+        guard: escape::printable(&runtime::command(plan, "guard")).into_owned(),
+        marker: MARKER,
+        audit: literal(&runtime::command(plan, "audit")),
+        meta: literal(&Meta::new(team)),
+        commands: literal(&commands),
+        teammates: literal(&teammates),
+        tasks: literal(&tasks),
+    };
     let script = template::render("workflow.js", &context);
+
     let length = script.encode_utf16().count();
     if length > LONGEST_SCRIPT {
         return Err(Error::new(format!(
@@ -55,30 +112,63 @@ pub fn render(checked: &Checked) -> Result<String> {
     Ok(script)
 }
 
-fn options(checked: &Checked, teammate: &Teammate) -> Value {
-    let planned = teammate.agent_type.name.as_str();
-    let is_defined = AgentDefinition::of(&checked.plan, teammate).is_some();
-    json!({
-        "name": teammate.name.value,
-        "model": teammate.model.name.value,
-        "effort": teammate.launch.effort.filter(|_| checked.plan.project.client.honours(Capability::Effort)).map(|effort| effort.to_string()),
-        // The client has no `Bash` type.
-        "type": if planned == "Bash" { GENERAL_PURPOSE } else { planned },
-        "guardedType": if is_defined { teammate.name.as_str() } else { planned },
-    })
+fn literal(value: &impl Serialize) -> String {
+    escape::json(value).trim_end().to_owned()
 }
 
-fn task(checked: &Checked, slot: &Slot) -> Value {
-    let team = &checked.plan.team;
-    let task = &team.tasks[slot.task];
-    let prompt =
-        PromptContext::new(checked, slot.owner, &[slot.task], Placement::Subagent).render();
-    json!({
-        "id": task.id.value,
-        "owner": team.teammates[slot.owner].name.value,
-        "after": team.blocker_ids(task),
-        "retries": team.retries(task),
-        "rubric": task.rubric(),
-        "prompt": prompt.split('\n').collect::<Vec<_>>(),
-    })
+impl<'a> Meta<'a> {
+    fn new(team: &'a Team) -> Self {
+        let description = match &team.settings.description {
+            Some(goal) => text::one_line(goal),
+            None => format!("Run the team {}", team.name.value),
+        };
+        Self {
+            name: &team.name,
+            description,
+        }
+    }
+}
+
+impl<'a> WorkflowTeammate<'a> {
+    fn new(plan: &ResolvedPlan, teammate: &'a Teammate) -> Self {
+        let planned_type = teammate.agent_type.name.as_str();
+        let is_defined = AgentDefinition::of(plan, teammate).is_some();
+        let takes_effort = plan.project.client.honours(Capability::Effort);
+        let effort = teammate.launch.effort.filter(|_| takes_effort);
+
+        Self {
+            name: &teammate.name,
+            model: &teammate.model.name,
+            effort: effort.map(|effort| effort.to_string()),
+            // The client has no `Bash` type.
+            agent_type: if planned_type == "Bash" {
+                GENERAL_PURPOSE
+            } else {
+                planned_type
+            },
+            guarded_type: if is_defined {
+                &teammate.name
+            } else {
+                planned_type
+            },
+        }
+    }
+}
+
+impl<'a> WorkflowTask<'a> {
+    fn new(checked: &'a Checked, slot: &Slot) -> Self {
+        let team = &checked.plan.team;
+        let task = &team.tasks[slot.task];
+        let prompt =
+            PromptContext::new(checked, slot.owner, &[slot.task], Placement::Subagent).render();
+
+        Self {
+            id: &task.id,
+            owner: &team.teammates[slot.owner].name,
+            after: team.blocker_ids(task),
+            retries: team.retries(task),
+            rubric: task.rubric(),
+            prompt: prompt.split('\n').map(str::to_owned).collect(),
+        }
+    }
 }

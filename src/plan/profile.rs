@@ -15,7 +15,9 @@ pub const LEAD: &str = "team-lead";
 pub const NAME_RULE: &str =
     "use up to 64 letters, digits, `_` and `-`, and start with a letter or digit";
 const LONGEST_NAME: usize = 64;
+const COMPILED_IN: &str = "every test reads the table of versions";
 
+/// What one version of the client has and honours.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RuntimeProfile {
@@ -68,6 +70,7 @@ pub enum Tier {
 #[serde(try_from = "String")]
 pub struct Version([u32; 3]);
 
+/// The shape of `profiles/claude.toml`.
 #[derive(Deserialize)]
 struct Table {
     versions: Vec<toml::Table>,
@@ -78,33 +81,29 @@ struct Table {
 impl RuntimeProfile {
     /// The given version, or the newest known.
     pub fn new(version: Option<Version>) -> Self {
-        const COMPILED_IN: &str = "every test reads the client table";
         let table: Table = toml::from_str(include_str!("profiles/claude.toml")).expect(COMPILED_IN);
-        let from = |row: &toml::Table| {
-            row["from"]
-                .as_str()
-                .and_then(|text| Version::parse(text).ok())
-                .expect(COMPILED_IN)
-        };
-        let rows = table
-            .versions
-            .into_iter()
-            .filter(|row| version.is_none_or(|version| from(row) <= version));
-        let client: Self = rows
-            .flatten()
-            .collect::<toml::Table>()
-            .try_into()
-            .expect(COMPILED_IN);
+
+        // Each row states only what changes, so the rows up to the version are laid over each other.
+        let mut fields = toml::Table::new();
+        for row in table.versions {
+            let from = row["from"].as_str().expect(COMPILED_IN);
+            let from = Version::parse(from).expect(COMPILED_IN);
+            if version.is_none_or(|version| from <= version) {
+                fields.extend(row);
+            }
+        }
+
+        let profile: Self = fields.try_into().expect(COMPILED_IN);
         Self {
-            version: version.unwrap_or(client.version),
+            version: version.unwrap_or(profile.version),
             full_ids: table.full_ids,
             tiers: table.tiers,
-            ..client
+            ..profile
         }
     }
 
-    pub fn honours(&self, setting: Capability) -> bool {
-        self.honours.contains(&setting)
+    pub fn honours(&self, capability: Capability) -> bool {
+        self.honours.contains(&capability)
     }
 
     pub fn tier(&self, model: &str) -> Option<Tier> {
@@ -119,21 +118,24 @@ impl RuntimeProfile {
     /// The short name for a model's name or full id, whether or not this version has that model.
     pub fn short_name(&self, model: &str) -> Option<&str> {
         let model = model.to_ascii_lowercase();
-        let is_id_of = |name: &str| {
-            model.contains("claude-") && model.split(['-', '@']).any(|part| part == name)
+        let words: Vec<&str> = if model.contains("claude-") {
+            model.split(['-', '@']).collect()
+        } else {
+            vec![&model]
         };
-        self.tiers
-            .keys()
-            .map(String::as_str)
-            .find(|name| model == *name || is_id_of(name))
+
+        let mut short_names = self.tiers.keys().map(String::as_str);
+        short_names.find(|name| words.contains(name))
     }
 }
 
+/// Whether the text keeps to [`NAME_RULE`].
 pub fn is_name(name: &str) -> bool {
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
     name.len() <= LONGEST_NAME
         && name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && name.chars().all(is_allowed)
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
 }
 
 /// Whether the client uses the name as an address.
@@ -145,33 +147,30 @@ pub fn is_reserved(name: &str) -> bool {
 
 /// The text if it is a name, or else a name made of its words.
 pub fn name_from(text: &str) -> Option<String> {
-    let words: Vec<&str> = text
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    [text.to_owned(), words.join("-")]
-        .into_iter()
-        .find(|name| is_name(name) && text.is_ascii())
+    if !text.is_ascii() {
+        return None;
+    }
+    if is_name(text) {
+        return Some(text.to_owned());
+    }
+
+    let parts = text.split(|c: char| !c.is_ascii_alphanumeric());
+    let words: Vec<&str> = parts.filter(|word| !word.is_empty()).collect();
+    Some(words.join("-")).filter(|name| is_name(name))
 }
 
 impl Version {
     pub fn parse(text: &str) -> Result<Self> {
-        let numbers: Option<Vec<u32>> = text
-            .trim()
-            .trim_start_matches('v')
-            .split('.')
-            .map(|part| part.parse().ok())
-            .collect();
-        let bad = || {
-            Error::new(format!(
+        let parts = text.trim().trim_start_matches('v').split('.');
+        let numbers: Option<Vec<u32>> = parts.map(|part| part.parse().ok()).collect();
+
+        match numbers.as_deref() {
+            Some(&[major, minor, patch]) => Ok(Self([major, minor, patch])),
+            _ => Err(Error::new(format!(
                 "{} is not a Claude Code version; `claude --version` prints one, such as 2.1.177",
                 backticked(text)
-            ))
-        };
-        numbers
-            .and_then(|numbers| numbers.try_into().ok())
-            .map(Self)
-            .ok_or_else(bad)
+            ))),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The input of each tool, in the dialect of one client.
+//! The input of each tool, in the shape that one version of the client takes.
 
 use serde_json::{Value, json};
 
@@ -17,20 +17,19 @@ fn call(tool: &'static str, mut input: Value) -> Action {
     Action::Call { tool, input }
 }
 
+/// Stands for the number that the client gives the task.
 fn placeholder(task: &Task) -> String {
     format!("${{{}}}", task.id.value)
 }
 
 pub fn create_team(team: &Team) -> Action {
-    let agent_type = team
-        .lead
-        .agent_type
-        .as_ref()
-        .map(|agent_type| &agent_type.name.value);
-    call(
-        "TeamCreate",
-        json!({"team_name": team.name.value, "description": team.settings.description, "agent_type": agent_type}),
-    )
+    let agent_type = team.lead.agent_type.as_ref();
+    let input = json!({
+        "team_name": team.name.value,
+        "description": team.settings.description,
+        "agent_type": agent_type.map(|agent_type| &agent_type.name.value),
+    });
+    call("TeamCreate", input)
 }
 
 pub fn delete_team() -> Action {
@@ -39,73 +38,84 @@ pub fn delete_team() -> Action {
 
 pub fn create_task(task: &Task) -> Action {
     let details = &task.details;
-    let description = format!(
-        "{}\n\n{}",
-        details.description.as_ref().unwrap_or(&task.subject),
-        task.signature()
-    );
-    let active_form = details
-        .active_form
-        .clone()
-        .unwrap_or_else(|| format!("Working on: {}", one_line(&task.subject)));
-    call(
-        "TaskCreate",
-        json!({"subject": task.subject.value, "description": description, "activeForm": active_form, "metadata": details.metadata}),
-    )
+    let description = details.description.as_ref().unwrap_or(&task.subject);
+    let active_form = match &details.active_form {
+        Some(text) => text.clone(),
+        None => format!("Working on: {}", one_line(&task.subject)),
+    };
+
+    let input = json!({
+        "subject": task.subject.value,
+        "description": format!("{description}\n\n{}", task.signature()),
+        "activeForm": active_form,
+        "metadata": details.metadata,
+    });
+    call("TaskCreate", input)
 }
 
+/// Gives a task its owner and its blockers.
 pub fn link_task(team: &Team, task: &Task, owner: &Teammate) -> Action {
-    let blockers: Vec<String> = task
-        .blockers
-        .iter()
-        .map(|blocker| placeholder(&team.tasks[blocker.value]))
-        .collect();
-    let blockers = (!blockers.is_empty()).then_some(blockers);
-    call(
-        "TaskUpdate",
-        json!({"taskId": placeholder(task), "owner": owner.name.value, "addBlockedBy": blockers}),
-    )
+    let mut input = json!({"taskId": placeholder(task), "owner": owner.name.value});
+    if !task.blockers.is_empty() {
+        let blockers = task
+            .blockers
+            .iter()
+            .map(|blocker| &team.tasks[blocker.value]);
+        input["addBlockedBy"] = blockers.map(placeholder).collect();
+    }
+    call("TaskUpdate", input)
 }
 
 pub fn complete_task(task: &Task) -> Action {
-    call(
-        "TaskUpdate",
-        json!({"taskId": placeholder(task), "status": "completed"}),
-    )
+    let input = json!({"taskId": placeholder(task), "status": "completed"});
+    call("TaskUpdate", input)
 }
 
 pub fn spawn(plan: &ResolvedPlan, teammate: &Teammate, prompt: String, session: Session) -> Action {
-    let (client, launch) = (&plan.project.client, &teammate.launch);
-    let if_honoured = |setting: Capability, value: Value| {
-        if client.honours(setting) {
-            value
-        } else {
-            Value::Null
-        }
-    };
+    let profile = &plan.project.client;
     let is_defined = session == Session::Launched && AgentDefinition::of(plan, teammate).is_some();
+    let subagent_type = if is_defined {
+        teammate.name.as_str()
+    } else {
+        teammate.spawned_type(profile)
+    };
+
+    let options = &teammate.launch;
+    let mode = options.mode.filter(|_| profile.honours(Capability::Mode));
+    let isolation = options
+        .isolation
+        .filter(|_| profile.honours(Capability::Isolation));
+    let effort = options
+        .effort
+        .filter(|_| profile.honours(Capability::Effort));
+    let in_background = options
+        .run_in_background
+        .filter(|_| profile.honours(Capability::RunInBackground));
+
     let input = json!({
         "name": teammate.name.value,
-        "team_name": client.team_tools.then_some(&plan.team.name.value),
-        "subagent_type": if is_defined { teammate.name.as_str() } else { teammate.spawned_type(client) },
+        "team_name": profile.team_tools.then_some(&plan.team.name.value),
+        "subagent_type": subagent_type,
         "model": teammate.model.name.value,
-        "mode": if_honoured(Capability::Mode, json!(launch.mode.map(|mode| mode.to_string()))),
-        "isolation": if_honoured(Capability::Isolation, json!(launch.isolation.map(|isolation| isolation.to_string()))),
-        "effort": if_honoured(Capability::Effort, json!(launch.effort.map(|effort| effort.to_string()))),
-        "run_in_background": if_honoured(Capability::RunInBackground, json!(launch.run_in_background)),
+        "mode": mode.map(|mode| mode.to_string()),
+        "isolation": isolation.map(|isolation| isolation.to_string()),
+        "effort": effort.map(|effort| effort.to_string()),
+        "run_in_background": in_background,
         "description": teammate.summary(),
         "prompt": prompt,
     });
     call("Agent", input)
 }
 
-pub fn wake(client: &RuntimeProfile, teammate: &Teammate, task: &Task) -> Action {
-    let (name, summary) = (&teammate.name.value, "Your next task is ready to start");
+pub fn wake(profile: &RuntimeProfile, teammate: &Teammate, task: &Task) -> Action {
+    let name = &teammate.name.value;
+    let summary = "Your next task is ready to start";
     let text = format!(
         "Your task \"{}\" is no longer blocked. Start it once any lower task of yours is done.",
         one_line(&task.subject)
     );
-    let input = match client.messages {
+
+    let input = match profile.messages {
         Messages::Typed => {
             json!({"type": "message", "recipient": name, "content": text, "summary": summary})
         }
@@ -114,9 +124,11 @@ pub fn wake(client: &RuntimeProfile, teammate: &Teammate, task: &Task) -> Action
     call("SendMessage", input)
 }
 
-pub fn shut_down(client: &RuntimeProfile, teammate: &Teammate) -> Action {
-    let (name, reason) = (&teammate.name.value, "Every task is complete.");
-    let input = match client.messages {
+pub fn shut_down(profile: &RuntimeProfile, teammate: &Teammate) -> Action {
+    let name = &teammate.name.value;
+    let reason = "Every task is complete.";
+
+    let input = match profile.messages {
         Messages::Typed => {
             json!({"type": "shutdown_request", "recipient": name, "content": reason})
         }
@@ -128,14 +140,14 @@ pub fn shut_down(client: &RuntimeProfile, teammate: &Teammate) -> Action {
 }
 
 /// An answer to a teammate's plan, with blanks for the lead to fill in.
-pub fn plan_approval(client: &RuntimeProfile) -> Value {
-    let (kind, name, id, why) = ("plan_approval_response", "NAME", "ID", "WHY");
-    match client.messages {
+pub fn plan_approval(profile: &RuntimeProfile) -> Value {
+    let kind = "plan_approval_response";
+    match profile.messages {
         Messages::Typed => {
-            json!({"type": kind, "request_id": id, "recipient": name, "approve": true, "content": why})
+            json!({"type": kind, "request_id": "ID", "recipient": "NAME", "approve": true, "content": "WHY"})
         }
         Messages::Addressed => {
-            json!({"to": name, "message": {"type": kind, "request_id": id, "approve": true, "feedback": why}})
+            json!({"to": "NAME", "message": {"type": kind, "request_id": "ID", "approve": true, "feedback": "WHY"}})
         }
     }
 }

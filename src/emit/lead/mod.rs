@@ -1,6 +1,8 @@
 //! The lead's steps, from an empty session to a team that has shut down.
 
+mod batches;
 mod calls;
+mod notes;
 pub(crate) mod runbook;
 mod steps;
 mod text;
@@ -29,8 +31,10 @@ pub struct Sequence {
 #[derive(Debug, Serialize)]
 struct Step {
     phase: Phase,
+    /// The id of the task whose number this step returns.
     #[serde(skip_serializing_if = "Option::is_none")]
     bind: Option<String>,
+    /// The ids of the tasks that have to be complete first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     after: Vec<String>,
     #[serde(flatten)]
@@ -74,12 +78,12 @@ impl Checked {
 
 impl Sequence {
     pub(crate) fn new(checked: &Checked, session: Session) -> Self {
-        let client = &checked.plan.project.client;
+        let profile = &checked.plan.project.client;
         Self {
             version: 1,
-            client: client.version.to_string(),
+            client: profile.version.to_string(),
             team: checked.plan.team.name.value.clone(),
-            env: client.env.clone(),
+            env: profile.env.clone(),
             settings: WorktreeSettings::of(&checked.plan),
             steps: steps::build(checked, session),
         }

@@ -1,279 +1,240 @@
 //! Puts the calls in order.
 
-use rustc_hash::FxHashSet;
-use serde_json::json;
-
+use super::batches::{TaskBatch, batches};
+use super::notes::Note;
 use super::{Action, Phase, Session, Step, calls};
 use crate::base::ids::{PerTeammate, TaskId, TeammateId};
-use crate::base::template;
-use crate::base::text::one_line;
 use crate::check::{Checked, ResolvedPlan};
 use crate::prompt::{Placement, PromptContext};
-use crate::runtime;
+use crate::team::Team;
 use crate::team::schedule::Schedule;
-
-/// Tasks of one teammate that it does in a row, with no word from the lead.
-struct TaskBatch {
-    owner: TeammateId,
-    tasks: Vec<TaskId>,
-}
 
 struct Builder<'a> {
     checked: &'a Checked,
     plan: &'a ResolvedPlan,
+    team: &'a Team,
     session: Session,
+    batches: &'a [TaskBatch],
     steps: Vec<Step>,
-    /// For each worktree teammate, the stint that is not merged yet.
+    /// For each teammate in the shared checkout, whether a step has spawned it.
+    is_spawned: PerTeammate<bool>,
+    /// For each teammate in a worktree, the batch that is not merged yet.
     unmerged: PerTeammate<Option<&'a TaskBatch>>,
     /// The evaluations that have started, and whose verdict no step has judged yet.
     unjudged: Vec<TaskId>,
 }
 
 pub fn build(checked: &Checked, session: Session) -> Vec<Step> {
-    let schedule = Schedule::new(&checked.plan.team);
-    let stints = stints(checked, &schedule);
-    let unmerged = vec![None; checked.plan.team.teammates.len()].into();
+    let team = &checked.plan.team;
+    let schedule = Schedule::new(team);
+    let batches = batches(team, &schedule);
     let mut builder = Builder {
         checked,
         plan: &checked.plan,
+        team,
         session,
+        batches: &batches,
         steps: Vec::new(),
-        unmerged,
+        is_spawned: vec![false; team.teammates.len()].into(),
+        unmerged: vec![None; team.teammates.len()].into(),
         unjudged: Vec::new(),
     };
+
     builder.set_up();
     builder.create_tasks(&schedule);
-    builder.run(&stints);
+    for batch in &batches {
+        builder.start(batch);
+    }
+    builder.collect_results();
     builder.shut_down();
     builder.steps
 }
 
-/// A new stint starts at each task that waits on someone else's work which its owner has not waited for before.
-fn stints(checked: &Checked, schedule: &Schedule) -> Vec<TaskBatch> {
-    let team = &checked.plan.team;
-    let (mut stints, mut current) = (
-        Vec::<TaskBatch>::new(),
-        PerTeammate::from(vec![None::<usize>; team.teammates.len()]),
-    );
-    let mut awaited = FxHashSet::default();
-    for slot in &schedule.slots {
-        let foreign = team
-            .graph
-            .blockers(slot.task)
-            .filter(|&blocker| checked.plan.team.owner_of(blocker) != slot.owner);
-        let news = foreign
-            .filter(|&blocker| awaited.insert((slot.owner, blocker)))
-            .count();
-        match current[slot.owner].filter(|_| news == 0) {
-            Some(stint) => stints[stint].tasks.push(slot.task),
-            None => {
-                current[slot.owner] = Some(stints.len());
-                stints.push(TaskBatch {
-                    owner: slot.owner,
-                    tasks: vec![slot.task],
-                });
-            }
-        }
-    }
-    stints
-}
-
 impl<'a> Builder<'a> {
-    fn push(&mut self, phase: Phase, after: impl IntoIterator<Item = TaskId>, action: Action) {
+    /// Adds a step that waits until the tasks in `after` are complete.
+    fn push(&mut self, phase: Phase, after: &[TaskId], action: Action) {
+        let ids = after
+            .iter()
+            .map(|&task| self.team.tasks[task].id.value.clone());
         self.steps.push(Step {
             phase,
             bind: None,
-            after: self.ids(after),
+            after: ids.collect(),
             action,
         });
     }
 
-    fn ids(&self, tasks: impl IntoIterator<Item = TaskId>) -> Vec<String> {
-        tasks
-            .into_iter()
-            .map(|task| self.plan.team.tasks[task].id.value.clone())
-            .collect()
-    }
-
-    fn note(&self, step: &str, stint: Option<&TaskBatch>) -> Action {
-        let team = &self.plan.team;
-        let context = json!({
-            "step": step,
-            "team": team.name.value,
-            "name": stint.map(|stint| &team.teammates[stint.owner].name.value),
-            "tasks": stint.map(|stint| self.ids(stint.tasks.iter().copied())),
-            "root": self.plan.project.repo.root_from_top().to_string_lossy(),
-            "setup": team.settings.setup,
-            "verify": team.settings.verify,
-            "audit": runtime::command(self.plan, "audit"),
-            "verdict": runtime::command(self.plan, "verdict"),
-            "has_worktrees": self.plan.has_worktrees(),
-        });
-        let note = template::render("steps.md", &context);
-        // A command keeps its line breaks, and its spaces.
-        let keeps_lines = matches!(step, "setup" | "verdict" | "close");
-        Action::Note {
-            note: if keeps_lines {
-                note.trim().to_owned()
-            } else {
-                one_line(&note)
-            },
-        }
-    }
-
     fn is_isolated(&self, owner: TeammateId) -> bool {
-        self.plan.team.teammates[owner].is_isolated(&self.plan.project.client)
+        self.team.teammates[owner].is_isolated(&self.plan.project.client)
     }
 
     fn set_up(&mut self) {
         if self.plan.has_worktrees() {
-            self.push(Phase::Setup, [], self.note("branch", None));
+            self.push(Phase::Setup, &[], Note::Branch.action(self.plan, None));
         }
-        if self.plan.team.settings.setup.is_some() {
-            self.push(Phase::Setup, [], self.note("setup", None));
+        if self.team.settings.setup.is_some() {
+            self.push(Phase::Setup, &[], Note::Setup.action(self.plan, None));
         }
         if self.plan.project.client.team_tools {
-            self.push(Phase::Setup, [], calls::create_team(&self.plan.team));
+            self.push(Phase::Setup, &[], calls::create_team(self.team));
         }
     }
 
     /// In the schedule's order, because a teammate takes its lowest id first.
     fn create_tasks(&mut self, schedule: &Schedule) {
-        let team = &self.plan.team;
-        for task in schedule.slots.iter().map(|slot| &team.tasks[slot.task]) {
-            let (bind, action) = (Some(task.id.value.clone()), calls::create_task(task));
+        let team = self.team;
+        for slot in &schedule.slots {
+            let task = &team.tasks[slot.task];
             self.steps.push(Step {
                 phase: Phase::Tasks,
-                bind,
+                bind: Some(task.id.value.clone()),
                 after: Vec::new(),
-                action,
+                action: calls::create_task(task),
             });
         }
+
         for slot in &schedule.slots {
-            self.push(
-                Phase::Tasks,
-                [],
-                calls::link_task(team, &team.tasks[slot.task], &team.teammates[slot.owner]),
-            );
+            let link = calls::link_task(team, &team.tasks[slot.task], &team.teammates[slot.owner]);
+            self.push(Phase::Tasks, &[], link);
         }
     }
 
-    fn run(&mut self, stints: &'a [TaskBatch]) {
-        let ResolvedPlan { team, project, .. } = self.plan;
-        let mut is_spawned = PerTeammate::from(vec![false; team.teammates.len()]);
-        for stint in stints {
-            let (teammate, first) = (&team.teammates[stint.owner], &team.tasks[stint.tasks[0]]);
-            let after = || first.blockers.iter().map(|blocker| blocker.value);
-            for blocker in after() {
-                self.judge(
-                    blocker,
-                    if is_spawned[stint.owner] {
-                        Phase::Wake
-                    } else {
-                        Phase::Spawn
-                    },
-                );
-                let owner = self.checked.plan.team.owner_of(blocker);
-                if self.unmerged[owner].is_some_and(|open| open.tasks.contains(&blocker)) {
-                    self.merge(owner);
-                }
-            }
-            if self.is_isolated(stint.owner) {
-                // A subagent cannot be woken, and its worktree would lack the new work: each stint is a new spawn.
-                self.merge(stint.owner);
-                if after().next().is_some() {
-                    self.push(Phase::Spawn, after(), self.note("commit", Some(stint)));
-                }
-                let prompt = PromptContext::new(
-                    self.checked,
-                    stint.owner,
-                    &stint.tasks,
-                    Placement::Worktree,
-                )
-                .render();
-                self.push(
-                    Phase::Spawn,
-                    after(),
-                    calls::spawn(self.plan, teammate, prompt, self.session),
-                );
-                self.unmerged[stint.owner] = Some(stint);
-            } else if std::mem::replace(&mut is_spawned[stint.owner], true) {
-                self.push(
-                    Phase::Wake,
-                    after(),
-                    calls::wake(&project.client, teammate, first),
-                );
-            } else {
-                let own = stints.iter().filter(|other| other.owner == stint.owner);
-                let tasks: Vec<TaskId> =
-                    own.flat_map(|other| other.tasks.iter().copied()).collect();
-                let prompt =
-                    PromptContext::new(self.checked, stint.owner, &tasks, Placement::Team).render();
-                self.push(
-                    Phase::Spawn,
-                    after(),
-                    calls::spawn(self.plan, teammate, prompt, self.session),
-                );
-            }
-            self.unjudged.extend(
-                stint
-                    .tasks
-                    .iter()
-                    .filter(|&&task| !team.tasks[task].rubric().is_empty()),
-            );
+    /// Spawns or wakes the owner of a batch, once the work that the batch waits on is in.
+    fn start(&mut self, batch: &'a TaskBatch) {
+        let team = self.team;
+        let first_task = &team.tasks[batch.tasks[0]];
+        let blockers: Vec<TaskId> = first_task.blockers.iter().map(|task| task.value).collect();
+        let is_spawned = self.is_spawned[batch.owner];
+
+        let phase = if is_spawned {
+            Phase::Wake
+        } else {
+            Phase::Spawn
+        };
+        for &blocker in &blockers {
+            self.collect_result(blocker, phase);
         }
-        team.teammates.keys().for_each(|owner| self.merge(owner));
-        self.unjudged
-            .clone()
-            .into_iter()
-            .for_each(|task| self.judge(task, Phase::Shutdown));
+
+        if self.is_isolated(batch.owner) {
+            self.spawn_in_worktree(batch, &blockers);
+        } else if is_spawned {
+            let teammate = &team.teammates[batch.owner];
+            let wake = calls::wake(&self.plan.project.client, teammate, first_task);
+            self.push(Phase::Wake, &blockers, wake);
+        } else {
+            self.spawn_on_team(batch.owner, &blockers);
+        }
+
+        for &task in &batch.tasks {
+            if !team.tasks[task].rubric().is_empty() {
+                self.unjudged.push(task);
+            }
+        }
+    }
+
+    /// A subagent cannot be woken, and its worktree would lack the new work, so each batch is a new spawn.
+    fn spawn_in_worktree(&mut self, batch: &'a TaskBatch, blockers: &[TaskId]) {
+        self.merge(batch.owner);
+        if !blockers.is_empty() {
+            let commit = Note::Commit.action(self.plan, Some(batch));
+            self.push(Phase::Spawn, blockers, commit);
+        }
+
+        let spawn = self.spawn_call(batch.owner, &batch.tasks, Placement::Worktree);
+        self.push(Phase::Spawn, blockers, spawn);
+        self.unmerged[batch.owner] = Some(batch);
+    }
+
+    /// A teammate in the shared checkout is spawned once, and told of the tasks of all its batches.
+    fn spawn_on_team(&mut self, owner: TeammateId, blockers: &[TaskId]) {
+        let own_batches = self.batches.iter().filter(|batch| batch.owner == owner);
+        let tasks: Vec<TaskId> = own_batches.flat_map(|batch| batch.tasks.clone()).collect();
+
+        let spawn = self.spawn_call(owner, &tasks, Placement::Team);
+        self.push(Phase::Spawn, blockers, spawn);
+        self.is_spawned[owner] = true;
+    }
+
+    fn spawn_call(&self, owner: TeammateId, tasks: &[TaskId], placement: Placement) -> Action {
+        let prompt = PromptContext::new(self.checked, owner, tasks, placement).render();
+        calls::spawn(self.plan, &self.team.teammates[owner], prompt, self.session)
+    }
+
+    /// Judges a task's verdict and merges its worktree, where it has either and no step has done so yet.
+    fn collect_result(&mut self, task: TaskId, phase: Phase) {
+        self.judge(task, phase);
+
+        let owner = self.team.owner_of(task);
+        if self.unmerged[owner].is_some_and(|batch| batch.tasks.contains(&task)) {
+            self.merge(owner);
+        }
+    }
+
+    /// Merges and judges the work that nothing waited on.
+    fn collect_results(&mut self) {
+        for owner in self.team.teammates.keys() {
+            self.merge(owner);
+        }
+        for task in self.unjudged.clone() {
+            self.judge(task, Phase::Shutdown);
+        }
     }
 
     fn judge(&mut self, task: TaskId, phase: Phase) {
-        let Some(at) = self.unjudged.iter().position(|&open| open == task) else {
+        let Some(position) = self.unjudged.iter().position(|&open| open == task) else {
             return;
         };
-        self.unjudged.remove(at);
-        let stint = TaskBatch {
-            owner: self.checked.plan.team.owner_of(task),
+        self.unjudged.remove(position);
+
+        let evaluation = TaskBatch {
+            owner: self.team.owner_of(task),
             tasks: vec![task],
         };
-        self.push(phase, [], self.note("verdict", Some(&stint)));
+        let verdict = Note::Verdict.action(self.plan, Some(&evaluation));
+        self.push(phase, &[], verdict);
     }
 
     fn merge(&mut self, owner: TeammateId) {
-        let Some(stint) = self.unmerged[owner].take() else {
+        let Some(batch) = self.unmerged[owner].take() else {
             return;
         };
-        stint
-            .tasks
-            .iter()
-            .for_each(|&task| self.judge(task, Phase::Merge));
-        self.push(Phase::Merge, [], self.note("merge", Some(stint)));
-        for &task in &stint.tasks {
-            self.push(
-                Phase::Merge,
-                [],
-                calls::complete_task(&self.plan.team.tasks[task]),
-            );
+
+        for &task in &batch.tasks {
+            self.judge(task, Phase::Merge);
+        }
+        self.push(
+            Phase::Merge,
+            &[],
+            Note::Merge.action(self.plan, Some(batch)),
+        );
+        for &task in &batch.tasks {
+            let complete = calls::complete_task(&self.team.tasks[task]);
+            self.push(Phase::Merge, &[], complete);
         }
     }
 
     fn shut_down(&mut self) {
-        let ResolvedPlan { team, project, .. } = self.plan;
-        self.push(Phase::Shutdown, team.task_ids(), self.note("close", None));
+        let team = self.team;
+        let profile = &self.plan.project.client;
+
+        let all_tasks: Vec<TaskId> = team.task_ids().collect();
+        self.push(
+            Phase::Shutdown,
+            &all_tasks,
+            Note::Close.action(self.plan, None),
+        );
+
         for (owner, teammate) in team.teammates.iter_enumerated() {
             if !teammate.tasks.is_empty() && !self.is_isolated(owner) {
-                self.push(
-                    Phase::Shutdown,
-                    teammate.tasks.iter().copied(),
-                    calls::shut_down(&project.client, teammate),
-                );
+                let request = calls::shut_down(profile, teammate);
+                self.push(Phase::Shutdown, &teammate.tasks, request);
             }
         }
-        if project.client.team_tools {
-            self.push(Phase::Shutdown, [], self.note("responses", None));
-            self.push(Phase::Shutdown, [], calls::delete_team());
+
+        if profile.team_tools {
+            let responses = Note::Responses.action(self.plan, None);
+            self.push(Phase::Shutdown, &[], responses);
+            self.push(Phase::Shutdown, &[], calls::delete_team());
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The arguments that start Claude Code on one task.
+//! The arguments that start Claude Code on one task, or as a lead.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::paths::Glob;
 use crate::plan::enums::Mode;
 use crate::repo::agents::tool_of;
 use crate::runtime::{TaskSpec, quote_path};
-use crate::team::{Task, Teammate};
+use crate::team::{Task, Team, Teammate};
 
 /// The words of a command line, as it is built.
 struct Arguments(Vec<String>);
@@ -52,6 +52,30 @@ pub fn arguments(spec: &TaskSpec<'_>) -> Vec<String> {
     add_agent_type(&mut arguments, spec.plan, teammate);
     add_permissions(&mut arguments, spec);
     arguments.0
+}
+
+/// What the plan adds to the lead's command line. Each is written with `=`, so that no value can pass for an option,
+/// and no argument that follows is taken for a rule.
+pub fn lead_options(team: &Team) -> Vec<String> {
+    let mut options = Vec::new();
+
+    if let Some(model) = &team.lead.model {
+        options.push(format!("--model={}", model.name.value));
+    }
+    if let Some(agent_type) = lead_type(team) {
+        options.push(format!("--agent={agent_type}"));
+    }
+    for rule in &team.settings.allowed_tools {
+        options.push(format!("--allowedTools={rule}"));
+    }
+
+    options
+}
+
+/// The lead's agent type, if it is one that the client can be started with.
+pub fn lead_type(team: &Team) -> Option<&str> {
+    let agent_type = team.lead.agent_type.as_ref()?;
+    agent_type.ability.map(|_| agent_type.name.as_str())
 }
 
 fn add_agent_type(arguments: &mut Arguments, plan: &ResolvedPlan, teammate: &Teammate) {

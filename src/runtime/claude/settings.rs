@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::hook::{SPAWN_TOOLS, WRITE_TOOLS};
 use super::definition::{AgentDefinition, Definitions};
+use super::hook::{SPAWN_TOOLS, WRITE_TOOLS};
 use crate::base::error::{Error, Result};
 use crate::check::ResolvedPlan;
 use crate::enforce::guard::completion;

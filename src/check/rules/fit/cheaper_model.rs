@@ -1,4 +1,4 @@
-use super::{has_only_light_tasks, on_tier};
+use super::{has_known_tasks, has_only_light_tasks, on_tier};
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
@@ -18,38 +18,45 @@ This is `sonnet` where every task is light, and `opus` where none is `complexity
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let is_light = |teammate: &&Teammate| has_only_light_tasks(context, teammate);
-    let is_ordinary = |teammate: &&Teammate| {
-        let mut tasks = context.team.tasks_of(teammate);
-        super::has_known_tasks(context, teammate)
-            && tasks.all(|task| task.demand().is_none() && *task.kind != Kind::Refactor)
-    };
-    let standard = on_tier(context, Tier::Standard)
-        .filter(is_light)
-        .map(|teammate| finding(teammate, "haiku", "all its tasks are light"));
-    let large = on_tier(context, Tier::Large)
-        .filter(|teammate| !is_light(teammate))
-        .filter(is_ordinary);
-    standard
-        .chain(
-            large
-                .map(|teammate| finding(teammate, "sonnet", "none of its tasks is marked as hard")),
-        )
-        .collect()
+    let mut findings = Vec::new();
+
+    for teammate in on_tier(context, Tier::Standard) {
+        if has_only_light_tasks(context, teammate) {
+            findings.push(finding(teammate, "haiku", "all its tasks are light"));
+        }
+    }
+
+    // A large model with only light tasks is left to `model-too-costly`.
+    for teammate in on_tier(context, Tier::Large) {
+        if has_no_hard_task(context, teammate) && !has_only_light_tasks(context, teammate) {
+            findings.push(finding(
+                teammate,
+                "sonnet",
+                "none of its tasks is marked as hard",
+            ));
+        }
+    }
+
+    findings
+}
+
+fn has_no_hard_task(context: &Context<'_>, teammate: &Teammate) -> bool {
+    let mut tasks = context.team.tasks_of(teammate);
+    has_known_tasks(context, teammate)
+        && tasks.all(|task| task.demand().is_none() && *task.kind != Kind::Refactor)
 }
 
 fn finding(teammate: &Teammate, cheaper: &str, reason: &str) -> Finding {
-    let (name, model) = (&teammate.name.value, &teammate.model.name);
-    Finding::new(
-        model.span,
-        format!(
-            "{} could run on `{cheaper}` in place of `{}`: {reason}",
-            backticked(name),
-            model.value
-        ),
-    )
-    .teammate(name)
-    .help(format!(
-        "set `model: {cheaper}`, or mark a task `complexity: high`"
-    ))
+    let model = &teammate.model.name;
+    let message = format!(
+        "{} could run on `{cheaper}` in place of `{}`: {reason}",
+        backticked(&teammate.name.value),
+        model.value
+    );
+
+    Finding::new(model.span, message)
+        .teammate(&teammate.name)
+        .help(format!(
+            "set `model: {cheaper}`, or mark a task `complexity: high`"
+        ))
 }

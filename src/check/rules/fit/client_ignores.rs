@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     level: Level::Warning,
     summary: "a setting that the chosen client drops without a word",
     docs: "\
-| Capability | A spawn honours it |
+| Setting | A spawn honours it |
 |---|---|
 | `mode` | before 2.1.212 |
 | `isolation` | from 2.1.195 |

@@ -13,20 +13,25 @@ The client shows it as a label. Instructions belong in `prompt`. If it is left o
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let findings = context.team.teammates.iter().filter_map(|teammate| {
-        let description = teammate.description.as_ref()?;
-        let words = Some(description.split_whitespace().count())
-            .filter(|words| !(3..=5).contains(words))?;
+    let mut findings = Vec::new();
+    for teammate in &context.team.teammates {
+        let Some(description) = &teammate.description else {
+            continue;
+        };
+        let words = description.split_whitespace().count();
+        if (3..=5).contains(&words) {
+            continue;
+        }
+
         let message = format!(
             "the description of {} has {}",
             backticked(&teammate.name.value),
             count(words, "word")
         );
-        Some(
-            Finding::new(description.span, message)
-                .teammate(&teammate.name)
-                .help("write 3 to 5 words, and put instructions in `prompt`"),
-        )
-    });
-    findings.collect()
+        let finding = Finding::new(description.span, message)
+            .teammate(&teammate.name)
+            .help("write 3 to 5 words, and put instructions in `prompt`");
+        findings.push(finding);
+    }
+    findings
 }

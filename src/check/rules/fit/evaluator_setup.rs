@@ -4,7 +4,7 @@ use crate::check::rules::{Check, Context, Rule};
 use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::plan::enums::{Ability, Kind};
-use crate::team::Task;
+use crate::team::{Task, Team, Teammate};
 
 pub const RULE: Rule = Rule {
     id: "evaluator-setup",
@@ -18,90 +18,84 @@ or it grades itself.",
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    let is_evaluation = |task: &Task| *task.kind == Kind::Evaluate;
-    let mut findings: Vec<Finding> = team
-        .tasks
-        .iter()
-        .filter(|task| is_evaluation(task))
-        .flat_map(incomplete)
-        .collect();
-    for teammate in team
-        .teammates
-        .iter()
-        .filter(|teammate| team.tasks_of(teammate).any(is_evaluation))
-    {
-        // Grading in stages is fine: an earlier verdict is not its own work.
-        let own_work = team.graph.waits_on(
-            teammate
-                .tasks
-                .iter()
-                .copied()
-                .filter(|&task| !is_evaluation(&team.tasks[task])),
-        );
-        for (at, task) in teammate
-            .tasks
-            .iter()
-            .map(|&at| (at, &team.tasks[at]))
-            .filter(|(_, task)| is_evaluation(task))
-        {
-            let (name, id) = (backticked(&teammate.name.value), backticked(&task.id.value));
-            let finding = if let Some(own) = own_work[at].map(|own| &team.tasks[own]) {
-                Finding::new(
-                    task.owner_span(),
-                    format!(
-                        "{name} would grade its own work: task {id} waits on its task {}",
-                        backticked(&own.id.value)
-                    ),
-                )
-                .related(own.owner_span(), "does the work")
-            } else if teammate.ability() == Some(Ability::Writes) {
-                Finding::new(
-                    task.owner_span(),
-                    format!("{name} can write, so it could change what task {id} grades"),
-                )
-                .related(teammate.agent_type.name.span, "can write")
-            } else {
-                continue;
-            };
-            let help =
-                "give the task to a teammate of its own, with `subagent_type: Plan` or `Explore`";
-            findings.push(
-                finding
-                    .label("grades")
-                    .teammate(&teammate.name)
-                    .task(&task.id)
-                    .help(help),
-            );
+    let mut findings = Vec::new();
+
+    for task in team.tasks.iter().filter(|task| is_evaluation(task)) {
+        findings.extend(incomplete(task));
+    }
+    for teammate in &team.teammates {
+        if team.tasks_of(teammate).any(is_evaluation) {
+            findings.extend(not_independent(team, teammate));
         }
     }
+
     findings
 }
 
+fn is_evaluation(task: &Task) -> bool {
+    *task.kind == Kind::Evaluate
+}
+
+/// One finding for each key that an evaluation needs and lacks.
 fn incomplete(task: &Task) -> Vec<Finding> {
-    let lacks = [
-        (
-            task.details.rubric.is_empty(),
-            Key::Rubric,
-            "has no `rubric`",
-            "add a `rubric`: a list of `{criterion, weight, threshold}`",
-        ),
-        (
-            task.blockers.is_empty(),
-            Key::BlockedBy,
-            "waits on nothing",
-            "list the tasks that it grades under `blocked_by`",
-        ),
-    ];
-    let lacking = lacks
-        .into_iter()
-        .filter(|(is_missing, key, ..)| *is_missing && !task.invalid_keys.has(*key));
-    let findings = lacking.map(|(_, _, lack, help)| {
-        Finding::new(
-            task.kind.span,
-            format!("the `evaluate` task {} {lack}", backticked(&task.id.value)),
-        )
-        .task(&task.id)
-        .help(help)
-    });
-    findings.collect()
+    let mut findings = Vec::new();
+
+    if task.details.rubric.is_empty() && !task.invalid_keys.has(Key::Rubric) {
+        let help = "add a `rubric`: a list of `{criterion, weight, threshold}`";
+        findings.push(lacking(task, "has no `rubric`").help(help));
+    }
+    if task.blockers.is_empty() && !task.invalid_keys.has(Key::BlockedBy) {
+        let help = "list the tasks that it grades under `blocked_by`";
+        findings.push(lacking(task, "waits on nothing").help(help));
+    }
+
+    findings
+}
+
+fn lacking(task: &Task, lack: &str) -> Finding {
+    let message = format!("the `evaluate` task {} {lack}", backticked(&task.id.value));
+    Finding::new(task.kind.span, message).task(&task.id)
+}
+
+/// One finding for each evaluation of work that the teammate did, or could change.
+fn not_independent(team: &Team, teammate: &Teammate) -> Vec<Finding> {
+    // Grading in stages is fine: an earlier verdict is not its own work.
+    let tasks = teammate.tasks.iter().copied();
+    let own_work = tasks.filter(|&task| !is_evaluation(&team.tasks[task]));
+    let awaited_work = team.graph.waits_on(own_work);
+
+    let name = backticked(&teammate.name.value);
+    let mut findings = Vec::new();
+    for &task_id in &teammate.tasks {
+        let task = &team.tasks[task_id];
+        if !is_evaluation(task) {
+            continue;
+        }
+
+        let id = backticked(&task.id.value);
+        let finding = if let Some(work) = awaited_work[task_id] {
+            let work = &team.tasks[work];
+            let message = format!(
+                "{name} would grade its own work: task {id} waits on its task {}",
+                backticked(&work.id.value)
+            );
+            Finding::new(task.owner_span(), message).related(work.owner_span(), "does the work")
+        } else if teammate.ability() == Some(Ability::Writes) {
+            let message = format!("{name} can write, so it could change what task {id} grades");
+            Finding::new(task.owner_span(), message)
+                .related(teammate.agent_type.name.span, "can write")
+        } else {
+            continue;
+        };
+
+        let finding = finding
+            .label("grades")
+            .teammate(&teammate.name)
+            .task(&task.id)
+            .help(
+                "give the task to a teammate of its own, with `subagent_type: Plan` or `Explore`",
+            );
+        findings.push(finding);
+    }
+    findings
 }

@@ -26,42 +26,38 @@ use crate::team::{GENERAL_PURPOSE, Model, OwnerSource, Task, Teammate};
 pub const TITLE: &str = "Type and model fit";
 
 fn with_ability<'a>(context: &Context<'a>, ability: Ability) -> impl Iterator<Item = &'a Teammate> {
-    context
-        .team
-        .teammates
-        .iter()
-        .filter(move |teammate| teammate.ability() == Some(ability))
+    let teammates = context.team.teammates.iter();
+    teammates.filter(move |teammate| teammate.ability() == Some(ability))
 }
 
+/// The teammates whose model the client has, and is of this size.
 fn on_tier<'a>(context: &Context<'a>, tier: Tier) -> impl Iterator<Item = &'a Teammate> {
-    let client = context.client;
-    let teammates = context
-        .team
-        .teammates
-        .iter()
-        .filter(|teammate| !teammate.invalid_keys.has(Key::Model));
-    let on_known_model = teammates.filter(|teammate| client.models.contains(&teammate.model.name));
-    on_known_model.filter(move |teammate| client.tier(&teammate.model.name) == Some(tier))
+    let profile = context.client;
+    context.team.teammates.iter().filter(move |teammate| {
+        let model = &teammate.model.name;
+        !teammate.invalid_keys.has(Key::Model)
+            && profile.models.contains(model)
+            && profile.tier(model) == Some(tier)
+    })
 }
 
 /// Each model that the plan uses, with the name of its user.
 fn models<'a>(context: &Context<'a>) -> impl Iterator<Item = (&'a str, &'a Model)> {
-    let of_teammates = context
-        .team
-        .teammates
-        .iter()
-        .map(|teammate| (teammate.name.as_str(), &teammate.model));
-    of_teammates.chain(context.team.lead.model.iter().map(|model| (LEAD, model)))
+    let teammates = context.team.teammates.iter();
+    let of_teammates = teammates.map(|teammate| (teammate.name.as_str(), &teammate.model));
+    let of_lead = context.team.lead.model.iter().map(|model| (LEAD, model));
+    of_teammates.chain(of_lead)
 }
 
-/// Whether it has tasks, and no mistake hides how hard they are.
+/// Whether the teammate has tasks, and no mistake hides how hard they are.
 fn has_known_tasks(context: &Context<'_>, teammate: &Teammate) -> bool {
-    let is_unread = |task: &Task| task.invalid_keys.has_any(&[Key::Complexity, Key::Security]);
-    let has_invalid_keys = teammate
-        .invalid_keys
-        .has_any(&[Key::Tasks, Key::ExclusiveWrite])
-        || context.team.tasks_of(teammate).any(is_unread);
-    !teammate.tasks.is_empty() && !has_invalid_keys
+    let invalid_keys = &teammate.invalid_keys;
+    if teammate.tasks.is_empty() || invalid_keys.has_any(&[Key::Tasks, Key::ExclusiveWrite]) {
+        return false;
+    }
+
+    let mut tasks = context.team.tasks_of(teammate);
+    !tasks.any(|task| task.invalid_keys.has_any(&[Key::Complexity, Key::Security]))
 }
 
 fn has_only_light_tasks(context: &Context<'_>, teammate: &Teammate) -> bool {
@@ -70,45 +66,54 @@ fn has_only_light_tasks(context: &Context<'_>, teammate: &Teammate) -> bool {
 
 /// A teammate that cannot write, for the reason in `limit`, has paths.
 fn misfit_paths(teammate: &Teammate, limit: &str) -> Option<Finding> {
-    let (entry, agent_type) = (teammate.first_path()?, &teammate.agent_type.name);
+    let entry = teammate.first_path()?;
+    let agent_type = &teammate.agent_type.name;
     let message = format!(
         "{} has `exclusive_write`, but {} is {limit}",
         backticked(&teammate.name.value),
         backticked(&agent_type.value)
     );
+    let help = format!("use `{GENERAL_PURPOSE}`, or move the paths to `shared_read`");
+
     let finding = Finding::new(entry.span, message)
         .label("a path to write")
-        .related(agent_type.span, limit);
-    Some(finding.teammate(&teammate.name).help(format!(
-        "use `{GENERAL_PURPOSE}`, or move the paths to `shared_read`"
-    )))
+        .related(agent_type.span, limit)
+        .teammate(&teammate.name)
+        .help(help);
+    Some(finding)
 }
 
 /// A teammate that cannot write, for the reason in `limit`, has a task that `needs` more.
 fn misfit_task(teammate: &Teammate, task: &Task, limit: &str, needs: &str) -> Option<Finding> {
-    let (name, agent_type) = (backticked(&teammate.name.value), &teammate.agent_type.name);
+    if task.invalid_keys.has(Key::Kind) {
+        return None;
+    }
+
+    let name = backticked(&teammate.name.value);
+    let agent_type = &teammate.agent_type.name;
     let message = format!(
         "task {} {needs}, but its owner {name} is {}, which is {limit}",
         backticked(&task.id.value),
         backticked(&agent_type.value)
     );
-    let span = task
-        .details
-        .files
-        .first()
-        .filter(|_| !task.kind.writes())
-        .map_or(task.kind.span, |file| file.span);
-    let finding = Finding::new(span, message)
-        .label(needs)
-        .related(agent_type.span, limit)
-        .teammate(&teammate.name);
-    let other = if task.claim == OwnerSource::Open {
+
+    // The finding points at what makes the task a writing one: its kind, or else its `files`.
+    let span = match task.details.files.first() {
+        Some(file) if !task.kind.writes() => file.span,
+        _ => task.kind.span,
+    };
+    let other_way = if task.claim == OwnerSource::Open {
         "add a teammate that can do it"
     } else {
         "give the task to another teammate"
     };
-    let finding = finding.help(format!("make {name} `{GENERAL_PURPOSE}`, or {other}"));
-    (!task.invalid_keys.has(Key::Kind)).then(|| resting_on_kind(finding, task))
+
+    let finding = Finding::new(span, message)
+        .label(needs)
+        .related(agent_type.span, limit)
+        .teammate(&teammate.name)
+        .help(format!("make {name} `{GENERAL_PURPOSE}`, or {other_way}"));
+    Some(resting_on_kind(finding, task))
 }
 
 /// An error that rests on a guessed kind is only a warning, and says so.

@@ -16,20 +16,22 @@ not `security`. If the work is harder than that, say so in the task.",
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let costly =
-        on_tier(context, Tier::Large).filter(|teammate| has_only_light_tasks(context, teammate));
-    let findings = costly.map(|teammate| {
-        let (name, model) = (&teammate.name.value, &teammate.model.name);
-        Finding::new(
-            model.span,
-            format!(
-                "{} runs on `{}`, but all its tasks are light",
-                backticked(name),
-                model.value
-            ),
-        )
-        .teammate(name)
-        .help("use `haiku` or `sonnet`, or mark a task `complexity: high`")
-    });
-    findings.collect()
+    let mut findings = Vec::new();
+    for teammate in on_tier(context, Tier::Large) {
+        if !has_only_light_tasks(context, teammate) {
+            continue;
+        }
+
+        let model = &teammate.model.name;
+        let message = format!(
+            "{} runs on `{}`, but all its tasks are light",
+            backticked(&teammate.name.value),
+            model.value
+        );
+        let finding = Finding::new(model.span, message)
+            .teammate(&teammate.name)
+            .help("use `haiku` or `sonnet`, or mark a task `complexity: high`");
+        findings.push(finding);
+    }
+    findings
 }

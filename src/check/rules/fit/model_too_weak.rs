@@ -4,6 +4,7 @@ use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
 use crate::plan::profile::{DEFAULT_MODEL, Tier};
+use crate::team::{Task, Teammate};
 
 pub const RULE: Rule = Rule {
     id: "model-too-weak",
@@ -15,31 +16,35 @@ A task is hard when it has `complexity: high`. A mistake in such a task costs mo
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let findings = on_tier(context, Tier::Small).filter_map(|teammate| {
-        let (task, demand) = context
-            .team
-            .tasks_of(teammate)
-            .find_map(|task| Some((task, task.demand()?)))?;
-        let (name, model) = (&teammate.name.value, &teammate.model.name);
-        let message = format!(
-            "{} runs on `{}`, but its task {} has {demand}",
-            backticked(name),
-            model.value,
-            backticked(&task.id.value)
-        );
-        let finding = Finding::new(model.span, message)
-            .label("the smallest model")
-            .related(task.id.span, "needs more")
-            .teammate(name);
-        let finding = finding.help(format!(
-            "use `{DEFAULT_MODEL}` or a larger model, or give the task to another teammate"
-        ));
-        let rests_on_kind = !task.details.security && task.details.complexity.is_none();
-        Some(if rests_on_kind {
-            resting_on_kind(finding, task)
-        } else {
-            finding.task(&task.id)
-        })
-    });
-    findings.collect()
+    let mut findings = Vec::new();
+    for teammate in on_tier(context, Tier::Small) {
+        let mut tasks = context.team.tasks_of(teammate);
+        findings.extend(tasks.find_map(|task| too_hard(teammate, task)));
+    }
+    findings
+}
+
+fn too_hard(teammate: &Teammate, task: &Task) -> Option<Finding> {
+    let demand = task.demand()?;
+    let model = &teammate.model.name;
+    let message = format!(
+        "{} runs on `{}`, but its task {} has {demand}",
+        backticked(&teammate.name.value),
+        model.value,
+        backticked(&task.id.value)
+    );
+    let help =
+        format!("use `{DEFAULT_MODEL}` or a larger model, or give the task to another teammate");
+    let finding = Finding::new(model.span, message)
+        .label("the smallest model")
+        .related(task.id.span, "needs more")
+        .teammate(&teammate.name)
+        .help(help);
+
+    let rests_on_kind = !task.details.security && task.details.complexity.is_none();
+    if rests_on_kind {
+        Some(resting_on_kind(finding, task))
+    } else {
+        Some(finding.task(&task.id))
+    }
 }

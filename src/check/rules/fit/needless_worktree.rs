@@ -15,16 +15,18 @@ It has nothing to keep apart, and would read a copy that lacks the others' uncom
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let findings = with_ability(context, Ability::ReadOnly).filter_map(|teammate| {
-        let message = format!(
-            "{} only reads, so it needs no worktree",
-            backticked(&teammate.name.value)
-        );
-        Some(
-            Finding::new(teammate.launch.isolation?.span, message)
-                .teammate(&teammate.name)
-                .help("remove `isolation`"),
-        )
-    });
-    findings.collect()
+    let mut findings = Vec::new();
+    for teammate in with_ability(context, Ability::ReadOnly) {
+        let Some(isolation) = teammate.launch.isolation else {
+            continue;
+        };
+
+        let name = backticked(&teammate.name.value);
+        let message = format!("{name} only reads, so it needs no worktree");
+        let finding = Finding::new(isolation.span, message)
+            .teammate(&teammate.name)
+            .help("remove `isolation`");
+        findings.push(finding);
+    }
+    findings
 }

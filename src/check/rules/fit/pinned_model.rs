@@ -15,20 +15,26 @@ runs on whichever model that stands for.",
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let findings = models(context)
-        .filter(|(_, model)| context.client.models.contains(&model.name))
-        .filter_map(|(owner, model)| {
-            let message = format!(
-                "the client takes no full model id, so {} is emitted as `{}`",
-                backticked(model.pinned.as_ref()?),
-                *model.name
-            );
-            Some(
-                Finding::new(model.name.span, message)
-                    .teammate(owner)
-                    .help("write the short name")
-                    .safe_fix(&model.name.value),
-            )
-        });
-    findings.collect()
+    let mut findings = Vec::new();
+    for (owner, model) in models(context) {
+        let Some(full_id) = &model.pinned else {
+            continue;
+        };
+        // `unknown-model` reports the others.
+        if !context.client.models.contains(&model.name) {
+            continue;
+        }
+
+        let message = format!(
+            "the client takes no full model id, so {} is emitted as `{}`",
+            backticked(full_id),
+            model.name.value
+        );
+        let finding = Finding::new(model.name.span, message)
+            .teammate(owner)
+            .help("write the short name")
+            .safe_fix(&model.name.value);
+        findings.push(finding);
+    }
+    findings
 }

@@ -15,15 +15,17 @@ the client's safety checks.",
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let findings = context.team.teammates.iter().filter_map(|teammate| {
-        let mode = teammate
-            .launch
-            .mode
-            .filter(|mode| mode.value == Mode::BypassPermissions)?;
-        let task = context
-            .team
-            .tasks_of(teammate)
-            .find(|task| task.details.security)?;
+    let mut findings = Vec::new();
+    for teammate in &context.team.teammates {
+        let mode = teammate.launch.mode;
+        let Some(mode) = mode.filter(|mode| mode.value == Mode::BypassPermissions) else {
+            continue;
+        };
+        let mut tasks = context.team.tasks_of(teammate);
+        let Some(task) = tasks.find(|task| task.details.security) else {
+            continue;
+        };
+
         let message = format!(
             "{} skips every permission check, and its task {} is security work",
             backticked(&teammate.name.value),
@@ -31,13 +33,11 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         );
         let finding = Finding::new(mode.span, message)
             .label("no checks")
-            .related(task.id.span, "security work");
-        Some(
-            finding
-                .teammate(&teammate.name)
-                .task(&task.id)
-                .help("use `plan` or `auto`"),
-        )
-    });
-    findings.collect()
+            .related(task.id.span, "security work")
+            .teammate(&teammate.name)
+            .task(&task.id)
+            .help("use `plan` or `auto`");
+        findings.push(finding);
+    }
+    findings
 }

@@ -17,21 +17,16 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for teammate in with_ability(context, Ability::ShellOnly) {
         findings.extend(misfit_paths(teammate, "shell-only"));
-        for task in context
-            .team
-            .tasks_of(teammate)
-            .filter(|task| *task.kind != Kind::Command || task.writes())
-        {
-            findings.extend(misfit_task(
-                teammate,
-                task,
-                "shell-only",
-                if task.writes() {
-                    "writes"
-                } else {
-                    "is not a command"
-                },
-            ));
+
+        for task in context.team.tasks_of(teammate) {
+            let needs = if task.writes() {
+                "writes"
+            } else if *task.kind != Kind::Command {
+                "is not a command"
+            } else {
+                continue;
+            };
+            findings.extend(misfit_task(teammate, task, "shell-only", needs));
         }
     }
     findings

@@ -1,9 +1,10 @@
 use crate::base::finding::{Finding, Severity};
 use crate::base::text::{backticked, backticked_list, nearest};
 use crate::check::rules::{Check, Context, Rule};
+use crate::plan::Text;
 use crate::plan::config::Level;
 use crate::plan::profile::LEAD;
-use crate::team::{AgentType, BUILT_IN_TYPES};
+use crate::team::BUILT_IN_TYPES;
 
 pub const RULE: Rule = Rule {
     id: "unknown-agent-type",
@@ -17,58 +18,56 @@ the `name` of an agent under `.claude/agents` in the project or the home folder,
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let team = context.team;
-    let of_teammates = team
-        .teammates
-        .iter()
-        .map(|teammate| (teammate.name.as_str(), &teammate.agent_type));
+    let mut findings = Vec::new();
+
+    for teammate in &context.team.teammates {
+        let agent_type = &teammate.agent_type;
+        if agent_type.ability.is_none() {
+            findings.push(finding(context, &agent_type.name).teammate(&teammate.name));
+        }
+    }
+
     // `team-lead` is what the client itself records for a lead.
-    let of_lead = team
-        .lead
-        .agent_type
-        .iter()
-        .filter(|agent_type| agent_type.name.value != LEAD)
-        .map(|agent_type| (LEAD, agent_type));
-    let unknown = of_teammates
-        .chain(of_lead)
-        .filter(|(_, agent_type)| agent_type.ability.is_none());
-    unknown
-        .map(|(owner, agent_type)| finding(context, agent_type).teammate(owner))
-        .collect()
+    if let Some(agent_type) = &context.team.lead.agent_type
+        && agent_type.ability.is_none()
+        && agent_type.name.value != LEAD
+    {
+        findings.push(finding(context, &agent_type.name).teammate(LEAD));
+    }
+
+    findings
 }
 
-fn finding(context: &Context<'_>, AgentType { name, .. }: &AgentType) -> Finding {
+fn finding(context: &Context<'_>, name: &Text) -> Finding {
+    let shown = backticked(&name.value);
     if name.contains(':') {
-        return Finding::new(
-            name.span,
-            format!(
-                "cannot see whether a plugin defines the agent type {}",
-                backticked(&name.value)
-            ),
-        )
-        .help("it is taken to write; say what it can do under `[agent_types]` in `teamplan.toml`")
-        .at_most(Severity::Note);
+        let message = format!("cannot see whether a plugin defines the agent type {shown}");
+        return Finding::new(name.span, message)
+            .help(
+                "it is taken to write; say what it can do under `[agent_types]` in `teamplan.toml`",
+            )
+            .at_most(Severity::Note);
     }
-    let custom = context
-        .repo
-        .agents()
-        .iter()
-        .map(|agent| &agent.name)
-        .chain(context.config.agent_types.keys());
-    let known: Vec<&str> = BUILT_IN_TYPES
-        .iter()
-        .map(|(name, _)| *name)
-        .chain(custom.map(String::as_str))
-        .collect();
-    let otherwise = || {
+
+    let known = known_types(context);
+    let meant = nearest(name, known.iter().copied());
+    Finding::new(name.span, format!("there is no agent type {shown}")).suggest(meant, || {
         format!(
             "write {}, or define it in `.claude/agents` with a `name` and a `description`",
             backticked_list(&known, "or")
         )
-    };
-    Finding::new(
-        name.span,
-        format!("there is no agent type {}", backticked(&name.value)),
-    )
-    .suggest(nearest(name, known.clone()), otherwise)
+    })
+}
+
+fn known_types<'a>(context: &Context<'a>) -> Vec<&'a str> {
+    let mut names = BUILT_IN_TYPES.map(|(name, _)| name).to_vec();
+    names.extend(
+        context
+            .repo
+            .agents()
+            .iter()
+            .map(|agent| agent.name.as_str()),
+    );
+    names.extend(context.config.agent_types.keys().map(String::as_str));
+    names
 }

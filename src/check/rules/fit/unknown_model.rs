@@ -14,23 +14,24 @@ The client refuses the spawn. `--client` or `client` in `teamplan.toml` chooses 
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let client = context.client;
-    let unknown = models(context).filter(|(_, model)| !client.models.contains(&model.name));
-    let findings = unknown.map(|(owner, model)| {
+    let known = &context.client.models;
+    let mut findings = Vec::new();
+    for (owner, model) in models(context) {
         let name = &model.name;
-        Finding::new(
-            name.span,
-            format!(
-                "Claude Code {} has no model {}",
-                client.version,
-                backticked(&name.value)
-            ),
-        )
-        .teammate(owner)
-        .suggest(
-            nearest(name, client.models.iter().map(String::as_str)),
-            || format!("write {}", backticked_list(&client.models, "or")),
-        )
-    });
-    findings.collect()
+        if known.contains(name) {
+            continue;
+        }
+
+        let message = format!(
+            "Claude Code {} has no model {}",
+            context.client.version,
+            backticked(&name.value)
+        );
+        let meant = nearest(name, known.iter().map(String::as_str));
+        let finding = Finding::new(name.span, message)
+            .teammate(owner)
+            .suggest(meant, || format!("write {}", backticked_list(known, "or")));
+        findings.push(finding);
+    }
+    findings
 }

@@ -16,16 +16,19 @@ Without paths there is nothing to prove apart, and the guard would deny every wr
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let writers = with_ability(context, Ability::Writes);
-    let pathless = writers.filter(|teammate| {
-        teammate.first_path().is_none() && !teammate.invalid_keys.has(Key::ExclusiveWrite)
-    });
-    let findings = pathless.filter_map(|teammate| {
-        let writing = context
-            .team
-            .tasks_of(teammate)
-            .filter(|task| task.writes() && !task.invalid_keys.has(Key::Kind));
-        let task = writing.min_by_key(|task| !task.is_certain())?;
+    let mut findings = Vec::new();
+    for teammate in with_ability(context, Ability::Writes) {
+        if teammate.first_path().is_some() || teammate.invalid_keys.has(Key::ExclusiveWrite) {
+            continue;
+        }
+
+        // A task that is sure to write makes a better case than one whose kind is a guess.
+        let tasks = context.team.tasks_of(teammate);
+        let writing = tasks.filter(|task| task.writes() && !task.invalid_keys.has(Key::Kind));
+        let Some(task) = writing.min_by_key(|task| !task.is_certain()) else {
+            continue;
+        };
+
         let message = format!(
             "{} has no `exclusive_write`, but its task {} writes",
             backticked(&teammate.name.value),
@@ -33,13 +36,10 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         );
         let finding = Finding::new(teammate.name.span, message)
             .label("has no paths")
-            .related(task.kind.span, "writes");
-        Some(resting_on_kind(
-            finding
-                .teammate(&teammate.name)
-                .help("list what it may write under `exclusive_write`"),
-            task,
-        ))
-    });
-    findings.collect()
+            .related(task.kind.span, "writes")
+            .teammate(&teammate.name)
+            .help("list what it may write under `exclusive_write`");
+        findings.push(resting_on_kind(finding, task));
+    }
+    findings
 }
