@@ -4,7 +4,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::*;
-use crate::repo::History;
+use crate::repo::history::History;
 
 struct Project {
     _folder: TempDir,
