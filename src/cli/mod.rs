@@ -10,6 +10,7 @@ mod fix;
 mod guard;
 mod hook;
 mod import;
+mod keep_job;
 mod launch;
 mod lsp;
 mod man;
@@ -39,6 +40,7 @@ use crate::check::project::{Options, Project};
 use crate::check::report::{Report, human};
 use crate::check::{Checked, ResolvedPlan};
 use crate::os::files::folder_of;
+use crate::os::supervisor::keeper;
 use crate::plan::profile::{self, LEAD};
 use crate::run::frozen::FrozenPlan;
 
@@ -69,6 +71,9 @@ enum Command {
     /// Make the checks of a `shell` script, and print the settings for its lead
     #[command(hide = true)]
     Launch(launch::Arguments),
+    /// Start one program of a run, and end all that it leaves running
+    #[command(hide = true, name = keeper::COMMAND)]
+    KeepJob,
     /// Check a plan, then show its team, schedule and cost
     Show(show::Arguments),
     /// Advise a pattern, a headcount and a split for a piece of work
@@ -153,6 +158,7 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments, options),
         Command::Emit(arguments) => emit::run(&arguments, options),
         Command::Launch(arguments) => launch::run(&arguments, options),
+        Command::KeepJob => keep_job::run(),
         Command::Run(arguments) => run::run(&arguments, options),
         Command::Show(arguments) => show::run(&arguments, options),
         Command::Suggest(arguments) => suggest::run(&arguments, options),

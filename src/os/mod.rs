@@ -2,5 +2,8 @@
 
 pub mod files;
 pub mod git;
+#[allow(dead_code)]
+pub mod ports;
 pub mod process;
+pub mod sandbox;
 pub mod supervisor;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
-use super::supervisor::Supervisor;
+use super::supervisor::run_with_timeout;
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 
@@ -58,7 +58,7 @@ pub fn capture(
         .stdout(output.try_clone()?)
         .stderr(output.try_clone()?);
 
-    let status = Supervisor::default().run(program, Some(timeout))?;
+    let status = run_with_timeout(program, timeout)?;
     Ok((status, tail(&output, TAIL_BYTES)?))
 }
 

@@ -15,6 +15,7 @@ use crate::base::text::{backticked, backticked_list, one_line, shorten};
 use crate::enforce::audit::Audit;
 use crate::enforce::guard::completion;
 use crate::enforce::verdict::Verdict;
+use crate::os::supervisor::Job;
 use crate::os::{files, process};
 use crate::plan::enums::Kind;
 use crate::runtime::claude::command;
@@ -148,12 +149,15 @@ impl Attempt<'_> {
             .env("TEAMPLAN_TEAMMATE", &owner.name.value)
             .env("TEAMPLAN_TASK", task.id.replace('\0', ""));
         let timeout = task.details.timeout.or(team.settings.timeout);
-        let mut run = || {
-            client
-                .stdin(File::open(&prompt)?)
-                .stdout(File::create(&output)?)
-                .stderr(File::create(&errors)?);
-            let status = site.children.run(&mut client, timeout)?;
+        let run = || {
+            let status = site.children.run(&Job {
+                command: &client,
+                input: Some(&prompt),
+                output: &output,
+                errors: Some(&errors),
+                timeout,
+                fence: None,
+            })?;
             Ok((
                 status,
                 process::tail(&File::open(&output)?, LONGEST_OUTPUT)?,

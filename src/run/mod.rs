@@ -18,7 +18,6 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use self::preflight::Preflight;
@@ -32,7 +31,7 @@ use crate::base::text::backticked;
 use crate::check::ResolvedPlan;
 use crate::os::files::working_directory;
 use crate::os::process;
-use crate::os::supervisor::Supervisor;
+use crate::os::supervisor::{Job, Supervisor};
 use crate::repo::Repo;
 
 pub use closing::RunSummary;
@@ -185,12 +184,15 @@ impl RunContext<'_> {
     ) -> Result<()> {
         let log = logs.join(format!("{key}.txt"));
         let run = || {
-            let (output, mut shell) = (File::create(&log)?, process::command(command, folder));
-            shell
-                .stdin(Stdio::null())
-                .stdout(output.try_clone()?)
-                .stderr(output);
-            let fault = process::fault(self.children.run(&mut shell, timeout)?, timeout);
+            let status = self.children.run(&Job {
+                command: &process::command(command, folder),
+                input: None,
+                output: &log,
+                errors: None,
+                timeout,
+                fence: None,
+            })?;
+            let fault = process::fault(status, timeout);
             fault
                 .map(|fault| {
                     Ok(format!(

@@ -2,6 +2,7 @@
 
 mod evaluators;
 mod faults;
+mod leftovers;
 mod tasks;
 mod worktrees;
 

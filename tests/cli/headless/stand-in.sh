@@ -19,6 +19,11 @@ await() {
     exit 1
 }
 
+# The process id of the run, whose keeper is this script's parent.
+run_id() {
+    ps -o ppid= -p "$PPID" | tr -d ' '
+}
+
 hang() {
     sleep 300 &
     echo "$$ $!" >"$HOME/pids.new" && mv "$HOME/pids.new" "$HOME/pids"

@@ -255,7 +255,7 @@ fn a_run_killed_in_a_merge_resumes_and_repeats_no_task() {
     ] {
         let team = Team::new(&[ISOLATED, FORK]);
         team.hook(hook, &format!("test -f ~/killed && exit\n{script}"));
-        team.part("one", "echo $PPID >~/run; write a/one")
+        team.part("one", "run_id >~/run; write a/one")
             .part("two", &format!("write b/two; {AFTER_ONE}"));
         assert_eq!(team.go(&[]).code, -1, "{hook}");
         assert_ended(&team.go(&[]), 0, ALL_DONE);
@@ -457,7 +457,7 @@ fn an_edit_after_a_kill_is_the_users_if_no_task_was_at_work_in_the_checkout() {
         r#"await 'grep -q \"done\" "$(git rev-parse --git-common-dir)/teamplan/t/run.json"'"#;
     team.part(
         "one",
-        &format!("[ $try = 2 ] || {{ {after_two}; kill -s KILL $PPID; }}"),
+        &format!("[ $try = 2 ] || {{ {after_two}; kill -s KILL $(run_id); }}"),
     );
 
     assert_eq!(team.go(&[]).code, -1);

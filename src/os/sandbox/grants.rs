@@ -1,0 +1,70 @@
+//! Turns "all but these folders" into grants. Landlock cannot take a folder out of a grant, so its neighbours get one each.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The closed folders of a fence, with no symbolic link in their paths.
+pub struct ClosedFolders {
+    folders: Vec<PathBuf>,
+    /// The folders above them, which can have no grant. Nothing can be made directly in one.
+    above: BTreeSet<PathBuf>,
+}
+
+impl ClosedFolders {
+    pub fn new(folders: &[PathBuf]) -> Self {
+        let folders: Vec<PathBuf> = folders.iter().map(|folder| resolve(folder)).collect();
+
+        let mut above = BTreeSet::new();
+        for ancestor in folders.iter().flat_map(|folder| folder.ancestors()) {
+            if !folders.iter().any(|folder| ancestor.starts_with(folder)) {
+                above.insert(ancestor.to_owned());
+            }
+        }
+
+        Self { folders, above }
+    }
+
+    /// Whether a path that is not itself closed could still not be made inside the fence.
+    pub fn prevent_making(&self, path: &Path) -> bool {
+        let path = resolve(path);
+        let nearest = path.ancestors().find(|ancestor| ancestor.exists());
+
+        let is_closed = self.folders.iter().any(|folder| path.starts_with(folder));
+        let is_missing = nearest != Some(&path);
+        is_missing && !is_closed && nearest.is_some_and(|nearest| self.above.contains(nearest))
+    }
+
+    /// The files and folders that between them hold all that is not closed.
+    pub fn neighbours(&self) -> Vec<PathBuf> {
+        if self.folders.is_empty() {
+            return vec![PathBuf::from("/")];
+        }
+
+        // The entries of a folder that cannot be listed get no grant.
+        let listings = self.above.iter().flat_map(fs::read_dir);
+
+        let mut neighbours = Vec::new();
+        for entry in listings.flatten().flatten() {
+            let path = entry.path();
+
+            // A grant to a link would go to its target, which may be closed, and otherwise has a grant of its own.
+            let may_be_link = entry.file_type().map_or(true, |kind| kind.is_symlink());
+            if !may_be_link && !self.above.contains(&path) && !self.folders.contains(&path) {
+                neighbours.push(path);
+            }
+        }
+        neighbours
+    }
+}
+
+/// A path with the symbolic links resolved in as much of it as exists.
+fn resolve(path: &Path) -> PathBuf {
+    if let Ok(resolved) = path.canonicalize() {
+        return resolved;
+    }
+    match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => resolve(parent).join(name),
+        _ => path.to_owned(),
+    }
+}

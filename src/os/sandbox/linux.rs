@@ -1,0 +1,57 @@
+//! The fence on Linux, by Landlock.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::{Child, Command};
+use std::thread;
+
+use landlock::{
+    ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated,
+    RulesetCreatedAttr, RulesetError, path_beneath_rules,
+};
+
+use super::grants::ClosedFolders;
+use super::{Fence, usual_folders};
+
+/// Linux 5.19. Before it, Landlock refuses every move of a file to another folder, which git and most builds need.
+const OLDEST: ABI = ABI::V2;
+/// Linux 6.2, which adds `truncate`. Later versions add rights over devices and sockets, which the fence leaves alone.
+const NEWEST: ABI = ABI::V3;
+
+pub fn is_available() -> bool {
+    ruleset().is_ok()
+}
+
+pub fn spawn(fence: &Fence, command: &mut Command) -> io::Result<Child> {
+    let closed = ClosedFolders::new(&fence.closed);
+    usual_folders::make(&closed);
+
+    let mut writable = closed.neighbours();
+    writable.extend(fence.open.iter().cloned());
+
+    // Landlock binds a thread, for good, and the processes that it starts. So a thread is spent on it.
+    thread::scope(|scope| {
+        let starter = scope.spawn(|| {
+            restrict_this_thread(&writable)
+                .map_err(|cause| io::Error::other(format!("cannot set the fence up: {cause}")))?;
+            command.spawn()
+        });
+        starter.join().expect("starting a program does not panic")
+    })
+}
+
+fn restrict_this_thread(writable: &[PathBuf]) -> Result<(), RulesetError> {
+    let grants = path_beneath_rules(writable, AccessFs::from_write(NEWEST));
+    ruleset()?.add_rules(grants)?.restrict_self()?;
+    Ok(())
+}
+
+/// Rules that refuse every write, to which grants can be added.
+fn ruleset() -> Result<RulesetCreated, RulesetError> {
+    Ruleset::default()
+        .set_compatibility(CompatLevel::HardRequirement)
+        .handle_access(AccessFs::from_write(OLDEST))?
+        .set_compatibility(CompatLevel::BestEffort)
+        .handle_access(AccessFs::from_write(NEWEST))?
+        .create()
+}

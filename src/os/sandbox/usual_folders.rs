@@ -1,0 +1,61 @@
+//! Makes the folders in the home that tools make on first use, since inside the fence they could not.
+
+use std::env;
+use std::fs;
+
+use super::grants::ClosedFolders;
+
+/// Folders that many tools share, and those of Claude Code.
+const COMMON: &[&str] = &[
+    ".cache",
+    ".claude",
+    ".config",
+    ".local/bin",
+    ".local/share",
+    ".local/state/claude",
+];
+
+/// Programs, each with a folder of its own. That is made only where the program is installed.
+const BY_PROGRAM: &[(&str, &str)] = &[
+    ("bun", ".bun"),
+    ("bundle", ".bundle"),
+    ("cargo", ".cargo"),
+    ("dart", ".pub-cache"),
+    ("dotnet", ".dotnet"),
+    ("dotnet", ".nuget"),
+    ("gem", ".gem"),
+    ("go", "go"),
+    ("java", ".gradle"),
+    ("java", ".m2"),
+    ("mix", ".hex"),
+    ("mix", ".mix"),
+    ("npm", ".npm"),
+    ("pnpm", ".local/state/pnpm"),
+    ("yarn", ".yarn"),
+];
+
+/// Makes only those that the fence would be in the way of. One that cannot be made is left to its tool to report.
+pub fn make(closed: &ClosedFolders) {
+    let Some(home) = env::home_dir().filter(|home| home.is_dir()) else {
+        return;
+    };
+
+    let mut wanted = COMMON.to_vec();
+    for &(program, folder) in BY_PROGRAM {
+        if is_installed(program) {
+            wanted.push(folder);
+        }
+    }
+
+    for folder in wanted {
+        let folder = home.join(folder);
+        if closed.prevent_making(&folder) {
+            fs::create_dir_all(folder).ok();
+        }
+    }
+}
+
+fn is_installed(program: &str) -> bool {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
