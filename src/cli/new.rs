@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::suggest::WorkArguments;
 use super::{Exit, is_standard_input, output, team_name};
-use crate::author::suggest::draft::{self, Request};
+use crate::author::suggest::{Proposal, Request};
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable;
 use crate::base::finding::Severity;
@@ -55,16 +55,6 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     };
 
     let input = arguments.work.read(project.clone())?;
-    let mut because = None;
-    let pattern = match named_pattern {
-        Some(pattern) => pattern,
-        None => {
-            let choice = input.best_choice()?;
-            because = Some(choice.because);
-            choice.pattern
-        }
-    };
-
     let schema = if is_piped || arguments.no_schema {
         None
     } else {
@@ -73,11 +63,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let request = Request {
         name: &arguments.name,
         goal: arguments.description.as_deref(),
-        pattern: &pattern,
-        because: because.as_deref(),
-        schema: schema.as_deref(),
+        pattern: named_pattern,
     };
-    let text = draft::render(&request, &input);
+    let Proposal {
+        pattern, mut draft, ..
+    } = Proposal::new(&request, &input)?;
+    draft.schema.clone_from(&schema);
+    let text = draft.render();
 
     let name = file.display().to_string();
     if is_piped {

@@ -145,7 +145,7 @@ fn roles_get_the_folders_of_the_layout() {
         (
             NEXT,
             "A",
-            "src/server/a.test.tsx=test-writer package.json=team-lead",
+            "src/server/a.test.tsx=test-writer package.json=backend-impl",
         ),
         (
             NEXT,

@@ -61,14 +61,14 @@ fn groups(survey: &Survey) -> impl Iterator<Item = Group<'_>> {
     for path in folders.chain(files) {
         let name = stem(path);
         if is_plain(name) && KNOWN.may_name_feature(name) {
-            groups.entry(singular(name)).or_default().push(path);
+            groups.entry(noun_root(name)).or_default().push(path);
         }
     }
 
     for path in survey.folders.all().iter().chain(survey.files.all()) {
         if survey.is_in(RepoArea::Tests, path)
             && (path.ends_with('/') || KNOWN.is_source(path))
-            && let Some(group) = groups.get_mut(&singular(stem(path)))
+            && let Some(group) = groups.get_mut(&noun_root(stem(path)))
         {
             group.push(path);
         }
@@ -161,10 +161,38 @@ fn is_plain(name: &str) -> bool {
         .all(|character| character.is_alphanumeric() || "-_".contains(character))
 }
 
-fn singular(name: &str) -> String {
-    let name = name.to_lowercase().replace(['-', '_'], "");
-    match name.strip_suffix("ies") {
-        Some(start) => format!("{start}y"),
-        None => name.trim_end_matches('s').to_owned(),
+/// What a noun's singular and plural share, such as `addres` for `address` and `addresses`. It need not be a word.
+///
+/// The spelling of a plural does not say whether its `e` is the singular's (`cases`, `boxes`), so both forms lose it.
+pub fn noun_root(name: &str) -> String {
+    let mut name = name.to_lowercase().replace(['-', '_'], "");
+    for (plural, singular) in &KNOWN.irregular_plurals {
+        if let Some(start) = name.strip_suffix(plural.as_str()) {
+            name = format!("{start}{singular}");
+        }
+    }
+
+    let root = name.trim_end_matches(['s', 'e']);
+    match root.strip_suffix('y') {
+        Some(start) => format!("{start}i"),
+        None => root.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::noun_root;
+
+    #[test]
+    fn a_plural_meets_its_singular_and_no_other_noun() {
+        let pairs = "order:orders address:addresses status:statuses case:cases box:boxes batch:batches cache:caches \
+            category:categories movie:movies key:keys fee:fees tax:taxes person:people child:children shelf:shelves \
+            LineItem:line_items index:indices analysis:analyses quiz:quizzes bus:buses hero:heroes use:uses user:users";
+        let mut roots = Vec::new();
+        for (singular, plural) in pairs.split(' ').filter_map(|pair| pair.split_once(':')) {
+            assert_eq!(noun_root(singular), noun_root(plural), "{plural}");
+            assert!(!roots.contains(&noun_root(plural)), "{plural}");
+            roots.push(noun_root(plural));
+        }
     }
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use strum::VariantArray;
 
 use super::input::PlanningInput;
-use crate::base::error::{Error, Result};
 use crate::plan::enums::RepoArea;
 use crate::plan::patterns::{Pattern, SuggestRule};
 
@@ -18,15 +17,6 @@ pub struct Choice {
 }
 
 impl PlanningInput {
-    pub fn best_choice(&self) -> Result<Choice> {
-        self.choices().into_iter().next().ok_or_else(|| {
-            Error::new(format!(
-                "one agent would do better than a team: {}; pass `--pattern` for a plan anyway",
-                self.why_one_agent()
-            ))
-        })
-    }
-
     /// The patterns that suit the work, the best first. There are none where one agent would do better.
     pub(super) fn choices(&self) -> Vec<Choice> {
         if self.against_a_team().is_some() {

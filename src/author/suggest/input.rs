@@ -1,5 +1,6 @@
 //! A repository, the work to be done in it, and the areas into which that work falls.
 
+use std::cmp::max_by_key;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -118,7 +119,8 @@ impl PlanningInput {
             .into_iter()
             .find(|&kind| survey.is_in(kind, file));
         if let Some(feature) = self.features.iter().find(|feature| feature.holds(file)) {
-            let name = feature.path().to_owned();
+            let package = survey.package_of(file).unwrap_or_default();
+            let name = max_by_key(package, feature.path(), |path| path.len()).to_owned();
             match kind {
                 None => return Some((RepoArea::Code, name)),
                 Some(_) if self.work.folders.contains(&name) => {
@@ -132,7 +134,13 @@ impl PlanningInput {
 
         let kind = kind?;
         let entry = survey.area(kind).iter().find(|entry| entry.holds(file))?;
-        Some((kind, entry.text().to_owned()))
+
+        // A nested manifest starts an area of its own.
+        let name = match survey.package_of(file) {
+            Some(package) if package.len() > entry.base.len() => child(package, "**"),
+            _ => entry.text().to_owned(),
+        };
+        Some((kind, name))
     }
 
     /// Whether the work reaches an area or, if it could be anywhere, whether the repository has that area.

@@ -23,13 +23,15 @@ pub struct Knowledge {
     pub pages: Vec<String>,
     pub manifests: Vec<String>,
     pub lockfiles: Vec<PathEntry>,
+    test_cases: Vec<PathEntry>,
     pub containers: Vec<String>,
+    pub folder_entries: Vec<String>,
     pub common: Vec<String>,
     layers: Vec<String>,
     pub endings: Vec<String>,
+    pub irregular_plurals: BTreeMap<String, String>,
     pub companions: Vec<PathEntry>,
     pub layouts: Vec<Layout>,
-    pub test_commands: Vec<TestCommand>,
 }
 
 #[derive(Deserialize)]
@@ -48,21 +50,6 @@ pub struct Layout {
     pub areas: BTreeMap<RepoArea, Vec<PathEntry>>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct TestCommand {
-    pub file: String,
-    #[serde(default)]
-    pub mentions: String,
-    /// One of these files is there too.
-    #[serde(default)]
-    pub beside: Vec<String>,
-    /// None of these files is there.
-    #[serde(default)]
-    pub unless: Vec<String>,
-    pub run: Option<String>,
-}
-
 impl Knowledge {
     pub fn is_source(&self, file: &str) -> bool {
         has(&self.sources, extension(file)) || self.is_browser_source(file)
@@ -70,6 +57,28 @@ impl Knowledge {
 
     pub fn is_browser_source(&self, file: &str) -> bool {
         has(&self.scripts, extension(file)) || self.is_component(file)
+    }
+
+    /// By its path alone, so that it holds for a file that is yet to be made.
+    pub fn is_test(&self, file: &str) -> bool {
+        self.is_everywhere_in(RepoArea::Tests, file)
+    }
+
+    /// True for a file that a test runner would run, and false for a helper or a fixture.
+    pub fn is_test_case(&self, file: &str) -> bool {
+        any_matches(&self.test_cases, file)
+    }
+
+    pub fn is_fixture_or_vendored(&self, file: &str) -> bool {
+        self.is_test(file) || file.split('/').any(|name| has(&self.skipped, name))
+    }
+
+    fn is_everywhere_in(&self, area: RepoArea, file: &str) -> bool {
+        self.layouts
+            .iter()
+            .filter(|layout| layout.markers.is_empty())
+            .filter_map(|layout| layout.areas.get(&area))
+            .any(|rules| any_matches(rules, file))
     }
 
     pub fn is_component(&self, file: &str) -> bool {
@@ -83,6 +92,11 @@ impl Knowledge {
             has(&self.containers, &name) || has(&self.common, &name) || has(&self.layers, &name);
         name.starts_with(|first: char| !first.is_ascii_digit()) && !is_listed
     }
+}
+
+pub fn any_matches(rules: &[PathEntry], file: &str) -> bool {
+    let mut globs = rules.iter().flat_map(|rule| &rule.globs);
+    globs.any(|glob| glob.matches(file))
 }
 
 pub fn has(names: &[String], name: &str) -> bool {

@@ -7,18 +7,18 @@
 
 mod by_name;
 mod choice;
-pub mod draft;
 mod entry;
 mod features;
 mod input;
-mod layouts;
+pub(super) mod layouts;
+mod proposal;
 mod repeated;
 mod split;
 pub mod suggestion;
 mod survey;
-mod test_command;
 mod tree;
 mod work;
 
 pub use input::PlanningInput;
+pub use proposal::{Proposal, Request};
 pub use work::Work;

@@ -6,11 +6,13 @@ use serde::Serialize;
 
 use super::choice::Choice;
 use super::input::{PlanningInput, WorkArea};
+use super::proposal::{OneAgent, Proposal};
 use super::repeated::{self, RepeatedSplit};
-use super::split::{self, Member};
+use crate::author::draft::DraftTeammate;
 use crate::base::escape::{printable, printable_lines};
 use crate::base::template;
 use crate::base::text::{columns, count};
+use crate::plan::patterns::Pattern;
 use crate::plan::sizing::{Headcount, Vote};
 
 /// The most areas, or entries of one teammate, that the text lists.
@@ -71,7 +73,7 @@ impl<'a> Suggestion<'a> {
             version: 1,
             pattern: None,
             slug: None,
-            because: input.why_one_agent().to_owned(),
+            because: String::new(),
             teammates: Headcount { min: 1, max: 1 },
             votes: input.sizing.votes(),
             areas: &input.work_areas,
@@ -82,21 +84,30 @@ impl<'a> Suggestion<'a> {
             habits: repeated::find(input),
         };
 
-        let mut choices = input.choices().into_iter();
-        if let Some(best) = choices.next() {
-            let members = split::fit(&best.pattern, input);
-            let size = Headcount {
-                min: members.len(),
-                max: members.len(),
-            };
-            suggestion.pattern = Some(best.pattern.id.clone());
-            suggestion.slug = Some(best.pattern.slug.clone());
-            suggestion.because = best.because;
-            suggestion.teammates = input.headcount().unwrap_or(size);
-            suggestion.split = members.iter().map(Teammate::new).collect();
-            suggestion.alternatives = choices.map(Alternative::new).collect();
+        match Proposal::best("the change", input) {
+            Ok(proposal) => suggestion.describe(proposal, input),
+            Err(OneAgent { because }) => suggestion.because = because,
         }
         suggestion
+    }
+
+    fn describe(&mut self, proposal: Proposal, input: &PlanningInput) {
+        let pattern = &proposal.pattern;
+        self.pattern = Some(pattern.id.clone());
+        self.slug = Some(pattern.slug.clone());
+        self.because = proposal.because.unwrap_or_default();
+
+        for teammate in proposal.draft.teammates {
+            self.split.push(Teammate::new(teammate, pattern));
+        }
+        self.teammates = input.headcount().unwrap_or(Headcount {
+            min: self.split.len(),
+            max: self.split.len(),
+        });
+
+        let mut others = input.choices();
+        others.retain(|other| other.pattern.id != pattern.id);
+        self.alternatives = others.into_iter().map(Alternative::new).collect();
     }
 }
 
@@ -122,13 +133,15 @@ impl fmt::Display for Suggestion<'_> {
 }
 
 impl Teammate {
-    fn new(member: &Member<'_>) -> Self {
-        let guesses = member.entries.iter().filter(|entry| entry.guess.is_some());
+    fn new(teammate: DraftTeammate, pattern: &Pattern) -> Self {
+        let role = pattern.role(teammate.role.as_ref().unwrap_or(&teammate.name));
+        let entries = &teammate.exclusive_write;
+        let guesses = entries.iter().filter(|entry| entry.is_guess);
         Self {
-            name: member.name.clone(),
-            role: member.role.map(|role| role.name.clone()),
-            exclusive_write: member.exclusive_write(),
-            guesses: guesses.map(|entry| entry.text().to_owned()).collect(),
+            role: role.map(|role| pattern.roles[role].name.clone()),
+            exclusive_write: entries.iter().map(|entry| entry.text.clone()).collect(),
+            guesses: guesses.map(|entry| entry.text.clone()).collect(),
+            name: teammate.name,
         }
     }
 

@@ -13,6 +13,11 @@ use crate::repo::Repo;
 /// A file name that stands for the sources that a new folder is yet to get. No real file can have it.
 const PLACEHOLDER: &str = "\0";
 
+/// This many bare words that are not there are taken for a sentence, and not for new folders.
+const FEWEST_WORDS: usize = 4;
+
+const PATHS_OR_GOAL: &str = "name the paths that will change, or have a model find them with `teamplan new NAME --goal TEXT`";
+
 /// Paths start at the root. Without any, the work could be anywhere.
 #[derive(Default)]
 pub struct Work {
@@ -34,6 +39,15 @@ impl Work {
             };
             work.add(resolved.path, typed, repo)?;
         }
+
+        // A sentence without its quotes arrives as many words, none of which is there.
+        let words = paths.iter().filter(|path| is_word(&path.to_string_lossy()));
+        if work.missing.len() >= FEWEST_WORDS && words.count() == paths.len() {
+            return Err(Error::new(format!(
+                "{} reads as a sentence; {PATHS_OR_GOAL}. End each new folder with `/`",
+                backticked(join_words(paths))
+            )));
+        }
         Ok(work)
     }
 
@@ -42,6 +56,10 @@ impl Work {
             Some(is_folder) => is_folder,
             None if path.contains('*') => {
                 let cause = "it matches nothing; name files or folders";
+                return Err(Error::file("use", typed, cause));
+            }
+            None if is_sentence(&typed.to_string_lossy()) => {
+                let cause = format!("it is not there, and reads as a sentence; {PATHS_OR_GOAL}");
                 return Err(Error::file("use", typed, cause));
             }
             None => {
@@ -93,6 +111,24 @@ impl Work {
             .filter(|folder| self.missing.contains(folder))
             .map(|folder| child(folder, PLACEHOLDER))
     }
+}
+
+/// A new path may have a space in it, but then ends in `/` or in an extension, and is a few words at most.
+fn is_sentence(typed: &str) -> bool {
+    let words = typed.split_whitespace().count();
+    let ending = extension(typed);
+    let ends_as_path = typed.ends_with('/') || !(ending.is_empty() || ending.contains(' '));
+    let longest_name = typed.split('/').map(|name| name.split(' ').count()).max();
+    words > 1 && (!ends_as_path || longest_name >= Some(FEWEST_WORDS))
+}
+
+fn is_word(typed: &str) -> bool {
+    !typed.trim_end_matches('.').contains(['/', '\\', '.'])
+}
+
+fn join_words(paths: &[PathBuf]) -> String {
+    let words: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+    words.join(" ")
 }
 
 pub fn is_placeholder(file: &str) -> bool {

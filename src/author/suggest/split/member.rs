@@ -1,7 +1,8 @@
 //! One teammate of a split, and the paths that its role or feature gives it.
 
 use super::exclusions::Exclusion;
-use crate::author::suggest::entry::{DraftEntry, Shape, outermost, texts};
+use crate::author::draft::{DraftTeammate, Noted};
+use crate::author::suggest::entry::{DraftEntry, Shape, any_holds, outermost};
 use crate::author::suggest::features::Feature;
 use crate::author::suggest::input::PlanningInput;
 use crate::plan::enums::RepoArea;
@@ -74,7 +75,7 @@ impl<'a> Member<'a> {
         !self.entries.is_empty()
     }
 
-    /// Whether the teammate's paths are the pattern's own, and so are not written in the plan.
+    /// Whether the teammate's paths are the pattern's own, whatever the repository has.
     pub fn has_fixed_paths(&self) -> bool {
         self.role.is_some_and(|role| role.fits.is_empty())
     }
@@ -83,15 +84,35 @@ impl<'a> Member<'a> {
         self.role.is_some_and(|role| role.fits.contains(&area))
     }
 
-    pub fn exclusive_write(&self) -> Vec<String> {
+    pub fn may_write(&self, file: &str) -> bool {
+        let mut exclusions = self.excluded.iter();
+        any_holds(&self.entries, file) && !exclusions.any(|it| it.entry.holds(file))
+    }
+
+    pub fn to_teammate(&self) -> DraftTeammate {
+        let role = self.role.map(|role| role.name.clone());
+        DraftTeammate {
+            name: self.name.clone(),
+            role: role.filter(|role| *role != self.name),
+            description: self.is_feature.then(|| format!("Work on {}", self.name)),
+            exclusive_write: self.exclusive_write(),
+            ..DraftTeammate::default()
+        }
+    }
+
+    fn exclusive_write(&self) -> Vec<Noted> {
         if let Some(role) = self.role.filter(|_| self.has_fixed_paths()) {
             let entries = role.exclusive_write.iter();
-            return entries.map(|entry| entry.text.clone()).collect();
+            return entries.map(|entry| entry.text.as_str().into()).collect();
         }
 
-        let mut written = texts(&self.entries);
-        written.extend(self.excluded.iter().map(Exclusion::text));
-        written
+        let owned = self.entries.iter().map(|entry| match entry.guess {
+            Some(why) => Noted::guess(entry.text(), why),
+            None => entry.text().into(),
+        });
+        let excluded = self.excluded.iter();
+        let excluded = excluded.map(|it| Noted::new(it.text(), format!("for {}", it.owner)));
+        owned.chain(excluded).collect()
     }
 
     pub(super) fn is_idle(&self) -> bool {

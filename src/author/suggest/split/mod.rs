@@ -3,6 +3,7 @@
 mod exclusions;
 mod loose_files;
 mod member;
+mod tasks;
 
 use std::cmp::Reverse;
 
@@ -10,11 +11,50 @@ use super::by_name;
 use super::entry::{DraftEntry, any_holds};
 use super::input::PlanningInput;
 use super::layouts::KNOWN;
+use crate::author::draft::Draft;
+use crate::base::text::backticked_list;
 use crate::plan::enums::RepoArea;
 use crate::plan::patterns::Pattern;
-pub use member::Member;
+use member::Member;
 
-pub fn fit<'a>(pattern: &'a Pattern, input: &PlanningInput) -> Vec<Member<'a>> {
+/// The teammates and tasks of a plan, and comments on what the split leaves out.
+pub fn draft(pattern: &Pattern, input: &PlanningInput) -> Draft {
+    let members = fit(pattern, input);
+    Draft {
+        teammates: members.iter().map(Member::to_teammate).collect(),
+        tasks: tasks::of_members(&members, pattern, input),
+        closing_notes: left_out(&members, pattern, input),
+        ..Draft::default()
+    }
+}
+
+fn left_out(members: &[Member<'_>], pattern: &Pattern, input: &PlanningInput) -> Vec<String> {
+    let mut roles: Vec<&str> = pattern.roles.iter().map(|role| &*role.name).collect();
+    for role in members.iter().filter_map(|member| member.role) {
+        roles.retain(|name| *name != role.name);
+    }
+
+    let owned: Vec<&DraftEntry> = members.iter().flat_map(|member| &member.entries).collect();
+    let unowned: Vec<String> = input
+        .survey
+        .top_folders()
+        .filter(|folder| !owned.iter().any(|entry| entry.covers(folder)))
+        .map(|folder| format!("{}/", folder.base))
+        .collect();
+
+    let mut notes = Vec::new();
+    if !roles.is_empty() {
+        let roles = backticked_list(roles, "and");
+        notes.push(format!("Left out, for want of work or of room: {roles}."));
+    }
+    if !unowned.is_empty() {
+        let folders = backticked_list(unowned, "and");
+        notes.push(format!("Files that no teammate owns remain in {folders}."));
+    }
+    notes
+}
+
+fn fit<'a>(pattern: &'a Pattern, input: &PlanningInput) -> Vec<Member<'a>> {
     let mut members = candidates(pattern, input);
     trim_to_size(&mut members, pattern, input);
 

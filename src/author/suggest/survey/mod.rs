@@ -103,6 +103,12 @@ impl Survey {
         }
     }
 
+    /// The innermost package below the root that holds a file.
+    pub fn package_of<'a>(&self, file: &'a str) -> Option<&'a str> {
+        let mut folders = file.rmatch_indices('/').map(|(slash, _)| &file[..slash]);
+        folders.find(|folder| self.packages.has(folder))
+    }
+
     pub fn layout_names(&self) -> BTreeSet<&'static str> {
         self.layouts
             .iter()

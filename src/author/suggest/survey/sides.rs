@@ -22,6 +22,7 @@ impl Survey {
         frontend.extend(self.frontend_by_sources(&backend));
         let frontend = outermost(frontend);
 
+        backend.extend(self.packages_within(&frontend));
         backend.retain(|entry| frontend.iter().all(|other| other.text() != entry.text()));
         let other_code: Vec<DraftEntry> = code
             .iter()
@@ -81,6 +82,17 @@ impl Survey {
             frontend.push(DraftEntry::folder(folder).guessed(why));
         }
         frontend
+    }
+
+    /// The packages inside a frontend that no browser runs, such as a desktop app's crate.
+    fn packages_within(&self, frontend: &[DraftEntry]) -> Vec<DraftEntry> {
+        let packages = self.packages.all().iter();
+        packages
+            .filter(|package| any_holds(frontend, &child(package, "")))
+            .filter(|package| !self.sources.under(package).is_empty())
+            .map(|package| DraftEntry::folder(package))
+            .filter(|package| !self.is_for_browser(package))
+            .collect()
     }
 
     /// A `client/` of Go files is a library, whatever its name suggests.

@@ -1,0 +1,184 @@
+//! The packages in which each task writes, and the strongest check that can pass when the task ends.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::toolchain::{Command, Package};
+use crate::author::draft::{Draft, DraftTask};
+use crate::author::suggest::layouts::{KNOWN, extension};
+use crate::paths::{Glob, PathEntry, split_last};
+use crate::plan::enums::Kind;
+use crate::repo::Repo;
+
+/// The most items to look through for the languages of one glob.
+const MOST_WALKED: usize = 2_000;
+
+#[derive(Default)]
+pub struct Footprint {
+    pub shares: Vec<Share>,
+    /// The positions of the tasks that are done before this one starts.
+    after: BTreeSet<usize>,
+}
+
+/// What a task writes in one package.
+pub struct Share {
+    pub package: Package,
+    /// The source files that the task names one by one.
+    sources: Vec<String>,
+    has_tests: bool,
+}
+
+pub fn of_tasks(draft: &Draft, repo: &Repo) -> Vec<Footprint> {
+    let mut positions: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut footprints: Vec<Footprint> = Vec::new();
+    for (at, task) in draft.tasks.iter().enumerate() {
+        let mut footprint = Footprint::default();
+        let blockers = task.blocked_by.iter();
+        for &blocker in blockers.filter_map(|id| positions.get(id.as_str())) {
+            footprint.after.insert(blocker);
+            footprint.after.extend(&footprints[blocker].after);
+        }
+
+        let writes_code = task
+            .kind
+            .is_none_or(|kind| kind.writes() && kind != Kind::Docs);
+        if writes_code {
+            footprint.add_entries(&entries_of(task, draft), task.kind, repo);
+        }
+
+        positions.insert(&task.id, at);
+        footprints.push(footprint);
+    }
+    footprints
+}
+
+/// The task's `files` or, if it names none, its owner's paths.
+fn entries_of(task: &DraftTask, draft: &Draft) -> Vec<PathEntry> {
+    let mut texts: Vec<&String> = task.files.iter().collect();
+    let mut teammates = draft.teammates.iter();
+    if texts.is_empty()
+        && let Some(owner) = teammates.find(|it| Some(&it.name) == task.owner.as_ref())
+    {
+        texts.extend(owner.exclusive_write.iter().map(|entry| &entry.text));
+    }
+
+    let entries = texts.iter().filter_map(|text| PathEntry::parse(text).ok());
+    entries.filter(|entry| !entry.negated).collect()
+}
+
+impl Footprint {
+    /// Files that are named say more than folders, and sources more than other files, so the rest count only in their absence.
+    fn add_entries(&mut self, entries: &[PathEntry], kind: Option<Kind>, repo: &Repo) {
+        let globs: Vec<&Glob> = entries
+            .iter()
+            .flat_map(|it| &it.globs)
+            .map(|it| &**it)
+            .collect();
+        for glob in globs.iter().filter(|glob| glob.is_literal()) {
+            self.add_file(glob.text(), repo);
+        }
+
+        if self.shares.iter().all(|share| share.sources.is_empty()) {
+            for glob in &globs {
+                self.add_matches(glob, repo);
+            }
+        }
+        if self.shares.is_empty() {
+            for glob in &globs {
+                for package in Package::around(glob.folder(), repo) {
+                    self.share_of(package);
+                }
+            }
+        }
+
+        for share in &mut self.shares {
+            share.has_tests |= kind == Some(Kind::Test);
+        }
+    }
+
+    fn add_file(&mut self, file: &str, repo: &Repo) {
+        let Some(package) = Package::of_source(file, repo) else {
+            return;
+        };
+        let share = self.share_of(package);
+        if share.package.is_source(file) {
+            share.sources.push(file.to_owned());
+            share.has_tests |= KNOWN.is_test(file);
+        }
+    }
+
+    fn add_matches(&mut self, glob: &Glob, repo: &Repo) {
+        let is_folder = glob.is_literal();
+        let folder = if is_folder {
+            glob.text()
+        } else {
+            glob.folder()
+        };
+
+        // The files of one folder and one extension are all in one package.
+        let mut seen = BTreeSet::new();
+        for item in repo.walk(folder).take(MOST_WALKED) {
+            let file = &item.name;
+            if !item.is_folder
+                && (is_folder || glob.matches(file))
+                && seen.insert((split_last(file).0.to_owned(), extension(file).to_owned()))
+                && let Some(package) = Package::of_source(file, repo)
+                && !KNOWN.is_fixture_or_vendored(&package.manifest)
+            {
+                self.share_of(package);
+            }
+        }
+    }
+
+    fn share_of(&mut self, package: Package) -> &mut Share {
+        let known = self.shares.iter().position(|it| it.package == package);
+        let at = known.unwrap_or(self.shares.len());
+        if known.is_none() {
+            self.shares.push(Share {
+                package,
+                sources: Vec::new(),
+                has_tests: false,
+            });
+        }
+        &mut self.shares[at]
+    }
+}
+
+/// The commands that verify one task: one for each package that it writes in.
+pub fn checks(task: usize, footprints: &[Footprint], repo: &Repo) -> Vec<Command> {
+    let footprint = &footprints[task];
+    let unfinished: Vec<&Share> = (0..footprints.len())
+        .filter(|other| *other != task && !footprint.after.contains(other))
+        .flat_map(|other| &footprints[other].shares)
+        .collect();
+
+    let shares = footprint.shares.iter();
+    shares
+        .filter_map(|share| check(share, &unfinished, repo))
+        .collect()
+}
+
+/// A package's whole suite may fail until all the work in it is done, so an earlier task runs its own tests, or compiles.
+fn check(share: &Share, unfinished: &[&Share], repo: &Repo) -> Option<Command> {
+    let package = &share.package;
+    let suite = package.test(repo);
+    let in_suite: Vec<&&Share> = unfinished
+        .iter()
+        .filter(|other| other.package.has_language_of(package))
+        .filter(|other| {
+            other.package == *package || (suite.is_some() && other.package.test(repo) == suite)
+        })
+        .collect();
+    if in_suite.is_empty() && suite.is_some() {
+        return suite;
+    }
+
+    let sources: Vec<&str> = share.sources.iter().map(String::as_str).collect();
+    let mut tests = sources.clone();
+    tests.retain(|file| KNOWN.is_test_case(file));
+    let will_tests_change = in_suite.iter().any(|other| other.has_tests);
+
+    package
+        .test_files(&tests, repo)
+        .or_else(|| package.check(&sources, repo))
+        .or_else(|| suite.filter(|_| !will_tests_change))
+}

@@ -1,0 +1,125 @@
+//! Adds what a draft needs to run unattended: its commands, the permissions for them, and owners for the manifests.
+
+mod footprint;
+mod toolchain;
+
+use super::draft::{Draft, Noted, RunSettings};
+use super::suggest::layouts::{KNOWN, any_matches};
+use crate::check::project::Project;
+use crate::paths::{PathEntry, child};
+use crate::repo::Repo;
+use footprint::Footprint;
+use toolchain::{Command, Package};
+
+/// Fills in `run`, `generated` and each writing task's `verify`, from the languages of what the tasks write.
+///
+/// Each task must stand after those that it waits on.
+pub fn make_runnable(draft: &mut Draft, project: &Project) {
+    let repo = &project.repo;
+    let footprints = footprint::of_tasks(draft, repo);
+    let packages = all_packages(&footprints, repo);
+
+    let setup: Vec<Command> = packages.iter().filter_map(|it| it.setup(repo)).collect();
+    let tests: Vec<Command> = packages.iter().filter_map(|it| it.test_all(repo)).collect();
+
+    // A teammate may install what the manifests list, and nothing else.
+    let mut allowed_tools = Vec::new();
+    for command in &setup {
+        push_new(&mut allowed_tools, format!("Bash({})", command.program));
+    }
+    allow(&mut allowed_tools, &tests);
+
+    for (at, task) in draft.tasks.iter_mut().enumerate() {
+        if task.verify.is_none() {
+            let commands = footprint::checks(at, &footprints, repo);
+            allow(&mut allowed_tools, &commands);
+            task.verify = Command::join(&commands);
+        }
+    }
+
+    draft.run = Some(RunSettings {
+        setup: Command::join(&setup),
+        verify: Command::join(&tests),
+        allowed_tools,
+    });
+    for lockfile in packages.iter().flat_map(|package| lockfiles(package, repo)) {
+        if !is_listed(draft.generated.iter().map(String::as_str), &lockfile) {
+            draft.generated.push(lockfile);
+        }
+    }
+    give_out_manifests(draft, &footprints, project);
+}
+
+/// The packages that the tasks write in or, if that is not known, those at the root.
+fn all_packages(footprints: &[Footprint], repo: &Repo) -> Vec<Package> {
+    let mut packages = Vec::new();
+    for share in footprints.iter().flat_map(|footprint| &footprint.shares) {
+        push_new(&mut packages, share.package.clone());
+    }
+    if packages.is_empty() {
+        return Package::around("", repo);
+    }
+
+    packages.sort_by(|a, b| a.manifest.cmp(&b.manifest));
+    packages
+}
+
+fn allow(allowed_tools: &mut Vec<String>, commands: &[Command]) {
+    for command in commands {
+        push_new(allowed_tools, format!("Bash({} *)", command.program));
+    }
+}
+
+fn push_new<T: PartialEq>(items: &mut Vec<T>, item: T) {
+    if !items.contains(&item) {
+        items.push(item);
+    }
+}
+
+fn lockfiles(package: &Package, repo: &Repo) -> Vec<String> {
+    let top = package.top(repo);
+    let items = repo.list(top);
+    items
+        .iter()
+        .map(|item| child(top, &item.name))
+        .filter(|file| any_matches(&KNOWN.lockfiles, file))
+        .collect()
+}
+
+/// A run has no lead to ask for a new dependency, so a manifest goes to the first teammate to work in its package.
+fn give_out_manifests(draft: &mut Draft, footprints: &[Footprint], project: &Project) {
+    let protected = project.config.protected();
+    for (at, footprint) in footprints.iter().enumerate() {
+        for share in &footprint.shares {
+            let manifest = &share.package.manifest;
+            let is_plain = PathEntry::parse(manifest)
+                .is_ok_and(|entry| entry.globs.iter().all(|glob| glob.text() == manifest));
+            let is_writable = is_plain && !manifest.contains(['*', '?', ',']);
+            if !is_writable || is_owned(draft, manifest) || any_matches(&protected, manifest) {
+                continue;
+            }
+
+            let name = draft.tasks[at].owner.as_ref();
+            let mut teammates = draft.teammates.iter_mut();
+            if let Some(owner) = teammates.find(|teammate| Some(&teammate.name) == name) {
+                let entry = Noted::new(manifest, "for a new dependency");
+                owner.exclusive_write.push(entry);
+            }
+        }
+    }
+}
+
+fn is_owned(draft: &Draft, file: &str) -> bool {
+    let teammates = draft.teammates.iter();
+    let entries = teammates.flat_map(|teammate| &teammate.exclusive_write);
+    let lead = draft.lead.exclusive_write.iter().map(String::as_str);
+    is_listed(entries.map(|entry| entry.text.as_str()).chain(lead), file)
+}
+
+/// Whether any of the entries holds the file. A `!` entry counts too, since it leaves the file to somebody else.
+fn is_listed<'a>(entries: impl Iterator<Item = &'a str>, file: &str) -> bool {
+    entries
+        .filter_map(|entry| PathEntry::parse(entry).ok())
+        .flat_map(|entry| entry.globs)
+        .any(|glob| glob.matches(file) || file.starts_with(&child(glob.text(), "")))
+}
