@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::{Exit, TextOrJson, check_plan, named_owner, output, unless_at_fault};
+use super::load::{ShowFindings, check_plan, take_checked};
+use super::{Exit, TextOrJson, named_owner};
 use crate::base::error::Result;
-use crate::base::escape;
 use crate::check::inputs::staged::Staged;
 use crate::check::project::Options;
+use crate::check::report::Report;
 use crate::enforce::audit::{self, Audit};
 use crate::os::files::working_directory;
+use crate::os::git;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -31,34 +33,34 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let staged = if arguments.staged {
-        Staged::around(Path::new("."), options)?.check(&arguments.plan)?
-    } else {
-        None
-    };
-    let report = staged.map_or_else(|| check_plan(&arguments.plan, options), Ok)?;
-    let Some(checked) = unless_at_fault(report) else {
+    let report = report_on_plan(arguments, options)?;
+    let Some(checked) = take_checked(report, ShowFindings::OnError) else {
         return Ok(Exit::Failure);
     };
     let plan = &checked.plan;
-    let teammate = arguments
-        .teammate
-        .as_deref()
-        .map(|name| named_owner(plan, name))
-        .transpose()?;
-    let checkout = audit::checkout(&plan.project.repo, &working_directory()?)?;
-    let changed = match arguments.staged {
-        true => crate::os::git::staged_paths(&checkout)?,
-        false => crate::os::git::changed_paths(&checkout, arguments.base.as_deref())?,
+    let teammate = match &arguments.teammate {
+        Some(name) => Some(named_owner(plan, name)?),
+        None => None,
     };
-    let audit = Audit::new(plan, &checkout, &changed, teammate);
-    output::print(&match arguments.format {
-        TextOrJson::Text => audit.to_string(),
-        TextOrJson::Json => escape::json(&audit),
-    })?;
-    Ok(if audit.stray.is_empty() {
-        Exit::Success
+
+    let checkout = audit::checkout(&plan.project.repo, &working_directory()?)?;
+    let changed = if arguments.staged {
+        git::staged_paths(&checkout)?
     } else {
-        Exit::Failure
-    })
+        git::changed_paths(&checkout, arguments.base.as_deref())?
+    };
+
+    let audit = Audit::new(plan, &checkout, &changed, teammate);
+    arguments.format.print(&audit)?;
+    Ok(Exit::success_if(audit.stray.is_empty()))
+}
+
+/// Under `--staged` the plan comes from git's index, unless git does not track it.
+fn report_on_plan(arguments: &Arguments, options: &Options) -> Result<Report> {
+    if arguments.staged
+        && let Some(report) = Staged::around(Path::new("."), options)?.check(&arguments.plan)?
+    {
+        return Ok(report);
+    }
+    check_plan(&arguments.plan, options)
 }

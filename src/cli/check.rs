@@ -1,15 +1,16 @@
 //! `teamplan check`
 
 use std::io::{self, IsTerminal};
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::{Exit, fix, is_standard_input, output};
+use super::{Exit, fix, output};
 use crate::base::error::Result;
 use crate::check::cross_plan;
-use crate::check::inputs::disk::{self, Plan};
 use crate::check::inputs::staged::Staged;
+use crate::check::inputs::{PlanInput, disk, is_standard_input};
 use crate::check::project::Options;
 use crate::check::report::{Report, Summary, github, human, json, sarif, short};
 
@@ -50,32 +51,19 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Arguments {
-        paths,
-        format,
-        together,
-        ..
-    } = arguments;
-    let start = options
-        .root
-        .as_ref()
-        .or(paths.first())
-        .map_or(Path::new("."), PathBuf::as_path);
-    let staged = arguments
-        .staged
-        .then(|| Staged::around(start, options))
-        .transpose()?;
+    let staged = open_index(arguments, options)?;
     let plans = match &staged {
-        Some(staged) => staged.plans(paths, *together)?,
-        None => disk::on_disk(paths, options)?,
+        Some(staged) => staged.plans(&arguments.paths, arguments.together)?,
+        None => disk::plans(&arguments.paths, options)?,
     };
-    // A commit without plans passes silently, but a program still gets its document.
-    let is_empty_document = plans.is_empty() && matches!(format, Format::Json | Format::Sarif);
+    let found_no_plan = plans.is_empty();
 
-    let (mut exit, mut projects, mut reports) = (Exit::Success, Vec::new(), Vec::new());
+    let mut exit = Exit::Success;
+    let mut projects = Vec::new();
+    let mut reports = Vec::new();
     for plan in plans {
         match plan {
-            Ok(Plan { project, source }) => {
+            Ok(PlanInput { project, source }) => {
                 reports.push(arguments.fixing.check(&project, source, &mut exit));
                 projects.push(project);
             }
@@ -83,25 +71,46 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
             Err(error) => exit = output::fail(&error),
         }
     }
-    if *together {
+    if arguments.together {
         cross_plan::compare(&projects, &mut reports);
     }
-    staged
-        .iter()
-        .try_for_each(|staged| staged.index.ensure_intact())?;
-    if arguments
-        .fixing
-        .takes_output(paths.iter().any(|path| is_standard_input(path)))
-    {
-        output::eprint_raw(&render(&reports, *format, &io::stderr()));
-    } else if !reports.is_empty() || is_empty_document {
-        output::print(&render(&reports, *format, &io::stdout()))?;
+    if let Some(staged) = &staged {
+        staged.index.ensure_intact()?;
     }
+
+    print_reports(&reports, arguments, found_no_plan)?;
     let summary = Summary::of(&reports);
     let fails = summary.errors > 0 || (arguments.strict && summary.warnings > 0);
+
     // The process is about to end, and freeing a large plan piece by piece takes a tenth of its check.
-    std::mem::forget(reports);
-    Ok(exit.max(if fails { Exit::Failure } else { Exit::Success }))
+    mem::forget(reports);
+    Ok(exit.max(Exit::success_if(!fails)))
+}
+
+/// Under `--staged`, the index of the checkout that holds the root, or else the first path.
+fn open_index<'a>(arguments: &Arguments, options: &'a Options) -> Result<Option<Staged<'a>>> {
+    if !arguments.staged {
+        return Ok(None);
+    }
+    let named = options.root.as_ref().or(arguments.paths.first());
+    let start = named.map_or(Path::new("."), PathBuf::as_path);
+    Staged::around(start, options).map(Some)
+}
+
+fn print_reports(reports: &[Report], arguments: &Arguments, found_no_plan: bool) -> Result<()> {
+    let format = arguments.format;
+    let reads_standard_input = arguments.paths.iter().any(|path| is_standard_input(path));
+    if arguments.fixing.takes_output(reads_standard_input) {
+        output::eprint_raw(&render(reports, format, &io::stderr()));
+        return Ok(());
+    }
+
+    // A commit without plans passes silently, but a program still gets its document.
+    let is_document = matches!(format, Format::Json | Format::Sarif);
+    if !reports.is_empty() || (found_no_plan && is_document) {
+        output::print(&render(reports, format, &io::stdout()))?;
+    }
+    Ok(())
 }
 
 fn render(reports: &[Report], format: Format, stream: &impl IsTerminal) -> String {

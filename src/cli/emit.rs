@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::{Exit, checked_aloud, is_standard_input, output};
+use super::load::{ShowFindings, load_checked};
+use super::{Exit, is_standard_input, output};
 use crate::base::error::Result;
 use crate::base::escape;
 use crate::check::Checked;
@@ -31,7 +32,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let file = output::destination(arguments.output.as_deref(), &arguments.plan)?;
-    let Some(checked) = checked_aloud(&arguments.plan, options)? else {
+    let Some(checked) = load_checked(&arguments.plan, options, ShowFindings::Always)? else {
         return Ok(Exit::Failure);
     };
     if !can_emit(&checked, arguments.format)

@@ -21,51 +21,58 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    output::print(&match &arguments.rule {
-        Some(id) => explanation(Rule::find(id).ok_or_else(|| unknown(id))?, ""),
+    let text = match &arguments.rule {
+        Some(id) => explanation(Rule::find(id).ok_or_else(|| unknown_rule(id))?),
         None if arguments.all => manual(),
         None => list(),
-    })?;
+    };
+    output::print(&text)?;
     Ok(Exit::Success)
 }
 
-fn unknown(id: &str) -> Error {
-    let hint = Rule::nearest(id).map_or("`teamplan explain` lists them".to_owned(), |meant| {
-        format!("did you mean `{meant}`?")
-    });
+fn unknown_rule(id: &str) -> Error {
+    let hint = match Rule::nearest(id) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "`teamplan explain` lists them".to_owned(),
+    };
     Error::new(format!("there is no rule {}; {hint}", backticked(id)))
 }
 
-fn explanation(rule: &Rule, heading: &str) -> String {
+fn explanation(rule: &Rule) -> String {
     let fixed = if rule.is_fixed() { ", fixed" } else { "" };
     format!(
-        "{heading}{}\n\nLevel: {}{fixed}. Reports {}.\n\n{}\n",
+        "{}\n\nLevel: {}{fixed}. Reports {}.\n\n{}\n",
         rule.id, rule.level, rule.summary, rule.docs
     )
 }
 
-fn by_family(family: impl Fn(&str) -> String, rule: impl Fn(&Rule) -> String) -> String {
-    let section = |rules: &[(&str, &Rule)]| {
-        family(rules[0].0) + &rules.iter().map(|(_, each)| rule(each)).collect::<String>()
-    };
-    RULES.chunk_by(|a, b| a.0 == b.0).map(section).collect()
+/// The rules in runs of one family, each with its family's title.
+fn families() -> impl Iterator<Item = &'static [(&'static str, &'static Rule)]> {
+    RULES.chunk_by(|(one, _), (other, _)| one == other)
 }
 
 fn list() -> String {
-    let rules = by_family(
-        |title| format!("\n{title}\n"),
-        |rule| format!("  {:24} {:8} {}\n", rule.id, rule.level, rule.summary),
-    );
-    format!(
-        "{}\n`teamplan explain RULE` says more.\n",
-        rules.trim_start()
-    )
+    let mut text = String::new();
+    for family in families() {
+        let (title, _) = family[0];
+        text += &format!("{title}\n");
+        for (_, rule) in family {
+            text += &format!("  {:24} {:8} {}\n", rule.id, rule.level, rule.summary);
+        }
+        text.push('\n');
+    }
+    text + "`teamplan explain RULE` says more.\n"
 }
 
 fn manual() -> String {
-    let rules = by_family(
-        |title| format!("\n## {title}\n"),
-        |rule| explanation(rule, "\n### "),
-    );
-    format!("# Rules\n\n`teamplan explain --all` prints this page.\n\n{INTRODUCTION}\n{rules}")
+    let mut text =
+        format!("# Rules\n\n`teamplan explain --all` prints this page.\n\n{INTRODUCTION}\n");
+    for family in families() {
+        let (title, _) = family[0];
+        text += &format!("\n## {title}\n");
+        for (_, rule) in family {
+            text += &format!("\n### {}", explanation(rule));
+        }
+    }
+    text
 }

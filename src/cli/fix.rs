@@ -35,22 +35,21 @@ impl Arguments {
         if !self.is_on() {
             return project.check(source);
         }
-        let fixed = fix::apply(
-            project,
-            source.clone(),
-            if self.unsafe_fixes {
-                Fixes::All
-            } else {
-                Fixes::Safe
-            },
-        );
-        let saved = if self.diff {
-            show(&source, &fixed)
+
+        let fixes = if self.unsafe_fixes {
+            Fixes::All
+        } else {
+            Fixes::Safe
+        };
+        let fixed = fix::apply(project, source.clone(), fixes);
+        let delivered = if self.diff {
+            print_diff(&source, &fixed)
         } else {
             save(&source, &fixed)
         };
-        let outcome = saved.unwrap_or_else(|error| output::fail(&error));
+        let outcome = delivered.unwrap_or_else(|error| output::fail(&error));
         *exit = outcome.max(*exit);
+
         // If the file is as it was, so are its findings.
         if outcome == Exit::Success {
             fixed.report
@@ -69,69 +68,64 @@ impl Arguments {
     }
 }
 
+/// Puts the mended plan where the original came from: in its file, or on standard output.
 fn save(original: &Source, fixed: &Fixed) -> Result<Exit> {
+    let mended = &fixed.report.source;
     match original.path() {
         None if original.damage.is_some() => {
             return Err(Error::new(
                 "cannot fix standard input: it is too large, or not text",
             ));
         }
-        None => print(&fixed.report.source.bytes())?,
+        None => print_plan_text(&mended.bytes())?,
         Some(_) if fixed.count == 0 => {}
         Some(path) if !path.is_file() => {
-            return Err(Error::file(
-                "fix",
-                path,
-                "it is not a regular file; pass `-` to fix a stream",
-            ));
+            let cause = "it is not a regular file; pass `-` to fix a stream";
+            return Err(Error::file("fix", path, cause));
         }
-        Some(path) => files::replace(path, &fixed.report.source.bytes())?,
+        Some(path) => files::replace(path, &mended.bytes())?,
     }
+
     if fixed.count > 0 {
+        let name = printable(original.name());
         output::log(&format!(
-            "{}: fixed {}\n",
-            printable(original.name()),
+            "{name}: fixed {}\n",
             count(fixed.count, "finding")
         ));
     }
     Ok(Exit::Success)
 }
 
-fn show(original: &Source, fixed: &Fixed) -> Result<Exit> {
+/// Fails if there is anything to fix.
+fn print_diff(original: &Source, fixed: &Fixed) -> Result<Exit> {
     if fixed.count == 0 {
         return Ok(Exit::Success);
     }
-    // With its byte order mark, so that `patch` finds the first line. A diff of UTF-16 is only for reading.
-    let text = |source: &Source| {
-        String::from_utf8(source.bytes()).unwrap_or_else(|_| source.text().to_owned())
-    };
-    let (old, new, name) = (
-        text(original),
-        text(&fixed.report.source),
-        printable(original.name()),
-    );
+
     // `patch` ends a name at a space, unless a tab follows it.
-    let name = if name.contains(' ') {
-        format!("{name}\t")
-    } else {
-        name.into_owned()
-    };
-    print(
-        TextDiff::from_lines(&old, &new)
-            .unified_diff()
-            .header(&name, &name)
-            .to_string()
-            .as_bytes(),
-    )?;
+    let mut name = printable(original.name()).into_owned();
+    if name.contains(' ') {
+        name.push('\t');
+    }
+
+    let old = text_to_diff(original);
+    let new = text_to_diff(&fixed.report.source);
+    let diff = TextDiff::from_lines(&old, &new);
+    let unified = diff.unified_diff().header(&name, &name).to_string();
+    print_plan_text(unified.as_bytes())?;
     Ok(Exit::Failure)
 }
 
+/// The text with its byte order mark, so that `patch` finds the first line. A diff of UTF-16 is only for reading.
+fn text_to_diff(source: &Source) -> String {
+    String::from_utf8(source.bytes()).unwrap_or_else(|_| source.text().to_owned())
+}
+
 /// A program gets the bytes as they are, and a terminal nothing that it would obey.
-fn print(bytes: &[u8]) -> Result<()> {
-    if io::stdout().is_terminal() {
-        return output::print(&printable_lines(
-            &Source::new("", bytes).text().replace("\r\n", "\n"),
-        ));
+fn print_plan_text(bytes: &[u8]) -> Result<()> {
+    if !io::stdout().is_terminal() {
+        return output::print(bytes);
     }
-    output::print(bytes)
+    let text = Source::new("", bytes).text().replace("\r\n", "\n");
+    output::print(&printable_lines(&text))
 }

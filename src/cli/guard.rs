@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 
-use super::{Exit, checked_quietly, is_standard_input, named_owner, open_plan, output};
+use super::load::{ShowFindings, load_checked, open_plan};
+use super::{Exit, is_standard_input, named_owner, output};
 use crate::base::error::{Error, Result};
 use crate::base::escape::{self, printable_lines};
 use crate::base::ids::Owner;
@@ -118,7 +119,7 @@ fn named_caller(arguments: &Arguments, plan: &ResolvedPlan) -> Result<Option<Own
 }
 
 fn print_setup(what: Setup, arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Some(checked) = checked_quietly(&arguments.plan, options)? else {
+    let Some(checked) = load_checked(&arguments.plan, options, ShowFindings::OnError)? else {
         return Ok(Exit::Failure);
     };
     let plan = &checked.plan;

@@ -1,15 +1,38 @@
 //! `teamplan hook`
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
-use super::{Exit, check_plan, output};
+use super::load::check_plan;
+use super::{Exit, output};
 use crate::base::error::{Error, Result};
 use crate::base::finding::Severity;
 use crate::check::project::Options;
+use crate::check::report::Report;
 use crate::plan;
+
+/// What a `PostToolUse` hook may tell Claude Code.
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Reply {
+    Block {
+        decision: &'static str,
+        reason: String,
+    },
+    Inform {
+        hook_specific_output: AddedContext,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct AddedContext {
+    hook_event_name: &'static str,
+    additional_context: String,
+}
 
 pub fn run(options: &Options) -> Result<Exit> {
     if io::stdin().is_terminal() {
@@ -19,27 +42,43 @@ pub fn run(options: &Options) -> Result<Exit> {
     }
     let event: Value = serde_json::from_reader(io::stdin().lock())
         .map_err(|cause| Error::new(format!("cannot read the event: {cause}")))?;
-    let path = |value: &Value| PathBuf::from(value.as_str().unwrap_or_default());
-    let file = path(&event["cwd"]).join(path(&event["tool_input"]["file_path"]));
+
+    let file = written_file(&event);
     if !plan::is_named_as_one(&file) {
         return Ok(Exit::Success);
     }
-    let report = check_plan(&file, options)?;
-    let answer = match report
-        .diagnostics()
-        .iter()
-        .map(|diagnostic| diagnostic.severity)
-        .max()
-    {
-        Some(Severity::Error) => {
-            json!({"decision": "block", "reason": format!("teamplan found errors in this plan. Mend them before you spawn anyone.\n\n{report}")})
-        }
-        Some(Severity::Warning) => {
-            let context = format!("teamplan has warnings about this plan.\n\n{report}");
-            json!({"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": context}})
-        }
-        Some(Severity::Note) | None => return Ok(Exit::Success),
-    };
-    output::print(&format!("{answer}\n"))?;
+
+    if let Some(reply) = reply(&check_plan(&file, options)?) {
+        let json = serde_json::to_string(&reply).expect("a reply holds only text");
+        output::print(&format!("{json}\n"))?;
+    }
     Ok(Exit::Success)
+}
+
+fn written_file(event: &Value) -> PathBuf {
+    let folder = event["cwd"].as_str().unwrap_or_default();
+    let file = event["tool_input"]["file_path"]
+        .as_str()
+        .unwrap_or_default();
+    Path::new(folder).join(file)
+}
+
+/// `None` if the plan has nothing graver than a note.
+fn reply(report: &Report) -> Option<Reply> {
+    let levels = report.diagnostics().iter().map(|finding| finding.severity);
+    match levels.max()? {
+        Severity::Error => Some(Reply::Block {
+            decision: "block",
+            reason: format!(
+                "teamplan found errors in this plan. Mend them before you spawn anyone.\n\n{report}"
+            ),
+        }),
+        Severity::Warning => Some(Reply::Inform {
+            hook_specific_output: AddedContext {
+                hook_event_name: "PostToolUse",
+                additional_context: format!("teamplan has warnings about this plan.\n\n{report}"),
+            },
+        }),
+        Severity::Note => None,
+    }
 }

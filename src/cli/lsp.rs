@@ -7,6 +7,7 @@ use clap::Args;
 use super::Exit;
 use crate::base::error::{Error, Result};
 use crate::check::project::Options;
+use crate::lsp;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -16,12 +17,9 @@ pub struct Arguments {
 }
 
 pub fn run(options: &Options) -> Result<Exit> {
-    let served = crate::lsp::serve(io::stdin(), io::stdout().lock(), options);
-    let was_shut_down = served.map_err(|cause| Error::new(format!("lost the editor: {cause}")))?;
+    let was_shut_down = lsp::serve(io::stdin(), io::stdout().lock(), options)
+        .map_err(|cause| Error::new(format!("lost the editor: {cause}")))?;
+
     // The protocol asks for 1 when the editor leaves without a shutdown.
-    Ok(if was_shut_down {
-        Exit::Success
-    } else {
-        Exit::Failure
-    })
+    Ok(Exit::success_if(was_shut_down))
 }

@@ -18,10 +18,11 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let mut command = Cli::command().disable_help_subcommand(true);
     command.build();
+
     if let Some(folder) = &arguments.output {
-        let written =
-            fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder));
-        written.map_err(|cause| Error::file("write to", folder, cause))?;
+        fs::create_dir_all(folder)
+            .and_then(|()| clap_mangen::generate_to(command, folder))
+            .map_err(|cause| Error::file("write to", folder, cause))?;
     } else {
         let mut page = Vec::new();
         clap_mangen::Man::new(command)

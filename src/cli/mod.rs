@@ -12,6 +12,7 @@ mod hook;
 mod import;
 mod keep_job;
 mod launch;
+mod load;
 mod lsp;
 mod man;
 mod new;
@@ -25,24 +26,22 @@ mod show;
 mod suggest;
 mod verdict;
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::fmt::Display;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use serde::Serialize;
 
 use crate::base::error::{Error, Result};
+use crate::base::escape;
 use crate::base::ids::Owner;
-use crate::base::source::Source;
 use crate::base::text::{backticked, backticked_list};
+use crate::check::ResolvedPlan;
 use crate::check::inputs::{is_standard_input, read_plan};
-use crate::check::project::{Options, Project};
-use crate::check::report::{Report, human};
-use crate::check::{Checked, ResolvedPlan};
-use crate::os::files::folder_of;
+use crate::check::project::Options;
 use crate::os::supervisor::keeper;
 use crate::plan::profile::{self, LEAD};
-use crate::run::frozen::FrozenPlan;
 
 /// Check a plan for a team of Claude Code agents, then emit the calls that spawn it
 #[derive(Parser)]
@@ -129,32 +128,47 @@ enum TextOrJson {
     Json,
 }
 
+impl TextOrJson {
+    fn print(self, result: &(impl Display + Serialize)) -> Result<()> {
+        match self {
+            Self::Text => output::print(&result.to_string()),
+            Self::Json => output::print(&escape::json(result)),
+        }
+    }
+}
+
+/// The exit codes, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Success = 0,
+    /// The command ran, and the plan or the change does not pass.
     Failure = 1,
+    /// The command could not do what it was asked.
     Error = 2,
+}
+
+impl Exit {
+    fn success_if(passed: bool) -> Self {
+        if passed { Self::Success } else { Self::Failure }
+    }
 }
 
 /// Runs the `teamplan` command with the arguments of this process.
 pub fn main() -> ExitCode {
-    let Cli {
-        command,
-        common:
-            Common {
-                client,
-                root,
-                no_repo,
-                config,
-            },
-    } = Cli::parse();
-    let options = &Options {
-        client,
-        root,
-        no_repo,
-        config,
+    let Cli { command, common } = Cli::parse();
+    let options = Options {
+        client: common.client,
+        root: common.root,
+        no_repo: common.no_repo,
+        config: common.config,
     };
-    let exit = match command {
+
+    let exit = dispatch(command, &options).unwrap_or_else(|error| output::fail(&error));
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command, options: &Options) -> Result<Exit> {
+    match command {
         Command::Check(arguments) => check::run(&arguments, options),
         Command::Emit(arguments) => emit::run(&arguments, options),
         Command::Launch(arguments) => launch::run(&arguments, options),
@@ -175,8 +189,7 @@ pub fn main() -> ExitCode {
         Command::Schema(arguments) => schema::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
         Command::Man(arguments) => man::run(&arguments),
-    };
-    ExitCode::from(exit.unwrap_or_else(|error| output::fail(&error)) as u8)
+    }
 }
 
 /// A team's name as an argument, where the name of its file will do too.
@@ -189,55 +202,23 @@ fn team_name(typed: &str) -> std::result::Result<String, String> {
     }
 }
 
-/// A plan and its project. The copy that a script froze brings its own.
-fn open_plan(path: &Path, options: &Options) -> Result<(Project, Source)> {
-    if FrozenPlan::is_at(path) {
-        return FrozenPlan::load(path);
-    }
-    let source = read_plan(path)?;
-    Ok((Project::open(folder_of(path), options)?, source))
-}
-
-fn check_plan(path: &Path, options: &Options) -> Result<Report> {
-    open_plan(path, options).map(|(project, source)| project.check(source))
-}
-
-/// The team of a plan that has no error. Every finding goes to standard error.
-fn checked_aloud(path: &Path, options: &Options) -> Result<Option<Checked>> {
-    let report = check_plan(path, options)?;
-    output::log(&human::render(&report, output::in_colour(&io::stderr())));
-    Ok(report.checked)
-}
-
-/// The team of a plan that has no error. The findings go to standard error only if it has one.
-fn checked_quietly(path: &Path, options: &Options) -> Result<Option<Checked>> {
-    check_plan(path, options).map(unless_at_fault)
-}
-
-fn unless_at_fault(report: Report) -> Option<Checked> {
-    if report.checked.is_none() {
-        output::log(&human::render(&report, output::in_colour(&io::stderr())));
-    }
-    report.checked
-}
-
 /// The owner that `--teammate` names.
 fn named_owner(plan: &ResolvedPlan, name: &str) -> Result<Owner> {
-    plan.team
-        .teammate(name)
-        .map(Owner::Teammate)
-        .or((name == LEAD).then_some(Owner::Lead))
-        .ok_or_else(|| {
-            let roster = backticked_list(
-                plan.team
-                    .teammates
-                    .iter()
-                    .map(|teammate| teammate.name.as_str()),
-                "and",
-            );
-            Error::new(format!(
-                "{} is not a teammate; the team has {roster}",
-                backticked(name)
-            ))
-        })
+    if let Some(teammate) = plan.team.teammate(name) {
+        return Ok(Owner::Teammate(teammate));
+    }
+    if name == LEAD {
+        return Ok(Owner::Lead);
+    }
+
+    let names = plan
+        .team
+        .teammates
+        .iter()
+        .map(|teammate| teammate.name.as_str());
+    Err(Error::new(format!(
+        "{} is not a teammate; the team has {}",
+        backticked(name),
+        backticked_list(names, "and")
+    )))
 }

@@ -4,18 +4,19 @@ use std::env;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
-use super::{Exit, is_standard_input};
+use super::Exit;
 use crate::base::error::{Error, Result};
 use crate::base::escape::{loggable, printable_lines};
+use crate::check::inputs::is_standard_input;
 use crate::plan;
 
 /// Writes a result to standard output. A reader that has left, such as `head`, is no error.
 pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout
+    let written = stdout
         .write_all(text.as_ref())
-        .and_then(|()| stdout.flush())
-    {
+        .and_then(|()| stdout.flush());
+    match written {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write the output: {cause}")))
         }
@@ -33,6 +34,7 @@ pub fn eprint_raw(text: &str) {
     io::stderr().write_all(text.as_bytes()).ok();
 }
 
+/// Reports an error of the call, and gives its exit code.
 pub fn fail(error: &Error) -> Exit {
     log(&format!("error: {}\n", printable_lines(&error.to_string())));
     Exit::Error
@@ -40,24 +42,29 @@ pub fn fail(error: &Error) -> Exit {
 
 pub fn in_colour(stream: &impl IsTerminal) -> bool {
     let is_refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    stream.is_terminal()
-        && !is_refused
-        && env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
+    let is_dumb = env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
+    stream.is_terminal() && !is_refused && !is_dumb
 }
 
-/// The file that `-o` names. `None` is standard output.
+/// The file that `-o` names, unless writing it would destroy a plan. `None` is standard output.
 pub fn destination<'a>(file: Option<&'a Path>, plan: &Path) -> Result<Option<&'a Path>> {
-    let is_the_plan = |file: &Path| {
-        file.canonicalize()
-            .is_ok_and(|file| plan.canonicalize().is_ok_and(|plan| plan == file))
+    let Some(file) = file.filter(|file| !is_standard_input(file)) else {
+        return Ok(None);
     };
-    match file.filter(|file| !is_standard_input(file)) {
-        Some(file) if is_the_plan(file) => Err(Error::file("write", file, "it is the plan itself")),
-        Some(file) if plan::is_named_as_one(file) && file.exists() => Err(Error::file(
-            "write",
-            file,
-            "it is a plan; move it away, or choose another name",
-        )),
-        other => Ok(other),
+
+    if is_same_file(file, plan) {
+        return Err(Error::file("write", file, "it is the plan itself"));
+    }
+    if plan::is_named_as_one(file) && file.exists() {
+        let cause = "it is a plan; move it away, or choose another name";
+        return Err(Error::file("write", file, cause));
+    }
+    Ok(Some(file))
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    match (one.canonicalize(), other.canonicalize()) {
+        (Ok(one), Ok(other)) => one == other,
+        _ => false,
     }
 }

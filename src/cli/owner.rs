@@ -1,19 +1,20 @@
 //! `teamplan owner`
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde::Serialize;
-use serde_json::json;
 
-use super::{Exit, TextOrJson, checked_quietly, output};
+use super::load::{ShowFindings, load_checked};
+use super::{Exit, TextOrJson};
 use crate::base::error::Result;
-use crate::base::escape::{self, printable};
-use crate::base::ids::Owner;
+use crate::base::escape::printable;
 use crate::base::text::{backticked, join};
 use crate::check::ResolvedPlan;
 use crate::check::project::Options;
 use crate::os::files::working_directory;
+use crate::repo::Repo;
 use crate::team::ownership::{Access, as_file};
 
 #[derive(Args)]
@@ -28,11 +29,18 @@ pub struct Arguments {
     format: TextOrJson,
 }
 
+/// It serialises as `owner --format json`.
+#[derive(Serialize)]
+struct Answers {
+    version: u32,
+    paths: Vec<Answer>,
+}
+
 #[derive(Default, Serialize)]
 struct Answer {
-    /// As given.
+    /// The path as it was given.
     path: String,
-    /// Where it lands, from the root. `None` is outside the repository.
+    /// The path from the root, with its links followed. `None` is outside the repository.
     resolved: Option<String>,
     owners: Vec<Writer>,
     /// Why there is no owner.
@@ -43,101 +51,105 @@ struct Answer {
 #[derive(Serialize)]
 struct Writer {
     name: String,
-    /// `None` for a teammate's journal.
+    /// The entry that grants the path. `None` for a teammate's journal.
     entry: Option<String>,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Some(checked) = checked_quietly(&arguments.plan, options)? else {
+    let Some(checked) = load_checked(&arguments.plan, options, ShowFindings::OnError)? else {
         return Ok(Exit::Failure);
     };
-    let repo = &checked.plan.project.repo;
-    let here = working_directory()?;
-    let start = if repo.resolve_path(&here.join("x"))?.is_some() {
-        &here
-    } else {
-        repo.root()
-    };
-    let answers = arguments
-        .paths
-        .iter()
-        .map(|path| answer(&checked.plan, start, path))
-        .collect::<Result<Vec<Answer>>>()?;
-    output::print(&match arguments.format {
-        TextOrJson::Text => answers.iter().map(line).collect(),
-        TextOrJson::Json => escape::json(&json!({"version": 1, "paths": answers})),
-    })?;
+    let start = starting_folder(&checked.plan.project.repo)?;
+
+    let mut paths = Vec::new();
+    for path in &arguments.paths {
+        paths.push(answer(&checked.plan, &start, path)?);
+    }
+
+    arguments.format.print(&Answers { version: 1, paths })?;
     Ok(Exit::Success)
 }
 
+/// Where relative paths start: in the working directory if that is in the repository, or else at the root.
+fn starting_folder(repo: &Repo) -> Result<PathBuf> {
+    let here = working_directory()?;
+    let any_file_here = here.join("x");
+    match repo.resolve_path(&any_file_here)? {
+        Some(_) => Ok(here),
+        None => Ok(repo.root().to_owned()),
+    }
+}
+
 fn answer(plan: &ResolvedPlan, start: &Path, given: &Path) -> Result<Answer> {
-    let (ownership, repo) = (&plan.ownership, &plan.project.repo);
+    let repo = &plan.project.repo;
     let path = given.to_string_lossy().into_owned();
-    let Some(landing) = repo.resolve_path(&start.join(given))? else {
+    let Some(resolved) = repo.resolve_path(&start.join(given))? else {
         return Ok(Answer {
             path,
             reason: Some("is outside the repository".to_owned()),
             ..Answer::default()
         });
     };
-    let file = as_file(
-        &landing.path,
-        path.ends_with('/') || repo.is_folder(&landing.path) == Some(true),
-    );
-    let owner = |at: Owner| Writer {
-        name: ownership.sets[at].name.clone(),
-        entry: if let Access::Granted(entry) = ownership.access(at, &file) {
-            Some(entry.to_owned())
-        } else {
-            None
-        },
-    };
-    let owners: Vec<Writer> = ownership.writers(&file).into_iter().map(owner).collect();
-    let (reason, generated) = (
-        owners.is_empty().then(|| ownership.describe_owner(&file)),
-        ownership.is_generated(&file),
-    );
+
+    let is_folder = path.ends_with('/') || repo.is_folder(&resolved.path) == Some(true);
+    let file = as_file(&resolved.path, is_folder);
+
+    let ownership = &plan.ownership;
+    let mut owners = Vec::new();
+    for owner in ownership.writers(&file) {
+        let entry = match ownership.access(owner, &file) {
+            Access::Granted(entry) => Some(entry.to_owned()),
+            _ => None,
+        };
+        let name = ownership.sets[owner].name.clone();
+        owners.push(Writer { name, entry });
+    }
+
     Ok(Answer {
         path,
-        resolved: Some(landing.path.clone()),
+        resolved: Some(resolved.path.clone()),
+        reason: owners.is_empty().then(|| ownership.describe_owner(&file)),
         owners,
-        reason,
-        generated,
+        generated: ownership.is_generated(&file),
     })
 }
 
-fn line(answer: &Answer) -> String {
-    let by = |owner: &Writer| {
-        format!(
-            "{} ({})",
-            backticked(&owner.name),
-            owner
-                .entry
-                .as_ref()
-                .map_or("its journal".to_owned(), |entry| format!(
-                    "by {}",
-                    backticked(entry)
-                ))
-        )
-    };
-    let standing = answer
-        .reason
-        .clone()
-        .unwrap_or_else(|| format!("belongs to {}", join(answer.owners.iter().map(by), "and")));
-    let moved = answer
-        .resolved
-        .as_ref()
-        .filter(|resolved| !resolved.is_empty() && **resolved != answer.path.trim_end_matches('/'));
-    let moved = moved
-        .map(|resolved| format!(" → {resolved}"))
-        .unwrap_or_default();
-    let generated = if answer.generated {
-        "; tools may rewrite it"
-    } else {
-        ""
-    };
-    format!(
-        "{}\n",
-        printable(&format!("{}{moved} {standing}{generated}", answer.path))
-    )
+impl fmt::Display for Answers {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for answer in &self.paths {
+            writeln!(out, "{}", printable(&answer.to_string()))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.path)?;
+        if let Some(resolved) = &self.resolved
+            && !resolved.is_empty()
+            && resolved != self.path.trim_end_matches('/')
+        {
+            write!(out, " → {resolved}")?;
+        }
+
+        match &self.reason {
+            Some(reason) => write!(out, " {reason}")?,
+            None => write!(out, " belongs to {}", join(&self.owners, "and"))?,
+        }
+        if self.generated {
+            write!(out, "; tools may rewrite it")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Writer {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = backticked(&self.name);
+        match &self.entry {
+            Some(entry) => write!(out, "{name} (by {})", backticked(entry)),
+            None => write!(out, "{name} (its journal)"),
+        }
+    }
 }

@@ -8,9 +8,12 @@ use crate::base::escape::printable_lines;
 use crate::base::text;
 use crate::check::project::{Options, Project};
 use crate::paths::PathEntry;
-use crate::plan::patterns::{Pattern, PatternTask, Role};
+use crate::plan::patterns::{Catalog, Pattern, PatternTask, Role};
 use crate::plan::profile::DEFAULT_MODEL;
 use crate::team::GENERAL_PURPOSE;
+
+/// The cells of one line of a table.
+type Row = Vec<String>;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -20,18 +23,21 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let catalog = Project::open(".", options)?.catalog;
-    output::print(&printable_lines(&match &arguments.id {
+    let text = match &arguments.id {
         Some(name) => describe(&*catalog.require(name)?),
-        None => {
-            catalog
-                .all()
-                .iter()
-                .map(|pattern| heading(pattern) + "\n")
-                .collect::<String>()
-                + "`teamplan patterns ID` says more.\n"
-        }
-    }))?;
+        None => list(&catalog),
+    };
+    output::print(&printable_lines(&text))?;
     Ok(Exit::Success)
+}
+
+fn list(catalog: &Catalog) -> String {
+    let mut text = String::new();
+    for pattern in catalog.all().iter() {
+        text += &heading(pattern);
+        text.push('\n');
+    }
+    text + "`teamplan patterns ID` says more.\n"
 }
 
 fn heading(pattern: &Pattern) -> String {
@@ -45,62 +51,68 @@ fn heading(pattern: &Pattern) -> String {
 }
 
 fn describe(pattern: &Pattern) -> String {
-    let independence = pattern
-        .independent
-        .then(|| "no edge between teammates who share no writable path".to_owned());
-    let sections: [(&str, Vec<Vec<String>>); 4] = [
-        ("Roles", pattern.roles.iter().map(role).collect()),
-        ("Tasks", pattern.tasks.iter().map(task).collect()),
-        (
-            "Order",
-            pattern
-                .order
-                .iter()
-                .map(ToString::to_string)
-                .chain(independence)
-                .map(|rule| vec![rule])
-                .collect(),
-        ),
-        (
-            "Shared reading",
-            (!pattern.shared_read.is_empty())
-                .then(|| vec![list(&pattern.shared_read)])
-                .into_iter()
-                .collect(),
-        ),
-    ];
-    let filled = sections.into_iter().filter(|(_, rows)| !rows.is_empty());
-    heading(pattern)
-        + &filled
-            .map(|(title, rows)| format!("\n{title}\n{}", text::columns(&rows)))
-            .collect::<String>()
-}
+    let roles: Vec<Row> = pattern.roles.iter().map(role_row).collect();
+    let tasks: Vec<Row> = pattern.tasks.iter().map(task_row).collect();
 
-fn role(role: &Role) -> Vec<String> {
-    let aliases = role.aliases.iter().map(|alias| format!("or {alias}"));
-    let remarks: Vec<String> = aliases
-        .chain(role.optional.then(|| "optional".to_owned()))
+    let mut order: Vec<Row> = pattern
+        .order
+        .iter()
+        .map(|rule| vec![rule.to_string()])
         .collect();
-    vec![
-        if remarks.is_empty() {
-            role.name.clone()
-        } else {
-            format!("{} ({})", role.name, remarks.join(", "))
-        },
-        role.subagent_type
-            .as_deref()
-            .unwrap_or(GENERAL_PURPOSE)
-            .to_owned(),
-        role.model.as_deref().unwrap_or(DEFAULT_MODEL).to_owned(),
-        if role.exclusive_write.is_empty() {
-            "writes nothing".to_owned()
-        } else {
-            list(&role.exclusive_write)
-        },
+    if pattern.independent {
+        order.push(vec![
+            "no edge between teammates who share no writable path".to_owned(),
+        ]);
+    }
+
+    let mut shared_reading: Vec<Row> = Vec::new();
+    if !pattern.shared_read.is_empty() {
+        shared_reading.push(vec![entry_list(&pattern.shared_read)]);
+    }
+
+    [
+        heading(pattern),
+        section("Roles", &roles),
+        section("Tasks", &tasks),
+        section("Order", &order),
+        section("Shared reading", &shared_reading),
     ]
+    .concat()
 }
 
-fn task(task: &PatternTask) -> Vec<String> {
+/// A table under a title, or nothing if it has no rows.
+fn section(title: &str, rows: &[Row]) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    format!("\n{title}\n{}", text::columns(rows))
+}
+
+fn role_row(role: &Role) -> Row {
+    let mut remarks: Vec<String> = role
+        .aliases
+        .iter()
+        .map(|alias| format!("or {alias}"))
+        .collect();
+    if role.optional {
+        remarks.push("optional".to_owned());
+    }
+    let mut name = role.name.clone();
+    if !remarks.is_empty() {
+        name += &format!(" ({})", remarks.join(", "));
+    }
+
+    let agent_type = role.subagent_type.as_deref().unwrap_or(GENERAL_PURPOSE);
+    let model = role.model.as_deref().unwrap_or(DEFAULT_MODEL);
+    let writes = if role.exclusive_write.is_empty() {
+        "writes nothing".to_owned()
+    } else {
+        entry_list(&role.exclusive_write)
+    };
+    vec![name, agent_type.to_owned(), model.to_owned(), writes]
+}
+
+fn task_row(task: &PatternTask) -> Row {
     let after = if task.blocked_by.is_empty() {
         String::new()
     } else {
@@ -114,10 +126,7 @@ fn task(task: &PatternTask) -> Vec<String> {
     ]
 }
 
-fn list(entries: &[PathEntry]) -> String {
-    entries
-        .iter()
-        .map(|entry| entry.text.as_str())
-        .collect::<Vec<_>>()
-        .join(", ")
+fn entry_list(entries: &[PathEntry]) -> String {
+    let texts: Vec<&str> = entries.iter().map(|entry| entry.text.as_str()).collect();
+    texts.join(", ")
 }

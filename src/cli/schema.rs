@@ -15,8 +15,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    ALL.iter()
-        .filter(|(name, _)| *name == arguments.name)
-        .try_for_each(|(_, schema)| output::print(schema))?;
+    for (name, schema) in ALL.iter() {
+        if *name == arguments.name {
+            output::print(schema)?;
+        }
+    }
     Ok(Exit::Success)
 }

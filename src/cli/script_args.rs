@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::unless_at_fault;
+use super::load::{ShowFindings, take_checked};
 use crate::base::error::Result;
 use crate::check::project::Options;
 use crate::run::frozen::FrozenPlan;
@@ -36,7 +36,7 @@ impl ScriptArgs {
     pub fn preflight(&self, options: &Options) -> Result<Option<Preflight>> {
         let capture = FrozenPlan::capture(&self.plan, options)?;
         let report = capture.project.check(capture.source);
-        let Some(checked) = unless_at_fault(report) else {
+        let Some(checked) = take_checked(report, ShowFindings::OnError) else {
             return Ok(None);
         };
 

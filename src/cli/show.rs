@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::{Exit, checked_aloud, output};
+use super::load::{ShowFindings, load_checked};
+use super::{Exit, output};
 use crate::base::error::Result;
 use crate::base::{escape, limits};
 use crate::check::project::Options;
@@ -41,7 +42,7 @@ enum Format {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let file = output::destination(arguments.output.as_deref(), &arguments.plan)?;
-    let Some(checked) = checked_aloud(&arguments.plan, options)? else {
+    let Some(checked) = load_checked(&arguments.plan, options, ShowFindings::Always)? else {
         return Ok(Exit::Failure);
     };
 

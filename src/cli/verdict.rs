@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Exit, TextOrJson, checked_quietly, is_standard_input, output, read_plan};
+use super::load::{ShowFindings, load_checked};
+use super::{Exit, TextOrJson, output};
 use crate::base::error::{Error, Result};
-use crate::base::escape::{self, printable};
+use crate::base::escape::printable;
 use crate::base::text::{backticked, backticked_list};
+use crate::check::inputs::{is_standard_input, read_plan};
 use crate::check::project::Options;
 use crate::enforce::verdict::Verdict;
 use crate::plan::Criterion;
@@ -32,10 +34,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
             "the plan and the verdict cannot both come from standard input",
         ));
     }
-    let Some(checked) = checked_quietly(&arguments.plan, options)? else {
+    let Some(checked) = load_checked(&arguments.plan, options, ShowFindings::OnError)? else {
         return Ok(Exit::Failure);
     };
     let rubric = rubric(&checked.plan.team, &arguments.task)?;
+
     let report = read_plan(&arguments.file)?;
     if report.damage.is_some() {
         return Err(Error::file(
@@ -44,39 +47,35 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
             "it is too large, or is not text",
         ));
     }
+
     let verdict = match Verdict::read(report.text(), rubric) {
         Ok(verdict) => verdict,
         Err(problem) => {
-            let problem = format!(
-                "{}: {problem}; `teamplan schema verdict` has the shape",
-                report.name()
-            );
-            output::log(&format!("error: {}\n", printable(&problem)));
+            let name = report.name();
+            let message = format!("{name}: {problem}; `teamplan schema verdict` has the shape");
+            output::log(&format!("error: {}\n", printable(&message)));
             return Ok(Exit::Failure);
         }
     };
-    output::print(&match arguments.format {
-        TextOrJson::Text => verdict.to_string(),
-        TextOrJson::Json => escape::json(&verdict),
-    })?;
-    Ok(if verdict.passed {
-        Exit::Success
-    } else {
-        Exit::Failure
-    })
+
+    arguments.format.print(&verdict)?;
+    Ok(Exit::success_if(verdict.passed))
 }
 
 fn rubric<'a>(team: &'a Team, id: &str) -> Result<&'a [Criterion]> {
-    let graded = || team.tasks.iter().filter(|task| !task.rubric().is_empty());
-    graded()
-        .find(|task| task.id.value == id)
-        .map(Task::rubric)
-        .ok_or_else(|| {
-            let known = backticked_list(graded().map(|task| &task.id.value), "and");
-            let known = if known.is_empty() { "none" } else { &known };
-            Error::new(format!(
-                "{} is not an `evaluate` task with a rubric; the plan has {known}",
-                backticked(id)
-            ))
-        })
+    let graded: Vec<&Task> = team
+        .tasks
+        .iter()
+        .filter(|task| !task.rubric().is_empty())
+        .collect();
+    if let Some(task) = graded.iter().find(|task| task.id.value == id) {
+        return Ok(task.rubric());
+    }
+
+    let known = backticked_list(graded.iter().map(|task| &task.id.value), "and");
+    let known = if known.is_empty() { "none" } else { &known };
+    Err(Error::new(format!(
+        "{} is not an `evaluate` task with a rubric; the plan has {known}",
+        backticked(id)
+    )))
 }

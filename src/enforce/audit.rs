@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -15,6 +15,7 @@ use crate::paths::nfc;
 use crate::repo::Repo;
 use crate::team::ownership::as_file;
 
+/// The changed files, sorted by who may write them. It serialises as `audit --format json`.
 #[derive(Debug, Serialize)]
 pub struct Audit {
     version: u32,
@@ -33,6 +34,7 @@ struct Group {
     files: Vec<String>,
 }
 
+/// A changed file that the plan does not allow.
 #[derive(Debug, Serialize)]
 pub struct Stray {
     pub path: String,
@@ -41,17 +43,25 @@ pub struct Stray {
     reason: String,
 }
 
+/// What the plan makes of one changed file.
+enum Change {
+    Owned(Vec<Owner>),
+    Generated,
+    Stray(Stray),
+}
+
 /// The top of the checkout to audit: the worktree that `folder` is in, or else the one that holds the root.
-pub fn checkout(repo: &Repo, folder: &Path) -> Result<std::path::PathBuf> {
-    let outside = || {
-        Error::new(format!(
+pub fn checkout(repo: &Repo, folder: &Path) -> Result<PathBuf> {
+    if let Some(worktree) = repo.worktree_at(folder)? {
+        return Ok(worktree);
+    }
+    match Repo::checkout_above(repo.root()) {
+        Some(checkout) => Ok(checkout.to_owned()),
+        None => Err(Error::new(format!(
             "`{}` is not in a git repository, so there are no changes to audit",
             repo.root().display()
-        ))
-    };
-    repo.worktree_at(folder)?
-        .or_else(|| Repo::checkout_above(repo.root()).map(Path::to_owned))
-        .ok_or_else(outside)
+        ))),
+    }
 }
 
 impl Audit {
@@ -62,81 +72,41 @@ impl Audit {
         changed: &BTreeSet<String>,
         teammate: Option<Owner>,
     ) -> Self {
-        let ResolvedPlan {
-            ownership, project, ..
-        } = plan;
-        let names = |owners: &[Owner]| {
-            owners
-                .iter()
-                .map(|&owner| ownership.sets[owner].name.clone())
-                .collect::<Vec<_>>()
-        };
-        let root = project.repo.root_in(checkout);
-        let (mut groups, mut generated, mut stray) = (
-            BTreeMap::<Vec<Owner>, Vec<String>>::new(),
-            Vec::new(),
-            Vec::new(),
-        );
+        let repo = &plan.project.repo;
+        let root = repo.root_in(checkout);
+
+        let mut by_owners = BTreeMap::<Vec<Owner>, Vec<String>>::new();
+        let mut generated = Vec::new();
+        let mut stray = Vec::new();
         for name in changed {
-            let file = checkout.join(name);
             // git lists another checkout, or a submodule, as one folder.
+            let file = checkout.join(name);
             let is_folder = file.symlink_metadata().is_ok_and(|found| found.is_dir());
-            if is_folder
-                && project
-                    .repo
-                    .worktree_at(&file)
-                    .is_ok_and(|worktree| worktree.is_some_and(|top| top == file))
-            {
+            if is_folder && is_top_of_worktree(repo, &file) {
                 continue;
             }
-            let Ok(path) = file
-                .strip_prefix(&root)
-                .map(|path| path.to_string_lossy().into_owned())
-            else {
-                stray.push(Stray {
-                    path: name.clone(),
-                    owners: Vec::new(),
-                    reason: "is outside the root".to_owned(),
-                });
+
+            let Ok(from_root) = file.strip_prefix(&root) else {
+                stray.push(Stray::outside_root(name));
                 continue;
             };
-            let normal = nfc(&path);
-            let judged = as_file(&normal, is_folder && ownership.writers(&normal).is_empty());
-            let writers = ownership.writers(&judged);
-            match teammate {
-                Some(teammate) if writers.contains(&teammate) => {
-                    groups.entry(vec![teammate]).or_default().push(path)
-                }
-                None if !writers.is_empty() => groups.entry(writers).or_default().push(path),
-                _ if ownership.is_generated(&judged) => generated.push(path),
-                _ => {
-                    let is_plan = project
-                        .path_of(&plan.source)
-                        .is_some_and(|own| own == *judged);
-                    let hint = if is_plan {
-                        "; it is the plan, so commit it if the change is yours"
-                    } else {
-                        ""
-                    };
-                    stray.push(Stray {
-                        owners: names(&writers),
-                        reason: ownership.describe_owner(&judged) + hint,
-                        path,
-                    });
-                }
+            let path = from_root.to_string_lossy().into_owned();
+            match classify(plan, &path, is_folder, teammate) {
+                Change::Owned(owners) => by_owners.entry(owners).or_default().push(path),
+                Change::Generated => generated.push(path),
+                Change::Stray(found) => stray.push(found),
             }
         }
+
+        let groups = by_owners.into_iter().map(|(owners, files)| Group {
+            owners: names(plan, &owners),
+            files,
+        });
         Self {
             version: 1,
             team: plan.team.name.value.clone(),
-            teammate: teammate.map(|teammate| ownership.sets[teammate].name.clone()),
-            groups: groups
-                .into_iter()
-                .map(|(owners, files)| Group {
-                    owners: names(&owners),
-                    files,
-                })
-                .collect(),
+            teammate: teammate.map(|owner| plan.ownership.sets[owner].name.clone()),
+            groups: groups.collect(),
             generated,
             stray,
         }
@@ -144,11 +114,63 @@ impl Audit {
 
     /// The changed files that are not astray, from the root.
     pub fn allowed(&self) -> impl Iterator<Item = &str> {
-        self.groups
-            .iter()
-            .flat_map(|group| &group.files)
-            .chain(&self.generated)
-            .map(String::as_str)
+        let owned = self.groups.iter().flat_map(|group| &group.files);
+        owned.chain(&self.generated).map(String::as_str)
+    }
+}
+
+fn is_top_of_worktree(repo: &Repo, folder: &Path) -> bool {
+    matches!(repo.worktree_at(folder), Ok(Some(top)) if top == folder)
+}
+
+/// `path` starts at the root.
+fn classify(plan: &ResolvedPlan, path: &str, is_folder: bool, teammate: Option<Owner>) -> Change {
+    let ownership = &plan.ownership;
+
+    // A folder that no entry names belongs to whoever may write a file in it.
+    let normal = nfc(path);
+    let file = as_file(&normal, is_folder && ownership.writers(&normal).is_empty());
+    let writers = ownership.writers(&file);
+
+    match teammate {
+        Some(teammate) if writers.contains(&teammate) => return Change::Owned(vec![teammate]),
+        None if !writers.is_empty() => return Change::Owned(writers),
+        _ => {}
+    }
+    if ownership.is_generated(&file) {
+        return Change::Generated;
+    }
+
+    let mut reason = ownership.describe_owner(&file);
+    if plan
+        .project
+        .path_of(&plan.source)
+        .is_some_and(|own| own == *file)
+    {
+        reason.push_str("; it is the plan, so commit it if the change is yours");
+    }
+    Change::Stray(Stray {
+        path: path.to_owned(),
+        owners: names(plan, &writers),
+        reason,
+    })
+}
+
+fn names(plan: &ResolvedPlan, owners: &[Owner]) -> Vec<String> {
+    let sets = &plan.ownership.sets;
+    owners
+        .iter()
+        .map(|&owner| sets[owner].name.clone())
+        .collect()
+}
+
+impl Stray {
+    fn outside_root(path: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            owners: Vec::new(),
+            reason: "is outside the root".to_owned(),
+        }
     }
 }
 
@@ -160,37 +182,40 @@ impl fmt::Display for Stray {
 
 impl fmt::Display for Audit {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let owned = self
-            .groups
-            .iter()
-            .map(|group| (backticked_list(&group.owners, "and"), group.files.clone()));
-        let stray = self.stray.iter().map(Stray::to_string).collect();
-        let mut total = 0;
-        for (heading, lines) in owned.chain([
-            ("generated".to_owned(), self.generated.clone()),
-            ("stray".to_owned(), stray),
-        ]) {
-            if !lines.is_empty() {
-                writeln!(out, "{heading}")?;
-                lines
-                    .iter()
-                    .try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
-                total += lines.len();
-            }
+        for group in &self.groups {
+            write_section(out, &backticked_list(&group.owners, "and"), &group.files)?;
         }
-        let bounds = self
-            .teammate
-            .as_ref()
-            .map_or("the plan".to_owned(), |name| {
-                format!("the paths of {}", backticked(name))
-            });
-        let (gap, changed) = (
-            if total > 0 { "\n" } else { "" },
-            count(total, "changed file"),
-        );
+        write_section(out, "generated", &self.generated)?;
+        write_section(out, "stray", &self.stray)?;
+
+        let total = self.allowed().count() + self.stray.len();
+        if total > 0 {
+            writeln!(out)?;
+        }
+
+        let changed = count(total, "changed file");
+        let bounds = match &self.teammate {
+            Some(name) => format!("the paths of {}", backticked(name)),
+            None => "the plan".to_owned(),
+        };
         match self.stray.len() {
-            0 => writeln!(out, "{gap}{changed}, none outside {bounds}"),
-            stray => writeln!(out, "{gap}{changed}, {stray} outside {bounds}"),
+            0 => writeln!(out, "{changed}, none outside {bounds}"),
+            stray => writeln!(out, "{changed}, {stray} outside {bounds}"),
         }
     }
+}
+
+/// A heading and its lines, or nothing if there are none.
+fn write_section(
+    out: &mut fmt::Formatter<'_>,
+    heading: &str,
+    lines: &[impl ToString],
+) -> fmt::Result {
+    if !lines.is_empty() {
+        writeln!(out, "{heading}")?;
+    }
+    for line in lines {
+        writeln!(out, "  {}", printable(&line.to_string()))?;
+    }
+    Ok(())
 }

@@ -1,7 +1,8 @@
-//! Completion, hover and go to definition, each for the word at an offset.
+//! Completion, hover and go to definition, each for the word at the cursor.
 
-use lsp_types::{CompletionItemKind, Location};
-use serde_json::{Value, json};
+use lsp_types::{
+    CompletionItem, CompletionItemKind, Documentation, Hover, HoverContents, Location,
+};
 
 use super::document::Document;
 use super::editor::Editor;
@@ -13,125 +14,136 @@ use crate::base::yaml::outline::{self, Role, Word};
 use crate::check::project::Options;
 use crate::check::rules::Rule;
 
-/// Typed in at the cursor, so that there is a word even where nothing is written yet.
-const CURSOR: &str = "_";
+/// Typed in at the cursor, so that there is a word to complete even where nothing is written yet.
+const PLACEHOLDER: &str = "_";
 
-pub fn complete(
-    document: &Document,
-    options: &Options,
-    offset: usize,
-    editor: &Editor,
-) -> Option<Value> {
-    let (before, after) = document.source.text().split_at(offset);
-    let text = [before, CURSOR, after].concat();
-    let words = outline::words(&text);
-    let word = words
-        .iter()
-        .find(|word| word.span.range().contains(&offset))?;
-    let replaced = Span::new(word.span.start()..word.span.range().end - CURSOR.len());
-    let is_quoted = text[..word.span.start()].ends_with(['"', '\'']);
-    let siblings: Vec<&Word<'_>> = words
+/// The place in a document that a request is about.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    pub document: &'a Document,
+    pub offset: usize,
+    pub options: &'a Options,
+    pub editor: &'a Editor,
+}
+
+impl Cursor<'_> {
+    pub fn complete(self) -> Option<Vec<CompletionItem>> {
+        let (before, after) = self.document.source.text().split_at(self.offset);
+        let text = [before, PLACEHOLDER, after].concat();
+        let words = outline::words(&text);
+        let word = words
+            .iter()
+            .find(|word| word.span.range().contains(&self.offset))?;
+
+        let other_keys = other_keys_of_mapping(word, &words);
+        let replaced = Span::new(word.span.start()..word.span.range().end - PLACEHOLDER.len());
+        let is_quoted = text[..word.span.start()].ends_with(['"', '\'']);
+
+        let mut items = Vec::new();
+        for choice in self.choices(word, &words) {
+            if choice.is_key && other_keys.iter().any(|key| same_name(key, &choice.name)) {
+                continue;
+            }
+            let new_text = spelling(&choice, word, is_quoted);
+            items.push(self.completion_item(choice, replaced, &new_text));
+        }
+        Some(items)
+    }
+
+    fn completion_item(self, choice: Choice, replaced: Span, new_text: &str) -> CompletionItem {
+        let kind = if choice.is_key {
+            CompletionItemKind::PROPERTY
+        } else {
+            CompletionItemKind::VALUE
+        };
+        let help = self.editor.completion_help(&choice.about);
+        CompletionItem {
+            label: choice.name,
+            kind: Some(kind),
+            documentation: Some(Documentation::MarkupContent(help)),
+            text_edit: Some(self.document.edit(replaced, new_text).into()),
+            ..CompletionItem::default()
+        }
+    }
+
+    /// What the word means, and why each rule that marks it matters.
+    pub fn hover(self) -> Option<Hover> {
+        let mut parts = Vec::new();
+        parts.extend(self.meaning().map(|choice| choice.about));
+        parts.extend(self.rules_that_mark_it().into_iter().map(rule_help));
+        parts.retain(|part| !part.is_empty());
+        parts.dedup();
+        if parts.is_empty() {
+            return None;
+        }
+
+        let help = self.editor.hover_help(&parts.join("\n\n---\n\n"));
+        Some(Hover {
+            contents: HoverContents::Markup(help),
+            range: None,
+        })
+    }
+
+    pub fn definition(self) -> Option<Location> {
+        let origin = self.meaning()?.origin?;
+        Some(self.document.location(origin))
+    }
+
+    fn rules_that_mark_it(self) -> Vec<&'static Rule> {
+        let Ok(project) = self.document.project(self.options) else {
+            return Vec::new();
+        };
+
+        let report = project.check(self.document.source.clone());
+        let findings = report.diagnostics().iter();
+        let here = findings.filter(|finding| self.touches(finding.place.span));
+        here.filter_map(|finding| Rule::find(finding.rule))
+            .collect()
+    }
+
+    /// The choice that the word spells. An exact spelling wins over a loose one.
+    fn meaning(self) -> Option<Choice> {
+        let words = outline::words(self.document.source.text());
+        let word = words.iter().find(|word| self.touches(word.span))?;
+
+        self.choices(word, &words)
+            .into_iter()
+            .filter(|choice| same_name(&choice.name, word.text))
+            .min_by_key(|choice| choice.name != word.text)
+    }
+
+    fn choices(self, word: &Word<'_>, words: &[Word<'_>]) -> Vec<Choice> {
+        let project = self.document.project(self.options).ok();
+        let vocabulary = Vocabulary {
+            project: project.as_ref(),
+            words,
+        };
+        vocabulary.choices(word)
+    }
+
+    fn touches(self, span: Span) -> bool {
+        (span.start()..=span.range().end).contains(&self.offset)
+    }
+}
+
+fn other_keys_of_mapping<'a>(word: &Word<'_>, words: &[Word<'a>]) -> Vec<&'a str> {
+    words
         .iter()
         .filter(|other| other.role == Role::Key && other.mapping == word.mapping)
-        .collect();
-    let is_given = |choice: &Choice| {
-        choice.is_key
-            && siblings
-                .iter()
-                .any(|key| key.span != word.span && same_name(key.text, &choice.name))
-    };
-    let item = |choice: &Choice| {
-        let colon = if choice.is_key && word.role != Role::Key {
-            ": "
-        } else {
-            ""
-        };
-        let new = if is_quoted {
-            choice.name.clone()
-        } else {
-            yaml::scalar(&choice.name) + colon
-        };
-        json!({
-            "label": choice.name,
-            "kind": if choice.is_key { CompletionItemKind::PROPERTY } else { CompletionItemKind::VALUE },
-            "documentation": editor.completion_help(&choice.about),
-            "textEdit": document.edit(replaced, &new),
-        })
-    };
-    let project = document.project(options).ok();
-    let choices = Vocabulary {
-        project: project.as_ref(),
-        words: &words,
+        .filter(|key| key.span != word.span)
+        .map(|key| key.text)
+        .collect()
+}
+
+/// The text that takes the word's place. A key that has no colon yet gets one.
+fn spelling(choice: &Choice, word: &Word<'_>, is_quoted: bool) -> String {
+    if is_quoted {
+        return choice.name.clone();
     }
-    .choices(word);
-    Some(
-        choices
-            .iter()
-            .filter(|choice| !is_given(choice))
-            .map(item)
-            .collect(),
-    )
-}
 
-/// What the word means, and why each rule that marks it matters.
-pub fn hover(
-    document: &Document,
-    options: &Options,
-    offset: usize,
-    editor: &Editor,
-) -> Option<Value> {
-    let report = document
-        .project(options)
-        .ok()
-        .map(|project| project.check(document.source.clone()));
-    let marking = report
-        .iter()
-        .flat_map(|report| report.diagnostics())
-        .filter(|found| touches(found.place.span, offset));
-    let mut parts: Vec<String> = meaning(document, options, offset)
-        .map(|choice| choice.about)
-        .into_iter()
-        .collect();
-    parts.extend(
-        marking
-            .filter_map(|found| Rule::find(found.rule))
-            .map(rule_help),
-    );
-    parts.retain(|part| !part.is_empty());
-    parts.dedup();
-    (!parts.is_empty()).then(|| json!({"contents": editor.hover_help(&parts.join("\n\n---\n\n"))}))
-}
-
-pub fn definition(
-    document: &Document,
-    options: &Options,
-    offset: usize,
-    _: &Editor,
-) -> Option<Value> {
-    let origin = meaning(document, options, offset)?.origin?;
-    Some(json!(Location::new(
-        document.uri.clone(),
-        document.range(origin)
-    )))
-}
-
-fn meaning(document: &Document, options: &Options, offset: usize) -> Option<Choice> {
-    let (words, project) = (
-        outline::words(document.source.text()),
-        document.project(options).ok(),
-    );
-    let word = words.iter().find(|word| touches(word.span, offset))?;
-    let choices = Vocabulary {
-        project: project.as_ref(),
-        words: &words,
+    let mut text = yaml::scalar(&choice.name);
+    if choice.is_key && word.role != Role::Key {
+        text.push_str(": ");
     }
-    .choices(word);
-    choices
-        .into_iter()
-        .filter(|choice| same_name(&choice.name, word.text))
-        .min_by_key(|choice| choice.name != word.text)
-}
-
-fn touches(span: Span, offset: usize) -> bool {
-    (span.start()..=span.range().end).contains(&offset)
+    text
 }

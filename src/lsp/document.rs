@@ -1,8 +1,9 @@
 //! A plan that is open in the editor, which counts columns in UTF-16 units.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use lsp_types::{Position, Range, TextEdit, Uri};
+use lsp_types::{Location, Position, Range, TextEdit, Uri, WorkspaceEdit};
 
 use crate::base::error::Result;
 use crate::base::source::{Source, Span};
@@ -13,25 +14,25 @@ pub struct Document {
     pub version: i32,
     pub source: Source,
     /// The editor counts a byte order mark that it sends, and `source` leaves it out.
-    has_mark: bool,
+    has_byte_order_mark: bool,
 }
 
 impl Document {
     pub fn new(uri: Uri, version: i32, text: &str) -> Self {
-        let source = Source::new(uri.as_str(), text);
-        let source = match file_of(&uri) {
-            Some(file) => source.at(&file),
-            None => source,
-        };
+        let mut source = Source::new(uri.as_str(), text);
+        if let Some(file) = file_of(&uri) {
+            source = source.at(&file);
+        }
+
         Self {
             uri,
             version,
             source,
-            has_mark: text.starts_with('\u{feff}'),
+            has_byte_order_mark: text.starts_with('\u{feff}'),
         }
     }
 
-    /// Opened anew each time, since the config and the files change while an editor runs.
+    /// The project is opened anew each time, since the config and the files change while an editor runs.
     pub fn project(&self, options: &Options) -> Result<Project> {
         // A new file's folder may not exist until it is saved.
         let folder = self
@@ -45,45 +46,62 @@ impl Document {
         Range::new(self.position(span.start()), self.position(span.range().end))
     }
 
+    pub fn location(&self, span: Span) -> Location {
+        Location::new(self.uri.clone(), self.range(span))
+    }
+
     pub fn edit(&self, span: Span, text: &str) -> TextEdit {
         TextEdit::new(self.range(span), text.to_owned())
     }
 
+    pub fn workspace_edit(&self, edits: Vec<TextEdit>) -> WorkspaceEdit {
+        WorkspaceEdit::new(HashMap::from([(self.uri.clone(), edits)]))
+    }
+
     fn position(&self, offset: usize) -> Position {
-        let line = self.source.position(offset).0 - 1;
-        let units = self.source.text()[self.source.line_around(offset).start..offset]
-            .encode_utf16()
-            .count();
-        Position::new(
-            line as u32,
-            units as u32 + u32::from(self.has_mark && line == 0),
-        )
+        let (line_number, _) = self.source.position(offset);
+        let line = line_number - 1;
+
+        let line_start = self.source.line_around(offset).start;
+        let before = &self.source.text()[line_start..offset];
+        let units = self.units_before_text(line) + before.encode_utf16().count();
+        Position::new(line as u32, units as u32)
     }
 
     /// A position past the end of its line, or of the text, stands for that end.
-    pub fn offset(&self, Position { line, character }: Position) -> usize {
-        let Some(start) = self.source.line_start(line as usize) else {
+    pub fn offset(&self, position: Position) -> usize {
+        let line = position.line as usize;
+        let Some(line_start) = self.source.line_start(line) else {
             return self.source.text().len();
         };
-        let (bytes, mut units) = (
-            self.source.line_around(start),
-            usize::from(self.has_mark && line == 0),
-        );
-        let before = self.source.text()[bytes].chars().take_while(|c| {
+
+        let mut offset = line_start;
+        let mut units = self.units_before_text(line);
+        for c in self.source.text()[self.source.line_around(line_start)].chars() {
             units += c.len_utf16();
-            units <= character as usize
-        });
-        start + before.map(char::len_utf8).sum::<usize>()
+            if units > position.character as usize {
+                break;
+            }
+            offset += c.len_utf8();
+        }
+        offset
+    }
+
+    /// The units that the editor counts at the start of a line, and `source` lacks.
+    fn units_before_text(&self, line: usize) -> usize {
+        usize::from(self.has_byte_order_mark && line == 0)
     }
 }
 
 fn file_of(uri: &Uri) -> Option<PathBuf> {
-    uri.scheme().filter(|scheme| scheme.eq_lowercase("file"))?;
+    if !uri.scheme()?.eq_lowercase("file") {
+        return None;
+    }
+
     let path = uri.path().as_estr().decode().into_string_lossy();
-    // On Windows the path is `/C:/…`.
-    Some(PathBuf::from(if cfg!(windows) {
-        path.trim_start_matches('/')
-    } else {
-        &path
-    }))
+    if cfg!(windows) {
+        // The URI's path is `/C:/…`.
+        return Some(PathBuf::from(path.trim_start_matches('/')));
+    }
+    Some(PathBuf::from(&*path))
 }

@@ -1,95 +1,87 @@
 //! Findings as an editor's diagnostics, and their fixes as its code actions.
 
+use std::cmp::Reverse;
+use std::iter;
 use std::panic::{self, AssertUnwindSafe};
 
 use lsp_types::{
-    CodeActionKind, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString,
-    Range, TextEdit,
+    CodeAction, CodeActionKind, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString,
+    Range,
 };
-use serde_json::{Value, json};
 
 use super::document::Document;
-use crate::base::error::Error;
+use crate::base::error::{Error, Result};
 use crate::base::escape::printable_lines;
 use crate::base::finding::Severity;
 use crate::base::source::Span;
 use crate::base::yaml;
 use crate::check::project::{Options, Project};
-use crate::check::report::{Diagnostic, Related};
+use crate::check::report::Diagnostic;
 use crate::fix::{self, Fixer, Fixes};
 
-pub const QUICK_FIX: &str = "quickfix";
-pub const FIX_ALL: &str = "source.fixAll.teamplan";
+pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.teamplan");
 
 const SHOWN_FINDINGS: usize = 500;
 const SHOWN_PLACES: usize = 20;
 const OFFERED_FIXES: usize = 20;
 
 /// A plan that cannot be checked gets an error that says why, so that it never looks sound.
-pub fn of(document: &Document, options: &Options) -> Vec<lsp_types::Diagnostic> {
-    let check = || {
-        let mut found = document
-            .project(options)?
-            .check(document.source.clone())
-            .diagnostics;
-        found.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity));
-        Ok(found
-            .iter()
-            .take(SHOWN_FINDINGS)
-            .map(|diagnostic| for_editor(document, diagnostic))
-            .collect())
-    };
-    let checked = panic::catch_unwind(AssertUnwindSafe(check))
+pub fn diagnostics(document: &Document, options: &Options) -> Vec<lsp_types::Diagnostic> {
+    let checked = panic::catch_unwind(AssertUnwindSafe(|| check(document, options)))
         .unwrap_or_else(|_| Err(Error::new("the check failed unexpectedly")));
+
     checked.unwrap_or_else(|error| {
-        vec![plain(
-            document.range(Span::default()),
-            Severity::Error,
-            &error.to_string(),
-        )]
+        let start = document.range(Span::default());
+        vec![plain_diagnostic(start, Severity::Error, &error.to_string())]
     })
 }
 
-fn plain(range: Range, severity: Severity, message: &str) -> lsp_types::Diagnostic {
+/// The gravest findings come first, so that none of them is cut off.
+fn check(document: &Document, options: &Options) -> Result<Vec<lsp_types::Diagnostic>> {
+    let report = document.project(options)?.check(document.source.clone());
+    let mut findings = report.diagnostics;
+    findings.sort_by_key(|finding| Reverse(finding.severity));
+
+    let shown = findings.iter().take(SHOWN_FINDINGS);
+    Ok(shown.map(|finding| for_editor(document, finding)).collect())
+}
+
+fn plain_diagnostic(range: Range, severity: Severity, message: &str) -> lsp_types::Diagnostic {
     let severity = match severity {
         Severity::Error => DiagnosticSeverity::ERROR,
         Severity::Warning => DiagnosticSeverity::WARNING,
         Severity::Note => DiagnosticSeverity::INFORMATION,
     };
-    lsp_types::Diagnostic::new(
+    lsp_types::Diagnostic {
         range,
-        Some(severity),
-        None,
-        Some("teamplan".to_owned()),
-        printable_lines(message),
-        None,
-        None,
-    )
+        severity: Some(severity),
+        source: Some("teamplan".to_owned()),
+        message: printable_lines(message),
+        ..lsp_types::Diagnostic::default()
+    }
 }
 
-fn for_editor(document: &Document, diagnostic: &Diagnostic) -> lsp_types::Diagnostic {
-    let message: Vec<&str> = [diagnostic.message.as_str()]
-        .into_iter()
-        .chain(diagnostic.help.as_deref())
-        .collect();
-    let related = |related: &Related| DiagnosticRelatedInformation {
-        location: Location::new(document.uri.clone(), document.range(related.place.span)),
-        message: printable_lines(&related.label),
+fn for_editor(document: &Document, finding: &Diagnostic) -> lsp_types::Diagnostic {
+    let message = match &finding.help {
+        Some(help) => format!("{}\n{help}", finding.message),
+        None => finding.message.clone(),
     };
+
+    let mut related_information = Vec::new();
+    for related in finding.related.iter().take(SHOWN_PLACES) {
+        related_information.push(DiagnosticRelatedInformation {
+            location: document.location(related.place.span),
+            message: printable_lines(&related.label),
+        });
+    }
+
     lsp_types::Diagnostic {
-        code: Some(NumberOrString::String(diagnostic.rule.to_owned())),
-        related_information: Some(
-            diagnostic
-                .related
-                .iter()
-                .take(SHOWN_PLACES)
-                .map(related)
-                .collect(),
-        ),
-        ..plain(
-            document.range(diagnostic.place.span),
-            diagnostic.severity,
-            &message.join("\n"),
+        code: Some(NumberOrString::String(finding.rule.to_owned())),
+        related_information: Some(related_information),
+        ..plain_diagnostic(
+            document.range(finding.place.span),
+            finding.severity,
+            &message,
         )
     }
 }
@@ -100,74 +92,84 @@ pub fn actions(
     options: &Options,
     range: Range,
     only: Option<&[CodeActionKind]>,
-) -> Vec<Value> {
+) -> Vec<CodeAction> {
     let Ok(project) = document.project(options) else {
         return Vec::new();
     };
-    let is_wanted = |kind: &str| {
-        only.map_or(kind == QUICK_FIX, |only| {
-            only.iter().any(|wanted| kind.starts_with(wanted.as_str()))
-        })
-    };
-    let mut actions = if is_wanted(QUICK_FIX) {
-        quick_fixes(document, &project, range)
-    } else {
-        Vec::new()
-    };
-    actions.extend(
-        is_wanted(FIX_ALL)
-            .then(|| fix_all(document, &project))
-            .flatten(),
-    );
+    let usual = [CodeActionKind::QUICKFIX];
+    let wanted = only.unwrap_or(&usual);
+
+    let mut actions = Vec::new();
+    if is_among(&CodeActionKind::QUICKFIX, wanted) {
+        actions.extend(quick_fixes(document, &project, range));
+    }
+    if is_among(&FIX_ALL, wanted) {
+        actions.extend(fix_all(document, &project));
+    }
     actions
 }
 
-fn quick_fixes(document: &Document, project: &Project, range: Range) -> Vec<Value> {
+/// Kinds form a tree, in which `source` includes `source.fixAll`.
+fn is_among(kind: &CodeActionKind, wanted: &[CodeActionKind]) -> bool {
+    wanted
+        .iter()
+        .any(|wanted| kind.as_str().starts_with(wanted.as_str()))
+}
+
+fn quick_fixes(document: &Document, project: &Project, range: Range) -> Vec<CodeAction> {
     let report = project.check(document.source.clone());
     let root = yaml::parse(&report.source, &mut Vec::new());
-    let mender = Fixer::new(project, &report.source, root.as_ref());
-    let line = |position| document.source.line_around(document.offset(position));
-    let (start, end) = (line(range.start).start, line(range.end).end);
-    let is_in_range = |diagnostic: &&Diagnostic| {
-        let mut places = diagnostic
-            .related
+    let fixer = Fixer::new(project, &report.source, root.as_ref());
+
+    let first_line = document.source.line_around(document.offset(range.start));
+    let last_line = document.source.line_around(document.offset(range.end));
+    let fixable = report.diagnostics.iter().filter(|finding| {
+        finding.fix.is_some() && has_place_between(finding, first_line.start, last_line.end)
+    });
+
+    let mut actions = Vec::new();
+    for finding in fixable.take(OFFERED_FIXES) {
+        let Some(patch) = fixer.repair(finding) else {
+            continue;
+        };
+        if fix::edited(&report.source, [&patch]).is_none() {
+            continue;
+        }
+
+        let edits = patch
+            .edits
             .iter()
-            .map(|related| &related.place)
-            .chain([&diagnostic.place]);
-        diagnostic.fix.is_some()
-            && places.any(|place| place.span.start() <= end && place.span.range().end >= start)
-    };
-    let action = |diagnostic: &Diagnostic| {
-        let repair = mender
-            .repair(diagnostic)
-            .filter(|repair| fix::edited(&report.source, [repair]).is_some())?;
-        Some(json!({
-            "title": printable_lines(&repair.title),
-            "kind": QUICK_FIX,
-            "diagnostics": [for_editor(document, diagnostic)],
-            "isPreferred": repair.is_safe,
-            "edit": changes(document, repair.edits.iter().map(|(span, text)| document.edit(*span, text)).collect()),
-        }))
-    };
-    report
-        .diagnostics
-        .iter()
-        .filter(is_in_range)
-        .take(OFFERED_FIXES)
-        .filter_map(action)
-        .collect()
+            .map(|(span, text)| document.edit(*span, text));
+        actions.push(CodeAction {
+            title: printable_lines(&patch.title),
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![for_editor(document, finding)]),
+            is_preferred: Some(patch.is_safe),
+            edit: Some(document.workspace_edit(edits.collect())),
+            ..CodeAction::default()
+        });
+    }
+    actions
 }
 
-fn fix_all(document: &Document, project: &Project) -> Option<Value> {
+fn has_place_between(finding: &Diagnostic, start: usize, end: usize) -> bool {
+    let related = finding.related.iter().map(|related| &related.place);
+    let mut places = iter::once(&finding.place).chain(related);
+    places.any(|place| place.span.start() <= end && place.span.range().end >= start)
+}
+
+fn fix_all(document: &Document, project: &Project) -> Option<CodeAction> {
     let fixed = fix::apply(project, document.source.clone(), Fixes::Safe);
-    let edit = document.edit(
-        Span::new(0..document.source.text().len()),
-        fixed.report.source.text(),
-    );
-    (fixed.count > 0)
-        .then(|| json!({"title": "make every safe fix", "kind": FIX_ALL, "edit": changes(document, vec![edit])}))
-}
+    if fixed.count == 0 {
+        return None;
+    }
 
-fn changes(document: &Document, edits: Vec<TextEdit>) -> Value {
-    json!({"changes": {document.uri.as_str(): edits}})
+    let whole_text = Span::new(0..document.source.text().len());
+    let edit = document.edit(whole_text, fixed.report.source.text());
+    Some(CodeAction {
+        title: "make every safe fix".to_owned(),
+        kind: Some(FIX_ALL),
+        edit: Some(document.workspace_edit(vec![edit])),
+        ..CodeAction::default()
+    })
 }

@@ -2,20 +2,22 @@
 
 use std::sync::{Arc, LazyLock};
 
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use crate::base::schemas;
 use crate::base::source::Span;
 use crate::base::text::{backticked_list, same_name};
 use crate::base::yaml::outline::{Role, Word};
 use crate::check::project::Project;
 use crate::check::rules::{self, Rule};
-use crate::plan::patterns::Pattern;
+use crate::plan::patterns::{self, Pattern};
 use crate::team::BUILT_IN_TYPES;
 
-static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-    serde_json::from_str(crate::base::schemas::PLAN).expect("a test reads the plan's schema")
-});
+static SCHEMA: LazyLock<Value> =
+    LazyLock::new(|| serde_json::from_str(schemas::PLAN).expect("a test reads the plan's schema"));
 
+/// A key or a value that may be written.
 pub struct Choice {
     pub name: String,
     pub is_key: bool,
@@ -28,7 +30,15 @@ pub struct Choice {
 pub struct Vocabulary<'a> {
     /// `None` while the config is broken.
     pub project: Option<&'a Project>,
+    /// All the words of the plan.
     pub words: &'a [Word<'a>],
+}
+
+/// The part of the plan's schema that describes one key's value.
+struct Field {
+    /// The keys that lead to it, as the schema spells them.
+    path: Vec<&'static str>,
+    schema: &'static Value,
 }
 
 impl Choice {
@@ -40,159 +50,202 @@ impl Choice {
             origin: None,
         }
     }
+
+    fn unexplained(name: impl Into<String>) -> Self {
+        Self::value(name, "")
+    }
+
+    fn key(name: &str, schema: &Value) -> Self {
+        Self {
+            is_key: true,
+            ..Self::value(name, schema["description"].as_str().unwrap_or(""))
+        }
+    }
+
+    fn defined_at(self, origin: Span) -> Self {
+        Self {
+            origin: Some(origin),
+            ..self
+        }
+    }
+}
+
+impl Field {
+    /// Follows keys, as the plan spells them, from the top of the schema. A list stands for its items.
+    fn at(keys: &[&str]) -> Option<Self> {
+        let mut path = Vec::new();
+        let mut schema = &*SCHEMA;
+        for key in keys {
+            let properties = schema["properties"].as_object()?;
+            let (name, property) = properties.iter().find(|(name, _)| same_name(name, key))?;
+            path.push(name.as_str());
+            schema = item_schema(property).unwrap_or(property);
+        }
+        Some(Self { path, schema })
+    }
+}
+
+/// The definition that a list's items refer to.
+fn item_schema(list: &Value) -> Option<&'static Value> {
+    let reference = list["items"]["$ref"].as_str()?;
+    SCHEMA.pointer(reference.strip_prefix('#')?)
 }
 
 impl Vocabulary<'_> {
     pub fn choices(&self, word: &Word<'_>) -> Vec<Choice> {
-        self.find_choices(word).unwrap_or_default()
+        let Some(field) = Field::at(&word.path) else {
+            return Vec::new();
+        };
+
+        match (field.schema["properties"].as_object(), word.role) {
+            (Some(keys), Role::Key | Role::Bare) => keys
+                .iter()
+                .map(|(name, schema)| Choice::key(name, schema))
+                .collect(),
+            (None, Role::Value | Role::Bare) => self.values_for(&field).unwrap_or_default(),
+            (Some(_), Role::Value) | (None, Role::Key) => Vec::new(),
+        }
     }
 
-    fn find_choices(&self, word: &Word<'_>) -> Option<Vec<Choice>> {
-        let (mut schema, mut path) = (&*SCHEMA, Vec::new());
-        for key in &word.path {
-            let (known, inner) = schema["properties"]
-                .as_object()?
-                .iter()
-                .find(|(known, _)| same_name(known, key))?;
-            let reference = inner["items"]["$ref"]
-                .as_str()
-                .and_then(|reference| reference.strip_prefix('#'));
-            schema = reference
-                .and_then(|pointer| SCHEMA.pointer(pointer))
-                .unwrap_or(inner);
-            path.push(known.as_str());
-        }
-        if let Some(keys) = schema["properties"].as_object() {
-            let key = |(name, schema): (&String, &Value)| Choice {
-                is_key: true,
-                ..Choice::value(name, schema["description"].as_str().unwrap_or(""))
-            };
-            return (word.role != Role::Value).then(|| keys.iter().map(key).collect());
-        }
-        let plain = |name: &str| Choice::value(name, "");
-        Some(match path[..] {
-            _ if word.role == Role::Key => return None,
-            ["pattern"] => self
-                .project?
-                .catalog
-                .all()
-                .iter()
-                .flat_map(|pattern| pattern_names(pattern))
-                .collect(),
-            ["teammates", "name" | "role"] => roles(&self.pattern()?.0, true),
+    /// `None` if the values come from a project or a pattern that cannot be read.
+    fn values_for(&self, field: &Field) -> Option<Vec<Choice>> {
+        Some(match field.path[..] {
+            ["pattern"] => pattern_names(self.project?),
+            ["teammates", "name" | "role"] => {
+                let (pattern, _) = self.pattern()?;
+                pattern
+                    .roles
+                    .iter()
+                    .map(|role| role_choice(&pattern, role))
+                    .collect()
+            }
             ["tasks", "owner"] => self.teammates(),
             ["tasks", "blocked_by" | "blocks"] => self.tasks(),
             ["allow", "for"] => self.teammates().into_iter().chain(self.tasks()).collect(),
-            ["allow", "rule"] => rules::all()
-                .filter(|rule| !rule.is_fixed())
-                .map(|rule| Choice::value(rule.id, rule_help(rule)))
-                .collect(),
-            [_, "model"] => self
-                .project?
-                .client
-                .models
-                .iter()
-                .map(|name| plain(name))
-                .collect(),
-            [_, "subagent_type" | "agent_type"] => {
-                let project = self.project?;
-                let custom = project
-                    .repo
-                    .agents()
-                    .iter()
-                    .map(|agent| &agent.name)
-                    .chain(project.config.agent_types.keys());
-                BUILT_IN_TYPES
-                    .iter()
-                    .map(|(name, _)| *name)
-                    .chain(custom.map(String::as_str))
-                    .map(plain)
-                    .collect()
-            }
-            _ if schema["type"] == "boolean" => ["true", "false"].map(plain).into(),
-            _ => schema["enum"]
-                .as_array()?
-                .iter()
-                .filter_map(Value::as_str)
-                .map(plain)
-                .collect(),
+            ["allow", "rule"] => waivable_rules(),
+            [_, "model"] => models(self.project?),
+            [_, "subagent_type" | "agent_type"] => agent_types(self.project?),
+            _ => listed_values(field.schema),
         })
     }
 
+    /// The plan's pattern, and where the plan names it.
     fn pattern(&self) -> Option<(Arc<Pattern>, Span)> {
-        let word = self.values(&["pattern"]).next()?;
-        Some((self.project?.catalog.find(word.text)?, word.span))
+        let word = self.values_at(&["pattern"]).next()?;
+        let pattern = self.project?.catalog.find(word.text)?;
+        Some((pattern, word.span))
     }
 
-    /// Those that the plan lists, or else the pattern's.
+    /// The teammates that the plan lists, or else its pattern's.
     fn teammates(&self) -> Vec<Choice> {
-        let listed = self.named("teammates", "name", "description");
-        match self.pattern().filter(|_| listed.is_empty()) {
-            Some((pattern, span)) => roles(&pattern, false)
-                .into_iter()
-                .map(|role| Choice {
-                    origin: Some(span),
-                    ..role
-                })
-                .collect(),
-            None => listed,
+        let listed = self.items_of("teammates", "name", "description");
+        if !listed.is_empty() {
+            return listed;
         }
+        let Some((pattern, span)) = self.pattern() else {
+            return Vec::new();
+        };
+
+        let required = pattern.roles.iter().filter(|role| !role.optional);
+        required
+            .map(|role| role_choice(&pattern, role).defined_at(span))
+            .collect()
     }
 
     fn tasks(&self) -> Vec<Choice> {
-        self.named("tasks", "id", "subject")
+        self.items_of("tasks", "id", "subject")
     }
 
     /// The items of a list, by the key that names them, with the key that describes them.
-    fn named(&self, list: &str, name: &str, about: &str) -> Vec<Choice> {
-        let described: rustc_hash::FxHashMap<usize, &str> = self
-            .values(&[list, about])
+    fn items_of(&self, list: &str, name_key: &str, about_key: &str) -> Vec<Choice> {
+        let about_by_mapping: FxHashMap<usize, &str> = self
+            .values_at(&[list, about_key])
             .map(|word| (word.mapping, word.text))
             .collect();
-        let choice = |word: &Word<'_>| Choice {
-            origin: Some(word.span),
-            ..Choice::value(word.text, *described.get(&word.mapping).unwrap_or(&""))
-        };
-        self.values(&[list, name]).map(choice).collect()
+
+        let mut choices = Vec::new();
+        for name in self.values_at(&[list, name_key]) {
+            let about = about_by_mapping.get(&name.mapping).unwrap_or(&"");
+            choices.push(Choice::value(name.text, *about).defined_at(name.span));
+        }
+        choices
     }
 
-    fn values(&self, path: &[&str]) -> impl Iterator<Item = &Word<'_>> {
-        let is_at = move |word: &&Word<'_>| {
-            word.path.len() == path.len()
-                && word.path.iter().zip(path).all(|(a, b)| same_name(a, b))
-        };
-        self.words
-            .iter()
-            .filter(|word| word.role == Role::Value)
-            .filter(is_at)
+    fn values_at(&self, path: &[&str]) -> impl Iterator<Item = &Word<'_>> {
+        let values = self.words.iter().filter(|word| word.role == Role::Value);
+        values.filter(move |word| same_path(&word.path, path))
     }
 }
 
-fn pattern_names(pattern: &Pattern) -> [Choice; 2] {
+fn same_path(one: &[&str], other: &[&str]) -> bool {
+    one.len() == other.len() && one.iter().zip(other).all(|(a, b)| same_name(a, b))
+}
+
+/// Each pattern twice: by its id and by its slug.
+fn pattern_names(project: &Project) -> Vec<Choice> {
+    let mut choices = Vec::new();
+    for pattern in project.catalog.all().iter() {
+        let about = format!(
+            "Pattern {} ({}). {}",
+            pattern.id, pattern.slug, pattern.use_when
+        );
+        choices.push(Choice::value(&pattern.id, &about));
+        choices.push(Choice::value(&pattern.slug, about));
+    }
+    choices
+}
+
+fn role_choice(pattern: &Pattern, role: &patterns::Role) -> Choice {
+    let paths = backticked_list(role.exclusive_write.iter().map(|entry| &entry.text), "and");
+    let paths = if paths.is_empty() { "nothing" } else { &paths };
     let about = format!(
-        "Pattern {} ({}). {}",
-        pattern.id, pattern.slug, pattern.use_when
+        "A role of pattern {}. By default it writes {paths}.",
+        pattern.id
     );
-    [&pattern.id, &pattern.slug].map(|name| Choice::value(name, &about))
+    Choice::value(&role.name, about)
 }
 
-fn roles(pattern: &Pattern, with_optional: bool) -> Vec<Choice> {
-    let roles = pattern
-        .roles
+fn waivable_rules() -> Vec<Choice> {
+    rules::all()
+        .filter(|rule| !rule.is_fixed())
+        .map(|rule| Choice::value(rule.id, rule_help(rule)))
+        .collect()
+}
+
+fn models(project: &Project) -> Vec<Choice> {
+    project
+        .client
+        .models
         .iter()
-        .filter(|role| with_optional || !role.optional);
-    let choices = roles.map(|role| {
-        let paths = backticked_list(role.exclusive_write.iter().map(|entry| &entry.text), "and");
-        let paths = if paths.is_empty() { "nothing" } else { &paths };
-        Choice::value(
-            &role.name,
-            format!(
-                "A role of pattern {}. By default it writes {paths}.",
-                pattern.id
-            ),
-        )
-    });
-    choices.collect()
+        .map(Choice::unexplained)
+        .collect()
+}
+
+fn agent_types(project: &Project) -> Vec<Choice> {
+    let built_in = BUILT_IN_TYPES.iter().map(|(name, _)| *name);
+    let in_files = project
+        .repo
+        .agents()
+        .iter()
+        .map(|agent| agent.name.as_str());
+    let in_config = project.config.agent_types.keys().map(String::as_str);
+    built_in
+        .chain(in_files)
+        .chain(in_config)
+        .map(Choice::unexplained)
+        .collect()
+}
+
+/// The values of a boolean or an enumeration.
+fn listed_values(schema: &Value) -> Vec<Choice> {
+    if schema["type"] == "boolean" {
+        return vec![Choice::unexplained("true"), Choice::unexplained("false")];
+    }
+    let values = schema["enum"].as_array().into_iter().flatten();
+    values
+        .filter_map(Value::as_str)
+        .map(Choice::unexplained)
+        .collect()
 }
 
 pub fn rule_help(rule: &Rule) -> String {

@@ -1,7 +1,8 @@
-//! All that the rules know of the disk. Nothing is read until it is asked for.
+//! A read-only view of a checkout: the disk, git's index or a snapshot. Nothing is read until it is asked for.
 
 pub mod agents;
 mod cat_file;
+mod checkout;
 #[allow(dead_code)]
 pub mod history;
 #[allow(dead_code)]
@@ -9,20 +10,22 @@ pub mod imports;
 mod resolve;
 mod snapshot;
 mod staged;
+mod walk;
 
-use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::{fs, iter};
 
-use ignore::WalkBuilder;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 pub use agents::{AGENTS, Agent, user_folder};
 pub use resolve::ResolvedPath;
 pub use resolve::WORKTREES;
 pub use snapshot::Snapshot;
 pub use staged::Index;
+pub use walk::walk;
 
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
@@ -35,32 +38,43 @@ pub struct Repo {
     checkout: PathBuf,
     /// False under `--no-repo`: the repository then looks empty.
     visible: bool,
-    /// Under `--staged`, it stands in for the disk.
+    /// Under `--staged`, git's index stands in for the disk.
     index: Option<Arc<Index>>,
+    /// The folders that have been listed, by their path from the root.
     listings: Mutex<FxHashMap<String, Arc<[Item]>>>,
     agents: OnceLock<Vec<Agent>>,
-    /// Set where answers must not change with the disk.
+    /// The answers given so far, in a repository whose answers must not change with the disk.
     memory: Option<Mutex<Snapshot>>,
 }
 
 /// A file or folder: its name in a listing, its path from the root in a walk.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Item {
     pub name: String,
     pub is_folder: bool,
 }
 
+impl Item {
+    /// The same item, named from the parent of the folder that holds it.
+    fn under(self, folder: &str) -> Self {
+        Self {
+            name: child(folder, &self.name),
+            ..self
+        }
+    }
+}
+
 impl Repo {
     /// `root` has no symbolic link in it.
     pub fn new(root: PathBuf, visible: bool) -> Self {
-        let checkout = visible
-            .then(|| Self::checkout_above(&root))
-            .flatten()
-            .unwrap_or(&root)
-            .to_owned();
+        let checkout = if visible {
+            Self::checkout_above(&root)
+        } else {
+            None
+        };
         Self {
+            checkout: checkout.unwrap_or(&root).to_owned(),
             root,
-            checkout,
             visible,
             index: None,
             listings: Mutex::default(),
@@ -77,13 +91,6 @@ impl Repo {
         }
     }
 
-    /// The top of the git checkout that holds a folder.
-    pub fn checkout_above(folder: &Path) -> Option<&Path> {
-        folder
-            .ancestors()
-            .find(|folder| folder.join(".git").exists())
-    }
-
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -91,90 +98,78 @@ impl Repo {
     /// `None` if nothing is there. A symbolic link is a file, as it is to git.
     pub fn is_folder(&self, path: &str) -> Option<bool> {
         match self.memory() {
-            Some(mut memory) => *memory
-                .folders
-                .entry(path.to_owned())
-                .or_insert_with(|| self.is_folder_now(path)),
+            Some(mut memory) => memory.is_folder(path, || self.is_folder_now(path)),
             None => self.is_folder_now(path),
         }
     }
 
     fn is_folder_now(&self, path: &str) -> Option<bool> {
+        if !self.visible {
+            return None;
+        }
+
         let (folder, name) = split_last(path);
         if let Some((index, folder)) = self.in_index(folder) {
             return index.is_folder(child(&folder, name).trim_end_matches('/'));
         }
-        self.visible
-            .then(|| fs::symlink_metadata(self.root.join(path)).ok())
-            .flatten()
-            .map(|found| found.is_dir())
+
+        let metadata = fs::symlink_metadata(self.root.join(path)).ok()?;
+        Some(metadata.is_dir())
     }
 
     /// What a folder holds, by name. Empty if there is no such folder.
     pub fn list(&self, folder: &str) -> Arc<[Item]> {
-        let read = || {
-            if let Some((index, folder)) = self.in_index(folder) {
-                return index.list(&folder).into();
-            }
-            let entries = self
-                .visible
-                .then(|| fs::read_dir(self.root.join(folder)).ok())
-                .flatten();
-            let item = |entry: fs::DirEntry| Item {
-                name: nfc(&entry.file_name().to_string_lossy()).into_owned(),
-                is_folder: entry.file_type().is_ok_and(|kind| kind.is_dir()),
-            };
-            let mut items: Vec<Item> = entries.into_iter().flatten().flatten().map(item).collect();
-            items.sort_unstable();
-            items.into()
-        };
-        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(listings.entry(folder.to_owned()).or_insert_with(read))
+        let mut listings = lock(&self.listings);
+        let listing = listings
+            .entry(folder.to_owned())
+            .or_insert_with(|| self.list_now(folder).into());
+        Arc::clone(listing)
+    }
+
+    fn list_now(&self, folder: &str) -> Vec<Item> {
+        if !self.visible {
+            return Vec::new();
+        }
+        match self.in_index(folder) {
+            Some((index, folder)) => index.list(&folder),
+            None => list_on_disk(&self.root.join(folder)),
+        }
     }
 
     /// Everything under a folder that git does not ignore, in order.
     pub fn walk(&self, folder: &str) -> Box<dyn Iterator<Item = Item> + '_> {
         if self.is_folder(folder) != Some(true) {
-            return Box::new(std::iter::empty());
+            return Box::new(iter::empty());
         }
+
         if let Some((index, inside)) = self.in_index(folder) {
             let folder = folder.to_owned();
-            return Box::new(index.walk(inside).map(move |item| Item {
-                name: child(&folder, &item.name),
-                ..item
-            }));
+            return Box::new(index.walk(inside).map(move |item| item.under(&folder)));
         }
-        Box::new(
-            walk(&self.root.join(folder))
-                .flatten()
-                .filter(|entry| entry.depth() > 0)
-                .filter_map(|entry| {
-                    Some(Item {
-                        name: self.relative(entry.path())?,
-                        is_folder: entry.file_type()?.is_dir(),
-                    })
-                }),
-        )
+
+        let entries = walk(&self.root.join(folder)).flatten();
+        let below = entries.filter(|entry| entry.depth() > 0);
+        Box::new(below.filter_map(|entry| self.walked_item(&entry)))
     }
 
     /// Every file that git does not ignore, outside folders with the `skipped` names, in no order.
     pub fn files(&self, skipped: &'static [String]) -> impl Iterator<Item = String> {
-        let entries = self
-            .visible
-            .then(|| walker(&self.root, skipped).build())
-            .into_iter()
-            .flatten()
-            .flatten();
-        let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-        files.filter_map(|entry| self.relative(entry.path()))
+        let walk = self.visible.then(|| walk::unordered(&self.root, skipped));
+        let entries = walk.into_iter().flatten().flatten();
+        let items = entries.filter_map(|entry| self.walked_item(&entry));
+        items.filter(|item| !item.is_folder).map(|item| item.name)
     }
 
-    /// In bytes, of a file that `files` gave. One that has gone is empty.
+    fn walked_item(&self, entry: &ignore::DirEntry) -> Option<Item> {
+        Some(Item {
+            name: self.relative(entry.path())?,
+            is_folder: entry.file_type()?.is_dir(),
+        })
+    }
+
+    /// The bytes in a file that [`Self::files`] gave. One that has gone is empty.
     pub fn size(&self, path: &str) -> u64 {
-        self.root
-            .join(path)
-            .symlink_metadata()
-            .map_or(0, |file| file.len())
+        fs::symlink_metadata(self.root.join(path)).map_or(0, |metadata| metadata.len())
     }
 
     /// A file that may not be there.
@@ -193,18 +188,17 @@ impl Repo {
         }
     }
 
-    /// A file that the call names. It need not be in the repository.
+    /// A file that the command line names. It need not be in the repository.
     pub fn read_named(&self, file: &Path) -> Result<Source> {
         let absolute =
             std::path::absolute(file).map_err(|cause| Error::file("read", file, cause))?;
-        let staged = self
-            .index
-            .as_ref()
-            .map(|index| index.source(&file.to_string_lossy(), &absolute));
-        staged
-            .transpose()?
-            .flatten()
-            .map_or_else(|| Source::read(file), Ok)
+
+        if let Some(index) = &self.index
+            && let Some(staged) = index.source(&file.to_string_lossy(), &absolute)?
+        {
+            return Ok(staged);
+        }
+        Source::read(file)
     }
 
     /// The custom agents of the project, then those of the user.
@@ -223,11 +217,28 @@ impl Repo {
         path.strip_prefix(&self.root).ok().map(slashed)
     }
 
-    /// The index, and a folder's path in it, if it stands in for the disk there.
+    /// The index and a folder's path in it, if the index stands in for the disk there.
     fn in_index(&self, folder: &str) -> Option<(&Index, String)> {
         let index = self.index.as_deref()?;
-        Some((index, index.locate(&self.root.join(folder))?))
+        let inside = index.locate(&self.root.join(folder))?;
+        Some((index, inside))
     }
+}
+
+fn list_on_disk(folder: &Path) -> Vec<Item> {
+    let Ok(entries) = fs::read_dir(folder) else {
+        return Vec::new();
+    };
+
+    let mut items = Vec::new();
+    for entry in entries.flatten() {
+        items.push(Item {
+            name: nfc(&entry.file_name().to_string_lossy()).into_owned(),
+            is_folder: entry.file_type().is_ok_and(|kind| kind.is_dir()),
+        });
+    }
+    items.sort_unstable();
+    items
 }
 
 fn read_if_there(name: &str, file: &Path) -> Result<Option<Source>> {
@@ -238,37 +249,16 @@ fn read_if_there(name: &str, file: &Path) -> Result<Option<Source>> {
     }
 }
 
-/// Walks as git would, hidden files included, in an order that is the same on every machine.
-pub fn walk(folder: &Path) -> ignore::Walk {
-    walker(folder, &[]).sort_by_file_name(Ord::cmp).build()
-}
-
-fn walker(folder: &Path, skipped: &'static [String]) -> WalkBuilder {
-    let mut builder = WalkBuilder::new(folder);
-    // In a checkout, ignore files above its top do not count. Outside any, they all do.
-    let is_in_checkout = folder
-        .canonicalize()
-        .is_ok_and(|folder| Repo::checkout_above(&folder).is_some());
-    builder
-        .hidden(false)
-        .ignore(false)
-        .require_git(is_in_checkout)
-        .filter_entry(|entry| {
-            let name = entry.file_name();
-            // A worktree is another checkout, with its own copy of every file.
-            name != ".git"
-                && !entry.path().ends_with(resolve::WORKTREES)
-                && !skipped.iter().any(|known| name == &**known)
-        });
-    builder
-}
-
-/// A relative path in the form that entries match.
+/// A relative path in the form that entries match: with `/` between its segments, and in NFC.
 fn slashed(path: &Path) -> String {
-    nfc(&path
+    let segments: Vec<_> = path
         .iter()
         .map(|segment| segment.to_string_lossy())
-        .collect::<Vec<_>>()
-        .join("/"))
-    .into_owned()
+        .collect();
+    nfc(&segments.join("/")).into_owned()
+}
+
+/// Locks a cache. A panic elsewhere cannot leave one half-written, so a poisoned lock is still good.
+fn lock<T>(cache: &Mutex<T>) -> MutexGuard<'_, T> {
+    cache.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,14 +1,15 @@
-//! Where a write to a path really lands.
+//! Resolves a path to the file that a write to it would change, through `..`, symbolic links and worktrees.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use super::checkout::share_a_repository;
 use super::{Repo, slashed};
 use crate::base::error::{Error, Result};
 
 /// Where the client makes worktrees.
 pub const WORKTREES: &str = ".claude/worktrees";
-/// As many as Linux follows.
+/// As many links as Linux follows in one path.
 const MOST_LINKS: usize = 40;
 
 /// A place in the repository.
@@ -23,24 +24,22 @@ pub struct ResolvedPath {
 impl Repo {
     /// Resolves `..`, symbolic links and a worktree's prefix in an absolute path. `None` is outside the repository.
     pub fn resolve_path(&self, path: &Path) -> Result<Option<ResolvedPath>> {
-        let real = resolve(path, self.visible)?;
-        let inside = |root: &Path, worktree: Option<&Path>| {
-            Some(ResolvedPath {
-                path: slashed(real.strip_prefix(root).ok()?),
-                worktree: worktree.map(Path::to_owned),
-            })
+        let real = self.real_path(path)?;
+        let worktree = real.parent().and_then(|folder| self.worktree_above(folder));
+
+        let from_root = match worktree {
+            Some(worktree) => real.strip_prefix(self.root_in(worktree)),
+            None => real.strip_prefix(&self.root),
         };
-        Ok(
-            match real.parent().and_then(|folder| self.worktree_above(folder)) {
-                Some(worktree) => inside(&self.root_in(worktree), Some(worktree)),
-                None => inside(&self.root, None),
-            },
-        )
+        Ok(from_root.ok().map(|path| ResolvedPath {
+            path: slashed(path),
+            worktree: worktree.map(Path::to_owned),
+        }))
     }
 
-    /// Whether an absolute path lands in any checkout of this repository, though perhaps not under the root.
+    /// Whether an absolute path leads into any checkout of this repository, though perhaps not under the root.
     pub fn is_in_a_checkout(&self, path: &Path) -> Result<bool> {
-        let real = resolve(path, self.visible)?;
+        let real = self.real_path(path)?;
         Ok(real.starts_with(&self.checkout) || self.worktree_above(&real).is_some())
     }
 
@@ -53,95 +52,92 @@ impl Repo {
 
     /// The top of the other checkout of this repository that a folder is in, if it is in one.
     pub fn worktree_at(&self, folder: &Path) -> Result<Option<PathBuf>> {
-        Ok(self
-            .worktree_above(&resolve(&self.root.join(folder), self.visible)?)
-            .map(Path::to_owned))
+        let real = self.real_path(&self.root.join(folder))?;
+        Ok(self.worktree_above(&real).map(Path::to_owned))
     }
 
     /// The path of a file from the top of the git checkout that holds it, as git spells it.
     pub fn path_in_checkout(file: &Path) -> Option<PathBuf> {
         let file = std::path::absolute(file).ok()?;
-        let folder = resolve(file.parent()?, true).ok()?;
-        Some(
-            folder
-                .strip_prefix(Self::checkout_above(&folder)?)
-                .ok()?
-                .join(file.file_name()?),
-        )
+        let folder = follow(file.parent()?, link_on_disk).ok()?;
+        let checkout = Self::checkout_above(&folder)?;
+
+        let from_top = folder.strip_prefix(checkout).ok()?;
+        Some(from_top.join(file.file_name()?))
     }
 
-    /// The folder of a checkout that answers to the root.
+    /// The folder of another checkout that corresponds to the root.
     pub fn root_in(&self, checkout: &Path) -> PathBuf {
         checkout.join(self.root_from_top())
     }
 
+    /// Under `--no-repo` there are no links to follow.
+    fn real_path(&self, path: &Path) -> Result<PathBuf> {
+        if self.visible {
+            follow(path, link_on_disk)
+        } else {
+            follow(path, |_| None)
+        }
+    }
+
     fn worktree_above<'a>(&self, folder: &'a Path) -> Option<&'a Path> {
-        let is_worktree = |folder: &&Path| {
-            let is_linked = || {
-                common_git_folder(folder)
-                    .is_some_and(|common| Some(common) == common_git_folder(&self.checkout))
-            };
-            folder.parent() == Some(&self.checkout.join(WORKTREES)) || (self.visible && is_linked())
-        };
         folder
             .ancestors()
             .take_while(|folder| *folder != self.checkout)
-            .find(is_worktree)
+            .find(|folder| self.is_worktree(folder))
+    }
+
+    /// A folder in the client's place for worktrees counts as one even before it is made.
+    fn is_worktree(&self, folder: &Path) -> bool {
+        let is_the_clients = folder.parent() == Some(&self.checkout.join(WORKTREES));
+        is_the_clients || (self.visible && share_a_repository(folder, &self.checkout))
     }
 }
 
-/// The git folder that all the worktrees of a repository share.
-fn common_git_folder(checkout: &Path) -> Option<PathBuf> {
-    let marker = checkout.join(".git");
-    if fs::metadata(&marker).ok()?.is_dir() {
-        return marker.canonicalize().ok();
-    }
-    let own = checkout.join(
-        fs::read_to_string(marker)
-            .ok()?
-            .strip_prefix("gitdir:")?
-            .trim(),
-    );
-    own.join(
-        fs::read_to_string(own.join("commondir"))
-            .unwrap_or_default()
-            .trim(),
-    )
-    .canonicalize()
-    .ok()
-}
-
-/// Unlike `canonicalize`, this accepts a path that does not exist yet, and follows a link that dangles.
-fn resolve(path: &Path, follows_links: bool) -> Result<PathBuf> {
-    follow(path, |path| {
-        follows_links.then(|| fs::read_link(path).ok()).flatten()
-    })
+pub(super) fn link_on_disk(path: &Path) -> Option<PathBuf> {
+    fs::read_link(path).ok()
 }
 
 /// Resolves `..` in an absolute path, and the links that `read_link` knows.
+///
+/// Unlike `canonicalize`, this accepts a path that does not exist yet, and follows a link that dangles.
 pub(super) fn follow(path: &Path, read_link: impl Fn(&Path) -> Option<PathBuf>) -> Result<PathBuf> {
-    let (mut real, mut rest, mut links) = (PathBuf::new(), path.to_owned(), 0);
-    'restart: loop {
-        let mut components = rest.components();
-        while let Some(component) = components.next() {
-            match component {
-                Component::CurDir => {}
-                Component::ParentDir => drop(real.pop()),
-                Component::Normal(name) if let Some(target) = read_link(&real.join(name)) => {
-                    links += 1;
-                    if links > MOST_LINKS {
-                        return Err(Error::file(
-                            "resolve",
-                            path,
-                            "its symbolic links form a loop",
-                        ));
-                    }
-                    rest = target.join(components.as_path());
-                    continue 'restart;
-                }
-                other => real.push(other),
-            }
+    let mut real = PathBuf::new();
+    let mut rest = path.to_owned();
+
+    for _ in 0..=MOST_LINKS {
+        match walk_to_link(&mut real, &rest, &read_link) {
+            Some(through_link) => rest = through_link,
+            None => return Ok(real),
         }
-        return Ok(real);
     }
+    Err(Error::file(
+        "resolve",
+        path,
+        "its symbolic links form a loop",
+    ))
+}
+
+/// Moves `real` along `rest` as far as the first link. If there is one, gives the way on: its target, and then what
+/// was left of `rest`.
+fn walk_to_link(
+    real: &mut PathBuf,
+    rest: &Path,
+    read_link: impl Fn(&Path) -> Option<PathBuf>,
+) -> Option<PathBuf> {
+    let mut components = rest.components();
+    while let Some(component) = components.next() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                real.pop();
+            }
+            Component::Normal(name) => match read_link(&real.join(name)) {
+                Some(target) => return Some(target.join(components.as_path())),
+                None => real.push(name),
+            },
+            Component::RootDir | Component::Prefix(_) => real.push(component),
+        }
+    }
+    None
 }

@@ -1,32 +1,38 @@
-//! A repository that gives the same answer to a question for good, and can be saved with its answers.
+//! A repository that never changes an answer that it has given, and can be saved with its answers.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Item, Repo};
+use super::{Agent, Item, Repo, lock};
 use crate::base::error::Result;
 use crate::base::source::Source;
 
+/// The answers that a repository has given, each by the path that was asked about. `None` is nothing there.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
-    pub(super) folders: BTreeMap<String, Option<bool>>,
+    folders: BTreeMap<String, Option<bool>>,
     files: BTreeMap<String, Option<String>>,
     listings: BTreeMap<String, Vec<Item>>,
     agents: Option<Vec<Agent>>,
 }
 
 impl Repo {
-    /// Asks the disk only what the snapshot does not hold. Where a write lands is always asked anew.
+    /// A repository that asks the disk only what the snapshot does not hold. Links are always followed anew.
     pub fn remembering(root: PathBuf, mut snapshot: Snapshot) -> Self {
-        let listings = std::mem::take(&mut snapshot.listings)
+        // Every repository caches its listings and agents, so the snapshot's move into those caches.
+        let listings = mem::take(&mut snapshot.listings)
             .into_iter()
-            .map(|(name, items)| (name, items.into()));
+            .map(|(folder, items)| (folder, items.into()))
+            .collect();
+        let agents = snapshot.agents.take().map(OnceLock::from);
+
         Self {
-            listings: Mutex::new(listings.collect()),
-            agents: snapshot.agents.take().map(Into::into).unwrap_or_default(),
+            listings: Mutex::new(listings),
+            agents: agents.unwrap_or_default(),
             memory: Some(Mutex::new(snapshot)),
             ..Self::new(root, true)
         }
@@ -34,28 +40,34 @@ impl Repo {
 
     /// Every answer so far.
     pub fn snapshot(&self) -> Snapshot {
-        let listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
-        Snapshot {
-            listings: listings
-                .iter()
-                .map(|(name, items)| (name.clone(), items.to_vec()))
-                .collect(),
-            agents: self.agents.get().cloned(),
-            ..self
-                .memory()
-                .map(|memory| memory.clone())
-                .unwrap_or_default()
+        let mut snapshot = match self.memory() {
+            Some(memory) => memory.clone(),
+            None => Snapshot::default(),
+        };
+
+        for (folder, items) in lock(&self.listings).iter() {
+            snapshot.listings.insert(folder.clone(), items.to_vec());
         }
+        snapshot.agents = self.agents.get().cloned();
+        snapshot
     }
 
     pub(super) fn memory(&self) -> Option<MutexGuard<'_, Snapshot>> {
-        self.memory
-            .as_ref()
-            .map(|memory| memory.lock().unwrap_or_else(PoisonError::into_inner))
+        self.memory.as_ref().map(lock)
     }
 }
 
 impl Snapshot {
+    /// The remembered answer, or else the one that `look` gives, which is then remembered.
+    pub(super) fn is_folder(
+        &mut self,
+        path: &str,
+        look: impl FnOnce() -> Option<bool>,
+    ) -> Option<bool> {
+        *self.folders.entry(path.to_owned()).or_insert_with(look)
+    }
+
+    /// The remembered file, or else the one that `read` gives, which is then remembered.
     pub(super) fn file(
         &mut self,
         path: &str,
@@ -64,11 +76,10 @@ impl Snapshot {
         if let Some(text) = self.files.get(path) {
             return Ok(text.as_ref().map(|text| Source::new(path, text)));
         }
+
         let source = read()?;
-        self.files.insert(
-            path.to_owned(),
-            source.as_ref().map(|source| source.text().to_owned()),
-        );
+        let text = source.as_ref().map(|source| source.text().to_owned());
+        self.files.insert(path.to_owned(), text);
         Ok(source)
     }
 }

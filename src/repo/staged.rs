@@ -5,35 +5,38 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::{fs, io};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::{io, iter};
 
 use rustc_hash::FxHashMap;
 
-use super::cat_file::{Object, Objects};
-use super::{Item, resolve, slashed};
+use super::cat_file::{CatFile, Object};
+use super::{Item, lock, read_if_there, resolve, slashed};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::os::git;
 use crate::paths::{child, nfc, split_last};
 
-const HEAD: &str = "HEAD^{tree}";
+const HEAD_TREE: &str = "HEAD^{tree}";
 
-/// Its paths start at the top of the checkout.
+/// git's index. Its paths start at the top of the checkout.
 #[derive(Debug)]
 pub struct Index {
     checkout: PathBuf,
     /// What differs from `HEAD`. `None` is deleted.
     changes: BTreeMap<String, Option<GitEntry>>,
+    /// The folders that have been read.
     folders: Mutex<FxHashMap<String, Arc<Folder>>>,
-    objects: Mutex<Option<Objects>>,
+    /// Started when the first object is needed.
+    cat_file: Mutex<Option<CatFile>>,
     /// Why a folder or a link could not be read, and was taken to be empty.
     failure: OnceLock<String>,
 }
 
+/// What a folder holds, by name.
 type Folder = BTreeMap<String, GitEntry>;
 
-/// Each string is the id of an object.
+/// What git has under a name. Each string is the id of an object.
 #[derive(Clone, Debug, PartialEq)]
 enum GitEntry {
     File(String),
@@ -54,11 +57,20 @@ impl GitEntry {
         }
     }
 
-    fn item(&self, name: String) -> Item {
-        Item {
-            name,
-            is_folder: matches!(self, Self::Folder(_) | Self::Submodule),
+    /// The new side of a record of `git diff --raw`, which is `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`. `None` is
+    /// deleted.
+    fn from_raw_diff(record: &str) -> Result<Option<Self>> {
+        let fields: Vec<&str> = record.split(' ').collect();
+        match fields[..] {
+            [.., "D"] => Ok(None),
+            [.., "U"] => Ok(Some(Self::Conflict)),
+            [_, mode, _, id, _] => Ok(Some(Self::new(mode, id.to_owned()))),
+            _ => Err(Error::new("cannot read what `git diff --raw` printed")),
         }
+    }
+
+    fn is_folder(&self) -> bool {
+        matches!(self, Self::Folder(_) | Self::Submodule)
     }
 }
 
@@ -66,25 +78,17 @@ impl Index {
     /// The index that git would commit from, which in a hook is the one that `GIT_INDEX_FILE` names.
     pub fn open(checkout: &Path) -> Result<Self> {
         let fields = git::diff(checkout, &["--cached", "--raw", "--no-abbrev"])?;
-        let change = |[record, path]: &[String; 2]| {
-            let entry = match record.split(' ').collect::<Vec<_>>()[..] {
-                [.., "D"] => None,
-                [.., "U"] => Some(GitEntry::Conflict),
-                [_, mode, _, id, _] => Some(GitEntry::new(mode, id.to_owned())),
-                _ => return Err(Error::new("cannot read what `git diff --raw` printed")),
-            };
-            Ok((nfc(path).into_owned(), entry))
-        };
+
+        let mut changes = BTreeMap::new();
+        for [record, path] in fields.as_chunks().0 {
+            changes.insert(nfc(path).into_owned(), GitEntry::from_raw_diff(record)?);
+        }
+
         Ok(Self {
             checkout: checkout.to_owned(),
-            changes: fields
-                .as_chunks()
-                .0
-                .iter()
-                .map(change)
-                .collect::<Result<_>>()?,
+            changes,
             folders: Mutex::default(),
-            objects: Mutex::default(),
+            cat_file: Mutex::default(),
             failure: OnceLock::new(),
         })
     }
@@ -104,65 +108,58 @@ impl Index {
 
     /// Every file that matches one of git's pathspecs. It is quicker than a walk.
     pub fn search(&self, pathspecs: &[&str]) -> Result<Vec<String>> {
-        let found = git::fields(
-            &self.checkout,
-            &[
-                &["--no-literal-pathspecs", "ls-files", "-z", "--"],
-                pathspecs,
-            ]
-            .concat(),
-        )?;
+        let mut arguments = vec!["--no-literal-pathspecs", "ls-files", "-z", "--"];
+        arguments.extend(pathspecs);
+        let listed = git::fields(&self.checkout, &arguments)?;
+
         // git also lists a file that `git add --intent-to-add` only announced.
-        Ok(found
-            .iter()
-            .map(|path| nfc(path).into_owned())
-            .filter(|path| self.entry(path).is_some())
-            .collect())
+        let paths = listed.iter().map(|path| nfc(path).into_owned());
+        Ok(paths.filter(|path| self.entry(path).is_some()).collect())
     }
 
     /// Where an absolute path leads, by way of the staged links. `None` is outside the checkout or in a submodule, where
     /// the index has no say.
     pub fn locate(&self, path: &Path) -> Option<String> {
-        let read_link = |path: &Path| match path.strip_prefix(&self.checkout) {
-            Ok(inside) => self.link(&slashed(inside)),
-            Err(_) => fs::read_link(path).ok(),
-        };
-        let real = resolve::follow(path, read_link).ok()?;
+        let real = resolve::follow(path, |path| self.read_link(path)).ok()?;
         let inside = real.strip_prefix(&self.checkout).ok()?;
-        let is_submodule = |path: &Path| self.entry(&slashed(path)) == Some(GitEntry::Submodule);
-        (!inside.ancestors().any(is_submodule)).then(|| slashed(inside))
+
+        let is_in_submodule = inside
+            .ancestors()
+            .any(|folder| self.entry(&slashed(folder)) == Some(GitEntry::Submodule));
+        (!is_in_submodule).then(|| slashed(inside))
     }
 
     /// `None` if nothing is there.
     pub fn is_folder(&self, path: &str) -> Option<bool> {
-        Some(self.entry(path)?.item(String::new()).is_folder)
+        Some(self.entry(path)?.is_folder())
     }
 
     pub fn list(&self, folder: &str) -> Vec<Item> {
-        self.folder(folder)
-            .iter()
-            .map(|(name, entry)| entry.item(name.clone()))
-            .collect()
+        let mut items = Vec::new();
+        for (name, entry) in self.folder(folder).iter() {
+            items.push(Item {
+                name: name.clone(),
+                is_folder: entry.is_folder(),
+            });
+        }
+        items
     }
 
     /// Everything under a folder, by its path from there, in the order of a walk on disk.
     pub fn walk(&self, top: String) -> impl Iterator<Item = Item> {
-        let items = move |folder: &str| {
-            let items = self.list(child(&top, folder).trim_end_matches('/'));
-            items
-                .into_iter()
-                .rev()
-                .map(|item| Item {
-                    name: child(folder, &item.name),
-                    ..item
-                })
-                .collect::<Vec<_>>()
-        };
-        let mut waiting = items("");
-        std::iter::from_fn(move || {
-            let item = waiting.pop()?;
+        let mut stack = self.list(top.trim_end_matches('/'));
+        stack.reverse();
+
+        iter::from_fn(move || {
+            let item = stack.pop()?;
             if item.is_folder {
-                waiting.extend(items(&item.name));
+                let inside = self.list(&child(&top, &item.name));
+                stack.extend(
+                    inside
+                        .into_iter()
+                        .rev()
+                        .map(|inner| inner.under(&item.name)),
+                );
             }
             Some(item)
         })
@@ -171,9 +168,34 @@ impl Index {
     /// The file at an absolute path, if there is one. Where the index has no say, it comes from the disk.
     pub fn source(&self, name: &str, file: &Path) -> Result<Option<Source>> {
         let Some(path) = self.locate(file) else {
-            return super::read_if_there(name, file);
+            return read_if_there(name, file);
         };
-        let object = match self.entry(&path) {
+
+        let object = self
+            .blob(&path)
+            .map_err(|cause| Error::file("read", Path::new(name), cause))?;
+        Ok(object.map(|object| Source::new(name, object.bytes).at(file)))
+    }
+
+    /// Fails if any answer so far rests on something that git could not read.
+    pub fn ensure_intact(&self) -> Result<()> {
+        match self.failure.get() {
+            Some(cause) => Err(Error::new(format!("cannot read the staged files: {cause}"))),
+            None => Ok(()),
+        }
+    }
+
+    fn entry(&self, path: &str) -> Option<GitEntry> {
+        if path.is_empty() {
+            return Some(GitEntry::Folder(Some(HEAD_TREE.to_owned())));
+        }
+        let (folder, name) = split_last(path);
+        self.folder(folder).get(name).cloned()
+    }
+
+    /// The content of the file at a path, if there is one.
+    fn blob(&self, path: &str) -> io::Result<Option<Object>> {
+        match self.entry(path) {
             None => Ok(None),
             Some(GitEntry::File(id) | GitEntry::Link(id)) => self.object(&id),
             Some(GitEntry::Folder(_) | GitEntry::Submodule) => {
@@ -182,118 +204,111 @@ impl Index {
             Some(GitEntry::Conflict) => Err(io::Error::other(
                 "it has a merge conflict; resolve it, then `git add` it",
             )),
-        };
-        let object = object.map_err(|cause| Error::file("read", Path::new(name), cause))?;
-        Ok(object.map(|object| Source::new(name, object.bytes).at(file)))
-    }
-
-    /// Fails if any answer so far rests on something that git could not read.
-    pub fn ensure_intact(&self) -> Result<()> {
-        self.failure.get().map_or(Ok(()), |cause| {
-            Err(Error::new(format!("cannot read the staged files: {cause}")))
-        })
-    }
-
-    fn entry(&self, path: &str) -> Option<GitEntry> {
-        if path.is_empty() {
-            return Some(GitEntry::Folder(Some(HEAD.to_owned())));
         }
-        let (folder, name) = split_last(path);
-        self.folder(folder).get(name).cloned()
     }
 
-    fn link(&self, path: &str) -> Option<PathBuf> {
-        let GitEntry::Link(id) = self.entry(path)? else {
+    /// The target of the link at an absolute path: as staged inside the checkout, and as on disk outside it.
+    fn read_link(&self, path: &Path) -> Option<PathBuf> {
+        let Ok(inside) = path.strip_prefix(&self.checkout) else {
+            return resolve::link_on_disk(path);
+        };
+        let GitEntry::Link(id) = self.entry(&slashed(inside))? else {
             return None;
         };
-        Some(
-            String::from_utf8_lossy(&self.noting(self.object(&id))??.bytes)
-                .into_owned()
-                .into(),
-        )
+
+        let target = self.or_note_failure(self.object(&id))?;
+        Some(PathBuf::from(&*String::from_utf8_lossy(&target.bytes)))
     }
 
+    /// Empty if there is no such folder.
     fn folder(&self, path: &str) -> Arc<Folder> {
-        let known = || self.folders.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(folder) = known().get(path) {
+        if let Some(folder) = lock(&self.folders).get(path) {
             return Arc::clone(folder);
         }
         let Some(GitEntry::Folder(tree)) = self.entry(path) else {
             return Arc::default();
         };
+
         let folder = Arc::new(self.with_changes(path, tree.as_deref()));
-        known().insert(path.to_owned(), Arc::clone(&folder));
+        lock(&self.folders).insert(path.to_owned(), Arc::clone(&folder));
         folder
     }
 
     /// What a folder holds, given its tree in `HEAD`.
     fn with_changes(&self, path: &str, tree: Option<&str>) -> Folder {
-        let mut folder = tree
-            .and_then(|id| self.noting(self.tree(id)))
-            .unwrap_or_default();
-        let prefix = child(path, "");
-        let changes = self.changes.range(prefix.clone()..);
+        let mut folder = match tree {
+            Some(id) => self.or_note_failure(self.tree(id)),
+            None => Folder::new(),
+        };
+
         // For each changed subfolder, whether anything in it is staged other than a deletion.
         let mut subfolders = BTreeMap::<&str, bool>::new();
-        for (rest, change) in
-            changes.map_while(|(path, change)| Some((path.strip_prefix(&prefix)?, change)))
-        {
-            match (rest.split_once('/'), change) {
-                (Some((name, _)), _) => *subfolders.entry(name).or_default() |= change.is_some(),
-                (None, Some(entry)) => drop(folder.insert(rest.to_owned(), entry.clone())),
-                (None, None) => drop(folder.remove(rest)),
+        let prefix = child(path, "");
+        for (changed, change) in self.changes.range(prefix.clone()..) {
+            let Some(rest) = changed.strip_prefix(&prefix) else {
+                break;
+            };
+            if let Some((subfolder, _)) = rest.split_once('/') {
+                *subfolders.entry(subfolder).or_default() |= change.is_some();
+            } else if let Some(entry) = change {
+                folder.insert(rest.to_owned(), entry.clone());
+            } else {
+                folder.remove(rest);
             }
         }
-        for (name, has_files) in subfolders {
-            match folder.get(name) {
-                Some(GitEntry::Folder(_)) if has_files => {}
-                Some(GitEntry::Folder(tree))
-                    if self
-                        .with_changes(&child(path, name), tree.as_deref())
-                        .is_empty() =>
-                {
-                    folder.remove(name);
+
+        // git has no empty folders: one comes with its first file, and goes with its last.
+        for (name, gains_files) in subfolders {
+            let Some(GitEntry::Folder(tree)) = folder.get(name) else {
+                if gains_files {
+                    folder.insert(name.to_owned(), GitEntry::Folder(None));
                 }
-                _ if has_files => drop(folder.insert(name.to_owned(), GitEntry::Folder(None))),
-                _ => {}
+                continue;
+            };
+            if !gains_files
+                && self
+                    .with_changes(&child(path, name), tree.as_deref())
+                    .is_empty()
+            {
+                folder.remove(name);
             }
         }
         folder
     }
 
     fn tree(&self, id: &str) -> io::Result<Folder> {
-        let entries = self
-            .object(id)?
-            .map(|tree| tree.tree_entries())
-            .transpose()?
-            .unwrap_or_default();
-        Ok(entries
-            .into_iter()
-            .map(|entry| {
-                (
-                    nfc(&entry.name).into_owned(),
-                    GitEntry::new(&entry.mode, entry.id),
-                )
-            })
-            .collect())
+        let mut folder = Folder::new();
+        let Some(tree) = self.object(id)? else {
+            return Ok(folder);
+        };
+
+        for entry in tree.tree_entries()? {
+            let name = nfc(&entry.name).into_owned();
+            folder.insert(name, GitEntry::new(&entry.mode, entry.id));
+        }
+        Ok(folder)
     }
 
     /// `None` only for `HEAD` before the first commit.
     fn object(&self, name: &str) -> io::Result<Option<Object>> {
-        let mut running = self.objects.lock().unwrap_or_else(PoisonError::into_inner);
-        let objects = match &mut *running {
-            Some(objects) => objects,
-            none => none.insert(Objects::open(&self.checkout)?),
+        let mut slot = lock(&self.cat_file);
+        let cat_file = match &mut *slot {
+            Some(running) => running,
+            empty => empty.insert(CatFile::start(&self.checkout)?),
         };
-        match objects.read(name)? {
-            None if name != HEAD => Err(io::Error::other(format!("git lacks the object {name}"))),
-            object => Ok(object),
+
+        let object = cat_file.read(name)?;
+        if object.is_none() && name != HEAD_TREE {
+            return Err(io::Error::other(format!("git lacks the object {name}")));
         }
+        Ok(object)
     }
 
-    fn noting<T>(&self, result: io::Result<T>) -> Option<T> {
-        result
-            .map_err(|cause| self.failure.set(cause.to_string()))
-            .ok()
+    /// Takes what cannot be read to be empty, and keeps the cause for [`Self::ensure_intact`].
+    fn or_note_failure<T: Default>(&self, result: io::Result<T>) -> T {
+        result.unwrap_or_else(|cause| {
+            self.failure.get_or_init(|| cause.to_string());
+            T::default()
+        })
     }
 }

@@ -6,13 +6,21 @@ pub mod staged;
 use std::io;
 use std::path::Path;
 
+use super::project::Project;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
+
+/// A plan's text, and the project to check it in.
+pub struct PlanInput {
+    pub project: Project,
+    pub source: Source,
+}
 
 pub fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Reads a file that the command line names, where `-` is standard input.
 pub fn read_plan(path: &Path) -> Result<Source> {
     if is_standard_input(path) {
         return Source::from_reader("<stdin>", io::stdin())

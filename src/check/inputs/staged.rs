@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::disk::Plan;
-use super::is_standard_input;
+use super::{PlanInput, is_standard_input};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::check::project::{Options, Project};
 use crate::check::report::Report;
 use crate::os::files::{folder_of, working_directory};
-use crate::paths::child;
+use crate::paths::{child, nfc};
 use crate::plan::{self, config};
 use crate::repo::{AGENTS, Index, Repo};
 
@@ -21,25 +20,38 @@ pub struct Staged<'a> {
     working_directory: PathBuf,
 }
 
+/// The paths of the command line, from the top of the checkout.
+#[derive(Default)]
+struct Selection {
+    files: BTreeSet<String>,
+    /// Each ends with `/`, except the top, which is empty.
+    folders: Vec<String>,
+}
+
+impl Selection {
+    fn has_plan_in_a_folder(&self, path: &str) -> bool {
+        plan::is_named_as_one(Path::new(path))
+            && self.folders.iter().any(|folder| path.starts_with(folder))
+    }
+}
+
 impl<'a> Staged<'a> {
     /// The index of the checkout that holds a path, which need not be on disk.
     pub fn around(path: &Path, options: &'a Options) -> Result<Self> {
         let working_directory = working_directory()?;
-        let folder = working_directory
+        let nearest_on_disk = working_directory
             .join(path)
             .ancestors()
             .find_map(|folder| folder.canonicalize().ok());
-        let checkout = folder
-            .as_deref()
-            .and_then(Repo::checkout_above)
-            .ok_or_else(|| {
-                Error::new(format!(
-                    "`{}` is not in a git repository, so nothing is staged",
-                    path.display()
-                ))
-            })?;
+        let Some(checkout) = nearest_on_disk.as_deref().and_then(Repo::checkout_above) else {
+            return Err(Error::new(format!(
+                "`{}` is not in a git repository, so nothing is staged",
+                path.display()
+            )));
+        };
+
         Ok(Self {
-            index: Index::open(checkout)?.into(),
+            index: Arc::new(Index::open(checkout)?),
             options,
             working_directory,
         })
@@ -49,76 +61,72 @@ impl<'a> Staged<'a> {
     ///
     /// The unchanged plans there come too if what they are checked against has changed, or if they are to be compared
     /// with a plan that has.
-    pub fn plans(&self, paths: &[PathBuf], are_compared: bool) -> Result<Vec<Result<Plan>>> {
+    pub fn plans(&self, paths: &[PathBuf], are_compared: bool) -> Result<Vec<Result<PlanInput>>> {
         let root = [self.root()?];
-        let (mut files, mut folders) = (BTreeSet::new(), Vec::new());
-        for path in if paths.is_empty() { &root } else { paths } {
-            let inside = self.inside(path)?;
-            match self
-                .index
-                .is_folder(&inside)
-                .unwrap_or_else(|| path.is_dir())
-            {
-                true => folders.push(child(&inside, "")),
-                false => drop(files.insert(inside)),
+        let selection = self.select(if paths.is_empty() { &root } else { paths })?;
+
+        let mut files = selection.files.clone();
+        for path in self.index.changed() {
+            if selection.has_plan_in_a_folder(path) && !self.index.is_deleted(path) {
+                files.insert(path.to_owned());
             }
         }
-        let is_wanted = |path: &str| {
-            plan::is_named_as_one(Path::new(path))
-                && folders.iter().any(|folder| path.starts_with(folder))
-        };
-        let changed = self
-            .index
-            .changed()
-            .filter(|path| is_wanted(path) && !self.index.is_deleted(path));
-        files.extend(changed.map(str::to_owned));
         // Most commits end here, after one `git diff`.
-        let may_be_setting = |path: &str| path.ends_with(".toml") || path.contains(AGENTS);
-        if files.is_empty()
-            && self.options.config.is_none()
-            && !self.index.changed().any(may_be_setting)
-        {
+        if files.is_empty() && !self.may_change_settings() {
             return Ok(Vec::new());
         }
 
+        // A broken config is an error only if there is a plan to check with it.
         let project = self.project();
-        let settings_differ = project
-            .as_ref()
-            .map_or(true, |project| self.changes_settings(project));
+        let settings_differ = match &project {
+            Ok(project) => self.changes_settings(project),
+            Err(_) => true,
+        };
         if settings_differ || (are_compared && !files.is_empty()) {
+            let all = self.index.search(&["*.team.y*"])?;
             files.extend(
-                self.index
-                    .search(&["*.team.y*"])?
-                    .into_iter()
-                    .filter(|path| is_wanted(path)),
+                all.into_iter()
+                    .filter(|path| selection.has_plan_in_a_folder(path)),
             );
         }
         if files.is_empty() {
             return Ok(Vec::new());
         }
+
         let project = project?;
         Ok(files
             .iter()
-            .map(|path| {
-                Ok(Plan {
-                    source: self.read(path)?,
-                    project: project.clone(),
-                })
-            })
+            .map(|path| self.input(path, &project))
             .collect())
     }
 
-    /// `None` for a plan that is not in the index.
+    /// Checks one plan as it is staged. `None` for a plan that is not in the index.
     pub fn check(&self, file: &Path) -> Result<Option<Report>> {
-        let Some(path) = self
-            .inside(file)
-            .ok()
-            .filter(|path| self.index.is_folder(path) == Some(false))
-        else {
-            return self.index.ensure_intact().map(|()| None);
+        let report = match self.path_in_index(file) {
+            Ok(path) if self.index.is_folder(&path) == Some(false) => {
+                Some(self.project()?.check(self.read(&path)?))
+            }
+            _ => None,
         };
-        let report = self.project()?.check(self.read(&path)?);
-        self.index.ensure_intact().map(|()| Some(report))
+        self.index.ensure_intact()?;
+        Ok(report)
+    }
+
+    fn select(&self, paths: &[PathBuf]) -> Result<Selection> {
+        let mut selection = Selection::default();
+        for path in paths {
+            let inside = self.path_in_index(path)?;
+            if self
+                .index
+                .is_folder(&inside)
+                .unwrap_or_else(|| path.is_dir())
+            {
+                selection.folders.push(child(&inside, ""));
+            } else {
+                selection.files.insert(inside);
+            }
+        }
+        Ok(selection)
     }
 
     fn root(&self) -> Result<PathBuf> {
@@ -130,75 +138,84 @@ impl<'a> Staged<'a> {
         Project::in_repo(repo, self.options)
     }
 
+    /// A quick test that is true wherever [`Self::changes_settings`] is, and needs no config.
+    fn may_change_settings(&self) -> bool {
+        let mut changed = self.index.changed();
+        self.options.config.is_some()
+            || changed.any(|path| path.ends_with(".toml") || path.contains(AGENTS))
+    }
+
     /// Whether the commit changes the config, a pattern or one of the project's agents.
     fn changes_settings(&self, project: &Project) -> bool {
-        let config = self
-            .options
-            .config
-            .as_ref()
-            .map(|file| self.working_directory.join(file));
         let root = project.repo.root();
-        let folders = project
-            .config
-            .pattern_folders
-            .iter()
-            .map(String::as_str)
-            .chain([AGENTS]);
-        let settings = folders
-            .map(|folder| root.join(folder))
-            .chain([config.unwrap_or(root.join(config::FILE_NAME))]);
-        // If a setting is a link, both it and its target count.
-        let mut places = settings
-            .flat_map(|path| [self.inside(&path).ok(), self.index.locate(&path)])
-            .flatten();
-        places.any(|place| {
-            self.index
-                .changed()
-                .any(|path| Path::new(path).starts_with(&place))
+        let config = match &self.options.config {
+            Some(file) => self.working_directory.join(file),
+            None => root.join(config::FILE_NAME),
+        };
+
+        let pattern_folders = project.config.pattern_folders.iter();
+        let mut settings: Vec<PathBuf> = pattern_folders.map(|folder| root.join(folder)).collect();
+        settings.extend([root.join(AGENTS), config]);
+        settings.iter().any(|setting| self.changes(setting))
+    }
+
+    /// Whether the commit changes a file, or anything in a folder. If that is a link, both it and its target count.
+    fn changes(&self, path: &Path) -> bool {
+        let places = [self.path_in_index(path).ok(), self.index.locate(path)];
+        places.iter().flatten().any(|place| {
+            let mut changed = self.index.changed();
+            changed.any(|changed| Path::new(changed).starts_with(place))
         })
     }
 
-    /// A path from the top of the checkout. If it names a link, it still does.
-    fn inside(&self, path: &Path) -> Result<String> {
+    /// A path from the top of the checkout. If its last segment is a link, that link is not followed.
+    fn path_in_index(&self, path: &Path) -> Result<String> {
         if is_standard_input(path) {
             return Err(Error::new(
                 "standard input is not in git's index; leave out `-` or `--staged`",
             ));
         }
+
         let absolute = self.working_directory.join(path);
-        let in_its_folder = || {
-            Some(child(
-                &self.index.locate(folder_of(&absolute))?,
-                absolute.file_name()?.to_str()?,
-            ))
-        };
-        let found = in_its_folder().map(|path| crate::paths::nfc(&path).into_owned());
-        found
-            .or_else(|| self.index.locate(&absolute))
-            .ok_or_else(|| {
-                Error::file(
-                    "read",
-                    path,
-                    format!(
-                        "it is outside the index of `{}`",
-                        self.index.checkout().display()
-                    ),
-                )
-            })
+        if let Some(folder) = self.index.locate(folder_of(&absolute))
+            && let Some(name) = absolute.file_name().and_then(|name| name.to_str())
+        {
+            return Ok(nfc(&child(&folder, name)).into_owned());
+        }
+
+        self.index.locate(&absolute).ok_or_else(|| {
+            let checkout = self.index.checkout().display();
+            Error::file(
+                "read",
+                path,
+                format!("it is outside the index of `{checkout}`"),
+            )
+        })
+    }
+
+    fn input(&self, path: &str, project: &Project) -> Result<PlanInput> {
+        Ok(PlanInput {
+            source: self.read(path)?,
+            project: project.clone(),
+        })
     }
 
     /// Findings call the plan by its path from the working directory.
     fn read(&self, path: &str) -> Result<Source> {
         let file = self.index.checkout().join(path);
-        let from =
-            |(up, folder)| Some(Path::new(&"../".repeat(up)).join(file.strip_prefix(folder).ok()?));
-        let name = self
-            .working_directory
-            .ancestors()
-            .enumerate()
-            .find_map(from)
-            .unwrap_or_else(|| file.clone());
+        let name = relative_to(&self.working_directory, &file);
+
         let source = self.index.source(&name.to_string_lossy(), &file)?;
         source.ok_or_else(|| Error::file("read", &name, "it is not in git's index; `git add` it"))
     }
+}
+
+/// The way from a folder to a file, with as many `..` as it takes. Both are absolute.
+fn relative_to(folder: &Path, file: &Path) -> PathBuf {
+    for (steps_up, ancestor) in folder.ancestors().enumerate() {
+        if let Ok(way_down) = file.strip_prefix(ancestor) {
+            return Path::new(&"../".repeat(steps_up)).join(way_down);
+        }
+    }
+    file.to_owned()
 }

@@ -13,160 +13,227 @@ use crate::base::source::Source;
 const JOINED_GAP: usize = 4;
 /// A longer line is cut down to what is around its marks.
 const LONGEST_LINE: usize = 160;
+/// The bytes that are kept on either side of a mark in a line that is cut.
 const MARGIN: usize = 40;
 const LONGEST_MARK: usize = 100;
 
+/// Copies of the marked lines, one after another in one text, which miette takes for the source.
 #[derive(Debug, Default)]
 pub struct Excerpt {
-    /// The name of each file, and the position in `lines` of its first line.
-    files: Vec<(String, usize)>,
     text: String,
-    /// Each line's number in the file, and its bytes in `text`.
-    lines: Vec<(usize, Range<usize>)>,
-    /// Each mark, and its column in the file.
-    marks: Vec<(LabeledSpan, usize)>,
+    files: Vec<ExcerptFile>,
+    lines: Vec<ExcerptLine>,
+    labels: Vec<Label>,
 }
 
-struct Mark<'a> {
-    place: &'a Place,
-    label: Option<&'a str>,
-    is_primary: bool,
+/// A place to underline.
+pub struct Mark<'a> {
+    pub place: &'a Place,
+    pub label: Option<&'a str>,
+    pub is_primary: bool,
+}
+
+#[derive(Debug)]
+struct ExcerptFile {
+    name: String,
+    /// An index into [`Excerpt::lines`].
+    first_line: usize,
+}
+
+#[derive(Debug)]
+struct ExcerptLine {
+    number_in_file: usize,
+    /// Its bytes in [`Excerpt::text`].
+    bytes: Range<usize>,
+}
+
+/// A mark, moved into the excerpt.
+#[derive(Debug)]
+struct Label {
+    span: LabeledSpan,
+    column_in_file: usize,
+}
+
+/// Where a character of the file was copied to.
+struct Copied {
+    in_file: usize,
+    in_excerpt: usize,
 }
 
 impl Excerpt {
-    /// The first place is the primary one.
-    pub fn new(places: &[(&Place, Option<&str>)]) -> Self {
-        // A file goes by the position of its first place.
-        let mut by_file: BTreeMap<usize, BTreeMap<usize, Vec<Mark<'_>>>> = BTreeMap::new();
-        for (at, &(place, label)) in places.iter().enumerate() {
-            let file = places
-                .iter()
-                .take_while(|(other, _)| other.file != place.file)
-                .count();
-            let marks = by_file
-                .entry(file)
-                .or_default()
-                .entry(place.line)
-                .or_default();
-            marks.push(Mark {
-                place,
-                label,
-                is_primary: at == 0,
-            });
+    /// Files come in the order of their first marks.
+    pub fn new(marks: &[Mark<'_>]) -> Self {
+        let mut by_file: Vec<Vec<&Mark<'_>>> = Vec::new();
+        for mark in marks {
+            match by_file
+                .iter_mut()
+                .find(|group| group[0].place.file == mark.place.file)
+            {
+                Some(group) => group.push(mark),
+                None => by_file.push(vec![mark]),
+            }
         }
+
         let mut excerpt = Self::default();
-        by_file
-            .into_iter()
-            .for_each(|(file, by_line)| excerpt.push_file(&places[file].0.source, by_line));
+        for marks in by_file {
+            excerpt.push_file(&marks[0].place.source, &marks);
+        }
         excerpt
     }
 
     pub fn labels(&self) -> impl Iterator<Item = LabeledSpan> {
-        self.marks.iter().map(|(label, _)| label.clone())
+        self.labels.iter().map(|label| label.span.clone())
     }
 
-    fn push_file(&mut self, source: &Source, by_line: BTreeMap<usize, Vec<Mark<'_>>>) {
-        self.files
-            .push((printable(source.name()).into_owned(), self.lines.len()));
-        let mut last = None;
+    fn push_file(&mut self, source: &Source, marks: &[&Mark<'_>]) {
+        self.files.push(ExcerptFile {
+            name: printable(source.name()).into_owned(),
+            first_line: self.lines.len(),
+        });
+
+        let mut by_line = BTreeMap::<usize, Vec<&Mark<'_>>>::new();
+        for &mark in marks {
+            by_line.entry(mark.place.line).or_default().push(mark);
+        }
+
+        let mut previous = None;
         for (number, marks) in by_line {
-            let line = source.line_around(marks[0].place.span.start());
-            let gap = last
-                .replace(number)
-                .map(|last| number - last - 1)
-                .filter(|&gap| gap <= JOINED_GAP)
-                .unwrap_or(0);
-            let above = std::iter::successors(Some(line.clone()), |line| {
-                Some(source.line_around(line.start.checked_sub(1)?))
-            });
-            for (distance, between) in above
-                .enumerate()
-                .skip(1)
-                .take(gap)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .rev()
-            {
-                self.push_line(source, number - distance, between, &[]);
+            if let Some(previous) = previous {
+                self.push_gap(source, previous + 1..number);
             }
+            let line = source.line_around(marks[0].place.span.start());
             self.push_line(source, number, line, &marks);
+            previous = Some(number);
         }
     }
 
+    /// Copies the lines between two marked ones, if they are few.
+    fn push_gap(&mut self, source: &Source, numbers: Range<usize>) {
+        if numbers.len() > JOINED_GAP {
+            return;
+        }
+        for number in numbers {
+            if let Some(start) = source.line_start(number - 1) {
+                self.push_line(source, number, source.line_around(start), &[]);
+            }
+        }
+    }
+
+    /// `line` is the line's bytes in the file.
     fn push_line(
         &mut self,
         source: &Source,
         number: usize,
         line: Range<usize>,
-        marks: &[Mark<'_>],
+        marks: &[&Mark<'_>],
     ) {
         let text = source.text();
-        let marked = |mark: &Mark<'_>| {
-            let start = mark.place.span.start().min(line.end);
-            start
-                ..text
-                    .floor_char_boundary(
-                        mark.place
-                            .span
-                            .range()
-                            .end
-                            .min(line.end)
-                            .min(start + LONGEST_MARK),
-                    )
-                    .max(start)
-        };
-        let around = |range: Range<usize>| {
-            range.start.saturating_sub(MARGIN).max(line.start)..(range.end + MARGIN).min(line.end)
-        };
-        let mut windows: Vec<Range<usize>> = marks.iter().map(marked).map(around).collect();
-        if line.len() <= LONGEST_LINE || marks.is_empty() {
-            windows.clear();
-            windows.push(line.start..line.end.min(line.start + LONGEST_LINE));
-        }
-        windows.sort_by_key(|window| window.start);
+        let start = self.text.len();
+        let copied = self.copy_windows(text, &line, windows(text, &line, marks));
+        self.lines.push(ExcerptLine {
+            number_in_file: number,
+            bytes: start..self.text.len(),
+        });
 
-        // Pairs of an offset in the file and the same place in the excerpt.
-        let (start, mut offsets, mut copied) = (self.text.len(), Vec::new(), line.start);
-        for window in windows {
-            let window = text.floor_char_boundary(window.start).max(copied)
-                ..text.floor_char_boundary(window.end).max(copied);
-            self.text.extend((window.start > copied).then_some('…'));
-            for (at, c) in text[window.clone()].char_indices() {
-                offsets.push((window.start + at, self.text.len()));
-                self.text.push(if is_unprintable(c) && c != '\t' {
-                    char::REPLACEMENT_CHARACTER
-                } else {
-                    c
-                });
-            }
-            copied = window.end;
-        }
-        offsets.push((copied, self.text.len()));
-        self.text.extend((copied < line.end).then_some('…'));
-        self.text.push('\n');
-        self.lines.push((number, start..self.text.len()));
-
-        let moved = |offset: usize| {
-            offsets[offsets
-                .partition_point(|(from, _)| *from < offset)
-                .min(offsets.len() - 1)]
-            .1
-        };
         for mark in marks {
-            let (range, label) = (
-                marked(mark),
-                mark.label.map(|label| printable(label).into_owned()),
-            );
-            let new = if mark.is_primary {
-                LabeledSpan::new_primary_with_span
+            let in_file = underlined(text, &line, mark);
+            let bytes = moved(&copied, in_file.start)..moved(&copied, in_file.end);
+            let label = mark.label.map(|label| printable(label).into_owned());
+            let span = if mark.is_primary {
+                LabeledSpan::new_primary_with_span(label, bytes)
             } else {
-                LabeledSpan::new_with_span
+                LabeledSpan::new_with_span(label, bytes)
             };
-            self.marks.push((
-                new(label, moved(range.start)..moved(range.end)),
-                mark.place.column,
-            ));
+            self.labels.push(Label {
+                span,
+                column_in_file: mark.place.column,
+            });
         }
+    }
+
+    /// Copies parts of a line, with `…` for what is left out. Gives each character's new place, and that of the end.
+    fn copy_windows(
+        &mut self,
+        text: &str,
+        line: &Range<usize>,
+        windows: Vec<Range<usize>>,
+    ) -> Vec<Copied> {
+        let mut copied = Vec::new();
+        let mut reached = line.start;
+
+        for window in windows {
+            let start = text.floor_char_boundary(window.start).max(reached);
+            let end = text.floor_char_boundary(window.end).max(reached);
+            if start > reached {
+                self.text.push('…');
+            }
+            for (at, c) in text[start..end].char_indices() {
+                copied.push(Copied {
+                    in_file: start + at,
+                    in_excerpt: self.text.len(),
+                });
+                self.text.push(harmless(c));
+            }
+            reached = end;
+        }
+
+        copied.push(Copied {
+            in_file: reached,
+            in_excerpt: self.text.len(),
+        });
+        if reached < line.end {
+            self.text.push('…');
+        }
+        self.text.push('\n');
+        copied
+    }
+
+    /// The index of the line that holds a byte of the excerpt.
+    fn line_at(&self, offset: usize) -> Result<usize, MietteError> {
+        self.lines
+            .iter()
+            .position(|line| line.bytes.contains(&offset))
+            .ok_or(MietteError::OutOfBounds)
+    }
+}
+
+/// The parts of a line to show, in order. They may overlap.
+fn windows(text: &str, line: &Range<usize>, marks: &[&Mark<'_>]) -> Vec<Range<usize>> {
+    if line.len() <= LONGEST_LINE || marks.is_empty() {
+        let head = line.start..line.end.min(line.start + LONGEST_LINE);
+        return vec![head];
+    }
+
+    let mut windows = Vec::new();
+    for mark in marks {
+        let bytes = underlined(text, line, mark);
+        let start = bytes.start.saturating_sub(MARGIN).max(line.start);
+        let end = (bytes.end + MARGIN).min(line.end);
+        windows.push(start..end);
+    }
+    windows.sort_by_key(|window| window.start);
+    windows
+}
+
+/// The bytes of the file to underline: the mark, cut at the end of its first line and at [`LONGEST_MARK`].
+fn underlined(text: &str, line: &Range<usize>, mark: &Mark<'_>) -> Range<usize> {
+    let marked = mark.place.span.range();
+    let start = marked.start.min(line.end);
+    let end = marked.end.min(line.end).min(start + LONGEST_MARK);
+    start..text.floor_char_boundary(end).max(start)
+}
+
+/// The place in the excerpt of an offset in the file, or of the next character that was copied.
+fn moved(copied: &[Copied], in_file: usize) -> usize {
+    let next = copied.partition_point(|character| character.in_file < in_file);
+    copied[next.min(copied.len() - 1)].in_excerpt
+}
+
+fn harmless(c: char) -> char {
+    if is_unprintable(c) && c != '\t' {
+        char::REPLACEMENT_CHARACTER
+    } else {
+        c
     }
 }
 
@@ -175,43 +242,37 @@ impl SourceCode for Excerpt {
     fn read_span<'a>(
         &'a self,
         span: &SourceSpan,
-        _: usize,
-        _: usize,
+        _lines_before: usize,
+        _lines_after: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let line_at = |offset: usize| {
-            self.lines
-                .iter()
-                .position(|(_, bytes)| bytes.contains(&offset))
-                .ok_or(MietteError::OutOfBounds)
-        };
-        let (first, last) = (
-            line_at(span.offset())?,
-            line_at(span.offset() + span.len())?,
-        );
-        let ((number, first_bytes), (last_number, last_bytes)) =
-            (&self.lines[first], &self.lines[last]);
-        let (name, file_start) =
-            &self.files[self.files.partition_point(|(_, start)| *start <= last) - 1];
-        if first < *file_start || last_number - number != last - first {
+        let first = self.line_at(span.offset())?;
+        let last = self.line_at(span.offset() + span.len())?;
+        let first_line = &self.lines[first];
+        let last_line = &self.lines[last];
+        let file = &self.files[self.files.partition_point(|file| file.first_line <= last) - 1];
+
+        let is_unbroken = first >= file.first_line
+            && last_line.number_in_file - first_line.number_in_file == last - first;
+        if !is_unbroken {
             return Err(MietteError::OutOfBounds);
         }
-        let bytes = first_bytes.start..last_bytes.end;
-        let column = self
-            .marks
+
+        let bytes = first_line.bytes.start..last_line.bytes.end;
+        let label = self
+            .labels
             .iter()
-            .find(|(label, _)| label.offset() == span.offset())
-            .map_or(0, |(_, column)| column - 1);
-        let (data, reach) = (
-            &self.text.as_bytes()[bytes.clone()],
-            last - first + 1 + JOINED_GAP,
-        );
+            .find(|label| label.span.offset() == span.offset());
+        let column = label.map_or(0, |label| label.column_in_file - 1);
+        // miette tries to join two marks only if the lines that it is told of reach from one to the other.
+        let line_count = last - first + 1 + JOINED_GAP;
+
         Ok(Box::new(MietteSpanContents::new_named(
-            name.clone(),
-            data,
+            file.name.clone(),
+            &self.text.as_bytes()[bytes.clone()],
             bytes.into(),
-            number - 1,
+            first_line.number_in_file - 1,
             column,
-            reach,
+            line_count,
         )))
     }
 }

@@ -14,72 +14,63 @@ pub fn render(reports: &[Report]) -> String {
         .collect()
 }
 
-/// One at the finding, and a notice at each of its places in another plan.
+/// One annotation at the finding, and a notice at each of its places in another plan.
 fn annotations(diagnostic: &Diagnostic, regions: &Regions<'_>) -> String {
-    let Diagnostic {
-        rule,
-        message,
-        place,
-        related,
-        ..
-    } = diagnostic;
-    let cite = |place, label: &str| {
-        let Region {
-            path,
-            start: (line, column),
-            ..
-        } = regions.of(place);
-        format!("\n{path}:{line}:{column}: {label}")
-    };
+    let region = regions.of(&diagnostic.place);
     let level = match diagnostic.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Note => "notice",
     };
-    let mut text = message.clone();
-    text.extend(
-        related
-            .iter()
-            .map(|related| cite(&related.place, &related.label)),
-    );
-    text.extend(diagnostic.help.iter().map(|help| format!("\nhelp: {help}")));
-    let mut commands = command(level, &regions.of(place), rule, &text);
+
+    let mut lines = vec![diagnostic.message.clone()];
+    for related in &diagnostic.related {
+        lines.push(citation(&regions.of(&related.place), &related.label));
+    }
+    if let Some(help) = &diagnostic.help {
+        lines.push(format!("help: {help}"));
+    }
+    let mut commands = command(level, &region, diagnostic.rule, &lines.join("\n"));
+
     for related in diagnostic.elsewhere() {
+        let text = format!(
+            "{}\n{}",
+            related.label,
+            citation(&region, &diagnostic.message)
+        );
         commands += &command(
             "notice",
             &regions.of(&related.place),
-            rule,
-            &(related.label.clone() + &cite(place, message)),
+            diagnostic.rule,
+            &text,
         );
     }
     commands
 }
 
+fn citation(region: &Region<'_>, text: &str) -> String {
+    format!("{}:{}:{}: {text}", region.path, region.line, region.column)
+}
+
 fn command(level: &str, region: &Region<'_>, rule: &str, text: &str) -> String {
-    let Region {
-        path,
-        start: (line, column),
-        end: (end_line, end_column),
-    } = region;
-    let file = escape(path).replace(':', "%3A").replace(',', "%2C");
+    let file = escape(region.path).replace(':', "%3A").replace(',', "%2C");
+    let line = region.line;
     // GitHub takes columns only for a mark on one line.
-    let end = if line == end_line {
-        format!("col={column},endColumn={end_column}")
+    let end = if line == region.end_line {
+        format!("col={},endColumn={}", region.column, region.end_column)
     } else {
-        format!("endLine={end_line}")
+        format!("endLine={}", region.end_line)
     };
-    format!(
-        "::{level} file={file},line={line},{end},title=teamplan ({rule})::{}\n",
-        escape(text)
-    )
+    let text = escape(text);
+
+    format!("::{level} file={file},line={line},{end},title=teamplan ({rule})::{text}\n")
 }
 
 /// The runner takes one command from a line, so text without a line end cannot start another.
 fn escape(text: &str) -> String {
-    printable_lines(
-        &text
-            .replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A"),
-    )
+    let on_one_line = text
+        .replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A");
+    printable_lines(&on_one_line)
 }

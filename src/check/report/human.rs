@@ -4,8 +4,8 @@ use std::fmt;
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
-use super::excerpt::Excerpt;
-use super::{Diagnostic, Report, Summary};
+use super::excerpt::{Excerpt, Mark};
+use super::{Diagnostic, Report, Summary, short};
 use crate::base::escape::{loggable, printable, printable_lines};
 use crate::base::finding::Severity;
 use crate::base::text::{count, join};
@@ -22,58 +22,49 @@ pub fn render(report: &Report, in_colour: bool) -> String {
     let handler = GraphicalReportHandler::new_themed(theme)
         .with_context_lines(0)
         .with_wrap_lines(false);
+
     let mut text = String::new();
     for diagnostic in report.diagnostics.iter().take(SHOWN_FINDINGS) {
-        if handler
-            .render_report(&mut text, &Drawing::new(diagnostic))
-            .is_err()
-        {
-            text += &super::short::line(diagnostic);
+        let drawn = handler.render_report(&mut text, &Drawing::new(diagnostic));
+        if drawn.is_err() {
+            text += &short::line(diagnostic);
         }
         text.push('\n');
     }
-    if let Some(rest) = report
-        .diagnostics
-        .len()
-        .checked_sub(SHOWN_FINDINGS)
-        .filter(|&rest| rest > 0)
-    {
+
+    let left_out = report.diagnostics.len().saturating_sub(SHOWN_FINDINGS);
+    if left_out > 0 {
         let file = printable(report.source.name());
-        text += &format!(
-            "{file} has {}; `--format short` lists them all\n\n",
-            count(rest, "more finding")
-        );
+        let more = count(left_out, "more finding");
+        text += &format!("{file} has {more}; `--format short` lists them all\n\n");
     }
     loggable(&text)
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counts = [
+        let levels = [
             (self.errors, "error"),
             (self.warnings, "warning"),
             (self.notes, "note"),
         ];
-        let found = join(
-            counts
-                .into_iter()
-                .filter(|(number, _)| *number > 0)
-                .map(|(number, noun)| count(number, noun)),
-            "and",
-        );
-        write!(
-            formatter,
-            "checked {}: {}",
-            count(self.files, "plan"),
-            if found.is_empty() {
-                "no findings"
-            } else {
-                &found
+        let mut counts = Vec::new();
+        for (number, level) in levels {
+            if number > 0 {
+                counts.push(count(number, level));
             }
-        )
+        }
+
+        let plans = count(self.files, "plan");
+        if counts.is_empty() {
+            write!(formatter, "checked {plans}: no findings")
+        } else {
+            write!(formatter, "checked {plans}: {}", join(counts, "and"))
+        }
     }
 }
 
+/// A finding in the form that miette draws.
 #[derive(Debug)]
 struct Drawing<'a> {
     diagnostic: &'a Diagnostic,
@@ -82,18 +73,22 @@ struct Drawing<'a> {
 
 impl<'a> Drawing<'a> {
     fn new(diagnostic: &'a Diagnostic) -> Self {
-        let related = diagnostic
-            .related
-            .iter()
-            .map(|related| (&related.place, Some(related.label.as_str())));
-        let places: Vec<_> = [(&diagnostic.place, diagnostic.label.as_deref())]
-            .into_iter()
-            .chain(related)
-            .take(SHOWN_PLACES)
-            .collect();
+        let mut marks = vec![Mark {
+            place: &diagnostic.place,
+            label: diagnostic.label.as_deref(),
+            is_primary: true,
+        }];
+        for related in diagnostic.related.iter().take(SHOWN_PLACES - 1) {
+            marks.push(Mark {
+                place: &related.place,
+                label: Some(&related.label),
+                is_primary: false,
+            });
+        }
+
         Self {
             diagnostic,
-            excerpt: Excerpt::new(&places),
+            excerpt: Excerpt::new(&marks),
         }
     }
 }

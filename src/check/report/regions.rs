@@ -1,5 +1,7 @@
 //! Places as a code host wants them: with both ends, in a file named from the top of the checkout.
 
+use std::path::MAIN_SEPARATOR;
+
 use rustc_hash::FxHashMap;
 
 use super::{Place, Report};
@@ -8,24 +10,27 @@ use crate::repo::Repo;
 /// Lines and columns count characters from 1. The end is just past the last character.
 pub struct Region<'a> {
     pub path: &'a str,
-    pub start: (usize, usize),
-    pub end: (usize, usize),
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
 }
 
-/// Each plan's path in its checkout, by the name that findings call it.
-pub struct Regions<'a>(FxHashMap<&'a str, String>);
+pub struct Regions<'a> {
+    /// Each plan's path in its checkout, by the name that findings call it.
+    paths: FxHashMap<&'a str, String>,
+}
 
 impl<'a> Regions<'a> {
     pub fn new(reports: &'a [Report]) -> Self {
-        let paths = reports.iter().filter_map(|Report { source, .. }| {
-            let path = Repo::path_in_checkout(source.path()?)?;
-            Some((
-                source.name(),
-                path.to_string_lossy()
-                    .replace(std::path::MAIN_SEPARATOR, "/"),
-            ))
-        });
-        Self(paths.collect())
+        let mut paths = FxHashMap::default();
+        for Report { source, .. } in reports {
+            if let Some(path) = source.path().and_then(Repo::path_in_checkout) {
+                let slashed = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+                paths.insert(source.name(), slashed);
+            }
+        }
+        Self { paths }
     }
 
     /// A plan that is in no checkout keeps its name.
@@ -35,12 +40,15 @@ impl<'a> Regions<'a> {
             .text()
             .get(place.span.range())
             .unwrap_or_default();
+        let end = place.span.start() + marked.trim_end().len();
+        let (end_line, end_column) = place.source.position(end);
+
         Region {
-            path: self.0.get(place.file.as_str()).unwrap_or(&place.file),
-            start: (place.line, place.column),
-            end: place
-                .source
-                .position(place.span.start() + marked.trim_end().len()),
+            path: self.paths.get(place.file.as_str()).unwrap_or(&place.file),
+            line: place.line,
+            column: place.column,
+            end_line,
+            end_column,
         }
     }
 }

@@ -1,7 +1,7 @@
-//! Findings in SARIF 2.1.0, for code scanning services.
+//! Findings in SARIF 2.1.0, for code scanning services. The structs have the names of the standard's objects.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::regions::{Region, Regions};
 use super::{Diagnostic, Report};
@@ -19,77 +19,217 @@ const ESCAPED_IN_URIS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
-pub fn render(reports: &[Report]) -> String {
-    let regions = Regions::new(reports);
-    let results: Vec<Value> = reports
-        .iter()
-        .flat_map(Report::diagnostics)
-        .map(|found| result(found, &regions))
-        .collect();
-    let rules: Vec<Value> = RULES
-        .iter()
-        .map(|(family, rule)| descriptor(family, rule))
-        .collect();
-    let driver = json!({"name": "teamplan", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
-    let run =
-        json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results});
-    escape::json(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
 }
 
-fn descriptor(family: &str, rule: &Rule) -> Value {
-    let (summary, docs) = (
-        literal(&format!("Reports {}.", rule.summary)),
-        literal(rule.docs),
-    );
-    let level = rule.level.severity().unwrap_or(Severity::Note);
-    json!({
-        "id": rule.id,
-        "shortDescription": {"text": summary},
-        "fullDescription": {"text": text::one_line(docs.split("\n\n").next().unwrap_or_default())},
-        "help": {"text": docs, "markdown": docs},
-        "defaultConfiguration": {"enabled": rule.level != Level::Off, "level": level},
-        "properties": {"tags": [family]},
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Tool<'a>,
+    column_kind: &'static str,
+    results: Vec<SarifResult<'a>>,
+}
+
+#[derive(Serialize)]
+struct Tool<'a> {
+    driver: ToolComponent<'a>,
+}
+
+#[derive(Serialize)]
+struct ToolComponent<'a> {
+    name: &'static str,
+    version: &'static str,
+    rules: Vec<ReportingDescriptor<'a>>,
+}
+
+/// A rule.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ReportingDescriptor<'a> {
+    id: &'a str,
+    short_description: Message,
+    full_description: Message,
+    help: MultiformatMessage,
+    default_configuration: ReportingConfiguration,
+    properties: RuleProperties<'a>,
+}
+
+#[derive(Serialize)]
+struct ReportingConfiguration {
+    enabled: bool,
+    level: Severity,
+}
+
+#[derive(Serialize)]
+struct RuleProperties<'a> {
+    tags: [&'a str; 1],
+}
+
+/// A finding.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SarifResult<'a> {
+    rule_id: &'a str,
+    rule_index: Option<usize>,
+    level: Severity,
+    message: Message,
+    locations: [Location; 1],
+    related_locations: Vec<RelatedLocation>,
+    properties: ResultProperties<'a>,
+}
+
+#[derive(Serialize)]
+struct ResultProperties<'a> {
+    teammates: &'a [String],
+    tasks: &'a [String],
+    witness: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Location {
+    physical_location: PhysicalLocation,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct RelatedLocation {
+    id: usize,
+    physical_location: PhysicalLocation,
+    message: Message,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PhysicalLocation {
+    artifact_location: ArtifactLocation,
+    region: TextRegion,
+}
+
+#[derive(Serialize)]
+struct ArtifactLocation {
+    uri: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TextRegion {
+    start_line: usize,
+    start_column: usize,
+    end_line: usize,
+    end_column: usize,
+}
+
+#[derive(Serialize)]
+struct Message {
+    text: String,
+}
+
+#[derive(Serialize)]
+struct MultiformatMessage {
+    text: String,
+    markdown: String,
+}
+
+pub fn render(reports: &[Report]) -> String {
+    let rules = RULES.iter().map(|(family, rule)| descriptor(family, rule));
+    let driver = ToolComponent {
+        name: "teamplan",
+        version: env!("CARGO_PKG_VERSION"),
+        rules: rules.collect(),
+    };
+
+    let regions = Regions::new(reports);
+    let diagnostics = reports.iter().flat_map(Report::diagnostics);
+    let run = Run {
+        tool: Tool { driver },
+        column_kind: "unicodeCodePoints",
+        results: diagnostics.map(|found| result(found, &regions)).collect(),
+    };
+
+    escape::json(&Log {
+        schema: SCHEMA,
+        version: "2.1.0",
+        runs: [run],
     })
 }
 
-fn result(diagnostic: &Diagnostic, regions: &Regions<'_>) -> Value {
+fn descriptor<'a>(family: &'a str, rule: &'a Rule) -> ReportingDescriptor<'a> {
+    let summary = literal(&format!("Reports {}.", rule.summary));
+    let docs = literal(rule.docs);
+    let first_paragraph = docs.split("\n\n").next().unwrap_or_default();
+
+    ReportingDescriptor {
+        id: rule.id,
+        short_description: Message { text: summary },
+        full_description: Message {
+            text: text::one_line(first_paragraph),
+        },
+        help: MultiformatMessage {
+            text: docs.clone(),
+            markdown: docs,
+        },
+        default_configuration: ReportingConfiguration {
+            enabled: rule.level != Level::Off,
+            level: rule.level.severity().unwrap_or(Severity::Note),
+        },
+        properties: RuleProperties { tags: [family] },
+    }
+}
+
+fn result<'a>(diagnostic: &'a Diagnostic, regions: &Regions<'_>) -> SarifResult<'a> {
     let mut lines = vec![literal(&diagnostic.message)];
     let mut related_locations = Vec::new();
     for (related, id) in diagnostic.related.iter().zip(1..) {
         // GitHub shows a related place only where the message links to it.
-        lines.push(format!(
-            "[{}]({id})",
-            without_links(&without_placeholders(&related.label))
-        ));
-        let (place, label) = (
-            location(&regions.of(&related.place)),
-            literal(&related.label),
-        );
-        related_locations
-            .push(json!({"id": id, "physicalLocation": place, "message": {"text": label}}));
+        let link_text = without_links(&without_placeholders(&related.label));
+        lines.push(format!("[{link_text}]({id})"));
+        related_locations.push(RelatedLocation {
+            id,
+            physical_location: physical_location(&regions.of(&related.place)),
+            message: Message {
+                text: literal(&related.label),
+            },
+        });
     }
-    lines.extend(
-        diagnostic
-            .help
-            .iter()
-            .map(|help| format!("help: {}", literal(help))),
-    );
-    json!({
-        "ruleId": diagnostic.rule,
-        "ruleIndex": rules::all().position(|rule| rule.id == diagnostic.rule),
-        "level": diagnostic.severity,
-        "message": {"text": lines.join("\n")},
-        "locations": [{"physicalLocation": location(&regions.of(&diagnostic.place))}],
-        "relatedLocations": related_locations,
-        "properties": {"teammates": diagnostic.teammates, "tasks": diagnostic.tasks, "witness": diagnostic.witness},
-    })
+    if let Some(help) = &diagnostic.help {
+        lines.push(format!("help: {}", literal(help)));
+    }
+
+    let physical_location = physical_location(&regions.of(&diagnostic.place));
+    SarifResult {
+        rule_id: diagnostic.rule,
+        rule_index: rules::all().position(|rule| rule.id == diagnostic.rule),
+        level: diagnostic.severity,
+        message: Message {
+            text: lines.join("\n"),
+        },
+        locations: [Location { physical_location }],
+        related_locations,
+        properties: ResultProperties {
+            teammates: &diagnostic.teammates,
+            tasks: &diagnostic.tasks,
+            witness: diagnostic.witness.as_deref(),
+        },
+    }
 }
 
-fn location(Region { path, start, end }: &Region<'_>) -> Value {
-    json!({
-        "artifactLocation": {"uri": utf8_percent_encode(path, ESCAPED_IN_URIS).to_string()},
-        "region": {"startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1},
-    })
+fn physical_location(region: &Region<'_>) -> PhysicalLocation {
+    let uri = utf8_percent_encode(region.path, ESCAPED_IN_URIS).to_string();
+    PhysicalLocation {
+        artifact_location: ArtifactLocation { uri },
+        region: TextRegion {
+            start_line: region.line,
+            start_column: region.column,
+            end_line: region.end_line,
+            end_column: region.end_column,
+        },
+    }
 }
 
 /// Text that a reader shows as it is. In a message, `{0}` is a placeholder and `[text](target)` a link.

@@ -12,18 +12,13 @@ pub fn render(reports: &[Report]) -> String {
 }
 
 pub fn line(diagnostic: &Diagnostic) -> String {
-    let Diagnostic {
-        place,
-        severity,
-        rule,
-        message,
-        ..
-    } = diagnostic;
-    let elsewhere: String = diagnostic
-        .elsewhere()
-        .map(|related| format!(" (see {})", related.place))
-        .collect();
-    loggable(&printable(&format!(
-        "{place}: {severity}[{rule}]: {message}{elsewhere}"
-    ))) + "\n"
+    let mut text = format!(
+        "{}: {}[{}]: {}",
+        diagnostic.place, diagnostic.severity, diagnostic.rule, diagnostic.message
+    );
+    for related in diagnostic.elsewhere() {
+        text += &format!(" (see {})", related.place);
+    }
+
+    loggable(&printable(&text)) + "\n"
 }
