@@ -1,3 +1,4 @@
 team_name: login
+workspace: private
 pattern: A
 description: Add email login

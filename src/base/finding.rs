@@ -76,6 +76,11 @@ pub(crate) enum Fix {
     },
     /// Add `!` entries to an owner's `exclusive_write`.
     CarveOut { owner: Owner, added: Vec<String> },
+    /// Give a key at the top of the plan this value.
+    Setting {
+        key: &'static str,
+        value: &'static str,
+    },
 }
 
 /// The new text for a span.

@@ -15,6 +15,7 @@ use crate::os::files::{real_path, working_directory};
 use crate::paths::{self, Budget, Glob, PathEntry, PathSet};
 use crate::plan;
 use crate::plan::config::{self, Config};
+use crate::plan::enums::Workspace;
 use crate::plan::patterns::Catalog;
 use crate::plan::profile::{RuntimeProfile, Version};
 use crate::repo::Repo;
@@ -36,6 +37,8 @@ pub struct Options {
     pub no_repo: bool,
     /// The config file. The default is `teamplan.toml` at the root.
     pub config: Option<PathBuf>,
+    /// Takes the place of the plan's `workspace`.
+    pub(crate) workspace: Option<Workspace>,
 }
 
 /// A repository with its config, patterns and client: all that a plan is checked against.
@@ -47,6 +50,8 @@ pub struct Project {
     pub(crate) catalog: Arc<Catalog>,
     /// The `--config` file, as an absolute path.
     pub(crate) config_file: Option<PathBuf>,
+    /// Takes the place of each plan's `workspace`.
+    workspace: Option<Workspace>,
 }
 
 impl Options {
@@ -120,6 +125,7 @@ impl Project {
             client: RuntimeProfile::new(version).into(),
             catalog: Catalog::new(&patterns)?.into(),
             config_file,
+            workspace: options.workspace,
         })
     }
 
@@ -156,7 +162,8 @@ impl Project {
         read_errors: &mut Vec<Finding>,
     ) -> Option<ResolvedPlan> {
         let tree = yaml::parse(source, read_errors)?;
-        let plan = plan::read(&tree, read_errors)?;
+        let mut plan = plan::read(&tree, read_errors)?;
+        plan.settings.workspace = self.workspace.or(plan.settings.workspace);
 
         let context = ResolveContext {
             catalog: &self.catalog,

@@ -5,6 +5,7 @@ use super::{Format, headless, managed};
 use crate::base::text::{backticked, backticked_list};
 use crate::check::{Checked, ResolvedPlan};
 use crate::plan::SpawnOptions;
+use crate::plan::enums::Workspace;
 use crate::plan::profile::Capability;
 use crate::repo::Agent;
 use crate::team::ownership::Relation;
@@ -13,10 +14,12 @@ const NATIVE: [Format; 4] = [Text, Json, Markdown, Shell];
 
 /// Why a format cannot run the plan soundly, if it cannot.
 pub fn refusal(checked: &Checked, format: Format) -> Option<String> {
+    let spawns_worktrees = checked.plan.project.client.honours(Capability::Isolation);
+
     match format {
-        Text | Json | Markdown | Shell => None,
         Headless => headless::refusal(&checked.plan.team),
-        Workflow | ManagedAgents => needed_worktree(checked, format),
+        Text | Json | Markdown | Shell if spawns_worktrees => None,
+        _ => needed_worktree(checked, format),
     }
 }
 
@@ -28,9 +31,14 @@ fn needed_worktree(checked: &Checked, format: Format) -> Option<String> {
     let names = overlap
         .owners
         .map(|owner| &checked.plan.ownership.sets[owner].name);
+    let formats = if checked.plan.project.client.honours(Capability::Isolation) {
+        "`shell` or `headless`"
+    } else {
+        "`headless`"
+    };
     Some(format!(
         "only a worktree keeps {} from overwriting each other's files, and the format `{format}` gives none; \
-         order their tasks, split their paths, or emit `shell` or `headless`",
+         order their tasks, split their paths, or emit {formats}",
         backticked_list(names, "and")
     ))
 }
@@ -93,6 +101,17 @@ fn keys(plan: &ResolvedPlan) -> Vec<(&'static str, bool, Vec<Format>)> {
         .chain(details().filter_map(|task| task.retries))
         .any(|n| n > 0);
     vec![
+        (
+            "`workspace: private`",
+            team.workspace() == Workspace::Private,
+            vec![Headless],
+        ),
+        ("`unowned: grant`", team.grants_unowned(), vec![Headless]),
+        (
+            "`uses`",
+            team.task_ids().any(|task| !team.resources(task).is_empty()),
+            vec![Headless],
+        ),
         (
             "`max_cost`",
             settings.max_cost.is_some(),
@@ -171,6 +190,20 @@ fn weakened(plan: &ResolvedPlan, format: Format) -> Vec<String> {
         lines.push(format!(
             "the format `{format}` has an agent run `verify`, and takes its word for the result"
         ));
+    }
+    let is_shell_only_dropped = matches!(format, Text | Json | Markdown)
+        && team.workspace() == Workspace::Private
+        && !plan.project.client.honours(Capability::BashType);
+    if is_shell_only_dropped {
+        // `client-ignores` says this of any other plan.
+        for teammate in &team.teammates {
+            if teammate.agent_type.name.value == "Bash" {
+                let name = backticked(&teammate.name.value);
+                lines.push(format!(
+                    "the format `{format}` gives {name} write tools too"
+                ));
+            }
+        }
     }
     if format == Workflow {
         if !team.lead.exclusive_write.is_empty() {

@@ -58,6 +58,7 @@ impl<'a> Fixer<'a> {
                 edits: edits.clone(),
             }),
             Fix::CarveOut { owner, added } => self.carve_out(*owner, added),
+            Fix::Setting { key, value } => self.set(key, value),
         }
     }
 
@@ -91,6 +92,23 @@ impl<'a> Fixer<'a> {
             title: format!("write {}", backticked(text)),
             is_safe: means_the_same && has_one_meaning,
             edits: vec![Layout(self.source).replace_value(first.node, text)?],
+        })
+    }
+
+    fn set(&self, key: &str, value: &str) -> Option<Patch> {
+        let root = self.root?;
+        let layout = Layout(self.source);
+
+        let edits = match root.field(key) {
+            Some(pair) if !pair.value.is_null() && layout.alias(pair).is_none() => {
+                vec![layout.replace_value(&pair.value, value)?]
+            }
+            _ => layout.set(root, key, &layout.word_in(root, value))?,
+        };
+        Some(Patch {
+            title: format!("set `{key}: {value}`"),
+            is_safe: false,
+            edits,
         })
     }
 

@@ -1,5 +1,6 @@
 //! What may be written at a place in a plan: from the schema, the project, and the plan's own names.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
@@ -102,13 +103,13 @@ impl Vocabulary<'_> {
                 .iter()
                 .map(|(name, schema)| Choice::key(name, schema))
                 .collect(),
-            (None, Role::Value | Role::Bare) => self.values_for(&field).unwrap_or_default(),
+            (None, Role::Value | Role::Bare) => self.values_for(&field, word).unwrap_or_default(),
             (Some(_), Role::Value) | (None, Role::Key) => Vec::new(),
         }
     }
 
     /// `None` if the values come from a project or a pattern that cannot be read.
-    fn values_for(&self, field: &Field) -> Option<Vec<Choice>> {
+    fn values_for(&self, field: &Field, word: &Word<'_>) -> Option<Vec<Choice>> {
         Some(match field.path[..] {
             ["pattern"] => pattern_names(self.project?),
             ["teammates", "name" | "role"] => {
@@ -121,6 +122,7 @@ impl Vocabulary<'_> {
             }
             ["tasks", "owner"] => self.teammates(),
             ["tasks", "blocked_by" | "blocks"] => self.tasks(),
+            [_, "uses"] => self.resources(word),
             ["allow", "for"] => self.teammates().into_iter().chain(self.tasks()).collect(),
             ["allow", "rule"] => waivable_rules(),
             [_, "model"] => models(self.project?),
@@ -154,6 +156,21 @@ impl Vocabulary<'_> {
 
     fn tasks(&self) -> Vec<Choice> {
         self.items_of("tasks", "id", "subject")
+    }
+
+    /// The names that any `uses` has, other than at `typed`.
+    fn resources(&self, typed: &Word<'_>) -> Vec<Choice> {
+        let of_teammates = self.values_at(&["teammates", "uses"]);
+        let of_tasks = self.values_at(&["tasks", "uses"]);
+
+        let others = of_teammates
+            .chain(of_tasks)
+            .filter(|word| word.span != typed.span);
+        let names: BTreeSet<&str> = others.map(|word| word.text).collect();
+        names
+            .into_iter()
+            .map(|name| Choice::value(name, "Tasks that use it take turns."))
+            .collect()
     }
 
     /// The items of a list, by the key that names them, with the key that describes them.

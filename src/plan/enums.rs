@@ -91,6 +91,28 @@ pub enum Isolation {
     Worktree,
 }
 
+/// Where the tasks of a headless run work.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, IntoStaticStr, VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Workspace {
+    /// In the user's checkout, but for teammates with `isolation: worktree`.
+    Shared,
+    /// Each in a worktree of its own, from which only verified work reaches the team's branch.
+    Private,
+}
+
+/// What becomes of a change to a path that nobody owns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Unowned {
+    Deny,
+    /// The first task that lands a change to the path gets it.
+    Grant,
+}
+
 /// What an agent type can do to files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -14,6 +14,8 @@ pub enum Key {
     SharedRead,
     Protected,
     Generated,
+    Workspace,
+    Unowned,
     Lead,
     Teammates,
     Tasks,
@@ -39,6 +41,7 @@ pub enum Key {
     Isolation,
     RunInBackground,
     Effort,
+    Uses,
     Id,
     Subject,
     Owner,
@@ -47,6 +50,7 @@ pub enum Key {
     BlockedBy,
     Blocks,
     Files,
+    Recheck,
     Estimate,
     ActiveForm,
     Metadata,
@@ -148,6 +152,8 @@ pub const PLAN: Keys = Keys {
         Key::SharedRead,
         Key::Protected,
         Key::Generated,
+        Key::Workspace,
+        Key::Unowned,
         Key::Lead,
         Key::Teammates,
         Key::Tasks,
@@ -201,6 +207,7 @@ pub const TEAMMATE: Keys = Keys {
         Key::RunInBackground,
         Key::Effort,
         Key::AllowedTools,
+        Key::Uses,
     ],
     synonyms: &[
         ("type", Key::SubagentType),
@@ -214,6 +221,7 @@ pub const TEAMMATE: Keys = Keys {
         ("reads", Key::SharedRead),
         ("tools", Key::AllowedTools),
         ("permission_mode", Key::Mode),
+        ("resources", Key::Uses),
     ],
 };
 
@@ -231,6 +239,8 @@ pub const TASK: Keys = Keys {
         Key::Blocks,
         Key::Files,
         Key::Verify,
+        Key::Recheck,
+        Key::Uses,
         Key::Estimate,
         Key::Retries,
         Key::Timeout,
@@ -248,6 +258,7 @@ pub const TASK: Keys = Keys {
         ("needs", Key::BlockedBy),
         ("after", Key::BlockedBy),
         ("add_blocked_by", Key::BlockedBy),
+        ("resources", Key::Uses),
     ],
 };
 

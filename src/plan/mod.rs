@@ -22,7 +22,7 @@ use serde_json::{Map, Value};
 pub use keys::{InvalidKeys, Key};
 pub use read::read;
 
-use self::enums::{Complexity, Effort, Isolation, Kind, Mode};
+use self::enums::{Complexity, Effort, Isolation, Kind, Mode, Unowned, Workspace};
 use self::sizing::Sizing;
 use crate::base::source::{Span, Spanned};
 use crate::paths::PathEntry;
@@ -53,6 +53,8 @@ pub struct Settings {
     pub shared_read: Option<Entries>,
     pub protected: Entries,
     pub generated: Entries,
+    pub workspace: Option<Workspace>,
+    pub unowned: Option<Spanned<Unowned>>,
     pub allowed_tools: Vec<String>,
     pub setup: Option<String>,
     pub verify: Option<String>,
@@ -81,6 +83,7 @@ pub struct Teammate {
     pub exclusive_write: Option<Entries>,
     pub shared_read: Option<Entries>,
     pub launch: SpawnOptions,
+    pub uses: Vec<String>,
     pub invalid_keys: InvalidKeys,
 }
 
@@ -116,6 +119,8 @@ pub struct Details {
     pub security: bool,
     pub files: Entries,
     pub verify: Option<String>,
+    pub recheck: Option<bool>,
+    pub uses: Vec<String>,
     pub estimate: Option<Duration>,
     pub retries: Option<usize>,
     pub timeout: Option<Duration>,

@@ -98,7 +98,9 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
         generated: fields
             .list(Key::Generated, Reader::positive_entries)
             .unwrap_or_default(),
-        allowed_tools: allowed_tools(fields),
+        workspace: fields.optional(Key::Workspace, Reader::bare_choice),
+        unowned: fields.optional(Key::Unowned, Reader::choice),
+        allowed_tools: bare_names(fields, Key::AllowedTools),
         setup: fields.optional(Key::Setup, Reader::string),
         verify: fields.optional(Key::Verify, Reader::string),
         max_cost: fields.optional(Key::MaxCost, Reader::dollars),
@@ -108,11 +110,10 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
     }
 }
 
-fn allowed_tools(fields: &mut Fields<'_>) -> Vec<String> {
-    let rules = fields
-        .list(Key::AllowedTools, Reader::names)
-        .unwrap_or_default();
-    rules.into_iter().map(|rule| rule.value).collect()
+/// A list of names whose places are not needed.
+fn bare_names(fields: &mut Fields<'_>, key: Key) -> Vec<String> {
+    let names = fields.list(key, Reader::names).unwrap_or_default();
+    names.into_iter().map(|name| name.value).collect()
 }
 
 fn sizing(reader: &mut Reader, node: &Node) -> Option<Sizing> {
@@ -162,8 +163,9 @@ fn teammate(reader: &mut Reader, node: &Node) -> Option<Teammate> {
             isolation: fields.optional(Key::Isolation, Reader::choice),
             effort: fields.optional(Key::Effort, Reader::choice),
             run_in_background: fields.optional(Key::RunInBackground, Reader::flag),
-            allowed_tools: allowed_tools(&mut fields),
+            allowed_tools: bare_names(&mut fields, Key::AllowedTools),
         },
+        uses: bare_names(&mut fields, Key::Uses),
         invalid_keys: fields.invalid_keys,
     };
 
@@ -196,6 +198,8 @@ fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
             .unwrap_or(false),
         files: fields.list(Key::Files, Reader::entries).unwrap_or_default(),
         verify: fields.optional(Key::Verify, Reader::string),
+        recheck: fields.optional(Key::Recheck, Reader::flag),
+        uses: bare_names(&mut fields, Key::Uses),
         estimate: fields.optional(Key::Estimate, Reader::duration),
         retries: fields.optional(Key::Retries, Reader::count),
         timeout: fields.optional(Key::Timeout, Reader::duration),

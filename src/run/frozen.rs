@@ -11,6 +11,7 @@ use crate::base::source::Source;
 use crate::check::project::{Options, Project};
 use crate::os::files::{folder_of, real_path};
 use crate::plan::config::FormatVersion;
+use crate::plan::enums::Workspace;
 use crate::repo::{Repo, Snapshot};
 
 /// How the name of a frozen plan's file ends.
@@ -21,6 +22,9 @@ pub struct FrozenPlan {
     version: FormatVersion,
     root: PathBuf,
     client: String,
+    /// `run --workspace`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    workspace: Option<Workspace>,
     plan: FrozenFile,
     /// The `--config` file. The default one is in the snapshot.
     config: Option<FrozenFile>,
@@ -63,6 +67,7 @@ impl FrozenPlan {
             version: FormatVersion,
             root,
             client: project.client.version.to_string(),
+            workspace: options.workspace,
             plan: frozen_plan,
             config: frozen_config,
             snapshot: project.repo.snapshot(),
@@ -91,6 +96,7 @@ impl FrozenPlan {
 
         let options = Options {
             client: Some(frozen.client),
+            workspace: frozen.workspace,
             config: frozen.config.as_ref().map(|file| file.path.clone()),
             ..Options::default()
         };

@@ -38,7 +38,7 @@ pub struct Edge {
     pub from: usize,
     pub to: usize,
     pub critical: bool,
-    /// The edge is no dependency: the critical path takes it because one teammate has both tasks.
+    /// The edge is no dependency: the critical path takes it because both tasks need one teammate or resource.
     pub queued: bool,
 }
 

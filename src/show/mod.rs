@@ -22,6 +22,7 @@ pub use plan::yaml;
 use crate::base::template;
 use crate::check::{Checked, ResolvedPlan};
 use crate::plan::Entries;
+use crate::plan::enums::Workspace;
 use crate::team::schedule::Schedule;
 
 /// The team, its schedule and its cost. It serialises as `show --format json` prints it.
@@ -39,6 +40,7 @@ pub struct Overview<'a> {
     shared_read: Vec<&'a str>,
     protected: Vec<&'a str>,
     generated: Vec<&'a str>,
+    workspace: Workspace,
     lead: roster::Lead<'a>,
     teammates: Vec<roster::Member<'a>>,
     shared_paths: Vec<roster::SharedPath<'a>>,
@@ -84,10 +86,11 @@ impl<'a> Overview<'a> {
             shared_read: settings.shared_read.as_ref().map(texts).unwrap_or_default(),
             protected: texts(&settings.protected),
             generated: texts(&settings.generated),
+            workspace: team.workspace(),
             lead: roster::Lead::new(team),
             shared_paths: roster::shared_paths(checked, &tasks),
             critical_path: critical_tasks.map(|task| task.id).collect(),
-            remarks: remarks::remarks(&teammates, &time, &cost),
+            remarks: remarks::remarks(&teammates, &tasks, &time, &cost),
             teammates,
             tasks,
             time,

@@ -13,7 +13,7 @@ use crate::base::ids::{PerTask, TaskId};
 use crate::base::yaml;
 use crate::check::Checked;
 use crate::paths::split_list;
-use crate::plan::enums::{Complexity, Kind};
+use crate::plan::enums::{Complexity, Kind, Workspace};
 use crate::plan::sizing::Sizing;
 use crate::plan::{Criterion, Entries, Waiver};
 use crate::team::{Lead, Model, OwnerSource, Task, Team, Teammate};
@@ -36,6 +36,10 @@ struct WrittenPlan<'a> {
     protected: Vec<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     generated: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    workspace: Option<Workspace>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unowned: Option<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     allowed_tools: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -110,6 +114,8 @@ struct WrittenTeammate<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     run_in_background: Option<bool>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    uses: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     allowed_tools: Vec<String>,
     #[serde(rename = "x-from-pattern", skip_serializing_if = "Vec::is_empty")]
     from_pattern: Vec<&'static str>,
@@ -141,6 +147,10 @@ struct WrittenTask<'a> {
     files: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     verify: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recheck: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    uses: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     estimate: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -192,6 +202,8 @@ impl<'a> WrittenPlan<'a> {
             shared_read: settings.shared_read.as_ref().map(texts),
             protected: texts(&settings.protected),
             generated: texts(&settings.generated),
+            workspace: settings.workspace,
+            unowned: settings.unowned.map(|unowned| unowned.value.into()),
             allowed_tools: settings.allowed_tools.clone(),
             setup: settings.setup.as_deref(),
             verify: settings.verify.as_deref(),
@@ -259,6 +271,7 @@ impl<'a> WrittenTeammate<'a> {
             isolation: options.isolation.map(|isolation| isolation.value.into()),
             effort: options.effort.map(|effort| effort.value.into()),
             run_in_background: options.run_in_background,
+            uses: teammate.uses.clone(),
             allowed_tools: options.allowed_tools.clone(),
             from_pattern: inherited::teammate_keys(team, teammate),
         }
@@ -285,6 +298,8 @@ impl<'a> WrittenTask<'a> {
             edges,
             files: texts(&details.files),
             verify: details.verify.as_deref(),
+            recheck: details.recheck,
+            uses: details.uses.clone(),
             estimate: details.estimate.map(duration_text),
             retries: details.retries,
             timeout: details.timeout.map(duration_text),

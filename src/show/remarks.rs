@@ -1,11 +1,19 @@
 //! What deserves a second look in a plan's schedule and cost, in sentences.
 
+use std::collections::BTreeSet;
+
 use super::cost::Estimate;
 use super::roster::Member;
+use super::tasks::ScheduledTask;
 use super::timing::{Totals, WORKING_DAY};
 use crate::base::text::{backticked, backticked_list, dollars, duration};
 
-pub fn remarks(members: &[Member<'_>], time: &Totals, cost: &Estimate<'_>) -> Vec<String> {
+pub fn remarks(
+    members: &[Member<'_>],
+    tasks: &[ScheduledTask<'_>],
+    time: &Totals,
+    cost: &Estimate<'_>,
+) -> Vec<String> {
     let mut remarks = Vec::new();
 
     for member in members {
@@ -26,9 +34,10 @@ pub fn remarks(members: &[Member<'_>], time: &Totals, cost: &Estimate<'_>) -> Ve
     }
 
     if time.longest_chain < time.team {
+        let awaited = what_is_awaited(tasks);
         let chain = duration(time.longest_chain);
         remarks.push(format!(
-            "Ready tasks wait for a busy owner. The dependencies alone would allow {chain}."
+            "Ready tasks wait for {awaited}. The dependencies alone would allow {chain}."
         ));
     }
 
@@ -58,4 +67,16 @@ pub fn remarks(members: &[Member<'_>], time: &Totals, cost: &Estimate<'_>) -> Ve
     }
 
     remarks
+}
+
+/// What makes the critical path longer than its dependencies do.
+fn what_is_awaited(tasks: &[ScheduledTask<'_>]) -> String {
+    let critical = tasks.iter().filter(|task| task.critical);
+    let resources: BTreeSet<&str> = critical.filter_map(|task| task.awaited_resource).collect();
+
+    if resources.is_empty() {
+        "a busy owner".to_owned()
+    } else {
+        format!("their turn at {}", backticked_list(resources, "and"))
+    }
 }

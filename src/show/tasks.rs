@@ -1,5 +1,6 @@
 //! Each task as it is scheduled, and the critical path.
 
+use std::collections::BTreeMap;
 use std::iter;
 use std::time::Duration;
 
@@ -28,6 +29,8 @@ pub struct ScheduledTask<'a> {
     pub blocked_by: Vec<&'a str>,
     files: Vec<&'a str>,
     verify: Option<&'a str>,
+    /// Its own resources and its owner's.
+    pub uses: Vec<&'a str>,
     #[serde(rename = "start_seconds", serialize_with = "as_seconds")]
     pub start: Duration,
     #[serde(rename = "end_seconds", serialize_with = "as_seconds")]
@@ -42,9 +45,12 @@ pub struct ScheduledTask<'a> {
     /// The positions of the tasks in `blocked_by`.
     #[serde(skip)]
     pub blockers: Vec<usize>,
-    /// The task whose end lets this one start: a blocker, or else its owner's previous task.
+    /// The task whose end lets this one start: a blocker, its owner's previous task, or the last user of a resource.
     #[serde(skip)]
     pub held_up_by: Option<usize>,
+    /// The resource that it waited for, if that is what held it up.
+    #[serde(skip)]
+    pub awaited_resource: Option<&'a str>,
 }
 
 impl<'a> ScheduledTask<'a> {
@@ -64,6 +70,7 @@ impl<'a> ScheduledTask<'a> {
             blocked_by: team.blocker_ids(task),
             files: texts(&task.details.files),
             verify: task.details.verify.as_deref(),
+            uses: team.resources(slot.task).into_values().collect(),
             start: slot.start,
             end: slot.end,
             estimated: task.details.estimate.is_some(),
@@ -72,6 +79,7 @@ impl<'a> ScheduledTask<'a> {
             may_write: task.may_write(),
             blockers,
             held_up_by,
+            awaited_resource: None,
         }
     }
 
@@ -79,7 +87,7 @@ impl<'a> ScheduledTask<'a> {
         self.end - self.start
     }
 
-    /// The earlier task that this one waits for only because both have the same owner.
+    /// The earlier task that this one waits for only because both have the same owner, or use one resource.
     pub fn queued_behind(&self) -> Option<usize> {
         self.held_up_by
             .filter(|earlier| !self.blockers.contains(earlier))
@@ -89,6 +97,7 @@ impl<'a> ScheduledTask<'a> {
 pub fn in_start_order<'a>(team: &'a Team, schedule: &Schedule) -> Vec<ScheduledTask<'a>> {
     let mut position_of = PerTask::from(vec![0; team.tasks.len()]);
     let mut latest_task_of = PerTeammate::from(vec![None; team.teammates.len()]);
+    let mut latest_user_of = BTreeMap::new();
     let mut tasks: Vec<ScheduledTask<'a>> = Vec::with_capacity(team.tasks.len());
 
     for (position, slot) in schedule.slots.iter().enumerate() {
@@ -100,7 +109,17 @@ pub fn in_start_order<'a>(team: &'a Team, schedule: &Schedule) -> Vec<ScheduledT
         let mut waited_for = blockers.iter().copied().chain(owners_previous);
         let held_up_by = waited_for.find(|&earlier| tasks[earlier].end == slot.start);
 
-        tasks.push(ScheduledTask::new(team, slot, blockers, held_up_by));
+        let mut task = ScheduledTask::new(team, slot, blockers, held_up_by);
+        for (resource, name) in team.resources(slot.task) {
+            let previous_user = latest_user_of.insert(resource, position);
+            if task.held_up_by.is_none()
+                && previous_user.is_some_and(|earlier| tasks[earlier].end == slot.start)
+            {
+                task.held_up_by = previous_user;
+                task.awaited_resource = Some(name);
+            }
+        }
+        tasks.push(task);
     }
 
     for position in critical_path(&tasks) {

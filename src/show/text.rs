@@ -6,6 +6,7 @@ use super::tasks::ScheduledTask;
 use crate::base::escape::printable;
 use crate::base::ids::TeammateId;
 use crate::base::text::{backticked, columns, count, dollars, duration, one_line, shorten};
+use crate::plan::enums::Workspace;
 use crate::plan::profile::LEAD;
 
 // Cells are cut short, since one long cell would widen every row.
@@ -47,6 +48,9 @@ impl Overview<'_> {
 
         if let Some(description) = self.description {
             heading += &format!("{}\n", printable(&one_line(description)));
+        }
+        if self.workspace == Workspace::Private {
+            heading += "In a headless run, each task has a private workspace\n";
         }
         if let Some(pattern) = &self.pattern {
             let name = format!("{}, {}", pattern.id, pattern.slug);
@@ -109,8 +113,9 @@ impl Overview<'_> {
     fn critical_steps(&self) -> String {
         let mut rows = Vec::new();
         for task in self.tasks.iter().filter(|task| task.critical) {
+            let awaited = task.awaited_resource.unwrap_or(task.owner);
             let reason = match task.queued_behind() {
-                Some(_) => format!("once {} is free", task.owner),
+                Some(_) => format!("once {} is free", short_id(awaited)),
                 None => String::new(),
             };
             rows.push(vec![short_id(task.id), duration(task.duration()), reason]);

@@ -41,6 +41,7 @@ fn bare_teammate(name: Text) -> plan::Teammate {
         exclusive_write: None,
         shared_read: None,
         launch: SpawnOptions::default(),
+        uses: Vec::new(),
         invalid_keys: InvalidKeys::default(),
     }
 }

@@ -6,6 +6,7 @@ mod graph;
 mod kinds;
 pub mod ownership;
 mod resolve;
+mod resources;
 mod roster;
 pub mod schedule;
 mod task;
@@ -17,14 +18,16 @@ use std::sync::Arc;
 pub use assign::assign_unowned;
 pub use graph::Graph;
 pub use resolve::ResolveContext;
+pub use resources::Resource;
 pub use task::{OwnerSource, SIGNATURE, Task};
 pub use teammate::{AgentType, BUILT_IN_TYPES, GENERAL_PURPOSE, Lead, Model, Teammate};
 
 use crate::base::ids::{Owner, PerTask, PerTeammate, TaskId, TeammateId};
 use crate::base::source::{Span, Spanned};
 use crate::paths::PathEntry;
-use crate::plan::enums::Kind;
+use crate::plan::enums::{Kind, Unowned, Workspace};
 use crate::plan::patterns::{Pattern, Role};
+use crate::plan::profile::{Capability, RuntimeProfile};
 use crate::plan::{InvalidKeys, Settings, Text};
 
 #[derive(Debug)]
@@ -89,6 +92,21 @@ impl Team {
     /// How many more tries a task gets after its first.
     pub fn retries(&self, task: &Task) -> usize {
         task.details.retries.or(self.settings.retries).unwrap_or(0)
+    }
+
+    /// Where the tasks of a headless run work.
+    pub fn workspace(&self) -> Workspace {
+        self.settings.workspace.unwrap_or(Workspace::Shared)
+    }
+
+    /// Whether a setting takes effect. A private plan is judged for the headless run, which needs no client's help.
+    pub fn is_given(&self, setting: Capability, client: &RuntimeProfile) -> bool {
+        self.workspace() == Workspace::Private || client.honours(setting)
+    }
+
+    /// Whether a task of a private run may come to own a path that nobody owns.
+    pub fn grants_unowned(&self) -> bool {
+        self.settings.unowned.as_deref() == Some(&Unowned::Grant)
     }
 
     /// Whether all its tasks are `evaluate`.

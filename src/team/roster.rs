@@ -114,6 +114,7 @@ fn with_defaults(
         exclusive_write: teammate.exclusive_write.unwrap_or_default(),
         shared_read: teammate.shared_read.unwrap_or_default(),
         launch: teammate.launch,
+        uses: teammate.uses,
         tasks: Vec::new(),
         invalid_keys: teammate.invalid_keys,
     }

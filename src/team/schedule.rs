@@ -1,10 +1,10 @@
-//! When each task runs, given that a teammate does one at a time.
+//! When each task runs, given that a teammate does one at a time, and that a resource serves one at a time.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::time::Duration;
 
-use super::{Task, Team};
+use super::{Resource, Task, Team};
 use crate::base::ids::{PerTask, PerTeammate, TaskId, TeammateId};
 use crate::plan::enums::Complexity;
 
@@ -66,15 +66,19 @@ impl Schedule {
     }
 }
 
+/// A task that waits on no other. The greatest has the longest remaining path, and then comes first in the plan.
+type ReadyTask = (Duration, Reverse<TaskId>);
+
 /// A team at one moment of its schedule.
 struct Simulation<'a> {
     team: &'a Team,
     now: Duration,
     remaining_paths: PerTask<Duration>,
     open_blockers: PerTask<usize>,
-    /// The tasks that wait on nothing. The top one has the longest remaining path, and then comes first in the plan.
-    ready: PerTeammate<BinaryHeap<(Duration, Reverse<TaskId>)>>,
+    /// Grouped by the resources that they need, so that a long queue for a busy one is passed over in one step.
+    ready: PerTeammate<BTreeMap<Vec<Resource>, BinaryHeap<ReadyTask>>>,
     running: PerTeammate<Option<Slot>>,
+    resources_in_use: BTreeSet<Resource>,
 }
 
 impl<'a> Simulation<'a> {
@@ -84,8 +88,9 @@ impl<'a> Simulation<'a> {
             now: Duration::ZERO,
             remaining_paths: remaining_paths(team),
             open_blockers: team.tasks.iter().map(|task| task.blockers.len()).collect(),
-            ready: vec![BinaryHeap::new(); team.teammates.len()].into(),
+            ready: vec![BTreeMap::new(); team.teammates.len()].into(),
             running: vec![None; team.teammates.len()].into(),
+            resources_in_use: BTreeSet::new(),
         };
 
         for task in team.task_ids() {
@@ -97,30 +102,59 @@ impl<'a> Simulation<'a> {
     fn queue_if_ready(&mut self, task: TaskId) {
         if self.open_blockers[task] == 0 {
             let owner = self.team.owner_of(task);
-            self.ready[owner].push((self.remaining_paths[task], Reverse(task)));
+            let queue = self.ready[owner].entry(needs(self.team, task)).or_default();
+            queue.push((self.remaining_paths[task], Reverse(task)));
         }
     }
 
     /// Gives each free teammate its next task. The new slots are in plan order.
     fn start_ready_tasks(&mut self) -> Vec<Slot> {
         let mut started = Vec::new();
-        for (owner, running) in self.running.iter_mut_enumerated() {
-            if running.is_none()
-                && let Some((_, Reverse(task))) = self.ready[owner].pop()
-            {
-                let slot = Slot {
-                    task,
-                    owner,
-                    start: self.now,
-                    end: self.now + duration(&self.team.tasks[task]),
-                };
-                *running = Some(slot);
-                started.push(slot);
-            }
+        while let Some(task) = self.most_urgent_task() {
+            started.push(self.start(task));
         }
 
         started.sort_unstable_by_key(|slot| slot.task);
         started
+    }
+
+    /// Of the ready tasks whose owner and resources are free, the one to start first.
+    fn most_urgent_task(&self) -> Option<TaskId> {
+        let mut most_urgent = None;
+        for (owner, queues) in self.ready.iter_enumerated() {
+            if self.running[owner].is_some() {
+                continue;
+            }
+
+            for (needs, queue) in queues {
+                if !needs.iter().any(|it| self.resources_in_use.contains(it)) {
+                    most_urgent = most_urgent.max(queue.peek());
+                }
+            }
+        }
+        most_urgent.map(|&(_, Reverse(task))| task)
+    }
+
+    /// `task` is at the top of its queue.
+    fn start(&mut self, task: TaskId) -> Slot {
+        let owner = self.team.owner_of(task);
+        let needs = needs(self.team, task);
+
+        let queue = self.ready[owner].get_mut(&needs).expect("it is ready");
+        queue.pop();
+        if queue.is_empty() {
+            self.ready[owner].remove(&needs);
+        }
+
+        let slot = Slot {
+            task,
+            owner,
+            start: self.now,
+            end: self.now + duration(&self.team.tasks[task]),
+        };
+        self.running[owner] = Some(slot);
+        self.resources_in_use.extend(needs);
+        slot
     }
 
     fn next_end(&self) -> Option<Duration> {
@@ -137,12 +171,19 @@ impl<'a> Simulation<'a> {
                 continue;
             };
 
+            for resource in needs(team, finished.task) {
+                self.resources_in_use.remove(&resource);
+            }
             for dependent in team.graph.dependents(finished.task) {
                 self.open_blockers[dependent] -= 1;
                 self.queue_if_ready(dependent);
             }
         }
     }
+}
+
+fn needs(team: &Team, task: TaskId) -> Vec<Resource> {
+    team.resources(task).into_keys().collect()
 }
 
 #[cfg(test)]

@@ -51,6 +51,13 @@ impl Task {
         }
     }
 
+    /// The command that the closing recheck runs for it on the final tree.
+    #[allow(dead_code)]
+    pub fn recheck(&self) -> Option<&str> {
+        let is_exempt = self.details.recheck == Some(false);
+        self.details.verify.as_deref().filter(|_| !is_exempt)
+    }
+
     /// Whether `writes` and the kind are more than a guess.
     pub fn is_certain(&self) -> bool {
         !self.is_kind_guessed || !self.details.files.is_empty()

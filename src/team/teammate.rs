@@ -35,6 +35,8 @@ pub struct Teammate {
     pub exclusive_write: Entries,
     pub shared_read: Entries,
     pub launch: SpawnOptions,
+    /// The resources that each of its tasks uses.
+    pub uses: Vec<String>,
     /// In plan order, with those that it is given for want of an owner.
     pub tasks: Vec<TaskId>,
     /// Has `tasks` when a mistake elsewhere leaves its tasks, or their order, in doubt.

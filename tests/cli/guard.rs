@@ -145,7 +145,7 @@ fn each_caller_is_held_to_its_own_paths() {
     let as_ui = write_event(&scratch, "ui", "src/ui/b.ts").to_string();
     assert_eq!(
         decision(scratch.pipe(&["guard", FILE, "--teammate", "api"], &as_ui)),
-        reason
+        reason.replace("tell the lead", "say in your report")
     );
     assert!(
         decision(scratch.pipe(&["guard", FILE, "--teammate", "team-lead"], &as_ui))

@@ -18,6 +18,7 @@ mod import;
 mod limits;
 mod lsp;
 mod manuals;
+mod private_keys;
 mod project;
 mod released;
 mod saved;

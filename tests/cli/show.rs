@@ -237,6 +237,13 @@ fn task_by_id<'a>(tasks: &'a [Value], id: &Value) -> &'a Value {
     tasks.iter().find(|task| task["id"] == *id).unwrap()
 }
 
+/// Whether two tasks have one owner, or use one resource.
+fn take_turns(first: &Value, second: &Value) -> bool {
+    let mut resources = first["uses"].as_array().unwrap().iter();
+    first["owner"] == second["owner"]
+        || resources.any(|name| second["uses"].as_array().unwrap().contains(name))
+}
+
 #[test]
 fn every_sound_fixture_has_a_whole_schedule_and_a_critical_path_with_no_gap() {
     for (fixture, scratch) in sound_fixtures() {
@@ -245,15 +252,15 @@ fn every_sound_fixture_has_a_whole_schedule_and_a_critical_path_with_no_gap() {
 
         let tasks = overview["tasks"].as_array().unwrap();
         for (at, task) in tasks.iter().enumerate() {
-            let same_owner = tasks[..at]
+            let rivals = tasks[..at]
                 .iter()
-                .filter(|earlier| earlier["owner"] == task["owner"]);
+                .filter(|earlier| take_turns(earlier, task));
             let earlier = task["blocked_by"]
                 .as_array()
                 .unwrap()
                 .iter()
                 .map(|id| task_by_id(tasks, id))
-                .chain(same_owner);
+                .chain(rivals);
             let ready = earlier
                 .map(|earlier| earlier["end_seconds"].as_u64().unwrap())
                 .max();

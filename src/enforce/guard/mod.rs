@@ -45,6 +45,25 @@ pub enum Answer {
     KeepOpen(String),
 }
 
+/// What stands behind the guard.
+#[derive(Clone, Copy, PartialEq)]
+enum RunKind {
+    /// A lead, whom a teammate can ask for a change.
+    Led,
+    /// The runner, which judges each task's changes again when it ends.
+    Headless,
+}
+
+impl RunKind {
+    /// What a teammate does about a change that it may not make.
+    fn recourse(self) -> &'static str {
+        match self {
+            Self::Led => "tell the lead what should change",
+            Self::Headless => "say in your report what should change",
+        }
+    }
+}
+
 impl GuardRequest<'_> {
     /// The worktree that the agent is working in, if it is in one.
     fn worktree(&self, plan: &ResolvedPlan) -> Result<Option<PathBuf>> {
@@ -61,14 +80,19 @@ pub fn judge(
     request: &GuardRequest<'_>,
     known: Option<Owner>,
 ) -> Result<Answer> {
+    let run = match known {
+        Some(Owner::Teammate(_)) => RunKind::Headless,
+        Some(Owner::Lead) | None => RunKind::Led,
+    };
+
     match &request.action {
         Action::Write(files) => {
             let caller = Caller::identify(plan, request, known)?;
-            writes::judge(plan, request, caller, files)
+            writes::judge(plan, request, caller, run, files)
         }
         Action::Spawn(spawn) => {
             let caller = Caller::identify(plan, request, known)?;
-            Ok(spawns::judge(plan, spawn, caller))
+            Ok(spawns::judge(plan, spawn, caller, run))
         }
         Action::Complete(completion) => completion::judge(plan, request, completion),
     }

@@ -1,12 +1,14 @@
 //! Judges a spawn against the roster.
 
-use super::Answer;
 use super::caller::{Caller, isolated_of_type};
+use super::{Answer, RunKind};
 use crate::base::text::{backticked, backticked_list, same_name};
 use crate::check::ResolvedPlan;
 use crate::team::{GENERAL_PURPOSE, Team, Teammate};
 
 const ONLY_THE_LEAD: &str = "only the lead starts agents, so that no team is nested in another. Do the work yourself, or tell the lead";
+const ONLY_THE_RUN: &str =
+    "only the run starts agents, so that no team is nested in another. Do the work yourself";
 
 /// An agent that someone wants to start.
 #[derive(Debug)]
@@ -18,10 +20,16 @@ pub struct Spawn<'a> {
     pub is_isolated: bool,
 }
 
-pub fn judge(plan: &ResolvedPlan, spawn: &Spawn<'_>, caller: Caller<'_>) -> Answer {
+pub(super) fn judge(
+    plan: &ResolvedPlan,
+    spawn: &Spawn<'_>,
+    caller: Caller<'_>,
+    run: RunKind,
+) -> Answer {
     let objection = match (caller, spawn.name) {
         (Caller::Lead, Some(name)) => objection_to_named(plan, spawn, name),
         (Caller::Lead, None) => objection_to_nameless(&plan.team, spawn),
+        _ if run == RunKind::Headless => Some(ONLY_THE_RUN.to_owned()),
         _ => Some(ONLY_THE_LEAD.to_owned()),
     };
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::caller::Caller;
-use super::{Answer, GuardRequest};
+use super::{Answer, GuardRequest, RunKind};
 use crate::base::error::Result;
 use crate::base::ids::{Owner, TeammateId};
 use crate::base::text::{backticked, backticked_list};
@@ -12,10 +12,11 @@ use crate::repo::ResolvedPath;
 use crate::team::ownership::Access;
 
 /// The first objection to any of the files.
-pub fn judge(
+pub(super) fn judge(
     plan: &ResolvedPlan,
     request: &GuardRequest<'_>,
     caller: Caller<'_>,
+    run: RunKind,
     files: &[&Path],
 ) -> Result<Answer> {
     let repo = &plan.project.repo;
@@ -24,10 +25,12 @@ pub fn judge(
     for file in files {
         let file = folder.join(file);
         let answer = match (repo.resolve_path(&file)?, caller) {
-            (None, _) => judge_outside_root(plan, caller, &file)?,
+            (None, _) => judge_outside_root(plan, caller, run, &file)?,
             (Some(target), Caller::Lead) => judge_lead(plan, &target.path),
             (Some(target), Caller::Stranger(name)) => deny_stranger(plan, name, &target.path),
-            (Some(target), Caller::Teammate(id)) => judge_teammate(plan, request, id, &target)?,
+            (Some(target), Caller::Teammate(id)) => {
+                judge_teammate(plan, request, id, run, &target)?
+            }
         };
 
         if answer != Answer::Silent {
@@ -38,16 +41,22 @@ pub fn judge(
 }
 
 /// Outside the repository, the client's own permissions decide.
-fn judge_outside_root(plan: &ResolvedPlan, caller: Caller<'_>, file: &Path) -> Result<Answer> {
+fn judge_outside_root(
+    plan: &ResolvedPlan,
+    caller: Caller<'_>,
+    run: RunKind,
+    file: &Path,
+) -> Result<Answer> {
     let repo = &plan.project.repo;
     if caller == Caller::Lead || !repo.is_in_a_checkout(file)? {
         return Ok(Answer::Silent);
     }
 
     Ok(Answer::Deny(format!(
-        "teamplan: `{}` is outside the team's root, `{}`. Tell the lead what should change.",
+        "teamplan: `{}` is outside the team's root, `{}`. Leave it, and {}.",
         file.display(),
-        repo.root().display()
+        repo.root().display(),
+        run.recourse(),
     )))
 }
 
@@ -79,19 +88,27 @@ fn judge_teammate(
     plan: &ResolvedPlan,
     request: &GuardRequest<'_>,
     teammate: TeammateId,
+    run: RunKind,
     target: &ResolvedPath,
 ) -> Result<Answer> {
     let path = target.path.as_str();
-    if !plan.ownership.access(teammate, path).is_allowed() {
+
+    // Only the runner can settle who gets an unowned path, so under a lead it stays closed.
+    let is_left_to_runner = run == RunKind::Headless
+        && plan.team.grants_unowned()
+        && plan.ownership.is_grantable(teammate, path);
+    if !is_left_to_runner && !plan.ownership.access(teammate, path).is_allowed() {
         return Ok(Answer::Deny(format!(
-            "{}. {} Do not write it another way; tell the lead what should change, and go on with the rest of your task.",
+            "{}. {} Do not write it another way; {}, and go on with the rest of your task.",
             opening(plan, path),
             limits(plan, teammate, path),
+            run.recourse(),
         )));
     }
 
     // Outside the teammate's worktree the write would be in no merge, and could replace another owner's.
-    if plan.team.teammates[teammate].launch.isolation.is_some()
+    let asks_for_worktree = plan.team.teammates[teammate].launch.isolation.is_some();
+    if (asks_for_worktree || run == RunKind::Headless)
         && let Some(own) = request.worktree(plan)?
         && target.worktree.as_ref() != Some(&own)
     {

@@ -68,6 +68,15 @@ impl Ownership {
             .collect()
     }
 
+    /// Whether `unowned: grant` could give an owner a path: nobody has it, and no rule of the plan covers it.
+    pub fn is_grantable(&self, owner: impl Into<Owner>, path: &str) -> bool {
+        let is_open = matches!(
+            self.access(owner, path),
+            Access::Outside | Access::Excluded(_)
+        );
+        is_open && !self.is_generated(path) && self.writers(path).is_empty()
+    }
+
     /// The entry that protects a path.
     pub fn protection(&self, path: &str) -> Option<&str> {
         let member = self.protected.find(path)?;

@@ -7,7 +7,7 @@ use crate::base::ids::{Owner, TaskId};
 use crate::base::source::Span;
 use crate::paths::{Budget, Intersection, Undecided};
 use crate::plan::Key;
-use crate::plan::profile::RuntimeProfile;
+use crate::plan::profile::{Capability, RuntimeProfile};
 use crate::team::{OwnerSource, Team};
 
 /// The help for a question about paths that ran out of work.
@@ -179,8 +179,9 @@ pub(super) fn has_mistaken_limits(team: &Team, owner: Owner) -> bool {
 }
 
 pub(super) fn is_isolated(team: &Team, owner: Owner, client: &RuntimeProfile) -> bool {
-    team.as_teammate(owner)
-        .is_some_and(|teammate| teammate.is_isolated(client))
+    team.as_teammate(owner).is_some_and(|teammate| {
+        teammate.launch.isolation.is_some() && team.is_given(Capability::Isolation, client)
+    })
 }
 
 /// The finding for any question about paths or order that ran out of work.

@@ -18,7 +18,8 @@ pub const RULE: Rule = Rule {
 | `effort` | from 2.1.292 |
 | the `Bash` type | never: the teammate gets write tools too |
 
-The finding names the `emit` formats that still honour the setting.",
+The finding names the `emit` formats that still honour the setting. A plan with `workspace: private` is judged for the
+headless run, which honours them all.",
     check: Check::Team(check),
 };
 
@@ -66,7 +67,7 @@ fn ignored(context: &Context<'_>, teammate: &Teammate) -> Vec<Finding> {
     ];
     let dropped = settings
         .into_iter()
-        .filter(|(setting, ..)| !context.client.honours(*setting));
+        .filter(|(setting, ..)| !context.team.is_given(*setting, context.client));
     let findings = dropped.filter_map(|(_, span, what, effect, formats)| {
         let message = format!(
             "Claude Code {} ignores {what} in a spawn, so {} {effect}",

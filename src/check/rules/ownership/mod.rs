@@ -2,6 +2,7 @@
 
 pub mod ambiguous_path;
 pub mod case_collision;
+pub mod grant_needs_private;
 pub mod merge_overlap;
 pub mod numbered_files;
 pub mod path_typo;

@@ -172,7 +172,7 @@ fn edge_advice(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
 }
 
 fn worktree_advice(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
-    if !context.client.honours(Capability::Isolation) {
+    if !context.team.is_given(Capability::Isolation, context.client) {
         return None;
     }
 

@@ -1,0 +1,33 @@
+//! What tasks take turns at, such as a test database.
+
+use std::collections::BTreeMap;
+
+use super::Team;
+use crate::base::ids::TaskId;
+use crate::base::text::letters;
+
+/// A name in `uses`. `test-db` and `TEST_DB` are one resource, since to tell them apart would let two tasks collide.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Resource(String);
+
+impl Team {
+    /// The resources of a task and of its owner, each with its name as the plan spells it.
+    pub fn resources(&self, task: TaskId) -> BTreeMap<Resource, &str> {
+        let task = &self.tasks[task];
+        let of_owner = task.owner.map(|owner| &self.teammates[owner].uses);
+
+        let mut resources = BTreeMap::new();
+        for name in of_owner.into_iter().flatten().chain(&task.details.uses) {
+            resources.insert(Resource(letters(name).collect()), name.as_str());
+        }
+        resources
+    }
+
+    /// Whether two tasks must never run at once because of their `uses`.
+    #[allow(dead_code)]
+    pub fn share_a_resource(&self, first: TaskId, second: TaskId) -> bool {
+        let of_first = self.resources(first);
+        let of_second = self.resources(second);
+        of_first.keys().any(|used| of_second.contains_key(used))
+    }
+}
