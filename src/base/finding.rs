@@ -81,6 +81,8 @@ pub(crate) enum Fix {
         key: &'static str,
         value: &'static str,
     },
+    /// Add a task to the `blocked_by` of the task whose id is marked.
+    WaitOn { blocker: String },
 }
 
 /// The new text for a span.

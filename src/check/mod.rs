@@ -7,5 +7,6 @@ pub mod inputs;
 pub mod project;
 pub mod report;
 pub mod rules;
+mod task_imports;
 
 pub use checked::{Checked, ResolvedPlan};

@@ -39,6 +39,8 @@ pub struct Options {
     pub config: Option<PathBuf>,
     /// Takes the place of the plan's `workspace`.
     pub(crate) workspace: Option<Workspace>,
+    /// Parse the code, and hold its imports against the order of the tasks.
+    pub(crate) reads_imports: bool,
 }
 
 /// A repository with its config, patterns and client: all that a plan is checked against.
@@ -52,6 +54,7 @@ pub struct Project {
     pub(crate) config_file: Option<PathBuf>,
     /// Takes the place of each plan's `workspace`.
     workspace: Option<Workspace>,
+    pub(crate) reads_imports: bool,
 }
 
 impl Options {
@@ -126,6 +129,7 @@ impl Project {
             catalog: Catalog::new(&patterns)?.into(),
             config_file,
             workspace: options.workspace,
+            reads_imports: options.reads_imports,
         })
     }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::{Exit, fix, output};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::check::cross_plan;
 use crate::check::inputs::staged::Staged;
 use crate::check::inputs::{PlanInput, disk, is_standard_input};
@@ -34,6 +34,9 @@ pub struct Arguments {
     /// Also compare the plans with each other, as teams that run at once
     #[arg(long)]
     together: bool,
+    /// Also parse the code, and report a task that imports another's files and does not wait on it
+    #[arg(long, conflicts_with = "staged")]
+    imports: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -51,6 +54,16 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
+    if arguments.imports && options.no_repo {
+        return Err(Error::new(
+            "`--imports` reads the code, which `--no-repo` forbids",
+        ));
+    }
+    let options = &Options {
+        reads_imports: arguments.imports,
+        ..options.clone()
+    };
+
     let staged = open_index(arguments, options)?;
     let plans = match &staged {
         Some(staged) => staged.plans(&arguments.paths, arguments.together)?,

@@ -161,7 +161,7 @@ pub fn main() -> ExitCode {
         root: common.root,
         no_repo: common.no_repo,
         config: common.config,
-        workspace: None,
+        ..Options::default()
     };
 
     let exit = dispatch(command, &options).unwrap_or_else(|error| output::fail(&error));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::aliases::AliasIndex;
 use super::carve;
 use super::layout::Layout;
+use super::wait_on;
 use crate::base::finding::{Edit, Fix};
 use crate::base::ids::Owner;
 use crate::base::source::{Source, Span};
@@ -58,6 +59,7 @@ impl<'a> Fixer<'a> {
                 edits: edits.clone(),
             }),
             Fix::CarveOut { owner, added } => self.carve_out(*owner, added),
+            Fix::WaitOn { blocker } => self.wait_on(marked, blocker),
             Fix::Setting { key, value } => self.set(key, value),
         }
     }
@@ -107,6 +109,17 @@ impl<'a> Fixer<'a> {
         };
         Some(Patch {
             title: format!("set `{key}: {value}`"),
+            is_safe: false,
+            edits,
+        })
+    }
+
+    fn wait_on(&self, id: Span, blocker: &str) -> Option<Patch> {
+        let aliases = self.aliases.as_ref()?;
+        let edits = wait_on::edits(Layout(self.source), aliases, id, blocker)?;
+
+        Some(Patch {
+            title: format!("add {} to `blocked_by`", backticked(blocker)),
             is_safe: false,
             edits,
         })

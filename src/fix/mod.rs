@@ -4,6 +4,7 @@ mod aliases;
 mod carve;
 mod fixer;
 mod layout;
+mod wait_on;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -69,6 +69,10 @@ impl Fixture {
             .iter()
             .flat_map(|files| files.split(' '))
             .for_each(|file| scratch.write(file, "x\n"));
+        for source in self.said("source") {
+            let (file, text) = source.split_once(": ").unwrap();
+            scratch.write(file, text);
+        }
         scratch.write("teamplan.toml", self.said("config").join("\n"));
         scratch.write(FILE, &self.text);
         scratch

@@ -15,6 +15,8 @@ mod guard;
 mod headless;
 mod hook;
 mod import;
+mod imports;
+mod layers;
 mod limits;
 mod lsp;
 mod manuals;

@@ -62,6 +62,8 @@ pub struct Context<'a> {
     pub repo: &'a Repo,
     /// The folder of the plan's file, from the root.
     pub plan_folder: &'a str,
+    /// Whether `check --imports` asked for the code to be parsed.
+    pub reads_imports: bool,
     pub budget: &'a Budget,
     /// For comparisons that only choose the wording of a finding.
     pub advice_budget: Budget,
@@ -134,6 +136,7 @@ impl<'a> Context<'a> {
             config: &project.config,
             repo: &project.repo,
             plan_folder: "",
+            reads_imports: project.reads_imports,
             budget,
             advice_budget: Budget::default(),
             walked: Cell::new(0),

@@ -1,6 +1,7 @@
 //! A plan's `allow` list.
 
 use super::reading::unused_allow;
+use super::tasks::import_order;
 use super::{Context, RatedFinding, Rule, rate_read_error};
 use crate::base::finding::{Finding, Severity};
 use crate::base::source::Span;
@@ -36,8 +37,7 @@ pub fn apply(context: &Context<'_>, findings: &mut Vec<RatedFinding>) {
             }
         }
 
-        // A rule that was skipped for a mistake elsewhere may need its waiver again.
-        if !is_used && !context.team.has_invalid_keys() && !names_another_team(context, waiver) {
+        if !is_used && !was_skipped(context, rule) && !names_another_team(context, waiver) {
             unused.push(unused_allow::waives_nothing(waiver));
         }
     }
@@ -89,6 +89,12 @@ pub fn apply_across(
 /// The work of holding a waiver against every finding.
 fn steps(waiver: &Waiver, findings: &[RatedFinding]) -> usize {
     findings.len() * (1 + waiver.subjects.len())
+}
+
+/// A rule that did not run, for a mistake elsewhere or for want of its flag, may need its waiver again.
+fn was_skipped(context: &Context<'_>, rule: &Rule) -> bool {
+    let lacks_flag = rule.id == import_order::RULE.id && !context.reads_imports;
+    lacks_flag || context.team.has_invalid_keys()
 }
 
 /// `for: billing/api` is for `check --together`, and cannot be missed in one plan alone.

@@ -272,24 +272,3 @@ fn history_holds_the_small_commits_after_the_first() {
     let expected = [vec!["d"], vec!["a b", "c/é"]];
     assert_eq!(History::read(&project.repo).commits, expected);
 }
-
-/// Prints each edge of a real project, for `tests/imports/run` to hold against the language's own tools.
-#[test]
-fn edges_of_a_project() {
-    let own = env!("CARGO_MANIFEST_DIR").to_owned();
-    let given = std::env::var("TEAMPLAN_EDGES_OF").ok();
-    let repo = Repo::new(given.clone().unwrap_or(own + "/src/paths").into(), true);
-    let mut files: Vec<String> = repo.files(&[]).collect();
-    files.sort();
-
-    let graph = ImportGraph::new(&repo, &files);
-    let mut edges = 0;
-    for file in &files {
-        for import in graph.imports_of(file).iter() {
-            println!("edge\t{file}\t{}\t{:?}", import.target, import.kind);
-            edges += 1;
-        }
-    }
-    println!("skipped\t{}", graph.skipped());
-    assert!(edges > 0);
-}

@@ -1,6 +1,7 @@
 //! Whether the tasks can run, and every teammate has one.
 
 pub mod idle_teammate;
+pub mod import_order;
 pub mod pattern_order;
 pub mod task_cycle;
 pub mod unowned_task;
