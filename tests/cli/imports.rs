@@ -41,7 +41,9 @@ fn only_the_flag_reads_the_code() {
     assert_eq!(findings(&scratch, &[]), [""; 0]);
     assert_eq!(
         findings(&scratch, &["--imports"]),
-        ["task `page` does not wait on task `route`, but `web/page.ts:2` imports its `api/login.ts`"]
+        [
+            "task `page` does not wait on task `route`, but `web/page.ts:2` imports its `api/login.ts`"
+        ]
     );
 }
 

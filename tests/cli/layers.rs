@@ -1,0 +1,94 @@
+//! Holds `src/` to the layers in `docs/architecture.md`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Lowest first. A folder imports only from the layers before its own.
+const LAYERS: [&[&str]; 11] = [
+    &["base"],
+    &["paths", "os"],
+    &["plan"],
+    &["repo"],
+    &["team"],
+    &["check"],
+    &["fix", "enforce", "prompt"],
+    &["runtime"],
+    &["run", "author", "show", "lsp"],
+    &["emit"],
+    &["cli"],
+];
+
+fn layer_of(folder: &str) -> Option<usize> {
+    LAYERS.iter().position(|layer| layer.contains(&folder))
+}
+
+fn source_files(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(source_files(&path));
+        } else if path.extension().is_some_and(|ending| ending == "rs") {
+            files.push(path);
+        }
+    }
+    files
+}
+
+/// What a file in `folder` uses and may not. Its unit tests may use anything.
+fn forbidden_imports(folder: &str, text: &str) -> Vec<String> {
+    let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    let own_layer = layer_of(folder).unwrap_or_else(|| panic!("`{folder}` is in no layer"));
+
+    let mut forbidden = Vec::new();
+    for line in code.lines() {
+        if line.trim_start().starts_with("//") {
+            continue;
+        }
+        for path in line.split("crate::").skip(1) {
+            let used = path.split(|c: char| !c.is_alphanumeric()).next().unwrap();
+            let is_below = layer_of(used).is_some_and(|layer| layer < own_layer);
+            if used != folder && !is_below {
+                forbidden.push(line.trim().to_owned());
+            }
+        }
+        if folder != "cli" && line.contains("clap::") {
+            forbidden.push(line.trim().to_owned());
+        }
+    }
+    forbidden
+}
+
+#[test]
+fn each_folder_imports_only_from_below() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+
+    let mut faults = Vec::new();
+    for file in source_files(&source) {
+        let name = file.strip_prefix(&source).unwrap();
+        let top = name.iter().next().unwrap().to_str().unwrap();
+        if ["lib.rs", "main.rs", "fuzz.rs"].contains(&top) || name.ends_with("tests.rs") {
+            continue;
+        }
+        for import in forbidden_imports(top, &fs::read_to_string(&file).unwrap()) {
+            faults.push(format!("{}: {import}", name.display()));
+        }
+    }
+
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn an_import_from_above_or_beside_is_found() {
+    let text = "use crate::base::text;\nuse crate::run::state;\nuse crate::show::page;\n\
+                use crate::emit::Format;\nuse clap::Args;\n";
+
+    assert_eq!(
+        forbidden_imports("run", text),
+        [
+            "use crate::show::page;",
+            "use crate::emit::Format;",
+            "use clap::Args;"
+        ]
+    );
+}
