@@ -2,10 +2,11 @@
 - id: teamplan-check
   name: teamplan check
   description: Check the staged team plans, and every plan when the config, a pattern or an agent is staged.
-  # `.` finds what the commit bears on, wherever the patterns are kept. The file names add the rest under `--all-files`.
-  entry: teamplan check --staged .
+  # It always runs, since only teamplan knows where the patterns are kept. A plan may be a link, which is no `file`.
+  entry: teamplan check --staged --pre-commit
   language: python
   files: \.team\.ya?ml$
+  types: []
   always_run: true
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]

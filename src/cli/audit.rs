@@ -11,8 +11,10 @@ use crate::check::inputs::staged::Staged;
 use crate::check::project::Options;
 use crate::check::report::Report;
 use crate::enforce::audit::{self, Audit};
+use crate::enforce::changed_plan::ChangedPlan;
 use crate::os::files::working_directory;
 use crate::os::git;
+use crate::paths::nfc;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -44,13 +46,31 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     };
 
     let checkout = audit::checkout(&plan.project.repo, &working_directory()?)?;
-    let changed = if arguments.staged {
+    let mut changed = if arguments.staged {
         git::staged_paths(&checkout)?
     } else {
         git::changed_paths(&checkout, arguments.base.as_deref())?
     };
 
-    let audit = Audit::new(plan, &checkout, &changed, teammate);
+    let plan_path = plan.project.path_of(&plan.source).unwrap_or_default();
+    let from_top = plan.project.repo.path_from_top(&plan_path);
+    let mut advice = None;
+    if let Some(name) = changed.iter().find(|name| nfc(name) == from_top).cloned() {
+        let change = if arguments.staged {
+            ChangedPlan::Staged
+        } else {
+            ChangedPlan::since(&checkout, arguments.base.as_deref(), &name)?
+        };
+        if change == ChangedPlan::Added {
+            changed.remove(&name);
+        }
+        advice = change.advice();
+    }
+
+    let mut audit = Audit::new(plan, &checkout, &changed, teammate);
+    if let Some(advice) = advice {
+        audit.advise_on_plan(&plan_path, &advice);
+    }
     arguments.format.print(&audit)?;
     Ok(Exit::success_if(audit.stray.is_empty()))
 }

@@ -31,6 +31,9 @@ pub struct Arguments {
     // A fix would put the staged text over the working copy.
     #[arg(long, conflicts_with = "fixing")]
     staged: bool,
+    /// With --staged, as pre-commit's hook: the paths are the changed plans that its config lets through
+    #[arg(long, requires = "staged", hide = true)]
+    pre_commit: bool,
     /// Also compare the plans with each other, as teams that run at once
     #[arg(long)]
     together: bool,
@@ -66,6 +69,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
 
     let staged = open_index(arguments, options)?;
     let plans = match &staged {
+        Some(staged) if arguments.pre_commit => {
+            staged.plans_for_pre_commit(&arguments.paths, arguments.together)?
+        }
         Some(staged) => staged.plans(&arguments.paths, arguments.together)?,
         None => disk::plans(&arguments.paths, options)?,
     };

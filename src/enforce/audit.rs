@@ -112,6 +112,15 @@ impl Audit {
         }
     }
 
+    /// Says what to do about a change to the plan itself. `path` starts at the root.
+    pub fn advise_on_plan(&mut self, path: &str, advice: &str) {
+        for stray in &mut self.stray {
+            if nfc(&stray.path) == path {
+                stray.reason += &format!("; it is the plan, so {advice}");
+            }
+        }
+    }
+
     /// The changed files that are not astray, from the root.
     pub fn allowed(&self) -> impl Iterator<Item = &str> {
         let owned = self.groups.iter().flat_map(|group| &group.files);
@@ -141,18 +150,10 @@ fn classify(plan: &ResolvedPlan, path: &str, is_folder: bool, teammate: Option<O
         return Change::Generated;
     }
 
-    let mut reason = ownership.describe_owner(&file);
-    if plan
-        .project
-        .path_of(&plan.source)
-        .is_some_and(|own| own == *file)
-    {
-        reason.push_str("; it is the plan, so commit it if the change is yours");
-    }
     Change::Stray(Stray {
         path: path.to_owned(),
         owners: names(plan, &writers),
-        reason,
+        reason: ownership.describe_owner(&file),
     })
 }
 

@@ -1,5 +1,6 @@
 //! Holds a write, a set of changes or a verdict against a plan.
 
 pub mod audit;
+pub mod changed_plan;
 pub mod guard;
 pub mod verdict;

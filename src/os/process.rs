@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
+use super::git;
 use super::supervisor::run_with_timeout;
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
@@ -30,6 +31,7 @@ pub fn failure(text: &str, folder: &Path, timeout: Duration) -> Result<Option<St
 pub fn command(text: &str, folder: &Path) -> Command {
     let mut shell = Command::new("sh");
     shell.args(["-c", text]).current_dir(folder);
+    git::forget_inherited_repository(&mut shell);
     shell
 }
 

@@ -50,6 +50,11 @@ impl Repo {
             .unwrap_or(Path::new(""))
     }
 
+    /// A path that starts at the root, as git names it.
+    pub fn path_from_top(&self, path: &str) -> String {
+        slashed(&self.root_from_top().join(path))
+    }
+
     /// The top of the other checkout of this repository that a folder is in, if it is in one.
     pub fn worktree_at(&self, folder: &Path) -> Result<Option<PathBuf>> {
         let real = self.real_path(&self.root.join(folder))?;

@@ -77,7 +77,7 @@ impl GitEntry {
 impl Index {
     /// The index that git would commit from, which in a hook is the one that `GIT_INDEX_FILE` names.
     pub fn open(checkout: &Path) -> Result<Self> {
-        let fields = git::diff(checkout, &["--cached", "--raw", "--no-abbrev"])?;
+        let fields = git::staged_diff(checkout, &["--raw", "--no-abbrev"])?;
 
         let mut changes = BTreeMap::new();
         for [record, path] in fields.as_chunks().0 {
@@ -102,15 +102,20 @@ impl Index {
         self.changes.keys().map(String::as_str)
     }
 
+    pub fn is_changed(&self, path: &str) -> bool {
+        self.changes.contains_key(path)
+    }
+
     pub fn is_deleted(&self, path: &str) -> bool {
         self.changes.get(path) == Some(&None)
     }
 
     /// Every file that matches one of git's pathspecs. It is quicker than a walk.
     pub fn search(&self, pathspecs: &[&str]) -> Result<Vec<String>> {
-        let mut arguments = vec!["--no-literal-pathspecs", "ls-files", "-z", "--"];
+        let mut arguments = vec!["ls-files", "-z", "--"];
         arguments.extend(pathspecs);
-        let listed = git::fields(&self.checkout, &arguments)?;
+        let printed = git::output(git::staged_command(&self.checkout), &arguments)?;
+        let listed = git::split_fields(&printed);
 
         // git also lists a file that `git add --intent-to-add` only announced.
         let paths = listed.iter().map(|path| nfc(path).into_owned());

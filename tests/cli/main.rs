@@ -10,6 +10,7 @@ mod emit;
 mod fix;
 mod fixtures;
 mod formats;
+mod git;
 mod guard;
 #[cfg(unix)]
 mod headless;

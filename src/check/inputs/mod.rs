@@ -1,6 +1,7 @@
 //! Finds the plans to check, on the disk or in git's index.
 
 pub mod disk;
+mod pre_commit;
 pub mod staged;
 
 use std::io;

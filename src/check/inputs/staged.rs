@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::pre_commit::{self, Filters};
 use super::{PlanInput, is_standard_input};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
@@ -26,6 +27,8 @@ struct Selection {
     files: BTreeSet<String>,
     /// Each ends with `/`, except the top, which is empty.
     folders: Vec<String>,
+    /// Whether `files` is pre-commit's choice among the changed plans, so that any other was left out on purpose.
+    is_from_pre_commit: bool,
 }
 
 impl Selection {
@@ -63,14 +66,33 @@ impl<'a> Staged<'a> {
     /// with a plan that has.
     pub fn plans(&self, paths: &[PathBuf], are_compared: bool) -> Result<Vec<Result<PlanInput>>> {
         let root = [self.root()?];
-        let selection = self.select(if paths.is_empty() { &root } else { paths })?;
+        let mut selection = self.select(if paths.is_empty() { &root } else { paths })?;
 
-        let mut files = selection.files.clone();
         for path in self.index.changed() {
             if selection.has_plan_in_a_folder(path) && !self.index.is_deleted(path) {
-                files.insert(path.to_owned());
+                selection.files.insert(path.to_owned());
             }
         }
+        self.with_unchanged_plans(&selection, are_compared)
+    }
+
+    /// As [`Self::plans`] under the root, where `files` are the changed plans that pre-commit has not excluded.
+    pub fn plans_for_pre_commit(
+        &self,
+        files: &[PathBuf],
+        are_compared: bool,
+    ) -> Result<Vec<Result<PlanInput>>> {
+        let mut selection = self.select(&[files, &[self.root()?]].concat())?;
+        selection.is_from_pre_commit = true;
+        self.with_unchanged_plans(&selection, are_compared)
+    }
+
+    fn with_unchanged_plans(
+        &self,
+        selection: &Selection,
+        are_compared: bool,
+    ) -> Result<Vec<Result<PlanInput>>> {
+        let mut files = selection.files.clone();
         // Most commits end here, after one `git diff`.
         if files.is_empty() && !self.may_change_settings() {
             return Ok(Vec::new());
@@ -83,11 +105,7 @@ impl<'a> Staged<'a> {
             Err(_) => true,
         };
         if settings_differ || (are_compared && !files.is_empty()) {
-            let all = self.index.search(&["*.team.y*"])?;
-            files.extend(
-                all.into_iter()
-                    .filter(|path| selection.has_plan_in_a_folder(path)),
-            );
+            files.extend(self.plans_in_folders(selection)?);
         }
         if files.is_empty() {
             return Ok(Vec::new());
@@ -98,6 +116,21 @@ impl<'a> Staged<'a> {
             .iter()
             .map(|path| self.input(path, &project))
             .collect())
+    }
+
+    fn plans_in_folders(&self, selection: &Selection) -> Result<Vec<String>> {
+        let mut plans = self.index.search(&["*.team.y*"])?;
+        plans.retain(|path| selection.has_plan_in_a_folder(path));
+
+        if selection.is_from_pre_commit {
+            let file = self.index.checkout().join(pre_commit::CONFIG);
+            let filters = match self.index.source(pre_commit::CONFIG, &file)? {
+                Some(config) => Filters::read(config.text()),
+                None => Filters::default(),
+            };
+            plans.retain(|path| !self.index.is_changed(path) && filters.let_through(path));
+        }
+        Ok(plans)
     }
 
     /// Checks one plan as it is staged. `None` for a plan that is not in the index.

@@ -3,46 +3,70 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
-use super::{commit, fields, line};
+use super::{
+    command, commit, ensure_usable, fields, hidden, line, output, split_fields, staged_command,
+};
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 
 /// The fields of a diff, with both ends of a rename, and undoing any setting that would hide or shorten a path.
-pub fn diff(checkout: &Path, arguments: &[&str]) -> Result<Vec<String>> {
+///
+/// `git` is a command for the checkout, which has been told the index to read.
+pub(super) fn diff(git: Command, checkout: &Path, arguments: &[&str]) -> Result<Vec<String>> {
     // Without the refresh, a file that was only touched counts as changed.
     let mut all = vec!["-c", "diff.autoRefreshIndex=true", "--no-optional-locks"];
-    all.extend(["diff", "-z", "--no-renames", "--no-relative"]);
-    all.push("--ignore-submodules=none");
+    all.extend(["-c", "diff.relative=false"]);
+    all.extend(["diff", "-z", "--no-renames", "--ignore-submodules=none"]);
     all.extend(arguments);
     all.push("--");
-    fields(checkout, &all)
+
+    match output(git, &all) {
+        Ok(printed) => Ok(split_fields(&printed)),
+        Err(cause) => {
+            // Where git will not use the repository, `git diff` only prints its usage.
+            ensure_usable(checkout)?;
+            Err(cause.into())
+        }
+    }
+}
+
+/// The fields of a diff of what the next commit holds.
+pub fn staged_diff(checkout: &Path, arguments: &[&str]) -> Result<Vec<String>> {
+    let arguments = [&["--cached"], arguments].concat();
+    diff(staged_command(checkout), checkout, &arguments)
 }
 
 /// The paths that a diff touches.
 fn diff_paths(checkout: &Path, arguments: &[&str]) -> Result<Vec<String>> {
-    diff(checkout, &[&["--name-only"], arguments].concat())
+    let arguments = [&["--name-only"], arguments].concat();
+    diff(command(checkout), checkout, &arguments)
 }
 
-/// Every path that differs from `base` in a commit, in the index or in the working tree.
+/// Every path that differs from `base` in a commit, in the index or in the working tree, even if git was told not to
+/// look at it.
 ///
 /// Without `base`, the changes are those that are not committed.
 pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<String>> {
+    let mut paths = status_paths(checkout)?;
+    paths.extend(hidden::changed_paths(checkout)?);
+    if let Some(base) = base {
+        paths.extend(committed_paths(checkout, base)?);
+    }
+    Ok(paths)
+}
+
+/// The paths that `git status` shows, which are those that a user can commit, stash or remove.
+pub fn status_paths(checkout: &Path) -> Result<BTreeSet<String>> {
     let staged = diff_paths(checkout, &["--cached"])?;
     let unstaged = diff_paths(checkout, &[])?;
     let untracked = fields(
         checkout,
         &["ls-files", "--others", "--exclude-standard", "-z"],
     )?;
-    let committed = match base {
-        Some(base) => committed_paths(checkout, base)?,
-        None => Vec::new(),
-    };
 
-    Ok([staged, unstaged, untracked, committed]
-        .into_iter()
-        .flatten()
-        .collect())
+    Ok([staged, unstaged, untracked].into_iter().flatten().collect())
 }
 
 /// What the commits since `base` have changed. What the base gained after the two parted is left out.
@@ -52,7 +76,7 @@ pub fn committed_paths(checkout: &Path, base: &str) -> Result<Vec<String>> {
 }
 
 /// The last commit that `HEAD` and `base` share, or `base` itself if their histories are unrelated.
-fn fork_point(checkout: &Path, base: &str) -> Result<String> {
+pub fn fork_point(checkout: &Path, base: &str) -> Result<String> {
     let tip = commit(checkout, base)?;
     if let Ok(fork) = line(checkout, &["merge-base", &tip, "HEAD"]) {
         return Ok(fork);
@@ -70,12 +94,12 @@ fn fork_point(checkout: &Path, base: &str) -> Result<String> {
 
 /// Every path that the next commit changes. In a merge, what comes unchanged from another side is left out.
 pub fn staged_paths(checkout: &Path) -> Result<BTreeSet<String>> {
-    let mut paths = BTreeSet::from_iter(diff_paths(checkout, &["--cached"])?);
+    let mut paths = BTreeSet::from_iter(staged_diff(checkout, &["--name-only"])?);
 
     let merge_head = line(checkout, &["rev-parse", "--git-path", "MERGE_HEAD"])?;
     let other_sides = fs::read_to_string(checkout.join(merge_head)).unwrap_or_default();
     for side in other_sides.lines() {
-        let unlike_side = BTreeSet::from_iter(diff_paths(checkout, &["--cached", side])?);
+        let unlike_side = BTreeSet::from_iter(staged_diff(checkout, &["--name-only", side])?);
         paths.retain(|path| unlike_side.contains(path));
     }
     Ok(paths)

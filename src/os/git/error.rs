@@ -10,6 +10,8 @@ pub enum GitError {
     NotStarted(io::Error),
     /// Another git holds the lock on the index, so the same command may work in a moment.
     IndexLocked(Failure),
+    /// Another user owns the checkout. It holds the command that git offers for trusting it.
+    NotTrusted(String),
     /// git ended with an error of any other kind.
     Failed(Failure),
 }
@@ -30,7 +32,10 @@ impl GitError {
             message: String::from_utf8_lossy(stderr).trim().to_owned(),
         };
 
-        if failure.message.contains("index.lock") {
+        let mut lines = failure.message.lines().map(str::trim);
+        if let Some(cure) = lines.find(|line| line.contains("--add safe.directory")) {
+            Self::NotTrusted(cure.to_owned())
+        } else if failure.message.contains("index.lock") {
             Self::IndexLocked(failure)
         } else {
             Self::Failed(failure)
@@ -50,6 +55,10 @@ impl fmt::Display for GitError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotStarted(cause) => write!(out, "cannot run git: {cause}"),
+            Self::NotTrusted(cure) => write!(
+                out,
+                "git refuses this checkout, because another user owns it; if you trust it, run `{cure}`"
+            ),
             Self::IndexLocked(failure) | Self::Failed(failure) => {
                 write!(
                     out,

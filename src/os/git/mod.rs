@@ -1,13 +1,20 @@
 //! Runs git, and reads what it prints.
 
 mod changes;
+mod environment;
 mod error;
+mod hidden;
+mod layout;
 
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-pub use changes::{changed_paths, committed_paths, diff, staged_paths};
+pub use changes::{
+    changed_paths, committed_paths, fork_point, staged_diff, staged_paths, status_paths,
+};
+pub use environment::forget_inherited_repository;
 pub use error::GitError;
+pub use layout::{common_folder, is_checkout};
 
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
@@ -16,6 +23,16 @@ use crate::base::text::backticked;
 pub fn command(folder: &Path) -> Command {
     let mut git = Command::new("git");
     git.arg("-C").arg(folder).stdin(Stdio::null());
+    forget_inherited_repository(&mut git);
+    git
+}
+
+/// A [`command`] that reads the index which the next commit is made from, also inside a hook.
+pub fn staged_command(checkout: &Path) -> Command {
+    let mut git = command(checkout);
+    if let Some(index) = environment::inherited_index(checkout) {
+        git.env(environment::INDEX_VARIABLE, index);
+    }
     git
 }
 
@@ -42,22 +59,31 @@ pub fn line(folder: &Path, arguments: &[&str]) -> Result<String> {
 
 /// The fields that a git command prints under `-z`.
 pub fn fields(folder: &Path, arguments: &[&str]) -> Result<Vec<String>> {
-    let bytes = run(folder, arguments)?;
-    let text = String::from_utf8_lossy(&bytes);
-    Ok(text.split_terminator('\0').map(str::to_owned).collect())
+    Ok(split_fields(&run(folder, arguments)?))
+}
+
+pub fn split_fields(printed: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(printed);
+    text.split_terminator('\0').map(str::to_owned).collect()
 }
 
 /// The id of the commit that a revision names.
 pub fn commit(folder: &Path, revision: &str) -> Result<String> {
+    // git would take it for an option, and `rev-parse` has `--end-of-options` only from 2.30.
+    if revision.starts_with('-') {
+        return Err(unknown_revision(revision));
+    }
+
     let as_commit = format!("{revision}^{{commit}}");
-    let arguments = [
-        "rev-parse",
-        "--verify",
-        "--quiet",
-        "--end-of-options",
-        &as_commit,
-    ];
-    line(folder, &arguments).map_err(|_| unknown_revision(revision))
+    line(folder, &["rev-parse", "--verify", "--quiet", &as_commit]).or_else(|_| {
+        ensure_usable(folder)?;
+        Err(unknown_revision(revision))
+    })
+}
+
+/// Fails with the cause if git will not work in a folder at all. Some commands hide that behind another error.
+fn ensure_usable(folder: &Path) -> Result<()> {
+    run(folder, &["rev-parse", "--git-dir"]).map(drop)
 }
 
 fn unknown_revision(revision: &str) -> Error {

@@ -24,6 +24,7 @@ use signal_hook::flag;
 
 use super::family::{Family, Mark};
 use super::{Job, POLL, system};
+use crate::os::git;
 use crate::os::sandbox::Fence;
 
 /// The hidden command that calls [`serve`].
@@ -134,6 +135,7 @@ impl Drop for Keeper {
 fn keeper_command(job: &Command) -> io::Result<Command> {
     let mut keeper = Command::new(system::own_binary()?);
     keeper.arg(COMMAND);
+    git::forget_inherited_repository(&mut keeper);
 
     if let Some(folder) = job.get_current_dir() {
         // Some programs believe `PWD` over their real folder, and would write to the checkout.

@@ -46,7 +46,7 @@ pub fn ensure_clean(
     subject: &str,
     is_exempt: impl Fn(&str) -> bool,
 ) -> Result<()> {
-    let mut dirty = git::changed_paths(checkout, None)?;
+    let mut dirty = git::status_paths(checkout)?;
     dirty.retain(|path| !is_exempt(path));
     if dirty.is_empty() {
         return Ok(());
