@@ -1,11 +1,12 @@
 //! Completion, hover and go to definition, each for the word at the cursor.
 
 use lsp_types::{
-    CompletionItem, CompletionItemKind, Documentation, Hover, HoverContents, Location,
+    CompletionItem, CompletionItemKind, Documentation, Hover, HoverContents,
 };
 
 use super::document::Document;
 use super::editor::Editor;
+use super::protocol::Location;
 use super::vocabulary::{Choice, Vocabulary, rule_help};
 use crate::base::source::Span;
 use crate::base::text::same_name;

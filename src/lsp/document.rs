@@ -1,16 +1,19 @@
 //! A plan that is open in the editor, which counts columns in UTF-16 units.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use lsp_types::{Location, Position, Range, TextEdit, Uri, WorkspaceEdit};
+use lsp_types::{Position, Range, TextEdit};
 
+use super::protocol::{Location, WorkspaceEdit};
+use super::uri::file_of;
 use crate::base::error::Result;
 use crate::base::source::{Source, Span};
 use crate::check::project::{Options, Project};
 
 pub struct Document {
-    pub uri: Uri,
+    /// As the editor spells it.
+    pub uri: String,
     pub version: i32,
     pub source: Source,
     /// The editor counts a byte order mark that it sends, and `source` leaves it out.
@@ -18,7 +21,7 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(uri: Uri, version: i32, text: &str) -> Self {
+    pub fn new(uri: String, version: i32, text: &str) -> Self {
         let mut source = Source::new(uri.as_str(), text);
         if let Some(file) = file_of(&uri) {
             source = source.at(&file);
@@ -47,7 +50,7 @@ impl Document {
     }
 
     pub fn location(&self, span: Span) -> Location {
-        Location::new(self.uri.clone(), self.range(span))
+        Location { uri: self.uri.clone(), range: self.range(span) }
     }
 
     pub fn edit(&self, span: Span, text: &str) -> TextEdit {
@@ -55,7 +58,7 @@ impl Document {
     }
 
     pub fn workspace_edit(&self, edits: Vec<TextEdit>) -> WorkspaceEdit {
-        WorkspaceEdit::new(HashMap::from([(self.uri.clone(), edits)]))
+        WorkspaceEdit { changes: BTreeMap::from([(self.uri.clone(), edits)]) }
     }
 
     fn position(&self, offset: usize) -> Position {
@@ -91,17 +94,4 @@ impl Document {
     fn units_before_text(&self, line: usize) -> usize {
         usize::from(self.has_byte_order_mark && line == 0)
     }
-}
-
-fn file_of(uri: &Uri) -> Option<PathBuf> {
-    if !uri.scheme()?.eq_lowercase("file") {
-        return None;
-    }
-
-    let path = uri.path().as_estr().decode().into_string_lossy();
-    if cfg!(windows) {
-        // The URI's path is `/C:/…`.
-        return Some(PathBuf::from(path.trim_start_matches('/')));
-    }
-    Some(PathBuf::from(&*path))
 }

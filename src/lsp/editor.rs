@@ -13,7 +13,10 @@ use super::findings::FIX_ALL;
 pub struct Editor {
     has_markdown_hover: bool,
     has_markdown_completion: bool,
-    has_action_literals: bool,
+    pub has_action_literals: bool,
+    pub has_preferred_actions: bool,
+    pub has_related_information: bool,
+    pub has_diagnostic_versions: bool,
 }
 
 impl Editor {
@@ -25,6 +28,9 @@ impl Editor {
             has_markdown_hover: lists_markdown(&text["hover"]["contentFormat"]),
             has_markdown_completion: lists_markdown(&completion_item["documentationFormat"]),
             has_action_literals: text["codeAction"]["codeActionLiteralSupport"].is_object(),
+            has_preferred_actions: text["codeAction"]["isPreferredSupport"] == true,
+            has_related_information: text["publishDiagnostics"]["relatedInformation"] == true,
+            has_diagnostic_versions: text["publishDiagnostics"]["versionSupport"] == true,
         }
     }
 

@@ -4,12 +4,11 @@ use std::cmp::Reverse;
 use std::iter;
 use std::panic::{self, AssertUnwindSafe};
 
-use lsp_types::{
-    CodeAction, CodeActionKind, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString,
-    Range,
-};
+use lsp_types::{CodeActionKind, DiagnosticSeverity, Range};
 
 use super::document::Document;
+use super::editor::Editor;
+use super::protocol::{self, CodeAction, RelatedInformation};
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable_lines;
 use crate::base::finding::Severity;
@@ -25,88 +24,132 @@ const SHOWN_FINDINGS: usize = 500;
 const SHOWN_PLACES: usize = 20;
 const OFFERED_FIXES: usize = 20;
 
-/// A plan that cannot be checked gets an error that says why, so that it never looks sound.
-pub fn diagnostics(document: &Document, options: &Options) -> Vec<lsp_types::Diagnostic> {
-    let checked = panic::catch_unwind(AssertUnwindSafe(|| check(document, options)))
-        .unwrap_or_else(|_| Err(Error::new("the check failed unexpectedly")));
-
-    checked.unwrap_or_else(|error| {
-        let start = document.range(Span::default());
-        vec![plain_diagnostic(start, Severity::Error, &error.to_string())]
-    })
+/// The findings of a document, in the forms that an editor has declared.
+#[derive(Clone, Copy)]
+pub struct Findings<'a> {
+    pub document: &'a Document,
+    pub options: &'a Options,
+    pub editor: &'a Editor,
 }
 
-/// The gravest findings come first, so that none of them is cut off.
-fn check(document: &Document, options: &Options) -> Result<Vec<lsp_types::Diagnostic>> {
-    let report = document.project(options)?.check(document.source.clone());
-    let mut findings = report.diagnostics;
-    findings.sort_by_key(|finding| Reverse(finding.severity));
+impl Findings<'_> {
+    /// A plan that cannot be checked gets an error that says why, so that it never looks sound.
+    pub fn diagnostics(self) -> Vec<protocol::Diagnostic> {
+        let checked = panic::catch_unwind(AssertUnwindSafe(|| self.check()))
+            .unwrap_or_else(|_| Err(Error::new("the check failed unexpectedly")));
 
-    let shown = findings.iter().take(SHOWN_FINDINGS);
-    Ok(shown.map(|finding| for_editor(document, finding)).collect())
+        checked.unwrap_or_else(|error| {
+            let start = self.document.range(Span::default());
+            vec![plain_diagnostic(start, Severity::Error, &error.to_string())]
+        })
+    }
+
+    /// The gravest findings come first, so that none of them is cut off.
+    fn check(self) -> Result<Vec<protocol::Diagnostic>> {
+        let project = self.document.project(self.options)?;
+        let mut findings = project.check(self.document.source.clone()).diagnostics;
+        findings.sort_by_key(|finding| Reverse(finding.severity));
+
+        let shown = findings.iter().take(SHOWN_FINDINGS);
+        Ok(shown.map(|finding| self.for_editor(finding)).collect())
+    }
+
+    /// An editor that takes no related places gets them as lines of the message.
+    fn for_editor(self, finding: &Diagnostic) -> protocol::Diagnostic {
+        let mut lines = vec![finding.message.clone()];
+        let mut places = Vec::new();
+        for related in finding.related.iter().take(SHOWN_PLACES) {
+            let location = self.document.location(related.place.span);
+            let message = printable_lines(&related.label);
+            if self.editor.has_related_information {
+                places.push(RelatedInformation { location, message });
+            } else {
+                lines.push(format!("line {}: {message}", location.range.start.line + 1));
+            }
+        }
+        lines.extend(finding.help.clone());
+
+        let range = self.document.range(finding.place.span);
+        protocol::Diagnostic {
+            code: Some(finding.rule),
+            related_information: self.editor.has_related_information.then_some(places),
+            ..plain_diagnostic(range, finding.severity, &lines.join("\n"))
+        }
+    }
+
+    /// The actions for the lines of a range. Fixing all is for editors that ask for it, as they do on saving.
+    pub fn actions(self, range: Range, only: Option<&[CodeActionKind]>) -> Vec<CodeAction> {
+        // Without literals an action can only name a command, and cannot carry an edit.
+        if !self.editor.has_action_literals {
+            return Vec::new();
+        }
+        let Ok(project) = self.document.project(self.options) else {
+            return Vec::new();
+        };
+        let usual = [CodeActionKind::QUICKFIX];
+        let wanted = only.unwrap_or(&usual);
+
+        let mut actions = Vec::new();
+        if is_among(&CodeActionKind::QUICKFIX, wanted) {
+            actions.extend(self.quick_fixes(&project, range));
+        }
+        if is_among(&FIX_ALL, wanted) {
+            actions.extend(fix_all(self.document, &project));
+        }
+        actions
+    }
+
+    fn quick_fixes(self, project: &Project, range: Range) -> Vec<CodeAction> {
+        let document = self.document;
+        let report = project.check(document.source.clone());
+        let root = yaml::parse(&report.source, &mut Vec::new());
+        let fixer = Fixer::new(project, &report.source, root.as_ref());
+
+        let first_line = document.source.line_around(document.offset(range.start));
+        let last_line = document.source.line_around(document.offset(range.end));
+        let fixable = report.diagnostics.iter().filter(|finding| {
+            finding.fix.is_some() && has_place_between(finding, first_line.start, last_line.end)
+        });
+
+        let mut actions = Vec::new();
+        for finding in fixable.take(OFFERED_FIXES) {
+            let Some(patch) = fixer.repair(finding) else {
+                continue;
+            };
+            if fix::edited(&report.source, [&patch]).is_none() {
+                continue;
+            }
+
+            let edits = patch
+                .edits
+                .iter()
+                .map(|(span, text)| document.edit(*span, text));
+            actions.push(CodeAction {
+                title: printable_lines(&patch.title),
+                kind: CodeActionKind::QUICKFIX,
+                diagnostics: vec![self.for_editor(finding)],
+                is_preferred: self.editor.has_preferred_actions.then_some(patch.is_safe),
+                edit: document.workspace_edit(edits.collect()),
+            });
+        }
+        actions
+    }
 }
 
-fn plain_diagnostic(range: Range, severity: Severity, message: &str) -> lsp_types::Diagnostic {
+fn plain_diagnostic(range: Range, severity: Severity, message: &str) -> protocol::Diagnostic {
     let severity = match severity {
         Severity::Error => DiagnosticSeverity::ERROR,
         Severity::Warning => DiagnosticSeverity::WARNING,
         Severity::Note => DiagnosticSeverity::INFORMATION,
     };
-    lsp_types::Diagnostic {
+    protocol::Diagnostic {
         range,
-        severity: Some(severity),
-        source: Some("teamplan".to_owned()),
+        severity,
+        code: None,
+        source: "teamplan",
         message: printable_lines(message),
-        ..lsp_types::Diagnostic::default()
+        related_information: None,
     }
-}
-
-fn for_editor(document: &Document, finding: &Diagnostic) -> lsp_types::Diagnostic {
-    let message = match &finding.help {
-        Some(help) => format!("{}\n{help}", finding.message),
-        None => finding.message.clone(),
-    };
-
-    let mut related_information = Vec::new();
-    for related in finding.related.iter().take(SHOWN_PLACES) {
-        related_information.push(DiagnosticRelatedInformation {
-            location: document.location(related.place.span),
-            message: printable_lines(&related.label),
-        });
-    }
-
-    lsp_types::Diagnostic {
-        code: Some(NumberOrString::String(finding.rule.to_owned())),
-        related_information: Some(related_information),
-        ..plain_diagnostic(
-            document.range(finding.place.span),
-            finding.severity,
-            &message,
-        )
-    }
-}
-
-/// The actions for the lines of a range. Fixing all is for editors that ask for it, as they do on saving.
-pub fn actions(
-    document: &Document,
-    options: &Options,
-    range: Range,
-    only: Option<&[CodeActionKind]>,
-) -> Vec<CodeAction> {
-    let Ok(project) = document.project(options) else {
-        return Vec::new();
-    };
-    let usual = [CodeActionKind::QUICKFIX];
-    let wanted = only.unwrap_or(&usual);
-
-    let mut actions = Vec::new();
-    if is_among(&CodeActionKind::QUICKFIX, wanted) {
-        actions.extend(quick_fixes(document, &project, range));
-    }
-    if is_among(&FIX_ALL, wanted) {
-        actions.extend(fix_all(document, &project));
-    }
-    actions
 }
 
 /// Kinds form a tree, in which `source` includes `source.fixAll`.
@@ -114,42 +157,6 @@ fn is_among(kind: &CodeActionKind, wanted: &[CodeActionKind]) -> bool {
     wanted
         .iter()
         .any(|wanted| kind.as_str().starts_with(wanted.as_str()))
-}
-
-fn quick_fixes(document: &Document, project: &Project, range: Range) -> Vec<CodeAction> {
-    let report = project.check(document.source.clone());
-    let root = yaml::parse(&report.source, &mut Vec::new());
-    let fixer = Fixer::new(project, &report.source, root.as_ref());
-
-    let first_line = document.source.line_around(document.offset(range.start));
-    let last_line = document.source.line_around(document.offset(range.end));
-    let fixable = report.diagnostics.iter().filter(|finding| {
-        finding.fix.is_some() && has_place_between(finding, first_line.start, last_line.end)
-    });
-
-    let mut actions = Vec::new();
-    for finding in fixable.take(OFFERED_FIXES) {
-        let Some(patch) = fixer.repair(finding) else {
-            continue;
-        };
-        if fix::edited(&report.source, [&patch]).is_none() {
-            continue;
-        }
-
-        let edits = patch
-            .edits
-            .iter()
-            .map(|(span, text)| document.edit(*span, text));
-        actions.push(CodeAction {
-            title: printable_lines(&patch.title),
-            kind: Some(CodeActionKind::QUICKFIX),
-            diagnostics: Some(vec![for_editor(document, finding)]),
-            is_preferred: Some(patch.is_safe),
-            edit: Some(document.workspace_edit(edits.collect())),
-            ..CodeAction::default()
-        });
-    }
-    actions
 }
 
 fn has_place_between(finding: &Diagnostic, start: usize, end: usize) -> bool {
@@ -168,8 +175,9 @@ fn fix_all(document: &Document, project: &Project) -> Option<CodeAction> {
     let edit = document.edit(whole_text, fixed.report.source.text());
     Some(CodeAction {
         title: "make every safe fix".to_owned(),
-        kind: Some(FIX_ALL),
-        edit: Some(document.workspace_edit(vec![edit])),
-        ..CodeAction::default()
+        kind: FIX_ALL,
+        diagnostics: Vec::new(),
+        is_preferred: None,
+        edit: document.workspace_edit(vec![edit]),
     })
 }

@@ -4,18 +4,20 @@ mod assist;
 mod document;
 mod editor;
 mod findings;
+mod protocol;
 mod server;
+mod transport;
+mod uri;
 mod vocabulary;
 
 use std::fmt::Display;
-use std::io::{self, BufReader, ErrorKind, Read, Write};
-
-use lsp_server::Message;
+use std::io::{self, BufReader, Read, Write};
 
 use crate::base::escape::printable;
 use crate::base::text::shorten;
 use crate::check::project::Options;
 use server::Server;
+use transport::Incoming;
 
 /// Large enough to hold several edits of a large plan, so that the server can tell that more are waiting.
 const INPUT_BUFFER_BYTES: usize = 1 << 20;
@@ -26,21 +28,20 @@ pub fn serve(input: impl Read, mut output: impl Write, options: &Options) -> io:
     let mut input = BufReader::with_capacity(INPUT_BUFFER_BYTES, input);
     let mut server = Server::new(options);
 
-    loop {
-        match Message::read(&mut input) {
-            Ok(Some(Message::Request(request))) => {
+    while let Some(message) = transport::read(&mut input)? {
+        match message {
+            Incoming::Request { id, method, params } => {
                 server.publish(&mut output)?;
-                Message::from(server.respond(request)).write(&mut output)?;
+                transport::respond(&mut output, id, server.answer(&method, params))?;
             }
-            Ok(Some(Message::Notification(notification))) if notification.method != "exit" => {
-                if let Err(cause) = server.take_note(notification) {
+            Incoming::Notification { method, .. } if method == "exit" => break,
+            Incoming::Notification { method, params } => {
+                if let Err(cause) = server.take_note(&method, params) {
                     log_skipped(&cause);
                 }
             }
-            Ok(Some(Message::Response(_))) => {}
-            Ok(Some(Message::Notification(_)) | None) => return Ok(server.is_shut_down()),
-            Err(cause) if cause.kind() == ErrorKind::InvalidData => log_skipped(&cause),
-            Err(cause) => return Err(cause),
+            Incoming::Response => {}
+            Incoming::Invalid { id, refusal } => transport::respond(&mut output, id, Err(refusal))?,
         }
 
         // While further keystrokes are waiting, a check would be out of date before it was shown.
@@ -48,6 +49,7 @@ pub fn serve(input: impl Read, mut output: impl Write, options: &Options) -> io:
             server.publish(&mut output)?;
         }
     }
+    Ok(server.is_shut_down())
 }
 
 /// Editors keep a server's standard error as its log.

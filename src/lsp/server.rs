@@ -4,47 +4,43 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 
-use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use lsp_types::{
-    CodeAction, CodeActionParams, DidChangeTextDocumentParams, DidCloseTextDocumentParams,
-    DidOpenTextDocumentParams, PublishDiagnosticsParams, TextDocumentPositionParams, Uri,
-};
 use serde::Serialize;
 use serde_json::{Value, from_value};
 
 use super::assist::Cursor;
 use super::document::Document;
 use super::editor::Editor;
-use super::findings;
+use super::findings::Findings;
+use super::protocol::{
+    About, ActionsWanted, AtPosition, Changes, CodeAction, Named, Opened, PublishedDiagnostics,
+    Versioned,
+};
+use super::transport::{
+    self, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Refusal,
+    SERVER_NOT_INITIALIZED,
+};
 use crate::check::project::Options;
 
 pub struct Server<'a> {
     options: &'a Options,
     editor: Editor,
-    documents: BTreeMap<Uri, Document>,
-    /// The documents whose findings the editor has yet to get.
-    stale: BTreeSet<Uri>,
-    is_shut_down: bool,
+    /// By URI.
+    documents: BTreeMap<String, Document>,
+    /// The URIs of the documents whose findings the editor has yet to get.
+    stale: BTreeSet<String>,
+    phase: Phase,
 }
 
-/// Why a request gets no result.
-struct Refusal {
-    code: ErrorCode,
-    message: String,
-}
-
-impl Refusal {
-    fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self {
-            code,
-            message: message.into(),
-        }
-    }
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    AwaitingInitialize,
+    Serving,
+    ShutDown,
 }
 
 impl From<serde_json::Error> for Refusal {
     fn from(cause: serde_json::Error) -> Self {
-        Self::new(ErrorCode::InvalidParams, cause.to_string())
+        Self::new(INVALID_PARAMS, cause.to_string())
     }
 }
 
@@ -55,44 +51,48 @@ impl<'a> Server<'a> {
             editor: Editor::default(),
             documents: BTreeMap::new(),
             stale: BTreeSet::new(),
-            is_shut_down: false,
+            phase: Phase::AwaitingInitialize,
         }
     }
 
     pub fn is_shut_down(&self) -> bool {
-        self.is_shut_down
+        self.phase == Phase::ShutDown
     }
 
     /// A panic fails the one request, and the server goes on.
-    pub fn respond(&mut self, Request { id, method, params }: Request) -> Response {
-        let params = with_valid_uri(params);
-        let answer = panic::catch_unwind(AssertUnwindSafe(|| self.answer(&method, params)));
+    pub fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+        self.ensure_in_turn(method)?;
 
-        match answer {
-            Ok(Ok(result)) => Response::new_ok(id, result),
-            Ok(Err(refusal)) => Response::new_err(id, refusal.code as i32, refusal.message),
-            Err(_) => {
-                let message = format!("`{method}` failed unexpectedly");
-                Response::new_err(id, ErrorCode::InternalError as i32, message)
-            }
-        }
+        let answer = panic::catch_unwind(AssertUnwindSafe(|| self.dispatch(method, params)));
+        answer.unwrap_or_else(|_| {
+            let message = format!("`{method}` failed unexpectedly");
+            Err(Refusal::new(INTERNAL_ERROR, message))
+        })
     }
 
-    fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
-        if self.is_shut_down {
-            return Err(Refusal::new(
-                ErrorCode::InvalidRequest,
-                "the server is shut down",
-            ));
-        }
+    /// `initialize` comes first and once, and nothing comes after `shutdown`.
+    fn ensure_in_turn(&self, method: &str) -> Result<(), Refusal> {
+        let is_initialize = method == "initialize";
+        let (code, message) = match self.phase {
+            Phase::AwaitingInitialize if !is_initialize => {
+                (SERVER_NOT_INITIALIZED, "`initialize` must come first")
+            }
+            Phase::Serving if is_initialize => (INVALID_REQUEST, "`initialize` may come only once"),
+            Phase::ShutDown => (INVALID_REQUEST, "the server is shut down"),
+            _ => return Ok(()),
+        };
+        Err(Refusal::new(code, message))
+    }
 
+    fn dispatch(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
         match method {
             "initialize" => {
                 self.editor = Editor::new(&params["capabilities"]);
+                self.phase = Phase::Serving;
                 result(self.editor.introduction())
             }
             "shutdown" => {
-                self.is_shut_down = true;
+                self.phase = Phase::ShutDown;
                 Ok(Value::Null)
             }
             "textDocument/codeAction" => result(self.code_actions(from_value(params)?)),
@@ -100,42 +100,49 @@ impl<'a> Server<'a> {
             "textDocument/hover" => result(self.cursor(params)?.and_then(Cursor::hover)),
             "textDocument/definition" => result(self.cursor(params)?.and_then(Cursor::definition)),
             _ => Err(Refusal::new(
-                ErrorCode::MethodNotFound,
+                METHOD_NOT_FOUND,
                 format!("there is no method `{method}`"),
             )),
         }
     }
 
     /// `None` in a document that is not open.
-    fn code_actions(&self, params: CodeActionParams) -> Option<Vec<CodeAction>> {
-        let document = self.documents.get(&params.text_document.uri)?;
-        let only = params.context.only.as_deref();
-        Some(findings::actions(
+    fn code_actions(&self, params: About<Named, ActionsWanted>) -> Option<Vec<CodeAction>> {
+        let findings = self.findings(self.documents.get(&params.text_document.uri)?);
+        let wanted = params.rest;
+        Some(findings.actions(wanted.range, wanted.context.only.as_deref()))
+    }
+
+    fn findings<'b>(&'b self, document: &'b Document) -> Findings<'b> {
+        Findings {
             document,
-            self.options,
-            params.range,
-            only,
-        ))
+            options: self.options,
+            editor: &self.editor,
+        }
     }
 
     /// The place that a request is about. `None` in a document that is not open.
     fn cursor(&self, params: Value) -> serde_json::Result<Option<Cursor<'_>>> {
-        let params: TextDocumentPositionParams = from_value(params)?;
+        let params: About<Named, AtPosition> = from_value(params)?;
         let Some(document) = self.documents.get(&params.text_document.uri) else {
             return Ok(None);
         };
 
         Ok(Some(Cursor {
             document,
-            offset: document.offset(params.position),
+            offset: document.offset(params.rest.position),
             options: self.options,
             editor: &self.editor,
         }))
     }
 
-    pub fn take_note(&mut self, notification: Notification) -> serde_json::Result<()> {
-        let params = with_valid_uri(notification.params);
-        match notification.method.as_str() {
+    /// A notification before `initialize` or after `shutdown` is dropped.
+    pub fn take_note(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
+        if self.phase != Phase::Serving {
+            return Ok(());
+        }
+
+        match method {
             "textDocument/didOpen" => self.open(from_value(params)?),
             "textDocument/didChange" => self.change(from_value(params)?),
             "textDocument/didClose" => self.close(from_value(params)?),
@@ -148,20 +155,20 @@ impl<'a> Server<'a> {
         Ok(())
     }
 
-    fn open(&mut self, params: DidOpenTextDocumentParams) {
+    fn open(&mut self, params: About<Opened>) {
         let opened = params.text_document;
         self.keep(Document::new(opened.uri, opened.version, &opened.text));
     }
 
     /// The server asks for the whole text with each change, so only the last counts.
-    fn change(&mut self, params: DidChangeTextDocumentParams) {
+    fn change(&mut self, params: About<Versioned, Changes>) {
         let changed = params.text_document;
-        if let Some(change) = params.content_changes.last() {
+        if let Some(change) = params.rest.content_changes.last() {
             self.keep(Document::new(changed.uri, changed.version, &change.text));
         }
     }
 
-    fn close(&mut self, params: DidCloseTextDocumentParams) {
+    fn close(&mut self, params: About<Named>) {
         let uri = params.text_document.uri;
         self.documents.remove(&uri);
         self.stale.insert(uri);
@@ -176,29 +183,20 @@ impl<'a> Server<'a> {
     pub fn publish(&mut self, output: &mut impl Write) -> io::Result<()> {
         while let Some(uri) = self.stale.pop_first() {
             let document = self.documents.get(&uri);
-            let diagnostics = document.map(|open| findings::diagnostics(open, self.options));
-            let params = PublishDiagnosticsParams {
-                uri,
-                version: document.map(|open| open.version),
-                diagnostics: diagnostics.unwrap_or_default(),
-            };
+            let diagnostics = document.map(|open| self.findings(open).diagnostics());
+            let version = document.map(|open| open.version);
 
-            let method = "textDocument/publishDiagnostics".to_owned();
-            Message::from(Notification::new(method, params)).write(output)?;
+            let params = PublishedDiagnostics {
+                uri,
+                diagnostics: diagnostics.unwrap_or_default(),
+                version: version.filter(|_| self.editor.has_diagnostic_versions),
+            };
+            transport::notify(output, "textDocument/publishDiagnostics", params)?;
         }
         Ok(())
     }
 }
 
 fn result(value: impl Serialize) -> Result<Value, Refusal> {
-    serde_json::to_value(value)
-        .map_err(|cause| Refusal::new(ErrorCode::InternalError, cause.to_string()))
-}
-
-/// Some editors leave brackets bare, as in `app/[id]/`, which no URI may.
-fn with_valid_uri(mut params: Value) -> Value {
-    if let Some(Value::String(uri)) = params.pointer_mut("/textDocument/uri") {
-        *uri = uri.replace('[', "%5B").replace(']', "%5D");
-    }
-    params
+    serde_json::to_value(value).map_err(|cause| Refusal::new(INTERNAL_ERROR, cause.to_string()))
 }

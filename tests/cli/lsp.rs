@@ -16,7 +16,7 @@ struct Session {
 
 impl Session {
     fn new() -> Self {
-        Self::with(json!({}))
+        Self::with(json!({"textDocument": {"codeAction": {"codeActionLiteralSupport": {}}}}))
     }
 
     fn with(capabilities: Value) -> Self {
@@ -309,13 +309,117 @@ fn a_broken_config_is_a_finding() {
     );
 }
 
-#[test]
-fn a_uri_may_have_bare_brackets() {
-    let mut session = Session::new();
-    session.uri = session.uri.replace("not%20saved", "[id]");
-    session.open("{team_name: t, pattern: Z}");
-    assert_eq!(
-        session.finish()[0]["params"]["diagnostics"][0]["code"],
-        "unknown-pattern"
+const OVERLAP: &str = "team_name: t
+protected: *.md
+teammates:
+  - {name: api, exclusive_write: [src/**]}
+  - {name: qa, exclusive_write: [src/a.ts]}
+";
+
+/// What the server says of a plan with a fault that has two places, and one that has a fix.
+fn findings_and_actions(mut session: Session) -> Vec<Value> {
+    session.open(OVERLAP);
+    let earlier = json!({"range": range(0, 0, 0), "message": "", "relatedInformation": [
+        {"location": {"uri": session.uri, "range": range(0, 0, 0)}, "message": ""},
+    ]});
+    session.ask(
+        "textDocument/codeAction",
+        json!({"range": range(1, 0, 0), "context": {"diagnostics": [earlier]}}),
     );
+    session.open(&OVERLAP.replace("*.md", "a.md"));
+    session.finish()
+}
+
+fn able_editor() -> Session {
+    Session::with(json!({"textDocument": {
+        "publishDiagnostics": {"relatedInformation": true, "versionSupport": true},
+        "codeAction": {"codeActionLiteralSupport": {}, "isPreferredSupport": true},
+    }}))
+}
+
+#[test]
+fn only_the_fields_that_the_editor_declared_are_sent() {
+    let bare = findings_and_actions(Session::with(json!({})));
+    let with_literals = json!(findings_and_actions(Session::new())).to_string();
+    let able = json!(findings_and_actions(able_editor())).to_string();
+
+    assert_eq!(bare[1]["result"], json!([]));
+    assert!(bare[2].to_string().contains("line 4: `api` writes this"));
+    assert!(with_literals.contains("newText"));
+    for field in ["\"relatedInformation\"", "\"version\"", "\"isPreferred\""] {
+        assert!(able.contains(field) && !with_literals.contains(field), "{field}");
+    }
+}
+
+#[test]
+fn an_unescaped_uri_finds_its_project_and_comes_back_as_it_was_sent() {
+    for folder in ["[id]", "café 😀", "100%", "c#/a?b", "{a}|^`b`"] {
+        let mut session = able_editor();
+        session.scratch.git(&["init", "-q", folder]);
+        session.scratch.write(format!("{folder}/teamplan.toml"), "max_teammates = 1");
+        session.uri = session.uri.replace("not%20saved", folder);
+        let uri = session.uri.clone();
+
+        let said = findings_and_actions(session);
+        assert!(said[1]["result"][0]["edit"]["changes"][&uri].is_array());
+        assert_eq!(said[2]["params"]["uri"], uri);
+        assert!(said[2].to_string().contains("team-too-large"), "{folder}");
+    }
+}
+
+/// The exit code, and the `id` and error code of each answer, for bodies sent with no `initialize` of ours.
+fn answers(bodies: &[&str]) -> (i32, Value) {
+    let mut session = Session::new();
+    session.input.clear();
+    for body in bodies {
+        session.send(body);
+    }
+
+    let run = session.scratch.pipe(&["lsp"], &session.input);
+    let mut answers = Vec::new();
+    for frame in run.stdout.split("Content-Length: ").skip(1) {
+        let answer: Value = serde_json::from_str(frame.split_once('\n').unwrap().1).unwrap();
+        assert_eq!(answer["jsonrpc"], "2.0");
+        answers.push(json!([answer.get("id").unwrap(), answer["error"]["code"]]));
+    }
+    (run.code, json!(answers))
+}
+
+const INITIALIZE: &str = r#"{"id": 1, "method": "initialize", "params": {"capabilities": {}}}"#;
+const SHUTDOWN: &str = r#"{"id": 9, "method": "shutdown"}"#;
+
+#[test]
+fn messages_out_of_turn_are_refused_or_dropped() {
+    let open = r#"{"method": "textDocument/didOpen", "params": {"textDocument": {"uri": "untitled:a", "version": 1, "text": "x"}}}"#;
+    assert_eq!(answers(&[open, SHUTDOWN]), (1, json!([[9, -32002]])));
+    assert_eq!(
+        answers(&[open, INITIALIZE, INITIALIZE, SHUTDOWN, open, SHUTDOWN]),
+        (0, json!([[1, null], [1, -32600], [9, null], [9, -32600]]))
+    );
+}
+
+#[test]
+fn what_is_no_message_gets_the_protocols_error() {
+    for (body, answer) in [
+        (r#"{"id": 3,"#, json!([null, -32700])),
+        ("", json!([null, -32700])),
+        ("[]", json!([null, -32600])),
+        (r#"{"id": 3}"#, json!([3, -32600])),
+        (r#"{"id": "a", "method": 1}"#, json!(["a", -32600])),
+        (r#"{"id": {}, "method": "shutdown"}"#, json!([null, -32600])),
+        (r#"{"id": 4294967296, "method": "$/x"}"#, json!([1_u64 << 32, -32601])),
+        (r#"{"id": "\\ud83d \ud83d\ude00 \ud83d", "method": "x"}"#, json!(["\\ud83d 😀 \u{fffd}", -32601])),
+    ] {
+        assert_eq!(
+            answers(&[INITIALIZE, body, SHUTDOWN]),
+            (0, json!([[1, null], answer, [9, null]])),
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn a_length_that_no_message_has_ends_the_server_calmly() {
+    let run = Scratch::new().pipe(&["lsp"], "Content-Length: 999999999999999\r\n\r\n{}");
+    assert_eq!(run.failure(1), "");
 }
