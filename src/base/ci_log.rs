@@ -71,7 +71,7 @@ pub fn json_escape(c: char) -> String {
     format!("\\u{:04x}", u32::from(c))
 }
 
-/// For HTML, Markdown and Graphviz.
+/// For HTML and Graphviz.
 pub fn entity(c: char) -> String {
     format!("&#{};", u32::from(c))
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::ci_log::{command_marks, entity, escape_commands, json_escape, visible_escape};
 use super::text::one_line;
 use super::yaml::{quoted, scalar};
 
@@ -14,9 +15,11 @@ const WORD_JOINER: &str = "#8288;";
 
 /// For a Graphviz string. Graphviz reads HTML entities in it, and gives meanings to `\N`, `\l` and others.
 pub fn dot(text: &str) -> String {
-    text.replace('\\', "\\\\")
+    let label = text
+        .replace('\\', "\\\\")
         .replace('"', "\\\"")
-        .replace('&', "&amp;")
+        .replace('&', "&amp;");
+    escape_commands(&label, entity).into_owned()
 }
 
 /// For a quoted Mermaid label, which may hold HTML, Markdown, formulas, icons and directives. All but plain words is
@@ -67,8 +70,9 @@ pub fn yaml(text: &str) -> String {
 /// The value of a key that is indented by `indent`: bare if it can be, and a block if it has several lines.
 pub fn yaml_prose(text: &str, indent: usize) -> String {
     let text = text.trim();
+    let needs_escapes = text.contains(is_unprintable_in_lines) || !command_marks(text).is_empty();
     let written = match serde_yaml::to_string(text) {
-        Ok(written) if !text.contains(is_unprintable_in_lines) => written,
+        Ok(written) if !needs_escapes => written,
         _ => return quoted(text),
     };
 
@@ -112,31 +116,31 @@ pub fn printable_lines(text: &str) -> String {
     .into_owned()
 }
 
-/// Text that a CI log only shows. GitHub Actions obeys `::` at the start of a line, and `##[` anywhere in one.
+/// Text for a person, which a CI log only shows.
 pub fn loggable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for line in text.split_inclusive('\n') {
-        if line.trim_start().starts_with("::") {
-            shown += &line.replacen(':', r"\u{3a}", 1);
-        } else {
-            shown += line;
-        }
-    }
-
-    shown.replace("##[", r"#\u{23}[")
+    escape_commands(text, visible_escape).into_owned()
 }
 
-/// Indented JSON and a line end. It is safe to print: what JSON may leave bare and a terminal would obey is escaped.
+/// Indented JSON and a line end. It is safe to print: what a terminal or a CI log would obey is escaped.
 pub fn json(value: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";
-    replace_chars(&text, is_unprintable_in_lines, json_escape).into_owned()
+    let printable = replace_chars(&text, is_unprintable_in_lines, json_escape);
+    escape_commands(&printable, json_escape).into_owned()
 }
 
 /// One word of a shell command. No command can hold a NUL, so one is dropped.
+///
+/// Where a CI log would find a command in the word, one quotation ends and the next begins.
 pub fn quote(word: &str) -> String {
-    shlex::try_quote(&word.replace('\0', ""))
-        .map(|quoted| quoted.into_owned())
-        .unwrap_or_default()
+    let word = word.replace('\0', "");
+
+    let mut quoted = String::new();
+    let mut start = 0;
+    for end in command_marks(&word).into_iter().chain([word.len()]) {
+        quoted += &shlex::try_quote(&word[start..end]).unwrap_or_default();
+        start = end;
+    }
+    quoted
 }
 
 /// Like [`is_unprintable`], for text that may have several lines.
@@ -167,10 +171,6 @@ fn replace_chars(
 
 fn rust_escape(c: char) -> String {
     c.escape_default().to_string()
-}
-
-fn json_escape(c: char) -> String {
-    format!("\\u{:04x}", u32::from(c))
 }
 
 #[cfg(test)]

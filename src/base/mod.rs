@@ -1,5 +1,6 @@
 //! What every layer needs: errors, places in a text, findings, wording, YAML and templates.
 
+pub mod ci_log;
 pub mod error;
 pub mod escape;
 pub mod finding;

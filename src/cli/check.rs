@@ -119,6 +119,8 @@ fn open_index<'a>(arguments: &Arguments, options: &'a Options) -> Result<Option<
 fn print_reports(reports: &[Report], arguments: &Arguments, found_no_plan: bool) -> Result<()> {
     let format = arguments.format;
     let reads_standard_input = arguments.paths.iter().any(|path| is_standard_input(path));
+
+    // Annotations are meant as commands, and each format escapes the plan's text for itself.
     if arguments.fixing.takes_output(reads_standard_input) {
         output::eprint_raw(&render(reports, format, &io::stderr()));
         return Ok(());
@@ -127,7 +129,7 @@ fn print_reports(reports: &[Report], arguments: &Arguments, found_no_plan: bool)
     // A commit without plans passes silently, but a program still gets its document.
     let is_document = matches!(format, Format::Json | Format::Sarif);
     if !reports.is_empty() || (found_no_plan && is_document) {
-        output::print(&render(reports, format, &io::stdout()))?;
+        output::print_raw(render(reports, format, &io::stdout()).as_bytes())?;
     }
     Ok(())
 }

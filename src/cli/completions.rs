@@ -20,6 +20,6 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         "teamplan",
         &mut script,
     );
-    output::print(&script)?;
+    output::print_raw(&script)?;
     Ok(Exit::Success)
 }

@@ -1,11 +1,13 @@
 //! `teamplan check --fix`, `--unsafe-fixes` and `--diff`
 
+use std::env;
 use std::io::{self, IsTerminal};
 
 use clap::Args;
 use similar::TextDiff;
 
 use super::{Exit, output};
+use crate::base::ci_log;
 use crate::base::error::{Error, Result};
 use crate::base::escape::{printable, printable_lines};
 use crate::base::source::Source;
@@ -14,6 +16,9 @@ use crate::check::project::Project;
 use crate::check::report::Report;
 use crate::fix::{self, Fixed, Fixes};
 use crate::os::files;
+
+/// What most CI systems set, and what Azure Pipelines and TeamCity set in its place.
+const CI_VARIABLES: [&str; 4] = ["CI", "GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION"];
 
 #[derive(Args)]
 #[group(id = "fixing")]
@@ -77,7 +82,7 @@ fn save(original: &Source, fixed: &Fixed) -> Result<Exit> {
                 "cannot fix standard input: it is too large, or not text",
             ));
         }
-        None => print_plan_text(&mended.bytes())?,
+        None => print_mended_plan(mended)?,
         Some(_) if fixed.count == 0 => {}
         Some(path) if !path.is_file() => {
             let cause = "it is not a regular file; pass `-` to fix a stream";
@@ -112,7 +117,13 @@ fn print_diff(original: &Source, fixed: &Fixed) -> Result<Exit> {
     let new = text_to_diff(&fixed.report.source);
     let diff = TextDiff::from_lines(&old, &new);
     let unified = diff.unified_diff().header(&name, &name).to_string();
-    print_plan_text(unified.as_bytes())?;
+
+    // `patch` needs the bytes as they are, but a pipe may lead to a CI log.
+    if output::goes_to_a_file() {
+        output::print_raw(unified.as_bytes())?;
+    } else {
+        print_for_reading(&unified)?;
+    }
     Ok(Exit::Failure)
 }
 
@@ -121,11 +132,26 @@ fn text_to_diff(source: &Source) -> String {
     String::from_utf8(source.bytes()).unwrap_or_else(|_| source.text().to_owned())
 }
 
-/// A program gets the bytes as they are, and a terminal nothing that it would obey.
-fn print_plan_text(bytes: &[u8]) -> Result<()> {
-    if !io::stdout().is_terminal() {
-        return output::print(bytes);
+/// An editor pipes a plan through `--fix -` and saves what comes out, so outside CI a pipe gets the very bytes.
+fn print_mended_plan(plan: &Source) -> Result<()> {
+    let is_in_ci = CI_VARIABLES.iter().any(|name| env::var_os(name).is_some());
+    let would_command_a_log =
+        is_in_ci && !output::goes_to_a_file() && !ci_log::command_marks(plan.text()).is_empty();
+    if would_command_a_log {
+        output::log(
+            "warning: the plan holds a CI log command, which is printed with an escape; redirect to a file to keep it\n",
+        );
     }
-    let text = Source::new("", bytes).text().replace("\r\n", "\n");
-    output::print(&printable_lines(&text))
+
+    if would_command_a_log || io::stdout().is_terminal() {
+        return print_for_reading(plan.text());
+    }
+    output::print_raw(&plan.bytes())
+}
+
+fn print_for_reading(text: &str) -> Result<()> {
+    if io::stdout().is_terminal() {
+        return output::print(&printable_lines(&text.replace("\r\n", "\n")));
+    }
+    output::print(text)
 }

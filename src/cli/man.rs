@@ -28,7 +28,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         clap_mangen::Man::new(command)
             .render(&mut page)
             .expect("memory takes any write");
-        output::print(&page)?;
+        output::print_raw(&page)?;
     }
     Ok(Exit::Success)
 }

@@ -1,21 +1,29 @@
-//! Writing results and errors.
+//! Writing results and errors. Either stream may be a CI log, so only the `raw` functions let a command through.
 
 use std::env;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
+use same_file::Handle;
+
 use super::Exit;
+use crate::base::ci_log;
 use crate::base::error::{Error, Result};
-use crate::base::escape::{loggable, printable_lines};
+use crate::base::escape::printable_lines;
 use crate::check::inputs::is_standard_input;
 use crate::plan;
 
-/// Writes a result to standard output. A reader that has left, such as `head`, is no error.
-pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
+/// Writes a result to standard output, with nothing in it that a CI log would obey. JSON keeps its value.
+///
+/// Print whole lines, since a command could be split between two calls.
+pub fn print(text: &str) -> Result<()> {
+    print_raw(ci_log::defused(text).as_bytes())
+}
+
+/// Writes bytes to standard output as they are. A reader that has left, such as `head`, is no error.
+pub fn print_raw(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    let written = stdout
-        .write_all(text.as_ref())
-        .and_then(|()| stdout.flush());
+    let written = stdout.write_all(bytes).and_then(|()| stdout.flush());
     match written {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write the output: {cause}")))
@@ -24,9 +32,9 @@ pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
     }
 }
 
-/// Says something on standard error, which may be a CI log.
+/// Says something on standard error, with nothing in it that a CI log would obey.
 pub fn log(text: &str) {
-    eprint_raw(&loggable(text));
+    eprint_raw(&ci_log::defused(text));
 }
 
 /// Writes a result to standard error, as it is. If that fails, there is nowhere left to say so.
@@ -38,6 +46,12 @@ pub fn eprint_raw(text: &str) {
 pub fn fail(error: &Error) -> Exit {
     log(&format!("error: {}\n", printable_lines(&error.to_string())));
     Exit::Error
+}
+
+/// Whether standard output was sent to a file, which no terminal or CI runner reads.
+pub fn goes_to_a_file() -> bool {
+    let metadata = Handle::stdout().and_then(|stdout| stdout.as_file().metadata());
+    metadata.is_ok_and(|metadata| metadata.is_file())
 }
 
 pub fn in_colour(stream: &impl IsTerminal) -> bool {

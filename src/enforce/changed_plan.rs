@@ -14,7 +14,9 @@ pub enum ChangedPlan {
     /// One commit of the branch brought the plan in, and nothing has touched it since. That is no fault.
     Added,
     /// This commit was the last to edit it.
-    Edited { commit: String },
+    Edited {
+        commit: String,
+    },
 }
 
 impl ChangedPlan {
@@ -51,9 +53,9 @@ impl ChangedPlan {
                 Some("commit it alone, with `--no-verify`, if the change is yours".to_owned())
             }
             Self::Added => None,
-            Self::Edited { commit } => {
-                Some(format!("audit with `--base {commit}` if that commit is yours"))
-            }
+            Self::Edited { commit } => Some(format!(
+                "audit with `--base {commit}` if that commit is yours"
+            )),
         }
     }
 }

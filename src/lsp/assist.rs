@@ -1,8 +1,6 @@
 //! Completion, hover and go to definition, each for the word at the cursor.
 
-use lsp_types::{
-    CompletionItem, CompletionItemKind, Documentation, Hover, HoverContents,
-};
+use lsp_types::{CompletionItem, CompletionItemKind, Documentation, Hover, HoverContents};
 
 use super::document::Document;
 use super::editor::Editor;

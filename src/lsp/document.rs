@@ -50,7 +50,10 @@ impl Document {
     }
 
     pub fn location(&self, span: Span) -> Location {
-        Location { uri: self.uri.clone(), range: self.range(span) }
+        Location {
+            uri: self.uri.clone(),
+            range: self.range(span),
+        }
     }
 
     pub fn edit(&self, span: Span, text: &str) -> TextEdit {
@@ -58,7 +61,9 @@ impl Document {
     }
 
     pub fn workspace_edit(&self, edits: Vec<TextEdit>) -> WorkspaceEdit {
-        WorkspaceEdit { changes: BTreeMap::from([(self.uri.clone(), edits)]) }
+        WorkspaceEdit {
+            changes: BTreeMap::from([(self.uri.clone(), edits)]),
+        }
     }
 
     fn position(&self, offset: usize) -> Position {

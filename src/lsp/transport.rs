@@ -19,12 +19,22 @@ const SURROGATE_ESCAPE: &str = r"\\\\|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC
 
 /// What the editor sent.
 pub enum Incoming {
-    Request { id: Value, method: String, params: Value },
-    Notification { method: String, params: Value },
+    Request {
+        id: Value,
+        method: String,
+        params: Value,
+    },
+    Notification {
+        method: String,
+        params: Value,
+    },
     /// The server asks nothing, so it has no use for an answer.
     Response,
     /// `id` is null if the message has none that can be answered.
-    Invalid { id: Value, refusal: Refusal },
+    Invalid {
+        id: Value,
+        refusal: Refusal,
+    },
 }
 
 /// Why a request gets no result.
@@ -120,7 +130,10 @@ fn classify(mut message: Value) -> Incoming {
     let method = message["method"].as_str().map(str::to_owned);
     let id = message.get("id").cloned();
     let is_answer = message.get("result").is_some() || message.get("error").is_some();
-    let params = message.get_mut("params").map(Value::take).unwrap_or_default();
+    let params = message
+        .get_mut("params")
+        .map(Value::take)
+        .unwrap_or_default();
 
     match (method, id) {
         (Some(method), None) => Incoming::Notification { method, params },
@@ -140,7 +153,11 @@ fn is_id(id: &Value) -> bool {
     id.is_number() || id.is_string()
 }
 
-pub fn respond(output: &mut impl Write, id: Value, answer: Result<Value, Refusal>) -> io::Result<()> {
+pub fn respond(
+    output: &mut impl Write,
+    id: Value,
+    answer: Result<Value, Refusal>,
+) -> io::Result<()> {
     let message = match answer {
         Ok(result) => Outgoing::Result { id, result },
         Err(error) => Outgoing::Error { id, error },

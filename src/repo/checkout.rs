@@ -8,9 +8,7 @@ use crate::os::git;
 impl Repo {
     /// The top of the git checkout that holds a folder.
     pub fn checkout_above(folder: &Path) -> Option<&Path> {
-        folder
-            .ancestors()
-            .find(|folder| git::is_checkout(folder))
+        folder.ancestors().find(|folder| git::is_checkout(folder))
     }
 }
 

@@ -6,6 +6,7 @@ use super::drawing::Drawing;
 use super::tasks::ScheduledTask;
 use super::tree::Tree;
 use super::{Overview, graph, roster};
+use crate::base::ci_log;
 use crate::base::escape::printable_lines;
 use crate::base::template;
 
@@ -56,7 +57,8 @@ impl Overview<'_> {
             tree,
             plan: self,
         };
-        printable_lines(&template::render("page.html", &page))
+        let html = printable_lines(&template::render("page.html", &page));
+        ci_log::escape_commands(&html, ci_log::entity).into_owned()
     }
 }
 

@@ -18,7 +18,12 @@ fn overlap() -> String {
 }
 
 fn repo() -> Scratch {
-    Scratch::repo(&[(FILE, PLAN), ("a.md", "a\n"), ("b.md", "b\n"), ("c.md", "c\n")])
+    Scratch::repo(&[
+        (FILE, PLAN),
+        ("a.md", "a\n"),
+        ("b.md", "b\n"),
+        ("c.md", "c\n"),
+    ])
 }
 
 fn audit(repo: &Scratch, arguments: &[&str]) -> Run {
@@ -126,7 +131,11 @@ fn advice_on_a_changed_plan_can_be_followed() {
     let repo = Scratch::repo(&[]);
     repo.git(&["switch", "-qc", "work"]);
     repo.write(FILE, PLAN);
-    assert!(audit(&repo, &["--base", "main"]).stdout.contains("so commit it if"));
+    assert!(
+        audit(&repo, &["--base", "main"])
+            .stdout
+            .contains("so commit it if")
+    );
     repo.git(&["add", FILE]);
     assert!(audit(&repo, &["--staged"]).stdout.contains("`--no-verify`"));
 
@@ -148,7 +157,9 @@ fn advice_on_a_changed_plan_can_be_followed() {
 /// The files that the published hook finds fault with, when pre-commit hands it these names.
 fn refused_by_hook(repo: &Scratch, names: &[&str]) -> Vec<String> {
     let hooks = fs::read_to_string(project_path(".pre-commit-hooks.yaml")).unwrap();
-    let entry = hooks.lines().find_map(|line| line.strip_prefix("  entry: teamplan "));
+    let entry = hooks
+        .lines()
+        .find_map(|line| line.strip_prefix("  entry: teamplan "));
     let mut arguments: Vec<&str> = entry.unwrap().split(' ').collect();
     arguments.extend(["--format", "json"]);
     arguments.extend(names);

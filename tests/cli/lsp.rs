@@ -347,7 +347,10 @@ fn only_the_fields_that_the_editor_declared_are_sent() {
     assert!(bare[2].to_string().contains("line 4: `api` writes this"));
     assert!(with_literals.contains("newText"));
     for field in ["\"relatedInformation\"", "\"version\"", "\"isPreferred\""] {
-        assert!(able.contains(field) && !with_literals.contains(field), "{field}");
+        assert!(
+            able.contains(field) && !with_literals.contains(field),
+            "{field}"
+        );
     }
 }
 
@@ -356,7 +359,9 @@ fn an_unescaped_uri_finds_its_project_and_comes_back_as_it_was_sent() {
     for folder in ["[id]", "café 😀", "100%", "c#/a?b", "{a}|^`b`"] {
         let mut session = able_editor();
         session.scratch.git(&["init", "-q", folder]);
-        session.scratch.write(format!("{folder}/teamplan.toml"), "max_teammates = 1");
+        session
+            .scratch
+            .write(format!("{folder}/teamplan.toml"), "max_teammates = 1");
         session.uri = session.uri.replace("not%20saved", folder);
         let uri = session.uri.clone();
 
@@ -407,8 +412,14 @@ fn what_is_no_message_gets_the_protocols_error() {
         (r#"{"id": 3}"#, json!([3, -32600])),
         (r#"{"id": "a", "method": 1}"#, json!(["a", -32600])),
         (r#"{"id": {}, "method": "shutdown"}"#, json!([null, -32600])),
-        (r#"{"id": 4294967296, "method": "$/x"}"#, json!([1_u64 << 32, -32601])),
-        (r#"{"id": "\\ud83d \ud83d\ude00 \ud83d", "method": "x"}"#, json!(["\\ud83d 😀 \u{fffd}", -32601])),
+        (
+            r#"{"id": 4294967296, "method": "$/x"}"#,
+            json!([1_u64 << 32, -32601]),
+        ),
+        (
+            r#"{"id": "\\ud83d \ud83d\ude00 \ud83d", "method": "x"}"#,
+            json!(["\\ud83d 😀 \u{fffd}", -32601]),
+        ),
     ] {
         assert_eq!(
             answers(&[INITIALIZE, body, SHUTDOWN]),

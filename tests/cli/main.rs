@@ -4,6 +4,7 @@ mod agreement;
 mod annotations;
 mod audit;
 mod check;
+mod ci_log;
 mod design;
 mod docs;
 mod emit;

@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
+use crate::base::ci_log::command_marks;
 use crate::base::escape::{self, is_unprintable};
 
-/// serde_yaml leaves some characters bare that a terminal obeys or that YAML 1.2 reads differently, and has no way to
+/// serde_yaml leaves some characters bare that a terminal or a CI log obeys or that YAML 1.2 reads differently, and has no way to
 /// ask for quotes. So each becomes this mark and its code. The NUL forces double quotes, in which the mark can then
 /// be swapped for `\u`. No text can forge it, since its second character is one of those replaced.
 const MARK: &str = "\0\u{2066}";
@@ -68,10 +69,12 @@ fn marked(value: Value) -> Value {
 fn mark(text: String) -> String {
     // A bare `<<` would merge mappings.
     let is_merge_key = text == "<<";
+    let commands = command_marks(&text);
 
     let mut marked = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_merge_key || (c != '\n' && is_unprintable(c)) {
+    for (offset, c) in text.char_indices() {
+        let is_command = commands.binary_search(&offset).is_ok();
+        if is_merge_key || is_command || (c != '\n' && is_unprintable(c)) {
             marked += &format!("{MARK}{:04x}", u32::from(c));
         } else {
             marked.push(c);

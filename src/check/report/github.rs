@@ -2,7 +2,7 @@
 
 use super::regions::{Region, Regions};
 use super::{Diagnostic, Report};
-use crate::base::escape::printable_lines;
+use crate::base::escape::{loggable, printable_lines};
 use crate::base::finding::Severity;
 
 pub fn render(reports: &[Report]) -> String {
@@ -61,7 +61,7 @@ fn command(level: &str, region: &Region<'_>, rule: &str, text: &str) -> String {
     } else {
         format!("endLine={}", region.end_line)
     };
-    let text = escape(text);
+    let text = loggable(&escape(text));
 
     format!("::{level} file={file},line={line},{end},title=teamplan ({rule})::{text}\n")
 }

@@ -66,7 +66,10 @@ pub fn status_paths(checkout: &Path) -> Result<BTreeSet<String>> {
         &["ls-files", "--others", "--exclude-standard", "-z"],
     )?;
 
-    Ok([staged, unstaged, untracked].into_iter().flatten().collect())
+    Ok([staged, unstaged, untracked]
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 /// What the commits since `base` have changed. What the base gained after the two parted is left out.

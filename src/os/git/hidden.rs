@@ -1,7 +1,7 @@
 //! Finds changes to the files that git was told not to look at, by `assume-unchanged` or `skip-worktree`.
 
-use std::io::{self, Seek, Write};
 use std::fs::File;
+use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use super::changes::diff;
