@@ -1,11 +1,11 @@
-"""The real Claude Code against a scripted model, with no key and no network. See docs/testing.md."""
+"""The real agent programs against a scripted model, with no key and no network. See docs/testing.md."""
 
 from pathlib import Path
 
 from .clients import MIDDLE, NEWEST, OLDEST, VERSIONS
 from .lab import Lab, on_clients
-from .script import Actor, Call, Result, Say
+from .script import Actor, Call, Refuse, Result, Say
 
 PROJECT = Path(__file__).resolve().parents[3]
 
-__all__ = ["MIDDLE", "NEWEST", "OLDEST", "PROJECT", "VERSIONS", "Actor", "Call", "Lab", "Result", "Say", "on_clients"]
+__all__ = ["MIDDLE", "NEWEST", "OLDEST", "PROJECT", "VERSIONS", "Actor", "Call", "Lab", "Refuse", "Result", "Say", "on_clients"]

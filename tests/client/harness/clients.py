@@ -15,14 +15,17 @@ def executable(version: str) -> Path:
 
 
 def install(version: str) -> None:
-    if executable(version).exists():
+    install_package(f"@anthropic-ai/claude-code@{version}", CACHE / version)
+
+
+def install_package(package: str, folder: Path) -> None:
+    if folder.exists():
         return
-    print(f"installing Claude Code {version} in {CACHE}", file=sys.stderr)
+    print(f"installing {package} in {CACHE}", file=sys.stderr)
     CACHE.mkdir(parents=True, exist_ok=True)
     # Moved into place when whole, so that an interrupted install is never taken for a finished one.
     with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-        prefix = Path(scratch) / version
-        package = f"@anthropic-ai/claude-code@{version}"
+        prefix = Path(scratch) / folder.name
         subprocess.run(["npm", "install", "--no-audit", "--no-fund", "--prefix", prefix, package], check=True)
-        if not executable(version).exists():
-            prefix.rename(CACHE / version)
+        if not folder.exists():
+            prefix.rename(folder)

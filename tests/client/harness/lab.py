@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
-from . import clients
+from . import clients, others
 from .model import Model
 from .script import Actor, Script
 from .terminal import Terminal
@@ -71,6 +71,13 @@ class Lab:
         self.run("git", "init", "--initial-branch", "main")
         self.commit({"README.md": "A scratch repository.\n"})
 
+    def add_other_runtimes(self) -> None:
+        """Put `codex`, `gemini` and `opencode` on the PATH, set up to call the scripted model."""
+        for program in others.PACKAGES:
+            (self.bin / program).symlink_to(others.executable(program))
+        _write(self.home, others.settings(self._model.url))
+        self.env |= others.environment(self._model.url, KEY)
+
     def __enter__(self) -> Self:
         return self
 
@@ -81,10 +88,7 @@ class Lab:
                     error.add_note(f"\nThe terminal:\n{terminal.screen}")
 
     def write(self, files: dict[str, str]) -> None:
-        for name, text in files.items():
-            path = self.repo / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text)
+        _write(self.repo, files)
 
     def commit(self, files: dict[str, str]) -> None:
         self.write(files)
@@ -164,6 +168,13 @@ class on_clients:
                 self._test(case, lab)
 
         return test
+
+
+def _write(folder: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
 
 
 def _require_isolation() -> None:

@@ -1,13 +1,12 @@
-"""A stand-in for the Messages API on loopback, which hands each conversation to its actor."""
+"""A stand-in for the vendors' APIs on loopback, which hands each conversation to its actor."""
 
 import contextlib
 import json
 import threading
-import uuid
-from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from .script import Actor, Call, Json, Say, Script, Step, text_of
+from .dialects import DIALECTS, Response
+from .script import Actor, Json, Refuse, Say, Script, Step, text_of
 
 
 class Model(ThreadingHTTPServer):
@@ -45,7 +44,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: Model
 
     def do_HEAD(self) -> None:
-        self._send("text/plain", "")
+        self._send(Response("", "text/plain"))
 
     def do_POST(self) -> None:
         length = int(self.headers["content-length"])
@@ -53,11 +52,13 @@ class _Handler(BaseHTTPRequestHandler):
         if len(body) < length:
             return
         request = json.loads(body)
-        if "count_tokens" in self.path:
-            self._send("application/json", json.dumps({"input_tokens": 1}))
+        if "count_tokens" in self.path or "countTokens" in self.path:
+            self._send(Response(json.dumps({"input_tokens": 1, "totalTokens": 1})))
             return
-        events = _events(request["model"], self.server.answer(request))
-        self._send("text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events))
+
+        dialect = DIALECTS[self.path.split("/")[1]]
+        step = self.server.answer(dialect.read(request, self.path))
+        self._send(dialect.refuse(step) if isinstance(step, Refuse) else dialect.answer(request, self.path, step))
 
     def handle(self) -> None:
         # Tests end the client while it still has requests open.
@@ -67,28 +68,10 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_: object) -> None:
         pass
 
-    def _send(self, content_type: str, body: str) -> None:
-        self.send_response(200)
-        self.send_header("content-type", content_type)
+    def _send(self, response: Response) -> None:
+        self.send_response(response.status)
+        self.send_header("content-type", response.content_type)
+        for name, value in response.headers.items():
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body.encode())
-
-
-def _events(model: str, step: Step) -> Iterator[Json]:
-    serial = uuid.uuid4().hex
-    if isinstance(step, Call):
-        block = {"type": "tool_use", "id": f"toolu_{serial}", "name": step.tool, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
-        stop_reason = "tool_use"
-    else:
-        block = {"type": "text", "text": ""}
-        delta = {"type": "text_delta", "text": step.text}
-        stop_reason = "end_turn"
-    usage = {"input_tokens": 1000, "output_tokens": 100}
-    message = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "model": model, "content": []}
-    yield {"type": "message_start", "message": message | {"usage": usage}}
-    yield {"type": "content_block_start", "index": 0, "content_block": block}
-    yield {"type": "content_block_delta", "index": 0, "delta": delta}
-    yield {"type": "content_block_stop", "index": 0}
-    yield {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}
-    yield {"type": "message_stop"}
+        self.wfile.write(response.body.encode())

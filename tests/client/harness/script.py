@@ -27,6 +27,18 @@ class Say:
 
 
 @dataclass
+class Refuse:
+    """Answers one request with an HTTP error. The script goes on at the next request, and is sent nothing."""
+
+    status: int
+    # Seconds that the client is asked to wait.
+    wait: int | None = None
+    # Whether a 429 is for a quota that is spent, and not for a rate.
+    is_quota: bool = False
+    message: str = "The script refuses."
+
+
+@dataclass
 class Result:
     call: Call
     text: str
@@ -38,7 +50,7 @@ class Result:
         return self.is_error or bool(re.search(r'"success":\s*false|^Task .*not found|^TaskCompleted hook', self.text))
 
 
-Step = Call | Say
+Step = Call | Say | Refuse
 Steps = Generator[Step, Any, None]
 Script = Iterable[Step] | Callable[[], Steps]
 
@@ -77,7 +89,9 @@ class Actor:
         self.requests.append(request)
         messages = request["messages"]
         turns = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
-        if self._steps is None or not turns:
+        if isinstance(self._last, Refuse):
+            heard = None
+        elif self._steps is None or not turns:
             self.prompts.append(_texts(messages))
             self._steps, self.done, heard = play(self._script), False, None
         elif isinstance(self._last, Call):
