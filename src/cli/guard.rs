@@ -18,6 +18,7 @@ use crate::check::report::{Report, short};
 use crate::enforce::guard::{self, Answer};
 use crate::runtime::claude::hook::{self, Event};
 use crate::runtime::claude::settings;
+use crate::runtime::guard_notes::GuardNotes;
 
 /// The most findings that a denial quotes from a broken plan.
 const QUOTED_FINDINGS: usize = 5;
@@ -59,6 +60,12 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
 
 fn answer(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let event = read_event(arguments)?;
+    if let Some(notes) = GuardNotes::of_this_guard()
+        && let Some(key) = event.note_key()
+    {
+        notes.note(key);
+    }
+
     let plan = resolve(arguments, options)?;
     let caller = named_caller(arguments, &plan)?;
 

@@ -1,9 +1,7 @@
 //! One try at one task, on a thread of its own: set up, ask the client, verify, audit.
 
-use std::fs::File;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::RunContext;
@@ -11,19 +9,15 @@ use super::workspace::commit;
 use super::workspace::worktree::Worktree;
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
-use crate::base::text::{backticked, backticked_list, one_line, shorten};
+use crate::base::text::{backticked, backticked_list, shorten};
 use crate::enforce::audit::Audit;
 use crate::enforce::guard::completion;
 use crate::enforce::verdict::Verdict;
-use crate::os::supervisor::Job;
-use crate::os::{files, process};
 use crate::plan::enums::Kind;
-use crate::runtime::claude::command;
-use crate::runtime::claude::output::Reply;
+use crate::runtime::{self, Agent, Call, Outcome, Reply, Watch, Work};
 
 /// In characters. The log has the rest.
 const LONGEST_REPORT: usize = 8000;
-const LONGEST_OUTPUT: u64 = 64 << 20;
 
 pub struct Attempt<'a> {
     pub site: &'a RunContext<'a>,
@@ -66,7 +60,7 @@ impl Attempt<'_> {
             Err(_) => AttemptResult::Failed("teamplan failed unexpectedly".to_owned()),
         };
         let (cost, denials) = reply
-            .map(|reply| (reply.cost(), reply.denials()))
+            .map(|reply| (reply.usage.dollars.unwrap_or_default(), reply.denials))
             .unwrap_or_default();
         AttemptReport {
             task: self.task,
@@ -137,52 +131,39 @@ impl Attempt<'_> {
             &team.tasks[self.task],
             &team.teammates[site.launch.checked.plan.team.owner_of(self.task)],
         );
-        let [prompt, output, errors] =
-            ["prompt.md", "output.json", "errors.txt"].map(|name| self.logs.join(name));
-        files::save(&prompt, &self.prompt)?;
-        let mut client = Command::new(&site.claude);
-        client
-            .args(command::arguments(&site.launch.task_spec(self.task)?))
-            .args(site.request.passed_on)
-            .current_dir(root);
-        client
-            .env("TEAMPLAN_TEAMMATE", &owner.name.value)
-            .env("TEAMPLAN_TASK", task.id.replace('\0', ""));
-        let timeout = task.details.timeout.or(team.settings.timeout);
-        let run = || {
-            let status = site.children.run(&Job {
-                command: &client,
-                input: Some(&prompt),
-                output: &output,
-                errors: Some(&errors),
-                timeout,
-                fence: None,
-            })?;
-            Ok((
-                status,
-                process::tail(&File::open(&output)?, LONGEST_OUTPUT)?,
-                File::open(&errors)?,
-            ))
+        let env = [
+            ("TEAMPLAN_TEAMMATE".to_owned(), (&owner.name.value).into()),
+            ("TEAMPLAN_TASK".to_owned(), task.id.replace('\0', "").into()),
+        ];
+        let call = Call {
+            work: Work::Task(site.launch.task_spec(self.task)?),
+            prompt: &self.prompt,
+            folder: root,
+            temp_folder: &self.logs,
+            is_fenced: false,
+            budget: None,
+            resume: None,
+            env: &env,
+            passed_on: site.request.passed_on,
         };
-        let (status, printed, errors) =
-            run().map_err(|cause: std::io::Error| Error::file("run", &site.claude, cause))?;
-        *reply = Reply::find(&printed);
-        let problem = match (reply.as_ref(), process::fault(status, timeout)) {
-            (Some(reply), _) if let Some(error) = reply.error() => {
-                format!("reported an error: {error}")
-            }
-            (_, Some(fault)) => format!(
-                "{fault}\n{}",
-                process::tail(&errors, process::TAIL_BYTES).unwrap_or_default()
-            ),
-            (Some(reply), None) => return Ok(reply.message().to_owned()),
-            (None, None) if printed.trim().is_empty() => "printed no result".to_owned(),
-            (None, None) => format!(
-                "printed {}, which is no result",
-                backticked(one_line(&printed))
-            ),
+        let watch = Watch {
+            supervisor: &site.children,
+            fence: None,
+            timeout: task.details.timeout.or(team.settings.timeout),
+            logs: &self.logs,
         };
-        Err(Error::new(format!("Claude Code {}", problem.trim_end())))
+        let runtime = runtime::of(site.plan(), team.owner_of(self.task));
+        let agent = Agent::at(runtime, site.claude.clone());
+        let reply = reply.insert(agent.run(&call, &watch, &mut |_| {})?);
+        match &reply.outcome {
+            Outcome::Done => Ok(reply.text.clone()),
+            Outcome::Failed(message)
+            | Outcome::RateLimited(message)
+            | Outcome::NotLoggedIn(message)
+            | Outcome::QuotaSpent { message, .. } => Err(Error::new(message)),
+            Outcome::BudgetSpent => Err(Error::new("the agent spent its budget")),
+            Outcome::SessionLost | Outcome::Stopped => Err(Error::new("the agent was stopped")),
+        }
     }
 
     fn audit_and_commit(&self, worktree: &Worktree<'_>) -> Result<()> {

@@ -9,7 +9,7 @@ use super::{Request, checkout_of};
 use crate::base::error::Result;
 use crate::base::escape::{printable_lines, quote};
 use crate::base::template;
-use crate::runtime::claude::command;
+use crate::runtime::{self, Agent, Call, Work};
 use crate::team::schedule::{Schedule, Slot};
 
 pub fn preview(launch: &Preflight, request: &Request<'_>) -> Result<String> {
@@ -20,13 +20,22 @@ pub fn preview(launch: &Preflight, request: &Request<'_>) -> Result<String> {
     }
     let step = |slot: &Slot| {
         let (task, owner) = (&team.tasks[slot.task], &team.teammates[slot.owner]);
-        let passed_on = request
-            .passed_on
-            .iter()
-            .map(|word| word.to_string_lossy().into_owned());
-        let words = [request.claude.display().to_string()]
+        let call = Call {
+            work: Work::Task(launch.task_spec(slot.task)?),
+            prompt: "",
+            folder: plan.project.repo.root(),
+            temp_folder: &launch.state,
+            is_fenced: false,
+            budget: None,
+            resume: None,
+            env: &[],
+            passed_on: request.passed_on,
+        };
+        let agent = Agent::at(runtime::of(plan, slot.owner), request.claude.to_owned());
+        let command = agent.command(&call);
+        let words = [request.claude.as_os_str()]
             .into_iter()
-            .chain(command::arguments(&launch.task_spec(slot.task)?));
+            .chain(command.get_args());
         Ok(json!({
             "id": task.id.value,
             "subject": task.subject.value,
@@ -34,7 +43,7 @@ pub fn preview(launch: &Preflight, request: &Request<'_>) -> Result<String> {
             "is_done": state.tasks.get(task.id.as_str()).is_some_and(|record| record.stage == SavedStatus::Done),
             "is_isolated": owner.launch.isolation.is_some(),
             "after": task.blockers.iter().map(|blocker| &team.tasks[blocker.value].id.value).collect::<Vec<_>>(),
-            "command": words.chain(passed_on).map(|word| quote(&word)).collect::<Vec<_>>().join(" "),
+            "command": words.map(|word| quote(&word.to_string_lossy())).collect::<Vec<_>>().join(" "),
             "verify": task.details.verify,
         }))
     };

@@ -1,24 +1,109 @@
-//! The agent programs that do the tasks, with one folder for each, and what all of them are handed.
+//! The agent programs that do the tasks, with one adapter for each, behind [`Runtime`].
+//!
+//! An adapter turns a [`Call`] into a command line, and the program's output into a [`Transcript`]. An [`Agent`] does
+//! the rest, which is the same for all: it finds the program, runs it, and makes a [`Reply`] of how it ended.
+#![allow(dead_code, unused_imports)]
 
+mod agent;
+mod call;
 pub mod claude;
+pub mod guard_notes;
+mod lines;
+mod question;
+mod reply;
+mod stream;
+mod transcript;
+mod usage;
+mod watch;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
 
+use serde_json::Value;
+
+pub use self::agent::Agent;
+pub use self::call::{Call, Session, TaskSpec, Work};
+pub use self::question::Question;
+pub use self::reply::{AgentEvent, Outcome, Reply};
+pub use self::stream::Stream;
+use self::transcript::Transcript;
+pub use self::usage::{Tokens, Usage};
+pub use self::watch::{ERRORS_FILE, PROMPT_FILE, STREAM_FILE, Watch};
 use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
-use crate::base::ids::TaskId;
+use crate::base::ids::TeammateId;
 use crate::check::ResolvedPlan;
 use crate::plan::profile::RuntimeProfile;
 
-/// All that an adapter needs to start its program on one task.
-pub struct TaskSpec<'a> {
-    pub plan: &'a ResolvedPlan,
-    pub task: TaskId,
-    /// The shell command that runs the guard for the task's owner.
-    pub guard: String,
-    /// Where the task's `verify` is saved, if the program has to be given it as a file.
-    pub verify_file: PathBuf,
+const ADAPTERS: &[&dyn Runtime] = &[&claude::Adapter];
+
+/// What is particular to one agent program.
+pub trait Runtime: Sync {
+    fn program(&self) -> &'static Program;
+
+    /// Adds the arguments and the environment of a call. It touches no file, since a dry run calls it too.
+    fn configure(&self, call: &Call<'_>, command: &mut Command);
+
+    /// A parser for the output of one call.
+    fn parser(&self) -> Box<dyn Parser>;
+
+    /// What the program gets on standard input.
+    fn prompt(&self, call: &Call<'_>) -> String {
+        call.prompt.to_owned()
+    }
+
+    /// Saves the files that the command line of a call names.
+    fn save_files(&self, _call: &Call<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// The arguments of a command that has to run once before several calls start together.
+    fn warm_up(&self) -> Option<&'static [&'static str]> {
+        None
+    }
+
+    /// How long the program may go on after it has reported its end.
+    fn linger(&self) -> Duration {
+        Duration::from_secs(5)
+    }
+}
+
+/// Reads a program's output into a transcript, and skips what it does not know.
+pub trait Parser {
+    /// One JSON value of the standard output.
+    fn event(&mut self, event: &Value, transcript: &mut Transcript);
+
+    /// One line of the standard error.
+    fn error_line(&mut self, _line: &str, _transcript: &mut Transcript) {}
+
+    /// The output has ended.
+    fn finish(&mut self, _transcript: &mut Transcript) {}
+}
+
+/// The facts about a program.
+pub struct Program {
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The environment variable that may hold its path.
+    pub variable: &'static str,
+    pub install: &'static str,
+    pub oldest: &'static str,
+    /// What to tell a user who is not logged in.
+    pub login: &'static str,
+    /// Where it keeps its state, from the home folder.
+    pub state_folders: &'static [&'static str],
+}
+
+pub fn named(name: &str) -> Option<&'static dyn Runtime> {
+    let mut adapters = ADAPTERS.iter().copied();
+    adapters.find(|adapter| adapter.program().name == name)
+}
+
+/// The runtime that a teammate works on.
+pub fn of(_plan: &ResolvedPlan, _teammate: TeammateId) -> &'static dyn Runtime {
+    ADAPTERS[0]
 }
 
 /// A teamplan command on this plan, as someone at the root would type it.

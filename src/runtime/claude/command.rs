@@ -12,8 +12,11 @@ use crate::os::files;
 use crate::paths::Glob;
 use crate::plan::enums::Mode;
 use crate::repo::agents::tool_of;
-use crate::runtime::{TaskSpec, quote_path};
+use crate::runtime::{Call, TaskSpec, Work, quote_path};
 use crate::team::{Task, Team, Teammate};
+
+/// The tool that would move a task's work to a worktree of the client's own, out of the run's sight.
+const ENTER_WORKTREE: &str = "EnterWorktree";
 
 /// The words of a command line, as it is built.
 struct Arguments(Vec<String>);
@@ -32,14 +35,46 @@ impl Arguments {
 }
 
 /// The prompt is not among them: it goes in on standard input.
-pub fn arguments(spec: &TaskSpec<'_>) -> Vec<String> {
-    let team = &spec.plan.team;
-    let teammate = &team.teammates[team.owner_of(spec.task)];
+pub(super) fn arguments(call: &Call<'_>) -> Vec<String> {
+    // The client refuses to stream without `--verbose`.
+    let mut arguments = Arguments(vec!["-p".to_owned(), "--verbose".to_owned()]);
+    arguments.option("--output-format", "stream-json");
+    if let Some(budget) = call.budget {
+        arguments.option("--max-budget-usd", budget_argument(budget));
+    }
+    if let Some(session) = call.resume {
+        arguments.option("--resume", &session.id);
+    }
+
+    match &call.work {
+        Work::Task(spec) => add_task(&mut arguments, spec),
+        Work::Question { model } => add_question(&mut arguments, *model),
+    }
+    arguments.0
+}
+
+/// Rounded down to a millionth of a dollar, but not to 0, which the client refuses.
+fn budget_argument(budget: f64) -> f64 {
+    // The small addend keeps a sum such as 0.29, which is stored as a little less, from losing its last digit.
+    let millionths = (budget * 1e6 + 1e-6).floor();
+    millionths.max(1.0) / 1e6
+}
+
+fn add_question(arguments: &mut Arguments, model: Option<&str>) {
+    if let Some(model) = model {
+        arguments.option("--model", model);
+    }
+    arguments.option("--permission-mode", Mode::DontAsk);
+    arguments.option("--tools", "Read,Grep,Glob");
+    // `--tools` leaves the tools of MCP servers, which may write.
+    arguments.0.push("--strict-mcp-config".to_owned());
+}
+
+fn add_task(arguments: &mut Arguments, spec: &TaskSpec<'_>) {
+    let teammate = spec.teammate();
     let model = &teammate.model;
     let mode = teammate.launch.mode;
 
-    let mut arguments = Arguments(vec!["-p".to_owned()]);
-    arguments.option("--output-format", "json");
     arguments.option("--model", model.pinned.as_ref().unwrap_or(&model.name));
     arguments.option(
         "--permission-mode",
@@ -49,9 +84,8 @@ pub fn arguments(spec: &TaskSpec<'_>) -> Vec<String> {
         arguments.option("--effort", effort.value);
     }
 
-    add_agent_type(&mut arguments, spec.plan, teammate);
-    add_permissions(&mut arguments, spec);
-    arguments.0
+    add_agent_type(arguments, spec.plan, teammate);
+    add_permissions(arguments, spec);
 }
 
 /// What the plan adds to the lead's command line. Each is written with `=`, so that no value can pass for an option,
@@ -80,6 +114,7 @@ pub fn lead_type(team: &Team) -> Option<&str> {
 
 fn add_agent_type(arguments: &mut Arguments, plan: &ResolvedPlan, teammate: &Teammate) {
     let Some(definition) = AgentDefinition::of(plan, teammate) else {
+        arguments.option("--disallowedTools", ENTER_WORKTREE);
         arguments.option("--agent", &teammate.agent_type.name.value);
         return;
     };
@@ -91,9 +126,9 @@ fn add_agent_type(arguments: &mut Arguments, plan: &ResolvedPlan, teammate: &Tea
         let tools: Vec<&str> = rules.iter().map(|rule| tool_of(rule)).collect();
         arguments.option("--tools", tools.join(","));
     }
-    if !definition.disallowed_tools.is_empty() {
-        arguments.option("--disallowedTools", definition.disallowed_tools.join(","));
-    }
+    let mut withheld = definition.disallowed_tools.clone();
+    withheld.push(ENTER_WORKTREE.to_owned());
+    arguments.option("--disallowedTools", withheld.join(","));
 
     // `--agent` replaces the client's system prompt, so a built-in type is only its list of tools.
     if definition.is_custom {

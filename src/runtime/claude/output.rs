@@ -1,112 +1,251 @@
-//! Reads what `claude -p --output-format json` prints.
+//! Reads what `claude -p --output-format stream-json` prints, or a lone result.
 
-use serde::Deserialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
 use serde_json::Value;
 
-use crate::base::text::{backticked, one_line};
+use super::hook::WRITE_TOOLS;
+use crate::runtime::reply::{is_limit, status_after};
+use crate::runtime::transcript::{State, items_of, target_of, text_of};
+use crate::runtime::usage::{count, dollars};
+use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
 
-/// The fields of a tool's input that say what the call was aimed at.
-const TARGET_FIELDS: [&str; 4] = ["file_path", "notebook_path", "command", "url"];
-
-/// The client's account of how one task went.
-#[derive(Debug, Deserialize)]
-pub struct Reply {
-    is_error: Option<bool>,
-    subtype: Option<String>,
-    /// The last message.
-    result: Option<String>,
-    errors: Option<Vec<Value>>,
-    total_cost_usd: Option<f64>,
-    permission_denials: Option<Vec<Value>>,
+#[derive(Default)]
+pub struct Output {
+    /// The path of each write that has no result yet, by the id of its tool call.
+    open_writes: BTreeMap<String, String>,
+    /// A message comes once for each of its blocks, with the same usage.
+    counted_message: String,
+    /// The client's name for the cause, if the last message was its own report of a request that failed.
+    request_error: String,
+    quota: Option<SpentQuota>,
+    /// The subagents that are at work in the background. The client takes another turn when they are done.
+    subagents: BTreeSet<String>,
+    /// The outcome of a result that came while there were some.
+    early_outcome: Option<Outcome>,
 }
 
-impl Reply {
-    /// The result is the whole output, or else the last line that holds one.
-    pub fn find(output: &str) -> Option<Self> {
-        Self::parse(output).or_else(|| output.lines().rev().find_map(Self::parse))
+struct SpentQuota {
+    resets_at: Option<SystemTime>,
+}
+
+impl Parser for Output {
+    fn event(&mut self, event: &Value, transcript: &mut Transcript) {
+        transcript.name_session(&event["session_id"]);
+
+        match text_of(&event["type"]) {
+            "assistant" => self.read_message(event, transcript),
+            "user" => self.read_tool_results(event, transcript),
+            "system" => self.read_notice(event, transcript),
+            "rate_limit_event" => self.quota = spent_quota(&event["rate_limit_info"]),
+            "result" | "" if is_result(event) => self.read_result(event, transcript),
+            _ => {}
+        }
     }
 
-    /// Reads one JSON value: the result itself or, under `--verbose`, a list of messages that has it.
-    fn parse(text: &str) -> Option<Self> {
-        let messages = match serde_json::from_str(text).ok()? {
-            Value::Array(messages) => messages,
-            message => vec![message],
-        };
-        let result = messages.iter().rfind(|message| is_result(message))?;
-        Self::deserialize(result).ok()
+    fn finish(&mut self, transcript: &mut Transcript) {
+        if let Some(outcome) = self.early_outcome.take() {
+            transcript.end(outcome);
+        }
+    }
+}
+
+impl Output {
+    fn read_message(&mut self, event: &Value, transcript: &mut Transcript) {
+        let message = &event["message"];
+        let is_subagent = event["parent_tool_use_id"].is_string();
+        if !is_subagent {
+            transcript.state = State::Working;
+            self.early_outcome = None;
+            text_of(&event["error"]).clone_into(&mut self.request_error);
+        }
+
+        for block in items_of(&message["content"]) {
+            match text_of(&block["type"]) {
+                "text" if !is_subagent => transcript.say(text_of(&block["text"])),
+                "tool_use" => self.read_tool_call(block, transcript),
+                _ => {}
+            }
+        }
+
+        let id = text_of(&message["id"]);
+        if id.is_empty() || id != self.counted_message {
+            id.clone_into(&mut self.counted_message);
+            let usage = transcript.usage();
+            let tokens = usage.tokens + tokens_of(&message["usage"]);
+            transcript.set_usage(Usage { tokens, ..usage });
+        }
     }
 
-    pub fn message(&self) -> &str {
-        self.result.as_deref().unwrap_or_default().trim()
+    fn read_tool_call(&mut self, block: &Value, transcript: &mut Transcript) {
+        let tool = text_of(&block["name"]);
+        let target = target_of(&block["input"]);
+        transcript.act(tool, target);
+
+        if WRITE_TOOLS.iter().any(|(name, _)| *name == tool) {
+            let id = text_of(&block["id"]);
+            self.open_writes.insert(id.to_owned(), target.to_owned());
+        }
     }
 
-    pub fn cost(&self) -> f64 {
-        self.total_cost_usd.unwrap_or_default().max(0.0)
+    fn read_tool_results(&mut self, event: &Value, transcript: &mut Transcript) {
+        for block in items_of(&event["message"]["content"]) {
+            let id = text_of(&block["tool_use_id"]);
+            if let Some(path) = self.open_writes.remove(id)
+                && block["is_error"] != true
+            {
+                transcript.wrote_under_guard(id, &path);
+            }
+        }
     }
 
-    /// What went wrong, in the client's words.
-    pub fn error(&self) -> Option<String> {
-        let subtype = self.subtype.as_deref();
-        let error_subtype = subtype.filter(|subtype| subtype.starts_with("error"));
-        if self.is_error != Some(true) && error_subtype.is_none() {
-            return None;
+    fn read_notice(&mut self, event: &Value, transcript: &mut Transcript) {
+        let task = text_of(&event["task_id"]);
+
+        match text_of(&event["subtype"]) {
+            // A further turn begins.
+            "init" => transcript.state = State::Working,
+            "api_retry" if event["error_status"].as_u64().is_some_and(is_limit) => {
+                let wait = event["retry_delay_ms"].as_f64();
+                transcript.meet_limit(wait.map(|wait| Duration::from_millis(wait as u64)));
+            }
+            "task_started" if event["task_type"] != "local_bash" => {
+                self.subagents.insert(task.to_owned());
+            }
+            "task_notification" => {
+                self.subagents.remove(task);
+            }
+            _ => {}
+        }
+    }
+
+    fn read_result(&mut self, result: &Value, transcript: &mut Transcript) {
+        transcript.conclude(text_of(&result["result"]));
+        read_usage(result, transcript);
+        for denial in items_of(&result["permission_denials"]) {
+            let tool = denial["tool_name"].as_str().unwrap_or("a tool");
+            transcript.deny(tool, target_of(&denial["tool_input"]));
+        }
+
+        let outcome = self.outcome(result);
+        if outcome == Outcome::Done && !self.subagents.is_empty() {
+            self.early_outcome = Some(outcome);
+        } else {
+            self.early_outcome = None;
+            transcript.end(outcome);
+        }
+    }
+
+    /// `subtype` is `success` after a request that failed, and older clients leave `is_error` false for a spent budget.
+    fn outcome(&self, result: &Value) -> Outcome {
+        let subtype = text_of(&result["subtype"]);
+        let error_subtype = Some(subtype).filter(|subtype| subtype.starts_with("error"));
+        if result["is_error"] != true && error_subtype.is_none() {
+            return Outcome::Done;
         }
 
         let mut parts = Vec::from_iter(error_subtype);
-        parts.extend(self.errors.iter().flatten().filter_map(Value::as_str));
-        parts.push(self.message());
+        parts.extend(items_of(&result["errors"]).iter().map(text_of));
+        parts.push(text_of(&result["result"]).trim());
         parts.retain(|part| !part.is_empty());
-        Some(parts.join(": "))
-    }
+        let message = parts.join(": ");
 
-    /// Each denied call, as its tool and what it was aimed at.
-    pub fn denials(&self) -> Vec<String> {
-        let denials = self.permission_denials.iter().flatten();
-        denials.map(describe_denial).collect()
-    }
-}
-
-fn is_result(message: &Value) -> bool {
-    message["is_error"].is_boolean() || message["result"].is_string()
-}
-
-fn describe_denial(denial: &Value) -> String {
-    let tool = denial["tool_name"].as_str().unwrap_or("a tool");
-    let input = &denial["tool_input"];
-
-    match TARGET_FIELDS.iter().find_map(|field| input[field].as_str()) {
-        Some(target) => format!("{tool} {}", backticked(one_line(target))),
-        None => tool.to_owned(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_result_is_found_in_each_form_and_in_nothing_else() {
-        for (output, expected) in [
-            ("{\n\"is_error\": false,\n\"result\": \"ok\"\n}", Some("ok")),
-            (
-                r#"[{"type": "system"}, {"type": "result", "result": "ok"}]"#,
-                Some("ok"),
-            ),
-            (
-                "a warning\n{\"result\": \"ok\"}\n{\"type\": \"other\"}\n",
-                Some("ok"),
-            ),
-            ("", None),
-            ("{}", None),
-            ("[true, \"success\"]", None),
-            (r#"{"result": "ok", "is_error": "yes"}"#, None),
-            (r#"{"result": "cut sho"#, None),
-        ] {
-            assert_eq!(
-                Reply::find(output).as_ref().map(Reply::message),
-                expected,
-                "{output}"
-            );
+        if subtype == "error_max_budget_usd" {
+            Outcome::BudgetSpent
+        } else if message.contains("No conversation found with session ID") {
+            Outcome::SessionLost
+        } else {
+            self.outcome_of_request(result, message)
         }
     }
+
+    /// Newer clients name the cause in the result, and older ones only in the message before it, or in prose.
+    fn outcome_of_request(&self, result: &Value, message: String) -> Outcome {
+        let status = result["api_error_status"].as_u64();
+        let status = status.or_else(|| status_after("API Error", &message));
+
+        let outcome = match (text_of(&result["api_error"]), self.request_error.as_str()) {
+            ("no_credential", _) | (_, "authentication_failed") => Outcome::NotLoggedIn(message),
+            ("usage_limit_reached", _) | (_, "billing_error") => Outcome::quota_spent(&message),
+            (_, "rate_limit") => Outcome::RateLimited(message),
+            _ => Outcome::of_request(status, &message),
+        };
+
+        match (outcome, &self.quota) {
+            (Outcome::RateLimited(message) | Outcome::QuotaSpent { message, .. }, Some(quota)) => {
+                let resets_at = quota.resets_at;
+                Outcome::QuotaSpent { message, resets_at }
+            }
+            (outcome, _) => outcome,
+        }
+    }
+}
+
+fn is_result(event: &Value) -> bool {
+    match &event["is_error"] {
+        Value::Bool(_) => true,
+        Value::Null => event["result"].is_string(),
+        _ => false,
+    }
+}
+
+/// `None` while requests are let through, be it on paid usage beyond the plan's.
+fn spent_quota(info: &Value) -> Option<SpentQuota> {
+    let is_spent = info["status"] == "rejected" && info["isUsingOverage"] != true;
+    let seconds = info["resetsAt"]
+        .as_u64()
+        .and_then(|seconds| u32::try_from(seconds).ok());
+    let resets_at = seconds.map(|seconds| UNIX_EPOCH + Duration::from_secs(seconds.into()));
+    is_spent.then_some(SpentQuota { resets_at })
+}
+
+/// `usage` is of this call's main agent. `modelUsage` and the cost count subagents too and, in a resumed session, the
+/// earlier calls, unless the client is an old one or was killed before it saved them.
+fn read_usage(result: &Value, transcript: &mut Transcript) {
+    let of_main_agent = tokens_of(&result["usage"]);
+    let of_models = tokens_of_models(&result["modelUsage"]);
+    let reported = Usage {
+        tokens: of_models.unwrap_or(of_main_agent),
+        dollars: dollars(&result["total_cost_usd"]),
+    };
+    transcript.set_totals(reported);
+
+    let earlier = transcript.earlier_totals();
+    let least_tokens = (earlier.tokens + of_main_agent).total();
+    let counts_earlier_calls = reported.dollars >= earlier.dollars
+        && of_models.is_none_or(|tokens| tokens.total() >= least_tokens);
+    if !counts_earlier_calls {
+        transcript.set_usage(reported);
+        return;
+    }
+
+    let earlier_dollars = earlier.dollars.unwrap_or_default();
+    transcript.set_usage(Usage {
+        tokens: of_models.map_or(of_main_agent, |tokens| tokens - earlier.tokens),
+        dollars: reported.dollars.map(|total| total - earlier_dollars),
+    });
+}
+
+fn tokens_of(usage: &Value) -> Tokens {
+    Tokens {
+        input: count(&usage["input_tokens"]),
+        output: count(&usage["output_tokens"]),
+        cache_read: count(&usage["cache_read_input_tokens"]),
+        cache_write: count(&usage["cache_creation_input_tokens"]),
+    }
+}
+
+fn tokens_of_models(models: &Value) -> Option<Tokens> {
+    let mut sum = Tokens::default();
+    for usage in models.as_object()?.values() {
+        let tokens = Tokens {
+            input: count(&usage["inputTokens"]),
+            output: count(&usage["outputTokens"]),
+            cache_read: count(&usage["cacheReadInputTokens"]),
+            cache_write: count(&usage["cacheCreationInputTokens"]),
+        };
+        sum = sum + tokens;
+    }
+    Some(sum)
 }

@@ -1,0 +1,80 @@
+//! What an adapter is handed for one call of its program.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Usage;
+use crate::base::ids::TaskId;
+use crate::check::ResolvedPlan;
+use crate::team::Teammate;
+
+/// One start of an agent program.
+pub struct Call<'a> {
+    pub work: Work<'a>,
+    pub prompt: &'a str,
+    /// Where the agent works, as an absolute path.
+    pub folder: &'a Path,
+    /// A folder for this call alone, which exists and is open in the fence.
+    pub temp_folder: &'a Path,
+    pub is_fenced: bool,
+    /// The dollars that this call alone may spend.
+    pub budget: Option<f64>,
+    /// A session that [`Session::can_resume_in`] the folder.
+    pub resume: Option<&'a Session>,
+    pub env: &'a [(String, OsString)],
+    /// The user's own arguments, which are for the default runtime alone.
+    pub passed_on: &'a [OsString],
+}
+
+pub enum Work<'a> {
+    Task(TaskSpec<'a>),
+    /// The agent may only read.
+    Question {
+        model: Option<&'a str>,
+    },
+}
+
+/// One task of a plan.
+pub struct TaskSpec<'a> {
+    pub plan: &'a ResolvedPlan,
+    pub task: TaskId,
+    /// The shell command that runs the guard for the task's owner.
+    pub guard: String,
+    /// Where the task's `verify` is saved, if the program has to be given it as a file.
+    pub verify_file: PathBuf,
+}
+
+/// A conversation that a later call can go on with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Session {
+    pub id: String,
+    pub(super) folder: String,
+    /// What the program last reported for the whole session, if it reports that.
+    pub(super) totals: Usage,
+}
+
+impl<'a> Call<'a> {
+    /// `None` for a question.
+    pub fn teammate(&self) -> Option<&'a Teammate> {
+        match &self.work {
+            Work::Task(spec) => Some(spec.teammate()),
+            Work::Question { .. } => None,
+        }
+    }
+}
+
+impl<'a> TaskSpec<'a> {
+    pub fn teammate(&self) -> &'a Teammate {
+        let team = &self.plan.team;
+        &team.teammates[team.owner_of(self.task)]
+    }
+}
+
+impl Session {
+    /// In another folder a program may fail, hang, or go on writing in the old one.
+    pub fn can_resume_in(&self, folder: &Path) -> bool {
+        self.folder == folder.to_string_lossy()
+    }
+}

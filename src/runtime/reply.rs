@@ -1,0 +1,95 @@
+//! What a call reports, while it runs and at its end. All text in it is the agent's, and has to be escaped to be shown.
+
+use std::time::{Duration, SystemTime};
+
+use super::{Session, Usage};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AgentEvent {
+    /// Sent as soon as the id is known, so that a run that is killed can resume.
+    Session(Session),
+    Said(String),
+    /// A tool was called. Both fields are one short line.
+    Action {
+        tool: String,
+        target: String,
+    },
+    /// A file tool has changed this path, which is as the program names it.
+    Wrote(String),
+    /// The guard was never asked about this write, so it is off. Only the first in a call is sent.
+    Unguarded(String),
+    /// All that this call has used so far.
+    Usage(Usage),
+    /// The program has met a rate limit, and tries again by itself.
+    RateLimited {
+        wait: Option<Duration>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Reply {
+    pub outcome: Outcome,
+    /// The agent's last message.
+    pub text: String,
+    /// Of this call alone, even if it resumed a session.
+    pub usage: Usage,
+    pub session: Option<Session>,
+    /// The tool calls that the program refused.
+    pub denials: Vec<String>,
+}
+
+/// How a call ended. A parser gives the program's own words, and a [`Reply`] has a sentence made of them.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Done,
+    Failed(String),
+    /// The model's server turns requests away for now.
+    RateLimited(String),
+    /// A plan's allowance or an account's credit is used up.
+    QuotaSpent {
+        message: String,
+        resets_at: Option<SystemTime>,
+    },
+    /// There is no login or key, or the server refuses it.
+    NotLoggedIn(String),
+    BudgetSpent,
+    /// The program does not have the session that it was to resume.
+    SessionLost,
+    /// The run was stopped.
+    Stopped,
+}
+
+impl Outcome {
+    /// The outcome of a request that failed, with its HTTP status if that is known.
+    pub(super) fn of_request(status: Option<u64>, message: &str) -> Self {
+        let message = message.to_owned();
+        match status {
+            Some(401) => Self::NotLoggedIn(message),
+            Some(402) => Self::quota_spent(&message),
+            Some(status) if is_limit(status) => Self::RateLimited(message),
+            _ => Self::Failed(message),
+        }
+    }
+
+    /// A spent quota that names no time at which it lifts.
+    pub(super) fn quota_spent(message: &str) -> Self {
+        Self::QuotaSpent {
+            message: message.to_owned(),
+            resets_at: None,
+        }
+    }
+}
+
+/// Whether an HTTP status says that there are too many requests, of this user's or of everyone's.
+pub(super) fn is_limit(status: u64) -> bool {
+    matches!(status, 429 | 503 | 529)
+}
+
+/// The HTTP status that directly follows a phrase, for programs that give it only in prose.
+pub(super) fn status_after(phrase: &str, message: &str) -> Option<u64> {
+    message.split(phrase).skip(1).find_map(|rest| {
+        let rest = rest.trim_start_matches([':', ' ']);
+        let digits = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+        digits.parse().ok()
+    })
+}

@@ -1,0 +1,108 @@
+//! Turns the bytes that a program prints into events, as they come or from a saved log.
+
+use std::mem;
+
+use serde_json::Value;
+
+use super::lines::{LONGEST_LINE, Lines};
+use super::transcript::State;
+use super::{AgentEvent, Call, Parser, Runtime, Transcript};
+
+pub struct Stream {
+    parser: Box<dyn Parser>,
+    output: Lines,
+    errors: Lines,
+    /// The output so far, while it is short. It may be one JSON value that is spread over several lines.
+    whole_output: Option<Vec<u8>>,
+    has_broken_line: bool,
+    pub(super) transcript: Transcript,
+}
+
+impl Stream {
+    /// For a saved log.
+    pub fn new(runtime: &'static dyn Runtime) -> Self {
+        Self {
+            parser: runtime.parser(),
+            output: Lines::default(),
+            errors: Lines::default(),
+            whole_output: Some(Vec::new()),
+            has_broken_line: false,
+            transcript: Transcript::default(),
+        }
+    }
+
+    pub(super) fn of_call(runtime: &'static dyn Runtime, call: &Call<'_>) -> Self {
+        Self {
+            transcript: Transcript::of_call(call),
+            ..Self::new(runtime)
+        }
+    }
+
+    /// Takes the next piece of the standard output, which may end anywhere.
+    pub fn feed(&mut self, piece: &[u8]) -> Vec<AgentEvent> {
+        for line in self.output.feed(piece) {
+            self.read_line(&line);
+        }
+        self.transcript.take_events()
+    }
+
+    /// Takes the next piece of the standard error.
+    pub fn feed_errors(&mut self, piece: &[u8]) -> Vec<AgentEvent> {
+        for line in self.errors.feed(piece) {
+            self.read_error_line(&line);
+        }
+        self.transcript.take_events()
+    }
+
+    /// The output has ended.
+    pub fn finish(&mut self) -> Vec<AgentEvent> {
+        if let Some(line) = self.errors.end_line() {
+            self.read_error_line(&line);
+        }
+        if let Some(line) = self.output.end_line() {
+            self.read_line(&line);
+        }
+
+        let has_ended = matches!(self.transcript.state, State::Ended(_));
+        if let Some(output) = mem::take(&mut self.whole_output)
+            && self.has_broken_line
+            && !has_ended
+        {
+            self.read_json(&output);
+        }
+
+        self.parser.finish(&mut self.transcript);
+        self.transcript.take_events()
+    }
+
+    fn read_line(&mut self, line: &[u8]) {
+        self.whole_output
+            .take_if(|output| output.len() + line.len() > LONGEST_LINE);
+        if let Some(output) = &mut self.whole_output {
+            output.extend_from_slice(line);
+        }
+
+        self.read_json(line);
+    }
+
+    /// Reads one event, or a list of them.
+    fn read_json(&mut self, bytes: &[u8]) {
+        let events = match serde_json::from_str(&String::from_utf8_lossy(bytes)) {
+            Ok(Value::Array(events)) => events,
+            Ok(event) => vec![event],
+            Err(_) => {
+                self.has_broken_line |= !bytes.trim_ascii().is_empty();
+                return;
+            }
+        };
+
+        for event in &events {
+            self.parser.event(event, &mut self.transcript);
+        }
+    }
+
+    fn read_error_line(&mut self, line: &[u8]) {
+        let line = String::from_utf8_lossy(line);
+        self.parser.error_line(line.trim(), &mut self.transcript);
+    }
+}

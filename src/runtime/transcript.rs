@@ -1,0 +1,218 @@
+//! What is known of a call from its output so far. Each parser fills one in.
+
+use std::mem;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::guard_notes::GuardNotes;
+use super::{AgentEvent, Call, Outcome, Reply, Session, Usage};
+use crate::base::text::{backticked, one_line, shorten};
+
+/// In characters, for a tool's name, its target and a session's id.
+const LONGEST_LABEL: usize = 200;
+/// In characters, for a path.
+const LONGEST_PATH: usize = 4096;
+const MOST_DENIALS: usize = 100;
+
+/// The fields in which tools say what a call is aimed at, the most telling first.
+const TARGET_FIELDS: [&str; 11] = [
+    "file_path",
+    "filePath",
+    "notebook_path",
+    "command",
+    "url",
+    "pattern",
+    "query",
+    "path",
+    "dir_path",
+    "skill",
+    "description",
+];
+
+#[derive(Default)]
+pub struct Transcript {
+    /// Those that have not been taken yet.
+    events: Vec<AgentEvent>,
+    folder: String,
+    session_id: Option<String>,
+    last_message: String,
+    usage: Usage,
+    /// What the program had reported for the session before this call.
+    earlier_totals: Usage,
+    /// What it has reported for the session in this call.
+    totals: Option<Usage>,
+    denials: Vec<String>,
+    /// `None` if no guard is expected, or it is known to be off.
+    guard_notes: Option<GuardNotes>,
+    pub(super) state: State,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum State {
+    #[default]
+    Working,
+    /// A request has failed with this message, and the program means to try again at a time that it has not named.
+    Retrying(String),
+    Ended(Outcome),
+}
+
+impl Transcript {
+    pub(super) fn of_call(call: &Call<'_>) -> Self {
+        let has_guard = call.teammate().is_some();
+        Self {
+            guard_notes: has_guard.then(|| GuardNotes::in_temp_folder(call.temp_folder)),
+            folder: call.folder.to_string_lossy().into_owned(),
+            session_id: call.resume.map(|session| session.id.clone()),
+            earlier_totals: call
+                .resume
+                .map(|session| session.totals)
+                .unwrap_or_default(),
+            ..Self::default()
+        }
+    }
+
+    /// Takes the session's id from a field. It goes on a later command line, so it must not pass for an option.
+    pub(super) fn name_session(&mut self, field: &Value) {
+        let Some(id) = field.as_str() else {
+            return;
+        };
+        let is_plain = id.len() <= LONGEST_LABEL
+            && id.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && id.chars().all(|c| c.is_ascii_graphic());
+
+        if is_plain && self.session_id.as_deref() != Some(id) {
+            self.session_id = Some(id.to_owned());
+            self.events.extend(self.session().map(AgentEvent::Session));
+        }
+    }
+
+    pub(super) fn say(&mut self, text: &str) {
+        let text = text.trim();
+        if !text.is_empty() {
+            text.clone_into(&mut self.last_message);
+            self.events.push(AgentEvent::Said(text.to_owned()));
+        }
+    }
+
+    /// Takes the text as the last message, which the stream may have had already.
+    pub(super) fn conclude(&mut self, text: &str) {
+        if text.trim() != self.last_message {
+            self.last_message.clear();
+            self.say(text);
+        }
+    }
+
+    pub(super) fn act(&mut self, tool: &str, target: &str) {
+        self.events.push(AgentEvent::Action {
+            tool: label(tool),
+            target: label(&self.without_folder(target)),
+        });
+    }
+
+    pub(super) fn wrote(&mut self, path: &str) {
+        let path = shorten(path, LONGEST_PATH).into_owned();
+        self.events.push(AgentEvent::Wrote(path));
+    }
+
+    /// As [`Transcript::wrote`], for a tool call that the guard should have been asked about.
+    pub(super) fn wrote_under_guard(&mut self, call_id: &str, path: &str) {
+        self.wrote(path);
+
+        let notes = &mut self.guard_notes;
+        if notes.take_if(|notes| notes.lack(call_id, path)).is_some() {
+            let path = label(&self.without_folder(path));
+            self.events.push(AgentEvent::Unguarded(path));
+        }
+    }
+
+    pub(super) fn deny(&mut self, tool: &str, target: &str) {
+        let denial = match label(target).as_str() {
+            "" => label(tool),
+            target => format!("{} {}", label(tool), backticked(target)),
+        };
+        if self.denials.len() < MOST_DENIALS {
+            self.denials.push(denial);
+        }
+    }
+
+    /// The program has met a rate limit, and will try again.
+    pub(super) fn meet_limit(&mut self, wait: Option<Duration>) {
+        self.events.push(AgentEvent::RateLimited { wait });
+    }
+
+    pub(super) fn usage(&self) -> Usage {
+        self.usage
+    }
+
+    /// `usage` is all that this call has used so far.
+    pub(super) fn set_usage(&mut self, usage: Usage) {
+        if usage != self.usage {
+            self.usage = usage;
+            self.events.push(AgentEvent::Usage(usage));
+        }
+    }
+
+    pub(super) fn earlier_totals(&self) -> Usage {
+        self.earlier_totals
+    }
+
+    /// Keeps what the program reports for the whole session, for the next call to take out of its own totals.
+    pub(super) fn set_totals(&mut self, totals: Usage) {
+        self.totals = Some(totals);
+    }
+
+    pub(super) fn end(&mut self, outcome: Outcome) {
+        self.state = State::Ended(outcome);
+    }
+
+    pub(super) fn take_events(&mut self) -> Vec<AgentEvent> {
+        mem::take(&mut self.events)
+    }
+
+    pub(super) fn into_reply(self, outcome: Outcome) -> Reply {
+        Reply {
+            session: self.session().filter(|_| outcome != Outcome::SessionLost),
+            outcome,
+            text: self.last_message,
+            usage: self.usage,
+            denials: self.denials,
+        }
+    }
+
+    fn session(&self) -> Option<Session> {
+        Some(Session {
+            id: self.session_id.clone()?,
+            folder: self.folder.clone(),
+            totals: self.totals.unwrap_or(self.earlier_totals),
+        })
+    }
+
+    /// A path from the agent's folder, since the folder's own would fill the line. Any other text is left as it is.
+    fn without_folder(&self, target: &str) -> String {
+        let rest = target.strip_prefix(&self.folder);
+        let rest = rest.and_then(|rest| rest.strip_prefix(['/', '\\']));
+        let rest = rest.filter(|_| !self.folder.is_empty());
+        rest.unwrap_or(target).to_owned()
+    }
+}
+
+/// What the input of a tool call is aimed at, or nothing.
+pub(super) fn target_of(input: &Value) -> &str {
+    let target = TARGET_FIELDS.iter().find_map(|field| input[field].as_str());
+    target.unwrap_or_default()
+}
+
+/// A field's text. One that is missing or has another type is empty.
+pub(super) fn text_of(field: &Value) -> &str {
+    field.as_str().unwrap_or_default()
+}
+
+/// A field's items. One that is missing or has another type has none.
+pub(super) fn items_of(field: &Value) -> &[Value] {
+    field.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn label(text: &str) -> String {
+    one_line(&shorten(text.trim_start(), LONGEST_LABEL))
+}
