@@ -4,7 +4,14 @@ use std::path::Path;
 use std::{env, error, fs, io};
 
 /// In the order that the manual gives them.
-const RULE_FAMILIES: [&str; 5] = ["reading", "headcount", "fit", "ownership", "tasks"];
+const RULE_FAMILIES: [&str; 6] = [
+    "reading",
+    "headcount",
+    "fit",
+    "support",
+    "ownership",
+    "tasks",
+];
 const FOLDERS_WITH_TEMPLATES: [&str; 5] = ["author", "emit", "prompt", "run", "show"];
 
 fn main() -> Result<(), Box<dyn error::Error>> {

@@ -27,9 +27,7 @@ pub struct Checked {
 impl ResolvedPlan {
     /// Whether the client puts any teammate that has work in a worktree.
     pub fn has_worktrees(&self) -> bool {
-        self.team.teammates.iter().any(|teammate| {
-            teammate.is_isolated(&self.project.client) && !teammate.tasks.is_empty()
-        })
+        self.team.has_isolated_work()
     }
 }
 

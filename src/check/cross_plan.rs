@@ -44,10 +44,10 @@ fn compare_pair([first, second]: [&ResolvedPlan; 2], mut reports: [&mut Report; 
     let files = [source_file(first, 0), source_file(second, offset)];
 
     let project = &first.project;
-    let ownership = Ownership::joint(&sides, &project.client);
+    let ownership = Ownership::joint(&sides);
     let budget = Budget::default();
     let mut undecided = Vec::new();
-    let overlaps = ownership.overlaps(&first.team, &project.client, &budget, &mut undecided);
+    let overlaps = ownership.overlaps(&first.team, &budget, &mut undecided);
 
     let context = rules::Context::new(project, &first.team, &ownership, &overlaps, &budget);
     let (findings, used_waivers) = rules::cross_plan::check(&context, &sides);

@@ -3,6 +3,7 @@
 mod checked;
 mod checked_config;
 pub mod cross_plan;
+mod format_gaps;
 pub mod inputs;
 pub mod project;
 pub mod report;

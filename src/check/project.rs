@@ -18,6 +18,8 @@ use crate::plan::config::{self, Config};
 use crate::plan::enums::Workspace;
 use crate::plan::patterns::Catalog;
 use crate::plan::profile::{RuntimeProfile, Version};
+use crate::plan::runtimes::RuntimeId;
+use crate::plan::target::Format;
 use crate::repo::Repo;
 use crate::team::ownership::Ownership;
 use crate::team::{self, ResolveContext, Team};
@@ -41,6 +43,10 @@ pub struct Options {
     pub(crate) workspace: Option<Workspace>,
     /// Parse the code, and hold its imports against the order of the tasks.
     pub(crate) reads_imports: bool,
+    /// Takes the place of the plan's `runtime`, and not of a teammate's.
+    pub(crate) runtime: Option<RuntimeId>,
+    /// The format to judge the plan for.
+    pub(crate) format: Option<Format>,
 }
 
 /// A repository with its config, patterns and client: all that a plan is checked against.
@@ -55,9 +61,20 @@ pub struct Project {
     /// Takes the place of each plan's `workspace`.
     workspace: Option<Workspace>,
     pub(crate) reads_imports: bool,
+    /// Takes the place of each plan's `runtime`.
+    runtime: Option<RuntimeId>,
+    format: Option<Format>,
 }
 
 impl Options {
+    /// The same options, for a command that judges a plan for one format.
+    pub(crate) fn for_format(&self, format: Format) -> Self {
+        Self {
+            format: Some(format),
+            ..self.clone()
+        }
+    }
+
     /// The root for the plans in a folder, with no symbolic link in it.
     pub(crate) fn root_for(&self, folder: &Path) -> Result<PathBuf> {
         if let Some(root) = &self.root {
@@ -117,6 +134,14 @@ impl Project {
             Some(version) => Some(Version::parse(version)?),
             None => config.client,
         };
+        let client = RuntimeProfile::new(version);
+        if options.format == Some(Format::Workflow) && !client.workflows {
+            return Err(Error::new(format!(
+                "Claude Code {} is not known to run workflows; emit `headless` instead",
+                client.version
+            )));
+        }
+
         let config_file = options
             .config
             .as_deref()
@@ -125,11 +150,13 @@ impl Project {
         Ok(Self {
             repo: repo.into(),
             config: config.into(),
-            client: RuntimeProfile::new(version).into(),
+            client: client.into(),
             catalog: Catalog::new(&patterns)?.into(),
             config_file,
             workspace: options.workspace,
             reads_imports: options.reads_imports,
+            runtime: options.runtime,
+            format: options.format,
         })
     }
 
@@ -143,7 +170,7 @@ impl Project {
 
         let budget = Budget::default();
         let ownership = &plan.ownership;
-        let overlaps = ownership.overlaps(&plan.team, &self.client, &budget, &mut read_errors);
+        let overlaps = ownership.overlaps(&plan.team, &budget, &mut read_errors);
 
         let plan_path = self.path_of(&source).unwrap_or_default();
         let mut context = rules::Context::new(self, &plan.team, ownership, &overlaps, &budget);
@@ -168,10 +195,15 @@ impl Project {
         let tree = yaml::parse(source, read_errors)?;
         let mut plan = plan::read(&tree, read_errors)?;
         plan.settings.workspace = self.workspace.or(plan.settings.workspace);
+        if let Some(runtime) = self.runtime {
+            let name_span = plan.team_name.as_ref().map(|name| name.span);
+            plan.settings.runtime = Some(name_span.unwrap_or_default().holding(runtime));
+        }
 
         let context = ResolveContext {
             catalog: &self.catalog,
             client: &self.client,
+            format: self.format,
             config: &self.config,
             repo: &self.repo,
         };

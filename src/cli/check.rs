@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::{Exit, fix, output};
+use super::{Exit, choices, fix, output};
 use crate::base::error::{Error, Result};
 use crate::check::cross_plan;
 use crate::check::inputs::staged::Staged;
 use crate::check::inputs::{PlanInput, disk, is_standard_input};
 use crate::check::project::Options;
 use crate::check::report::{Report, Summary, github, human, json, sarif, short};
+use crate::plan::target;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,6 +23,9 @@ pub struct Arguments {
     /// How to print the findings
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
+    /// Judge the plans for one format of `emit`; `headless` is also that of `run`
+    #[arg(long, value_parser = choices::described::<target::Format>(), value_name = "FORMAT")]
+    target: Option<target::Format>,
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
@@ -64,6 +68,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     }
     let options = &Options {
         reads_imports: arguments.imports,
+        format: arguments.target,
         ..options.clone()
     };
 

@@ -6,21 +6,22 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::load::{ShowFindings, load_checked};
-use super::{Exit, is_standard_input, output};
+use super::{Exit, choices, is_standard_input, output};
 use crate::base::error::Result;
 use crate::base::escape;
 use crate::check::Checked;
 use crate::check::project::Options;
 use crate::emit::lead::{Session, runbook};
-use crate::emit::{Format, managed, shell, support, workflow};
+use crate::emit::{managed, shell, workflow};
 use crate::os::files;
+use crate::plan::target::Format;
 
 #[derive(Args)]
 pub struct Arguments {
     /// The plan; `-` is standard input
     plan: PathBuf,
     /// What to print
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_parser = choices::described::<Format>(), default_value = "text")]
     format: Format,
     /// Write to a file in place of standard output
     #[arg(short, long, value_name = "FILE")]
@@ -32,12 +33,11 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let file = output::destination(arguments.output.as_deref(), &arguments.plan)?;
-    let Some(checked) = load_checked(&arguments.plan, options, ShowFindings::Always)? else {
+    let options = options.for_format(arguments.format);
+    let Some(checked) = load_checked(&arguments.plan, &options, ShowFindings::Always)? else {
         return Ok(Exit::Failure);
     };
-    if !can_emit(&checked, arguments.format)
-        || !is_size_agreed(&checked, arguments.confirm_size, &arguments.plan)
-    {
+    if !is_size_agreed(&checked, arguments.confirm_size, &arguments.plan) {
         return Ok(Exit::Failure);
     }
     let text = match arguments.format {
@@ -57,20 +57,6 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         files::make_executable(script)?;
     }
     Ok(Exit::Success)
-}
-
-/// Says what a format leaves out of a plan, or why it refuses the plan.
-pub fn can_emit(checked: &Checked, format: Format) -> bool {
-    let say =
-        |level: &str, text: &str| output::log(&format!("{level}: {}\n", escape::printable(text)));
-    let refusal = support::refusal(checked, format);
-    match &refusal {
-        Some(refusal) => say("error", refusal),
-        None => support::omissions(checked, format)
-            .iter()
-            .for_each(|omission| say("note", omission)),
-    }
-    refusal.is_none()
 }
 
 /// Says so if it is not.

@@ -8,6 +8,7 @@ use super::script_args::ScriptArgs;
 use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
+use crate::plan::target::Format;
 use crate::run::workspace::clean;
 use crate::runtime::claude::settings::to_argument;
 
@@ -21,7 +22,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Some(preflight) = arguments.script_args.preflight(options)? else {
+    let Some(preflight) = arguments
+        .script_args
+        .preflight(&options.for_format(Format::Shell))?
+    else {
         return Ok(Exit::Failure);
     };
     clean::check_tree(&preflight.checked.plan, arguments.script.as_deref())?;

@@ -5,11 +5,14 @@ use std::path::Path;
 
 use super::output;
 use crate::base::error::Result;
+use crate::base::escape::printable;
+use crate::base::finding::Severity;
 use crate::base::source::Source;
 use crate::check::Checked;
 use crate::check::inputs::read_plan;
 use crate::check::project::{Options, Project};
-use crate::check::report::{Report, human};
+use crate::check::report::{Diagnostic, Report, human};
+use crate::check::rules::{FORMAT_IGNORES, Rule};
 use crate::os::files::folder_of;
 use crate::run::frozen::FrozenPlan;
 
@@ -19,12 +22,14 @@ pub enum ShowFindings {
     Always,
     /// Only if the plan has an error, which stops the command.
     OnError,
+    /// As `OnError`, but what the format and the runtimes leave out is always said.
+    AboutTarget,
 }
 
 /// A plan and its project. The copy that a script froze brings its own project.
 pub fn open_plan(path: &Path, options: &Options) -> Result<(Project, Source)> {
     if FrozenPlan::is_at(path) {
-        return FrozenPlan::load(path);
+        return FrozenPlan::load(path, options.format);
     }
 
     let source = read_plan(path)?;
@@ -44,10 +49,46 @@ pub fn load_checked(path: &Path, options: &Options, show: ShowFindings) -> Resul
 }
 
 /// The team in a report. `None` if the plan has an error.
-pub fn take_checked(report: Report, show: ShowFindings) -> Option<Checked> {
+pub fn take_checked(mut report: Report, show: ShowFindings) -> Option<Checked> {
+    // What a format leaves out takes one line each, and matters only if the command goes on.
+    let omissions: Vec<Diagnostic> = report
+        .diagnostics
+        .extract_if(.., |it| is_omission(it))
+        .collect();
+
     if show == ShowFindings::Always || report.checked.is_none() {
         let in_colour = output::in_colour(&io::stderr());
         output::log(&human::render(&report, in_colour));
     }
-    report.checked
+    let checked = report.checked?;
+
+    if show == ShowFindings::AboutTarget {
+        let diagnostics = report.diagnostics.iter();
+        for diagnostic in
+            diagnostics.filter(|it| Rule::find(it.rule).is_some_and(Rule::is_about_target))
+        {
+            say_in_one_line(diagnostic);
+        }
+    }
+    if show != ShowFindings::OnError {
+        omissions.iter().for_each(say_in_one_line);
+    }
+    Some(checked)
+}
+
+fn is_omission(diagnostic: &Diagnostic) -> bool {
+    diagnostic.rule == FORMAT_IGNORES.id && diagnostic.severity < Severity::Error
+}
+
+fn say_in_one_line(diagnostic: &Diagnostic) {
+    let message = &diagnostic.message;
+    match &diagnostic.help {
+        Some(help) => say(diagnostic.severity, &format!("{message}; {help}")),
+        None => say(diagnostic.severity, message),
+    }
+}
+
+/// Writes a line such as `note: …` to standard error.
+pub fn say(severity: Severity, text: &str) {
+    output::log(&format!("{severity}: {}\n", printable(text)));
 }

@@ -9,7 +9,7 @@ use super::script_args::ScriptArgs;
 use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
-use crate::emit::Format;
+use crate::plan::target::Format;
 use crate::run::{self, Request};
 
 #[derive(Args)]
@@ -32,20 +32,18 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let stamp = &arguments.stamp;
-    let Some(launch) = stamp.preflight(options)? else {
+    let Some(launch) = stamp.preflight(&options.for_format(Format::Headless))? else {
         return Ok(Exit::Failure);
     };
     // A script's plan has been through this when it was emitted.
     let is_emitted = stamp.fingerprint.is_some();
-    let is_admitted = || {
-        super::emit::is_size_agreed(&launch.checked, arguments.confirm_size, &stamp.plan)
-            && super::emit::can_emit(&launch.checked, Format::Headless)
-    };
+    let is_admitted =
+        || super::emit::is_size_agreed(&launch.checked, arguments.confirm_size, &stamp.plan);
     if !is_emitted && !is_admitted() {
         return Ok(Exit::Failure);
     }
     let request = Request {
-        claude: &stamp.claude,
+        claude: &stamp.claude(),
         passed_on: &stamp.passed_on,
         jobs: arguments.jobs.map_or(usize::MAX, usize::from),
         restart: arguments.restart,

@@ -5,11 +5,16 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::load::{ShowFindings, take_checked};
+use super::load::{ShowFindings, say, take_checked};
 use crate::base::error::Result;
+use crate::base::finding::Severity;
 use crate::check::project::Options;
-use crate::run::frozen::FrozenPlan;
+use crate::plan::runtimes::RuntimeId;
+use crate::run::frozen::{FrozenPlan, Reading};
 use crate::run::preflight::{Preflight, PreflightRequest};
+
+const OLD_READING: &str = "this script is from a teamplan that read its agent files in another way than Claude Code \
+    does, and it runs as it was emitted; emit it again to get the models and tools that they state";
 
 // What a script says of itself, beside `--root`, `--client` and `--config`. A doc comment would replace a command's help.
 #[derive(Args)]
@@ -19,9 +24,9 @@ pub struct ScriptArgs {
     /// Refuse a plan that has changed since it had this fingerprint
     #[arg(long, value_name = "HEX")]
     pub fingerprint: Option<String>,
-    /// The Claude Code program
-    #[arg(long, value_name = "PROGRAM", default_value = "claude")]
-    pub claude: PathBuf,
+    /// The Claude Code program [default: $CLAUDE_BIN, or claude]
+    #[arg(long, value_name = "PROGRAM")]
+    claude: Option<PathBuf>,
     /// Make every check and say what would run, but start nothing and write nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -31,21 +36,40 @@ pub struct ScriptArgs {
 }
 
 impl ScriptArgs {
+    pub fn claude(&self) -> PathBuf {
+        let given = self.claude.clone();
+        given.unwrap_or_else(|| RuntimeId::default().program())
+    }
+
     /// Makes the checks that come before a start, and freezes the plan. `None` if the plan has an error, which goes to
     /// standard error.
     pub fn preflight(&self, options: &Options) -> Result<Option<Preflight>> {
-        let capture = FrozenPlan::capture(&self.plan, options)?;
+        let capture = FrozenPlan::capture(&self.plan, options, self.fingerprint.as_deref())?;
         let report = capture.project.check(capture.source);
-        let Some(checked) = take_checked(report, ShowFindings::OnError) else {
+
+        // What a script's format leaves out was said when it was emitted.
+        let show = match self.fingerprint {
+            Some(_) => ShowFindings::OnError,
+            None => ShowFindings::AboutTarget,
+        };
+        let Some(checked) = take_checked(report, show) else {
             return Ok(None);
         };
 
         let request = PreflightRequest {
             fingerprint: self.fingerprint.as_deref(),
-            claude: &self.claude,
+            claude: &self.claude(),
             passed_on: &self.passed_on,
             dry_run: self.dry_run,
         };
-        Preflight::new(&request, checked, &capture.frozen).map(Some)
+        let preflight = Preflight::new(&request, checked, &capture.frozen)?;
+
+        if capture.reading == Reading::First {
+            say(Severity::Note, OLD_READING);
+        }
+        for note in &preflight.notes {
+            say(Severity::Note, note);
+        }
+        Ok(Some(preflight))
     }
 }

@@ -5,11 +5,12 @@ use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::base::ids::{TaskId, TeammateId};
-use crate::base::text::{backticked, backticked_list, same_name};
+use crate::base::text::same_name;
 use crate::base::{escape, template};
 use crate::check::{Checked, ResolvedPlan};
 use crate::plan::Criterion;
 use crate::plan::profile::{LEAD, RuntimeProfile};
+use crate::plan::target::HOSTED_TOOLS;
 use crate::prompt::{Placement, PromptContext, entry_texts};
 use crate::repo::agents::tool_of;
 use crate::runtime::claude::definition::AgentDefinition;
@@ -19,16 +20,6 @@ use crate::team::{Model, Task, Team, Teammate};
 const BETA: &str = "managed-agents-2026-04-01";
 const LEAD_MODEL: &str = "opus";
 /// Claude Code's tools of the same names, but for letter case and `_`.
-const TOOLS: [&str; 8] = [
-    "bash",
-    "edit",
-    "glob",
-    "grep",
-    "read",
-    "web_fetch",
-    "web_search",
-    "write",
-];
 const MOST_ITERATIONS: usize = 20;
 const LONGEST_RUBRIC: usize = 262_144;
 
@@ -166,12 +157,12 @@ fn teammate_agent(checked: &Checked, owner: TeammateId, slots: &[Slot]) -> Value
     let own_slots = slots.iter().filter(|slot| slot.owner == owner);
     let tasks: Vec<TaskId> = own_slots.map(|slot| slot.task).collect();
     let mut system = PromptContext::new(checked, owner, &tasks, Placement::Thread).render();
-    if let Some(agent) = plan.project.repo.agent(&teammate.agent_type.name) {
+    if let Some(agent) = teammate.agent() {
         system = format!("{}\n\n{system}", agent.prompt);
     }
 
     let mut model = json!({"id": model_id(&plan.project.client, &teammate.model)});
-    if let Some(effort) = teammate.launch.effort {
+    if let Some(effort) = teammate.effort {
         model["effort"] = effort.to_string().into();
     }
 
@@ -191,7 +182,7 @@ fn teammate_agent(checked: &Checked, owner: TeammateId, slots: &[Slot]) -> Value
 
 /// The service's tools that the teammate's type has.
 fn tools(plan: &ResolvedPlan, teammate: &Teammate) -> Vec<&'static str> {
-    let mut tools = TOOLS.to_vec();
+    let mut tools = HOSTED_TOOLS.to_vec();
     let Some(definition) = AgentDefinition::of(plan, teammate) else {
         tools.retain(|tool| teammate.can_write() || !matches!(*tool, "edit" | "write"));
         return tools;
@@ -204,31 +195,6 @@ fn tools(plan: &ResolvedPlan, teammate: &Teammate) -> Vec<&'static str> {
         tools.retain(|tool| !same_name(tool_of(rule), tool));
     }
     tools
-}
-
-/// Says what of a teammate's agent type does not reach the service.
-pub(super) fn lost_from_type(plan: &ResolvedPlan, teammate: &Teammate) -> Option<String> {
-    let name = backticked(&teammate.name.value);
-    let Some(definition) = AgentDefinition::of(plan, teammate) else {
-        return Some(format!(
-            "the definition of {} is out of sight, so {name} runs without it",
-            backticked(&teammate.agent_type.name.value)
-        ));
-    };
-
-    let mut lost = definition.tools.unwrap_or_default();
-    lost.retain(|rule| !TOOLS.iter().any(|tool| same_name(rule, tool)));
-    if definition.memory.is_some() {
-        lost.push("memory".to_owned());
-    }
-    if !definition.is_custom || lost.is_empty() {
-        return None;
-    }
-
-    Some(format!(
-        "the service has nothing like {}, so {name} goes without",
-        backticked_list(lost, "or")
-    ))
 }
 
 /// `roster` holds the placeholder of each teammate's agent.

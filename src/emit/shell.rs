@@ -9,6 +9,7 @@ use crate::base::{escape, template};
 use crate::check::Checked;
 use crate::run::fingerprint::digest;
 use crate::runtime::claude::command::lead_options;
+use crate::runtime::claude::preflight::UNSET_VARIABLES;
 use crate::runtime::claude::settings;
 
 /// Linux refuses one argument of 128 KiB.
@@ -26,6 +27,8 @@ struct ShellScript {
     agents: String,
     options: Vec<String>,
     has_worktrees: bool,
+    /// The variables that the client must not inherit.
+    unset: &'static [&'static str],
 }
 
 pub fn render(checked: &Checked) -> Result<String> {
@@ -50,6 +53,7 @@ pub fn render(checked: &Checked) -> Result<String> {
         agents,
         options: lead_options(&plan.team),
         has_worktrees: plan.has_worktrees(),
+        unset: &UNSET_VARIABLES,
     };
     Ok(template::render("shell.sh", &script))
 }

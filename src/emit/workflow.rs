@@ -7,7 +7,6 @@ use crate::base::{escape, template, text};
 use crate::check::{Checked, ResolvedPlan};
 use crate::enforce::verdict::MARKER;
 use crate::plan::Criterion;
-use crate::plan::profile::Capability;
 use crate::prompt::{Placement, PromptContext};
 use crate::runtime;
 use crate::runtime::claude::definition::AgentDefinition;
@@ -68,12 +67,6 @@ struct WorkflowTask<'a> {
 pub fn render(checked: &Checked) -> Result<String> {
     let plan = &checked.plan;
     let team = &plan.team;
-    if !plan.project.client.workflows {
-        let version = plan.project.client.version;
-        return Err(Error::new(format!(
-            "Claude Code {version} is not known to run workflows; emit `headless` instead"
-        )));
-    }
 
     let mut teammates = Vec::new();
     for teammate in &team.teammates {
@@ -133,15 +126,13 @@ impl<'a> WorkflowTeammate<'a> {
     fn new(plan: &ResolvedPlan, teammate: &'a Teammate) -> Self {
         let planned_type = teammate.agent_type.name.as_str();
         let is_defined = AgentDefinition::of(plan, teammate).is_some();
-        let takes_effort = plan.project.client.honours(Capability::Effort);
-        let effort = teammate.launch.effort.filter(|_| takes_effort);
 
         Self {
             name: &teammate.name,
             model: &teammate.model.name,
-            effort: effort.map(|effort| effort.to_string()),
+            effort: teammate.effort.map(|effort| effort.to_string()),
             // The client has no `Bash` type.
-            agent_type: if planned_type == "Bash" {
+            agent_type: if teammate.agent_type.is_bash() {
                 GENERAL_PURPOSE
             } else {
                 planned_type

@@ -13,6 +13,7 @@ use crate::base::yaml::outline::{Role, Word};
 use crate::check::project::Project;
 use crate::check::rules::{self, Rule};
 use crate::plan::patterns::{self, Pattern};
+use crate::plan::runtimes::RuntimeId;
 use crate::team::BUILT_IN_TYPES;
 
 static SCHEMA: LazyLock<Value> =
@@ -125,6 +126,7 @@ impl Vocabulary<'_> {
             [_, "uses"] => self.resources(word),
             ["allow", "for"] => self.teammates().into_iter().chain(self.tasks()).collect(),
             ["allow", "rule"] => waivable_rules(),
+            ["runtime"] | ["teammates", "runtime"] => runtimes(),
             [_, "model"] => models(self.project?),
             [_, "subagent_type" | "agent_type"] => agent_types(self.project?),
             _ => listed_values(field.schema),
@@ -235,6 +237,12 @@ fn models(project: &Project) -> Vec<Choice> {
         .models
         .iter()
         .map(Choice::unexplained)
+        .collect()
+}
+
+fn runtimes() -> Vec<Choice> {
+    RuntimeId::all()
+        .map(|runtime| Choice::value(runtime.name(), &runtime.info().title))
         .collect()
 }
 

@@ -8,6 +8,7 @@ use toml::Spanned;
 
 use super::enums::Ability;
 use super::profile::Version;
+use super::runtimes::RuntimeId;
 use crate::base::error::Error;
 use crate::base::finding::Severity;
 use crate::base::source::Source;
@@ -41,6 +42,8 @@ pub struct Config {
     pub pattern_folders: Vec<String>,
     #[serde(deserialize_with = "protected")]
     protected: Option<Vec<PathEntry>>,
+    /// For each runtime, the model that each tier stands for.
+    pub models: BTreeMap<RuntimeId, BTreeMap<Spanned<String>, String>>,
     pub prices: BTreeMap<Spanned<String>, Price>,
 }
 
@@ -66,6 +69,13 @@ pub struct Price {
     pub input: f64,
     #[serde(deserialize_with = "price")]
     pub output: f64,
+    /// For input that is read from the prompt cache.
+    #[serde(
+        default,
+        deserialize_with = "stated_price",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub cached: Option<f64>,
 }
 
 /// The optional `version = 1` of a config or a pattern.
@@ -86,6 +96,7 @@ impl Default for Config {
             agent_types: BTreeMap::new(),
             pattern_folders: vec![".teamplan/patterns".to_owned()],
             protected: None,
+            models: BTreeMap::new(),
             prices: BTreeMap::new(),
         }
     }
@@ -104,6 +115,17 @@ impl Config {
             .collect()
     }
 
+    /// The model that `[models]` gives a tier on a runtime.
+    pub fn model_for(&self, runtime: RuntimeId, tier: &str) -> Option<&str> {
+        let model = find_by_name(self.models.get(&runtime)?, tier)?;
+        Some(model.trim())
+    }
+
+    /// The price that `[prices]` gives a model.
+    pub fn price_of(&self, model: &str) -> Option<Price> {
+        find_by_name(&self.prices, model).copied()
+    }
+
     /// Whether a plan is forbidden to waive a rule.
     pub fn is_unwaivable(&self, rule: &str) -> bool {
         self.unwaivable
@@ -114,6 +136,22 @@ impl Config {
     /// Whether the plan itself, the config and the pattern folders are protected too, wherever they are.
     pub fn protects_own_files(&self) -> bool {
         self.protected.is_none()
+    }
+}
+
+fn find_by_name<'a, T>(table: &'a BTreeMap<Spanned<String>, T>, name: &str) -> Option<&'a T> {
+    let mut entries = table.iter();
+    let (_, value) = entries.find(|(key, _)| key.get_ref().eq_ignore_ascii_case(name))?;
+    Some(value)
+}
+
+impl Price {
+    /// What tokens cost. Cached input without a price of its own counts in full, so that a budget is never overrun.
+    #[allow(dead_code)]
+    pub fn dollars(&self, fresh_input: u64, cached_input: u64, output: u64) -> f64 {
+        let fresh = fresh_input as f64 * self.input;
+        let cached = cached_input as f64 * self.cached.unwrap_or(self.input);
+        (fresh + cached + output as f64 * self.output) / 1e6
     }
 }
 
@@ -190,6 +228,10 @@ fn price<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
             "a price is a number from 0 to {HIGHEST_PRICE}, in dollars per million tokens"
         ))),
     }
+}
+
+fn stated_price<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    price(deserializer).map(Some)
 }
 
 /// Reads a TOML file. An error starts with its place.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::keys::{self, InvalidKeys, Key, Keys};
+use super::keys::{self, InvalidKeys, Key, KeySpans, Keys};
 use super::reader::Reader;
 use crate::base::finding::ReadError;
 use crate::base::source::Span;
@@ -69,6 +69,11 @@ impl<'a> Fields<'a> {
 
     pub fn key_span(&self, key: Key) -> Option<Span> {
         self.pair(key).map(|pair| pair.key.span)
+    }
+
+    pub fn key_spans(&self) -> KeySpans {
+        let pairs = self.pairs.iter();
+        KeySpans(pairs.map(|(key, pair)| (*key, pair.key.span)).collect())
     }
 
     /// A single value. An empty key is the same as none.

@@ -1,5 +1,6 @@
 //! The keys that each mapping of a plan may hold.
 
+use crate::base::source::Span;
 use crate::base::text::{nearest, same_name};
 
 /// A key of a plan, in whichever mapping.
@@ -14,6 +15,7 @@ pub enum Key {
     SharedRead,
     Protected,
     Generated,
+    Runtime,
     Workspace,
     Unowned,
     Lead,
@@ -136,6 +138,18 @@ impl InvalidKeys {
     }
 }
 
+/// Where the keys of one mapping are written, for findings about a value that keeps no place of its own.
+#[derive(Debug, Default)]
+pub struct KeySpans(pub(super) Vec<(Key, Span)>);
+
+impl KeySpans {
+    /// The start of the file for a key that a flag gave.
+    pub fn of(&self, key: Key) -> Span {
+        let found = self.0.iter().find(|(given, _)| *given == key);
+        found.map(|(_, span)| *span).unwrap_or_default()
+    }
+}
+
 /// Whether a key is the writer's own, which any mapping may hold.
 pub fn is_ignored(name: &str) -> bool {
     name.starts_with("x-") || name.starts_with("X-") || name == "$schema"
@@ -152,6 +166,7 @@ pub const PLAN: Keys = Keys {
         Key::SharedRead,
         Key::Protected,
         Key::Generated,
+        Key::Runtime,
         Key::Workspace,
         Key::Unowned,
         Key::Lead,
@@ -197,6 +212,7 @@ pub const TEAMMATE: Keys = Keys {
         Key::Name,
         Key::Role,
         Key::SubagentType,
+        Key::Runtime,
         Key::Model,
         Key::Description,
         Key::Prompt,
@@ -221,6 +237,7 @@ pub const TEAMMATE: Keys = Keys {
         ("reads", Key::SharedRead),
         ("tools", Key::AllowedTools),
         ("permission_mode", Key::Mode),
+        ("provider", Key::Runtime),
         ("resources", Key::Uses),
     ],
 };

@@ -10,7 +10,9 @@ pub mod patterns;
 pub mod profile;
 mod read;
 mod reader;
+pub mod runtimes;
 pub mod sizing;
+pub mod target;
 mod values;
 
 use std::path::Path;
@@ -19,10 +21,11 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-pub use keys::{InvalidKeys, Key};
+pub use keys::{InvalidKeys, Key, KeySpans};
 pub use read::read;
 
 use self::enums::{Complexity, Effort, Isolation, Kind, Mode, Unowned, Workspace};
+use self::runtimes::RuntimeId;
 use self::sizing::Sizing;
 use crate::base::source::{Span, Spanned};
 use crate::paths::PathEntry;
@@ -53,6 +56,7 @@ pub struct Settings {
     pub shared_read: Option<Entries>,
     pub protected: Entries,
     pub generated: Entries,
+    pub runtime: Option<Spanned<RuntimeId>>,
     pub workspace: Option<Workspace>,
     pub unowned: Option<Spanned<Unowned>>,
     pub allowed_tools: Vec<String>,
@@ -62,6 +66,7 @@ pub struct Settings {
     pub retries: Option<usize>,
     pub timeout: Option<Duration>,
     pub allow: Vec<Waiver>,
+    pub key_spans: KeySpans,
 }
 
 #[derive(Debug, Default)]
@@ -90,11 +95,13 @@ pub struct Teammate {
 /// How a teammate is started.
 #[derive(Debug, Default)]
 pub struct SpawnOptions {
+    pub runtime: Option<Spanned<RuntimeId>>,
     pub mode: Option<Spanned<Mode>>,
     pub isolation: Option<Spanned<Isolation>>,
     pub effort: Option<Spanned<Effort>>,
     pub run_in_background: Option<bool>,
     pub allowed_tools: Vec<String>,
+    pub key_spans: KeySpans,
 }
 
 #[derive(Debug)]

@@ -5,10 +5,23 @@ use std::fmt;
 
 use serde::Deserialize;
 
+use super::enums::{Ability, Effort};
+use super::target::Capability;
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 
 pub const DEFAULT_MODEL: &str = "sonnet";
+pub const GENERAL_PURPOSE: &str = "general-purpose";
+/// The built-in types that are meant for teammates.
+pub const BUILT_IN_TYPES: [(&str, Ability); 4] = [
+    (GENERAL_PURPOSE, Ability::Writes),
+    ("Explore", Ability::ReadOnly),
+    ("Plan", Ability::ReadOnly),
+    ("Bash", Ability::ShellOnly),
+];
+/// The other built-in types. Both write.
+pub const RARE_BUILT_IN_TYPES: [&str; 2] = ["claude", STATUS_LINE_TYPE];
+pub const STATUS_LINE_TYPE: &str = "statusline-setup";
 /// What findings and messages call the lead.
 pub const LEAD: &str = "team-lead";
 /// What the client takes as the name of a team or a teammate.
@@ -28,7 +41,10 @@ pub struct RuntimeProfile {
     /// Whether it was seen to run workflow scripts.
     pub workflows: bool,
     pub messages: Messages,
+    /// What a spawn honours.
     honours: Vec<Capability>,
+    /// The levels that `--effort` takes.
+    pub efforts: Vec<Effort>,
     pub models: Vec<String>,
     pub env: BTreeMap<String, String>,
     #[serde(default)]
@@ -45,17 +61,6 @@ pub enum Messages {
     Typed,
     /// `{to, message}`
     Addressed,
-}
-
-/// A teammate setting that some versions drop without a word.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Capability {
-    Mode,
-    Isolation,
-    Effort,
-    RunInBackground,
-    BashType,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -102,8 +107,15 @@ impl RuntimeProfile {
         }
     }
 
+    /// Whether a spawn honours it. [`super::target::Target`] answers for a format.
     pub fn honours(&self, capability: Capability) -> bool {
         self.honours.contains(&capability)
+    }
+
+    /// Whether this version has a model, by its short name or a full id.
+    pub fn has_model(&self, model: &str) -> bool {
+        self.short_name(model)
+            .is_some_and(|short| self.models.iter().any(|known| known == short))
     }
 
     pub fn tier(&self, model: &str) -> Option<Tier> {
@@ -118,15 +130,26 @@ impl RuntimeProfile {
     /// The short name for a model's name or full id, whether or not this version has that model.
     pub fn short_name(&self, model: &str) -> Option<&str> {
         let model = model.to_ascii_lowercase();
+
+        // `sonnet[1m]` is sonnet with a longer context.
+        let model = model.strip_suffix("[1m]").unwrap_or(&model);
         let words: Vec<&str> = if model.contains("claude-") {
             model.split(['-', '@']).collect()
         } else {
-            vec![&model]
+            vec![model]
         };
 
         let mut short_names = self.tiers.keys().map(String::as_str);
         short_names.find(|name| words.contains(name))
     }
+}
+
+/// Whether the client asks before each write to the paths of an entry, whatever a rule allows. The names are those that
+/// 2.1.358 was seen to protect, at any depth and in any letter case.
+pub fn is_sensitive(entry: &str) -> bool {
+    let entry = format!("/{}/", entry.to_ascii_lowercase());
+    let mut names = include_str!("profiles/claude-sensitive.txt").lines();
+    names.any(|name| entry.contains(&format!("/{name}/")))
 }
 
 /// Whether the text keeps to [`NAME_RULE`].

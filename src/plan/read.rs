@@ -98,6 +98,7 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
         generated: fields
             .list(Key::Generated, Reader::positive_entries)
             .unwrap_or_default(),
+        runtime: fields.optional(Key::Runtime, Reader::runtime),
         workspace: fields.optional(Key::Workspace, Reader::bare_choice),
         unowned: fields.optional(Key::Unowned, Reader::choice),
         allowed_tools: bare_names(fields, Key::AllowedTools),
@@ -107,6 +108,7 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
         retries: fields.optional(Key::Retries, Reader::count),
         timeout: fields.optional(Key::Timeout, Reader::duration),
         allow: fields.list(Key::Allow, waiver).unwrap_or_default(),
+        key_spans: fields.key_spans(),
     }
 }
 
@@ -159,11 +161,13 @@ fn teammate(reader: &mut Reader, node: &Node) -> Option<Teammate> {
         exclusive_write: fields.list(Key::ExclusiveWrite, Reader::entries),
         shared_read: fields.list(Key::SharedRead, Reader::entries),
         launch: SpawnOptions {
+            runtime: fields.optional(Key::Runtime, Reader::runtime),
             mode: fields.optional(Key::Mode, Reader::choice),
             isolation: fields.optional(Key::Isolation, Reader::choice),
             effort: fields.optional(Key::Effort, Reader::choice),
             run_in_background: fields.optional(Key::RunInBackground, Reader::flag),
             allowed_tools: bare_names(&mut fields, Key::AllowedTools),
+            key_spans: fields.key_spans(),
         },
         uses: bare_names(&mut fields, Key::Uses),
         invalid_keys: fields.invalid_keys,

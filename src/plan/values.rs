@@ -6,6 +6,7 @@ use strum::VariantArray;
 
 use super::Text;
 use super::reader::Reader;
+use super::runtimes::RuntimeId;
 use crate::base::finding::ReadError;
 use crate::base::source::{Origin, Span, Spanned};
 use crate::base::text::{backticked, backticked_list, nearest, same_name};
@@ -111,6 +112,21 @@ impl Reader {
         node: &Node,
     ) -> Option<T> {
         self.choice(node).map(|choice| choice.value)
+    }
+
+    pub fn runtime(&mut self, node: &Node) -> Option<Spanned<RuntimeId>> {
+        let typed = self.text(node)?;
+        if let Some(runtime) = RuntimeId::find(&typed) {
+            return Some(node.span.holding(runtime));
+        }
+
+        let message = format!("there is no runtime {}", backticked(&typed.value));
+        let finding = ReadError::Shape
+            .at(node.span, message)
+            .suggest(RuntimeId::nearest(&typed), || {
+                format!("write {}", RuntimeId::choices())
+            });
+        self.refuse(finding)
     }
 
     /// Names, several of which may share one comma-separated string.

@@ -43,6 +43,8 @@ pub struct Repo {
     /// The folders that have been listed, by their path from the root.
     listings: Mutex<FxHashMap<String, Arc<[Item]>>>,
     agents: OnceLock<Vec<Agent>>,
+    /// Those with the name of a built-in type, as long as the others have not been read.
+    overriding_agents: OnceLock<Vec<Agent>>,
     /// The answers given so far, in a repository whose answers must not change with the disk.
     memory: Option<Mutex<Snapshot>>,
 }
@@ -79,6 +81,7 @@ impl Repo {
             index: None,
             listings: Mutex::default(),
             agents: OnceLock::new(),
+            overriding_agents: OnceLock::new(),
             memory: None,
         }
     }
@@ -199,17 +202,6 @@ impl Repo {
             return Ok(staged);
         }
         Source::read(file)
-    }
-
-    /// The custom agents of the project, then those of the user.
-    pub fn agents(&self) -> &[Agent] {
-        self.agents.get_or_init(|| {
-            if self.visible {
-                agents::find(self)
-            } else {
-                Vec::new()
-            }
-        })
     }
 
     /// The name from the root of a path that has no link or `..` in it.

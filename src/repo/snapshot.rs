@@ -48,7 +48,7 @@ impl Repo {
         for (folder, items) in lock(&self.listings).iter() {
             snapshot.listings.insert(folder.clone(), items.to_vec());
         }
-        snapshot.agents = self.agents.get().cloned();
+        snapshot.agents = self.agents.get().or(self.overriding_agents.get()).cloned();
         snapshot
     }
 
@@ -58,6 +58,12 @@ impl Repo {
 }
 
 impl Snapshot {
+    /// The snapshot of a whole check. One that holds no agents needed none, so it must not find any later.
+    pub fn closed(mut self) -> Self {
+        self.agents.get_or_insert_default();
+        self
+    }
+
     /// The remembered answer, or else the one that `look` gives, which is then remembered.
     pub(super) fn is_folder(
         &mut self,

@@ -11,6 +11,23 @@ use crate::team::{Task, Teammate};
 
 /// The digest of the plan's text, whatever its line ends, and of what the config, the pattern and custom agents add.
 pub fn fingerprint(plan: &ResolvedPlan) -> String {
+    let mut runtimes = Vec::new();
+    for teammate in &plan.team.teammates {
+        runtimes.push((teammate.runtime, &teammate.model.asked));
+    }
+
+    let facts = (first_fingerprint(plan), runtimes);
+    digest(&serde_json::to_string(&facts).expect("the facts hold no map"))
+}
+
+/// Whether a script's fingerprint is that of this plan, as this release or the first computes it.
+pub fn matches(plan: &ResolvedPlan, emitted: &str) -> bool {
+    fingerprint(plan) == emitted || first_fingerprint(plan) == emitted
+}
+
+/// The fingerprint of release 0.1.0. A newer script never holds it, so only an old one can match by the old reading of
+/// agent files.
+pub fn first_fingerprint(plan: &ResolvedPlan) -> String {
     let mut teammates = Vec::new();
     for teammate in &plan.team.teammates {
         teammates.push(teammate_facts(plan, teammate));
@@ -27,6 +44,7 @@ pub fn fingerprint(plan: &ResolvedPlan) -> String {
 fn teammate_facts(plan: &ResolvedPlan, teammate: &Teammate) -> impl Serialize {
     let entries = teammate.exclusive_write.iter();
     let paths: Vec<&str> = entries.map(|entry| entry.text.as_str()).collect();
+    // The first release counted a file with a built-in name, though it did not use it.
     let agent = plan.project.repo.agent(&teammate.agent_type.name);
 
     (

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::fingerprint::{digest, fingerprint};
+use super::fingerprint::{self, digest};
 use super::frozen::{self, FrozenPlan};
 use super::state::file_name;
 use crate::base::error::{Error, Result};
@@ -13,6 +13,7 @@ use crate::base::text::backticked;
 use crate::check::{Checked, ResolvedPlan};
 use crate::os::{files, git};
 use crate::plan::profile::RuntimeProfile;
+use crate::plan::runtimes::RuntimeId;
 use crate::runtime::claude::command::VerifyScript;
 use crate::runtime::claude::preflight::{check_passed_on, check_version, ensure_hooks_run};
 use crate::runtime::claude::settings::{self, SessionSettings};
@@ -33,6 +34,8 @@ pub struct Preflight {
     pub checked: Checked,
     /// The Claude Code that is installed, which may be newer or older than the one planned for.
     pub installed: RuntimeProfile,
+    /// What the user should know of the settings that are overridden.
+    pub notes: Vec<String>,
     /// `teamplan/TEAM` under the git directory. A dry run does not make it.
     pub state: PathBuf,
     /// The copy of the plan that the guard reads. Any command takes it in place of the plan.
@@ -51,8 +54,14 @@ impl Preflight {
         if let Some(emitted) = request.fingerprint {
             check_unchanged(plan, emitted)?;
         }
-        let installed = check_version(request.claude, plan)?;
-        ensure_hooks_run(plan.project.repo.root())?;
+
+        // A team that runs wholly on other runtimes needs no Claude Code.
+        let mut installed = RuntimeProfile::new(Some(plan.project.client.version));
+        let mut notes = Vec::new();
+        if plan.team.runtimes().contains(&RuntimeId::default()) {
+            installed = check_version(request.claude, plan)?;
+            notes = ensure_hooks_run(plan.project.repo.root())?;
+        }
 
         // The copy is named after its content, so that a later launch leaves the copy of a running team alone.
         let state = state_folder(plan)?;
@@ -65,6 +74,7 @@ impl Preflight {
         Ok(Self {
             checked,
             installed,
+            notes,
             state,
             frozen: file,
         })
@@ -72,9 +82,8 @@ impl Preflight {
 
     /// The settings of a session with a lead.
     pub fn session_settings(&self) -> Result<SessionSettings> {
-        let mut settings = settings::settings(&self.checked.plan, &self.guard_command()?);
-        settings.env.clone_from(&self.installed.env);
-        Ok(settings)
+        let settings = settings::settings(&self.checked.plan, &self.guard_command()?);
+        Ok(settings.for_installed(&self.installed))
     }
 
     /// What the runtime's adapter needs to start one task of a headless run.
@@ -109,7 +118,7 @@ impl Preflight {
 }
 
 fn check_unchanged(plan: &ResolvedPlan, emitted: &str) -> Result<()> {
-    if fingerprint(plan) == emitted {
+    if fingerprint::matches(plan, emitted) {
         return Ok(());
     }
 

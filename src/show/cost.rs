@@ -28,7 +28,7 @@ struct Usage {
     output_tokens_per_minute: u32,
     /// The share of input that is read from the prompt cache.
     cached_percent: u32,
-    /// What cached input costs, against other input.
+    /// What cached input costs, against other input, where a price does not say.
     cached_price_percent: u32,
     /// Uncached input for each agent that is started.
     startup_tokens: u32,
@@ -84,14 +84,14 @@ impl<'a> Estimate<'a> {
 
         let mut agents = Vec::new();
         for member in members {
-            agents.push(pricing.agent(member.name, member.model, busy_minutes(member)));
+            agents.push(pricing.agent(member.name, member.priced_as, busy_minutes(member)));
         }
         agents.push(pricing.agent(LEAD, lead_model, lead_minutes));
 
         let mut prices = BTreeMap::new();
         for model in spawned
             .iter()
-            .map(|member| member.model)
+            .map(|member| member.priced_as)
             .chain([lead_model])
         {
             if let Some(rate) = pricing.rate(model) {
@@ -127,18 +127,12 @@ impl<'a> Pricing<'a> {
     }
 
     fn rate(&self, model: &str) -> Option<Rate> {
-        for (name, &price) in &self.config.prices {
-            if name.get_ref().eq_ignore_ascii_case(model) {
-                return Some(Rate {
-                    price,
-                    configured: true,
-                });
-            }
-        }
+        let own = self.config.price_of(model);
+        let listed = self.table.prices.get(model).copied();
 
         Some(Rate {
-            price: *self.table.prices.get(model)?,
-            configured: false,
+            price: own.or(listed)?,
+            configured: own.is_some(),
         })
     }
 
@@ -172,7 +166,7 @@ impl<'a> Pricing<'a> {
         let mut sum = 0.0;
         for (position, member) in spawned.iter().enumerate() {
             let starts = u32::from(position == 0);
-            sum += self.dollars(member.model, starts, busy_minutes(member))?;
+            sum += self.dollars(member.priced_as, starts, busy_minutes(member))?;
         }
         Some(to_cents(sum))
     }
@@ -181,14 +175,15 @@ impl<'a> Pricing<'a> {
 impl Usage {
     fn dollars(&self, price: Price, starts: u32, minutes: f64) -> f64 {
         let cached = f64::from(self.cached_percent) / 100.0;
-        let cached_price = f64::from(self.cached_price_percent) / 100.0;
+        let usual_discount = f64::from(self.cached_price_percent) / 100.0;
+        let cached_price = price.cached.unwrap_or(price.input * usual_discount);
 
         let read = f64::from(self.input_tokens_per_minute) * minutes;
         let startup = f64::from(self.startup_tokens * starts);
-        let input = startup + read * (1.0 - cached + cached * cached_price);
+        let input = startup + read * (1.0 - cached);
         let output = f64::from(self.output_tokens_per_minute) * minutes;
 
-        to_cents((input * price.input + output * price.output) / 1e6)
+        to_cents((input * price.input + read * cached * cached_price + output * price.output) / 1e6)
     }
 
     /// The figures behind an estimate, in sentences.
@@ -209,7 +204,7 @@ impl Usage {
                 thousands(self.startup_tokens.into()),
             ),
             format!(
-                "Of a minute's reading {}% is cached, at {}% of the price. Waiting is free.",
+                "Of a minute's reading {}% is cached, at {}% of the price if none is given. Waiting is free.",
                 self.cached_percent, self.cached_price_percent,
             ),
             format!(
@@ -228,7 +223,10 @@ fn price_sources(prices: &BTreeMap<&str, Rate>, list_date: &str) -> Vec<String> 
     let mut listed = Vec::new();
     let mut configured = Vec::new();
     for (model, rate) in prices {
-        let quote = format!("{model} ${}/${}", rate.price.input, rate.price.output);
+        let mut quote = format!("{model} ${}/${}", rate.price.input, rate.price.output);
+        if let Some(cached) = rate.price.cached {
+            quote += &format!(" (cached ${cached})");
+        }
         if rate.configured {
             configured.push(quote);
         } else {

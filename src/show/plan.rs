@@ -14,6 +14,7 @@ use crate::base::yaml;
 use crate::check::Checked;
 use crate::paths::split_list;
 use crate::plan::enums::{Complexity, Kind, Workspace};
+use crate::plan::runtimes::RuntimeId;
 use crate::plan::sizing::Sizing;
 use crate::plan::{Criterion, Entries, Waiver};
 use crate::team::{Lead, Model, OwnerSource, Task, Team, Teammate};
@@ -36,6 +37,8 @@ struct WrittenPlan<'a> {
     protected: Vec<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     generated: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    runtime: Option<RuntimeId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     workspace: Option<Workspace>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,6 +99,8 @@ struct WrittenTeammate<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     role: Option<&'a str>,
     subagent_type: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    runtime: Option<RuntimeId>,
     model: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     description: Option<&'a str>,
@@ -202,6 +207,7 @@ impl<'a> WrittenPlan<'a> {
             shared_read: settings.shared_read.as_ref().map(texts),
             protected: texts(&settings.protected),
             generated: texts(&settings.generated),
+            runtime: settings.runtime.map(|runtime| runtime.value),
             workspace: settings.workspace,
             unowned: settings.unowned.map(|unowned| unowned.value.into()),
             allowed_tools: settings.allowed_tools.clone(),
@@ -262,6 +268,7 @@ impl<'a> WrittenTeammate<'a> {
             name: &teammate.name,
             role: team.role_name(teammate),
             subagent_type: &teammate.agent_type.name,
+            runtime: options.runtime.map(|runtime| runtime.value),
             model: model_as_given(&teammate.model),
             description: teammate.description.as_ref().map(|text| text.as_str()),
             prompt: teammate.prompt.as_deref(),

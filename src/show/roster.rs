@@ -9,6 +9,7 @@ use super::{as_seconds, inherited, texts};
 use crate::base::ids::{PerOwner, TeammateId};
 use crate::check::Checked;
 use crate::plan::profile::DEFAULT_MODEL;
+use crate::plan::runtimes::RuntimeId;
 use crate::team::Team;
 use crate::team::ownership::{Overlap, Relation};
 use crate::team::schedule::duration;
@@ -27,7 +28,11 @@ pub struct Member<'a> {
     pub name: &'a str,
     pub role: Option<&'a str>,
     pub subagent_type: &'a str,
+    pub runtime: RuntimeId,
     pub model: &'a str,
+    /// The name under which its work has a price.
+    #[serde(skip)]
+    pub priced_as: &'a str,
     pub description: Option<&'a str>,
     pub exclusive_write: Vec<&'a str>,
     pub shared_read: Vec<&'a str>,
@@ -99,13 +104,15 @@ impl<'a> Member<'a> {
             name: &teammate.name,
             role: team.role_name(teammate),
             subagent_type: &teammate.agent_type.name,
+            runtime: teammate.runtime,
             model: &teammate.model.name,
+            priced_as: teammate.priced_as(),
             description: teammate.description.as_ref().map(|text| text.as_str()),
             exclusive_write: texts(&teammate.exclusive_write),
             shared_read: texts(&teammate.shared_read),
             mode: teammate.launch.mode.map(|mode| mode.value.into()),
             effort: teammate.launch.effort.map(|effort| effort.value.into()),
-            isolated: teammate.is_isolated(&checked.plan.project.client),
+            isolated: teammate.is_isolated(),
             from_pattern: inherited::teammate_keys(team, teammate),
             tasks: teammate.tasks.len(),
             busy,

@@ -184,6 +184,9 @@ fn settings_line(member: &Member<'_>) -> String {
         setting(member, "model", member.model),
     ];
 
+    if !member.runtime.is_default() {
+        settings.push(format!("on {}", member.runtime));
+    }
     if let Some(role) = member.role
         && role != member.name
     {

@@ -4,6 +4,7 @@ mod assign;
 mod defaults;
 mod graph;
 mod kinds;
+mod models;
 pub mod ownership;
 mod resolve;
 mod resources;
@@ -13,6 +14,7 @@ mod task;
 mod task_list;
 mod teammate;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use assign::assign_unowned;
@@ -20,14 +22,17 @@ pub use graph::Graph;
 pub use resolve::ResolveContext;
 pub use resources::Resource;
 pub use task::{OwnerSource, SIGNATURE, Task};
-pub use teammate::{AgentType, BUILT_IN_TYPES, GENERAL_PURPOSE, Lead, Model, Teammate};
+pub use teammate::{AgentType, Lead, Model, Teammate};
+
+pub use crate::plan::profile::{BUILT_IN_TYPES, GENERAL_PURPOSE};
 
 use crate::base::ids::{Owner, PerTask, PerTeammate, TaskId, TeammateId};
 use crate::base::source::{Span, Spanned};
 use crate::paths::PathEntry;
 use crate::plan::enums::{Kind, Unowned, Workspace};
 use crate::plan::patterns::{Pattern, Role};
-use crate::plan::profile::{Capability, RuntimeProfile};
+use crate::plan::runtimes::RuntimeId;
+use crate::plan::target::Target;
 use crate::plan::{InvalidKeys, Settings, Text};
 
 #[derive(Debug)]
@@ -37,6 +42,8 @@ pub struct Team {
     pub pattern: Option<Spanned<Arc<Pattern>>>,
     /// Its `shared_read` is the pattern's if the plan has none.
     pub settings: Settings,
+    /// What the team was resolved for.
+    pub target: Target,
     pub lead: Lead,
     /// Where findings about the team's size point.
     pub roster: Span,
@@ -99,14 +106,22 @@ impl Team {
         self.settings.workspace.unwrap_or(Workspace::Shared)
     }
 
-    /// Whether a setting takes effect. A private plan is judged for the headless run, which needs no client's help.
-    pub fn is_given(&self, setting: Capability, client: &RuntimeProfile) -> bool {
-        self.workspace() == Workspace::Private || client.honours(setting)
-    }
-
     /// Whether a task of a private run may come to own a path that nobody owns.
     pub fn grants_unowned(&self) -> bool {
         self.settings.unowned.as_deref() == Some(&Unowned::Grant)
+    }
+
+    /// The runtimes of the teammates that have work.
+    pub fn runtimes(&self) -> BTreeSet<RuntimeId> {
+        let at_work = self.teammates.iter().filter(|it| !it.tasks.is_empty());
+        at_work.map(|teammate| teammate.runtime).collect()
+    }
+
+    /// Whether `isolation` puts any teammate that has work in a worktree.
+    pub fn has_isolated_work(&self) -> bool {
+        self.teammates
+            .iter()
+            .any(|teammate| teammate.is_isolated() && !teammate.tasks.is_empty())
     }
 
     /// Whether all its tasks are `evaluate`.

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use super::roster::TeamDefaults;
 use super::{Graph, Team, defaults, roster, task_list};
 use crate::base::finding::{Finding, ReadError};
 use crate::base::source::{Origin, Span, Spanned};
 use crate::base::text::{backticked, backticked_list, nearest};
 use crate::plan::config::Config;
+use crate::plan::enums::Workspace;
 use crate::plan::patterns::{Catalog, Pattern};
 use crate::plan::profile::RuntimeProfile;
+use crate::plan::target::{Format, Target};
 use crate::plan::{Key, Plan, Text};
 use crate::repo::Repo;
 
@@ -16,7 +19,9 @@ use crate::repo::Repo;
 #[derive(Clone, Copy)]
 pub struct ResolveContext<'a> {
     pub catalog: &'a Catalog,
-    pub client: &'a RuntimeProfile,
+    pub client: &'a Arc<RuntimeProfile>,
+    /// The format that the command names, if it names one.
+    pub format: Option<Format>,
     pub config: &'a Config,
     pub repo: &'a Repo,
 }
@@ -29,10 +34,21 @@ impl Team {
     ) -> Self {
         let named_pattern = apply_pattern(&mut plan, context, findings);
         let pattern = named_pattern.as_deref().map(Arc::as_ref);
+        let target = Target::new(context.format, needs_run(&plan), Arc::clone(context.client));
         let invalid_keys = plan.invalid_keys;
 
-        let mut teammates =
-            roster::resolve(plan.teammates, pattern, &invalid_keys, context, findings);
+        let team = TeamDefaults {
+            runtime: plan.settings.runtime.map(|it| it.value).unwrap_or_default(),
+            target: &target,
+        };
+        let mut teammates = roster::resolve(
+            plan.teammates,
+            pattern,
+            &invalid_keys,
+            team,
+            context,
+            findings,
+        );
 
         let tasks = if plan.tasks.is_empty() && !invalid_keys.has(Key::Tasks) {
             defaults::tasks(pattern, &teammates)
@@ -56,6 +72,7 @@ impl Team {
             name,
             pattern: named_pattern,
             settings: plan.settings,
+            target,
             lead: roster::lead(plan.lead, context),
             teammates,
             graph: Graph::new(&tasks),
@@ -63,6 +80,17 @@ impl Team {
             invalid_keys,
         }
     }
+}
+
+/// Whether the plan asks for what only a headless run has: private workspaces, or another runtime.
+fn needs_run(plan: &Plan) -> bool {
+    let settings = &plan.settings;
+    let mut runtimes = plan
+        .teammates
+        .iter()
+        .filter_map(|teammate| teammate.launch.runtime.or(settings.runtime));
+
+    settings.workspace == Some(Workspace::Private) || runtimes.any(|it| !it.is_default())
 }
 
 /// Finds the plan's pattern, and gives the plan its reading list and its teammates where the plan has none.

@@ -1,16 +1,17 @@
 //! Resolves each teammate's role, agent type and model.
 
-use super::{
-    AgentType, BUILT_IN_TYPES, GENERAL_PURPOSE, Lead, Model, ResolveContext, Teammate, defaults,
-};
+use super::{AgentType, Lead, ResolveContext, Teammate, defaults, models};
 use crate::base::finding::{Finding, ReadError};
 use crate::base::ids::{PerTeammate, TeammateId};
 use crate::base::source::{Origin, Spanned};
 use crate::base::text::{backticked, backticked_list, nearest, same_name};
 use crate::plan::enums::Ability;
 use crate::plan::patterns::Pattern;
-use crate::plan::profile::{DEFAULT_MODEL, RuntimeProfile};
+use crate::plan::profile::{BUILT_IN_TYPES, GENERAL_PURPOSE, RARE_BUILT_IN_TYPES};
+use crate::plan::runtimes::RuntimeId;
+use crate::plan::target::{Capability, Target};
 use crate::plan::{self, InvalidKeys, Key, Text};
+use crate::repo::Agent;
 
 /// What a teammate would have taken from a role that could not be found.
 const ROLE_KEYS: [Key; 5] = [
@@ -21,10 +22,18 @@ const ROLE_KEYS: [Key; 5] = [
     Key::Tasks,
 ];
 
+/// What every teammate takes from the team.
+#[derive(Clone, Copy)]
+pub struct TeamDefaults<'a> {
+    pub runtime: RuntimeId,
+    pub target: &'a Target,
+}
+
 pub fn resolve(
     written: Vec<plan::Teammate>,
     pattern: Option<&Pattern>,
     invalid_keys: &InvalidKeys,
+    team: TeamDefaults<'_>,
     context: ResolveContext<'_>,
     findings: &mut Vec<Finding>,
 ) -> PerTeammate<Teammate> {
@@ -43,14 +52,23 @@ pub fn resolve(
             teammate.invalid_keys.add(Key::Tasks);
         }
 
-        teammates.push(with_defaults(teammate, role, context));
+        // Without its runtime, there is no telling which models a teammate can have.
+        let lacks_default = teammate.launch.runtime.is_none() && invalid_keys.has(Key::Runtime);
+        if lacks_default || teammate.invalid_keys.has(Key::Runtime) {
+            teammate.invalid_keys.add(Key::Runtime);
+            teammate.invalid_keys.add(Key::Model);
+        }
+
+        teammates.push(with_defaults(teammate, role, team, context));
     }
     teammates
 }
 
 pub fn lead(lead: plan::Lead, context: ResolveContext<'_>) -> Lead {
     Lead {
-        model: lead.model.map(|name| model(name, context.client)),
+        model: lead
+            .model
+            .map(|name| models::resolve(name, RuntimeId::default(), context)),
         agent_type: lead.agent_type.map(|name| agent_type(name, context)),
         exclusive_write: lead.exclusive_write,
         invalid_keys: lead.invalid_keys,
@@ -94,76 +112,96 @@ fn take_role(
 fn with_defaults(
     teammate: plan::Teammate,
     role: Option<Spanned<usize>>,
+    team: TeamDefaults<'_>,
     context: ResolveContext<'_>,
 ) -> Teammate {
     let at_name = teammate.name.span.with_origin(Origin::Nearby);
-    let type_name = teammate
-        .subagent_type
-        .unwrap_or_else(|| at_name.holding(GENERAL_PURPOSE.to_owned()));
-    let model_name = teammate
-        .model
-        .unwrap_or_else(|| at_name.holding(DEFAULT_MODEL.to_owned()));
+    let type_name = teammate.subagent_type.clone();
+    let type_name = type_name.unwrap_or_else(|| at_name.holding(GENERAL_PURPOSE.to_owned()));
+    let agent_type = agent_type(type_name, context);
 
-    Teammate {
+    let launch = &teammate.launch;
+    let runtime = launch.runtime.map_or(team.runtime, |own| own.value);
+    let isolation = launch
+        .isolation
+        .filter(|_| team.target.honours(Capability::Isolation));
+    let effort = launch
+        .effort
+        .and_then(|wanted| team.target.effort(runtime, wanted.value));
+
+    let mut resolved = Teammate {
         role,
-        agent_type: agent_type(type_name, context),
-        model: model(model_name, context.client),
+        model: models::choose(&teammate, &agent_type, runtime, context),
+        agent_type,
+        runtime,
+        price: None,
         name: teammate.name,
         description: teammate.description,
         prompt: teammate.prompt,
         exclusive_write: teammate.exclusive_write.unwrap_or_default(),
         shared_read: teammate.shared_read.unwrap_or_default(),
         launch: teammate.launch,
+        isolation: isolation.map(|isolation| isolation.value),
+        effort,
         uses: teammate.uses,
         tasks: Vec::new(),
         invalid_keys: teammate.invalid_keys,
-    }
+    };
+    resolved.price = context.config.price_of(resolved.priced_as());
+    resolved
 }
 
+/// Looks a type up as the client does: an agent file comes before a built-in type of the very same name.
 fn agent_type(name: Text, context: ResolveContext<'_>) -> AgentType {
-    match find_type(&name, context) {
-        Some((spelling, ability)) => AgentType {
-            name: name.span.holding(spelling.to_owned()),
-            ability: Some(ability),
-        },
-        None => AgentType {
-            name,
-            ability: None,
-        },
-    }
-}
+    let repo = context.repo;
 
-/// A type's own spelling and its ability. The agent folders are read only for a name that is not built in.
-fn find_type<'a>(name: &str, context: ResolveContext<'a>) -> Option<(&'a str, Ability)> {
     for (known, ability) in BUILT_IN_TYPES {
-        if same_name(known, name) {
-            return Some((known, ability));
+        if same_name(known, &name) {
+            let agent = repo.overriding_agent(&name);
+            return match agent.or_else(|| repo.overriding_agent(known)) {
+                Some(agent) => from_file(&name, agent),
+                None => without_file(&name, known, Some(ability), true),
+            };
         }
     }
 
-    for agent in context.repo.agents() {
-        if same_name(&agent.name, name) {
-            return Some((&agent.name, agent.ability));
-        }
+    let mut agents = repo.agents().iter();
+    let exact = repo.agent(&name).filter(|agent| agent.overrides);
+    if let Some(agent) = exact.or_else(|| agents.find(|agent| same_name(&agent.name, &name))) {
+        return from_file(&name, agent);
     }
 
     for (known, ability) in &context.config.agent_types {
-        if same_name(known, name) {
-            return Some((known, *ability));
+        if same_name(known, &name) {
+            return without_file(&name, known, Some(*ability), false);
         }
     }
-    None
+    for known in RARE_BUILT_IN_TYPES {
+        if same_name(known, &name) {
+            return without_file(&name, known, Some(Ability::Writes), true);
+        }
+    }
+    without_file(&name, &name, None, false)
 }
 
-fn model(name: Text, client: &RuntimeProfile) -> Model {
-    let Some(short) = client.short_name(&name) else {
-        return Model { name, pinned: None };
-    };
+fn from_file(typed: &Text, agent: &Agent) -> AgentType {
+    AgentType {
+        agent: Some(agent.clone()),
+        ..without_file(typed, &agent.name, Some(agent.ability), false)
+    }
+}
 
-    let is_pinned = !name.eq_ignore_ascii_case(short);
-    Model {
-        pinned: is_pinned.then(|| name.value.clone()),
-        name: name.span.holding(short.to_owned()),
+fn without_file(
+    typed: &Text,
+    spelling: &str,
+    ability: Option<Ability>,
+    is_built_in: bool,
+) -> AgentType {
+    AgentType {
+        name: typed.span.holding(spelling.to_owned()),
+        ability,
+        is_built_in,
+        agent: None,
     }
 }
 

@@ -3,17 +3,13 @@
 use crate::base::ids::TaskId;
 use crate::base::source::Spanned;
 use crate::paths::PathEntry;
-use crate::plan::enums::Ability;
-use crate::plan::profile::{Capability, RuntimeProfile};
+use crate::plan::config::Price;
+use crate::plan::enums::{Ability, Effort, Isolation};
+use crate::plan::profile::{GENERAL_PURPOSE, RuntimeProfile};
+use crate::plan::runtimes::RuntimeId;
+use crate::plan::target::Capability;
 use crate::plan::{Entries, InvalidKeys, Key, SpawnOptions, Text};
-
-pub const GENERAL_PURPOSE: &str = "general-purpose";
-pub const BUILT_IN_TYPES: [(&str, Ability); 4] = [
-    (GENERAL_PURPOSE, Ability::Writes),
-    ("Explore", Ability::ReadOnly),
-    ("Plan", Ability::ReadOnly),
-    ("Bash", Ability::ShellOnly),
-];
+use crate::repo::Agent;
 
 #[derive(Debug)]
 pub struct Lead {
@@ -29,12 +25,18 @@ pub struct Teammate {
     /// A position in the pattern's roles.
     pub role: Option<Spanned<usize>>,
     pub agent_type: AgentType,
+    pub runtime: RuntimeId,
     pub model: Model,
+    /// What the config says that its model costs.
+    pub price: Option<Price>,
     pub description: Option<Text>,
     pub prompt: Option<String>,
     pub exclusive_write: Entries,
     pub shared_read: Entries,
+    /// What the plan asks for. `isolation` and `effort` are what the target gives.
     pub launch: SpawnOptions,
+    pub isolation: Option<Isolation>,
+    pub effort: Option<Effort>,
     /// The resources that each of its tasks uses.
     pub uses: Vec<String>,
     /// In plan order, with those that it is given for want of an owner.
@@ -49,6 +51,9 @@ pub struct AgentType {
     pub name: Text,
     /// `None` for a type that is defined nowhere.
     pub ability: Option<Ability>,
+    pub is_built_in: bool,
+    /// What its agent file defines, if it has one.
+    pub agent: Option<Agent>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +62,17 @@ pub struct Model {
     pub name: Text,
     /// The full id that the plan gave.
     pub pinned: Option<String>,
+    /// What a headless run asks the runtime for. `None` leaves the choice to the runtime.
+    pub asked: Option<String>,
+    /// Whether the teammate's agent file states it.
+    pub is_from_agent: bool,
+}
+
+impl AgentType {
+    /// Whether it is the built-in `Bash`, and no agent file of that name.
+    pub fn is_bash(&self) -> bool {
+        self.is_built_in && self.ability == Some(Ability::ShellOnly)
+    }
 }
 
 impl Teammate {
@@ -74,20 +90,33 @@ impl Teammate {
             .filter(|_| !self.invalid_keys.has(Key::SubagentType))
     }
 
+    pub fn agent(&self) -> Option<&Agent> {
+        self.agent_type.agent.as_ref()
+    }
+
+    /// The key of `[prices]` for its work: its model, or its runtime if that chooses the model.
+    pub fn priced_as(&self) -> &str {
+        match &self.model.asked {
+            Some(_) if self.runtime.is_default() => &self.model.name,
+            Some(model) => model,
+            None => self.runtime.name(),
+        }
+    }
+
     /// The first entry that grants anything.
     pub fn first_path(&self) -> Option<&Spanned<PathEntry>> {
         self.exclusive_write.iter().find(|entry| !entry.negated)
     }
 
-    /// Whether it asks for a worktree and the client really makes one.
-    pub fn is_isolated(&self, client: &RuntimeProfile) -> bool {
-        self.launch.isolation.is_some() && client.honours(Capability::Isolation)
+    /// Whether it asks for a worktree and the target really makes one.
+    pub fn is_isolated(&self) -> bool {
+        self.isolation.is_some()
     }
 
     /// The type to ask the client for. It has no `Bash`, and refuses an unknown type for a worktree subagent.
     pub fn spawned_type(&self, client: &RuntimeProfile) -> &str {
-        let is_refused = self.agent_type.name.value == "Bash"
-            && self.is_isolated(client)
+        let is_refused = self.agent_type.is_bash()
+            && self.is_isolated()
             && !client.honours(Capability::BashType);
 
         if is_refused {

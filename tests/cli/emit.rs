@@ -130,12 +130,8 @@ fn position(created: &[String], id: &str) -> usize {
 #[test]
 fn every_sound_plan_gives_a_sequence_that_can_be_followed() {
     let mut all_steps = Vec::new();
-    for fixture in fixtures::all().into_iter().filter(|fixture| {
-        fixture
-            .said("expect")
-            .iter()
-            .all(|line| !line.starts_with("error"))
-    }) {
+    let all = fixtures::all().into_iter();
+    for fixture in all.filter(fixtures::Fixture::can_be_emitted) {
         let sequence = fixture
             .run(
                 &fixture.scratch(),

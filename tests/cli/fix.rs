@@ -5,7 +5,7 @@ use std::fs;
 use crate::fixtures::{self, FILE};
 use crate::support::{Run, Scratch};
 
-const PINNED: &str = "# café\nteam_name: t\npattern: A\nlead:\n  model: claude-opus-5 # why\n";
+const PINNED: &str = "# café\nteam_name: t\npattern: A\nlead:\n  model: claude-opus-5-6 # why\n";
 const SHORTENED: &str = "# café\nteam_name: t\npattern: A\nlead:\n  model: opus # why\n";
 /// Overlaps with an `api` that writes `src/**`.
 const QA: &str = "  - {name: qa, exclusive_write: [src/t/**]}\n";
@@ -136,10 +136,9 @@ fn safe_fixes_quote_and_shorten() {
             "team_name: t\npattern: A\nshared_read: [«a/*.{ts,tsx}»\"a/*.{ts,tsx}\"¦, ok, «*.md»\"*.md\"¦]\n",
             "team_name: t\ndescription: «»\"¦Fix: the «\"é\"»\\\"é\\\"¦\n  and more«»\"¦\npattern: A\n",
             "team_name: t\npattern: A\nx-all: &all [«*.md»\"*.md\"¦]\nshared_read: *all\n",
-            "team_name: t\npattern: A\nlead: {model: '«claude-opus-5»opus¦'}\n",
-            "team_name: t\npattern: A\nlead:\n  model: >-\n    «claude-opus-5»opus¦\nretries: 1\n",
-            "{\"team_name\": \"t\", \"pattern\": \"A\", \"lead\": {\"model\": \"«claude-opus-5»opus¦\"}}",
-            "team_name: t\nlead: {model: &m «claude-opus-5»opus¦}\nteammates: [{name: a, model: *m}]\n",
+            "team_name: t\npattern: A\nlead: {model: '«claude-opus-5-6»opus¦'}\n",
+            "team_name: t\npattern: A\nlead:\n  model: >-\n    «claude-opus-5-6»opus¦\nretries: 1\n",
+            "{\"team_name\": \"t\", \"pattern\": \"A\", \"lead\": {\"model\": \"«claude-opus-5-6»opus¦\"}}",
         ],
     );
 }
@@ -150,10 +149,13 @@ fn safe_fixes_guess_nothing() {
         "--fix",
         &[
             "team_name: t\npattern: A\nlead: {modle: opus, exclusive_write: [src/**]}\n",
-            "team_name: t\npattern: A\nlead: {model: &m claude-opus-5}\ndescription: *m\n",
-            "team_name: t\nteammates: [{name: a, model: &m claude-opus-5}]\ntasks: [{id: a, subject: b, metadata: {model: *m}}]\n",
-            "team_name: t\npattern: A\nlead: {model: claude-opus-5}\nallow: [{rule: pinned-model, reason: tried}]\n",
+            "team_name: t\npattern: A\nlead: {model: &m claude-opus-5-6}\ndescription: *m\n",
+            "team_name: t\nteammates: [{name: a, model: &m claude-opus-5-6}]\ntasks: [{id: a, subject: b, metadata: {model: *m}}]\n",
+            "team_name: t\npattern: A\nlead: {model: claude-opus-5-6}\nallow: [{rule: pinned-model, reason: tried}]\n",
             "team_name: t\npattern: A\nlead:\n\tmodel: opus\n",
+            "team_name: t\npattern: A\nlead: {model: claude-opus-4-1}\n",
+            "team_name: t\nteammates: [{name: a, model: claude-opus-5-6}]\n",
+            "team_name: t\nlead: {model: &m claude-opus-5-6}\nteammates: [{name: a, model: *m}]\n",
         ],
     );
 }

@@ -62,6 +62,15 @@ impl Fixture {
             .collect()
     }
 
+    /// Whether it has no error, takes no flag that only `check` has, and can be handed to a lead.
+    pub fn can_be_emitted(&self) -> bool {
+        let has_error = self.said("expect").iter().any(|it| it.starts_with("error"));
+        let is_for_check = self
+            .flags()
+            .any(|it| matches!(it, "--target" | "--imports"));
+        !has_error && !is_for_check && !self.text.contains("runtime:")
+    }
+
     /// A folder with the plan as [`FILE`], and the files and config that it asks for.
     pub fn scratch(&self) -> Scratch {
         let scratch = Scratch::new();

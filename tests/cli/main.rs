@@ -1,5 +1,6 @@
 //! Tests that drive the binary, as a user would. They are one program, so that they link once.
 
+mod agents;
 mod agreement;
 mod annotations;
 mod audit;
@@ -31,5 +32,7 @@ mod shell;
 mod show;
 mod staged;
 mod support;
+#[cfg(unix)]
+mod targets;
 mod together;
 mod verdict;

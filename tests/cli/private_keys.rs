@@ -164,7 +164,7 @@ teammates:
     let emitted = scratch.run(&[&["emit", FILE], &old_client[..]].concat());
     assert_eq!(emitted.code, 1);
     assert!(
-        emitted.stderr.contains("or emit `headless`"),
+        emitted.stderr.contains("with the format `headless`"),
         "{}",
         emitted.stderr
     );

@@ -353,10 +353,10 @@ fn nothing_starts_with_the_guard_turned_off() {
         team.0.home.join(".claude/settings.json"),
         r#"{"disableAllHooks": true}"#,
     );
+    let run = team.start(&[]);
     assert!(
-        team.start(&[])
-            .failure(2)
-            .contains("would turn the guard off")
+        run.code == 0 && run.stderr.contains("is overridden for this team"),
+        "{run:?}"
     );
 
     team.0.write(

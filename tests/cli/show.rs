@@ -39,17 +39,10 @@ fn overview(plan: &str, config: &str) -> Value {
     overview
 }
 
-fn is_sound(fixture: &Fixture) -> bool {
-    fixture
-        .said("expect")
-        .iter()
-        .all(|line| !line.starts_with("error"))
-}
-
 fn sound_fixtures() -> Vec<(Fixture, Scratch)> {
     let sound: Vec<_> = fixtures::all()
         .into_iter()
-        .filter(is_sound)
+        .filter(Fixture::can_be_emitted)
         .map(|it| (it.scratch(), it))
         .collect();
 
@@ -345,11 +338,12 @@ fn dollars(cost: &Value) -> Value {
 
 #[test]
 fn cost_follows_from_the_stated_figures_and_the_configs_prices() {
-    // In 20 minutes a teammate pays for 25,000 + 20 × 28,500 tokens in and 40,000 out. The lead works for 6.
+    // In 20 minutes a teammate pays for 25,000 + 20 × 15,000 tokens in, 20 × 135,000 cached and 40,000 out.
+    // The lead works for 6.
     let listed = &overview(PAIR, "[prices]\nopus = {input = 1, output = 1}")["cost"];
     assert_eq!(
         (dollars(listed), &listed["prices_date"]),
-        (json!([1.59, 3.69, 3.13]), &json!("2026-11"))
+        (json!([1.32, 3.07, 2.59]), &json!("2026-11"))
     );
 
     let own = &overview(PAIR, "[prices]\nSonnet = {input = 0, output = 100}")["cost"];

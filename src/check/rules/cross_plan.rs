@@ -24,7 +24,7 @@ const RULES: [&Rule; 5] = [
 pub fn check(context: &Context<'_>, sides: &[PlanSide<'_>; 2]) -> (Vec<RatedFinding>, Vec<Span>) {
     let mut findings = super::run(context, RULES);
     if let Some(severity) = write_overlap::RULE.severity(context.config) {
-        for finding in shared_journals(context, sides) {
+        for finding in shared_journals(sides) {
             findings.push(write_overlap::RULE.rate(severity, finding));
         }
     }
@@ -50,14 +50,14 @@ pub fn check(context: &Context<'_>, sides: &[PlanSide<'_>; 2]) -> (Vec<RatedFind
 }
 
 /// A journal is named after its teammate alone. Only notes are at stake, so this is no error.
-fn shared_journals(context: &Context<'_>, [first, second]: &[PlanSide<'_>; 2]) -> Vec<Finding> {
+fn shared_journals([first, second]: &[PlanSide<'_>; 2]) -> Vec<Finding> {
     let mut findings = Vec::new();
     for theirs in &second.team.teammates {
         let Some(namesake) = first.team.teammate(&theirs.name) else {
             continue;
         };
         let ours = &first.team.teammates[namesake];
-        let Some(path) = journal_in_use(context, ours).and(journal_in_use(context, theirs)) else {
+        let Some(path) = journal_in_use(ours).and(journal_in_use(theirs)) else {
             continue;
         };
 
@@ -81,8 +81,8 @@ fn shared_journals(context: &Context<'_>, [first, second]: &[PlanSide<'_>; 2]) -
 }
 
 /// The teammate's journal, if it writes one in the shared checkout.
-fn journal_in_use(context: &Context<'_>, teammate: &Teammate) -> Option<String> {
-    if teammate.tasks.is_empty() || teammate.is_isolated(context.client) {
+fn journal_in_use(teammate: &Teammate) -> Option<String> {
+    if teammate.tasks.is_empty() || teammate.is_isolated() {
         return None;
     }
     teammate.journal()

@@ -5,6 +5,7 @@ mod fit;
 mod headcount;
 mod ownership;
 mod reading;
+mod support;
 mod tasks;
 mod waivers;
 
@@ -14,6 +15,7 @@ pub use headcount::CONFIRMATION_SIZE;
 pub use headcount::team_needs_confirmation::RULE as TEAM_NEEDS_CONFIRMATION;
 pub use ownership::write_overlap::RULE as WRITE_OVERLAP;
 pub use reading::unused_allow::RULE as UNUSED_ALLOW;
+pub use support::format_ignores::RULE as FORMAT_IGNORES;
 
 use super::project::Project;
 use crate::base::finding::{Finding, ReadError, Severity};
@@ -92,6 +94,18 @@ impl Rule {
         matches!(self.check, Check::ReadError(_) | Check::Fixed(_))
     }
 
+    /// Whether it says what becomes of the plan in one format or on one runtime, which another may not share.
+    pub fn is_about_target(&self) -> bool {
+        let rules = [
+            &fit::client_ignores::RULE,
+            &fit::pinned_model::RULE,
+            &support::format_ignores::RULE,
+            &support::runtime_ignores::RULE,
+            &support::unmapped_tier::RULE,
+        ];
+        rules.iter().any(|rule| rule.id == self.id)
+    }
+
     /// `None` if the rule is off.
     pub fn severity(&self, config: &Config) -> Option<Severity> {
         for (id, level) in &config.rules {
@@ -164,8 +178,7 @@ impl Context<'_> {
     }
 
     fn relation(&self, owners: [Owner; 2]) -> Result<Relation, Box<Finding>> {
-        self.ownership
-            .relation(self.team, self.client, owners, self.budget)
+        self.ownership.relation(self.team, owners, self.budget)
     }
 }
 

@@ -1,8 +1,9 @@
 //! A plan's `allow` list.
 
+use super::ownership::merge_overlap;
 use super::reading::unused_allow;
 use super::tasks::import_order;
-use super::{Context, RatedFinding, Rule, rate_read_error};
+use super::{Context, FORMAT_IGNORES, RatedFinding, Rule, WRITE_OVERLAP, rate_read_error};
 use crate::base::finding::{Finding, Severity};
 use crate::base::source::Span;
 use crate::base::text::backticked;
@@ -37,7 +38,10 @@ pub fn apply(context: &Context<'_>, findings: &mut Vec<RatedFinding>) {
             }
         }
 
-        if !is_used && !was_skipped(context, rule) && !names_another_team(context, waiver) {
+        let may_be_needed = was_skipped(context, rule)
+            || names_another_team(context, waiver)
+            || may_serve_another_target(context, rule);
+        if !is_used && !may_be_needed {
             unused.push(unused_allow::waives_nothing(waiver));
         }
     }
@@ -103,6 +107,21 @@ fn names_another_team(context: &Context<'_>, waiver: &Waiver) -> bool {
 
     let mut qualified = waiver.subjects.iter().filter(|name| name.contains('/'));
     qualified.any(|name| tasks.iter().all(|task| task.id.value != name.value))
+}
+
+/// A waiver that one format has no use for may be what a plain `check`, or another format, needs.
+fn may_serve_another_target(context: &Context<'_>, rule: &Rule) -> bool {
+    let team = context.team;
+    if !team.target.is_chosen {
+        return rule.id == FORMAT_IGNORES.id;
+    }
+
+    let is_about_overlap = [WRITE_OVERLAP.id, merge_overlap::RULE.id].contains(&rule.id);
+    let asks_for_worktree = team
+        .teammates
+        .iter()
+        .any(|it| it.launch.isolation.is_some());
+    rule.is_about_target() || (is_about_overlap && asks_for_worktree)
 }
 
 /// The waiver's rule, or the finding that says why a plan cannot waive it.

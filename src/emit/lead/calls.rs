@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::{Action, Session};
 use crate::base::text::one_line;
 use crate::check::ResolvedPlan;
-use crate::plan::profile::{Capability, Messages, RuntimeProfile};
+use crate::plan::profile::{Messages, RuntimeProfile};
+use crate::plan::target::Capability;
 use crate::runtime::claude::definition::AgentDefinition;
 use crate::team::{Task, Team, Teammate};
 
@@ -82,9 +83,6 @@ pub fn spawn(plan: &ResolvedPlan, teammate: &Teammate, prompt: String, session: 
 
     let options = &teammate.launch;
     let mode = options.mode.filter(|_| profile.honours(Capability::Mode));
-    let isolation = options
-        .isolation
-        .filter(|_| profile.honours(Capability::Isolation));
     let effort = options
         .effort
         .filter(|_| profile.honours(Capability::Effort));
@@ -98,7 +96,7 @@ pub fn spawn(plan: &ResolvedPlan, teammate: &Teammate, prompt: String, session: 
         "subagent_type": subagent_type,
         "model": teammate.model.name.value,
         "mode": mode.map(|mode| mode.to_string()),
-        "isolation": isolation.map(|isolation| isolation.to_string()),
+        "isolation": teammate.isolation.map(|isolation| isolation.to_string()),
         "effort": effort.map(|effort| effort.to_string()),
         "run_in_background": in_background,
         "description": teammate.summary(),

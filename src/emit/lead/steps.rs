@@ -65,7 +65,7 @@ impl<'a> Builder<'a> {
     }
 
     fn is_isolated(&self, owner: TeammateId) -> bool {
-        self.team.teammates[owner].is_isolated(&self.plan.project.client)
+        self.team.teammates[owner].is_isolated()
     }
 
     fn set_up(&mut self) {

@@ -58,7 +58,7 @@ pub fn isolated_of_type(plan: &ResolvedPlan, agent_type: &str) -> Vec<TeammateId
 
     let mut found = Vec::new();
     for (id, teammate) in plan.team.teammates.iter_enumerated() {
-        if teammate.is_isolated(client) && same_name(teammate.spawned_type(client), agent_type) {
+        if teammate.is_isolated() && same_name(teammate.spawned_type(client), agent_type) {
             found.push(id);
         }
     }

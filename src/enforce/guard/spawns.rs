@@ -99,7 +99,7 @@ fn missed_setting(plan: &ResolvedPlan, spawn: &Spawn<'_>, teammate: &Teammate) -
     }
 
     if !spawn.is_isolated {
-        let needs_worktree = teammate.is_isolated(client);
+        let needs_worktree = teammate.is_isolated();
         return needs_worktree.then(|| "`isolation: worktree`".to_owned());
     }
     if teammate.launch.isolation.is_none() {

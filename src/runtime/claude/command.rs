@@ -75,13 +75,13 @@ fn add_task(arguments: &mut Arguments, spec: &TaskSpec<'_>) {
     let model = &teammate.model;
     let mode = teammate.launch.mode;
 
-    arguments.option("--model", model.pinned.as_ref().unwrap_or(&model.name));
+    arguments.option("--model", model.asked.as_ref().unwrap_or(&model.name));
     arguments.option(
         "--permission-mode",
         mode.map_or(Mode::DontAsk, |mode| mode.value),
     );
-    if let Some(effort) = teammate.launch.effort {
-        arguments.option("--effort", effort.value);
+    if let Some(effort) = teammate.effort {
+        arguments.option("--effort", effort);
     }
 
     add_agent_type(arguments, spec.plan, teammate);

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::check::ResolvedPlan;
 use crate::plan::enums::Ability;
-use crate::team::{BUILT_IN_TYPES, Teammate};
+use crate::plan::profile::STATUS_LINE_TYPE;
+use crate::team::{AgentType, Teammate};
 
 const READING_TOOLS: [&str; 5] = ["Read", "Grep", "Glob", "WebFetch", "WebSearch"];
 
@@ -31,27 +32,25 @@ pub struct AgentDefinition {
 impl AgentDefinition {
     /// `None` for a type whose own definition is out of sight, such as a plugin's.
     pub fn of(plan: &ResolvedPlan, teammate: &Teammate) -> Option<Self> {
-        let planned_type = teammate.agent_type.name.as_str();
         let plain = Self {
             description: teammate.summary(),
             prompt: format!(
                 "You are `{}`, a teammate on the team `{}`.",
                 teammate.name.value, plan.team.name.value
             ),
-            model: teammate.model.name.value.clone(),
+            model: model_of(plan, teammate),
             tools: None,
             disallowed_tools: Vec::new(),
             memory: None,
             is_custom: false,
         };
 
-        let mut built_in = BUILT_IN_TYPES.into_iter();
-        if let Some((_, ability)) = built_in.find(|(name, _)| *name == planned_type) {
-            let tools = tools_for(ability);
+        if teammate.agent_type.is_built_in {
+            let tools = built_in_tools(&teammate.agent_type);
             return Some(Self { tools, ..plain });
         }
 
-        let agent = plan.project.repo.agent(planned_type)?;
+        let agent = teammate.agent()?;
         let prompt = format!("{}\n\n{}", agent.prompt, plain.prompt);
         Some(Self {
             prompt: prompt.trim().to_owned(),
@@ -64,13 +63,25 @@ impl AgentDefinition {
     }
 }
 
+/// In a run, the definition has to agree with `--model`. A spawn takes only short names.
+fn model_of(plan: &ResolvedPlan, teammate: &Teammate) -> String {
+    let model = &teammate.model;
+    let asked = model
+        .asked
+        .clone()
+        .filter(|_| plan.team.target.is_headless());
+    asked.unwrap_or_else(|| model.name.value.clone())
+}
+
 /// The tools that hold a built-in type to what it is meant for. `None` is every tool.
-fn tools_for(ability: Ability) -> Option<Vec<String>> {
-    match ability {
-        Ability::Writes => None,
-        Ability::ReadOnly => Some(READING_TOOLS.map(str::to_owned).to_vec()),
-        Ability::ShellOnly => Some(vec!["Bash".to_owned()]),
-    }
+fn built_in_tools(agent_type: &AgentType) -> Option<Vec<String>> {
+    let tools: &[&str] = match agent_type.ability? {
+        Ability::Writes if agent_type.name.value == STATUS_LINE_TYPE => &["Read", "Edit"],
+        Ability::Writes => return None,
+        Ability::ReadOnly => &READING_TOOLS,
+        Ability::ShellOnly => &["Bash"],
+    };
+    Some(tools.iter().copied().map(str::to_owned).collect())
 }
 
 /// The value of `claude --agents`: definitions by the name of their teammate, in the roster's order.

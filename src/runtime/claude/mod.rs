@@ -6,6 +6,7 @@ pub mod hook;
 mod output;
 pub mod preflight;
 pub mod settings;
+mod switches;
 
 use std::process::Command;
 
@@ -28,6 +29,9 @@ impl Runtime for Adapter {
 
     fn configure(&self, call: &Call<'_>, command: &mut Command) {
         command.args(command::arguments(call)).args(call.passed_on);
+        for name in preflight::UNSET_VARIABLES {
+            command.env_remove(name);
+        }
     }
 
     fn parser(&self) -> Box<dyn Parser> {

@@ -5,43 +5,25 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use serde_json::Value;
+pub use super::switches::ensure_hooks_run;
 
+use super::switches::VARIABLES;
 use crate::base::error::{Error, Result};
-use crate::base::source::Source;
 use crate::base::text::{backticked, one_line};
 use crate::check::ResolvedPlan;
 use crate::os::process;
-use crate::plan::profile::{Capability, RuntimeProfile, Version};
-use crate::repo::user_folder;
+use crate::plan::profile::{RuntimeProfile, Version};
+use crate::plan::target::Capability;
+use crate::team::Teammate;
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Passed on to the client, each of these would take the guard away or hide the result.
 const RESERVED: [&str; 4] = ["--settings", "--bare", "--safe-mode", "--output-format"];
 
-/// Names that the client lets nobody write without asking, whatever a rule allows, as seen on 2.1.358.
-const SENSITIVE: [&str; 14] = [
-    ".cargo",
-    ".claude",
-    ".devcontainer",
-    ".envrc",
-    ".gitmodules",
-    ".husky",
-    ".idea",
-    ".mcp.json",
-    ".mvn",
-    ".npmrc",
-    ".pre-commit-config.yaml",
-    ".vscode",
-    ".yarn",
-    "pyrightconfig.json",
-];
-
-/// Whether the client asks before each write to the paths of an entry.
-pub fn is_sensitive(entry: &str) -> bool {
-    entry.split('/').any(|name| SENSITIVE.contains(&name))
-}
+/// The variables that the client must not inherit: those that turn hooks off, and the one with which 2.1.74 refuses to
+/// start.
+pub const UNSET_VARIABLES: [&str; 3] = [VARIABLES[0], VARIABLES[1], "CLAUDECODE"];
 
 /// Refuses an argument for the client that would undo one of ours.
 pub fn check_passed_on(arguments: &[OsString]) -> Result<()> {
@@ -57,52 +39,25 @@ pub fn check_passed_on(arguments: &[OsString]) -> Result<()> {
     Ok(())
 }
 
-/// Refuses to start where the user has turned hooks off. Switching them back on would also start the user's own, so
-/// that is left to them.
-pub fn ensure_hooks_run(root: &Path) -> Result<()> {
-    // The first file that has the key decides.
-    let mut files = vec![
-        root.join(".claude").join("settings.local.json"),
-        root.join(".claude").join("settings.json"),
-    ];
-    files.extend(user_folder().map(|folder| folder.join("settings.json")));
-
-    for file in files {
-        match disables_hooks(&file) {
-            None => {}
-            Some(false) => break,
-            Some(true) => {
-                return Err(Error::new(format!(
-                    "`disableAllHooks` in `{}` would turn the guard off; set it to `false` in `.claude/settings.local.json`",
-                    file.display()
-                )));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// `None` if the file cannot be read, or does not say.
-fn disables_hooks(file: &Path) -> Option<bool> {
-    let source = Source::read(file).ok()?;
-    let settings: Value = serde_json::from_str(source.text()).ok()?;
-    settings["disableAllHooks"].as_bool()
-}
-
 /// The profile of the installed client, if that client does what the plan was checked for.
 pub fn check_version(program: &Path, plan: &ResolvedPlan) -> Result<RuntimeProfile> {
     let version = ask_version(program, VERSION_TIMEOUT)?;
     let installed = RuntimeProfile::new(Some(version));
 
-    match difference(plan, &installed) {
-        None => Ok(installed),
-        Some(difference) => Err(Error::new(format!(
-            "this script is for Claude Code {}, but `{}` is {version}, which {difference}; \
-             emit it again with `--client {version}`",
-            plan.project.client.version,
-            program.display(),
-        ))),
-    }
+    let Some(difference) = difference(plan, &installed) else {
+        return Ok(installed);
+    };
+
+    let (what, remedy) = if plan.team.target.is_headless() {
+        ("the plan is checked", "run it or emit it again")
+    } else {
+        ("this script is", "emit it again")
+    };
+    Err(Error::new(format!(
+        "{what} for Claude Code {}, but `{}` is {version}, which {difference}; {remedy} with `--client {version}`",
+        plan.project.client.version,
+        program.display(),
+    )))
 }
 
 fn ask_version(program: &Path, timeout: Duration) -> Result<Version> {
@@ -137,6 +92,22 @@ fn find_version(output: &str) -> Option<Version> {
 
 /// How the installed client differs from the planned one, in a way that this plan would notice.
 fn difference(plan: &ResolvedPlan, installed: &RuntimeProfile) -> Option<String> {
+    let of_format = if plan.team.target.is_headless() {
+        missing_effort(plan, installed)
+    } else {
+        spawn_difference(plan, installed)
+    };
+    of_format.or_else(|| missing_model(plan, installed))
+}
+
+/// A run makes its own worktrees and spawns nobody, so only the command line matters to it.
+fn missing_effort(plan: &ResolvedPlan, installed: &RuntimeProfile) -> Option<String> {
+    let mut efforts = on_this_runtime(plan).filter_map(|teammate| teammate.effort);
+    let missing = efforts.find(|effort| !installed.efforts.contains(effort))?;
+    Some(format!("has no effort `{missing}`"))
+}
+
+fn spawn_difference(plan: &ResolvedPlan, installed: &RuntimeProfile) -> Option<String> {
     let planned = &plan.project.client;
     let team = &plan.team;
     if planned.team_tools != installed.team_tools || planned.messages != installed.messages {
@@ -160,15 +131,31 @@ fn difference(plan: &ResolvedPlan, installed: &RuntimeProfile) -> Option<String>
             }
         }
     }
+    None
+}
 
-    let of_teammates = team.teammates.iter().map(|teammate| &teammate.model);
-    for model in of_teammates.chain(&team.lead.model) {
+fn missing_model(plan: &ResolvedPlan, installed: &RuntimeProfile) -> Option<String> {
+    let planned = &plan.project.client;
+    let team = &plan.team;
+    let of_teammates = on_this_runtime(plan).map(|teammate| &teammate.model);
+    let of_lead = team
+        .lead
+        .model
+        .iter()
+        .filter(|_| !team.target.is_headless());
+
+    for model in of_teammates.chain(of_lead) {
         if planned.models.contains(&model.name) && !installed.models.contains(&model.name) {
             return Some(format!("has no model {}", backticked(&model.name.value)));
         }
     }
 
     None
+}
+
+fn on_this_runtime(plan: &ResolvedPlan) -> impl Iterator<Item = &Teammate> {
+    let teammates = plan.team.teammates.iter();
+    teammates.filter(|teammate| teammate.runtime.is_default())
 }
 
 #[cfg(all(test, unix))]

@@ -6,10 +6,12 @@ use serde::Serialize;
 
 use super::definition::{AgentDefinition, Definitions};
 use super::hook::{SPAWN_TOOLS, WRITE_TOOLS};
+use super::switches;
 use crate::base::error::{Error, Result};
 use crate::check::ResolvedPlan;
 use crate::enforce::guard::completion;
 use crate::os::files::real_path;
+use crate::plan::profile::RuntimeProfile;
 use crate::runtime::{own_binary, quote_path};
 use crate::team::Team;
 
@@ -20,7 +22,8 @@ const GRACE_SECONDS: u64 = 60;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SessionSettings {
-    pub env: BTreeMap<String, String>,
+    env: BTreeMap<String, String>,
+    disable_all_hooks: bool,
     teammate_mode: &'static str,
     hooks: Hooks,
     #[serde(flatten)]
@@ -29,7 +32,10 @@ pub struct SessionSettings {
 
 /// The value of `claude --settings` for one task of a headless run.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct TaskSettings {
+    env: BTreeMap<String, String>,
+    disable_all_hooks: bool,
     hooks: Hooks,
     permissions: Permissions,
 }
@@ -100,7 +106,8 @@ pub fn hook_command(plan: &ResolvedPlan) -> Result<String> {
 /// `guard` is the shell command that runs the guard.
 pub fn settings(plan: &ResolvedPlan, guard: &str) -> SessionSettings {
     SessionSettings {
-        env: plan.project.client.env.clone(),
+        env: session_env(&plan.project.client),
+        disable_all_hooks: false,
         // The hook of a teammate in a split pane is not told who is calling.
         teammate_mode: "in-process",
         hooks: Hooks {
@@ -109,6 +116,12 @@ pub fn settings(plan: &ResolvedPlan, guard: &str) -> SessionSettings {
         },
         worktree: WorktreeSettings::of(plan),
     }
+}
+
+fn session_env(client: &RuntimeProfile) -> BTreeMap<String, String> {
+    let mut env = client.env.clone();
+    env.extend(switches::overrides());
+    env
 }
 
 /// One definition for each teammate whose planned type is in sight.
@@ -122,10 +135,22 @@ pub fn definitions(plan: &ResolvedPlan) -> Definitions<'_> {
     Definitions(definitions)
 }
 
+impl SessionSettings {
+    /// The same settings, with the variables that turn teams on in the client that is really there.
+    pub fn for_installed(self, client: &RuntimeProfile) -> Self {
+        Self {
+            env: session_env(client),
+            ..self
+        }
+    }
+}
+
 impl TaskSettings {
     /// `allow` holds the permission rules for the shell commands that the task may run.
     pub fn new(guard: &str, allow: Vec<String>) -> Self {
         Self {
+            env: switches::overrides(),
+            disable_all_hooks: false,
             hooks: Hooks {
                 pre_tool_use: [before_tools(guard)],
                 task_completed: None,

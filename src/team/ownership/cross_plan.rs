@@ -5,7 +5,6 @@ use super::{Ownership, Relation, WriteSet};
 use crate::base::ids::{Owner, PerOwner, PerTeammate, TeammateId};
 use crate::base::source::Span;
 use crate::paths::{Folders, PathSet, SetGlob};
-use crate::plan::profile::RuntimeProfile;
 use crate::team::Team;
 
 /// One of the two plans.
@@ -31,7 +30,7 @@ pub struct PlanBoundary {
 impl Ownership {
     /// The joint team has no lead: each plan's lead follows that plan's teammates, as one more of them.
     /// What either plan protects or generates, the two do not share.
-    pub fn joint(sides: &[PlanSide<'_>; 2], client: &RuntimeProfile) -> Self {
+    pub fn joint(sides: &[PlanSide<'_>; 2]) -> Self {
         let first = sides[0].ownership;
         let second = sides[1].ownership;
 
@@ -48,7 +47,7 @@ impl Ownership {
         for side in sides {
             for owner in side.ownership.sets.owners() {
                 let joint_id = teammates.push_and_get_key(side.write_set(owner, &folders));
-                if is_isolated(side.team, owner, client) {
+                if is_isolated(side.team, owner) {
                     boundary.isolated.push(Owner::Teammate(joint_id));
                 }
                 if has_mistaken_limits(side.team, owner) {

@@ -7,8 +7,7 @@ use crate::base::ids::{Owner, TaskId};
 use crate::base::source::Span;
 use crate::paths::{Budget, Intersection, Undecided};
 use crate::plan::Key;
-use crate::plan::profile::{Capability, RuntimeProfile};
-use crate::team::{OwnerSource, Team};
+use crate::team::{OwnerSource, Team, Teammate};
 
 /// The help for a question about paths that ran out of work.
 pub(super) const SIMPLIFY: &str =
@@ -68,13 +67,12 @@ impl Ownership {
     pub fn overlaps(
         &self,
         team: &Team,
-        client: &RuntimeProfile,
         budget: &Budget,
         findings: &mut Vec<Finding>,
     ) -> Vec<Overlap> {
         let mut overlaps = Vec::new();
         for owners in self.pairs() {
-            match self.overlap(team, client, owners, budget) {
+            match self.overlap(team, owners, budget) {
                 Ok(overlap) => overlaps.extend(overlap),
                 Err(undecided) => findings.push(*undecided),
             }
@@ -90,7 +88,6 @@ impl Ownership {
     fn overlap(
         &self,
         team: &Team,
-        client: &RuntimeProfile,
         owners: [Owner; 2],
         budget: &Budget,
     ) -> Result<Option<Overlap>, Box<Finding>> {
@@ -106,14 +103,13 @@ impl Ownership {
         Ok(Some(Overlap {
             owners,
             intersections,
-            relation: self.relation(team, client, owners, budget)?,
+            relation: self.relation(team, owners, budget)?,
         }))
     }
 
     pub fn relation(
         &self,
         team: &Team,
-        client: &RuntimeProfile,
         owners: [Owner; 2],
         budget: &Budget,
     ) -> Result<Relation, Box<Finding>> {
@@ -130,9 +126,7 @@ impl Ownership {
             return Ok(by_tasks);
         }
 
-        let isolated = owners
-            .into_iter()
-            .find(|&owner| is_isolated(team, owner, client));
+        let isolated = owners.into_iter().find(|&owner| is_isolated(team, owner));
         Ok(isolated.map_or(by_tasks, Relation::Isolated))
     }
 }
@@ -178,10 +172,8 @@ pub(super) fn has_mistaken_limits(team: &Team, owner: Owner) -> bool {
         || team.invalid_keys.has_any(&[Key::Protected, Key::Generated])
 }
 
-pub(super) fn is_isolated(team: &Team, owner: Owner, client: &RuntimeProfile) -> bool {
-    team.as_teammate(owner).is_some_and(|teammate| {
-        teammate.launch.isolation.is_some() && team.is_given(Capability::Isolation, client)
-    })
+pub(super) fn is_isolated(team: &Team, owner: Owner) -> bool {
+    team.as_teammate(owner).is_some_and(Teammate::is_isolated)
 }
 
 /// The finding for any question about paths or order that ran out of work.

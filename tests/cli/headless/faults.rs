@@ -11,15 +11,11 @@ fn refusal_with(team: &Team, name: &str, value: &str) -> String {
 }
 
 #[test]
-fn a_client_that_is_missing_or_of_another_dialect_is_refused() {
+fn a_client_that_is_missing_is_refused() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
     assert_says(
         &refusal_with(&team, "CLAUDE_BIN", "no-such-client"),
         &["cannot find `no-such-client`", "`CLAUDE_BIN`"],
-    );
-    assert_says(
-        &refusal_with(&team, "STAND_IN_VERSION", "2.1.74"),
-        &["another dialect", "`--client 2.1.74`"],
     );
     assert_says(
         &refusal_with(&team, "STAND_IN_VERSION", "rubbish"),

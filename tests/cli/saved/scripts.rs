@@ -129,3 +129,14 @@ fn a_frozen_plan_guards_without_its_sources() {
         assert_eq!(is_denied(guard), expected, "{plan}: {teammate}, {path}");
     }
 }
+
+#[test]
+fn a_script_whose_agents_are_now_read_differently_runs_as_it_was_emitted_and_says_so() {
+    for (script, is_read_differently) in [("custom.headless", true), ("plain.headless", false)] {
+        let run = start(&project_with(script), "2.1.358", &["--dry-run"]);
+
+        assert_eq!(run.code, 0, "{script}: {run:?}");
+        assert_eq!(run.stderr.contains("emit it again"), is_read_differently);
+        assert!(!run.stdout.contains("--model opus"), "{}", run.stdout);
+    }
+}

@@ -1,9 +1,9 @@
 use crate::base::finding::Finding;
 use crate::base::source::Span;
-use crate::base::text::backticked;
+use crate::base::text::{backticked, backticked_list};
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
-use crate::plan::profile::Capability;
+use crate::plan::target::{Capability, Format, Target};
 use crate::team::Teammate;
 
 pub const RULE: Rule = Rule {
@@ -19,69 +19,106 @@ pub const RULE: Rule = Rule {
 | the `Bash` type | never: the teammate gets write tools too |
 
 The finding names the `emit` formats that still honour the setting. A plan with `workspace: private` is judged for the
-headless run, which honours them all.",
+headless run, which honours them all, but before 2.1.111 lowers `effort: xhigh` to `high`.",
     check: Check::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    context
-        .team
-        .teammates
-        .iter()
-        .flat_map(|teammate| ignored(context, teammate))
-        .collect()
+    let target = &context.team.target;
+    let mut findings = Vec::new();
+
+    for teammate in &context.team.teammates {
+        // `runtime-ignores` speaks of the others.
+        if !teammate.runtime.is_default() {
+            continue;
+        }
+
+        for setting in settings(teammate) {
+            if let Some(span) = setting.span
+                && target.client_drops(setting.capability)
+            {
+                findings.push(dropped(target, teammate, &setting, span));
+            }
+        }
+        findings.extend(lowered_effort(target, teammate));
+    }
+    findings
 }
 
-fn ignored(context: &Context<'_>, teammate: &Teammate) -> Vec<Finding> {
-    let (launch, agent_type) = (&teammate.launch, &teammate.agent_type.name);
-    let bash = (agent_type.value == "Bash").then_some(agent_type.span);
-    let settings: [(Capability, Option<Span>, &str, &str, &str); 4] = [
-        (
-            Capability::Mode,
-            launch.mode.map(|mode| mode.span),
-            "`mode`",
-            "runs in the lead's mode",
-            "`headless`",
-        ),
-        (
-            Capability::Isolation,
-            launch.isolation.map(|isolation| isolation.span),
-            "`isolation`",
-            "shares the checkout",
-            "`headless`",
-        ),
-        (
-            Capability::Effort,
-            launch.effort.map(|effort| effort.span),
-            "`effort`",
-            "runs at the default effort",
-            "`headless` or `managed-agents`",
-        ),
-        (
-            Capability::BashType,
-            bash,
-            "the `Bash` type",
-            "gets write tools too",
-            "`shell`, `headless` or `managed-agents`",
-        ),
-    ];
-    let dropped = settings
-        .into_iter()
-        .filter(|(setting, ..)| !context.team.is_given(*setting, context.client));
-    let findings = dropped.filter_map(|(_, span, what, effect, formats)| {
-        let message = format!(
-            "Claude Code {} ignores {what} in a spawn, so {} {effect}",
-            context.client.version,
-            backticked(&teammate.name.value)
-        );
-        let help = format!(
-            "`teamplan emit` still honours it with the format {formats}; otherwise remove it"
-        );
-        Some(
-            Finding::new(span?, message)
-                .teammate(&teammate.name)
-                .help(help),
-        )
-    });
-    findings.collect()
+/// Something that a spawn may drop.
+struct Setting {
+    capability: Capability,
+    /// `None` if the teammate does not ask for it.
+    span: Option<Span>,
+    name: &'static str,
+    /// What the teammate does without it.
+    effect: &'static str,
+}
+
+fn settings(teammate: &Teammate) -> [Setting; 4] {
+    let launch = &teammate.launch;
+    let agent_type = &teammate.agent_type;
+
+    [
+        Setting {
+            capability: Capability::Mode,
+            span: launch.mode.map(|mode| mode.span),
+            name: "`mode`",
+            effect: "runs in the lead's mode",
+        },
+        Setting {
+            capability: Capability::Isolation,
+            span: launch.isolation.map(|isolation| isolation.span),
+            name: "`isolation`",
+            effect: "shares the checkout",
+        },
+        Setting {
+            capability: Capability::Effort,
+            span: launch.effort.map(|effort| effort.span),
+            name: "`effort`",
+            effect: "runs at the default effort",
+        },
+        Setting {
+            capability: Capability::BashType,
+            span: agent_type.is_bash().then_some(agent_type.name.span),
+            name: "the `Bash` type",
+            effect: "gets write tools too",
+        },
+    ]
+}
+
+fn dropped(target: &Target, teammate: &Teammate, setting: &Setting, span: Span) -> Finding {
+    let message = format!(
+        "Claude Code {} ignores {} in a spawn, so {} {}",
+        target.client.version,
+        setting.name,
+        backticked(&teammate.name.value),
+        setting.effect
+    );
+
+    let formats = target.formats_with(setting.capability);
+    let help = format!(
+        "`teamplan emit` still honours it with the format {}; otherwise remove it",
+        backticked_list(formats.iter().map(Format::to_string), "or")
+    );
+    Finding::new(span, message)
+        .teammate(&teammate.name)
+        .help(help)
+}
+
+fn lowered_effort(target: &Target, teammate: &Teammate) -> Option<Finding> {
+    let wanted = teammate.launch.effort?;
+    let sent = teammate.effort.filter(|&sent| sent != wanted.value)?;
+
+    let message = format!(
+        "Claude Code {} has no effort `{}`, so {} runs at `{sent}`",
+        target.client.version,
+        wanted.value,
+        backticked(&teammate.name.value)
+    );
+    let finding = Finding::new(wanted.span, message)
+        .teammate(&teammate.name)
+        .help(format!("write `{sent}`, or plan for a newer client"))
+        .unsafe_fix(sent.to_string());
+    Some(finding)
 }

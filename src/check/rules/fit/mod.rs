@@ -30,7 +30,7 @@ fn with_ability<'a>(context: &Context<'a>, ability: Ability) -> impl Iterator<It
     teammates.filter(move |teammate| teammate.ability() == Some(ability))
 }
 
-/// The teammates whose model the client has, and is of this size.
+/// The teammates whose model is a tier that the client has, and of this size.
 fn on_tier<'a>(context: &Context<'a>, tier: Tier) -> impl Iterator<Item = &'a Teammate> {
     let profile = context.client;
     context.team.teammates.iter().filter(move |teammate| {
@@ -41,9 +41,11 @@ fn on_tier<'a>(context: &Context<'a>, tier: Tier) -> impl Iterator<Item = &'a Te
     })
 }
 
-/// Each model that the plan uses, with the name of its user.
+/// Each model that the plan asks of Claude Code, with the name of its user.
 fn models<'a>(context: &Context<'a>) -> impl Iterator<Item = (&'a str, &'a Model)> {
-    let teammates = context.team.teammates.iter();
+    let teammates = context.team.teammates.iter().filter(|teammate| {
+        teammate.runtime.is_default() && !teammate.invalid_keys.has(Key::Runtime)
+    });
     let of_teammates = teammates.map(|teammate| (teammate.name.as_str(), &teammate.model));
     let of_lead = context.team.lead.model.iter().map(|model| (LEAD, model));
     of_teammates.chain(of_lead)

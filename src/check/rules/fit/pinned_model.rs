@@ -1,8 +1,11 @@
 use super::models;
-use crate::base::finding::Finding;
+use crate::base::finding::{Finding, Severity};
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
+use crate::plan::profile::LEAD;
+use crate::plan::target::Capability;
+use crate::team::Model;
 
 pub const RULE: Rule = Rule {
     id: "pinned-model",
@@ -10,12 +13,17 @@ pub const RULE: Rule = Rule {
     summary: "a full model id in place of a short name",
     docs: "\
 The client refuses a full id such as `claude-sonnet-5` in a spawn, so teamplan emits the short name, and the teammate
-runs on whichever model that stands for.",
+runs on whichever model that stands for. `headless` and `managed-agents` do ask for the full id, so the fix is
+unsafe wherever it would change what they ask for. A full id in an agent file is only a note.",
     check: Check::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
+    if context.team.target.honours(Capability::FullModelId) {
+        return findings;
+    }
+
     for (owner, model) in models(context) {
         let Some(full_id) = &model.pinned else {
             continue;
@@ -30,11 +38,26 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             backticked(full_id),
             model.name.value
         );
-        let finding = Finding::new(model.name.span, message)
-            .teammate(owner)
-            .help("write the short name")
-            .safe_fix(&model.name.value);
-        findings.push(finding);
+        let finding = Finding::new(model.name.span, message).teammate(owner);
+        findings.push(with_advice(finding, context, owner, model));
     }
     findings
+}
+
+fn with_advice(finding: Finding, context: &Context<'_>, owner: &str, model: &Model) -> Finding {
+    if model.is_from_agent {
+        return finding
+            .help("the id is from the agent's file; a headless run does ask for it")
+            .at_most(Severity::Note);
+    }
+
+    // Only `managed-agents` asks for a lead's full id, and it asks for this very one in place of the short name.
+    let short_name = &model.name.value;
+    let usual_id = context.client.full_id(short_name);
+    let finding = finding.help("write the short name");
+    if owner == LEAD && model.pinned.as_deref() == Some(usual_id) {
+        finding.safe_fix(short_name)
+    } else {
+        finding.unsafe_fix(short_name)
+    }
 }

@@ -4,7 +4,7 @@ use crate::check::rules::{Check, Context, Rule};
 use crate::plan::Text;
 use crate::plan::config::Level;
 use crate::plan::profile::LEAD;
-use crate::team::BUILT_IN_TYPES;
+use crate::team::{BUILT_IN_TYPES, Teammate};
 
 pub const RULE: Rule = Rule {
     id: "unknown-agent-type",
@@ -13,7 +13,10 @@ pub const RULE: Rule = Rule {
     docs: "\
 The client gives a teammate of an unknown type every tool. A type is `general-purpose`, `Explore`, `Plan` or `Bash`,
 the `name` of an agent under `.claude/agents` in the project or the home folder, or a key of `[agent_types]` in
-`teamplan.toml`. A `plugin:name` that cannot be found is only a note, since plugins are installed elsewhere.",
+`teamplan.toml`. A `plugin:name` that cannot be found is only a note, since plugins are installed elsewhere.
+
+The client skips an agent file that is broken, or has no `name` or `description`, and the finding names that file. Where
+it is still plain what the file means, that is a warning: a script gives the client a sound copy.",
     check: Check::Team(check),
 };
 
@@ -25,6 +28,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         if agent_type.ability.is_none() {
             findings.push(finding(context, &agent_type.name).teammate(&teammate.name));
         }
+        findings.extend(misread_file(teammate));
     }
 
     // `team-lead` is what the client itself records for a lead.
@@ -49,6 +53,15 @@ fn finding(context: &Context<'_>, name: &Text) -> Finding {
             .at_most(Severity::Note);
     }
 
+    if let Some(miss) = context.repo.near_miss(name) {
+        let message = format!(
+            "there is no agent type {shown}: `{}` {}",
+            miss.file, miss.cause
+        );
+        return Finding::new(name.span, message)
+            .help("mend the file; Claude Code knows an agent by the `name` in its front matter, and skips a file that it cannot read");
+    }
+
     let known = known_types(context);
     let meant = nearest(name, known.iter().copied());
     Finding::new(name.span, format!("there is no agent type {shown}")).suggest(meant, || {
@@ -57,6 +70,22 @@ fn finding(context: &Context<'_>, name: &Text) -> Finding {
             backticked_list(&known, "or")
         )
     })
+}
+
+fn misread_file(teammate: &Teammate) -> Option<Finding> {
+    let agent = teammate.agent()?;
+    let message = format!(
+        "Claude Code cannot read the agent {}: `{}` {}",
+        backticked(&agent.name),
+        agent.file,
+        agent.flaw.as_ref()?
+    );
+
+    let finding = Finding::new(teammate.agent_type.name.span, message)
+        .teammate(&teammate.name)
+        .help("mend the file; until then only a script or a run gives the teammate this definition")
+        .at_most(Severity::Warning);
+    Some(finding)
 }
 
 fn known_types<'a>(context: &Context<'a>) -> Vec<&'a str> {

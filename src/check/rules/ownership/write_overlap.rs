@@ -6,7 +6,7 @@ use crate::base::yaml;
 use crate::check::rules::{Check, Context, Rule};
 use crate::paths::{Budget, Intersection, PathSet, SetGlob};
 use crate::plan::config::Level;
-use crate::plan::profile::Capability;
+use crate::plan::target::Capability;
 use crate::team::ownership::{Overlap, Relation, WriteSet};
 
 pub const RULE: Rule = Rule {
@@ -172,7 +172,7 @@ fn edge_advice(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
 }
 
 fn worktree_advice(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
-    if !context.team.is_given(Capability::Isolation, context.client) {
+    if !context.team.target.honours(Capability::Isolation) {
         return None;
     }
 

@@ -134,7 +134,7 @@ fn in_a_cycle(context: &Context<'_>, import: &TaskImport) -> Finding {
 fn finding(context: &Context<'_>, import: &TaskImport) -> Finding {
     let importer = &context.team.tasks[import.importer];
     let writer = &context.team.tasks[import.writer];
-    let place = backticked(&format!("{}:{}", import.file, import.line));
+    let place = backticked(format!("{}:{}", import.file, import.line));
     let target = backticked(&import.target);
 
     let mut message = format!(

@@ -1,0 +1,280 @@
+//! What each format, runtime and version of the client makes of a plan, and what keeps the guard on.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::Value;
+
+use crate::support::{BINARY, Run, Scratch};
+
+const PLAN: &str = "t.team.yaml";
+/// Records its arguments and its environment in the home folder.
+const CLIENT: &str = r#"#!/bin/sh
+if [ "$1" = --version ]; then echo "${CLIENT_VERSION:-2.1.358} (Claude Code)"; exit; fi
+cat >/dev/null
+printf '%s\n' "$@" >"$HOME/arguments"
+env >"$HOME/environment"
+echo '{"type": "result", "is_error": false, "result": "Done."}'
+"#;
+
+/// A plan with `top` among its keys, and `keys` among those of its only teammate with work.
+fn plan(top: &str, keys: &str) -> String {
+    format!(
+        "team_name: t\n{top}
+teammates: [{{name: a, exclusive_write: a/, {keys}}}, {{name: b, subagent_type: Explore, runtime: claude}}]
+tasks: [{{id: one, subject: Build one, owner: a}}]
+allow: [{{rule: idle-teammate, reason: It stands by.}}]\n"
+    )
+}
+
+fn project(plan: &str) -> Scratch {
+    let scratch = Scratch::repo(&[(PLAN, plan)]);
+    let client = scratch.home.join("client");
+    fs::write(&client, CLIENT).unwrap();
+    fs::set_permissions(&client, fs::Permissions::from_mode(0o755)).unwrap();
+    scratch
+}
+
+/// `teamplan run`, which finds the client by a relative `CLAUDE_BIN`.
+fn run(scratch: &Scratch, variables: &[(&str, &str)], options: &[&str]) -> Run {
+    let mut command = scratch.command(BINARY);
+    command.args(["run", PLAN]).args(options);
+    command.env("CLAUDE_BIN", "../home/client");
+    Run::of(command.envs(variables.iter().copied()), "")
+}
+
+/// The value that the client was given for an option.
+fn given(scratch: &Scratch, option: &str) -> String {
+    let arguments = fs::read_to_string(scratch.home.join("arguments")).unwrap();
+    let mut rest = arguments.lines().skip_while(|line| *line != option);
+    rest.nth(1).expect(option).to_owned()
+}
+
+fn check(plan: &str, options: &[&str]) -> Run {
+    let arguments = [&["check", "-", "--format", "short"], options].concat();
+    Scratch::new().pipe(&arguments, plan)
+}
+
+#[test]
+fn an_isolated_overlap_passes_where_the_target_makes_worktrees() {
+    let plan = "team_name: t
+teammates: [{name: a, exclusive_write: src/}, {name: b, exclusive_write: src/, isolation: worktree}]";
+
+    for (format, client, code) in [
+        ("headless", "2.1.74", 0),
+        ("shell", "2.1.177", 1),
+        ("shell", "2.1.358", 0),
+        ("workflow", "2.1.358", 1),
+        ("managed-agents", "2.1.358", 1),
+    ] {
+        let checked = check(plan, &["--target", format, "--client", client]);
+        let emitted = project(plan).run(&["emit", PLAN, "--format", format, "--client", client]);
+        assert_eq!(
+            [checked.code, emitted.code],
+            [code; 2],
+            "{format} on {client}"
+        );
+    }
+
+    let old_client = [("CLIENT_VERSION", "2.1.177")];
+    run(&project(plan), &old_client, &["--dry-run"]).success();
+}
+
+#[test]
+fn a_waiver_for_one_target_is_not_unused_on_another() {
+    let plan = "team_name: t
+timeout: 5m
+teammates: [{name: a, exclusive_write: a/, mode: acceptEdits}, {name: b, exclusive_write: b/}]
+allow: [{rule: client-ignores, reason: Known.}, {rule: format-ignores, reason: Known.}]";
+
+    for options in [&[][..], &["--target", "headless"], &["--target", "shell"]] {
+        check(plan, &[options, &["--strict"]].concat()).success();
+    }
+}
+
+#[test]
+fn an_effort_that_the_client_refuses_is_never_sent() {
+    let scratch = project(&plan("", "effort: xhigh"));
+    let old_client = [("CLIENT_VERSION", "2.1.74")];
+
+    let refusal = run(&scratch, &old_client, &[]).failure(2);
+    assert!(refusal.contains("has no effort `xhigh`"), "{refusal}");
+
+    let lowered = run(&scratch, &old_client, &["--client", "2.1.74"]);
+    assert!(lowered.stderr.contains("runs at `high`"), "{lowered:?}");
+    assert_eq!(given(&scratch, "--effort"), "high");
+}
+
+#[test]
+fn a_run_asks_for_the_pinned_model_else_the_mapped_one() {
+    for (keys, expected) in [
+        ("model: claude-sonnet-4-5", "claude-sonnet-4-5"),
+        ("model: sonnet", "house-model"),
+        ("model: haiku", "haiku"),
+    ] {
+        let scratch = project(&plan("", keys));
+        scratch.write("teamplan.toml", "models.claude.Sonnet = 'house-model'");
+        scratch.run(&["check", "--fix"]).success();
+
+        run(&scratch, &[], &[]);
+        assert_eq!(given(&scratch, "--model"), expected);
+    }
+}
+
+#[test]
+fn nothing_in_the_environment_or_the_settings_turns_the_guard_off() {
+    let variables = [
+        ("CLAUDE_CODE_SAFE_MODE", "1"),
+        ("CLAUDE_CODE_SIMPLE", "1"),
+        ("CLAUDECODE", "1"),
+    ];
+
+    for format in ["headless", "shell"] {
+        let scratch = project(&plan("", ""));
+        let settings = r#"{"disableAllHooks": true, "env": {"CLAUDE_CODE_SIMPLE": "1"}}"#;
+        scratch.write(scratch.home.join(".claude/settings.json"), settings);
+        scratch
+            .run(&["emit", PLAN, "--format", format, "-o", "team.sh"])
+            .success();
+
+        let mut script = scratch.command("bash");
+        script.arg("team.sh").envs(variables);
+        script.env("TEAMPLAN_BIN", BINARY);
+        let run = Run::of(script.env("CLAUDE_BIN", scratch.home.join("client")), "");
+        assert_eq!(run.stderr.matches("is overridden").count(), 2, "{run:?}");
+
+        let environment = fs::read_to_string(scratch.home.join("environment")).unwrap();
+        for (name, _) in variables {
+            assert!(!environment.contains(name), "{format}: {name}");
+        }
+
+        let settings: Value = serde_json::from_str(&given(&scratch, "--settings")).unwrap();
+        assert_eq!(settings["disableAllHooks"], false);
+        assert_eq!(settings["env"]["CLAUDE_CODE_SAFE_MODE"], "0");
+        assert_eq!(settings["env"]["CLAUDE_CODE_SIMPLE"], "0");
+    }
+}
+
+#[test]
+fn a_new_script_notices_a_change_of_model_in_an_agent_file() {
+    let scratch = project(&plan("", "subagent_type: helper"));
+    let agent = "---\nname: helper\ndescription: Helps\nmodel: inherit\n---\n";
+    scratch.write(".claude/agents/helper.md", agent);
+    let script = scratch
+        .run(&["emit", PLAN, "--format", "headless"])
+        .success();
+    let (_, rest) = script.split_once("--fingerprint ").unwrap();
+    let options = ["--dry-run", "--fingerprint", &rest[..16]];
+
+    run(&scratch, &[], &options).success();
+    scratch.write(".claude/agents/helper.md", agent.replace("inherit", "opus"));
+    assert!(
+        run(&scratch, &[], &options)
+            .failure(2)
+            .contains("has changed")
+    );
+}
+
+#[test]
+fn only_a_run_takes_another_runtime() {
+    let scratch = project(&plan("workspace: private", "runtime: codex"));
+    for format in [
+        "text",
+        "json",
+        "markdown",
+        "shell",
+        "workflow",
+        "managed-agents",
+    ] {
+        let refusal = scratch.run(&["emit", PLAN, "--format", format]).failure(1);
+        assert!(
+            refusal.contains("cannot run a teammate on Codex"),
+            "{refusal}"
+        );
+    }
+
+    let script = scratch
+        .run(&["emit", PLAN, "--format", "headless"])
+        .success();
+    assert!(script.contains("sonnet on codex"), "{script}");
+}
+
+#[test]
+fn the_fix_for_another_runtime_is_a_private_workspace() {
+    let scratch = project(&plan("runtime: Gemini", ""));
+    assert_eq!(scratch.run(&["check", "--fix"]).code, 1);
+
+    scratch.run(&["check", "--unsafe-fixes"]).success();
+    assert!(scratch.read(PLAN).contains("workspace: private"));
+}
+
+#[test]
+fn a_teammate_is_priced_by_the_model_that_its_runtime_is_asked_for() {
+    let prices = "[prices]\ngpt-large = {input = 1, output = 1}\ngemini = {input = 1, output = 1}";
+    let config = format!("models.codex.sonnet = 'gpt-large'\n{prices}");
+
+    for (keys, priced_as, has_price) in [
+        ("runtime: codex", "gpt-large", true),
+        ("runtime: codex, model: haiku", "codex", false),
+        ("runtime: codex, model: gpt-small", "gpt-small", false),
+        ("runtime: gemini", "gemini", true),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("teamplan.toml", &config);
+
+        let unlimited = plan("workspace: private", keys);
+        let shown = scratch
+            .pipe(&["show", "-", "--format", "json"], unlimited)
+            .json();
+        let cost = &shown["cost"]["agents"][0];
+        assert_eq!(cost["model"], priced_as);
+        assert_eq!(cost["dollars"].is_number(), has_price, "{keys}");
+
+        let limited = plan("workspace: private\nmax_cost: 5", keys);
+        assert_eq!(scratch.pipe(&["check", "-"], limited).code == 0, has_price);
+    }
+}
+
+#[test]
+fn a_plan_shown_as_yaml_keeps_its_runtimes() {
+    let scratch = Scratch::new();
+    let written = plan(
+        "workspace: private\nruntime: opencode",
+        "model: vendor/claude-opus-5",
+    );
+    let shown = scratch
+        .pipe(&["show", "-", "--format", "yaml"], written)
+        .success();
+
+    let again = scratch
+        .pipe(&["show", "-", "--format", "json"], shown)
+        .json();
+    let teammates = &again["teammates"];
+    assert_eq!(teammates[0]["runtime"], "opencode");
+    assert_eq!(teammates[0]["model"], "vendor/claude-opus-5");
+    assert_eq!(teammates[1]["runtime"], "claude");
+}
+
+#[test]
+fn a_mistake_in_the_models_of_the_config_is_placed() {
+    for (config, message) in [
+        (
+            "[models.codx]",
+            "1:9: there is no runtime `codx`; did you mean `codex`?",
+        ),
+        (
+            "[models.codex]\nsonet = 'x'",
+            "2:1: `sonet` is not a model's short name",
+        ),
+        (
+            "[models.codex]\nopus = ' '",
+            "2:1: `opus` needs the name of a model",
+        ),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("teamplan.toml", config);
+
+        let error = scratch.pipe(&["check", "-"], plan("", "")).failure(2);
+        assert!(error.contains(message), "{error}");
+    }
+}
