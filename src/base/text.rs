@@ -9,8 +9,8 @@ const LONGEST_QUOTE: usize = 100;
 /// A list names this many items, and counts the rest.
 const LONGEST_LIST: usize = 12;
 /// Only this many characters of a name are compared, since edit distance takes quadratic time.
-const LONGEST_NAME: usize = 64;
-const SHORTEST_ABBREVIATION: usize = 3;
+pub(super) const LONGEST_NAME: usize = 64;
+pub(super) const SHORTEST_ABBREVIATION: usize = 3;
 
 /// The text in backticks, cut short if it is long.
 pub fn backticked(text: impl AsRef<str>) -> String {

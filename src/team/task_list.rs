@@ -6,12 +6,10 @@ use super::{OwnerSource, Task, Teammate, kinds, roster};
 use crate::base::finding::{Finding, ReadError};
 use crate::base::ids::{PerTask, PerTeammate, TaskId, TeammateId};
 use crate::base::source::{Origin, Spanned};
-use crate::base::text::{backticked, backticked_list, nearest};
+use crate::base::spelling::NameIndex;
+use crate::base::text::{backticked, backticked_list};
 use crate::plan::profile::LEAD;
 use crate::plan::{self, InvalidKeys, Key, Text};
-
-/// The most pairs of names that one plan's suggestions compare. Later mistakes are reported without one.
-const SPELLING_COMPARISONS: usize = 500_000;
 
 pub fn resolve(
     written: Vec<plan::Task>,
@@ -24,7 +22,8 @@ pub fn resolve(
         teammates,
         invalid_keys,
         findings,
-        comparisons_left: SPELLING_COMPARISONS,
+        id_speller: None,
+        owner_speller: None,
     };
 
     let owners: Vec<Assignment> = written.iter().map(|task| resolver.owner(task)).collect();
@@ -56,7 +55,9 @@ struct Resolver<'a> {
     /// Those of the plan as a whole.
     invalid_keys: &'a InvalidKeys,
     findings: &'a mut Vec<Finding>,
-    comparisons_left: usize,
+    /// Each is made for the first name that is wrong.
+    id_speller: Option<IdSpeller>,
+    owner_speller: Option<NameIndex>,
 }
 
 impl Assignment {
@@ -125,11 +126,12 @@ impl Resolver<'_> {
     }
 
     fn report_unknown_owner(&mut self, name: &Text, task: &plan::Task) {
-        let meant = if self.may_compare(self.teammates.len()) {
-            nearest(name, self.names())
-        } else {
-            None
-        };
+        let names = self.teammates.iter().map(|teammate| teammate.name.as_str());
+        let speller = self
+            .owner_speller
+            .get_or_insert_with(|| NameIndex::new(names));
+        let meant = speller.nearest(name, None).map(TeammateId::from);
+        let meant = meant.map(|owner| self.teammates[owner].name.as_str());
 
         let message = format!(
             "task {} is owned by {}, which is not a teammate",
@@ -175,7 +177,7 @@ impl Resolver<'_> {
 
             for (name, is_blocker) in blockers.chain(waiters) {
                 let Some(&other) = ids.get(name.as_str()) else {
-                    links[id].is_incomplete |= self.report_unknown_task(name, task, tasks);
+                    links[id].is_incomplete |= self.report_unknown_task(name, id, tasks);
                     continue;
                 };
 
@@ -205,18 +207,18 @@ impl Resolver<'_> {
     fn report_unknown_task(
         &mut self,
         name: &Text,
-        task: &plan::Task,
+        writer: TaskId,
         tasks: &PerTask<plan::Task>,
     ) -> bool {
         if self.invalid_keys.has(Key::Tasks) {
             return true;
         }
 
-        let meant = if self.may_compare(tasks.len()) {
-            id_meant(name, task, tasks)
-        } else {
-            None
-        };
+        let task = &tasks[writer];
+        let speller = self.id_speller.get_or_insert_with(|| IdSpeller::new(tasks));
+        let meant = speller
+            .task_meant(name, writer)
+            .map(|it| tasks[it].id.as_str());
 
         let message = format!(
             "task {} names {}, which is not the id of a task",
@@ -232,31 +234,39 @@ impl Resolver<'_> {
 
         meant.is_some()
     }
-
-    /// Takes this many comparisons from what is left, if there are enough.
-    fn may_compare(&mut self, names: usize) -> bool {
-        let is_affordable = names <= self.comparisons_left;
-        if is_affordable {
-            self.comparisons_left -= names;
-        }
-        is_affordable
-    }
 }
 
-/// The id of the task, other than `writer`, that has `name` as its subject or nearly as its id.
-fn id_meant<'t>(
-    name: &str,
-    writer: &plan::Task,
-    tasks: &'t PerTask<plan::Task>,
-) -> Option<&'t str> {
-    let others = tasks.iter().filter(|task| task.id.value != writer.id.value);
+/// Suggests an id for a name that is none.
+struct IdSpeller {
+    /// The tasks that have each subject, in lower case.
+    by_subject: FxHashMap<String, Vec<TaskId>>,
+    ids: NameIndex,
+}
 
-    let by_subject = others
-        .clone()
-        .find(|task| task.subject.eq_ignore_ascii_case(name));
-    match by_subject {
-        Some(task) => Some(task.id.as_str()),
-        None => nearest(name, others.map(|task| task.id.as_str())),
+impl IdSpeller {
+    fn new(tasks: &PerTask<plan::Task>) -> Self {
+        let mut by_subject = FxHashMap::<String, Vec<TaskId>>::default();
+        for (id, task) in tasks.iter_enumerated() {
+            let subject = task.subject.to_ascii_lowercase();
+            by_subject.entry(subject).or_default().push(id);
+        }
+
+        Self {
+            by_subject,
+            ids: NameIndex::new(tasks.iter().map(|task| task.id.as_str())),
+        }
+    }
+
+    /// The task, other than `writer`, that has `name` as its subject or nearly as its id.
+    fn task_meant(&mut self, name: &str, writer: TaskId) -> Option<TaskId> {
+        let with_subject = self.by_subject.get(&name.to_ascii_lowercase());
+        let mut with_subject = with_subject.into_iter().flatten().copied();
+
+        with_subject.find(|&task| task != writer).or_else(|| {
+            self.ids
+                .nearest(name, Some(writer.into()))
+                .map(TaskId::from)
+        })
     }
 }
 
