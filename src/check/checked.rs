@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::project::Project;
 use super::rules;
+use crate::base::ids::{Owner, TaskId, TeammateId};
 use crate::base::source::Source;
 use crate::team::Team;
-use crate::team::ownership::{Overlap, Ownership};
+use crate::team::ownership::{Handoff, Overlap, Ownership, Permission};
 
 /// A team and its write sets. No rule has looked at them.
 #[derive(Debug)]
@@ -22,9 +23,15 @@ pub struct ResolvedPlan {
 pub struct Checked {
     pub(crate) plan: ResolvedPlan,
     pub(crate) overlaps: Vec<Overlap>,
+    pub(crate) handoffs: Vec<Handoff>,
 }
 
 impl ResolvedPlan {
+    /// What an owner may do to a path, which is normalised and starts at the root.
+    pub(crate) fn permission(&self, owner: impl Into<Owner>, path: &str) -> Permission {
+        self.ownership.permission(&self.team, owner.into(), path)
+    }
+
     /// Whether the client puts any teammate that has work in a worktree.
     pub fn has_worktrees(&self) -> bool {
         self.team.has_isolated_work()
@@ -32,6 +39,34 @@ impl ResolvedPlan {
 }
 
 impl Checked {
+    /// Whether two tasks must never run at once, because their owners hand a path from one to the other.
+    #[allow(dead_code)]
+    pub(crate) fn must_take_turns(&self, first: TaskId, second: TaskId) -> bool {
+        let team = &self.plan.team;
+        let partner = Some(team.owner_of(second));
+
+        self.handoffs.iter().any(|handoff| {
+            handoff.is_ordered && handoff.partner_of(team.owner_of(first)) == partner
+        })
+    }
+
+    /// The teammates that are granted some of this one's paths too.
+    pub(crate) fn partners_of(&self, teammate: TeammateId) -> impl Iterator<Item = TeammateId> {
+        let handoffs = self.handoffs.iter();
+        handoffs.filter_map(move |handoff| handoff.partner_of(teammate))
+    }
+
+    /// The tasks whose work this one could overwrite, if it were done again after them.
+    #[allow(dead_code)]
+    pub(crate) fn later_work(&self, task: TaskId) -> impl Iterator<Item = TaskId> {
+        let team = &self.plan.team;
+        let waits = team.graph.waits_on([task]);
+
+        self.partners_of(team.owner_of(task))
+            .flat_map(|partner| team.teammates[partner].tasks.iter().copied())
+            .filter(move |&later| waits[later].is_some())
+    }
+
     /// Whether the team is so large that a person should agree to it before it is spawned.
     pub fn needs_confirmation(&self) -> bool {
         let config = &self.plan.project.config;

@@ -171,10 +171,15 @@ impl Project {
         let budget = Budget::default();
         let ownership = &plan.ownership;
         let overlaps = ownership.overlaps(&plan.team, &budget, &mut read_errors);
+        let generated = ownership.generated_overlaps(&plan.team, &budget, &mut read_errors);
+        let handoffs = ownership.handoffs(&overlaps, &generated);
 
         let plan_path = self.path_of(&source).unwrap_or_default();
         let mut context = rules::Context::new(self, &plan.team, ownership, &overlaps, &budget);
         context.plan_folder = paths::split_last(&plan_path).0;
+        context.plan_text = source.text();
+        context.generated_overlaps = &generated;
+        context.handoffs = &handoffs;
 
         let mut findings: Vec<RatedFinding> = Vec::new();
         findings.extend(read_errors.into_iter().map(rules::rate_read_error));
@@ -182,7 +187,11 @@ impl Project {
 
         let is_sound = findings.iter().all(|it| it.severity < Severity::Error);
         let pattern = plan.team.pattern.as_ref().map(|pattern| pattern.id.clone());
-        let checked = is_sound.then_some(Checked { plan, overlaps });
+        let checked = is_sound.then_some(Checked {
+            plan,
+            overlaps,
+            handoffs,
+        });
         Report::new(&source, findings, pattern.as_deref(), checked)
     }
 
@@ -193,7 +202,9 @@ impl Project {
         read_errors: &mut Vec<Finding>,
     ) -> Option<ResolvedPlan> {
         let tree = yaml::parse(source, read_errors)?;
-        let mut plan = plan::read(&tree, read_errors)?;
+        let repo = Arc::clone(&self.repo);
+        let path_exists = Box::new(move |path: &str| repo.has(path));
+        let mut plan = plan::read(&tree, path_exists, read_errors)?;
         plan.settings.workspace = self.workspace.or(plan.settings.workspace);
         if let Some(runtime) = self.runtime {
             let name_span = plan.team_name.as_ref().map(|name| name.span);
@@ -252,6 +263,13 @@ impl Project {
     /// What no plan can give out: the config's `protected`, and the files that say what a team may do.
     fn always_protected(&self, source: &Source) -> Vec<PathEntry> {
         let mut entries = self.config.protected();
+
+        // The config is read without the repository, which alone can say that brackets are part of a name.
+        for entry in entries.iter_mut().filter(|entry| entry.text.contains('[')) {
+            if let Ok(read_again) = PathEntry::parse_in(&entry.text, &|path| self.repo.has(path)) {
+                *entry = read_again;
+            }
+        }
         if !self.config.protects_own_files() {
             return entries;
         }

@@ -13,7 +13,7 @@ use crate::base::text::{backticked, backticked_list, count};
 use crate::check::ResolvedPlan;
 use crate::paths::nfc;
 use crate::repo::Repo;
-use crate::team::ownership::as_file;
+use crate::team::ownership::{Permission, as_file};
 
 /// The changed files, sorted by who may write them. It serialises as `audit --format json`.
 #[derive(Debug, Serialize)]
@@ -141,13 +141,13 @@ fn classify(plan: &ResolvedPlan, path: &str, is_folder: bool, teammate: Option<O
     let file = as_file(&normal, is_folder && ownership.writers(&normal).is_empty());
     let writers = ownership.writers(&file);
 
-    match teammate {
-        Some(teammate) if writers.contains(&teammate) => return Change::Owned(vec![teammate]),
-        None if !writers.is_empty() => return Change::Owned(writers),
-        _ => {}
-    }
-    if ownership.is_generated(&file) {
-        return Change::Generated;
+    // Without a teammate, the change may be any owner's. The lead stands in where the path has none.
+    let author = teammate.or(writers.first().copied()).unwrap_or(Owner::Lead);
+    match plan.permission(author, &file) {
+        Permission::Owned if teammate.is_some() => return Change::Owned(vec![author]),
+        Permission::Owned => return Change::Owned(writers),
+        Permission::Generated => return Change::Generated,
+        Permission::Unowned | Permission::Protected | Permission::Forbidden => {}
     }
 
     Change::Stray(Stray {

@@ -31,7 +31,7 @@ pub struct Fixer<'a> {
     /// `None` if the text is not YAML.
     root: Option<&'a Node>,
     aliases: Option<AliasIndex<'a>>,
-    /// Resolved when a fix first needs an owner's entries.
+    /// Resolved when a fix first needs an owner's entries or the order of the tasks.
     plan: OnceCell<Option<ResolvedPlan>>,
 }
 
@@ -62,6 +62,12 @@ impl<'a> Fixer<'a> {
             Fix::WaitOn { blocker } => self.wait_on(marked, blocker),
             Fix::Setting { key, value } => self.set(key, value),
         }
+    }
+
+    pub(super) fn plan(&self) -> Option<&ResolvedPlan> {
+        self.plan
+            .get_or_init(|| self.project.resolve(self.source, &mut Vec::new()))
+            .as_ref()
     }
 
     fn quote(&self, marked: Span) -> Option<Patch> {
@@ -127,10 +133,7 @@ impl<'a> Fixer<'a> {
 
     fn carve_out(&self, owner: Owner, added: &[String]) -> Option<Patch> {
         let aliases = self.aliases.as_ref()?;
-        let plan = self
-            .plan
-            .get_or_init(|| self.project.resolve(self.source, &mut Vec::new()))
-            .as_ref()?;
+        let plan = self.plan()?;
         let edits = carve::edits(plan, self.root?, aliases, owner, added)?;
 
         let entries = backticked_list(added, "and");

@@ -4,12 +4,14 @@ mod aliases;
 mod carve;
 mod fixer;
 mod layout;
+mod new_edges;
 mod wait_on;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use fixer::Fixer;
 use fixer::Patch;
+use new_edges::NewEdges;
 
 use crate::base::finding::{Edit, Fix};
 use crate::base::source::{Source, Span};
@@ -100,12 +102,13 @@ fn is_carve_out(diagnostic: &Diagnostic) -> bool {
     matches!(diagnostic.fix, Some(Fix::CarveOut { .. }))
 }
 
-/// The patches that touch neither the same text nor the same owner's write set. The others wait
+/// The patches that touch neither the same text nor the same owner's write set, and close no cycle. The others wait
 /// for the next round.
 fn independent_patches(fixer: &Fixer<'_>, diagnostics: &[&Diagnostic], fixes: Fixes) -> Vec<Patch> {
     let mut patches = Vec::new();
     let mut edited_spans = EditedSpans::default();
     let mut edited_owners = BTreeSet::new();
+    let mut new_edges = None;
 
     for diagnostic in diagnostics {
         // If three owners each gave way to the next at once, a path would be left to none of them.
@@ -120,8 +123,20 @@ fn independent_patches(fixer: &Fixer<'_>, diagnostics: &[&Diagnostic], fixes: Fi
         let Some(patch) = fixer.repair(diagnostic) else {
             continue;
         };
-        let is_wanted = patch.is_safe || fixes == Fixes::All;
-        if is_wanted && edited_spans.reserve(&patch) {
+        if !patch.is_safe && fixes == Fixes::Safe {
+            continue;
+        }
+
+        if let Some(Fix::WaitOn { blocker }) = &diagnostic.fix
+            && let Some(plan) = fixer.plan()
+        {
+            let edges = new_edges.get_or_insert_with(|| NewEdges::new(&plan.team));
+            if !edges.reserve(diagnostic.place.span, blocker) {
+                continue;
+            }
+        }
+
+        if edited_spans.reserve(&patch) {
             edited_owners.extend(&diagnostic.teammates);
             patches.push(patch);
         }

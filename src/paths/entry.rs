@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Glob, automaton, braces, nfc, prose};
+use super::{Exists, Glob, automaton, braces, brackets, nfc, prose};
 use crate::base::limits;
 
 const WRITE_FROM_ROOT: &str = "write it relative to the repository root";
@@ -62,6 +62,11 @@ impl BadEntry {
 
 impl PathEntry {
     pub fn parse(text: &str) -> Result<Self, BadEntry> {
+        Self::parse_in(text, &|_| false)
+    }
+
+    /// Like [`Self::parse`], but brackets are part of a name wherever the repository has that very name.
+    pub fn parse_in(text: &str, exists: Exists<'_>) -> Result<Self, BadEntry> {
         let text = text.trim();
         if text.chars().nth(limits::ENTRY_CHARACTERS).is_some() {
             return Err(BadEntry::limit(format!(
@@ -73,7 +78,7 @@ impl PathEntry {
         let body = text.strip_prefix('!').map_or(text, str::trim_start);
         let negated = body.len() < text.len();
 
-        match parse_globs(body) {
+        match parse_globs(body, exists) {
             Ok(globs) => Ok(Self {
                 text: text.to_owned(),
                 negated,
@@ -90,16 +95,19 @@ impl PathEntry {
 }
 
 /// The globs of an entry without its `!`.
-fn parse_globs(body: &str) -> Result<Vec<Arc<Glob>>, BadEntry> {
+fn parse_globs(body: &str, exists: Exists<'_>) -> Result<Vec<Arc<Glob>>, BadEntry> {
     prose::refuse(body)?;
 
     let body = nfc(body).replace('\\', "/");
     if !body.contains(['{', '}']) {
-        return Ok(vec![parse_glob(&body)?]);
+        return Ok(vec![parse_glob(&body, exists)?]);
     }
 
     let alternatives = braces::expand(&body)?;
-    let globs: Result<_, BadEntry> = alternatives.iter().map(|text| parse_glob(text)).collect();
+    let globs: Result<_, BadEntry> = alternatives
+        .iter()
+        .map(|text| parse_glob(text, exists))
+        .collect();
 
     // A correction to one alternative would drop the others.
     globs.map_err(|bad| BadEntry {
@@ -109,7 +117,7 @@ fn parse_globs(body: &str) -> Result<Vec<Arc<Glob>>, BadEntry> {
 }
 
 /// Normalises and checks a text that has no braces.
-fn parse_glob(text: &str) -> Result<Arc<Glob>, BadEntry> {
+fn parse_glob(text: &str, exists: Exists<'_>) -> Result<Arc<Glob>, BadEntry> {
     let has_drive =
         matches!(text.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
     if text.is_empty() {
@@ -131,7 +139,14 @@ fn parse_glob(text: &str) -> Result<Arc<Glob>, BadEntry> {
         check_segment(segment, &text)?;
     }
 
-    Ok(Arc::new(Glob::new(text)))
+    let mut literal_end = 0;
+    if text.contains(['[', ']']) {
+        literal_end = brackets::literal_end(&text, exists);
+        text[literal_end..]
+            .split('/')
+            .try_for_each(automaton::validate)?;
+    }
+    Ok(Arc::new(Glob::with_literal_start(text, literal_end)))
 }
 
 /// Checks one segment of `glob`. A correction is of the whole glob.
@@ -168,7 +183,7 @@ fn check_segment(segment: &str, glob: &str) -> Result<(), BadEntry> {
                 .help("`**` stands alone between slashes, and `*` matches inside a name")
                 .corrected(&glob.replacen(segment, &corrected_segment, 1)))
         }
-        _ => automaton::validate(segment),
+        _ => Ok(()),
     }
 }
 

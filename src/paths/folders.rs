@@ -91,11 +91,16 @@ fn could_be_folder(name: &str) -> bool {
     match name.rsplit_once('.') {
         _ if is_known_file(name) => false,
         None | Some(("", _)) => true,
-        // `Shop.Web`, `v1.2` and `conf.d`, but not `main.R`.
-        Some((_, ending)) => {
-            let is_word =
-                ending.starts_with(char::is_uppercase) && ending.contains(char::is_lowercase);
+        // `Shop.Web`, `Shop.API`, `v1.2` and `conf.d`, but not `main.R` or `README.MD`.
+        Some((stem, ending)) => {
+            let is_word = ending.starts_with(char::is_uppercase)
+                && (ending.contains(char::is_lowercase)
+                    || (ending.len() > 1 && is_capitalised(stem)));
             is_word || ending == "d" || ending.bytes().all(|byte| byte.is_ascii_digit())
         }
     }
+}
+
+fn is_capitalised(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
 }

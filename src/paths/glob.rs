@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::automaton::{self, Token};
-use super::{Budget, Undecided, split_last};
+use super::{Budget, Undecided, brackets, split_last};
 
 /// The characters that start a wildcard.
 const WILDCARDS: [char; 3] = ['*', '?', '['];
@@ -14,6 +14,8 @@ const WILDCARDS: [char; 3] = ['*', '?', '['];
 #[derive(Debug)]
 pub struct Glob {
     text: String,
+    /// The brackets in `text[..literal_end]` are part of a name. It ends where a segment does.
+    literal_end: usize,
     /// Every path that matches starts with `text[..prefix_end]` and ends with `text[suffix_start..]`.
     prefix_end: usize,
     suffix_start: usize,
@@ -23,12 +25,19 @@ pub struct Glob {
 
 impl Glob {
     pub fn new(text: String) -> Self {
+        Self::with_literal_start(text, 0)
+    }
+
+    /// A glob whose first segments, up to `literal_end`, are names and hold no class.
+    pub(super) fn with_literal_start(text: String, literal_end: usize) -> Self {
         let mut prefix_end = text.len();
         let mut suffix_start = 0;
         let mut segment_start = 0;
 
         for segment in text.split('/') {
-            if let Some(wildcards) = wildcard_range(segment) {
+            if segment_start >= literal_end
+                && let Some(wildcards) = wildcard_range(segment)
+            {
                 // `**/` may match nothing, so its slash is no part of the suffix.
                 let slash = usize::from(segment == "**");
                 prefix_end = prefix_end.min(segment_start + wildcards.start);
@@ -39,6 +48,7 @@ impl Glob {
 
         Self {
             text,
+            literal_end,
             prefix_end,
             suffix_start,
             tokens: OnceLock::new(),
@@ -62,6 +72,7 @@ impl Glob {
         let suffix_start = if rest.is_empty() { 0 } else { text.len() };
         Self {
             text,
+            literal_end: start.len(),
             prefix_end: start.len(),
             suffix_start,
             tokens: tokens.into(),
@@ -106,7 +117,7 @@ impl Glob {
 
     /// Everything under the folders that this glob names.
     pub fn below(&self) -> Self {
-        Self::new(format!("{}/**", self.text))
+        Self::with_literal_start(format!("{}/**", self.text), self.literal_end)
     }
 
     /// A gitignore pattern that matches at least what this does: whatever a reader might take for syntax is a `?`.
@@ -130,7 +141,18 @@ impl Glob {
     }
 
     pub fn lowercase(&self) -> Self {
-        Self::new(self.text.chars().flat_map(char::to_lowercase).collect())
+        let (start, rest) = self.text.split_at(self.literal_end);
+        let mut text: String = start.chars().flat_map(char::to_lowercase).collect();
+        let literal_end = text.len();
+
+        text.extend(rest.chars().flat_map(char::to_lowercase));
+        Self::with_literal_start(text, literal_end)
+    }
+
+    /// The first class, with its brackets, that reads more like part of a route's name.
+    pub fn doubtful_class(&self) -> Option<&str> {
+        let mut segments = self.text[self.literal_end..].split('/');
+        segments.find_map(brackets::doubtful_class)
     }
 
     /// A path that matches, if one can be had without a search.
@@ -195,7 +217,12 @@ impl Glob {
     }
 
     pub(super) fn tokens(&self) -> &[Token] {
-        self.tokens.get_or_init(|| automaton::compile(&self.text))
+        self.tokens.get_or_init(|| {
+            let (start, rest) = self.text.split_at(self.literal_end);
+            let mut tokens = automaton::compile(rest);
+            tokens.splice(..0, start.chars().map(Token::Char));
+            tokens
+        })
     }
 
     /// globset's matcher, which is quicker than the automaton. `None` for a glob with `?` or `[`:

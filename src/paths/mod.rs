@@ -2,6 +2,7 @@
 
 mod automaton;
 mod braces;
+mod brackets;
 mod budget;
 mod entry;
 mod folders;
@@ -17,6 +18,7 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
+pub use brackets::Exists;
 pub use budget::{Budget, Undecided};
 pub use entry::{BadEntry, PathEntry, split_list};
 pub use folders::{Folders, Reading};

@@ -67,7 +67,11 @@ impl Reader {
             return None;
         }
 
-        match PathEntry::parse(text) {
+        let parsed = match &self.path_exists {
+            Some(exists) => PathEntry::parse_in(text, exists),
+            None => PathEntry::parse(text),
+        };
+        match parsed {
             Ok(entry) => {
                 let bytes = entry.globs.iter().map(|glob| glob.text().len()).sum();
                 self.count_alternatives(text.span, entry.globs.len(), bytes);

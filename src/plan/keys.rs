@@ -73,6 +73,24 @@ impl Key {
     pub fn name(self) -> &'static str {
         self.into()
     }
+
+    /// Whether its value is sentences, for an agent or a person to read.
+    pub fn holds_prose(self) -> bool {
+        matches!(
+            self,
+            Self::Description
+                | Self::Prompt
+                | Self::Subject
+                | Self::ActiveForm
+                | Self::Criterion
+                | Self::Reason
+        )
+    }
+
+    /// Whether its value is for a shell to run.
+    pub fn holds_a_command(self) -> bool {
+        matches!(self, Self::Setup | Self::Verify)
+    }
 }
 
 /// The keys of one kind of mapping.

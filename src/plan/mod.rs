@@ -67,6 +67,8 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     pub allow: Vec<Waiver>,
     pub key_spans: KeySpans,
+    /// Each text of the whole plan that has no quotes, and the key that it belongs to.
+    pub unquoted: Vec<(Key, Span)>,
 }
 
 #[derive(Debug, Default)]

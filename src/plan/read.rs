@@ -2,7 +2,7 @@
 
 use super::fields::Fields;
 use super::keys::{self, Key};
-use super::reader::Reader;
+use super::reader::{PathExists, Reader};
 use super::sizing::Sizing;
 use super::{Criterion, Details, Lead, Plan, Settings, SpawnOptions, Task, Teammate, Waiver};
 use crate::base::finding::{Finding, ReadError};
@@ -12,8 +12,11 @@ use crate::base::text::same_name;
 use crate::base::yaml::{Node, Value};
 
 /// Reads a plan, and adds its mistakes to `findings`. Without a plan there is at least one.
-pub fn read(root: &Node, findings: &mut Vec<Finding>) -> Option<Plan> {
-    let mut reader = Reader::default();
+pub fn read(root: &Node, path_exists: PathExists, findings: &mut Vec<Finding>) -> Option<Plan> {
+    let mut reader = Reader {
+        path_exists: Some(path_exists),
+        ..Reader::default()
+    };
     let plan = plan(&mut reader, root);
 
     findings.append(&mut reader.findings);
@@ -40,7 +43,7 @@ fn plan(reader: &mut Reader, root: &Node) -> Option<Plan> {
 
     let mut fields = Fields::new(reader, root, &keys::PLAN)?;
     fields.optional(Key::Version, Reader::version);
-    let plan = Plan {
+    let mut plan = Plan {
         team_name: fields.required(Key::TeamName, Reader::text),
         pattern: fields.optional(Key::Pattern, Reader::text),
         settings: settings(&mut fields),
@@ -51,6 +54,7 @@ fn plan(reader: &mut Reader, root: &Node) -> Option<Plan> {
         invalid_keys: fields.invalid_keys,
     };
 
+    plan.settings.unquoted = std::mem::take(&mut reader.unquoted);
     require_team(reader, &plan);
     Some(plan)
 }
@@ -109,6 +113,7 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
         timeout: fields.optional(Key::Timeout, Reader::duration),
         allow: fields.list(Key::Allow, waiver).unwrap_or_default(),
         key_spans: fields.key_spans(),
+        unquoted: Vec::new(),
     }
 }
 

@@ -10,6 +10,9 @@ use crate::base::source::Span;
 use crate::base::text::backticked;
 use crate::base::yaml::{Node, Value};
 
+/// Says whether the repository has a path.
+pub type PathExists = Box<dyn Fn(&str) -> bool>;
+
 #[derive(Default)]
 pub struct Reader {
     pub findings: Vec<Finding>,
@@ -19,6 +22,10 @@ pub struct Reader {
     pub entry_totals: EntryTotals,
     /// Whether a limit was passed, which ends the reading.
     pub is_over_limit: bool,
+    /// Without it, the repository is taken to be empty.
+    pub path_exists: Option<PathExists>,
+    /// Each text that has no quotes, and the key that it belongs to.
+    pub unquoted: Vec<(Key, Span)>,
 }
 
 /// How many values could not be read.

@@ -19,6 +19,12 @@ const LONGEST_DURATION: Duration = Duration::from_secs(10 * 365 * 24 * 60 * 60);
 impl Reader {
     /// Text without the white space around it.
     pub fn text(&mut self, node: &Node) -> Option<Text> {
+        if let (Some(key), Value::Text { plain: true, .. }) = (self.key, &node.value)
+            && (key.holds_prose() || key.holds_a_command())
+        {
+            self.unquoted.push((key, node.span));
+        }
+
         if let Some(text) = node.text() {
             return Some(node.span.holding(text.trim().to_owned()));
         }

@@ -14,6 +14,7 @@ use crate::check::{Checked, ResolvedPlan};
 use crate::paths::PathEntry;
 use crate::plan::Criterion;
 use crate::plan::enums::Kind;
+use crate::team::ownership::can_be_sent_back;
 use crate::team::{Task, Team, Teammate};
 
 /// Where the agent that reads the prompt runs.
@@ -76,6 +77,8 @@ struct TaskContext<'a> {
     verify: Option<&'a str>,
     blockers: Vec<Blocker<'a>>,
     rubric: &'a [Criterion],
+    /// Those who may have changed its files by the time that an evaluator sends it back.
+    later_owners: Vec<&'a str>,
 }
 
 /// A task that another waits on. It holds nothing of its owner's prompt or report, since an evaluator reads it too.
@@ -108,7 +111,7 @@ impl<'a> PromptContext<'a> {
         let teammate = &team.teammates[owner];
         let is_isolated = placement == Placement::Worktree;
 
-        let tasks = tasks.iter().map(|&task| TaskContext::new(team, task));
+        let tasks = tasks.iter().map(|&task| TaskContext::new(checked, task));
         let writes = if teammate.can_write() {
             granted(&teammate.exclusive_write)
         } else {
@@ -162,8 +165,9 @@ impl<'a> PromptContext<'a> {
 }
 
 impl<'a> TaskContext<'a> {
-    fn new(team: &'a Team, task: TaskId) -> Self {
-        let task = &team.tasks[task];
+    fn new(checked: &'a Checked, id: TaskId) -> Self {
+        let team = &checked.plan.team;
+        let task = &team.tasks[id];
         let rubric = task.rubric();
 
         let mut blockers = Vec::new();
@@ -191,8 +195,27 @@ impl<'a> TaskContext<'a> {
             verify: task.details.verify.as_deref(),
             blockers,
             rubric,
+            later_owners: later_owners(checked, id),
         }
     }
+}
+
+/// The owners of the same paths that still have work to do once the task is done, if it can be sent back.
+fn later_owners(checked: &Checked, task: TaskId) -> Vec<&str> {
+    let team = &checked.plan.team;
+    if !can_be_sent_back(team, task) {
+        return Vec::new();
+    }
+
+    let mut names = Vec::new();
+    for partner in checked.partners_of(team.owner_of(task)) {
+        let partner = &team.teammates[partner];
+        let mut theirs = partner.tasks.iter().rev();
+        if theirs.any(|&later| team.graph.scc_of(later) > team.graph.scc_of(task)) {
+            names.push(partner.name.as_str());
+        }
+    }
+    names
 }
 
 /// The task's `files` if it names any, and else all that its owner may write.

@@ -10,6 +10,7 @@ pub mod imports;
 mod resolve;
 mod snapshot;
 mod staged;
+mod tracked;
 mod walk;
 
 use std::io::ErrorKind;
@@ -96,6 +97,10 @@ impl Repo {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.is_folder(path).is_some()
     }
 
     /// `None` if nothing is there. A symbolic link is a file, as it is to git.

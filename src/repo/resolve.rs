@@ -37,6 +37,20 @@ impl Repo {
         }))
     }
 
+    /// Where a path from the root leads, if its last segment is a symbolic link to a place under the root.
+    pub fn link_target(&self, path: &str) -> Option<String> {
+        if !self.visible {
+            return None;
+        }
+
+        let link = self.root.join(path);
+        let real = match &self.index {
+            Some(index) => index.checkout().join(index.locate(&link)?),
+            None => link_on_disk(&link).and_then(|_| self.real_path(&link).ok())?,
+        };
+        self.relative(&real).filter(|target| target != path)
+    }
+
     /// Whether an absolute path leads into any checkout of this repository, though perhaps not under the root.
     pub fn is_in_a_checkout(&self, path: &Path) -> Result<bool> {
         let real = self.real_path(path)?;

@@ -3,6 +3,7 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::{Incoming, Outgoing};
+use rustc_hash::FxHashSet;
 
 use super::Task;
 use crate::base::ids::{PerTask, TaskId};
@@ -83,6 +84,24 @@ impl Graph {
             for dependent in self.dependents(task) {
                 if found[dependent].is_none() {
                     found[dependent] = Some(source);
+                    frontier.push((dependent, source));
+                }
+            }
+        }
+        found
+    }
+
+    /// Each task that waits on one of `sources` by a way that avoids `gate`, with that source.
+    /// Unlike [`Self::waits_on`], it costs only as much as it finds.
+    pub fn waits_around(&self, sources: &[TaskId], gate: TaskId) -> Vec<(TaskId, TaskId)> {
+        let mut seen = FxHashSet::from_iter([gate]);
+        let mut found = Vec::new();
+        let mut frontier: Vec<_> = sources.iter().map(|&source| (source, source)).collect();
+
+        while let Some((task, source)) = frontier.pop() {
+            for dependent in self.dependents(task) {
+                if seen.insert(dependent) {
+                    found.push((dependent, source));
                     frontier.push((dependent, source));
                 }
             }

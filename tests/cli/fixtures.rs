@@ -82,6 +82,10 @@ impl Fixture {
             let (file, text) = source.split_once(": ").unwrap();
             scratch.write(file, text);
         }
+        for link in self.said("links").iter().flat_map(|links| links.split(' ')) {
+            let (name, target) = link.split_once('>').unwrap();
+            std::os::unix::fs::symlink(target, scratch.root.join(name)).unwrap();
+        }
         scratch.write("teamplan.toml", self.said("config").join("\n"));
         scratch.write(FILE, &self.text);
         scratch
@@ -89,9 +93,10 @@ impl Fixture {
 
     /// Runs a command on the plan, with the fixture's flags.
     pub fn run(&self, scratch: &Scratch, arguments: &[&str]) -> Run {
+        let is_check = arguments[0] == "check";
         let mut arguments = arguments.to_vec();
         arguments.push(FILE);
-        arguments.extend(self.flags());
+        arguments.extend(self.flags().filter(|&flag| is_check || flag != "--imports"));
         scratch.run(&arguments)
     }
 
@@ -301,7 +306,7 @@ fn each_gives_the_same_findings_however_it_is_saved() {
 #[test]
 fn each_gives_the_same_findings_however_it_is_typed() {
     for fixture in all() {
-        if ["yaml-syntax", "plan-shape"].contains(&&*fixture.folder)
+        if ["yaml-syntax", "plan-shape", "cut-text"].contains(&&*fixture.folder)
             || fixture.name.starts_with("typed-")
         {
             continue;

@@ -9,11 +9,13 @@ mod ci_log;
 mod design;
 mod docs;
 mod emit;
+mod entries;
 mod fix;
 mod fixtures;
 mod formats;
 mod git;
 mod guard;
+mod handoffs;
 #[cfg(unix)]
 mod headless;
 mod hook;

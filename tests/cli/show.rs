@@ -109,6 +109,11 @@ fn each_format_prints_as_its_snapshot() {
 #[test]
 fn yaml_of_every_sound_fixture_reads_back_as_the_same_team() {
     for (fixture, scratch) in sound_fixtures() {
+        // Those findings are about comments, which `show` leaves out.
+        if fixture.folder == "cut-text" {
+            continue;
+        }
+
         assert_fits_schema(
             "plan",
             &serde_yaml::from_str(&assert_reads_back(&fixture, &scratch)).unwrap(),

@@ -26,7 +26,7 @@ use crate::plan::config::{Config, Level};
 use crate::plan::profile::RuntimeProfile;
 use crate::repo::{Item, Repo};
 use crate::team::Team;
-use crate::team::ownership::{Overlap, Ownership, Relation};
+use crate::team::ownership::{GeneratedOverlap, Handoff, Overlap, Ownership, Relation};
 
 /// Every rule, with the title of its family.
 pub const RULES: &[(&str, &Rule)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
@@ -59,6 +59,8 @@ pub struct Context<'a> {
     pub team: &'a Team,
     pub ownership: &'a Ownership,
     pub overlaps: &'a [Overlap],
+    pub generated_overlaps: &'a [GeneratedOverlap],
+    pub handoffs: &'a [Handoff],
     pub client: &'a RuntimeProfile,
     pub config: &'a Config,
     pub repo: &'a Repo,
@@ -66,6 +68,8 @@ pub struct Context<'a> {
     pub plan_folder: &'a str,
     /// Whether `check --imports` asked for the code to be parsed.
     pub reads_imports: bool,
+    /// The text that the plan's spans point into.
+    pub plan_text: &'a str,
     pub budget: &'a Budget,
     /// For comparisons that only choose the wording of a finding.
     pub advice_budget: Budget,
@@ -146,11 +150,14 @@ impl<'a> Context<'a> {
             team,
             ownership,
             overlaps,
+            generated_overlaps: &[],
+            handoffs: &[],
             client: &project.client,
             config: &project.config,
             repo: &project.repo,
             plan_folder: "",
             reads_imports: project.reads_imports,
+            plan_text: "",
             budget,
             advice_budget: Budget::default(),
             walked: Cell::new(0),

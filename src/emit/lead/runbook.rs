@@ -29,6 +29,8 @@ struct Runbook<'a> {
     is_launched: bool,
     has_worktrees: bool,
     has_evaluators: bool,
+    /// Each pair of teammates that hands a path over.
+    handoffs: Vec<[&'a str; 2]>,
     has_team_tools: bool,
     retries: usize,
     own_retries: Vec<OwnRetries<'a>>,
@@ -79,6 +81,7 @@ pub fn render(checked: &Checked, session: Session) -> String {
         is_launched: session == Session::Launched,
         has_worktrees: plan.has_worktrees(),
         has_evaluators: team.tasks.iter().any(|task| *task.kind == Kind::Evaluate),
+        handoffs: handoffs(checked),
         has_team_tools: profile.team_tools,
         retries: team.settings.retries.unwrap_or(0),
         own_retries: own_retries(team),
@@ -135,4 +138,13 @@ fn section(step: &Step) -> Section<'_> {
             note: Some(note),
         },
     }
+}
+
+fn handoffs(checked: &Checked) -> Vec<[&str; 2]> {
+    let teammates = &checked.plan.team.teammates;
+    let ordered = checked.handoffs.iter().filter(|it| it.is_ordered);
+
+    ordered
+        .map(|handoff| handoff.owners.map(|owner| teammates[owner].name.as_str()))
+        .collect()
 }

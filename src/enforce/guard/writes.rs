@@ -9,7 +9,7 @@ use crate::base::ids::{Owner, TeammateId};
 use crate::base::text::{backticked, backticked_list};
 use crate::check::ResolvedPlan;
 use crate::repo::ResolvedPath;
-use crate::team::ownership::Access;
+use crate::team::ownership::{Access, Permission};
 
 /// The first objection to any of the files.
 pub(super) fn judge(
@@ -93,11 +93,13 @@ fn judge_teammate(
 ) -> Result<Answer> {
     let path = target.path.as_str();
 
-    // Only the runner can settle who gets an unowned path, so under a lead it stays closed.
-    let is_left_to_runner = run == RunKind::Headless
-        && plan.team.grants_unowned()
-        && plan.ownership.is_grantable(teammate, path);
-    if !is_left_to_runner && !plan.ownership.access(teammate, path).is_allowed() {
+    let is_allowed = match plan.permission(teammate, path) {
+        Permission::Owned => true,
+        // Only the runner can settle who gets an unowned path, so under a lead it stays closed.
+        Permission::Unowned => run == RunKind::Headless && plan.team.grants_unowned(),
+        Permission::Generated | Permission::Protected | Permission::Forbidden => false,
+    };
+    if !is_allowed {
         return Ok(Answer::Deny(format!(
             "{}. {} Do not write it another way; {}, and go on with the rest of your task.",
             opening(plan, path),

@@ -3,7 +3,7 @@
 use super::Ownership;
 use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list};
-use crate::paths::child;
+use crate::paths::{SetGlob, child};
 
 /// Whether an owner may write a path, with the entry that decides it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,6 +36,7 @@ pub fn as_file(path: &str, is_folder: bool) -> String {
 impl Ownership {
     /// `path` is normalised and relative to the root.
     pub fn access(&self, owner: impl Into<Owner>, path: &str) -> Access<'_> {
+        let owner = owner.into();
         let set = &self.sets[owner];
         if set.journal.as_deref() == Some(path) {
             return Access::OwnJournal;
@@ -51,13 +52,27 @@ impl Ownership {
             return Access::ReadOnly;
         }
 
-        let Some(granted) = set.granted.find(path) else {
+        let granted = set.granted.find(path);
+        let Some(granted) = granted.or_else(|| self.in_new_folder(owner, path)) else {
             return Access::Outside;
         };
         match set.excluded.find(path) {
             Some(excluded) => Access::Excluded(&set.entries[excluded.entry].text),
             None => Access::Granted(&set.entries[granted.entry].text),
         }
+    }
+
+    /// The entry that was taken for a file, and holds the path if it is a folder. The proof of overlap has not seen
+    /// that reading, so it counts only where no other owner has the path in any reading.
+    fn in_new_folder(&self, owner: Owner, path: &str) -> Option<&SetGlob> {
+        let member = self.sets[owner].if_folders.find(path)?;
+
+        let mut others = self.sets.iter_enumerated().filter(|&(it, _)| it != owner);
+        let is_contested = others.any(|(_, set)| {
+            (set.granted.contains(path) || set.if_folders.contains(path))
+                && !set.excluded.contains(path)
+        });
+        (!is_contested).then_some(member)
     }
 
     /// Everyone who may write a path.
@@ -68,15 +83,6 @@ impl Ownership {
             .collect()
     }
 
-    /// Whether `unowned: grant` could give an owner a path: nobody has it, and no rule of the plan covers it.
-    pub fn is_grantable(&self, owner: impl Into<Owner>, path: &str) -> bool {
-        let is_open = matches!(
-            self.access(owner, path),
-            Access::Outside | Access::Excluded(_)
-        );
-        is_open && !self.is_generated(path) && self.writers(path).is_empty()
-    }
-
     /// The entry that protects a path.
     pub fn protection(&self, path: &str) -> Option<&str> {
         let member = self.protected.find(path)?;
@@ -84,16 +90,11 @@ impl Ownership {
         Some(entry)
     }
 
-    /// Whether tools may rewrite a path, whoever runs them. A plan cannot exempt what the project protects.
+    /// Whether tools may rewrite a path, whoever runs them. No protected path or journal is generated.
     pub fn is_generated(&self, path: &str) -> bool {
-        self.generated.contains(path) && !self.is_protected_by_project(path)
-    }
-
-    fn is_protected_by_project(&self, path: &str) -> bool {
-        self.protected.find(path).is_some_and(|member| {
-            let (_, place_in_plan) = self.protections[member.entry];
-            place_in_plan.is_none()
-        })
+        self.generated.contains(path)
+            && !self.protected.contains(path)
+            && !self.journals.contains(path)
     }
 
     /// Completes "`the/path` …" with who may write it, or why nobody may.

@@ -2,16 +2,25 @@
 
 mod access;
 mod cross_plan;
+mod generated;
+mod handoff;
 mod order;
 mod overlap;
+mod permission;
 mod reader;
+mod send_back;
 mod task_files;
 mod write_set;
 
 pub use access::{Access, as_file};
 pub use cross_plan::PlanSide;
+pub use generated::{GeneratedOverlap, SharedFile};
+pub use handoff::Handoff;
+pub use order::{Order, full_order};
 pub use overlap::{Overlap, Relation, out_of_budget};
+pub use permission::Permission;
 pub use reader::path_sets;
+pub use send_back::{SendBack, can_be_sent_back, send_backs};
 pub use write_set::WriteSet;
 
 use super::Team;
@@ -65,7 +74,7 @@ impl Ownership {
             protections.push((entry.text.clone(), Some(entry.span)));
         }
 
-        let generated = reader.granted(&team.settings.generated).paths;
+        let generated = reader.granted(&team.settings.generated).in_either_reading();
 
         Self {
             sets: PerOwner { teammates, lead },

@@ -9,12 +9,13 @@ const EDGES_PER_STEP: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Order {
-    /// Every writing task of one waits on, or is waited on by, every writing task of the other.
+    /// Every task in question of one waits on, or is waited on by, every such task of the other.
     Ordered,
     /// With a task of each, earlier first, that an edge could put in order.
     Unordered(Option<(TaskId, TaskId)>),
 }
 
+/// The order of two owners by their writing tasks.
 pub fn order(
     team: &Team,
     first: Owner,
@@ -23,6 +24,24 @@ pub fn order(
 ) -> Result<Order, Undecided> {
     let first_tasks = writing_tasks(team, first);
     let second_tasks = writing_tasks(team, second);
+    order_of_tasks(team, [&first_tasks, &second_tasks], budget)
+}
+
+/// The order of two owners by all their tasks. The guard grants by teammate, so a task of any kind can write.
+pub fn full_order(team: &Team, owners: [Owner; 2], budget: &Budget) -> Result<Order, Undecided> {
+    let tasks = owners.map(|owner| match team.as_teammate(owner) {
+        Some(teammate) => teammate.tasks.as_slice(),
+        None => &[],
+    });
+    order_of_tasks(team, tasks, budget)
+}
+
+/// The order of some tasks of one owner and some of another.
+pub(super) fn order_of_tasks(
+    team: &Team,
+    [first_tasks, second_tasks]: [&[TaskId]; 2],
+    budget: &Budget,
+) -> Result<Order, Undecided> {
     budget.spend((first_tasks.len() + second_tasks.len()) / 4)?;
     if first_tasks.is_empty() || second_tasks.is_empty() {
         return Ok(Order::Unordered(None));

@@ -19,6 +19,15 @@ pub struct Granted {
     pub if_folders: PathSet,
 }
 
+impl Granted {
+    /// The paths, with each guess taken both ways.
+    pub fn in_either_reading(self) -> PathSet {
+        let mut members = [self.paths.members(), self.if_folders.members()].concat();
+        members.sort_by_key(|member| member.entry);
+        PathSet::from_iter(members)
+    }
+}
+
 /// What a list of entries, such as `shared_read`, names and what it takes out again.
 pub fn path_sets(entries: &[Spanned<PathEntry>], repo: &Repo) -> (PathSet, PathSet) {
     let reader = EntryReader::new(repo);
@@ -102,7 +111,7 @@ impl<'a> EntryReader<'a> {
                 // No file can be written where a folder is, but withholding that path too keeps `src/*` from claiming it.
                 paths.push(itself(glob, position));
 
-                if matches!(self.read(glob), Reading::Folder | Reading::FileOrFolder) {
+                if self.read(glob) != Reading::File {
                     paths.push(below(glob, position));
                 }
             }

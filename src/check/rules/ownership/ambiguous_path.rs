@@ -1,10 +1,13 @@
-use super::{pair_finding, unordered_pairs};
+use std::collections::BTreeSet;
+
+use super::pair_finding;
 use crate::base::finding::Finding;
+use crate::base::ids::Owner;
 use crate::base::text::backticked;
 use crate::check::rules::{Check, Context, Rule};
 use crate::paths::PathSet;
 use crate::plan::config::Level;
-use crate::team::ownership::WriteSet;
+use crate::team::ownership::{Relation, WriteSet};
 
 pub const RULE: Rule = Rule {
     id: "ambiguous-path",
@@ -12,19 +15,46 @@ pub const RULE: Rule = Rule {
     summary: "an entry taken for a file that would overlap if it were a folder",
     docs: "\
 A name that does not exist yet and has a dot or a capital first letter, such as `src/Billing` or `.github`, is read as
-a file. End it with `/` if it is a folder. Once the path exists, the repository decides.",
+a file. Its owner may still write below it, but not where another owner has the path too. End it with `/` if it is a
+folder. Once the path exists, the repository decides.",
     check: Check::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    unordered_pairs(context, |owners| {
-        let [first, second] = owners.map(|owner| &context.ownership.sets[owner]);
+    let ownership = context.ownership;
+    if ownership.sets.iter().all(|set| set.if_folders.is_empty()) {
+        return Vec::new();
+    }
 
-        match overlap_as_folder(context, first, second)? {
-            Some(finding) => Ok(Some(finding)),
-            None => overlap_as_folder(context, second, first),
+    // Two owners with an error between them hear of this once that is mended.
+    let mut failing = BTreeSet::new();
+    for overlap in context.overlaps {
+        if overlap.relation.is_unsafe() {
+            failing.insert(overlap.owners);
         }
-    })
+    }
+
+    let mut findings = Vec::new();
+    for owners in ownership.pairs().filter(|it| !failing.contains(it)) {
+        match check_pair(context, owners) {
+            Ok(finding) => findings.extend(finding),
+            Err(undecided) => return vec![*undecided],
+        }
+    }
+    findings
+}
+
+fn check_pair(context: &Context<'_>, owners: [Owner; 2]) -> Result<Option<Finding>, Box<Finding>> {
+    let [first, second] = owners.map(|owner| &context.ownership.sets[owner]);
+    let finding = match overlap_as_folder(context, first, second)? {
+        Some(finding) => Some(finding),
+        None => overlap_as_folder(context, second, first)?,
+    };
+
+    if finding.is_some() && context.relation(owners)? == Relation::Unknown {
+        return Ok(None);
+    }
+    Ok(finding)
 }
 
 /// The first entry of `guessed` that was taken for a file, and as a folder would share a path with `other`.

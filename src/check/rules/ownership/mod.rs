@@ -1,13 +1,19 @@
 //! Whether each path has one writer at a time.
 
+pub mod ambiguous_brackets;
 pub mod ambiguous_path;
 pub mod case_collision;
+pub mod excluded_entry;
+pub mod generated_overlap;
 pub mod grant_needs_private;
+pub mod handoff_race;
+pub mod linked_path;
 pub mod merge_overlap;
 pub mod numbered_files;
 pub mod path_typo;
 pub mod protected_path;
 pub mod read_during_write;
+pub mod send_back_overwrite;
 pub mod shallow_glob;
 pub mod unowned_file;
 pub mod write_handoff;
@@ -20,7 +26,7 @@ use super::Context;
 use crate::base::finding::Finding;
 use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list, count};
-use crate::paths::{Intersection, MOST_MEETINGS};
+use crate::paths::{Budget, Intersection, MOST_MEETINGS, PathSet, SetGlob, Undecided};
 use crate::team::ownership::{Overlap, WriteSet};
 
 pub const TITLE: &str = "Ownership";
@@ -150,4 +156,21 @@ fn unordered_pairs(
         }
     }
     findings
+}
+
+/// Whether `outer` holds every path of one entry's globs.
+fn lies_within(members: &[SetGlob], outer: &PathSet, budget: &Budget) -> Result<bool, Undecided> {
+    for (position, member) in members.iter().enumerate() {
+        // `.claude/agents` also stands for a file of that name, which nobody means.
+        let next = members.get(position + 1);
+        let folder_of_next = next.and_then(|next| next.glob.text().strip_suffix("/**"));
+        if folder_of_next == Some(member.glob.text()) {
+            continue;
+        }
+
+        if PathSet::find_outside(&member.glob, &[outer], budget)?.is_some() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

@@ -1,4 +1,8 @@
+mod misplaced_file;
+
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use crate::base::finding::Finding;
 use crate::base::source::Spanned;
@@ -8,6 +12,7 @@ use crate::paths::{Glob, PathEntry, child};
 use crate::plan::config::Level;
 use crate::repo::Item;
 use crate::team::Team;
+use misplaced_file::Misplaced;
 
 pub const RULE: Rule = Rule {
     id: "path-typo",
@@ -15,12 +20,19 @@ pub const RULE: Rule = Rule {
     summary: "a path that does not exist, beside one that nearly matches",
     docs: "\
 `src/componets/**` overlaps nothing, and leaves `src/components` without an owner. The rule also reports a path that
-exists only under the plan's own folder: entries start at the repository root, in a monorepo too. New paths are fine.",
+exists only under the plan's own folder: entries start at the repository root, in a monorepo too. And it reports a
+file in the wrong folder, when the one file of that name has another owner, since that slip hides an overlap. New paths
+are fine.",
     check: Check::Team(check),
 };
 
 /// The most names that one plan's missing paths are compared with.
 const COMPARISONS: usize = 500_000;
+
+/// The kinds of file whose extension is one letter from another's.
+const EXTENSIONS: &str = "asp aspx bash c cc cjs cpp cs csh css csv cts cxx dash doc docx ex exs go h hbs hh hpp hs ini \
+    js json json5 jsonc jsonl jsx kt kts less m md mdc mdx mjs ml mli mm mts ps1 psm1 pxd py pyc pyd pyi pyx rb rbi rbs \
+    rs rst sass scss sh svg swift tf toml ts tsv tsx txt wasm xls xlsx xml xsl zsh";
 
 /// An entry, and the owner under whom the plan lists it.
 struct Listed<'a> {
@@ -48,7 +60,26 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             findings.push(finding);
         }
     }
+
+    let mut reported: FxHashSet<usize> = findings.iter().map(|it| it.span.start()).collect();
+    for file in misplaced_file::find(context) {
+        if reported.insert(file.entry.span.start()) {
+            findings.push(in_wrong_folder(context, &file));
+        }
+    }
     findings
+}
+
+fn in_wrong_folder(context: &Context<'_>, file: &Misplaced<'_>) -> Finding {
+    let help = format!(
+        "that is the one file of this name, and it {}; if it is the one meant, settle who writes it",
+        context.ownership.describe_owner(&file.existing)
+    );
+
+    finding(file.entry, file.typed, &file.existing)
+        .teammate(&context.ownership.sets[file.owner].name)
+        .witness(&file.existing)
+        .help(help)
 }
 
 /// Every entry in which a slip would matter.
@@ -171,6 +202,10 @@ fn is_slip(typed: &str, existing: &str) -> bool {
         return true;
     }
 
+    if is_other_kind_of_file(typed, existing) {
+        return false;
+    }
+
     let length = stem_length(typed).min(stem_length(existing));
     if length < 3
         || typed.len().abs_diff(existing.len()) > 1
@@ -190,6 +225,18 @@ fn is_slip(typed: &str, existing: &str) -> bool {
         || existing.ends_with(typed);
 
     words(typed) != words(existing) && !is_other_word
+}
+
+/// `form.css` beside `form.scss`. But `config.yaml` is another spelling of `config.yml`, and `main.tss` is no kind.
+fn is_other_kind_of_file(typed: &str, existing: &str) -> bool {
+    let Some((stem, extension)) = typed.rsplit_once('.') else {
+        return false;
+    };
+
+    existing
+        .rsplit_once('.')
+        .is_some_and(|(other, _)| other == stem)
+        && EXTENSIONS.split(' ').any(|known| known == extension)
 }
 
 /// The length of a name without its leading dots and its extensions.
@@ -217,6 +264,7 @@ mod tests {
             ("api docs", "api"),
             ("API", "api"),
             ("config.yaml", "config.yml"),
+            ("checkout.tss", "checkout.ts"),
         ];
         let neighbours = [
             ("v2", "v1"),
@@ -225,6 +273,10 @@ mod tests {
             ("oauth", "auth"),
             ("index.ts", "index.js"),
             ("step10", "step1"),
+            ("form.css", "form.scss"),
+            ("server.mjs", "server.js"),
+            ("guide.md", "guide.mdx"),
+            ("models.pyi", "models.py"),
         ];
 
         for (typed, existing) in slips {

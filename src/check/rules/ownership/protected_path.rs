@@ -1,3 +1,4 @@
+use super::lies_within;
 use crate::base::finding::Finding;
 use crate::base::source::Span;
 use crate::base::text::backticked;
@@ -20,7 +21,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for set in context.ownership.sets.iter() {
         for members in set.granted.members().chunk_by(|a, b| a.entry == b.entry) {
-            match is_protected(context, members) {
+            match lies_within(members, &context.ownership.protected, context.budget) {
                 Ok(true) => findings.push(finding(context, set, &members[members.len() - 1])),
                 Ok(false) => {}
                 Err(Undecided) => return vec![out_of_budget(set.span(&members[0]))],
@@ -28,25 +29,6 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         }
     }
     findings
-}
-
-/// Whether `protected` holds every path of one entry's globs.
-fn is_protected(context: &Context<'_>, members: &[SetGlob]) -> Result<bool, Undecided> {
-    let protected = [&context.ownership.protected];
-
-    for (position, member) in members.iter().enumerate() {
-        // `.claude/agents` also stands for a file of that name, which nobody means.
-        let next = members.get(position + 1);
-        let folder_of_next = next.and_then(|next| next.glob.text().strip_suffix("/**"));
-        if folder_of_next == Some(member.glob.text()) {
-            continue;
-        }
-
-        if PathSet::find_outside(&member.glob, &protected, context.budget)?.is_some() {
-            return Ok(false);
-        }
-    }
-    Ok(true)
 }
 
 fn finding(context: &Context<'_>, set: &WriteSet, member: &SetGlob) -> Finding {

@@ -21,7 +21,7 @@ the path to one owner, task edges that order the two, or a worktree for one.
 Two owners are *ordered* when every writing task of one waits on, or is waited on by, every writing task of the other,
 directly or not. Here a task writes unless its `kind` says otherwise, and an owner with no writing task is judged by
 all its tasks. Tasks in one cycle are unordered, a writing task without an owner leaves every pair unordered, and the
-lead is ordered with nobody.",
+lead is ordered with nobody. `handoff-race` and `send-back-overwrite` judge the other tasks of ordered owners.",
     check: Check::Team(check),
 };
 

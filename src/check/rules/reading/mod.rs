@@ -2,6 +2,7 @@
 
 pub mod bad_name;
 pub mod bad_path;
+pub mod cut_text;
 pub mod duplicate_name;
 pub mod limit_exceeded;
 pub mod plan_shape;

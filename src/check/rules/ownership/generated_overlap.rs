@@ -1,0 +1,80 @@
+use super::pair_finding;
+use crate::base::finding::Finding;
+use crate::base::text::{backticked, backticked_list};
+use crate::check::rules::{Check, Context, Rule};
+use crate::plan::config::Level;
+use crate::team::ownership::{GeneratedOverlap, SharedFile};
+
+pub const RULE: Rule = Rule {
+    id: "generated-overlap",
+    level: Level::Note,
+    summary: "a `generated` path that two owners, or two unordered tasks, both name",
+    docs: "\
+`generated` exempts the path from `write-overlap`, so the guard keeps the two apart: it lets an owner edit the path only
+if all its tasks are in order with those of every other owner of it. A tool that either of them runs can still rewrite the
+path, and two such tools in one checkout can undo each other's work.",
+    check: Check::Team(check),
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let overlaps = context.generated_overlaps;
+    let mut findings: Vec<Finding> = overlaps.iter().map(|it| of_owners(context, it)).collect();
+
+    // Nothing rests on this note, so a search that runs out of work gives none.
+    let ownership = context.ownership;
+    let shared = ownership.shared_files(context.team, context.repo, &context.advice_budget);
+    for file in shared.unwrap_or_default() {
+        if overlaps.iter().all(|it| it.intersection.path != file.path) {
+            findings.push(of_tasks(context, &file));
+        }
+    }
+    findings
+}
+
+fn of_owners(context: &Context<'_>, overlap: &GeneratedOverlap) -> Finding {
+    let sets = overlap.owners.map(|owner| &context.ownership.sets[owner]);
+    let path = &overlap.intersection.path;
+
+    let message = format!(
+        "{} both have {}, which is generated",
+        backticked_list(sets.map(|set| &set.name), "and"),
+        backticked(path)
+    );
+    let help = if overlap.is_ordered {
+        "nothing to mend: their tasks are in order, so one writes only after the other"
+    } else {
+        "they may work at once, so the guard leaves it to their tools; to have it edited by hand, give it one owner"
+    };
+
+    pair_finding(sets, &overlap.intersection, message)
+        .witness(path)
+        .help(help)
+}
+
+fn of_tasks(context: &Context<'_>, file: &SharedFile) -> Finding {
+    let [(earlier, earlier_entry), (later, later_entry)] = file.tasks;
+    let earlier = &context.team.tasks[earlier].id.value;
+    let later = &context.team.tasks[later].id.value;
+
+    let message = format!(
+        "tasks {} may run at once, and both change {}, which is generated",
+        backticked_list([earlier, later], "and"),
+        backticked(&file.path)
+    );
+    let help = format!(
+        "if their tools could undo each other's work, add {} to the `blocked_by` of task {}",
+        backticked(earlier),
+        backticked(later)
+    );
+
+    Finding::new(later_entry, message)
+        .label(format!("{} changes this", backticked(later)))
+        .related(
+            earlier_entry,
+            format!("{} changes this", backticked(earlier)),
+        )
+        .task(earlier)
+        .task(later)
+        .witness(&file.path)
+        .help(help)
+}

@@ -1,0 +1,140 @@
+use rustc_hash::FxHashMap;
+
+use crate::base::finding::Finding;
+use crate::base::ids::Owner;
+use crate::base::source::Spanned;
+use crate::base::text::backticked;
+use crate::check::rules::{Check, Context, Rule};
+use crate::paths::{Glob, PathEntry, PathSet, child};
+use crate::plan::config::Level;
+use crate::team::ownership::as_file;
+
+pub const RULE: Rule = Rule {
+    id: "linked-path",
+    level: Level::Warning,
+    summary: "an entry that leads through a symbolic link to a path that it does not cover",
+    docs: "\
+The guard judges a write where it lands. If `CLAUDE.md` is a link to `AGENTS.md`, the owner of `CLAUDE.md` cannot edit
+it, and a `!` or `protected` entry for it keeps nobody out. Name the link's target.",
+    check: Check::Team(check),
+};
+
+/// The first symbolic link on the way to an entry's paths.
+struct Link<'a> {
+    path: &'a str,
+    target: String,
+    /// Where a write to one of the entry's paths lands.
+    landing: String,
+}
+
+/// Asks the repository about each path once.
+struct LinkFinder<'a> {
+    context: &'a Context<'a>,
+    targets: FxHashMap<&'a str, Option<String>>,
+}
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let ownership = context.ownership;
+    let mut finder = LinkFinder {
+        context,
+        targets: FxHashMap::default(),
+    };
+
+    let mut findings = Vec::new();
+    for (owner, set) in ownership.sets.iter_enumerated() {
+        for entry in &set.entries {
+            let links = finder.links_of(entry);
+            if let Some(link) = links
+                .iter()
+                .find(|link| misleads(context, owner, entry, link))
+            {
+                findings.push(finding(context, entry, link).teammate(&set.name));
+            }
+        }
+    }
+
+    for entry in &context.team.settings.protected {
+        let mut links = finder.links_of(entry).into_iter();
+        if let Some(link) = links.find(|link| !ownership.writers(&link.landing).is_empty()) {
+            findings.push(finding(context, entry, &link));
+        }
+    }
+    findings
+}
+
+/// Whether the owner is denied what the entry grants, or granted what it takes out.
+fn misleads(context: &Context<'_>, owner: Owner, entry: &PathEntry, link: &Link<'_>) -> bool {
+    let is_allowed = context.ownership.access(owner, &link.landing).is_allowed();
+    is_allowed == entry.negated
+}
+
+impl<'a> LinkFinder<'a> {
+    fn links_of(&mut self, entry: &'a PathEntry) -> Vec<Link<'a>> {
+        let globs = entry.globs.iter();
+        globs.filter_map(|glob| self.first_link(glob)).collect()
+    }
+
+    fn first_link(&mut self, glob: &'a Glob) -> Option<Link<'a>> {
+        let repo = self.context.repo;
+        let named = if glob.is_literal() {
+            glob.text()
+        } else {
+            glob.folder()
+        };
+
+        let ends = named.match_indices('/').map(|(end, _)| end);
+        for end in ends.chain([named.len()]).filter(|&end| end > 0) {
+            let path = &named[..end];
+            let known = self.targets.entry(path);
+            let Some(target) = known.or_insert_with(|| repo.link_target(path)).clone() else {
+                continue;
+            };
+
+            let example = PathSet::find_outside(glob, &[], &self.context.advice_budget).ok()??;
+            let landing = match example[end..].strip_prefix('/') {
+                Some(rest) => child(&target, rest),
+                None => as_file(&target, repo.is_folder(&target) == Some(true)),
+            };
+            return Some(Link {
+                path,
+                target,
+                landing,
+            });
+        }
+        None
+    }
+}
+
+fn finding(context: &Context<'_>, entry: &Spanned<PathEntry>, link: &Link<'_>) -> Finding {
+    let target = if link.target.is_empty() {
+        "."
+    } else {
+        &link.target
+    };
+    let landing = if link.landing == target {
+        "which".to_owned()
+    } else {
+        format!("where {}", backticked(&link.landing))
+    };
+
+    let message = format!(
+        "{} is a link to {}, {landing} {}",
+        backticked(link.path),
+        backticked(target),
+        context.ownership.describe_owner(&link.landing)
+    );
+    let help = format!(
+        "a write is judged where it lands, so name {} in its place",
+        backticked(target)
+    );
+    let finding = Finding::new(entry.span, message)
+        .label("has no effect")
+        .witness(&link.landing)
+        .help(help);
+
+    // With braces or backslashes, the entry's text may not hold the path as it is.
+    if entry.text.contains(link.path) {
+        return finding.unsafe_fix(entry.text.replacen(link.path, target, 1));
+    }
+    finding
+}
