@@ -3,4 +3,6 @@
 pub mod audit;
 pub mod changed_plan;
 pub mod guard;
+#[cfg(test)]
+mod model_check;
 pub mod verdict;
