@@ -78,14 +78,18 @@ impl Cell {
     }
 }
 
-/// Puts each task in its owner's column, below its blockers and its owner's previous task.
+/// Puts each task in its owner's column, below its owner's previous task and all that it waits for.
 fn place_boxes(tasks: &[ScheduledTask<'_>], teammates: usize) -> Vec<Cell> {
     let mut boxes: Vec<Cell> = Vec::with_capacity(tasks.len());
     let mut latest_task_of = PerTeammate::from(vec![None; teammates]);
 
     for (position, task) in tasks.iter().enumerate() {
         let previous = latest_task_of[task.teammate].replace(position);
-        let above = task.blockers.iter().chain(&previous);
+        let above = task
+            .blockers
+            .iter()
+            .chain(&previous)
+            .chain(&task.held_up_by);
         let row = above.map(|&task| boxes[task].row + 1).max().unwrap_or(0);
 
         if let Some(previous) = previous {
