@@ -9,6 +9,7 @@ use super::rules::{self, RatedFinding};
 use super::{Checked, ResolvedPlan};
 use crate::base::error::{Error, Result};
 use crate::base::finding::{Finding, Severity};
+use crate::base::limits;
 use crate::base::source::Source;
 use crate::base::yaml;
 use crate::os::files::{real_path, working_directory};
@@ -220,7 +221,8 @@ impl Project {
         };
         let mut team = Team::resolve(plan, context, read_errors);
 
-        let mut ownership = Ownership::new(&team, &self.always_protected(source), &self.repo);
+        let mut ownership =
+            Ownership::new(&team, &self.always_protected(source.path()), &self.repo);
         if self.config.is_unwaivable(rules::WRITE_OVERLAP.id) {
             ownership.exempt = PathSet::default();
         }
@@ -254,14 +256,14 @@ impl Project {
         self.path_from_root(source.path()?)
     }
 
-    fn path_from_root(&self, file: &Path) -> Option<String> {
+    pub(crate) fn path_from_root(&self, file: &Path) -> Option<String> {
         let absolute = std::path::absolute(file).ok()?;
         let resolved = self.repo.resolve_path(&absolute).ok()??;
         Some(resolved.path)
     }
 
     /// What no plan can give out: the config's `protected`, and the files that say what a team may do.
-    fn always_protected(&self, source: &Source) -> Vec<PathEntry> {
+    pub(crate) fn always_protected(&self, plan_file: Option<&Path>) -> Vec<PathEntry> {
         let mut entries = self.config.protected();
 
         // The config is read without the repository, which alone can say that brackets are part of a name.
@@ -274,7 +276,7 @@ impl Project {
             return entries;
         }
 
-        for file in [source.path(), self.config_file.as_deref()] {
+        for file in [plan_file, self.config_file.as_deref()] {
             if let Some(path) = file.and_then(|file| self.path_from_root(file)) {
                 let glob = Glob::literal(&path);
                 entries.push(entry_of(path, glob));
@@ -302,10 +304,23 @@ fn entry_of(text: String, glob: Glob) -> PathEntry {
 /// The texts of the project's own patterns.
 fn read_patterns(repo: &Repo, config: &Config) -> Result<Vec<Source>> {
     let mut patterns = Vec::new();
+    let mut bytes = 0;
+
     for folder in &config.pattern_folders {
         for item in repo.list(folder).iter() {
-            if !item.is_folder && item.name.ends_with(".toml") {
-                patterns.extend(repo.read(&paths::child(folder, &item.name))?);
+            if !item.is_folder
+                && item.name.ends_with(".toml")
+                && let Some(pattern) = repo.read(&paths::child(folder, &item.name))?
+            {
+                bytes += pattern.text().len();
+                if bytes > limits::TOML_BYTES {
+                    return Err(Error::new(format!(
+                        "{}: a project's patterns may hold {} MiB in all",
+                        pattern.name(),
+                        limits::TOML_BYTES >> 20
+                    )));
+                }
+                patterns.push(pattern);
             }
         }
     }

@@ -1,8 +1,9 @@
 //! A project's settings, from `teamplan.toml`.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use serde::de::{DeserializeOwned, Error as _};
+use serde::de::{DeserializeOwned, Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use toml::Spanned;
 
@@ -11,7 +12,8 @@ use super::profile::Version;
 use super::runtimes::RuntimeId;
 use crate::base::error::Error;
 use crate::base::finding::Severity;
-use crate::base::source::Source;
+use crate::base::limits;
+use crate::base::source::{Damage, Source};
 use crate::base::text::{backticked, same_name};
 use crate::paths::{PathEntry, split_list};
 
@@ -39,6 +41,7 @@ pub struct Config {
     pub unwaivable: Vec<Spanned<String>>,
     pub rules: BTreeMap<Spanned<String>, Level>,
     pub agent_types: BTreeMap<String, Ability>,
+    #[serde(deserialize_with = "pattern_folders")]
     pub pattern_folders: Vec<String>,
     #[serde(deserialize_with = "protected")]
     protected: Option<Vec<PathEntry>>,
@@ -213,12 +216,51 @@ fn max_teammates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D:
 fn protected<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<Vec<PathEntry>>, D::Error> {
-    let entries = Vec::<PathEntry>::deserialize(deserializer)?;
+    let entries = deserializer.deserialize_seq(BoundedEntries)?;
     if entries.iter().any(|entry| entry.negated) {
         return Err(D::Error::custom("`protected` cannot hold a `!` entry"));
     }
 
     Ok(Some(entries))
+}
+
+/// Reads a list of entries, and stops as soon as their braces stand for too many paths.
+struct BoundedEntries;
+
+impl<'de> Visitor<'de> for BoundedEntries {
+    type Value = Vec<PathEntry>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a list of paths")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        let mut entries = Vec::new();
+        let mut paths = 0;
+
+        while let Some(entry) = items.next_element::<PathEntry>()? {
+            paths += entry.globs.len();
+            if paths > limits::PATH_ENTRIES {
+                return Err(A::Error::custom(format!(
+                    "the list may stand for at most {} paths, with its braces written out",
+                    limits::PATH_ENTRIES
+                )));
+            }
+            entries.push(entry);
+        }
+        Ok(entries)
+    }
+}
+
+fn pattern_folders<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let folders = Vec::<String>::deserialize(deserializer)?;
+    if folders.len() > limits::PATTERN_FOLDERS {
+        return Err(D::Error::custom(format!(
+            "`pattern_folders` may name at most {} folders",
+            limits::PATTERN_FOLDERS
+        )));
+    }
+    Ok(folders)
 }
 
 fn price<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
@@ -236,11 +278,14 @@ fn stated_price<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64
 
 /// Reads a TOML file. An error starts with its place.
 pub fn read_toml<T: DeserializeOwned>(source: &Source) -> Result<T, Error> {
+    let name = source.name();
+    if source.damage == Some(Damage::TooLarge) || source.text().len() > limits::TOML_BYTES {
+        let most = limits::TOML_BYTES >> 20;
+        let message = format!("{name}: the file is too large; it may hold {most} MiB");
+        return Err(Error::new(message));
+    }
     if source.damage.is_some() {
-        return Err(Error::new(format!(
-            "{}: the file is too large, or is not UTF-8 text",
-            source.name()
-        )));
+        return Err(Error::new(format!("{name}: the file is not UTF-8 text")));
     }
 
     toml::from_str(source.text()).map_err(|error| {
