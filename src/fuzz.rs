@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use crate::author::import::lists::{self, ListOptions};
 use crate::base::ids::TeammateId;
 use crate::base::yaml;
 use crate::check::ResolvedPlan;
@@ -191,6 +192,33 @@ fn calls(bytes: &[u8]) -> Option<String> {
     Some(report.checked()?.sequence().to_string())
 }
 
+/// Form feeds part the bytes into the files of a task list. It is refused, or gives a plan that passes `check`.
+pub fn list(bytes: &[u8]) {
+    let files = bytes.split(|&byte| byte == 0x0c);
+    let sources: Vec<Source> = files.map(|text| Source::new("list", text)).collect();
+    let Ok(Some(list)) = lists::in_sources(&sources) else {
+        return;
+    };
+
+    let options = ListOptions {
+        all: false,
+        most_teammates: None,
+    };
+    let Ok(mut plan) = list.into_plan(&PROJECT, &options) else {
+        return;
+    };
+
+    plan.draft.name = "list".to_owned();
+    let text = plan.draft.render();
+    let report = PROJECT.check(Source::new("plan", text.as_str()));
+    let mut diagnostics = report.diagnostics().iter();
+    let is_too_costly = diagnostics.any(|found| found.rule == "limit-exceeded");
+    assert!(
+        report.checked().is_some() || is_too_costly,
+        "{text}\n{report}"
+    );
+}
+
 #[cfg(test)]
 mod tests {
     use std::fs;
@@ -205,6 +233,7 @@ mod tests {
             ("paths", paths),
             ("event", event),
             ("fix", fix),
+            ("list", list),
         ] {
             for seed in fs::read_dir(
                 Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -78,6 +78,14 @@ impl Process {
         }
     }
 
+    /// For input that must be refused.
+    pub fn refused(self) -> Self {
+        Self {
+            highest_exit: 2,
+            ..self
+        }
+    }
+
     /// One untimed run, which warms the caches and checks the output.
     pub fn rehearse(&self) {
         let stdout = output(

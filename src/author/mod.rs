@@ -2,9 +2,8 @@
 
 pub mod draft;
 pub mod import;
-#[allow(dead_code)]
 pub mod naming;
 pub mod runnable;
-#[allow(dead_code)]
 pub mod staffing;
 pub mod suggest;
+mod unwritable;

@@ -1,24 +1,37 @@
 //! `teamplan import`
 
+use std::io;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::{Exit, is_standard_input, output, read_plan, team_name};
+use crate::author::draft::Draft;
+use crate::author::import::lists::{self, ListOptions, TaskList, WHAT_A_TASK_IS};
 use crate::author::import::team_folder::{self, CONFIG};
-use crate::author::import::{Imported, ownership_map};
+use crate::author::import::{gaps, ownership_map};
 use crate::base::error::{Error, Result};
+use crate::base::escape::printable;
+use crate::base::source::Source;
 use crate::base::text::count;
 use crate::check::project::{Options, Project};
+use crate::check::report::human;
 use crate::os::files::{self, folder_of, real_path};
 use crate::plan::profile::name_from;
 use crate::repo::user_folder;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A Claude Code team, by name or folder, or a file with an `ownership_map`; `-` is standard input
+    /// A task list of spec-kit, GSD, Spec Kitty or superpowers, as a file or a folder; a Claude Code team, by name or folder; or a file with an `ownership_map`. `-` is standard input
     source: PathBuf,
-    /// The team's tasks [default: where the client keeps them]
+    /// Keep a list's finished tasks
+    #[arg(long)]
+    all: bool,
+    /// The most teammates to share a list's tasks among [default: 4]
+    #[arg(long, value_name = "N")]
+    teammates: Option<NonZeroUsize>,
+    /// A Claude Code team's tasks [default: where the client keeps them]
     #[arg(long, value_name = "DIR")]
     tasks: Option<PathBuf>,
     /// The plan's `team_name` [default: the source's]
@@ -29,28 +42,34 @@ pub struct Arguments {
     output: Option<PathBuf>,
 }
 
+/// What the source turned out to be.
+enum Input {
+    List(TaskList),
+    /// The folder of a Claude Code team.
+    Team(PathBuf),
+    Map(Box<Draft>),
+}
+
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let destination = arguments.output.as_deref();
-    let destination = destination.filter(|file| !is_standard_input(file));
+    let input = read_input(&arguments.source)?;
 
-    let mut plan = match team_at(&arguments.source)? {
-        Some(team) => from_team(&team, arguments, destination, options)?,
-        None if arguments.tasks.is_some() => {
-            let message = "`--tasks` goes with a team's folder, not a file";
-            return Err(Error::new(message));
-        }
-        None => ownership_map::read(&read_plan(&arguments.source)?)?,
-    };
-    plan.name = choose_name(&plan.name, arguments, destination);
-
-    let text = plan.render();
-    match destination {
-        Some(file) => files::create(file, &text)?,
-        None => output::print(&text)?,
+    if arguments.tasks.is_some() && !matches!(input, Input::Team(_)) {
+        let message = "`--tasks` goes with a team's folder, not a file or a task list";
+        return Err(Error::new(message));
+    }
+    if (arguments.all || arguments.teammates.is_some()) && !matches!(input, Input::List(_)) {
+        return Err(Error::new("`--all` and `--teammates` go with a task list"));
     }
 
-    if plan.gaps() > 0 {
-        let gaps = count(plan.gaps(), "gap");
+    let mut draft = match input {
+        Input::List(list) => return import_list(list, arguments, options),
+        Input::Team(team) => from_team(&team, arguments, options)?,
+        Input::Map(draft) => *draft,
+    };
+    write(&mut draft, arguments)?;
+
+    if gaps(&draft) > 0 {
+        let gaps = count(gaps(&draft), "gap");
         output::log(&format!(
             "`TODO` marks {gaps} to fill in; then run `teamplan check`\n"
         ));
@@ -58,20 +77,104 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-/// The plan's name is the first that there is of `--name`, the name in the source, the new file's
-/// name and the source file's name.
-fn choose_name(in_source: &str, arguments: &Arguments, destination: Option<&Path>) -> String {
-    if let Some(name) = &arguments.name {
-        return name.clone();
+impl Arguments {
+    /// The file to make. `None` is standard output.
+    fn destination(&self) -> Option<&Path> {
+        let file = self.output.as_deref();
+        file.filter(|file| !is_standard_input(file))
     }
-    if !in_source.is_empty()
-        && let Some(name) = name_from(in_source)
-    {
-        return name;
+}
+
+fn read_input(source: &Path) -> Result<Input> {
+    if source.file_name().is_some_and(|name| name == CONFIG) {
+        return real_path(folder_of(source)).map(Input::Team);
+    }
+    if is_standard_input(source) || (source.exists() && !source.is_dir()) {
+        return read_file(&read_plan(source)?);
     }
 
-    destination
-        .and_then(name_from_file)
+    // A list is looked for first, since GSD keeps a `config.json` of its own.
+    if let Some(list) = lists::in_folder(source)? {
+        return Ok(Input::List(list));
+    }
+
+    let mut teams = vec![source.to_owned()];
+    teams.extend(user_folder().map(|folder| folder.join("teams").join(source)));
+    if let Some(team) = teams.iter().find(|team| team.join(CONFIG).exists()) {
+        return real_path(team).map(Input::Team);
+    }
+
+    let cause = if source.is_dir() {
+        format!(
+            "it has no `{CONFIG}` and no task list; a team's folder is `~/.claude/teams/NAME`, \
+             and a list is a `tasks.md`, `NN-MM-PLAN.md` files, `WPnn` files or a plan with tasks"
+        )
+    } else {
+        "there is no such file, and no such team in `~/.claude/teams`".to_owned()
+    };
+    Err(Error::file("import", source, cause))
+}
+
+/// A file that has both a map and tasks is imported as its map.
+fn read_file(file: &Source) -> Result<Input> {
+    let map_error = match ownership_map::read(file) {
+        Ok(draft) => return Ok(Input::Map(draft.into())),
+        Err(error) => error,
+    };
+
+    match lists::in_file(file)? {
+        Some(list) => Ok(Input::List(list)),
+        None if ownership_map::is_mentioned_in(file) => Err(map_error),
+        None => Err(Error::new(format!(
+            "{}:1: the file has no `ownership_map` and no tasks; {WHAT_A_TASK_IS}",
+            file.name()
+        ))),
+    }
+}
+
+fn import_list(list: TaskList, arguments: &Arguments, options: &Options) -> Result<Exit> {
+    let folder = arguments.destination().map_or(Path::new("."), folder_of);
+    let project = Project::open(folder, options)?;
+    let list_options = ListOptions {
+        all: arguments.all,
+        most_teammates: arguments.teammates.map(NonZeroUsize::get),
+    };
+
+    let mut plan = list.into_plan(&project, &list_options)?;
+    let text = write(&mut plan.draft, arguments)?;
+    for warning in &plan.warnings {
+        output::log(&format!("warning: {}\n", printable(warning)));
+    }
+    output::log(&plan.summary);
+
+    // The project's config may raise any rule to an error.
+    let name = arguments.destination().unwrap_or(Path::new("<plan>"));
+    let report = project.check(Source::new(name.display().to_string(), text));
+    if report.checked().is_none() {
+        output::log(&human::render(&report, output::in_colour(&io::stderr())));
+        return Ok(Exit::Failure);
+    }
+    Ok(Exit::Success)
+}
+
+/// Names the plan and writes it out. Gives its text.
+fn write(draft: &mut Draft, arguments: &Arguments) -> Result<String> {
+    draft.name = choose_name(&draft.name, arguments);
+    let text = draft.render();
+
+    match arguments.destination() {
+        Some(file) => files::create(file, &text)?,
+        None => output::print(&text)?,
+    }
+    Ok(text)
+}
+
+/// The plan's name is the first that there is of `--name`, the name in the source, the new file's
+/// name and the source file's name.
+fn choose_name(in_source: &str, arguments: &Arguments) -> String {
+    let name = arguments.name.clone();
+    name.or_else(|| name_from(in_source))
+        .or_else(|| name_from_file(arguments.destination()?))
         .or_else(|| name_from_file(&arguments.source))
         .unwrap_or_else(|| "imported".to_owned())
 }
@@ -80,41 +183,13 @@ fn name_from_file(file: &Path) -> Option<String> {
     name_from(file.file_prefix()?.to_str()?)
 }
 
-/// The folder of the team that the source names. `None` is a file of another kind.
-fn team_at(source: &Path) -> Result<Option<PathBuf>> {
-    if source.file_name().is_some_and(|name| name == CONFIG) {
-        return real_path(folder_of(source)).map(Some);
-    }
-    if is_standard_input(source) || (source.exists() && !source.is_dir()) {
-        return Ok(None);
-    }
-
-    let mut candidates = vec![source.to_owned()];
-    candidates.extend(user_folder().map(|folder| folder.join("teams").join(source)));
-    if let Some(team) = candidates.iter().find(|team| team.join(CONFIG).exists()) {
-        return real_path(team).map(Some);
-    }
-
-    let cause = if source.is_dir() {
-        format!("it has no `{CONFIG}`; a team's folder is `~/.claude/teams/NAME`")
-    } else {
-        "there is no such file, and no such team in `~/.claude/teams`".to_owned()
-    };
-    Err(Error::file("import", source, cause))
-}
-
-fn from_team(
-    team: &Path,
-    arguments: &Arguments,
-    destination: Option<&Path>,
-    options: &Options,
-) -> Result<Imported> {
+fn from_team(team: &Path, arguments: &Arguments, options: &Options) -> Result<Draft> {
     let tasks = match &arguments.tasks {
         Some(folder) => Some(real_path(folder)?),
         None => team_folder::tasks_of(team),
     };
 
-    if let Some(file) = destination {
+    if let Some(file) = arguments.destination() {
         let folder = real_path(folder_of(file))?;
         let is_among_tasks = tasks
             .as_ref()

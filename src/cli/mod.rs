@@ -79,7 +79,7 @@ enum Command {
     Suggest(suggest::Arguments),
     /// Write a plan that is fitted to this repository
     New(new::Arguments),
-    /// Make a plan from a Claude Code team or a Rally `ownership_map`
+    /// Make a plan from a task list, a Claude Code team or a Rally `ownership_map`
     Import(import::Arguments),
     /// Say who may write each path, and by which entry
     Owner(owner::Arguments),

@@ -23,6 +23,7 @@ mod import;
 mod imports;
 mod layers;
 mod limits;
+mod lists;
 mod lsp;
 mod manuals;
 mod private_keys;

@@ -2,11 +2,12 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use super::{Imported, Teammate};
+use super::unknown_paths;
+use crate::author::draft::{Draft, DraftTeammate, Noted};
 use crate::base::error::{Error, Result};
 use crate::base::finding::Fix;
 use crate::base::source::Source;
-use crate::base::text::{backticked, same_name};
+use crate::base::text::{backticked, letters, same_name};
 use crate::base::yaml::{self, Node, Value};
 use crate::paths::split_list;
 use crate::plan::config::error_at;
@@ -20,8 +21,14 @@ struct FoundMap<'a> {
     map: &'a Node,
 }
 
+/// Whether a file speaks of a map at all, however well it is written.
+pub fn is_mentioned_in(file: &Source) -> bool {
+    let text: String = letters(file.text()).collect();
+    text.contains("ownershipmap")
+}
+
 /// The plan's name is empty unless the source has a `team_name`.
-pub fn read(file: &Source) -> Result<Imported> {
+pub fn read(file: &Source) -> Result<Draft> {
     let block = block_with_map(file)?;
     let source = block.as_ref().unwrap_or(file);
     let root = parse(source)?;
@@ -37,7 +44,7 @@ pub fn read(file: &Source) -> Result<Imported> {
         return Err(error_at(source, map.span.start(), &message));
     };
 
-    let mut plan = Imported {
+    let mut plan = Draft {
         name: text_of(parent, "team_name").unwrap_or_default(),
         description: text_of(parent, "description"),
         notes: vec![
@@ -45,19 +52,24 @@ pub fn read(file: &Source) -> Result<Imported> {
             "TODO: write the `tasks`; until then, each teammate has one, and all run at once"
                 .to_owned(),
         ],
-        ..Imported::default()
+        ..Draft::default()
     };
 
     for owner in owners.iter() {
         let name = owner.key.text().unwrap_or_default();
         if same_name(name, "shared_read") {
-            plan.shared_read.extend(entries(source, &owner.value)?);
+            let paths = entries(source, &owner.value)?;
+            if !paths.is_empty() {
+                plan.shared_read.get_or_insert_default().extend(paths);
+            }
             continue;
         }
 
         let teammate = teammate(source, name, &owner.value)?;
         if teammate.name == LEAD {
-            plan.lead_writes.extend(teammate.exclusive_write);
+            let paths = teammate.exclusive_write.into_iter().map(|entry| entry.text);
+            let known = paths.filter(|path| !path.is_empty());
+            plan.lead.exclusive_write.extend(known);
         } else {
             plan.teammates.push(teammate);
         }
@@ -148,14 +160,20 @@ fn text_of(mapping: &Node, key: &str) -> Option<String> {
 }
 
 /// An owner's value is either its paths, or a mapping with `exclusive_write` and `shared_read`.
-fn teammate(source: &Source, name: &str, node: &Node) -> Result<Teammate> {
-    let mut teammate = Teammate {
+fn teammate(source: &Source, name: &str, node: &Node) -> Result<DraftTeammate> {
+    let mut teammate = DraftTeammate {
         name: name.to_owned(),
-        ..Teammate::default()
+        ..DraftTeammate::default()
     };
     let Value::Map(pairs) = &node.value else {
-        teammate.exclusive_write = entries(source, node)?;
-        teammate.lacks_paths = node.is_null();
+        teammate.exclusive_write = if node.is_null() {
+            unknown_paths()
+        } else {
+            entries(source, node)?
+                .into_iter()
+                .map(Noted::from)
+                .collect()
+        };
         return Ok(teammate);
     };
 
@@ -171,7 +189,9 @@ fn teammate(source: &Source, name: &str, node: &Node) -> Result<Teammate> {
 
         if same_name(key, "exclusive_write") {
             let paths = entries(source, &pair.value)?;
-            teammate.exclusive_write.extend(paths);
+            teammate
+                .exclusive_write
+                .extend(paths.into_iter().map(Noted::from));
             states_writes = true;
         } else if same_name(key, "shared_read") {
             teammate.shared_read.extend(entries(source, &pair.value)?);
@@ -185,7 +205,9 @@ fn teammate(source: &Source, name: &str, node: &Node) -> Result<Teammate> {
 
     // A key that was not understood may have held the paths.
     let only_reads = !teammate.shared_read.is_empty() && teammate.notes.is_empty();
-    teammate.lacks_paths = !states_writes && !only_reads;
+    if !states_writes && !only_reads {
+        teammate.exclusive_write = unknown_paths();
+    }
     Ok(teammate)
 }
 

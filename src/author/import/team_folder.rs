@@ -9,7 +9,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Imported, Task, Teammate};
+use super::unknown_paths;
+use crate::author::draft::{Draft, DraftLead, DraftTask, DraftTeammate};
 use crate::base::error::{Error, Result};
 use crate::base::escape;
 use crate::base::source::Source;
@@ -67,7 +68,7 @@ pub fn tasks_of(team: &Path) -> Option<PathBuf> {
     Some(user_folder.join("tasks").join(team.file_name()?))
 }
 
-pub fn read(folder: &Path, tasks: Option<&Path>, profile: &RuntimeProfile) -> Result<Imported> {
+pub fn read(folder: &Path, tasks: Option<&Path>, profile: &RuntimeProfile) -> Result<Draft> {
     let team: SavedTeam = read_json(&folder.join(CONFIG))?;
     let saved_tasks = tasks.map(read_tasks).transpose()?.unwrap_or_default();
 
@@ -77,7 +78,8 @@ pub fn read(folder: &Path, tasks: Option<&Path>, profile: &RuntimeProfile) -> Re
     let tasks = plan_tasks(&saved_tasks, lead.map_or(LEAD, |lead| &lead.name));
 
     let members = team.members.iter().filter(|member| !team.is_lead(member));
-    let mut teammates: Vec<Teammate> = members.map(|member| teammate(member, profile)).collect();
+    let mut teammates: Vec<DraftTeammate> =
+        members.map(|member| teammate(member, profile)).collect();
     add_departed_owners(&mut teammates, &tasks);
     if teammates.is_empty() {
         let cause = "the team has no teammates; \
@@ -94,15 +96,18 @@ pub fn read(folder: &Path, tasks: Option<&Path>, profile: &RuntimeProfile) -> Re
         );
     }
 
-    Ok(Imported {
-        lead_model: lead_model.map(|model| short_model(model, profile)),
-        lead_type: lead_type.filter(|name| name != LEAD),
+    Ok(Draft {
+        lead: DraftLead {
+            model: lead_model.map(|model| short_model(model, profile)),
+            agent_type: lead_type.filter(|name| name != LEAD),
+            ..DraftLead::default()
+        },
         name: team.name,
         description: team.description,
         notes,
         teammates,
         tasks,
-        ..Imported::default()
+        ..Draft::default()
     })
 }
 
@@ -167,9 +172,10 @@ fn short_model(model: &str, profile: &RuntimeProfile) -> String {
     profile.short_name(model).unwrap_or(model).to_owned()
 }
 
-fn teammate(member: &SavedMember, profile: &RuntimeProfile) -> Teammate {
+fn teammate(member: &SavedMember, profile: &RuntimeProfile) -> DraftTeammate {
     let model = member.model.as_deref().filter(|model| *model != "inherit");
     let prompt = member.prompt.clone();
+    let may_write = member.agent_type.as_deref().is_none_or(can_write);
 
     let mut notes = Vec::new();
     if member.agent_type.is_none() {
@@ -181,15 +187,19 @@ fn teammate(member: &SavedMember, profile: &RuntimeProfile) -> Teammate {
         ));
     }
 
-    Teammate {
+    DraftTeammate {
         name: member.name.clone(),
         notes,
         subagent_type: member.agent_type.clone(),
         model: model.map(|model| short_model(model, profile)),
         mode: member.plan_mode_required.then(|| Mode::Plan.to_string()),
         prompt: prompt.filter(|prompt| !is_emitted_prompt(prompt, &member.name)),
-        lacks_paths: member.agent_type.as_deref().is_none_or(can_write),
-        ..Teammate::default()
+        exclusive_write: if may_write {
+            unknown_paths()
+        } else {
+            Vec::new()
+        },
+        ..DraftTeammate::default()
     }
 }
 
@@ -206,7 +216,7 @@ fn can_write(agent_type: &str) -> bool {
 }
 
 /// Claude Code drops a teammate from the roster when it shuts down, but its tasks still name it.
-fn add_departed_owners(teammates: &mut Vec<Teammate>, tasks: &[Task]) {
+fn add_departed_owners(teammates: &mut Vec<DraftTeammate>, tasks: &[DraftTask]) {
     for owner in tasks.iter().filter_map(|task| task.owner.as_ref()) {
         let mut names = teammates.iter().map(|teammate| &teammate.name);
         if names.any(|name| name.eq_ignore_ascii_case(owner)) {
@@ -215,11 +225,11 @@ fn add_departed_owners(teammates: &mut Vec<Teammate>, tasks: &[Task]) {
 
         let note = "TODO: it owns a task but is not on the roster, \
                     so its type and model are not recorded";
-        teammates.push(Teammate {
+        teammates.push(DraftTeammate {
             name: owner.clone(),
             notes: vec![note.to_owned()],
-            lacks_paths: true,
-            ..Teammate::default()
+            exclusive_write: unknown_paths(),
+            ..DraftTeammate::default()
         });
     }
 }
@@ -285,13 +295,13 @@ impl<'a> TaskIndex<'a> {
     }
 }
 
-fn plan_tasks(saved: &[SavedTask], lead: &str) -> Vec<Task> {
+fn plan_tasks(saved: &[SavedTask], lead: &str) -> Vec<DraftTask> {
     let index = TaskIndex::new(saved);
     let tasks = saved.iter().map(|task| plan_task(task, &index, lead));
     tasks.collect()
 }
 
-fn plan_task(task: &SavedTask, index: &TaskIndex<'_>, lead: &str) -> Task {
+fn plan_task(task: &SavedTask, index: &TaskIndex<'_>, lead: &str) -> DraftTask {
     let owner = task.owner.clone();
     let owner = owner.filter(|owner| !owner.is_empty() && owner != lead);
 
@@ -310,7 +320,7 @@ fn plan_task(task: &SavedTask, index: &TaskIndex<'_>, lead: &str) -> Task {
     let blocks = task.blocks.iter();
     let blocks = blocks.filter(|number| !index.waits_on(number, task));
 
-    Task {
+    DraftTask {
         id: index.plan_id(&task.id),
         notes,
         subject: task.subject.clone(),
@@ -320,6 +330,7 @@ fn plan_task(task: &SavedTask, index: &TaskIndex<'_>, lead: &str) -> Task {
         blocked_by: blocked_by.map(|number| index.plan_id(number)).collect(),
         blocks: blocks.map(|number| index.plan_id(number)).collect(),
         metadata: (!task.metadata.is_empty()).then(|| json_line(&task.metadata)),
+        ..DraftTask::default()
     }
 }
 

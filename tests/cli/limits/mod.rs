@@ -1,8 +1,9 @@
 //! Each limit, from just below and just above.
 
 mod cases;
+mod readers;
 
-use crate::support::Scratch;
+use crate::support::{Run, Scratch};
 
 /// A debug build takes seconds to read this many tasks.
 const TASK_LIMIT: &str = "tasks in a chain";
@@ -50,6 +51,29 @@ fn a_plan_is_refused_only_above_a_limit() {
 fn a_plan_is_refused_only_above_the_task_limit() {
     let limit = cases::LIMITS.iter().find(|limit| limit.name == TASK_LIMIT);
     assert_refused_only_above(limit.unwrap());
+}
+
+/// Runs a reader's command on a file with the given number of whatever is limited.
+fn read(limit: &readers::Limit, size: usize) -> Run {
+    let scratch = Scratch::new();
+    scratch.write(limit.file, (limit.text)(size));
+    scratch.run(limit.arguments)
+}
+
+#[test]
+fn a_list_or_a_config_is_refused_above_a_limit() {
+    for limit in &readers::LIMITS {
+        let message = read(limit, limit.most + 1).failure(2);
+        assert!(message.contains(limit.says), "{}: {message}", limit.name);
+    }
+}
+
+#[test]
+#[ignore = "full size"]
+fn a_list_or_a_config_is_read_at_a_limit() {
+    for limit in &readers::LIMITS {
+        read(limit, limit.most).success();
+    }
 }
 
 #[test]

@@ -1,0 +1,225 @@
+//! Reads GSD's `NN-MM-PLAN.md` files. Each is one task, and its front matter gives its wave, its
+//! dependencies and its files. Phases follow each other, and so do the waves of a phase.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::find::{Extent, folder_name};
+use super::markdown::Document;
+use super::{
+    Dependency, Format, ListedTask, TaskList, front_matter, numbers_in, path_text, pattern,
+};
+use crate::base::error::Result;
+use crate::base::text::{backticked, one_line};
+
+/// A phase and a plan: `03-02`, or `03.1-02` in a phase that was put in later.
+static ID: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?<phase>[0-9]+(?:\.[0-9]+)*[A-Za-z]?)-(?<plan>[0-9]+(?:\.[0-9]+)?[a-z]?)(?:-|$)")
+});
+
+struct Plan<'a> {
+    document: &'a Document,
+    id: String,
+    /// The file's name without `-PLAN.md`: the id, and perhaps a slug.
+    stem: String,
+    phase: Vec<u64>,
+    number: Vec<u64>,
+}
+
+/// When a plan runs. The fields are in the order of their importance.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    phase: Vec<u64>,
+    wave: u64,
+    /// A plan with no wave has a turn to itself, after the waves of the plans before it.
+    alone_at: Option<usize>,
+}
+
+/// What an entry of `depends_on` stands for.
+enum Target {
+    /// A plan that the list should have.
+    Plan(String),
+    /// Another phase, or something that is no plan.
+    Outside,
+}
+
+pub fn is_plan_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_digit()) && name.ends_with("-PLAN.md")
+}
+
+pub fn is_plan(document: &Document) -> bool {
+    let has_keys = ["phase", "plan"].map(|key| front_matter::field(document, key).is_some());
+    has_keys == [true; 2] || ID.is_match(document.file_name()) && is_plan_name(document.file_name())
+}
+
+pub fn read(documents: &[Document], extent: Extent) -> Result<TaskList> {
+    let mut plans: Vec<Plan<'_>> = documents.iter().map(Plan::new).collect();
+    plans.sort_by(|a, b| (&a.phase, &a.number).cmp(&(&b.phase, &b.number)));
+
+    let turns = turns(&plans);
+    let distinct_turns: BTreeSet<&Turn> = turns.iter().collect();
+
+    let mut tasks = Vec::new();
+    for (plan, turn) in plans.iter().zip(&turns) {
+        let mut task = plan.task();
+        task.stage = distinct_turns.range::<&Turn, _>(..turn).count();
+        add_dependencies(&mut task, plan, &plans, extent)?;
+        tasks.push(task);
+    }
+
+    let has_one_phase = plans.iter().all(|plan| plan.phase == plans[0].phase);
+    Ok(TaskList {
+        format: Format::Gsd,
+        name: folder_name(&documents[0], usize::from(!has_one_phase)),
+        title: None,
+        tasks,
+        warnings: Vec::new(),
+    })
+}
+
+impl<'a> Plan<'a> {
+    /// The id is in the file's name or, failing that, in the front matter.
+    fn new(document: &'a Document) -> Self {
+        let stem = match document.file_name().strip_suffix("-PLAN.md") {
+            Some(stem) => stem.to_owned(),
+            None => {
+                let phase = front_matter::text(document, "phase").unwrap_or_default();
+                let plan = front_matter::text(document, "plan").unwrap_or_default();
+                format!("{}-{plan}", phase.split('-').next().unwrap_or_default())
+            }
+        };
+
+        let (id, phase, number) = match ID.captures(&stem) {
+            Some(id) => (
+                format!("{}-{}", &id["phase"], &id["plan"]),
+                numbers_in(&id["phase"]),
+                numbers_in(&id["plan"]),
+            ),
+            None => (stem.clone(), Vec::new(), numbers_in(&stem)),
+        };
+        Self {
+            document,
+            id,
+            stem,
+            phase,
+            number,
+        }
+    }
+
+    fn task(&self) -> ListedTask {
+        let document = self.document;
+        let text = document.body();
+        let subject = objective(&text).or(document.title().map(str::to_owned));
+
+        let mut task = ListedTask {
+            id: self.id.clone(),
+            place: document.place(0),
+            subject: subject.unwrap_or_default(),
+            text,
+            is_done: self.has_summary(),
+            record: Some(format!("{}-SUMMARY.md", self.id)),
+            ..ListedTask::default()
+        };
+
+        if let Some(files) = front_matter::field(document, "files_modified") {
+            task.add_entries(&files);
+        }
+        if front_matter::text(document, "autonomous").is_some_and(|value| value == "false") {
+            task.warnings.push(format!(
+                "{} has `autonomous: false`, so it expects a person partway through",
+                backticked(&self.id)
+            ));
+        }
+        task
+    }
+
+    fn has_summary(&self) -> bool {
+        let Some(file) = self.document.path() else {
+            return false;
+        };
+        let names = [&self.id, &self.stem].map(|name| format!("{name}-SUMMARY.md"));
+        names.iter().any(|name| file.with_file_name(name).is_file())
+    }
+
+    /// Entries are mostly `NN-MM`, and also `MM`, a file's name or a slug.
+    fn target(&self, entry: &str, plans: &[Self]) -> Target {
+        let name = entry.rsplit('/').next().unwrap_or(entry);
+        let name = name.trim_end_matches(".md").trim_end_matches("-PLAN");
+        let mut others = plans.iter().filter(|plan| plan.id != self.id);
+
+        let slug = format!("-{name}");
+        let is_slug = name.starts_with(char::is_alphabetic);
+        if let Some(plan) = others.clone().find(|plan| {
+            plan.id == name || plan.stem == name || (is_slug && plan.stem.ends_with(&slug))
+        }) {
+            return Target::Plan(plan.id.clone());
+        }
+
+        let is_bare_number = name.chars().all(|c| c.is_ascii_digit());
+        let (phase, number) = match ID.captures(name) {
+            Some(id) => (numbers_in(&id["phase"]), numbers_in(&id["plan"])),
+            None if is_bare_number => (self.phase.clone(), numbers_in(name)),
+            None => return Target::Outside,
+        };
+        if let Some(plan) = others.find(|plan| plan.phase == phase && plan.number == number) {
+            return Target::Plan(plan.id.clone());
+        }
+
+        // A bare number that is no other plan of this phase may be an earlier phase.
+        let is_earlier_phase = is_bare_number && number < self.phase;
+        if is_earlier_phase || plans.iter().all(|plan| plan.phase != phase) {
+            Target::Outside
+        } else {
+            Target::Plan(name.to_owned())
+        }
+    }
+}
+
+fn turns(plans: &[Plan<'_>]) -> Vec<Turn> {
+    let mut turns: Vec<Turn> = Vec::new();
+
+    for (position, plan) in plans.iter().enumerate() {
+        let wave = front_matter::text(plan.document, "wave");
+        let wave: Option<u64> = wave.and_then(|wave| wave.parse().ok());
+        let of_phase = turns.iter().filter(|turn| turn.phase == plan.phase);
+        let latest_wave = of_phase.map(|turn| turn.wave).max();
+
+        turns.push(Turn {
+            phase: plan.phase.clone(),
+            wave: wave.or(latest_wave).unwrap_or(0),
+            alone_at: wave.is_none().then_some(position),
+        });
+    }
+    turns
+}
+
+fn add_dependencies(
+    task: &mut ListedTask,
+    plan: &Plan<'_>,
+    plans: &[Plan<'_>],
+    extent: Extent,
+) -> Result<()> {
+    let Some(field) = front_matter::field(plan.document, "depends_on") else {
+        return Ok(());
+    };
+
+    for entry in field.ids()? {
+        match plan.target(&path_text::of_entry(&entry), plans) {
+            Target::Plan(id) if extent == Extent::Folder => task.depends_on.push(Dependency {
+                id,
+                place: field.place.clone(),
+            }),
+            _ => task.warn_of_outside_dependency(&entry),
+        }
+    }
+    Ok(())
+}
+
+/// The first paragraph of `<objective>`.
+fn objective(body: &str) -> Option<String> {
+    let (_, rest) = body.split_once("<objective>")?;
+    let objective = rest.split("</objective>").next()?;
+    Some(one_line(objective.trim().split("\n\n").next()?))
+}

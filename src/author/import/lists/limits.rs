@@ -1,0 +1,31 @@
+//! The most that one list may hold. Tasks are compared pair by pair, so the limits are far below a plan's.
+
+use super::Place;
+use crate::base::error::{Error, Result};
+use crate::base::text::thousands;
+
+/// Of all the files of a list together.
+pub const BYTES: usize = 4 << 20;
+/// Of one file.
+pub const LINES: usize = 100_000;
+pub const TASKS: usize = 1000;
+/// Of all tasks together, with braces written out.
+pub const PATHS: usize = 5000;
+/// Those of the paths that are folders or have wildcards. Comparing two of them takes a search.
+pub const WIDE_PATHS: usize = 1000;
+/// Of one task.
+pub const DEPENDENCIES: usize = TASKS;
+
+pub fn ensure_size(bytes: usize, place: &Place) -> Result<()> {
+    if bytes > BYTES {
+        let message = format!("a list may hold at most {} MiB; split it", BYTES >> 20);
+        return Err(place.error(message));
+    }
+    Ok(())
+}
+
+/// The error for a list that passes a limit at a place.
+pub fn exceeded(most: usize, what: &str, place: &Place) -> Error {
+    let most = thousands(most as u64);
+    place.error(format!("a list may have at most {most} {what}; split it"))
+}

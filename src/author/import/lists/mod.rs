@@ -1,0 +1,159 @@
+//! A plan from a task list of spec-kit, GSD, Spec Kitty or superpowers.
+//!
+//! `find` tells the format, and that format's reader gives a [`TaskList`], which holds only what the
+//! list says. `resolve` turns the paths into entries, `order` decides what waits for what, `owners`
+//! groups the tasks into teammates, and `plan` puts these together.
+
+mod collisions;
+mod find;
+mod front_matter;
+mod gsd;
+mod limits;
+mod markdown;
+mod mentions;
+mod order;
+mod owners;
+mod path_text;
+mod plan;
+mod resolve;
+mod sentence;
+mod spec_kit;
+mod spec_kitty;
+mod superpowers;
+mod writes;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::PathBuf;
+
+#[cfg(any(test, fuzzing))]
+pub use find::in_sources;
+pub use find::{in_file, in_folder};
+pub use plan::ListOptions;
+
+use self::front_matter::Field;
+use crate::base::error::Error;
+use crate::base::text::backticked;
+
+/// The help for a file in which no task was found.
+pub const WHAT_A_TASK_IS: &str = "a task is a line like `- [ ] T001 …` or a heading like `### Task 1: …`, outside any code fence";
+
+pub struct TaskList {
+    format: Format,
+    /// The feature's name, from the list's folder or file.
+    name: String,
+    title: Option<String>,
+    tasks: Vec<ListedTask>,
+    warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+enum Format {
+    #[strum(to_string = "spec-kit")]
+    SpecKit,
+    #[strum(to_string = "GSD")]
+    Gsd,
+    #[strum(to_string = "Spec Kitty")]
+    SpecKitty,
+    #[strum(to_string = "superpowers")]
+    Superpowers,
+}
+
+#[derive(Default)]
+struct ListedTask {
+    id: String,
+    place: Place,
+    subject: String,
+    /// All that the list says of the task.
+    text: String,
+    /// The headings that the task stands under, outermost first.
+    headings: Vec<String>,
+    is_done: bool,
+    /// A task waits for every task of an earlier stage.
+    stage: usize,
+    depends_on: Vec<Dependency>,
+    /// The ids of earlier tasks that the list's notes put before this one, whatever its marks say.
+    noted_after: BTreeSet<String>,
+    /// The paths that the task writes, as the list gives them.
+    paths: Vec<String>,
+    /// The task may write more than its `paths`. So may any task that has none.
+    may_write_more: bool,
+    /// A file beside the list, in which the task is told to record its work.
+    record: Option<String>,
+    /// What the user should know if the task is imported.
+    warnings: Vec<String>,
+}
+
+struct Dependency {
+    id: String,
+    place: Place,
+}
+
+/// A line of a list.
+#[derive(Clone, Default)]
+struct Place {
+    /// The file, as messages name it.
+    name: String,
+    /// `None` for standard input.
+    path: Option<PathBuf>,
+    line: usize,
+}
+
+impl ListedTask {
+    /// Takes the paths of a key that lists files. If they cannot be read, they are not known.
+    fn add_entries(&mut self, files: &Field) {
+        match files.values() {
+            Ok(entries) => {
+                let paths = entries.iter().map(|entry| path_text::of_entry(entry));
+                self.paths.extend(paths);
+            }
+            Err(_) => {
+                let id = backticked(&self.id);
+                let warning = format!("the files of {id} cannot be read as YAML, so it runs alone");
+                self.warnings.push(warning);
+                self.may_write_more = true;
+            }
+        }
+    }
+
+    fn warn_of_outside_dependency(&mut self, dependency: &str) {
+        self.warnings.push(format!(
+            "{} depends on {}, which is outside this import; see that it is finished first",
+            backticked(&self.id),
+            backticked(dependency),
+        ));
+    }
+}
+
+impl Place {
+    fn error(&self, message: impl fmt::Display) -> Error {
+        Error::new(self.message(message))
+    }
+
+    fn message(&self, message: impl fmt::Display) -> String {
+        format!("{self}: {message}")
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", self.name, self.line)
+    }
+}
+
+/// Compiles one of the readers' own regular expressions.
+fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("the tests of `import` compile every pattern")
+}
+
+/// Whether a word is among those of a text, in any letter case.
+fn is_among(word: &str, words: &str) -> bool {
+    let word = word.to_lowercase();
+    words.split(' ').any(|known| known == word)
+}
+
+/// The numbers in an id, by which ids sort: `2-10` comes after `2-9`, and `02` equals `2`.
+fn numbers_in(id: &str) -> Vec<u64> {
+    let runs = id.split(|c: char| !c.is_ascii_digit());
+    runs.filter_map(|digits| digits.parse().ok()).collect()
+}

@@ -1,0 +1,308 @@
+//! Puts a list's tasks, their order and their owners together as a plan.
+
+use super::order::{self, Order};
+use super::owners::{self, Owners};
+use super::writes::{Meetings, Writes};
+use super::{Format, ListedTask, TaskList, collisions, resolve};
+use crate::author::draft::{Draft, DraftTask, DraftTeammate, Noted};
+use crate::author::naming::{name_for, unused};
+use crate::author::runnable::make_runnable;
+use crate::base::error::Result;
+use crate::base::text::{backticked, backticked_list, count, one_line, shorten};
+use crate::check::project::Project;
+use crate::paths::{Budget, PathEntry, child, split_last};
+
+/// A team of five would need `--confirm-size` to run.
+const USUAL_TEAMMATES: usize = 4;
+const LONGEST_SUBJECT: usize = 120;
+
+pub struct ListOptions {
+    /// Keep the tasks that are finished.
+    pub all: bool,
+    pub most_teammates: Option<usize>,
+}
+
+/// The plan for a list, and what to tell the user about it.
+pub struct ListPlan {
+    pub draft: Draft,
+    /// Each warning starts with its place in the list.
+    pub warnings: Vec<String>,
+    pub summary: String,
+}
+
+/// The tasks that are imported. Everything here refers to a task by its position in `tasks`.
+struct Import<'a> {
+    project: &'a Project,
+    tasks: Vec<ListedTask>,
+    writes: Vec<Writes>,
+    meetings: Meetings,
+    listed_order: Order,
+    order: Order,
+    owners: Owners,
+}
+
+impl TaskList {
+    pub fn into_plan(self, project: &Project, options: &ListOptions) -> Result<ListPlan> {
+        let listed = self.tasks.len();
+        let import = Import::new(self.tasks, self.format, project, options)?;
+
+        let teammates = import.teammates();
+        let mut draft = Draft {
+            notes: vec![format!("Imported from a {} task list.", self.format)],
+            name: self.name,
+            description: self.title,
+            tasks: import.draft_tasks(&teammates),
+            teammates,
+            ..Draft::default()
+        };
+        make_runnable(&mut draft, project);
+        // A list writes failing tests first, and may break the build on the way to its end.
+        for task in &mut draft.tasks {
+            task.verify = None;
+        }
+
+        Ok(ListPlan {
+            draft,
+            warnings: [self.warnings, import.warnings()].concat(),
+            summary: import.summary(self.format, listed),
+        })
+    }
+}
+
+impl<'a> Import<'a> {
+    fn new(
+        tasks: Vec<ListedTask>,
+        format: Format,
+        project: &'a Project,
+        options: &ListOptions,
+    ) -> Result<Self> {
+        let mut tasks = order::sort(tasks)?;
+        let mut writes = resolve::writes(&tasks, format, project)?;
+
+        let is_kept: Vec<bool> = tasks
+            .iter()
+            .map(|task| options.all || !task.is_done)
+            .collect();
+        let kept: Vec<usize> = (0..tasks.len()).filter(|&task| is_kept[task]).collect();
+        if kept.is_empty() {
+            let message = "every task of the list is finished; `--all` imports those too";
+            return Err(tasks[0].place.error(message));
+        }
+        let listed_order = Order::as_listed(&tasks).among(&kept);
+        tasks = select(tasks, &is_kept);
+        writes = select(writes, &is_kept);
+
+        let meetings = Meetings::new(&writes, &project.repo);
+        let order = listed_order.made_safe(&tasks, &writes, &meetings);
+        let most = options.most_teammates.unwrap_or(USUAL_TEAMMATES);
+        let most = most.min(project.config.max_teammates);
+        let owners = owners::choose(&order, &writes, &meetings, most);
+
+        Ok(Self {
+            project,
+            tasks,
+            writes,
+            meetings,
+            listed_order,
+            order,
+            owners,
+        })
+    }
+
+    fn teammates(&self) -> Vec<DraftTeammate> {
+        let mut names: Vec<String> = Vec::new();
+        let mut teammates = Vec::new();
+
+        for teammate in 0..self.owners.teammates {
+            let tasks = (0..self.tasks.len()).filter(|&task| self.owners.of_task[task] == teammate);
+            let tasks: Vec<usize> = tasks.collect();
+            let exclusive_write = self.exclusive_write(&tasks);
+
+            let mut notes = Vec::new();
+            let name = if self.owners.teammates == 1 {
+                unused("builder", &names)
+            } else if self.owners.sequential == Some(teammate) {
+                notes.push("No task runs beside its tasks, so it can share paths.".to_owned());
+                unused("sequential", &names)
+            } else {
+                let entries = tasks.iter().flat_map(|&task| &self.writes[task].entries);
+                let paths: Vec<&str> = entries.map(|entry| entry.text.as_str()).collect();
+                name_for(&paths, &names)
+            };
+
+            names.push(name.clone());
+            teammates.push(DraftTeammate {
+                name,
+                notes,
+                exclusive_write,
+                ..DraftTeammate::default()
+            });
+        }
+        teammates
+    }
+
+    fn exclusive_write(&self, tasks: &[usize]) -> Vec<Noted> {
+        let open = tasks.iter().filter(|&&task| self.writes[task].is_open);
+        let open_ids: Vec<&str> = open.map(|&task| self.tasks[task].id.as_str()).collect();
+        if !open_ids.is_empty() {
+            let ids = backticked_list(open_ids, "and");
+            return vec![Noted::new(
+                "**",
+                format!("the list gives no full paths for {ids}"),
+            )];
+        }
+
+        let mut paths: Vec<String> = Vec::new();
+        for &task in tasks {
+            let entries = self.writes[task].entries.iter();
+            paths.extend(entries.map(|entry| entry.text.clone()));
+            paths.extend(self.record_path(task));
+        }
+        paths.sort();
+        paths.dedup();
+        paths.into_iter().map(Noted::from).collect()
+    }
+
+    /// The file in which a task is told to record its work, unless another task's entries hold it.
+    fn record_path(&self, task: usize) -> Option<String> {
+        let name = self.tasks[task].record.as_ref()?;
+        let list = self.list_path(task)?;
+        let (folder, _) = split_last(&list);
+        let path = child(folder, name);
+
+        let is_entry = PathEntry::parse(&path).is_ok_and(|entry| entry.globs[0].is_literal());
+        let is_free = !self.meetings.is_covered(&path);
+        (is_entry && is_free).then_some(path)
+    }
+
+    /// The file that holds a task, from the root, if it is in the repository.
+    fn list_path(&self, task: usize) -> Option<String> {
+        self.project
+            .path_from_root(self.tasks[task].place.path.as_ref()?)
+    }
+
+    fn draft_tasks(&self, teammates: &[DraftTeammate]) -> Vec<DraftTask> {
+        let budget = Budget::default();
+        let mut drafts = Vec::new();
+        for (position, task) in self.tasks.iter().enumerate() {
+            drafts.push(DraftTask {
+                id: task.id.clone(),
+                notes: self.reasons_to_wait(position, &budget),
+                subject: subject(task),
+                description: Some(self.description(position)),
+                owner: Some(teammates[self.owners.of_task[position]].name.clone()),
+                files: self.writes[position].files(),
+                blocked_by: self.ids(&self.order.blockers[position]),
+                ..DraftTask::default()
+            });
+        }
+        drafts
+    }
+
+    /// The task's own text, and where to find what the list says around it.
+    fn description(&self, position: usize) -> String {
+        let task = &self.tasks[position];
+        let mut paragraphs = vec![task.text.clone()];
+
+        if !task.text.contains(&task.subject) && subject(task) != task.subject {
+            paragraphs.insert(0, task.subject.clone());
+        }
+        if !task.headings.is_empty() {
+            paragraphs.push(format!("Part of: {}", task.headings.join(" > ")));
+        }
+        if let Some(path) = self.list_path(position) {
+            paragraphs.push(format!(
+                "From `{path}`. Read it for context, and do not edit it."
+            ));
+        }
+        paragraphs.join("\n\n")
+    }
+
+    /// A comment for each edge that the list does not have.
+    fn reasons_to_wait(&self, task: usize, budget: &Budget) -> Vec<String> {
+        let mut reasons = Vec::new();
+
+        for &blocker in &self.order.blockers[task] {
+            if self.listed_order.waits(task, blocker) {
+                continue;
+            }
+
+            let shared = self.writes[task].shared_files(&self.writes[blocker], budget);
+            let reason = if let Some(file) = shared.first() {
+                format!("both write {}", backticked(file))
+            } else if self.writes[task].is_open {
+                "this task's files are not known".to_owned()
+            } else if self.writes[blocker].is_open {
+                "that task's files are not known".to_owned()
+            } else if self.meetings.contains(task, blocker) {
+                "their paths may overlap".to_owned()
+            } else {
+                "the list's notes say so".to_owned()
+            };
+            let id = backticked(&self.tasks[blocker].id);
+            reasons.push(format!("Also waits for {id}: {reason}."));
+        }
+        reasons
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for (task, writes) in self.tasks.iter().zip(&self.writes) {
+            let own = task.warnings.iter().chain(&writes.warnings);
+            warnings.extend(own.map(|warning| task.place.message(warning)));
+        }
+
+        warnings.extend(collisions::warnings(
+            &self.tasks,
+            &self.writes,
+            &self.meetings,
+            &self.listed_order,
+        ));
+        warnings
+    }
+
+    fn summary(&self, format: Format, listed: usize) -> String {
+        let mut summary = format!(
+            "Imported {} from a {format} list, for {}.\n",
+            count(self.tasks.len(), "task"),
+            count(self.owners.teammates, "teammate"),
+        );
+
+        let finished = listed - self.tasks.len();
+        if finished > 0 {
+            let finished = count(finished, "finished task");
+            summary += &format!("Left out {finished}; `--all` keeps finished tasks.\n");
+        }
+
+        let open = self.writes.iter().filter(|writes| writes.is_open).count();
+        if open > 0 {
+            let open = count(open, "task");
+            summary += &format!("The files of {open} are not known. Such a task runs alone.\n");
+        }
+        if self.owners.teammates == 1 {
+            summary += "The tasks run one after another, so one agent is as quick as a team.\n";
+        }
+        summary
+    }
+
+    fn ids(&self, tasks: &[usize]) -> Vec<String> {
+        tasks
+            .iter()
+            .map(|&task| self.tasks[task].id.clone())
+            .collect()
+    }
+}
+
+fn select<T>(items: Vec<T>, is_kept: &[bool]) -> Vec<T> {
+    let items = items.into_iter().zip(is_kept);
+    items
+        .filter_map(|(item, kept)| kept.then_some(item))
+        .collect()
+}
+
+fn subject(task: &ListedTask) -> String {
+    match one_line(&task.subject).as_str() {
+        "" => format!("Task {}", task.id),
+        subject => shorten(subject, LONGEST_SUBJECT).into_owned(),
+    }
+}

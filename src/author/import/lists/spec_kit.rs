@@ -1,0 +1,179 @@
+//! Reads spec-kit's `tasks.md`, whose tasks are lines like `- [ ] T012 [P] [US1] Add it in src/a.py`.
+//!
+//! Tasks run in the order of the file, except that an unbroken run of `[P]` tasks under one heading
+//! may run at once.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::find::folder_name;
+use super::markdown::{Document, Line};
+use super::{Format, ListedTask, TaskList, limits, mentions, pattern, sentence};
+use crate::base::error::Result;
+
+pub const FILE_NAME: &str = "tasks.md";
+const PARALLEL: &str = "[P]";
+
+/// The start of a task: any emphasis and labels, the id, and then more of those.
+static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x) ^ (?: [*_`~\s✅] | \[(?:P|US[0-9]+|[\ xX])\] )* \[?
+          (?<id> T-?[0-9]+ (?:[A-Za-z][0-9]*)? (?: [-.–] (?:T?[0-9]+[a-z]?|[A-Za-z](?-u:\b)) )* )
+          (?: [\]*_`~:：.]+ | \s | $ )
+          (?: \s | [-–—:]\s | \**\[[A-Za-z0-9,+/&\ -]{1,20}\]\** (?:\s|$) | \[(?:P|US[0-9]+)\] )*",
+    )
+});
+
+/// The first line of a task.
+struct TaskLine<'a> {
+    position: usize,
+    id: &'a str,
+    /// The line from the id on.
+    text: &'a str,
+    /// The line after the id and the labels.
+    sentence: &'a str,
+    is_done: bool,
+    is_parallel: bool,
+}
+
+pub fn read(document: &Document) -> Result<TaskList> {
+    let task_lines = task_lines(document);
+    if let Some(beyond) = task_lines.get(limits::TASKS) {
+        let place = document.place(beyond.position);
+        return Err(limits::exceeded(limits::TASKS, "tasks", &place));
+    }
+
+    let mut tasks: Vec<ListedTask> = Vec::new();
+    let mut notes: Vec<&Line> = Vec::new();
+    let mut stage = 0;
+    let mut previous_end = 0;
+    for (index, line) in task_lines.iter().enumerate() {
+        let follows_parallel = index > 0 && task_lines[index - 1].is_parallel;
+        let between = &document.lines[previous_end..line.position];
+        if !(line.is_parallel && follows_parallel) || between.iter().any(breaks_run) {
+            stage += 1;
+        }
+        notes.extend(between);
+
+        let next = task_lines.get(index + 1);
+        let limit = next.map_or(document.lines.len(), |next| next.position);
+        previous_end = end_of_task(document, line.position, limit);
+        tasks.push(task(document, line, previous_end, stage));
+    }
+    notes.extend(&document.lines[previous_end..]);
+
+    let positions = task_lines.iter().map(|line| line.position);
+    for (task, headings) in tasks.iter_mut().zip(document.headings_above(positions)) {
+        task.headings = headings;
+    }
+    mentions::link(&mut tasks, &notes);
+
+    let title = document.title();
+    Ok(TaskList {
+        format: Format::SpecKit,
+        name: folder_name(document, 0),
+        title: title.map(|title| title.trim_start_matches("Tasks:").trim().to_owned()),
+        tasks,
+        warnings: document.warnings(),
+    })
+}
+
+/// A list writes its tasks as boxes or as headings. The rarer form only repeats or sums them up.
+fn task_lines(document: &Document) -> Vec<TaskLine<'_>> {
+    let mut boxes = Vec::new();
+    let mut headings = Vec::new();
+
+    for (position, line) in document.lines.iter().enumerate() {
+        if let Some(heading) = line.heading() {
+            let is_done = ["✅", "[x]", "[X]"].map(|mark| heading.text.contains(mark));
+            headings.extend(task_line(position, heading.text, is_done.contains(&true)));
+        } else if let Some((mark, text)) = checkbox(line) {
+            let is_done = mark.contains(['x', 'X', '✓', '✔', '✅']);
+            boxes.extend(task_line(position, text, is_done));
+        }
+    }
+
+    if headings.len() > boxes.len() {
+        headings
+    } else {
+        boxes
+    }
+}
+
+/// What is in a line's box, and what follows the box.
+fn checkbox(line: &Line) -> Option<(&str, &str)> {
+    let item = line.item().unwrap_or(line.text.trim());
+    let (mark, text) = item.strip_prefix('[')?.split_once(']')?;
+
+    let is_box = mark.trim().chars().count() <= 2 && mark != "P";
+    (line.is_prose && is_box).then(|| (mark, text.trim()))
+}
+
+fn task_line(position: usize, text: &str, is_ticked: bool) -> Option<TaskLine<'_>> {
+    let opening = OPENING.captures(text)?;
+    let sentence = &text[opening.get(0)?.end()..];
+    let is_struck_out = text.starts_with("~~");
+
+    Some(TaskLine {
+        position,
+        id: opening.name("id")?.as_str(),
+        text,
+        sentence,
+        is_done: is_ticked || is_struck_out,
+        is_parallel: opening[0].contains(PARALLEL) || sentence.ends_with(PARALLEL),
+    })
+}
+
+/// Whether a line between two tasks parts them: a heading, a rule, or a bold line such as a checkpoint.
+fn breaks_run(line: &Line) -> bool {
+    line.heading().is_some() || line.is_rule() || (line.is_prose && line.text.starts_with("**"))
+}
+
+/// A heading takes its section. A box takes what is indented under it, and lines that run on.
+fn end_of_task(document: &Document, start: usize, limit: usize) -> usize {
+    let first = &document.lines[start];
+    if first.heading().is_some() {
+        return document.section_end(start, limit);
+    }
+
+    let mut end = start + 1;
+    for (position, line) in document.lines.iter().enumerate().take(limit).skip(end) {
+        if line.is_blank() {
+            continue;
+        }
+        let is_nested = line.indent() > first.indent() && line.heading().is_none();
+        let is_plain = line.is_prose && line.item().is_none() && !breaks_run(line);
+        let runs_on = position == end && is_plain;
+        if !is_nested && !runs_on {
+            break;
+        }
+        end = position + 1;
+    }
+    end
+}
+
+fn task(document: &Document, line: &TaskLine<'_>, end: usize, stage: usize) -> ListedTask {
+    let rest = line.position + 1..end;
+
+    let mut prose = line.sentence.to_owned();
+    let more_lines = document.lines[rest.clone()].iter();
+    for more in more_lines.filter(|more| more.is_prose) {
+        prose.push('\n');
+        prose.push_str(more.item().unwrap_or(&more.text));
+    }
+    let written = sentence::written_paths(&prose);
+
+    let text = format!("{}\n{}", line.text, document.text(rest));
+    ListedTask {
+        id: line.id.to_owned(),
+        place: document.place(line.position),
+        subject: line.sentence.trim_end_matches(PARALLEL).trim().to_owned(),
+        text: text.trim_end().to_owned(),
+        is_done: line.is_done,
+        stage,
+        paths: written.paths,
+        may_write_more: written.may_write_more,
+        ..ListedTask::default()
+    }
+}

@@ -1,0 +1,76 @@
+use super::import_text;
+use super::spec_kitty::feature;
+use crate::support::Scratch;
+
+#[test]
+fn a_list_that_cannot_be_a_plan_is_refused_with_its_place() {
+    for (list, cause) in [
+        (
+            &b"# Notes\n- [ ] Buy milk\n"[..],
+            "<stdin>:1: the file has no",
+        ),
+        (b"```\n- [ ] T1 Add a.py\n```\n", "outside any code fence"),
+        (
+            b"- [ ] T1 Add a.py\n\n- [ ] T1 Add b.py\n",
+            "<stdin>:3: `T1` is also the id of the task at <stdin>:1",
+        ),
+        (b"### Task 1: A\n### Task 1: B\n", "<stdin>:2: `1` is also"),
+        (b"- [x] T1 Add a.py\n", "`--all` imports those too"),
+        (
+            b"- [ ] T1 Add a.py\n- [ ] T2 Caf\xe9\n",
+            "<stdin>:2: the file is not UTF-8",
+        ),
+    ] {
+        let message = Scratch::new().pipe(&["import", "-"], list).failure(2);
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_dependency_that_cannot_be_met_is_refused_with_its_place() {
+    for (packages, cause) in [
+        (
+            ["", "dependencies: [WP07]"],
+            "WP02-part.md:4: `WP02` depends on `WP07`, which is not in the list",
+        ),
+        (
+            ["dependencies: [WP02]", "dependencies: [WP01]"],
+            "a cycle: `WP01` → `WP02` → `WP01`",
+        ),
+        (
+            ["", "dependencies: [WP01"],
+            "WP02-part.md:4: `dependencies` cannot be read",
+        ),
+    ] {
+        let message = feature(&packages).run(&["import", "."]).failure(2);
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_sentence_that_names_a_missing_task_gets_a_warning() {
+    let imported = import_text("- [ ] T1 Add a.py\n- [ ] T2 Add b.py (depends on T9)\n");
+    assert!(imported.warnings()[0].starts_with("<stdin>:2: `T2` depends on `T9`, which is not in"));
+}
+
+#[test]
+fn a_path_outside_the_project_or_protected_is_never_granted_by_name() {
+    let imported = import_text(
+        "- [ ] T1 Add ../other/a.py\n- [ ] T2 Add src/a.py and .git/hooks/pre-commit.sh\n",
+    );
+
+    assert_eq!(imported.task("T1").files, [""; 0]);
+    assert_eq!(imported.task("T2").files, ["src/a.py"]);
+    assert!(imported.warnings()[0].contains("no path in this repository"));
+    assert!(imported.warnings()[1].contains("which is protected"));
+}
+
+#[test]
+fn nothing_is_overwritten() {
+    let list = "- [ ] T1 Add a.py\n";
+    let scratch = Scratch::repo(&[("tasks.md", list)]);
+
+    let message = scratch.run(&["import", ".", "-o", "tasks.md"]).failure(2);
+    assert!(message.contains("it exists"), "{message}");
+    assert_eq!(scratch.read("tasks.md"), list);
+}
