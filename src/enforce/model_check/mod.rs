@@ -14,9 +14,10 @@ use tempfile::TempDir;
 use super::guard::{self, Action, Answer, GuardRequest};
 use crate::base::finding::Severity;
 use crate::base::ids::{TaskId, TeammateId};
+use crate::base::source::Source;
 use crate::check::Checked;
+use crate::check::project::{Options, Project};
 use crate::check::report::Diagnostic;
-use crate::{Options, Project, Source};
 use plans::WITNESSES;
 use walk::{Driver, Event};
 
