@@ -7,16 +7,19 @@ use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 
-use super::load::{ShowFindings, load_checked, open_plan};
+use super::load::{ShowFindings, load_checked, open_plan, say};
 use super::{Exit, is_standard_input, named_owner, output};
 use crate::base::error::{Error, Result};
 use crate::base::escape::{self, printable_lines};
+use crate::base::finding::Severity;
 use crate::base::ids::Owner;
 use crate::check::ResolvedPlan;
 use crate::check::project::Options;
 use crate::check::report::{Report, short};
 use crate::enforce::guard::{self, Answer};
+use crate::plan::target::Format;
 use crate::runtime::claude::hook::{self, Event};
+use crate::runtime::claude::preflight::ensure_hooks_run;
 use crate::runtime::claude::settings;
 use crate::runtime::guard_notes::GuardNotes;
 
@@ -126,7 +129,9 @@ fn named_caller(arguments: &Arguments, plan: &ResolvedPlan) -> Result<Option<Own
 }
 
 fn print_setup(what: Setup, arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Some(checked) = load_checked(&arguments.plan, options, ShowFindings::OnError)? else {
+    // It is for a session with a lead, whatever the plan's `workspace`.
+    let options = options.for_format(Format::Markdown);
+    let Some(checked) = load_checked(&arguments.plan, &options, ShowFindings::OnError)? else {
         return Ok(Exit::Failure);
     };
     let plan = &checked.plan;
@@ -134,6 +139,10 @@ fn print_setup(what: Setup, arguments: &Arguments, options: &Options) -> Result<
 
     let json = match what {
         Setup::Settings => {
+            for note in ensure_hooks_run(plan.project.repo.root())? {
+                say(Severity::Note, &note);
+            }
+
             let mut command = settings::hook_command(plan)?;
             if let Some(owner) = caller {
                 command += &format!(" --teammate {}", plan.ownership.sets[owner].name);

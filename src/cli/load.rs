@@ -82,7 +82,9 @@ fn is_omission(diagnostic: &Diagnostic) -> bool {
 
 fn say_in_one_line(diagnostic: &Diagnostic) {
     let message = &diagnostic.message;
-    match &diagnostic.help {
+
+    // Further lines of the help show the mended plan, which needs the excerpt.
+    match diagnostic.help.as_ref().and_then(|it| it.lines().next()) {
         Some(help) => say(diagnostic.severity, &format!("{message}; {help}")),
         None => say(diagnostic.severity, message),
     }

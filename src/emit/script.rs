@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::base::error::{Error, Result};
 use crate::check::ResolvedPlan;
 use crate::os::files::real_path;
+use crate::plan::runtimes::RuntimeId;
 use crate::run::fingerprint::fingerprint;
 
 /// What `script.sh`, which both scripts extend, expects under the name `header`.
@@ -20,6 +21,10 @@ pub struct ScriptHeader {
     config: Option<String>,
     client: String,
     fingerprint: String,
+    /// False for a team that runs wholly on other runtimes.
+    needs_claude: bool,
+    /// The variables that name the programs of the team's other runtimes.
+    other_variables: Vec<&'static str>,
 }
 
 impl ScriptHeader {
@@ -31,6 +36,10 @@ impl ScriptHeader {
             Error::new("a script reads its plan again when it runs, so the plan cannot come from standard input")
         })?;
 
+        let mut runtimes = plan.team.runtimes();
+        let needs_claude = runtimes.remove(&RuntimeId::default()) || runtimes.is_empty();
+        let others = runtimes.iter().map(|runtime| runtime.info());
+
         Ok(Self {
             team: plan.team.name.value.clone(),
             root: project.repo.root_from_top().display().to_string(),
@@ -38,6 +47,8 @@ impl ScriptHeader {
             config: config.map(|config| from_root(root, config)),
             client: project.client.version.to_string(),
             fingerprint: fingerprint(plan),
+            needs_claude,
+            other_variables: others.map(|info| info.variable.as_str()).collect(),
         })
     }
 }

@@ -29,6 +29,7 @@ mod manuals;
 mod private_keys;
 mod project;
 mod released;
+mod runtimes_page;
 mod saved;
 #[cfg(unix)]
 mod shell;

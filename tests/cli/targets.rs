@@ -101,7 +101,12 @@ fn an_effort_that_the_client_refuses_is_never_sent() {
     assert!(refusal.contains("has no effort `xhigh`"), "{refusal}");
 
     let lowered = run(&scratch, &old_client, &["--client", "2.1.74"]);
-    assert!(lowered.stderr.contains("runs at `high`"), "{lowered:?}");
+    assert!(
+        lowered
+            .stderr
+            .contains("runs at `high`; write `high`, or plan for a newer client\n"),
+        "{lowered:?}"
+    );
     assert_eq!(given(&scratch, "--effort"), "high");
 }
 
@@ -277,4 +282,24 @@ fn a_mistake_in_the_models_of_the_config_is_placed() {
         let error = scratch.pipe(&["check", "-"], plan("", "")).failure(2);
         assert!(error.contains(message), "{error}");
     }
+}
+
+#[test]
+fn a_script_for_other_runtimes_needs_no_claude_code() {
+    let scratch = project(&plan("workspace: private", "runtime: codex"));
+    let emit = ["emit", PLAN, "--format", "headless", "-o", "team.sh"];
+    scratch.run(&emit).success();
+
+    // It stands in for teamplan too, and so records what the script hands on.
+    let mut script = scratch.command("bash");
+    script
+        .arg("work/team.sh")
+        .current_dir(scratch.root.join(".."));
+    script.env("TEAMPLAN_BIN", "home/client");
+    script.env("CLAUDE_BIN", "no-such-client");
+    Run::of(script.env("CODEX_BIN", "home/client"), "").success();
+
+    let environment = fs::read_to_string(scratch.home.join("environment")).unwrap();
+    let absolute = format!("CODEX_BIN={}", scratch.home.join("client").display());
+    assert!(environment.contains(&absolute), "{environment}");
 }
