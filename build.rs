@@ -1,4 +1,4 @@
-//! Lists the patterns, the rules and the templates, so that adding one needs no registry entry.
+//! Lists the patterns, the rules, the adapters and the templates, so that adding one needs no registry entry.
 
 use std::path::Path;
 use std::{env, error, fs, io};
@@ -20,6 +20,7 @@ fn main() -> Result<(), Box<dyn error::Error>> {
 
     write_slice(&out.join("patterns.rs"), &patterns()?)?;
     write_slice(&out.join("rules.rs"), &rules()?)?;
+    write_slice(&out.join("adapters.rs"), &adapters()?)?;
     write_slice(&out.join("templates.rs"), &templates()?)?;
     Ok(())
 }
@@ -41,6 +42,20 @@ fn rules() -> io::Result<Vec<String>> {
             if let Some(rule) = file.strip_suffix(".rs").filter(|name| *name != "mod") {
                 items.push(format!("({family}::TITLE, &{family}::{rule}::RULE)"));
             }
+        }
+    }
+    Ok(items)
+}
+
+/// Each row of the table of runtimes has a module of its name.
+fn adapters() -> io::Result<Vec<String>> {
+    let table = "src/plan/profiles/runtimes.toml";
+    println!("cargo::rerun-if-changed={table}");
+
+    let mut items = Vec::new();
+    for line in fs::read_to_string(table)?.lines() {
+        if let Some(name) = line.strip_prefix("name = ") {
+            items.push(format!("&{}::Adapter", name.trim_matches('"')));
         }
     }
     Ok(items)

@@ -9,8 +9,10 @@ use crate::base::yaml;
 use crate::check::ResolvedPlan;
 use crate::enforce::guard::{self, Answer};
 use crate::paths::{Budget, Glob, PathEntry, PathSet, SetGlob};
+use crate::plan::runtimes::RuntimeId;
 use crate::repo::Repo;
 use crate::runtime::claude::hook::Event;
+use crate::runtime::{self, AgentEvent, Stream};
 use crate::{Fixes, Options, Project, Severity, Source};
 
 const ROOT: &str = "/repo";
@@ -219,6 +221,36 @@ pub fn list(bytes: &[u8]) {
     );
 }
 
+/// Any output of any agent program gives the same events however it is cut, and each action is one short line.
+pub fn streams(bytes: &[u8]) {
+    for id in RuntimeId::all() {
+        let events = events_of(id, bytes, bytes.len().max(1));
+        assert_eq!(events, events_of(id, bytes, 3));
+
+        for event in events {
+            if let AgentEvent::Action { tool, target } = event {
+                let line = tool + &target;
+                assert!(!line.contains('\n') && line.chars().count() < 500, "{line}");
+            }
+        }
+    }
+}
+
+/// The bytes are the standard error, and then the standard output.
+fn events_of(id: RuntimeId, bytes: &[u8], piece_length: usize) -> Vec<AgentEvent> {
+    let mut stream = Stream::new(runtime::adapter(id));
+    let mut events = Vec::new();
+    for piece in bytes.chunks(piece_length) {
+        events.extend(stream.feed_errors(piece));
+    }
+    for piece in bytes.chunks(piece_length) {
+        events.extend(stream.feed(piece));
+    }
+
+    events.extend(stream.finish());
+    events
+}
+
 #[cfg(test)]
 mod tests {
     use std::fs;
@@ -234,6 +266,7 @@ mod tests {
             ("event", event),
             ("fix", fix),
             ("list", list),
+            ("streams", streams),
         ] {
             for seed in fs::read_dir(
                 Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -150,7 +150,6 @@ fn find_by_name<'a, T>(table: &'a BTreeMap<Spanned<String>, T>, name: &str) -> O
 
 impl Price {
     /// What tokens cost. Cached input without a price of its own counts in full, so that a budget is never overrun.
-    #[allow(dead_code)]
     pub fn dollars(&self, fresh_input: u64, cached_input: u64, output: u64) -> f64 {
         let fresh = fresh_input as f64 * self.input;
         let cached = cached_input as f64 * self.cached.unwrap_or(self.input);

@@ -23,15 +23,12 @@ pub struct Agent {
 impl Agent {
     /// The program that is `given`, or named by its variable, or on the `PATH`, if it runs and is new enough.
     pub fn find(runtime: &'static dyn Runtime, given: Option<&Path>) -> Result<Self> {
-        let program = runtime.program();
-        let from_variable = env::var_os(program.variable).filter(|path| !path.is_empty());
-        let path = given
-            .map(Path::to_owned)
-            .or(from_variable.map(PathBuf::from));
-        let agent = Self::at(runtime, path.unwrap_or_else(|| program.name.into()));
+        let program = runtime.info();
+        let path = given.map_or_else(|| runtime.id().program(), Path::to_owned);
+        let agent = Self::at(runtime, path);
 
         let version = agent.version()?;
-        if version < Version::parse(program.oldest)? {
+        if version < program.oldest {
             return Err(Error::new(format!(
                 "`{}` is {} {version}, and teamplan needs {} or later; update it with `{}`",
                 agent.path.display(),
@@ -53,7 +50,7 @@ impl Agent {
     }
 
     pub fn version(&self) -> Result<Version> {
-        let problem = match self.output_of(&["--version"]) {
+        let problem = match self.output_of(&["--version"], START_TIMEOUT) {
             Ok(output) => match find_version(&output) {
                 Some(version) => return Ok(version),
                 None => format!(
@@ -64,7 +61,7 @@ impl Agent {
             Err(problem) => problem.to_string(),
         };
 
-        let program = self.runtime.program();
+        let program = self.runtime.info();
         Err(Error::new(format!(
             "`{} --version` {problem}; install {} with `{}`, or set `{}` to it",
             self.path.display(),
@@ -77,17 +74,18 @@ impl Agent {
     /// Makes what the program would make on its first start, which it cannot do in the fence or beside another.
     pub fn prepare(&self) -> Result<()> {
         if let Some(home) = env::home_dir().filter(|home| home.is_dir()) {
-            for folder in self.runtime.program().state_folders {
+            for folder in self.runtime.state_folders() {
                 // If the program needs a folder that cannot be made, it says so itself.
                 fs::create_dir_all(home.join(folder)).ok();
             }
         }
 
         if let Some(arguments) = self.runtime.warm_up() {
-            self.output_of(arguments).map_err(|problem| {
-                let path = self.path.display();
-                Error::new(format!("`{path} {}` {problem}", arguments.join(" ")))
-            })?;
+            self.output_of(arguments, START_TIMEOUT)
+                .map_err(|problem| {
+                    let path = self.path.display();
+                    Error::new(format!("`{path} {}` {problem}", arguments.join(" ")))
+                })?;
         }
         Ok(())
     }
@@ -104,14 +102,14 @@ impl Agent {
     }
 
     /// What the program prints for a short command. An error goes on from the command's name.
-    fn output_of(&self, arguments: &[&str]) -> Result<String> {
-        let answer = process::capture(Command::new(&self.path).args(arguments), START_TIMEOUT);
+    fn output_of(&self, arguments: &[&str], timeout: Duration) -> Result<String> {
+        let answer = process::capture(Command::new(&self.path).args(arguments), timeout);
         let problem = match answer {
             Ok((Some(status), output)) if status.success() => return Ok(output),
             Ok((Some(status), output)) => {
                 format!("failed ({status}): {}", backticked(one_line(&output)))
             }
-            Ok((None, _)) => format!("gave no answer in {} seconds", START_TIMEOUT.as_secs()),
+            Ok((None, _)) => format!("gave no answer in {} seconds", timeout.as_secs()),
             Err(cause) => format!("cannot be run: {cause}"),
         };
         Err(Error::new(problem))
@@ -126,4 +124,33 @@ fn find_version(output: &str) -> Option<Version> {
         let release = word.split(['-', '+']).next()?;
         Version::parse(release).ok()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_is_found_as_each_program_prints_it() {
+        for (output, expected) in [
+            (
+                "nvm: using node 20.1.0\n2.1.358 (Claude Code)\n",
+                Some("2.1.358"),
+            ),
+            ("codex-cli 0.177.3\nWARNING: proceeding\n", Some("0.177.3")),
+            ("0.73.0-preview.1\n", Some("0.73.0")),
+            ("no such command\n", None),
+        ] {
+            let found = find_version(output).map(|version| version.to_string());
+            assert_eq!(found.as_deref(), expected);
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_program_that_hangs_is_given_up_on() {
+        let agent = Agent::at(&crate::runtime::claude::Adapter, "sleep".into());
+        let error = agent.output_of(&["600"], Duration::ZERO).unwrap_err();
+        assert!(error.to_string().contains("gave no answer"), "{error}");
+    }
 }

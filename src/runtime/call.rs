@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Usage;
 use crate::base::ids::TaskId;
 use crate::check::ResolvedPlan;
+use crate::plan::enums::{Ability, Effort};
 use crate::team::Teammate;
 
 /// One start of an agent program.
@@ -61,6 +62,32 @@ impl<'a> Call<'a> {
         match &self.work {
             Work::Task(spec) => Some(spec.teammate()),
             Work::Question { .. } => None,
+        }
+    }
+
+    /// `None` leaves the choice to the program.
+    pub(super) fn model(&self) -> Option<&'a str> {
+        match &self.work {
+            Work::Task(spec) => spec.teammate().model.asked.as_deref(),
+            Work::Question { model } => *model,
+        }
+    }
+
+    pub(super) fn effort(&self) -> Option<Effort> {
+        self.teammate()?.effort
+    }
+
+    /// Whether the agent needs no tool that writes, and no shell.
+    pub(super) fn is_read_only(&self) -> bool {
+        let teammate = self.teammate();
+        teammate.is_none_or(|teammate| teammate.ability() == Some(Ability::ReadOnly))
+    }
+
+    /// The prompt, after that of the teammate's agent file. A resumed session has had that already.
+    pub(super) fn prompt_with_role(&self) -> String {
+        match self.teammate().and_then(Teammate::agent) {
+            Some(agent) if self.resume.is_none() => format!("{}\n\n{}", agent.prompt, self.prompt),
+            _ => self.prompt.to_owned(),
         }
     }
 }

@@ -7,8 +7,11 @@
 mod agent;
 mod call;
 pub mod claude;
+mod codex;
+mod gemini;
 pub mod guard_notes;
 mod lines;
+mod opencode;
 mod question;
 mod reply;
 mod stream;
@@ -36,12 +39,21 @@ use crate::base::escape::quote;
 use crate::base::ids::TeammateId;
 use crate::check::ResolvedPlan;
 use crate::plan::profile::RuntimeProfile;
+use crate::plan::runtimes::{RuntimeId, RuntimeInfo};
 
-const ADAPTERS: &[&dyn Runtime] = &[&claude::Adapter];
+/// For each row of the table of runtimes, the `Adapter` of the module of that name.
+const ADAPTERS: &[&dyn Runtime] = include!(concat!(env!("OUT_DIR"), "/adapters.rs"));
 
 /// What is particular to one agent program.
 pub trait Runtime: Sync {
-    fn program(&self) -> &'static Program;
+    /// The name of its row in the table of runtimes.
+    fn name(&self) -> &'static str;
+
+    /// What to tell a user who is not logged in.
+    fn login(&self) -> &'static str;
+
+    /// Where it keeps its state, from the home folder.
+    fn state_folders(&self) -> &'static [&'static str];
 
     /// Adds the arguments and the environment of a call. It touches no file, since a dry run calls it too.
     fn configure(&self, call: &Call<'_>, command: &mut Command);
@@ -51,7 +63,7 @@ pub trait Runtime: Sync {
 
     /// What the program gets on standard input.
     fn prompt(&self, call: &Call<'_>) -> String {
-        call.prompt.to_owned()
+        call.prompt_with_role()
     }
 
     /// Saves the files that the command line of a call names.
@@ -80,30 +92,33 @@ pub trait Parser {
 
     /// The output has ended.
     fn finish(&mut self, _transcript: &mut Transcript) {}
+
+    /// The program has ended by itself, after [`Parser::finish`].
+    fn exit(&mut self, _code: i32, _transcript: &mut Transcript) {}
 }
 
-/// The facts about a program.
-pub struct Program {
-    pub name: &'static str,
-    pub title: &'static str,
-    /// The environment variable that may hold its path.
-    pub variable: &'static str,
-    pub install: &'static str,
-    pub oldest: &'static str,
-    /// What to tell a user who is not logged in.
-    pub login: &'static str,
-    /// Where it keeps its state, from the home folder.
-    pub state_folders: &'static [&'static str],
+impl dyn Runtime {
+    fn id(&self) -> RuntimeId {
+        RuntimeId::find(self.name()).expect("a test holds each adapter to its row")
+    }
+
+    fn info(&self) -> &'static RuntimeInfo {
+        self.id().info()
+    }
+}
+
+pub fn adapter(runtime: RuntimeId) -> &'static dyn Runtime {
+    named(runtime.name()).expect("a test holds each row to its adapter")
 }
 
 pub fn named(name: &str) -> Option<&'static dyn Runtime> {
     let mut adapters = ADAPTERS.iter().copied();
-    adapters.find(|adapter| adapter.program().name == name)
+    adapters.find(|adapter| adapter.name() == name)
 }
 
 /// The runtime that a teammate works on.
-pub fn of(_plan: &ResolvedPlan, _teammate: TeammateId) -> &'static dyn Runtime {
-    ADAPTERS[0]
+pub fn of(plan: &ResolvedPlan, teammate: TeammateId) -> &'static dyn Runtime {
+    adapter(plan.team.teammates[teammate].runtime)
 }
 
 /// A teamplan command on this plan, as someone at the root would type it.

@@ -75,6 +75,11 @@ impl Stream {
         self.transcript.take_events()
     }
 
+    /// The program has ended by itself, after [`Stream::finish`].
+    pub(super) fn read_exit(&mut self, code: i32) {
+        self.parser.exit(code, &mut self.transcript);
+    }
+
     fn read_line(&mut self, line: &[u8]) {
         self.whole_output
             .take_if(|output| output.len() + line.len() > LONGEST_LINE);

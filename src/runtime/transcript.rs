@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::guard_notes::GuardNotes;
 use super::{AgentEvent, Call, Outcome, Reply, Session, Usage};
 use crate::base::text::{backticked, one_line, shorten};
+use crate::plan::config::Price;
 
 /// In characters, for a tool's name, its target and a session's id.
 const LONGEST_LABEL: usize = 200;
@@ -37,7 +38,9 @@ pub struct Transcript {
     folder: String,
     session_id: Option<String>,
     last_message: String,
+    /// As the program reports it.
     usage: Usage,
+    price: Option<Price>,
     /// What the program had reported for the session before this call.
     earlier_totals: Usage,
     /// What it has reported for the session in this call.
@@ -62,6 +65,7 @@ impl Transcript {
         let has_guard = call.teammate().is_some();
         Self {
             guard_notes: has_guard.then(|| GuardNotes::in_temp_folder(call.temp_folder)),
+            price: call.teammate().and_then(|teammate| teammate.price),
             folder: call.folder.to_string_lossy().into_owned(),
             session_id: call.resume.map(|session| session.id.clone()),
             earlier_totals: call
@@ -145,11 +149,16 @@ impl Transcript {
         self.usage
     }
 
+    /// With the cost from the config's prices, if the program reports none.
+    pub(super) fn priced_usage(&self) -> Usage {
+        self.usage.priced(self.price)
+    }
+
     /// `usage` is all that this call has used so far.
     pub(super) fn set_usage(&mut self, usage: Usage) {
         if usage != self.usage {
             self.usage = usage;
-            self.events.push(AgentEvent::Usage(usage));
+            self.events.push(AgentEvent::Usage(self.priced_usage()));
         }
     }
 
@@ -173,9 +182,9 @@ impl Transcript {
     pub(super) fn into_reply(self, outcome: Outcome) -> Reply {
         Reply {
             session: self.session().filter(|_| outcome != Outcome::SessionLost),
+            usage: self.priced_usage(),
             outcome,
             text: self.last_message,
-            usage: self.usage,
             denials: self.denials,
         }
     }

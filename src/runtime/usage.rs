@@ -5,6 +5,8 @@ use std::ops::{Add, Sub};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::plan::config::Price;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Usage {
     /// All zero where the program reported none.
@@ -21,6 +23,29 @@ pub struct Tokens {
     pub output: u64,
     pub cache_read: u64,
     pub cache_write: u64,
+}
+
+impl Usage {
+    /// With an unknown cost.
+    pub(super) fn of_tokens(tokens: Tokens) -> Self {
+        Self {
+            tokens,
+            dollars: None,
+        }
+    }
+
+    /// Works out a cost that is not known. Where no tokens were reported, it stays unknown.
+    pub(super) fn priced(self, price: Option<Price>) -> Self {
+        let tokens = self.tokens;
+        let fresh_input = tokens.input.saturating_add(tokens.cache_write);
+        let price = price.filter(|_| tokens.total() > 0);
+        let cost = price.map(|price| price.dollars(fresh_input, tokens.cache_read, tokens.output));
+
+        Self {
+            tokens,
+            dollars: self.dollars.or(cost),
+        }
+    }
 }
 
 impl Tokens {

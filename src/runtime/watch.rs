@@ -156,7 +156,11 @@ impl Watcher<'_> {
             }
             State::Ended(_) => None,
             State::Retrying(message) if is_late || retrying_for >= PATIENCE => {
-                Some(self.in_words(Outcome::RateLimited(message.clone())))
+                let title = &self.agent.runtime.info().title;
+                let words = clause(message);
+                Some(Outcome::RateLimited(format!(
+                    "{title} gets no answer from its model: {words}"
+                )))
             }
             _ if is_late => Some(self.failure(&process::fault(None, timeout)?)),
             _ if self.is_over_budget() => Some(Outcome::BudgetSpent),
@@ -166,7 +170,7 @@ impl Watcher<'_> {
 
     /// This holds a program to its budget if it has no option for one, and reports its cost as it goes.
     fn is_over_budget(&self) -> bool {
-        let spent = self.stream.transcript.usage().dollars;
+        let spent = self.stream.transcript.priced_usage().dollars;
         spent
             .zip(self.call.budget)
             .is_some_and(|(spent, budget)| spent >= budget)
@@ -176,6 +180,9 @@ impl Watcher<'_> {
         while self.read_errors() {}
         let events = self.stream.finish();
         self.send(events);
+        if let Some(code) = status.and_then(|status| status.code()) {
+            self.stream.read_exit(code);
+        }
 
         let outcome = match (status, self.stopped_with.take()) {
             (Some(status), _) => self.outcome_of_exit(status),
@@ -210,8 +217,8 @@ impl Watcher<'_> {
 
     /// Makes a sentence of the program's own words.
     fn in_words(&self, outcome: Outcome) -> Outcome {
-        let program = self.agent.runtime.program();
-        let title = program.title;
+        let runtime = self.agent.runtime;
+        let title = &runtime.info().title;
 
         match outcome {
             Outcome::Failed(words) => {
@@ -228,7 +235,7 @@ impl Watcher<'_> {
             Outcome::NotLoggedIn(words) => Outcome::NotLoggedIn(format!(
                 "{title} is not logged in ({}); {}",
                 clause(&words),
-                program.login
+                runtime.login()
             )),
             outcome => outcome,
         }
@@ -236,7 +243,7 @@ impl Watcher<'_> {
 
     /// A failure that the program did not report, with the end of its standard error.
     fn failure(&self, problem: &str) -> Outcome {
-        let title = self.agent.runtime.program().title;
+        let title = &self.agent.runtime.info().title;
         let errors = self.tail_of(ERRORS_FILE).unwrap_or_default();
         Outcome::Failed(format!("{title} {problem}\n{errors}").trim_end().to_owned())
     }

@@ -47,7 +47,7 @@ pub(super) fn arguments(call: &Call<'_>) -> Vec<String> {
     }
 
     match &call.work {
-        Work::Task(spec) => add_task(&mut arguments, spec),
+        Work::Task(spec) => add_task(&mut arguments, spec, call.is_fenced),
         Work::Question { model } => add_question(&mut arguments, *model),
     }
     arguments.0
@@ -70,7 +70,7 @@ fn add_question(arguments: &mut Arguments, model: Option<&str>) {
     arguments.0.push("--strict-mcp-config".to_owned());
 }
 
-fn add_task(arguments: &mut Arguments, spec: &TaskSpec<'_>) {
+fn add_task(arguments: &mut Arguments, spec: &TaskSpec<'_>, is_fenced: bool) {
     let teammate = spec.teammate();
     let model = &teammate.model;
     let mode = teammate.launch.mode;
@@ -85,7 +85,7 @@ fn add_task(arguments: &mut Arguments, spec: &TaskSpec<'_>) {
     }
 
     add_agent_type(arguments, spec.plan, teammate);
-    add_permissions(arguments, spec);
+    add_permissions(arguments, spec, is_fenced);
 }
 
 /// What the plan adds to the lead's command line. Each is written with `=`, so that no value can pass for an option,
@@ -141,7 +141,7 @@ fn add_agent_type(arguments: &mut Arguments, plan: &ResolvedPlan, teammate: &Tea
 
 /// The client cuts `--allowedTools` at commas and spaces, so rules for commands go in the settings. Rules for paths
 /// cannot: there, they would not start at the checkout.
-fn add_permissions(arguments: &mut Arguments, spec: &TaskSpec<'_>) {
+fn add_permissions(arguments: &mut Arguments, spec: &TaskSpec<'_>, is_fenced: bool) {
     let team = &spec.plan.team;
     let task = &team.tasks[spec.task];
     let owner = team.owner_of(spec.task);
@@ -167,7 +167,7 @@ fn add_permissions(arguments: &mut Arguments, spec: &TaskSpec<'_>) {
     if !tool_rules.is_empty() {
         arguments.option("--allowedTools", tool_rules.join(","));
     }
-    let settings = TaskSettings::new(&spec.guard, command_rules);
+    let settings = TaskSettings::new(&spec.guard, command_rules, is_fenced);
     arguments.option("--settings", to_argument(&settings));
 }
 

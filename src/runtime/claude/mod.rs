@@ -10,21 +10,26 @@ mod switches;
 
 use std::process::Command;
 
-use super::{Call, Parser, Program, Runtime};
+use super::{Call, Parser, Runtime};
 
 pub struct Adapter;
 
 impl Runtime for Adapter {
-    fn program(&self) -> &'static Program {
-        &Program {
-            name: "claude",
-            title: "Claude Code",
-            variable: "CLAUDE_BIN",
-            install: "npm install -g @anthropic-ai/claude-code",
-            oldest: "0.0.0",
-            login: "start `claude` and type `/login`, or set `ANTHROPIC_API_KEY`",
-            state_folders: &[".claude", ".local/state/claude"],
-        }
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn login(&self) -> &'static str {
+        "start `claude` and type `/login`, or set `ANTHROPIC_API_KEY`"
+    }
+
+    fn state_folders(&self) -> &'static [&'static str] {
+        &[".claude", ".local/state/claude"]
+    }
+
+    /// An agent file's prompt goes on the command line.
+    fn prompt(&self, call: &Call<'_>) -> String {
+        call.prompt.to_owned()
     }
 
     fn configure(&self, call: &Call<'_>, command: &mut Command) {

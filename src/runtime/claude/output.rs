@@ -1,6 +1,6 @@
 //! Reads what `claude -p --output-format stream-json` prints, or a lone result.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
@@ -20,10 +20,6 @@ pub struct Output {
     /// The client's name for the cause, if the last message was its own report of a request that failed.
     request_error: String,
     quota: Option<SpentQuota>,
-    /// The subagents that are at work in the background. The client takes another turn when they are done.
-    subagents: BTreeSet<String>,
-    /// The outcome of a result that came while there were some.
-    early_outcome: Option<Outcome>,
 }
 
 struct SpentQuota {
@@ -37,16 +33,10 @@ impl Parser for Output {
         match text_of(&event["type"]) {
             "assistant" => self.read_message(event, transcript),
             "user" => self.read_tool_results(event, transcript),
-            "system" => self.read_notice(event, transcript),
+            "system" => read_notice(event, transcript),
             "rate_limit_event" => self.quota = spent_quota(&event["rate_limit_info"]),
             "result" | "" if is_result(event) => self.read_result(event, transcript),
             _ => {}
-        }
-    }
-
-    fn finish(&mut self, transcript: &mut Transcript) {
-        if let Some(outcome) = self.early_outcome.take() {
-            transcript.end(outcome);
         }
     }
 }
@@ -57,7 +47,6 @@ impl Output {
         let is_subagent = event["parent_tool_use_id"].is_string();
         if !is_subagent {
             transcript.state = State::Working;
-            self.early_outcome = None;
             text_of(&event["error"]).clone_into(&mut self.request_error);
         }
 
@@ -100,26 +89,6 @@ impl Output {
         }
     }
 
-    fn read_notice(&mut self, event: &Value, transcript: &mut Transcript) {
-        let task = text_of(&event["task_id"]);
-
-        match text_of(&event["subtype"]) {
-            // A further turn begins.
-            "init" => transcript.state = State::Working,
-            "api_retry" if event["error_status"].as_u64().is_some_and(is_limit) => {
-                let wait = event["retry_delay_ms"].as_f64();
-                transcript.meet_limit(wait.map(|wait| Duration::from_millis(wait as u64)));
-            }
-            "task_started" if event["task_type"] != "local_bash" => {
-                self.subagents.insert(task.to_owned());
-            }
-            "task_notification" => {
-                self.subagents.remove(task);
-            }
-            _ => {}
-        }
-    }
-
     fn read_result(&mut self, result: &Value, transcript: &mut Transcript) {
         transcript.conclude(text_of(&result["result"]));
         read_usage(result, transcript);
@@ -128,13 +97,7 @@ impl Output {
             transcript.deny(tool, target_of(&denial["tool_input"]));
         }
 
-        let outcome = self.outcome(result);
-        if outcome == Outcome::Done && !self.subagents.is_empty() {
-            self.early_outcome = Some(outcome);
-        } else {
-            self.early_outcome = None;
-            transcript.end(outcome);
-        }
+        transcript.end(self.outcome(result));
     }
 
     /// `subtype` is `success` after a request that failed, and older clients leave `is_error` false for a spent budget.
@@ -179,6 +142,18 @@ impl Output {
             }
             (outcome, _) => outcome,
         }
+    }
+}
+
+fn read_notice(event: &Value, transcript: &mut Transcript) {
+    match text_of(&event["subtype"]) {
+        // A further turn begins.
+        "init" => transcript.state = State::Working,
+        "api_retry" if event["error_status"].as_u64().is_some_and(is_limit) => {
+            let wait = event["retry_delay_ms"].as_f64();
+            transcript.meet_limit(wait.map(|wait| Duration::from_millis((wait as u32).into())));
+        }
+        _ => {}
     }
 }
 

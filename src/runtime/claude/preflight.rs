@@ -2,21 +2,17 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
 
 pub use super::switches::ensure_hooks_run;
 
 use super::switches::VARIABLES;
 use crate::base::error::{Error, Result};
-use crate::base::text::{backticked, one_line};
+use crate::base::text::backticked;
 use crate::check::ResolvedPlan;
-use crate::os::process;
-use crate::plan::profile::{RuntimeProfile, Version};
+use crate::plan::profile::RuntimeProfile;
 use crate::plan::target::Capability;
+use crate::runtime::Agent;
 use crate::team::Teammate;
-
-const VERSION_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Passed on to the client, each of these would take the guard away or hide the result.
 const RESERVED: [&str; 4] = ["--settings", "--bare", "--safe-mode", "--output-format"];
@@ -41,7 +37,7 @@ pub fn check_passed_on(arguments: &[OsString]) -> Result<()> {
 
 /// The profile of the installed client, if that client does what the plan was checked for.
 pub fn check_version(program: &Path, plan: &ResolvedPlan) -> Result<RuntimeProfile> {
-    let version = ask_version(program, VERSION_TIMEOUT)?;
+    let version = Agent::at(&super::Adapter, program.to_owned()).version()?;
     let installed = RuntimeProfile::new(Some(version));
 
     let Some(difference) = difference(plan, &installed) else {
@@ -58,36 +54,6 @@ pub fn check_version(program: &Path, plan: &ResolvedPlan) -> Result<RuntimeProfi
         plan.project.client.version,
         program.display(),
     )))
-}
-
-fn ask_version(program: &Path, timeout: Duration) -> Result<Version> {
-    let answer = process::capture(Command::new(program).arg("--version"), timeout);
-    let problem = match answer {
-        Err(cause) => format!("cannot be run: {cause}"),
-        Ok((None, _)) => format!("gave no answer in {} seconds", timeout.as_secs()),
-        Ok((Some(status), output)) if !status.success() => {
-            format!("failed ({status}): {}", backticked(one_line(&output)))
-        }
-        Ok((_, output)) => match find_version(&output) {
-            Some(version) => return Ok(version),
-            None => format!(
-                "printed {}, which is no version",
-                backticked(one_line(&output))
-            ),
-        },
-    };
-
-    Err(Error::new(format!(
-        "`{} --version` {problem}; install Claude Code, or set `CLAUDE_BIN` to it",
-        program.display()
-    )))
-}
-
-/// The last line that starts with a version, since a wrapper may print lines of its own first.
-fn find_version(output: &str) -> Option<Version> {
-    let lines = output.lines().rev();
-    let mut first_words = lines.filter_map(|line| line.split_whitespace().next());
-    first_words.find_map(|word| Version::parse(word).ok())
 }
 
 /// How the installed client differs from the planned one, in a way that this plan would notice.
@@ -156,23 +122,4 @@ fn missing_model(plan: &ResolvedPlan, installed: &RuntimeProfile) -> Option<Stri
 fn on_this_runtime(plan: &ResolvedPlan) -> impl Iterator<Item = &Teammate> {
     let teammates = plan.team.teammates.iter();
     teammates.filter(|teammate| teammate.runtime.is_default())
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use std::fs;
-    use std::os::unix::fs::PermissionsExt;
-
-    use super::*;
-
-    #[test]
-    fn a_client_that_hangs_is_given_up_on() {
-        let folder = tempfile::tempdir().unwrap();
-        let client = folder.path().join("client");
-        fs::write(&client, "#!/bin/sh\nsleep 600\n").unwrap();
-        fs::set_permissions(&client, fs::Permissions::from_mode(0o755)).unwrap();
-
-        let error = ask_version(&client, Duration::ZERO).unwrap_err();
-        assert!(error.to_string().contains("gave no answer"), "{error}");
-    }
 }

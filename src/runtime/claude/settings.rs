@@ -38,6 +38,13 @@ pub struct TaskSettings {
     disable_all_hooks: bool,
     hooks: Hooks,
     permissions: Permissions,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sandbox: Option<Sandbox>,
+}
+
+#[derive(Serialize)]
+struct Sandbox {
+    enabled: bool,
 }
 
 /// Makes a worktree start from `HEAD`. By default it starts from the remote's default branch, and lacks its blockers'
@@ -147,7 +154,7 @@ impl SessionSettings {
 
 impl TaskSettings {
     /// `allow` holds the permission rules for the shell commands that the task may run.
-    pub fn new(guard: &str, allow: Vec<String>) -> Self {
+    pub fn new(guard: &str, allow: Vec<String>, is_fenced: bool) -> Self {
         Self {
             env: switches::overrides(),
             disable_all_hooks: false,
@@ -156,6 +163,8 @@ impl TaskSettings {
                 task_completed: None,
             },
             permissions: Permissions { allow },
+            // The client's own sandbox cannot start in the fence, and every command would fail.
+            sandbox: is_fenced.then_some(Sandbox { enabled: false }),
         }
     }
 }

@@ -1,0 +1,191 @@
+//! Codex, through `codex exec --json`.
+//!
+//! It gets no hook. Codex skips one that the user has not trusted, and the only way round that trusts all of theirs.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::reply::status_after;
+use super::transcript::{State, items_of, text_of};
+use super::usage::count;
+use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
+
+/// Codex gives the cause of a failure only in prose. These are parts of its messages, in lower case.
+const QUOTA_PHRASES: [&str; 5] = [
+    "usage limit",
+    "quota exceeded",
+    "out of credits",
+    "spend cap",
+    "to use codex with your chatgpt plan",
+];
+const LIMIT_PHRASES: [&str; 3] = ["rate limit", "is at capacity", "experiencing high demand"];
+const LOGIN_PHRASES: [&str; 2] = [
+    "missing environment variable",
+    "token could not be refreshed",
+];
+
+pub struct Adapter;
+
+impl Runtime for Adapter {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
+    fn login(&self) -> &'static str {
+        "run `codex login`"
+    }
+
+    fn state_folders(&self) -> &'static [&'static str] {
+        &[".codex"]
+    }
+
+    fn configure(&self, call: &Call<'_>, command: &mut Command) {
+        command.args(["exec", "--json", "--skip-git-repo-check"]);
+        command.args(["--sandbox", sandbox(call)]);
+        // Without `--cd`, a resumed session works where it began.
+        command.arg("--cd").arg(call.folder);
+
+        // A resumed session does not keep its model, so every call names it.
+        if let Some(model) = call.model() {
+            command.arg(format!("--model={model}"));
+        }
+        if let Some(effort) = call.effort() {
+            command.arg(format!("--config=model_reasoning_effort={effort}"));
+        }
+
+        if let Some(session) = call.resume {
+            command.args(["resume", &session.id]);
+        }
+        command.arg("-");
+    }
+
+    fn parser(&self) -> Box<dyn Parser> {
+        Box::new(Output)
+    }
+}
+
+/// Its own sandbox cannot start in the fence. Every write would then fail, and Codex would still exit with 0.
+fn sandbox(call: &Call<'_>) -> &'static str {
+    if call.is_fenced {
+        "danger-full-access"
+    } else if call.is_read_only() {
+        "read-only"
+    } else {
+        "workspace-write"
+    }
+}
+
+struct Output;
+
+impl Parser for Output {
+    fn event(&mut self, event: &Value, transcript: &mut Transcript) {
+        match text_of(&event["type"]) {
+            "thread.started" => transcript.name_session(&event["thread_id"]),
+            "item.started" => start_item(&event["item"], transcript),
+            "item.completed" => complete_item(&event["item"], transcript),
+            "error" => read_warning(text_of(&event["message"]), transcript),
+            "turn.failed" => transcript.end(outcome_of(text_of(&event["error"]["message"]))),
+            "turn.completed" => {
+                read_usage(&event["usage"], transcript);
+                transcript.end(Outcome::Done);
+            }
+            _ => {}
+        }
+    }
+
+    fn error_line(&mut self, line: &str, transcript: &mut Transcript) {
+        if line.contains("no rollout found for thread") {
+            transcript.end(Outcome::SessionLost);
+        }
+    }
+}
+
+fn start_item(item: &Value, transcript: &mut Transcript) {
+    transcript.state = State::Working;
+
+    match text_of(&item["type"]) {
+        "command_execution" => transcript.act("shell", &without_shell(text_of(&item["command"]))),
+        "mcp_tool_call" => transcript.act(text_of(&item["server"]), text_of(&item["tool"])),
+        _ => {}
+    }
+}
+
+fn complete_item(item: &Value, transcript: &mut Transcript) {
+    match text_of(&item["type"]) {
+        // This is a warning, and no sign that the model has answered.
+        "error" => return,
+        "agent_message" => transcript.say(text_of(&item["text"])),
+        "web_search" => transcript.act("search", text_of(&item["query"])),
+        "command_execution" if item["status"] == "declined" => {
+            transcript.deny("shell", &without_shell(text_of(&item["command"])));
+        }
+        "file_change" => {
+            for change in items_of(&item["changes"]) {
+                let path = text_of(&change["path"]);
+                transcript.act("patch", path);
+                if item["status"] == "completed" {
+                    transcript.wrote(path);
+                }
+            }
+        }
+        _ => {}
+    }
+    transcript.state = State::Working;
+}
+
+/// An `error` event ends nothing. Before a retry, Codex waits for as long as the server asks.
+fn read_warning(message: &str, transcript: &mut Transcript) {
+    if !message.starts_with("Reconnecting") {
+        return;
+    }
+
+    if matches!(outcome_of(message), Outcome::RateLimited(_)) {
+        transcript.meet_limit(None);
+    }
+    transcript.state = State::Retrying(message.to_owned());
+}
+
+fn outcome_of(message: &str) -> Outcome {
+    let status = status_after("status", message);
+    let lower_case = message.to_lowercase();
+
+    if has_any(&lower_case, &QUOTA_PHRASES) {
+        Outcome::quota_spent(message)
+    } else if has_any(&lower_case, &LOGIN_PHRASES) {
+        Outcome::NotLoggedIn(message.to_owned())
+    } else if has_any(&lower_case, &LIMIT_PHRASES) {
+        Outcome::RateLimited(message.to_owned())
+    } else {
+        Outcome::of_request(status, message)
+    }
+}
+
+fn has_any(message: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| message.contains(phrase))
+}
+
+/// The counts are the whole session's, and that of the input holds the cached tokens too.
+fn read_usage(usage: &Value, transcript: &mut Transcript) {
+    let cache_read = count(&usage["cached_input_tokens"]);
+    let cache_write = count(&usage["cache_write_input_tokens"]);
+    let input = count(&usage["input_tokens"]);
+    let tokens = Tokens {
+        input: input.saturating_sub(cache_read).saturating_sub(cache_write),
+        output: count(&usage["output_tokens"]),
+        cache_read,
+        cache_write,
+    };
+
+    let earlier = transcript.earlier_totals().tokens;
+    transcript.set_totals(Usage::of_tokens(tokens));
+    transcript.set_usage(Usage::of_tokens(tokens - earlier));
+}
+
+/// The script of a command such as `/bin/bash -lc 'cargo test'`. Any other command stands for itself.
+fn without_shell(command: &str) -> String {
+    match shlex::split(command).as_deref() {
+        Some([_, option, script]) if option == "-lc" || option == "-c" => script.clone(),
+        _ => command.to_owned(),
+    }
+}

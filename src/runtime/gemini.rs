@@ -1,0 +1,257 @@
+//! Gemini CLI, through `gemini --output-format stream-json`.
+//!
+//! It gets no hook. Gemini CLI takes one only from a settings file of the user's or of a project that they trust.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, SystemTime};
+
+use serde_json::Value;
+
+use super::lines::LONGEST_LINE;
+use super::reply::{is_limit, status_after};
+use super::transcript::{target_of, text_of};
+use super::usage::count;
+use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
+use crate::base::error::Result;
+use crate::os::files;
+
+const WRITE_TOOLS: [&str; 2] = ["write_file", "replace"];
+/// The exit code when it has no login. It prints no event then.
+const NO_LOGIN: i32 = 41;
+
+/// Plan mode is denied too, since an agent that leaves it with no user present gets every tool.
+const READ_ONLY_POLICY: &str = r#"[[rule]]
+toolName = ["write_file", "replace", "run_shell_command", "enter_plan_mode"]
+decision = "deny"
+priority = 900
+"#;
+
+pub struct Adapter;
+
+impl Runtime for Adapter {
+    fn name(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn login(&self) -> &'static str {
+        "start `gemini` and sign in, or set `GEMINI_API_KEY`"
+    }
+
+    fn state_folders(&self) -> &'static [&'static str] {
+        &[".gemini"]
+    }
+
+    fn configure(&self, call: &Call<'_>, command: &mut Command) {
+        // `--skip-trust` lets it work in a new folder, and switches on none of the project's settings or hooks.
+        command.args(["--output-format", "stream-json", "--skip-trust"]);
+        if call.is_read_only() {
+            // `--policy` would take the place of the user's own.
+            command.args(["--approval-mode", "default", "--admin-policy"]);
+            command.arg(policy_file(call));
+        } else {
+            command.args(["--approval-mode", "yolo"]);
+        }
+
+        // A resumed session does not keep its model, so every call names it.
+        if let Some(model) = call.model() {
+            command.arg(format!("--model={model}"));
+        }
+        if let Some(session) = call.resume {
+            command.args(["--resume", &session.id]);
+        }
+        command.args(["--prompt", ""]);
+    }
+
+    /// `@name` would pull in a file or call a subagent. A backslash stops that, and reaches the model with the text.
+    fn prompt(&self, call: &Call<'_>) -> String {
+        let prompt = call.prompt_with_role();
+        if !prompt.contains('@') {
+            return prompt;
+        }
+
+        let escaped = prompt.replace('@', r"\@");
+        format!("In this message, read `\\@` as an at sign with no backslash.\n\n{escaped}")
+    }
+
+    fn save_files(&self, call: &Call<'_>) -> Result<()> {
+        if call.is_read_only() {
+            files::save(&policy_file(call), READ_ONLY_POLICY)?;
+        }
+        Ok(())
+    }
+
+    fn parser(&self) -> Box<dyn Parser> {
+        Box::<Output>::default()
+    }
+}
+
+fn policy_file(call: &Call<'_>) -> PathBuf {
+    call.temp_folder.join("read-only.toml")
+}
+
+#[derive(Default)]
+struct Output {
+    /// The pieces of the message that is coming in.
+    message: String,
+    /// The path of each write that has no result yet, by the id of its tool call.
+    open_writes: BTreeMap<String, String>,
+    /// An error that the agent has not gone on from. The result that follows may still claim success.
+    last_error: Option<String>,
+    failure: RequestFailure,
+    /// The message of a result that reports an error.
+    failed_with: Option<String>,
+    /// The last two lines of the standard error, which is all that it says of a missing login.
+    last_lines: [String; 2],
+}
+
+/// What the standard error says of the last request that failed. The stream has only its message.
+#[derive(Default)]
+struct RequestFailure {
+    status: Option<u64>,
+    is_quota: bool,
+    resets_at: Option<SystemTime>,
+}
+
+impl Parser for Output {
+    fn event(&mut self, event: &Value, transcript: &mut Transcript) {
+        match text_of(&event["type"]) {
+            "init" => transcript.name_session(&event["session_id"]),
+            "message" if event["role"] == "assistant" => {
+                self.last_error = None;
+                if self.message.len() < LONGEST_LINE {
+                    self.message.push_str(text_of(&event["content"]));
+                }
+            }
+            "tool_use" => self.read_tool_call(event, transcript),
+            "tool_result" => {
+                if let Some(path) = self.open_writes.remove(text_of(&event["tool_id"]))
+                    && event["status"] == "success"
+                {
+                    transcript.wrote(&path);
+                }
+            }
+            "error" if event["severity"] == "error" => {
+                self.last_error = Some(text_of(&event["message"]).to_owned());
+            }
+            "result" => self.read_result(event, transcript),
+            _ => {}
+        }
+    }
+
+    fn error_line(&mut self, line: &str, transcript: &mut Transcript) {
+        if line.starts_with("Error resuming session") {
+            transcript.end(Outcome::SessionLost);
+        } else if announces_limit(line) {
+            transcript.meet_limit(None);
+        } else if line.starts_with("Error when talking to Gemini API") {
+            self.failure = RequestFailure {
+                is_quota: line.contains("TerminalQuotaError"),
+                ..RequestFailure::default()
+            };
+        } else if line.starts_with("status:") {
+            self.failure.status = status_after("status", line);
+        } else if let Some(delay) = line.strip_prefix("retryDelayMs: ") {
+            self.failure.resets_at = time_after(delay.trim_end_matches(','));
+        }
+
+        if !line.is_empty() {
+            self.last_lines.rotate_left(1);
+            line.clone_into(&mut self.last_lines[1]);
+        }
+    }
+
+    fn finish(&mut self, transcript: &mut Transcript) {
+        transcript.say(&mem::take(&mut self.message));
+
+        // The standard error may have told more since the result.
+        if let Some(message) = &self.failed_with {
+            transcript.end(self.failure.outcome(message));
+        }
+    }
+
+    fn exit(&mut self, code: i32, transcript: &mut Transcript) {
+        if code == NO_LOGIN {
+            let message = self.failed_with.take();
+            let message = message.unwrap_or_else(|| self.last_lines.join(" "));
+            transcript.end(Outcome::NotLoggedIn(message));
+        }
+    }
+}
+
+impl Output {
+    fn read_tool_call(&mut self, event: &Value, transcript: &mut Transcript) {
+        self.last_error = None;
+        transcript.say(&mem::take(&mut self.message));
+
+        let tool = text_of(&event["tool_name"]);
+        let target = target_of(&event["parameters"]);
+        transcript.act(tool, target);
+        if WRITE_TOOLS.contains(&tool) {
+            let id = text_of(&event["tool_id"]);
+            self.open_writes.insert(id.to_owned(), target.to_owned());
+        }
+    }
+
+    fn read_result(&mut self, result: &Value, transcript: &mut Transcript) {
+        transcript.say(&mem::take(&mut self.message));
+        transcript.set_usage(Usage::of_tokens(tokens_of(&result["stats"])));
+
+        let message = result["error"]["message"].as_str().map(str::to_owned);
+        let message = message.or(self.last_error.take());
+        if result["status"] == "success" && message.is_none() {
+            transcript.end(Outcome::Done);
+            return;
+        }
+
+        let message = message.unwrap_or_else(|| "it gave no reason".to_owned());
+        transcript.end(self.failure.outcome(&message));
+        self.failed_with = Some(message);
+    }
+}
+
+impl RequestFailure {
+    fn outcome(&self, message: &str) -> Outcome {
+        if self.is_quota {
+            return Outcome::QuotaSpent {
+                message: message.to_owned(),
+                resets_at: self.resets_at,
+            };
+        }
+
+        // Google answers a bad key with status 400.
+        if message.contains("API key not valid") || message.contains("API key expired") {
+            return Outcome::NotLoggedIn(message.to_owned());
+        }
+        Outcome::of_request(self.status, message)
+    }
+}
+
+/// Whether a line says that a request is tried again because of a limit. Gemini CLI gives up after a few minutes.
+fn announces_limit(line: &str) -> bool {
+    let has_status = status_after("failed with status", line).is_some_and(is_limit);
+    let is_backoff = line.starts_with("Attempt ") && (has_status || line.contains("with 429"));
+    is_backoff || line.contains(". Retrying after ")
+}
+
+fn time_after(milliseconds: &str) -> Option<SystemTime> {
+    let milliseconds: f64 = milliseconds.parse().ok()?;
+    let delay = Duration::from_millis((milliseconds as u32).into());
+    Some(SystemTime::now() + delay)
+}
+
+/// The input holds the cached tokens too, and only the total holds those spent on reasoning.
+fn tokens_of(stats: &Value) -> Tokens {
+    let input = count(&stats["input_tokens"]);
+    let cache_read = count(&stats["cached"]);
+    let beyond_input = count(&stats["total_tokens"]).saturating_sub(input);
+
+    Tokens {
+        input: input.saturating_sub(cache_read),
+        output: count(&stats["output_tokens"]).max(beyond_input),
+        cache_read,
+        cache_write: 0,
+    }
+}

@@ -1,0 +1,99 @@
+//! The settings that one call adds to the user's own. They travel in a variable, so no file of the user's changes.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::runtime::Call;
+
+const VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
+
+/// The name of an agent that may only read. The user's settings could give the built-in ones any tool.
+pub const READER: &str = "teamplan-reader";
+const READING_TOOLS: [&str; 5] = ["read", "grep", "glob", "webfetch", "websearch"];
+
+/// By the name of the tool. The last rule that matches wins, and `*` sorts first.
+type Permissions = BTreeMap<&'static str, &'static str>;
+
+#[derive(Serialize)]
+struct Config {
+    plugin: Vec<String>,
+    permission: Permissions,
+    agent: BTreeMap<&'static str, AgentConfig>,
+}
+
+#[derive(Serialize)]
+struct AgentConfig {
+    mode: &'static str,
+    permission: Permissions,
+}
+
+/// Where the guard's plugin is saved, if the call can write.
+pub fn plugin_file(call: &Call<'_>) -> Option<PathBuf> {
+    (!call.is_read_only()).then(|| call.temp_folder.join("teamplan-guard.mjs"))
+}
+
+pub fn add(call: &Call<'_>, command: &mut Command) {
+    // OpenCode reports a value that cannot be read, so that is left in place.
+    let Some(mut config) = users_config() else {
+        return;
+    };
+
+    let ours = serde_json::to_value(config_of(call)).expect("every key is a string");
+    merge(&mut config, ours);
+    command.env(VARIABLE, config.to_string());
+}
+
+/// What the user has put in the variable. It may have comments.
+fn users_config() -> Option<Value> {
+    let mut text = env::var(VARIABLE).unwrap_or_default();
+    if text.trim().is_empty() {
+        return Some(Value::Null);
+    }
+
+    json_strip_comments::strip(&mut text).ok()?;
+    serde_json::from_str(&text).ok()
+}
+
+fn config_of(call: &Call<'_>) -> Config {
+    let plugin = plugin_file(call).map(|file| file.to_string_lossy().into_owned());
+    let reader = call.is_read_only().then(|| (READER, reader()));
+
+    Config {
+        plugin: Vec::from_iter(plugin),
+        // The stream has neither what a subagent does nor what it costs.
+        permission: Permissions::from([("task", "deny")]),
+        agent: BTreeMap::from_iter(reader),
+    }
+}
+
+fn reader() -> AgentConfig {
+    let mut permission = Permissions::from(READING_TOOLS.map(|tool| (tool, "allow")));
+    permission.insert("*", "deny");
+    AgentConfig {
+        mode: "primary",
+        permission,
+    }
+}
+
+/// Lays one value over another: objects by their keys, and lists end to end.
+fn merge(base: &mut Value, added: Value) {
+    match (base, added) {
+        (Value::Object(fields), Value::Object(added)) => {
+            for (key, value) in added {
+                merge(fields.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (Value::Array(items), Value::Array(added)) => items.extend(added),
+        // One word in place of permissions is the rule for every tool, and has to stay.
+        (base @ Value::String(_), added @ Value::Object(_)) => {
+            *base = Value::from_iter([("*", base.take())]);
+            merge(base, added);
+        }
+        (base, added) => *base = added,
+    }
+}

@@ -1,0 +1,83 @@
+//! OpenCode, through `opencode run --format json`.
+
+mod config;
+mod output;
+
+use std::process::Command;
+use std::time::Duration;
+
+use super::{Call, Parser, Runtime, Work};
+use crate::base::error::Result;
+use crate::os::files;
+
+/// Gives the guard's command to the plugin.
+const GUARD_VARIABLE: &str = "TEAMPLAN_GUARD";
+
+pub struct Adapter;
+
+impl Runtime for Adapter {
+    fn name(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn login(&self) -> &'static str {
+        "run `opencode auth login`"
+    }
+
+    fn state_folders(&self) -> &'static [&'static str] {
+        &[
+            ".cache/opencode",
+            ".config/opencode",
+            ".local/share/opencode",
+            ".local/state/opencode",
+        ]
+    }
+
+    /// Calls that all make its database at once fail with "database is locked".
+    fn warm_up(&self) -> Option<&'static [&'static str]> {
+        Some(&["db", "SELECT 1"])
+    }
+
+    fn configure(&self, call: &Call<'_>, command: &mut Command) {
+        command.args(["run", "--format", "json", "--auto"]);
+        // Only its log shows that it waits on a limit.
+        command.args(["--print-logs", "--log-level", "ERROR"]);
+        // Without a title it asks a model for one, at a cost that it does not report.
+        command.args(["--title", "teamplan"]);
+        command.arg("--dir").arg(call.folder);
+
+        if call.is_read_only() {
+            command.args(["--agent", config::READER]);
+        }
+        if let Some(model) = call.model() {
+            command.arg(format!("--model={model}"));
+        }
+        if let Some(effort) = call.effort() {
+            command.arg(format!("--variant={effort}"));
+        }
+        if let Some(session) = call.resume {
+            command.args(["--session", &session.id]);
+        }
+
+        config::add(call, command);
+        if let Work::Task(spec) = &call.work {
+            command.env(GUARD_VARIABLE, &spec.guard);
+        }
+    }
+
+    fn save_files(&self, call: &Call<'_>) -> Result<()> {
+        match config::plugin_file(call) {
+            Some(file) => files::save(&file, include_str!("guard.js")),
+            None => Ok(()),
+        }
+    }
+
+    fn parser(&self) -> Box<dyn Parser> {
+        Box::<output::Output>::default()
+    }
+
+    /// It has no closing event. A step that compacts the conversation looks like the last, until the model answers again.
+    fn linger(&self) -> Duration {
+        Duration::from_secs(120)
+    }
+}

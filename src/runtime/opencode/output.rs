@@ -1,0 +1,179 @@
+//! Reads what `opencode run --format json` prints, and the errors of its log.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde_json::Value;
+
+use crate::runtime::transcript::{State, items_of, target_of, text_of};
+use crate::runtime::usage::{count, dollars};
+use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
+
+const WRITE_TOOLS: [&str; 3] = ["write", "edit", "multiedit"];
+/// The reasons for which a step ends with the answer unfinished.
+const UNFINISHED: [&str; 3] = ["length", "content-filter", "error"];
+
+/// The log has no HTTP status. These are parts of the providers' messages, in lower case.
+const LIMIT_PHRASES: [&str; 5] = [
+    "rate limit",
+    "too many requests",
+    "overloaded",
+    "quota",
+    "usage limit",
+];
+/// Parts of the providers' responses when no wait will help.
+const QUOTA_PHRASES: [&str; 3] = [
+    "insufficient_quota",
+    "usage_limit_reached",
+    "credit balance is too low",
+];
+
+/// The log and the stream are two files, so only their times give the order of an error and a step.
+#[derive(Default)]
+pub struct Output {
+    step_started: Option<SystemTime>,
+    /// How the call has ended, if the last step was its last.
+    step_outcome: Option<Outcome>,
+    failed_request: Option<FailedRequest>,
+    /// What OpenCode has given up on.
+    failure: Option<Outcome>,
+    /// OpenCode gives a cost of 0 for a model whose price it does not know.
+    has_unknown_cost: bool,
+}
+
+struct FailedRequest {
+    time: SystemTime,
+    message: String,
+}
+
+impl Parser for Output {
+    fn event(&mut self, event: &Value, transcript: &mut Transcript) {
+        transcript.name_session(&event["sessionID"]);
+
+        let part = &event["part"];
+        match text_of(&event["type"]) {
+            "step_start" => {
+                let since_epoch = Duration::from_millis(count(&event["timestamp"]));
+                self.step_started = UNIX_EPOCH.checked_add(since_epoch);
+                self.step_outcome = None;
+            }
+            "text" => transcript.say(text_of(&part["text"])),
+            "tool_use" => read_tool_call(part, transcript),
+            "step_finish" => self.finish_step(part, transcript),
+            "error" => self.failure = Some(outcome_of(&event["error"])),
+            _ => {}
+        }
+        transcript.state = self.state();
+    }
+
+    fn error_line(&mut self, line: &str, transcript: &mut Transcript) {
+        if line.ends_with("Session not found") {
+            self.failure = Some(Outcome::SessionLost);
+        } else if let Some(request) = failed_request(line) {
+            let message = request.message.to_lowercase();
+            if LIMIT_PHRASES.iter().any(|phrase| message.contains(phrase)) {
+                transcript.meet_limit(None);
+            }
+            self.failed_request = Some(request);
+        }
+        transcript.state = self.state();
+    }
+}
+
+impl Output {
+    fn state(&self) -> State {
+        if let Some(failure) = &self.failure {
+            return State::Ended(failure.clone());
+        }
+        if let Some(request) = &self.failed_request
+            && Some(request.time) > self.step_started
+        {
+            return State::Retrying(request.message.clone());
+        }
+
+        let outcome = self.step_outcome.clone();
+        outcome.map_or(State::Working, State::Ended)
+    }
+
+    fn finish_step(&mut self, step: &Value, transcript: &mut Transcript) {
+        self.step_outcome = match text_of(&step["reason"]) {
+            "tool-calls" => None,
+            reason if UNFINISHED.contains(&reason) => Some(Outcome::Failed(format!(
+                "the model's answer was cut off ({reason})"
+            ))),
+            _ => Some(Outcome::Done),
+        };
+
+        let tokens = tokens_of(&step["tokens"]);
+        let cost = dollars(&step["cost"]).unwrap_or_default();
+        self.has_unknown_cost |= cost == 0.0 && tokens.total() > 0;
+
+        let so_far = transcript.usage();
+        let spent = so_far.dollars.unwrap_or_default() + cost;
+        transcript.set_usage(Usage {
+            tokens: so_far.tokens + tokens,
+            dollars: (!self.has_unknown_cost).then_some(spent),
+        });
+    }
+}
+
+/// A tool call is reported once, when it has ended.
+fn read_tool_call(call: &Value, transcript: &mut Transcript) {
+    let tool = text_of(&call["tool"]);
+    let state = &call["state"];
+
+    let paths = if WRITE_TOOLS.contains(&tool) {
+        vec![target_of(&state["input"])]
+    } else if tool == "apply_patch" {
+        let files = items_of(&state["metadata"]["files"]).iter();
+        files.map(|file| text_of(&file["filePath"])).collect()
+    } else {
+        Vec::new()
+    };
+
+    let target = paths.first().copied();
+    transcript.act(tool, target.unwrap_or_else(|| target_of(&state["input"])));
+    if state["status"] == "completed" {
+        for path in paths {
+            transcript.wrote_under_guard(text_of(&call["callID"]), path);
+        }
+    }
+}
+
+fn outcome_of(error: &Value) -> Outcome {
+    let name = text_of(&error["name"]);
+    let details = &error["data"];
+    let message = details["message"].as_str().unwrap_or(name);
+    let response = text_of(&details["responseBody"]);
+
+    if name == "ProviderAuthError" {
+        Outcome::NotLoggedIn(message.to_owned())
+    } else if QUOTA_PHRASES.iter().any(|phrase| response.contains(phrase)) {
+        Outcome::quota_spent(message)
+    } else {
+        Outcome::of_request(details["statusCode"].as_u64(), message)
+    }
+}
+
+/// Reads a line such as `timestamp=… message="stream error" small=false error.error="AI_APICallError: …"`.
+fn failed_request(line: &str) -> Option<FailedRequest> {
+    let (time, fields) = line.strip_prefix("timestamp=")?.split_once(' ')?;
+    let (fields, error) = fields.split_once(" error.error=")?;
+    // A small request is one of OpenCode's own, which the task does not wait for.
+    if !fields.contains(r#"message="stream error""#) || fields.contains("small=true") {
+        return None;
+    }
+
+    Some(FailedRequest {
+        time: humantime::parse_rfc3339(time).ok()?,
+        message: error.trim_matches('"').to_owned(),
+    })
+}
+
+fn tokens_of(tokens: &Value) -> Tokens {
+    Tokens {
+        input: count(&tokens["input"]),
+        output: count(&tokens["output"]).saturating_add(count(&tokens["reasoning"])),
+        cache_read: count(&tokens["cache"]["read"]),
+        cache_write: count(&tokens["cache"]["write"]),
+    }
+}
