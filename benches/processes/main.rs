@@ -7,6 +7,7 @@ mod plans;
 mod process;
 mod row;
 mod scratch;
+mod sources;
 
 use std::env;
 

@@ -1,5 +1,6 @@
 //! `teamplan new`
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -64,6 +65,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         name: &arguments.name,
         goal: arguments.description.as_deref(),
         pattern: named_pattern,
+        wording: &BTreeMap::new(),
     };
     let Proposal {
         pattern, mut draft, ..

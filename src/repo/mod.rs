@@ -3,9 +3,7 @@
 pub mod agents;
 mod cat_file;
 mod checkout;
-#[allow(dead_code)]
 pub mod history;
-#[allow(dead_code)]
 pub mod imports;
 mod resolve;
 mod snapshot;

@@ -5,6 +5,7 @@ use crate::plans;
 use crate::process::Process;
 use crate::row::Target::{Milliseconds, TimeRatio};
 use crate::scratch::{git, write};
+use crate::sources;
 
 pub fn rows(bench: &Bench) {
     for arguments in [&["suggest"][..], &["new", "bench", "-o", "-"]] {
@@ -19,6 +20,22 @@ pub fn rows(bench: &Bench) {
             },
         );
     }
+
+    bench.row(
+        "`new` with ten paths, 100,000 source files",
+        &[TimeRatio(3.0)],
+        |scratch| {
+            let repository = sources::repository(scratch);
+            let paths = sources::ten_paths();
+            let mut arguments = vec!["new", "bench", "-o", "-"];
+            arguments.extend(paths.iter().map(String::as_str));
+
+            let new = Process::teamplan(&repository, &arguments);
+            let grep = Process::tool("git", &repository, &["grep", "-c", "import"])?;
+            Ok(Trial::of(new.printing(|plan| plan.contains("blocked_by")))
+                .against("`git grep -c import`", grep))
+        },
+    );
 
     bench.row(
         "`check --staged`, one plan among 100,000 files",

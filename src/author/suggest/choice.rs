@@ -42,7 +42,7 @@ impl PlanningInput {
             .unwrap_or("no pattern is for so small a team")
     }
 
-    fn against_a_team(&self) -> Option<&'static str> {
+    pub(super) fn against_a_team(&self) -> Option<&'static str> {
         if self.sizing.files_changed.is_some_and(|files| files <= 1) {
             Some("fewer than two files cannot be shared out")
         } else if self.sizing.work_areas.is_some_and(|areas| areas <= 1) {

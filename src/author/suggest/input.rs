@@ -17,8 +17,10 @@ use crate::plan::sizing::{Headcount, Sizing};
 /// Fewer tests or pages than this go with the code that they are about.
 const SMALLEST_SIDE_AREA: usize = 2;
 
-/// A file of code counts for the first of these that holds it.
-const CODE_AREAS: [RepoArea; 5] = [
+/// A file counts for the first of these that holds it.
+const AREAS: [RepoArea; 7] = [
+    RepoArea::Docs,
+    RepoArea::Tests,
     RepoArea::Frontend,
     RepoArea::Database,
     RepoArea::Security,
@@ -37,11 +39,12 @@ pub struct PlanningInput {
     pub(super) work_areas: Vec<WorkArea>,
     /// As given, with the gaps filled from the work.
     pub(super) sizing: Sizing,
+    given: Sizing,
 }
 
 /// A share of the work that could be done without the others.
-#[derive(Serialize)]
-pub(super) struct WorkArea {
+#[derive(Clone, Serialize)]
+pub struct WorkArea {
     pub name: String,
     #[serde(rename = "part")]
     pub kind: RepoArea,
@@ -62,6 +65,7 @@ impl PlanningInput {
             features,
             work_areas: Vec::new(),
             sizing,
+            given: sizing,
         };
         if !input.work.is_anywhere() {
             input.narrow_to_work();
@@ -106,18 +110,19 @@ impl PlanningInput {
             || folders.any(|folder| self.survey.is_in(area.kind, &child(folder, "")))
     }
 
+    pub(super) fn kind_of(&self, file: &str) -> Option<RepoArea> {
+        let mut kinds = AREAS.into_iter();
+        kinds.find(|&kind| self.survey.is_in(kind, file))
+    }
+
     /// The kind and name of a file's work area. A file at the root, such as a manifest, is in none.
     fn area_of(&self, file: &str) -> Option<(RepoArea, String)> {
         let survey = &self.survey;
-        for kind in [RepoArea::Docs, RepoArea::Tests] {
-            if survey.is_in(kind, file) {
-                return Some((kind, kind.to_string()));
-            }
+        let kind = self.kind_of(file);
+        if let Some(side @ (RepoArea::Docs | RepoArea::Tests)) = kind {
+            return Some((side, side.to_string()));
         }
 
-        let kind = CODE_AREAS
-            .into_iter()
-            .find(|&kind| survey.is_in(kind, file));
         if let Some(feature) = self.features.iter().find(|feature| feature.holds(file)) {
             let package = survey.package_of(file).unwrap_or_default();
             let name = max_by_key(package, feature.path(), |path| path.len()).to_owned();
@@ -152,18 +157,55 @@ impl PlanningInput {
         }
     }
 
+    pub(super) fn has_file(&self, file: &str) -> bool {
+        let found = self.files.binary_search_by(|it| it.as_str().cmp(file));
+        found.is_ok()
+    }
+
+    pub(super) fn unwritten(&self) -> Vec<DraftEntry> {
+        unwritten(&self.project, &self.survey)
+    }
+
     /// What the sizing factors call for, within the config's limit.
     pub(super) fn headcount(&self) -> Option<Headcount> {
-        let wanted = self.sizing.headcount()?;
+        self.headcount_for(self.sizing)
+    }
+
+    pub(super) fn headcount_for(&self, sizing: Sizing) -> Option<Headcount> {
+        let wanted = sizing.headcount()?;
         let most = self.project.config.max_teammates;
         Some(Headcount {
             min: wanted.min.min(most),
             max: wanted.max.min(most),
         })
     }
+
+    /// The sizing of a cut with so many files and areas. What the user counted stands, and a folder gives no count.
+    pub(super) fn sizing_with(&self, files: usize, areas: usize) -> Sizing {
+        let counted = self.work.folders.is_empty().then_some(files);
+        Sizing {
+            files_changed: self.given.files_changed.or(counted),
+            work_areas: self.given.work_areas.or(Some(areas)),
+            ..self.given
+        }
+    }
+
+    /// The most teammates that a sizing allows.
+    pub(super) fn room(&self, sizing: Sizing) -> usize {
+        self.headcount_for(sizing).map_or(1, |wanted| wanted.max)
+    }
+
+    /// Why the work is not worth cutting, whatever its imports.
+    pub(super) fn too_small_to_cut(&self) -> Option<&'static str> {
+        if self.sizing.files_changed.is_some_and(|files| files <= 2) {
+            return self.against_a_team();
+        }
+        let room = self.room(self.sizing_with(2, 2));
+        (room < 2).then_some("the sizing leaves room for only one teammate")
+    }
 }
 
-/// The files of the work, less those that are protected or that tools write.
+/// The files of the work, less those that no teammate may write.
 fn writable_files(project: &Project, survey: &Survey, work: &Work) -> Vec<String> {
     let mut files = work.files.clone();
     for folder in &work.folders {
@@ -172,9 +214,15 @@ fn writable_files(project: &Project, survey: &Survey, work: &Work) -> Vec<String
     files.sort_unstable();
     files.dedup();
 
-    let mut unwritten = DraftEntry::from_entries(&project.config.protected());
-    unwritten.extend(survey.lockfiles());
-    unwritten.push(DraftEntry::folder(".teamplan"));
+    let unwritten = unwritten(project, survey);
     files.retain(|file| !any_holds(&unwritten, file));
     files
+}
+
+/// The paths that are protected, or that tools write.
+fn unwritten(project: &Project, survey: &Survey) -> Vec<DraftEntry> {
+    let mut entries = DraftEntry::from_entries(&project.config.protected());
+    entries.extend(survey.lockfiles());
+    entries.push(DraftEntry::folder(".teamplan"));
+    entries
 }

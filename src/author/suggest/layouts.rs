@@ -23,6 +23,7 @@ pub struct Knowledge {
     pub pages: Vec<String>,
     pub manifests: Vec<String>,
     pub lockfiles: Vec<PathEntry>,
+    generated: Vec<PathEntry>,
     test_cases: Vec<PathEntry>,
     pub containers: Vec<String>,
     pub folder_entries: Vec<String>,
@@ -67,6 +68,10 @@ impl Knowledge {
     /// True for a file that a test runner would run, and false for a helper or a fixture.
     pub fn is_test_case(&self, file: &str) -> bool {
         any_matches(&self.test_cases, file)
+    }
+
+    pub fn is_generated(&self, file: &str) -> bool {
+        any_matches(&self.generated, file)
     }
 
     pub fn is_fixture_or_vendored(&self, file: &str) -> bool {

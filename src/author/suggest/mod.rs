@@ -1,12 +1,13 @@
 //! Designs a team for a repository: all that `suggest` and `new` do.
 //!
 //! ```text
-//! repository → survey (which paths are tests, frontend, …) ─┐
-//!              work (the paths that will change) ───────────┴→ input → choice (of a pattern) → split → draft
+//! repository → survey (which paths are tests, frontend, …) ─┐       ┌→ cut (by imports and history) ───────────┬→ proposal
+//!              work (the paths that will change) ───────────┴→ input ┴→ choice (of a pattern) → split (by roles) ┘
 //! ```
 
 mod by_name;
 mod choice;
+mod cut;
 mod entry;
 mod features;
 mod input;

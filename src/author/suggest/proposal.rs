@@ -1,20 +1,25 @@
 //! The plan that `suggest` describes and `new` writes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::cut::{self, CutTeam, Outcome, Wording};
 use super::entry::{DraftEntry, outermost, texts};
-use super::input::PlanningInput;
+use super::input::{PlanningInput, WorkArea};
 use super::split;
 use crate::author::draft::{Draft, Noted};
 use crate::author::runnable::make_runnable;
 use crate::base::error::{Error, Result};
-use crate::plan::patterns::Pattern;
+use crate::plan::patterns::{Catalog, Pattern};
+use crate::plan::sizing::Sizing;
 
 pub struct Request<'a> {
     pub name: &'a str,
     pub goal: Option<&'a str>,
     /// The pattern that the user chose, if any.
     pub pattern: Option<Arc<Pattern>>,
+    /// For some files of the work, a sentence on what changes there.
+    pub wording: &'a BTreeMap<String, String>,
 }
 
 pub struct Proposal {
@@ -22,6 +27,10 @@ pub struct Proposal {
     /// Why the pattern was chosen, if the user did not choose it.
     pub because: Option<String>,
     pub draft: Draft,
+    pub(super) sizing: Sizing,
+    pub(super) areas: Vec<WorkArea>,
+    /// False if a pattern's roles were fitted to the layout.
+    pub(super) is_cut: bool,
 }
 
 /// The advice to use no team.
@@ -32,9 +41,13 @@ pub struct OneAgent {
 impl Proposal {
     /// Fails where one agent would do better, unless the request has a pattern.
     pub fn new(request: &Request<'_>, input: &PlanningInput) -> Result<Self> {
+        let wording = Wording {
+            purpose: &request.name.replace(['-', '_'], " "),
+            by_file: request.wording,
+        };
         let mut proposal = match &request.pattern {
             Some(pattern) => Self::by_roles(Arc::clone(pattern), None, input),
-            None => Self::best(request.name, input)?,
+            None => Self::best(&wording, input)?,
         };
         proposal.draft.name = request.name.to_owned();
         proposal.draft.description = request.goal.map(str::to_owned);
@@ -46,18 +59,52 @@ impl Proposal {
         Ok(proposal)
     }
 
-    /// `purpose` is what the subjects of the tasks call the work.
+    /// Named paths are cut by their imports and history. Else the layout chooses a pattern, and fits its roles.
     pub(super) fn best(
-        purpose: &str,
+        wording: &Wording<'_>,
         input: &PlanningInput,
     ) -> std::result::Result<Self, OneAgent> {
-        let _ = purpose;
-        match input.choices().into_iter().next() {
-            Some(choice) => Ok(Self::by_roles(choice.pattern, Some(choice.because), input)),
-            None => Err(OneAgent {
-                because: input.why_one_agent().to_owned(),
-            }),
+        let choice = input.choices().into_iter().next();
+        let is_own = choice
+            .as_ref()
+            .is_some_and(|it| is_projects_own(&it.pattern));
+
+        let mut fallback = None;
+        if !input.work.is_anywhere() && !is_own {
+            match cut::cut(input, wording) {
+                Outcome::Team(team) => return Ok(Self::by_cut(*team, input)),
+                Outcome::OneAgent(advice) => return Err(advice),
+                Outcome::Unknown(reason) => fallback = Some(reason),
+            }
         }
+
+        let Some(choice) = choice else {
+            let because = input.why_one_agent();
+            return Err(match fallback {
+                Some(reason) => {
+                    OneAgent::new(format!("{because}, going by folder names, as {reason}"))
+                }
+                None => OneAgent::new(because),
+            });
+        };
+        let mut proposal = Self::by_roles(choice.pattern, Some(choice.because), input);
+        if let Some(reason) = fallback {
+            let note = format!("Cut by folder names, as {reason}. Check the order of the tasks.");
+            proposal.draft.notes.push(note);
+        }
+        Ok(proposal)
+    }
+
+    fn by_cut(team: CutTeam, input: &PlanningInput) -> Self {
+        let proposal = Self {
+            pattern: team.pattern,
+            because: Some(team.because),
+            draft: team.draft,
+            sizing: team.sizing,
+            areas: team.areas,
+            is_cut: true,
+        };
+        proposal.complete(input)
     }
 
     fn by_roles(pattern: Arc<Pattern>, because: Option<String>, input: &PlanningInput) -> Self {
@@ -67,34 +114,46 @@ impl Proposal {
             let note = format!("Fitted to this repository: {}.", layouts.join(", "));
             draft.notes.push(note);
         }
-        Self::complete(draft, pattern, because, input)
+
+        let proposal = Self {
+            pattern,
+            because,
+            draft,
+            sizing: input.sizing,
+            areas: input.work_areas.clone(),
+            is_cut: false,
+        };
+        proposal.complete(input)
     }
 
     /// Adds all that a plan has beside its teammates and tasks.
-    fn complete(
-        mut draft: Draft,
-        pattern: Arc<Pattern>,
-        because: Option<String>,
-        input: &PlanningInput,
-    ) -> Self {
-        draft.pattern = Some(Noted::new(&pattern.id, &pattern.slug));
-        draft.pattern_notes.extend(because.clone());
-        for vote in input.sizing.votes() {
+    fn complete(mut self, input: &PlanningInput) -> Self {
+        let draft = &mut self.draft;
+        draft.pattern = Some(Noted::new(&self.pattern.id, &self.pattern.slug));
+        draft.pattern_notes.extend(self.because.clone());
+        for vote in self.sizing.votes() {
             draft
                 .sizing
                 .push(format!("{}: {}", vote.factor, vote.value));
         }
 
-        draft.shared_read = Some(texts(&shared_read(&pattern, input)));
+        draft.shared_read = Some(texts(&shared_read(&self.pattern, input)));
         draft.generated = texts(&input.survey.lockfiles());
-        make_runnable(&mut draft, &input.project);
-
-        Self {
-            pattern,
-            because,
-            draft,
-        }
+        make_runnable(draft, &input.project);
+        self
     }
+}
+
+impl OneAgent {
+    pub(super) fn new(because: impl Into<String>) -> Self {
+        let because = because.into();
+        Self { because }
+    }
+}
+
+/// A project's own pattern is a split that its people have settled on.
+fn is_projects_own(pattern: &Pattern) -> bool {
+    Catalog::default().find(&pattern.id).is_none()
 }
 
 impl From<OneAgent> for Error {

@@ -1,14 +1,16 @@
 //! What `suggest` prints.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 
 use super::choice::Choice;
+use super::cut::Wording;
 use super::input::{PlanningInput, WorkArea};
 use super::proposal::{OneAgent, Proposal};
 use super::repeated::{self, RepeatedSplit};
-use crate::author::draft::DraftTeammate;
+use crate::author::draft::{DraftTask, DraftTeammate};
 use crate::base::escape::{printable, printable_lines};
 use crate::base::template;
 use crate::base::text::{columns, count};
@@ -30,13 +32,18 @@ pub struct Suggestion<'a> {
     /// What the votes call for. Without votes, the size of the split.
     teammates: Headcount,
     votes: Vec<Vote>,
-    areas: &'a [WorkArea],
+    areas: Vec<WorkArea>,
     split: Vec<Teammate>,
     alternatives: Vec<Alternative>,
     layouts: Vec<&'static str>,
     /// The paths that were named and do not exist.
     new_paths: &'a [String],
     habits: Vec<RepeatedSplit>,
+    #[serde(skip)]
+    tasks: Vec<DraftTask>,
+    /// What the split was made from.
+    #[serde(skip)]
+    notes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -64,6 +71,8 @@ struct SuggestionText<'a> {
     votes: String,
     areas: String,
     split: String,
+    tasks: String,
+    notes: &'a [String],
     alternatives: String,
 }
 
@@ -76,15 +85,21 @@ impl<'a> Suggestion<'a> {
             because: String::new(),
             teammates: Headcount { min: 1, max: 1 },
             votes: input.sizing.votes(),
-            areas: &input.work_areas,
+            areas: input.work_areas.clone(),
             split: Vec::new(),
             alternatives: Vec::new(),
             layouts: input.survey.layout_names().into_iter().collect(),
             new_paths: &input.work.missing,
             habits: repeated::find(input),
+            tasks: Vec::new(),
+            notes: Vec::new(),
         };
 
-        match Proposal::best("the change", input) {
+        let wording = Wording {
+            purpose: "the change",
+            by_file: &BTreeMap::new(),
+        };
+        match Proposal::best(&wording, input) {
             Ok(proposal) => suggestion.describe(proposal, input),
             Err(OneAgent { because }) => suggestion.because = because,
         }
@@ -96,18 +111,27 @@ impl<'a> Suggestion<'a> {
         self.pattern = Some(pattern.id.clone());
         self.slug = Some(pattern.slug.clone());
         self.because = proposal.because.unwrap_or_default();
+        self.votes = proposal.sizing.votes();
+        self.areas = proposal.areas;
+        if !input.work.is_anywhere() {
+            self.tasks = proposal.draft.tasks;
+            self.notes = proposal.draft.notes;
+        }
 
         for teammate in proposal.draft.teammates {
             self.split.push(Teammate::new(teammate, pattern));
         }
-        self.teammates = input.headcount().unwrap_or(Headcount {
+        self.teammates = input.headcount_for(proposal.sizing).unwrap_or(Headcount {
             min: self.split.len(),
             max: self.split.len(),
         });
 
-        let mut others = input.choices();
-        others.retain(|other| other.pattern.id != pattern.id);
-        self.alternatives = others.into_iter().map(Alternative::new).collect();
+        // What the layout suggests may be at odds with the imports.
+        if !proposal.is_cut {
+            let mut others = input.choices();
+            others.retain(|other| other.pattern.id != pattern.id);
+            self.alternatives = others.into_iter().map(Alternative::new).collect();
+        }
     }
 }
 
@@ -116,6 +140,7 @@ impl fmt::Display for Suggestion<'_> {
         let votes: Vec<Row> = self.votes.iter().map(vote_row).collect();
         let areas: Vec<Row> = self.areas.iter().map(area_row).collect();
         let split: Vec<Row> = self.split.iter().flat_map(Teammate::rows).collect();
+        let tasks: Vec<Row> = self.tasks.iter().map(task_row).collect();
         let alternatives: Vec<Row> = self.alternatives.iter().map(Alternative::row).collect();
 
         let context = SuggestionText {
@@ -125,6 +150,8 @@ impl fmt::Display for Suggestion<'_> {
             votes: columns(&votes),
             areas: columns(&cut_short(areas, 0)),
             split: columns(&split),
+            tasks: columns(&tasks),
+            notes: &self.notes,
             alternatives: columns(&alternatives),
         };
         let text = template::render("suggestion.txt", &context);
@@ -191,6 +218,14 @@ fn area_row(area: &WorkArea) -> Row {
         area.kind.to_string(),
         count(area.files, "file"),
     ]
+}
+
+fn task_row(task: &DraftTask) -> Row {
+    let mut row = vec![task.id.clone(), task.owner.clone().unwrap_or_default()];
+    if !task.blocked_by.is_empty() {
+        row.push(format!("after {}", task.blocked_by.join(", ")));
+    }
+    row
 }
 
 /// Ends a long table with a count of the rest, in the given column.

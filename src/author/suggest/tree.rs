@@ -20,9 +20,13 @@ impl Tree {
     }
 
     pub fn has(&self, path: &str) -> bool {
-        self.0
-            .binary_search_by(|known| known.as_str().cmp(path))
-            .is_ok()
+        self.get(path).is_some()
+    }
+
+    /// The tree's own copy of a path.
+    pub fn get(&self, path: &str) -> Option<&str> {
+        let found = self.0.binary_search_by(|known| known.as_str().cmp(path));
+        Some(&self.0[found.ok()?])
     }
 
     pub fn starting_with(&self, prefix: &str) -> &[String] {
@@ -34,6 +38,24 @@ impl Tree {
 
     pub fn under(&self, folder: &str) -> &[String] {
         self.starting_with(&child(folder, ""))
+    }
+
+    /// The paths right inside a folder.
+    pub fn right_inside(&self, folder: &str) -> Vec<&str> {
+        let name_start = child(folder, "").len();
+        let mut found = Vec::new();
+        let mut rest = self.under(folder);
+        while let Some(path) = rest.first() {
+            let passed = match path[name_start..].find('/') {
+                Some(slash) => self.starting_with(&path[..=name_start + slash]).len(),
+                None => {
+                    found.push(path.as_str());
+                    1
+                }
+            };
+            rest = &rest[passed..];
+        }
+        found
     }
 
     /// The folders right inside a folder.
@@ -73,4 +95,10 @@ pub fn is_within(path: &str, folder: &str) -> bool {
         || path
             .strip_prefix(folder)
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// How many names two paths start with alike.
+pub fn shared_segments(one: &str, other: &str) -> usize {
+    let pairs = one.split('/').zip(other.split('/'));
+    pairs.take_while(|(a, b)| a == b).count()
 }

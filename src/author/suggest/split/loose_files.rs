@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::Member;
 use crate::author::suggest::entry::{DraftEntry, any_holds, outermost};
 use crate::author::suggest::input::PlanningInput;
+use crate::author::suggest::tree::shared_segments;
 use crate::author::suggest::work::is_placeholder;
 use crate::paths::split_last;
 
@@ -72,9 +73,4 @@ fn nearness(member: &Member<'_>, loose: &DraftEntry) -> impl Ord + use<> {
         .map(|entry| shared_segments(&entry.base, &loose.base))
         .max();
     (has_name, shared, Reverse(member.entries.len()))
-}
-
-fn shared_segments(one: &str, other: &str) -> usize {
-    let pairs = one.split('/').zip(other.split('/'));
-    pairs.take_while(|(a, b)| a == b).count()
 }

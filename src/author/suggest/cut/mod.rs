@@ -1,0 +1,109 @@
+//! Cuts the work into tasks by its imports and its history.
+//!
+//! ```text
+//! named paths → forecast (what else may change) → guesses → pieces → links → blocks → search → outline → draft
+//! ```
+//!
+//! The search weighs the time that a cut saves against the imports that it may leave unordered.
+
+mod blocks;
+mod facts;
+mod forecast;
+mod guesses;
+mod links;
+mod needs;
+mod outline;
+mod pattern;
+mod pieces;
+mod reasons;
+mod schedule;
+mod search;
+mod words;
+mod write;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::input::{PlanningInput, WorkArea};
+use super::proposal::OneAgent;
+use crate::author::draft::Draft;
+use crate::plan::patterns::Pattern;
+use crate::plan::sizing::Sizing;
+use blocks::Blocks;
+use facts::Facts;
+use outline::Outline;
+use pieces::Piece;
+
+/// Comparing every two named paths takes quadratic time.
+const MOST_NAMED: usize = 500;
+/// A larger team needs a person's consent.
+const MOST_TEAMMATES: usize = 4;
+
+/// What the plan calls the work.
+pub struct Wording<'a> {
+    pub purpose: &'a str,
+    /// For some files, a sentence on what changes there.
+    pub by_file: &'a BTreeMap<String, String>,
+}
+
+pub struct CutTeam {
+    pub pattern: Arc<Pattern>,
+    pub because: String,
+    /// Has the teammates, the tasks, and notes on what was read.
+    pub draft: Draft,
+    /// One for each teammate.
+    pub areas: Vec<WorkArea>,
+    pub sizing: Sizing,
+}
+
+pub enum Outcome {
+    Team(Box<CutTeam>),
+    OneAgent(OneAgent),
+    /// There is nothing to cut by, for this reason.
+    Unknown(String),
+}
+
+pub fn cut(input: &PlanningInput, wording: &Wording<'_>) -> Outcome {
+    if input.work.files.len() + input.work.folders.len() > MOST_NAMED {
+        return Outcome::Unknown(format!("more than {MOST_NAMED} paths were named"));
+    }
+
+    let facts = Facts::new(input);
+    let mut pieces = pieces::named(input, &facts);
+    if !facts.know_of(&pieces) {
+        return Outcome::Unknown(reasons::nothing_known(&facts));
+    }
+    if let Some(because) = input.too_small_to_cut() {
+        return Outcome::OneAgent(OneAgent::new(because));
+    }
+
+    pieces.extend(guesses::choose(&pieces, &facts));
+    let links = links::find(&pieces, &facts);
+    let blocks = Blocks::new(&pieces, &links);
+    let files = pieces
+        .iter()
+        .map(Piece::expected_files)
+        .sum::<f64>()
+        .round() as usize;
+    let room = input.room(input.sizing_with(files, MOST_TEAMMATES));
+    let problem = blocks.problem(&pieces, &links, room.min(MOST_TEAMMATES));
+    let best = search::best_cut(&problem);
+
+    let outline = Outline::new(&pieces, &links, &blocks, &problem, best);
+    if outline.teammates < 2 {
+        let because = reasons::against_a_team(&outline);
+        return Outcome::OneAgent(OneAgent::new(because));
+    }
+
+    let (pattern, because) = pattern::choose(&outline, input);
+    let mut draft = write::draft(&outline, &pattern, wording);
+    draft.notes = reasons::sources(&outline, &facts);
+    let areas = pattern::areas(&outline, &draft, input);
+    Outcome::Team(Box::new(CutTeam {
+        pattern,
+        because,
+        draft,
+        areas,
+        sizing: input.sizing_with(files, outline.teammates),
+    }))
+}

@@ -1,0 +1,180 @@
+//! Writes a cut out as the teammates and tasks of a draft.
+
+use super::Wording;
+use super::outline::{Outline, Task};
+use super::pieces::{Extent, Piece};
+use super::reasons;
+use crate::author::draft::{Draft, DraftTask, DraftTeammate, Noted};
+use crate::author::naming::name_for;
+use crate::base::text::{backticked, join};
+use crate::paths::{child, split_last};
+use crate::plan::enums::Kind;
+use crate::plan::patterns::Pattern;
+
+/// How many paths a subject names.
+const MOST_IN_SUBJECT: usize = 3;
+
+pub fn draft(outline: &Outline<'_>, pattern: &Pattern, wording: &Wording<'_>) -> Draft {
+    let names = teammate_names(outline, pattern);
+    let mut ids = Vec::new();
+    for task in &outline.tasks {
+        ids.push(name_after(&task.main_pieces(), &ids));
+    }
+
+    let mut draft = Draft::default();
+    for (owner, name) in names.iter().enumerate() {
+        draft.teammates.push(DraftTeammate {
+            name: name.clone(),
+            notes: reasons::of_teammate(owner, outline),
+            exclusive_write: exclusive_write(owner, outline, &names),
+            ..DraftTeammate::default()
+        });
+    }
+
+    for (at, task) in outline.tasks.iter().enumerate() {
+        draft.tasks.push(DraftTask {
+            id: ids[at].clone(),
+            notes: reasons::of_task(at, outline, &ids),
+            subject: subject(task, wording),
+            description: description(at, outline, wording),
+            owner: Some(names[task.owner].clone()),
+            kind: Some(task.kind()),
+            files: files(at, outline),
+            blocked_by: task.blockers.iter().map(|&it| ids[it].clone()).collect(),
+            ..DraftTask::default()
+        });
+    }
+    draft
+}
+
+/// A teammate with the name of a role would take that role's model and type, so those names count as taken.
+fn teammate_names(outline: &Outline<'_>, pattern: &Pattern) -> Vec<String> {
+    let mut taken = Vec::new();
+    for role in &pattern.roles {
+        taken.push(role.name.clone());
+        taken.extend(role.aliases.iter().cloned());
+    }
+
+    let roles = taken.len();
+    for owner in 0..outline.teammates {
+        let mut pieces = outline.pieces_of(owner);
+        pieces.retain(|piece| piece.is_named());
+        taken.push(name_after(&pieces, &taken));
+    }
+    taken.split_off(roles)
+}
+
+fn name_after(pieces: &[&Piece<'_>], taken: &[String]) -> String {
+    let paths: Vec<String> = pieces.iter().map(|piece| shown_path(piece)).collect();
+    name_for(&paths.iter().map(String::as_str).collect::<Vec<_>>(), taken)
+}
+
+/// A folder ends in `/`.
+fn shown_path(piece: &Piece<'_>) -> String {
+    match piece.extent {
+        Extent::File => piece.path.to_owned(),
+        Extent::Folder | Extent::Tree => child(piece.path, ""),
+    }
+}
+
+fn exclusive_write(owner: usize, outline: &Outline<'_>, names: &[String]) -> Vec<Noted> {
+    let own = outline.pieces_of(owner);
+    let mut entries = Vec::new();
+    for piece in &own {
+        let text = piece.text();
+        match (piece.guess, piece.declares) {
+            (Some(_), _) if is_inside_any(piece, &own) => {}
+            (Some(reason), _) => entries.push(Noted::guess(text, reasons::of_guess(reason))),
+            (None, true) => entries.push(Noted::new(text, "declares a new module")),
+            (None, false) => entries.push(text.into()),
+        }
+    }
+
+    for other in (0..outline.teammates).filter(|&other| other != owner) {
+        for piece in outline.pieces_of(other) {
+            if is_inside_any(piece, &own) {
+                let note = format!("for {}", names[other]);
+                entries.push(Noted::new(format!("!{}", piece.text()), note));
+            }
+        }
+    }
+    entries
+}
+
+fn is_inside_any(piece: &Piece<'_>, others: &[&Piece<'_>]) -> bool {
+    others.iter().any(|other| other.surrounds(piece))
+}
+
+/// What was named. A guess is listed only to say that it comes before the owner's last task, or is all that the task has.
+fn files(at: usize, outline: &Outline<'_>) -> Vec<String> {
+    let task = &outline.tasks[at];
+    let mut later = outline.tasks[at + 1..].iter();
+    let mut listed = task.pieces.clone();
+    if listed[0].is_named() && !later.any(|other| other.owner == task.owner) {
+        listed.retain(|piece| piece.is_named());
+    }
+
+    let mut entries = Vec::new();
+    for piece in &listed {
+        if piece.is_named() || !is_inside_any(piece, &listed) {
+            entries.push(piece.text());
+        }
+    }
+    for (piece, &its_task) in outline.pieces.iter().zip(&outline.task_of_piece) {
+        if its_task != at && is_inside_any(piece, &listed) {
+            entries.push(format!("!{}", piece.text()));
+        }
+    }
+    entries
+}
+
+fn subject(task: &Task<'_>, wording: &Wording<'_>) -> String {
+    let mut changes = task.main_changes().into_iter();
+    if let Some(sentence) = changes.find_map(|change| wording.by_file.get(&change.file)) {
+        return sentence.trim_end_matches('.').to_owned();
+    }
+
+    let mut places: Vec<String> = Vec::new();
+    for piece in task.main_pieces() {
+        let place = match piece.extent {
+            Extent::File => split_last(piece.path).1.to_owned(),
+            Extent::Folder | Extent::Tree => shown_path(piece),
+        };
+        let is_ambiguous = places.contains(&place);
+        places.push(if is_ambiguous {
+            shown_path(piece)
+        } else {
+            place
+        });
+    }
+    if places.len() > MOST_IN_SUBJECT {
+        let rest = places.split_off(MOST_IN_SUBJECT - 1);
+        places.push(format!("{} more", rest.len()));
+    }
+
+    let verb = match task.kind() {
+        Kind::Test => "Test",
+        Kind::Docs => "Document",
+        _ => "Build",
+    };
+    format!("{verb} {} in {}", wording.purpose, join(places, "and"))
+}
+
+/// A line for each file that has a sentence, and for each new module.
+fn description(at: usize, outline: &Outline<'_>, wording: &Wording<'_>) -> Option<String> {
+    let mut lines = Vec::new();
+    for change in outline.tasks[at].main_changes() {
+        if let Some(sentence) = wording.by_file.get(&change.file) {
+            lines.push(format!("{}: {sentence}", backticked(&change.file)));
+        }
+    }
+
+    for link in &outline.links.declarations {
+        if outline.task_of_piece[link.to] == at && outline.task_of_piece[link.from] != at {
+            let module = backticked(outline.pieces[link.to].path);
+            let parent = backticked(outline.pieces[link.from].path);
+            lines.push(format!("Declare {module} in {parent}."));
+        }
+    }
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
