@@ -22,6 +22,11 @@ fn main() -> Result<(), Box<dyn error::Error>> {
     write_slice(&out.join("rules.rs"), &rules()?)?;
     write_slice(&out.join("adapters.rs"), &adapters()?)?;
     write_slice(&out.join("templates.rs"), &templates()?)?;
+
+    // The limits on nesting assume the 8 MiB of stack that Linux and macOS give, and Windows gives 1.
+    if env::var("CARGO_CFG_TARGET_ENV")? == "msvc" {
+        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    }
     Ok(())
 }
 

@@ -15,7 +15,7 @@ use crate::base::text::count;
 use crate::check::project::Project;
 use crate::check::report::Report;
 use crate::fix::{self, Fixed, Fixes};
-use crate::os::files;
+use crate::os::{files, platform};
 
 /// What most CI systems set, and what Azure Pipelines and TeamCity set in its place.
 const CI_VARIABLES: [&str; 4] = ["CI", "GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION"];
@@ -119,7 +119,7 @@ fn print_diff(original: &Source, fixed: &Fixed) -> Result<Exit> {
     let unified = diff.unified_diff().header(&name, &name).to_string();
 
     // `patch` needs the bytes as they are, but a pipe may lead to a CI log.
-    if output::goes_to_a_file() {
+    if platform::is_stdout_a_file() {
         output::print_raw(unified.as_bytes())?;
     } else {
         print_for_reading(&unified)?;
@@ -136,7 +136,7 @@ fn text_to_diff(source: &Source) -> String {
 fn print_mended_plan(plan: &Source) -> Result<()> {
     let is_in_ci = CI_VARIABLES.iter().any(|name| env::var_os(name).is_some());
     let would_command_a_log =
-        is_in_ci && !output::goes_to_a_file() && !ci_log::command_marks(plan.text()).is_empty();
+        is_in_ci && !platform::is_stdout_a_file() && !ci_log::command_marks(plan.text()).is_empty();
     if would_command_a_log {
         output::log(
             "warning: the plan holds a CI log command, which is printed with an escape; redirect to a file to keep it\n",

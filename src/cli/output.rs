@@ -4,13 +4,12 @@ use std::env;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
-use same_file::Handle;
-
 use super::Exit;
 use crate::base::ci_log;
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable_lines;
 use crate::check::inputs::is_standard_input;
+use crate::os::platform;
 use crate::plan;
 
 /// Writes a result to standard output, with nothing in it that a CI log would obey. JSON keeps its value.
@@ -48,16 +47,10 @@ pub fn fail(error: &Error) -> Exit {
     Exit::Error
 }
 
-/// Whether standard output was sent to a file, which no terminal or CI runner reads.
-pub fn goes_to_a_file() -> bool {
-    let metadata = Handle::stdout().and_then(|stdout| stdout.as_file().metadata());
-    metadata.is_ok_and(|metadata| metadata.is_file())
-}
-
 pub fn in_colour(stream: &impl IsTerminal) -> bool {
     let is_refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
     let is_dumb = env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
-    stream.is_terminal() && !is_refused && !is_dumb
+    stream.is_terminal() && !is_refused && !is_dumb && platform::enable_colours()
 }
 
 /// The file that `-o` names, unless writing it would destroy a plan. `None` is standard output.

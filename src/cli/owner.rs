@@ -1,7 +1,7 @@
 //! `teamplan owner`
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use clap::Args;
 use serde::Serialize;
@@ -14,6 +14,7 @@ use crate::base::text::{backticked, join};
 use crate::check::ResolvedPlan;
 use crate::check::project::Options;
 use crate::os::files::working_directory;
+use crate::os::platform;
 use crate::repo::Repo;
 use crate::team::ownership::{Access, as_file};
 
@@ -83,7 +84,7 @@ fn starting_folder(repo: &Repo) -> Result<PathBuf> {
 fn answer(plan: &ResolvedPlan, start: &Path, given: &Path) -> Result<Answer> {
     let repo = &plan.project.repo;
     let path = given.to_string_lossy().into_owned();
-    let Some(resolved) = repo.resolve_path(&start.join(given))? else {
+    let Some(resolved) = repo.resolve_path(&platform::place(start, given)?)? else {
         return Ok(Answer {
             path,
             reason: Some("is outside the repository".to_owned()),
@@ -91,7 +92,7 @@ fn answer(plan: &ResolvedPlan, start: &Path, given: &Path) -> Result<Answer> {
         });
     };
 
-    let is_folder = path.ends_with('/') || repo.is_folder(&resolved.path) == Some(true);
+    let is_folder = path.ends_with(is_separator) || repo.is_folder(&resolved.path) == Some(true);
     let file = as_file(&resolved.path, is_folder);
 
     let ownership = &plan.ownership;
@@ -128,7 +129,7 @@ impl fmt::Display for Answer {
         write!(out, "{}", self.path)?;
         if let Some(resolved) = &self.resolved
             && !resolved.is_empty()
-            && resolved != self.path.trim_end_matches('/')
+            && resolved != self.path.trim_end_matches(is_separator)
         {
             write!(out, " → {resolved}")?;
         }

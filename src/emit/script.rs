@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::base::error::{Error, Result};
 use crate::check::ResolvedPlan;
 use crate::os::files::real_path;
+use crate::os::platform::with_slashes;
 use crate::plan::runtimes::RuntimeId;
 use crate::run::fingerprint::fingerprint;
 
@@ -42,7 +43,7 @@ impl ScriptHeader {
 
         Ok(Self {
             team: plan.team.name.value.clone(),
-            root: project.repo.root_from_top().display().to_string(),
+            root: with_slashes(project.repo.root_from_top()),
             plan: from_root(root, &real_path(file)?),
             config: config.map(|config| from_root(root, config)),
             client: project.client.version.to_string(),
@@ -56,5 +57,5 @@ impl ScriptHeader {
 /// `./PATH` for a file under the root, and the absolute path for any other.
 fn from_root(root: &Path, file: &Path) -> String {
     let path = file.strip_prefix(root).unwrap_or(file);
-    Path::new(".").join(path).display().to_string()
+    with_slashes(&Path::new(".").join(path))
 }

@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use tempfile::NamedTempFile;
 
+use super::platform;
 use crate::base::error::{Error, Result};
 
 /// The folder that a file is in, which is `.` for a bare name.
@@ -17,8 +18,7 @@ pub fn folder_of(file: &Path) -> &Path {
 
 /// The absolute path of something that exists, with no link or `..` in it.
 pub fn real_path(path: &Path) -> Result<PathBuf> {
-    path.canonicalize()
-        .map_err(|cause| Error::file("read", path, cause))
+    platform::canonical(path).map_err(|cause| Error::file("read", path, cause))
 }
 
 pub fn working_directory() -> Result<PathBuf> {
@@ -29,17 +29,7 @@ pub fn working_directory() -> Result<PathBuf> {
 
 /// Lets whoever may read a file run it.
 pub fn make_executable(path: &Path) -> Result<()> {
-    #[cfg(unix)]
-    if let Some(metadata) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
-        use std::os::unix::fs::PermissionsExt;
-
-        let mode = metadata.permissions().mode();
-        let read_bits = mode & 0o444;
-        let execute_bits = read_bits >> 2;
-        fs::set_permissions(path, fs::Permissions::from_mode(mode | execute_bits))
-            .map_err(|cause| Error::file("change the mode of", path, cause))?;
-    }
-    Ok(())
+    platform::make_executable(path).map_err(|cause| Error::file("change the mode of", path, cause))
 }
 
 /// Makes a file in one step, and fails if anything has its name.

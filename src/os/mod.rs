@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod git;
+pub mod platform;
 #[allow(dead_code)]
 pub mod ports;
 pub mod process;

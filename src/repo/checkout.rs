@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Repo;
+use super::spelling::is_same_folder;
 use crate::os::git;
 
 impl Repo {
@@ -14,5 +15,8 @@ impl Repo {
 
 /// Whether two folders are the tops of checkouts of one repository.
 pub(super) fn share_a_repository(one: &Path, other: &Path) -> bool {
-    git::common_folder(one).is_some_and(|common| Some(common) == git::common_folder(other))
+    let Some(common) = git::common_folder(one) else {
+        return false;
+    };
+    git::common_folder(other).is_some_and(|others| is_same_folder(&common, &others))
 }

@@ -7,6 +7,7 @@ pub mod history;
 pub mod imports;
 mod resolve;
 mod snapshot;
+mod spelling;
 mod staged;
 mod tracked;
 mod walk;
@@ -44,6 +45,7 @@ pub struct Repo {
     agents: OnceLock<Vec<Agent>>,
     /// Those with the name of a built-in type, as long as the others have not been read.
     overriding_agents: OnceLock<Vec<Agent>>,
+    ignores_case: OnceLock<bool>,
     /// The answers given so far, in a repository whose answers must not change with the disk.
     memory: Option<Mutex<Snapshot>>,
 }
@@ -81,6 +83,7 @@ impl Repo {
             listings: Mutex::default(),
             agents: OnceLock::new(),
             overriding_agents: OnceLock::new(),
+            ignores_case: OnceLock::new(),
             memory: None,
         }
     }
@@ -120,7 +123,7 @@ impl Repo {
         }
 
         let metadata = fs::symlink_metadata(self.root.join(path)).ok()?;
-        Some(metadata.is_dir())
+        self.has_this_spelling(path).then(|| metadata.is_dir())
     }
 
     /// What a folder holds, by name. Empty if there is no such folder.

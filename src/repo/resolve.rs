@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use super::checkout::share_a_repository;
 use super::{Repo, slashed};
 use crate::base::error::{Error, Result};
+use crate::os::platform;
 
 /// Where the client makes worktrees.
 pub const WORKTREES: &str = ".claude/worktrees";
@@ -22,7 +23,7 @@ pub struct ResolvedPath {
 }
 
 impl Repo {
-    /// Resolves `..`, symbolic links and a worktree's prefix in an absolute path. `None` is outside the repository.
+    /// Resolves `..`, symbolic links, other spellings and a worktree's prefix in an absolute path. `None` is outside the repository.
     pub fn resolve_path(&self, path: &Path) -> Result<Option<ResolvedPath>> {
         let real = self.real_path(path)?;
         let worktree = real.parent().and_then(|folder| self.worktree_above(folder));
@@ -71,7 +72,7 @@ impl Repo {
 
     /// The top of the other checkout of this repository that a folder is in, if it is in one.
     pub fn worktree_at(&self, folder: &Path) -> Result<Option<PathBuf>> {
-        let real = self.real_path(&self.root.join(folder))?;
+        let real = self.real_path(&platform::place(&self.root, folder)?)?;
         Ok(self.worktree_above(&real).map(Path::to_owned))
     }
 
@@ -92,11 +93,13 @@ impl Repo {
 
     /// Under `--no-repo` there are no links to follow.
     fn real_path(&self, path: &Path) -> Result<PathBuf> {
-        if self.visible {
-            follow(path, link_on_disk)
-        } else {
-            follow(path, |_| None)
+        if !self.visible {
+            return follow(path, |_| None);
         }
+
+        let real = platform::true_name(follow(path, link_on_disk)?)
+            .map_err(|cause| Error::file("place", path, cause))?;
+        Ok(self.respelled(real))
     }
 
     fn worktree_above<'a>(&self, folder: &'a Path) -> Option<&'a Path> {

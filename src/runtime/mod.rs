@@ -38,6 +38,7 @@ use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
 use crate::base::ids::TeammateId;
 use crate::check::ResolvedPlan;
+use crate::os::platform::with_slashes;
 use crate::plan::profile::RuntimeProfile;
 use crate::plan::runtimes::{RuntimeId, RuntimeInfo};
 
@@ -140,7 +141,7 @@ pub fn command(plan: &ResolvedPlan, subcommand: &str) -> String {
 
     if let Some(config) = &project.config_file {
         let from_root = project.repo.relative(config);
-        let path = from_root.unwrap_or_else(|| config.display().to_string());
+        let path = from_root.unwrap_or_else(|| with_slashes(config));
         command += &format!(" --config {}", quote(&path));
     }
 
@@ -152,7 +153,7 @@ fn plan_argument(plan: &ResolvedPlan) -> String {
     let file = plan
         .project
         .path_of(&plan.source)
-        .or_else(|| plan.source.path().map(|path| path.display().to_string()))
+        .or_else(|| plan.source.path().map(with_slashes))
         .unwrap_or_else(|| format!("{}.team.yaml", plan.team.name.value));
 
     let prefix = if file.starts_with('-') { "./" } else { "" };
@@ -166,7 +167,7 @@ pub fn own_binary() -> Result<String> {
     Ok(quote_path(&binary))
 }
 
-/// A path as a word of a shell command.
+/// A path as a word of a shell command. On Windows that shell is Git Bash.
 pub fn quote_path(path: &Path) -> String {
-    quote(&path.to_string_lossy())
+    quote(&with_slashes(path))
 }

@@ -37,6 +37,7 @@ mod shell;
 mod show;
 mod staged;
 mod support;
+mod systems;
 #[cfg(unix)]
 mod targets;
 mod together;

@@ -1,6 +1,6 @@
 //! The paths that a piece of work is expected to change.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use super::layouts::extension;
 use crate::base::error::{Error, Result};
@@ -64,7 +64,7 @@ impl Work {
             }
             None => {
                 self.missing.push(path.clone());
-                typed.to_string_lossy().ends_with('/') || extension(&path).is_empty()
+                typed.to_string_lossy().ends_with(is_separator) || extension(&path).is_empty()
             }
         };
 

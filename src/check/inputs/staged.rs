@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::check::project::{Options, Project};
 use crate::check::report::Report;
-use crate::os::files::{folder_of, working_directory};
+use crate::os::files::{folder_of, real_path, working_directory};
 use crate::paths::{child, nfc};
 use crate::plan::{self, config};
 use crate::repo::{AGENTS, Index, Repo};
@@ -45,7 +45,7 @@ impl<'a> Staged<'a> {
         let nearest_on_disk = working_directory
             .join(path)
             .ancestors()
-            .find_map(|folder| folder.canonicalize().ok());
+            .find_map(|folder| real_path(folder).ok());
         let Some(checkout) = nearest_on_disk.as_deref().and_then(Repo::checkout_above) else {
             return Err(Error::new(format!(
                 "`{}` is not in a git repository, so nothing is staged",

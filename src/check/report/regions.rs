@@ -1,10 +1,9 @@
 //! Places as a code host wants them: with both ends, in a file named from the top of the checkout.
 
-use std::path::MAIN_SEPARATOR;
-
 use rustc_hash::FxHashMap;
 
 use super::{Place, Report};
+use crate::os::platform::with_slashes;
 use crate::repo::Repo;
 
 /// Lines and columns count characters from 1. The end is just past the last character.
@@ -26,8 +25,7 @@ impl<'a> Regions<'a> {
         let mut paths = FxHashMap::default();
         for Report { source, .. } in reports {
             if let Some(path) = source.path().and_then(Repo::path_in_checkout) {
-                let slashed = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-                paths.insert(source.name(), slashed);
+                paths.insert(source.name(), with_slashes(&path));
             }
         }
         Self { paths }

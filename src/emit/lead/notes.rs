@@ -7,6 +7,7 @@ use super::batches::TaskBatch;
 use crate::base::template;
 use crate::base::text::one_line;
 use crate::check::ResolvedPlan;
+use crate::os::platform::with_slashes;
 use crate::runtime;
 
 /// Each is one branch of `steps.md`.
@@ -48,7 +49,7 @@ impl Note {
             team: &team.name,
             name: batch.map(|batch| team.teammates[batch.owner].name.as_str()),
             tasks: tasks.map(|&task| team.tasks[task].id.as_str()).collect(),
-            root: plan.project.repo.root_from_top().display().to_string(),
+            root: with_slashes(plan.project.repo.root_from_top()),
             setup: team.settings.setup.as_deref(),
             verify: team.settings.verify.as_deref(),
             audit: runtime::command(plan, "audit"),

@@ -8,6 +8,7 @@ use crate::base::error::Result;
 use crate::base::ids::{Owner, TeammateId};
 use crate::base::text::{backticked, backticked_list};
 use crate::check::ResolvedPlan;
+use crate::os::platform;
 use crate::repo::ResolvedPath;
 use crate::team::ownership::{Access, Permission};
 
@@ -20,10 +21,10 @@ pub(super) fn judge(
     files: &[&Path],
 ) -> Result<Answer> {
     let repo = &plan.project.repo;
-    let folder = repo.root().join(request.folder.unwrap_or(Path::new("")));
+    let folder = platform::place(repo.root(), request.folder.unwrap_or(Path::new("")))?;
 
     for file in files {
-        let file = folder.join(file);
+        let file = platform::place(&folder, file)?;
         let answer = match (repo.resolve_path(&file)?, caller) {
             (None, _) => judge_outside_root(plan, caller, run, &file)?,
             (Some(target), Caller::Lead) => judge_lead(plan, &target.path),
@@ -108,6 +109,16 @@ fn judge_teammate(
         )));
     }
 
+    if let Some(entry) = withheld_in_other_case(plan, teammate, target) {
+        return Ok(Answer::Deny(format!(
+            "teamplan: this disk ignores letter case, so {} would count as {}, which is not yours. \
+             Choose another name, or {}.",
+            backticked(path),
+            backticked(entry),
+            run.recourse(),
+        )));
+    }
+
     // Outside the teammate's worktree the write would be in no merge, and could replace another owner's.
     let asks_for_worktree = plan.team.teammates[teammate].launch.isolation.is_some();
     if (asks_for_worktree || run == RunKind::Headless)
@@ -122,6 +133,28 @@ fn judge_teammate(
     }
 
     Ok(Answer::Silent)
+}
+
+/// A file that exists has been given the spelling of the disk, so only a new one can pass for another.
+fn withheld_in_other_case<'a>(
+    plan: &'a ResolvedPlan,
+    teammate: TeammateId,
+    target: &ResolvedPath,
+) -> Option<&'a str> {
+    let repo = &plan.project.repo;
+    if !repo.ignores_case() {
+        return None;
+    }
+
+    let root = match &target.worktree {
+        Some(worktree) => repo.root_in(worktree),
+        None => repo.root().to_owned(),
+    };
+    if root.join(&target.path).exists() {
+        return None;
+    }
+    plan.ownership
+        .withheld_in_other_case(teammate.into(), &target.path)
 }
 
 /// How each objection starts: with whose the path is.

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::os::platform;
+
 /// Whether a folder is the top of a checkout. A `.git` that git would pass over, such as an empty one, does not count.
 pub fn is_checkout(folder: &Path) -> bool {
     own_folder(folder).is_some()
@@ -24,7 +26,7 @@ pub fn own_folder(checkout: &Path) -> Option<PathBuf> {
 pub fn common_folder(checkout: &Path) -> Option<PathBuf> {
     let own = own_folder(checkout)?;
     let to_common = fs::read_to_string(own.join("commondir")).unwrap_or_default();
-    own.join(to_common.trim()).canonicalize().ok()
+    platform::canonical(&own.join(to_common.trim())).ok()
 }
 
 pub(super) fn is_git_folder(folder: &Path) -> bool {

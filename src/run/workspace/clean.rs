@@ -8,6 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::backticked_list;
 use crate::check::ResolvedPlan;
 use crate::enforce::audit;
+use crate::os::files::real_path;
 use crate::os::git;
 
 /// The check for a team with a lead. The plan and the `script` that starts the team need no commit.
@@ -23,7 +24,7 @@ pub fn check_tree(plan: &ResolvedPlan, script: Option<&Path>) -> Result<()> {
     let own_files: Vec<PathBuf> = [script, plan.source.path()]
         .into_iter()
         .flatten()
-        .flat_map(Path::canonicalize)
+        .flat_map(real_path)
         .collect();
     ensure_clean(&checkout, "a team", |path| {
         let file = checkout.join(path);

@@ -4,6 +4,7 @@ mod access;
 mod cross_plan;
 mod generated;
 mod handoff;
+mod letter_case;
 mod order;
 mod overlap;
 mod permission;
