@@ -40,7 +40,6 @@ impl ResolvedPlan {
 
 impl Checked {
     /// Whether two tasks must never run at once, because their owners hand a path from one to the other.
-    #[allow(dead_code)]
     pub(crate) fn must_take_turns(&self, first: TaskId, second: TaskId) -> bool {
         let team = &self.plan.team;
         let partner = Some(team.owner_of(second));
@@ -57,7 +56,6 @@ impl Checked {
     }
 
     /// The tasks whose work this one could overwrite, if it were done again after them.
-    #[allow(dead_code)]
     pub(crate) fn later_work(&self, task: TaskId) -> impl Iterator<Item = TaskId> {
         let team = &self.plan.team;
         let waits = team.graph.waits_on([task]);

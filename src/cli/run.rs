@@ -3,25 +3,52 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
+use super::emit::is_size_agreed;
 use super::script_args::ScriptArgs;
 use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
+use crate::plan::enums::Workspace;
+use crate::plan::runtimes::RuntimeId;
 use crate::plan::target::Format;
-use crate::run::{self, Request};
+use crate::run::event::{RunEvent, Timestamp};
+use crate::run::{self, Redo, Request, progress};
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    stamp: ScriptArgs,
+    script_args: ScriptArgs,
     /// Run at most this many tasks at once [default: one for each teammate]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Forget which tasks are done, and what they cost
     #[arg(long)]
     restart: bool,
+    /// Do this task again, and then what builds on it
+    #[arg(long, value_name = "TASK", conflicts_with = "restart")]
+    redo: Option<String>,
+    /// Tell the task of `--redo` this
+    #[arg(
+        long,
+        value_name = "TEXT",
+        requires = "redo",
+        allow_hyphen_values = true
+    )]
+    note: Option<String>,
+    /// Sleep until a rate limit or a spent quota lifts, in place of stopping
+    #[arg(long)]
+    wait: bool,
+    /// Where tasks work, in place of the plan's `workspace`
+    #[arg(long, value_enum, value_name = "KIND")]
+    workspace: Option<WorkspaceKind>,
+    /// Let the agents of a private run write outside their workspaces
+    #[arg(long)]
+    no_fence: bool,
+    /// The agent program for teammates that name none, in place of the plan's `runtime`
+    #[arg(long, value_name = "NAME")]
+    runtime: Option<RuntimeId>,
     /// Agree to a team of 5 or more without being asked
     #[arg(long)]
     confirm_size: bool,
@@ -30,38 +57,81 @@ pub struct Arguments {
     script: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum WorkspaceKind {
+    /// Each task in a worktree of its own; only verified work reaches the team's branch
+    Private,
+    /// In this checkout, but for teammates with `isolation: worktree`
+    Shared,
+}
+
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let stamp = &arguments.stamp;
-    let Some(launch) = stamp.preflight(&options.for_format(Format::Headless))? else {
+    let script_args = &arguments.script_args;
+    let options = Options {
+        workspace: arguments.workspace.map(Workspace::from),
+        runtime: arguments.runtime,
+        ..options.for_format(Format::Headless)
+    };
+    let Some(preflight) = script_args.preflight(&options)? else {
         return Ok(Exit::Failure);
     };
+
     // A script's plan has been through this when it was emitted.
-    let is_emitted = stamp.fingerprint.is_some();
-    let is_admitted =
-        || super::emit::is_size_agreed(&launch.checked, arguments.confirm_size, &stamp.plan);
-    if !is_emitted && !is_admitted() {
+    let is_emitted = script_args.fingerprint.is_some();
+    if !is_emitted
+        && !is_size_agreed(
+            &preflight.checked,
+            arguments.confirm_size,
+            &script_args.plan,
+        )
+    {
         return Ok(Exit::Failure);
     }
+
+    let started = Timestamp::now();
     let request = Request {
-        claude: &stamp.claude(),
-        passed_on: &stamp.passed_on,
+        claude: &script_args.claude(),
+        passed_on: &script_args.passed_on,
         jobs: arguments.jobs.map_or(usize::MAX, usize::from),
         restart: arguments.restart,
+        redo: arguments.redo.as_deref().map(|task| Redo {
+            task,
+            note: arguments.note.as_deref(),
+        }),
+        wait: arguments.wait,
+        wants_fence: !arguments.no_fence,
         script: arguments.script.as_deref(),
-        show: output::log,
+        report: &|event| show_progress(event, started),
     };
-    if stamp.dry_run {
-        return output::print(&run::preview(&launch, &request)?).map(|()| Exit::Success);
+    if script_args.dry_run {
+        output::print(&run::preview(&preflight, &request)?)?;
+        return Ok(Exit::Success);
     }
-    let closing = run::run(&launch, &request)?;
-    output::print(&closing.text)?;
-    if let Some(signal) = closing.signal {
+
+    let summary = run::run(&preflight, &request)?;
+    output::print(&summary.text)?;
+    if let Some(signal) = summary.signal {
         // Ending by the signal tells a calling shell to stop too.
         signal_hook::low_level::emulate_default_handler(signal.into()).ok();
     }
-    Ok(if closing.is_success {
+    Ok(if summary.is_success {
         Exit::Success
     } else {
         Exit::Failure
     })
+}
+
+fn show_progress(event: &RunEvent, started: Timestamp) {
+    if let Some(line) = progress::line(event, started) {
+        output::log(&line);
+    }
+}
+
+impl From<WorkspaceKind> for Workspace {
+    fn from(kind: WorkspaceKind) -> Self {
+        match kind {
+            WorkspaceKind::Private => Self::Private,
+            WorkspaceKind::Shared => Self::Shared,
+        }
+    }
 }

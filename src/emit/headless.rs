@@ -9,6 +9,7 @@ use crate::base::ids::TaskId;
 use crate::base::template;
 use crate::base::text::{columns, one_line};
 use crate::check::Checked;
+use crate::plan::enums::Workspace;
 use crate::run::workspace::branch::Branch;
 use crate::team::Team;
 use crate::team::schedule::Schedule;
@@ -22,6 +23,7 @@ struct HeadlessScript<'a> {
     /// The lines of a table of the tasks.
     table: Vec<&'a str>,
     branch: Option<String>,
+    is_private: bool,
 }
 
 pub fn render(checked: &Checked) -> Result<String> {
@@ -37,6 +39,7 @@ pub fn render(checked: &Checked) -> Result<String> {
         header: ScriptHeader::new(&checked.plan)?,
         table: table.lines().collect(),
         branch: Branch::of(team).map(|branch| branch.name),
+        is_private: team.workspace() == Workspace::Private,
     };
     Ok(template::render("headless.sh", &script))
 }

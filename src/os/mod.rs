@@ -3,7 +3,6 @@
 pub mod files;
 pub mod git;
 pub mod platform;
-#[allow(dead_code)]
 pub mod ports;
 pub mod process;
 pub mod sandbox;

@@ -1,10 +1,12 @@
 //! What a teammate is told. It has seen nothing else, so the prompt stands alone.
 
+mod giving_up;
 mod handoff;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+pub use giving_up::reason_for_giving_up;
 pub use handoff::handoff;
 
 use crate::base::ids::{Owner, TaskId, TeammateId};
@@ -13,7 +15,7 @@ use crate::base::template;
 use crate::check::{Checked, ResolvedPlan};
 use crate::paths::PathEntry;
 use crate::plan::Criterion;
-use crate::plan::enums::Kind;
+use crate::plan::enums::{Kind, Workspace};
 use crate::team::ownership::can_be_sent_back;
 use crate::team::{Task, Team, Teammate};
 
@@ -52,17 +54,27 @@ pub struct PromptContext<'a> {
     is_isolated: bool,
     is_thread: bool,
     /// Only in a headless run, which has no lead.
-    history: Option<History<'a>>,
+    history: Option<&'a History>,
+    /// What its blockers reported, in a headless run.
+    reports: &'a [String],
+    /// Whether it may write a path that nobody owns.
+    may_take_unowned: bool,
 }
 
 /// What a headless run has to tell one task.
 #[derive(Serialize)]
-pub struct History<'a> {
+pub struct History {
     /// One for each of its blockers.
-    pub reports: Vec<&'a str>,
+    pub reports: Vec<String>,
     pub was_tried: bool,
-    pub failure: Option<&'a str>,
-    pub objections: &'a [String],
+    /// Whether what earlier tries wrote is still in its workspace.
+    pub has_earlier_work: bool,
+    pub failure: Option<String>,
+    pub objections: Vec<String>,
+    /// What the user said in asking for it to be done again.
+    pub note: Option<String>,
+    /// What has become of its workspace since the last try.
+    pub news: Option<String>,
     /// A command that runs its `verify`, and that the client is sure to allow.
     pub verify_script: Option<String>,
 }
@@ -138,23 +150,26 @@ impl<'a> PromptContext<'a> {
             is_isolated,
             is_thread: placement == Placement::Thread,
             history: None,
+            reports: &[],
+            may_take_unowned: false,
         }
     }
 
-    /// For the `claude -p` that does one task. The run has done `setup` already.
-    pub fn headless(checked: &'a Checked, task: TaskId, mut history: History<'a>) -> Self {
+    /// For the agent that does one task of a headless run, which has done `setup` already.
+    pub fn headless(checked: &'a Checked, task: TaskId, history: &'a History) -> Self {
         let team = &checked.plan.team;
         let owner = team.owner_of(task);
+        let teammate = &team.teammates[owner];
 
         // An evaluator is never told what the work's author said of it.
-        if *team.tasks[task].kind == Kind::Evaluate {
-            history.reports.clear();
-        }
-
+        let is_evaluation = *team.tasks[task].kind == Kind::Evaluate;
         Self {
             setup: None,
-            is_isolated: team.teammates[owner].launch.isolation.is_some(),
+            is_isolated: team.workspace() == Workspace::Private
+                || teammate.launch.isolation.is_some(),
             history: Some(history),
+            reports: if is_evaluation { &[] } else { &history.reports },
+            may_take_unowned: team.grants_unowned() && teammate.can_write(),
             ..Self::new(checked, owner, &[task], Placement::Worktree)
         }
     }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::fingerprint::{self, digest};
 use super::frozen::{self, FrozenPlan};
-use super::state::file_name;
+use super::state::{StateFolder, file_name};
 use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
 use crate::base::ids::TaskId;
 use crate::base::text::backticked;
 use crate::check::{Checked, ResolvedPlan};
-use crate::os::{files, git};
+use crate::os::files;
 use crate::plan::profile::RuntimeProfile;
 use crate::plan::runtimes::RuntimeId;
 use crate::runtime::claude::command::VerifyScript;
@@ -37,7 +37,7 @@ pub struct Preflight {
     /// What the user should know of the settings that are overridden.
     pub notes: Vec<String>,
     /// `teamplan/TEAM` under the git directory. A dry run does not make it.
-    pub state: PathBuf,
+    pub state: StateFolder,
     /// The copy of the plan that the guard reads. Any command takes it in place of the plan.
     pub frozen: PathBuf,
 }
@@ -64,9 +64,11 @@ impl Preflight {
         }
 
         // The copy is named after its content, so that a later launch leaves the copy of a running team alone.
-        let state = state_folder(plan)?;
+        let state = StateFolder::find(plan.project.repo.root(), &plan.team.name)?;
         let text = frozen.to_json();
-        let file = state.join(format!("{}{}", digest(&text), frozen::ENDING));
+        let file = state
+            .path()
+            .join(format!("{}{}", digest(&text), frozen::ENDING));
         if !request.dry_run {
             files::save(&file, &text)?;
         }
@@ -107,7 +109,7 @@ impl Preflight {
 
     fn verify_file(&self, task: TaskId) -> PathBuf {
         let id = &self.checked.plan.team.tasks[task].id;
-        self.state.join("verify").join(file_name(id) + ".sh")
+        self.state.path().join("verify").join(file_name(id) + ".sh")
     }
 
     /// The shell command that runs this very binary as the guard of the frozen plan.
@@ -127,13 +129,4 @@ fn check_unchanged(plan: &ResolvedPlan, emitted: &str) -> Result<()> {
          emit the script again",
         backticked(plan.source.name())
     )))
-}
-
-fn state_folder(plan: &ResolvedPlan) -> Result<PathBuf> {
-    let root = plan.project.repo.root();
-    let git_folder = git::line(root, &["rev-parse", "--absolute-git-dir"])
-        .map_err(|cause| Error::new(format!("a team runs in a git repository, and {cause}")))?;
-
-    let team = &plan.team.name.value;
-    Ok(Path::new(&git_folder).join("teamplan").join(team))
 }

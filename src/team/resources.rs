@@ -24,7 +24,6 @@ impl Team {
     }
 
     /// Whether two tasks must never run at once because of their `uses`.
-    #[allow(dead_code)]
     pub fn share_a_resource(&self, first: TaskId, second: TaskId) -> bool {
         let of_first = self.resources(first);
         let of_second = self.resources(second);

@@ -52,7 +52,6 @@ impl Task {
     }
 
     /// The command that the closing recheck runs for it on the final tree.
-    #[allow(dead_code)]
     pub fn recheck(&self) -> Option<&str> {
         let is_exempt = self.details.recheck == Some(false);
         self.details.verify.as_deref().filter(|_| !is_exempt)

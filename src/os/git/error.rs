@@ -1,5 +1,6 @@
 //! Why a git command gave no answer.
 
+use std::process::ExitStatus;
 use std::{fmt, io};
 
 use crate::base::error::Error;
@@ -8,6 +9,8 @@ use crate::base::error::Error;
 pub enum GitError {
     /// git could not be started.
     NotStarted(io::Error),
+    /// A signal ended git before it could answer.
+    Killed(ExitStatus),
     /// Another git holds the lock on the index, so the same command may work in a moment.
     IndexLocked(Failure),
     /// Another user owns the checkout. It holds the command that git offers for trusting it.
@@ -55,6 +58,7 @@ impl fmt::Display for GitError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotStarted(cause) => write!(out, "cannot run git: {cause}"),
+            Self::Killed(status) => write!(out, "git was killed ({status})"),
             Self::NotTrusted(cure) => write!(
                 out,
                 "git refuses this checkout, because another user owns it; if you trust it, run `{cure}`"

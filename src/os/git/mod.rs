@@ -1,17 +1,18 @@
 //! Runs git, and reads what it prints.
 
+mod caller;
 mod changes;
 mod environment;
 mod error;
 mod hidden;
 mod layout;
+pub mod tree;
 
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-pub use changes::{
-    changed_paths, committed_paths, fork_point, staged_diff, staged_paths, status_paths,
-};
+pub use caller::Git;
+pub use changes::{changed_paths, fork_point, staged_diff, staged_paths, status_paths};
 pub use environment::forget_inherited_repository;
 pub use error::GitError;
 pub use layout::{common_folder, is_checkout};
@@ -39,6 +40,9 @@ pub fn staged_command(checkout: &Path) -> Command {
 /// Runs a [`command`] to its end, and gives its standard output or the cause of its failure.
 pub fn output(mut git: Command, arguments: &[&str]) -> std::result::Result<Vec<u8>, GitError> {
     let output = git.args(arguments).output().map_err(GitError::NotStarted)?;
+    if output.status.code().is_none() {
+        return Err(GitError::Killed(output.status));
+    }
     if !output.status.success() {
         return Err(GitError::from_stderr(arguments, &output.stderr));
     }

@@ -31,7 +31,6 @@ pub struct Fence {
 }
 
 /// Whether this system can hold a program to a [`Fence`].
-#[allow(dead_code)]
 pub fn is_available() -> bool {
     system::is_available()
 }

@@ -16,13 +16,12 @@ pub struct Baseline(BTreeMap<String, String>);
 
 impl Baseline {
     pub fn of(checkout: &Path, paths: impl IntoIterator<Item = String>) -> Self {
-        Self(
-            paths
-                .into_iter()
-                .map(|path| (stamp(checkout, &path), path))
-                .map(|(stamp, path)| (path, stamp))
-                .collect(),
-        )
+        let mut stamps = BTreeMap::new();
+        for path in paths {
+            let stamp = stamp(checkout, &path);
+            stamps.insert(path, stamp);
+        }
+        Self(stamps)
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -58,12 +57,8 @@ pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<Str
 
 /// Whether this process prints to the file, as under `>run.log`.
 pub fn is_output(file: &Path) -> bool {
-    let is_it =
-        |stream: Handle| file.is_file() && Handle::from_path(file).is_ok_and(|file| file == stream);
-    [Handle::stdout(), Handle::stderr()]
-        .into_iter()
-        .flatten()
-        .any(is_it)
+    let mut streams = [Handle::stdout(), Handle::stderr()].into_iter().flatten();
+    file.is_file() && Handle::from_path(file).is_ok_and(|file| streams.any(|stream| stream == file))
 }
 
 fn stamp(checkout: &Path, path: &str) -> String {

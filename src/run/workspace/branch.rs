@@ -1,40 +1,43 @@
-//! The team's branch, which a run with any isolated teammate works on.
+//! The team's branch, while a run lasts. A shared run has the checkout on it, and a private run has no checkout on it.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::clean;
-use super::commit::{change, has_branch, holds};
+use super::{NewCommit, commit, pool, worktree};
 use crate::base::error::{Error, Result};
-use crate::os::git;
-use crate::os::supervisor::Supervisor;
-use crate::repo::WORKTREES;
-use crate::run::state::State;
+use crate::base::text::{backticked_list, count};
+use crate::os::git::Git;
+use crate::os::git::tree::Changes;
+use crate::plan::enums::Workspace;
+use crate::run::RunContext;
+use crate::run::event::EventKind;
 use crate::team::Team;
+
+/// A task is told of this many commits that the branch has gained.
+const MOST_NEWS: usize = 12;
 
 pub struct Branch {
     pub name: String,
+    position: Mutex<Position>,
 }
 
-/// How a checkout gets onto the branch.
-#[derive(Clone, Copy, PartialEq)]
-pub enum SwitchAction {
-    AlreadyThere,
-    /// The branch is new, or `HEAD` holds all that it does.
-    StartHere,
-    Return,
+#[derive(Default)]
+struct Position {
+    /// Where the branch was last seen.
+    tip: String,
+    /// Where the run last put it. Whoever moves it has to keep this commit on it.
+    floor: String,
 }
 
 impl Branch {
-    /// The run makes the worktrees itself, so it does not matter whether the client would.
+    /// `None` if every task works in the checkout, where the work stays uncommitted.
     pub fn of(team: &Team) -> Option<Self> {
-        let mut teammates = team
-            .teammates
-            .iter()
-            .filter(|teammate| !teammate.tasks.is_empty());
-        let is_needed = teammates.any(|teammate| teammate.launch.isolation.is_some());
+        let has_worktrees = team.task_ids().any(|task| super::is_isolated(team, task));
+        let is_needed = has_worktrees || team.workspace() == Workspace::Private;
+
         is_needed.then(|| Self {
             name: format!("teamplan/{}", team.name.value),
+            position: Mutex::default(),
         })
     }
 
@@ -43,88 +46,180 @@ impl Branch {
         format!("refs/heads/{}", self.name)
     }
 
-    fn is_current(&self, checkout: &Path) -> bool {
-        current(checkout) == self.reference()
+    pub fn is_current(&self, git: &Git) -> Result<bool> {
+        let current = git.ask(&["symbolic-ref", "--quiet", "HEAD"])?;
+        Ok(current == Some(self.reference()))
     }
 
-    pub fn ensure_current(&self, checkout: &Path) -> Result<()> {
-        let left = || {
-            Error::new(format!(
-                "the checkout has left `{}`; switch back to it and run again",
-                self.name
-            ))
+    /// Takes the branch to be at a commit, which it must keep from here on.
+    pub fn start_at(&self, commit: &str) {
+        *self.position() = Position {
+            tip: commit.to_owned(),
+            floor: commit.to_owned(),
         };
-        self.is_current(checkout).then_some(()).ok_or_else(left)
     }
 
-    /// Refuses a checkout that the run cannot work in. The run's `own_files` need no commit.
-    pub fn entry(
+    /// Its head. Commits that the user adds are built on, and it is an error if any of the run's have left it.
+    pub fn tip(&self, run: &RunContext<'_>) -> Result<String> {
+        let mut position = self.position();
+        let found = run.git.commit(&self.reference())?;
+
+        match found {
+            Some(found) if found == position.tip => {}
+            Some(found) if run.is_private() && was_made_by_agent(run, &position.tip, &found)? => {
+                let kept_in = commit::keep(run, "replaced", &found)?;
+                run.git
+                    .run(&["update-ref", &self.reference(), &position.tip, &found])?;
+
+                let message = format!(
+                    "an agent moved `{}`, which is now put back; its commits are kept in `{kept_in}`",
+                    self.name
+                );
+                run.emit(None, EventKind::Warning { message });
+            }
+            Some(found) if run.git.holds(&found, &position.floor)? => position.tip = found,
+            _ => {
+                return Err(Error::new(format!(
+                    "`{name}` was rewound or deleted during the run; put it back with \
+                     `git update-ref refs/heads/{name} {}`, or run again to have what it lost done again",
+                    position.floor,
+                    name = self.name,
+                )));
+            }
+        }
+        Ok(position.tip.clone())
+    }
+
+    /// Moves the branch up to a commit. False if it is no longer at that commit's parent.
+    ///
+    /// `is_in_checkout` says that the checkout has the files of the commit already.
+    pub fn advance(
         &self,
-        checkout: &Path,
-        state: &State,
-        own_files: &BTreeSet<String>,
-    ) -> Result<SwitchAction> {
-        let name = &self.name;
-        let refuse = |problem: String| Err(Error::new(problem));
-        clean::ensure_commit(checkout)?;
-        if git::run(checkout, &["var", "GIT_COMMITTER_IDENT"]).is_err() {
-            return refuse(
-                "this run commits, and git knows no author; set `user.name` and `user.email`"
-                    .to_owned(),
-            );
+        run: &RunContext<'_>,
+        commit: &NewCommit,
+        is_in_checkout: bool,
+    ) -> Result<bool> {
+        self.ensure_movable(run)?;
+        if self.tip(run)? != commit.parent {
+            return Ok(false);
         }
-        if current(checkout).starts_with(&format!("{}.", self.reference())) {
-            return refuse(
-                "this is the worktree of a task; run the team from the checkout that it began in"
-                    .to_owned(),
-            );
-        }
-        let is_current = self.is_current(checkout);
-        clean::ensure_clean(checkout, "a run", |path| {
-            let is_known =
-                !state.baseline.is_written(checkout, path) || state.is_unfinished_work(path);
-            own_files.contains(path)
-                || Path::new(path).starts_with(WORKTREES)
-                || is_current && is_known
-        })?;
 
-        match (has_branch(checkout, name), &state.landed) {
-            _ if is_current => Ok(SwitchAction::AlreadyThere),
-            (true, _) if holds(checkout, &self.reference()) => Ok(SwitchAction::StartHere),
-            (true, _) if !state.tasks.is_empty() => Ok(SwitchAction::Return),
-            (true, _) => refuse(format!(
-                "the branch `{name}` has commits that `HEAD` lacks; switch to it to build on them, \
-                 or merge, rename or delete it"
-            )),
-            (false, Some(landed)) if !holds(checkout, landed) => refuse(format!(
-                "the branch `{name}` is gone, and with it the work of the finished tasks; \
-                 bring it back with `git branch {name} {landed}`, or pass `--restart`"
-            )),
-            (false, _) => Ok(SwitchAction::StartHere),
+        let mut position = self.position();
+        if run.is_private() || is_in_checkout {
+            let reference = self.reference();
+            run.git.run(&[
+                "update-ref",
+                "-m",
+                "teamplan",
+                &reference,
+                &commit.id,
+                &commit.parent,
+            ])?;
+        } else {
+            let options = [
+                "--ff-only",
+                "--no-verify-signatures",
+                "--no-autostash",
+                "--no-overwrite-ignore",
+            ];
+            let merged = run
+                .git
+                .run(&[&["merge"], &options[..], &[&commit.id]].concat());
+            merged.map_err(|cause| {
+                Error::new(format!(
+                    "its work cannot enter the checkout; clear the way, and run again to merge it\n{cause}"
+                ))
+            })?;
         }
+
+        position.tip.clone_from(&commit.id);
+        position.floor.clone_from(&commit.id);
+        Ok(true)
     }
 
-    pub fn enter(&self, children: &Supervisor, checkout: &Path, entry: SwitchAction) -> Result<()> {
-        if entry == SwitchAction::StartHere {
-            // Unlike `switch -C` in older gits, this refuses a branch that another checkout is on.
-            change(
-                children,
-                checkout,
-                &["branch", "--no-track", "--force", &self.name, "HEAD"],
-            )?;
+    /// Refuses to move the branch under a checkout that would then be out of step with it.
+    pub fn ensure_movable(&self, run: &RunContext<'_>) -> Result<()> {
+        let name = &self.name;
+        if run.is_private() {
+            return self.ensure_not_checked_out(&run.git);
         }
-        if entry != SwitchAction::AlreadyThere {
-            change(
-                children,
-                checkout,
-                &["switch", "--no-overwrite-ignore", &self.name],
-            )?;
+
+        if self.is_current(&run.git)? {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "the checkout has left `{name}`; switch back to it and run again"
+        )))
+    }
+
+    pub fn ensure_not_checked_out(&self, git: &Git) -> Result<()> {
+        let listing = {
+            let _list = worktree::lock_list();
+            git.lines(&["worktree", "list", "--porcelain"])?
+        };
+
+        let mut folder = PathBuf::new();
+        for line in listing {
+            if let Some(path) = line.strip_prefix("worktree ") {
+                folder = path.into();
+            } else if line == format!("branch {}", self.reference()) && !pool::is_inside(&folder) {
+                return Err(Error::new(format!(
+                    "`{}` is checked out in `{}`, and a private run changes no checkout; \
+                     switch to another branch there, and run again",
+                    self.name,
+                    folder.display()
+                )));
+            }
         }
         Ok(())
     }
+
+    /// Tells a task what has landed since its base.
+    pub fn describe_gain(
+        &self,
+        run: &RunContext<'_>,
+        base: &str,
+        tip: &str,
+        gained: &Changes,
+    ) -> Result<String> {
+        let range = format!("{base}..{tip}");
+        let subjects =
+            run.git
+                .lines(&["log", "--no-show-signature", "--format=%s", &range, "--"])?;
+
+        let mut news = format!(
+            "Since the task began, `{}` has gained {}",
+            self.name,
+            count(subjects.len(), "commit")
+        );
+        if !gained.is_empty() {
+            news += &format!(", which changed {}", backticked_list(gained.keys(), "and"));
+        }
+        news.push(':');
+        for subject in subjects.iter().take(MOST_NEWS) {
+            news += &format!("\n- {subject}");
+        }
+        Ok(news)
+    }
+
+    fn position(&self) -> MutexGuard<'_, Position> {
+        self.position.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
-/// Empty if `HEAD` is detached.
-fn current(checkout: &Path) -> String {
-    git::line(checkout, &["symbolic-ref", "--quiet", "HEAD"]).unwrap_or_default()
+/// Whether `found` has a commit that `known` lacks and that a worktree of the pool has been at. Without the fence, an agent
+/// can switch to the team's branch and commit.
+pub fn was_made_by_agent(run: &RunContext<'_>, known: &str, found: &str) -> Result<bool> {
+    let foreign = run.git.lines(&["rev-list", found, "--not", known, "--"])?;
+
+    for slot in pool::list(run.folder)? {
+        let visited =
+            run.git
+                .at(&slot.folder)
+                .ask(&["rev-list", "--walk-reflogs", "HEAD", "--"])?;
+        if visited.is_some_and(|visited| foreign.iter().any(|commit| visited.contains(commit))) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

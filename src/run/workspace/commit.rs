@@ -1,169 +1,129 @@
-//! The git commands that change something. None discards anything.
+//! Makes commits: those of tasks, and those that keep what was set aside. None runs a commit hook.
 
-use std::collections::BTreeSet;
-use std::io::Write;
-use std::path::Path;
-use std::thread;
+use std::fs::{self, File};
+use std::io;
 use std::time::Duration;
 
+use tempfile::TempDir;
+
 use crate::base::error::{Error, Result};
-use crate::base::escape::printable;
+use crate::base::escape::{printable, printable_lines};
 use crate::base::ids::TaskId;
 use crate::base::text::{one_line, shorten};
-use crate::check::Checked;
-use crate::enforce::audit::Audit;
-use crate::os::git;
-use crate::os::supervisor::Supervisor;
+use crate::os::git::Git;
+use crate::os::process;
+use crate::os::supervisor::Job;
+use crate::run::RunContext;
 
-/// A teammate's `git status` holds the index for a moment.
-const LOCK_WAITS: u32 = 10;
-const LOCK_WAIT: Duration = Duration::from_millis(200);
-const PATHS_PER_CALL: usize = 200;
 const LONGEST_SUBJECT: usize = 72;
+/// Enough to touch a key or to answer a dialogue, if someone is there.
+const SIGNING_TIMEOUT: Duration = Duration::from_mins(1);
+/// How much of a commit's id goes into the name of the ref that keeps it.
+const ID_IN_REF: usize = 10;
 
-/// Runs git to its end, whatever becomes of the run meanwhile.
-pub fn change(children: &Supervisor, folder: &Path, arguments: &[&str]) -> Result<()> {
-    let mut waits = 0..LOCK_WAITS;
-    loop {
-        let mut command = git::command(folder);
-        children
-            .run_uninterrupted(&mut command)
-            .map_err(|cause| Error::new(format!("cannot run git: {cause}")))?;
-        match git::output(command, arguments) {
-            Err(git::GitError::IndexLocked(_)) if waits.next().is_some() => {
-                thread::sleep(LOCK_WAIT)
-            }
-            ended => return Ok(ended.map(drop)?),
-        }
-    }
-}
+/// The task's subject, its report, and whose work it is.
+pub fn message(run: &RunContext<'_>, task: TaskId, report: &str) -> String {
+    let team = run.team();
+    let owner = &team.teammates[team.owner_of(task)].name.value;
+    let task = &team.tasks[task];
 
-/// Never stashes, and never overwrites an ignored file.
-pub fn merge(children: &Supervisor, folder: &Path, arguments: &[&str]) -> Result<()> {
-    change(
-        children,
-        folder,
-        &[
-            &[
-                "merge",
-                "--no-verify",
-                "--no-verify-signatures",
-                "--no-autostash",
-                "--no-overwrite-ignore",
-            ],
-            arguments,
-        ]
-        .concat(),
-    )
-}
-
-/// Commits the changes that belong to a task's owner, and the generated ones.
-///
-/// Commit hooks are skipped: common ones stash the rest of the checkout, which is other teammates' work.
-pub fn commit(
-    children: &Supervisor,
-    checked: &Checked,
-    task: TaskId,
-    checkout: &Path,
-    changes: &BTreeSet<String>,
-) -> Result<()> {
-    let (plan, owner) = (&checked.plan, checked.plan.team.owner_of(task));
-    let (audit, root) = (
-        Audit::new(plan, checkout, changes, Some(owner.into())),
-        plan.project.repo.root_in(checkout),
-    );
-    // A file that became a folder goes when the folder's files are added.
-    let is_plain_folder =
-        |path: &Path| path.symlink_metadata().is_ok_and(|it| it.is_dir()) && !is_repository(path);
-    let paths: Vec<&str> = audit
-        .allowed()
-        .filter(|path| !is_plain_folder(&root.join(path)))
-        .collect();
-    for chunk in paths.chunks(PATHS_PER_CALL) {
-        change(
-            children,
-            &root,
-            &[
-                &["update-index", "--add", "--remove", "--replace", "--"],
-                chunk,
-            ]
-            .concat(),
-        )?;
-    }
-    let staged = git::fields(
-        &root,
-        &[
-            "diff",
-            "--cached",
-            "--name-only",
-            "-z",
-            "--no-renames",
-            "--relative",
-        ],
-    )?;
-    let staged: BTreeSet<&str> = staged.iter().map(String::as_str).collect();
-    let paths: Vec<&str> = paths
-        .into_iter()
-        .filter(|path| staged.contains(path))
-        .collect();
-    if paths.is_empty() {
-        return Ok(());
-    }
-    let list = tempfile::NamedTempFile::new().and_then(|mut list| {
-        list.write_all(paths.join("\0").as_bytes())?;
-        Ok(list)
-    });
-    let list =
-        list.map_err(|cause| Error::new(format!("cannot list the files to commit: {cause}")))?;
-    let (task, name) = (
-        &plan.team.tasks[task],
-        &plan.team.teammates[owner].name.value,
-    );
     let subject = one_line(&task.subject);
-    let message = format!(
-        "--message={}\n\nTeam: {}\nTeammate: {name}\n{}",
-        shorten(&printable(&subject), LONGEST_SUBJECT),
-        plan.team.name.value,
-        task.signature()
-    );
-    let only = format!("--pathspec-from-file={}", list.path().display());
-    let commit = [
-        "--literal-pathspecs",
-        "commit",
-        "--no-verify",
-        "--cleanup=whitespace",
-        "--pathspec-file-nul",
+    let paragraphs = [
+        shorten(&printable(&subject), LONGEST_SUBJECT).into_owned(),
+        printable_lines(report.replace("\r\n", "\n").trim()),
+        format!(
+            "Team: {}\nTeammate: {owner}\n{}",
+            team.name.value,
+            task.signature()
+        ),
     ];
-    change(children, &root, &[&commit[..], &[&only, &message]].concat())
+
+    let written: Vec<String> = paragraphs
+        .into_iter()
+        .filter(|text| !text.is_empty())
+        .collect();
+    written.join("\n\n") + "\n"
 }
 
-fn is_repository(folder: &Path) -> bool {
-    folder.join(".git").exists()
-}
+/// A commit for the team's branch, signed if the user's config asks. `git` may name its author.
+pub fn create(
+    run: &RunContext<'_>,
+    git: &Git,
+    tree: &str,
+    parent: &str,
+    message: &str,
+) -> Result<String> {
+    let folder = TempDir::new().map_err(cannot_commit)?;
+    let message_file = folder.path().join("message");
+    fs::write(&message_file, message).map_err(cannot_commit)?;
 
-/// Whether a folder is a repository of its own, such as a submodule, with commits that none of its remotes has.
-pub fn has_private_commits(folder: &Path) -> bool {
-    let listed = || {
-        git::line(
-            folder,
-            &[
-                "rev-list",
-                "--max-count=1",
-                "--all",
-                "--not",
-                "--remotes",
-                "--tags",
-            ],
-        )
+    let message_file = message_file.to_string_lossy();
+    let arguments = ["commit-tree", "-p", parent, "-F", &message_file, tree];
+    let wish = git.ask(&["config", "--bool", "commit.gpgsign"])?;
+    if wish.as_deref() != Some("true") {
+        return git.line(&arguments);
+    }
+
+    // A job has no terminal, so a program that asks for a passphrase fails at once.
+    let mut command = git.command()?;
+    command.args(arguments).arg("-S").env_remove("GPG_TTY");
+    let output = folder.path().join("output");
+    let errors = folder.path().join("errors");
+    let job = Job {
+        command: &command,
+        input: None,
+        output: &output,
+        errors: Some(&errors),
+        timeout: Some(SIGNING_TIMEOUT),
+        fence: None,
     };
-    is_repository(folder) && !listed().is_ok_and(|commit| commit.is_empty())
+
+    let status = run.supervisor.run(&job).map_err(cannot_commit)?;
+    if let Some(fault) = process::fault(status, job.timeout) {
+        let said = File::open(&errors).and_then(|file| process::tail(&file, process::TAIL_BYTES));
+        return Err(Error::new(format!(
+            "signing its commit {fault}; a run cannot ask for a passphrase, so unlock the key first\n{}",
+            said.unwrap_or_default().trim_end()
+        )));
+    }
+
+    let id = fs::read_to_string(output).map_err(cannot_commit)?;
+    Ok(id.trim().to_owned())
 }
 
-pub fn has_branch(folder: &Path, name: &str) -> bool {
-    git::commit(folder, &format!("refs/heads/{name}")).is_ok()
+/// Keeps a tree where the user can get at it, and returns the ref. `kind` says why, as a folder of refs.
+pub fn keep_tree(
+    run: &RunContext<'_>,
+    kind: &str,
+    tree: &str,
+    parent: Option<&str>,
+) -> Result<String> {
+    // A run with no branch needs no identity of the user's.
+    let mut arguments = vec![
+        "-c",
+        "user.name=teamplan",
+        "-c",
+        "user.email=teamplan@localhost",
+    ];
+    let message = format!("Set aside by teamplan: {kind}");
+    arguments.extend(["commit-tree", "--no-gpg-sign", "-m", &message, tree]);
+    if let Some(parent) = parent {
+        arguments.extend(["-p", parent]);
+    }
+
+    let commit = run.git.line(&arguments)?;
+    keep(run, kind, &commit)
 }
 
-/// Whether `HEAD` holds a commit.
-pub fn holds(folder: &Path, commit: &str) -> bool {
-    git::run(folder, &["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok()
+/// Keeps a commit reachable, and returns the ref. Its name holds the id, so it replaces no other.
+pub fn keep(run: &RunContext<'_>, kind: &str, commit: &str) -> Result<String> {
+    let team = &run.team().name.value;
+    let reference = format!("refs/teamplan/{team}/{kind}/{}", &commit[..ID_IN_REF]);
+
+    run.git.run(&["update-ref", &reference, commit])?;
+    Ok(reference)
+}
+
+fn cannot_commit(cause: io::Error) -> Error {
+    Error::new(format!("cannot make a commit: {cause}"))
 }

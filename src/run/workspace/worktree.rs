@@ -1,266 +1,244 @@
-//! An isolated task's checkout, from its making to its merge.
+//! The files of one worktree: reading them into a tree, and making them a given tree.
+//!
+//! Both go through an index of the run's own and the repository's common git directory. So nothing that an agent does
+//! with git in the worktree can change what is read.
 
-use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::baseline::{Baseline, changed_paths};
-use super::branch::Branch;
-use super::commit::{change, has_branch, merge};
+use super::pool::{Slot, remove_all};
+use super::{included, submodules};
 use crate::base::error::{Error, Result};
-use crate::base::escape;
-use crate::base::ids::TeammateId;
-use crate::base::text::{self, backticked_list};
-use crate::os::{files, git};
-use crate::paths::nfc;
-use crate::repo::WORKTREES;
+use crate::os::git::Git;
+use crate::os::git::tree::Changes;
+use crate::os::sandbox::Fence;
 use crate::run::RunContext;
 
+/// What a merge, a rebase or a killed git leaves in a worktree's git directory.
+const UNFINISHED_BUSINESS: [&str; 10] = [
+    "BISECT_LOG",
+    "CHERRY_PICK_HEAD",
+    "HEAD.lock",
+    "MERGE_HEAD",
+    "MERGE_MSG",
+    "REVERT_HEAD",
+    "index.lock",
+    "rebase-apply",
+    "rebase-merge",
+    "sequencer",
+];
+
+/// git cannot list the worktrees while it is adding one.
+static WORKTREE_LIST: Mutex<()> = Mutex::new(());
+
+pub fn lock_list() -> MutexGuard<'static, ()> {
+    WORKTREE_LIST.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 pub struct Worktree<'a> {
-    site: &'a RunContext<'a>,
-    team_branch: &'a Branch,
-    pub name: String,
-    /// Where the client keeps its own. It lets no agent write under the git directory.
-    pub folder: PathBuf,
-    /// What `setup` changed. The file is there once `setup` has succeeded.
-    baseline_file: PathBuf,
+    pub run: &'a RunContext<'a>,
+    pub slot: Slot,
+    /// The tree that the folder is known to hold. It is forgotten when a program runs there.
+    known_tree: Option<String>,
 }
 
 impl<'a> Worktree<'a> {
-    pub fn named(site: &'a RunContext<'a>, team_branch: &'a Branch, name: String) -> Self {
-        let folder = site.checkout.join(WORKTREES).join(&name);
-        let baseline_file = site
-            .launch
-            .state
-            .join("worktrees")
-            .join(format!("{name}.json"));
+    pub fn new(run: &'a RunContext<'a>, slot: Slot) -> Self {
         Self {
-            site,
-            team_branch,
-            name,
-            folder,
-            baseline_file,
+            run,
+            slot,
+            known_tree: None,
         }
     }
 
-    /// One whose name is free, so that a worktree kept before a restart stays as it is.
-    pub fn fresh(site: &'a RunContext<'a>, team_branch: &'a Branch, task_name: &str) -> Self {
-        let name = |serial: usize| format!("{}.{task_name}.{serial}", site.plan().team.name.value);
-        let mut candidates = (1..).map(|serial| Self::named(site, team_branch, name(serial)));
-        candidates
-            .find(|worktree| !worktree.exists() && !worktree.shelf().exists())
-            .expect("some name is free")
+    pub fn folder(&self) -> &Path {
+        &self.slot.folder
     }
 
-    fn branch(&self) -> String {
-        format!("teamplan/{}", self.name)
+    pub fn root(&self) -> PathBuf {
+        self.run.plan().project.repo.root_in(self.folder())
     }
 
-    pub fn exists(&self) -> bool {
-        self.folder.exists() || has_branch(&self.site.checkout, &self.branch())
+    pub fn save(&self) -> Result<()> {
+        self.slot.save(self.run.folder)
     }
 
-    /// Makes the worktree at the head of the team's branch, unless an earlier try left it.
-    pub fn open(&self) -> Result<()> {
-        if self.folder.join(".git").exists() {
-            return Ok(());
+    /// git as the agent has it.
+    pub fn git(&self) -> Git {
+        self.run.git.at(self.folder())
+    }
+
+    /// git on these files, with the run's index.
+    pub fn own_git(&self) -> Git {
+        self.git()
+            .with("GIT_DIR", &self.run.common_git_folder)
+            .with("GIT_WORK_TREE", self.folder())
+            .with_index(&self.index())
+    }
+
+    fn index(&self) -> PathBuf {
+        self.slot.index(self.run.folder)
+    }
+
+    pub fn fence(&self) -> Option<Fence> {
+        let run = self.run;
+        if !run.is_fenced {
+            return None;
         }
-        fs::remove_file(&self.baseline_file).ok();
-        let (folder, branch, start) = (
-            self.folder.to_string_lossy(),
-            self.branch(),
-            self.team_branch.reference(),
-        );
-        // `--force` lets git take back a worktree whose folder was deleted. It overwrites no file.
-        let how: &[&str] = if has_branch(&self.site.checkout, &branch) {
-            &["--force", &folder, &branch]
+
+        let common = &run.common_git_folder;
+        let mut closed = vec![run.checkout.clone(), common.clone()];
+        closed.extend(run.pool.iter().map(|pool| pool.top.clone()));
+        if common.ends_with(".git") {
+            closed.extend(common.parent().map(Path::to_owned));
+        }
+
+        let mut open = vec![
+            self.slot.folder.clone(),
+            common.join("objects"),
+            common.join("lfs"),
+        ];
+        open.extend(self.slot.git_folder.clone());
+        Some(Fence { closed, open })
+    }
+
+    /// Says that a program is about to run in the folder.
+    pub fn expect_changes(&mut self) {
+        self.known_tree = None;
+    }
+
+    /// The tree of the files as they are, less those that git ignores. `base` says which of those are tracked anyway.
+    pub fn snapshot(&mut self, base: &str) -> Result<String> {
+        let git = self.own_git();
+        self.unlock_index()?;
+        if !self.index().exists() {
+            git.run(&["read-tree", base])?;
+        }
+
+        git.run(&["add", "--all"])?;
+        submodules::add(&git, base)?;
+
+        let tree = git.line(&["write-tree"])?;
+        self.known_tree = Some(tree.clone());
+        Ok(tree)
+    }
+
+    /// Makes the folder hold `tree` and what `setup` made, as uncommitted changes to `head`. Ignored files stay.
+    pub fn show(&mut self, head: &str, tree: &str) -> Result<()> {
+        let is_new = !self.is_whole();
+        let git_folder = match &self.slot.git_folder {
+            Some(git_folder) if !is_new => git_folder.clone(),
+            _ => self.make(head)?,
+        };
+
+        let made = self.made_by_setup(tree)?;
+        let wanted = if made.is_empty() {
+            tree.to_owned()
         } else {
-            &["--no-track", "-b", &branch, &folder, &start]
+            self.run.git.apply(tree, &made)?
         };
-        change(
-            &self.site.children,
-            &self.site.checkout,
-            &[&["worktree", "add"], how].concat(),
-        )
-    }
 
-    /// Brings in what the team's branch has gained, and concludes a merge that was resolved or cut short.
-    fn catch_up(&self) -> Result<()> {
-        let (children, team_branch) = (&self.site.children, &self.team_branch.name);
-        let message = format!("--message=Merge {team_branch} into {}", self.branch());
-        let merge_in = || {
-            if git::commit(&self.folder, "MERGE_HEAD").is_ok() {
-                self.refuse_conflict_markers()?;
-                change(children, &self.folder, &["commit", "--no-verify", &message])?;
+        if self.known_tree.as_ref() != Some(&wanted) {
+            let may_have_leavings = self.known_tree.is_none() && !is_new;
+            self.write_files(&wanted)?;
+            if may_have_leavings {
+                self.own_git().run(&["clean", "-ffdq"])?;
             }
-            merge(
-                children,
-                &self.folder,
-                &[
-                    "--ff",
-                    "--commit",
-                    "--no-squash",
-                    &message,
-                    &self.team_branch.reference(),
-                ],
-            )
-        };
-        merge_in().map_err(|cause| {
-            let conflicts = git::fields(&self.folder, &["diff", "--name-only", "-z", "--diff-filter=U"]);
-            let (conflicts, folder) = (conflicts.unwrap_or_default(), self.site.shown(&self.folder));
-            Error::new(if conflicts.is_empty() {
-                format!(
-                    "`{team_branch}` cannot be merged into `{folder}`; put that right there, and run again\n{cause}"
-                )
-            } else {
-                format!(
-                    "its work conflicts with `{team_branch}` in {}; resolve that in `{folder}`, `git add` the files \
-                     there, and run again",
-                    backticked_list(conflicts, "and"),
-                )
-            })
-        })
-    }
-
-    /// `git add` takes a file for resolved whatever it holds.
-    fn refuse_conflict_markers(&self) -> Result<()> {
-        let has_markers = |path: &String| {
-            let staged = git::line(&self.folder, &["cat-file", "blob", &format!(":0:{path}")]);
-            staged.is_ok_and(|text| text.lines().any(|line| line.starts_with("<<<<<<< ")))
-        };
-        let marked = crate::os::git::staged_paths(&self.folder)?
-            .into_iter()
-            .find(has_markers);
-        marked.map_or(Ok(()), |path| {
-            Err(Error::new(format!(
-                "{} still has conflict markers",
-                text::backticked(path)
-            )))
-        })
-    }
-
-    pub fn is_set_up(&self) -> bool {
-        self.baseline_file.exists()
-    }
-
-    pub fn mark_set_up(&self) -> Result<()> {
-        let baseline = Baseline::of(&self.folder, changed_paths(&self.folder, None)?);
-        files::save(&self.baseline_file, &escape::json(&baseline))
-    }
-
-    /// What the teammate has changed, committed or not, that the team's branch lacks.
-    pub fn changes(&self) -> Result<BTreeSet<String>> {
-        let committed =
-            crate::os::git::committed_paths(&self.folder, &self.team_branch.reference())?;
-        Ok(self.uncommitted()?.into_iter().chain(committed).collect())
-    }
-
-    /// What `setup` made is left out.
-    pub fn uncommitted(&self) -> Result<BTreeSet<String>> {
-        let saved = fs::read(&self.baseline_file)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        Baseline::changes(&saved.unwrap_or_default(), &self.folder, None)
-    }
-
-    /// Moves the team's branch to the worktree's head. A conflict stays in the worktree, and never reaches the checkout.
-    pub fn merge(&self) -> Result<()> {
-        self.catch_up()?;
-        let merged = merge(
-            &self.site.children,
-            &self.site.checkout,
-            &["--ff-only", &git::commit(&self.folder, "HEAD")?],
-        );
-        merged.map_err(|cause| {
-            Error::new(format!("its work cannot enter the checkout; clear the way, and run again to merge it\n{cause}"))
-        })
-    }
-
-    /// Removes a merged worktree. Returns where the files that git ignores went, if the task wrote any.
-    pub fn remove(&self, owner: TeammateId) -> Result<Option<PathBuf>> {
-        let (children, checkout) = (&self.site.children, &self.site.checkout);
-        let mut rescued = None;
-        if self.folder.join(".git").exists() {
-            let unmerged = self.changes()?;
-            if !unmerged.is_empty() {
-                return Err(Error::new(format!(
-                    "it holds changes that are not merged: {}",
-                    backticked_list(unmerged, "and")
-                )));
-            }
-            rescued = self.rescue_ignored(owner)?;
-            // All that is left to force is what `setup` made.
-            change(
-                children,
-                checkout,
-                &[
-                    "worktree",
-                    "remove",
-                    "--force",
-                    &self.folder.to_string_lossy(),
-                ],
-            )?;
+            self.known_tree = Some(wanted.clone());
         }
-        if has_branch(checkout, &self.branch()) {
-            change(children, checkout, &["branch", "--delete", &self.branch()])?;
+
+        self.reset_git(&git_folder, head)?;
+        submodules::check_out(self.run, self.folder(), &wanted)?;
+        if is_new {
+            included::copy(self)?;
+            self.slot.git_folder = Some(git_folder);
+            self.save()?;
         }
-        fs::remove_file(&self.baseline_file).ok();
-        // These succeed only on an empty folder.
-        self.folder
-            .ancestors()
-            .skip(1)
-            .take(2)
-            .for_each(|parent| drop(fs::remove_dir(parent)));
-        Ok(rescued)
+        Ok(())
     }
 
-    fn shelf(&self) -> PathBuf {
-        self.site.launch.state.join("ignored").join(&self.name)
+    /// Makes the files that the run's index has those of a tree. Any others are left.
+    pub fn write_files(&mut self, tree: &str) -> Result<()> {
+        self.known_tree = None;
+        self.unlock_index()?;
+        self.own_git().run(&["read-tree", "--reset", "-u", tree])?;
+        Ok(())
     }
 
-    fn rescue_ignored(&self, owner: TeammateId) -> Result<Option<PathBuf>> {
-        let plan = self.site.plan();
-        let (root, shelf) = (plan.project.repo.root_in(&self.folder), self.shelf());
-        // A file that was unpacked or copied may keep an old time of change.
-        let written = |file: &Path| {
-            file.symlink_metadata()
-                .ok()
-                .and_then(|it| it.modified().ok().max(it.created().ok()))
-        };
-        let set_up_at = written(&self.baseline_file);
-        let ignored = |how: &[&str]| {
-            git::fields(
-                &root,
-                &[
-                    &[
-                        "ls-files",
-                        "--others",
-                        "--ignored",
-                        "--exclude-standard",
-                        "-z",
-                    ],
-                    how,
-                ]
-                .concat(),
-            )
-        };
-        // Outside the owner's paths, a folder that is ignored whole holds what a build made.
-        let loose: BTreeSet<String> = ignored(&["--directory"])?.into_iter().collect();
-        let is_its_work = |path: &String| {
-            loose.contains(path) || plan.ownership.access(owner, &nfc(path)).is_allowed()
-        };
-        let mut files = ignored(&[])?;
-        files.retain(|path| is_its_work(path) && written(&root.join(path)) >= set_up_at);
-        let shelve = |path: &String| -> io::Result<()> {
-            let target = shelf.join(path);
-            fs::create_dir_all(target.parent().unwrap_or(&shelf))?;
-            fs::rename(root.join(path), &target)
-                .or_else(|_| fs::copy(root.join(path), &target).map(drop))
-        };
-        files
-            .iter()
-            .try_for_each(shelve)
-            .map_err(|cause| Error::file("write", &shelf, cause))?;
-        Ok((!files.is_empty()).then_some(shelf))
+    /// Takes `HEAD` off any branch that an agent has put it on.
+    pub fn detach(&self, head: &str) -> Result<()> {
+        match &self.slot.git_folder {
+            Some(git_folder) if self.is_whole() => self.reset_git(git_folder, head),
+            _ => Ok(()),
+        }
     }
+
+    /// What `setup` changed, where that still applies to a tree.
+    fn made_by_setup(&self, tree: &str) -> Result<Changes> {
+        match &self.slot.setup {
+            Some(setup) => setup.made_on(&self.run.git, tree),
+            None => Ok(Changes::new()),
+        }
+    }
+
+    /// False too if it was half made, or if the user has deleted it.
+    fn is_whole(&self) -> bool {
+        let git_folder = self.slot.git_folder.as_ref();
+        self.folder().is_dir() && git_folder.is_some_and(|folder| folder.join("gitdir").is_file())
+    }
+
+    /// Makes a worktree with no files, and returns its git directory.
+    fn make(&mut self, head: &str) -> Result<PathBuf> {
+        self.slot.git_folder = None;
+        self.slot.setup = None;
+        self.known_tree = None;
+        self.save()?;
+        remove_all(self.folder())?;
+        remove_all(&self.index())?;
+
+        // Forced twice, git takes back a worktree whose folder is gone, even one that it had locked to make it.
+        let folder = self.folder().to_string_lossy();
+        let _list = lock_list();
+        let options = ["--force", "--force", "--detach", "--no-checkout"];
+        self.run
+            .git
+            .run(&[&["worktree", "add"], &options[..], &[&folder, head]].concat())?;
+
+        let git_folder = self.git().line(&["rev-parse", "--absolute-git-dir"])?;
+        Ok(git_folder.into())
+    }
+
+    /// Gives the agent's git a detached `HEAD` and a copy of the run's index, whatever was done to it.
+    fn reset_git(&self, git_folder: &Path, head: &str) -> Result<()> {
+        let link = self.folder().join(".git");
+        if !link.symlink_metadata().is_ok_and(|found| found.is_file()) {
+            remove_all(&link)?;
+        }
+        fs::write(&link, format!("gitdir: {}\n", git_folder.display()))
+            .map_err(|cause| Error::file("write", &link, cause))?;
+
+        for name in UNFINISHED_BUSINESS.iter().chain(&["index"]) {
+            remove_all(&git_folder.join(name))?;
+        }
+        let index = git_folder.join("index");
+        copy_with_time(&self.index(), &index)
+            .map_err(|cause| Error::file("write", &index, cause))?;
+
+        self.git()
+            .run(&["update-ref", "--no-deref", "HEAD", head])?;
+        Ok(())
+    }
+
+    /// Only this thread uses the index, so a lock on it is that of a git that was killed.
+    fn unlock_index(&self) -> Result<()> {
+        remove_all(&self.index().with_added_extension("lock"))
+    }
+}
+
+/// git goes by the time of an index to tell which files it has to read again.
+fn copy_with_time(source: &Path, target: &Path) -> std::io::Result<()> {
+    fs::copy(source, target)?;
+    let time = source.metadata()?.modified()?;
+    File::options().write(true).open(target)?.set_modified(time)
 }

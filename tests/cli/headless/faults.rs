@@ -216,9 +216,9 @@ fn a_state_of_version_1_resumes() {
 
 #[test]
 fn a_state_that_cannot_be_read_is_kept_until_a_restart() {
-    let newer = VERSION_1.replace(r#""version": 1"#, r#""version": 2"#);
+    let newer = VERSION_1.replace(r#""version": 1"#, r#""version": 3"#);
     for (state, problem) in [
-        (newer.as_str(), "it has version 2"),
+        (newer.as_str(), "it has version 3"),
         (&VERSION_1[..99], "EOF"),
         ("{}", "missing field"),
     ] {

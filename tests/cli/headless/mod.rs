@@ -3,15 +3,22 @@
 mod evaluators;
 mod faults;
 mod leftovers;
+mod misbehaviour;
+mod private;
+mod steering;
 mod tasks;
 mod worktrees;
 
 use std::fs;
 use std::ops::Deref;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
+
+use serde_json::Value;
 
 use crate::support::{BINARY, Run, Scratch, project_path};
 
@@ -24,6 +31,12 @@ tasks:
   - {id: one, subject: Build one, owner: a}
   - {id: two, subject: Build two, owner: b, blocked_by: one}
   - {id: three, subject: Build three, owner: a, blocked_by: two}";
+
+const PAIR: &str =
+    "tasks: [{id: one, subject: Build one, owner: a}, {id: two, subject: Build two, owner: b}]";
+const PRIVATE: &str = "workspace: private";
+/// For a part: waits until `one` has landed.
+const AFTER_ONE: &str = r#"await 'git log --format=%s teamplan/t | grep -q "Build one"'"#;
 
 /// A repository with a space in its path. Its plan and script are not committed.
 struct Team(Scratch);
@@ -64,6 +77,9 @@ impl Team {
         let mut bash = self.command("bash");
         bash.env("TEAMPLAN_BIN", BINARY)
             .env("CLAUDE_BIN", project_path("tests/cli/headless/stand-in.sh"));
+
+        // The fence lets nothing be made in a folder above the pool, and the stand-in keeps its records in the home.
+        bash.env("XDG_STATE_HOME", self.home.with_file_name("state"));
         bash
     }
 
@@ -105,6 +121,42 @@ impl Team {
             .skip_while(|word| *word != name)
             .nth(1)
             .map(Into::into)
+    }
+
+    /// The files that the team's branch has changed.
+    fn landed(&self) -> String {
+        let names = self.git(&["diff", "--name-only", "--no-renames", "main", "teamplan/t"]);
+        names.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn on_branch(&self, path: &str) -> String {
+        self.git(&["show", &format!("teamplan/t:{path}")])
+    }
+
+    /// The subjects of the commits on the team's branch, oldest first.
+    fn commits(&self) -> String {
+        let subjects = self.git(&["log", "--reverse", "--format=%s", "main..teamplan/t"]);
+        subjects.lines().collect::<Vec<_>>().join(", ")
+    }
+
+    /// The one ref that keeps something of a kind, such as `strays`.
+    fn kept(&self, kind: &str) -> String {
+        let folder = format!("refs/teamplan/t/{kind}");
+        let refs = self.git(&["for-each-ref", "--format=%(refname)", &folder]);
+        assert_eq!(refs.lines().count(), 1, "{refs}");
+        refs.trim().to_owned()
+    }
+
+    /// The worktree that is kept for a task.
+    fn workspace(&self, task: &str) -> PathBuf {
+        let state: Value = serde_json::from_str(&self.read(".git/teamplan/t/run.json")).unwrap();
+        state["tasks"][task]["workspace"].as_str().unwrap().into()
+    }
+
+    fn hook(&self, name: &str, script: &str) {
+        let file = self.root.join(".git/hooks").join(name);
+        self.write(&file, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     /// The process ids of a part that has called `hang`, and of its child.

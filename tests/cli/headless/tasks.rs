@@ -1,11 +1,8 @@
 //! What starts when, what the client is given, and how a run closes.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::*;
-
-const PAIR: &str =
-    "tasks: [{id: one, subject: Build one, owner: a}, {id: two, subject: Build two, owner: b}]";
 
 #[test]
 fn a_chain_runs_in_order_and_closes() {
@@ -81,6 +78,7 @@ fn one_job_runs_the_most_urgent_task_first_and_alone() {
     let events: Vec<&str> = progress
         .lines()
         .map(|line| line.split(' ').nth(1).unwrap())
+        .filter(|word| word.starts_with('`'))
         .collect();
 
     assert_eq!(
@@ -230,10 +228,7 @@ fn a_denied_call_is_reported_and_fails_nothing() {
 
     assert_ended(&run, 0, "one done, two done");
     assert_says(&run.stderr, &["`one` was denied Bash `make`"]);
-    assert_says(
-        &run.stdout,
-        &["  - `one` was denied 1 call, such as Bash `make`"],
-    );
+    assert_says(&run.stdout, &["  - `one` was denied Bash `make`"]);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! Isolated teammates: the branch, setup, commits, audits, merges and conflicts.
 
-use std::os::unix::fs::PermissionsExt;
-
 use super::*;
 
 const ISOLATED: &str = "
@@ -15,18 +13,8 @@ tasks:
   - {id: two, subject: Build two, owner: b}
   - {id: join, subject: Join them, owner: c, blocked_by: [one, two]}";
 const ALL_DONE: &str = "one done, two done, join done";
-const SECOND: &str = ".claude/worktrees/t.two.1";
-const AFTER_ONE: &str = r#"await 'git log --format=%s teamplan/t | grep -q "Build one"'"#;
 
 impl Team {
-    /// The files that the team's branch has changed.
-    fn landed(&self) -> String {
-        self.git(&["diff", "--name-only", "main", "teamplan/t"])
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-    }
-
     #[track_caller]
     fn assert_tidy(&self) {
         assert_eq!(
@@ -40,18 +28,15 @@ impl Team {
         assert!(!self.root.join(".claude").exists());
     }
 
-    fn hook(&self, name: &str, script: &str) {
-        let file = self.root.join(".git/hooks").join(name);
-        self.write(&file, format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
-    }
-
     /// A run in which `two` has conflicted with `one`.
     fn in_conflict() -> (Self, Run) {
-        let team = Self::new(&["retries: 1", ISOLATED, FORK]);
+        let team = Self::new(&[ISOLATED, FORK]);
         let run = team
             .part("one", "write README.md")
-            .part("two", &format!("write README.md; {AFTER_ONE}"))
+            .part(
+                "two",
+                &format!("write README.md; write b/begun; {AFTER_ONE}"),
+            )
             .go(&[]);
         (team, run)
     }
@@ -83,7 +68,7 @@ fn each_task_sees_its_blockers_work_and_all_of_it_is_merged() {
     assert_eq!(team.landed(), "README.md a/moved b/* c/join deps.lock");
     assert_eq!(
         team.git(&["log", "-1", "--format=%B"]),
-        "Build last\n\nTeam: t\nTeammate: a\nPlan task: last\n\n"
+        "Build last\n\nreport of last\n\nTeam: t\nTeammate: a\nPlan task: last\n\n"
     );
 
     team.assert_tidy();
@@ -158,59 +143,51 @@ fn a_failed_setup_or_audit_keeps_the_worktree_and_merges_nothing() {
     team.write(team.home.join("ready"), "");
     let run = team.part("two", "write b/two; write a/stray").go(&[]);
     assert_ended(&run, 1, "one done, two failed, join blocked");
-    assert_says(&run.stdout, &[&format!("Worktrees kept\n  {SECOND}\n")]);
-    assert_eq!(
-        (team.landed(), team.read(&format!("{SECOND}/a/stray"))),
-        (String::new(), "two\n".to_owned())
+    assert_says(
+        &run.stdout,
+        &[&format!(
+            "Worktrees kept\n  `two`: {}\n",
+            team.workspace("two").display()
+        )],
     );
-    assert_ended(&team.part("two", "rm a/stray").go(&[]), 0, ALL_DONE);
+    assert_eq!(team.landed(), "");
+    assert_eq!(
+        team.git(&["show", &format!("{}:a/stray", team.kept("strays"))]),
+        "two\n"
+    );
+
+    assert_ended(&team.part("two", "").go(&[]), 0, ALL_DONE);
     assert_says(&team.prompt("two", 2), &["a/stray belongs to `a`"]);
     assert_eq!(team.landed(), "b/two");
 }
 
 #[test]
-fn a_conflict_keeps_the_worktree_until_it_is_resolved() {
-    let (team, first) = Team::in_conflict();
-    for run in [first, team.go(&[])] {
-        assert_ended(&run, 1, "one done, two failed, join blocked");
-        assert_says(
-            &run.stdout,
-            &[&format!(
-                "conflicts with `teamplan/t` in `README.md`; resolve that in `{SECOND}`"
-            )],
-        );
-        assert_eq!(team.read("README.md"), "one\n");
-    }
+fn a_conflict_never_reaches_the_checkout_and_the_next_run_goes_on_from_the_new_base() {
+    let (team, run) = Team::in_conflict();
+    assert_ended(&run, 1, "one done, two failed, join blocked");
+    assert_says(&run.stdout, &["conflicts with `teamplan/t` in `README.md`"]);
+    assert_eq!(team.read("README.md"), "one\n");
 
-    team.git(&["-C", SECOND, "add", "README.md"]);
-    assert_says(
-        &team.go(&[]).stderr,
-        &["`README.md` still has conflict markers"],
+    assert_ended(
+        &team.part("two", "echo two >>README.md").go(&[]),
+        0,
+        ALL_DONE,
     );
-
-    team.write(format!("{SECOND}/README.md"), "both\n");
-    team.git(&["-C", SECOND, "add", "README.md"]);
-    assert_ended(&team.go(&[]), 0, ALL_DONE);
-    assert_eq!(
-        (
-            team.read("README.md").as_str(),
-            team.started().matches("two").count()
-        ),
-        ("both\n", 1)
-    );
-
+    assert_eq!(team.read("README.md"), "one\ntwo\n");
+    assert_eq!(team.landed(), "README.md b/begun");
     team.assert_tidy();
 }
 
 #[test]
 fn a_restart_leaves_a_kept_worktree_alone() {
     let (team, _) = Team::in_conflict();
+    let kept = team.workspace("two");
     assert_ended(
         &team.part("two", "write b/two").go(&["--restart"]),
         0,
         ALL_DONE,
     );
-    assert_eq!(team.git(&["-C", SECOND, "show", "HEAD:README.md"]), "two\n");
+    assert_eq!(fs::read_to_string(kept.join("b/begun")).unwrap(), "two\n");
 }
 
 #[test]
@@ -237,11 +214,6 @@ fn a_run_killed_in_a_merge_resumes_and_repeats_no_task() {
     let kill_run = "touch ~/killed; kill -s KILL $(cat ~/run)";
     let moves_branch = r#"grep -q " refs/heads/teamplan/t$" && test -f a/one"#;
     for (hook, script) in [
-        // With git, in the middle of the worktree's merge.
-        (
-            "prepare-commit-msg",
-            format!(r#"if [ "$2" = merge ] || grep -q ^Merge "$1"; then {kill_run} $PPID; fi"#),
-        ),
         // Alone, while git is moving the team's branch.
         (
             "reference-transaction",
@@ -284,12 +256,12 @@ fn a_file_that_git_ignores_outlives_its_worktree() {
         .go(&[]);
     assert_says(
         &run.stderr,
-        &["which are now in `.git/teamplan/t/ignored/t.one.1`"],
+        &["of which `.git/teamplan/t/ignored/one/1` has a copy"],
     );
 
     for path in ["a/keys.local", "notes.local", "a/old.local"] {
         assert_eq!(
-            team.read(&format!(".git/teamplan/t/ignored/t.one.1/{path}")),
+            team.read(&format!(".git/teamplan/t/ignored/one/1/{path}")),
             "one\n"
         );
     }
@@ -323,7 +295,7 @@ fn the_teams_branch_is_returned_to_and_never_reset() {
 #[test]
 fn a_merge_overwrites_neither_a_failed_tasks_work_nor_an_ignored_file() {
     let team = Team::new(&[
-        "teammates: [{name: a, exclusive_write: [list, '*.local'], isolation: worktree}, {name: b, exclusive_write: list}]",
+        "teammates: [{name: a, exclusive_write: [list, .gitignore, '*.local'], isolation: worktree}, {name: b, exclusive_write: list}]",
         "tasks: [{id: one, subject: Build one, owner: a}, {id: two, subject: Build two, owner: b}]",
     ]);
     team.write("list", "1\n2\n3\n4\n5\n");
@@ -331,7 +303,7 @@ fn a_merge_overwrites_neither_a_failed_tasks_work_nor_an_ignored_file() {
     team.write("keys.local", "the user's");
     team.part(
         "one",
-        r"printf 'one\n2\n3\n4\n5\n' >list; write keys.local; git add --force keys.local",
+        r"printf 'one\n2\n3\n4\n5\n' >list; write .gitignore '*.other'; write keys.local",
     );
     team.part("two", "[ $try = 2 ] || { echo two >>list; exit 1; }");
 
@@ -388,7 +360,7 @@ fn a_run_does_not_start_inside_a_tasks_worktree() {
     let inside = Run::of(
         team.shell()
             .arg("run.sh")
-            .current_dir(team.root.join(SECOND)),
+            .current_dir(team.workspace("two")),
         "",
     );
 
@@ -404,11 +376,6 @@ fn work_that_a_merge_cannot_carry_fails_its_task_and_keeps_its_worktree() {
             "exist only in this worktree",
         ),
         (
-            "write b/x; git add -A; git commit -qm all",
-            "prepared",
-            "prepared has no owner",
-        ),
-        (
             r#"write b/x; write "$(printf 'b/caf\351')" || write stray"#,
             "b/x",
             "failed",
@@ -419,7 +386,10 @@ fn work_that_a_merge_cannot_carry_fails_its_task_and_keeps_its_worktree() {
         assert_ended(&run, 1, "one done, two failed, join blocked");
         assert_says(&run.stderr, &[problem]);
         assert_eq!(
-            (team.landed(), team.read(&format!("{SECOND}/{kept}"))),
+            (
+                team.landed(),
+                fs::read_to_string(team.workspace("two").join(kept)).unwrap()
+            ),
             (String::new(), "two\n".to_owned())
         );
     }

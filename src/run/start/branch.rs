@@ -1,0 +1,131 @@
+//! Finds where the team's branch starts in this run, and puts it there.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::base::error::{Error, Result};
+use crate::os::git::Git;
+use crate::plan::enums::Workspace;
+use crate::repo::WORKTREES;
+use crate::run::RunContext;
+use crate::run::event::EventKind;
+use crate::run::state::State;
+use crate::run::workspace::branch::{Branch, was_made_by_agent};
+use crate::run::workspace::pool::remove_all;
+use crate::run::workspace::{clean, commit};
+use crate::team::Team;
+
+/// Refuses a checkout from which the run cannot make its commits.
+pub fn check(
+    branch: &Branch,
+    git: &Git,
+    team: &Team,
+    state: &State,
+    own_files: &BTreeSet<String>,
+) -> Result<()> {
+    let checkout = git.folder();
+    clean::ensure_commit(checkout)?;
+    if !git.succeeds(&["var", "GIT_COMMITTER_IDENT"])? {
+        return Err(Error::new(
+            "this run commits, and git knows no author; set `user.name` and `user.email`",
+        ));
+    }
+
+    if team.workspace() == Workspace::Private {
+        return branch.ensure_not_checked_out(git);
+    }
+
+    let is_current = branch.is_current(git)?;
+    clean::ensure_clean(checkout, "a run", |path| {
+        let is_known = !state.baseline.is_written(checkout, path) || state.is_unfinished_work(path);
+        own_files.contains(path) || Path::new(path).starts_with(WORKTREES) || is_current && is_known
+    })
+}
+
+/// The commit that the branch is to be at.
+pub fn starting_point(
+    branch: &Branch,
+    git: &Git,
+    team: &Team,
+    state: &State,
+    is_restart: bool,
+) -> Result<String> {
+    let name = &branch.name;
+    let head = git.line(&["rev-parse", "HEAD"])?;
+    let is_private = team.workspace() == Workspace::Private;
+
+    match (git.commit(&branch.reference())?, &state.landed) {
+        (Some(tip), _) if git.holds(&head, &tip)? => Ok(head),
+        (Some(_), _) if is_private && is_restart => Ok(head),
+        (Some(tip), _) if state.base.is_some() || !state.tasks.is_empty() => Ok(tip),
+        (Some(_), _) if is_private => Err(Error::new(format!(
+            "the branch `{name}` has commits that `HEAD` lacks, and no run of this checkout made them; \
+             merge or rename it, or pass `--restart` to begin it afresh and keep them under a ref"
+        ))),
+        (Some(_), _) => Err(Error::new(format!(
+            "the branch `{name}` has commits that `HEAD` lacks; switch to it to build on them, \
+             or merge, rename or delete it"
+        ))),
+        (None, Some(landed)) if !git.holds(&head, landed)? => Err(Error::new(format!(
+            "the branch `{name}` is gone, and with it the work of the finished tasks; \
+             bring it back with `git branch {name} {landed}`, or pass `--restart`"
+        ))),
+        (None, _) => Ok(head),
+    }
+}
+
+pub fn enter(branch: &Branch, run: &RunContext<'_>, state: &State, is_restart: bool) -> Result<()> {
+    let git = &run.git;
+    let reference = branch.reference();
+
+    // The last run's children have ended, so a lock on the team's branch is that of a git that was killed.
+    remove_all(&run.common_git_folder.join(format!("{reference}.lock")))?;
+
+    let old = git.commit(&reference)?;
+    let mut start = starting_point(branch, git, run.team(), state, is_restart)?;
+    if let Some(last_seen) = state.landed.as_ref().or(state.base.as_ref())
+        && run.is_private()
+        && state.was_killed()
+        && was_moved_by_agent(run, state, last_seen, &start)?
+    {
+        start.clone_from(last_seen);
+    }
+
+    if let Some(old) = old.as_ref().filter(|old| **old != start)
+        && (is_restart && run.is_private() || !git.holds(&start, old)?)
+    {
+        let kept_in = commit::keep(run, "replaced", old)?;
+        let message = format!("the old `{}` is kept in `{kept_in}`", branch.name);
+        run.emit(None, EventKind::Note { message });
+    }
+
+    if old.as_ref() != Some(&start) {
+        // Unlike `update-ref`, this refuses a branch that some checkout is on.
+        git.run(&["branch", "--no-track", "--force", &branch.name, &start])?;
+    }
+    if !run.is_private() && !branch.is_current(git)? {
+        git.run(&["switch", "--no-overwrite-ignore", &branch.name])?;
+    }
+
+    branch.start_at(&start);
+    let message = format!("on the branch `{}`", branch.name);
+    run.emit(None, EventKind::Note { message });
+    Ok(())
+}
+
+/// Whether a run was killed before it could undo an agent's move of the branch.
+fn was_moved_by_agent(
+    run: &RunContext<'_>,
+    state: &State,
+    last_seen: &str,
+    tip: &str,
+) -> Result<bool> {
+    let is_landing = state
+        .tasks
+        .values()
+        .any(|record| record.landing.as_deref() == Some(tip));
+    if is_landing || tip == last_seen || run.git.commit(last_seen)?.is_none() {
+        return Ok(false);
+    }
+    was_made_by_agent(run, last_seen, tip)
+}

@@ -1,0 +1,165 @@
+//! The folder in which a team's runs keep all that they save, and the locks that keep runs apart.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
+
+use crate::base::error::{Error, Result};
+use crate::os::files::real_path;
+use crate::repo::Repo;
+use crate::run::fingerprint::digest;
+
+const RUN_LOCK: &str = "run.lock";
+/// `status` holds the run's lock for an instant, so a run asks several times before it gives up.
+const LOCK_TRIES: usize = 5;
+const LOCK_WAIT: Duration = Duration::from_millis(20);
+
+/// `teamplan/TEAM` in the git directory of a checkout. It need not exist.
+#[derive(Clone, Debug)]
+pub struct StateFolder(PathBuf);
+
+/// The system lets go of a lock when its last holder ends, so none is ever stale.
+pub struct Lock {
+    _run: File,
+    /// For the run's children to hold.
+    pub children: File,
+}
+
+impl StateFolder {
+    /// Finds it from a folder of the checkout, without starting a process or writing anything.
+    pub fn find(root: &Path, team: &str) -> Result<Self> {
+        Ok(Self(Self::of_all_teams(root)?.join(team)))
+    }
+
+    /// The folder that has the state folder of each team of a checkout.
+    pub fn of_all_teams(root: &Path) -> Result<PathBuf> {
+        let git_folder = Repo::checkout_above(root).and_then(git_folder_of);
+        let git_folder = git_folder.ok_or_else(|| {
+            Error::new(format!(
+                "a team runs in a git repository, and `{}` is not in one",
+                root.display()
+            ))
+        })?;
+        Ok(git_folder.join("teamplan"))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The events of every run since the last restart, one on each line.
+    pub fn events_file(&self) -> PathBuf {
+        self.0.join("events.jsonl")
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.0.join("logs")
+    }
+
+    /// A new, numbered folder under `logs/NAME`, so that no log is ever overwritten.
+    pub fn new_logs(&self, name: &str) -> Result<PathBuf> {
+        let parent = self.logs().join(name);
+        let mut folders = (1..).map(|serial: usize| parent.join(serial.to_string()));
+        let folder = folders
+            .find(|folder| !folder.exists())
+            .expect("some number is free");
+
+        fs::create_dir_all(&folder).map_err(|cause| Error::file("make", &folder, cause))?;
+        Ok(folder)
+    }
+
+    pub fn is_run_alive(&self) -> bool {
+        File::open(self.0.join(RUN_LOCK))
+            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Refuses if the team is running. `on_wait` is called if the children of a killed run are still ending.
+    pub fn lock(&self, on_wait: impl FnOnce()) -> Result<Lock> {
+        let cannot_lock = |cause| Error::file("lock", &self.0, cause);
+        fs::create_dir_all(&self.0).map_err(cannot_lock)?;
+
+        let Some(run) = try_lock(&self.0.join(RUN_LOCK)).map_err(cannot_lock)? else {
+            let team = self.0.file_name().unwrap_or_default().display();
+            return Err(Error::new(format!(
+                "the team `{team}` is already running here; wait for that run, or stop it"
+            )));
+        };
+
+        let children = open_lock(&self.0.join("children.lock")).map_err(cannot_lock)?;
+        if children.try_lock().is_err() {
+            on_wait();
+            children.lock().map_err(cannot_lock)?;
+        }
+        Ok(Lock {
+            _run: run,
+            children,
+        })
+    }
+
+    /// Keeps the shared runs of other teams out of the checkout, for as long as the file is open.
+    pub fn lock_checkout(&self) -> Result<File> {
+        let file = self.0.with_file_name(".checkout.lock");
+        let lock = try_lock(&file).map_err(|cause| Error::file("lock", &file, cause))?;
+        lock.ok_or_else(|| {
+            Error::new(
+                "another team is running in this checkout; wait for it, or pass `--workspace private`",
+            )
+        })
+    }
+}
+
+/// `.git` is the folder itself, or in a linked worktree or a submodule, a file that names it.
+fn git_folder_of(checkout: &Path) -> Option<PathBuf> {
+    let marker = checkout.join(".git");
+    if marker.is_dir() {
+        return real_path(&marker).ok();
+    }
+
+    let text = fs::read_to_string(marker).ok()?;
+    let named = text.strip_prefix("gitdir:")?.trim();
+    real_path(&checkout.join(named)).ok()
+}
+
+fn open_lock(file: &Path) -> io::Result<File> {
+    File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(file)
+}
+
+/// `None` if another process holds the lock.
+fn try_lock(file: &Path) -> io::Result<Option<File>> {
+    let lock = open_lock(file)?;
+    for _ in 0..LOCK_TRIES {
+        match lock.try_lock() {
+            Ok(()) => return Ok(Some(lock)),
+            Err(TryLockError::WouldBlock) => thread::sleep(LOCK_WAIT),
+            Err(TryLockError::Error(cause)) => return Err(cause),
+        }
+    }
+    Ok(None)
+}
+
+/// A task's id in a form that every file system and git can use as a name. Different ids give different names.
+pub fn file_name(id: &str) -> String {
+    const LONGEST: usize = 40;
+
+    let mut name = String::new();
+    for character in id.chars().take(LONGEST) {
+        let is_plain = character.is_ascii_alphanumeric() || character == '-';
+        name.push(if is_plain {
+            character.to_ascii_lowercase()
+        } else {
+            '_'
+        });
+    }
+
+    if name == id {
+        name
+    } else {
+        format!("{name}+{}", &digest(id)[..8])
+    }
+}
