@@ -207,7 +207,7 @@ fn max_teammates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D:
     match usize::deserialize(deserializer) {
         Ok(maximum @ 1..=HARD_MAXIMUM) => Ok(maximum),
         _ => Err(D::Error::custom(format!(
-            "`max_teammates` is from 1 to {HARD_MAXIMUM}"
+            "`max_teammates` is from 1 to {HARD_MAXIMUM}, as a number with no quotes"
         ))),
     }
 }
@@ -289,7 +289,15 @@ pub fn read_toml<T: DeserializeOwned>(source: &Source) -> Result<T, Error> {
 
     toml::from_str(source.text()).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        error_at(source, offset, error.message())
+        let (line, _) = source.position(offset.min(source.text().len()));
+        let line = source.text().lines().nth(line - 1).unwrap_or_default();
+
+        // Text that is copied from a web page looks right, so the parser's words alone would puzzle.
+        let mut message = error.message().to_owned();
+        if line.contains('\u{a0}') {
+            message += "; the line has a no-break space, so retype its spaces";
+        }
+        error_at(source, offset, &message)
     })
 }
 

@@ -107,6 +107,7 @@ fn a_bad_config_is_refused_with_its_place() {
             "teamplan.toml:2:1: unknown field `max_team`",
             true,
         ),
+        ("max_teammates = '2'", "as a number with no quotes", true),
         ("version = 2", "reads version 1, not 2", true),
         (
             "rules.idle-teammate = 'loud'",
@@ -140,6 +141,15 @@ fn a_bad_config_is_refused_with_its_place() {
             "{config}"
         );
     }
+}
+
+#[test]
+fn a_no_break_space_in_a_config_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("teamplan.toml", "max_teammates =\u{a0}2");
+
+    let error = scratch.pipe(&["check", "-"], SOUND).failure(2);
+    assert!(error.contains("the line has a no-break space"), "{error}");
 }
 
 const OWN_PATTERN: &str = r#"

@@ -15,6 +15,7 @@ fn a_list_that_cannot_be_a_plan_is_refused_with_its_place() {
             "<stdin>:3: `T1` is also the id of the task at <stdin>:1",
         ),
         (b"### Task 1: A\n### Task 1: B\n", "<stdin>:2: `1` is also"),
+        (b"---\nwork_package_id:\n---\n", "<stdin>:1: the task has no id"),
         (b"- [x] T1 Add a.py\n", "`--all` imports those too"),
         (
             b"- [ ] T1 Add a.py\n- [ ] T2 Caf\xe9\n",
@@ -51,6 +52,22 @@ fn a_dependency_that_cannot_be_met_is_refused_with_its_place() {
 fn a_sentence_that_names_a_missing_task_gets_a_warning() {
     let imported = import_text("- [ ] T1 Add a.py\n- [ ] T2 Add b.py (depends on T9)\n");
     assert!(imported.warnings()[0].starts_with("<stdin>:2: `T2` depends on `T9`, which is not in"));
+}
+
+#[test]
+fn a_task_with_no_text_gets_a_warning() {
+    let imported = import_text("- [ ] T1 Add a.py\n- [ ] T2\n");
+    assert_eq!(imported.warnings(), ["<stdin>:2: `T2` does not say what to do"]);
+}
+
+#[test]
+fn a_box_among_the_tasks_is_never_dropped_unsaid() {
+    let imported =
+        import_text("- [ ] T1 Add a.py\n  - [ ] A step\n- [ ] Add b.py\n## Review\n- [ ] Ask\n");
+    assert_eq!(
+        imported.warnings(),
+        ["<stdin>:3: this line is not of the form `- [ ] T001 …`, so it was not imported"]
+    );
 }
 
 #[test]

@@ -75,6 +75,12 @@ fn a_list_reads_the_same_however_it_is_saved() {
 }
 
 #[test]
+fn no_break_spaces_are_spaces() {
+    let list = example().replace(' ', "\u{a0}");
+    assert_eq!(import_text(list).order(), import_text(example()).order());
+}
+
+#[test]
 fn examples_notes_and_other_checklists_are_no_tasks() {
     let imported = import_text(
         "- [ ] T001 Add src/a.py\n\n\

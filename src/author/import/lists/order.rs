@@ -120,6 +120,9 @@ fn dependency_positions(tasks: &[ListedTask]) -> Vec<FixedBitSet> {
 fn ensure_ids_resolve(tasks: &[ListedTask]) -> Result<()> {
     let mut places = BTreeMap::new();
     for task in tasks {
+        if task.id.trim().is_empty() {
+            return Err(task.place.error("the task has no id; give it one"));
+        }
         if let Some(first) = places.insert(&task.id, &task.place) {
             let id = backticked(&task.id);
             let message = format!("{id} is also the id of the task at {first}; give each its own");

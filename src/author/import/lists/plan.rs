@@ -250,6 +250,11 @@ impl<'a> Import<'a> {
         for (task, writes) in self.tasks.iter().zip(&self.writes) {
             let own = task.warnings.iter().chain(&writes.warnings);
             warnings.extend(own.map(|warning| task.place.message(warning)));
+
+            if task.subject.is_empty() && task.text.split_whitespace().nth(1).is_none() {
+                let warning = format!("{} does not say what to do", backticked(&task.id));
+                warnings.push(task.place.message(warning));
+            }
         }
 
         warnings.extend(collisions::warnings(

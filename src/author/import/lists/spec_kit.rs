@@ -3,6 +3,7 @@
 //! Tasks run in the order of the file, except that an unbroken run of `[P]` tasks under one heading
 //! may run at once.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -46,6 +47,7 @@ pub fn read(document: &Document) -> Result<TaskList> {
 
     let mut tasks: Vec<ListedTask> = Vec::new();
     let mut notes: Vec<&Line> = Vec::new();
+    let mut spans = Vec::new();
     let mut stage = 0;
     let mut previous_end = 0;
     for (index, line) in task_lines.iter().enumerate() {
@@ -60,6 +62,7 @@ pub fn read(document: &Document) -> Result<TaskList> {
         let limit = next.map_or(document.lines.len(), |next| next.position);
         previous_end = end_of_task(document, line.position, limit);
         tasks.push(task(document, line, previous_end, stage));
+        spans.push(line.position..previous_end);
     }
     notes.extend(&document.lines[previous_end..]);
 
@@ -69,13 +72,14 @@ pub fn read(document: &Document) -> Result<TaskList> {
     }
     mentions::link(&mut tasks, &notes);
 
+    let unread = unread_boxes(document, &spans);
     let title = document.title();
     Ok(TaskList {
         format: Format::SpecKit,
         name: folder_name(document, 0),
         title: title.map(|title| title.trim_start_matches("Tasks:").trim().to_owned()),
         tasks,
-        warnings: document.warnings(),
+        warnings: [document.warnings(), unread].concat(),
     })
 }
 
@@ -99,6 +103,30 @@ fn task_lines(document: &Document) -> Vec<TaskLine<'_>> {
     } else {
         boxes
     }
+}
+
+/// An empty box under the same heading as a task is most likely work too, and must not vanish unsaid.
+/// `tasks` holds the lines of each task.
+fn unread_boxes(document: &Document, tasks: &[Range<usize>]) -> Vec<String> {
+    let mut is_in_task = vec![false; document.lines.len()];
+    for lines in tasks {
+        is_in_task[lines.clone()].fill(true);
+    }
+
+    let lines: Vec<(usize, &Line)> = document.lines.iter().enumerate().collect();
+    let mut warnings = Vec::new();
+    for section in lines.chunk_by(|_, (_, next)| next.heading().is_none()) {
+        if !section.iter().any(|&(position, _)| is_in_task[position]) {
+            continue;
+        }
+        for &(position, line) in section {
+            if !is_in_task[position] && line.is_prose && line.text.contains("[ ] ") {
+                let message = "this line is not of the form `- [ ] T001 …`, so it was not imported";
+                warnings.push(document.place(position).message(message));
+            }
+        }
+    }
+    warnings
 }
 
 /// What is in a line's box, and what follows the box.
