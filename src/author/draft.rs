@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::base::template;
 use crate::plan::enums::{Complexity, Kind};
+use crate::plan::runtimes::RuntimeId;
 
 #[derive(Default, Serialize)]
 pub struct Draft {
@@ -41,6 +42,8 @@ pub struct Noted {
 /// What an unattended run needs. The keys that every such plan shares are in the template.
 #[derive(Default, Serialize)]
 pub struct RunSettings {
+    /// `None` is Claude Code.
+    pub runtime: Option<RuntimeId>,
     pub setup: Option<String>,
     pub verify: Option<String>,
     pub allowed_tools: Vec<String>,

@@ -1,6 +1,7 @@
 //! Writes plans: from a repository, or from a team that is described elsewhere.
 
 pub mod draft;
+pub mod goal;
 pub mod import;
 pub mod naming;
 pub mod runnable;

@@ -7,6 +7,7 @@ mod completions;
 mod emit;
 mod explain;
 mod fix;
+mod goal;
 mod guard;
 mod hook;
 mod import;

@@ -6,8 +6,11 @@ use std::{fs, io};
 
 use clap::Args;
 
+use super::goal::GoalArguments;
 use super::suggest::WorkArguments;
 use super::{Exit, is_standard_input, output, team_name};
+use crate::author::draft::{Draft, Noted};
+use crate::author::goal::Goal;
 use crate::author::suggest::{Proposal, Request};
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable;
@@ -41,6 +44,8 @@ pub struct Arguments {
     no_schema: bool,
     #[command(flatten)]
     work: WorkArguments,
+    #[command(flatten)]
+    from_goal: GoalArguments,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
@@ -50,26 +55,17 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     };
     let is_piped = is_standard_input(&file);
     let project = Project::open(folder_of(&file), options)?;
-    let named_pattern = match &arguments.pattern {
-        Some(name) => Some(project.catalog.require(name)?),
-        None => None,
-    };
-
-    let input = arguments.work.read(project.clone())?;
     let schema = if is_piped || arguments.no_schema {
         None
     } else {
         schema_from(folder_of(&file), &project)?
     };
-    let request = Request {
-        name: &arguments.name,
-        goal: arguments.description.as_deref(),
-        pattern: named_pattern,
-        wording: &BTreeMap::new(),
-    };
-    let Proposal {
-        pattern, mut draft, ..
-    } = Proposal::new(&request, &input)?;
+    // A model costs money, so what would stop the plan being written is found first.
+    if !is_piped {
+        files::ensure_new(&file)?;
+    }
+
+    let mut draft = draft(arguments, &project)?;
     draft.schema.clone_from(&schema);
     let text = draft.render();
 
@@ -78,12 +74,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         output::print(&text)?;
     } else {
         files::create(&file, &text)?;
-        let summary = format!(
-            "wrote {}, with pattern {} ({})",
-            backticked(&name),
-            pattern.id,
-            pattern.slug
-        );
+        let summary = format!("wrote {}, {}", backticked(&name), shape(&draft));
         output::print(&format!("{}\n", printable(&summary)))?;
     }
     if schema.is_some() {
@@ -91,6 +82,44 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     }
 
     Ok(check(Source::new(name, text), &project))
+}
+
+fn draft(arguments: &Arguments, project: &Project) -> Result<Draft> {
+    let pattern = match &arguments.pattern {
+        Some(name) => Some(project.catalog.require(name)?),
+        None => None,
+    };
+
+    if let Some(text) = &arguments.from_goal.goal {
+        return arguments.from_goal.draft(&Goal {
+            name: &arguments.name,
+            text,
+            pattern,
+            known: arguments.work.work(project)?,
+            sizing: arguments.work.sizing(),
+            project,
+        });
+    }
+
+    let input = arguments.work.read(project.clone())?;
+    let request = Request {
+        name: &arguments.name,
+        goal: arguments.description.as_deref(),
+        pattern,
+        wording: &BTreeMap::new(),
+    };
+    Ok(Proposal::new(&request, &input)?.draft)
+}
+
+fn shape(draft: &Draft) -> String {
+    match &draft.pattern {
+        Some(Noted {
+            text: id,
+            note: Some(slug),
+            ..
+        }) => format!("with pattern {id} ({slug})"),
+        _ => "for one agent, which does better here than a team".to_owned(),
+    }
 }
 
 /// A project's config, its own patterns or the sizing factors may be at odds with any split, so the plan is checked.

@@ -48,17 +48,24 @@ pub struct WorkArguments {
 
 impl WorkArguments {
     pub fn read(&self, project: Project) -> Result<PlanningInput> {
-        let work = match &self.diff {
-            Some(revision) => Work::of_diff(revision, &project.repo)?,
-            None => Work::of_paths(&self.paths, &project.repo)?,
-        };
-        let sizing = Sizing {
+        let work = self.work(&project)?;
+        Ok(PlanningInput::new(project, work, self.sizing()))
+    }
+
+    pub fn work(&self, project: &Project) -> Result<Work> {
+        match &self.diff {
+            Some(revision) => Work::of_diff(revision, &project.repo),
+            None => Work::of_paths(&self.paths, &project.repo),
+        }
+    }
+
+    pub fn sizing(&self) -> Sizing {
+        Sizing {
             files_changed: self.files_changed,
             work_areas: self.work_areas,
             complexity: self.complexity,
             time_pressure: self.time_pressure,
-        };
-        Ok(PlanningInput::new(project, work, sizing))
+        }
     }
 }
 

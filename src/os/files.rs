@@ -35,13 +35,22 @@ pub fn make_executable(path: &Path) -> Result<()> {
 /// Makes a file in one step, and fails if anything has its name.
 pub fn create(path: &Path, text: &str) -> Result<()> {
     write_new(path, text.as_bytes()).map_err(|cause| match cause.kind() {
-        ErrorKind::AlreadyExists => Error::file(
-            "write",
-            path,
-            "it exists; move it away, or choose another name",
-        ),
+        ErrorKind::AlreadyExists => name_is_taken(path),
         _ => Error::file("write", path, cause),
     })
+}
+
+/// Fails now if [`create`] would find the name taken.
+pub fn ensure_new(path: &Path) -> Result<()> {
+    match path.symlink_metadata() {
+        Ok(_) => Err(name_is_taken(path)),
+        Err(_) => Ok(()),
+    }
+}
+
+fn name_is_taken(path: &Path) -> Error {
+    let cause = "it exists; move it away, or choose another name";
+    Error::file("write", path, cause)
 }
 
 /// Replaces a file in one step, so that a failure leaves it as it was. It keeps its mode, and a link stays a link.

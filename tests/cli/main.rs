@@ -15,6 +15,8 @@ mod fix;
 mod fixtures;
 mod formats;
 mod git;
+#[cfg(unix)]
+mod goal;
 mod guard;
 mod handoffs;
 #[cfg(unix)]

@@ -38,6 +38,7 @@ pub fn make_runnable(draft: &mut Draft, project: &Project) {
     }
 
     draft.run = Some(RunSettings {
+        runtime: None,
         setup: Command::join(&setup),
         verify: Command::join(&tests),
         allowed_tools,

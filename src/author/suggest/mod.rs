@@ -21,5 +21,5 @@ mod tree;
 mod work;
 
 pub use input::PlanningInput;
-pub use proposal::{Proposal, Request};
+pub use proposal::{OneAgent, Proposal, Request};
 pub use work::Work;

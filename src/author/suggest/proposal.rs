@@ -9,7 +9,7 @@ use super::input::{PlanningInput, WorkArea};
 use super::split;
 use crate::author::draft::{Draft, Noted};
 use crate::author::runnable::make_runnable;
-use crate::base::error::{Error, Result};
+use crate::base::error::Error;
 use crate::plan::patterns::{Catalog, Pattern};
 use crate::plan::sizing::Sizing;
 
@@ -40,7 +40,7 @@ pub struct OneAgent {
 
 impl Proposal {
     /// Fails where one agent would do better, unless the request has a pattern.
-    pub fn new(request: &Request<'_>, input: &PlanningInput) -> Result<Self> {
+    pub fn new(request: &Request<'_>, input: &PlanningInput) -> Result<Self, OneAgent> {
         let wording = Wording {
             purpose: &request.name.replace(['-', '_'], " "),
             by_file: request.wording,
@@ -60,10 +60,7 @@ impl Proposal {
     }
 
     /// Named paths are cut by their imports and history. Else the layout chooses a pattern, and fits its roles.
-    pub(super) fn best(
-        wording: &Wording<'_>,
-        input: &PlanningInput,
-    ) -> std::result::Result<Self, OneAgent> {
+    pub(super) fn best(wording: &Wording<'_>, input: &PlanningInput) -> Result<Self, OneAgent> {
         let choice = input.choices().into_iter().next();
         let is_own = choice
             .as_ref()

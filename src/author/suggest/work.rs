@@ -19,7 +19,7 @@ const FEWEST_WORDS: usize = 4;
 const PATHS_OR_GOAL: &str = "name the paths that will change, or have a model find them with `teamplan new NAME --goal TEXT`";
 
 /// Paths start at the root. Without any, the work could be anywhere.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Work {
     pub files: Vec<String>,
     pub folders: Vec<String>,

@@ -15,7 +15,10 @@ fn a_list_that_cannot_be_a_plan_is_refused_with_its_place() {
             "<stdin>:3: `T1` is also the id of the task at <stdin>:1",
         ),
         (b"### Task 1: A\n### Task 1: B\n", "<stdin>:2: `1` is also"),
-        (b"---\nwork_package_id:\n---\n", "<stdin>:1: the task has no id"),
+        (
+            b"---\nwork_package_id:\n---\n",
+            "<stdin>:1: the task has no id",
+        ),
         (b"- [x] T1 Add a.py\n", "`--all` imports those too"),
         (
             b"- [ ] T1 Add a.py\n- [ ] T2 Caf\xe9\n",
@@ -57,7 +60,10 @@ fn a_sentence_that_names_a_missing_task_gets_a_warning() {
 #[test]
 fn a_task_with_no_text_gets_a_warning() {
     let imported = import_text("- [ ] T1 Add a.py\n- [ ] T2\n");
-    assert_eq!(imported.warnings(), ["<stdin>:2: `T2` does not say what to do"]);
+    assert_eq!(
+        imported.warnings(),
+        ["<stdin>:2: `T2` does not say what to do"]
+    );
 }
 
 #[test]

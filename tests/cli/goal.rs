@@ -1,0 +1,232 @@
+//! `new --goal`, with a script in place of Claude Code. tests/client/test_first_plans.py uses the real one.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use serde_json::{Value, json};
+
+use crate::support::{BINARY, Run, Scratch};
+
+const GOAL: &str = "Let customers pay with a gift card";
+const PLAN: &str = "cards.team.yaml";
+
+/// Records each call under `$HOME`, and prints the reply that a test has left there for it.
+const STAND_IN: &str = r#"#!/bin/sh
+[ "$1" = --version ] && exec echo "2.1.358 (Claude Code)"
+echo "$*" >>"$HOME/calls"
+call=$(grep -c '' "$HOME/calls")
+cat >"$HOME/prompt.$call"
+cat "$HOME/reply.$call"
+"#;
+
+const PARTS: [&str; 3] = ["cart", "mail", "ledger"];
+
+struct Shop(Scratch);
+
+impl Shop {
+    fn replying(replies: &[Value]) -> Self {
+        let scratch = Scratch::repo(&[("package.json", r#"{"scripts": {"test": "node --test"}}"#)]);
+        for part in PARTS {
+            let helper = "export const b = 1;\n".repeat(100);
+            let user = format!("import './b.js';\n{}", helper.replace('b', "a"));
+            scratch.write(format!("src/{part}/a.js"), user);
+            scratch.write(format!("src/{part}/b.js"), helper);
+        }
+
+        let program = scratch.home.join("claude");
+        scratch.write(&program, STAND_IN);
+        fs::set_permissions(program, fs::Permissions::from_mode(0o755)).unwrap();
+        for (call, reply) in (1..).zip(replies) {
+            let file = scratch.home.join(format!("reply.{call}"));
+            scratch.write(file, format!("{reply}\n"));
+        }
+        Self(scratch)
+    }
+
+    fn run(&self, arguments: &[&str]) -> Run {
+        let mut command = self.0.command(BINARY);
+        command.env("CLAUDE_BIN", self.0.home.join("claude"));
+        Run::of(command.args(["new", "cards"]).args(arguments), "")
+    }
+
+    fn ask(&self, more: &[&str]) -> Run {
+        self.run(&[&["--goal", GOAL], more].concat())
+    }
+
+    /// The arguments of each call.
+    fn calls(&self) -> Vec<String> {
+        let calls = fs::read_to_string(self.0.home.join("calls")).unwrap_or_default();
+        calls.lines().map(str::to_owned).collect()
+    }
+
+    fn prompt(&self, call: usize) -> String {
+        fs::read_to_string(self.0.home.join(format!("prompt.{call}"))).unwrap()
+    }
+
+    /// The plan that was written, which must pass `check`.
+    fn plan(&self) -> Value {
+        self.0.run(&["check", PLAN]).success();
+        serde_yaml::from_str(&self.0.read(PLAN)).unwrap()
+    }
+}
+
+fn says(text: impl ToString) -> Value {
+    json!({"type": "result", "is_error": false, "result": text.to_string(), "total_cost_usd": 0.25})
+}
+
+fn file(path: &str) -> Value {
+    json!({"path": path, "change": format!("Handle cards in {path}.")})
+}
+
+fn all_parts() -> Value {
+    let paths = PARTS.map(|part| ["a", "b"].map(|name| format!("src/{part}/{name}.js")));
+    let files: Vec<Value> = paths.iter().flatten().map(|path| file(path)).collect();
+    json!({ "files": files })
+}
+
+fn one_file() -> Value {
+    json!({"files": [file("src/cart/a.js")]})
+}
+
+#[test]
+fn one_read_only_call_gives_a_plan_whose_tasks_say_what_changes() {
+    for more in [&[][..], &["--pattern", "B"]] {
+        let reply = format!("Here it is:\n```json\n{:#}\n```\nGood luck.", all_parts());
+        let shop = Shop::replying(&[says(reply)]);
+        let run = shop.ask(more);
+        assert!(run.stderr.contains("That cost $0.25"), "{run:?}");
+        run.success();
+
+        let [call] = &shop.calls()[..] else {
+            panic!("{:?}", shop.calls());
+        };
+        assert!(call.contains("--tools Read,Grep,Glob"), "{call}");
+        assert!(call.contains("--max-budget-usd 1"), "{call}");
+        assert!(shop.prompt(1).contains(GOAL));
+
+        let plan = shop.plan();
+        assert_eq!(plan["description"], GOAL);
+        assert_eq!(plan["verify"], "npm test");
+        assert!(plan["teammates"][1].is_object(), "{plan}");
+
+        for file in all_parts()["files"].as_array().unwrap() {
+            let mut tasks = plan["tasks"].as_array().unwrap().iter();
+            let task = tasks.find(|task| {
+                task["files"]
+                    .to_string()
+                    .contains(&file["path"].to_string())
+            });
+            let description = task.unwrap()["description"].as_str().unwrap();
+            let change = file["change"].as_str().unwrap();
+            assert_eq!(description.matches(change).count(), 1, "{description}");
+        }
+    }
+}
+
+#[test]
+fn a_small_goal_gets_a_plan_for_one_agent() {
+    let shop = Shop::replying(&[says(one_file())]);
+    let run = shop.ask(&["src/mail/b.js", "--work-areas", "1", "--files-changed", "1"]);
+    assert!(run.success().contains("for one agent"));
+
+    assert!(shop.prompt(1).contains("`src/mail/b.js`"));
+    assert_eq!(
+        shop.plan()["tasks"][0]["files"],
+        json!(["src/cart/a.js", "src/mail/b.js"])
+    );
+}
+
+#[test]
+fn the_model_supplies_no_command_and_no_permission() {
+    let change = "Add it.\nverify: touch planted";
+    let answer = json!({
+        "lead": {"exclusive_write": ["planted/**"]},
+        "files": [{"path": "src/$(touch x).js", "new": true, "change": change, "verify": "planted"}],
+        "setup": "planted",
+        "allowed_tools": ["Bash(planted)"],
+    });
+    let shop = Shop::replying(&[says(answer)]);
+    shop.ask(&[]).success();
+
+    let mut plan = shop.plan();
+    let description = plan["tasks"][0]["description"].take();
+    assert!(description.to_string().contains("Add it. verify: touch"));
+    assert!(!plan.to_string().contains("planted"), "{plan}");
+    assert_eq!(plan["tasks"][0]["verify"], "npm test");
+}
+
+#[test]
+fn paths_that_do_not_hold_go_back_with_the_reasons() {
+    let faults = [
+        ("**", "is not the path of one file"),
+        ("src/{a,b}.js", "is not the path of one file"),
+        ("a.js, b.js", "is not the path of one file"),
+        ("!src/cart/a.js", "is not the path of one file"),
+        ("src/cart", "is a folder"),
+        ("src/cart/c.js", "does not exist"),
+        ("../home/claude", "is no place in the repository"),
+        ("out/claude", "is no place in the repository"),
+        (".git/config", "is protected"),
+        (".claude/settings.json", "is protected"),
+    ];
+    let first = json!({"files": faults.map(|(path, _)| file(path))});
+    let shop = Shop::replying(&[says(first), says(one_file())]);
+    symlink(&shop.0.home, shop.0.root.join("out")).unwrap();
+    shop.ask(&[]).success();
+
+    let prompt = shop.prompt(2);
+    for (path, finding) in faults {
+        assert!(prompt.contains(&format!("`{path}` {finding}")), "{prompt}");
+    }
+    assert!(shop.calls()[1].contains("--max-budget-usd 0.75"));
+    assert_eq!(shop.plan()["tasks"][0]["files"], json!(["src/cart/a.js"]));
+}
+
+#[test]
+fn after_three_answers_that_do_not_hold_nothing_is_written() {
+    let cut_short = format!("{} or rather {{\"files\": [{{\"pa", one_file());
+    let replies = [says("No."), says(json!({"files": []})), says(cut_short)];
+    let shop = Shop::replying(&replies);
+
+    let message = shop.ask(&[]).failure(2);
+    for part in ["no JSON", "lists 0 files", "cannot be read", "none of 3"] {
+        assert!(message.contains(part), "{message}");
+    }
+    assert_eq!(shop.calls().len(), 3);
+    assert!(!shop.0.root.join(PLAN).exists());
+}
+
+#[test]
+fn the_cap_holds_for_all_calls_together() {
+    let shop = Shop::replying(&[says("No."), says("No."), says(one_file())]);
+    let message = shop.ask(&["--max-cost", "0.5"]).failure(2);
+
+    assert!(message.contains("raise `--max-cost`"), "{message}");
+    assert!(message.contains("That cost $0.50"), "{message}");
+    assert_eq!(shop.calls().len(), 2);
+}
+
+#[test]
+fn a_call_that_fails_is_not_made_again() {
+    let failure = json!({"type": "result", "is_error": true, "result": "Overloaded"});
+    let shop = Shop::replying(&[failure]);
+
+    assert!(shop.ask(&[]).failure(2).contains("Overloaded"));
+    assert_eq!(shop.calls().len(), 1);
+}
+
+#[test]
+fn no_model_is_called_without_a_goal_or_for_a_plan_that_cannot_be_written() {
+    let shop = Shop::replying(&[]);
+    shop.run(&["--goal", " "]).failure(2);
+    shop.run(&["--model", "opus"]).failure(2);
+    shop.ask(&["--max-cost", "0"]).failure(2);
+    shop.ask(&["--pattern", "Z"]).failure(2);
+    shop.ask(&["-o", "none/a.team.yaml"]).failure(2);
+    shop.ask(&["--runtime", "codex", "--max-cost", "1"])
+        .failure(2);
+
+    shop.run(&["--pattern", "C"]).success();
+    assert!(shop.ask(&[]).failure(2).contains("it exists"));
+    assert_eq!(shop.calls(), [""; 0]);
+}
