@@ -206,6 +206,33 @@ fn a_manifest_orders_packages_where_no_import_does() {
 }
 
 #[test]
+fn a_new_test_waits_for_its_namesake_or_else_for_all_the_code() {
+    let scratch = Scratch::repo(&SHOP);
+    let plan = Plan::new(
+        &scratch,
+        &format!("{SHOP_WORK} test/send.test.js test/flow.test.js"),
+    );
+
+    assert!(plan.follows("test/send.test.js", "src/mail/send.js"));
+    for source in SHOP_WORK.split(' ') {
+        assert!(plan.follows("test/flow.test.js", source), "{}", plan.text);
+    }
+}
+
+#[test]
+fn tests_are_not_run_while_code_that_they_may_reach_is_unfinished() {
+    let scratch = Scratch::repo(&SHOP);
+    scratch.write("test/pages.test.js", "import '../src/model/order.js';");
+    let plan = Plan::new(&scratch, &format!("{SHOP_WORK} test/pages.test.js"));
+
+    assert!(!plan.follows("test/pages.test.js", "src/mail/send.js"));
+    assert_eq!(
+        plan.task("test/pages.test.js")["verify"],
+        "node --check test/pages.test.js"
+    );
+}
+
+#[test]
 fn a_lone_folder_is_cut_where_it_branches() {
     let scratch = Scratch::repo(&SHOP);
     let plan = Plan::new(&scratch, "src");

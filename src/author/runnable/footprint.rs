@@ -25,6 +25,8 @@ pub struct Share {
     /// The source files that the task names one by one.
     sources: Vec<String>,
     has_tests: bool,
+    /// Whether it may write sources that are no tests.
+    has_code: bool,
 }
 
 pub fn of_tasks(draft: &Draft, repo: &Repo) -> Vec<Footprint> {
@@ -92,6 +94,7 @@ impl Footprint {
 
         for share in &mut self.shares {
             share.has_tests |= kind == Some(Kind::Test);
+            share.has_code |= share.sources.is_empty() && kind != Some(Kind::Test);
         }
     }
 
@@ -103,6 +106,7 @@ impl Footprint {
         if share.package.is_source(file) {
             share.sources.push(file.to_owned());
             share.has_tests |= KNOWN.is_test(file);
+            share.has_code |= !KNOWN.is_test(file);
         }
     }
 
@@ -137,6 +141,7 @@ impl Footprint {
                 package,
                 sources: Vec::new(),
                 has_tests: false,
+                has_code: false,
             });
         }
         &mut self.shares[at]
@@ -175,6 +180,11 @@ fn check(share: &Share, unfinished: &[&Share], repo: &Repo) -> Option<Command> {
     let sources: Vec<&str> = share.sources.iter().map(String::as_str).collect();
     let mut tests = sources.clone();
     tests.retain(|file| KNOWN.is_test_case(file));
+
+    // Tests on their own may reach any code of the package, and not only what they import.
+    if !share.has_code && in_suite.iter().any(|other| other.has_code) {
+        tests.clear();
+    }
     let will_tests_change = in_suite.iter().any(|other| other.has_tests);
 
     package

@@ -13,6 +13,8 @@ use crate::base::error::Error;
 use crate::plan::patterns::{Catalog, Pattern};
 use crate::plan::sizing::Sizing;
 
+const CHECK_ORDER: &str = "`teamplan check --imports` finds tasks that should wait on others.";
+
 pub struct Request<'a> {
     pub name: &'a str,
     pub goal: Option<&'a str>,
@@ -49,6 +51,11 @@ impl Proposal {
             Some(pattern) => Self::by_roles(Arc::clone(pattern), None, input),
             None => Self::best(&wording, input)?,
         };
+        if request.pattern.is_some() && !input.work.is_anywhere() {
+            let note = format!("The pattern's roles were fitted by folder names. {CHECK_ORDER}");
+            proposal.draft.notes.push(note);
+        }
+
         proposal.draft.name = request.name.to_owned();
         proposal.draft.description = request.goal.map(str::to_owned);
         if request.goal.is_none() {

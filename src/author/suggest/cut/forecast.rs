@@ -24,9 +24,9 @@ const IMPORTED_BY_NAMED: f64 = 0.06;
 const IMPORTS_NAMED: f64 = 0.06;
 const SAME_SUBJECT: f64 = 0.1;
 /// Shared out among the files beside a named one.
-const BESIDE_NAMED: f64 = 0.4;
+const BESIDE_NAMED: f64 = 0.6;
 /// The chance of a new file beside a named one, and beside a named one that is itself new.
-const NEW_BESIDE_NAMED: f64 = 0.2;
+const NEW_BESIDE_NAMED: f64 = 0.3;
 const NEW_BESIDE_NEW: f64 = 0.6;
 /// The chance of a new file in a folder, as a share of the chance that a file in it changes.
 const NEW_PER_CHANGE: f64 = 0.2;

@@ -14,7 +14,7 @@ pub const LEAST_LINK: f64 = 0.01;
 const BOND_OF_FOLDER: f64 = 0.1;
 const BOND_OF_HISTORY: f64 = 0.2;
 /// People expect a guess with whoever has the paths around it.
-const BOND_OF_GUESS: f64 = 0.15;
+const BOND_OF_GUESS: f64 = 0.1;
 /// Where imports cannot be read, history is the only sign of them.
 const BOND_OF_HISTORY_ALONE: f64 = 2.0;
 /// How many paths a feature usually has.

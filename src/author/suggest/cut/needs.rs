@@ -20,7 +20,7 @@ const NEARBY: f64 = 3.0;
 const USES_THE_FOLDER: f64 = 4.0;
 const SAME_WORDS: f64 = 6.0;
 /// The chance that a new file imports a changed one that nothing beside it imports.
-const NEW_IMPORTS_ANY: f64 = 0.03;
+const NEW_IMPORTS_ANY: f64 = 0.015;
 
 /// That one piece needs another to be done first.
 pub struct Need {
@@ -38,6 +38,8 @@ pub enum Cause {
     Import,
     /// A manifest says so, and no import shows which files are meant.
     Manifest,
+    /// A named test, whose imports are not known, is there for a named source.
+    Subject,
     /// The import exists, but one of the two files may not change.
     ImportOfGuess,
     /// The import is yet to be written.
@@ -46,7 +48,7 @@ pub enum Cause {
 
 impl Need {
     pub fn is_certain(&self) -> bool {
-        matches!(self.cause, Cause::Import | Cause::Manifest)
+        matches!(self.cause, Cause::Import | Cause::Manifest | Cause::Subject)
     }
 }
 
@@ -120,6 +122,10 @@ impl<'a> Node<'a> {
             && self.language == other.language
             && other.change.role != Role::Test
             && self.change.role != Role::Generated
+    }
+
+    fn is_named_after(&self, other: &Self) -> bool {
+        !self.words.is_empty() && self.words == other.words
     }
 
     /// How likely this file is to import the other, against 1 for any two files.
@@ -245,6 +251,12 @@ impl Needs {
     /// A test has a subject. One whose imports were read may still come to import a new file.
     fn add_test(&mut self, test: &Node<'_>, nodes: &[Node<'_>], facts: &Facts<'_>) {
         let was_read = !test.change.is_new && facts.can_read(&test.change.file);
+        if test.is_certain() && !was_read {
+            for subject in named_subjects(test, nodes, facts) {
+                self.add(test, subject, 1.0, Cause::Subject);
+            }
+        }
+
         let subjects: Vec<&Node<'_>> = nodes
             .iter()
             .filter(|it| test.may_import(it) && (it.change.is_new || !was_read))
@@ -256,7 +268,7 @@ impl Needs {
         let doubt = if was_read { NEARBY * SAME_WORDS } else { 1.0 };
 
         for subject in subjects {
-            let chance = if !test.words.is_empty() && test.words == subject.words {
+            let chance = if test.is_named_after(subject) {
                 1.0
             } else {
                 SUBJECTS_OF_NEW_TEST * test.affinity(subject) / (total + doubt)
@@ -264,6 +276,28 @@ impl Needs {
             self.add(test, subject, chance.min(SUREST_GUESS), Cause::Expected);
         }
     }
+}
+
+/// The named sources that have a test's name, or else those of its package, or else all in its language.
+fn named_subjects<'a, 'n>(
+    test: &Node<'n>,
+    nodes: &'a [Node<'n>],
+    facts: &Facts<'_>,
+) -> Vec<&'a Node<'n>> {
+    let mut sources: Vec<&Node<'_>> = nodes.iter().collect();
+    sources.retain(|it| it.is_certain() && it.change.role == Role::Source && test.may_import(it));
+
+    let package = facts.package(&test.change.file);
+    let mut near = sources.clone();
+    near.retain(|it| facts.package(&it.change.file) == package);
+    if !near.is_empty() {
+        sources = near;
+    }
+
+    if sources.iter().any(|it| test.is_named_after(it)) {
+        sources.retain(|it| test.is_named_after(it));
+    }
+    sources
 }
 
 fn one_for_each_piece<'a, 'n>(nodes: &[&'a Node<'n>]) -> Vec<&'a Node<'n>> {

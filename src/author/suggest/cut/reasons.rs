@@ -123,6 +123,7 @@ fn of_need(need: &Need) -> String {
     match need.cause {
         Cause::Import | Cause::ImportOfGuess => format!("{importer} imports {imported}"),
         Cause::Manifest => format!("the package of {importer} depends on that of {imported}"),
+        Cause::Subject => format!("{importer} is likely to test {imported}"),
         Cause::Expected => format!("{importer} is likely to import {imported}"),
     }
 }

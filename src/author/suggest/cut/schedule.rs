@@ -5,18 +5,18 @@ use super::links::Link;
 pub const MOST_TASKS: usize = 10;
 
 /// A task waits on another once this many imports from it are expected.
-const WORTH_WAITING: f64 = 0.5;
+const WORTH_WAITING: f64 = 0.65;
 /// The same, for a wait that is expected to lose no time.
 const WORTH_FREE_WAIT: f64 = 0.05;
 /// Costs, each as a share of the time that the work takes.
-const COST_OF_TASK: f64 = 0.005;
+const COST_OF_TASK: f64 = 0.003;
 const COST_OF_TEAMMATE: f64 = 0.003;
-const COST_OF_MISSED_IMPORT: f64 = 0.03;
+const COST_OF_MISSED_IMPORT: f64 = 0.02;
 const COST_OF_BROKEN_BOND: f64 = 0.02;
 /// How much of the time that a missed wait would have taken is lost in mending the work.
 const REWORK: f64 = 1.0;
 /// A task without a named path must be expected to change this many files.
-const LEAST_CHANGES: f64 = 0.6;
+const LEAST_CHANGES: f64 = 0.5;
 
 /// The work as the search sees it: blocks that cannot be divided, by their positions.
 #[derive(Default)]

@@ -13,8 +13,8 @@ const PLACING_PASSES: usize = 2;
 const STEPS_PER_BLOCK: usize = 150;
 const FIRST_TEMPERATURE: f64 = 0.03;
 /// The same, once the guesses have joined.
-const POLISH_STEPS: usize = 60;
-const POLISH_TEMPERATURE: f64 = 0.005;
+const POLISH_STEPS: usize = 80;
+const POLISH_TEMPERATURE: f64 = 0.01;
 const LAST_TEMPERATURE: f64 = 0.001;
 
 /// The named blocks are cut first, and the guesses then join the tasks where they cost least.

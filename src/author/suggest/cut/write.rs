@@ -13,13 +13,13 @@ use crate::plan::patterns::Pattern;
 
 /// How many paths a subject names.
 const MOST_IN_SUBJECT: usize = 3;
+/// A task is verified before those that use its files have caught up with them.
+const BUILT_ON: &str =
+    "Later tasks build on these files. Add what they will need, and keep today's callers working.";
 
 pub fn draft(outline: &Outline<'_>, pattern: &Pattern, wording: &Wording<'_>) -> Draft {
     let names = teammate_names(outline, pattern);
-    let mut ids = Vec::new();
-    for task in &outline.tasks {
-        ids.push(name_after(&task.main_pieces(), &ids));
-    }
+    let ids = task_ids(outline);
 
     let mut draft = Draft::default();
     for (owner, name) in names.iter().enumerate() {
@@ -49,19 +49,42 @@ pub fn draft(outline: &Outline<'_>, pattern: &Pattern, wording: &Wording<'_>) ->
 
 /// A teammate with the name of a role would take that role's model and type, so those names count as taken.
 fn teammate_names(outline: &Outline<'_>, pattern: &Pattern) -> Vec<String> {
-    let mut taken = Vec::new();
+    let mut taken = common_folders(outline);
     for role in &pattern.roles {
         taken.push(role.name.clone());
         taken.extend(role.aliases.iter().cloned());
     }
 
-    let roles = taken.len();
+    let first = taken.len();
     for owner in 0..outline.teammates {
         let mut pieces = outline.pieces_of(owner);
         pieces.retain(|piece| piece.is_named());
         taken.push(name_after(&pieces, &taken));
     }
-    taken.split_off(roles)
+    taken.split_off(first)
+}
+
+fn task_ids(outline: &Outline<'_>) -> Vec<String> {
+    let mut taken = common_folders(outline);
+    let first = taken.len();
+    for task in &outline.tasks {
+        taken.push(name_after(&task.main_pieces(), &taken));
+    }
+    taken.split_off(first)
+}
+
+/// The top folders in which every teammate works, and whose names so tell none from another.
+fn common_folders(outline: &Outline<'_>) -> Vec<String> {
+    let mut common: Vec<&str> = outline.pieces.iter().map(top_folder).collect();
+    for owner in 0..outline.teammates {
+        let own = outline.pieces_of(owner);
+        common.retain(|top| own.iter().any(|it| it.is_named() && top_folder(it) == *top));
+    }
+    common.into_iter().map(str::to_owned).collect()
+}
+
+fn top_folder<'a>(piece: &Piece<'a>) -> &'a str {
+    piece.home().split('/').next().unwrap_or_default()
 }
 
 fn name_after(pieces: &[&Piece<'_>], taken: &[String]) -> String {
@@ -160,7 +183,7 @@ fn subject(task: &Task<'_>, wording: &Wording<'_>) -> String {
     format!("{verb} {} in {}", wording.purpose, join(places, "and"))
 }
 
-/// A line for each file that has a sentence, and for each new module.
+/// A line for each file that has a sentence, for each new module, and for the tasks that follow.
 fn description(at: usize, outline: &Outline<'_>, wording: &Wording<'_>) -> Option<String> {
     let mut lines = Vec::new();
     for change in outline.tasks[at].main_changes() {
@@ -175,6 +198,10 @@ fn description(at: usize, outline: &Outline<'_>, wording: &Wording<'_>) -> Optio
             let parent = backticked(outline.pieces[link.from].path);
             lines.push(format!("Declare {module} in {parent}."));
         }
+    }
+
+    if outline.tasks.iter().any(|task| task.blockers.contains(&at)) {
+        lines.push(BUILT_ON.to_owned());
     }
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
