@@ -2,11 +2,15 @@
 //!
 //! It gets no hook. Codex skips one that the user has not trusted, and the only way round that trusts all of theirs.
 
+use std::env;
+use std::path::PathBuf;
 use std::process::Command;
+use std::time::SystemTime;
 
 use serde_json::Value;
 
-use super::reply::status_after;
+use super::reply::{status_after, time_of};
+use super::session_log::{find_file, folder_in};
 use super::transcript::{State, items_of, text_of};
 use super::usage::count;
 use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
@@ -60,8 +64,15 @@ impl Runtime for Adapter {
         command.arg("-");
     }
 
+    /// It is `sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl`.
+    fn session_file(&self, id: &str) -> Option<PathBuf> {
+        let usual = env::home_dir().map(|home| home.join(".codex"));
+        let state = folder_in("CODEX_HOME").or(usual)?;
+        find_file(&state.join("sessions"), 4, &format!("-{id}.jsonl"))
+    }
+
     fn parser(&self) -> Box<dyn Parser> {
-        Box::new(Output)
+        Box::<Output>::default()
     }
 }
 
@@ -76,7 +87,11 @@ fn sandbox(call: &Call<'_>) -> &'static str {
     }
 }
 
-struct Output;
+#[derive(Default)]
+struct Output {
+    /// When the allowances that are used up are renewed. The stream has that only in prose, in local time.
+    quota_resets_at: Option<SystemTime>,
+}
 
 impl Parser for Output {
     fn event(&mut self, event: &Value, transcript: &mut Transcript) {
@@ -97,6 +112,24 @@ impl Parser for Output {
     fn error_line(&mut self, line: &str, transcript: &mut Transcript) {
         if line.contains("no rollout found for thread") {
             transcript.end(Outcome::SessionLost);
+        }
+    }
+
+    fn session_entry(&mut self, entry: &Value, transcript: &mut Transcript) {
+        let payload = &entry["payload"];
+        if payload["type"] != "token_count" {
+            return;
+        }
+
+        read_usage(&payload["info"]["total_token_usage"], transcript);
+        let limits = &payload["rate_limits"];
+        let first = renewal_if_spent(&limits["primary"]);
+        self.quota_resets_at = first.max(renewal_if_spent(&limits["secondary"]));
+    }
+
+    fn finish(&mut self, transcript: &mut Transcript) {
+        if let State::Ended(Outcome::QuotaSpent { resets_at, .. }) = &mut transcript.state {
+            *resets_at = self.quota_resets_at;
         }
     }
 }
@@ -161,6 +194,11 @@ fn outcome_of(message: &str) -> Outcome {
     }
 }
 
+fn renewal_if_spent(allowance: &Value) -> Option<SystemTime> {
+    let is_spent = allowance["used_percent"].as_f64()? >= 100.0;
+    time_of(&allowance["resets_at"]).filter(|_| is_spent)
+}
+
 fn has_any(message: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| message.contains(phrase))
 }
@@ -177,7 +215,12 @@ fn read_usage(usage: &Value, transcript: &mut Transcript) {
         cache_write,
     };
 
+    // The stream and the session's file both give them, and either may be behind.
     let earlier = transcript.earlier_totals().tokens;
+    if tokens.total() <= (earlier + transcript.usage().tokens).total() {
+        return;
+    }
+
     transcript.set_totals(Usage::of_tokens(tokens));
     transcript.set_usage(Usage::of_tokens(tokens - earlier));
 }

@@ -3,15 +3,16 @@
 //! It gets no hook. Gemini CLI takes one only from a settings file of the user's or of a project that they trust.
 
 use std::collections::BTreeMap;
-use std::mem;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, SystemTime};
+use std::{env, mem};
 
 use serde_json::Value;
 
 use super::lines::LONGEST_LINE;
 use super::reply::{is_limit, status_after};
+use super::session_log::{find_file, folder_in};
 use super::transcript::{target_of, text_of};
 use super::usage::count;
 use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
@@ -83,6 +84,13 @@ impl Runtime for Adapter {
         Ok(())
     }
 
+    /// It is `tmp/PROJECT/chats/session-TIME-ID.jsonl`, with only the start of the id.
+    fn session_file(&self, id: &str) -> Option<PathBuf> {
+        let home = folder_in("GEMINI_CLI_HOME").or_else(env::home_dir)?;
+        let ending = format!("-{}.jsonl", id.get(..8)?);
+        find_file(&home.join(".gemini/tmp"), 3, &ending)
+    }
+
     fn parser(&self) -> Box<dyn Parser> {
         Box::<Output>::default()
     }
@@ -101,6 +109,10 @@ struct Output {
     /// An error that the agent has not gone on from. The result that follows may still claim success.
     last_error: Option<String>,
     failure: RequestFailure,
+    /// The session's file has an answer again each time that it changes.
+    counted_answer: String,
+    /// Whether the result has come, with the tokens of the whole call.
+    has_totals: bool,
     /// The message of a result that reports an error.
     failed_with: Option<String>,
     /// The last two lines of the standard error, which is all that it says of a missing login.
@@ -163,6 +175,18 @@ impl Parser for Output {
         }
     }
 
+    fn session_entry(&mut self, entry: &Value, transcript: &mut Transcript) {
+        let id = text_of(&entry["id"]);
+        let counts = &entry["tokens"];
+        if self.has_totals || !counts.is_object() || id == self.counted_answer {
+            return;
+        }
+
+        id.clone_into(&mut self.counted_answer);
+        let tokens = transcript.usage().tokens + tokens_of(counts, ["input", "output", "total"]);
+        transcript.set_usage(Usage::of_tokens(tokens));
+    }
+
     fn finish(&mut self, transcript: &mut Transcript) {
         transcript.say(&mem::take(&mut self.message));
 
@@ -197,7 +221,9 @@ impl Output {
 
     fn read_result(&mut self, result: &Value, transcript: &mut Transcript) {
         transcript.say(&mem::take(&mut self.message));
-        transcript.set_usage(Usage::of_tokens(tokens_of(&result["stats"])));
+        let tokens = tokens_of(&result["stats"], ["input_tokens", "output_tokens", "total_tokens"]);
+        transcript.set_usage(Usage::of_tokens(tokens));
+        self.has_totals = true;
 
         let message = result["error"]["message"].as_str().map(str::to_owned);
         let message = message.or(self.last_error.take());
@@ -243,14 +269,13 @@ fn time_after(milliseconds: &str) -> Option<SystemTime> {
 }
 
 /// The input holds the cached tokens too, and only the total holds those spent on reasoning.
-fn tokens_of(stats: &Value) -> Tokens {
-    let input = count(&stats["input_tokens"]);
-    let cache_read = count(&stats["cached"]);
-    let beyond_input = count(&stats["total_tokens"]).saturating_sub(input);
+fn tokens_of(counts: &Value, fields: [&str; 3]) -> Tokens {
+    let [input, output, total] = fields.map(|field| count(&counts[field]));
+    let cache_read = count(&counts["cached"]);
 
     Tokens {
         input: input.saturating_sub(cache_read),
-        output: count(&stats["output_tokens"]).max(beyond_input),
+        output: output.max(total.saturating_sub(input)),
         cache_read,
         cache_write: 0,
     }

@@ -14,13 +14,16 @@ mod lines;
 mod opencode;
 mod question;
 mod reply;
+mod session_log;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod transcript;
 mod usage;
 mod watch;
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -77,6 +80,11 @@ pub trait Runtime: Sync {
         None
     }
 
+    /// The file in which it saves a session as JSON lines, if its stream does not say what each request used.
+    fn session_file(&self, _id: &str) -> Option<PathBuf> {
+        None
+    }
+
     /// How long the program may go on after it has reported its end.
     fn linger(&self) -> Duration {
         Duration::from_secs(5)
@@ -90,6 +98,9 @@ pub trait Parser {
 
     /// One line of the standard error.
     fn error_line(&mut self, _line: &str, _transcript: &mut Transcript) {}
+
+    /// One JSON value of the [`Runtime::session_file`].
+    fn session_entry(&mut self, _entry: &Value, _transcript: &mut Transcript) {}
 
     /// The output has ended.
     fn finish(&mut self, _transcript: &mut Transcript) {}

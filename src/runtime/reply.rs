@@ -1,6 +1,8 @@
 //! What a call reports, while it runs and at its end. All text in it is the agent's, and has to be escaped to be shown.
 
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde_json::Value;
 
 use super::{Session, Usage};
 
@@ -78,6 +80,12 @@ impl Outcome {
             resets_at: None,
         }
     }
+}
+
+/// A field that holds a time, as seconds since 1970.
+pub(super) fn time_of(field: &Value) -> Option<SystemTime> {
+    let seconds = u32::try_from(field.as_u64()?).ok()?;
+    Some(UNIX_EPOCH + Duration::from_secs(seconds.into()))
 }
 
 /// Whether an HTTP status says that there are too many requests, of this user's or of everyone's.

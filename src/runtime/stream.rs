@@ -54,6 +54,14 @@ impl Stream {
         self.transcript.take_events()
     }
 
+    /// Takes a line of the program's own file of the session.
+    pub(super) fn feed_session_line(&mut self, line: &[u8]) -> Vec<AgentEvent> {
+        if let Ok(entry) = serde_json::from_slice(line) {
+            self.parser.session_entry(&entry, &mut self.transcript);
+        }
+        self.transcript.take_events()
+    }
+
     /// The output has ended.
     pub fn finish(&mut self) -> Vec<AgentEvent> {
         if let Some(line) = self.errors.end_line() {

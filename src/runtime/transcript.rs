@@ -91,6 +91,10 @@ impl Transcript {
         }
     }
 
+    pub(super) fn session_id(&self) -> Option<&str> {
+        self.session_id.as_deref()
+    }
+
     pub(super) fn say(&mut self, text: &str) {
         let text = text.trim();
         if !text.is_empty() {

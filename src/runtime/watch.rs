@@ -8,6 +8,7 @@ use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use super::guard_notes::GuardNotes;
+use super::session_log::SessionLog;
 use super::transcript::State;
 use super::{Agent, AgentEvent, Call, Outcome, Reply, Stream};
 use crate::base::error::{Error, Result};
@@ -44,6 +45,7 @@ struct Watcher<'a> {
     on_event: &'a mut dyn FnMut(AgentEvent),
     stream: Stream,
     errors: File,
+    session_log: SessionLog,
     started: Instant,
     /// When the program began to retry.
     retrying_since: Option<Instant>,
@@ -86,6 +88,7 @@ impl Agent {
             on_event,
             stream: Stream::of_call(self.runtime, call),
             errors: File::open(&errors).map_err(|cause| Error::file("read", &errors, cause))?,
+            session_log: SessionLog::new(self.runtime, call.resume),
             started: Instant::now(),
             retrying_since: None,
             ended_since: None,
@@ -110,6 +113,8 @@ impl Watcher<'_> {
         let events = self.stream.feed(piece);
         self.send(events);
 
+        self.read_session_log();
+
         // An empty piece means that all the output so far has been read.
         if self.stopped_with.is_none() && piece.is_empty() {
             self.stopped_with = self.reason_to_stop();
@@ -131,6 +136,16 @@ impl Watcher<'_> {
         let events = self.stream.feed_errors(&piece);
         self.send(events);
         !piece.is_empty()
+    }
+
+    fn read_session_log(&mut self) {
+        let Some(id) = self.stream.transcript.session_id() else {
+            return;
+        };
+        for line in self.session_log.read(id) {
+            let events = self.stream.feed_session_line(&line);
+            self.send(events);
+        }
     }
 
     fn send(&mut self, events: Vec<AgentEvent>) {
@@ -178,6 +193,9 @@ impl Watcher<'_> {
 
     fn finish(mut self, status: Option<ExitStatus>) -> Reply {
         while self.read_errors() {}
+        self.session_log.search_again();
+        self.read_session_log();
+
         let events = self.stream.finish();
         self.send(events);
         if let Some(code) = status.and_then(|status| status.code()) {
@@ -186,6 +204,8 @@ impl Watcher<'_> {
 
         let outcome = match (status, self.stopped_with.take()) {
             (Some(status), _) => self.outcome_of_exit(status),
+            // The request that spent the budget may have been the last that the work needed.
+            (None, Some(Outcome::BudgetSpent)) if self.reported() == Some(Outcome::Done) => Outcome::Done,
             (None, stopped_with) => stopped_with.unwrap_or(Outcome::Stopped),
         };
         self.stream.transcript.into_reply(outcome)

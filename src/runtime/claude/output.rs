@@ -1,12 +1,12 @@
 //! Reads what `claude -p --output-format stream-json` prints, or a lone result.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
 use super::hook::WRITE_TOOLS;
-use crate::runtime::reply::{is_limit, status_after};
+use crate::runtime::reply::{is_limit, status_after, time_of};
 use crate::runtime::transcript::{State, items_of, target_of, text_of};
 use crate::runtime::usage::{count, dollars};
 use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
@@ -168,10 +168,7 @@ fn is_result(event: &Value) -> bool {
 /// `None` while requests are let through, be it on paid usage beyond the plan's.
 fn spent_quota(info: &Value) -> Option<SpentQuota> {
     let is_spent = info["status"] == "rejected" && info["isUsingOverage"] != true;
-    let seconds = info["resetsAt"]
-        .as_u64()
-        .and_then(|seconds| u32::try_from(seconds).ok());
-    let resets_at = seconds.map(|seconds| UNIX_EPOCH + Duration::from_secs(seconds.into()));
+    let resets_at = time_of(&info["resetsAt"]);
     is_spent.then_some(SpentQuota { resets_at })
 }
 
