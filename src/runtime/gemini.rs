@@ -221,7 +221,10 @@ impl Output {
 
     fn read_result(&mut self, result: &Value, transcript: &mut Transcript) {
         transcript.say(&mem::take(&mut self.message));
-        let tokens = tokens_of(&result["stats"], ["input_tokens", "output_tokens", "total_tokens"]);
+        let tokens = tokens_of(
+            &result["stats"],
+            ["input_tokens", "output_tokens", "total_tokens"],
+        );
         transcript.set_usage(Usage::of_tokens(tokens));
         self.has_totals = true;
 

@@ -3,11 +3,11 @@
 //! Some programs print what they have used only at the end of a call, and not even then if it fails or is stopped.
 //! Their own file has it after each request, which is what holds them to a budget.
 
+use std::env;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::env;
 
 use ignore::WalkBuilder;
 
@@ -43,7 +43,9 @@ impl SessionLog {
 
     /// The lines that have been added. There are none if the file cannot be found or read.
     pub fn read(&mut self, session_id: &str) -> Vec<Vec<u8>> {
-        let is_due = self.searched.is_none_or(|time| time.elapsed() >= BETWEEN_SEARCHES);
+        let is_due = self
+            .searched
+            .is_none_or(|time| time.elapsed() >= BETWEEN_SEARCHES);
         if self.file.is_none() && is_due {
             self.file = open(self.runtime, session_id);
             self.searched = Some(Instant::now());

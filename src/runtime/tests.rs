@@ -140,7 +140,11 @@ fn a_resumed_call_counts_only_what_it_used_itself() {
         assert!(!session.can_resume_in(Path::new("/other")));
 
         let reply = replay(program, "resumed", Some(&session)).reply;
-        assert_eq!(reply.usage.tokens, tokens_of_requests(requests), "{program}");
+        assert_eq!(
+            reply.usage.tokens,
+            tokens_of_requests(requests),
+            "{program}"
+        );
         assert_eq!(millionths(reply.usage), cost, "{program}");
         assert_eq!(reply.session.unwrap().id, session.id, "{program}");
     }
@@ -160,20 +164,36 @@ fn each_cause_of_a_failure_is_told_apart() {
     }
     for program in ["claude", "codex", "gemini", "opencode"] {
         let failed = outcome(program, "failed");
-        let has_words = matches!(&failed, Outcome::Failed(words) if words.contains("The script refuses"));
+        let has_words =
+            matches!(&failed, Outcome::Failed(words) if words.contains("The script refuses"));
         assert!(has_words, "{program}: {failed:?}");
-        assert!(matches!(outcome(program, "bad-key"), Outcome::NotLoggedIn(_)), "{program}");
+        assert!(
+            matches!(outcome(program, "bad-key"), Outcome::NotLoggedIn(_)),
+            "{program}"
+        );
     }
     for program in ["claude", "claude-2.1.74", "codex", "opencode"] {
-        assert!(matches!(outcome(program, "no-login"), Outcome::NotLoggedIn(_)), "{program}");
-        assert!(matches!(outcome(program, "limited"), Outcome::RateLimited(_)), "{program}");
+        assert!(
+            matches!(outcome(program, "no-login"), Outcome::NotLoggedIn(_)),
+            "{program}"
+        );
+        assert!(
+            matches!(outcome(program, "limited"), Outcome::RateLimited(_)),
+            "{program}"
+        );
     }
     for program in ["claude", "claude-2.1.74"] {
         assert_eq!(outcome(program, "budget"), Outcome::BudgetSpent);
-        assert_eq!(outcome(program, "credit"), Outcome::quota_spent("Credit balance is too low"));
+        assert_eq!(
+            outcome(program, "credit"),
+            Outcome::quota_spent("Credit balance is too low")
+        );
     }
     for program in ["codex", "gemini"] {
-        assert!(matches!(outcome(program, "quota"), Outcome::QuotaSpent { .. }), "{program}");
+        assert!(
+            matches!(outcome(program, "quota"), Outcome::QuotaSpent { .. }),
+            "{program}"
+        );
     }
 }
 
@@ -194,7 +214,10 @@ fn a_spent_quota_has_its_reset_time_where_the_program_gives_one() {
     let Outcome::QuotaSpent { resets_at, .. } = outcome("claude", "quota") else {
         panic!("the quota is not spent");
     };
-    assert_eq!(resets_at, Some(UNIX_EPOCH + Duration::from_secs(1_798_505_311)));
+    assert_eq!(
+        resets_at,
+        Some(UNIX_EPOCH + Duration::from_secs(1_798_505_311))
+    );
 
     let in_an_hour = SystemTime::now() + Duration::from_secs(3600);
     let Outcome::QuotaSpent { resets_at, .. } = outcome("gemini", "long-wait") else {
@@ -246,12 +269,18 @@ fn the_programs_own_file_has_what_its_stream_lacks() {
         for line in saved.split(|&byte| byte == b'\n') {
             stream.feed_session_line(line);
         }
-        assert_eq!(stream.transcript.usage().tokens, tokens_of_requests(requests));
+        assert_eq!(
+            stream.transcript.usage().tokens,
+            tokens_of_requests(requests)
+        );
 
         stream.feed(&recording(program, &format!("{case}.jsonl")));
         stream.finish();
         if let State::Ended(Outcome::QuotaSpent { resets_at, .. }) = stream.transcript.state {
-            assert_eq!(resets_at, Some(UNIX_EPOCH + Duration::from_secs(1_798_509_999)));
+            assert_eq!(
+                resets_at,
+                Some(UNIX_EPOCH + Duration::from_secs(1_798_509_999))
+            );
         } else {
             // The result has the request that chose a model too.
             assert_eq!(stream.transcript.usage().tokens, tokens_of_requests(4));
@@ -263,7 +292,13 @@ fn the_programs_own_file_has_what_its_stream_lacks() {
 fn a_model_without_a_price_has_an_unknown_cost() {
     let output = String::from_utf8(recording("opencode", "done.jsonl")).unwrap();
     let output = output.replacen(r#""cost":0.0045"#, r#""cost":0"#, 1);
-    assert_eq!(play("opencode", output.as_bytes(), b"", None).reply.usage.dollars, None);
+    assert_eq!(
+        play("opencode", output.as_bytes(), b"", None)
+            .reply
+            .usage
+            .dollars,
+        None
+    );
 }
 
 #[test]
@@ -286,8 +321,14 @@ fn broken_lines_and_unknown_events_change_nothing() {
 fn a_lone_result_is_found_in_each_form_and_in_nothing_else() {
     for (output, is_found) in [
         ("{\n\"is_error\": false,\n\"result\": \"ok\"\n}", true),
-        (r#"[{"type": "system"}, {"type": "result", "result": "ok"}]"#, true),
-        ("a warning\r\n{\"result\": \"ok\"}\r\n{\"type\": \"other\"}\r\n", true),
+        (
+            r#"[{"type": "system"}, {"type": "result", "result": "ok"}]"#,
+            true,
+        ),
+        (
+            "a warning\r\n{\"result\": \"ok\"}\r\n{\"type\": \"other\"}\r\n",
+            true,
+        ),
         ("", false),
         ("{}", false),
         ("[true, \"success\"]", false),
@@ -295,7 +336,11 @@ fn a_lone_result_is_found_in_each_form_and_in_nothing_else() {
         (r#"{"result": "cut sho"#, false),
     ] {
         let found = play("claude", output.as_bytes(), b"", None);
-        assert_eq!(found.state == State::Ended(Outcome::Done), is_found, "{output}");
+        assert_eq!(
+            found.state == State::Ended(Outcome::Done),
+            is_found,
+            "{output}"
+        );
         assert_eq!(found.reply.text == "ok", is_found, "{output}");
         assert_eq!(found.reply.usage.dollars, None);
     }

@@ -205,7 +205,9 @@ impl Watcher<'_> {
         let outcome = match (status, self.stopped_with.take()) {
             (Some(status), _) => self.outcome_of_exit(status),
             // The request that spent the budget may have been the last that the work needed.
-            (None, Some(Outcome::BudgetSpent)) if self.reported() == Some(Outcome::Done) => Outcome::Done,
+            (None, Some(Outcome::BudgetSpent)) if self.reported() == Some(Outcome::Done) => {
+                Outcome::Done
+            }
             (None, stopped_with) => stopped_with.unwrap_or(Outcome::Stopped),
         };
         self.stream.transcript.into_reply(outcome)

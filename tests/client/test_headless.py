@@ -2,11 +2,8 @@
 
 import json
 import re
-import signal
-import subprocess
 import unittest
 from pathlib import Path
-from subprocess import PIPE, STDOUT
 
 from harness import NEWEST, OLDEST, VERSIONS, Call, Say, on_clients
 
@@ -211,13 +208,8 @@ teammates:
         teammate(lab, "a", [Call("Bash", command="sh slow.sh")])
         lab.commit({"slow.sh": "echo $$ > ~/pid.new; mv ~/pid.new ~/pid; exec sleep 300\n"})
         lab.write({"t.team.yaml": "team_name: t\nallowed_tools: Bash\nteammates: [{name: a, exclusive_write: a/}]\n"})
-        command = ["teamplan", "run", "t.team.yaml"]
-        with subprocess.Popen(command, cwd=lab.repo, env=lab.env, stdout=PIPE, stderr=STDOUT, text=True) as running:
-            try:
-                lab.wait_until((lab.home / "pid").exists, "the command to start")
-            finally:
-                running.send_signal(signal.SIGINT)
-            self.assertIn("The run was stopped.", running.communicate()[0])
+        printed = lab.interrupt("teamplan", "run", "t.team.yaml", when=(lab.home / "pid").exists)
+        self.assertIn("The run was stopped.", printed)
         shell = Path("/proc", (lab.home / "pid").read_text().strip())
         lab.wait_until(lambda: not shell.exists(), "the command to end")
 

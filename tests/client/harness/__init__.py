@@ -8,4 +8,17 @@ from .script import Actor, Call, Refuse, Result, Say
 
 PROJECT = Path(__file__).resolve().parents[3]
 
-__all__ = ["MIDDLE", "NEWEST", "OLDEST", "PROJECT", "VERSIONS", "Actor", "Call", "Lab", "Refuse", "Result", "Say", "on_clients"]
+__all__ = [
+    "MIDDLE",
+    "NEWEST",
+    "OLDEST",
+    "PROJECT",
+    "VERSIONS",
+    "Actor",
+    "Call",
+    "Lab",
+    "Refuse",
+    "Result",
+    "Say",
+    "on_clients",
+]

@@ -4,12 +4,14 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
 import unittest
 from collections.abc import Callable
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 from typing import Any, Self
 
 from . import clients, others
@@ -108,6 +110,15 @@ class Lab:
         if status not in (None, done.returncode):
             raise AssertionError(f"{command} exited with {done.returncode}, not {status}:\n{done.stdout}{done.stderr}")
         return done
+
+    def interrupt(self, *command: str | Path, when: Callable[[], object]) -> str:
+        """Press Ctrl-C on a command as soon as `when` holds, and return all that it printed."""
+        with subprocess.Popen(command, cwd=self.repo, env=self.env, stdout=PIPE, stderr=STDOUT, text=True) as running:
+            try:
+                self.wait_until(lambda: when() or running.poll() is not None, "the moment to interrupt")
+            finally:
+                running.send_signal(signal.SIGINT)
+            return running.communicate(timeout=DEADLINE)[0]
 
     def json(self, *command: str | Path, status: int | None = 0) -> Any:
         return json.loads(self.run(*command, status=status).stdout)

@@ -85,6 +85,10 @@ class Actor:
         """The input schema of each tool that the client offers this agent."""
         return {tool["name"]: tool.get("input_schema", {}) for tool in self.requests[-1]["tools"]}
 
+    def rewrite(self, script: Script) -> None:
+        """Play another script from the next request on, be that in a new conversation or in one that is resumed."""
+        self._script, self._steps, self._last = script, None, None
+
     def answer(self, request: Json) -> Step:
         self.requests.append(request)
         messages = request["messages"]
