@@ -12,7 +12,7 @@ const RULE_FAMILIES: [&str; 6] = [
     "ownership",
     "tasks",
 ];
-const FOLDERS_WITH_TEMPLATES: [&str; 5] = ["author", "emit", "prompt", "run", "show"];
+const FOLDERS_WITH_TEMPLATES: [&str; 6] = ["author", "emit", "prompt", "run", "show", "watch"];
 
 fn main() -> Result<(), Box<dyn error::Error>> {
     let out = env::var("OUT_DIR")?;

@@ -46,6 +46,7 @@ mod run;
 mod runtime;
 mod show;
 mod team;
+mod watch;
 
 pub use base::error::Error;
 pub use base::finding::Severity;

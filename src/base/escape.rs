@@ -89,6 +89,12 @@ pub fn comment(text: &str) -> String {
     printable(&one_line(text)).into_owned()
 }
 
+/// For Markdown prose or a table's cell, where it makes no markup, link or HTML.
+pub fn markdown(text: &str) -> String {
+    let is_markup = |c| "\\`*_[]<>&|~#$".contains(c);
+    replace_chars(text, is_markup, |c| format!("\\{c}")).into_owned()
+}
+
 /// A TOML value on one line.
 pub fn toml(value: &impl Serialize) -> String {
     toml::Value::try_from(value)
@@ -123,8 +129,16 @@ pub fn loggable(text: &str) -> String {
 
 /// Indented JSON and a line end. It is safe to print: what a terminal or a CI log would obey is escaped.
 pub fn json(value: &impl Serialize) -> String {
-    let text = serde_json::to_string_pretty(value).expect("every key is a string") + "\n";
-    let printable = replace_chars(&text, is_unprintable_in_lines, json_escape);
+    printable_json(&(serde_json::to_string_pretty(value).expect("every key is a string") + "\n"))
+}
+
+/// Like [`json`], on one line.
+pub fn json_line(value: &impl Serialize) -> String {
+    printable_json(&(serde_json::to_string(value).expect("every key is a string") + "\n"))
+}
+
+fn printable_json(text: &str) -> String {
+    let printable = replace_chars(text, is_unprintable_in_lines, json_escape);
     escape_commands(&printable, json_escape).into_owned()
 }
 

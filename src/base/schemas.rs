@@ -26,6 +26,8 @@ pub const ALL: &[(&str, &str)] = &[
         include_str!("../../schemas/suggestion.schema.json"),
     ),
     ("verdict", VERDICT),
+    ("events", include_str!("../../schemas/events.schema.json")),
+    ("status", include_str!("../../schemas/status.schema.json")),
 ];
 
 /// Each way in which a value departs from one of the schemas.

@@ -59,6 +59,8 @@ fn template_text(name: &str) -> Option<String> {
 fn add_escape_filters(environment: &mut Environment<'_>) {
     environment.add_filter("code", code_span);
     environment.add_filter("codes", code_spans);
+    environment.add_filter("fenced", code_block);
+    environment.add_filter("markdown", escape::markdown);
     environment.add_filter("line", text::one_line);
     environment.add_filter("cell", table_cell);
     environment.add_filter("shell", escape::quote);
@@ -82,10 +84,23 @@ fn add_wording_filters(environment: &mut Environment<'_>) {
 
 /// Markdown code that no backtick in the text can end.
 fn code_span(text: &str) -> String {
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let longest_run = longest_run_of_backticks(text);
     let fence = "`".repeat(longest_run + 1);
     let padding = if longest_run > 0 { " " } else { "" };
     format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+/// A Markdown block that no line of the text can end. It is wrapped, since a viewer would not wrap it.
+fn code_block(text: &str) -> String {
+    const WIDTH: usize = 100;
+
+    let fence = "`".repeat(longest_run_of_backticks(text).max(2) + 1);
+    let wrapped = textwrap::fill(text.trim_end(), WIDTH);
+    format!("{fence}text\n{wrapped}\n{fence}")
+}
+
+fn longest_run_of_backticks(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }
 
 fn code_spans(texts: Vec<String>) -> String {

@@ -3,6 +3,7 @@
 mod audit;
 mod check;
 mod choices;
+mod clean;
 mod completions;
 mod emit;
 mod explain;
@@ -12,18 +13,23 @@ mod guard;
 mod hook;
 mod import;
 mod keep_job;
+mod last_run;
 mod launch;
 mod load;
+mod logs;
 mod lsp;
 mod man;
 mod new;
 mod output;
 mod owner;
 mod patterns;
+mod progress;
+mod report;
 mod run;
 mod schema;
 mod script_args;
 mod show;
+mod status;
 mod suggest;
 mod verdict;
 
@@ -69,6 +75,14 @@ enum Command {
     Emit(emit::Arguments),
     /// Run a plan with no lead, as a `headless` script does
     Run(run::Arguments),
+    /// Say where a plan's run stands, while it lasts or afterwards
+    Status(status::Arguments),
+    /// Show what a task's agent did and said, and what its `verify` printed
+    Logs(logs::Arguments),
+    /// Write up a run for a pull request
+    Report(report::Arguments),
+    /// Remove a team's workspaces and logs, and keep its branch
+    Clean(clean::Arguments),
     /// Make the checks of a `shell` script, and print the settings for its lead
     #[command(hide = true)]
     Launch(launch::Arguments),
@@ -180,6 +194,10 @@ fn dispatch(command: Command, options: &Options) -> Result<Exit> {
             "`run` needs Linux or macOS; on Windows, install teamplan and the agent in WSL, and run it there",
         )),
         Command::Run(arguments) => run::run(&arguments, options),
+        Command::Status(arguments) => status::run(&arguments, options),
+        Command::Logs(arguments) => logs::run(&arguments, options),
+        Command::Report(arguments) => report::run(&arguments, options),
+        Command::Clean(arguments) => clean::run(&arguments, options),
         Command::Show(arguments) => show::run(&arguments, options),
         Command::Suggest(arguments) => suggest::run(&arguments, options),
         Command::New(arguments) => new::run(&arguments, options),

@@ -49,8 +49,12 @@ pub fn fail(error: &Error) -> Exit {
 
 pub fn in_colour(stream: &impl IsTerminal) -> bool {
     let is_refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    takes_escape_codes(stream) && !is_refused
+}
+
+pub fn takes_escape_codes(stream: &impl IsTerminal) -> bool {
     let is_dumb = env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
-    stream.is_terminal() && !is_refused && !is_dumb && platform::enable_colours()
+    stream.is_terminal() && !is_dumb && platform::enable_colours()
 }
 
 /// The file that `-o` names, unless writing it would destroy a plan. `None` is standard output.

@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::emit::is_size_agreed;
+use super::progress::Progress;
 use super::script_args::ScriptArgs;
-use super::{Exit, output};
+use super::{Exit, TextOrJson, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
 use crate::plan::enums::Workspace;
 use crate::plan::runtimes::RuntimeId;
 use crate::plan::target::Format;
-use crate::run::event::{RunEvent, Timestamp};
-use crate::run::{self, Redo, Request, progress};
+use crate::run::{self, Redo, Request};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -49,6 +49,9 @@ pub struct Arguments {
     /// The agent program for teammates that name none, in place of the plan's `runtime`
     #[arg(long, value_name = "NAME")]
     runtime: Option<RuntimeId>,
+    /// How to show progress; `teamplan schema events` describes the lines of JSON
+    #[arg(long, value_enum, default_value = "text")]
+    format: TextOrJson,
     /// Agree to a team of 5 or more without being asked
     #[arg(long)]
     confirm_size: bool,
@@ -88,7 +91,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         return Ok(Exit::Failure);
     }
 
-    let started = Timestamp::now();
+    let progress = Progress::new(arguments.format, &preflight.state);
     let request = Request {
         claude: &script_args.claude(),
         passed_on: &script_args.passed_on,
@@ -101,7 +104,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         wait: arguments.wait,
         wants_fence: !arguments.no_fence,
         script: arguments.script.as_deref(),
-        report: &|event| show_progress(event, started),
+        report: &|event| progress.show(event),
     };
     if script_args.dry_run {
         output::print(&run::preview(&preflight, &request)?)?;
@@ -109,7 +112,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     }
 
     let summary = run::run(&preflight, &request)?;
-    output::print(&summary.text)?;
+    progress.finish(&summary.text)?;
     if let Some(signal) = summary.signal {
         // Ending by the signal tells a calling shell to stop too.
         signal_hook::low_level::emulate_default_handler(signal.into()).ok();
@@ -119,12 +122,6 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     } else {
         Exit::Failure
     })
-}
-
-fn show_progress(event: &RunEvent, started: Timestamp) {
-    if let Some(line) = progress::line(event, started) {
-        output::log(&line);
-    }
 }
 
 impl From<WorkspaceKind> for Workspace {

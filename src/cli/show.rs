@@ -8,9 +8,11 @@ use super::load::{ShowFindings, load_checked};
 use super::{Exit, output};
 use crate::base::error::Result;
 use crate::base::{escape, limits};
+use crate::check::Checked;
 use crate::check::project::Options;
 use crate::os::files;
-use crate::show::{self, Overview};
+use crate::show::{self, Learned, Overview};
+use crate::watch::experience::past_tasks;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -42,18 +44,11 @@ enum Format {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let file = output::destination(arguments.output.as_deref(), &arguments.plan)?;
-    let Some(checked) = load_checked(&arguments.plan, options, ShowFindings::Always)? else {
+    let Some(mut checked) = load_checked(&arguments.plan, options, ShowFindings::Always)? else {
         return Ok(Exit::Failure);
     };
 
-    let text = match arguments.format {
-        Format::Text => Overview::new(&checked).text(),
-        Format::Yaml => show::yaml(&checked),
-        Format::Json => escape::json(&Overview::new(&checked)),
-        Format::Mermaid => Overview::new(&checked).mermaid(),
-        Format::Dot => Overview::new(&checked).dot(),
-        Format::Html => Overview::new(&checked).html(),
-    };
+    let text = render(&mut checked, arguments.format, options);
 
     if arguments.format == Format::Yaml && text.len() > limits::FILE_BYTES {
         let most = limits::FILE_BYTES >> 20;
@@ -67,4 +62,25 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         None => output::print(&text)?,
     }
     Ok(Exit::Success)
+}
+
+fn render(checked: &mut Checked, format: Format, options: &Options) -> String {
+    // The plan that is written out must read back as the same plan, so it learns nothing.
+    let learns = format != Format::Yaml && !options.no_repo;
+    let plan = &mut checked.plan;
+    let learned = if learns {
+        Learned::apply(&past_tasks(plan.project.repo.root()), &mut plan.team)
+    } else {
+        None
+    };
+
+    let learned = learned.as_ref();
+    match format {
+        Format::Text => Overview::new(checked, learned).text(),
+        Format::Yaml => show::yaml(checked),
+        Format::Json => escape::json(&Overview::new(checked, learned)),
+        Format::Mermaid => Overview::new(checked, learned).mermaid(),
+        Format::Dot => Overview::new(checked, learned).dot(),
+        Format::Html => Overview::new(checked, learned).html(None),
+    }
 }

@@ -31,6 +31,7 @@ use serde_json::Value;
 
 pub use self::agent::Agent;
 pub use self::call::{Call, Session, TaskSpec, Work};
+pub use self::lines::Lines;
 pub use self::question::Question;
 pub use self::reply::{AgentEvent, Outcome, Reply};
 pub use self::stream::Stream;

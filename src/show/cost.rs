@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::Learned;
 use super::roster::{Lead, Member};
 use crate::base::text::{self, backticked, thousands};
 use crate::check::Checked;
@@ -50,6 +51,8 @@ pub struct Estimate<'a> {
     prices: BTreeMap<&'a str, Rate>,
     pub unpriced: BTreeSet<&'a str>,
     usage: Usage,
+    /// Whether finished runs have gone into the times and the cost.
+    learned: bool,
     pub assumptions: Vec<String>,
 }
 
@@ -68,16 +71,17 @@ struct Rate {
     configured: bool,
 }
 
-/// Puts a price on work: the project's own price for a model, or else the list price.
+/// Puts a price on work: what work on its model has cost before, else the project's own price, else the list price.
 struct Pricing<'a> {
     table: Table,
     config: &'a Config,
+    learned: Option<&'a Learned>,
 }
 
 impl<'a> Estimate<'a> {
-    pub fn new(checked: &'a Checked, members: &[Member<'a>]) -> Self {
+    pub fn new(checked: &'a Checked, members: &[Member<'a>], learned: Option<&Learned>) -> Self {
         let team = &checked.plan.team;
-        let pricing = Pricing::new(&checked.plan.project.config);
+        let pricing = Pricing::new(&checked.plan.project.config, learned);
         let spawned: Vec<&Member<'a>> = members.iter().filter(|member| member.tasks > 0).collect();
         let lead_model = Lead::new(team).assumed_model();
         let lead_minutes = pricing.lead_minutes(team.tasks.len(), spawned.len());
@@ -100,7 +104,16 @@ impl<'a> Estimate<'a> {
         }
         let unpriced = agents.iter().filter(|agent| agent.dollars.is_none());
 
-        let mut assumptions = pricing.table.usage.assumptions(lead_model);
+        let mut assumptions = time_assumptions(learned);
+        if let Some(learned) = learned {
+            let models: BTreeSet<&str> = agents.iter().map(|agent| agent.model).collect();
+            assumptions.extend(
+                models
+                    .iter()
+                    .filter_map(|model| learned.rate_assumption(model)),
+            );
+        }
+        assumptions.extend(pricing.table.usage.assumptions(lead_model));
         assumptions.extend(price_sources(&prices, &pricing.table.date));
 
         Self {
@@ -112,17 +125,19 @@ impl<'a> Estimate<'a> {
             prices_date: pricing.table.date,
             prices,
             usage: pricing.table.usage,
+            learned: learned.is_some(),
             assumptions,
         }
     }
 }
 
 impl<'a> Pricing<'a> {
-    fn new(config: &'a Config) -> Self {
+    fn new(config: &'a Config, learned: Option<&'a Learned>) -> Self {
         let table = toml::from_str(include_str!("cost.toml"));
         Self {
             table: table.expect("every test of `show` reads the table"),
             config,
+            learned,
         }
     }
 
@@ -140,6 +155,10 @@ impl<'a> Pricing<'a> {
     fn dollars(&self, model: &str, starts: u32, minutes: f64) -> Option<f64> {
         if minutes == 0.0 {
             return Some(0.0);
+        }
+
+        if let Some(rate) = self.learned.and_then(|learned| learned.rates.get(model)) {
+            return Some(to_cents(rate * minutes));
         }
 
         let rate = self.rate(model)?;
@@ -188,15 +207,7 @@ impl Usage {
 
     /// The figures behind an estimate, in sentences.
     fn assumptions(&self, lead_model: &str) -> Vec<String> {
-        let low = text::duration(default_duration(Some(Complexity::Low)));
-        let medium = text::duration(default_duration(Some(Complexity::Medium)));
-        let high = text::duration(default_duration(Some(Complexity::High)));
-
         vec![
-            format!(
-                "A task takes its `estimate`, else {medium} \
-                 ({low} at low complexity, {high} at high), with no retry."
-            ),
             format!(
                 "A minute of work writes {} tokens and reads {}; starting an agent reads {}.",
                 thousands(self.output_tokens_per_minute.into()),
@@ -216,6 +227,20 @@ impl Usage {
             "One agent does the same tasks in a row, on the same models, with no lead.".to_owned(),
         ]
     }
+}
+
+fn time_assumptions(learned: Option<&Learned>) -> Vec<String> {
+    if let Some(learned) = learned {
+        return learned.time_assumptions().into();
+    }
+
+    let low = text::duration(default_duration(Some(Complexity::Low)));
+    let medium = text::duration(default_duration(Some(Complexity::Medium)));
+    let high = text::duration(default_duration(Some(Complexity::High)));
+    vec![format!(
+        "A task takes its `estimate`, else {medium} \
+         ({low} at low complexity, {high} at high), with no retry."
+    )]
 }
 
 /// A sentence for the list prices that were used, and one for the project's own.

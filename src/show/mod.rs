@@ -4,8 +4,10 @@ mod cost;
 mod drawing;
 mod graph;
 mod inherited;
+mod learned;
 mod page;
 mod plan;
+mod real;
 mod remarks;
 mod roster;
 mod tasks;
@@ -17,7 +19,9 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
+pub use learned::{Learned, PastTask};
 pub use plan::yaml;
+pub use real::{RealRun, Try};
 
 use crate::base::template;
 use crate::check::{Checked, ResolvedPlan};
@@ -60,15 +64,16 @@ struct PatternName<'a> {
 }
 
 impl<'a> Overview<'a> {
-    pub fn new(checked: &'a Checked) -> Self {
+    /// `learned` is what has been applied to the team, if anything.
+    pub fn new(checked: &'a Checked, learned: Option<&Learned>) -> Self {
         let ResolvedPlan { team, project, .. } = &checked.plan;
         let settings = &team.settings;
 
-        let tasks = tasks::in_start_order(team, &Schedule::new(team));
+        let tasks = tasks::in_start_order(team, &Schedule::new(team), learned);
         let critical_tasks = tasks.iter().filter(|task| task.critical);
         let time = timing::Totals::new(team, &tasks);
         let teammates = roster::members(checked, time.team);
-        let cost = cost::Estimate::new(checked, &teammates);
+        let cost = cost::Estimate::new(checked, &teammates, learned);
 
         let pattern = team.pattern.as_ref().map(|pattern| PatternName {
             id: &pattern.id,

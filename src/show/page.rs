@@ -1,11 +1,13 @@
 //! Gathers what the HTML page shows, and cuts a very large plan down to what a page can hold.
 
+use std::time::Duration;
+
 use serde::Serialize;
 
 use super::drawing::Drawing;
 use super::tasks::ScheduledTask;
 use super::tree::Tree;
-use super::{Overview, graph, roster};
+use super::{Overview, RealRun, graph, roster};
 use crate::base::ci_log;
 use crate::base::escape::printable_lines;
 use crate::base::template;
@@ -33,10 +35,37 @@ struct Page<'a> {
     /// Where the timeline has labels, in seconds.
     ticks: Vec<u64>,
     tree: Tree,
+    real: Option<RealTimeline>,
+}
+
+/// It has a scale of its own, since a run can be far shorter or longer than was planned.
+#[derive(Serialize)]
+struct RealTimeline {
+    run: RealRun,
+    /// Whether the latest tries are left out.
+    is_cut: bool,
+    span: f64,
+    ticks: Vec<u64>,
+}
+
+impl RealTimeline {
+    fn new(mut run: RealRun) -> Self {
+        let is_cut = run.tries.len() > MOST_TASKS;
+        run.tries.truncate(MOST_TASKS);
+
+        let ends = run.tries.iter().map(|attempt| attempt.end);
+        let span = ends.max().unwrap_or_default().max(Duration::from_millis(1));
+        Self {
+            run,
+            is_cut,
+            span: span.as_secs_f64(),
+            ticks: ticks(span.as_secs()),
+        }
+    }
 }
 
 impl Overview<'_> {
-    pub fn html(mut self) -> String {
+    pub fn html(mut self, real: Option<RealRun>) -> String {
         let write_sets = &self.checked.plan.ownership.sets;
         let owners: Vec<&str> = write_sets.iter().map(|set| set.name.as_str()).collect();
         let write_order = roster::write_order(self.checked, &self.tasks);
@@ -55,6 +84,7 @@ impl Overview<'_> {
             span: span.as_secs_f64(),
             ticks: ticks(span.as_secs()),
             tree,
+            real: real.map(RealTimeline::new),
             plan: self,
         };
         let html = printable_lines(&template::render("page.html", &page));

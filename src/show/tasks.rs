@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{as_seconds, texts};
+use super::{Learned, as_seconds, texts};
 use crate::base::ids::{PerTask, PerTeammate, TeammateId};
 use crate::plan::enums::Kind;
 use crate::team::schedule::{Schedule, Slot};
@@ -94,7 +94,11 @@ impl<'a> ScheduledTask<'a> {
     }
 }
 
-pub fn in_start_order<'a>(team: &'a Team, schedule: &Schedule) -> Vec<ScheduledTask<'a>> {
+pub fn in_start_order<'a>(
+    team: &'a Team,
+    schedule: &Schedule,
+    learned: Option<&Learned>,
+) -> Vec<ScheduledTask<'a>> {
     let mut position_of = PerTask::from(vec![0; team.tasks.len()]);
     let mut latest_task_of = PerTeammate::from(vec![None; team.teammates.len()]);
     let mut latest_user_of = BTreeMap::new();
@@ -110,6 +114,7 @@ pub fn in_start_order<'a>(team: &'a Team, schedule: &Schedule) -> Vec<ScheduledT
         let held_up_by = waited_for.find(|&earlier| tasks[earlier].end == slot.start);
 
         let mut task = ScheduledTask::new(team, slot, blockers, held_up_by);
+        task.estimated &= learned.is_none_or(|learned| !learned.timed.contains(&slot.task));
         for (resource, name) in team.resources(slot.task) {
             let previous_user = latest_user_of.insert(resource, position);
             if task.held_up_by.is_none()

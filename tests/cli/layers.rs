@@ -14,7 +14,7 @@ const LAYERS: [&[&str]; 11] = [
     &["fix", "enforce", "prompt"],
     &["runtime"],
     &["run", "author", "show", "lsp"],
-    &["emit"],
+    &["emit", "watch"],
     &["cli"],
 ];
 

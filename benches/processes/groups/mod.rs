@@ -6,6 +6,7 @@ mod guard;
 mod headless;
 mod limits;
 mod repository;
+mod status;
 
 use crate::bench::Bench;
 
@@ -15,5 +16,6 @@ pub fn run(bench: &Bench) {
     growth::rows(bench);
     repository::rows(bench);
     headless::rows(bench);
+    status::rows(bench);
     limits::rows(bench);
 }

@@ -284,11 +284,20 @@ fn next_commands(dispatcher: &Dispatcher<'_>, findings: &Findings) -> Vec<Vec<St
                     format!("git log --stat {}..{name}", &base[..10]),
                     "read the work",
                 ));
+                commands.push((runtime::command(plan, "report"), "write it up"));
                 commands.push((format!("{switch}git merge {name}"), "take it"));
+                commands.push((runtime::command(plan, "clean"), "remove the workspaces"));
             }
             _ => commands.push(("git status".to_owned(), "see the work, then commit it")),
         }
     } else {
+        if let Some(&task) = dispatcher.failures.keys().next() {
+            let id = quote(&plan.team.tasks[task].id);
+            let separator = if id.starts_with('-') { " -- " } else { " " };
+            let logs = runtime::command(plan, "logs") + separator + &id;
+            commands.push((logs, "see why it failed"));
+        }
+
         let mut culprits = BTreeSet::new();
         for failed in &findings.failed_checks {
             if let Some(Blame::Task { task, .. }) = failed.blame {

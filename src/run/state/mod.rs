@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use folder::{StateFolder, file_name};
 pub use record::{Call, Check, Record, Spending, Stage, Strays};
-pub use status::{RunStatus, Status};
+pub use status::{RunStatus, Status, TaskStatus};
 
 use super::workspace::baseline::Baseline;
 use crate::base::error::{Error, Result};

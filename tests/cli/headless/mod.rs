@@ -7,6 +7,7 @@ mod misbehaviour;
 mod private;
 mod steering;
 mod tasks;
+mod watching;
 mod worktrees;
 
 use std::fs;

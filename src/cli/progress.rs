@@ -1,0 +1,59 @@
+//! How `teamplan run` shows its events.
+
+use std::io;
+
+use super::{TextOrJson, output};
+use crate::base::error::Result;
+use crate::base::escape;
+use crate::run::event::{RunEvent, Timestamp};
+use crate::run::progress;
+use crate::run::state::StateFolder;
+use crate::watch::live::LiveView;
+
+pub enum Progress {
+    Lines { started: Timestamp },
+    Live(LiveView),
+    Json,
+}
+
+impl Progress {
+    pub fn new(format: TextOrJson, folder: &StateFolder) -> Self {
+        let stderr = io::stderr();
+
+        match format {
+            TextOrJson::Json => Self::Json,
+            TextOrJson::Text if output::takes_escape_codes(&stderr) => {
+                Self::Live(LiveView::start(folder.clone(), output::in_colour(&stderr)))
+            }
+            TextOrJson::Text => Self::Lines {
+                started: Timestamp::now(),
+            },
+        }
+    }
+
+    pub fn show(&self, event: &RunEvent) {
+        match self {
+            Self::Lines { started } => {
+                if let Some(line) = progress::line(event, *started) {
+                    output::log(&line);
+                }
+            }
+            Self::Live(view) => view.show(event),
+            Self::Json => {
+                // The run goes on without its reader, and the events are also saved.
+                output::print(&escape::json_line(event)).ok();
+            }
+        }
+    }
+
+    /// Prints the closing report: in place of the live view, and out of the way of JSON.
+    pub fn finish(self, report: &str) -> Result<()> {
+        if let Self::Json = self {
+            output::log(report);
+            return Ok(());
+        }
+
+        drop(self);
+        output::print(report)
+    }
+}

@@ -1,0 +1,38 @@
+//! `teamplan status`
+
+use std::io;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::last_run::LastRun;
+use super::{Exit, TextOrJson, output};
+use crate::base::error::Result;
+use crate::check::project::Options;
+use crate::run::state::State;
+use crate::watch::status::Snapshot;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The plan
+    plan: PathBuf,
+    /// What to print; `teamplan schema status` describes the JSON
+    #[arg(long, value_enum, default_value = "text")]
+    format: TextOrJson,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
+    let Some(last_run) = LastRun::find(&arguments.plan, options)? else {
+        return Ok(Exit::Failure);
+    };
+    let snapshot = match last_run.status()? {
+        Some(status) => Snapshot::new(status, &last_run.folder),
+        None => Snapshot::before_any_run(last_run.status_from_plan(&State::default())?),
+    };
+
+    match arguments.format {
+        TextOrJson::Text => output::print(&snapshot.text(output::in_colour(&io::stdout())))?,
+        TextOrJson::Json => output::print(&snapshot.json())?,
+    }
+    Ok(Exit::Success)
+}

@@ -1,0 +1,290 @@
+//! `run --format json`, `status`, `logs`, `report` and `clean`, and what `show` learns from a run.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use super::{CHAIN, PAIR, PLAN, PRIVATE, TEAMMATES, Team, assert_says, kill, wait_until};
+use crate::support::{BINARY, assert_fits_schema};
+
+/// For a part: the lines in which the client says something, and then runs a command.
+fn says_and_runs(text: &str, command: &str) -> String {
+    let content = json!([
+        {"type": "text", "text": text},
+        {"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": command}},
+    ]);
+    let line = json!({"type": "assistant", "message": {"content": content}});
+    format!("cat <<'END'\n{line}\nEND\n")
+}
+
+fn status(team: &Team) -> Value {
+    let document = team.run(&["status", PLAN, "--format", "json"]).json();
+    assert_fits_schema("status", &document);
+    document
+}
+
+/// "running: one done, two running".
+fn in_words(status: &Value) -> String {
+    let tasks = status["tasks"].as_array().unwrap().iter();
+    let tasks: Vec<String> = tasks
+        .map(|task| format!("{} {}", task["id"], task["status"]))
+        .collect();
+    format!("{}: {}", status["status"], tasks.join(", ")).replace('"', "")
+}
+
+#[test]
+fn json_is_one_event_on_each_line() {
+    let tasks = "tasks: [{id: one, subject: Build one, owner: a, verify: test -f a/x}]";
+    let team = Team::new(&[PRIVATE, "retries: 1", "verify: 'true'", TEAMMATES, tasks]);
+    let talk = says_and_runs("##[error]\u{1b}[2J", "ls");
+    team.part(
+        "one",
+        &format!("{talk}write b/stray; [ $try = 1 ] || write a/x"),
+    );
+
+    let run = team.go(&["--format", "json"]);
+
+    let mut kinds = Vec::new();
+    for line in run.stdout.lines() {
+        let event: Value = serde_json::from_str(line).unwrap();
+        assert_fits_schema("events", &event);
+        kinds.push(event["event"].as_str().unwrap().to_owned());
+    }
+    for kind in
+        "run_started task_started said action spent checked task_retried task_done run_ended"
+            .split(' ')
+    {
+        assert!(kinds.contains(&kind.to_owned()), "no {kind} in {kinds:?}");
+    }
+    assert!(!run.stdout.contains("##[") && !run.stdout.contains('\u{1b}'));
+    assert_says(&run.stderr, &["1 of 1 done"]);
+}
+
+#[test]
+fn status_follows_a_run_through_a_kill_and_a_failure() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, CHAIN]);
+    assert_says(&team.run(&["status", PLAN]).success(), &["no run"]);
+    assert_eq!(
+        in_words(&status(&team)),
+        "no_run: one waiting, two waiting, three waiting"
+    );
+
+    team.part("one", "write a/x");
+    team.part(
+        "two",
+        &format!("{}hang", says_and_runs("Testing.", "npm test")),
+    );
+    let mut run = team.spawn();
+    team.hung();
+    wait_until(|| team.run(&["status", PLAN]).stdout.contains("Bash npm test"));
+    assert_eq!(
+        in_words(&status(&team)),
+        "running: one done, two running, three waiting"
+    );
+    assert_says(&team.run(&["clean", PLAN]).failure(2), &["already running"]);
+
+    kill("KILL", &run.id().to_string());
+    run.wait().unwrap();
+    wait_until(|| status(&team)["status"] == "stopped");
+    assert_eq!(
+        in_words(&status(&team)),
+        "stopped: one done, two stopped, three waiting"
+    );
+
+    team.part("two", "exit 3");
+    team.go(&[]);
+    let after = status(&team);
+    assert_eq!(
+        in_words(&after),
+        "failed: one done, two failed, three blocked"
+    );
+    assert_eq!(after["tasks"][0]["cost"], 0.25);
+    assert_eq!(after["tasks"][2]["cost"], Value::Null);
+}
+
+#[test]
+fn status_needs_only_the_name_of_a_plan() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
+    team.go(&[]);
+
+    team.write(PLAN, "team_name: t\nteammates: oops\n");
+    assert_eq!(in_words(&status(&team)), "succeeded: one done, two done");
+
+    team.write(PLAN, "team_name: ../t\npattern: A\n");
+    assert_says(&team.run(&["clean", PLAN]).stderr, &["bad-name"]);
+}
+
+#[test]
+fn logs_show_each_try_as_text() {
+    let verify = r#"verify: 'printf "\033[31mno a/x\033[0m\n::error::oh\n"; test -f a/x'"#;
+    let tasks = format!("tasks: [{{id: one, subject: Build one, owner: a, {verify}}}]");
+    let team = Team::new(&[PRIVATE, "retries: 1", TEAMMATES, &tasks]);
+    let talk = says_and_runs("Looking.\u{7}", "ls a");
+    team.part(
+        "one",
+        &format!("{talk}echo '{{broken'; [ $try = 1 ] || write a/x"),
+    );
+    team.go(&[]).success();
+
+    let call = |number| {
+        format!(
+            "Call {number}: the agent (claude, sonnet)\n  Looking.\\u{{7}}\n  ▸ Bash ls a\n  report of one\n\n\
+             Call {number}: verify\n  no a/x\n  \\u{{3a}}:error::oh\n"
+        )
+    };
+    assert_eq!(
+        team.run(&["logs", PLAN, "one"]).success(),
+        format!("{}\n{}", call(1), call(2))
+    );
+    assert_says(
+        &team.run(&["logs", PLAN, "oen"]).failure(2),
+        &["did you mean `one`?"],
+    );
+}
+
+#[test]
+fn logs_follow_a_task_from_before_its_start_to_its_end() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, CHAIN]);
+    team.part("one", r#"await '[ -e "$HOME/begin" ]'"#);
+    let talk = says_and_runs("Halfway.", "ls");
+    team.part("two", &format!(r#"{talk}await '[ -e "$HOME/end" ]'"#));
+    let run = team.spawn();
+    wait_until(|| team.started() == "one");
+
+    let mut logs = team.command(BINARY);
+    logs.args(["logs", PLAN, "two", "--follow"]);
+    let mut logs = logs.stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(logs.stdout.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+
+    team.write(team.home.join("begin"), "");
+    assert!(lines.any(|line| line == "  Halfway."));
+    team.write(team.home.join("end"), "");
+    assert_eq!(lines.last().unwrap(), "  report of two");
+
+    assert!(logs.wait().unwrap().success());
+    assert!(run.wait_with_output().unwrap().status.success());
+}
+
+#[test]
+fn the_report_has_each_tasks_work_and_keeps_its_words_as_text() {
+    let goal = "description: Add <b>login</b> | [now](x)";
+    let tasks = "tasks: [{id: one, subject: Build one, owner: a, verify: test -f a/x}]";
+    let team = Team::new(&[
+        PRIVATE,
+        "unowned: grant",
+        "verify: 'true'",
+        goal,
+        TEAMMATES,
+        tasks,
+    ]);
+    team.part(
+        "one",
+        r"write a/x; write b/stray; write new.txt; say='```\n<script>x</script>'",
+    );
+    team.go(&[]).success();
+
+    let markdown = team.run(&["report", PLAN]).success();
+    assert_says(
+        &markdown,
+        &[
+            r"Add \<b\>login\</b\> \| \[now\](x)",
+            "1 of 1 task done, on the branch `teamplan/t`",
+            "cost: $0.25",
+            "`true` passed.",
+            "## one: Build one\n\n````text\n```\n<script>x</script>\n````\n",
+            "- Files: `a/x`, `new.txt`\n",
+            "- Check: `test -f a/x` passed\n",
+            "- Granted `new.txt`",
+            "as outside its paths: `b/stray`\n",
+        ],
+    );
+
+    let page = team.run(&["report", PLAN, "--format", "html"]).success();
+    assert_says(
+        &page,
+        &[
+            "<h2>The run</h2>",
+            "title=\"one: done, ",
+            "against 20m planned",
+        ],
+    );
+    assert!(!page.contains("<b>login") && !page.contains("<script>x"));
+}
+
+#[test]
+fn clean_spares_work_that_has_not_landed_and_never_drops_a_commit() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
+    team.part("one", "write a/x");
+    team.part("two", "write b/half; exit 1");
+    team.go(&[]);
+    let workspace = team.workspace("two");
+    let logs = team.root.join(".git/teamplan/t/logs");
+
+    let said = team.run(&["clean", PLAN]).success();
+    assert_says(
+        &said,
+        &["Spared the work of task `two`", "Removed 1 workspace"],
+    );
+    assert!(workspace.join("b/half").exists() && logs.join("two").exists());
+    assert!(!logs.join("one").exists());
+
+    let there = workspace.to_str().unwrap();
+    team.git(&["-C", there, "add", "."]);
+    team.git(&["-C", there, "commit", "--message", "By hand"]);
+    team.run(&["clean", PLAN, "--force"]).success();
+
+    assert!(!workspace.exists() && !logs.exists());
+    assert_eq!(team.git(&["worktree", "list"]).lines().count(), 1);
+    assert_eq!(
+        team.git(&["show", &format!("{}:b/half", team.kept("cleaned"))]),
+        "two\n"
+    );
+    assert_says(&team.run(&["report", PLAN]).success(), &["report of one"]);
+
+    team.part("two", "write b/y");
+    team.go(&[]).success();
+    assert_eq!(team.landed(), "a/x b/y");
+}
+
+#[test]
+fn show_learns_times_and_costs_from_a_finished_run() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
+    team.go(&[]).success();
+
+    let file = team.root.join(".git/teamplan/t/run.json");
+    let mut state: Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
+    state["tasks"]["one"]["seconds"] = json!(60);
+    state["tasks"]["two"]["seconds"] = json!(240);
+    fs::write(&file, state.to_string()).unwrap();
+
+    let tasks = "tasks:
+  - {id: one, subject: As before, owner: a}
+  - {id: new, subject: Harder, owner: b, complexity: high}
+  - {id: two, subject: Stated, owner: a, estimate: 9m}";
+    team.write(PLAN, format!("team_name: t\n{TEAMMATES}\n{tasks}\n"));
+    let shown = team.run(&["show", PLAN, "--format", "json"]).json();
+    assert_fits_schema("show", &shown);
+
+    assert_eq!(shown["time"]["one_agent_seconds"], 60 + 480 + 540);
+    assert_eq!(shown["cost"]["agents"][0]["dollars"], 1.0);
+    assert_says(
+        &team.run(&["show", PLAN]).success(),
+        &["learned from 2 tasks of 1 finished run"],
+    );
+
+    let unlearned = team
+        .run(&["show", PLAN, "--format", "json", "--no-repo"])
+        .json();
+    assert_eq!(unlearned["time"]["one_agent_seconds"], (20 + 40 + 9) * 60);
+    assert_eq!(
+        team.run(&["show", PLAN, "--format", "yaml"])
+            .success()
+            .matches("estimate")
+            .count(),
+        1
+    );
+}
