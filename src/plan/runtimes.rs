@@ -26,7 +26,6 @@ struct Table {
 /// One row of the table.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[allow(dead_code)]
 pub struct RuntimeInfo {
     /// What a plan calls it.
     pub name: String,

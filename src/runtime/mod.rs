@@ -2,7 +2,6 @@
 //!
 //! An adapter turns a [`Call`] into a command line, and the program's output into a [`Transcript`]. An [`Agent`] does
 //! the rest, which is the same for all: it finds the program, runs it, and makes a [`Reply`] of how it ended.
-#![allow(dead_code, unused_imports)]
 
 mod agent;
 mod call;

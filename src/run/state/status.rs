@@ -58,7 +58,6 @@ pub enum Status {
 
 impl RunStatus {
     /// `None` if no run has left one. The tasks that a killed run was at are `stopped`.
-    #[allow(dead_code)]
     pub fn load(folder: &StateFolder) -> Result<Option<Self>> {
         let was_alive = folder.is_run_alive();
 

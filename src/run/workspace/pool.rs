@@ -152,7 +152,6 @@ impl Slot {
     }
 
     /// Deletes the worktree with all that is in it.
-    #[allow(dead_code)]
     pub fn remove(&self, state: &StateFolder, checkout: &Path) -> Result<()> {
         remove_all(&self.folder)?;
 
