@@ -216,6 +216,9 @@ impl Project {
         let repo = Arc::clone(&self.repo);
         let path_exists = Box::new(move |path: &str| repo.has(path));
         let mut plan = plan::read(&tree, path_exists, read_errors)?;
+        // Resolving can then use the tree's memory.
+        drop(tree);
+
         plan.settings.workspace = self.workspace.or(plan.settings.workspace);
         if let Some(runtime) = self.runtime {
             let name_span = plan.team_name.as_ref().map(|name| name.span);

@@ -29,11 +29,12 @@ pub fn resolve(
     let owners: Vec<Assignment> = written.iter().map(|task| resolver.owner(task)).collect();
     let links = resolver.links(&written);
 
-    let mut tasks = PerTask::with_capacity(written.len());
-    for ((task, assignment), links) in written.into_iter().zip(owners).zip(links) {
-        tasks.push(resolver.task(task, assignment, links));
-    }
-    tasks
+    // `collect` puts the tasks in the memory of the written ones, which is a fifth of all that a large plan takes.
+    let parts = Vec::from(written).into_iter().zip(owners).zip(links);
+    let tasks: Vec<Task> = parts
+        .map(|((task, assignment), links)| resolver.task(task, assignment, links))
+        .collect();
+    tasks.into()
 }
 
 /// Whose a task is.
@@ -169,7 +170,10 @@ impl Resolver<'_> {
     fn links(&mut self, tasks: &PerTask<plan::Task>) -> PerTask<Links> {
         let ids = self.index_ids(tasks);
         let mut links = PerTask::from(vec![Links::default(); tasks.len()]);
-        let mut edges = FxHashSet::default();
+        let stated = tasks
+            .iter()
+            .map(|task| task.blocked_by.len() + task.blocks.len());
+        let mut edges = FxHashSet::with_capacity_and_hasher(stated.sum(), FxBuildHasher);
 
         for (id, task) in tasks.iter_enumerated() {
             let blockers = task.blocked_by.iter().map(|name| (name, true));
