@@ -19,7 +19,7 @@ slug = 'own'
 use_when = 'Always.'
 size = { min = 2, max = 2 }
 roles = [{ name = 'a', exclusive_write = ['a/'] }, { name = 'b', exclusive_write = ['b/'] }]
-tasks = [{ id = 'a', subject = 'A', role = 'a' }, { id = 'b', subject = 'B', role = 'b' }]
+tasks = [{ id = 'a', subject = 'A', role = 'a', kind = 'implement' }]
 ";
 
 pub const LIMITS: [Limit; 9] = [
