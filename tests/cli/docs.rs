@@ -45,6 +45,7 @@ fn commands_on_the_examples_print_what_is_shown() {
     for file in fs::read_dir(project_path("examples"))
         .unwrap()
         .map(|entry| entry.unwrap())
+        .filter(|entry| entry.path().is_file())
     {
         scratch.write(
             PathBuf::from("examples").join(file.file_name()),
