@@ -91,6 +91,39 @@ fn the_variables_of_another_repository_redirect_nothing() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_run_hands_no_inherited_repository_to_its_agents_or_commands() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let is_clean = r#"test -z "$GIT_DIR$GIT_WORK_TREE$GIT_INDEX_FILE""#;
+    let repo = Scratch::repo(&[(FILE, &format!("{PLAN}verify: '{is_clean}'\n"))]);
+    let other = Scratch::repo(&[("other.md", "")]);
+
+    let client = repo.home.join("claude");
+    let script = format!(
+        r#"#!/bin/sh
+[ "$1" = --version ] && echo '2.1.358 (Claude Code)' && exit
+cat >/dev/null
+{is_clean} || exit 1
+mkdir -p "$TEAMPLAN_TEAMMATE" && echo new >"$TEAMPLAN_TEAMMATE/new"
+echo '{{"type": "result", "is_error": false, "result": "done"}}'
+"#
+    );
+    fs::write(&client, script).unwrap();
+    fs::set_permissions(&client, fs::Permissions::from_mode(0o755)).unwrap();
+
+    let mut run = repo.command(BINARY);
+    run.env("GIT_DIR", other.root.join(".git"))
+        .env("GIT_WORK_TREE", &other.root)
+        .env("GIT_INDEX_FILE", other.root.join(".git/index"));
+    Run::of(run.args(["run", FILE, "--claude"]).arg(&client), "").success();
+
+    assert_eq!(repo.read("api/new") + &repo.read("web/new"), "new\nnew\n");
+    assert_eq!(other.git(&["status", "--porcelain"]), "");
+    assert!(!other.root.join(".git/teamplan").exists());
+}
+
 #[test]
 fn an_index_outside_the_git_folder_is_read() {
     let repo = repo();
