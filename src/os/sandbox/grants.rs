@@ -1,8 +1,12 @@
 //! Turns "all but these folders" into grants. Landlock cannot take a folder out of a grant, so its neighbours get one each.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::fs::{self, Metadata};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+
+/// A device, and the number of an inode on it.
+type Inode = (u64, u64);
 
 /// The closed folders of a fence, with no symbolic link in their paths.
 pub struct ClosedFolders {
@@ -44,18 +48,30 @@ impl ClosedFolders {
         // The entries of a folder that cannot be listed get no grant.
         let listings = self.above.iter().flat_map(fs::read_dir);
 
+        // A grant goes to an inode, whatever its path. So the bind mount of one of these would open it everywhere.
+        let withheld = self.above.iter().chain(&self.folders);
+        let withheld: BTreeSet<Inode> = withheld.flat_map(fs::metadata).map(inode).collect();
+
         let mut neighbours = Vec::new();
         for entry in listings.flatten().flatten() {
             let path = entry.path();
+            let Ok(metadata) = path.symlink_metadata() else {
+                continue;
+            };
 
             // A grant to a link would go to its target, which may be closed, and otherwise has a grant of its own.
-            let may_be_link = entry.file_type().map_or(true, |kind| kind.is_symlink());
-            if !may_be_link && !self.above.contains(&path) && !self.folders.contains(&path) {
+            let is_link = metadata.is_symlink();
+            let is_named = self.above.contains(&path) || self.folders.contains(&path);
+            if !is_link && !is_named && !withheld.contains(&inode(metadata)) {
                 neighbours.push(path);
             }
         }
         neighbours
     }
+}
+
+fn inode(metadata: Metadata) -> Inode {
+    (metadata.dev(), metadata.ino())
 }
 
 /// A path with the symbolic links resolved in as much of it as exists.

@@ -18,8 +18,10 @@ const OLDEST: ABI = ABI::V2;
 /// Linux 6.2, which adds `truncate`. Later versions add rights over devices and sockets, which the fence leaves alone.
 const NEWEST: ABI = ABI::V3;
 
+/// Only a trial shows it: a seccomp filter may refuse the last call alone, and a thread takes at most 16 rulesets.
 pub fn is_available() -> bool {
-    ruleset().is_ok()
+    let trial = thread::spawn(|| restrict_this_thread(&[]));
+    matches!(trial.join(), Ok(Ok(())))
 }
 
 pub fn spawn(fence: &Fence, command: &mut Command) -> io::Result<Child> {
@@ -41,8 +43,13 @@ pub fn spawn(fence: &Fence, command: &mut Command) -> io::Result<Child> {
 }
 
 fn restrict_this_thread(writable: &[PathBuf]) -> Result<(), RulesetError> {
-    let grants = path_beneath_rules(writable, AccessFs::from_write(NEWEST));
-    ruleset()?.add_rules(grants)?.restrict_self()?;
+    let mut ruleset = ruleset()?;
+    for grant in path_beneath_rules(writable, AccessFs::from_write(NEWEST)) {
+        // Landlock takes no rule for a file of the kernel's own, such as a mounted namespace. That is no reason to fail.
+        (&mut ruleset).add_rule(grant?).ok();
+    }
+
+    ruleset.restrict_self()?;
     Ok(())
 }
 
