@@ -7,12 +7,14 @@ use crate::row::{self, Figures, Target};
 use crate::scratch::Scratch;
 
 const MIN_ROUNDS: usize = 9;
+const MIN_SLOW_ROUNDS: usize = 3;
 const MIN_TIME: Duration = Duration::from_secs(2);
 
 /// What a row measures.
 pub struct Trial {
     subject: Process,
     baseline: Option<(&'static str, Process)>,
+    min_rounds: usize,
 }
 
 impl Trial {
@@ -20,6 +22,15 @@ impl Trial {
         Self {
             subject,
             baseline: None,
+            min_rounds: MIN_ROUNDS,
+        }
+    }
+
+    /// For a row whose rounds take many seconds each.
+    pub fn slow(self) -> Self {
+        Self {
+            min_rounds: MIN_SLOW_ROUNDS,
+            ..self
         }
     }
 
@@ -60,15 +71,17 @@ impl Bench {
             Ok(Trial {
                 subject,
                 baseline: None,
+                min_rounds,
             }) => {
-                let [subject] = measure([&subject]);
+                let [subject] = measure([&subject], min_rounds);
                 row::measured(name, targets, subject, None)
             }
             Ok(Trial {
                 subject,
                 baseline: Some((baseline_name, baseline)),
+                min_rounds,
             }) => {
-                let [subject, baseline] = measure([&subject, &baseline]);
+                let [subject, baseline] = measure([&subject, &baseline], min_rounds);
                 row::measured(name, targets, subject, Some((baseline_name, baseline)))
             }
         };
@@ -77,12 +90,12 @@ impl Bench {
 }
 
 /// The processes take turns, so that a change in the machine's load falls on all of them alike.
-fn measure<const N: usize>(processes: [&Process; N]) -> [Figures; N] {
+fn measure<const N: usize>(processes: [&Process; N], min_rounds: usize) -> [Figures; N] {
     processes.iter().for_each(|process| process.rehearse());
     let mut rounds = Vec::new();
     let start = Instant::now();
 
-    while rounds.len() < MIN_ROUNDS || start.elapsed() < MIN_TIME {
+    while rounds.len() < min_rounds || start.elapsed() < MIN_TIME {
         rounds.push(processes.map(Process::time));
     }
     std::array::from_fn(|index| {

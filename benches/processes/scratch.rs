@@ -23,13 +23,15 @@ impl Scratch {
         }
     }
 
+    /// A new, empty folder.
+    pub fn folder(&self) -> PathBuf {
+        let folder = TempDir::new_in(&self.root).unwrap().keep();
+        folder.canonicalize().unwrap()
+    }
+
     /// A new repository with no files.
     pub fn repository(&self) -> PathBuf {
-        let repository = TempDir::new_in(&self.root)
-            .unwrap()
-            .keep()
-            .canonicalize()
-            .unwrap();
+        let repository = self.folder();
         git(&repository, &["init"]);
         repository
     }

@@ -7,6 +7,7 @@ mod headless;
 mod limits;
 mod repository;
 mod status;
+mod workspaces;
 
 use crate::bench::Bench;
 
@@ -17,5 +18,6 @@ pub fn run(bench: &Bench) {
     repository::rows(bench);
     headless::rows(bench);
     status::rows(bench);
+    workspaces::rows(bench);
     limits::rows(bench);
 }
