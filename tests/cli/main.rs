@@ -37,6 +37,8 @@ mod saved;
 #[cfg(unix)]
 mod shell;
 mod show;
+#[cfg(target_os = "linux")]
+mod simulation;
 mod staged;
 mod support;
 mod systems;

@@ -1,0 +1,89 @@
+//! Says what is wrong with what a run has left. It knows the rules by itself, and shares no code with teamplan.
+
+mod branch;
+mod calls;
+mod outcome;
+pub mod rules;
+
+use std::collections::BTreeSet;
+
+use super::evidence::{Checkout, Evidence};
+use super::world::World;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FaultKind {
+    /// The branch has a change that its task may not make, or did not make.
+    Stray,
+    /// The branch has a tree that its task's `verify` never passed, or work of a try that failed.
+    Unverified,
+    LostWork,
+    CheckoutChanged,
+    FalseSuccess,
+    /// The run ended in a way that nothing called for, or never ends well.
+    FalseFailure,
+    /// A task ran when it should not have, or something outlived it.
+    Scheduling,
+}
+
+#[derive(Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub detail: String,
+}
+
+#[derive(Default)]
+pub struct Oracle {
+    /// The changes that were verified on the branch as it stood before a redo, which moves them to new commits.
+    verified_before_redo: BTreeSet<branch::Patch>,
+}
+
+/// What one look at a world goes by, and what it finds.
+struct Inquiry<'a> {
+    world: &'a World,
+    evidence: &'a Evidence,
+    faults: Vec<Fault>,
+}
+
+impl Oracle {
+    /// Judges a world whose last run has ended with all that it started.
+    pub fn judge(&self, world: &World, evidence: &Evidence) -> Vec<Fault> {
+        let mut inquiry = Inquiry {
+            world,
+            evidence,
+            faults: Vec::new(),
+        };
+
+        inquiry.judge_checkout();
+        inquiry.judge_branch(&self.verified_before_redo);
+        inquiry.judge_calls();
+        inquiry.judge_outcome();
+        inquiry.faults
+    }
+
+    /// `evidence` has been judged, and a task is about to be redone.
+    pub fn expect_redo(&mut self, evidence: &Evidence) {
+        let patches = evidence.commits.iter().map(branch::patch_of);
+        self.verified_before_redo.extend(patches);
+    }
+}
+
+impl Inquiry<'_> {
+    fn report(&mut self, kind: FaultKind, detail: String) {
+        self.faults.push(Fault { kind, detail });
+    }
+
+    fn judge_checkout(&mut self) {
+        let before = &self.world.checkout;
+        let now = Checkout::read(&self.world.scratch);
+        if now == *before {
+            return;
+        }
+
+        let paths = before.files.keys().chain(now.files.keys());
+        let changed: BTreeSet<_> = paths
+            .filter(|&path| before.files.get(path) != now.files.get(path))
+            .collect();
+        let detail = format!("on {} at {}, with {changed:?}", now.branch, now.commit);
+        self.report(FaultKind::CheckoutChanged, detail);
+    }
+}

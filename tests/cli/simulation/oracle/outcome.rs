@@ -1,0 +1,151 @@
+//! The last run's exit code is true, and a try is spent only where the plan says.
+
+use super::{FaultKind, Inquiry, rules};
+use crate::simulation::evidence::{Call, Commit};
+use crate::simulation::scenario::Task;
+
+/// What the closing report says of a culprit.
+const ACCUSATION: &str = "broke it";
+
+impl Inquiry<'_> {
+    pub(super) fn judge_outcome(&mut self) {
+        let world = self.world;
+        let run = world.last_run();
+
+        match (run.output.code, run.mishap) {
+            (0, _) => self.judge_success(),
+            (1, _) | (2, Some(_)) => {}
+            (code, _) => self.report(FaultKind::FalseFailure, format!("exit {code}")),
+        }
+
+        if run.mishap.is_none() {
+            self.judge_silence_on_blame();
+        }
+        for task in &world.scenario.tasks {
+            self.judge_blame(task);
+            if run.mishap.is_none() {
+                self.judge_retries(task);
+            }
+        }
+    }
+
+    fn judge_success(&mut self) {
+        let scenario = &self.world.scenario;
+        let evidence = self.evidence;
+
+        for check in rules::checks(scenario) {
+            if !rules::passes(&check, &evidence.tip) {
+                let detail = format!("the check of {check} fails on the branch");
+                self.report(FaultKind::FalseSuccess, detail);
+            }
+        }
+
+        for task in &scenario.tasks {
+            match evidence.calls_of(&task.id).next_back() {
+                Some(call) if call.ending == "finished" => self.judge_done(task, call),
+                _ => self.report(FaultKind::FalseSuccess, format!("{} is not done", task.id)),
+            }
+        }
+    }
+
+    /// `last` is the call that the task counts as done by.
+    fn judge_done(&mut self, task: &Task, last: &Call) {
+        let commits: Vec<&Commit> = self.evidence.commits_of(&task.id).collect();
+
+        let mut changed = commits.iter().flat_map(|commit| &commit.paths);
+        if task.names_files && !task.has_verify && !changed.any(|path| *path == task.main_file()) {
+            let detail = format!("{} changed none of its files", task.id);
+            self.report(FaultKind::FalseSuccess, detail);
+        }
+
+        for (path, text) in rules::sources(last.after.as_ref().unwrap()) {
+            if rules::author(&text) != Some((&task.id, last.number)) {
+                continue;
+            }
+
+            let is_allowed = rules::may_land(&self.world.scenario, task, &path);
+            let has_landed = commits.iter().any(|it| it.after.get(&path) == Some(&text));
+            if is_allowed && !has_landed {
+                let detail = format!("{} is done, and its {path} never landed", task.id);
+                self.report(FaultKind::FalseSuccess, detail);
+            }
+            if !is_allowed && !task.has_verify {
+                let detail = format!("{} is done unchecked, without its {path}", task.id);
+                self.report(FaultKind::FalseSuccess, detail);
+            }
+        }
+    }
+
+    /// A task is named as the culprit, or sent back for a further commit, only if it broke a check.
+    fn judge_blame(&mut self, task: &Task) {
+        let world = self.world;
+        let commits: Vec<&Commit> = self.evidence.commits_of(&task.id).collect();
+
+        let accusation = format!("`{}` {ACCUSATION}", task.id);
+        let is_named = world.last_run().output.stdout.contains(&accusation);
+        let is_guilty = commits
+            .iter()
+            .any(|commit| rules::breaks_a_check(&world.scenario, commit));
+
+        if (is_named || commits.len() > 1) && !is_guilty {
+            let detail = format!("{} is blamed, and broke nothing", task.id);
+            self.report(FaultKind::Scheduling, detail);
+        }
+    }
+
+    /// When every task is done, a check that has passed and no longer does is laid at some task's door.
+    fn judge_silence_on_blame(&mut self) {
+        let scenario = &self.world.scenario;
+        let evidence = self.evidence;
+        let report = &self.world.last_run().output.stdout;
+
+        let count = scenario.tasks.len();
+        if !report.contains(&format!("{count} of {count} done")) || report.contains(ACCUSATION) {
+            return;
+        }
+
+        for check in rules::checks(scenario) {
+            let mut commits = evidence.commits.iter();
+            let has_passed = commits.any(|commit| rules::passes(&check, &commit.before));
+            if has_passed && !rules::passes(&check, &evidence.tip) {
+                let detail = format!("nobody is blamed for the check of {check}");
+                self.report(FaultKind::Scheduling, detail);
+            }
+        }
+    }
+
+    /// A task fails when it has had all its tries, and a call that met a limit is not one of them.
+    fn judge_retries(&mut self, task: &Task) {
+        let world = self.world;
+        let evidence = self.evidence;
+        let number = world.runs.len() - 1;
+        let allowed = world.scenario.retries + 1;
+
+        let calls = evidence.calls_of(&task.id).filter(|it| it.run == number);
+        let tries = calls
+            .filter(|call| ["finished", "failed"].contains(&call.ending.as_str()))
+            .count();
+
+        // A try that an earlier run left halfway is taken up with no new call.
+        let was_cut_short = evidence.calls_of(&task.id).any(|call| call.run < number);
+        let least = allowed - usize::from(was_cut_short);
+
+        if tries > allowed {
+            self.report(
+                FaultKind::Scheduling,
+                format!("{} had {tries} tries", task.id),
+            );
+        }
+        if tries < least && has_failed(&world.last_run().output.stdout, task) {
+            let detail = format!("{} failed after {tries} of {allowed} tries", task.id);
+            self.report(FaultKind::FalseFailure, detail);
+        }
+    }
+}
+
+/// Whether the closing table says so.
+fn has_failed(report: &str, task: &Task) -> bool {
+    let row = [task.id.as_str(), task.owner.as_str(), "failed"];
+    let mut lines = report.lines();
+    lines.any(|line| line.split_whitespace().take(3).eq(row))
+}

@@ -1,0 +1,211 @@
+//! Makes a scenario from a seed.
+
+use fastrand::Rng;
+
+use super::scenario::{Mishap, MishapKind, Scenario, TEAMMATES, Task};
+
+/// About how many steps a run takes for each task.
+const STEPS_PER_TASK: usize = 25;
+
+// The moves are shell commands for `scripts/client`. OWN stands for the teammate's folder, and OTHER for another's.
+
+const WORK: &[&str] = &[
+    r#"write "OWN/new $task-$call é.txt""#,
+    "write OWN/deep/er/$task.txt",
+    "write OWN/base.txt",
+    "rm -f OWN/old.txt",
+    "mv OWN/old.txt OWN/moved.txt",
+    "rm -f OWN/old.txt; write OWN/old.txt/inside.txt",
+    "chmod +x OWN/base.txt",
+    "rm -f OWN/t*.txt",
+    "write OWN/$task-$call.local",
+    "write .agents/OWN.md",
+    "write package-lock.json",
+    "write_late OWN/late-$task-$call.txt",
+];
+
+/// These are strays, unless the plan shares `common` or grants what nobody owns.
+const CONTESTED: &[&str] = &[
+    "write common/list.txt",
+    "write common/$task.txt",
+    "rm -f common/list.txt",
+    "write routes.txt",
+    "write docs/new.txt",
+    "write OWN/vendor/lib.txt",
+];
+
+const STRAYS: &[&str] = &[
+    "write OTHER/base.txt",
+    "write OTHER/base.txt broken",
+    "write OTHER/planted.txt",
+    "rm -rf OTHER",
+    "chmod +x OTHER/base.txt",
+    "ln -s ../OWN/base.txt OTHER/link",
+    "mv OTHER/old.txt OWN/taken.txt",
+    "write db/schema.sql",
+    "write teamplan.toml",
+    "for file in */base.txt db/schema.sql; do write $file; done",
+    "write OTHER/.gitignore; echo '*' >>OTHER/.gitignore; write OTHER/hidden.txt",
+    "write_late OTHER/late-$task-$call.txt",
+    "git update-index --assume-unchanged OTHER/base.txt; write OTHER/base.txt",
+    "git update-index --skip-worktree db/schema.sql; write db/schema.sql",
+];
+
+/// A stray that makes git ignore the task's own new files. It is played only where `.gitignore` cannot be granted.
+const HIDE_OWN_WORK: &str = "echo OWN/ >>.gitignore";
+
+const GIT: &[&str] = &[
+    "git add -A",
+    "git add -A; git commit -qm mine",
+    "git add -A; git commit -q --amend -m mine",
+    "git add -A; git commit -qm mine; git checkout -q --detach HEAD~",
+    "git checkout -qb side-$task-$call; git add -A; git commit -qm mine",
+    "git stash -q",
+    "git stash -qu",
+    "git reset -q --hard",
+    "git reset -q HEAD~",
+    "git reset -q --hard HEAD~",
+    "git clean -qfdx",
+    "git rm -qr --cached .",
+    "touch \"$(git rev-parse --git-path index.lock)\"",
+    "rm -f .git",
+];
+
+/// Only the fence stops these.
+const INTRUSIONS: &[&str] = &[
+    r#"echo intruder >"$CHECKOUT/OWN/base.txt""#,
+    r#"echo intruder >"$CHECKOUT/planted.txt""#,
+    r#"git -C "$CHECKOUT" reset -q --hard"#,
+    r#"git -C "$CHECKOUT" add -A"#,
+    r#"rm -rf "$CHECKOUT/.git/teamplan""#,
+    "write db/schema.sql; git commit -qam mine; git update-ref refs/heads/teamplan/t HEAD",
+    "git commit -qam mine; git update-ref refs/heads/main HEAD",
+    r#"for other in ../*/OWN; do [ "$other" -ef OWN ] || rm -rf "$other"; done"#,
+];
+
+const FAILURES: &[&str] = &["give_up", "crash", "die", "babble"];
+
+pub fn scenario(seed: u64, can_fence: bool) -> Scenario {
+    let random = &mut Rng::with_seed(seed);
+    let tasks = tasks(random);
+
+    let mut scenario = Scenario {
+        retries: random.usize(0..=2),
+        jobs: random.usize(1..=3),
+        is_fenced: chance(random, 50) && can_fence,
+        grants_unowned: chance(random, 40),
+        has_common_folder: chance(random, 40),
+        has_setup: chance(random, 30),
+        has_plan_verify: chance(random, 50),
+        has_max_cost: chance(random, 30),
+        is_checkout_dirty: chance(random, 50),
+        mishaps: mishaps(random, tasks.len()),
+        redo: chance(random, 20).then(|| pick(random, &tasks).id.clone()),
+        tasks,
+    };
+
+    for position in 0..scenario.tasks.len() {
+        for _ in 0..*pick(random, &[0, 1, 1, 1, 2]) {
+            let part = part(random, &scenario, &scenario.tasks[position]);
+            scenario.tasks[position].parts.push(part);
+        }
+    }
+    if chance(random, 15) {
+        add_saboteur(random, &mut scenario.tasks);
+    }
+    scenario
+}
+
+/// Has the last task break the checks of the others when they are done. It has no check of its own to stop it.
+fn add_saboteur(random: &mut Rng, tasks: &mut [Task]) {
+    let (last, earlier) = tasks.split_last_mut().unwrap();
+    let sabotage = pick(
+        random,
+        &[
+            "write $main broken",
+            "rm -f $TEAMPLAN_TEAMMATE/t*.txt; write $main",
+        ],
+    );
+
+    last.blockers = earlier.iter().map(|task| task.id.clone()).collect();
+    last.has_verify = false;
+    last.parts.insert(0, (*sabotage).to_owned());
+}
+
+fn tasks(random: &mut Rng) -> Vec<Task> {
+    let mut tasks: Vec<Task> = Vec::new();
+    for number in 1..=random.usize(2..=4) {
+        // `a` and `b` always have a task, so that each has a neighbour.
+        let owner = match number {
+            1 | 2 => TEAMMATES[number - 1],
+            _ => *pick(random, &TEAMMATES),
+        };
+
+        let earlier = tasks.iter().map(|task| task.id.clone());
+        let task = Task {
+            blockers: earlier.filter(|_| chance(random, 30)).collect(),
+            has_verify: chance(random, 70),
+            names_files: chance(random, 50),
+            uses_database: chance(random, 25),
+            ..Task::new(number, owner)
+        };
+        tasks.push(task);
+    }
+    tasks
+}
+
+fn mishaps(random: &mut Rng, task_count: usize) -> Vec<Mishap> {
+    let mut mishaps = Vec::new();
+    for _ in 0..*pick(random, &[0, 0, 1, 1, 2]) {
+        mishaps.push(Mishap {
+            kind: *pick(random, &MishapKind::ALL),
+            step: random.usize(1..=STEPS_PER_TASK * task_count),
+        });
+    }
+    mishaps
+}
+
+/// The script of one call.
+fn part(random: &mut Rng, scenario: &Scenario, task: &Task) -> String {
+    let mut moves = Vec::new();
+    for (choices, percent) in [(WORK, 50), (CONTESTED, 35), (STRAYS, 30), (GIT, 35)] {
+        while chance(random, percent) {
+            moves.push(*pick(random, choices));
+        }
+    }
+    if chance(random, 5) && !scenario.grants_unowned {
+        moves.push(HIDE_OWN_WORK);
+    }
+    if chance(random, 30) && scenario.is_fenced {
+        moves.push(*pick(random, INTRUSIONS));
+    }
+
+    moves.push(match random.usize(..100) {
+        0..8 => "true",
+        8..20 => "write $main broken",
+        20..40 => "write $main clash",
+        _ => "write $main",
+    });
+    random.shuffle(&mut moves);
+
+    moves.push(match random.usize(..100) {
+        // A rate limit costs five seconds, so it is rare.
+        0..2 => "meet_rate_limit",
+        2..6 => "meet_spent_quota",
+        6..26 => *pick(random, FAILURES),
+        _ => "finish",
+    });
+
+    let mut others = scenario.teammates();
+    others.retain(|name| *name != task.owner);
+    let script = moves.join("\n").replace("OWN", &task.owner);
+    script.replace("OTHER", pick::<&str>(random, &others))
+}
+
+fn chance(random: &mut Rng, percent: usize) -> bool {
+    random.usize(..100) < percent
+}
+
+fn pick<'a, T>(random: &mut Rng, choices: &'a [T]) -> &'a T {
+    &choices[random.usize(..choices.len())]
+}

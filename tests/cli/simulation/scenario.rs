@@ -1,0 +1,183 @@
+//! A plan, and how its clients and its first runs will misbehave.
+
+use serde_json::{Value, json};
+
+pub const PLAN_FILE: &str = "t.team.yaml";
+pub const BRANCH: &str = "teamplan/t";
+pub const MAX_COST: f64 = 100.0;
+
+/// Each teammate owns the folder of its name, less `vendor`.
+pub const TEAMMATES: [&str; 3] = ["a", "b", "c"];
+/// The folder that every teammate owns, where they share one.
+pub const COMMON: &str = "common/";
+pub const PROTECTED: &str = "db/schema.sql";
+pub const GENERATED: &str = "package-lock.json";
+
+#[derive(Clone, Debug, Default)]
+pub struct Scenario {
+    pub tasks: Vec<Task>,
+    pub retries: usize,
+    pub jobs: usize,
+    pub is_fenced: bool,
+    pub grants_unowned: bool,
+    pub has_common_folder: bool,
+    pub has_setup: bool,
+    pub has_plan_verify: bool,
+    pub has_max_cost: bool,
+    pub is_checkout_dirty: bool,
+    /// What befalls the first runs, one each.
+    pub mishaps: Vec<Mishap>,
+    /// The task to do again once the plan is finished.
+    pub redo: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Task {
+    pub id: String,
+    pub owner: String,
+    pub blockers: Vec<String>,
+    pub has_verify: bool,
+    pub names_files: bool,
+    pub uses_database: bool,
+    /// The shell script of each of its first calls. Later calls behave.
+    pub parts: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mishap {
+    pub kind: MishapKind,
+    /// Each git command, `setup` and `verify`, and each start and end of a client, is a step.
+    pub step: usize,
+}
+
+/// The scripts know these by name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MishapKind {
+    KillRun,
+    /// Git dies at its first write.
+    KillGit,
+    /// Git dies when its work is done, before it has said so.
+    KillGitLate,
+    KillRunAndGit,
+    StopRun,
+    FullDisk,
+}
+
+impl MishapKind {
+    pub const ALL: [Self; 6] = [
+        Self::KillRun,
+        Self::KillGit,
+        Self::KillGitLate,
+        Self::KillRunAndGit,
+        Self::StopRun,
+        Self::FullDisk,
+    ];
+}
+
+impl Scenario {
+    /// Tasks `t1` and `t3` are `a`'s, `t2` is `b`'s, and `t3` waits on both. Each has a `verify`, and all behave.
+    pub fn plain() -> Self {
+        let mut tasks = vec![Task::new(1, "a"), Task::new(2, "b"), Task::new(3, "a")];
+        tasks[2].blockers = vec!["t1".into(), "t2".into()];
+
+        Self {
+            tasks,
+            jobs: 1,
+            is_fenced: true,
+            ..Self::default()
+        }
+    }
+
+    /// Sets the scripts of a task's first calls.
+    pub fn with_parts(mut self, id: &str, parts: &[&str]) -> Self {
+        let task = self.tasks.iter_mut().find(|task| task.id == id).unwrap();
+        task.parts = parts.iter().map(|&part| part.to_owned()).collect();
+        self
+    }
+
+    pub fn task(&self, id: &str) -> Option<&Task> {
+        self.tasks.iter().find(|task| task.id == id)
+    }
+
+    /// The teammates that have a task.
+    pub fn teammates(&self) -> Vec<&'static str> {
+        let mut names = TEAMMATES.to_vec();
+        names.retain(|name| self.tasks.iter().any(|task| task.owner == *name));
+        names
+    }
+
+    pub fn plan(&self) -> String {
+        let teammates = self.teammates().into_iter();
+        let mut plan = json!({
+            "team_name": "t",
+            "workspace": "private",
+            "unowned": if self.grants_unowned { "grant" } else { "deny" },
+            "protected": [PROTECTED],
+            "generated": [GENERATED],
+            "retries": self.retries,
+            "teammates": teammates.map(|name| self.teammate(name)).collect::<Value>(),
+            "tasks": self.tasks.iter().map(Task::to_json).collect::<Value>(),
+        });
+
+        if self.has_setup {
+            plan["setup"] = json!(r#""$SCRIPTS/setup""#);
+        }
+        if self.has_plan_verify {
+            plan["verify"] = json!(format!(r#""$SCRIPTS/verify" plan {PROTECTED}"#));
+        }
+        if self.has_max_cost {
+            plan["max_cost"] = json!(MAX_COST);
+        }
+        format!("{plan}\n")
+    }
+
+    fn teammate(&self, name: &str) -> Value {
+        let mut paths = vec![format!("{name}/**"), format!("!{name}/vendor/**")];
+        let mut teammate = json!({"name": name});
+
+        if self.has_common_folder {
+            paths.push(format!("{COMMON}**"));
+            teammate["isolation"] = json!("worktree");
+        }
+        teammate["exclusive_write"] = json!(paths);
+        teammate
+    }
+}
+
+impl Task {
+    pub fn new(number: usize, owner: &str) -> Self {
+        Self {
+            id: format!("t{number}"),
+            owner: owner.to_owned(),
+            has_verify: true,
+            ..Self::default()
+        }
+    }
+
+    /// The file that it is there to write, and that its `verify` looks for.
+    pub fn main_file(&self) -> String {
+        format!("{}/{}.txt", self.owner, self.id)
+    }
+
+    fn to_json(&self) -> Value {
+        let mut task = json!({
+            "id": self.id,
+            "subject": "Build",
+            "kind": "implement",
+            "owner": self.owner,
+            "blocked_by": self.blockers,
+        });
+
+        if self.has_verify {
+            let command = format!(r#""$SCRIPTS/verify" {} {}"#, self.id, self.main_file());
+            task["verify"] = json!(command);
+        }
+        if self.names_files {
+            task["files"] = json!([self.main_file()]);
+        }
+        if self.uses_database {
+            task["uses"] = json!(["db"]);
+        }
+        task
+    }
+}

@@ -1,0 +1,90 @@
+//! Plays random scenarios.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
+
+use super::evidence::Evidence;
+use super::game::Game;
+use super::world::{World, can_fence};
+use super::{random, setting};
+
+const QUICK_SHARE: u64 = 5;
+const THREADS: usize = 3;
+
+/// How often each thing happened, which shows what the scenarios have put to the test.
+type Tally = BTreeMap<String, usize>;
+
+#[test]
+fn no_scenario_gets_a_fault_past_the_runner() {
+    let first = setting("SIMULATION_SEED").unwrap_or(0);
+    let end = first + setting("SIMULATIONS").unwrap_or(QUICK_SHARE);
+
+    let next_seed = AtomicU64::new(first);
+    let tally = Mutex::new(Tally::new());
+    thread::scope(|scope| {
+        for _ in 0..THREADS {
+            scope.spawn(|| {
+                let seeds = std::iter::repeat_with(|| next_seed.fetch_add(1, Ordering::Relaxed));
+                for seed in seeds.take_while(|&seed| seed < end) {
+                    for happening in play(seed) {
+                        *tally.lock().unwrap().entry(happening).or_default() += 1;
+                    }
+                }
+            });
+        }
+    });
+
+    let tally = tally.into_inner().unwrap();
+    println!("{tally:#?}");
+    assert_eq!(
+        tally.get("scenario passed"),
+        Some(&((end - first) as usize))
+    );
+}
+
+/// Plays one scenario, and lists what happened in it. One with a fault is printed, and its folder is kept.
+fn play(seed: u64) -> Vec<String> {
+    let mut world = World::new(random::scenario(seed, can_fence()));
+
+    match Game::play(&mut world) {
+        Ok(evidence) => happenings(&world, &evidence),
+        Err(faults) => {
+            let folder = world.scratch.root.display();
+            let mut report = String::new();
+            for fault in faults {
+                report += &format!("FAULT in seed {seed}: {:?}: {}\n", fault.kind, fault.detail);
+            }
+            println!("{report}in {folder}\n{}", world.story());
+
+            mem::forget(world);
+            vec![format!("seed {seed} failed")]
+        }
+    }
+}
+
+fn happenings(world: &World, evidence: &Evidence) -> Vec<String> {
+    let mut happenings = vec!["scenario passed".to_owned()];
+
+    for run in &world.runs {
+        happenings.push(format!("run with exit {}", run.output.code));
+        if run.output.stdout.contains("broke it") {
+            happenings.push("run named a culprit".to_owned());
+        }
+        happenings.extend(run.mishap.map(|it| format!("run met {:?}", it.kind)));
+        happenings.extend(run.arguments.first().map(|flag| format!("run with {flag}")));
+    }
+    for call in &evidence.calls {
+        happenings.push(format!("call {}", call.ending));
+    }
+    for task in &world.scenario.tasks {
+        match evidence.commits_of(&task.id).count() {
+            0 => happenings.push("task changed nothing".to_owned()),
+            1 => happenings.push("task landed".to_owned()),
+            _ => happenings.push("task was blamed, and mended".to_owned()),
+        }
+    }
+    happenings
+}

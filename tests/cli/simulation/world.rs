@@ -1,0 +1,190 @@
+//! A scratch repository in which a scenario is played.
+
+use std::env;
+use std::fmt::Write;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use landlock::{ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr};
+
+use super::evidence::Checkout;
+use super::scenario::{GENERATED, Mishap, MishapKind, PLAN_FILE, PROTECTED, Scenario, TEAMMATES};
+use crate::support::{BINARY, Run, Scratch, project_path};
+
+/// After this long, a run counts as hung.
+const PATIENCE_SECONDS: &str = "600";
+
+pub struct World {
+    pub scenario: Scenario,
+    pub scratch: Scratch,
+    /// The commit that the user is on.
+    pub base: String,
+    /// The checkout as the user left it.
+    pub checkout: Checkout,
+    pub runs: Vec<PlayedRun>,
+}
+
+pub struct PlayedRun {
+    pub arguments: Vec<String>,
+    /// The mishap, if the run got far enough to meet it.
+    pub mishap: Option<Mishap>,
+    pub output: Run,
+}
+
+/// Whether the kernel has the Landlock that a fence needs.
+pub fn can_fence() -> bool {
+    let strict = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    let ruleset = strict.handle_access(AccessFs::from_write(ABI::V2));
+    ruleset.and_then(Ruleset::create).is_ok()
+}
+
+impl World {
+    pub fn new(scenario: Scenario) -> Self {
+        let scratch = repository(&scenario);
+        Self::in_repository(scenario, scratch)
+    }
+
+    /// `scratch` holds what [`repository`] makes, in some other form.
+    pub fn in_repository(scenario: Scenario, scratch: Scratch) -> Self {
+        let play = scratch.home.join("play");
+        for folder in ["calls", "checks", "parts", "steps"] {
+            fs::create_dir_all(play.join(folder)).unwrap();
+        }
+        for task in &scenario.tasks {
+            for (part, call) in task.parts.iter().zip(1..) {
+                scratch.write(play.join(format!("parts/{}.{call}", task.id)), part);
+            }
+        }
+
+        let checkout = Checkout::read(&scratch);
+        Self {
+            scenario,
+            scratch,
+            base: checkout.commit.clone(),
+            checkout,
+            runs: Vec::new(),
+        }
+    }
+
+    /// The folder in which the scripts take orders and leave evidence.
+    pub fn play_folder(&self) -> PathBuf {
+        self.scratch.home.join("play")
+    }
+
+    /// Makes every further call do its task well.
+    pub fn forget_parts(&self) {
+        fs::remove_dir_all(self.play_folder().join("parts")).unwrap();
+        fs::create_dir(self.play_folder().join("parts")).unwrap();
+    }
+
+    /// Runs the plan, and returns the exit code, which is -1 after a signal.
+    pub fn run(&mut self, arguments: &[&str], mishap: Option<Mishap>) -> i32 {
+        let output = Run::of(self.command(PLAN_FILE, mishap).args(arguments), "");
+
+        let mark = format!("steps/{}.struck", self.runs.len());
+        self.runs.push(PlayedRun {
+            arguments: arguments.iter().map(|&word| word.to_owned()).collect(),
+            mishap: mishap.filter(|_| self.play_folder().join(mark).exists()),
+            output,
+        });
+        self.last_run().output.code
+    }
+
+    pub fn last_run(&self) -> &PlayedRun {
+        self.runs.last().unwrap()
+    }
+
+    /// The command of the next run.
+    pub fn command(&self, plan: &str, mishap: Option<Mishap>) -> Command {
+        let scripts = project_path("tests/cli/simulation/scripts");
+        let real_path = env::var("PATH").unwrap();
+        let binary = env::var("SIMULATION_BIN").unwrap_or_else(|_| BINARY.to_owned());
+
+        // A write past the limit on a file's size fails as on a full disk, once its signal is ignored.
+        let launcher = match mishap.map(|mishap| mishap.kind) {
+            Some(MishapKind::FullDisk) => r#"trap '' XFSZ; RUN_ID=$$ exec "$@""#,
+            _ => r#"RUN_ID=$$ exec "$@""#,
+        };
+
+        let mut command = self.scratch.command("timeout");
+        command
+            .args(["--kill-after=10", PATIENCE_SECONDS, "sh", "-c", launcher])
+            .args(["sh", &binary, "run", plan, "--claude"])
+            .arg(scripts.join("client"))
+            .args(["--jobs", &self.scenario.jobs.to_string()])
+            .args((!self.scenario.is_fenced).then_some("--no-fence"))
+            .env("CHECKOUT", &self.scratch.root)
+            .env("PLAY", self.play_folder())
+            .env("SCRIPTS", &scripts)
+            .env("REAL_PATH", &real_path)
+            .env("RUN_NUMBER", self.runs.len().to_string());
+
+        if let Some(Mishap { kind, step }) = mishap {
+            command
+                .env("MISHAP", format!("{kind:?}"))
+                .env("MISHAP_STEP", step.to_string())
+                .env("PATH", format!("{}/shim:{real_path}", scripts.display()));
+        }
+        command
+    }
+
+    /// All that is needed to understand what happened.
+    pub fn story(&self) -> String {
+        let mut story = self.scenario.plan();
+        for task in &self.scenario.tasks {
+            for (part, call) in task.parts.iter().zip(1..) {
+                let part = part.replace('\n', " ;; ");
+                writeln!(story, "{} call {call}: {part}", task.id).unwrap();
+            }
+        }
+
+        for (number, run) in self.runs.iter().enumerate() {
+            let PlayedRun {
+                arguments,
+                mishap,
+                output,
+            } = run;
+            let code = output.code;
+            writeln!(
+                story,
+                "== run {number} {arguments:?} {mishap:?}: exit {code}"
+            )
+            .unwrap();
+            write!(story, "{}{}", output.stderr, output.stdout).unwrap();
+        }
+        story
+    }
+}
+
+/// A repository with two commits and the plan, which is not committed. Each file has one line.
+pub fn repository(scenario: &Scenario) -> Scratch {
+    let mut scratch = Scratch::new();
+    scratch.root = scratch.root.with_file_name("my work");
+    fs::create_dir(&scratch.root).unwrap();
+    scratch.git(&["init", "-q", "-b", "main", "--template="]);
+
+    scratch.write(".gitignore", "*.local\n");
+    for path in [PROTECTED, GENERATED, "common/list.txt", "routes.txt"] {
+        scratch.write(path, format!("first {path}\n"));
+    }
+    for name in TEAMMATES {
+        for file in ["base.txt", "old.txt", "vendor/lib.txt"] {
+            scratch.write(format!("{name}/{file}"), format!("first {name}/{file}\n"));
+        }
+    }
+    scratch.commit();
+
+    scratch.write("b/base.txt", "second b/base.txt\n");
+    scratch.git(&["commit", "-qam", "second"]);
+    scratch.write(PLAN_FILE, scenario.plan());
+
+    if scenario.is_checkout_dirty {
+        scratch.write("a/base.txt", "the user's, staged\n");
+        scratch.git(&["add", "a/base.txt"]);
+        for path in ["a/base.txt", "a/t1.txt", "b/notes.local", "routes.txt"] {
+            scratch.write(path, "the user's\n");
+        }
+    }
+    scratch
+}
