@@ -97,6 +97,13 @@ impl Options {
 }
 
 impl Project {
+    /// The flags with which `run` replaced keys of the plan, each after a space.
+    pub(crate) fn run_flags(&self) -> String {
+        let workspace = self.workspace.map(|kind| format!(" --workspace {kind}"));
+        let runtime = self.runtime.map(|name| format!(" --runtime {name}"));
+        workspace.into_iter().chain(runtime).collect()
+    }
+
     /// Opens the project that holds a folder, usually the plan's.
     ///
     /// # Errors

@@ -11,6 +11,8 @@ use tempfile::TempDir;
 use super::RunContext;
 use super::event::{EventKind, Step};
 use super::state::{Check, file_name};
+use super::workspace::environment;
+use super::workspace::pool::Slot;
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
 use crate::base::text::backticked;
@@ -63,6 +65,14 @@ impl<'a> Shell<'a> {
             shell.set("TEAMPLAN_TASK", team.tasks[task].id.replace('\0', ""));
         }
         Ok(shell)
+    }
+
+    /// Points the variables that name the checkout's dependencies at those of a worktree.
+    pub fn move_to(&mut self, worktree: &Slot) {
+        self.env.extend(environment::for_worktree(
+            &self.run.checkout,
+            &worktree.folder,
+        ));
     }
 
     fn set(&mut self, variable: &str, value: impl Into<OsString>) {

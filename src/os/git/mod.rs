@@ -15,7 +15,7 @@ pub use caller::Git;
 pub use changes::{changed_paths, fork_point, staged_diff, staged_paths, status_paths};
 pub use environment::forget_inherited_repository;
 pub use error::GitError;
-pub use layout::{common_folder, is_checkout};
+pub use layout::{common_folder, is_checkout, own_folder};
 
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;

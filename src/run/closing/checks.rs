@@ -53,9 +53,14 @@ impl<'d, 'a> Checker<'d, 'a> {
         let number = slot
             .as_ref()
             .map_or_else(|| dispatcher.free_number(&slots), |slot| slot.number);
+        let mut shell = Shell::new(run, None, number)?;
+        if let Some(slot) = &slot {
+            shell.move_to(slot);
+        }
+
         let mut checker = Self {
             dispatcher,
-            shell: Shell::new(run, None, number)?,
+            shell,
             worktree: slot.map(|slot| Worktree::new(run, slot)),
         };
 

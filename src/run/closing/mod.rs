@@ -88,9 +88,7 @@ fn examine(dispatcher: &mut Dispatcher<'_>) -> Result<Findings> {
 
     // The audit comes before the checks, whose leavings are not the team's.
     if !run.is_private() {
-        if findings.loss.is_none() {
-            run.ledger.open().mend(run)?;
-        }
+        run.ledger.open().mend(run)?;
         audit_checkout(dispatcher, &mut findings)?;
     }
 

@@ -101,7 +101,7 @@ impl Summary<'_> {
             self.strays
                 .push(format!("{id}: {paths}, in `{}`", strays.kept_in));
         }
-        for path in record.grants.iter().filter(|_| !record.commits.is_empty()) {
+        for path in &record.grants {
             self.grants.push(format!("`{path}` went to {id}; to put that in the plan, add it to the `exclusive_write` of {owner}"));
         }
         if let Some(folder) = &record.workspace {
@@ -263,12 +263,7 @@ fn remarks(dispatcher: &Dispatcher<'_>, findings: &Findings) -> Vec<String> {
 fn next_commands(dispatcher: &Dispatcher<'_>, findings: &Findings) -> Vec<Vec<String>> {
     let run = dispatcher.run;
     let plan = run.plan();
-    let run_again = runtime::command(plan, "run")
-        + if run.is_private() {
-            " --workspace private"
-        } else {
-            ""
-        };
+    let run_again = runtime::command(plan, "run") + &plan.project.run_flags();
 
     let mut commands = Vec::new();
     if findings.is_success() {

@@ -6,7 +6,7 @@ use super::Dispatcher;
 use super::scheduler::Phase;
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
-use crate::os::git::tree::accumulate;
+
 use crate::run::attempt::{Attempt, Ending, Interruption};
 use crate::run::context::runtime_name;
 use crate::run::event::{EventKind, Timestamp};
@@ -99,7 +99,7 @@ impl<'a> Dispatcher<'a> {
 
         let record = self.record_mut(task);
         record.landing = landing.commit.as_ref().map(|commit| commit.id.clone());
-        record.grants.extend(landing.grants.iter().cloned());
+
         self.save()?;
 
         let mut book = run.ledger.open();
@@ -148,7 +148,9 @@ impl<'a> Dispatcher<'a> {
         let commit = landing.commit.map(|commit| commit.id);
         let files = landing.changes.len();
         if is_isolated(team, task) {
-            accumulate(&mut self.record_mut(task).wrote, landing.changes);
+            let plan = self.run.plan();
+            self.record_mut(task)
+                .add_landed(plan, task, landing.changes);
         }
         self.state.mark_done(&team.tasks[task].id, commit.clone());
 

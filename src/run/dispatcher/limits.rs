@@ -54,7 +54,7 @@ impl Limits {
     }
 
     /// A task was turned away. Returns how long the runtime now waits: `asked`, or else twice as long as last time.
-    /// `None` if the task began before a wait that is under way.
+    /// `None` if the task began before a wait that is under way, or the runtime is halted.
     pub fn pause(
         &mut self,
         runtime: &'static str,
@@ -62,6 +62,9 @@ impl Limits {
         asked: Option<Duration>,
         now: Instant,
     ) -> Option<Duration> {
+        if self.halts.contains_key(runtime) {
+            return None;
+        }
         self.throttle(runtime, task, now);
         let pause = self.pauses.get_mut(runtime)?;
 

@@ -148,30 +148,34 @@ impl<'a> Dispatcher<'a> {
         let run = self.run;
         let slots = pool::list(run.folder)?;
 
-        let number;
-        let workspace: Box<dyn Workspace + 'a>;
-        if is_isolated(run.team(), task) {
-            let tip = run.branch().tip(run)?;
-            let slot = self
-                .slot_of(task, &slots)
-                .unwrap_or_else(|| self.free_slot(&slots));
-            slot.save(run.folder)?;
-            self.record_mut(task).workspace = Some(slot.folder.clone());
+        let slot = is_isolated(run.team(), task).then(|| {
+            self.slot_of(task, &slots)
+                .unwrap_or_else(|| self.free_slot(&slots))
+        });
+        let number = slot
+            .as_ref()
+            .map_or_else(|| self.free_number(&slots), |slot| slot.number);
+        let mut shell = Shell::new(run, Some(task), number)?;
 
-            number = slot.number;
-            workspace = Box::new(Isolated::new(run, task, slot, tip));
-        } else {
-            let changes = self.record_mut(task).wrote.clone();
-            number = self.free_number(&slots);
-            workspace = Box::new(Checkout::new(
-                run,
-                task,
-                changes,
-                self.unfinished_beside(task),
-            ));
-        }
+        let workspace: Box<dyn Workspace + 'a> = match slot {
+            Some(slot) => {
+                let tip = run.branch().tip(run)?;
+                slot.save(run.folder)?;
+                self.record_mut(task).workspace = Some(slot.folder.clone());
+                shell.move_to(&slot);
+                Box::new(Isolated::new(run, task, slot, tip))
+            }
+            None => {
+                let changes = self.record_mut(task).wrote.clone();
+                Box::new(Checkout::new(
+                    run,
+                    task,
+                    changes,
+                    self.unfinished_beside(task),
+                ))
+            }
+        };
 
-        let shell = Shell::new(run, Some(task), number)?;
         let current = Try {
             slot: number,
             began: Instant::now(),

@@ -25,8 +25,12 @@ use crate::plan::config;
 use crate::prompt::entry_texts;
 use crate::team::Team;
 
-/// Refuses a run that cannot start. It changes nothing, so a dry run calls it too.
-pub fn check(plan: &ResolvedPlan, request: &Request<'_>, state: &State) -> Result<()> {
+/// Refuses a run that cannot start. It changes nothing, so a dry run calls it too. Returns the run's own files.
+pub fn check(
+    plan: &ResolvedPlan,
+    request: &Request<'_>,
+    state: &State,
+) -> Result<BTreeSet<String>> {
     let checkout = checkout_of(plan);
     if pool::is_inside(&checkout) {
         return Err(Error::new(
@@ -40,19 +44,19 @@ pub fn check(plan: &ResolvedPlan, request: &Request<'_>, state: &State) -> Resul
         None => check_goal(&plan.team, state)?,
     }
 
+    let own_files = own_files(plan, request)?;
     if let Some(branch) = Branch::of(&plan.team) {
         let git = Git::new(&checkout, None);
-        branch::check(&branch, &git, &plan.team, state, &own_files(plan, request)?)?;
+        branch::check(&branch, &git, &plan.team, state, &own_files)?;
         branch::starting_point(&branch, &git, &plan.team, state, request.restart)?;
     }
-    Ok(())
+    Ok(own_files)
 }
 
 /// Gets onto the team's branch, if it has one, and brings the state in line with what is really there.
 pub fn prepare(run: &RunContext<'_>, request: &Request<'_>, state: &mut State) -> Result<()> {
     let team = run.team();
-    check(run.plan(), request, state)?;
-    let own_files = own_files(run.plan(), request)?;
+    let own_files = check(run.plan(), request, state)?;
 
     if let Some(branch) = &run.branch {
         branch::enter(branch, run, state, request.restart)?;
@@ -140,6 +144,25 @@ fn check_goal(team: &Team, state: &State) -> Result<()> {
 
 fn warn_of_changed_tasks(run: &RunContext<'_>, state: &State) {
     let team = run.team();
+    let has_new_goal = state
+        .goal
+        .as_deref()
+        .is_some_and(|goal| goal != goal_of(team));
+    if has_new_goal
+        && state
+            .tasks
+            .values()
+            .any(|record| record.stage == Stage::Done)
+    {
+        let message = "the plan has a new `description`, and tasks that were done for the old one are still skipped; `--restart` does them again";
+        run.emit(
+            None,
+            EventKind::Warning {
+                message: message.to_owned(),
+            },
+        );
+    }
+
     for (task, planned) in team.tasks.iter_enumerated() {
         let record = state.tasks.get(planned.id.as_str());
         let done_as = record

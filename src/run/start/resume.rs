@@ -81,10 +81,8 @@ fn settle_landing(
 
     if record.stage == Stage::Passed && run.git.holds(tip, &commit)? {
         if is_isolated(run.team(), task) {
-            accumulate(
-                &mut record.wrote,
-                run.git.diff_trees(&format!("{commit}^"), &commit)?,
-            );
+            let changes = run.git.diff_trees(&format!("{commit}^"), &commit)?;
+            record.add_landed(run.plan(), task, changes);
         }
         state.mark_done(&run.team().tasks[task].id, Some(commit));
     }

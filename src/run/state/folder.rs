@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use crate::base::error::{Error, Result};
 use crate::os::files::real_path;
+use crate::os::git;
 use crate::repo::Repo;
 use crate::run::fingerprint::digest;
 
@@ -35,14 +36,14 @@ impl StateFolder {
 
     /// The folder that has the state folder of each team of a checkout.
     pub fn of_all_teams(root: &Path) -> Result<PathBuf> {
-        let git_folder = Repo::checkout_above(root).and_then(git_folder_of);
+        let git_folder = Repo::checkout_above(root).and_then(git::own_folder);
         let git_folder = git_folder.ok_or_else(|| {
             Error::new(format!(
                 "a team runs in a git repository, and `{}` is not in one",
                 root.display()
             ))
         })?;
-        Ok(git_folder.join("teamplan"))
+        Ok(real_path(&git_folder)?.join("teamplan"))
     }
 
     pub fn path(&self) -> &Path {
@@ -108,18 +109,6 @@ impl StateFolder {
             )
         })
     }
-}
-
-/// `.git` is the folder itself, or in a linked worktree or a submodule, a file that names it.
-fn git_folder_of(checkout: &Path) -> Option<PathBuf> {
-    let marker = checkout.join(".git");
-    if marker.is_dir() {
-        return real_path(&marker).ok();
-    }
-
-    let text = fs::read_to_string(marker).ok()?;
-    let named = text.strip_prefix("gitdir:")?.trim();
-    real_path(&checkout.join(named)).ok()
 }
 
 fn open_lock(file: &Path) -> io::Result<File> {

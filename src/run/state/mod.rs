@@ -15,9 +15,13 @@ pub use record::{Call, Check, Record, Spending, Stage, Strays};
 pub use status::{RunStatus, Status, TaskStatus};
 
 use super::workspace::baseline::Baseline;
+use super::workspace::judge;
 use crate::base::error::{Error, Result};
 use crate::base::escape;
+use crate::base::ids::TaskId;
+use crate::check::ResolvedPlan;
 use crate::os::files;
+use crate::os::git::tree::{Changes, accumulate};
 use crate::plan::enums::Workspace;
 
 const FILE_NAME: &str = "run.json";
@@ -154,6 +158,16 @@ impl State {
 }
 
 impl Record {
+    /// Adds changes that have landed from a worktree to the ledger.
+    pub fn add_landed(&mut self, plan: &ResolvedPlan, task: TaskId, changes: Changes) {
+        for (path, change) in &changes {
+            if judge::is_grant(plan, task, path, change) {
+                self.grants.extend(judge::from_root(plan, path));
+            }
+        }
+        accumulate(&mut self.wrote, changes);
+    }
+
     /// Opens the task again, as one that has written nothing. What it has cost still counts.
     pub fn forget_work(&mut self) {
         self.stage = Stage::Open;

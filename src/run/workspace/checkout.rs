@@ -46,16 +46,7 @@ impl<'a> Checkout<'a> {
             return Ok(());
         };
 
-        // On another branch, or on one that was rewound, every file may differ. The next run sorts that out.
-        let is_on_branch = self.run.branch.as_ref().is_none_or(|branch| {
-            branch.ensure_movable(self.run).is_ok() && branch.tip(self.run).is_ok()
-        });
-        let now = if is_on_branch {
-            book.mend(self.run)?
-        } else {
-            book.snapshot(self.run)?
-        };
-
+        let now = book.mend(self.run)?;
         let mut changes = self.run.git.diff_trees(seen, &now)?;
         changes.retain(|path, change| self.is_own(book, path, change));
         accumulate(&mut self.changes, changes);
@@ -168,7 +159,7 @@ impl Workspace for Checkout<'_> {
         Ok(Landing {
             commit: new_commit,
             changes: self.changes.clone(),
-            grants: BTreeSet::new(),
+
             verified: None,
         })
     }

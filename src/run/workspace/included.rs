@@ -1,11 +1,12 @@
 //! Files that git ignores: those that a worktree gets from the checkout, and those that a task leaves in it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
 use super::pool::copy_file;
 use super::worktree::Worktree;
 use crate::base::error::Result;
+use crate::os::git::Git;
 
 /// Patterns, as in `.gitignore`, of the ignored files that each worktree needs.
 const LIST: &str = ".worktreeinclude";
@@ -33,23 +34,31 @@ pub fn copy(worktree: &Worktree<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Copies the ignored files that were written since `start` to a folder, since no commit will have them and a later task
-/// may overwrite them. A folder that is ignored whole holds what a build made, and is left. Returns whether there were any.
-pub fn rescue(worktree: &Worktree<'_>, start: SystemTime, target: &Path) -> Result<bool> {
+/// The ignored files of a worktree, but for those in a folder that is ignored whole, which holds what a build made.
+pub fn loose_ignored(git: &Git) -> Result<Vec<String>> {
     let options = ["--others", "--ignored", "--exclude-standard", "--directory"];
-    let listed = worktree
-        .own_git()
-        .fields(&[&["ls-files", "-z"], &options[..]].concat())?;
+    let listed = git.fields(&[&["ls-files", "-z"], &options[..]].concat())?;
+    let (mut folders, mut files): (Vec<String>, Vec<String>) =
+        listed.into_iter().partition(|path| path.ends_with('/'));
 
-    let mut has_any = false;
-    for path in listed {
-        let file: PathBuf = worktree.folder().join(&path);
+    // git also lists what is in a folder that ignores itself, such as `.venv`.
+    folders.retain(|folder| git.folder().join(folder).join(".gitignore").is_file());
+    files.retain(|file| !folders.iter().any(|folder| file.starts_with(folder)));
+    Ok(files)
+}
+
+/// Copies the loose ignored files that were written since `start` to a folder, since no commit will have them and a later
+/// task may overwrite them. Returns their paths.
+pub fn rescue(worktree: &Worktree<'_>, start: SystemTime, target: &Path) -> Result<Vec<String>> {
+    let mut rescued = Vec::new();
+    for path in &worktree.ignored {
+        let file = worktree.folder().join(path);
         if written_at(&file).is_some_and(|time| time > start) {
             copy_file(&file, &target.join(path))?;
-            has_any = true;
+            rescued.push(path.clone());
         }
     }
-    Ok(has_any)
+    Ok(rescued)
 }
 
 /// `None` for anything but a file. One that was unpacked or copied may keep an old time of change.

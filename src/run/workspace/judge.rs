@@ -31,6 +31,11 @@ pub fn may_change(plan: &ResolvedPlan, task: TaskId, path: &str, change: &Change
     )
 }
 
+/// Whether a task can land a change only because of `unowned: grant`.
+pub fn is_grant(plan: &ResolvedPlan, task: TaskId, path: &str, change: &Change) -> bool {
+    plan.team.grants_unowned() && permission(plan, task, path, change) == Permission::Unowned
+}
+
 /// Whether any task may change a path, which may be a submodule.
 pub fn is_the_teams(plan: &ResolvedPlan, path: &str, is_folder: bool) -> bool {
     let ownership = &plan.ownership;

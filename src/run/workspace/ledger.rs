@@ -101,7 +101,13 @@ impl Book {
         let stash = run.git.commit("refs/stash")?;
         let has_stashed = stash != self.stash;
         self.stash = stash;
-        if self.expected.is_empty() {
+
+        // On another branch, or on one that was rewound, every file may differ. That fails the run, and the next sorts it out.
+        let is_off_branch = run
+            .branch
+            .as_ref()
+            .is_some_and(|branch| branch.ensure_movable(run).is_err() || branch.tip(run).is_err());
+        if self.expected.is_empty() || is_off_branch {
             return Ok(snapshot);
         }
 
@@ -202,7 +208,7 @@ impl Book {
     }
 
     /// A tree that has the team's paths as they are in the checkout, and the rest as `HEAD` has it.
-    pub fn snapshot(&self, run: &RunContext<'_>) -> Result<String> {
+    fn snapshot(&self, run: &RunContext<'_>) -> Result<String> {
         let mut outcome = snapshot(run, self.expected.keys());
         for _ in 1..SNAPSHOT_TRIES {
             outcome = outcome.or_else(|_| snapshot(run, self.expected.keys()));

@@ -5,6 +5,7 @@ pub mod branch;
 pub mod checkout;
 pub mod clean;
 pub mod commit;
+pub mod environment;
 mod included;
 pub mod isolated;
 pub mod journals;
@@ -16,7 +17,6 @@ mod submodules;
 pub mod version_1;
 pub mod worktree;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::shell::Shell;
@@ -76,8 +76,6 @@ pub struct Landing {
     /// `None` if there is no branch, or nothing to put on it.
     pub commit: Option<NewCommit>,
     pub changes: Changes,
-    /// The paths among them that nobody owns, from the root.
-    pub grants: BTreeSet<String>,
     /// The commit that holds just the tree on which the task's `verify` ran.
     pub verified: Option<String>,
 }

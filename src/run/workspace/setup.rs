@@ -10,8 +10,9 @@ use crate::os::git::Git;
 use crate::os::git::tree::Changes;
 use crate::run::shell::Shell;
 
-/// Files that say what a project depends on.
-const MANIFESTS: [&str; 24] = [
+/// Files that say what a project depends on, or where that may be kept.
+const MANIFESTS: [&str; 25] = [
+    ".gitignore",
     ".gitmodules",
     ".npmrc",
     ".tool-versions",
@@ -102,9 +103,12 @@ fn is_manifest(path: &str) -> bool {
 impl Worktree<'_> {
     /// As [`Worktree::show`], and runs `setup` unless its last run still holds.
     pub fn prepare(&mut self, shell: &Shell<'_>, head: &str, tree: &str) -> Result<()> {
+        let run = self.run;
+        if run.team().settings.setup.is_none() {
+            self.slot.setup = None;
+        }
         self.show(head, tree)?;
 
-        let run = self.run;
         let last = self.slot.setup.as_ref();
         if last.is_some_and(|last| last.holds_for(run.plan(), &run.git, tree)) {
             return Ok(());

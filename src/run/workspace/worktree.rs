@@ -41,6 +41,8 @@ pub struct Worktree<'a> {
     pub slot: Slot,
     /// The tree that the folder is known to hold. It is forgotten when a program runs there.
     known_tree: Option<String>,
+    /// The loose files that git ignored at the last snapshot.
+    pub ignored: Vec<String>,
 }
 
 impl<'a> Worktree<'a> {
@@ -49,6 +51,7 @@ impl<'a> Worktree<'a> {
             run,
             slot,
             known_tree: None,
+            ignored: Vec::new(),
         }
     }
 
@@ -118,6 +121,17 @@ impl<'a> Worktree<'a> {
 
         git.run(&["add", "--all"])?;
         submodules::add(&git, base)?;
+
+        // A `.gitignore` that ignores itself would stay in the pool unseen, and hide the work of later tasks.
+        self.ignored = included::loose_ignored(&git)?;
+        let mut hiding = self
+            .ignored
+            .iter()
+            .filter(|path| is_ignore_file(path))
+            .peekable();
+        if hiding.peek().is_some() {
+            git.feed(&["update-index", "--add", "-z", "--stdin"], hiding)?;
+        }
 
         let tree = git.line(&["write-tree"])?;
         self.known_tree = Some(tree.clone());
@@ -234,6 +248,10 @@ impl<'a> Worktree<'a> {
     fn unlock_index(&self) -> Result<()> {
         remove_all(&self.index().with_added_extension("lock"))
     }
+}
+
+pub fn is_ignore_file(path: &str) -> bool {
+    Path::new(path).ends_with(".gitignore")
 }
 
 /// git goes by the time of an index to tell which files it has to read again.

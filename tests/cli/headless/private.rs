@@ -389,3 +389,42 @@ fn every_change_is_an_event_in_the_state_folder() {
         "run_started task_started checked task_done task_started checked task_failed run_ended"
     );
 }
+
+#[test]
+fn an_ignore_file_that_hides_itself_hides_no_work() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, &verified("true", "test -f b/two")]);
+    team.write("a/old", "");
+    team.write("b/old", "");
+    team.commit();
+    team.part(
+        "one",
+        "write a/.gitignore '*'; write b/.gitignore '*'; write a/one; write .venv/.gitignore '*'",
+    )
+    .part("two", "test -d .venv && write b/two");
+
+    assert_ended(&team.go(&["-j", "1"]), 0, BOTH_DONE);
+    assert_eq!(team.landed(), "a/one b/two");
+}
+
+#[test]
+fn the_checkouts_virtual_environment_and_a_shared_build_folder_are_not_used() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
+    let environment = team.root.join("env.local");
+    team.write("env.local/pyvenv.cfg", "");
+    let part = format!(
+        r#"echo "$PATH $VIRTUAL_ENV" >>~/paths; echo "$CARGO_TARGET_DIR" >>~/targets; {BOTH_BEGUN}"#
+    );
+    team.part("one", &part).part("two", &part);
+
+    let activate = r#"PATH=$VIRTUAL_ENV/bin:$PATH bash run.sh"#;
+    let mut shell = team.shell();
+    shell
+        .env("VIRTUAL_ENV", &environment)
+        .env("CARGO_TARGET_DIR", team.home.join("target"));
+    Run::of(shell.args(["-c", activate]), "").success();
+
+    let paths = team.recorded("paths");
+    assert_says(&paths, &["t.0/env.local/bin:", "t.1/env.local\n"]);
+    assert!(!paths.contains(environment.to_str().unwrap()), "{paths}");
+    assert_says(&team.recorded("targets"), &["/t.0\n", "/t.1\n"]);
+}

@@ -256,7 +256,7 @@ fn a_file_that_git_ignores_outlives_its_worktree() {
         .go(&[]);
     assert_says(
         &run.stderr,
-        &["of which `.git/teamplan/t/ignored/one/1` has a copy"],
+        &["no commit will have; `.git/teamplan/t/ignored/one/1` has a copy"],
     );
 
     for path in ["a/keys.local", "notes.local", "a/old.local"] {

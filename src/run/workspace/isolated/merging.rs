@@ -52,9 +52,9 @@ impl Isolated<'_> {
         let changes = &self.work.changes;
         let mut rebased = self.run.git.rebase(changes, gained)?;
 
-        for path in changes.keys() {
+        for (path, change) in changes {
             if gained.contains_key(path)
-                && self.is_grant(path, changes)
+                && judge::is_grant(self.run.plan(), self.task, path, change)
                 && rebased.changes.remove(path).is_some()
             {
                 rebased.conflicts.insert(path.clone());

@@ -8,17 +8,17 @@ use std::time::SystemTime;
 
 use super::journals::Journals;
 use super::pool::{Conflict, Slot, Work};
-use super::worktree::Worktree;
+use super::worktree::{Worktree, is_ignore_file};
 use super::{CatchUp, Landing, NewCommit, Workspace, commit, included, judge, submodules};
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
+use crate::base::text::backticked_list;
 use crate::os::git::tree::Changes;
 use crate::os::sandbox::Fence;
 use crate::run::RunContext;
 use crate::run::event::EventKind;
 use crate::run::shell::Shell;
 use crate::run::state::file_name;
-use crate::team::ownership::Permission;
 
 pub struct Isolated<'a> {
     run: &'a RunContext<'a>,
@@ -91,11 +91,6 @@ impl<'a> Isolated<'a> {
         format!("{kind}/{}", file_name(&self.work.task))
     }
 
-    fn is_grant(&self, path: &str, changes: &Changes) -> bool {
-        let permission = judge::permission(self.run.plan(), self.task, path, &changes[path]);
-        permission == Permission::Unowned && self.run.team().grants_unowned()
-    }
-
     /// Makes the files that the folder shows the work again, for an agent or the user to change.
     fn unseal(&mut self) -> Result<()> {
         self.hand_out_journals()?;
@@ -127,9 +122,11 @@ impl<'a> Isolated<'a> {
             .strip_prefix(self.run.folder.logs())
             .unwrap_or(&shell.logs);
         let target = self.run.folder.path().join("ignored").join(logs);
-        if included::rescue(&self.worktree, start, &target)? {
+        let rescued = included::rescue(&self.worktree, start, &target)?;
+        if !rescued.is_empty() {
             let message = format!(
-                "wrote files that git ignores, of which `{}` has a copy",
+                "wrote {}, which git ignores and no commit will have; `{}` has a copy",
+                backticked_list(rescued, "and"),
                 self.run.shown(&target)
             );
             shell.emit(EventKind::Note { message });
@@ -185,7 +182,7 @@ impl Workspace for Isolated<'_> {
         self.rescue_ignored(shell)?;
 
         // A stray `.gitignore` may hide further files, which show once it is gone.
-        if strays.keys().any(|path| path.ends_with(".gitignore")) {
+        if strays.keys().any(|path| is_ignore_file(path)) {
             let tree = self.tree()?;
             self.worktree.write_files(&tree)?;
             self.worktree.forget_setup();
@@ -240,13 +237,10 @@ impl Workspace for Isolated<'_> {
             });
         }
 
-        let granted = changes.keys().filter(|path| self.is_grant(path, changes));
-        let grants = granted.filter_map(|path| judge::from_root(self.run.plan(), path));
         Ok(Landing {
             verified: Some(commit.as_ref().map_or(base, |commit| &commit.id).clone()),
             commit,
             changes: changes.clone(),
-            grants: grants.collect(),
         })
     }
 

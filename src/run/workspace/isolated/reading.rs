@@ -89,6 +89,8 @@ impl Isolated<'_> {
             let lands = match judge::permission(plan, self.task, &path, &change) {
                 // A teammate that only reads may still run a tool that rewrites such a file.
                 Permission::Generated if !can_write => continue,
+                // Only a `.gitignore` that hides itself is both ignored and read, and git would never commit it.
+                _ if self.worktree.ignored.contains(&path) => false,
                 Permission::Owned | Permission::Generated => true,
                 Permission::Unowned => plan.team.grants_unowned(),
                 Permission::Protected | Permission::Forbidden => false,
