@@ -1,6 +1,7 @@
 //! What is known of a call from its output so far. Each parser fills one in.
 
 use std::mem;
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -63,15 +64,19 @@ pub(super) enum State {
 impl Transcript {
     pub(super) fn of_call(call: &Call<'_>) -> Self {
         let has_guard = call.teammate().is_some();
+        let price = call.teammate().and_then(|teammate| teammate.price);
         Self {
             guard_notes: has_guard.then(|| GuardNotes::in_temp_folder(call.temp_folder)),
-            price: call.teammate().and_then(|teammate| teammate.price),
-            folder: call.folder.to_string_lossy().into_owned(),
-            session_id: call.resume.map(|session| session.id.clone()),
-            earlier_totals: call
-                .resume
-                .map(|session| session.totals)
-                .unwrap_or_default(),
+            ..Self::begin(call.folder, call.resume, price)
+        }
+    }
+
+    pub(super) fn begin(folder: &Path, resumed: Option<&Session>, price: Option<Price>) -> Self {
+        Self {
+            price,
+            folder: folder.to_string_lossy().into_owned(),
+            session_id: resumed.map(|session| session.id.clone()),
+            earlier_totals: resumed.map(|session| session.totals).unwrap_or_default(),
             ..Self::default()
         }
     }

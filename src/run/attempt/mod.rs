@@ -124,7 +124,14 @@ impl Attempt<'_> {
     fn try_work(&mut self, mut orders: Orders) -> Result<Ending> {
         // What keeps the last try's files from being read is for the agent to put right, and it has been told.
         self.workspace.open(&self.shell).ok();
-        orders.history.news = self.workspace.hand_over(&self.shell)?;
+        let history = &mut orders.history;
+        history.news = self.workspace.hand_over(&self.shell)?;
+        if let Some(news) = &history.news {
+            // After a conflict, the news says all that the failure does.
+            history
+                .failure
+                .take_if(|failure| news.contains(failure.as_str()));
+        }
 
         let reply = self.ask(&orders)?;
         let strays = self.workspace.collect(&self.shell);

@@ -72,6 +72,7 @@ impl<'a> Dispatcher<'a> {
         };
 
         let record = self.record_mut(task);
+        record.unbilled = None;
         record.seconds += ended.began.elapsed().as_secs_f64();
         if let Some(call) = record.calls.last_mut() {
             call.ended.get_or_insert(Timestamp::now());

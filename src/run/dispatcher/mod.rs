@@ -251,6 +251,7 @@ impl<'a> Dispatcher<'a> {
                 has_run_out,
             } => {
                 self.charge(task, spent);
+                self.record_mut(task).unbilled = None;
                 if let Some(budget) = &mut self.budget {
                     budget.release(task, has_run_out);
                 }

@@ -13,7 +13,7 @@ use crate::run::context::runtime_name;
 use crate::run::event::{EventKind, Timestamp};
 use crate::run::shell::Shell;
 use crate::run::start::text_of;
-use crate::run::state::{Call, Stage};
+use crate::run::state::{Call, Stage, Unbilled};
 use crate::run::workspace::checkout::Checkout;
 use crate::run::workspace::isolated::Isolated;
 use crate::run::workspace::pool::{self, Slot};
@@ -272,6 +272,7 @@ impl<'a> Dispatcher<'a> {
         let owner = &run.team().teammates[run.team().owner_of(task)];
         let runtime = runtime_name(run.plan(), task);
         let logs = &attempt.shell.logs;
+        let folder = attempt.workspace.root();
 
         for evaluation in self.scheduler.verdicts_on(task) {
             self.scheduler.phases[evaluation] = Phase::Waiting;
@@ -286,10 +287,17 @@ impl<'a> Dispatcher<'a> {
         record.stage = Stage::Open;
         record.tries += usize::from(!goes_on);
         record.text = Some(text_of(run.team(), task));
+        record.unbilled = Some(Unbilled {
+            spent_before: record.spent,
+            resumed: record
+                .session
+                .clone()
+                .filter(|session| session.can_resume_in(&folder)),
+        });
         record.calls.push(Call {
             runtime: runtime.to_owned(),
             model: owner.model.name.value.clone(),
-            folder: attempt.workspace.root(),
+            folder,
             logs: logs
                 .strip_prefix(run.folder.path())
                 .unwrap_or(logs)

@@ -67,6 +67,7 @@ pub fn prepare(run: &RunContext<'_>, request: &Request<'_>, state: &mut State) -
     if let Some(redo) = &request.redo {
         redo::reopen(run, state, redo)?;
     }
+    warn_of_changed_goal(run, state);
     warn_of_changed_tasks(run, state);
 
     if !run.is_private() {
@@ -128,12 +129,7 @@ fn check_goal(team: &Team, state: &State) -> Result<()> {
     let is_finished =
         records.all(|record| record.is_some_and(|record| record.stage == Stage::Done));
 
-    if is_finished
-        && state
-            .goal
-            .as_deref()
-            .is_some_and(|goal| goal != goal_of(team))
-    {
+    if is_finished && has_new_goal(team, state) {
         return Err(Error::new(
             "the plan has a new `description`, and its tasks are all done for the old one; \
              pass `--restart` to do them for the new one",
@@ -142,27 +138,23 @@ fn check_goal(team: &Team, state: &State) -> Result<()> {
     Ok(())
 }
 
+fn has_new_goal(team: &Team, state: &State) -> bool {
+    let last = state.goal.as_deref();
+    last.is_some_and(|goal| goal != goal_of(team))
+}
+
+fn warn_of_changed_goal(run: &RunContext<'_>, state: &State) {
+    let mut stages = state.tasks.values().map(|record| record.stage);
+    if has_new_goal(run.team(), state) && stages.any(|stage| stage == Stage::Done) {
+        let message = "the plan has a new `description`, and tasks that were done for the old one are still skipped; \
+                       `--restart` does them again"
+            .to_owned();
+        run.emit(None, EventKind::Warning { message });
+    }
+}
+
 fn warn_of_changed_tasks(run: &RunContext<'_>, state: &State) {
     let team = run.team();
-    let has_new_goal = state
-        .goal
-        .as_deref()
-        .is_some_and(|goal| goal != goal_of(team));
-    if has_new_goal
-        && state
-            .tasks
-            .values()
-            .any(|record| record.stage == Stage::Done)
-    {
-        let message = "the plan has a new `description`, and tasks that were done for the old one are still skipped; `--restart` does them again";
-        run.emit(
-            None,
-            EventKind::Warning {
-                message: message.to_owned(),
-            },
-        );
-    }
-
     for (task, planned) in team.tasks.iter_enumerated() {
         let record = state.tasks.get(planned.id.as_str());
         let done_as = record

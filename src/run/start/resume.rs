@@ -6,9 +6,10 @@ use crate::base::error::Result;
 use crate::base::ids::TaskId;
 use crate::os::git::tree::{Changes, Entry, accumulate};
 use crate::run::RunContext;
-use crate::run::event::EventKind;
-use crate::run::state::{Record, Stage, State};
+use crate::run::event::{EventKind, Timestamp};
+use crate::run::state::{Record, Spending, Stage, State};
 use crate::run::workspace::{is_isolated, judge, ledger, pool, version_1};
+use crate::runtime::{self, PastCall, STREAM_FILE};
 
 pub fn reconcile(run: &RunContext<'_>, state: &mut State) -> Result<()> {
     let tip = match &run.branch {
@@ -24,9 +25,9 @@ pub fn reconcile(run: &RunContext<'_>, state: &mut State) -> Result<()> {
         if state.tasks.contains_key(run.team().tasks[task].id.as_str()) {
             settle_landing(run, state, task, tip.as_deref())?;
             settle_workspace(run, state, task)?;
+            settle_last_call(run, record_mut(run, state, task), task);
         }
     }
-    state.tasks.values_mut().for_each(settle_last_call);
 
     if !run.is_private() {
         claim_unrecorded_work(run, state, tip.as_deref())?;
@@ -132,11 +133,35 @@ fn settle_workspace(run: &RunContext<'_>, state: &mut State, task: TaskId) -> Re
     Ok(())
 }
 
-/// An agent whose run was killed has not said what it cost, and nobody saw when it ended.
-fn settle_last_call(record: &mut Record) {
-    if let Some(call) = record.calls.last_mut().filter(|call| call.ended.is_none()) {
-        call.ended = Some(call.started);
-        record.spent.has_unknown_cost |= record.stage == Stage::Open;
+/// An agent whose run was killed has told only its log what it cost.
+fn settle_last_call(run: &RunContext<'_>, record: &mut Record, task: TaskId) {
+    let Some(call) = record.calls.last_mut().filter(|call| call.ended.is_none()) else {
+        return;
+    };
+    let logs = run.folder.path().join(&call.logs);
+
+    let last_output = logs
+        .join(STREAM_FILE)
+        .metadata()
+        .and_then(|log| log.modified());
+    let ended = last_output
+        .map_or(call.started, Timestamp::from)
+        .max(call.started);
+    call.ended = Some(ended);
+    record.seconds += ended.since(call.started).as_secs_f64();
+
+    let (Some(unbilled), Ok(runtime)) = (record.unbilled.take(), call.runtime.parse()) else {
+        return;
+    };
+    let past = PastCall {
+        logs: &logs,
+        folder: &call.folder,
+        resumed: unbilled.resumed.as_ref(),
+        price: run.team().teammates[run.team().owner_of(task)].price,
+    };
+    if let Ok(reply) = past.read(runtime::adapter(runtime)) {
+        record.spent = unbilled.spent_before + Spending::from(reply.usage);
+        record.session = reply.session;
     }
 }
 

@@ -11,7 +11,7 @@ use std::io::ErrorKind;
 use serde::{Deserialize, Serialize};
 
 pub use folder::{StateFolder, file_name};
-pub use record::{Call, Check, Record, Spending, Stage, Strays};
+pub use record::{Call, Check, Record, Spending, Stage, Strays, Unbilled};
 pub use status::{RunStatus, Status, TaskStatus};
 
 use super::workspace::baseline::Baseline;

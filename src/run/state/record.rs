@@ -32,6 +32,8 @@ pub struct Record {
     pub calls: Vec<Call>,
     /// The session of a try that was interrupted.
     pub session: Option<Session>,
+    /// Set while the cost of its last call is not in `spent`, or only partly.
+    pub unbilled: Option<Unbilled>,
     /// The digest of what the plan said of it when it last started.
     pub text: Option<String>,
 
@@ -87,8 +89,15 @@ pub struct Call {
     /// The folder of its logs, from the state folder.
     pub logs: PathBuf,
     pub started: Timestamp,
-    /// `None` while it lasts, and if its run was killed.
+    /// `None` while it lasts, and after a kill until the next run.
     pub ended: Option<Timestamp>,
+}
+
+/// What it takes to read a call's cost from its log, should the run be killed.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Unbilled {
+    pub spent_before: Spending,
+    pub resumed: Option<Session>,
 }
 
 /// Changes outside a task's paths, which were kept off the branch.

@@ -49,6 +49,7 @@ pub struct Work {
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Conflict {
+    pub paths: Vec<String>,
     pub reason: String,
     /// The part of the work that gave way.
     pub patch: String,

@@ -279,3 +279,23 @@ fn nobody_is_blamed_for_a_check_that_never_passed_or_fails_only_sometimes() {
         assert_eq!(team.started(), "one two three");
     }
 }
+
+#[test]
+fn what_an_agent_cost_still_counts_after_its_run_is_killed() {
+    let result =
+        json!({"type": "result", "is_error": true, "total_cost_usd": 0.5, "session_id": "s1"});
+    let team = Team::new(&[PRIVATE, "max_cost: 2", TEAMMATES, CHAIN]);
+    let outlive = format!(
+        r#"report() {{ echo '{result}'; exit; }}; trap report INT; kill -s KILL $(run_id); hang"#
+    );
+    team.part(
+        "one",
+        &format!("if [ $try = 1 ]; then {outlive}; fi; cost=0.75"),
+    );
+    assert_eq!(team.go(&[]).code, -1);
+
+    let report = team.go(&[]).success();
+    assert_eq!(team.share("one", 2), 1.5);
+    assert_eq!(team.option_of_try("one", 2, "--resume"), "s1");
+    assert_says(&report, &[" $1.25\n"]);
+}

@@ -81,6 +81,7 @@ impl Isolated<'_> {
             backticked_list(paths, "and"),
         );
         Ok(Conflict {
+            paths: paths.iter().cloned().collect(),
             reason,
             patch: shorten(&patch, LONGEST_PATCH).into_owned(),
         })

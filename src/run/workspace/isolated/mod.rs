@@ -166,7 +166,7 @@ impl Workspace for Isolated<'_> {
         self.handed_over = Some(SystemTime::now());
 
         Ok(match (&self.work.conflict, moved) {
-            (Some(Conflict { reason, patch }), _) => Some(format!(
+            (Some(Conflict { reason, patch, .. }), _) => Some(format!(
                 "Before this try, {reason} Make that part of the change again. It was:\n\n{patch}"
             )),
             (None, CatchUp::Moved(news)) => Some(news),
@@ -202,10 +202,20 @@ impl Workspace for Isolated<'_> {
     }
 
     fn accept(&mut self) -> Result<()> {
-        match self.work.conflict.take() {
-            Some(_) => self.save(),
-            None => Ok(()),
+        let Some(Conflict { mut paths, .. }) = self.work.conflict.take() else {
+            return Ok(());
+        };
+
+        paths.retain(|path| !self.work.changes.contains_key(path));
+        if !paths.is_empty() {
+            let message = format!(
+                "has not made its change to {} again after the conflict",
+                backticked_list(paths, "and")
+            );
+            self.run
+                .emit(Some(self.task), EventKind::Warning { message });
         }
+        self.save()
     }
 
     fn changes(&self) -> &Changes {
