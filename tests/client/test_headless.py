@@ -90,9 +90,10 @@ class Patterns(unittest.TestCase):
 class Runs(unittest.TestCase):
     @on_clients(OLDEST, NEWEST)
     def test_two_worktrees_and_a_dependent_task_end_merged(self, lab):
-        one, two = (lab.repo / ".claude/worktrees" / name for name in ("t.one.1", "t.two.1"))
-        a = teammate(lab, "a", [write(one, "a/x.txt", "From a."), write(lab.repo, "a/y.txt"), Say("See a/x.txt.")])
-        teammate(lab, "b", [write(two, "b/x.txt", "From b.")])
+        # A relative path leads into the task's worktree.
+        own = Path()
+        a = teammate(lab, "a", [write(own, "a/x.txt", "From a."), write(lab.repo, "a/y.txt"), Say("See a/x.txt.")])
+        teammate(lab, "b", [write(own, "b/x.txt", "From b.")])
         reads = [Call("Read", file_path=str(lab.repo / path)) for path in ("a/x.txt", "b/x.txt")]
         c = teammate(lab, "c", [*reads, write(lab.repo, "c/x.txt")])
         plan = """
@@ -112,7 +113,7 @@ tasks:
         self.assertIn("From b.", c.results[1].text)
         merged = lab.run("git", "diff", "--name-only", "main", "teamplan/t").stdout
         self.assertEqual(merged.split(), ["a/x.txt", "b/x.txt", "c/x.txt"])
-        self.assertEqual(len(lab.run("git", "worktree", "list").stdout.splitlines()), 1)
+        self.assertFalse((lab.repo / ".claude/worktrees").exists())
 
     @on_clients(NEWEST)
     def test_an_evaluator_fails_the_work_once_then_passes_it(self, lab):

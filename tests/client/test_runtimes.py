@@ -32,9 +32,10 @@ class Teams(unittest.TestCase):
 
         teammates = [{"name": name, "runtime": name, "exclusive_write": f"{name}/"} for name in RUNTIMES]
         tasks = [
-            {"id": name, "subject": "Build on @README.md", "owner": name, "verify": f"test -f {name}/work.txt"}
+            {"id": name, "subject": "Build it", "owner": name, "verify": f"test -f {name}/work.txt"}
             for name in RUNTIMES
         ]
+        tasks[RUNTIMES.index("gemini")]["subject"] = "Build on @README.md"
         checks = " && ".join(task["verify"] for task in tasks)
         plan(lab, allowed_tools="Bash", verify=checks, teammates=teammates, tasks=tasks)
         done = lab.run(*RUN)
@@ -58,7 +59,9 @@ class Teams(unittest.TestCase):
         lab.add_other_runtimes()
 
         def work():
-            yield write("a/tests.txt" if "It has no tests." in coder.prompts[-1] else "a/code.txt")
+            # Codex gives its tool for patches only to a model that it knows.
+            name = "tests" if "It has no tests." in coder.prompts[-1] else "code"
+            yield shell(f"mkdir -p a && echo one > a/{name}.txt")
 
         def grade():
             yield verdict("It has no tests." if len(judge.prompts) == 1 else None)
@@ -87,7 +90,7 @@ tasks:
 
         # With no fence, Codex keeps its own sandbox.
         self.assertIn("`grade` sends back `work`", lab.run(*RUN, "--no-fence").stderr)
-        self.assertEqual(landed(lab), ["a/code.txt", "a/tests.txt"])
+        self.assertEqual(landed(lab), ["a/code.txt", "a/tests.txt"], coder.results)
         self.assertEqual((coder.model, coder.requests[0]["reasoning"]["effort"]), ("small", "low"))
         self.assertIn("You build with care.", coder.prompts[0])
         self.assertAlmostEqual(record(lab, "work")["cost"], 4 * 0.002)
