@@ -14,9 +14,11 @@ const VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
 
 /// The name of an agent that may only read. The user's settings could give the built-in ones any tool.
 pub const READER: &str = "teamplan-reader";
-const READING_TOOLS: [&str; 5] = ["read", "grep", "glob", "webfetch", "websearch"];
+/// What the reader is denied. The pattern is for the tools of MCP servers. It is allowed nothing, which could undo a
+/// denial of the user's.
+const NOT_READING: [&str; 3] = ["edit", "bash", "*_*"];
 
-/// By the name of the tool. The last rule that matches wins, and `*` sorts first.
+/// By the name of the tool.
 type Permissions = BTreeMap<&'static str, &'static str>;
 
 #[derive(Serialize)]
@@ -72,8 +74,7 @@ fn config_of(call: &Call<'_>) -> Config {
 }
 
 fn reader() -> AgentConfig {
-    let mut permission = Permissions::from(READING_TOOLS.map(|tool| (tool, "allow")));
-    permission.insert("*", "deny");
+    let permission = Permissions::from(NOT_READING.map(|tool| (tool, "deny")));
     AgentConfig {
         mode: "primary",
         permission,
