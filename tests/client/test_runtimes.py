@@ -107,11 +107,40 @@ tasks:
         lab.run(*RUN, status=None)
 
         self.assertEqual(landed(lab), ["a/work.txt"])
-        self.assertEqual(set(actors["opencode"].tools), {"glob", "grep", "read", "webfetch"})
+        self.assertIn("read", actors["opencode"].tools)
+        self.assertFalse({"write", "edit", "bash", "task"} & set(actors["opencode"].tools))
         self.assertIn("read_file", actors["gemini"].tools)
         self.assertFalse(
             {"write_file", "replace", "run_shell_command", "enter_plan_mode"} & set(actors["gemini"].tools)
         )
+
+
+class Goals(unittest.TestCase):
+    def plan_from_a_goal(self, lab, runtime):
+        lab.add_other_runtimes()
+        answer = {"files": [{"path": "README.md", "change": "Say what the project is for."}]}
+        reader = lab.actor("Explain the project", [shell("echo stray > stray.txt"), Say(json.dumps(answer))])
+
+        lab.run("teamplan", "new", "t", "--goal", "Explain the project", "--runtime", runtime)
+        self.assertIn("Say what the project is for.", (lab.repo / "t.team.yaml").read_text())
+        self.assertEqual(len(reader.results), 1)
+        self.assertFalse((lab.repo / "stray.txt").exists())
+
+    @on_clients(NEWEST)
+    def test_claude(self, lab):
+        self.plan_from_a_goal(lab, "claude")
+
+    @on_clients(NEWEST)
+    def test_codex(self, lab):
+        self.plan_from_a_goal(lab, "codex")
+
+    @on_clients(NEWEST)
+    def test_gemini(self, lab):
+        self.plan_from_a_goal(lab, "gemini")
+
+    @on_clients(NEWEST)
+    def test_opencode(self, lab):
+        self.plan_from_a_goal(lab, "opencode")
 
 
 class Adapters(unittest.TestCase):

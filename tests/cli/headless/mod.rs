@@ -5,6 +5,7 @@ mod faults;
 mod leftovers;
 mod misbehaviour;
 mod private;
+mod runtimes;
 mod steering;
 mod tasks;
 mod watching;

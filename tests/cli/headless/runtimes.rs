@@ -1,0 +1,73 @@
+//! Runs in which `b` works on a stand-in for Codex, which plays back what the real program printed.
+
+use super::*;
+
+const MIXED: &str =
+    "teammates: [{name: a, exclusive_write: a/}, {name: b, runtime: codex, exclusive_write: b/}]";
+
+/// `work` is a shell script, in which `$STREAMS` is the folder of the recordings.
+fn run_with_codex(team: &Team, version: &str, work: &str) -> Run {
+    let program = team.home.join("codex");
+    let script =
+        format!("#!/bin/sh\n[ \"$1\" = --version ] && exec echo codex-cli {version}\n{work}\n");
+    team.write(&program, script);
+    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+
+    let mut shell = team.shell();
+    shell.env("CODEX_BIN", program);
+    shell.env("STREAMS", project_path("tests/streams/codex"));
+    Run::of(shell.arg("run.sh"), "")
+}
+
+#[test]
+fn a_program_that_is_missing_or_too_old_is_named_before_any_task_starts() {
+    let team = Team::new(&[PRIVATE, MIXED, PAIR]);
+    let install = "`npm install -g @openai/codex`";
+
+    let mut shell = team.shell();
+    shell.env("CODEX_BIN", team.home.join("nowhere"));
+    let missing = Run::of(shell.arg("run.sh"), "").stderr;
+    assert!(
+        missing.contains("cannot be run") && missing.contains(install),
+        "{missing}"
+    );
+
+    let old = run_with_codex(&team, "0.20.0", "").stderr;
+    assert!(
+        old.contains("is Codex 0.20.0") && old.contains(install),
+        "{old}"
+    );
+    assert_eq!(team.started(), "");
+}
+
+#[test]
+fn a_priced_call_has_a_cost_and_a_huge_line_is_skipped() {
+    let team = Team::new(&[PRIVATE, MIXED, PAIR]);
+    team.write(
+        "teamplan.toml",
+        "[prices]\ncodex = { input = 100, output = 1000 }\n",
+    );
+    team.emit(&[PRIVATE, MIXED, PAIR]).success();
+
+    let work =
+        r#"mkdir b; echo two >b/two; head -c 9000000 /dev/zero; echo; cat "$STREAMS/done.jsonl""#;
+    let closing = run_with_codex(&team, "0.177.3", work).stdout;
+    assert!(
+        closing.contains("2 of 2 done") && closing.contains("$0.60"),
+        "{closing}"
+    );
+    assert_eq!(team.landed(), "b/two");
+}
+
+#[test]
+fn exit_code_0_is_no_success_without_the_end_of_the_stream() {
+    let team = Team::new(&[PRIVATE, MIXED, PAIR]);
+    let work = r#"mkdir -p b; echo two >b/two; cat "$STREAMS/stopped.jsonl""#;
+
+    let progress = run_with_codex(&team, "0.177.3", work).stderr;
+    assert!(
+        progress.contains("`two` failed: Codex printed"),
+        "{progress}"
+    );
+    assert_eq!(team.landed(), "");
+}
