@@ -140,7 +140,7 @@ impl Transcript {
     }
 
     pub(super) fn deny(&mut self, tool: &str, target: &str) {
-        let denial = match label(target).as_str() {
+        let denial = match label(&self.without_folder(target)).as_str() {
             "" => label(tool),
             target => format!("{} {}", label(tool), backticked(target)),
         };
