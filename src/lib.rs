@@ -1,4 +1,5 @@
-//! Checks a plan for a team of Claude Code agents, and emits the calls that spawn it.
+//! Checks a plan for a team of coding agents, and emits the calls that spawn it. To write or run a plan, use the
+//! `teamplan` command.
 //!
 //! A [`Project`] checks a [`Source`] and gives a [`Report`]. Only a report without errors holds a [`Checked`] team,
 //! and only that gives a [`Sequence`].

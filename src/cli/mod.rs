@@ -51,12 +51,13 @@ use crate::os::platform::IS_WINDOWS;
 use crate::os::supervisor::keeper;
 use crate::plan::profile::{self, LEAD};
 
-/// Check a plan for a team of Claude Code agents, then emit the calls that spawn it
+/// Plan a team of coding agents, check the plan, and run it to a verified branch
 #[derive(Parser)]
 #[command(
     name = "teamplan",
     version,
-    after_help = "Exit codes: 0 fine, 1 the plan or the change is at fault, 2 the call is."
+    after_help = "To begin, write a plan with `teamplan new`, read it, and start it with `teamplan run`.\n\n\
+                  Exit codes: 0 success, 1 the plan, the run or the change has failed, 2 the command could not do its job."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -73,7 +74,7 @@ enum Command {
     Check(check::Arguments),
     /// Check a plan, then print the calls or the script that spawns it
     Emit(emit::Arguments),
-    /// Run a plan with no lead, as a `headless` script does
+    /// Run a plan's tasks to the end, with one call of an agent for each
     Run(run::Arguments),
     /// Say where a plan's run stands, while it lasts or afterwards
     Status(status::Arguments),
@@ -93,7 +94,7 @@ enum Command {
     Show(show::Arguments),
     /// Advise a pattern, a headcount and a split for a piece of work
     Suggest(suggest::Arguments),
-    /// Write a plan that is fitted to this repository
+    /// Write a plan for a feature, from its files or from a sentence
     New(new::Arguments),
     /// Make a plan from a task list, a Claude Code team or a Rally `ownership_map`
     Import(import::Arguments),
