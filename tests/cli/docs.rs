@@ -1,15 +1,25 @@
 //! The examples in the README and the manual. `UPDATE_DOCS=1 cargo test docs` rewrites stale output.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use fancy_regex::Regex;
 
 use crate::support::{BINARY, Run, Scratch, project_path};
 
-fn pages() -> Vec<(PathBuf, String)> {
-    let manual = fs::read_dir(project_path("docs"))
+/// Its commands build on each other, so `first_run.rs` follows them in one shell.
+pub const FIRST_RUN: &str = "docs/guide/first-run.md";
+
+fn files_in(folder: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(project_path(folder))
         .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let files = manual
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+}
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let files = files_in("docs")
+        .chain(files_in("docs/guide"))
         .filter(|file| file.extension().is_some_and(|extension| extension == "md"))
         .chain([project_path("README.md")]);
     files
@@ -18,7 +28,7 @@ fn pages() -> Vec<(PathBuf, String)> {
 }
 
 /// The fenced blocks of one language.
-fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+pub fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     page.split(&format!("\n```{language}\n"))
         .skip(1)
         .filter_map(|rest| Some(&rest[..=rest.find("\n```")?]))
@@ -26,7 +36,7 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 }
 
 /// Whether the output is what a page shows, where a line of `…` stands for any lines.
-fn is_shown(output: &str, shown: &str) -> bool {
+pub fn is_shown(output: &str, shown: &str) -> bool {
     let pieces: Vec<&str> = shown.split("…\n").collect();
     let [first, middle @ .., last] = &pieces[..] else {
         return output == shown;
@@ -42,19 +52,19 @@ fn is_shown(output: &str, shown: &str) -> bool {
 #[test]
 fn commands_on_the_examples_print_what_is_shown() {
     let scratch = Scratch::repo(&[]);
-    for file in fs::read_dir(project_path("examples"))
-        .unwrap()
-        .map(|entry| entry.unwrap())
-        .filter(|entry| entry.path().is_file())
-    {
+    for file in files_in("examples") {
         scratch.write(
-            PathBuf::from("examples").join(file.file_name()),
-            fs::read(file.path()).unwrap(),
+            PathBuf::from("examples").join(file.file_name().unwrap()),
+            fs::read(&file).unwrap(),
         );
     }
 
     let mut tried = 0;
     for (file, page) in pages() {
+        if file.ends_with(FIRST_RUN) {
+            continue;
+        }
+
         let mut updated = page.clone();
         for block in blocks(&page, "console") {
             let (command, shown) = block.split_once('\n').unwrap();
@@ -139,4 +149,53 @@ fn the_rules_page_is_what_explain_prints() {
         fs::read_to_string(file).unwrap() == printed,
         "run `UPDATE_DOCS=1 cargo test docs`"
     );
+}
+
+#[test]
+fn the_table_of_commands_has_every_command() {
+    let page = fs::read_to_string(project_path("docs/commands.md")).unwrap();
+    let help = Scratch::new().run(&["--help"]).success();
+    let (_, list) = help.split_once("Commands:\n").unwrap();
+
+    for line in list.lines().take_while(|line| !line.starts_with("  help")) {
+        let command = line.split_whitespace().next().unwrap();
+        let row = Regex::new(&format!(r"(?m)^\|[^|]*`{command}[ `]")).unwrap();
+        assert!(row.is_match(&page).unwrap(), "no row has `{command}`");
+    }
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let link = Regex::new(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)").unwrap();
+
+    let mut broken = Vec::new();
+    for (file, page) in pages() {
+        for found in link.captures_iter(page.as_str()) {
+            let found = found.unwrap();
+            let target = match &found[1] {
+                "" => file.clone(),
+                path => file.with_file_name(path),
+            };
+
+            let anchor = &found[2];
+            if !target.exists() || !(anchor.is_empty() || has_heading(&target, anchor)) {
+                broken.push(format!("{}: {}", file.display(), &found[0]));
+            }
+        }
+    }
+
+    assert_eq!(broken, [""; 0]);
+}
+
+/// Whether a page has the heading for which GitHub makes this anchor.
+fn has_heading(file: &Path, anchor: &str) -> bool {
+    let page = fs::read_to_string(file).unwrap();
+    let mut headings = page.lines().filter(|line| line.starts_with('#'));
+
+    headings.any(|heading| {
+        let title = heading.trim_start_matches(['#', ' ']);
+        let mut slug = title.to_lowercase().replace(' ', "-");
+        slug.retain(|letter| letter.is_alphanumeric() || letter == '-' || letter == '_');
+        slug == anchor
+    })
 }

@@ -11,6 +11,8 @@ mod design;
 mod docs;
 mod emit;
 mod entries;
+#[cfg(unix)]
+mod first_run;
 mod fix;
 mod fixtures;
 mod formats;
