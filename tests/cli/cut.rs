@@ -84,9 +84,9 @@ fn suggest(scratch: &Scratch, work: &str) -> Value {
     suggestion
 }
 
-/// Commits a change to the files, three times.
+/// Commits a change to the files, five times.
 fn change_together(scratch: &Scratch, files: &str) {
-    for _ in 0..3 {
+    for _ in 0..5 {
         for file in files.split_whitespace() {
             scratch.write(file, scratch.read(file) + "\n");
         }
@@ -229,6 +229,41 @@ fn tests_are_not_run_while_code_that_they_may_reach_is_unfinished() {
     assert_eq!(
         plan.task("test/pages.test.js")["verify"],
         "node --check test/pages.test.js"
+    );
+}
+
+#[test]
+fn a_freshly_imported_python_library_gets_a_plan_that_tests_its_own_source() {
+    let scratch = Scratch::repo(&[("README.md", "")]);
+    change_together(&scratch, "README.md");
+    for (path, text) in [
+        ("pyproject.toml", "[project]\nname = 'shop'"),
+        ("tests/__init__.py", ""),
+        ("src/shop/__init__.py", ""),
+        ("src/shop/order.py", ""),
+        ("src/shop/order.pyi", ""),
+        ("src/shop/mail.py", "import shop.order"),
+        ("src/shop/report.py", "import shop.order"),
+    ] {
+        scratch.write(path, text);
+    }
+    for number in 0..10 {
+        scratch.write(format!("legal/{number}.txt"), "");
+    }
+    scratch.commit();
+    let plan = Plan::new(
+        &scratch,
+        "src/shop/order.py src/shop/mail.py src/shop/report.py",
+    );
+
+    assert_eq!(
+        plan.task("src/shop/order.pyi"),
+        plan.task("src/shop/order.py")
+    );
+    assert_eq!(plan.owner("legal/0.txt"), None);
+    assert!(
+        plan.text
+            .contains("\nverify: env PYTHONPATH=src python3 -m unittest\n")
     );
 }
 

@@ -12,8 +12,10 @@ use crate::plan::enums::RepoArea;
 use crate::repo::history::History;
 use crate::repo::imports::{ImportGraph, ImportKind};
 
-/// With fewer commits near the work, history says less than the layout does.
+/// Fewer commits show no habit.
 const FEWEST_COMMITS: usize = 5;
+/// A commit of so many files is a change like any other, however small the repository.
+const ORDINARY_COMMIT: usize = 10;
 /// How many files of a folder are read to see what a new one there would import.
 const MOST_SIBLINGS: usize = 20;
 
@@ -41,7 +43,7 @@ impl<'a> Facts<'a> {
         Self {
             input,
             graph: ImportGraph::new(repo, input.survey.files.all()),
-            history: History::read(repo),
+            history: telling_history(input),
             unwritten: input.unwritten(),
         }
     }
@@ -170,6 +172,16 @@ impl<'a> Facts<'a> {
         places.iter().find_map(|place| files.get(place))
     }
 
+    /// The file of types that lies beside a Python or JavaScript module.
+    pub fn stub(&self, file: &str) -> Option<&'a str> {
+        let stub = match file.rsplit_once('.')? {
+            (module, "py") => format!("{module}.pyi"),
+            (module, "js") => format!("{module}.d.ts"),
+            _ => return None,
+        };
+        self.input.survey.files.get(&stub)
+    }
+
     /// Newest first.
     pub fn commits(&self) -> &[Vec<String>] {
         &self.history.commits
@@ -193,4 +205,16 @@ impl<'a> Facts<'a> {
             && !any_holds(&self.unwritten, path)
             && !named.any(|folder| is_within(path, folder))
     }
+}
+
+/// Leaves out each commit that brought in much of the repository at once. Empty if too few remain.
+fn telling_history(input: &PlanningInput) -> History {
+    let largest = ORDINARY_COMMIT.max(input.survey.files.all().len() / 3);
+    let mut history = History::read(&input.project.repo);
+    history.commits.retain(|commit| commit.len() <= largest);
+
+    if history.commits.len() < FEWEST_COMMITS {
+        history.commits.clear();
+    }
+    history
 }

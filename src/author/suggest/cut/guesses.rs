@@ -186,7 +186,7 @@ impl<'a> Folders<'a> {
             path,
             extent,
             guess: Some(likeliest.map_or(Reason::Place, |chance| chance.reason)),
-            declares: false,
+            implied: None,
             changes,
         }
     }

@@ -56,6 +56,7 @@ pub fn find(pieces: &[Piece<'_>], facts: &Facts<'_>) -> Links {
 
     let mut same_task = sequences(pieces);
     same_task.extend(surroundings(pieces));
+    same_task.extend(stubs(pieces, facts));
     same_task.extend(habits(pieces, &histories, facts));
 
     Links {
@@ -113,6 +114,19 @@ fn sequences(pieces: &[Piece<'_>]) -> Vec<Link> {
             if other.surrounds(file) || (adds_number(other) && other.home() == file.home()) {
                 links.push(Link::sure(from, to));
             }
+        }
+    }
+    links
+}
+
+/// Joins a module to the file of its types.
+fn stubs(pieces: &[Piece<'_>], facts: &Facts<'_>) -> Vec<Link> {
+    let mut links = Vec::new();
+    for (from, module) in pieces.iter().enumerate() {
+        if let Some(stub) = facts.stub(module.path)
+            && let Some(to) = pieces.iter().position(|it| it.path == stub)
+        {
+            links.push(Link::sure(from, to));
         }
     }
     links

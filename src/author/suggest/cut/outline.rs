@@ -96,10 +96,15 @@ impl<'a> Outline<'a> {
 }
 
 impl<'a> Task<'a> {
+    /// Whether the task has no named path.
+    pub fn is_guess(&self) -> bool {
+        !self.pieces.iter().any(|piece| piece.is_named())
+    }
+
     /// What the task is about: its named pieces or, if it has none, its guesses. The largest is first.
     pub fn main_pieces(&self) -> Vec<&'a Piece<'a>> {
         let mut pieces = self.pieces.clone();
-        if pieces.iter().any(|piece| piece.is_named()) {
+        if !self.is_guess() {
             pieces.retain(|piece| piece.is_named());
         }
         pieces.sort_by(|a, b| b.expected_lines().total_cmp(&a.expected_lines()));

@@ -36,8 +36,8 @@ pub struct Piece<'a> {
     pub extent: Extent,
     /// Why the work may reach it. `None` if it was named.
     pub guess: Option<Reason>,
-    /// The file was not named, but has to declare a new module that was.
-    pub declares: bool,
+    /// Why a file that was not named has to change with one that was.
+    pub implied: Option<&'static str>,
     pub changes: Vec<Change>,
 }
 
@@ -72,18 +72,35 @@ pub fn named<'a>(input: &'a PlanningInput, facts: &Facts<'a>) -> Vec<Piece<'a>> 
         pieces.extend(Piece::named_folder(folder, Extent::Tree, input, facts));
     }
 
-    for module in files.iter().filter(|file| facts.size(file).is_none()) {
-        if let Some(parent) = facts.parent_module(module)
-            && facts.may_grant(parent)
-            && pieces.iter().all(|piece| piece.path != parent)
-        {
-            pieces.push(Piece {
-                declares: true,
-                ..Piece::named_file(parent, facts)
-            });
-        }
+    for file in files {
+        let is_new = facts.size(file).is_none();
+        let parent = facts.parent_module(file).filter(|_| is_new);
+        add_implied(&mut pieces, parent, "declares a new module", facts);
+        add_implied(
+            &mut pieces,
+            facts.stub(file),
+            "has the types of a named file",
+            facts,
+        );
     }
     pieces
+}
+
+fn add_implied<'a>(
+    pieces: &mut Vec<Piece<'a>>,
+    file: Option<&'a str>,
+    why: &'static str,
+    facts: &Facts<'_>,
+) {
+    if let Some(file) = file
+        && facts.may_grant(file)
+        && pieces.iter().all(|piece| piece.path != file)
+    {
+        pieces.push(Piece {
+            implied: Some(why),
+            ..Piece::named_file(file, facts)
+        });
+    }
 }
 
 /// A folder that is all of the work is cut where it first branches.
@@ -108,7 +125,7 @@ impl<'a> Piece<'a> {
             path: file,
             extent: Extent::File,
             guess: None,
-            declares: false,
+            implied: None,
             changes: vec![Change::new(file, 1.0, facts)],
         }
     }
@@ -152,7 +169,7 @@ impl<'a> Piece<'a> {
             path: folder,
             extent,
             guess: None,
-            declares: false,
+            implied: None,
             changes,
         })
     }

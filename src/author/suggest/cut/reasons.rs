@@ -18,7 +18,7 @@ const CLEAR_GAIN: f64 = 1.2;
 /// What the cut was made from, and what it could not see.
 pub fn sources(outline: &Outline<'_>, facts: &Facts<'_>) -> Vec<String> {
     let mut notes = vec![match facts.commits().len() {
-        0 => "Cut by the code's imports. There is no history to go by.".to_owned(),
+        0 => "Cut by the code's imports. There is too little history to go by.".to_owned(),
         commits => format!(
             "Cut by the code's imports and the last {}.",
             count(commits, "commit")

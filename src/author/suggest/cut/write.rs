@@ -13,6 +13,8 @@ use crate::plan::patterns::Pattern;
 
 /// How many paths a subject names.
 const MOST_IN_SUBJECT: usize = 3;
+const GUESSED: &str =
+    "These paths are guesses. Change only what the goal needs, which may be nothing.";
 /// A task is verified before those that use its files have caught up with them.
 const BUILT_ON: &str =
     "Later tasks build on these files. Add what they will need, and keep today's callers working.";
@@ -105,11 +107,11 @@ fn exclusive_write(owner: usize, outline: &Outline<'_>, names: &[String]) -> Vec
     let mut entries = Vec::new();
     for piece in &own {
         let text = piece.text();
-        match (piece.guess, piece.declares) {
+        match (piece.guess, piece.implied) {
             (Some(_), _) if is_inside_any(piece, &own) => {}
             (Some(reason), _) => entries.push(Noted::guess(text, reasons::of_guess(reason))),
-            (None, true) => entries.push(Noted::new(text, "declares a new module")),
-            (None, false) => entries.push(text.into()),
+            (None, Some(why)) => entries.push(Noted::new(text, why)),
+            (None, None) => entries.push(text.into()),
         }
     }
 
@@ -133,7 +135,7 @@ fn files(at: usize, outline: &Outline<'_>) -> Vec<String> {
     let task = &outline.tasks[at];
     let mut later = outline.tasks[at + 1..].iter();
     let mut listed = task.pieces.clone();
-    if listed[0].is_named() && !later.any(|other| other.owner == task.owner) {
+    if !task.is_guess() && !later.any(|other| other.owner == task.owner) {
         listed.retain(|piece| piece.is_named());
     }
 
@@ -176,6 +178,7 @@ fn subject(task: &Task<'_>, wording: &Wording<'_>) -> String {
     }
 
     let verb = match task.kind() {
+        _ if task.is_guess() => "Make any change for",
         Kind::Test => "Test",
         Kind::Docs => "Document",
         _ => "Build",
@@ -183,9 +186,12 @@ fn subject(task: &Task<'_>, wording: &Wording<'_>) -> String {
     format!("{verb} {} in {}", wording.purpose, join(places, "and"))
 }
 
-/// A line for each file that has a sentence, for each new module, and for the tasks that follow.
+/// What the subject and the list of files leave unsaid.
 fn description(at: usize, outline: &Outline<'_>, wording: &Wording<'_>) -> Option<String> {
     let mut lines = Vec::new();
+    if outline.tasks[at].is_guess() {
+        lines.push(GUESSED.to_owned());
+    }
     for change in outline.tasks[at].main_changes() {
         if let Some(sentence) = wording.by_file.get(&change.file) {
             lines.push(format!("{}: {sentence}", backticked(&change.file)));
