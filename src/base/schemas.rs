@@ -4,6 +4,8 @@ use jsonschema::ValidationError;
 use serde_json::Value;
 
 pub const PLAN: &str = include_str!("../../schemas/plan.schema.json");
+/// Where `new` saves that schema, from the root. Editors need it in a file, as it is published at no address.
+pub const SCHEMA_FILE: &str = ".teamplan/plan.schema.json";
 pub const PATTERN: &str = include_str!("../../schemas/pattern.schema.json");
 pub const VERDICT: &str = include_str!("../../schemas/verdict.schema.json");
 

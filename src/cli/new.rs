@@ -15,15 +15,12 @@ use crate::author::suggest::{Proposal, Request};
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable;
 use crate::base::finding::Severity;
-use crate::base::schemas;
+use crate::base::schemas::{self, SCHEMA_FILE};
 use crate::base::source::Source;
 use crate::base::text::backticked;
 use crate::check::project::{Options, Project};
 use crate::check::report::human;
 use crate::os::files::{self, folder_of, real_path};
-
-/// From the root. Editors need the schema in a file, as it is published at no address.
-const SCHEMA_FILE: &str = ".teamplan/plan.schema.json";
 
 #[derive(Args)]
 pub struct Arguments {

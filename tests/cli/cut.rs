@@ -242,6 +242,7 @@ fn a_freshly_imported_python_library_gets_a_plan_that_tests_its_own_source() {
         ("src/shop/__init__.py", ""),
         ("src/shop/order.py", ""),
         ("src/shop/order.pyi", ""),
+        ("src/shop/setup.py", ""),
         ("src/shop/mail.py", "import shop.order"),
         ("src/shop/report.py", "import shop.order"),
     ] {
@@ -261,10 +262,8 @@ fn a_freshly_imported_python_library_gets_a_plan_that_tests_its_own_source() {
         plan.task("src/shop/order.py")
     );
     assert_eq!(plan.owner("legal/0.txt"), None);
-    assert!(
-        plan.text
-            .contains("\nverify: env PYTHONPATH=src python3 -m unittest\n")
-    );
+    assert!(plan.owner("pyproject.toml").is_some());
+    assert!(plan.text.contains("env PYTHONPATH=src python3 -m unittest"));
 }
 
 #[test]

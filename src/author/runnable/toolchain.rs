@@ -1,6 +1,6 @@
 //! The commands that install, test and check a package: the table in `toolchains.toml`, which explains each key.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -25,6 +25,7 @@ struct Table {
 struct Language {
     extensions: Vec<String>,
     manifests: Vec<String>,
+    not_beside: BTreeMap<String, String>,
     setup: Vec<Row>,
     workspace_marks: Vec<Row>,
     runners: Vec<Row>,
@@ -88,7 +89,10 @@ impl Package {
 
     fn at(folder: &str, language: &'static Language, repo: &Repo) -> Option<Self> {
         let mut manifests = language.manifests.iter();
-        let manifest = manifests.find(|name| exists(folder, name, repo))?;
+        let manifest = manifests.find(|name| {
+            let sign = language.not_beside.get(*name);
+            exists(folder, name, repo) && sign.is_none_or(|sign| !exists(folder, sign, repo))
+        })?;
         Some(Self {
             language,
             folder: folder.to_owned(),

@@ -17,6 +17,7 @@ use super::workspace::pool;
 use super::{Request, RunContext};
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
+use crate::base::schemas::SCHEMA_FILE;
 use crate::base::text::{backticked_list, count};
 use crate::check::ResolvedPlan;
 use crate::os::files::real_path;
@@ -220,7 +221,7 @@ fn take_baseline(
     Ok(())
 }
 
-/// The plan, the config, the script and the run's own output, from the top of the checkout. They need no commit.
+/// The plan, its schema, the config, the script and the run's own output, from the top of the checkout. They need no commit.
 fn own_files(plan: &ResolvedPlan, request: &Request<'_>) -> Result<BTreeSet<String>> {
     let checkout = checkout_of(plan);
     let default_config = plan.project.repo.root().join(config::FILE_NAME);
@@ -233,7 +234,13 @@ fn own_files(plan: &ResolvedPlan, request: &Request<'_>) -> Result<BTreeSet<Stri
     let mut paths = git::status_paths(&checkout)?;
     paths.retain(|path| is_output(&checkout.join(path)));
 
-    let named = [plan.source.path(), Some(config), request.script];
+    let schema = plan.project.repo.root().join(SCHEMA_FILE);
+    let named = [
+        plan.source.path(),
+        Some(config),
+        Some(schema.as_path()),
+        request.script,
+    ];
     paths.extend(
         named
             .into_iter()
