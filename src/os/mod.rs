@@ -1,4 +1,4 @@
-//! Files, child processes and git commands.
+//! Files, git, child processes, ports and the fence.
 
 pub mod files;
 pub mod git;

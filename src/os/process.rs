@@ -48,7 +48,7 @@ pub fn fault(status: Option<ExitStatus>, timeout: Option<Duration>) -> Option<St
     }
 }
 
-/// How a program ended, unless the time ran out, and the end of its output.
+/// Runs a program, and gives its status and the end of its output. There is no status if the time ran out.
 pub fn capture(
     program: &mut Command,
     timeout: Duration,

@@ -2,11 +2,12 @@
 //!
 //! The format is that of `gitformat-index`. A split or sparse index holds only some of the files.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Repo;
+use crate::os::git;
 use crate::paths::{nfc, split_last};
 
 /// The times, mode, size and such that start an entry.
@@ -27,7 +28,7 @@ impl Repo {
             return None;
         }
 
-        let file = index_file(&self.checkout);
+        let file = git::own_folder(&self.checkout)?.join("index");
         let mut sizes = ID_BYTES.into_iter();
         let found = sizes.find_map(|id_bytes| paths_named(&file, id_bytes, names))?;
 
@@ -35,17 +36,6 @@ impl Repo {
             .iter()
             .filter_map(|path| self.relative(&self.checkout.join(path)));
         Some(from_root.collect())
-    }
-}
-
-fn index_file(checkout: &Path) -> PathBuf {
-    let dot_git = checkout.join(".git");
-
-    // In a linked worktree, `.git` is a file that names the worktree's own git folder.
-    let pointer = fs::read_to_string(&dot_git).unwrap_or_default();
-    match pointer.strip_prefix("gitdir:") {
-        Some(folder) => checkout.join(folder.trim()).join("index"),
-        None => dot_git.join("index"),
     }
 }
 

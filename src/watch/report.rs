@@ -6,12 +6,12 @@ use super::{saved_events, timeline};
 use crate::base::escape::printable_lines;
 use crate::base::template;
 use crate::check::Checked;
+use crate::os::git::short_id;
 use crate::run::state::{Check, Record, RunStatus, State, StateFolder, Status, Strays};
 use crate::show::{Overview, RealRun};
 
 /// A pull request's text has room for only so much.
 const MOST_FILES: usize = 50;
-const SHORT_HASH: usize = 10;
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -112,9 +112,7 @@ impl<'a> TaskReport<'a> {
             failure: record.failure.as_deref(),
             files: files.take(MOST_FILES).collect(),
             more_files: record.wrote.len().saturating_sub(MOST_FILES),
-            commits: commits
-                .map(|it| it.get(..SHORT_HASH).unwrap_or(it))
-                .collect(),
+            commits: commits.map(|commit| short_id(commit)).collect(),
             check: record.check.as_ref(),
             grants: record.grants.iter().map(String::as_str).collect(),
             strays: &record.strays,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use super::{GitError, split_fields};
+use super::{GitError, as_line, split_fields};
 use crate::base::error::{Error, Result};
 use crate::os::supervisor::Supervisor;
 
@@ -151,16 +151,11 @@ impl Git {
         command.envs(self.env.iter().cloned());
         if let Some(supervisor) = &self.supervisor {
             supervisor
-                .run_uninterrupted(&mut command)
+                .set_apart(&mut command)
                 .map_err(GitError::NotStarted)?;
         }
         Ok(command)
     }
-}
-
-fn as_line(printed: &[u8]) -> String {
-    let text = String::from_utf8_lossy(printed);
-    text.trim_end_matches(['\r', '\n']).to_owned()
 }
 
 pub(super) fn cannot_run(cause: io::Error) -> Error {

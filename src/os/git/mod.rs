@@ -20,6 +20,8 @@ pub use layout::{common_folder, is_checkout, own_folder};
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 
+const SHORT_ID_LENGTH: usize = 10;
+
 /// git, set to work in a folder. Every git process that we start is built here.
 pub fn command(folder: &Path) -> Command {
     let mut git = Command::new("git");
@@ -56,9 +58,12 @@ pub fn run(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
 
 /// The one line that a git command prints.
 pub fn line(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let bytes = run(folder, arguments)?;
-    let text = String::from_utf8_lossy(&bytes);
-    Ok(text.trim_end_matches(['\r', '\n']).to_owned())
+    Ok(as_line(&run(folder, arguments)?))
+}
+
+fn as_line(printed: &[u8]) -> String {
+    let text = String::from_utf8_lossy(printed);
+    text.trim_end_matches(['\r', '\n']).to_owned()
 }
 
 /// The fields that a git command prints under `-z`.
@@ -83,6 +88,11 @@ pub fn commit(folder: &Path, revision: &str) -> Result<String> {
         ensure_usable(folder)?;
         Err(unknown_revision(revision))
     })
+}
+
+/// As much of a commit's id as a message or the name of a ref shows.
+pub fn short_id(commit: &str) -> &str {
+    commit.get(..SHORT_ID_LENGTH).unwrap_or(commit)
 }
 
 /// Fails with the cause if git will not work in a folder at all. Some commands hide that behind another error.

@@ -120,7 +120,7 @@ impl Supervisor {
     }
 
     /// Sets a command apart, so that it is never stopped halfway and the next run waits for it.
-    pub fn run_uninterrupted(&self, command: &mut Command) -> io::Result<()> {
+    pub fn set_apart(&self, command: &mut Command) -> io::Result<()> {
         system::lead_a_group(command);
         command.stdin(self.children_lock.try_clone()?);
         Ok(())

@@ -4,11 +4,9 @@ use super::checks::{Checker, ClosingCheck};
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
 use crate::base::text::backticked;
+use crate::os::git::short_id;
 use crate::run::RunContext;
 use crate::run::event::EventKind;
-
-/// How much of a commit's id a message shows.
-const SHORT_ID: usize = 10;
 
 pub enum Blame {
     Task {
@@ -130,12 +128,12 @@ impl Blame {
                 let id = run.id(*task);
                 format!(
                     "{id} broke it, in the commit {}, and has no retry left.",
-                    &commit[..SHORT_ID]
+                    short_id(commit)
                 )
             }
             Self::Commit(commit) => format!(
                 "The commit {} broke it, and no task made that.",
-                &commit[..SHORT_ID]
+                short_id(commit)
             ),
             Self::NeverPassed => {
                 "It passes at no earlier commit of the branch, so no task is to blame.".to_owned()

@@ -15,6 +15,7 @@ use crate::base::template;
 use crate::base::text::{
     backticked, backticked_list, columns, count, dollars, duration, one_line, shorten,
 };
+use crate::os::git::short_id;
 use crate::prompt;
 use crate::run::RunContext;
 use crate::run::dispatcher::Dispatcher;
@@ -276,7 +277,7 @@ fn next_commands(dispatcher: &Dispatcher<'_>, findings: &Findings) -> Vec<Vec<St
                     "git switch - && "
                 };
                 commands.push((
-                    format!("git log --stat {}..{name}", &base[..10]),
+                    format!("git log --stat {}..{name}", short_id(base)),
                     "read the work",
                 ));
                 commands.push((runtime::command(plan, "report"), "write it up"));

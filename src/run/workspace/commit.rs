@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::escape::{printable, printable_lines};
 use crate::base::ids::TaskId;
 use crate::base::text::{one_line, shorten};
-use crate::os::git::Git;
+use crate::os::git::{Git, short_id};
 use crate::os::process;
 use crate::os::supervisor::Job;
 use crate::run::RunContext;
@@ -18,8 +18,6 @@ use crate::run::RunContext;
 const LONGEST_SUBJECT: usize = 72;
 /// Enough to touch a key or to answer a dialogue, if someone is there.
 const SIGNING_TIMEOUT: Duration = Duration::from_mins(1);
-/// How much of a commit's id goes into the name of the ref that keeps it.
-const ID_IN_REF: usize = 10;
 
 /// The task's subject, its report, and whose work it is.
 pub fn message(run: &RunContext<'_>, task: TaskId, report: &str) -> String {
@@ -118,7 +116,7 @@ pub fn keep_tree(
 /// Keeps a commit reachable, and returns the ref. Its name holds the id, so it replaces no other.
 pub fn keep(run: &RunContext<'_>, kind: &str, commit: &str) -> Result<String> {
     let team = &run.team().name.value;
-    let reference = format!("refs/teamplan/{team}/{kind}/{}", &commit[..ID_IN_REF]);
+    let reference = format!("refs/teamplan/{team}/{kind}/{}", short_id(commit));
 
     run.git.run(&["update-ref", &reference, commit])?;
     Ok(reference)

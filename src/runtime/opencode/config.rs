@@ -39,6 +39,7 @@ pub fn plugin_file(call: &Call<'_>) -> Option<PathBuf> {
     (!call.is_read_only()).then(|| call.temp_folder.join("teamplan-guard.mjs"))
 }
 
+/// Gives the command the user's settings, with those of this call laid over them.
 pub fn add(call: &Call<'_>, command: &mut Command) {
     // OpenCode reports a value that cannot be read, so that is left in place.
     let Some(mut config) = users_config() else {
@@ -50,7 +51,7 @@ pub fn add(call: &Call<'_>, command: &mut Command) {
     command.env(VARIABLE, config.to_string());
 }
 
-/// What the user has put in the variable. It may have comments.
+/// What the user has put in the variable, which may have comments. `None` if it is not JSON.
 fn users_config() -> Option<Value> {
     let mut text = env::var(VARIABLE).unwrap_or_default();
     if text.trim().is_empty() {

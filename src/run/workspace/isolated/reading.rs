@@ -20,7 +20,7 @@ impl Isolated<'_> {
         let mut changes = self.run.git.diff_trees(&base, &snapshot)?;
         let found = changes.clone();
 
-        self.leave_out_setup(&mut changes)?;
+        self.leave_out_setup(&mut changes);
         if self.run.is_private() {
             self.work
                 .journals
@@ -44,9 +44,9 @@ impl Isolated<'_> {
     }
 
     /// What is as `setup` left it is not the task's, unless it was the task's before `setup` touched it.
-    fn leave_out_setup(&self, changes: &mut Changes) -> Result<()> {
+    fn leave_out_setup(&self, changes: &mut Changes) {
         let Some(setup) = &self.worktree.slot.setup else {
-            return Ok(());
+            return;
         };
 
         for (path, made) in &setup.made {
@@ -60,7 +60,6 @@ impl Isolated<'_> {
                 }
             }
         }
-        Ok(())
     }
 
     fn ensure_committable(&self, changes: &Changes) -> Result<()> {
