@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use self::file::{LogFile, indented};
 use crate::base::error::Result;
-use crate::run::state::{RunStatus, State, StateFolder, Status, file_name};
+use crate::run::state::{Record, RunStatus, State, StateFolder, Status, file_name};
 use crate::runtime::{ERRORS_FILE, STREAM_FILE};
 
 const POLL_TIME: Duration = Duration::from_millis(200);
@@ -22,7 +22,7 @@ pub type Printer<'a> = &'a mut dyn FnMut(&str) -> ControlFlow<()>;
 pub struct Logs<'a> {
     folder: &'a StateFolder,
     task: &'a str,
-    /// The number of the call that is being read. Each call has a folder of that name.
+    /// The number of the call that is being read. Each call has a folder of that name, and 0 is before the first.
     call: usize,
     files: Vec<LogFile>,
     /// The file that the last lines came from.
@@ -34,7 +34,7 @@ impl<'a> Logs<'a> {
         Self {
             folder,
             task,
-            call: 1,
+            call: 0,
             files: Vec::new(),
             last_printed: None,
         }
@@ -72,6 +72,13 @@ impl<'a> Logs<'a> {
         is_final: bool,
         print: Printer<'_>,
     ) -> ControlFlow<()> {
+        if self.call == 0 {
+            let Some(first) = state.tasks.get(self.task).and_then(first_call) else {
+                return ControlFlow::Continue(());
+            };
+            self.call = first;
+        }
+
         loop {
             let has_next_call = self.call_folder(self.call + 1).exists();
             self.print_call(state, is_final || has_next_call, print)?;
@@ -96,7 +103,7 @@ impl<'a> Logs<'a> {
             .get(self.task)
             .into_iter()
             .flat_map(|it| &it.calls);
-        let call = calls.find(|call| call_folder.ends_with(&call.logs));
+        let call = calls.rfind(|call| call_folder.ends_with(&call.logs));
 
         for path in log_files(&call_folder) {
             if self.files.iter().all(|known| known.path != path) {
@@ -146,6 +153,17 @@ impl<'a> Logs<'a> {
         }
         text
     }
+}
+
+/// The number of a task's first call since the last restart, which keeps the logs of earlier ones.
+fn first_call(record: &Record) -> Option<usize> {
+    // Version 1 of the state counts tries, and lists no calls.
+    if record.tries > record.calls.len() {
+        return Some(1);
+    }
+
+    let names = record.calls.iter().filter_map(|call| call.logs.file_name());
+    names.filter_map(|name| name.to_str()?.parse().ok()).min()
 }
 
 /// The files of a call that hold output, in the order in which they were begun.

@@ -142,6 +142,9 @@ fn logs_show_each_try_as_text() {
         &team.run(&["logs", PLAN, "oen"]).failure(2),
         &["did you mean `one`?"],
     );
+
+    team.go(&["--restart"]).success();
+    assert_eq!(team.run(&["logs", PLAN, "one"]).success(), call(3));
 }
 
 #[test]
