@@ -7,6 +7,7 @@ use std::{env, fs};
 
 use super::{Call, Runtime};
 use crate::base::error::{Error, Result};
+use crate::base::text::join;
 use crate::base::text::{backticked, one_line};
 use crate::os::process;
 use crate::plan::profile::Version;
@@ -30,11 +31,13 @@ impl Agent {
         let version = agent.version()?;
         if version < program.oldest {
             return Err(Error::new(format!(
-                "`{}` is {} {version}, and teamplan needs {} or later; update it with `{}`",
+                "`{}` is {} {version}, and teamplan needs {} or later; update it with `{}`\n\
+                 teamplan is tested with {}",
                 agent.path.display(),
                 program.title,
                 program.oldest,
                 program.install,
+                join(&program.tried, "and"),
             )));
         }
         Ok(agent)

@@ -38,7 +38,7 @@ pub use self::reply::{AgentEvent, Outcome, Reply};
 pub use self::stream::Stream;
 use self::transcript::Transcript;
 pub use self::usage::{Tokens, Usage};
-pub use self::watch::{ERRORS_FILE, PROMPT_FILE, STREAM_FILE, Watch};
+pub use self::watch::{ERRORS_FILE, STREAM_FILE, Watch};
 use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
 use crate::base::ids::TeammateId;

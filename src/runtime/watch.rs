@@ -17,7 +17,7 @@ use crate::os::sandbox::Fence;
 use crate::os::supervisor::{Job, Supervisor};
 use crate::os::{files, process};
 
-pub const PROMPT_FILE: &str = "prompt.md";
+const PROMPT_FILE: &str = "prompt.md";
 pub const STREAM_FILE: &str = "output.json";
 pub const ERRORS_FILE: &str = "errors.txt";
 

@@ -50,17 +50,8 @@ pub fn clean(request: &Request<'_>) -> Result<String> {
         }
     }
 
-    remove_logs(folder, &spared_logs)?;
-    let which_logs = if spared_logs.is_empty() {
-        "the"
-    } else {
-        "the other"
-    };
-    lines.push(format!(
-        "Removed {} and {which_logs} logs of the team {}. Its branch and its report stay.\n",
-        count(removed, "workspace"),
-        backticked(request.team),
-    ));
+    let logs = remove_logs(folder, &spared_logs)?;
+    lines.push(account(request.team, removed, logs));
     Ok(printable_lines(&lines.join("\n")))
 }
 
@@ -98,15 +89,37 @@ fn keep_loose_commit(request: &Request<'_>, slot: &Slot) -> Result<Option<String
     )))
 }
 
-fn remove_logs(folder: &StateFolder, spared: &BTreeSet<String>) -> Result<()> {
-    if spared.is_empty() {
-        return remove_all(&folder.logs());
-    }
-
+/// Returns whether there were any to remove.
+fn remove_logs(folder: &StateFolder, spared: &BTreeSet<String>) -> Result<bool> {
+    let mut has_removed = false;
     for entry in fs::read_dir(folder.logs()).into_iter().flatten().flatten() {
         if !spared.contains(entry.file_name().to_string_lossy().as_ref()) {
             remove_all(&entry.path())?;
+            has_removed = true;
         }
     }
-    Ok(())
+
+    if spared.is_empty() {
+        remove_all(&folder.logs())?;
+    }
+    Ok(has_removed)
+}
+
+fn account(team: &str, workspaces: usize, has_removed_logs: bool) -> String {
+    let team = backticked(team);
+    let removed = match (workspaces, has_removed_logs) {
+        (0, false) => {
+            return format!(
+                "The team {team} has nothing more to remove.
+"
+            );
+        }
+        (0, true) => "logs".to_owned(),
+        (_, false) => count(workspaces, "workspace"),
+        (_, true) => count(workspaces, "workspace") + " and logs",
+    };
+    format!(
+        "Removed {removed} of the team {team}. Its branch and its report stay.
+"
+    )
 }

@@ -142,15 +142,19 @@ impl Table<'_> {
 
     /// "2 running, 1 done · 4m 12s · $1.42".
     fn totals(&self) -> String {
-        let end = self.run.ended.unwrap_or(self.now);
+        let time = match self.run.ended {
+            Some(end) => format!("last run {}", duration(end.since(self.run.started))),
+            // A run that was killed has left no time.
+            None if self.now == self.run.started => String::new(),
+            None => duration(self.now.since(self.run.started)),
+        };
+
         let mut parts = vec![
             tally(self.run.tasks.iter().collect()),
-            duration(end.since(self.run.started)),
+            time,
             self.total_spent().to_string(),
         ];
-
-        // A run whose start is its end has left no times.
-        parts.retain(|part| !part.is_empty() && *part != duration(Duration::ZERO));
+        parts.retain(|part| !part.is_empty());
         parts.join(" · ")
     }
 }

@@ -27,5 +27,15 @@ pub fn read_plan(path: &Path) -> Result<Source> {
         return Source::from_reader("<stdin>", io::stdin())
             .map_err(|cause| Error::new(format!("cannot read standard input: {cause}")));
     }
+
+    // People type the name of the team for that of its file.
+    let likely = path.with_added_extension("team.yaml");
+    if !path.exists() && likely.is_file() {
+        let cause = format!(
+            "there is no such file; did you mean `{}`?",
+            likely.display()
+        );
+        return Err(Error::file("read", path, cause));
+    }
     Source::read(path)
 }

@@ -109,6 +109,15 @@ fn status_needs_only_the_name_of_a_plan() {
     let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
     team.go(&[]);
 
+    assert_says(
+        &team.run(&["status", PLAN]).success(),
+        &["2 done · last run "],
+    );
+    assert_says(
+        &team.run(&["status", "t"]).failure(2),
+        &["did you mean `t.team.yaml`?"],
+    );
+
     team.write(PLAN, "team_name: t\nteammates: oops\n");
     assert_eq!(in_words(&status(&team)), "succeeded: one done, two done");
 
@@ -241,6 +250,10 @@ fn clean_spares_work_that_has_not_landed_and_never_drops_a_commit() {
     team.run(&["clean", PLAN, "--force"]).success();
 
     assert!(!workspace.exists() && !logs.exists());
+    assert_says(
+        &team.run(&["clean", PLAN]).success(),
+        &["nothing more to remove"],
+    );
     assert_eq!(team.git(&["worktree", "list"]).lines().count(), 1);
     assert_eq!(
         team.git(&["show", &format!("{}:b/half", team.kept("cleaned"))]),
