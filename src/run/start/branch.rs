@@ -10,7 +10,7 @@ use crate::repo::WORKTREES;
 use crate::run::RunContext;
 use crate::run::event::EventKind;
 use crate::run::state::State;
-use crate::run::workspace::branch::{Branch, was_made_by_agent};
+use crate::run::workspace::branch::{Branch, before_agents_commits};
 use crate::run::workspace::pool::remove_all;
 use crate::run::workspace::{clean, commit};
 use crate::team::Team;
@@ -83,12 +83,16 @@ pub fn enter(branch: &Branch, run: &RunContext<'_>, state: &State, is_restart: b
 
     let old = git.commit(&reference)?;
     let mut start = starting_point(branch, git, run.team(), state, is_restart)?;
+
+    // The last run may have been killed before it could undo an agent's move of the branch.
     if let Some(last_seen) = state.landed.as_ref().or(state.base.as_ref())
         && run.is_private()
         && state.was_killed()
-        && was_moved_by_agent(run, state, last_seen, &start)?
+        && old.as_ref() == Some(&start)
+        && git.commit(last_seen)?.is_some()
+        && let Some(before) = before_agents_commits(run, last_seen, &start)?
     {
-        start.clone_from(last_seen);
+        start = before;
     }
 
     if let Some(old) = old.as_ref().filter(|old| **old != start)
@@ -111,21 +115,4 @@ pub fn enter(branch: &Branch, run: &RunContext<'_>, state: &State, is_restart: b
     let message = format!("on the branch `{}`", branch.name);
     run.emit(None, EventKind::Note { message });
     Ok(())
-}
-
-/// Whether a run was killed before it could undo an agent's move of the branch.
-fn was_moved_by_agent(
-    run: &RunContext<'_>,
-    state: &State,
-    last_seen: &str,
-    tip: &str,
-) -> Result<bool> {
-    let is_landing = state
-        .tasks
-        .values()
-        .any(|record| record.landing.as_deref() == Some(tip));
-    if is_landing || tip == last_seen || run.git.commit(last_seen)?.is_none() {
-        return Ok(false);
-    }
-    was_made_by_agent(run, last_seen, tip)
 }

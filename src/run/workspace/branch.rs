@@ -62,21 +62,27 @@ impl Branch {
     /// Its head. Commits that the user adds are built on, and it is an error if any of the run's have left it.
     pub fn tip(&self, run: &RunContext<'_>) -> Result<String> {
         let mut position = self.position();
-        let found = run.git.commit(&self.reference())?;
+        let mut found = run.git.commit(&self.reference())?;
+
+        if let Some(moved) = found.clone()
+            && moved != position.tip
+            && run.is_private()
+            && let Some(before) = before_agents_commits(run, &position.tip, &moved)?
+        {
+            let kept_in = commit::keep(run, "replaced", &moved)?;
+            run.git
+                .run(&["update-ref", &self.reference(), &before, &moved])?;
+            found = Some(before);
+
+            let message = format!(
+                "an agent moved `{}`, which is now put back; its commits are kept in `{kept_in}`",
+                self.name
+            );
+            run.emit(None, EventKind::Warning { message });
+        }
 
         match found {
             Some(found) if found == position.tip => {}
-            Some(found) if run.is_private() && was_made_by_agent(run, &position.tip, &found)? => {
-                let kept_in = commit::keep(run, "replaced", &found)?;
-                run.git
-                    .run(&["update-ref", &self.reference(), &position.tip, &found])?;
-
-                let message = format!(
-                    "an agent moved `{}`, which is now put back; its commits are kept in `{kept_in}`",
-                    self.name
-                );
-                run.emit(None, EventKind::Warning { message });
-            }
             Some(found) if run.git.holds(&found, &position.floor)? => position.tip = found,
             _ => {
                 return Err(Error::new(format!(
@@ -207,19 +213,65 @@ impl Branch {
     }
 }
 
-/// Whether `found` has a commit that `known` lacks and that a worktree of the pool has been at. Without the fence, an agent
-/// can switch to the team's branch and commit.
-pub fn was_made_by_agent(run: &RunContext<'_>, known: &str, found: &str) -> Result<bool> {
-    let foreign = run.git.lines(&["rev-list", found, "--not", known, "--"])?;
+/// Where the branch was before an agent committed on it, if one did between `known` and `found`. Without the fence, an
+/// agent can switch to the team's branch.
+pub fn before_agents_commits(
+    run: &RunContext<'_>,
+    known: &str,
+    found: &str,
+) -> Result<Option<String>> {
+    let gained = [
+        "rev-list",
+        "--first-parent",
+        "--reverse",
+        found,
+        "--not",
+        known,
+        "--",
+    ];
+    let made_by_agents = commits_made_in_pool(run)?;
 
+    let mut before = known.to_owned();
+    for commit in run.git.lines(&gained)? {
+        if made_by_agents.contains(&commit) {
+            return Ok(Some(before));
+        }
+        before = commit;
+    }
+    Ok(None)
+}
+
+/// As the worktrees' reflogs tell. A commit that a worktree was only put at may be the user's.
+fn commits_made_in_pool(run: &RunContext<'_>) -> Result<Vec<String>> {
+    let reflog = [
+        "log",
+        "--walk-reflogs",
+        "--no-show-signature",
+        "--format=%H %gs",
+        "HEAD",
+        "--",
+    ];
+
+    let mut commits = Vec::new();
     for slot in pool::list(run.folder)? {
-        let visited =
-            run.git
-                .at(&slot.folder)
-                .ask(&["rev-list", "--walk-reflogs", "HEAD", "--"])?;
-        if visited.is_some_and(|visited| foreign.iter().any(|commit| visited.contains(commit))) {
-            return Ok(true);
+        let entries = run.git.at(&slot.folder).ask(&reflog)?.unwrap_or_default();
+        for entry in entries.lines() {
+            if let Some((commit, action)) = entry.split_once(' ')
+                && makes_a_commit(action)
+            {
+                commits.push(commit.to_owned());
+            }
         }
     }
-    Ok(false)
+    Ok(commits)
+}
+
+/// `action` is the subject of an entry of a reflog, which git does not translate.
+fn makes_a_commit(action: &str) -> bool {
+    let beginnings = ["commit", "cherry-pick", "revert", "am:"];
+    beginnings
+        .iter()
+        .any(|beginning| action.starts_with(beginning))
+        || action.contains("(pick): ")
+        || action.contains(": Merge made by")
 }

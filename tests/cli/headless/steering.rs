@@ -299,3 +299,24 @@ fn what_an_agent_cost_still_counts_after_its_run_is_killed() {
     assert_eq!(team.option_of_try("one", 2, "--resume"), "s1");
     assert_says(&report, &[" $1.25\n"]);
 }
+
+#[test]
+fn a_commit_of_the_users_stays_on_the_branch_after_a_kill_and_an_agents_does_not() {
+    let commit = "git switch -q teamplan/t; write b/mine; git add -A; git commit -qm mine";
+    for before_kill in ["true", commit] {
+        let team = Team::new(&[PRIVATE, TEAMMATES, CHAIN]);
+        team.part("one", "write a/one")
+            .part("two", "exit 1")
+            .go(&[]);
+        commit_by_hand(&team, "notes");
+
+        team.part(
+            "two",
+            &format!("{before_kill}; kill -s KILL $(run_id); hang"),
+        );
+        assert_eq!(team.go(&["--no-fence"]).code, -1);
+
+        assert_ended(&team.part("two", "write b/two").go(&[]), 0, CHAIN_DONE);
+        assert_eq!(team.commits(), "Build one, By hand, Build two");
+    }
+}
