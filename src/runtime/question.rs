@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::{Agent, Call, Reply, Watch, Work};
@@ -23,8 +24,7 @@ impl Agent {
     /// Runs the call to its end. Ctrl-C stops the program, and gives a reply that says so.
     pub fn ask(&self, question: &Question<'_>) -> Result<Reply> {
         let temp_folder = tempfile::tempdir().map_err(cannot_start)?;
-        let children_lock = tempfile::tempfile().map_err(cannot_start)?;
-        let supervisor = Supervisor::for_run(children_lock).map_err(cannot_start)?;
+        let supervisor = supervisor().map_err(cannot_start)?;
 
         let call = Call {
             work: Work::Question {
@@ -40,13 +40,25 @@ impl Agent {
             passed_on: &[],
         };
         let watch = Watch {
-            supervisor: &supervisor,
+            supervisor,
             fence: None,
             timeout: question.timeout,
             logs: temp_folder.path(),
         };
         self.run(&call, &watch, &mut |_| {})
     }
+}
+
+/// A supervisor takes the signals for the rest of the process. All calls share one, so that a signal which comes between
+/// two of them stops the next before it starts.
+fn supervisor() -> io::Result<&'static Supervisor> {
+    static SHARED: OnceLock<Supervisor> = OnceLock::new();
+
+    if let Some(supervisor) = SHARED.get() {
+        return Ok(supervisor);
+    }
+    let supervisor = Supervisor::for_run(tempfile::tempfile()?)?;
+    Ok(SHARED.get_or_init(|| supervisor))
 }
 
 fn cannot_start(cause: io::Error) -> Error {
