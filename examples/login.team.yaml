@@ -1,4 +1,3 @@
 team_name: login
-workspace: private
 pattern: A
 description: Add email login
