@@ -123,7 +123,7 @@ fn a_call_that_succeeds_gives_its_actions_its_message_and_its_cost() {
     }
 
     let denials = replay("claude", "done", None).reply.denials;
-    assert_eq!(denials, ["Write `/repo/web/b.txt`"]);
+    assert_eq!(denials, ["Write `web/b.txt`"]);
 }
 
 #[test]
