@@ -83,7 +83,7 @@ fn happenings(world: &World, evidence: &Evidence) -> Vec<String> {
         match evidence.commits_of(&task.id).count() {
             0 => happenings.push("task changed nothing".to_owned()),
             1 => happenings.push("task landed".to_owned()),
-            _ => happenings.push("task was blamed, and mended".to_owned()),
+            _ => happenings.push("task landed again".to_owned()),
         }
     }
     happenings

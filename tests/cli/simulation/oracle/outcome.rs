@@ -76,18 +76,21 @@ impl Inquiry<'_> {
         }
     }
 
-    /// A task is named as the culprit, or sent back for a further commit, only if it broke a check.
+    /// A task is named as the culprit, or sent back to mend a check, only if it broke one.
     fn judge_blame(&mut self, task: &Task) {
         let world = self.world;
-        let commits: Vec<&Commit> = self.evidence.commits_of(&task.id).collect();
+        let output = &world.last_run().output;
 
         let accusation = format!("`{}` {ACCUSATION}", task.id);
-        let is_named = world.last_run().output.stdout.contains(&accusation);
-        let is_guilty = commits
-            .iter()
+        let summons = format!("`{}` will be tried again: its commit broke", task.id);
+        let is_blamed = output.stdout.contains(&accusation) || output.stderr.contains(&summons);
+
+        let is_guilty = self
+            .evidence
+            .commits_of(&task.id)
             .any(|commit| rules::breaks_a_check(&world.scenario, commit));
 
-        if (is_named || commits.len() > 1) && !is_guilty {
+        if is_blamed && !is_guilty {
             let detail = format!("{} is blamed, and broke nothing", task.id);
             self.report(FaultKind::Scheduling, detail);
         }
