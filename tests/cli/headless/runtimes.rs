@@ -26,7 +26,8 @@ fn a_program_that_is_missing_or_too_old_is_named_before_any_task_starts() {
 
     let mut shell = team.shell();
     shell.env("CODEX_BIN", team.home.join("nowhere"));
-    let missing = Run::of(shell.arg("run.sh"), "").stderr;
+    shell.args(["-c", r#""$TEAMPLAN_BIN" run t.team.yaml"#]);
+    let missing = Run::of(&mut shell, "").stderr;
     assert!(
         missing.contains("cannot be run") && missing.contains(install),
         "{missing}"
