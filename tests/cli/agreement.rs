@@ -117,7 +117,9 @@ fn assert_agree(scratch: &Scratch, counts: &Counts, guard_step: usize) {
             let is_stray = strays.iter().any(|stray| stray == path);
             assert_eq!(!is_stray, owns || is_generated, "{name} {path}");
 
-            let writes = if owns {
+            // These plans order nothing, so nobody may edit a generated path that has several owners.
+            let may_edit = owns && !(is_generated && owners.len() > 1);
+            let writes = if may_edit {
                 &counts.allowed_writes
             } else {
                 &counts.denied_writes
@@ -125,7 +127,7 @@ fn assert_agree(scratch: &Scratch, counts: &Counts, guard_step: usize) {
             if count(writes).is_multiple_of(guard_step) {
                 let event = write_event(scratch, name, path);
                 let guard = decision(scratch.pipe(&["guard", FILE], event.to_string()));
-                assert_eq!(guard == "silent", owns, "{name} {path}: {guard}");
+                assert_eq!(guard == "silent", may_edit, "{name} {path}: {guard}");
             }
         }
     }
