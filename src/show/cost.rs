@@ -84,7 +84,12 @@ impl<'a> Estimate<'a> {
         let pricing = Pricing::new(&checked.plan.project.config, learned);
         let spawned: Vec<&Member<'a>> = members.iter().filter(|member| member.tasks > 0).collect();
         let lead_model = Lead::new(team).assumed_model();
-        let lead_minutes = pricing.lead_minutes(team.tasks.len(), spawned.len());
+        let has_lead = !team.target.is_headless();
+        let lead_minutes = if has_lead {
+            pricing.lead_minutes(team.tasks.len(), spawned.len())
+        } else {
+            0.0
+        };
 
         let mut agents = Vec::new();
         for member in members {
@@ -113,7 +118,12 @@ impl<'a> Estimate<'a> {
                     .filter_map(|model| learned.rate_assumption(model)),
             );
         }
-        assumptions.extend(pricing.table.usage.assumptions(lead_model));
+        assumptions.extend(
+            pricing
+                .table
+                .usage
+                .assumptions(has_lead.then_some(lead_model)),
+        );
         assumptions.extend(price_sources(&prices, &pricing.table.date));
 
         Self {
@@ -206,7 +216,17 @@ impl Usage {
     }
 
     /// The figures behind an estimate, in sentences.
-    fn assumptions(&self, lead_model: &str) -> Vec<String> {
+    fn assumptions(&self, lead_model: Option<&str>) -> Vec<String> {
+        let lead = match lead_model {
+            Some(model) => format!(
+                "The lead works {}m per task and {}m per teammate, on {}.",
+                self.lead_minutes_per_task,
+                self.lead_minutes_per_teammate,
+                backticked(model),
+            ),
+            None => "A headless run has no lead to pay for.".to_owned(),
+        };
+
         vec![
             format!(
                 "A minute of work writes {} tokens and reads {}; starting an agent reads {}.",
@@ -218,12 +238,7 @@ impl Usage {
                 "Of a minute's reading {}% is cached, at {}% of the price if none is given. Waiting is free.",
                 self.cached_percent, self.cached_price_percent,
             ),
-            format!(
-                "The lead works {}m per task and {}m per teammate, on {}.",
-                self.lead_minutes_per_task,
-                self.lead_minutes_per_teammate,
-                backticked(lead_model),
-            ),
+            lead,
             "One agent does the same tasks in a row, on the same models, with no lead.".to_owned(),
         ]
     }

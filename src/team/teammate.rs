@@ -76,6 +76,14 @@ impl AgentType {
 }
 
 impl Teammate {
+    /// The model that a run names for it. A tier that is not mapped says nothing of another runtime's choice.
+    pub fn model_in_run(&self) -> &str {
+        if self.runtime.is_default() {
+            return &self.model.name;
+        }
+        self.model.asked.as_deref().unwrap_or("its default model")
+    }
+
     /// A type that is defined nowhere gets every tool from the client.
     pub fn can_write(&self) -> bool {
         self.agent_type

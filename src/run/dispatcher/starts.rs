@@ -296,7 +296,7 @@ impl<'a> Dispatcher<'a> {
         });
         record.calls.push(Call {
             runtime: runtime.to_owned(),
-            model: owner.model.name.value.clone(),
+            model: owner.model_in_run().to_owned(),
             folder,
             logs: logs
                 .strip_prefix(run.folder.path())
@@ -310,7 +310,7 @@ impl<'a> Dispatcher<'a> {
             owner: owner.name.value.clone(),
             subject: planned.subject.value.clone(),
             runtime: runtime.to_owned(),
-            model: owner.model.name.value.clone(),
+            model: owner.model_in_run().to_owned(),
             attempt: record.tries,
             logs: logs.clone(),
         };

@@ -269,6 +269,8 @@ fn clean_spares_work_that_has_not_landed_and_never_drops_a_commit() {
 #[test]
 fn show_learns_times_and_costs_from_a_finished_run() {
     let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
+    let planned = team.run(&["show", PLAN, "--format", "json"]).json();
+    assert_eq!(planned["cost"]["agents"][2]["dollars"], 0.0, "no lead");
     team.go(&[]).success();
 
     let file = team.root.join(".git/teamplan/t/run.json");
