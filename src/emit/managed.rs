@@ -19,7 +19,6 @@ use crate::team::{Model, Task, Team, Teammate};
 
 const BETA: &str = "managed-agents-2026-04-01";
 const LEAD_MODEL: &str = "opus";
-/// Claude Code's tools of the same names, but for letter case and `_`.
 const MOST_ITERATIONS: usize = 20;
 const LONGEST_RUBRIC: usize = 262_144;
 
