@@ -104,8 +104,13 @@ pub fn enter(branch: &Branch, run: &RunContext<'_>, state: &State, is_restart: b
     }
 
     if old.as_ref() != Some(&start) {
-        // Unlike `update-ref`, this refuses a branch that some checkout is on.
-        git.run(&["branch", "--no-track", "--force", &branch.name, &start])?;
+        // `git branch` refuses a branch that any worktree is on. A private run has checked those of the user, and an
+        // agent may have left one of the pool there.
+        if run.is_private() {
+            git.run(&["update-ref", "-m", "teamplan", &reference, &start])?;
+        } else {
+            git.run(&["branch", "--no-track", "--force", &branch.name, &start])?;
+        }
     }
     if !run.is_private() && !branch.is_current(git)? {
         git.run(&["switch", "--no-overwrite-ignore", &branch.name])?;
