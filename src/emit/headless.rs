@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::script::ScriptHeader;
 use crate::base::error::Result;
-use crate::base::escape::printable;
+use crate::base::escape::comment;
 use crate::base::ids::TaskId;
 use crate::base::template;
-use crate::base::text::{columns, one_line};
+use crate::base::text::columns;
 use crate::check::Checked;
 use crate::plan::enums::Workspace;
 use crate::run::workspace::branch::Branch;
@@ -56,6 +56,5 @@ fn row(team: &Team, task: TaskId) -> Vec<String> {
     }
 
     let cells: [&str; 5] = [&task.id, &owner.name, &model, &blockers, &task.subject];
-    let cells = cells.map(|cell| printable(&one_line(cell)).into_owned());
-    cells.to_vec()
+    cells.map(comment).to_vec()
 }

@@ -139,7 +139,7 @@ fn write_roster(
 }
 
 /// A list on one line, which is JSON too.
-fn flow_list<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
+pub(super) fn flow_list<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
     let items: Vec<String> = items.into_iter().map(yaml::quoted).collect();
     format!("[{}]", items.join(", "))
 }

@@ -1,10 +1,11 @@
 //! Adds a task to one task's `blocked_by`, and to no other's.
 
 use super::aliases::{AliasIndex, Holder, Use};
+use super::carve::flow_list;
 use super::layout::Layout;
 use crate::base::finding::Edit;
 use crate::base::source::Span;
-use crate::base::yaml::{self, Node};
+use crate::base::yaml::Node;
 use crate::plan::Key;
 
 /// The edits for the task whose `id` is at `id`. `None` if they would change another task too.
@@ -31,7 +32,7 @@ pub fn edits(
     let is_empty = pair.value.items().is_empty() && pair.value.text().is_none();
     if is_empty || !holder.is_own() || layout.alias(pair).is_some() {
         let written = pair.value.items().iter().filter_map(Node::text);
-        let blockers = written.chain(pair.value.text()).chain([blocker]);
+        let blockers = written.chain([blocker]);
         return layout.set(task, key, &flow_list(blockers));
     }
 
@@ -47,9 +48,4 @@ fn task_holder<'a>(found: &Use<'a>) -> Option<Holder<'a>> {
     let holder = found.holder?;
     let id = holder.mapping.field(Key::Id.name())?;
     (id.key.span == holder.pair.key.span).then_some(holder)
-}
-
-fn flow_list<'a>(ids: impl IntoIterator<Item = &'a str>) -> String {
-    let ids: Vec<String> = ids.into_iter().map(yaml::quoted).collect();
-    format!("[{}]", ids.join(", "))
 }

@@ -23,7 +23,7 @@ pub use budget::{Budget, Undecided};
 pub use entry::{BadEntry, PathEntry, split_list};
 pub use folders::{Folders, Reading};
 pub use glob::Glob;
-pub use set::{Intersection, MOST_MEETINGS, PathSet, SetGlob};
+pub use set::{Intersection, MOST_INTERSECTIONS, PathSet, SetGlob};
 
 /// The form in which paths compare.
 pub fn nfc(path: &str) -> Cow<'_, str> {

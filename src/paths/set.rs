@@ -11,7 +11,7 @@ const INDEXED_SIZE: usize = 16;
 /// An index look-up, in automaton steps.
 const LOOK_UP_STEPS: usize = 6;
 /// Counting the pairs of entries that meet stops here.
-pub const MOST_MEETINGS: usize = 100;
+pub const MOST_INTERSECTIONS: usize = 100;
 
 /// The union of some globs.
 #[derive(Clone, Debug, Default)]
@@ -167,7 +167,7 @@ impl PathSet {
 
                 // After one undecided pair, go on only while a first intersection may still turn up.
                 let is_futile = undecided.is_some() && (!is_paid || !found.is_empty());
-                if is_futile || found.len() == MOST_MEETINGS {
+                if is_futile || found.len() == MOST_INTERSECTIONS {
                     break 'pairs;
                 }
             }

@@ -74,6 +74,20 @@ fn the_fix_adds_the_edge_however_the_blockers_are_written() {
 }
 
 #[test]
+fn the_fix_writes_out_an_alias_once() {
+    let scratch = project(&format!("{PAGE}, blocked_by: *words}}\n"));
+    let plan = scratch.read(FILE).replace("id: words", "id: &words words");
+    scratch.write(FILE, &plan);
+
+    scratch
+        .run(&["check", FILE, "--imports", "--unsafe-fixes"])
+        .success();
+
+    let mended = plan.replace("*words", r#"["words", "route"]"#);
+    assert_eq!(scratch.read(FILE), mended);
+}
+
+#[test]
 fn a_waiver_is_not_unused_without_the_flag() {
     let waiver = "allow:\n  - {rule: import-order, reason: The route keeps its shape}\n";
     let scratch = project(&format!("{PAGE}}}\n{waiver}"));

@@ -110,13 +110,18 @@ fn either_plan_can_settle_an_overlap() {
     assert_eq!(found(&repo(&carved, BILLING)), [""; 0]);
     assert_eq!(found(&repo(BILLING, &carved)), [""; 0]);
 
-    for key in ["protected", "generated"] {
-        let plan = format!("{LOGIN}{key}: [src/api/pay/**]");
-        assert_eq!(
-            [found(&repo(&plan, BILLING)), found(&repo(BILLING, &plan))],
-            [[""; 0]; 2],
-            "{key}"
-        );
+    let protecting = format!("{LOGIN}protected: [src/api/pay/**]");
+    assert_eq!(found(&repo(&protecting, BILLING)), [""; 0]);
+    assert_eq!(found(&repo(BILLING, &protecting)), [""; 0]);
+}
+
+#[test]
+fn a_generated_path_that_both_plans_grant_is_a_warning() {
+    let generating = format!("{LOGIN}generated: [src/api/pay/**]");
+
+    for repo in [repo(&generating, BILLING), repo(BILLING, &generating)] {
+        assert_eq!(found(&repo), ["b.team.yaml warning write-overlap"]);
+        check(&repo, "short").success();
     }
 }
 

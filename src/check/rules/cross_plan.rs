@@ -1,7 +1,7 @@
 //! What the rules say of two teams that run at once. The context holds their joint ownership, and the first team.
 
 use super::ownership::{
-    ambiguous_path, case_collision, merge_overlap, numbered_files, write_overlap,
+    ambiguous_path, case_collision, generated_overlap, merge_overlap, numbered_files, write_overlap,
 };
 use super::{Context, RatedFinding, Rule, waivers};
 use crate::base::finding::{Finding, Severity};
@@ -24,7 +24,8 @@ const RULES: [&Rule; 5] = [
 pub fn check(context: &Context<'_>, sides: &[PlanSide<'_>; 2]) -> (Vec<RatedFinding>, Vec<Span>) {
     let mut findings = super::run(context, RULES);
     if let Some(severity) = write_overlap::RULE.severity(context.config) {
-        for finding in shared_journals(sides) {
+        let generated = generated_overlap::across_plans(context);
+        for finding in shared_journals(sides).into_iter().chain(generated) {
             findings.push(write_overlap::RULE.rate(severity, finding));
         }
     }

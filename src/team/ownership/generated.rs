@@ -88,12 +88,14 @@ impl Ownership {
             return Ok(None);
         };
 
-        let order =
-            full_order(team, owners, budget).map_err(|Undecided| out_of_budget(team.roster))?;
+        // No task edge joins two plans.
+        let is_ordered = self.boundary.is_none()
+            && full_order(team, owners, budget).map_err(|Undecided| out_of_budget(team.roster))?
+                == Order::Ordered;
         Ok(Some(GeneratedOverlap {
             owners,
             intersection,
-            is_ordered: order == Order::Ordered,
+            is_ordered,
         }))
     }
 

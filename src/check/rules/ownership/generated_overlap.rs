@@ -1,9 +1,9 @@
 use super::pair_finding;
-use crate::base::finding::Finding;
+use crate::base::finding::{Finding, Severity};
 use crate::base::text::{backticked, backticked_list};
 use crate::check::rules::{Check, Context, Rule};
 use crate::plan::config::Level;
-use crate::team::ownership::{GeneratedOverlap, SharedFile};
+use crate::team::ownership::{GeneratedOverlap, Relation, SharedFile};
 
 pub const RULE: Rule = Rule {
     id: "generated-overlap",
@@ -26,6 +26,26 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     for file in shared.unwrap_or_default() {
         if overlaps.iter().all(|it| it.intersection.path != file.path) {
             findings.push(of_tasks(context, &file));
+        }
+    }
+    findings
+}
+
+/// For two plans. Each guard knows only its own, so neither can withhold the path from its owner.
+pub fn across_plans(context: &Context<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let ownership = context.ownership;
+    let overlaps = ownership.generated_overlaps(context.team, context.budget, &mut findings);
+
+    for overlap in &overlaps {
+        if context
+            .relation(overlap.owners)
+            .is_ok_and(Relation::is_unsafe)
+        {
+            let finding = of_owners(context, overlap)
+                .help("each team's guard would let its owner edit it; leave it out of one `exclusive_write`")
+                .at_most(Severity::Warning);
+            findings.push(finding);
         }
     }
     findings

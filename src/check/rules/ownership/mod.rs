@@ -26,7 +26,7 @@ use super::Context;
 use crate::base::finding::Finding;
 use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list, count};
-use crate::paths::{Budget, Intersection, MOST_MEETINGS, PathSet, SetGlob, Undecided};
+use crate::paths::{Budget, Intersection, MOST_INTERSECTIONS, PathSet, SetGlob, Undecided};
 use crate::team::ownership::{Overlap, WriteSet};
 
 pub const TITLE: &str = "Ownership";
@@ -71,7 +71,7 @@ fn other_pairs(total: usize) -> String {
     match total {
         1 => String::new(),
         2 => " (and 1 more pair of their entries meets)".to_owned(),
-        MOST_MEETINGS => format!(" (and at least {others} more pairs of their entries meet)"),
+        MOST_INTERSECTIONS => format!(" (and at least {others} more pairs of their entries meet)"),
         _ => format!(
             " (and {} of their entries meet)",
             count(others, "more pair")
