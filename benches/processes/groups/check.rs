@@ -24,11 +24,11 @@ pub fn rows(bench: &Bench) {
         });
     }
 
-    for (name, tasks) in [
-        ("`check`, 4 tasks, beside actionlint", 4),
-        ("`check`, 2,000 tasks, beside actionlint", 2000),
+    for (name, tasks, ratio) in [
+        ("`check`, 4 tasks, beside actionlint", 4, 0.4),
+        ("`check`, 2,000 tasks, beside actionlint", 2000, 0.25),
     ] {
-        bench.row(name, &[TimeRatio(0.5)], |scratch| {
+        bench.row(name, &[TimeRatio(ratio)], |scratch| {
             let repository = scratch.repository();
             write(&repository, "workflow.yaml", &plans::workflow(tasks));
             let actionlint = Process::tool(
