@@ -62,6 +62,7 @@ impl Scratch {
 
 pub fn write(folder: &Path, name: &str, text: &str) -> PathBuf {
     let file = folder.join(name);
+    fs::create_dir_all(file.parent().unwrap()).unwrap();
     fs::write(&file, text).unwrap();
     file
 }

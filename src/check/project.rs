@@ -205,12 +205,10 @@ impl Project {
 
     /// A plan's `team_name` if it is a valid one, whatever else is wrong with the plan.
     pub(crate) fn team_name(source: &Source) -> Option<String> {
-        let mut read_errors = Vec::new();
-        let tree = yaml::parse(source, &mut read_errors)?;
-        let plan = plan::read(&tree, Box::new(|_| false), &mut read_errors)?;
+        let tree = yaml::parse(source, &mut Vec::new())?;
+        let name = tree.field(plan::Key::TeamName.name())?.value.text()?.trim();
 
-        let name = plan.team_name?.value;
-        plan::profile::is_name(&name).then_some(name)
+        plan::profile::is_name(name).then(|| name.to_owned())
     }
 
     /// The team, as far as it can be read. It is whole only if no read error was added.
