@@ -205,10 +205,18 @@ impl Project {
 
     /// A plan's `team_name` if it is a valid one, whatever else is wrong with the plan.
     pub(crate) fn team_name(source: &Source) -> Option<String> {
-        let tree = yaml::parse(source, &mut Vec::new())?;
-        let name = tree.field(plan::Key::TeamName.name())?.value.text()?.trim();
+        // Most of a large plan is its tasks, and the name nearly always stands above them.
+        // A name that `<<` merges in could be overridden below them.
+        let above_tasks = source.text().split_once(
+            "
+tasks:",
+        );
+        let name = above_tasks
+            .filter(|(head, _)| !head.contains("<<"))
+            .and_then(|(head, _)| written_name(&Source::new("", head)))
+            .or_else(|| written_name(source))?;
 
-        plan::profile::is_name(name).then(|| name.to_owned())
+        plan::profile::is_name(&name).then_some(name)
     }
 
     /// The team, as far as it can be read. It is whole only if no read error was added.
@@ -309,6 +317,12 @@ impl Project {
         }
         entries
     }
+}
+
+fn written_name(source: &Source) -> Option<String> {
+    let tree = yaml::parse(source, &mut Vec::new())?;
+    let name = tree.field(plan::Key::TeamName.name())?.value.text()?;
+    Some(name.trim().to_owned())
 }
 
 fn entry_of(text: String, glob: Glob) -> PathEntry {

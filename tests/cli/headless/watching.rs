@@ -121,6 +121,9 @@ fn status_needs_only_the_name_of_a_plan() {
     team.write(PLAN, "team_name: t\nteammates: oops\n");
     assert_eq!(in_words(&status(&team)), "succeeded: one done, two done");
 
+    team.write(PLAN, "<<: {team_name: other}\ntasks: []\nteam_name: t\n");
+    assert_eq!(status(&team)["team"], "t");
+
     team.write(PLAN, "team_name: ../t\npattern: A\n");
     assert_says(&team.run(&["clean", PLAN]).stderr, &["bad-name"]);
 }
