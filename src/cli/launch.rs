@@ -8,8 +8,8 @@ use super::script_args::ScriptArgs;
 use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
+use crate::launch::clean_tree;
 use crate::plan::target::Format;
-use crate::run::workspace::clean;
 use crate::runtime::claude::settings::to_argument;
 
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     else {
         return Ok(Exit::Failure);
     };
-    clean::check_tree(&preflight.checked.plan, arguments.script.as_deref())?;
+    clean_tree::check_tree(&preflight.checked.plan, arguments.script.as_deref())?;
 
     let settings = to_argument(&preflight.session_settings()?);
     output::print(&format!("{settings}\n"))?;

@@ -13,8 +13,8 @@ use crate::check::inputs::read_plan;
 use crate::check::project::{Options, Project};
 use crate::check::report::{Diagnostic, Report, human};
 use crate::check::rules::{FORMAT_IGNORES, Rule};
+use crate::launch::frozen::FrozenPlan;
 use crate::os::files::folder_of;
-use crate::run::frozen::FrozenPlan;
 
 /// When a plan's findings go to standard error.
 #[derive(Clone, Copy, PartialEq)]

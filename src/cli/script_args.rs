@@ -9,9 +9,9 @@ use super::load::{ShowFindings, say, take_checked};
 use crate::base::error::Result;
 use crate::base::finding::Severity;
 use crate::check::project::Options;
+use crate::launch::frozen::{FrozenPlan, Reading};
+use crate::launch::preflight::{Preflight, PreflightRequest};
 use crate::plan::runtimes::RuntimeId;
-use crate::run::frozen::{FrozenPlan, Reading};
-use crate::run::preflight::{Preflight, PreflightRequest};
 
 const OLD_READING: &str = "this script is from a teamplan that read its agent files in another way than Claude Code \
     does, and it runs as it was emitted; emit it again to get the models and tools that they state";

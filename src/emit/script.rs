@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::check::ResolvedPlan;
+use crate::launch::fingerprint::fingerprint;
 use crate::os::files::real_path;
 use crate::os::platform::with_slashes;
 use crate::plan::runtimes::RuntimeId;
-use crate::run::fingerprint::fingerprint;
 
 /// What `script.sh`, which both scripts extend, expects under the name `header`.
 #[derive(Serialize)]

@@ -7,7 +7,7 @@ use super::script::ScriptHeader;
 use crate::base::error::{Error, Result};
 use crate::base::{escape, template};
 use crate::check::Checked;
-use crate::run::fingerprint::digest;
+use crate::launch::fingerprint::digest;
 use crate::runtime::claude::command::lead_options;
 use crate::runtime::claude::preflight::UNSET_VARIABLES;
 use crate::runtime::claude::settings;

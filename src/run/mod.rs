@@ -8,10 +8,7 @@ mod closing;
 mod context;
 mod dispatcher;
 pub mod event;
-pub mod fingerprint;
-pub mod frozen;
 mod gate;
-pub mod preflight;
 mod preview;
 pub mod progress;
 mod shell;
@@ -29,9 +26,9 @@ pub use preview::preview;
 use self::context::RunContext;
 use self::dispatcher::Dispatcher;
 use self::event::{EventKind, RunEvent, Timestamp};
-use self::preflight::Preflight;
 use self::state::State;
 use crate::base::error::Result;
+use crate::launch::preflight::Preflight;
 use crate::plan::enums::Workspace;
 
 /// What the user asks of a run.

@@ -5,7 +5,6 @@ use std::env;
 use serde::Serialize;
 
 use super::context::{find_agents, runtime_name};
-use super::preflight::Preflight;
 use super::state::Stage;
 use super::workspace::branch::Branch;
 use super::workspace::is_isolated;
@@ -14,6 +13,7 @@ use crate::base::error::Result;
 use crate::base::escape::{printable_lines, quote};
 use crate::base::ids::TaskId;
 use crate::base::template;
+use crate::launch::preflight::Preflight;
 use crate::os::sandbox;
 use crate::plan::enums::Workspace;
 use crate::runtime::{Agent, Call, Work};

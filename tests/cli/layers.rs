@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Lowest first. A folder imports only from the layers before its own.
-const LAYERS: [&[&str]; 11] = [
+const LAYERS: [&[&str]; 12] = [
     &["base"],
     &["paths", "os"],
     &["plan"],
@@ -13,6 +13,7 @@ const LAYERS: [&[&str]; 11] = [
     &["check"],
     &["fix", "enforce", "prompt"],
     &["runtime"],
+    &["launch"],
     &["run", "author", "show", "lsp"],
     &["emit", "watch"],
     &["cli"],

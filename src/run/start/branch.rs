@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
+use crate::launch::clean_tree as clean;
 use crate::os::git::Git;
 use crate::plan::enums::Workspace;
 use crate::repo::WORKTREES;
@@ -11,8 +12,8 @@ use crate::run::RunContext;
 use crate::run::event::EventKind;
 use crate::run::state::State;
 use crate::run::workspace::branch::{Branch, before_agents_commits};
+use crate::run::workspace::commit;
 use crate::run::workspace::pool::remove_all;
-use crate::run::workspace::{clean, commit};
 use crate::team::Team;
 
 /// Refuses a checkout from which the run cannot make its commits.

@@ -9,7 +9,6 @@ use std::path::Path;
 
 use super::context::checkout_of;
 use super::event::EventKind;
-use super::fingerprint::digest;
 use super::state::{Stage, State};
 use super::workspace::baseline::{Baseline, changed_paths, is_output};
 use super::workspace::branch::Branch;
@@ -20,6 +19,7 @@ use crate::base::ids::TaskId;
 use crate::base::schemas::SCHEMA_FILE;
 use crate::base::text::{backticked_list, count};
 use crate::check::ResolvedPlan;
+use crate::launch::fingerprint::digest;
 use crate::os::files::real_path;
 use crate::os::git::{self, Git};
 use crate::plan::config;

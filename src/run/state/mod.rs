@@ -1,6 +1,5 @@
 //! What one run leaves for the next, and for whoever asks about it.
 
-mod folder;
 mod record;
 mod status;
 
@@ -10,7 +9,7 @@ use std::io::ErrorKind;
 
 use serde::{Deserialize, Serialize};
 
-pub use folder::{StateFolder, file_name};
+pub use crate::launch::{StateFolder, file_name};
 pub use record::{Call, Check, Record, Spending, Stage, Strays, Unbilled};
 pub use status::{RunStatus, Status, TaskStatus};
 

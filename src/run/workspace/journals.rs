@@ -11,9 +11,9 @@ use super::pool::copy_file;
 use super::worktree::Worktree;
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
+use crate::launch::fingerprint::digest;
 use crate::os::git::tree::Changes;
 use crate::run::RunContext;
-use crate::run::fingerprint::digest;
 
 /// The digest of each journal that a worktree had when its agent began, by its path from the root.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

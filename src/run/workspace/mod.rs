@@ -3,7 +3,6 @@
 pub mod baseline;
 pub mod branch;
 pub mod checkout;
-pub mod clean;
 pub mod commit;
 pub mod environment;
 mod included;

@@ -10,10 +10,10 @@ use super::journals::Journals;
 use super::setup::Setup;
 use crate::base::error::{Error, Result};
 use crate::base::escape;
+use crate::launch::fingerprint::digest;
 use crate::os::files;
 use crate::os::git::Git;
 use crate::os::git::tree::Changes;
-use crate::run::fingerprint::digest;
 use crate::run::state::StateFolder;
 
 /// The folder that has the pools of all repositories, below a folder for state.

@@ -7,10 +7,10 @@ use std::thread;
 use std::time::Duration;
 
 use crate::base::error::{Error, Result};
+use crate::launch::fingerprint::digest;
 use crate::os::files::real_path;
 use crate::os::git;
 use crate::repo::Repo;
-use crate::run::fingerprint::digest;
 
 const RUN_LOCK: &str = "run.lock";
 /// `status` holds the run's lock for an instant, so a run asks several times before it gives up.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::fingerprint::{self, digest};
 use super::frozen::{self, FrozenPlan};
-use super::state::{StateFolder, file_name};
+use super::{StateFolder, file_name};
 use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
 use crate::base::ids::TaskId;
