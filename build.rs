@@ -6,13 +6,14 @@ use std::process::Command;
 use std::{env, error, fs, io};
 
 /// In the order that the manual gives them.
-const RULE_FAMILIES: [&str; 6] = [
+const RULE_FAMILIES: [&str; 7] = [
     "reading",
     "headcount",
     "fit",
     "support",
     "ownership",
     "tasks",
+    "retired",
 ];
 const FOLDERS_WITH_TEMPLATES: [&str; 6] = ["author", "emit", "prompt", "run", "show", "watch"];
 

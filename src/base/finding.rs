@@ -76,11 +76,6 @@ pub(crate) enum Fix {
     },
     /// Add `!` entries to an owner's `exclusive_write`.
     CarveOut { owner: Owner, added: Vec<String> },
-    /// Give a key at the top of the plan this value.
-    Setting {
-        key: &'static str,
-        value: &'static str,
-    },
     /// Add a task to the `blocked_by` of the task whose id is marked.
     WaitOn { blocker: String },
 }

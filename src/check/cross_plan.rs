@@ -49,7 +49,8 @@ fn compare_pair([first, second]: [&ResolvedPlan; 2], mut reports: [&mut Report; 
     let mut undecided = Vec::new();
     let overlaps = ownership.overlaps(&first.team, &budget, &mut undecided);
 
-    let context = rules::Context::new(project, &first.team, &ownership, &overlaps, &budget);
+    let mut context = rules::Context::new(project, &first.team, &ownership, &overlaps, &budget);
+    context.is_about_run |= second.team.is_meant_for_run();
     let (findings, used_waivers) = rules::cross_plan::check(&context, &sides);
 
     for (side, report) in sides.iter().zip(&mut reports) {

@@ -4,7 +4,7 @@
 use crate::base::finding::Finding;
 use crate::base::text::{backticked, backticked_list, same_name};
 use crate::plan::Key;
-use crate::plan::enums::{Mode, Workspace};
+use crate::plan::enums::Mode;
 use crate::plan::profile::is_sensitive;
 use crate::plan::target::{Format, HOSTED_TOOLS};
 use crate::team::{Team, Teammate};
@@ -16,10 +16,7 @@ pub fn find(team: &Team) -> Vec<Finding> {
     match team.target.format {
         Format::Text | Format::Json | Format::Markdown => return findings,
         Format::Shell => {}
-        Format::Headless => {
-            findings.extend(sensitive_paths(team));
-            findings.extend(needless_setup(team));
-        }
+        Format::Headless => findings.extend(sensitive_paths(team)),
         Format::Workflow => {
             findings.extend(trusted_verify(team));
             findings.extend(teammates.filter_map(unlimited_bash));
@@ -52,17 +49,6 @@ fn sensitive_paths(team: &Team) -> Option<Finding> {
         backticked_list(entries.iter().map(|entry| &entry.text), "and")
     );
     Some(Finding::new(span, message).help("make such changes yourself, or emit `shell`"))
-}
-
-fn needless_setup(team: &Team) -> Option<Finding> {
-    let makes_worktrees = team.workspace() == Workspace::Private || team.has_isolated_work();
-    if team.settings.setup.is_none() || makes_worktrees {
-        return None;
-    }
-
-    let span = team.settings.key_spans.of(Key::Setup);
-    let message = "`setup` prepares each new worktree, and this run makes none";
-    Some(Finding::new(span, message).help("prepare the checkout yourself"))
 }
 
 fn trusted_verify(team: &Team) -> Option<Finding> {

@@ -60,7 +60,6 @@ impl<'a> Fixer<'a> {
             }),
             Fix::CarveOut { owner, added } => self.carve_out(*owner, added),
             Fix::WaitOn { blocker } => self.wait_on(marked, blocker),
-            Fix::Setting { key, value } => self.set(key, value),
         }
     }
 
@@ -100,23 +99,6 @@ impl<'a> Fixer<'a> {
             title: format!("write {}", backticked(text)),
             is_safe: means_the_same && has_one_meaning,
             edits: vec![Layout(self.source).replace_value(first.node, text)?],
-        })
-    }
-
-    fn set(&self, key: &str, value: &str) -> Option<Patch> {
-        let root = self.root?;
-        let layout = Layout(self.source);
-
-        let edits = match root.field(key) {
-            Some(pair) if !pair.value.is_null() && layout.alias(pair).is_none() => {
-                vec![layout.replace_value(&pair.value, value)?]
-            }
-            _ => layout.set(root, key, &layout.word_in(root, value))?,
-        };
-        Some(Patch {
-            title: format!("set `{key}: {value}`"),
-            is_safe: false,
-            edits,
         })
     }
 

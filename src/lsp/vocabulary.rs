@@ -226,7 +226,7 @@ fn role_choice(pattern: &Pattern, role: &patterns::Role) -> Choice {
 
 fn waivable_rules() -> Vec<Choice> {
     rules::all()
-        .filter(|rule| !rule.is_fixed())
+        .filter(|rule| !rule.is_fixed() && !rule.is_retired())
         .map(|rule| Choice::value(rule.id, rule_help(rule)))
         .collect()
 }

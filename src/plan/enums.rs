@@ -97,23 +97,23 @@ pub enum Effort {
     Max,
 }
 
-/// Where a teammate works, if not in the shared checkout.
+/// Where a teammate works under a lead, if not in the user's checkout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Isolation {
     Worktree,
 }
 
-/// Where the tasks of a headless run work.
+/// Where a run puts its result. Each task works in a worktree of its own either way.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, IntoStaticStr, VariantArray,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Workspace {
-    /// In the user's checkout, but for teammates with `isolation: worktree`.
+    /// On the team's branch and, unless a teammate has `isolation`, in the user's checkout too.
     Shared,
-    /// Each in a worktree of its own, from which only verified work reaches the team's branch.
+    /// On the team's branch alone.
     Private,
 }
 

@@ -38,7 +38,7 @@ pub struct Member<'a> {
     pub shared_read: Vec<&'a str>,
     pub mode: Option<&'static str>,
     pub effort: Option<&'static str>,
-    /// Whether the runtime really puts the teammate in a worktree.
+    /// Whether the teammate asks for `isolation`, and the target honours it.
     pub isolated: bool,
     pub from_pattern: Vec<&'static str>,
     pub tasks: usize,

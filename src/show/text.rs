@@ -50,7 +50,7 @@ impl Overview<'_> {
             heading += &format!("{}\n", printable(&one_line(description)));
         }
         if self.workspace == Workspace::Private {
-            heading += "In a headless run, each task has a private workspace\n";
+            heading += "A run leaves its result on the team's branch, and your checkout as it is\n";
         }
         if let Some(pattern) = &self.pattern {
             let name = format!("{}, {}", pattern.id, pattern.slug);

@@ -101,12 +101,19 @@ impl Team {
         task.details.retries.or(self.settings.retries).unwrap_or(0)
     }
 
-    /// Where the tasks of a headless run work.
+    /// Whether the team is judged for a run or, where no command names a format, its plan has `workspace`, which only a
+    /// run reads. This chooses advice, and never decides whether a plan passes.
+    pub fn is_meant_for_run(&self) -> bool {
+        let has_workspace = self.settings.workspace.is_some();
+        self.target.is_headless() || (has_workspace && !self.target.is_chosen)
+    }
+
+    /// Where a run puts its result.
     pub fn workspace(&self) -> Workspace {
         self.settings.workspace.unwrap_or(Workspace::Shared)
     }
 
-    /// Whether a task of a private run may come to own a path that nobody owns.
+    /// Whether a task of a run may come to own a path that nobody owns.
     pub fn grants_unowned(&self) -> bool {
         self.settings.unowned.as_deref() == Some(&Unowned::Grant)
     }
@@ -117,7 +124,7 @@ impl Team {
         at_work.map(|teammate| teammate.runtime).collect()
     }
 
-    /// Whether `isolation` puts any teammate that has work in a worktree.
+    /// Whether any teammate that has work asks for `isolation`, and the target honours it.
     pub fn has_isolated_work(&self) -> bool {
         self.teammates
             .iter()

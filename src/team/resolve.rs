@@ -8,7 +8,7 @@ use crate::base::finding::{Finding, ReadError};
 use crate::base::source::{Origin, Span, Spanned};
 use crate::base::text::{backticked, backticked_list, nearest};
 use crate::plan::config::Config;
-use crate::plan::enums::Workspace;
+use crate::plan::enums::{Unowned, Workspace};
 use crate::plan::patterns::{Catalog, Pattern};
 use crate::plan::profile::RuntimeProfile;
 use crate::plan::target::{Format, Target};
@@ -82,7 +82,7 @@ impl Team {
     }
 }
 
-/// Whether the plan asks for what only a headless run has: private workspaces, or another runtime.
+/// Whether the plan asks for what only a headless run has: a result on a branch, `unowned: grant`, or another runtime.
 fn needs_run(plan: &Plan) -> bool {
     let settings = &plan.settings;
     let mut runtimes = plan
@@ -90,7 +90,9 @@ fn needs_run(plan: &Plan) -> bool {
         .iter()
         .filter_map(|teammate| teammate.launch.runtime.or(settings.runtime));
 
-    settings.workspace == Some(Workspace::Private) || runtimes.any(|it| !it.is_default())
+    settings.workspace == Some(Workspace::Private)
+        || settings.unowned.as_deref() == Some(&Unowned::Grant)
+        || runtimes.any(|it| !it.is_default())
 }
 
 /// Finds the plan's pattern, and gives the plan its reading list and its teammates where the plan has none.

@@ -194,7 +194,7 @@ fn hover_explains_keys_names_and_rules() {
         ("    owner: ¦nobody", "`unknown-owner` reports"),
         (
             "allow: [{rule: write-¦overlap",
-            "The client lets the second write replace the first.",
+            "Under a lead, the second write replaces the first.",
         ),
     ] {
         let hover = at_cursor("hover", &format!("{TEAM}{typed}"));

@@ -31,9 +31,9 @@ mod limits;
 mod lists;
 mod lsp;
 mod manuals;
-mod private_keys;
 mod project;
 mod released;
+mod run_keys;
 mod runtimes_page;
 mod saved;
 #[cfg(unix)]

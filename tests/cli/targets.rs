@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
 
+use crate::guard::{decision, write_event};
 use crate::support::{BINARY, Run, Scratch};
 
 const PLAN: &str = "t.team.yaml";
@@ -205,12 +206,26 @@ fn only_a_run_takes_another_runtime() {
 }
 
 #[test]
-fn the_fix_for_another_runtime_is_a_private_workspace() {
-    let scratch = project(&plan("runtime: Gemini", ""));
-    assert_eq!(scratch.run(&["check", "--fix"]).code, 1);
+fn the_guard_of_a_run_keeps_a_task_that_has_left_its_worktree_out_of_the_checkout() {
+    let scratch = project(&plan("workspace: private", ""));
+    run(&scratch, &[], &[]).success();
 
-    scratch.run(&["check", "--unsafe-fixes"]).success();
-    assert!(scratch.read(PLAN).contains("workspace: private"));
+    let state = fs::read_dir(scratch.root.join(".git/teamplan/t")).unwrap();
+    let mut files = state.map(|entry| entry.unwrap().path().display().to_string());
+    let frozen = files.find(|file| file.ends_with(".frozen.json")).unwrap();
+    let worktree = scratch.home.join("worktree");
+    scratch.git(&["worktree", "add", "--detach", worktree.to_str().unwrap()]);
+
+    for (plan, folder, expected) in [
+        (&*frozen, &scratch.root, "deny"),
+        (&*frozen, &worktree, "silent"),
+        // A session that the user starts as one teammate works in the checkout.
+        (PLAN, &scratch.root, "silent"),
+    ] {
+        let event = write_event(&scratch, "", folder.join("a/new").to_str().unwrap());
+        let answer = decision(scratch.pipe(&["guard", plan, "--teammate", "a"], event.to_string()));
+        assert!(answer.starts_with(expected), "{plan}: {answer}");
+    }
 }
 
 #[test]

@@ -309,3 +309,35 @@ fn a_namesake_in_a_worktree_shares_no_journal() {
     );
     assert_eq!(found(&repo(LOGIN, &billing)), [""; 0]);
 }
+
+#[test]
+fn an_overlap_with_a_run_is_offered_a_waiver_that_either_plan_can_hold() {
+    let as_run = |plan: &str| format!("{plan}workspace: private\n");
+
+    for (first, second) in [
+        (as_run(LOGIN), BILLING.to_owned()),
+        (LOGIN.to_owned(), as_run(BILLING)),
+    ] {
+        let output = check(&repo(&first, &second), "json").json();
+        let help = output["findings"][0]["help"].as_str().unwrap();
+        assert!(!help.contains("isolation"), "{help}");
+
+        let waiver = help.split('`').find(|it| it.starts_with('{')).unwrap();
+        let waived = repo(&format!("{first}allow: [{waiver}]"), &second);
+        waived.run(&["check", "--together", "--strict"]).success();
+        waived.run(&["check", "--strict"]).success();
+    }
+}
+
+#[test]
+fn a_namesake_in_a_run_shares_no_journal_and_may_keep_its_waiver() {
+    let billing = BILLING.replace(
+        "pay, exclusive_write: [src/api/pay",
+        "api, exclusive_write: [pay",
+    );
+    let in_run = format!("{billing}workspace: private\n");
+    assert_eq!(found(&repo(LOGIN, &in_run)), [""; 0]);
+
+    let waived = format!("{LOGIN}allow: [{{rule: write-overlap, reason: Only notes.}}]");
+    assert_eq!(found(&repo(&waived, &in_run)), [""; 0]);
+}

@@ -31,7 +31,7 @@ fn edit_at(source: &Source, fix: &Fix, marked: Span) -> Option<Edit> {
             .iter()
             .find(|(span, _)| span.start() == marked.start())
             .cloned(),
-        Fix::CarveOut { .. } | Fix::Setting { .. } | Fix::WaitOn { .. } => None,
+        Fix::CarveOut { .. } | Fix::WaitOn { .. } => None,
     }
 }
 

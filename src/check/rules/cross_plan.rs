@@ -23,19 +23,24 @@ const RULES: [&Rule; 5] = [
 /// The findings, and the place of each waiver that covers one.
 pub fn check(context: &Context<'_>, sides: &[PlanSide<'_>; 2]) -> (Vec<RatedFinding>, Vec<Span>) {
     let mut findings = super::run(context, RULES);
-    if let Some(severity) = write_overlap::RULE.severity(context.config) {
-        let generated = generated_overlap::across_plans(context);
-        for finding in shared_journals(sides).into_iter().chain(generated) {
-            findings.push(write_overlap::RULE.rate(severity, finding));
-        }
-    }
+    let mut journals = as_overlaps(context, shared_journals(sides));
+    findings.extend(as_overlaps(
+        context,
+        generated_overlap::across_plans(context),
+    ));
 
     let mut allowed = Vec::new();
     for side in sides {
         let own = side.team.settings.allow.iter();
         allowed.extend(own.map(|waiver| qualified(waiver, side)));
     }
-    let used = waivers::apply_across(context, &allowed, &mut findings);
+    let mut used = waivers::apply_across(context, &allowed, &mut findings);
+
+    // A run keeps its journals apart from every other team's. Their waivers still count, as leads can take the plans too.
+    used.extend(waivers::apply_across(context, &allowed, &mut journals));
+    if !sides.iter().any(|side| side.team.target.is_headless()) {
+        findings.extend(journals);
+    }
 
     for RatedFinding { finding, .. } in &mut findings {
         // A fix knows only one plan.
@@ -48,6 +53,17 @@ pub fn check(context: &Context<'_>, sides: &[PlanSide<'_>; 2]) -> (Vec<RatedFind
         }
     }
     (findings, used)
+}
+
+/// Files findings under `write-overlap`, if that is on.
+fn as_overlaps(context: &Context<'_>, findings: Vec<Finding>) -> Vec<RatedFinding> {
+    let rule = &write_overlap::RULE;
+    let Some(severity) = rule.severity(context.config) else {
+        return Vec::new();
+    };
+
+    let findings = findings.into_iter();
+    findings.map(|it| rule.rate(severity, it)).collect()
 }
 
 /// A journal is named after its teammate alone. Only notes are at stake, so this is no error.
@@ -81,7 +97,7 @@ fn shared_journals([first, second]: &[PlanSide<'_>; 2]) -> Vec<Finding> {
     findings
 }
 
-/// The teammate's journal, if it writes one in the shared checkout.
+/// The teammate's journal, if under a lead it writes one in the user's checkout.
 fn journal_in_use(teammate: &Teammate) -> Option<String> {
     if teammate.tasks.is_empty() || teammate.is_isolated() {
         return None;

@@ -5,6 +5,7 @@ mod fit;
 mod headcount;
 mod ownership;
 mod reading;
+mod retired;
 mod support;
 mod tasks;
 mod waivers;
@@ -52,6 +53,8 @@ pub enum Check {
     Team(fn(&Context<'_>) -> Vec<Finding>),
     /// Runs on the waivers, after every other rule.
     Waivers,
+    /// Never runs. Its id is still accepted wherever a rule is named.
+    Retired,
 }
 
 /// All that a rule may look at.
@@ -64,6 +67,8 @@ pub struct Context<'a> {
     pub client: &'a RuntimeProfile,
     pub config: &'a Config,
     pub repo: &'a Repo,
+    /// Whether the findings are about a run. Of two plans that are compared, one that is meant for a run is enough.
+    pub is_about_run: bool,
     /// The folder of the plan's file, from the root.
     pub plan_folder: &'a str,
     /// Whether `check --imports` asked for the code to be parsed.
@@ -96,6 +101,10 @@ impl Rule {
 
     pub fn is_fixed(&self) -> bool {
         matches!(self.check, Check::ReadError(_) | Check::Fixed(_))
+    }
+
+    pub fn is_retired(&self) -> bool {
+        matches!(self.check, Check::Retired)
     }
 
     /// Whether it says what becomes of the plan in one format or on one runtime, which another may not share.
@@ -155,6 +164,7 @@ impl<'a> Context<'a> {
             client: &project.client,
             config: &project.config,
             repo: &project.repo,
+            is_about_run: team.is_meant_for_run(),
             plan_folder: "",
             reads_imports: project.reads_imports,
             plan_text: "",

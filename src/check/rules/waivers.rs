@@ -16,6 +16,10 @@ pub fn apply(context: &Context<'_>, findings: &mut Vec<RatedFinding>) {
     let mut is_waived = vec![false; findings.len()];
 
     for waiver in &context.team.settings.allow {
+        if Rule::find(&waiver.rule).is_some_and(Rule::is_retired) {
+            continue;
+        }
+
         let rule = match waivable_rule(context, waiver) {
             Ok(rule) => rule,
             Err(refusal) => {

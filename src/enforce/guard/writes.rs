@@ -119,20 +119,42 @@ fn judge_teammate(
         )));
     }
 
-    // Outside the teammate's worktree the write would be in no merge, and could replace another owner's.
-    let asks_for_worktree = plan.team.teammates[teammate].launch.isolation.is_some();
-    if (asks_for_worktree || run == RunKind::Headless)
-        && let Some(own) = request.worktree(plan)?
-        && target.worktree.as_ref() != Some(&own)
-    {
-        return Ok(Answer::Deny(format!(
-            "{}. Write it only in your own worktree, `{}`.",
-            opening(plan, path),
-            own.display()
-        )));
+    Ok(
+        match where_to_write(plan, request, teammate, run, target)? {
+            Some(advice) => Answer::Deny(format!("{}. {advice}", opening(plan, path))),
+            None => Answer::Silent,
+        },
+    )
+}
+
+/// What to tell a teammate that writes outside its worktree. Such a write would be in no merge, and could replace the
+/// work of another owner or of the user.
+fn where_to_write(
+    plan: &ResolvedPlan,
+    request: &GuardRequest<'_>,
+    teammate: TeammateId,
+    run: RunKind,
+    target: &ResolvedPath,
+) -> Result<Option<String>> {
+    let team = &plan.team;
+    let asks_for_worktree = team.teammates[teammate].launch.isolation.is_some();
+    if request.folder.is_none() || (run == RunKind::Led && !asks_for_worktree) {
+        return Ok(None);
     }
 
-    Ok(Answer::Silent)
+    // A run starts each task in a worktree. `--teammate` alone may also guard a session that a user starts in the checkout.
+    let is_frozen_by_run = team.target.is_chosen && team.target.is_headless();
+
+    Ok(match request.worktree(plan)? {
+        Some(own) if target.worktree.as_ref() != Some(&own) => Some(format!(
+            "Write it only in your own worktree, `{}`.",
+            own.display()
+        )),
+        None if is_frozen_by_run && target.worktree.is_none() => {
+            Some("This is the user's checkout. Go back to the worktree that you began in, and write it there.".to_owned())
+        }
+        _ => None,
+    })
 }
 
 /// A file that exists has been given the spelling of the disk, so only a new one can pass for another.

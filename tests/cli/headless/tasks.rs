@@ -320,13 +320,7 @@ fn what_a_run_cannot_honour_is_said_or_refused() {
     let notes = team
         .emit(&["lead: {model: opus}", "setup: make", TEAMMATES])
         .stderr;
-    assert_says(
-        &notes,
-        &[
-            "note: a headless run has no lead",
-            "note: `setup` prepares each new worktree",
-        ],
-    );
+    assert_says(&notes, &["note: a headless run has no lead"]);
 
     let refused = team.emit(&[
         "teammates: [{name: a, exclusive_write: a/, mode: plan}, {name: b, exclusive_write: b/}]",

@@ -18,8 +18,8 @@ pub const RULE: Rule = Rule {
 | `effort` | from 2.1.292 |
 | the `Bash` type | never: the teammate gets write tools too |
 
-The finding names the `emit` formats that still honour the setting. A plan with `workspace: private` is judged for the
-headless run, which honours them all, but before 2.1.111 lowers `effort: xhigh` to `high`.",
+The finding names the `emit` formats that still honour the setting. A headless run honours them all, but before
+2.1.111 lowers `effort: xhigh` to `high`.",
     check: Check::Team(check),
 };
 

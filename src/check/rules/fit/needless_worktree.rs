@@ -8,9 +8,10 @@ use crate::plan::enums::Ability;
 pub const RULE: Rule = Rule {
     id: "needless-worktree",
     level: Level::Warning,
-    summary: "a read-only teammate in a worktree",
+    summary: "a read-only teammate that asks for a worktree",
     docs: "\
-It has nothing to keep apart, and would read a copy that lacks the others' uncommitted work.",
+It has nothing to keep apart. Under a lead it would read a copy that lacks the others' uncommitted work. A run gives
+each task a worktree anyway, and the key would only keep the result out of your checkout.",
     check: Check::Team(check),
 };
 
@@ -22,7 +23,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         };
 
         let name = backticked(&teammate.name.value);
-        let message = format!("{name} only reads, so it needs no worktree");
+        let message = format!("{name} only reads, so it has nothing to keep apart");
         let finding = Finding::new(isolation.span, message)
             .teammate(&teammate.name)
             .help("remove `isolation`");

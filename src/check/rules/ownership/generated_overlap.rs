@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
     docs: "\
 `generated` exempts the path from `write-overlap`, so the guard keeps the two apart: it lets an owner edit the path only
 if all its tasks are in order with those of every other owner of it. A tool that either of them runs can still rewrite the
-path, and two such tools in one checkout can undo each other's work.",
+path. Under a lead, two such tools can undo each other's work. In a run their changes can conflict, and the conflict
+stands unless `setup` writes the file anew.",
     check: Check::Team(check),
 };
 
@@ -81,8 +82,13 @@ fn of_tasks(context: &Context<'_>, file: &SharedFile) -> Finding {
         backticked_list([earlier, later], "and"),
         backticked(&file.path)
     );
+    let risk = if context.is_about_run {
+        "`setup` cannot write it anew after a conflict"
+    } else {
+        "their tools could undo each other's work"
+    };
     let help = format!(
-        "if their tools could undo each other's work, add {} to the `blocked_by` of task {}",
+        "if {risk}, add {} to the `blocked_by` of task {}",
         backticked(earlier),
         backticked(later)
     );

@@ -10,7 +10,8 @@ pub const RULE: Rule = Rule {
     level: Level::Note,
     summary: "a path that two owners write in separate checkouts",
     docs: "\
-One of the two is in a worktree, so neither overwrites the other, but the merge may conflict.",
+One of the two has `isolation: worktree`, so neither overwrites the other, but the merge may conflict. A run gives each
+task a worktree, and takes the key to accept the overlap, as a waiver of `write-overlap` does.",
     check: Check::Team(check),
 };
 

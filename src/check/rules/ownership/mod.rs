@@ -5,7 +5,6 @@ pub mod ambiguous_path;
 pub mod case_collision;
 pub mod excluded_entry;
 pub mod generated_overlap;
-pub mod grant_needs_private;
 pub mod handoff_race;
 pub mod linked_path;
 pub mod merge_overlap;

@@ -13,8 +13,8 @@ pub const RULE: Rule = Rule {
     level: Level::Off,
     summary: "a teammate whose own `shared_read` is written by an owner that it does not wait on",
     docs: "\
-The reader may see a half-finished file. Most teams accept that, so the rule is off until `teamplan.toml` gives it a
-level.",
+Under a lead the reader may see a half-finished file, and in a run one that is about to change. Most teams accept that,
+so the rule is off until `teamplan.toml` gives it a level.",
     check: Check::Team(check),
 };
 

@@ -14,9 +14,10 @@ pub const RULE: Rule = Rule {
     level: Level::Error,
     summary: "two owners who may write one path at the same time",
     docs: "\
-The client lets the second write replace the first. Overlap is decided on the patterns, so `src/api/**` and
-`**/*.test.ts` overlap before anyone has written `src/api/x.test.ts`. There are three ways out: a `!` entry that leaves
-the path to one owner, task edges that order the two, or a worktree for one.
+Under a lead, the second write replaces the first. In a run, the second task to land may conflict, which spends a retry.
+Overlap is decided on the patterns, so `src/api/**` and `**/*.test.ts` overlap before anyone has written
+`src/api/x.test.ts`. Mend it with a `!` entry that leaves the path to one owner, or with task edges that order the two.
+To leave it to the merge, waive the finding for a run, and under a lead give one of the two a worktree.
 
 Two owners are *ordered* when every writing task of one waits on, or is waited on by, every writing task of the other,
 directly or not. Here a task writes unless its `kind` says otherwise, and an owner with no writing task is judged by
@@ -40,7 +41,11 @@ fn finding(context: &Context<'_>, overlap: &Overlap) -> Finding {
 
     let mut ways_out = vec![exclusion_advice(context, intersection, concession.as_ref())];
     ways_out.extend(edge_advice(context, overlap));
-    ways_out.extend(worktree_advice(context, overlap));
+    if context.is_about_run {
+        ways_out.extend(waiver_advice(context, overlap));
+    } else {
+        ways_out.extend(worktree_advice(context, overlap));
+    }
 
     let fix = concession.map(|first| exclusion_fix(context, overlap, first));
     let mut finding = overlap_finding(context, overlap, "").help(ways_out.join("\nor "));
@@ -169,6 +174,20 @@ fn edge_advice(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
         )),
         _ => None,
     }
+}
+
+/// In a run each task has a worktree already, so all that is left is to accept that the two may conflict.
+fn waiver_advice(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
+    if context.config.is_unwaivable(RULE.id) {
+        return None;
+    }
+
+    let sets = &context.ownership.sets;
+    let [first, second] = overlap.owners.map(|owner| yaml::scalar(&sets[owner].name));
+    Some(format!(
+        "leave it to the merge: add `{{rule: {}, for: [{first}, {second}], reason: …}}` to `allow`",
+        RULE.id
+    ))
 }
 
 fn worktree_advice(context: &Context<'_>, overlap: &Overlap) -> Option<String> {

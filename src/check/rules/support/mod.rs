@@ -3,7 +3,6 @@
 pub mod format_ignores;
 pub mod format_refuses;
 pub mod runtime_ignores;
-pub mod runtime_needs_private;
 pub mod unmapped_tier;
 pub mod unpriced_budget;
 

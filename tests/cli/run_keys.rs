@@ -1,4 +1,4 @@
-//! `workspace`, `unowned`, `recheck` and `uses`, outside a run.
+//! `workspace`, `unowned`, `recheck` and `uses`, outside a run: what `check`, `show` and the guard make of them.
 
 use serde_json::{Value, json};
 
@@ -122,24 +122,81 @@ fn a_format_with_a_lead_names_the_keys_that_it_ignores() {
     }
 }
 
+/// The findings of `check --strict`, and whether it passed.
+fn strict_check(scratch: &Scratch, options: &[&str]) -> (Value, bool) {
+    let run = scratch.run(&[&["check", "--strict", "--format", "json"], options].concat());
+    (run.json()["findings"].take(), run.code == 0)
+}
+
 #[test]
-fn a_grant_is_mended_by_making_the_plan_private() {
-    for (plan, mended) in [
-        (
-            "team_name: t\npattern: A\nunowned: grant\n",
-            "team_name: t\npattern: A\nunowned: grant\nworkspace: private\n",
-        ),
-        (
-            "{team_name: t, workspace: 'shared', pattern: A, unowned: grant}",
-            "{team_name: t, workspace: 'private', pattern: A, unowned: grant}",
-        ),
-        (
-            r#"{"team_name": "t", "pattern": "A", "unowned": "grant"}"#,
-            r#"{"team_name": "t", "pattern": "A", "unowned": "grant", "workspace": "private"}"#,
-        ),
+fn a_run_takes_every_key_whatever_its_workspace() {
+    for workspace in ["", "workspace: shared", "workspace: private"] {
+        for keys in ["unowned: grant", "runtime: codex", "setup: make"] {
+            let plan = format!(
+                "team_name: t\n{workspace}\n{keys}
+teammates: [{{name: a, exclusive_write: a/}}, {{name: b, exclusive_write: b/}}]"
+            );
+            let scratch = Scratch::repo(&[(FILE, &plan)]);
+            scratch.write("teamplan.toml", "models.codex.sonnet = 'gpt-large'");
+
+            for options in [&[][..], &["--target", "headless"]] {
+                assert_eq!(strict_check(&scratch, options), (json!([]), true), "{plan}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_retired_rule_can_still_be_named() {
+    for rule in ["grant-needs-private", "runtime-needs-private"] {
+        let plan = format!("team_name: t\npattern: A\nallow: [{{rule: {rule}, reason: Old.}}]");
+        let scratch = Scratch::repo(&[(FILE, &plan)]);
+        scratch.run(&["explain", rule]).success();
+
+        for config in [
+            String::new(),
+            format!("unwaivable = ['{rule}']"),
+            format!("rules.{rule} = 'error'"),
+        ] {
+            scratch.write("teamplan.toml", &config);
+            assert_eq!(strict_check(&scratch, &[]), (json!([]), true), "{config}");
+        }
+    }
+}
+
+#[test]
+fn an_overlap_is_offered_a_waiver_for_a_run_and_a_worktree_under_a_lead() {
+    let unwaivable = "unwaivable = ['write-overlap']";
+
+    for (keys, target, config, offered) in [
+        ("", None, "", Some("isolation")),
+        ("workspace: private", Some("shell"), "", Some("isolation")),
+        ("", Some("headless"), "", Some("allow")),
+        ("workspace: shared", None, "", Some("allow")),
+        ("workspace: private", None, "", Some("allow")),
+        ("unowned: grant", None, "", Some("allow")),
+        ("workspace: private", None, unwaivable, None),
     ] {
-        let run = Scratch::new().pipe(&["check", "--unsafe-fixes", "-"], plan);
-        assert_eq!(run.success(), mended);
+        let plan = format!(
+            "team_name: t\n{keys}
+teammates: [{{name: a, exclusive_write: src/}}, {{name: b, exclusive_write: src/b/}}]\n"
+        );
+        let scratch = Scratch::repo(&[(FILE, &plan), ("teamplan.toml", config)]);
+        let options = target.map_or(Vec::new(), |format| vec!["--target", format]);
+
+        let (findings, _) = strict_check(&scratch, &options);
+        let mut findings = findings.as_array().unwrap().iter();
+        let overlap = findings.find(|it| it["rule"] == "write-overlap").unwrap();
+        let help = overlap["help"].as_str().unwrap();
+        for word in ["isolation", "allow"] {
+            assert_eq!(help.contains(word), offered == Some(word), "{plan}{help}");
+        }
+
+        if offered == Some("allow") {
+            let waiver = help.split('`').find(|it| it.starts_with('{')).unwrap();
+            scratch.write(FILE, format!("{plan}allow: [{waiver}]"));
+            assert!(strict_check(&scratch, &options).1, "{plan}{waiver}");
+        }
     }
 }
 
