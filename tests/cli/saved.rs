@@ -1,12 +1,16 @@
 //! The files in `fixtures/saved`, which every later release has to open whole.
 
+#[cfg(unix)]
+mod emitted;
 pub mod recording;
 #[cfg(unix)]
-mod runs;
+pub mod runs;
 #[cfg(unix)]
 mod scripts;
 #[cfg(unix)]
-mod stand_in;
+mod second_scripts;
+#[cfg(unix)]
+pub mod stand_in;
 
 use std::fs;
 

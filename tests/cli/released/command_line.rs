@@ -1,10 +1,10 @@
-//! Commands, flags, exit codes, rule ids and JSON fields, as `fixtures/saved/0.1.0/surface` lists them.
+//! Commands, flags, exit codes, rule ids and JSON fields, as each release's `surface` in `fixtures/saved` lists them.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::saved::recording;
+use crate::saved::recording::{RELEASES, Release};
 use crate::support::{Run, Scratch};
 
 /// Runs teamplan on a line of arguments, which may end in `< FILE`.
@@ -44,6 +44,13 @@ fn type_name(value: &Value) -> Option<&'static str> {
     }
 }
 
+/// Each line that the file of this name has in any release, once.
+fn lines_of_every_release(name: &str) -> BTreeSet<String> {
+    let texts = RELEASES.map(|release| release.read(name));
+    let lines = texts.iter().flat_map(|text| text.lines());
+    lines.map(str::to_owned).collect()
+}
+
 #[test]
 fn every_command_flag_and_value_is_accepted() {
     let scratch = Scratch::new();
@@ -58,7 +65,7 @@ fn every_command_flag_and_value_is_accepted() {
         call(&scratch, &format!("{unknown} --help")).failure(2);
     }
 
-    for line in recording::read("surface/flags.txt").lines() {
+    for line in lines_of_every_release("surface/flags.txt") {
         let run = call(&scratch, &format!("{line} --help"));
         assert_eq!(run.code, 0, "teamplan {line}: {}", run.stderr);
     }
@@ -66,12 +73,18 @@ fn every_command_flag_and_value_is_accepted() {
 
 #[test]
 fn every_call_keeps_its_exit_code_and_its_json_fields() {
-    let scratch = recording::repository("surface/project");
+    for release in RELEASES {
+        assert_calls_hold(release);
+    }
+}
+
+fn assert_calls_hold(release: Release) {
+    let scratch = release.repository("surface/project");
     for changed in ["src/new.txt", "stray.txt", "Cargo.lock"] {
         scratch.write(changed, "");
     }
 
-    for line in recording::read("surface/calls.txt").lines() {
+    for line in release.read("surface/calls.txt").lines() {
         let (code, rest) = line.split_once(' ').unwrap();
         let (output, arguments) = rest.split_once(' ').unwrap();
         let run = call(&scratch, arguments);
@@ -80,7 +93,7 @@ fn every_call_keeps_its_exit_code_and_its_json_fields() {
             continue;
         }
 
-        let released = recording::read(&format!("surface/json/{output}.json"));
+        let released = release.read(&format!("surface/json/{output}.json"));
         let released = fields(&serde_json::from_str(&released).unwrap(), "");
         let today = fields(&run.json(), "");
         let lost: Vec<&String> = released.difference(&today).collect();
@@ -91,7 +104,7 @@ fn every_call_keeps_its_exit_code_and_its_json_fields() {
 #[test]
 fn every_rule_id_is_known() {
     let scratch = Scratch::new();
-    for rule in recording::read("surface/rules.txt").lines() {
-        scratch.run(&["explain", rule]).success();
+    for rule in lines_of_every_release("surface/rules.txt") {
+        scratch.run(&["explain", &rule]).success();
     }
 }
