@@ -9,12 +9,9 @@ use super::load::{ShowFindings, say, take_checked};
 use crate::base::error::Result;
 use crate::base::finding::Severity;
 use crate::check::project::Options;
-use crate::launch::frozen::{FrozenPlan, Reading};
+use crate::launch::frozen::FrozenPlan;
 use crate::launch::preflight::{Preflight, PreflightRequest};
 use crate::plan::runtimes::RuntimeId;
-
-const OLD_READING: &str = "this script is from a teamplan that read its agent files in another way than Claude Code \
-    does, and it runs as it was emitted; emit it again to get the models and tools that they state";
 
 // What a script says of itself, beside `--root`, `--client` and `--config`. A doc comment would replace a command's help.
 #[derive(Args)]
@@ -57,16 +54,12 @@ impl ScriptArgs {
         };
 
         let request = PreflightRequest {
-            fingerprint: self.fingerprint.as_deref(),
             claude: &self.claude(),
             passed_on: &self.passed_on,
             dry_run: self.dry_run,
         };
         let preflight = Preflight::new(&request, checked, &capture.frozen)?;
 
-        if capture.reading == Reading::First {
-            say(Severity::Note, OLD_READING);
-        }
         for note in &preflight.notes {
             say(Severity::Note, note);
         }

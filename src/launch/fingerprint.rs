@@ -5,6 +5,8 @@
 
 use serde::Serialize;
 
+use crate::base::error::{Error, Result};
+use crate::base::text::backticked;
 use crate::check::ResolvedPlan;
 use crate::repo::Agent;
 use crate::team::{Task, Teammate};
@@ -20,14 +22,21 @@ pub fn fingerprint(plan: &ResolvedPlan) -> String {
     digest(&serde_json::to_string(&facts).expect("the facts hold no map"))
 }
 
-/// Whether a script's fingerprint is that of this plan, as this release or the first computes it.
-pub fn matches(plan: &ResolvedPlan, emitted: &str) -> bool {
-    fingerprint(plan) == emitted || first_fingerprint(plan) == emitted
+/// Fails unless a script's fingerprint is that of this plan, as this release or the first computes it.
+pub fn ensure_unchanged(plan: &ResolvedPlan, emitted: &str) -> Result<()> {
+    if fingerprint(plan) == emitted || first_fingerprint(plan) == emitted {
+        return Ok(());
+    }
+
+    Err(Error::new(format!(
+        "{} has changed since this script was emitted, or a config, pattern or agent that it uses has, \
+         or teamplan now reads such an agent differently; emit the script again",
+        backticked(plan.source.name())
+    )))
 }
 
-/// The fingerprint of release 0.1.0. A newer script never holds it, so only an old one can match by the old reading of
-/// agent files.
-pub fn first_fingerprint(plan: &ResolvedPlan) -> String {
+/// The fingerprint of the first release, which has no runtimes in it.
+fn first_fingerprint(plan: &ResolvedPlan) -> String {
     let mut teammates = Vec::new();
     for teammate in &plan.team.teammates {
         teammates.push(teammate_facts(plan, teammate));

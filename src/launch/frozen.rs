@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::fingerprint::{self, first_fingerprint};
+use super::fingerprint;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::check::ResolvedPlan;
 use crate::check::project::{Options, Project};
 use crate::os::files::{folder_of, real_path};
 use crate::plan::config::FormatVersion;
@@ -47,58 +46,12 @@ pub struct Capture {
     pub frozen: FrozenPlan,
     pub project: Project,
     pub source: Source,
-    pub reading: Reading,
-}
-
-/// How agent files are read.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reading {
-    Current,
-    /// As the first release did, for a script that it emitted.
-    First,
-}
-
-impl Capture {
-    fn passes(&self) -> bool {
-        self.project.check(self.source.clone()).checked.is_some()
-    }
-
-    fn resolve(&self) -> Option<ResolvedPlan> {
-        let source = Arc::new(self.source.clone());
-        self.project.resolve(&source, &mut Vec::new())
-    }
 }
 
 impl FrozenPlan {
-    /// `emitted` is the fingerprint in the script that starts the team, if there is one. A script that matches only by
-    /// the first reading of agent files gets the team that it was emitted for.
+    /// Reads a plan, and keeps all that resolving it asks of the disk. `emitted` is the fingerprint in the script that
+    /// starts the team, if there is one, and a plan that no longer has it is refused.
     pub fn capture(path: &Path, options: &Options, emitted: Option<&str>) -> Result<Capture> {
-        let current = Self::capture_by(Reading::Current, path, options)?;
-        let Some(emitted) = emitted else {
-            return Ok(current);
-        };
-        if current
-            .resolve()
-            .is_some_and(|plan| fingerprint::matches(&plan, emitted))
-        {
-            return Ok(current);
-        }
-
-        let first = Self::capture_by(Reading::First, path, options)?;
-        let is_as_emitted = first
-            .resolve()
-            .is_some_and(|plan| first_fingerprint(&plan) == emitted);
-
-        // If the plan has changed, that is what to say, and not an error that only the new reading finds.
-        let hides_change = !current.passes() && first.passes();
-        Ok(if is_as_emitted || hides_change {
-            first
-        } else {
-            current
-        })
-    }
-
-    fn capture_by(reading: Reading, path: &Path, options: &Options) -> Result<Capture> {
         let source = Source::read(path)?;
         let config = options.config.as_ref().map(Source::read).transpose()?;
         let root = options.root_for(folder_of(path))?;
@@ -111,13 +64,14 @@ impl FrozenPlan {
         }
 
         // Resolving fills the snapshot with what it asks of the repository. The caller's check reports any mistake.
-        let mut repo = Repo::remembering(root.clone(), Snapshot::default());
-        if reading == Reading::First {
-            repo = repo.with_first_reading();
-        }
+        let repo = Repo::remembering(root.clone(), Snapshot::default());
         let project = Project::configured(repo, config, options)?;
         let source = Arc::new(source);
-        project.resolve(&source, &mut Vec::new());
+        if let Some(plan) = project.resolve(&source, &mut Vec::new())
+            && let Some(emitted) = emitted
+        {
+            fingerprint::ensure_unchanged(&plan, emitted)?;
+        }
 
         let frozen = Self {
             version: FormatVersion,
@@ -134,7 +88,6 @@ impl FrozenPlan {
             frozen,
             project,
             source: Arc::into_inner(source).expect("the resolved plan is dropped"),
-            reading,
         })
     }
 

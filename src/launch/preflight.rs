@@ -3,14 +3,13 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::fingerprint::{self, digest};
+use super::fingerprint::digest;
 use super::frozen::{self, FrozenPlan};
 use super::{StateFolder, file_name};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::escape::quote;
 use crate::base::ids::TaskId;
-use crate::base::text::backticked;
-use crate::check::{Checked, ResolvedPlan};
+use crate::check::Checked;
 use crate::os::files;
 use crate::plan::profile::RuntimeProfile;
 use crate::plan::runtimes::RuntimeId;
@@ -21,8 +20,6 @@ use crate::runtime::{TaskSpec, own_binary, quote_path};
 
 /// How a team is about to be started.
 pub struct PreflightRequest<'a> {
-    /// The plan's fingerprint when its script was emitted. `None` if there is no script.
-    pub fingerprint: Option<&'a str>,
     pub claude: &'a Path,
     /// The arguments for Claude Code.
     pub passed_on: &'a [OsString],
@@ -51,9 +48,6 @@ impl Preflight {
     ) -> Result<Self> {
         let plan = &checked.plan;
         check_passed_on(request.passed_on)?;
-        if let Some(emitted) = request.fingerprint {
-            check_unchanged(plan, emitted)?;
-        }
 
         // A team that runs wholly on other runtimes needs no Claude Code.
         let mut installed = RuntimeProfile::new(Some(plan.project.client.version));
@@ -117,16 +111,4 @@ impl Preflight {
         let frozen = quote_path(&self.frozen);
         Ok(format!("{} guard {frozen}", own_binary()?))
     }
-}
-
-fn check_unchanged(plan: &ResolvedPlan, emitted: &str) -> Result<()> {
-    if fingerprint::matches(plan, emitted) {
-        return Ok(());
-    }
-
-    Err(Error::new(format!(
-        "{} has changed since this script was emitted, or a config, pattern or agent that it uses has; \
-         emit the script again",
-        backticked(plan.source.name())
-    )))
 }

@@ -31,7 +31,7 @@ pub fn by_precedence(repo: &Repo) -> Vec<AgentFile> {
 }
 
 /// The files of each folder in order of name, with the nearest folder first and the user's last.
-pub fn by_folder(repo: &Repo) -> Vec<Vec<AgentFile>> {
+fn by_folder(repo: &Repo) -> Vec<Vec<AgentFile>> {
     let mut folders = Vec::new();
     if !repo.visible {
         return folders;

@@ -34,7 +34,7 @@ pub fn read(text: &str) -> Result<Parts<'_>, String> {
 }
 
 /// The front matter, from the end of the first line, and what follows it.
-pub fn split(text: &str) -> Option<(&str, &str)> {
+fn split(text: &str) -> Option<(&str, &str)> {
     text.strip_prefix(FENCE)?.split_once("\n---")
 }
 
@@ -54,7 +54,7 @@ pub fn written_name(text: &str) -> Option<&str> {
 }
 
 /// Reads as a plan is read, with quotes assumed where they are missing.
-pub fn parse_with_repairs(front_matter: &str) -> Option<Node> {
+fn parse_with_repairs(front_matter: &str) -> Option<Node> {
     yaml::parse(&Source::new("", front_matter), &mut Vec::new())
 }
 

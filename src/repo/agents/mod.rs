@@ -1,7 +1,6 @@
 //! Custom agent types: Markdown files with YAML front matter, read as Claude Code reads them.
 
 mod files;
-pub mod first_reading;
 mod front_matter;
 mod tools;
 

@@ -2,10 +2,19 @@
 
 use super::emitted::{self, start};
 use super::recording::FIRST;
+use super::stand_in;
 use crate::support::Scratch;
 
 fn project_with(script: &str) -> Scratch {
     emitted::project_with(FIRST, script)
+}
+
+#[track_caller]
+fn assert_asks_to_be_emitted_again(scratch: &Scratch) {
+    let refusal = start(scratch, "2.1.358", &[]).failure(2);
+
+    assert!(refusal.contains("emit the script again"), "{refusal}");
+    assert_eq!(stand_in::started(scratch), [""; 0]);
 }
 
 #[test]
@@ -13,7 +22,6 @@ fn each_shell_script_starts_a_lead_under_the_guard() {
     for (script, client, teammate, own_path) in [
         ("plain.shell", "2.1.358", "api", "src/api/x"),
         ("flags.shell", "2.1.177", "api", "src/api/x"),
-        ("custom.shell", "2.1.358", "api", "src/api/x"),
         ("built-in.shell", "2.1.358", "backend-impl", "src/api/x"),
     ] {
         emitted::assert_starts_guarded_lead(&project_with(script), client, teammate, own_path);
@@ -25,7 +33,6 @@ fn each_headless_script_does_each_task_once() {
     for (script, client, tasks) in [
         ("plain.headless", "2.1.358", "page routes"),
         ("flags.headless", "2.1.177", "page routes"),
-        ("custom.headless", "2.1.358", "guide page review routes"),
         ("built-in.headless", "2.1.358", "backend frontend types"),
     ] {
         emitted::assert_does_tasks(&project_with(script), client, tasks);
@@ -34,8 +41,16 @@ fn each_headless_script_does_each_task_once() {
 
 #[test]
 fn a_script_still_refuses_a_plan_that_has_changed() {
-    for script in ["custom.shell", "custom.headless"] {
-        emitted::assert_refuses_changes(&project_with(script));
+    for script in ["plain.shell", "plain.headless"] {
+        for (file, before, after) in [
+            ("plain.team.yaml", "the basket", "the till"),
+            ("plain.team.yaml", "owner: ui", "owner: nobody"),
+            ("teamplan.toml", "secrets/", "keys/"),
+        ] {
+            let scratch = project_with(script);
+            scratch.write(file, scratch.read(file).replace(before, after));
+            assert_asks_to_be_emitted_again(&scratch);
+        }
     }
 }
 
@@ -56,13 +71,10 @@ fn a_frozen_plan_guards_without_its_sources() {
     }
 }
 
+/// The release ignored `model`, took an empty `tools` for all tools, and parted tools only at commas.
 #[test]
-fn a_script_whose_agents_are_now_read_differently_runs_as_it_was_emitted_and_says_so() {
-    for (script, is_read_differently) in [("custom.headless", true), ("plain.headless", false)] {
-        let run = start(&project_with(script), "2.1.358", &["--dry-run"]);
-
-        assert_eq!(run.code, 0, "{script}: {run:?}");
-        assert_eq!(run.stderr.contains("emit it again"), is_read_differently);
-        assert!(!run.stdout.contains("--model opus"), "{}", run.stdout);
+fn a_script_whose_agents_are_now_read_differently_asks_to_be_emitted_again() {
+    for script in ["custom.shell", "custom.headless"] {
+        assert_asks_to_be_emitted_again(&project_with(script));
     }
 }
