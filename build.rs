@@ -1,8 +1,6 @@
 //! Lists the patterns, the rules, the adapters and the templates, so that adding one needs no registry entry.
-//! It also links the binary so that it starts sooner.
 
 use std::path::Path;
-use std::process::Command;
 use std::{env, error, fs, io};
 
 /// In the order that the manual gives them.
@@ -31,44 +29,7 @@ fn main() -> Result<(), Box<dyn error::Error>> {
         println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
     }
 
-    link_for_a_quick_start();
     Ok(())
-}
-
-/// Most of the time of a small `check` or of a guard call goes to loading the binary.
-/// A build for another system, with another linker or with `TEAMPLAN_PLAIN_LINK` set is linked in rustc's usual way.
-fn link_for_a_quick_start() {
-    println!("cargo::rerun-if-env-changed=TEAMPLAN_PLAIN_LINK");
-
-    let target = env::var("TARGET").unwrap_or_default();
-    let is_native = env::var("HOST").is_ok_and(|host| host == target);
-    let is_static =
-        env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|all| all.contains("crt-static"));
-    let is_usual_build = is_native && !is_static && env::var_os("RUSTC_LINKER").is_none();
-    if !target.ends_with("-linux-gnu")
-        || !is_usual_build
-        || env::var_os("TEAMPLAN_PLAIN_LINK").is_some()
-    {
-        return;
-    }
-
-    // At a fixed address, the loader need not rewrite the 20,000 pointers in the binary's tables.
-    println!("cargo::rustc-link-arg-bins=-no-pie");
-
-    // With the unwinder inside the binary, `libgcc_s` is not loaded.
-    if compiler_has("libgcc_eh.a") {
-        println!(
-            "cargo::rustc-link-arg-bins=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive"
-        );
-    }
-}
-
-/// Whether the C compiler, which drives the linker, has a library. For one that it lacks, it prints the bare name.
-fn compiler_has(library: &str) -> bool {
-    let asked = Command::new("cc")
-        .arg(format!("-print-file-name={library}"))
-        .output();
-    asked.is_ok_and(|answer| answer.stdout.starts_with(b"/"))
 }
 
 fn patterns() -> io::Result<Vec<String>> {

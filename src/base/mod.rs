@@ -8,7 +8,6 @@ pub mod ids;
 pub mod limits;
 pub mod schemas;
 pub mod source;
-pub mod spelling;
 pub mod template;
 pub mod text;
 pub mod yaml;

@@ -9,8 +9,12 @@ const LONGEST_QUOTE: usize = 100;
 /// A list names this many items, and counts the rest.
 const LONGEST_LIST: usize = 12;
 /// Only this many characters of a name are compared, since edit distance takes quadratic time.
-pub(super) const LONGEST_NAME: usize = 64;
-pub(super) const SHORTEST_ABBREVIATION: usize = 3;
+const LONGEST_NAME: usize = 64;
+const SHORTEST_ABBREVIATION: usize = 3;
+/// The pairs of characters that one [`Speller`] may compare: enough for a slip in each of a thousand short ids.
+const SPELLER_STEPS: usize = 100_000_000;
+/// Setting a comparison up costs about as much as this many more characters in each of the two names.
+const COMPARISON_OVERHEAD: usize = 4;
 
 /// The text in backticks, cut short if it is long.
 pub fn backticked(text: impl AsRef<str>) -> String {
@@ -113,6 +117,46 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .filter_map(|name| Some((slip_distance(&typed, name)?, name)))
         .min_by_key(|(distance, _)| *distance)?;
     Some(name)
+}
+
+/// Calls [`nearest`] for any number of misspelt names, until a fixed amount of work is spent. Without that bound, a plan
+/// in which every name is misspelt would take quadratic time.
+pub struct Speller {
+    known: Vec<String>,
+    /// What a search costs for each character that was typed.
+    steps_per_character: usize,
+    /// `None` once a search has been refused.
+    steps_left: Option<usize>,
+}
+
+impl Speller {
+    pub fn new<'a>(known: impl Iterator<Item = &'a str>) -> Self {
+        let known: Vec<String> = known.map(str::to_owned).collect();
+        let costs = known.iter().map(|name| name.len() + COMPARISON_OVERHEAD);
+
+        Self {
+            steps_per_character: costs.sum(),
+            known,
+            steps_left: Some(SPELLER_STEPS),
+        }
+    }
+
+    /// The known name, other than `except`, that `typed` is most likely a slip for. `None` too once the work is spent.
+    pub fn nearest(&mut self, typed: &str, except: Option<&str>) -> Option<String> {
+        let characters = typed.len().min(LONGEST_NAME) + COMPARISON_OVERHEAD;
+        let steps = characters.saturating_mul(self.steps_per_character);
+        self.steps_left = self.steps_left?.checked_sub(steps);
+        if self.is_spent() {
+            return None;
+        }
+
+        let known = self.known.iter().map(String::as_str);
+        nearest(typed, known.filter(|&name| Some(name) != except)).map(str::to_owned)
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.steps_left.is_none()
+    }
 }
 
 /// How far the [`letters`] that were typed are from a name. `None` if they are no slip for it.

@@ -205,18 +205,11 @@ impl Project {
 
     /// A plan's `team_name` if it is a valid one, whatever else is wrong with the plan.
     pub(crate) fn team_name(source: &Source) -> Option<String> {
-        // Most of a large plan is its tasks, and the name nearly always stands above them.
-        // A name that `<<` merges in could be overridden below them.
-        let above_tasks = source.text().split_once(
-            "
-tasks:",
-        );
-        let name = above_tasks
-            .filter(|(head, _)| !head.contains("<<"))
-            .and_then(|(head, _)| written_name(&Source::new("", head)))
-            .or_else(|| written_name(source))?;
+        let tree = yaml::parse(source, &mut Vec::new())?;
+        let written = tree.field(plan::Key::TeamName.name())?;
+        let name = written.value.text()?.trim();
 
-        plan::profile::is_name(&name).then_some(name)
+        plan::profile::is_name(name).then(|| name.to_owned())
     }
 
     /// The team, as far as it can be read. It is whole only if no read error was added.
@@ -317,12 +310,6 @@ tasks:",
         }
         entries
     }
-}
-
-fn written_name(source: &Source) -> Option<String> {
-    let tree = yaml::parse(source, &mut Vec::new())?;
-    let name = tree.field(plan::Key::TeamName.name())?.value.text()?;
-    Some(name.trim().to_owned())
 }
 
 fn entry_of(text: String, glob: Glob) -> PathEntry {

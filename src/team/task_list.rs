@@ -6,8 +6,7 @@ use super::{OwnerSource, Task, Teammate, kinds, roster};
 use crate::base::finding::{Finding, ReadError};
 use crate::base::ids::{PerTask, PerTeammate, TaskId, TeammateId};
 use crate::base::source::{Origin, Spanned};
-use crate::base::spelling::NameIndex;
-use crate::base::text::{backticked, backticked_list};
+use crate::base::text::{Speller, backticked, backticked_list};
 use crate::plan::profile::LEAD;
 use crate::plan::{self, InvalidKeys, Key, Text};
 
@@ -28,6 +27,7 @@ pub fn resolve(
 
     let owners: Vec<Assignment> = written.iter().map(|task| resolver.owner(task)).collect();
     let links = resolver.links(&written);
+    resolver.drop_fixes_if_partial();
 
     // `collect` puts the tasks in the memory of the written ones, which is a fifth of all that a large plan takes.
     let parts = Vec::from(written).into_iter().zip(owners).zip(links);
@@ -58,7 +58,7 @@ struct Resolver<'a> {
     findings: &'a mut Vec<Finding>,
     /// Each is made for the first name that is wrong.
     id_speller: Option<IdSpeller>,
-    owner_speller: Option<NameIndex>,
+    owner_speller: Option<Speller>,
 }
 
 impl Assignment {
@@ -102,6 +102,28 @@ impl Resolver<'_> {
         }
     }
 
+    /// With too many misspelt names to look them all up, none gets a fix. Each round of `--fix` would otherwise mend a few
+    /// more, and check the whole plan again.
+    fn drop_fixes_if_partial(&mut self) {
+        let of_ids = self.id_speller.as_ref().map(|speller| &speller.ids);
+        let spellers = [
+            (of_ids, ReadError::UnknownTask),
+            (self.owner_speller.as_ref(), ReadError::UnknownOwner),
+        ];
+
+        for (speller, fault) in spellers {
+            if speller.is_some_and(Speller::is_spent) {
+                for finding in self
+                    .findings
+                    .iter_mut()
+                    .filter(|it| it.fault == Some(fault))
+                {
+                    finding.fix = None;
+                }
+            }
+        }
+    }
+
     fn owner(&mut self, task: &plan::Task) -> Assignment {
         let name = match &task.owner {
             Some(name) => name,
@@ -130,9 +152,9 @@ impl Resolver<'_> {
         let names = self.teammates.iter().map(|teammate| teammate.name.as_str());
         let speller = self
             .owner_speller
-            .get_or_insert_with(|| NameIndex::new(names));
-        let meant = speller.nearest(name, None).map(TeammateId::from);
-        let meant = meant.map(|owner| self.teammates[owner].name.as_str());
+            .get_or_insert_with(|| Speller::new(names));
+        let meant = speller.nearest(name, None);
+        let meant = meant.as_deref();
 
         let message = format!(
             "task {} is owned by {}, which is not a teammate",
@@ -220,9 +242,7 @@ impl Resolver<'_> {
 
         let task = &tasks[writer];
         let speller = self.id_speller.get_or_insert_with(|| IdSpeller::new(tasks));
-        let meant = speller
-            .task_meant(name, writer)
-            .map(|it| tasks[it].id.as_str());
+        let meant = speller.id_meant(name, writer, tasks);
 
         let message = format!(
             "task {} names {}, which is not the id of a task",
@@ -233,7 +253,7 @@ impl Resolver<'_> {
         let finding = ReadError::UnknownTask
             .at(name.span, message)
             .task(&task.id)
-            .suggest(meant, || help.to_owned());
+            .suggest(meant.as_deref(), || help.to_owned());
         self.findings.push(finding);
 
         meant.is_some()
@@ -244,7 +264,7 @@ impl Resolver<'_> {
 struct IdSpeller {
     /// The tasks that have each subject, in lower case.
     by_subject: FxHashMap<String, Vec<TaskId>>,
-    ids: NameIndex,
+    ids: Speller,
 }
 
 impl IdSpeller {
@@ -257,20 +277,24 @@ impl IdSpeller {
 
         Self {
             by_subject,
-            ids: NameIndex::new(tasks.iter().map(|task| task.id.as_str())),
+            ids: Speller::new(tasks.iter().map(|task| task.id.as_str())),
         }
     }
 
-    /// The task, other than `writer`, that has `name` as its subject or nearly as its id.
-    fn task_meant(&mut self, name: &str, writer: TaskId) -> Option<TaskId> {
+    /// The id of the task, other than `writer`, that has `name` as its subject or nearly as its id.
+    fn id_meant(
+        &mut self,
+        name: &str,
+        writer: TaskId,
+        tasks: &PerTask<plan::Task>,
+    ) -> Option<String> {
         let with_subject = self.by_subject.get(&name.to_ascii_lowercase());
         let mut with_subject = with_subject.into_iter().flatten().copied();
 
-        with_subject.find(|&task| task != writer).or_else(|| {
-            self.ids
-                .nearest(name, Some(writer.into()))
-                .map(TaskId::from)
-        })
+        match with_subject.find(|&task| task != writer) {
+            Some(task) => Some(tasks[task].id.value.clone()),
+            None => self.ids.nearest(name, Some(&tasks[writer].id)),
+        }
     }
 }
 

@@ -103,38 +103,33 @@ fn a_staged_link_is_followed_as_it_is_staged() {
 }
 
 #[test]
-fn a_file_in_the_wrong_folder_is_found_in_each_form_of_the_index() {
-    for (hash, version) in [("sha1", "2"), ("sha1", "4"), ("sha256", "2")] {
-        let scratch = Scratch::new();
-        scratch.git(&["init", "-q", "--object-format", hash]);
-        scratch.write(FILE, plan("tests/refunds.py, tests/twice.py", "tests/cli/"));
-        scratch.write("tests/cli/deep/refunds.py", "");
-        scratch.write("tests/cli/twice.py", "");
-        scratch.write("tests/cli/deep/twice.py", "");
-        scratch.write(format!("a/{}/x", "long".repeat(40)), "");
-        scratch.git(&["add", "-A"]);
+fn a_file_in_the_wrong_folder_is_found_among_those_that_git_tracks() {
+    let scratch = Scratch::repo(&[
+        (
+            FILE,
+            &plan("tests/refunds.py, tests/twice.py", "tests/cli/"),
+        ),
+        ("tests/cli/deep/refunds.py", ""),
+        ("tests/cli/twice.py", ""),
+        ("tests/cli/deep/twice.py", ""),
+    ]);
+    // A walk would pass over the file, so only git can give it.
+    scratch.write(".gitignore", "deep/\n");
+    scratch.git(&["config", "core.fsmonitor", "touch monitored"]);
 
-        // An entry with further flags, which git writes in version 3 or later.
-        scratch.write("b.txt", "");
-        scratch.git(&["add", "--intent-to-add", "b.txt"]);
-        scratch.git(&["update-index", "--index-version", version]);
-
-        // A walk would pass over the file, so only the index can give it.
-        scratch.write(".gitignore", "deep/\n");
-
-        let found = findings(&scratch, &[]);
-        assert_eq!(found.lines().count(), 1, "{hash} {version}: {found}");
-        assert!(
-            found.contains("`tests/cli/deep/refunds.py` does"),
-            "{found}"
-        );
-    }
+    let found = findings(&scratch, &[]);
+    assert_eq!(found.lines().count(), 1, "{found}");
+    assert!(
+        found.contains("`tests/cli/deep/refunds.py` does"),
+        "{found}"
+    );
+    assert!(!scratch.root.join("monitored").exists());
 }
 
-#[test]
-fn every_misspelt_blocker_of_a_large_plan_gets_its_fix_at_once() {
+/// A plan in which every task but the first misspells its blocker.
+fn with_misspelt_blockers(tasks: usize) -> String {
     let mut plan = plan("a/", "b/") + "tasks:\n- {id: t0, subject: Build, owner: b}\n";
-    for id in 1..1000 {
+    for id in 1..tasks {
         let blocker = id / 2;
         writeln!(
             plan,
@@ -142,7 +137,22 @@ fn every_misspelt_blocker_of_a_large_plan_gets_its_fix_at_once() {
         )
         .unwrap();
     }
+    plan
+}
 
+#[test]
+fn every_misspelt_blocker_of_a_large_plan_gets_its_fix_at_once() {
+    let plan = with_misspelt_blockers(1000);
     let run = Scratch::new().pipe(&["check", "-", "--format", "json"], plan);
     assert_eq!(run.stdout.matches("did you mean").count(), 999);
+}
+
+#[test]
+fn blockers_too_many_to_look_up_are_all_reported_and_left_as_they_are() {
+    let plan = with_misspelt_blockers(3000);
+    let arguments = ["check", "-", "--unsafe-fixes", "--format", "short"];
+    let run = Scratch::new().pipe(&arguments, &plan);
+
+    assert_eq!(run.stderr.matches("[unknown-task]").count(), 2999);
+    assert!(run.stdout == plan);
 }

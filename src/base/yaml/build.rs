@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::rc::Rc;
 use std::slice;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureStyle};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Node, Pair, Value, mistakes};
 use crate::base::finding::{Finding, ReadError};
@@ -15,9 +14,6 @@ use crate::base::source::Span;
 
 /// A misspelt alias is compared with this many anchors.
 const SUGGESTED_ANCHORS: usize = 20;
-
-/// Keys, ids and names recur all through a plan, and are seldom longer than this.
-const LONGEST_SHARED_TEXT: usize = 12;
 
 /// The id that the parser gives a node without an anchor.
 const NO_ANCHOR: usize = 0;
@@ -101,7 +97,6 @@ struct Builder<'a> {
     children: Vec<Node>,
     anchors: FxHashMap<usize, (Node, Size)>,
     anchor_names: Vec<String>,
-    short_texts: FxHashSet<Rc<str>>,
     total: Size,
     findings: Vec<Finding>,
 }
@@ -197,7 +192,7 @@ impl Builder<'_> {
             _ if masked.is_ok() => Value::Unquoted(text.into()),
             ScalarStyle::Plain { implicit: true, .. } => Value::Empty,
             _ => Value::Text {
-                text: self.share(text),
+                text: text.into(),
                 plain: matches!(style, ScalarStyle::Plain { .. }),
             },
         };
@@ -206,20 +201,6 @@ impl Builder<'_> {
         self.count(size, span)?;
         self.add(Node { span, value }, size, anchor);
         Ok(())
-    }
-
-    /// One copy of a short text serves all its nodes.
-    fn share(&mut self, text: &str) -> Rc<str> {
-        if text.len() > LONGEST_SHARED_TEXT {
-            return text.into();
-        }
-        if let Some(known) = self.short_texts.get(text) {
-            return Rc::clone(known);
-        }
-
-        let new = Rc::<str>::from(text);
-        self.short_texts.insert(Rc::clone(&new));
-        new
     }
 
     fn alias(&mut self, span: Span, anchor: usize) -> Result<(), Fatal> {

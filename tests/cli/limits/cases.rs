@@ -154,6 +154,18 @@ pub fn longest() -> Vec<Costly> {
             Some("write-overlap"),
         ),
         (
+            "100,000 misspelt blockers",
+            chain(100_000).replace("blocks: ", "blocks: x"),
+            Some("unknown-task"),
+        ),
+        (
+            "50,000 misspelt blockers of 64 characters",
+            chain(50_000)
+                .replace("id: ", &format!("id: {}", "a".repeat(59)))
+                .replace("blocks: ", &format!("blocks: {}", "b".repeat(59))),
+            Some("unknown-task"),
+        ),
+        (
             "1,000,000 unknown keys",
             mistakes(1_000_000, "k", "1"),
             Some("limit-exceeded"),

@@ -5,7 +5,7 @@ use crate::base::source::Spanned;
 use crate::check::rules::Context;
 use crate::paths::{PathEntry, split_last};
 
-/// How many files to look through where git has no index to ask.
+/// How many files to look through where git lists none.
 const WALKED: usize = 2_000;
 
 /// What many folders of one project each have a file of, so that one more says nothing.
@@ -81,14 +81,10 @@ fn is_telling(name: &str) -> bool {
 
 /// The files that have one of the sorted names, in the order of those.
 fn files_named(context: &Context<'_>, names: &[&str]) -> Vec<String> {
-    let mut files = context.repo.tracked_files_named(names).unwrap_or_else(|| {
-        let walked = context.files("", WALKED);
-        walked
-            .filter(|path| names.binary_search(&name_of(path)).is_ok())
-            .collect()
-    });
+    let tracked = context.repo.tracked_files();
+    let mut files = tracked.unwrap_or_else(|| context.files("", WALKED).collect());
 
-    files.retain(|path| context.repo.has(path));
+    files.retain(|path| names.binary_search(&name_of(path)).is_ok() && context.repo.has(path));
     files.sort_by(|a, b| name_of(a).cmp(name_of(b)));
     files
 }
