@@ -8,7 +8,7 @@ use crate::base::ids::TeammateId;
 use crate::base::yaml;
 use crate::check::ResolvedPlan;
 use crate::enforce::guard::{self, Answer};
-use crate::paths::{Budget, Glob, PathEntry, PathSet, SetGlob};
+use crate::paths::{Glob, PathEntry, PathSet, SetGlob, StepBudget};
 use crate::plan::runtimes::RuntimeId;
 use crate::repo::Repo;
 use crate::runtime::claude::hook::Event;
@@ -61,7 +61,7 @@ pub fn paths(bytes: &[u8]) {
     let b = path_set(&[b]);
     let excluded = path_set(excluded);
 
-    let Ok(intersections) = a.intersections(&b, &[&excluded], &Budget::default()) else {
+    let Ok(intersections) = a.intersections(&b, &[&excluded], &StepBudget::default()) else {
         return;
     };
     if let Some(found) = intersections.first() {

@@ -37,6 +37,7 @@ mod enforce;
 mod fix;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
+mod imports;
 mod launch;
 mod lsp;
 mod os;

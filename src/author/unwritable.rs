@@ -1,7 +1,7 @@
 //! The paths that no plan can give to a teammate.
 
 use crate::check::project::Project;
-use crate::paths::{Budget, Glob, PathEntry, PathSet};
+use crate::paths::{Glob, PathEntry, PathSet, StepBudget};
 
 pub struct Unwritable(PathSet);
 
@@ -19,7 +19,7 @@ impl Unwritable {
     /// Whether one of an entry's globs matches nothing but such paths.
     pub fn holds(&self, entry: &PathEntry) -> bool {
         entry.globs.iter().any(|glob| {
-            let outside = PathSet::find_outside(glob, &[&self.0], &Budget::default());
+            let outside = PathSet::find_outside(glob, &[&self.0], &StepBudget::default());
             matches!(outside, Ok(None))
         })
     }

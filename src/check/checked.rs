@@ -49,7 +49,7 @@ impl Checked {
         })
     }
 
-    /// The teammates that are granted some of this one's paths too.
+    /// The teammates that may write some of this one's paths too.
     pub(crate) fn partners_of(&self, teammate: TeammateId) -> impl Iterator<Item = TeammateId> {
         let handoffs = self.handoffs.iter();
         handoffs.filter_map(move |handoff| handoff.partner_of(teammate))

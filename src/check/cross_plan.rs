@@ -7,7 +7,7 @@ use super::project::Project;
 use super::report::{Diagnostic, Report, SourceFile};
 use super::rules::{self, UNUSED_ALLOW};
 use crate::base::source::Span;
-use crate::paths::Budget;
+use crate::paths::StepBudget;
 use crate::team::ownership::{Ownership, PlanSide};
 
 /// Adds what each pair of plans in one repository shares to their reports. Each report comes from the project at its
@@ -45,7 +45,7 @@ fn compare_pair([first, second]: [&ResolvedPlan; 2], mut reports: [&mut Report; 
 
     let project = &first.project;
     let ownership = Ownership::joint(&sides);
-    let budget = Budget::default();
+    let budget = StepBudget::default();
     let mut undecided = Vec::new();
     let overlaps = ownership.overlaps(&first.team, &budget, &mut undecided);
 

@@ -13,7 +13,7 @@ use crate::base::limits;
 use crate::base::source::Source;
 use crate::base::yaml;
 use crate::os::files::{real_path, working_directory};
-use crate::paths::{self, Budget, Glob, PathEntry, PathSet};
+use crate::paths::{self, Glob, PathEntry, PathSet, StepBudget};
 use crate::plan;
 use crate::plan::config::{self, Config};
 use crate::plan::enums::Workspace;
@@ -176,7 +176,7 @@ impl Project {
             return Report::of_read_errors(&source, read_errors);
         };
 
-        let budget = Budget::default();
+        let budget = StepBudget::default();
         let ownership = &plan.ownership;
         let overlaps = ownership.overlaps(&plan.team, &budget, &mut read_errors);
         let generated = ownership.generated_overlaps(&plan.team, &budget, &mut read_errors);
@@ -256,7 +256,7 @@ impl Project {
     }
 
     fn assign_unowned(&self, team: &mut Team, ownership: &Ownership) {
-        let budget = Budget::default();
+        let budget = StepBudget::default();
 
         team::assign_unowned(team, &self.client, |owner, task| {
             let files = &task.details.files;

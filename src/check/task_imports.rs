@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::base::ids::TaskId;
+use crate::imports::{ImportGraph, ImportKind};
 use crate::paths::PathSet;
 use crate::repo::Repo;
-use crate::repo::imports::{ImportGraph, ImportKind};
 use crate::team::ownership::{Ownership, path_sets};
 use crate::team::{Task, Team};
 
@@ -107,7 +107,7 @@ fn written_files<'f>(
     let Some(owner) = task.owner.filter(|_| task.writes()) else {
         return Vec::new();
     };
-    let mut written = files_in(&ownership.sets[owner].granted, files);
+    let mut written = files_in(&ownership.sets[owner].included, files);
     written.retain(|file| ownership.access(owner, file).is_allowed());
     written
 }

@@ -52,7 +52,7 @@ struct Answer {
 #[derive(Serialize)]
 struct Writer {
     name: String,
-    /// The entry that grants the path. `None` for a teammate's journal.
+    /// The entry that includes the path. `None` for a teammate's journal.
     entry: Option<String>,
 }
 
@@ -99,7 +99,7 @@ fn answer(plan: &ResolvedPlan, start: &Path, given: &Path) -> Result<Answer> {
     let mut owners = Vec::new();
     for owner in ownership.writers(&file) {
         let entry = match ownership.access(owner, &file) {
-            Access::Granted(entry) => Some(entry.to_owned()),
+            Access::Included(entry) => Some(entry.to_owned()),
             _ => None,
         };
         let name = ownership.sets[owner].name.clone();

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{Exit, TextOrJson, choices, output};
 use crate::author::suggest::suggestion::Suggestion;
-use crate::author::suggest::{PlanningInput, Work};
+use crate::author::suggest::{PlanningInput, WorkPaths};
 use crate::base::error::Result;
 use crate::base::escape;
 use crate::check::project::{Options, Project};
@@ -52,10 +52,10 @@ impl WorkArguments {
         Ok(PlanningInput::new(project, work, self.sizing()))
     }
 
-    pub fn work(&self, project: &Project) -> Result<Work> {
+    pub fn work(&self, project: &Project) -> Result<WorkPaths> {
         match &self.diff {
-            Some(revision) => Work::of_diff(revision, &project.repo),
-            None => Work::of_paths(&self.paths, &project.repo),
+            Some(revision) => WorkPaths::of_diff(revision, &project.repo),
+            None => WorkPaths::of_paths(&self.paths, &project.repo),
         }
     }
 

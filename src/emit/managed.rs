@@ -76,7 +76,7 @@ struct CoordinatedTask<'a> {
 
 /// The context of `outcome.md`.
 #[derive(Serialize)]
-struct Outcome<'a> {
+struct OutcomeContext<'a> {
     tasks: Vec<Evaluation<'a>>,
 }
 
@@ -295,7 +295,7 @@ fn outcome_rubric(evaluations: &[&Task]) -> Result<String> {
         });
     }
 
-    let rubric = template::render("outcome.md", &Outcome { tasks });
+    let rubric = template::render("outcome.md", &OutcomeContext { tasks });
     if rubric.chars().count() > LONGEST_RUBRIC {
         return Err(Error::new(format!(
             "the service takes {LONGEST_RUBRIC} characters of rubric; shorten the plan's"

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 use crate::check::ResolvedPlan;
-use crate::repo::Agent;
+use crate::repo::CustomAgent;
 use crate::team::{Task, Teammate};
 
 /// The digest of the plan's text, whatever its line ends, and of what the config, the pattern and custom agents add.
@@ -67,7 +67,7 @@ fn teammate_facts(plan: &ResolvedPlan, teammate: &Teammate) -> impl Serialize {
     )
 }
 
-fn agent_facts(agent: &Agent) -> impl Serialize {
+fn agent_facts(agent: &CustomAgent) -> impl Serialize {
     (
         &agent.prompt,
         &agent.tools,

@@ -10,15 +10,15 @@ pub struct Undecided;
 
 /// The steps that one plan's comparisons may still take.
 #[derive(Debug)]
-pub struct Budget(Cell<usize>);
+pub struct StepBudget(Cell<usize>);
 
-impl Default for Budget {
+impl Default for StepBudget {
     fn default() -> Self {
         Self(Cell::new(limits::PLAN_STEPS))
     }
 }
 
-impl Budget {
+impl StepBudget {
     /// Takes steps from the budget. If too few are left, it takes them all and fails.
     pub fn spend(&self, steps: usize) -> Result<(), Undecided> {
         let left = self.0.get();

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::automaton::{self, Token};
-use super::{Budget, Undecided, brackets, split_last};
+use super::{StepBudget, Undecided, brackets, split_last};
 
 /// The characters that start a wildcard.
 const WILDCARDS: [char; 3] = ['*', '?', '['];
@@ -197,7 +197,7 @@ impl Glob {
     }
 
     /// [`Self::matches`] for comparisons, which try many globs once each: nothing is compiled, and the work is paid for.
-    pub(super) fn accepts(&self, path: &str, budget: &Budget) -> Result<bool, Undecided> {
+    pub(super) fn accepts(&self, path: &str, budget: &StepBudget) -> Result<bool, Undecided> {
         if let Some(answer) = self.match_by_affixes(path) {
             return Ok(answer);
         }

@@ -19,7 +19,7 @@ use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 
 pub use brackets::Exists;
-pub use budget::{Budget, Undecided};
+pub use budget::{StepBudget, Undecided};
 pub use entry::{BadEntry, PathEntry, split_list};
 pub use folders::{Folders, Reading};
 pub use glob::Glob;

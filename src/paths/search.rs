@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::automaton::{Token, advance, closure, step};
-use super::{Budget, Glob, Undecided};
+use super::{Glob, StepBudget, Undecided};
 use crate::base::limits;
 
 /// Tried first, so that an invented name reads well.
@@ -24,7 +24,7 @@ pub fn shared_path(
     a: &Glob,
     b: &Glob,
     excluded: &[&Glob],
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> Result<Option<String>, Undecided> {
     budget.lend(limits::COMPARISON_STEPS, |budget| {
         Search::new(a, b, excluded, false, budget)?.run()
@@ -32,7 +32,12 @@ pub fn shared_path(
 }
 
 /// Like [`shared_path`], but no wildcard starts a name with a dot: `src/x.test.ts` and not `src/.test.ts`.
-pub fn readable_path(a: &Glob, b: &Glob, excluded: &[&Glob], budget: &Budget) -> Option<String> {
+pub fn readable_path(
+    a: &Glob,
+    b: &Glob,
+    excluded: &[&Glob],
+    budget: &StepBudget,
+) -> Option<String> {
     let found = budget.lend(READABLE_STEPS, |budget| {
         Search::new(a, b, excluded, true, budget)?.run()
     });
@@ -84,7 +89,7 @@ struct Search<'a> {
     excluded: Vec<Token>,
     /// Whether to leave out paths in which a wildcard starts a name with a dot.
     readable: bool,
-    budget: &'a Budget,
+    budget: &'a StepBudget,
     /// Every visit so far, which is also the queue.
     visits: Vec<Visit>,
     /// The first few sets of excluded states that were met at each place.
@@ -99,7 +104,7 @@ impl<'a> Search<'a> {
         b: &'a Glob,
         excluded: &[&Glob],
         readable: bool,
-        budget: &'a Budget,
+        budget: &'a StepBudget,
     ) -> Result<Self, Undecided> {
         let mut tokens = Vec::new();
         let mut starts = Vec::new();

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::index::Index;
 use super::search::{readable_path, shared_path};
-use super::{Budget, Glob, Undecided};
+use super::{Glob, StepBudget, Undecided};
 
 /// Below this size, looking at every glob is quicker than an index.
 const INDEXED_SIZE: usize = 16;
@@ -129,7 +129,7 @@ impl PathSet {
         &self,
         other: &Self,
         excluded: &[&Self],
-        budget: &Budget,
+        budget: &StepBudget,
     ) -> Result<Vec<Intersection>, (SetGlob, SetGlob)> {
         // Each glob of the smaller set is looked up in the larger.
         let is_swapped = self.members.len() > other.members.len();
@@ -192,7 +192,7 @@ impl PathSet {
         &self,
         glob: &Glob,
         excluded: &[&Self],
-        budget: &Budget,
+        budget: &StepBudget,
     ) -> Result<Option<String>, Undecided> {
         for other in self.near(glob, budget)? {
             if let Some(path) = shared(glob, other, excluded, budget)? {
@@ -207,7 +207,7 @@ impl PathSet {
     pub fn find_outside(
         glob: &Glob,
         sets: &[&Self],
-        budget: &Budget,
+        budget: &StepBudget,
     ) -> Result<Option<String>, Undecided> {
         if let Some(path) = glob.example()
             && !is_excluded(&Glob::literal(&path), sets, budget)?
@@ -219,7 +219,7 @@ impl PathSet {
     }
 
     /// The globs that may meet `glob`.
-    fn near(&self, glob: &Glob, budget: &Budget) -> Result<Vec<&Glob>, Undecided> {
+    fn near(&self, glob: &Glob, budget: &StepBudget) -> Result<Vec<&Glob>, Undecided> {
         let candidates = self.candidates(glob);
         budget.spend(1 + candidates.len() / 4)?;
         Ok(candidates
@@ -255,7 +255,7 @@ fn shared(
     a: &Glob,
     b: &Glob,
     excluded: &[&PathSet],
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> Result<Option<String>, Undecided> {
     if let Some(literal) = [a, b].into_iter().find(|glob| glob.is_literal()) {
         let path = literal.text();
@@ -286,7 +286,7 @@ fn shared_despite_exclusions(
     a: &Glob,
     b: &Glob,
     excluded: &[&PathSet],
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> Result<Option<String>, Undecided> {
     let narrower = if a.prefix().len() >= b.prefix().len() {
         a
@@ -312,7 +312,11 @@ fn shared_despite_exclusions(
 }
 
 /// Whether one of the sets holds the one path that `literal` matches.
-fn is_excluded(literal: &Glob, excluded: &[&PathSet], budget: &Budget) -> Result<bool, Undecided> {
+fn is_excluded(
+    literal: &Glob,
+    excluded: &[&PathSet],
+    budget: &StepBudget,
+) -> Result<bool, Undecided> {
     for set in excluded {
         for glob in set.near(literal, budget)? {
             if glob.accepts(literal.text(), budget)? {

@@ -82,7 +82,7 @@ proptest! {
     fn a_witness_is_shared_and_disjoint_sets_share_nothing(a in entries(1..3), b in entries(1..3), excluded in entries(0..4)) {
         let (in_a, in_b, is_excluded) = (oracle(&a), oracle(&b), oracle(&excluded));
         let is_shared = |path: &str| in_a(path) && in_b(path) && !is_excluded(path);
-        let intersections = set(&a).intersections(&set(&b), &[&set(&excluded)], &Budget::default()).unwrap();
+        let intersections = set(&a).intersections(&set(&b), &[&set(&excluded)], &StepBudget::default()).unwrap();
         for intersection in &intersections {
             prop_assert!(is_shared(&intersection.path), "{}", intersection.path);
             prop_assert!(intersection.path.split('/').all(|name| !["", ".", ".."].contains(&name)), "{}", intersection.path);
@@ -97,7 +97,7 @@ proptest! {
         let in_outer = oracle(&outer);
         for member in set(&inner).members() {
             let is_outside = |path: &str| member.glob.matches(path) && !in_outer(path);
-            match PathSet::find_outside(&member.glob, &[&set(&outer)], &Budget::default()).unwrap() {
+            match PathSet::find_outside(&member.glob, &[&set(&outer)], &StepBudget::default()).unwrap() {
                 Some(path) => prop_assert!(is_outside(&path), "{}", path),
                 None => prop_assert_eq!(UNIVERSE.iter().find(|path| is_outside(path)), None),
             }
@@ -232,7 +232,7 @@ fn witnesses_read_well() {
         ("*[0-9]", "*[5-7]", "5"),
     ] {
         let intersections = set(&[a.to_owned()])
-            .intersections(&set(&[b.to_owned()]), &[], &Budget::default())
+            .intersections(&set(&[b.to_owned()]), &[], &StepBudget::default())
             .unwrap();
         assert_eq!(intersections[0].path, witness);
     }
@@ -242,7 +242,7 @@ fn witnesses_read_well() {
 fn a_comparison_that_runs_out_of_work_is_never_disjoint() {
     let [a, b] = ["**/a/**/*x", "**/b/**/*?x"].map(|entry| set(&[entry.to_owned()]));
     let answers = (0..400).map(|left| {
-        let budget = Budget::default();
+        let budget = StepBudget::default();
         budget
             .spend(crate::base::limits::PLAN_STEPS - left * left)
             .unwrap();
@@ -307,7 +307,7 @@ fn a_widened_glob_has_no_syntax_but_wildcards() {
 fn no_path_has_a_segment_of_two_dots() {
     let [a, b] = [".?", "?."].map(|entry| set(&[entry.to_owned()]));
     assert!(
-        a.intersections(&b, &[], &Budget::default())
+        a.intersections(&b, &[], &StepBudget::default())
             .unwrap()
             .is_empty()
     );
@@ -321,7 +321,7 @@ fn a_witness_is_found_behind_many_unrelated_carve_outs() {
         .collect();
     let both = set(&["[a-l]?".to_owned()]);
     assert_eq!(
-        both.intersections(&both, &[&set(&excluded)], &Budget::default())
+        both.intersections(&both, &[&set(&excluded)], &StepBudget::default())
             .unwrap()[0]
             .path,
         "ly"
@@ -333,7 +333,7 @@ fn a_class_escapes_by_one_of_its_characters() {
     let escape = PathSet::find_outside(
         &Glob::new("*[ab]".to_owned()),
         &[&set(&["*a".to_owned()])],
-        &Budget::default(),
+        &StepBudget::default(),
     );
     assert_eq!(escape.unwrap().as_deref(), Some("b"));
 }

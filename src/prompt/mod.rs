@@ -255,7 +255,7 @@ fn reads<'a>(team: &'a Team, teammate: &'a Teammate) -> Vec<&'a str> {
 fn other_owners(plan: &ResolvedPlan, reader: TeammateId) -> Vec<OtherOwner<'_>> {
     let mut others = Vec::new();
     for (owner, set) in plan.ownership.sets.iter_enumerated() {
-        if owner != Owner::Teammate(reader) && !set.granted.is_empty() {
+        if owner != Owner::Teammate(reader) && !set.included.is_empty() {
             others.push(OtherOwner {
                 name: &set.name,
                 writes: granted(&set.entries),

@@ -4,7 +4,6 @@ pub mod agents;
 mod cat_file;
 mod checkout;
 pub mod history;
-pub mod imports;
 mod resolve;
 mod snapshot;
 mod spelling;
@@ -19,7 +18,7 @@ use std::{fs, iter};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub use agents::{AGENTS, Agent, user_folder};
+pub use agents::{AGENTS, CustomAgent, user_folder};
 pub use resolve::ResolvedPath;
 pub use resolve::WORKTREES;
 pub use snapshot::Snapshot;
@@ -42,9 +41,9 @@ pub struct Repo {
     index: Option<Arc<Index>>,
     /// The folders that have been listed, by their path from the root.
     listings: Mutex<FxHashMap<String, Arc<[Item]>>>,
-    agents: OnceLock<Vec<Agent>>,
+    agents: OnceLock<Vec<CustomAgent>>,
     /// Those with the name of a built-in type, as long as the others have not been read.
-    overriding_agents: OnceLock<Vec<Agent>>,
+    overriding_agents: OnceLock<Vec<CustomAgent>>,
     ignores_case: OnceLock<bool>,
     /// The answers given so far, in a repository whose answers must not change with the disk.
     memory: Option<Mutex<Snapshot>>,

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Item, Repo, lock};
+use super::{CustomAgent, Item, Repo, lock};
 use crate::base::error::Result;
 use crate::base::source::Source;
 
@@ -17,7 +17,7 @@ pub struct Snapshot {
     folders: BTreeMap<String, Option<bool>>,
     files: BTreeMap<String, Option<String>>,
     listings: BTreeMap<String, Vec<Item>>,
-    agents: Option<Vec<Agent>>,
+    agents: Option<Vec<CustomAgent>>,
 }
 
 impl Repo {

@@ -19,12 +19,12 @@ use crate::team::schedule::default_duration;
 struct Table {
     date: String,
     prices: BTreeMap<String, Price>,
-    usage: Usage,
+    usage: AssumedUsage,
 }
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-struct Usage {
+struct AssumedUsage {
     input_tokens_per_minute: u32,
     output_tokens_per_minute: u32,
     /// The share of input that is read from the prompt cache.
@@ -50,7 +50,7 @@ pub struct Estimate<'a> {
     prices_date: String,
     prices: BTreeMap<&'a str, Rate>,
     pub unpriced: BTreeSet<&'a str>,
-    usage: Usage,
+    usage: AssumedUsage,
     /// Whether finished runs have gone into the times and the cost.
     learned: bool,
     pub assumptions: Vec<String>,
@@ -201,7 +201,7 @@ impl<'a> Pricing<'a> {
     }
 }
 
-impl Usage {
+impl AssumedUsage {
     fn dollars(&self, price: Price, starts: u32, minutes: f64) -> f64 {
         let cached = f64::from(self.cached_percent) / 100.0;
         let usual_discount = f64::from(self.cached_price_percent) / 100.0;

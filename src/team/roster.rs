@@ -11,7 +11,7 @@ use crate::plan::profile::{BUILT_IN_TYPES, GENERAL_PURPOSE, RARE_BUILT_IN_TYPES}
 use crate::plan::runtimes::RuntimeId;
 use crate::plan::target::{Capability, Target};
 use crate::plan::{self, InvalidKeys, Key, Text};
-use crate::repo::Agent;
+use crate::repo::CustomAgent;
 
 /// What a teammate would have taken from a role that could not be found.
 const ROLE_KEYS: [Key; 5] = [
@@ -184,7 +184,7 @@ fn agent_type(name: Text, context: ResolveContext<'_>) -> AgentType {
     without_file(&name, &name, None, false)
 }
 
-fn from_file(typed: &Text, agent: &Agent) -> AgentType {
+fn from_file(typed: &Text, agent: &CustomAgent) -> AgentType {
     AgentType {
         agent: Some(agent.clone()),
         ..without_file(typed, &agent.name, Some(agent.ability), false)

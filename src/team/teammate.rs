@@ -9,7 +9,7 @@ use crate::plan::profile::{GENERAL_PURPOSE, RuntimeProfile};
 use crate::plan::runtimes::RuntimeId;
 use crate::plan::target::Capability;
 use crate::plan::{Entries, InvalidKeys, Key, SpawnOptions, Text};
-use crate::repo::Agent;
+use crate::repo::CustomAgent;
 
 #[derive(Debug)]
 pub struct Lead {
@@ -53,7 +53,7 @@ pub struct AgentType {
     pub ability: Option<Ability>,
     pub is_built_in: bool,
     /// What its agent file defines, if it has one.
-    pub agent: Option<Agent>,
+    pub agent: Option<CustomAgent>,
 }
 
 #[derive(Clone, Debug)]
@@ -98,7 +98,7 @@ impl Teammate {
             .filter(|_| !self.invalid_keys.has(Key::SubagentType))
     }
 
-    pub fn agent(&self) -> Option<&Agent> {
+    pub fn agent(&self) -> Option<&CustomAgent> {
         self.agent_type.agent.as_ref()
     }
 
@@ -111,7 +111,7 @@ impl Teammate {
         }
     }
 
-    /// The first entry that grants anything.
+    /// The first entry that is not a `!` entry.
     pub fn first_path(&self) -> Option<&Spanned<PathEntry>> {
         self.exclusive_write.iter().find(|entry| !entry.negated)
     }

@@ -61,10 +61,10 @@ fn entry() -> impl Strategy<Value = String> {
 }
 
 fn write_set() -> impl Strategy<Value = Vec<String>> {
-    let granted = prop::collection::vec(entry(), 1..3);
+    let included = prop::collection::vec(entry(), 1..3);
     let excluded = prop::collection::vec(entry().prop_map(|entry| format!("!{entry}")), 0..3);
 
-    (granted, excluded).prop_map(|(granted, excluded)| [granted, excluded].concat())
+    (included, excluded).prop_map(|(included, excluded)| [included, excluded].concat())
 }
 
 fn plan() -> impl Strategy<Value = Value> {

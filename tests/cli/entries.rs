@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::os::unix::fs::symlink;
 
 use crate::guard::FILE;
-use crate::handoffs::is_granted;
+use crate::handoffs::may_write;
 use crate::support::Scratch;
 
 fn plan(first: &str, second: &str) -> String {
@@ -50,8 +50,8 @@ fn brackets_are_part_of_a_name_that_exists() {
         scratch.write(existing, "");
         scratch.write(FILE, plan(&format!("'{entry}'"), "b/"));
 
-        assert!(is_granted(&scratch, "a", owned), "{entry}");
-        assert!(!is_granted(&scratch, "a", not_owned), "{entry}");
+        assert!(may_write(&scratch, "a", owned), "{entry}");
+        assert!(!may_write(&scratch, "a", not_owned), "{entry}");
     }
 }
 
@@ -62,8 +62,8 @@ fn the_config_protects_a_name_with_brackets() {
     scratch.write("teamplan.toml", "protected = ['app/feed[.]xml.ts']");
     scratch.write(FILE, plan("app/", "b/"));
 
-    assert!(!is_granted(&scratch, "a", "app/feed[.]xml.ts"));
-    assert!(is_granted(&scratch, "a", "app/feed.xml.ts"));
+    assert!(!may_write(&scratch, "a", "app/feed[.]xml.ts"));
+    assert!(may_write(&scratch, "a", "app/feed.xml.ts"));
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn a_new_name_may_be_a_folder_where_nobody_else_has_its_paths() {
         ("b", "src/Billing/notes.md", true),
         ("a", "Makefile/x", false),
     ] {
-        let found = is_granted(&scratch, teammate, path);
+        let found = may_write(&scratch, teammate, path);
         assert_eq!(found, expected, "{teammate} {path}");
     }
 }

@@ -1,4 +1,4 @@
-//! Paths that two owners share: what the guard grants, what the audit passes, and what the agents are told.
+//! Paths that two owners share: what the guard allows, what the audit passes, and what the agents are told.
 
 use crate::audit::stray;
 use crate::guard::{FILE, decision, write_event};
@@ -28,13 +28,13 @@ tasks:
 ";
 
 /// Whether the guard lets a teammate write a path.
-pub fn is_granted(scratch: &Scratch, teammate: &str, path: &str) -> bool {
+pub fn may_write(scratch: &Scratch, teammate: &str, path: &str) -> bool {
     let event = write_event(scratch, teammate, path).to_string();
     decision(scratch.pipe(&["guard", FILE], event)) == "silent"
 }
 
 #[test]
-fn a_generated_path_is_granted_to_two_owners_only_in_turn() {
+fn two_owners_may_write_a_generated_path_only_in_turn() {
     let scratch = Scratch::new();
     let in_turn = "  - {id: b, subject: Build it, owner: web, blocked_by: a}\n";
     let with_a_review =
@@ -48,10 +48,10 @@ fn a_generated_path_is_granted_to_two_owners_only_in_turn() {
         scratch.write(FILE, format!("{SHARING_A_LOCKFILE}{more_tasks}"));
 
         for teammate in ["api", "web"] {
-            let found = is_granted(&scratch, teammate, "app.lock");
+            let found = may_write(&scratch, teammate, "app.lock");
             assert_eq!(found, expected, "{teammate} with {more_tasks}");
         }
-        assert!(is_granted(&scratch, "api", "own.lock"));
+        assert!(may_write(&scratch, "api", "own.lock"));
     }
 }
 

@@ -9,7 +9,7 @@ const LAYERS: [&[&str]; 12] = [
     &["paths", "os"],
     &["plan"],
     &["repo"],
-    &["team"],
+    &["team", "imports"],
     &["check"],
     &["fix", "enforce", "prompt"],
     &["runtime"],

@@ -116,7 +116,7 @@ fn either_plan_can_settle_an_overlap() {
 }
 
 #[test]
-fn a_generated_path_that_both_plans_grant_is_a_warning() {
+fn a_generated_path_that_both_plans_have_is_a_warning() {
     let generating = format!("{LOGIN}generated: [src/api/pay/**]");
 
     for repo in [repo(&generating, BILLING), repo(BILLING, &generating)] {

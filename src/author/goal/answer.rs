@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::Findings;
-use crate::author::suggest::Work;
+use crate::author::suggest::WorkPaths;
 use crate::author::unwritable::Unwritable;
 use crate::base::escape::is_unprintable;
 use crate::base::text::{backticked, one_line, shorten};
@@ -67,7 +67,7 @@ impl Answer {
         }
     }
 
-    pub fn added_to(&self, mut work: Work, repo: &Repo) -> Work {
+    pub fn added_to(&self, mut work: WorkPaths, repo: &Repo) -> WorkPaths {
         for file in self.changes.keys() {
             if work.files.contains(file) {
                 continue;
@@ -84,7 +84,7 @@ impl Answer {
 impl WrittenFile {
     /// The path from the root, or the end of a sentence that says what is wrong with it.
     ///
-    /// The path becomes a grant to write, so it must be one file and no more.
+    /// The path becomes an entry of a write set, so it must be one file and no more.
     fn checked_path(&self, repo: &Repo, unwritable: &Unwritable) -> Result<String, &'static str> {
         const NOT_A_FILE: &str = "is not the path of one file; list each file by itself";
 

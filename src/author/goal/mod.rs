@@ -16,7 +16,7 @@ pub use model::Model;
 
 use self::answer::Answer;
 use super::draft::Draft;
-use super::suggest::{PlanningInput, Proposal, Request, Work};
+use super::suggest::{PlanningInput, Proposal, Request, WorkPaths};
 use crate::base::error::{Error, Result};
 use crate::base::finding::Severity;
 use crate::base::source::Source;
@@ -39,7 +39,7 @@ pub struct Goal<'a> {
     /// The pattern that the user chose, if any.
     pub pattern: Option<Arc<Pattern>>,
     /// The paths that the user named. They stay in the work, whatever the model says.
-    pub known: Work,
+    pub known: WorkPaths,
     pub sizing: Sizing,
     pub project: &'a Project,
 }

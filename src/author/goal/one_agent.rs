@@ -3,13 +3,13 @@
 use super::Goal;
 use crate::author::draft::{Draft, DraftTask, DraftTeammate, Noted};
 use crate::author::runnable::make_runnable;
-use crate::author::suggest::{OneAgent, Work};
+use crate::author::suggest::{OneAgent, WorkPaths};
 use crate::base::text::{one_line, shorten};
 
 const TEAMMATE: &str = "builder";
 const LONGEST_SUBJECT: usize = 120;
 
-pub fn draft(goal: &Goal<'_>, work: &Work, advice: &OneAgent) -> Draft {
+pub fn draft(goal: &Goal<'_>, work: &WorkPaths, advice: &OneAgent) -> Draft {
     let mut paths = work.files.clone();
     paths.extend(work.folders.iter().map(|folder| format!("{folder}/")));
     paths.sort();

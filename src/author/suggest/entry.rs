@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::tree::is_within;
-use crate::paths::{Budget, Glob, PathEntry, PathSet, SetGlob, child, split_list};
+use crate::paths::{Glob, PathEntry, PathSet, SetGlob, StepBudget, child, split_list};
 
 #[derive(Clone)]
 pub struct DraftEntry {
@@ -130,7 +130,7 @@ impl DraftEntry {
             glob: Arc::clone(&self.glob),
             entry: 0,
         }]);
-        let witness = set.intersects(&other.glob, &[], &Budget::default());
+        let witness = set.intersects(&other.glob, &[], &StepBudget::default());
         !matches!(witness, Ok(None))
     }
 }

@@ -7,7 +7,7 @@ use super::entry::{DraftEntry, Shape, any_holds};
 use super::layouts::{KNOWN, has};
 use super::survey::Survey;
 use super::tree::{Tree, is_within};
-use super::work::Work;
+use super::work::WorkPaths;
 use crate::paths::{child, split_last};
 use crate::plan::enums::RepoArea;
 use crate::repo::Repo;
@@ -32,7 +32,7 @@ impl Feature {
 }
 
 /// The features, the likeliest first. Folders that the user named are features, whatever the layout.
-pub fn find(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
+pub fn find(survey: &Survey, work: &WorkPaths, repo: &Repo) -> Vec<Feature> {
     let mut named: Vec<&str> = work.folders.iter().map(String::as_str).collect();
     named.retain(|folder| !survey.sources.under(folder).is_empty());
 
@@ -46,7 +46,7 @@ fn if_several(features: Vec<Feature>) -> Option<Vec<Feature>> {
 }
 
 /// Where no layout names features: slices through the layers, else modules, else the folders where the code fans out.
-fn guess(survey: &Survey, work: &Work, repo: &Repo) -> Vec<Feature> {
+fn guess(survey: &Survey, work: &WorkPaths, repo: &Repo) -> Vec<Feature> {
     let branches = branches(survey);
     let mut likely = branches.clone();
     likely.retain(|folder| may_be_feature(survey, folder));

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::entry::{DraftEntry, any_holds};
 use super::features::{self, Feature};
 use super::survey::Survey;
-use super::work::Work;
+use super::work::WorkPaths;
 use crate::check::project::Project;
 use crate::paths::child;
 use crate::plan::enums::RepoArea;
@@ -31,7 +31,7 @@ const AREAS: [RepoArea; 7] = [
 pub struct PlanningInput {
     pub project: Project,
     pub(super) survey: Survey,
-    pub(super) work: Work,
+    pub(super) work: WorkPaths,
     /// The files of the work that a teammate would write, sorted.
     pub(super) files: Vec<String>,
     /// The features that the work touches, or all of them if it could be anywhere.
@@ -52,7 +52,7 @@ pub struct WorkArea {
 }
 
 impl PlanningInput {
-    pub fn new(project: Project, work: Work, sizing: Sizing) -> Self {
+    pub fn new(project: Project, work: WorkPaths, sizing: Sizing) -> Self {
         let survey = Survey::new(&project.repo, &work);
         let files = writable_files(&project, &survey, &work);
         let features = features::find(&survey, &work, &project.repo);
@@ -206,7 +206,7 @@ impl PlanningInput {
 }
 
 /// The files of the work, less those that no teammate may write.
-fn writable_files(project: &Project, survey: &Survey, work: &Work) -> Vec<String> {
+fn writable_files(project: &Project, survey: &Survey, work: &WorkPaths) -> Vec<String> {
     let mut files = work.files.clone();
     for folder in &work.folders {
         files.extend_from_slice(survey.files.under(folder));

@@ -22,4 +22,4 @@ mod work;
 
 pub use input::PlanningInput;
 pub use proposal::{OneAgent, Proposal, Request};
-pub use work::Work;
+pub use work::WorkPaths;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::cut::{self, CutTeam, Outcome, Wording};
+use super::cut::{self, CutResult, CutTeam, Wording};
 use super::entry::{DraftEntry, outermost, texts};
 use super::input::{PlanningInput, WorkArea};
 use super::split;
@@ -76,9 +76,9 @@ impl Proposal {
         let mut fallback = None;
         if !input.work.is_anywhere() && !is_own {
             match cut::cut(input, wording) {
-                Outcome::Team(team) => return Ok(Self::by_cut(*team, input)),
-                Outcome::OneAgent(advice) => return Err(advice),
-                Outcome::Unknown(reason) => fallback = Some(reason),
+                CutResult::Team(team) => return Ok(Self::by_cut(*team, input)),
+                CutResult::OneAgent(advice) => return Err(advice),
+                CutResult::Unknown(reason) => fallback = Some(reason),
             }
         }
 

@@ -33,7 +33,7 @@ pub struct Suggestion<'a> {
     teammates: Headcount,
     votes: Vec<Vote>,
     areas: Vec<WorkArea>,
-    split: Vec<Teammate>,
+    split: Vec<SuggestedTeammate>,
     alternatives: Vec<Alternative>,
     layouts: Vec<&'static str>,
     /// The paths that were named and do not exist.
@@ -47,7 +47,7 @@ pub struct Suggestion<'a> {
 }
 
 #[derive(Serialize)]
-struct Teammate {
+struct SuggestedTeammate {
     name: String,
     role: Option<String>,
     exclusive_write: Vec<String>,
@@ -119,7 +119,7 @@ impl<'a> Suggestion<'a> {
         }
 
         for teammate in proposal.draft.teammates {
-            self.split.push(Teammate::new(teammate, pattern));
+            self.split.push(SuggestedTeammate::new(teammate, pattern));
         }
         self.teammates = input.headcount_for(proposal.sizing).unwrap_or(Headcount {
             min: self.split.len(),
@@ -139,7 +139,11 @@ impl fmt::Display for Suggestion<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let votes: Vec<Row> = self.votes.iter().map(vote_row).collect();
         let areas: Vec<Row> = self.areas.iter().map(area_row).collect();
-        let split: Vec<Row> = self.split.iter().flat_map(Teammate::rows).collect();
+        let split: Vec<Row> = self
+            .split
+            .iter()
+            .flat_map(SuggestedTeammate::rows)
+            .collect();
         let tasks: Vec<Row> = self.tasks.iter().map(task_row).collect();
         let alternatives: Vec<Row> = self.alternatives.iter().map(Alternative::row).collect();
 
@@ -159,7 +163,7 @@ impl fmt::Display for Suggestion<'_> {
     }
 }
 
-impl Teammate {
+impl SuggestedTeammate {
     fn new(teammate: DraftTeammate, pattern: &Pattern) -> Self {
         let role = pattern.role(teammate.role.as_ref().unwrap_or(&teammate.name));
         let entries = &teammate.exclusive_write;

@@ -20,14 +20,14 @@ const PATHS_OR_GOAL: &str = "name the paths that will change, or have a model fi
 
 /// Paths start at the root. Without any, the work could be anywhere.
 #[derive(Clone, Default)]
-pub struct Work {
+pub struct WorkPaths {
     pub files: Vec<String>,
     pub folders: Vec<String>,
     /// The files and folders that the user named, and that do not exist.
     pub missing: Vec<String>,
 }
 
-impl Work {
+impl WorkPaths {
     /// Paths as typed, from the working directory.
     pub fn of_paths(paths: &[PathBuf], repo: &Repo) -> Result<Self> {
         let here = working_directory()?;

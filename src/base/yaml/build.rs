@@ -22,13 +22,13 @@ const NO_ANCHOR: usize = 0;
 type Fatal = Box<Finding>;
 
 /// The result of reading a text once.
-pub struct Attempt {
+pub struct Parsed {
     pub root: Result<Node, Fatal>,
     /// Mistakes that did not stop the reading.
     pub findings: Vec<Finding>,
 }
 
-impl Attempt {
+impl Parsed {
     /// Whether quoting some value could not do any better.
     pub fn is_clean(&self) -> bool {
         let has_syntax_error = match &self.root {
@@ -40,7 +40,7 @@ impl Attempt {
 }
 
 /// Reads `text` as if each of the `unquoted` spans, which are in order, were in quotes.
-pub fn tree(text: &str, unquoted: &[Span]) -> Attempt {
+pub fn tree(text: &str, unquoted: &[Span]) -> Parsed {
     let mut masked = Cow::Borrowed(text);
     for span in unquoted {
         let filler = "_".repeat(span.range().len());
@@ -53,7 +53,7 @@ pub fn tree(text: &str, unquoted: &[Span]) -> Attempt {
         ..Builder::default()
     };
     let root = builder.read(&masked);
-    Attempt {
+    Parsed {
         root,
         findings: builder.findings,
     }

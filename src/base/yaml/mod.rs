@@ -12,7 +12,7 @@ use std::rc::Rc;
 pub use scanner::alias_after;
 pub use write::{quoted, scalar, scalar_like, write};
 
-use self::build::Attempt;
+use self::build::Parsed;
 use super::finding::{Finding, ReadError};
 use super::limits;
 use super::source::{Damage, Source, Span};
@@ -126,7 +126,7 @@ pub fn parse(source: &Source, findings: &mut Vec<Finding>) -> Option<Node> {
 
 /// Reports the values that need quotes, and reads the text again as if they had them, so that one
 /// run also reports all that follows them. `None` if there are too many.
-fn retry_with_quotes(text: &str, first: Attempt, findings: &mut Vec<Finding>) -> Option<Attempt> {
+fn retry_with_quotes(text: &str, first: Parsed, findings: &mut Vec<Finding>) -> Option<Parsed> {
     let mut unquoted = unquoted::find(text);
     if unquoted.is_empty() {
         return Some(first);

@@ -22,7 +22,7 @@ use super::project::Project;
 use crate::base::finding::{Finding, ReadError, Severity};
 use crate::base::ids::Owner;
 use crate::base::text::{nearest, same_name};
-use crate::paths::Budget;
+use crate::paths::StepBudget;
 use crate::plan::config::{Config, Level};
 use crate::plan::profile::RuntimeProfile;
 use crate::repo::{Item, Repo};
@@ -41,10 +41,11 @@ pub struct Rule {
     pub summary: &'static str,
     /// Markdown for `explain` and the manual: why it matters, and how to mend it.
     pub docs: &'static str,
-    pub check: Check,
+    pub kind: RuleKind,
 }
 
-pub enum Check {
+/// How a rule finds what it reports, and who may turn it off.
+pub enum RuleKind {
     /// Reports what an earlier stage could not read. No config or waiver changes it.
     ReadError(ReadError),
     /// No config or waiver changes it.
@@ -75,9 +76,9 @@ pub struct Context<'a> {
     pub reads_imports: bool,
     /// The text that the plan's spans point into.
     pub plan_text: &'a str,
-    pub budget: &'a Budget,
+    pub budget: &'a StepBudget,
     /// For comparisons that only choose the wording of a finding.
-    pub advice_budget: Budget,
+    pub advice_budget: StepBudget,
     /// How many files the rules have looked at so far.
     walked: Cell<usize>,
 }
@@ -100,11 +101,11 @@ impl Rule {
     }
 
     pub fn is_fixed(&self) -> bool {
-        matches!(self.check, Check::ReadError(_) | Check::Fixed(_))
+        matches!(self.kind, RuleKind::ReadError(_) | RuleKind::Fixed(_))
     }
 
     pub fn is_retired(&self) -> bool {
-        matches!(self.check, Check::Retired)
+        matches!(self.kind, RuleKind::Retired)
     }
 
     /// Whether it says what becomes of the plan in one format or on one runtime, which another may not share.
@@ -143,7 +144,7 @@ impl Rule {
     }
 
     fn reports(&self, error: ReadError) -> bool {
-        matches!(self.check, Check::ReadError(own) if own == error)
+        matches!(self.kind, RuleKind::ReadError(own) if own == error)
     }
 }
 
@@ -153,7 +154,7 @@ impl<'a> Context<'a> {
         team: &'a Team,
         ownership: &'a Ownership,
         overlaps: &'a [Overlap],
-        budget: &'a Budget,
+        budget: &'a StepBudget,
     ) -> Self {
         Self {
             team,
@@ -169,7 +170,7 @@ impl<'a> Context<'a> {
             reads_imports: project.reads_imports,
             plan_text: "",
             budget,
-            advice_budget: Budget::default(),
+            advice_budget: StepBudget::default(),
             walked: Cell::new(0),
         }
     }
@@ -213,7 +214,7 @@ pub fn check(context: &Context<'_>) -> Vec<RatedFinding> {
 fn run(context: &Context<'_>, rules: impl IntoIterator<Item = &'static Rule>) -> Vec<RatedFinding> {
     let mut findings = Vec::new();
     for rule in rules {
-        let (Check::Fixed(check) | Check::Team(check)) = rule.check else {
+        let (RuleKind::Fixed(check) | RuleKind::Team(check)) = rule.kind else {
             continue;
         };
         let Some(severity) = rule.severity(context.config) else {

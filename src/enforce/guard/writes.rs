@@ -66,7 +66,7 @@ fn judge_lead(plan: &ResolvedPlan, path: &str) -> Answer {
     let ownership = &plan.ownership;
 
     match ownership.access(Owner::Lead, path) {
-        Access::Granted(_) => Answer::Silent,
+        Access::Included(_) => Answer::Silent,
         Access::Protected(_) => Answer::Ask(format!("{}.", opening(plan, path))),
         _ if ownership.writers(path).is_empty() => Answer::Silent,
         _ => Answer::Ask(format!(

@@ -28,7 +28,7 @@ const OVERWRITE: &str = "send-back-overwrite";
 #[derive(Clone, Copy, PartialEq)]
 enum Logic {
     Current,
-    /// That of version 0.1.0, in which the guard grants every write set whole, no task waits for its turn,
+    /// That of version 0.1.0, in which the guard opens every write set whole, no task waits for its turn,
     /// and no rule looks past the writing tasks. The walk has to find its holes.
     First,
 }
@@ -66,7 +66,7 @@ impl Model<'_> {
         let plan = &self.checked.plan;
         let team = &plan.team;
         let owners = team.teammates.keys();
-        let grants: Vec<_> = owners.map(|owner| self.grants(owner, driver)).collect();
+        let writable: Vec<_> = owners.map(|owner| self.writable(owner, driver)).collect();
 
         let events = walk::every_schedule(team, driver, &|first, second| {
             self.logic == Logic::Current && self.checked.must_take_turns(first, second)
@@ -76,7 +76,7 @@ impl Model<'_> {
         for event in events {
             let (Event::AtOnce(first, second) | Event::SentBackAfter(first, second)) = event;
             let owners = [first, second].map(|task| team.owner_of(task));
-            let [ours, theirs] = owners.map(|owner| &grants[usize::from(owner)]);
+            let [ours, theirs] = owners.map(|owner| &writable[usize::from(owner)]);
 
             for path in ours.intersection(theirs) {
                 let hole = match event {
@@ -95,12 +95,12 @@ impl Model<'_> {
     }
 
     /// The witnesses that a teammate may write.
-    fn grants(&self, teammate: TeammateId, driver: Driver) -> BTreeSet<&'static str> {
+    fn writable(&self, teammate: TeammateId, driver: Driver) -> BTreeSet<&'static str> {
         let plan = &self.checked.plan;
         let known = (driver == Driver::Run).then_some(teammate.into());
 
-        let mut granted = BTreeSet::from(WITNESSES);
-        granted.retain(|&path| {
+        let mut writable = BTreeSet::from(WITNESSES);
+        writable.retain(|&path| {
             if self.logic == Logic::First {
                 return plan.ownership.access(teammate, path).is_allowed();
             }
@@ -113,7 +113,7 @@ impl Model<'_> {
             };
             guard::judge(plan, &request, known).unwrap() == Answer::Silent
         });
-        granted
+        writable
     }
 
     fn has_worktree(&self, owners: [TeammateId; 2]) -> bool {
@@ -141,7 +141,7 @@ impl Model<'_> {
 
 /// What the walks came to.
 #[derive(Default)]
-struct Outcome {
+struct Tally {
     /// The first plan that showed each hole.
     holes: Vec<(Hole, String)>,
     with_handoffs: u64,
@@ -149,7 +149,7 @@ struct Outcome {
 }
 
 /// Walks `count` plans that have no error.
-fn check_plans(logic: Logic, first_seed: u64, count: u64) -> Outcome {
+fn check_plans(logic: Logic, first_seed: u64, count: u64) -> Tally {
     let folder = TempDir::new().unwrap();
     let options = Options {
         root: Some(folder.path().to_owned()),
@@ -158,7 +158,7 @@ fn check_plans(logic: Logic, first_seed: u64, count: u64) -> Outcome {
     };
     let project = Project::open(folder.path(), &options).unwrap();
 
-    let mut outcome = Outcome::default();
+    let mut tally = Tally::default();
     let mut walked = 0;
     for seed in first_seed.. {
         let text = plans::random(seed);
@@ -176,22 +176,22 @@ fn check_plans(logic: Logic, first_seed: u64, count: u64) -> Outcome {
         };
 
         for &driver in model.drivers() {
-            outcome.under_a_lead += u64::from(driver == Driver::Lead);
+            tally.under_a_lead += u64::from(driver == Driver::Lead);
             for (hole, words) in model.holes(driver) {
-                if outcome.holes.iter().all(|(known, _)| *known != hole) {
+                if tally.holes.iter().all(|(known, _)| *known != hole) {
                     let example = format!("seed {seed}, {words}\n{text}");
-                    outcome.holes.push((hole, example));
+                    tally.holes.push((hole, example));
                 }
             }
         }
 
-        outcome.with_handoffs += u64::from(!checked.handoffs.is_empty());
+        tally.with_handoffs += u64::from(!checked.handoffs.is_empty());
         walked += 1;
         if walked == count {
             break;
         }
     }
-    outcome
+    tally
 }
 
 fn number(variable: &str, default: u64) -> u64 {
@@ -201,28 +201,28 @@ fn number(variable: &str, default: u64) -> u64 {
 #[test]
 fn no_schedule_of_a_plan_that_passes_loses_work() {
     let count = number("TEAMPLAN_MODEL_PLANS", DEFAULT_PLANS);
-    let outcome = check_plans(Logic::Current, number("TEAMPLAN_MODEL_SEED", 0), count);
+    let tally = check_plans(Logic::Current, number("TEAMPLAN_MODEL_SEED", 0), count);
 
-    for (hole, example) in &outcome.holes {
+    for (hole, example) in &tally.holes {
         println!("{hole:?}: {example}");
     }
-    assert!(outcome.holes.is_empty());
+    assert!(tally.holes.is_empty());
 
     println!(
         "{count} plans, {} with a hand-off, {} under a lead too",
-        outcome.with_handoffs, outcome.under_a_lead
+        tally.with_handoffs, tally.under_a_lead
     );
-    assert!(outcome.with_handoffs > count / 4);
-    assert!(outcome.under_a_lead > count / 4);
+    assert!(tally.with_handoffs > count / 4);
+    assert!(tally.under_a_lead > count / 4);
 }
 
 #[test]
 fn the_walk_finds_each_hole_of_the_first_release() {
-    let mut outcome = check_plans(Logic::First, 0, 150);
-    outcome.holes.sort();
+    let mut tally = check_plans(Logic::First, 0, 150);
+    tally.holes.sort();
 
     let mut found = Vec::new();
-    for (hole, example) in outcome.holes {
+    for (hole, example) in tally.holes {
         println!("{hole:?}: {example}");
         found.push(hole);
     }

@@ -10,7 +10,7 @@ use landlock::{
     RulesetCreatedAttr, RulesetError, path_beneath_rules,
 };
 
-use super::grants::ClosedFolders;
+use super::closed_folders::ClosedFolders;
 use super::{Fence, usual_folders};
 
 /// Linux 5.19. Before it, Landlock refuses every move of a file to another folder, which git and most builds need.
@@ -44,16 +44,16 @@ pub fn spawn(fence: &Fence, command: &mut Command) -> io::Result<Child> {
 
 fn restrict_this_thread(writable: &[PathBuf]) -> Result<(), RulesetError> {
     let mut ruleset = ruleset()?;
-    for grant in path_beneath_rules(writable, AccessFs::from_write(NEWEST)) {
+    for rule in path_beneath_rules(writable, AccessFs::from_write(NEWEST)) {
         // Landlock takes no rule for a file of the kernel's own, such as a mounted namespace. That is no reason to fail.
-        (&mut ruleset).add_rule(grant?).ok();
+        (&mut ruleset).add_rule(rule?).ok();
     }
 
     ruleset.restrict_self()?;
     Ok(())
 }
 
-/// Rules that refuse every write, to which grants can be added.
+/// A ruleset that refuses every write, until rules that allow some are added.
 fn ruleset() -> Result<RulesetCreated, RulesetError> {
     Ruleset::default()
         .set_compatibility(CompatLevel::HardRequirement)

@@ -1,7 +1,7 @@
 //! The fence, which keeps a program and all that it starts from writing in some folders.
 
 #[cfg(target_os = "linux")]
-mod grants;
+mod closed_folders;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(all(test, target_os = "linux"))]

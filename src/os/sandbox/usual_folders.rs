@@ -3,7 +3,7 @@
 use std::env;
 use std::fs;
 
-use super::grants::ClosedFolders;
+use super::closed_folders::ClosedFolders;
 
 /// Folders that many tools share, and those of Claude Code.
 const COMMON: &[&str] = &[

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use crate::base::source::Source;
 use crate::base::yaml::{self, Node, Value};
 
-const FENCE: &str = "---";
+const DELIMITER: &str = "---";
 /// When the client tries again, it puts quotes around a value that holds one of these.
 const SPECIAL_CHARACTERS: &str = "{}[]*&#!|>%@`";
 
@@ -35,7 +35,7 @@ pub fn read(text: &str) -> Result<Parts<'_>, String> {
 
 /// The front matter, from the end of the first line, and what follows it.
 fn split(text: &str) -> Option<(&str, &str)> {
-    text.strip_prefix(FENCE)?.split_once("\n---")
+    text.strip_prefix(DELIMITER)?.split_once("\n---")
 }
 
 /// The `name`, found without parsing, and so in a broken file too.
@@ -128,7 +128,7 @@ fn unquoted(text: &str) -> &str {
 
 /// The client ends the front matter at any `---`, even inside a line, and loses the keys after it.
 fn early_end(front_matter: &str) -> Option<String> {
-    let (before, after) = front_matter.split_once(FENCE)?;
+    let (before, after) = front_matter.split_once(DELIMITER)?;
     let has_more_keys = after.lines().skip(1).any(|line| {
         line.split_once(':')
             .is_some_and(|(key, _)| is_simple_key(key))

@@ -35,7 +35,7 @@ const COPIED_OR_PLANNED: [&str; 7] = [
 
 /// What an agent file defines. A frozen plan of version 1 lacks the fields that have a default.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Agent {
+pub struct CustomAgent {
     pub name: String,
     pub ability: Ability,
     /// `None` is every tool.
@@ -76,18 +76,18 @@ pub fn user_folder() -> Option<PathBuf> {
 
 impl Repo {
     /// The custom agents of the project, then those of the user. Of two with one name, the first counts.
-    pub fn agents(&self) -> &[Agent] {
+    pub fn agents(&self) -> &[CustomAgent] {
         self.agents.get_or_init(|| read(self, |_| true))
     }
 
     /// The custom agent with exactly this name.
-    pub fn agent(&self, name: &str) -> Option<&Agent> {
+    pub fn agent(&self, name: &str) -> Option<&CustomAgent> {
         self.agents().iter().find(|agent| agent.name == name)
     }
 
     /// The agent that takes the place of a built-in type. Every plan asks this, so only files that bear such a name
     /// are parsed.
-    pub fn overriding_agent(&self, name: &str) -> Option<&Agent> {
+    pub fn overriding_agent(&self, name: &str) -> Option<&CustomAgent> {
         let agents = self.agents.get().unwrap_or_else(|| {
             self.overriding_agents
                 .get_or_init(|| read(self, has_built_in_name))
@@ -116,7 +116,7 @@ impl Repo {
     }
 }
 
-fn read(repo: &Repo, is_wanted: fn(&AgentFile) -> bool) -> Vec<Agent> {
+fn read(repo: &Repo, is_wanted: fn(&AgentFile) -> bool) -> Vec<CustomAgent> {
     let files = files::by_precedence(repo);
     let wanted = files.iter().filter(|file| is_wanted(file));
     wanted.filter_map(|file| parse(file).ok()).collect()
@@ -132,7 +132,7 @@ fn has_built_in_name(file: &AgentFile) -> bool {
 }
 
 /// The error says why the client skips the file.
-fn parse(file: &AgentFile) -> Result<Agent, String> {
+fn parse(file: &AgentFile) -> Result<CustomAgent, String> {
     let parts = front_matter::read(file.source.text())?;
     let fields = &parts.fields;
     let name = text(fields, "name").ok_or("has no `name`")?;
@@ -149,7 +149,7 @@ fn parse(file: &AgentFile) -> Result<Agent, String> {
     // `memory` turns on `Write` and `Edit`, whatever is listed.
     let limited_to = listed.as_deref().filter(|_| memory.is_none());
 
-    Ok(Agent {
+    Ok(CustomAgent {
         name: name.to_owned(),
         ability: tools::ability(limited_to, &denied),
         tools: listed,

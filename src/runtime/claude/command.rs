@@ -179,8 +179,8 @@ fn write_rules(plan: &ResolvedPlan, owner: TeammateId) -> BTreeSet<String> {
         return rules;
     };
 
-    let granted = plan.ownership.sets[owner].granted.members();
-    let globs = granted.iter().map(|member| &*member.glob);
+    let included = plan.ownership.sets[owner].included.members();
+    let globs = included.iter().map(|member| &*member.glob);
     for glob in globs.chain([&Glob::literal(&journal)]) {
         let pattern = glob.widened();
         if pattern == "**" {

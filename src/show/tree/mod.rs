@@ -12,7 +12,7 @@ use self::rows::{Row, Share};
 use self::writers::{WriterLookup, Writers};
 use crate::base::ids::PerOwner;
 use crate::check::{Checked, ResolvedPlan};
-use crate::paths::{Budget, Glob, PathSet, split_last};
+use crate::paths::{Glob, PathSet, StepBudget, split_last};
 use crate::repo::Repo;
 
 /// The walk has a limit because the root may be a home folder.
@@ -46,10 +46,10 @@ struct File {
     exists: bool,
 }
 
-/// A granted glob whose file or folder does not exist yet.
+/// A glob of a write set whose file or folder does not exist yet.
 struct NewPath<'a> {
     glob: &'a Glob,
-    /// One path that the glob grants.
+    /// One path that the glob matches.
     example: String,
 }
 
@@ -115,12 +115,12 @@ impl File {
 }
 
 fn new_paths(plan: &ResolvedPlan) -> Vec<NewPath<'_>> {
-    let budget = Budget::default();
+    let budget = StepBudget::default();
     let mut seen = BTreeSet::new();
     let mut found = Vec::new();
 
     for set in plan.ownership.sets.iter() {
-        let globs = set.granted.members().iter().map(|member| &*member.glob);
+        let globs = set.included.members().iter().map(|member| &*member.glob);
         let missing = globs.filter(|glob| is_missing(glob, &plan.project.repo));
         // A name that may be a file or a folder has two globs, and the first speaks for both.
         let distinct = missing.filter(|glob| seen.insert(glob.text().trim_end_matches("/**")));

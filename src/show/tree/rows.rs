@@ -23,7 +23,7 @@ pub struct Row {
     /// The name is empty in the row that sums up what a folder does not list.
     name: String,
     folder: bool,
-    /// The plan grants the path, and it is not there yet.
+    /// A write set has the path, and it is not there yet.
     new: bool,
     shares: Vec<Share>,
     open: bool,

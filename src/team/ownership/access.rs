@@ -8,7 +8,7 @@ use crate::paths::{SetGlob, child};
 /// Whether an owner may write a path, with the entry that decides it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access<'a> {
-    Granted(&'a str),
+    Included(&'a str),
     OwnJournal,
     Protected(&'a str),
     OthersJournal,
@@ -20,7 +20,7 @@ pub enum Access<'a> {
 
 impl Access<'_> {
     pub fn is_allowed(self) -> bool {
-        matches!(self, Self::Granted(_) | Self::OwnJournal)
+        matches!(self, Self::Included(_) | Self::OwnJournal)
     }
 }
 
@@ -52,13 +52,13 @@ impl Ownership {
             return Access::ReadOnly;
         }
 
-        let granted = set.granted.find(path);
-        let Some(granted) = granted.or_else(|| self.in_new_folder(owner, path)) else {
+        let included = set.included.find(path);
+        let Some(included) = included.or_else(|| self.in_new_folder(owner, path)) else {
             return Access::Outside;
         };
         match set.excluded.find(path) {
             Some(excluded) => Access::Excluded(&set.entries[excluded.entry].text),
-            None => Access::Granted(&set.entries[granted.entry].text),
+            None => Access::Included(&set.entries[included.entry].text),
         }
     }
 
@@ -69,7 +69,7 @@ impl Ownership {
 
         let mut others = self.sets.iter_enumerated().filter(|&(it, _)| it != owner);
         let is_contested = others.any(|(_, set)| {
-            (set.granted.contains(path) || set.if_folders.contains(path))
+            (set.included.contains(path) || set.if_folders.contains(path))
                 && !set.excluded.contains(path)
         });
         (!is_contested).then_some(member)

@@ -35,8 +35,8 @@ impl Ownership {
         let second = sides[1].ownership;
 
         let sets = first.sets.iter().chain(second.sets.iter());
-        let granted = sets.flat_map(|set| set.granted.members());
-        let folders = Folders::new(granted.map(|member| &*member.glob));
+        let included = sets.flat_map(|set| set.included.members());
+        let folders = Folders::new(included.map(|member| &*member.glob));
 
         let mut teammates = PerTeammate::new();
         let mut boundary = PlanBoundary {
@@ -101,18 +101,18 @@ impl PlanSide<'_> {
             entry.span = self.place(entry.span);
         }
 
-        let mut granted = Vec::new();
-        for member in set.granted.members() {
-            granted.push(member.clone());
+        let mut included = Vec::new();
+        for member in set.included.members() {
+            included.push(member.clone());
 
             if member.glob.plain_name().is_some() && folders.has_entry_under(&member.glob) {
-                granted.push(SetGlob {
+                included.push(SetGlob {
                     glob: member.glob.below().into(),
                     entry: member.entry,
                 });
             }
         }
-        set.granted = PathSet::from_iter(granted);
+        set.included = PathSet::from_iter(included);
 
         set
     }

@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::order::{Order, full_order, order_of_tasks};
+use super::order::{PairOrder, full_order, order_of_tasks};
 use super::reader::EntryReader;
 use super::{Ownership, out_of_budget};
 use crate::base::finding::Finding;
 use crate::base::ids::{Owner, TaskId};
 use crate::base::source::Span;
-use crate::paths::{Budget, Intersection, PathSet, Undecided};
+use crate::paths::{Intersection, PathSet, StepBudget, Undecided};
 use crate::repo::Repo;
 use crate::team::{Team, Teammate};
 
@@ -17,7 +17,7 @@ use crate::team::{Team, Teammate};
 pub struct GeneratedOverlap {
     pub owners: [Owner; 2],
     pub intersection: Intersection,
-    /// Whether all their tasks are in order, so that the guard can grant the path to both.
+    /// Whether all their tasks are in order, so that the guard can let both write the path.
     pub is_ordered: bool,
 }
 
@@ -46,13 +46,13 @@ impl Ownership {
     pub fn generated_overlaps(
         &self,
         team: &Team,
-        budget: &Budget,
+        budget: &StepBudget,
         findings: &mut Vec<Finding>,
     ) -> Vec<GeneratedOverlap> {
         if self.exempt.is_empty() {
             return Vec::new();
         }
-        let candidates = self.sets.map(|set| near(&set.granted, &self.exempt));
+        let candidates = self.sets.map(|set| near(&set.included, &self.exempt));
 
         let mut overlaps = Vec::new();
         for owners in self.pairs() {
@@ -76,7 +76,7 @@ impl Ownership {
         team: &Team,
         owners: [Owner; 2],
         [ours, theirs]: [&PathSet; 2],
-        budget: &Budget,
+        budget: &StepBudget,
     ) -> Result<Option<GeneratedOverlap>, Box<Finding>> {
         let [first, second] = owners.map(|owner| &self.sets[owner]);
         let closed = [&self.protected, &self.journals];
@@ -91,7 +91,7 @@ impl Ownership {
         // No task edge joins two plans.
         let is_ordered = self.boundary.is_none()
             && full_order(team, owners, budget).map_err(|Undecided| out_of_budget(team.roster))?
-                == Order::Ordered;
+                == PairOrder::Ordered;
         Ok(Some(GeneratedOverlap {
             owners,
             intersection,
@@ -104,7 +104,7 @@ impl Ownership {
         &self,
         team: &Team,
         repo: &Repo,
-        budget: &Budget,
+        budget: &StepBudget,
     ) -> Result<Vec<SharedFile>, Undecided> {
         if self.generated.is_empty() {
             return Ok(Vec::new());
@@ -136,7 +136,7 @@ impl Ownership {
         let mut by_task = Vec::new();
         for &task in &owner.tasks {
             let files = &team.tasks[task].details.files;
-            let named = near(&reader.granted(files).paths, &self.generated);
+            let named = near(&reader.included(files).paths, &self.generated);
             if !named.is_empty() {
                 let left_out = reader.excluded(files);
                 by_task.push(TaskFiles {
@@ -178,10 +178,10 @@ fn unordered_pair(
     team: &Team,
     owners: [&NamedFiles; 2],
     path: String,
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> Result<Option<SharedFile>, Undecided> {
     let [ours, theirs] = owners.map(|files| files.tasks_naming(&path));
-    let Order::Unordered(Some(gap)) = order_of_tasks(team, [&ours, &theirs], budget)? else {
+    let PairOrder::Unordered(Some(gap)) = order_of_tasks(team, [&ours, &theirs], budget)? else {
         return Ok(None);
     };
 

@@ -1,4 +1,4 @@
-//! The pairs of teammates to whom a sound plan grants one path.
+//! The pairs of teammates whom a sound plan lets write one path.
 
 use super::{GeneratedOverlap, Overlap, Ownership, Relation};
 use crate::base::ids::{Owner, TeammateId};
@@ -7,7 +7,7 @@ use crate::base::ids::{Owner, TeammateId};
 #[derive(Debug)]
 pub struct Handoff {
     pub owners: [TeammateId; 2],
-    /// A path that both are granted.
+    /// A path that both may write.
     pub path: String,
     /// False if only a worktree keeps the two apart.
     pub is_ordered: bool,

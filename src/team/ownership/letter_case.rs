@@ -23,11 +23,11 @@ impl Ownership {
         }
 
         // Two owners whose own entries meet in this way are reported by `case-collision`.
-        if set.granted.contains(path) {
+        if set.included.contains(path) {
             return None;
         }
         self.sets.iter_enumerated().find_map(|(_, other)| {
-            let entry = find_in_other_case(&other.granted, path)?;
+            let entry = find_in_other_case(&other.included, path)?;
             Some(other.entries[entry].text.as_str())
         })
     }

@@ -17,7 +17,7 @@ pub use access::{Access, as_file};
 pub use cross_plan::PlanSide;
 pub use generated::{GeneratedOverlap, SharedFile};
 pub use handoff::Handoff;
-pub use order::{Order, full_order};
+pub use order::{PairOrder, full_order};
 pub use overlap::{Overlap, Relation, out_of_budget};
 pub use permission::Permission;
 pub use reader::path_sets;
@@ -75,7 +75,9 @@ impl Ownership {
             protections.push((entry.text.clone(), Some(entry.span)));
         }
 
-        let generated = reader.granted(&team.settings.generated).in_either_reading();
+        let generated = reader
+            .included(&team.settings.generated)
+            .in_either_reading();
 
         Self {
             sets: PerOwner { teammates, lead },

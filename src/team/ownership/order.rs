@@ -1,14 +1,14 @@
 //! Whether two owners can be writing at the same time.
 
 use crate::base::ids::{Owner, TaskId};
-use crate::paths::{Budget, Undecided};
+use crate::paths::{StepBudget, Undecided};
 use crate::team::{Graph, OwnerSource, Team};
 
 /// Following an edge for 64 tasks at once costs this fraction of an automaton step.
 const EDGES_PER_STEP: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Order {
+pub enum PairOrder {
     /// Every task in question of one waits on, or is waited on by, every such task of the other.
     Ordered,
     /// With a task of each, earlier first, that an edge could put in order.
@@ -20,15 +20,19 @@ pub fn order(
     team: &Team,
     first: Owner,
     second: Owner,
-    budget: &Budget,
-) -> Result<Order, Undecided> {
+    budget: &StepBudget,
+) -> Result<PairOrder, Undecided> {
     let first_tasks = writing_tasks(team, first);
     let second_tasks = writing_tasks(team, second);
     order_of_tasks(team, [&first_tasks, &second_tasks], budget)
 }
 
-/// The order of two owners by all their tasks. The guard grants by teammate, so a task of any kind can write.
-pub fn full_order(team: &Team, owners: [Owner; 2], budget: &Budget) -> Result<Order, Undecided> {
+/// The order of two owners by all their tasks. The guard judges by teammate, so a task of any kind can write.
+pub fn full_order(
+    team: &Team,
+    owners: [Owner; 2],
+    budget: &StepBudget,
+) -> Result<PairOrder, Undecided> {
     let tasks = owners.map(|owner| match team.as_teammate(owner) {
         Some(teammate) => teammate.tasks.as_slice(),
         None => &[],
@@ -40,11 +44,11 @@ pub fn full_order(team: &Team, owners: [Owner; 2], budget: &Budget) -> Result<Or
 pub(super) fn order_of_tasks(
     team: &Team,
     [first_tasks, second_tasks]: [&[TaskId]; 2],
-    budget: &Budget,
-) -> Result<Order, Undecided> {
+    budget: &StepBudget,
+) -> Result<PairOrder, Undecided> {
     budget.spend((first_tasks.len() + second_tasks.len()) / 4)?;
     if first_tasks.is_empty() || second_tasks.is_empty() {
-        return Ok(Order::Unordered(None));
+        return Ok(PairOrder::Unordered(None));
     }
 
     // In dependency order, the two owners take turns.
@@ -59,17 +63,17 @@ pub(super) fn order_of_tasks(
         .windows(2)
         .any(|pair| share_a_cycle(graph, pair[0], pair[1]))
     {
-        return Ok(Order::Unordered(None));
+        return Ok(PairOrder::Unordered(None));
     }
 
     // Waiting is transitive, so each turn need only wait on the one before it.
     for pair in turns.windows(2) {
         if let Some((a, b)) = missing_edge(graph, pair[0], pair[1], budget)? {
             // Neither waits on the other, so the edge may as well follow the plan's own order.
-            return Ok(Order::Unordered(Some((a.min(b), a.max(b)))));
+            return Ok(PairOrder::Unordered(Some((a.min(b), a.max(b)))));
         }
     }
-    Ok(Order::Ordered)
+    Ok(PairOrder::Ordered)
 }
 
 /// An owner's writing tasks or, if it has none, all of them. The lead has none.
@@ -97,7 +101,7 @@ fn missing_edge(
     graph: &Graph,
     earlier: &[TaskId],
     later: &[TaskId],
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> Result<Option<(TaskId, TaskId)>, Undecided> {
     // Whatever waits on a task waits on that task's blockers too, so those need no check of their own.
     let mut sources = earlier.to_vec();
@@ -132,7 +136,7 @@ fn spread(
     graph: &Graph,
     sources: &[TaskId],
     last_scc: usize,
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> Result<Vec<u64>, Undecided> {
     let first_scc = graph.scc_of(sources[0]);
     let mut bits = vec![0_u64; last_scc + 1 - first_scc];
@@ -169,7 +173,7 @@ mod tests {
     type TestTask = (usize, Vec<usize>);
 
     /// The order of the first two of three teammates.
-    fn order_of(tasks: &[TestTask]) -> Order {
+    fn order_of(tasks: &[TestTask]) -> PairOrder {
         let mut plan =
             "team_name: t\nteammates: [{name: w0}, {name: w1}, {name: w2}]\ntasks:\n".to_owned();
         for (id, (owner, blockers)) in tasks.iter().enumerate() {
@@ -187,7 +191,7 @@ mod tests {
         let plan = project.resolve(&source, &mut Vec::new()).unwrap();
 
         let [first, second] = [0, 1].map(|number| TeammateId::from(number).into());
-        order(&plan.team, first, second, &Budget::default()).unwrap()
+        order(&plan.team, first, second, &StepBudget::default()).unwrap()
     }
 
     /// Mostly edges to earlier tasks, so that many graphs are in order and some have cycles.
@@ -247,9 +251,9 @@ mod tests {
         #[test]
         fn order_is_as_its_definition_says(tasks in tasks()) {
             let order = order_of(&tasks);
-            prop_assert_eq!(order == Order::Ordered, is_ordered(&tasks));
+            prop_assert_eq!(order == PairOrder::Ordered, is_ordered(&tasks));
 
-            if let Order::Unordered(Some((a, b))) = order {
+            if let PairOrder::Unordered(Some((a, b))) = order {
                 let [a, b] = [a, b].map(usize::from);
                 prop_assert_eq!(tasks[a].0 + tasks[b].0, 1);
                 prop_assert!(!waits(&tasks, a, b) && !waits(&tasks, b, a));
@@ -258,7 +262,7 @@ mod tests {
     }
 
     /// 150 tasks of the first teammate, a hub that waits on all but one, and a task of the second behind the hub.
-    fn through_a_hub(left_out: usize) -> Order {
+    fn through_a_hub(left_out: usize) -> PairOrder {
         let mut tasks = vec![(0, vec![]); 150];
         tasks.push((2, (0..150).filter(|&task| task != left_out).collect()));
         tasks.push((1, vec![150]));
@@ -267,11 +271,11 @@ mod tests {
 
     #[test]
     fn one_missing_edge_among_many_is_found() {
-        assert_eq!(through_a_hub(usize::MAX), Order::Ordered);
+        assert_eq!(through_a_hub(usize::MAX), PairOrder::Ordered);
 
         for task in [0, 63, 64, 149] {
             let gap = (task.into(), 151.into());
-            assert_eq!(through_a_hub(task), Order::Unordered(Some(gap)));
+            assert_eq!(through_a_hub(task), PairOrder::Unordered(Some(gap)));
         }
     }
 }

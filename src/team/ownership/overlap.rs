@@ -1,11 +1,11 @@
 //! Compares owners in pairs.
 
 use super::Ownership;
-use super::order::{Order, order};
+use super::order::{PairOrder, order};
 use crate::base::finding::{Finding, ReadError};
 use crate::base::ids::{Owner, TaskId};
 use crate::base::source::Span;
-use crate::paths::{Budget, Intersection, Undecided};
+use crate::paths::{Intersection, StepBudget, Undecided};
 use crate::plan::Key;
 use crate::team::{OwnerSource, Team, Teammate};
 
@@ -52,7 +52,7 @@ impl Ownership {
     /// Each pair of owners that both have paths. Where there are two plans, one is from each.
     pub fn pairs(&self) -> impl Iterator<Item = [Owner; 2]> {
         let owners = self.sets.owners();
-        let with_paths = owners.filter(|&owner| !self.sets[owner].granted.is_empty());
+        let with_paths = owners.filter(|&owner| !self.sets[owner].included.is_empty());
 
         let pairs = with_paths.clone().flat_map(move |second| {
             let earlier = with_paths.clone().take_while(move |&first| first < second);
@@ -67,7 +67,7 @@ impl Ownership {
     pub fn overlaps(
         &self,
         team: &Team,
-        budget: &Budget,
+        budget: &StepBudget,
         findings: &mut Vec<Finding>,
     ) -> Vec<Overlap> {
         let mut overlaps = Vec::new();
@@ -89,13 +89,13 @@ impl Ownership {
         &self,
         team: &Team,
         owners: [Owner; 2],
-        budget: &Budget,
+        budget: &StepBudget,
     ) -> Result<Option<Overlap>, Box<Finding>> {
         let [first, second] = owners.map(|owner| &self.sets[owner]);
         let exempt = self.overlap_exempt();
 
         let intersections =
-            first.intersections(&first.granted, second, &second.granted, &exempt, budget)?;
+            first.intersections(&first.included, second, &second.included, &exempt, budget)?;
         if intersections.is_empty() {
             return Ok(None);
         }
@@ -111,7 +111,7 @@ impl Ownership {
         &self,
         team: &Team,
         owners: [Owner; 2],
-        budget: &Budget,
+        budget: &StepBudget,
     ) -> Result<Relation, Box<Finding>> {
         if let Some(boundary) = &self.boundary {
             return Ok(boundary.relation(owners));
@@ -135,7 +135,7 @@ impl Ownership {
 fn relation_by_tasks(
     team: &Team,
     [first, second]: [Owner; 2],
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> Result<Relation, Undecided> {
     budget.spend(team.tasks.len() / 64)?;
 
@@ -149,8 +149,8 @@ fn relation_by_tasks(
     }
 
     Ok(match order(team, first, second, budget)? {
-        Order::Ordered => Relation::Ordered,
-        Order::Unordered(gap) => Relation::Concurrent(gap),
+        PairOrder::Ordered => Relation::Ordered,
+        PairOrder::Unordered(gap) => Relation::Concurrent(gap),
     })
 }
 

@@ -1,9 +1,9 @@
 //! What an owner may do to a path. The guard, the audit and the runner all go by this answer.
 
-use super::order::{Order, full_order};
+use super::order::{PairOrder, full_order};
 use super::{Access, Ownership};
 use crate::base::ids::Owner;
-use crate::paths::Budget;
+use crate::paths::StepBudget;
 use crate::team::Team;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,8 +26,8 @@ impl Ownership {
             Access::OwnJournal => Permission::Owned,
             Access::Protected(_) => Permission::Protected,
             Access::OthersJournal => Permission::Forbidden,
-            Access::Granted(_) if self.is_contested(team, owner, path) => Permission::Generated,
-            Access::Granted(_) => Permission::Owned,
+            Access::Included(_) if self.is_contested(team, owner, path) => Permission::Generated,
+            Access::Included(_) => Permission::Owned,
             _ if self.is_generated(path) => Permission::Generated,
             Access::Outside | Access::Excluded(_) if self.writers(path).is_empty() => {
                 Permission::Unowned
@@ -42,11 +42,11 @@ impl Ownership {
             return false;
         }
 
-        let budget = Budget::default();
+        let budget = StepBudget::default();
         let mut others = self.writers(path);
         others.retain(|&other| other != owner);
         others
             .into_iter()
-            .any(|other| full_order(team, [owner, other], &budget) != Ok(Order::Ordered))
+            .any(|other| full_order(team, [owner, other], &budget) != Ok(PairOrder::Ordered))
     }
 }

@@ -13,13 +13,13 @@ pub struct EntryReader<'a> {
 }
 
 /// What the entries of a list name, leaving its `!` entries aside.
-pub struct Granted {
+pub struct Included {
     pub paths: PathSet,
     /// What the entries that were taken for files on a guess would add as folders.
     pub if_folders: PathSet,
 }
 
-impl Granted {
+impl Included {
     /// The paths, with each guess taken both ways.
     pub fn in_either_reading(self) -> PathSet {
         let mut members = [self.paths.members(), self.if_folders.members()].concat();
@@ -31,7 +31,7 @@ impl Granted {
 /// What a list of entries, such as `shared_read`, names and what it takes out again.
 pub fn path_sets(entries: &[Spanned<PathEntry>], repo: &Repo) -> (PathSet, PathSet) {
     let reader = EntryReader::new(repo);
-    (reader.granted(entries).paths, reader.excluded(entries))
+    (reader.included(entries).paths, reader.excluded(entries))
 }
 
 impl<'a> EntryReader<'a> {
@@ -66,7 +66,7 @@ impl<'a> EntryReader<'a> {
         self.folders.read(glob, |path| self.repo.is_folder(path))
     }
 
-    pub fn granted(&self, entries: &[Spanned<PathEntry>]) -> Granted {
+    pub fn included(&self, entries: &[Spanned<PathEntry>]) -> Included {
         let mut paths = Vec::new();
         let mut if_folders = Vec::new();
 
@@ -91,7 +91,7 @@ impl<'a> EntryReader<'a> {
             }
         }
 
-        Granted {
+        Included {
             paths: PathSet::from_iter(paths),
             if_folders: PathSet::from_iter(if_folders),
         }

@@ -6,7 +6,7 @@ use petgraph::unionfind::UnionFind;
 
 use super::Handoff;
 use crate::base::ids::TaskId;
-use crate::paths::{Budget, Undecided};
+use crate::paths::{StepBudget, Undecided};
 use crate::plan::enums::Kind;
 use crate::team::Team;
 
@@ -44,7 +44,7 @@ pub fn can_be_sent_back(team: &Team, task: TaskId) -> bool {
 pub fn send_backs<'a>(
     team: &Team,
     handoffs: &'a [Handoff],
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> Result<Vec<SendBack<'a>>, Undecided> {
     if handoffs.is_empty() {
         return Ok(Vec::new());
@@ -77,7 +77,7 @@ fn first_at_risk<'a>(
     handoff: &'a Handoff,
     tasks: &[TaskId],
     evaluation: TaskId,
-    budget: &Budget,
+    budget: &StepBudget,
 ) -> Result<Option<SendBack<'a>>, Undecided> {
     let graph = &team.graph;
     let partner = handoff.partner_of(team.owner_of(tasks[0]));

@@ -4,7 +4,7 @@ use super::reader::EntryReader;
 use super::{Ownership, WriteSet};
 use crate::base::ids::TeammateId;
 use crate::base::source::Spanned;
-use crate::paths::{Budget, Glob, PathEntry, PathSet, Reading, Undecided};
+use crate::paths::{Glob, PathEntry, PathSet, Reading, StepBudget, Undecided};
 use crate::plan::Entries;
 use crate::repo::Repo;
 
@@ -15,7 +15,7 @@ struct Search<'a> {
     reader: EntryReader<'a>,
     /// What the task's own `!` entries take out.
     left_out: PathSet,
-    budget: &'a Budget,
+    budget: &'a StepBudget,
 }
 
 impl Ownership {
@@ -25,7 +25,7 @@ impl Ownership {
         owner: TeammateId,
         files: &'f Entries,
         repo: &Repo,
-        budget: &Budget,
+        budget: &StepBudget,
     ) -> Vec<(&'f Spanned<PathEntry>, Result<String, Undecided>)> {
         let reader = EntryReader::new(repo);
         let search = Search {
@@ -73,7 +73,7 @@ impl Search<'_> {
         }
 
         let generated = &self.ownership.generated;
-        let covered = [&self.owner.granted, generated, &self.left_out];
+        let covered = [&self.owner.included, generated, &self.left_out];
         if let Some(path) = PathSet::find_outside(glob, &covered, self.budget)? {
             return Ok(Some(path));
         }

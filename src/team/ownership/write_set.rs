@@ -5,7 +5,7 @@ use super::reader::EntryReader;
 use crate::base::finding::{Finding, ReadError};
 use crate::base::source::Span;
 use crate::base::text::backticked;
-use crate::paths::{Budget, Intersection, PathSet, SetGlob};
+use crate::paths::{Intersection, PathSet, SetGlob, StepBudget};
 use crate::plan::Entries;
 
 #[derive(Clone, Debug, Default)]
@@ -13,7 +13,9 @@ pub struct WriteSet {
     pub name: String,
     /// `exclusive_write`. The members of the sets below point into it.
     pub entries: Entries,
-    pub granted: PathSet,
+    /// What its entries name, before the `!` entries are taken out.
+    pub included: PathSet,
+    /// What its `!` entries take out.
     pub excluded: PathSet,
     /// What the entries that were taken for files on a guess would add as folders.
     pub if_folders: PathSet,
@@ -24,14 +26,14 @@ pub struct WriteSet {
 impl WriteSet {
     /// The set of an owner that can write and keeps no journal.
     pub(super) fn new(name: &str, entries: &Entries, reader: &EntryReader<'_>) -> Self {
-        let granted = reader.granted(entries);
+        let included = reader.included(entries);
 
         Self {
             name: name.to_owned(),
             entries: entries.clone(),
-            granted: granted.paths,
+            included: included.paths,
             excluded: reader.excluded(entries),
-            if_folders: granted.if_folders,
+            if_folders: included.if_folders,
             journal: None,
             can_write: true,
         }
@@ -42,7 +44,7 @@ impl WriteSet {
         Self {
             name: self.name.clone(),
             entries: self.entries.clone(),
-            granted: self.granted.lowercase(),
+            included: self.included.lowercase(),
             excluded: self.excluded.lowercase(),
             if_folders: self.if_folders.lowercase(),
             journal: None,
@@ -57,7 +59,7 @@ impl WriteSet {
         other: &Self,
         theirs: &PathSet,
         exempt: &[&PathSet],
-        budget: &Budget,
+        budget: &StepBudget,
     ) -> Result<Vec<Intersection>, Box<Finding>> {
         let excluded = [&[&self.excluded, &other.excluded], exempt].concat();
 

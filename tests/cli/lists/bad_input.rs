@@ -77,7 +77,7 @@ fn a_box_among_the_tasks_is_never_dropped_unsaid() {
 }
 
 #[test]
-fn a_path_outside_the_project_or_protected_is_never_granted_by_name() {
+fn a_path_outside_the_project_or_protected_is_never_given_by_name() {
     let imported = import_text(
         "- [ ] T1 Add ../other/a.py\n- [ ] T2 Add src/a.py and .git/hooks/pre-commit.sh\n",
     );

@@ -90,7 +90,7 @@ impl Imported {
     }
 
     /// What the owner of a task may write.
-    fn grants(&self, id: &str) -> &[String] {
+    fn entries_of(&self, id: &str) -> &[String] {
         let mut teammates = self.plan.teammates.iter();
         let owner = teammates.find(|teammate| teammate.name == self.task(id).owner);
         &owner.unwrap().exclusive_write

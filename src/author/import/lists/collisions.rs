@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ListedTask;
-use super::order::Order;
+use super::order::PartialOrder;
 use super::writes::{Meetings, Writes};
 use crate::base::text::{backticked, join};
-use crate::paths::Budget;
+use crate::paths::StepBudget;
 
 /// The positions of tasks that write one file. The list lets each run at once with one of the others.
 type Writers = BTreeSet<usize>;
@@ -16,9 +16,9 @@ pub fn warnings(
     tasks: &[ListedTask],
     writes: &[Writes],
     meetings: &Meetings,
-    listed_order: &Order,
+    listed_order: &PartialOrder,
 ) -> Vec<String> {
-    let budget = Budget::default();
+    let budget = StepBudget::default();
     let mut writers_of: BTreeMap<&str, Vec<Writers>> = BTreeMap::new();
     for later in 0..tasks.len() {
         for earlier in (0..later).filter(|&earlier| !listed_order.waits(later, earlier)) {

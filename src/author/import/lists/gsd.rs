@@ -19,7 +19,7 @@ static ID: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?<phase>[0-9]+(?:\.[0-9]+)*[A-Za-z]?)-(?<plan>[0-9]+(?:\.[0-9]+)?[a-z]?)(?:-|$)")
 });
 
-struct Plan<'a> {
+struct PlanFile<'a> {
     document: &'a Document,
     id: String,
     /// The file's name without `-PLAN.md`: the id, and perhaps a slug.
@@ -38,7 +38,7 @@ struct Turn {
 }
 
 /// What an entry of `depends_on` stands for.
-enum Target {
+enum DependsOn {
     /// A plan that the list should have.
     Plan(String),
     /// Another phase, or something that is no plan.
@@ -55,7 +55,7 @@ pub fn is_plan(document: &Document) -> bool {
 }
 
 pub fn read(documents: &[Document], extent: Extent) -> Result<TaskList> {
-    let mut plans: Vec<Plan<'_>> = documents.iter().map(Plan::new).collect();
+    let mut plans: Vec<PlanFile<'_>> = documents.iter().map(PlanFile::new).collect();
     plans.sort_by(|a, b| (&a.phase, &a.number).cmp(&(&b.phase, &b.number)));
 
     let turns = turns(&plans);
@@ -79,7 +79,7 @@ pub fn read(documents: &[Document], extent: Extent) -> Result<TaskList> {
     })
 }
 
-impl<'a> Plan<'a> {
+impl<'a> PlanFile<'a> {
     /// The id is in the file's name or, failing that, in the front matter.
     fn new(document: &'a Document) -> Self {
         let stem = match document.file_name().strip_suffix("-PLAN.md") {
@@ -144,7 +144,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Entries are mostly `NN-MM`, and also `MM`, a file's name or a slug.
-    fn target(&self, entry: &str, plans: &[Self]) -> Target {
+    fn target(&self, entry: &str, plans: &[Self]) -> DependsOn {
         let name = entry.rsplit('/').next().unwrap_or(entry);
         let name = name.trim_end_matches(".md").trim_end_matches("-PLAN");
         let mut others = plans.iter().filter(|plan| plan.id != self.id);
@@ -154,30 +154,30 @@ impl<'a> Plan<'a> {
         if let Some(plan) = others.clone().find(|plan| {
             plan.id == name || plan.stem == name || (is_slug && plan.stem.ends_with(&slug))
         }) {
-            return Target::Plan(plan.id.clone());
+            return DependsOn::Plan(plan.id.clone());
         }
 
         let is_bare_number = name.chars().all(|c| c.is_ascii_digit());
         let (phase, number) = match ID.captures(name) {
             Some(id) => (numbers_in(&id["phase"]), numbers_in(&id["plan"])),
             None if is_bare_number => (self.phase.clone(), numbers_in(name)),
-            None => return Target::Outside,
+            None => return DependsOn::Outside,
         };
         if let Some(plan) = others.find(|plan| plan.phase == phase && plan.number == number) {
-            return Target::Plan(plan.id.clone());
+            return DependsOn::Plan(plan.id.clone());
         }
 
         // A bare number that is no other plan of this phase may be an earlier phase.
         let is_earlier_phase = is_bare_number && number < self.phase;
         if is_earlier_phase || plans.iter().all(|plan| plan.phase != phase) {
-            Target::Outside
+            DependsOn::Outside
         } else {
-            Target::Plan(name.to_owned())
+            DependsOn::Plan(name.to_owned())
         }
     }
 }
 
-fn turns(plans: &[Plan<'_>]) -> Vec<Turn> {
+fn turns(plans: &[PlanFile<'_>]) -> Vec<Turn> {
     let mut turns: Vec<Turn> = Vec::new();
 
     for (position, plan) in plans.iter().enumerate() {
@@ -197,8 +197,8 @@ fn turns(plans: &[Plan<'_>]) -> Vec<Turn> {
 
 fn add_dependencies(
     task: &mut ListedTask,
-    plan: &Plan<'_>,
-    plans: &[Plan<'_>],
+    plan: &PlanFile<'_>,
+    plans: &[PlanFile<'_>],
     extent: Extent,
 ) -> Result<()> {
     let Some(field) = front_matter::field(plan.document, "depends_on") else {
@@ -207,7 +207,7 @@ fn add_dependencies(
 
     for entry in field.ids()? {
         match plan.target(&path_text::of_entry(&entry), plans) {
-            Target::Plan(id) if extent == Extent::Folder => task.depends_on.push(Dependency {
+            DependsOn::Plan(id) if extent == Extent::Folder => task.depends_on.push(Dependency {
                 id,
                 place: field.place.clone(),
             }),

@@ -41,7 +41,7 @@ pub struct Heading<'a> {
 }
 
 /// A fenced block, as CommonMark reads it.
-struct Fence {
+struct CodeFence {
     lines: Range<usize>,
     has_language: bool,
     is_closed: bool,
@@ -190,7 +190,7 @@ impl Document {
         self.hide_fences(&fences);
     }
 
-    fn fence(&self, lines: Range<usize>, has_language: bool) -> Fence {
+    fn fence(&self, lines: Range<usize>, has_language: bool) -> CodeFence {
         let opening = &self.lines[lines.start].text;
         let from_marker = &opening[opening.find(['`', '~']).unwrap_or(0)..];
         let language = from_marker.trim_start_matches(['`', '~']);
@@ -202,7 +202,7 @@ impl Document {
         });
         let last_line = &self.lines[lines.end - 1].text;
 
-        Fence {
+        CodeFence {
             is_closed: lines.len() > 1 && last_line.trim_end().ends_with(marker),
             lines,
             has_language,
@@ -213,7 +213,7 @@ impl Document {
     /// Writers nest fences of one length, which CommonMark does not allow: the inner block's end
     /// closes the outer block, and the outer block's end opens a new one, which would hide real
     /// tasks. Such a pair is read as it was meant.
-    fn hide_fences(&mut self, fences: &[Fence]) {
+    fn hide_fences(&mut self, fences: &[CodeFence]) {
         let mut outer_start = None;
 
         for fence in fences {

@@ -26,7 +26,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 
 /// What a text says of its subject, against the tasks that it then names.
 #[derive(Clone, Copy, PartialEq)]
-enum Relation {
+enum StatedOrder {
     Waits,
     Precedes,
     Beside,
@@ -38,7 +38,7 @@ struct Mention<'a> {
     id: &'a str,
     /// The positions of the tasks. Empty if the list has no such id.
     tasks: Range<usize>,
-    relation: Relation,
+    relation: StatedOrder,
     /// It goes on a row of ids, as the second does in "T001 and T002".
     continues_row: bool,
 }
@@ -65,12 +65,12 @@ fn link_tasks(tasks: &mut [ListedTask], positions: &Positions) {
         let mut named = awaited.clone();
         for mention in mentions(&text, positions) {
             match mention.relation {
-                Relation::Waits if mention.tasks.is_empty() => {
+                StatedOrder::Waits if mention.tasks.is_empty() => {
                     warn(&mut tasks[own], mention.id, "is not in the list");
                 }
-                Relation::Waits => awaited.insert_range(mention.tasks),
-                Relation::Precedes | Relation::Unsaid => named.insert_range(mention.tasks),
-                Relation::Beside => {}
+                StatedOrder::Waits => awaited.insert_range(mention.tasks),
+                StatedOrder::Precedes | StatedOrder::Unsaid => named.insert_range(mention.tasks),
+                StatedOrder::Beside => {}
             }
         }
 
@@ -119,9 +119,9 @@ fn link_notes(tasks: &mut [ListedTask], notes: &[&Line], positions: &Positions) 
                 object.insert_range(mention.tasks.clone());
             }
             match row[0].relation {
-                Relation::Waits => add_edges(&mut blockers, &subject, &object),
-                Relation::Precedes => add_edges(&mut blockers, &object, &subject),
-                Relation::Beside | Relation::Unsaid => {}
+                StatedOrder::Waits => add_edges(&mut blockers, &subject, &object),
+                StatedOrder::Precedes => add_edges(&mut blockers, &object, &subject),
+                StatedOrder::Beside | StatedOrder::Unsaid => {}
             }
             subject = object;
         }
@@ -146,7 +146,7 @@ fn add_edges(blockers: &mut [FixedBitSet], waiting: &FixedBitSet, awaited: &Fixe
 
 fn mentions<'a>(text: &'a str, positions: &Positions) -> Vec<Mention<'a>> {
     let mut mentions = Vec::new();
-    let mut relation = Relation::Unsaid;
+    let mut relation = StatedOrder::Unsaid;
     let mut previous_end = 0;
     let mut follows_id = false;
 
@@ -167,7 +167,7 @@ fn mentions<'a>(text: &'a str, positions: &Positions) -> Vec<Mention<'a>> {
         let words = words.count();
         let continues_row = follows_id && words == 0;
         if !continues_row && (follows_id || words > 2) {
-            relation = Relation::Unsaid;
+            relation = StatedOrder::Unsaid;
         }
         follows_id = true;
 
@@ -185,13 +185,13 @@ fn mentions<'a>(text: &'a str, positions: &Positions) -> Vec<Mention<'a>> {
     mentions
 }
 
-fn relation_in(words: &regex::Captures<'_>) -> Relation {
+fn relation_in(words: &regex::Captures<'_>) -> StatedOrder {
     if words.name("waits").is_some() {
-        Relation::Waits
+        StatedOrder::Waits
     } else if words.name("precedes").is_some() {
-        Relation::Precedes
+        StatedOrder::Precedes
     } else {
-        Relation::Beside
+        StatedOrder::Beside
     }
 }
 

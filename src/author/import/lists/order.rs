@@ -10,14 +10,14 @@ use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 
 /// A partial order of tasks, which are known by position. A task waits only for earlier ones.
-pub struct Order {
+pub struct PartialOrder {
     /// For each task, the fewest blockers that give the order.
     pub blockers: Vec<Vec<usize>>,
     /// For each task, all that it waits for, directly or not.
     ancestors: Vec<FixedBitSet>,
 }
 
-impl Order {
+impl PartialOrder {
     /// The order in which `later` waits for `earlier` wherever `must_wait(later, earlier)`.
     pub fn new(tasks: usize, must_wait: impl Fn(usize, usize) -> bool) -> Self {
         let mut order = Self {

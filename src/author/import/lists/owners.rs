@@ -6,7 +6,7 @@
 
 use petgraph::unionfind::UnionFind;
 
-use super::order::Order;
+use super::order::PartialOrder;
 use super::writes::{Meetings, Writes};
 use crate::author::staffing::{Job, renumber, staff};
 
@@ -21,7 +21,7 @@ pub struct Owners {
 }
 
 /// The quicker of the two ways to group the tasks into at most `most` teammates.
-pub fn choose(order: &Order, writes: &[Writes], meetings: &Meetings, most: usize) -> Owners {
+pub fn choose(order: &PartialOrder, writes: &[Writes], meetings: &Meetings, most: usize) -> Owners {
     let apart = with_sequential_teammate(order, meetings, most);
     if writes.iter().any(|writes| writes.is_open) {
         return apart;
@@ -35,7 +35,7 @@ pub fn choose(order: &Order, writes: &[Writes], meetings: &Meetings, most: usize
     }
 }
 
-fn with_sequential_teammate(order: &Order, meetings: &Meetings, most: usize) -> Owners {
+fn with_sequential_teammate(order: &PartialOrder, meetings: &Meetings, most: usize) -> Owners {
     let runs_alone: Vec<bool> = (0..order.blockers.len())
         .map(|task| order.runs_alone(task))
         .collect();
@@ -55,7 +55,12 @@ fn with_sequential_teammate(order: &Order, meetings: &Meetings, most: usize) -> 
 }
 
 /// Gives tasks that share a path to one teammate, with no regard to those that are `set_aside`.
-fn by_shared_paths(order: &Order, meetings: &Meetings, set_aside: &[bool], most: usize) -> Owners {
+fn by_shared_paths(
+    order: &PartialOrder,
+    meetings: &Meetings,
+    set_aside: &[bool],
+    most: usize,
+) -> Owners {
     let mut bundles = UnionFind::new(order.blockers.len());
     for task in 0..order.blockers.len() {
         for earlier in 0..task {

@@ -1,6 +1,6 @@
 //! Puts a list's tasks, their order and their owners together as a plan.
 
-use super::order::{self, Order};
+use super::order::{self, PartialOrder};
 use super::owners::{self, Owners};
 use super::writes::{Meetings, Writes};
 use super::{Format, ListedTask, TaskList, collisions, resolve};
@@ -10,7 +10,7 @@ use crate::author::runnable::make_runnable;
 use crate::base::error::Result;
 use crate::base::text::{backticked, backticked_list, count, one_line, shorten};
 use crate::check::project::Project;
-use crate::paths::{Budget, PathEntry, child, split_last};
+use crate::paths::{PathEntry, StepBudget, child, split_last};
 
 /// A team of five would need `--confirm-size` to run.
 const USUAL_TEAMMATES: usize = 4;
@@ -36,8 +36,8 @@ struct Import<'a> {
     tasks: Vec<ListedTask>,
     writes: Vec<Writes>,
     meetings: Meetings,
-    listed_order: Order,
-    order: Order,
+    listed_order: PartialOrder,
+    order: PartialOrder,
     owners: Owners,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Import<'a> {
             let message = "every task of the list is finished; `--all` imports those too";
             return Err(tasks[0].place.error(message));
         }
-        let listed_order = Order::as_listed(&tasks).among(&kept);
+        let listed_order = PartialOrder::as_listed(&tasks).among(&kept);
         tasks = select(tasks, &is_kept);
         writes = select(writes, &is_kept);
 
@@ -182,7 +182,7 @@ impl<'a> Import<'a> {
     }
 
     fn draft_tasks(&self, teammates: &[DraftTeammate]) -> Vec<DraftTask> {
-        let budget = Budget::default();
+        let budget = StepBudget::default();
         let mut drafts = Vec::new();
         for (position, task) in self.tasks.iter().enumerate() {
             drafts.push(DraftTask {
@@ -219,7 +219,7 @@ impl<'a> Import<'a> {
     }
 
     /// A comment for each edge that the list does not have.
-    fn reasons_to_wait(&self, task: usize, budget: &Budget) -> Vec<String> {
+    fn reasons_to_wait(&self, task: usize, budget: &StepBudget) -> Vec<String> {
         let mut reasons = Vec::new();
 
         for &blocker in &self.order.blockers[task] {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
 
-use crate::paths::{Budget, Folders, Glob, PathEntry, PathSet, Reading, split_last};
+use crate::paths::{Folders, Glob, PathEntry, PathSet, Reading, StepBudget, split_last};
 use crate::repo::Repo;
 
 /// What one task writes.
@@ -37,7 +37,7 @@ impl Meetings {
         let covered = covered.map(|writes| covered_by(&writes.entries, &folders, repo));
         let covered: Vec<PathSet> = covered.collect();
 
-        let budget = Budget::default();
+        let budget = StepBudget::default();
         let mut earlier = vec![FixedBitSet::with_capacity(writes.len()); writes.len()];
         for later in 0..writes.len() {
             for task in 0..later {
@@ -60,7 +60,7 @@ impl Meetings {
 
 impl Writes {
     /// The files that the list itself gives to both tasks.
-    pub fn shared_files<'a>(&'a self, other: &'a Self, budget: &Budget) -> BTreeSet<&'a str> {
+    pub fn shared_files<'a>(&'a self, other: &'a Self, budget: &StepBudget) -> BTreeSet<&'a str> {
         let mut shared = BTreeSet::new();
         for ours in &self.entries {
             for theirs in &other.entries {
@@ -90,7 +90,7 @@ impl Writes {
         &self,
         ours: &'a PathEntry,
         theirs: &'a PathEntry,
-        budget: &Budget,
+        budget: &StepBudget,
     ) -> Option<&'a str> {
         if ours.text == theirs.text {
             if !self.is_inferred {
@@ -109,7 +109,7 @@ impl Writes {
     }
 }
 
-/// The paths that `check` will take some entries to grant, or more.
+/// The paths that `check` will take some entries to include, or more.
 fn covered_by(entries: &[PathEntry], folders: &Folders<'_>, repo: &Repo) -> PathSet {
     let mut globs = Vec::new();
     for glob in entries.iter().flat_map(|entry| &entry.globs) {
@@ -121,7 +121,7 @@ fn covered_by(entries: &[PathEntry], folders: &Folders<'_>, repo: &Repo) -> Path
     globs.into_iter().collect()
 }
 
-fn sets_meet(ours: &PathSet, theirs: &PathSet, budget: &Budget) -> bool {
+fn sets_meet(ours: &PathSet, theirs: &PathSet, budget: &StepBudget) -> bool {
     // Most pairs are plainly apart, and must not use up the budget.
     let mut members = ours.members().iter();
     if !members.any(|member| theirs.may_meet(&member.glob)) {
@@ -133,7 +133,7 @@ fn sets_meet(ours: &PathSet, theirs: &PathSet, budget: &Budget) -> bool {
 }
 
 /// Whether two entries are known to share a path.
-fn entries_meet(ours: &PathEntry, theirs: &PathEntry, budget: &Budget) -> bool {
+fn entries_meet(ours: &PathEntry, theirs: &PathEntry, budget: &StepBudget) -> bool {
     let mut globs = ours.globs.iter();
     if !globs.any(|glob| theirs.globs.iter().any(|other| glob.may_meet(other))) {
         return false;

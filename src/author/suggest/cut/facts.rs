@@ -7,10 +7,10 @@ use crate::author::suggest::entry::{DraftEntry, any_holds};
 use crate::author::suggest::input::PlanningInput;
 use crate::author::suggest::layouts::{KNOWN, extension};
 use crate::author::suggest::tree::is_within;
+use crate::imports::{ImportGraph, ImportKind};
 use crate::paths::{child, split_last};
 use crate::plan::enums::RepoArea;
 use crate::repo::history::History;
-use crate::repo::imports::{ImportGraph, ImportKind};
 
 /// Fewer commits show no habit.
 const FEWEST_COMMITS: usize = 5;
@@ -187,17 +187,17 @@ impl<'a> Facts<'a> {
         &self.history.commits
     }
 
-    /// Whether a file that was not named may be granted.
-    pub fn may_grant(&self, file: &str) -> bool {
+    /// Whether a file that was not named may be given to a teammate.
+    pub fn may_give(&self, file: &str) -> bool {
         self.input.survey.files.has(file) && self.is_open(file)
     }
 
-    pub fn may_grant_folder(&self, folder: &str) -> bool {
+    pub fn may_give_folder(&self, folder: &str) -> bool {
         let is_there = !folder.is_empty() && !self.files_under(folder).is_empty();
         is_there && self.is_open(&child(folder, ""))
     }
 
-    /// Hidden paths configure CI, editors and agents, so only the user grants them. A named folder is granted already.
+    /// Hidden paths configure CI, editors and agents, so only the user gives them out. A named folder is given already.
     fn is_open(&self, path: &str) -> bool {
         let is_hidden = path.starts_with('.') || path.contains("/.");
         let mut named = self.input.work.folders.iter();

@@ -77,10 +77,10 @@ impl<'a> Forecast<'a> {
         for file in named {
             forecast.changes.remove(file);
         }
-        forecast.changes.retain(|file, _| facts.may_grant(file));
+        forecast.changes.retain(|file, _| facts.may_give(file));
         forecast
             .new_files
-            .retain(|folder, _| facts.may_grant_folder(folder));
+            .retain(|folder, _| facts.may_give_folder(folder));
 
         // The more paths are named, the likelier it is that they are all.
         let is_partial = PARTIAL_AT / (PARTIAL_AT + named.len() as f64);

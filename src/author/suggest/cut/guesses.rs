@@ -1,4 +1,4 @@
-//! Chooses the paths to grant beyond the named ones: those that promise most changes for the fewest files and entries.
+//! Chooses further paths to give out: those that promise most changes for the fewest files and entries.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,13 +11,13 @@ use crate::paths::split_last;
 /// A file that is this likely to change is a piece of its own, so that it can go to another task than its folder.
 const LIKELY: f64 = 0.12;
 const MOST_LIKELY_FILES: usize = 10;
-/// How many expected changes it takes to pay for one more entry in the plan, and for granting one more file.
+/// How many expected changes it takes to pay for one more entry in the plan, and for giving out one more file.
 const PRICE_OF_ENTRY: f64 = 0.03;
 const PRICE_OF_FILE: f64 = 0.001;
-/// The price of a file rises by this factor until the grant is small enough.
+/// The price of a file rises by this factor until the selection is small enough.
 const PRICE_STEP: f64 = 1.1;
 /// The team may write at most this share of the repository's files, or this many however small the repository is.
-const MOST_GRANTED: f64 = 0.35;
+const MOST_GIVEN: f64 = 0.35;
 const ALWAYS_ROOM_FOR: usize = 12;
 /// The chance of a new folder, as a share of that of a new file in the same place.
 const NEW_FOLDER: f64 = 0.5;
@@ -34,13 +34,13 @@ struct Folder<'a> {
     /// How many files it has, at most one level down and at any depth.
     size: usize,
     size_below: usize,
-    may_grant: bool,
-    may_grant_below: bool,
+    may_give: bool,
+    may_give_below: bool,
 }
 
-/// Some paths to grant, and what they are worth at a price.
+/// Some paths to give out, and what they are worth at a price.
 #[derive(Default)]
-struct Grant<'a> {
+struct Selection<'a> {
     paths: Vec<(&'a str, Extent)>,
     files: usize,
     worth: f64,
@@ -63,20 +63,20 @@ pub fn choose<'a>(named_pieces: &[Piece<'a>], facts: &'a Facts<'_>) -> Vec<Piece
     let likely = likely_files(&forecast);
     let folders = Folders::new(&forecast, &named, &likely, facts);
 
-    let share = (facts.files().len() as f64 * MOST_GRANTED) as usize;
+    let share = (facts.files().len() as f64 * MOST_GIVEN) as usize;
     let room = share
         .max(ALWAYS_ROOM_FOR)
         .saturating_sub(named.len() + likely.len());
     let mut price = PRICE_OF_FILE;
-    let mut grant = folders.best_grant("", price);
-    while grant.files > room {
+    let mut selection = folders.best_selection("", price);
+    while selection.files > room {
         price *= PRICE_STEP;
-        grant = folders.best_grant("", price);
+        selection = folders.best_selection("", price);
     }
 
     let files = likely.into_iter().map(|file| (file, Extent::File));
     files
-        .chain(grant.paths)
+        .chain(selection.paths)
         .map(|(path, extent)| folders.piece(path, extent, &forecast, facts))
         .collect()
 }
@@ -110,11 +110,11 @@ impl<'a> Folders<'a> {
         for (path, folder) in &mut folders.0 {
             folder.size = facts.files_in(path).len();
             folder.size_below = facts.files_under(path).len();
-            folder.may_grant = facts.may_grant_folder(path);
+            folder.may_give = facts.may_give_folder(path);
 
             // One piece goes to one task, so a tree must not span the folders between which the work may be cut.
             let mut below = named_folders.iter().filter(|it| *it != path);
-            folder.may_grant_below = folder.may_grant && !below.any(|it| is_within(it, path));
+            folder.may_give_below = folder.may_give && !below.any(|it| is_within(it, path));
         }
         folders
     }
@@ -131,35 +131,35 @@ impl<'a> Folders<'a> {
         self.0.entry(path).or_default()
     }
 
-    /// The best of three ways to grant a folder: some of its files, all of them, or its whole tree.
-    fn best_grant(&self, path: &'a str, price: f64) -> Grant<'a> {
+    /// The best of three ways to give a folder out: some of its files, all of them, or its whole tree.
+    fn best_selection(&self, path: &'a str, price: f64) -> Selection<'a> {
         let folder = &self.0[path];
-        let mut best = Grant::default();
+        let mut best = Selection::default();
         for &(file, chance) in &folder.files {
-            let single = Grant::new(file, Extent::File, 1, chance, price);
+            let single = Selection::new(file, Extent::File, 1, chance, price);
             if single.worth > 0.0 {
                 best.add(single);
             }
         }
 
         let in_files: f64 = folder.files.iter().map(|(_, chance)| chance).sum();
-        let flat = Grant::new(
+        let flat = Selection::new(
             path,
             Extent::Folder,
             folder.size,
             in_files + folder.new_file,
             price,
         );
-        if folder.may_grant && flat.worth > best.worth {
+        if folder.may_give && flat.worth > best.worth {
             best = flat;
         }
         for subfolder in &folder.subfolders {
-            best.add(self.best_grant(subfolder, price));
+            best.add(self.best_selection(subfolder, price));
         }
 
         let changes = folder.changes_below + NEW_FOLDER * folder.new_file;
-        let tree = Grant::new(path, Extent::Tree, folder.size_below, changes, price);
-        if folder.may_grant_below && tree.worth >= best.worth {
+        let tree = Selection::new(path, Extent::Tree, folder.size_below, changes, price);
+        if folder.may_give_below && tree.worth >= best.worth {
             best = tree;
         }
         best
@@ -208,7 +208,7 @@ impl<'a> Folders<'a> {
     }
 }
 
-impl<'a> Grant<'a> {
+impl<'a> Selection<'a> {
     fn new(path: &'a str, extent: Extent, files: usize, changes: f64, price: f64) -> Self {
         Self {
             paths: vec![(path, extent)],

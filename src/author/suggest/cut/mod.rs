@@ -56,25 +56,25 @@ pub struct CutTeam {
     pub sizing: Sizing,
 }
 
-pub enum Outcome {
+pub enum CutResult {
     Team(Box<CutTeam>),
     OneAgent(OneAgent),
     /// There is nothing to cut by, for this reason.
     Unknown(String),
 }
 
-pub fn cut(input: &PlanningInput, wording: &Wording<'_>) -> Outcome {
+pub fn cut(input: &PlanningInput, wording: &Wording<'_>) -> CutResult {
     if input.work.files.len() + input.work.folders.len() > MOST_NAMED {
-        return Outcome::Unknown(format!("more than {MOST_NAMED} paths were named"));
+        return CutResult::Unknown(format!("more than {MOST_NAMED} paths were named"));
     }
 
     let facts = Facts::new(input);
     let mut pieces = pieces::named(input, &facts);
     if !facts.know_of(&pieces) {
-        return Outcome::Unknown(reasons::nothing_known(&facts));
+        return CutResult::Unknown(reasons::nothing_known(&facts));
     }
     if let Some(because) = input.too_small_to_cut() {
-        return Outcome::OneAgent(OneAgent::new(because));
+        return CutResult::OneAgent(OneAgent::new(because));
     }
 
     pieces.extend(guesses::choose(&pieces, &facts));
@@ -92,14 +92,14 @@ pub fn cut(input: &PlanningInput, wording: &Wording<'_>) -> Outcome {
     let outline = Outline::new(&pieces, &links, &blocks, &problem, best);
     if outline.teammates < 2 {
         let because = reasons::against_a_team(&outline);
-        return Outcome::OneAgent(OneAgent::new(because));
+        return CutResult::OneAgent(OneAgent::new(because));
     }
 
     let (pattern, because) = pattern::choose(&outline, input);
     let mut draft = write::draft(&outline, &pattern, wording);
     draft.notes = reasons::sources(&outline, &facts);
     let areas = pattern::areas(&outline, &draft, input);
-    Outcome::Team(Box::new(CutTeam {
+    CutResult::Team(Box::new(CutTeam {
         pattern,
         because,
         draft,

@@ -5,13 +5,13 @@ use super::facts::Role;
 use super::links::Links;
 use super::needs::Need;
 use super::pieces::{Change, Piece};
-use super::schedule::{Cut, Problem, Schedule};
+use super::schedule::{Cut, Problem, TrialSchedule};
 use crate::author::staffing::renumber;
 use crate::plan::enums::Kind;
 
 pub struct Outline<'a> {
     /// Each stands after those that it waits on.
-    pub tasks: Vec<Task<'a>>,
+    pub tasks: Vec<OutlinedTask<'a>>,
     pub teammates: usize,
     pub pieces: &'a [Piece<'a>],
     pub links: &'a Links,
@@ -20,7 +20,7 @@ pub struct Outline<'a> {
     pub speed_up: f64,
 }
 
-pub struct Task<'a> {
+pub struct OutlinedTask<'a> {
     pub owner: usize,
     /// The named ones come first.
     pub pieces: Vec<&'a Piece<'a>>,
@@ -39,11 +39,11 @@ impl<'a> Outline<'a> {
         mut cut: Cut,
     ) -> Self {
         let teammates = renumber(&mut cut.owner_of_task);
-        let schedule = Schedule::new(&cut, problem);
+        let schedule = TrialSchedule::new(&cut, problem);
 
         let mut tasks = Vec::new();
         for (at, &owner) in cut.owner_of_task.iter().enumerate() {
-            tasks.push(Task {
+            tasks.push(OutlinedTask {
                 owner,
                 pieces: Vec::new(),
                 waits_on: schedule.waits_on(at),
@@ -95,7 +95,7 @@ impl<'a> Outline<'a> {
     }
 }
 
-impl<'a> Task<'a> {
+impl<'a> OutlinedTask<'a> {
     /// Whether the task has no named path.
     pub fn is_guess(&self) -> bool {
         !self.pieces.iter().any(|piece| piece.is_named())

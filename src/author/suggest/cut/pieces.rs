@@ -93,7 +93,7 @@ fn add_implied<'a>(
     facts: &Facts<'_>,
 ) {
     if let Some(file) = file
-        && facts.may_grant(file)
+        && facts.may_give(file)
         && pieces.iter().all(|piece| piece.path != file)
     {
         pieces.push(Piece {

@@ -40,18 +40,18 @@ pub struct Cut {
     pub owner_of_task: Vec<usize>,
 }
 
-type PerTask<T> = [T; MOST_TASKS];
+type TaskArray<T> = [T; MOST_TASKS];
 
 #[derive(Default)]
-pub struct Schedule {
+pub struct TrialSchedule {
     /// Whether the first task waits on the second, directly or not.
-    waits: PerTask<PerTask<bool>>,
+    waits: TaskArray<TaskArray<bool>>,
     pub finish: f64,
     /// How many imports the first task is expected to have from the second.
-    needs: PerTask<PerTask<f64>>,
-    lines: PerTask<f64>,
-    starts: PerTask<f64>,
-    ends: PerTask<f64>,
+    needs: TaskArray<TaskArray<f64>>,
+    lines: TaskArray<f64>,
+    starts: TaskArray<f64>,
+    ends: TaskArray<f64>,
 }
 
 impl Problem {
@@ -107,8 +107,8 @@ impl Cut {
 
     /// Whether every teammate has a named path, and every task is likely to have something to do.
     fn has_work_for_all(&self, problem: &Problem) -> bool {
-        let mut changes = PerTask::<f64>::default();
-        let mut has_named = PerTask::<bool>::default();
+        let mut changes = TaskArray::<f64>::default();
+        let mut has_named = TaskArray::<bool>::default();
         for (block, &task) in self.task_of_block.iter().enumerate() {
             changes[task] += problem.changes[block];
             has_named[self.owner_of_task[task]] |= block < problem.named_blocks;
@@ -120,7 +120,7 @@ impl Cut {
 
     /// The logarithm of the expected time, with the price of each task, teammate and risk. Lower is better.
     pub fn cost(&self, problem: &Problem) -> f64 {
-        let schedule = Schedule::new(self, problem);
+        let schedule = TrialSchedule::new(self, problem);
         let mut missed = 0.0;
         let mut rework = 0.0;
         for task in 0..self.tasks() {
@@ -150,7 +150,7 @@ impl Cut {
     }
 }
 
-impl Schedule {
+impl TrialSchedule {
     /// Each task starts when its owner is free, and the earlier tasks that it needs are done.
     pub fn new(cut: &Cut, problem: &Problem) -> Self {
         let mut schedule = Self::default();
@@ -162,7 +162,7 @@ impl Schedule {
             schedule.needs[task_of[need.from]][task_of[need.to]] += need.weight;
         }
 
-        let mut free_at = PerTask::<f64>::default();
+        let mut free_at = TaskArray::<f64>::default();
         for (task, &owner) in cut.owner_of_task.iter().enumerate() {
             schedule.place(task, free_at[owner]);
             free_at[owner] = schedule.ends[task];

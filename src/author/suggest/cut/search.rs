@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::schedule::{Cut, MOST_TASKS, Problem, Schedule};
+use super::schedule::{Cut, MOST_TASKS, Problem, TrialSchedule};
 
 /// The best of this many searches is taken.
 const ROUNDS: usize = 5;
@@ -59,7 +59,7 @@ pub fn best_cut(problem: &Problem) -> Cut {
 
 /// Two tasks that one teammate does in turn, where no other task waits on the first, and the second on nothing more.
 fn needless_split(cut: &Cut, problem: &Problem) -> Option<(usize, usize)> {
-    let schedule = Schedule::new(cut, problem);
+    let schedule = TrialSchedule::new(cut, problem);
     for (first, owner) in cut.owner_of_task.iter().enumerate() {
         let mut later = first + 1..cut.tasks();
         let Some(second) = later.find(|&task| cut.owner_of_task[task] == *owner) else {

@@ -1,7 +1,7 @@
 //! Writes a cut out as the teammates and tasks of a draft.
 
 use super::Wording;
-use super::outline::{Outline, Task};
+use super::outline::{Outline, OutlinedTask};
 use super::pieces::{Extent, Piece};
 use super::reasons;
 use crate::author::draft::{Draft, DraftTask, DraftTeammate, Noted};
@@ -153,7 +153,7 @@ fn files(at: usize, outline: &Outline<'_>) -> Vec<String> {
     entries
 }
 
-fn subject(task: &Task<'_>, wording: &Wording<'_>) -> String {
+fn subject(task: &OutlinedTask<'_>, wording: &Wording<'_>) -> String {
     let mut changes = task.main_changes().into_iter();
     if let Some(sentence) = changes.find_map(|change| wording.by_file.get(&change.file)) {
         return sentence.trim_end_matches('.').to_owned();

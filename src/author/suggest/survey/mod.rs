@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::entry::{DraftEntry, Shape, any_holds, outermost};
 use super::layouts::{KNOWN, has};
 use super::tree::Tree;
-use super::work::{Work, is_placeholder};
+use super::work::{WorkPaths, is_placeholder};
 use crate::paths::split_last;
 use crate::plan::enums::RepoArea;
 use crate::repo::Repo;
@@ -31,7 +31,7 @@ pub struct Survey {
 
 impl Survey {
     /// The paths of the work count as being there, though some are yet to be made.
-    pub fn new(repo: &Repo, work: &Work) -> Self {
+    pub fn new(repo: &Repo, work: &WorkPaths) -> Self {
         let files: Tree = repo
             .files(&KNOWN.skipped)
             .chain(work.files.iter().cloned())

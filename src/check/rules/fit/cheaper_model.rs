@@ -1,7 +1,7 @@
 use super::{has_known_tasks, has_only_light_tasks, on_tier};
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::enums::Kind;
 use crate::plan::profile::Tier;
@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 This is `sonnet` where every task is light, and `opus` where none is `complexity: high`, `security`, `design`,
 `refactor` or `evaluate`.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -1,7 +1,7 @@
 use crate::base::finding::Finding;
 use crate::base::source::Span;
 use crate::base::text::{backticked, backticked_list};
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::target::{Capability, Format, Target};
 use crate::team::Teammate;
@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
 
 The finding names the `emit` formats that still honour the setting. A headless run honours them all, but before
 2.1.111 lowers `effort: xhigh` to `high`.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -1,6 +1,6 @@
 use crate::base::finding::Finding;
 use crate::base::text::{backticked, count};
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     summary: "a teammate's `description` that is not 3 to 5 words",
     docs: "\
 The client shows it as a label. Instructions belong in `prompt`. If it is left out, teamplan derives one.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -1,6 +1,6 @@
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::plan::enums::{Ability, Kind};
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 An evaluator needs a `rubric` to score and work to wait on. It must be a read-only teammate that did none of that work,
 or it grades itself.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -1,7 +1,7 @@
 use super::{has_only_light_tasks, on_tier};
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::profile::Tier;
 
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 A task is light when it has `complexity: low`, or is `docs`, `research` or `command` short of `complexity: high`, and is
 not `security`. If the work is harder than that, say so in the task.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

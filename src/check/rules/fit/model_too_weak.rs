@@ -1,7 +1,7 @@
 use super::{on_tier, resting_on_kind};
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::profile::{DEFAULT_MODEL, Tier};
 use crate::team::{Task, Teammate};
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     summary: "`haiku` on a task that is hard, security work, `design` or `evaluate`",
     docs: "\
 A task is hard when it has `complexity: high`. A mistake in such a task costs more than the smaller model saves.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -1,7 +1,7 @@
 use super::with_ability;
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::enums::Ability;
 
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 It has nothing to keep apart. Under a lead it would read a copy that lacks the others' uncommitted work. A run gives
 each task a worktree anyway, and the key would only keep the result out of your checkout.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

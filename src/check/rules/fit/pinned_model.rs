@@ -1,7 +1,7 @@
 use super::models;
 use crate::base::finding::{Finding, Severity};
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::profile::LEAD;
 use crate::plan::target::Capability;
@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 The client refuses a full id such as `claude-sonnet-5` in a spawn, so teamplan emits the short name, and the teammate
 runs on whichever model that stands for. `headless` and `managed-agents` do ask for the full id, so the fix is
 unsafe wherever it would change what they ask for. A full id in an agent file is only a note.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

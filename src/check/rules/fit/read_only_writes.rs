@@ -1,6 +1,6 @@
 use super::{misfit_paths, misfit_task, with_ability};
 use crate::base::finding::Finding;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::enums::Ability;
 
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 `Explore`, `Plan` and custom agents without write tools are meant to read. The client gives an `Explore` teammate
 `Write` all the same, so nothing else would stop it. Use `general-purpose`, or give the work to another teammate.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -1,6 +1,6 @@
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::enums::Mode;
 
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 Security work is where a second look pays most. In `plan` mode the lead approves the approach first, and `auto` keeps
 the client's safety checks.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

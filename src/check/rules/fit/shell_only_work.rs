@@ -1,6 +1,6 @@
 use super::{misfit_paths, misfit_task, with_ability};
 use crate::base::finding::Finding;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::enums::{Ability, Kind};
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     summary: "a `Bash` teammate with `exclusive_write`, or with a task that is not `command`",
     docs: "\
 `Bash` is for builds, test runs and scripts. Use `general-purpose` for anything else.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

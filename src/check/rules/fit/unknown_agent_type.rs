@@ -1,6 +1,6 @@
 use crate::base::finding::{Finding, Severity};
 use crate::base::text::{backticked, backticked_list, nearest};
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Text;
 use crate::plan::config::Level;
 use crate::plan::profile::LEAD;
@@ -17,7 +17,7 @@ the `name` of an agent under `.claude/agents` in the project or the home folder,
 
 The client skips an agent file that is broken, or has no `name` or `description`, and the finding names that file. Where
 it is still plain what the file means, that is a warning: a script gives the client a sound copy.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -2,7 +2,7 @@ use super::models;
 use crate::base::finding::{Finding, Severity};
 use crate::base::source::Origin;
 use crate::base::text::{backticked, backticked_list, nearest};
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::team::Teammate;
@@ -16,7 +16,7 @@ The client refuses the spawn. `--client` or `client` in `teamplan.toml` chooses 
 
 It is a warning for a model in an agent file, which is then not used. Any name may be a model of another runtime, so there
 it is a warning for a name that is nearly a tier, or that lacks the provider which the runtime needs.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

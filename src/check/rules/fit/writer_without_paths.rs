@@ -1,7 +1,7 @@
 use super::{resting_on_kind, with_ability};
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::plan::enums::Ability;
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     summary: "a teammate with a writing task and no `exclusive_write`",
     docs: "\
 Without paths there is nothing to prove apart, and the guard would deny every write.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

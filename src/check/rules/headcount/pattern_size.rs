@@ -1,6 +1,6 @@
 use crate::base::finding::Finding;
 use crate::base::text::count;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     summary: "a headcount outside the pattern's range",
     docs: "\
 `teamplan patterns` shows each range. A teammate whose tasks are all `evaluate` is not counted.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

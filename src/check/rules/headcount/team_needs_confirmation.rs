@@ -1,6 +1,6 @@
 use super::CONFIRMATION_SIZE;
 use crate::base::finding::Finding;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 A team of this size costs enough that a person should agree to it. `emit` asks on a terminal, and otherwise needs
 `--confirm-size`.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

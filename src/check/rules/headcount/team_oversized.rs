@@ -1,6 +1,6 @@
 use crate::base::finding::Finding;
 use crate::base::text::{count, join};
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -16,7 +16,7 @@ Each factor that is given votes for a size. The lower median wins, and never mor
 | `work_areas` | up to 2 | 3 | 4 or more |
 | `complexity` (`medium` abstains) | `low` | | `high` |
 | `time_pressure` | `low` | `present` | `tight` |",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

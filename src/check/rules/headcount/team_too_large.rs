@@ -1,5 +1,5 @@
 use crate::base::finding::Finding;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 Coordination grows with the square of the headcount, and each teammate is paid for. Merge teammates, or run the work as
 two plans. `max_teammates` in `teamplan.toml` sets any maximum up to 10. The lead is not counted.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -1,5 +1,5 @@
 use crate::base::finding::Finding;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     summary: "a team of one",
     docs: "\
 One teammate pays for a lead and a task list, and gains nothing in parallel.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

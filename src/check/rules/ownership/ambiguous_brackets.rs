@@ -1,7 +1,7 @@
 use crate::base::finding::Finding;
 use crate::base::source::Spanned;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::PathEntry;
 use crate::plan::config::Level;
 
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 In `pages/teams-[group]/**` or `feed[.]xml.tsx`, the brackets are part of the name if the repository has that very path.
 Otherwise they are a class, which matches one character, and the entry misses the file that it spells. Create the path,
 or write `?` for each bracket.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

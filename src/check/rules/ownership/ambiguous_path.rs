@@ -4,7 +4,7 @@ use super::pair_finding;
 use crate::base::finding::Finding;
 use crate::base::ids::Owner;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::PathSet;
 use crate::plan::config::Level;
 use crate::team::ownership::{Relation, WriteSet};
@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
 A name that does not exist yet and has a dot or a capital first letter, such as `src/Billing` or `.github`, is read as
 a file. Its owner may still write below it, but not where another owner has the path too. End it with `/` if it is a
 folder. Once the path exists, the repository decides.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -67,7 +67,7 @@ fn overlap_as_folder(
         return Ok(None);
     }
 
-    let members = [other.granted.members(), other.if_folders.members()].concat();
+    let members = [other.included.members(), other.if_folders.members()].concat();
     let others_paths = PathSet::from_iter(members);
     let intersections = other.intersections(
         &others_paths,

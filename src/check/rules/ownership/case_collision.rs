@@ -1,7 +1,7 @@
 use super::{pair_finding, unordered_pairs};
 use crate::base::finding::Finding;
 use crate::base::text::{backticked, backticked_list};
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::PathSet;
 use crate::plan::config::Level;
 use crate::team::ownership::WriteSet;
@@ -12,14 +12,14 @@ pub const RULE: Rule = Rule {
     summary: "two owners whose paths meet only when letter case is ignored",
     docs: "\
 On macOS and Windows, `src/API/a.ts` and `src/api/a.ts` are one file.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let ownership = context.ownership;
     let has_capitals = ownership
         .sets
-        .map(|set| set.granted.has_capitals() || set.excluded.has_capitals());
+        .map(|set| set.included.has_capitals() || set.excluded.has_capitals());
     if !has_capitals.iter().any(|&has| has) {
         return Vec::new();
     }
@@ -45,7 +45,7 @@ fn collision(
 ) -> Result<Option<Finding>, Box<Finding>> {
     let budget = context.budget;
     let intersections =
-        first.intersections(&first.granted, second, &second.granted, exempt, budget)?;
+        first.intersections(&first.included, second, &second.included, exempt, budget)?;
     let Some(intersection) = intersections.first() else {
         return Ok(None);
     };

@@ -1,7 +1,7 @@
 use super::lies_within;
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::{PathSet, SetGlob};
 use crate::plan::config::Level;
 use crate::team::ownership::WriteSet;
@@ -12,8 +12,8 @@ pub const RULE: Rule = Rule {
     summary: "an entry that the `!` entries of its list wholly take back",
     docs: "\
 A `!` entry wins wherever it stands, unlike in `.gitignore`. So in `[src/**, \"!src/gen/**\", src/gen/keep.ts]` the last
-entry grants nothing, and the guard denies that file. Narrow the `!` entry, or remove the other.",
-    check: Check::Team(check),
+entry gives nothing, and the guard denies that file. Narrow the `!` entry, or remove the other.",
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -21,7 +21,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 
     let mut findings = Vec::new();
     for set in sets.filter(|set| !set.excluded.is_empty()) {
-        for members in set.granted.members().chunk_by(|a, b| a.entry == b.entry) {
+        for members in set.included.members().chunk_by(|a, b| a.entry == b.entry) {
             // An entry that is taken back lets nobody overwrite anything, so one that is undecided may pass.
             let is_taken_back = set.excluded.may_meet(&members[0].glob)
                 && lies_within(members, &set.excluded, &context.advice_budget) == Ok(true);
@@ -36,7 +36,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 
 fn finding(context: &Context<'_>, set: &WriteSet, member: &SetGlob) -> Finding {
     let entry = backticked(set.entry(member));
-    let message = format!("{entry} grants {} nothing", backticked(&set.name));
+    let message = format!("{entry} gives {} nothing", backticked(&set.name));
     let finding = Finding::new(set.span(member), message)
         .label("wholly taken back")
         .teammate(&set.name)

@@ -1,7 +1,7 @@
 use super::pair_finding;
 use crate::base::finding::{Finding, Severity};
 use crate::base::text::{backticked, backticked_list};
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::team::ownership::{GeneratedOverlap, Relation, SharedFile};
 
@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
 if all its tasks are in order with those of every other owner of it. A tool that either of them runs can still rewrite the
 path. Under a lead, two such tools can undo each other's work. In a run their changes can conflict, and the conflict
 stands unless `setup` writes the file anew.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -1,22 +1,22 @@
 use crate::base::finding::{Finding, Fix, Severity};
 use crate::base::ids::{Owner, TaskId};
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::Undecided;
 use crate::plan::config::Level;
 use crate::team::Teammate;
-use crate::team::ownership::{Handoff, Order, full_order, out_of_budget};
+use crate::team::ownership::{Handoff, PairOrder, full_order, out_of_budget};
 
 pub const RULE: Rule = Rule {
     id: "handoff-race",
     level: Level::Warning,
     summary: "a task that is not meant to write, and may run beside another owner of its paths",
     docs: "\
-The writing tasks of the two owners are in order. But the guard grants paths to a teammate, whichever task it is on, so
+The writing tasks of the two owners are in order. But the guard opens paths to a teammate, whichever task it is on, so
 a `command`, `review` or `research` task can write as well: a linter that mends what it finds is enough. `teamplan run`
 never starts the two at once, so there this is a note. A team with a lead has only the task edges: add one, or give the
 task to a teammate that has none of the shared paths.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -30,9 +30,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         }
 
         match full_order(team, handoff.owners.map(Owner::from), context.budget) {
-            Ok(Order::Unordered(Some(gap))) => findings.push(finding(context, handoff, gap)),
+            Ok(PairOrder::Unordered(Some(gap))) => findings.push(finding(context, handoff, gap)),
             // With no edge to add, the tasks are in a cycle, which `task-cycle` reports.
-            Ok(Order::Ordered | Order::Unordered(None)) => {}
+            Ok(PairOrder::Ordered | PairOrder::Unordered(None)) => {}
             Err(Undecided) => return vec![out_of_budget(team.roster)],
         }
     }

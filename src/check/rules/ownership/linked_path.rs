@@ -4,7 +4,7 @@ use crate::base::finding::Finding;
 use crate::base::ids::Owner;
 use crate::base::source::Spanned;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::{Glob, PathEntry, PathSet, child};
 use crate::plan::config::Level;
 use crate::team::ownership::as_file;
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 The guard judges a write where it lands. If `CLAUDE.md` is a link to `AGENTS.md`, the owner of `CLAUDE.md` cannot edit
 it, and a `!` or `protected` entry for it keeps nobody out. Name the link's target.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 /// The first symbolic link on the way to an entry's paths.
@@ -62,7 +62,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings
 }
 
-/// Whether the owner is denied what the entry grants, or granted what it takes out.
+/// Whether the owner is denied what the entry includes, or may write what it takes out.
 fn misleads(context: &Context<'_>, owner: Owner, entry: &PathEntry, link: &Link<'_>) -> bool {
     let is_allowed = context.ownership.access(owner, &link.landing).is_allowed();
     is_allowed == entry.negated

@@ -1,7 +1,7 @@
 use super::overlap_finding;
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::team::ownership::Relation;
 
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 One of the two has `isolation: worktree`, so neither overwrites the other, but the merge may conflict. A run gives each
 task a worktree, and takes the key to accept the overlap, as a waiver of `write-overlap` does.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

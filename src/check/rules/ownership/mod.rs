@@ -25,7 +25,7 @@ use super::Context;
 use crate::base::finding::Finding;
 use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list, count};
-use crate::paths::{Budget, Intersection, MOST_INTERSECTIONS, PathSet, SetGlob, Undecided};
+use crate::paths::{Intersection, MOST_INTERSECTIONS, PathSet, SetGlob, StepBudget, Undecided};
 use crate::team::ownership::{Overlap, WriteSet};
 
 pub const TITLE: &str = "Ownership";
@@ -114,7 +114,7 @@ fn is_shared(context: &Context<'_>, overlap: &Overlap, path: &str) -> bool {
     let entries = [intersection.ours.entry, intersection.theirs.entry];
     for (owner, entry) in overlap.owners.into_iter().zip(entries) {
         let set = &ownership.sets[owner];
-        if !set.granted.matches_entry(entry, path) || set.excluded.contains(path) {
+        if !set.included.matches_entry(entry, path) || set.excluded.contains(path) {
             return false;
         }
     }
@@ -158,7 +158,11 @@ fn unordered_pairs(
 }
 
 /// Whether `outer` holds every path of one entry's globs.
-fn lies_within(members: &[SetGlob], outer: &PathSet, budget: &Budget) -> Result<bool, Undecided> {
+fn lies_within(
+    members: &[SetGlob],
+    outer: &PathSet,
+    budget: &StepBudget,
+) -> Result<bool, Undecided> {
     for (position, member) in members.iter().enumerate() {
         // `.claude/agents` also stands for a file of that name, which nobody means.
         let next = members.get(position + 1);

@@ -4,7 +4,7 @@ use super::pair_finding;
 use crate::base::finding::Finding;
 use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list};
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::{Glob, Intersection, PathSet, child, split_last};
 use crate::plan::config::Level;
 use crate::team::ownership::out_of_budget;
@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
 Two migrations or decision records numbered `0004` have different names, so they neither overlap nor conflict in a
 merge, and they break whatever reads them in order. Give the folder to one owner, order the two, or give each a range
 such as `db/00{10..19}_*`.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 /// A longer number is a date or a time, which two writers will not share.
@@ -62,7 +62,7 @@ fn folders_named_by_several(context: &Context<'_>) -> BTreeSet<String> {
     let sets = &context.ownership.sets;
 
     let mut named = BTreeSet::new();
-    for member in sets.iter().flat_map(|set| set.granted.members()) {
+    for member in sets.iter().flat_map(|set| set.included.members()) {
         let glob = &member.glob;
         if !glob.is_literal() || Numbering::of(split_last(glob.text()).1).is_some() {
             named.insert(glob.folder());
@@ -76,7 +76,7 @@ fn folders_named_by_several(context: &Context<'_>) -> BTreeSet<String> {
         }
 
         let inside = Glob::starting(&child(folder, ""), "*");
-        let mut writers = sets.iter().filter(|set| set.granted.may_meet(&inside));
+        let mut writers = sets.iter().filter(|set| set.included.may_meet(&inside));
         if writers.nth(1).is_some() {
             shared.insert(folder.to_owned());
         }
@@ -180,7 +180,7 @@ fn adders(context: &Context<'_>, folder: &str, next: &str) -> Result<Vec<Adder>,
         let mut excluded = ownership.overlap_exempt().to_vec();
         excluded.push(&set.excluded);
         let intersections = set
-            .granted
+            .included
             .intersections(&new_files, &excluded, context.budget)
             .map_err(|(undecided, _)| out_of_budget(set.span(&undecided)))?;
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::base::finding::Finding;
 use crate::base::source::Spanned;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::{Glob, PathEntry, child};
 use crate::plan::config::Level;
 use crate::repo::Item;
@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
 exists only under the plan's own folder: entries start at the repository root, in a monorepo too. And it reports a
 file in the wrong folder, when the one file of that name has another owner, since that slip hides an overlap. New paths
 are fine.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 /// The most names that one plan's missing paths are compared with.

@@ -2,7 +2,7 @@ use super::lies_within;
 use crate::base::finding::Finding;
 use crate::base::source::Span;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::{PathSet, SetGlob, Undecided};
 use crate::plan::config::Level;
 use crate::team::ownership::{WriteSet, out_of_budget};
@@ -12,15 +12,15 @@ pub const RULE: Rule = Rule {
     level: Level::Error,
     summary: "an entry that lies wholly inside `protected`",
     docs: "\
-The entry grants nothing, so its teammate would be stopped at the first write. An entry that only holds some protected
+The entry gives nothing, so its teammate would be stopped at the first write. An entry that only holds some protected
 paths, such as `**`, is fine: they are taken out of it.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for set in context.ownership.sets.iter() {
-        for members in set.granted.members().chunk_by(|a, b| a.entry == b.entry) {
+        for members in set.included.members().chunk_by(|a, b| a.entry == b.entry) {
             match lies_within(members, &context.ownership.protected, context.budget) {
                 Ok(true) => findings.push(finding(context, set, &members[members.len() - 1])),
                 Ok(false) => {}
@@ -38,7 +38,7 @@ fn finding(context: &Context<'_>, set: &WriteSet, member: &SetGlob) -> Finding {
         backticked(&set.name)
     );
     let finding = Finding::new(set.span(member), message)
-        .label("grants nothing")
+        .label("gives nothing")
         .teammate(&set.name);
 
     match protection_of(context, member) {

@@ -1,7 +1,7 @@
 use crate::base::finding::Finding;
 use crate::base::ids::{Owner, TeammateId};
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::{Intersection, Undecided};
 use crate::plan::Key;
 use crate::plan::config::Level;
@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 Under a lead the reader may see a half-finished file, and in a run one that is about to change. Most teams accept that,
 so the rule is off until `teamplan.toml` gives it a level.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -48,7 +48,7 @@ fn unsafe_reads(context: &Context<'_>, id: TeammateId) -> Result<Vec<Finding>, U
         let mut excluded = ownership.overlap_exempt().to_vec();
         excluded.extend([&left_out, &writer.excluded]);
         let intersections = read
-            .intersections(&writer.granted, &excluded, context.budget)
+            .intersections(&writer.included, &excluded, context.budget)
             .map_err(|_| Undecided)?;
         let Some(intersection) = intersections.first() else {
             continue;

@@ -1,6 +1,6 @@
 use crate::base::finding::{Finding, Fix, Severity};
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::Undecided;
 use crate::plan::config::Level;
 use crate::team::ownership::{SendBack, out_of_budget, send_backs};
@@ -17,7 +17,7 @@ sends back is graded again by the other.
 
 Where the evaluation grades the later task too, it sees the result, and this is only a note. Either way, the prompt tells
 the earlier owner to keep the later one's work.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

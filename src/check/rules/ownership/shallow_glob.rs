@@ -1,6 +1,6 @@
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::{PathSet, SetGlob, child, split_last};
 use crate::plan::config::Level;
 use crate::team::ownership::WriteSet;
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 `*` stays inside one folder, and entries start at the root. So `src/api/*` leaves out `src/api/v1/a.ts`, and `*.md`
 leaves out `docs/a.md`. The rule is silent when the files left out have an owner.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 /// The most files to look through for one entry.
@@ -21,7 +21,7 @@ const WALKED: usize = 20_000;
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for set in context.ownership.sets.iter() {
-        for members in set.granted.members().chunk_by(|a, b| a.entry == b.entry) {
+        for members in set.included.members().chunk_by(|a, b| a.entry == b.entry) {
             findings.extend(check_entry(context, set, members));
         }
     }

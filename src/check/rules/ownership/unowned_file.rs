@@ -1,7 +1,7 @@
 use crate::base::finding::Finding;
 use crate::base::source::Span;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::Undecided;
 use crate::plan::Key;
 use crate::plan::config::Level;
@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 The guard would deny the write halfway through the task. Add the path to the owner's `exclusive_write`, or move that
 part of the work to a task of the teammate who owns it.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

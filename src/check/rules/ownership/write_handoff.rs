@@ -1,6 +1,6 @@
 use super::overlap_finding;
 use crate::base::finding::Finding;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::team::ownership::Relation;
 
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 The write sets meet, but the owners are ordered (see `write-overlap`), so they never write at once. Removing an edge
 can turn this into an overlap.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

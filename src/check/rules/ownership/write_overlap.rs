@@ -3,8 +3,8 @@ use crate::base::finding::{Finding, Fix};
 use crate::base::ids::Owner;
 use crate::base::text::backticked;
 use crate::base::yaml;
-use crate::check::rules::{Check, Context, Rule};
-use crate::paths::{Budget, Intersection, PathSet, SetGlob};
+use crate::check::rules::{Context, Rule, RuleKind};
+use crate::paths::{Intersection, PathSet, SetGlob, StepBudget};
 use crate::plan::config::Level;
 use crate::plan::target::Capability;
 use crate::team::ownership::{Overlap, Relation, WriteSet};
@@ -23,7 +23,7 @@ Two owners are *ordered* when every writing task of one waits on, or is waited o
 directly or not. Here a task writes unless its `kind` says otherwise, and an owner with no writing task is judged by
 all its tasks. Tasks in one cycle are unordered, a writing task without an owner leaves every pair unordered, and the
 lead is ordered with nobody. `handoff-race` and `send-back-overwrite` judge the other tasks of ordered owners.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -79,7 +79,7 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn is_within(self, other: Self, budget: &Budget) -> bool {
+    fn is_within(self, other: Self, budget: &StepBudget) -> bool {
         let outer = PathSet::from_iter([other.member.clone()]);
         PathSet::find_outside(&self.member.glob, &[&outer], budget) == Ok(None)
     }

@@ -1,6 +1,6 @@
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Text;
 use crate::plan::config::Level;
 use crate::plan::profile::{NAME_RULE, is_name, is_reserved, name_from};
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 A name has 1 to 64 letters, digits, `_` and `-`, and starts with a letter or digit. No teammate can be called `main`,
 `team-lead`, `user` or `system`, which the client uses as addresses.",
-    check: Check::Fixed(check),
+    kind: RuleKind::Fixed(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -1,5 +1,5 @@
 use crate::base::finding::ReadError;
-use crate::check::rules::{Check, Rule};
+use crate::check::rules::{Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -10,5 +10,5 @@ pub const RULE: Rule = Rule {
 Refused: an absolute path, `~`, `..`, `**` inside a name, an unclosed brace or bracket, an empty entry or segment, a
 placeholder such as `<name>`, `$ROOT` or `...`, a list's dash, and a note after the path. `src/a.ts (new)` would name a
 file that nobody else claims, and so hide an overlap. Put the note in a `#` comment.",
-    check: Check::ReadError(ReadError::BadPath),
+    kind: RuleKind::ReadError(ReadError::BadPath),
 };

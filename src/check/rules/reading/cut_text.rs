@@ -2,7 +2,7 @@ use crate::base::finding::{Finding, Fix};
 use crate::base::source::Span;
 use crate::base::text::backticked;
 use crate::base::yaml;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
 
@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
 In a value without quotes, a space and a `#` start a comment. So `subject: Fix issue #412` is read as `Fix issue`, and
 `verify: grep \"closes #412\" NEWS` as half a command. Put the value in quotes. The rule is silent about what reads as a
 comment: a `#` with a space after it, behind text that is whole.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 /// No sentence ends with one of these.

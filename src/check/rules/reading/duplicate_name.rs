@@ -1,5 +1,5 @@
 use crate::base::finding::ReadError;
-use crate::check::rules::{Check, Rule};
+use crate::check::rules::{Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -8,5 +8,5 @@ pub const RULE: Rule = Rule {
     summary: "two teammates with one name in any letter case, or two tasks with one id",
     docs: "\
 The client renames the second `alpha` to `alpha-2` without a word, and its tasks and messages then go to the first.",
-    check: Check::ReadError(ReadError::DuplicateName),
+    kind: RuleKind::ReadError(ReadError::DuplicateName),
 };

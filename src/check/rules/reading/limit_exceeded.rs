@@ -1,5 +1,5 @@
 use crate::base::finding::ReadError;
-use crate::check::rules::{Check, Rule};
+use crate::check::rules::{Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -9,5 +9,5 @@ pub const RULE: Rule = Rule {
     docs: "\
 Each limit keeps a check quick. A comparison that runs out of work is reported here and never passed. Start entries
 with a folder, and avoid long runs of `?` after a `*`.",
-    check: Check::ReadError(ReadError::Limit),
+    kind: RuleKind::ReadError(ReadError::Limit),
 };

@@ -1,5 +1,5 @@
 use crate::base::finding::ReadError;
-use crate::check::rules::{Check, Rule};
+use crate::check::rules::{Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -9,5 +9,5 @@ pub const RULE: Rule = Rule {
     docs: "\
 A misspelt `exclusive_write` would leave a teammate with no paths and the plan with no overlap, so no key is ignored.
 Start a key of your own with `x-`. A plan needs `team_name`, and either `teammates` or a `pattern`.",
-    check: Check::ReadError(ReadError::Shape),
+    kind: RuleKind::ReadError(ReadError::Shape),
 };

@@ -1,5 +1,5 @@
 use crate::base::finding::ReadError;
-use crate::check::rules::{Check, Rule};
+use crate::check::rules::{Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -8,5 +8,5 @@ pub const RULE: Rule = Rule {
     summary: "a task whose `owner` is not a teammate",
     docs: "\
 The client accepts any owner, and nobody then does the task. The lead coordinates and owns no task.",
-    check: Check::ReadError(ReadError::UnknownOwner),
+    kind: RuleKind::ReadError(ReadError::UnknownOwner),
 };

@@ -1,5 +1,5 @@
 use crate::base::finding::ReadError;
-use crate::check::rules::{Check, Rule};
+use crate::check::rules::{Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -9,5 +9,5 @@ pub const RULE: Rule = Rule {
     docs: "\
 `teamplan patterns` lists the patterns, and `teamplan patterns A` shows the roles of one. A teammate needs no role: one
 without a role takes nothing from the pattern.",
-    check: Check::ReadError(ReadError::UnknownPattern),
+    kind: RuleKind::ReadError(ReadError::UnknownPattern),
 };

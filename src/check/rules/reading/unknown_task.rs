@@ -1,5 +1,5 @@
 use crate::base::finding::ReadError;
-use crate::check::rules::{Check, Rule};
+use crate::check::rules::{Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -8,5 +8,5 @@ pub const RULE: Rule = Rule {
     summary: "a name in `blocked_by` or `blocks` that is not the id of a task",
     docs: "\
 Tasks are named by `id`, exactly as typed: `01` and `1` are two ids.",
-    check: Check::ReadError(ReadError::UnknownTask),
+    kind: RuleKind::ReadError(ReadError::UnknownTask),
 };

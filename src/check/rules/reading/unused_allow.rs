@@ -1,6 +1,6 @@
 use crate::base::finding::Finding;
 use crate::base::text::{backticked, backticked_list};
-use crate::check::rules::{Check, Rule};
+use crate::check::rules::{Rule, RuleKind};
 use crate::plan::Waiver;
 use crate::plan::config::Level;
 
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 A waiver that is left behind would hide the next finding of its rule. A plan cannot waive a fixed rule, or one that
 `unwaivable` lists in `teamplan.toml`: a model may have written the plan.",
-    check: Check::Waivers,
+    kind: RuleKind::Waivers,
 };
 
 pub fn waives_nothing(waiver: &Waiver) -> Finding {

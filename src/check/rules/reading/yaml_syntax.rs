@@ -1,5 +1,5 @@
 use crate::base::finding::ReadError;
-use crate::check::rules::{Check, Rule};
+use crate::check::rules::{Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -10,5 +10,5 @@ pub const RULE: Rule = Rule {
 YAML gives `*`, `!`, `{` and `[` meanings of their own, so a glob that starts with one needs quotes:
 `- \"**/*.ts\"`, `- \"!src/gen/**\"`. Inside `[…]`, so does any glob with braces or brackets. An unquoted `!src/gen/**` is
 valid YAML, and other tools drop it without a word. The finding shows the corrected line.",
-    check: Check::ReadError(ReadError::Syntax),
+    kind: RuleKind::ReadError(ReadError::Syntax),
 };

@@ -1,4 +1,4 @@
-use crate::check::rules::{Check, Rule};
+use crate::check::rules::{Rule, RuleKind};
 use crate::plan::config::Level;
 
 pub const RULE: Rule = Rule {
@@ -7,5 +7,5 @@ pub const RULE: Rule = Rule {
     summary: "nothing, since each runtime works in every run",
     docs: "\
 Every run judges each change with git, whatever its `workspace`. A waiver or a config that names this rule has no effect.",
-    check: Check::Retired,
+    kind: RuleKind::Retired,
 };

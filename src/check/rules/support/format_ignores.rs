@@ -2,7 +2,7 @@ use crate::base::finding::Finding;
 use crate::base::source::Span;
 use crate::base::text::backticked_list;
 use crate::check::format_gaps;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::enums::Workspace;
 use crate::plan::target::{Capability, Format, Target};
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 It is reported only for a format that is named: by `check --target FORMAT`, by `emit`, or by `run`. The finding names the
 formats that honour the key.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 /// Something that the plan asks for: what it needs, what a message calls it, and where it is first asked for.

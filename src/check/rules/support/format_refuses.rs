@@ -1,7 +1,7 @@
 use super::{on_other_runtimes, runtime_span};
 use crate::base::finding::Finding;
 use crate::base::text::{backticked, backticked_list};
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::enums::Mode;
 use crate::plan::target::Capability;
@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
 | `workflow`, `managed-agents` | an overlap that only a worktree would settle, since they give none |
 
 `emit` and `run` judge a plan for their own format, and `check --target FORMAT` for the one that it is given.",
-    check: Check::Fixed(check),
+    kind: RuleKind::Fixed(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

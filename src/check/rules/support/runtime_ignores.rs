@@ -1,7 +1,7 @@
 use super::run_on_other_runtimes;
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::plan::target::Capability;
@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 `mode`, `allowed_tools`, the `Bash` type and the tools of an agent file are in the terms of Claude Code. On another runtime
 the teammate has every tool and may run any command, though only changes to its own paths land. `effort` is dropped where
 the runtime has no such setting, and lowered where it lacks the level.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -1,7 +1,7 @@
 use super::run_on_other_runtimes;
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
 
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 On a runtime other than `claude`, the names `haiku`, `sonnet` and `opus` are tiers, and `[models.RUNTIME]` in
 `teamplan.toml` says which model each stands for. Without an entry the runtime uses its own default, whatever the tier.
 A teammate can also name a model of its runtime outright.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -2,7 +2,7 @@ use super::{run_on_other_runtimes, runtime_span};
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
 use crate::base::yaml::quoted;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
 
@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
 Some runtimes report tokens and no dollars. A run works their cost out from `[prices]` in `teamplan.toml`, where the key
 is the model that is asked for, or the runtime's name if its default model is used. Without a price, the run could spend
 any sum and never reach the limit.",
-    check: Check::Fixed(check),
+    kind: RuleKind::Fixed(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

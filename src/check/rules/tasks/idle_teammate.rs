@@ -1,6 +1,6 @@
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::team::OwnerSource;
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     summary: "a teammate without a task",
     docs: "\
 It is not spawned, and its paths stay closed to everyone else.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

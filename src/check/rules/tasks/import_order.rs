@@ -7,7 +7,7 @@ use super::of_task;
 use crate::base::finding::{Finding, Fix, Severity};
 use crate::base::ids::TaskId;
 use crate::base::text::{backticked, count};
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::check::task_imports::{self, TaskImport};
 use crate::plan::config::Level;
 use crate::team::Team;
@@ -22,7 +22,7 @@ only under `check --imports`. It reads TypeScript, JavaScript, Python, Go and Ru
 
 A task writes its `files` or, if it names none, all that its owner may write. `--unsafe-fixes` adds the missing edge.
 Where that edge would close a cycle, the finding is a note: move the files that import each other into one task.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 /// An edge runs from a task to one that it waits on.

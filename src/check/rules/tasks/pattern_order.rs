@@ -1,7 +1,7 @@
 use crate::base::finding::Finding;
 use crate::base::ids::{Owner, TaskId, TeammateId};
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::plan::enums::Kind;
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
 \"X after Y\" means that if the plan has a task of kind Y, each task of kind X waits on one, directly or not. `refactor`
 counts as `implement`. `teamplan patterns A` shows the rules of a pattern. Add the edge, or choose a pattern that fits
 the work.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::finding::Finding;
 use crate::base::ids::TaskId;
 use crate::base::text::{backticked, count};
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::team::Team;
 
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 The client accepts the edges, and none of the tasks ever starts. There is one finding for each knot of tasks, with a
 shortest cycle written out. Remove one of its edges.",
-    check: Check::Fixed(check),
+    kind: RuleKind::Fixed(check),
 };
 
 /// The most tasks that a message names. The finding's `tasks` has them all.

@@ -1,6 +1,6 @@
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
-use crate::check::rules::{Check, Context, Rule};
+use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::team::OwnerSource;
 
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 Any teammate could claim it, whatever its paths. The schedule gives it to the able teammate with the fewest tasks, and
 the finding says which.",
-    check: Check::Team(check),
+    kind: RuleKind::Team(check),
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -3,9 +3,9 @@
 use json_strip_comments::strip;
 use serde_json::Value;
 
+use crate::imports::packages::{Ecosystem, Packages, entries};
+use crate::imports::sources::{Sources, join};
 use crate::paths::split_last;
-use crate::repo::imports::packages::{Ecosystem, Packages, entries};
-use crate::repo::imports::sources::{Sources, join};
 
 /// Configs can extend each other in a loop.
 const DEEPEST_EXTENDS: usize = 5;

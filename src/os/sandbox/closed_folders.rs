@@ -1,4 +1,5 @@
-//! Turns "all but these folders" into grants. Landlock cannot take a folder out of a grant, so its neighbours get one each.
+//! Turns "all but these folders" into rules that allow writing. Landlock cannot take a folder out of a rule, so its
+//! neighbours get one each.
 
 use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
@@ -11,7 +12,7 @@ type Inode = (u64, u64);
 /// The closed folders of a fence, with no symbolic link in their paths.
 pub struct ClosedFolders {
     folders: Vec<PathBuf>,
-    /// The folders above them, which can have no grant. Nothing can be made directly in one.
+    /// The folders above them, which can have no rule. Nothing can be made directly in one.
     above: BTreeSet<PathBuf>,
 }
 
@@ -45,10 +46,10 @@ impl ClosedFolders {
             return vec![PathBuf::from("/")];
         }
 
-        // The entries of a folder that cannot be listed get no grant.
+        // The entries of a folder that cannot be listed get no rule.
         let listings = self.above.iter().flat_map(fs::read_dir);
 
-        // A grant goes to an inode, whatever its path. So the bind mount of one of these would open it everywhere.
+        // A rule holds for an inode, whatever its path. So the bind mount of one of these would open it everywhere.
         let withheld = self.above.iter().chain(&self.folders);
         let withheld: BTreeSet<Inode> = withheld.flat_map(fs::metadata).map(inode).collect();
 
@@ -59,7 +60,7 @@ impl ClosedFolders {
                 continue;
             };
 
-            // A grant to a link would go to its target, which may be closed, and otherwise has a grant of its own.
+            // A rule for a link would open its target, which may be closed, and otherwise has a rule of its own.
             let is_link = metadata.is_symlink();
             let is_named = self.above.contains(&path) || self.folders.contains(&path);
             if !is_link && !is_named && !withheld.contains(&inode(metadata)) {

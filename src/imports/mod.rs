@@ -17,7 +17,7 @@ pub use packages::Package;
 
 use self::packages::Packages;
 use self::sources::{Cache, Sources};
-use super::Repo;
+use crate::repo::Repo;
 
 pub struct ImportGraph<'a> {
     sources: Sources<'a>,
