@@ -159,6 +159,15 @@ impl Speller {
     }
 }
 
+/// "no task `x`", and what the user may have meant.
+pub fn no_such_task<'a>(typed: &str, ids: impl Iterator<Item = &'a str> + Clone) -> String {
+    let hint = match nearest(typed, ids.clone()) {
+        Some(id) => format!("did you mean {}?", backticked(id)),
+        None => format!("it has {}", backticked_list(ids, "and")),
+    };
+    format!("no task {}; {hint}", backticked(typed))
+}
+
 /// How far the [`letters`] that were typed are from a name. `None` if they are no slip for it.
 fn slip_distance(typed: &str, name: &str) -> Option<usize> {
     let name: String = letters(name).take(LONGEST_NAME).collect();

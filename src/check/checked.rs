@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::project::Project;
 use super::rules;
-use crate::base::ids::{Owner, TaskId, TeammateId};
+use crate::base::ids::{Owner, TeammateId};
 use crate::base::source::Source;
 use crate::team::Team;
 use crate::team::ownership::{Handoff, Overlap, Ownership, Permission};
+use crate::team::schedule::Schedule;
 
 /// A team and its write sets. No rule has looked at them.
 #[derive(Debug)]
@@ -39,30 +40,14 @@ impl ResolvedPlan {
 }
 
 impl Checked {
-    /// Whether two tasks must never run at once, because their owners hand a path from one to the other.
-    pub(crate) fn must_take_turns(&self, first: TaskId, second: TaskId) -> bool {
-        let team = &self.plan.team;
-        let partner = Some(team.owner_of(second));
-
-        self.handoffs.iter().any(|handoff| {
-            handoff.is_ordered && handoff.partner_of(team.owner_of(first)) == partner
-        })
+    pub(crate) fn schedule(&self) -> Schedule {
+        Schedule::new(&self.plan.team, &self.handoffs)
     }
 
     /// The teammates that may write some of this one's paths too.
     pub(crate) fn partners_of(&self, teammate: TeammateId) -> impl Iterator<Item = TeammateId> {
         let handoffs = self.handoffs.iter();
         handoffs.filter_map(move |handoff| handoff.partner_of(teammate))
-    }
-
-    /// The tasks whose work this one could overwrite, if it were done again after them.
-    pub(crate) fn later_work(&self, task: TaskId) -> impl Iterator<Item = TaskId> {
-        let team = &self.plan.team;
-        let waits = team.graph.waits_on([task]);
-
-        self.partners_of(team.owner_of(task))
-            .flat_map(|partner| team.teammates[partner].tasks.iter().copied())
-            .filter(move |&later| waits[later].is_some())
     }
 
     /// Whether the team is so large that a person should agree to it before it is spawned.

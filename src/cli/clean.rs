@@ -8,13 +8,13 @@ use super::last_run::LastRun;
 use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
-use crate::watch::clean::{self, Request};
+use crate::run::clean::{self, Request};
 
 #[derive(Args)]
 pub struct Arguments {
     /// The plan
     plan: PathBuf,
-    /// Also remove the workspaces whose work has not landed
+    /// Also remove the worktrees whose work has not landed
     #[arg(long)]
     force: bool,
 }
@@ -33,8 +33,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
 
     let account = clean::clean(&Request {
         team: &last_run.team,
-        checkout: last_run.project.repo.root(),
-        folder: &last_run.folder,
+        root: last_run.project.repo.root(),
+        plan: &|| last_run.checked(),
         is_forced: arguments.force,
     })?;
     output::print(&account)?;

@@ -5,10 +5,12 @@ use std::path::Path;
 use super::load::{ShowFindings, open_plan, take_checked};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
+use crate::check::Checked;
 use crate::check::project::{Options, Project};
-use crate::run::event::Timestamp;
-use crate::run::state::{RunStatus, State, StateFolder};
-use crate::watch;
+use crate::launch::StateFolder;
+use crate::run::model::Outline;
+use crate::run::outline;
+use crate::watch::{self, SavedRun};
 
 /// A team's state folder. Finding it takes only the plan's name, so it is quick, and works while the plan is edited.
 pub struct LastRun {
@@ -37,29 +39,23 @@ impl LastRun {
     }
 
     /// `None` if there has been no run.
-    pub fn status(&self) -> Result<Option<RunStatus>> {
-        if let Some(status) = RunStatus::load(&self.folder)? {
-            return Ok(Some(status));
-        }
-
-        // Version 1 of the state has no status, and no list of the tasks that have not begun.
-        let state = State::load(&self.folder)?;
-        if state.tasks.is_empty() {
-            return Ok(None);
-        }
-        self.status_from_plan(&state).map(Some)
+    pub fn saved(&self) -> Result<Option<SavedRun>> {
+        SavedRun::open(&self.folder, || self.outline())
     }
 
-    pub fn status_from_plan(&self, state: &State) -> Result<RunStatus> {
-        let report = self.project.check(self.source.clone());
-        let checked = take_checked(report, ShowFindings::OnError)
-            .ok_or_else(|| Error::new("the plan has an error, so its tasks are not known"))?;
-        Ok(RunStatus::of(&checked.plan.team, state, Timestamp::now()))
-    }
-
-    /// Like [`Self::status`], for a command that has nothing to say without a run.
-    pub fn required_status(&self) -> Result<RunStatus> {
-        self.status()?
+    /// Like [`Self::saved`], for a command that has nothing to say without a run.
+    pub fn required(&self) -> Result<SavedRun> {
+        self.saved()?
             .ok_or_else(|| Error::new(watch::no_run(&self.team)))
+    }
+
+    pub fn outline(&self) -> Result<Outline> {
+        Ok(outline::of(&self.checked()?, &self.folder))
+    }
+
+    pub fn checked(&self) -> Result<Checked> {
+        let report = self.project.check(self.source.clone());
+        take_checked(report, ShowFindings::OnError)
+            .ok_or_else(|| Error::new("the plan has an error, so its tasks are not known"))
     }
 }

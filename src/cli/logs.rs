@@ -10,9 +10,8 @@ use super::Exit;
 use super::last_run::LastRun;
 use crate::base::error::{Error, Result};
 use crate::base::escape::loggable;
-use crate::base::text::{backticked, backticked_list, nearest};
+use crate::base::text::no_such_task;
 use crate::check::project::Options;
-use crate::run::state::RunStatus;
 use crate::watch::logs::Logs;
 
 #[derive(Args)]
@@ -30,25 +29,23 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let Some(last_run) = LastRun::find(&arguments.plan, options)? else {
         return Ok(Exit::Failure);
     };
-    ensure_known(&arguments.task, &last_run.required_status()?)?;
-
-    let mut logs = Logs::new(&last_run.folder, &arguments.task);
-    logs.print(arguments.follow, &mut print_while_read)?;
-    Ok(Exit::Success)
-}
-
-fn ensure_known(task: &str, run: &RunStatus) -> Result<()> {
-    let ids = run.tasks.iter().map(|task| task.id.as_str());
-    if ids.clone().any(|id| id == task) {
-        return Ok(());
+    let run = last_run.required()?;
+    let task = &arguments.task;
+    if run.state().find_task(task).is_none() {
+        let ids = run
+            .state()
+            .outline
+            .tasks
+            .iter()
+            .map(|task| task.id.as_str());
+        return Err(Error::new(format!(
+            "the run has {}",
+            no_such_task(task, ids)
+        )));
     }
 
-    let hint = match nearest(task, ids.clone()) {
-        Some(id) => format!("did you mean {}?", backticked(id)),
-        None => format!("it has {}", backticked_list(ids, "and")),
-    };
-    let task = backticked(task);
-    Err(Error::new(format!("the run has no task {task}; {hint}")))
+    Logs::new(run, task.clone()).print(arguments.follow, &mut print_while_read)?;
+    Ok(Exit::Success)
 }
 
 /// `output::print` would hide that a reader such as `head` has left, and `--follow` would never end.

@@ -82,7 +82,7 @@ enum Command {
     Logs(logs::Arguments),
     /// Write up a run for a pull request
     Report(report::Arguments),
-    /// Remove a team's workspaces and logs, and keep its branch
+    /// Remove a team's worktrees and logs, and keep its branch
     Clean(clean::Arguments),
     /// Make the checks of a `shell` script, and print the settings for its lead
     #[command(hide = true)]

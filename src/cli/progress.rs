@@ -1,14 +1,16 @@
 //! How `teamplan run` shows its events.
 
 use std::io;
+use std::time::SystemTime;
 
 use super::{TextOrJson, output};
 use crate::base::error::Result;
 use crate::base::escape;
-use crate::run::event::{RunEvent, Timestamp};
-use crate::run::progress;
-use crate::run::state::StateFolder;
+use crate::launch::StateFolder;
+use crate::run::model::Timestamp;
+use crate::run::model::event::RunEvent;
 use crate::watch::live::LiveView;
+use crate::watch::progress;
 
 pub enum Progress {
     Lines { started: Timestamp },
@@ -26,7 +28,7 @@ impl Progress {
                 Self::Live(LiveView::start(folder.clone(), output::in_colour(&stderr)))
             }
             TextOrJson::Text => Self::Lines {
-                started: Timestamp::now(),
+                started: SystemTime::now().into(),
             },
         }
     }

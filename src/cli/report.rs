@@ -10,7 +10,6 @@ use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
 use crate::os::files;
-use crate::run::state::State;
 use crate::watch::report::Report;
 
 #[derive(Args)]
@@ -38,15 +37,14 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let Some(last_run) = LastRun::find(&arguments.plan, options)? else {
         return Ok(Exit::Failure);
     };
-    let status = last_run.required_status()?;
-    let state = State::load(&last_run.folder)?;
+    let run = last_run.required()?;
 
     let findings = last_run.project.check(last_run.source);
     let Some(checked) = take_checked(findings, ShowFindings::OnError) else {
         return Ok(Exit::Failure);
     };
 
-    let report = Report::new(&checked, &status, &state);
+    let report = Report::new(&checked, &run);
     let text = match arguments.format {
         Format::Markdown => report.markdown(),
         Format::Html => report.html(&last_run.folder),

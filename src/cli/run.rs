@@ -15,6 +15,7 @@ use crate::plan::enums::Workspace;
 use crate::plan::runtimes::RuntimeId;
 use crate::plan::target::Format;
 use crate::run::{self, Redo, Request};
+use crate::watch::closing;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -40,10 +41,10 @@ pub struct Arguments {
     /// Sleep until a rate limit or a spent quota lifts, in place of stopping
     #[arg(long)]
     wait: bool,
-    /// Where tasks work, in place of the plan's `workspace`
+    /// Where the result goes, in place of the plan's `workspace`
     #[arg(long, value_enum, value_name = "KIND")]
     workspace: Option<WorkspaceKind>,
-    /// Let the agents of a private run write outside their workspaces
+    /// Let agents write outside their worktrees
     #[arg(long)]
     no_fence: bool,
     /// The agent program for teammates that name none, in place of the plan's `runtime`
@@ -62,9 +63,9 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum WorkspaceKind {
-    /// Each task in a worktree of its own; only verified work reaches the team's branch
+    /// Onto the team's branch
     Private,
-    /// In this checkout, but for teammates with `isolation: worktree`
+    /// Also into this checkout, uncommitted, once the whole run has passed
     Shared,
 }
 
@@ -95,7 +96,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let request = Request {
         claude: &script_args.claude(),
         passed_on: &script_args.passed_on,
-        jobs: arguments.jobs.map_or(usize::MAX, usize::from),
+        jobs: arguments.jobs.map(usize::from),
         restart: arguments.restart,
         redo: arguments.redo.as_deref().map(|task| Redo {
             task,
@@ -111,17 +112,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         return Ok(Exit::Success);
     }
 
-    let summary = run::run(&preflight, &request)?;
-    progress.finish(&summary.text)?;
-    if let Some(signal) = summary.signal {
+    let ended = run::run(&preflight, &request)?;
+    progress.finish(&closing::render(&preflight.checked.plan, &ended.state)?)?;
+    if let Some(signal) = ended.signal {
         // Ending by the signal tells a calling shell to stop too.
         signal_hook::low_level::emulate_default_handler(signal.into()).ok();
     }
-    Ok(if summary.is_success {
-        Exit::Success
-    } else {
-        Exit::Failure
-    })
+    Ok(Exit::success_if(ended.state.is_success()))
 }
 
 impl From<WorkspaceKind> for Workspace {

@@ -9,7 +9,7 @@ use super::last_run::LastRun;
 use super::{Exit, TextOrJson, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
-use crate::run::state::State;
+use crate::run::model::RunState;
 use crate::watch::status::Snapshot;
 
 #[derive(Args)]
@@ -25,9 +25,14 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let Some(last_run) = LastRun::find(&arguments.plan, options)? else {
         return Ok(Exit::Failure);
     };
-    let snapshot = match last_run.status()? {
-        Some(status) => Snapshot::new(status, &last_run.folder),
-        None => Snapshot::before_any_run(last_run.status_from_plan(&State::default())?),
+    let saved = last_run.saved()?;
+    let planned;
+    let snapshot = match &saved {
+        Some(run) => Snapshot::new(run),
+        None => {
+            planned = RunState::before_any_run(last_run.outline()?);
+            Snapshot::before_any_run(&planned)
+        }
     };
 
     match arguments.format {

@@ -9,10 +9,7 @@ use crate::base::ids::TaskId;
 use crate::base::template;
 use crate::base::text::columns;
 use crate::check::Checked;
-use crate::plan::enums::Workspace;
-use crate::run::workspace::branch::Branch;
 use crate::team::Team;
-use crate::team::schedule::Schedule;
 
 const HEADING: [&str; 5] = ["task", "owner", "model", "after", "subject"];
 
@@ -22,24 +19,24 @@ struct HeadlessScript<'a> {
     header: ScriptHeader,
     /// The lines of a table of the tasks.
     table: Vec<&'a str>,
-    branch: Option<String>,
-    is_private: bool,
+    branch: String,
+    delivers: bool,
 }
 
 pub fn render(checked: &Checked) -> Result<String> {
     let team = &checked.plan.team;
 
     let mut rows = vec![HEADING.map(str::to_owned).to_vec()];
-    for slot in &Schedule::new(team).slots {
-        rows.push(row(team, slot.task));
+    for booking in &checked.schedule().bookings {
+        rows.push(row(team, booking.task));
     }
     let table = columns(&rows);
 
     let script = HeadlessScript {
         header: ScriptHeader::new(&checked.plan)?,
         table: table.lines().collect(),
-        branch: Branch::of(team).map(|branch| branch.name),
-        is_private: team.workspace() == Workspace::Private,
+        branch: team.branch(),
+        delivers: team.delivers_to_checkout(),
     };
     Ok(template::render("headless.sh", &script))
 }

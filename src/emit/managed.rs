@@ -14,7 +14,7 @@ use crate::plan::target::HOSTED_TOOLS;
 use crate::prompt::{Placement, PromptContext, entry_texts};
 use crate::repo::agents::tool_of;
 use crate::runtime::claude::definition::AgentDefinition;
-use crate::team::schedule::{Schedule, Slot};
+use crate::team::schedule::Booking;
 use crate::team::{Model, Task, Team, Teammate};
 
 const BETA: &str = "managed-agents-2026-04-01";
@@ -88,13 +88,13 @@ struct Evaluation<'a> {
 
 pub fn render(checked: &Checked) -> Result<String> {
     let team = &checked.plan.team;
-    let slots = Schedule::new(team).slots;
+    let bookings = checked.schedule().bookings;
 
     let mut requests = Vec::new();
     let mut roster = Vec::new();
     for (owner, teammate) in team.teammates.iter_enumerated() {
         if !teammate.tasks.is_empty() {
-            let body = teammate_agent(checked, owner, &slots);
+            let body = teammate_agent(checked, owner, &bookings);
             requests.push(create_agent(&teammate.name, body));
             roster.push(placeholder(&teammate.name));
         }
@@ -102,7 +102,7 @@ pub fn render(checked: &Checked) -> Result<String> {
 
     requests.push(create_agent(
         LEAD,
-        lead_agent(&checked.plan, &roster, &slots),
+        lead_agent(&checked.plan, &roster, &bookings),
     ));
     requests.push(Request {
         method: "POST",
@@ -149,12 +149,12 @@ fn model_id<'a>(profile: &'a RuntimeProfile, model: &'a Model) -> &'a str {
     }
 }
 
-fn teammate_agent(checked: &Checked, owner: TeammateId, slots: &[Slot]) -> Value {
+fn teammate_agent(checked: &Checked, owner: TeammateId, bookings: &[Booking]) -> Value {
     let plan = &checked.plan;
     let teammate = &plan.team.teammates[owner];
 
-    let own_slots = slots.iter().filter(|slot| slot.owner == owner);
-    let tasks: Vec<TaskId> = own_slots.map(|slot| slot.task).collect();
+    let own_bookings = bookings.iter().filter(|booking| booking.owner == owner);
+    let tasks: Vec<TaskId> = own_bookings.map(|booking| booking.task).collect();
     let mut system = PromptContext::new(checked, owner, &tasks, Placement::Thread).render();
     if let Some(agent) = teammate.agent() {
         system = format!("{}\n\n{system}", agent.prompt);
@@ -197,7 +197,7 @@ fn tools(plan: &ResolvedPlan, teammate: &Teammate) -> Vec<&'static str> {
 }
 
 /// `roster` holds the placeholder of each teammate's agent.
-fn lead_agent(plan: &ResolvedPlan, roster: &[String], slots: &[Slot]) -> Value {
+fn lead_agent(plan: &ResolvedPlan, roster: &[String], bookings: &[Booking]) -> Value {
     let team = &plan.team;
     let profile = &plan.project.client;
     let model = match &team.lead.model {
@@ -208,7 +208,7 @@ fn lead_agent(plan: &ResolvedPlan, roster: &[String], slots: &[Slot]) -> Value {
     json!({
         "name": format!("{}-lead", team.name.value),
         "model": {"id": model},
-        "system": coordinator_prompt(team, slots),
+        "system": coordinator_prompt(team, bookings),
         "tools": [{"type": "agent_toolset_20260401"}],
         // Left on, inline agents and workflows would let the lead start agents that are not on the roster.
         "multiagent": {
@@ -223,14 +223,14 @@ fn lead_agent(plan: &ResolvedPlan, roster: &[String], slots: &[Slot]) -> Value {
     })
 }
 
-fn coordinator_prompt(team: &Team, slots: &[Slot]) -> String {
+fn coordinator_prompt(team: &Team, bookings: &[Booking]) -> String {
     let mut tasks = Vec::new();
-    for slot in slots {
-        let task = &team.tasks[slot.task];
+    for booking in bookings {
+        let task = &team.tasks[booking.task];
         tasks.push(CoordinatedTask {
             id: &task.id,
             subject: &task.subject,
-            owner: &team.teammates[slot.owner].name,
+            owner: &team.teammates[booking.owner].name,
             after: team.blocker_ids(task),
             retries: team.retries(task),
             rubric: task.rubric(),

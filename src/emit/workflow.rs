@@ -10,7 +10,7 @@ use crate::plan::Criterion;
 use crate::prompt::{Placement, PromptContext};
 use crate::runtime;
 use crate::runtime::claude::definition::AgentDefinition;
-use crate::team::schedule::{Schedule, Slot};
+use crate::team::schedule::Booking;
 use crate::team::{GENERAL_PURPOSE, Team, Teammate};
 
 /// The client's limit, in UTF-16 units.
@@ -75,8 +75,8 @@ pub fn render(checked: &Checked) -> Result<String> {
         }
     }
     let mut tasks = Vec::new();
-    for slot in &Schedule::new(team).slots {
-        tasks.push(WorkflowTask::new(checked, slot));
+    for booking in &checked.schedule().bookings {
+        tasks.push(WorkflowTask::new(checked, booking));
     }
     let commands = Commands {
         setup: team.settings.setup.as_deref(),
@@ -147,15 +147,16 @@ impl<'a> WorkflowTeammate<'a> {
 }
 
 impl<'a> WorkflowTask<'a> {
-    fn new(checked: &'a Checked, slot: &Slot) -> Self {
+    fn new(checked: &'a Checked, booking: &Booking) -> Self {
         let team = &checked.plan.team;
-        let task = &team.tasks[slot.task];
+        let task = &team.tasks[booking.task];
         let prompt =
-            PromptContext::new(checked, slot.owner, &[slot.task], Placement::Subagent).render();
+            PromptContext::new(checked, booking.owner, &[booking.task], Placement::Subagent)
+                .render();
 
         Self {
             id: &task.id,
-            owner: &team.teammates[slot.owner].name,
+            owner: &team.teammates[booking.owner].name,
             after: team.blocker_ids(task),
             retries: team.retries(task),
             rubric: task.rubric(),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::base::error::Result;
-use crate::os::git;
+use crate::os::git::{self, Git};
 
 /// How far a change to the plan has come.
 #[derive(PartialEq)]
@@ -30,12 +30,13 @@ impl ChangedPlan {
         }
 
         let fork = git::fork_point(checkout, base)?;
-        let is_new = git::run(checkout, &["cat-file", "-e", &format!("{fork}:{path}")]).is_err();
+        let git = Git::new(checkout);
+        let is_new = !git.succeeds(&["cat-file", "-e", &format!("{fork}:{path}")])?;
 
         let range = format!("{fork}..HEAD");
         let mut arguments = vec!["--literal-pathspecs", "rev-list", "--abbrev-commit"];
         arguments.extend([range.as_str(), "--", path]);
-        let listed = git::line(checkout, &arguments)?;
+        let listed = git.line(&arguments)?;
 
         let mut newest_first = listed.lines();
         let commit = newest_first.next().unwrap_or("HEAD").to_owned();

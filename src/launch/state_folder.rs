@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::base::error::{Error, Result};
 use crate::launch::fingerprint::digest;
-use crate::os::files::real_path;
+use crate::os::files::{self, real_path};
 use crate::os::git;
 use crate::repo::Repo;
 
@@ -59,16 +59,23 @@ impl StateFolder {
         self.0.join("logs")
     }
 
-    /// A new, numbered folder under `logs/NAME`, so that no log is ever overwritten.
-    pub fn new_logs(&self, name: &str) -> Result<PathBuf> {
-        let parent = self.logs().join(name);
-        let mut folders = (1..).map(|serial: usize| parent.join(serial.to_string()));
-        let folder = folders
-            .find(|folder| !folder.exists())
-            .expect("some number is free");
+    /// The folder of the logs of one call of a task's agent, and of the commands around it.
+    pub fn call_logs(&self, task: &str, number: usize) -> PathBuf {
+        self.logs().join(file_name(task)).join(number.to_string())
+    }
 
-        fs::create_dir_all(&folder).map_err(|cause| Error::file("make", &folder, cause))?;
-        Ok(folder)
+    /// The highest number among a task's folders of logs, or 0.
+    pub fn last_log(&self, task: &str) -> usize {
+        let entries = fs::read_dir(self.logs().join(file_name(task)));
+        let names = entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name());
+        names
+            .filter_map(|name| name.to_str()?.parse().ok())
+            .max()
+            .unwrap_or(0)
     }
 
     pub fn is_run_alive(&self) -> bool {
@@ -79,7 +86,7 @@ impl StateFolder {
     /// Refuses if the team is running. `on_wait` is called if the children of a killed run are still ending.
     pub fn lock(&self, on_wait: impl FnOnce()) -> Result<Lock> {
         let cannot_lock = |cause| Error::file("lock", &self.0, cause);
-        fs::create_dir_all(&self.0).map_err(cannot_lock)?;
+        files::make_private_folder(&self.0)?;
 
         let Some(run) = try_lock(&self.0.join(RUN_LOCK)).map_err(cannot_lock)? else {
             let team = self.0.file_name().unwrap_or_default().display();
@@ -96,17 +103,6 @@ impl StateFolder {
         Ok(Lock {
             _run: run,
             children,
-        })
-    }
-
-    /// Keeps the shared runs of other teams out of the checkout, for as long as the file is open.
-    pub fn lock_checkout(&self) -> Result<File> {
-        let file = self.0.with_file_name(".checkout.lock");
-        let lock = try_lock(&file).map_err(|cause| Error::file("lock", &file, cause))?;
-        lock.ok_or_else(|| {
-            Error::new(
-                "another team is running in this checkout; wait for it, or pass `--workspace private`",
-            )
         })
     }
 }

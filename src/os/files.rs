@@ -2,8 +2,10 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 use std::{env, fs};
 
+use ignore::WalkBuilder;
 use tempfile::NamedTempFile;
 
 use super::platform;
@@ -63,6 +65,110 @@ pub fn save(file: &Path, text: &str) -> Result<()> {
     let folder = folder_of(file);
     fs::create_dir_all(folder).map_err(|cause| Error::file("make", folder, cause))?;
     replace(file, text.as_bytes())
+}
+
+/// Makes a folder that only its owner can enter, or makes it so if it is there.
+pub fn make_private_folder(folder: &Path) -> Result<()> {
+    let made = fs::create_dir_all(folder).and_then(|()| platform::keep_to_owner(folder));
+    made.map_err(|cause| Error::file("make", folder, cause))
+}
+
+/// Makes a folder in `parent` whose name is the lowest number that is free.
+pub fn new_numbered_folder(parent: &Path) -> Result<PathBuf> {
+    let mut folders = (1..).map(|number: usize| parent.join(number.to_string()));
+    let folder = folders
+        .find(|folder| !folder.exists())
+        .expect("some number is free");
+
+    fs::create_dir_all(&folder).map_err(|cause| Error::file("make", &folder, cause))?;
+    Ok(folder)
+}
+
+/// Removes a file or a folder, if it is there. A folder that is closed to writing, as in Go's cache, is opened first.
+pub fn remove_all(path: &Path) -> Result<()> {
+    let removed = match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            open_folders(path);
+            fs::remove_dir_all(path)
+        }),
+        Ok(_) => fs::remove_file(path),
+        Err(cause) => Err(cause),
+    };
+
+    match removed {
+        Err(cause) if !matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Err(Error::file("remove", path, cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A folder that cannot be opened is left for the removal to report.
+fn open_folders(folder: &Path) {
+    platform::keep_to_owner(folder).ok();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            open_folders(&entry.path());
+        }
+    }
+}
+
+/// Copies a file with its time of change, or a link as a link. Whatever has the target's name goes first.
+pub fn copy(source: &Path, target: &Path) -> Result<()> {
+    let cannot_write = |cause| Error::file("write", target, cause);
+    fs::create_dir_all(folder_of(target)).map_err(cannot_write)?;
+    remove_all(target)?;
+
+    if let Ok(destination) = fs::read_link(source) {
+        return platform::link(&destination, target).map_err(cannot_write);
+    }
+    fs::copy(source, target).map_err(cannot_write)?;
+    let time = modified(source).unwrap_or_else(SystemTime::now);
+    fs::File::open(target)
+        .and_then(|copy| copy.set_modified(time))
+        .map_err(cannot_write)
+}
+
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    path.symlink_metadata()
+        .and_then(|found| found.modified())
+        .ok()
+}
+
+/// A text that any write to a file alters.
+pub fn stamp(path: &Path) -> String {
+    let Ok(found) = path.symlink_metadata() else {
+        return "absent".to_owned();
+    };
+    let time = found
+        .modified()
+        .ok()
+        .and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    format!(
+        "{} bytes at {}",
+        found.len(),
+        time.unwrap_or_default().as_nanos()
+    )
+}
+
+/// Every file and link in a folder and the folders inside it, hidden and ignored ones too.
+pub fn below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = WalkBuilder::new(folder)
+        .standard_filters(false)
+        .build()
+        .flatten();
+    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+    files.map(ignore::DirEntry::into_path)
+}
+
+/// The first part of a path from `top` that should be a folder, and is a file or a link.
+pub fn non_folder_above<'a>(top: &Path, path: &'a str) -> Option<&'a str> {
+    let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+    folders.find(|folder| {
+        top.join(folder)
+            .symlink_metadata()
+            .is_ok_and(|found| !found.is_dir())
+    })
 }
 
 fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {

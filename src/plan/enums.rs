@@ -106,12 +106,23 @@ pub enum Isolation {
 
 /// Where a run puts its result. Each task works in a worktree of its own either way.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, IntoStaticStr, VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    Display,
+    IntoStaticStr,
+    VariantArray,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Workspace {
     /// On the team's branch and, unless a teammate has `isolation`, in the user's checkout too.
+    #[default]
     Shared,
     /// On the team's branch alone.
     Private,

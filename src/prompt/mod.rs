@@ -15,7 +15,7 @@ use crate::base::template;
 use crate::check::{Checked, ResolvedPlan};
 use crate::paths::PathEntry;
 use crate::plan::Criterion;
-use crate::plan::enums::{Kind, Workspace};
+use crate::plan::enums::Kind;
 use crate::team::ownership::can_be_sent_back;
 use crate::team::{Task, Team, Teammate};
 
@@ -125,7 +125,7 @@ impl<'a> PromptContext<'a> {
 
         let tasks = tasks.iter().map(|&task| TaskContext::new(checked, task));
         let writes = if teammate.can_write() {
-            granted(&teammate.exclusive_write)
+            included(&teammate.exclusive_write)
         } else {
             Vec::new()
         };
@@ -143,7 +143,7 @@ impl<'a> PromptContext<'a> {
             reads: reads(team, teammate),
             others: other_owners(plan, owner),
             protected: protected(plan),
-            generated: granted(&team.settings.generated),
+            generated: included(&team.settings.generated),
             journal: teammate.journal(),
             setup: team.settings.setup.as_deref().filter(|_| is_isolated),
             is_on_team: placement == Placement::Team,
@@ -165,8 +165,6 @@ impl<'a> PromptContext<'a> {
         let is_evaluation = *team.tasks[task].kind == Kind::Evaluate;
         Self {
             setup: None,
-            is_isolated: team.workspace() == Workspace::Private
-                || teammate.launch.isolation.is_some(),
             history: Some(history),
             reports: if is_evaluation { &[] } else { &history.reports },
             may_take_unowned: team.grants_unowned() && teammate.can_write(),
@@ -206,7 +204,7 @@ impl<'a> TaskContext<'a> {
             subject: &task.subject,
             description: task.details.description.as_deref(),
             writes: task.writes(),
-            files: granted(&task.details.files),
+            files: included(&task.details.files),
             verify: task.details.verify.as_deref(),
             blockers,
             rubric,
@@ -236,16 +234,16 @@ fn later_owners(checked: &Checked, task: TaskId) -> Vec<&str> {
 /// The task's `files` if it names any, and else all that its owner may write.
 fn paths_of_work<'a>(task: &'a Task, owner: &'a Teammate) -> Vec<&'a str> {
     if task.details.files.is_empty() {
-        granted(&owner.exclusive_write)
+        included(&owner.exclusive_write)
     } else {
-        granted(&task.details.files)
+        included(&task.details.files)
     }
 }
 
 /// The teammate's `shared_read` and then the team's, each entry once.
 fn reads<'a>(team: &'a Team, teammate: &'a Teammate) -> Vec<&'a str> {
-    let mut entries = granted(&teammate.shared_read);
-    entries.extend(granted(team.shared_read()));
+    let mut entries = included(&teammate.shared_read);
+    entries.extend(included(team.shared_read()));
 
     let mut seen = FxHashSet::default();
     entries.retain(|entry| seen.insert(*entry));
@@ -258,7 +256,7 @@ fn other_owners(plan: &ResolvedPlan, reader: TeammateId) -> Vec<OtherOwner<'_>> 
         if owner != Owner::Teammate(reader) && !set.included.is_empty() {
             others.push(OtherOwner {
                 name: &set.name,
-                writes: granted(&set.entries),
+                writes: included(&set.entries),
                 excluded: excluded(&set.entries),
             });
         }
@@ -284,7 +282,7 @@ pub fn entry_texts(entries: &[Spanned<PathEntry>]) -> Vec<&str> {
 }
 
 /// The entries that have no `!`.
-fn granted(entries: &[Spanned<PathEntry>]) -> Vec<&str> {
+fn included(entries: &[Spanned<PathEntry>]) -> Vec<&str> {
     entries
         .iter()
         .filter(|entry| !entry.negated)

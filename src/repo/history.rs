@@ -1,7 +1,7 @@
 //! Which files changed together, from git's history. It shows coupling in any language.
 
 use super::Repo;
-use crate::os::git;
+use crate::os::git::Git;
 use crate::paths::nfc;
 
 const MOST_COMMITS: &str = "--max-count=1000";
@@ -38,7 +38,7 @@ impl History {
             "HEAD",
             "--",
         ];
-        let fields = git::fields(repo.root(), &arguments).unwrap_or_default();
+        let fields = Git::new(repo.root()).fields(&arguments).unwrap_or_default();
 
         let mut commits = Vec::new();
         for commit in fields.split(|field| field.starts_with(COMMIT_MARK)) {

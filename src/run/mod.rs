@@ -1,92 +1,80 @@
-//! The headless run: no lead, and one call of an agent program for each task.
+//! The headless run: no lead, and one call of an agent program for each task, each in a worktree of its own.
 //!
-//! One thread, the [`dispatcher`], decides what starts, saves the state, moves the team's branch and reports every
-//! [`event`]. Each try at a task is an [`attempt`] on a thread of its own, in some kind of [`workspace`].
+//! The [`engine`] decides from the [`model`]'s state, the [`driver`] saves each decision in the [`store`] and starts the
+//! [`jobs`], and their answers are the next facts. `tests/cli/layers.rs` holds these folders in order.
 
-mod attempt;
-mod closing;
-mod context;
-mod dispatcher;
-pub mod event;
-mod gate;
+mod announce;
+pub mod clean;
+mod driver;
+pub mod engine;
+mod jobs;
+pub mod migration;
+pub mod model;
+pub mod outline;
 mod preview;
-pub mod progress;
-mod shell;
+mod request;
 mod start;
-pub mod state;
+pub mod store;
 pub mod workspace;
 
-use std::ffi::OsString;
-use std::path::Path;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
-pub use closing::RunSummary;
-pub use preview::preview;
+pub use self::preview::preview;
+pub use self::request::{Redo, Request};
 
-use self::context::RunContext;
-use self::dispatcher::Dispatcher;
-use self::event::{EventKind, RunEvent, Timestamp};
-use self::state::State;
-use crate::base::error::Result;
+use self::driver::Driver;
+use self::jobs::{Context, Message};
+use self::model::RunState;
+use self::workspace::Repository;
+use crate::base::error::{Error, Result};
 use crate::launch::preflight::Preflight;
-use crate::plan::enums::Workspace;
+use crate::os::ports::Ports;
+use crate::os::sandbox;
+use crate::os::supervisor::Supervisor;
+use crate::runtime::Agent;
 
-/// What the user asks of a run.
-pub struct Request<'a> {
-    pub claude: &'a Path,
-    /// The arguments for Claude Code.
-    pub passed_on: &'a [OsString],
-    pub jobs: usize,
-    pub restart: bool,
-    pub redo: Option<Redo<'a>>,
-    /// Whether to sleep through a limit that would stop the run.
-    pub wait: bool,
-    pub wants_fence: bool,
-    /// The script that started the run.
-    pub script: Option<&'a Path>,
-    /// Takes each event, on the thread that called [`run`].
-    pub report: &'a dyn Fn(&RunEvent),
-}
-
-pub struct Redo<'a> {
-    /// The id of the task, as typed.
-    pub task: &'a str,
-    pub note: Option<&'a str>,
+/// How a run has ended.
+pub struct Ended {
+    pub state: RunState,
+    /// The signal that stopped the run.
+    pub signal: Option<u8>,
 }
 
 /// Runs every task that is not done, as far as failures, limits and the budget allow.
-pub fn run(preflight: &Preflight, request: &Request<'_>) -> Result<RunSummary> {
-    let folder = &preflight.state;
-    let lock = folder.lock(|| request.note("waiting for the last run's children to end"))?;
-    let is_shared = preflight.checked.plan.team.workspace() == Workspace::Shared;
-    let _checkout_lock = is_shared.then(|| folder.lock_checkout()).transpose()?;
+pub fn run(preflight: &Preflight, request: &Request<'_>) -> Result<Ended> {
+    let plan = &preflight.checked.plan;
+    let lock = preflight
+        .state
+        .lock(|| request.note("waiting for the last run's children to end"))?;
 
-    let mut state = request.state(preflight)?;
-    let (sender, messages) = mpsc::channel();
-    let run = RunContext::new(preflight, request, &lock.children, sender)?;
-    start::prepare(&run, request, &mut state)?;
+    let agents = jobs::find_agents(&plan.team, request.claude)?;
+    agents.values().try_for_each(Agent::prepare)?;
 
-    let mut dispatcher = Dispatcher::new(&run, request, state, messages)?;
-    closing::run_to_the_end(&mut dispatcher)
-}
+    let supervisor = lock.children.try_clone().and_then(Supervisor::for_run);
+    let supervisor =
+        supervisor.map_err(|cause| Error::new(format!("cannot watch for Ctrl-C: {cause}")))?;
+    let supervisor = Arc::new(supervisor);
 
-impl Request<'_> {
-    fn state(&self, preflight: &Preflight) -> Result<State> {
-        if self.restart {
-            Ok(State::default())
-        } else {
-            State::load(&preflight.state)
-        }
-    }
+    let (driver, messages) = mpsc::channel();
+    let listener = driver.clone();
+    let tell = move |kind| drop(listener.send(Message::Event(None, kind)));
+    let root = plan.project.repo.root();
 
-    /// Says something before the run has begun.
-    fn note(&self, message: &str) {
-        (self.report)(&RunEvent {
-            time: Timestamp::now(),
-            task: None,
-            kind: EventKind::Note {
-                message: message.to_owned(),
-            },
-        });
-    }
+    let context = Context {
+        preflight,
+        repository: Repository::open(root, &plan.team.name, Some(Arc::clone(&supervisor)), tell)?,
+        supervisor,
+        agents,
+        passed_on: request.passed_on,
+        is_fenced: request.wants_fence && sandbox::is_available(),
+        ports: Ports::default(),
+        driver,
+    };
+
+    let opening = start::open(&context, request)?;
+    let state = Driver::new(&context, request, opening, messages)?.run_to_the_end()?;
+    Ok(Ended {
+        state,
+        signal: context.supervisor.signal(),
+    })
 }

@@ -1,29 +1,27 @@
 //! `--dry-run`: the commands that a run would start, in the order that the estimates give.
 
+use std::collections::BTreeSet;
 use std::env;
 
 use serde::Serialize;
 
-use super::context::{find_agents, runtime_name};
-use super::state::Stage;
-use super::workspace::branch::Branch;
-use super::workspace::is_isolated;
-use super::{Request, start};
+use super::model::RunState;
+use super::store::{self, Saved};
+use super::workspace::Repository;
+use super::{Request, jobs, migration, outline, start};
 use crate::base::error::Result;
 use crate::base::escape::{printable_lines, quote};
 use crate::base::ids::TaskId;
 use crate::base::template;
 use crate::launch::preflight::Preflight;
 use crate::os::sandbox;
-use crate::plan::enums::Workspace;
-use crate::runtime::{Agent, Call, Work};
-use crate::team::schedule::Schedule;
+use crate::runtime::{Agent, Call, Purpose};
 
 /// The context of `preview.txt`.
 #[derive(Serialize)]
 struct Preview<'a> {
-    branch: Option<String>,
-    is_private: bool,
+    branch: String,
+    delivers: bool,
     setup: Option<&'a str>,
     verify: Option<&'a str>,
     /// The task that `--redo` names.
@@ -37,7 +35,6 @@ struct Step<'a> {
     subject: &'a str,
     owner: &'a str,
     is_done: bool,
-    is_isolated: bool,
     after: Vec<&'a str>,
     command: String,
     verify: Option<&'a str>,
@@ -46,44 +43,56 @@ struct Step<'a> {
 pub fn preview(preflight: &Preflight, request: &Request<'_>) -> Result<String> {
     let plan = &preflight.checked.plan;
     let team = &plan.team;
-    let state = request.state(preflight)?;
-    start::check(plan, request, &state)?;
-    let agents = find_agents(plan, request)?;
+    let repository = Repository::open(plan.project.repo.root(), &team.name, None, drop)?;
+    let state = last_state(preflight, request)?;
+    start::check(&repository, &preflight.checked, request, &state)?;
+    let agents = jobs::find_agents(team, request.claude)?;
 
     let redo = request.redo.as_ref().map(|redo| redo.task);
+    let done = state
+        .all_tasks()
+        .filter(|(id, task)| task.is_done() && redo != Some(id));
+    let done: BTreeSet<&str> = done.map(|(id, _)| id).collect();
+
     let mut steps = Vec::new();
-    for slot in &Schedule::new(team).slots {
-        let task = &team.tasks[slot.task];
-        let record = state
-            .tasks
-            .get(task.id.as_str())
-            .filter(|_| redo != Some(&task.id));
+    for booking in preflight.checked.schedule().bookings {
+        let task = &team.tasks[booking.task];
+        let owner = &team.teammates[booking.owner];
         steps.push(Step {
             id: &task.id,
             subject: &task.subject,
-            owner: &team.teammates[slot.owner].name,
-            is_done: record.is_some_and(|record| record.stage == Stage::Done),
-            is_isolated: is_isolated(team, slot.task),
+            owner: &owner.name,
+            is_done: done.contains(task.id.as_str()),
             after: team.blocker_ids(task),
-            command: command_line(
-                preflight,
-                request,
-                &agents[runtime_name(plan, slot.task)],
-                slot.task,
-            )?,
+            command: command_line(preflight, request, &agents[&owner.runtime], booking.task)?,
             verify: task.details.verify.as_deref(),
         });
     }
 
     let preview = Preview {
-        branch: Branch::of(team).map(|branch| branch.name),
-        is_private: team.workspace() == Workspace::Private,
+        branch: team.branch(),
+        delivers: team.delivers_to_checkout(),
         setup: team.settings.setup.as_deref(),
         verify: team.settings.verify.as_deref(),
         redo,
         steps,
     };
     Ok(printable_lines(&template::render("preview.txt", &preview)))
+}
+
+fn last_state(preflight: &Preflight, request: &Request<'_>) -> Result<RunState> {
+    let folder = &preflight.state;
+    if request.restart {
+        return Ok(RunState::default());
+    }
+
+    match store::open(folder)? {
+        Saved::Nothing => Ok(RunState::default()),
+        Saved::Current(reader) => Ok(reader.state),
+        Saved::Earlier(bytes) => {
+            migration::view(folder, &bytes, outline::of(&preflight.checked, folder))
+        }
+    }
 }
 
 fn command_line(
@@ -93,13 +102,12 @@ fn command_line(
     task: TaskId,
 ) -> Result<String> {
     let plan = &preflight.checked.plan;
-    let is_private = plan.team.workspace() == Workspace::Private;
     let command = agent.command(&Call {
-        work: Work::Task(preflight.task_spec(task)?),
+        purpose: Purpose::Task(preflight.task_spec(task)?),
         prompt: "",
         folder: plan.project.repo.root(),
         temp_folder: &env::temp_dir(),
-        is_fenced: is_private && request.wants_fence && sandbox::is_available(),
+        is_fenced: request.wants_fence && sandbox::is_available(),
         budget: None,
         resume: None,
         env: &[],

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use sha1_smol::Sha1;
 
 use super::Usage;
 use crate::base::ids::TaskId;
@@ -13,7 +14,7 @@ use crate::team::Teammate;
 
 /// One start of an agent program.
 pub struct Call<'a> {
-    pub work: Work<'a>,
+    pub purpose: Purpose<'a>,
     pub prompt: &'a str,
     /// Where the agent works, as an absolute path.
     pub folder: &'a Path,
@@ -29,7 +30,7 @@ pub struct Call<'a> {
     pub passed_on: &'a [OsString],
 }
 
-pub enum Work<'a> {
+pub enum Purpose<'a> {
     Task(TaskSpec<'a>),
     /// The agent may only read.
     Question {
@@ -51,7 +52,8 @@ pub struct TaskSpec<'a> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Session {
     pub id: String,
-    pub(super) folder: String,
+    /// The digest of the path of the folder that it was in. Saved state holds no path.
+    folder: String,
     /// What the program last reported for the whole session, if it reports that.
     pub(super) totals: Usage,
 }
@@ -59,17 +61,17 @@ pub struct Session {
 impl<'a> Call<'a> {
     /// `None` for a question.
     pub fn teammate(&self) -> Option<&'a Teammate> {
-        match &self.work {
-            Work::Task(spec) => Some(spec.teammate()),
-            Work::Question { .. } => None,
+        match &self.purpose {
+            Purpose::Task(spec) => Some(spec.teammate()),
+            Purpose::Question { .. } => None,
         }
     }
 
     /// `None` leaves the choice to the program.
     pub(super) fn model(&self) -> Option<&'a str> {
-        match &self.work {
-            Work::Task(spec) => spec.teammate().model.asked.as_deref(),
-            Work::Question { model } => *model,
+        match &self.purpose {
+            Purpose::Task(spec) => spec.teammate().model.asked.as_deref(),
+            Purpose::Question { model } => *model,
         }
     }
 
@@ -100,8 +102,22 @@ impl<'a> TaskSpec<'a> {
 }
 
 impl Session {
+    pub fn new(id: String, folder: &Path, totals: Usage) -> Self {
+        Self {
+            id,
+            folder: digest_of(folder),
+            totals,
+        }
+    }
+
     /// In another folder a program may fail, hang, or go on writing in the old one.
     pub fn can_resume_in(&self, folder: &Path) -> bool {
-        self.folder == folder.to_string_lossy()
+        self.folder == digest_of(folder)
     }
+}
+
+fn digest_of(folder: &Path) -> String {
+    Sha1::from(folder.as_os_str().as_encoded_bytes())
+        .digest()
+        .to_string()
 }

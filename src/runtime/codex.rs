@@ -155,11 +155,7 @@ fn complete_item(item: &Value, transcript: &mut Transcript) {
         }
         "file_change" => {
             for change in items_of(&item["changes"]) {
-                let path = text_of(&change["path"]);
-                transcript.act("patch", path);
-                if item["status"] == "completed" {
-                    transcript.wrote(path);
-                }
+                transcript.act("patch", text_of(&change["path"]));
             }
         }
         _ => {}

@@ -2,7 +2,6 @@
 //!
 //! It gets no hook. Gemini CLI takes one only from a settings file of the user's or of a project that they trust.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, SystemTime};
@@ -19,7 +18,6 @@ use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
 use crate::base::error::Result;
 use crate::os::files;
 
-const WRITE_TOOLS: [&str; 2] = ["write_file", "replace"];
 /// The exit code when it has no login. It prints no event then.
 const NO_LOGIN: i32 = 41;
 
@@ -104,8 +102,6 @@ fn policy_file(call: &Call<'_>) -> PathBuf {
 struct Output {
     /// The pieces of the message that is coming in.
     message: String,
-    /// The path of each write that has no result yet, by the id of its tool call.
-    open_writes: BTreeMap<String, String>,
     /// An error that the agent has not gone on from. The result that follows may still claim success.
     last_error: Option<String>,
     failure: RequestFailure,
@@ -138,13 +134,6 @@ impl Parser for Output {
                 }
             }
             "tool_use" => self.read_tool_call(event, transcript),
-            "tool_result" => {
-                if let Some(path) = self.open_writes.remove(text_of(&event["tool_id"]))
-                    && event["status"] == "success"
-                {
-                    transcript.wrote(&path);
-                }
-            }
             "error" if event["severity"] == "error" => {
                 self.last_error = Some(text_of(&event["message"]).to_owned());
             }
@@ -213,10 +202,6 @@ impl Output {
         let tool = text_of(&event["tool_name"]);
         let target = target_of(&event["parameters"]);
         transcript.act(tool, target);
-        if WRITE_TOOLS.contains(&tool) {
-            let id = text_of(&event["tool_id"]);
-            self.open_writes.insert(id.to_owned(), target.to_owned());
-        }
     }
 
     fn read_result(&mut self, result: &Value, transcript: &mut Transcript) {

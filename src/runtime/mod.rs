@@ -10,6 +10,7 @@ mod codex;
 mod gemini;
 pub mod guard_notes;
 mod lines;
+mod monitor;
 mod opencode;
 mod question;
 mod recovery;
@@ -20,7 +21,6 @@ mod stream;
 mod tests;
 mod transcript;
 mod usage;
-mod watch;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -30,18 +30,17 @@ use std::time::Duration;
 use serde_json::Value;
 
 pub use self::agent::Agent;
-pub use self::call::{Call, Session, TaskSpec, Work};
+pub use self::call::{Call, Purpose, Session, TaskSpec};
 pub use self::lines::Lines;
+pub use self::monitor::{Bounds, ERRORS_FILE, STREAM_FILE};
 pub use self::question::Question;
-pub use self::recovery::PastCall;
+pub use self::recovery::{PastCall, folder_of_call};
 pub use self::reply::{AgentEvent, Outcome, Reply};
 pub use self::stream::Stream;
 use self::transcript::Transcript;
 pub use self::usage::{Tokens, Usage};
-pub use self::watch::{ERRORS_FILE, STREAM_FILE, Watch};
 use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
-use crate::base::ids::TeammateId;
 use crate::check::ResolvedPlan;
 use crate::os::platform::with_slashes;
 use crate::plan::profile::RuntimeProfile;
@@ -128,11 +127,6 @@ pub fn adapter(runtime: RuntimeId) -> &'static dyn Runtime {
 pub fn named(name: &str) -> Option<&'static dyn Runtime> {
     let mut adapters = ADAPTERS.iter().copied();
     adapters.find(|adapter| adapter.name() == name)
-}
-
-/// The runtime that a teammate works on.
-pub fn of(plan: &ResolvedPlan, teammate: TeammateId) -> &'static dyn Runtime {
-    adapter(plan.team.teammates[teammate].runtime)
 }
 
 /// A teamplan command on this plan, as someone at the root would type it.

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::{Agent, Call, Reply, Watch, Work};
+use super::{Agent, Bounds, Call, Purpose, Reply};
 use crate::base::error::{Error, Result};
 use crate::os::supervisor::Supervisor;
 
@@ -27,7 +27,7 @@ impl Agent {
         let supervisor = supervisor().map_err(cannot_start)?;
 
         let call = Call {
-            work: Work::Question {
+            purpose: Purpose::Question {
                 model: question.model,
             },
             prompt: question.prompt,
@@ -39,13 +39,13 @@ impl Agent {
             env: &[],
             passed_on: &[],
         };
-        let watch = Watch {
+        let bounds = Bounds {
             supervisor,
             fence: None,
             timeout: question.timeout,
             logs: temp_folder.path(),
         };
-        self.run(&call, &watch, &mut |_| {})
+        self.run(&call, &bounds, &mut |_| {})
     }
 }
 

@@ -1,9 +1,10 @@
 //! Reads the log of a call that outlived its run. A program that is stopped still prints what it has cost.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::monitor::FOLDER_FILE;
 use super::{Outcome, Reply, Runtime, STREAM_FILE, Session, Stream, Transcript};
 use crate::plan::config::Price;
 
@@ -20,7 +21,10 @@ impl PastCall<'_> {
     pub fn read(&self, runtime: &'static dyn Runtime) -> io::Result<Reply> {
         let mut log = BufReader::new(File::open(self.logs.join(STREAM_FILE))?);
         let mut stream = Stream::new(runtime);
-        stream.transcript = Transcript::begin(self.folder, self.resumed, self.price);
+        let resumed = self
+            .resumed
+            .filter(|session| session.can_resume_in(self.folder));
+        stream.transcript = Transcript::begin(self.folder, resumed, self.price);
 
         loop {
             let piece = log.fill_buf()?;
@@ -34,4 +38,11 @@ impl PastCall<'_> {
             log.consume(length);
         }
     }
+}
+
+/// The folder that the agent of a call worked in, as its logs tell.
+pub fn folder_of_call(logs: &Path) -> Option<PathBuf> {
+    fs::read_to_string(logs.join(FOLDER_FILE))
+        .ok()
+        .map(PathBuf::from)
 }

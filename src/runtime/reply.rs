@@ -8,16 +8,12 @@ use super::{Session, Usage};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum AgentEvent {
-    /// Sent as soon as the id is known, so that a run that is killed can resume.
-    Session(Session),
     Said(String),
     /// A tool was called. Both fields are one short line.
     Action {
         tool: String,
         target: String,
     },
-    /// A file tool has changed this path, which is as the program names it.
-    Wrote(String),
     /// The guard was never asked about this write, so it is off. Only the first in a call is sent.
     Unguarded(String),
     /// All that this call has used so far.
@@ -47,6 +43,8 @@ pub enum Outcome {
     Failed(String),
     /// The model's server turns requests away for now.
     RateLimited(String),
+    /// The model's server has failed, or cannot be reached.
+    ServerFailed(String),
     /// A plan's allowance or an account's credit is used up.
     QuotaSpent {
         message: String,
@@ -69,6 +67,7 @@ impl Outcome {
             Some(401) => Self::NotLoggedIn(message),
             Some(402) => Self::quota_spent(&message),
             Some(status) if is_limit(status) => Self::RateLimited(message),
+            Some(408 | 500..600) => Self::ServerFailed(message),
             _ => Self::Failed(message),
         }
     }

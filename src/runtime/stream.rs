@@ -1,6 +1,7 @@
 //! Turns the bytes that a program prints into events, as they come or from a saved log.
 
 use std::mem;
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -28,6 +29,14 @@ impl Stream {
             whole_output: Some(Vec::new()),
             has_broken_line: false,
             transcript: Transcript::default(),
+        }
+    }
+
+    /// Has paths start at the folder that the agent worked in.
+    pub fn in_folder(self, folder: &Path) -> Self {
+        Self {
+            transcript: Transcript::begin(folder, None, None),
+            ..self
         }
     }
 

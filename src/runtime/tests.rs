@@ -32,7 +32,7 @@ fn replay(program: &str, case: &str, resume: Option<&Session>) -> Replay {
 
 fn stream_of(program: &str, resume: Option<&Session>) -> Stream {
     let call = Call {
-        work: Work::Question { model: None },
+        purpose: Purpose::Question { model: None },
         prompt: "",
         folder: Path::new("/repo"),
         temp_folder: Path::new("/tmp"),
@@ -104,18 +104,14 @@ fn a_call_that_succeeds_gives_its_actions_its_message_and_its_cost() {
         let mut steps = Vec::new();
         for event in &done.events {
             match event {
-                AgentEvent::Session(_) => steps.push("session".to_owned()),
                 AgentEvent::Action { target, .. } => steps.push(format!("acts on {target}")),
-                AgentEvent::Wrote(path) => steps.push(format!("wrote {path}")),
                 AgentEvent::Said(text) => steps.push(format!("says {text}")),
                 _ => {}
             }
         }
         steps.retain(|step| step != "acts on web/b.txt");
         let expected = [
-            "session",
             "acts on api/a.txt",
-            "wrote /repo/api/a.txt",
             "acts on echo hello",
             "says The API is built.",
         ];

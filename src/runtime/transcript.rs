@@ -13,8 +13,6 @@ use crate::plan::config::Price;
 
 /// In characters, for a tool's name, its target and a session's id.
 const LONGEST_LABEL: usize = 200;
-/// In characters, for a path.
-const LONGEST_PATH: usize = 4096;
 const MOST_DENIALS: usize = 100;
 
 /// The fields in which tools say what a call is aimed at, the most telling first.
@@ -90,9 +88,8 @@ impl Transcript {
             && id.starts_with(|c: char| c.is_ascii_alphanumeric())
             && id.chars().all(|c| c.is_ascii_graphic());
 
-        if is_plain && self.session_id.as_deref() != Some(id) {
+        if is_plain {
             self.session_id = Some(id.to_owned());
-            self.events.extend(self.session().map(AgentEvent::Session));
         }
     }
 
@@ -123,15 +120,8 @@ impl Transcript {
         });
     }
 
-    pub(super) fn wrote(&mut self, path: &str) {
-        let path = shorten(path, LONGEST_PATH).into_owned();
-        self.events.push(AgentEvent::Wrote(path));
-    }
-
-    /// As [`Transcript::wrote`], for a tool call that the guard should have been asked about.
+    /// A file tool has written, which the guard should have been asked about.
     pub(super) fn wrote_under_guard(&mut self, call_id: &str, path: &str) {
-        self.wrote(path);
-
         let notes = &mut self.guard_notes;
         if notes.take_if(|notes| notes.lack(call_id, path)).is_some() {
             let path = label(&self.without_folder(path));
@@ -199,19 +189,22 @@ impl Transcript {
     }
 
     fn session(&self) -> Option<Session> {
-        Some(Session {
-            id: self.session_id.clone()?,
-            folder: self.folder.clone(),
-            totals: self.totals.unwrap_or(self.earlier_totals),
-        })
+        let totals = self.totals.unwrap_or(self.earlier_totals);
+        Some(Session::new(
+            self.session_id.clone()?,
+            Path::new(&self.folder),
+            totals,
+        ))
     }
 
-    /// A path from the agent's folder, since the folder's own would fill the line. Any other text is left as it is.
-    fn without_folder(&self, target: &str) -> String {
-        let rest = target.strip_prefix(&self.folder);
-        let rest = rest.and_then(|rest| rest.strip_prefix(['/', '\\']));
-        let rest = rest.filter(|_| !self.folder.is_empty());
-        rest.unwrap_or(target).to_owned()
+    /// A text with its paths given from the agent's folder, since the folder's own would fill the line.
+    fn without_folder(&self, text: &str) -> String {
+        let folder = self.folder.trim_end_matches('/');
+        if folder.is_empty() {
+            return text.to_owned();
+        }
+        text.replace(&format!("{folder}/"), "")
+            .replace(&format!("{folder}\\"), "")
     }
 }
 

@@ -27,7 +27,6 @@ use crate::base::template;
 use crate::check::{Checked, ResolvedPlan};
 use crate::plan::Entries;
 use crate::plan::enums::Workspace;
-use crate::team::schedule::Schedule;
 
 /// The team, its schedule and its cost. It serialises as `show --format json` prints it.
 #[derive(Serialize)]
@@ -69,7 +68,7 @@ impl<'a> Overview<'a> {
         let ResolvedPlan { team, project, .. } = &checked.plan;
         let settings = &team.settings;
 
-        let tasks = tasks::in_start_order(team, &Schedule::new(team), learned);
+        let tasks = tasks::in_start_order(team, &checked.schedule(), learned);
         let critical_tasks = tasks.iter().filter(|task| task.critical);
         let time = timing::Totals::new(team, &tasks);
         let teammates = roster::members(checked, time.team);

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Learned, as_seconds, texts};
 use crate::base::ids::{PerTask, PerTeammate, TeammateId};
 use crate::plan::enums::Kind;
-use crate::team::schedule::{Schedule, Slot};
+use crate::team::schedule::{Booking, Schedule};
 use crate::team::{OwnerSource, Team};
 
 /// A task with its times. Scheduled tasks refer to each other by position in the order of start.
@@ -54,14 +54,19 @@ pub struct ScheduledTask<'a> {
 }
 
 impl<'a> ScheduledTask<'a> {
-    fn new(team: &'a Team, slot: &Slot, blockers: Vec<usize>, held_up_by: Option<usize>) -> Self {
-        let task = &team.tasks[slot.task];
+    fn new(
+        team: &'a Team,
+        booking: &Booking,
+        blockers: Vec<usize>,
+        held_up_by: Option<usize>,
+    ) -> Self {
+        let task = &team.tasks[booking.task];
 
         Self {
             id: &task.id,
             subject: &task.subject,
             description: task.details.description.as_deref(),
-            owner: &team.teammates[slot.owner].name,
+            owner: &team.teammates[booking.owner].name,
             owner_assigned: task.claim == OwnerSource::Open,
             kind: *task.kind,
             kind_guessed: task.is_kind_guessed,
@@ -70,12 +75,12 @@ impl<'a> ScheduledTask<'a> {
             blocked_by: team.blocker_ids(task),
             files: texts(&task.details.files),
             verify: task.details.verify.as_deref(),
-            uses: team.resources(slot.task).into_values().collect(),
-            start: slot.start,
-            end: slot.end,
+            uses: team.resources(booking.task).into_values().collect(),
+            start: booking.start,
+            end: booking.end,
             estimated: task.details.estimate.is_some(),
             critical: false,
-            teammate: slot.owner,
+            teammate: booking.owner,
             may_write: task.may_write(),
             blockers,
             held_up_by,
@@ -104,25 +109,32 @@ pub fn in_start_order<'a>(
     let mut latest_user_of = BTreeMap::new();
     let mut tasks: Vec<ScheduledTask<'a>> = Vec::with_capacity(team.tasks.len());
 
-    for (position, slot) in schedule.slots.iter().enumerate() {
-        position_of[slot.task] = position;
+    for (position, booking) in schedule.bookings.iter().enumerate() {
+        position_of[booking.task] = position;
 
-        let blockers = team.tasks[slot.task].blockers.iter();
+        let blockers = team.tasks[booking.task].blockers.iter();
         let blockers: Vec<usize> = blockers.map(|blocker| position_of[blocker.value]).collect();
-        let owners_previous = latest_task_of[slot.owner].replace(position);
+        let owners_previous = latest_task_of[booking.owner].replace(position);
         let mut waited_for = blockers.iter().copied().chain(owners_previous);
-        let held_up_by = waited_for.find(|&earlier| tasks[earlier].end == slot.start);
+        let held_up_by = waited_for.find(|&earlier| tasks[earlier].end == booking.start);
 
-        let mut task = ScheduledTask::new(team, slot, blockers, held_up_by);
-        task.estimated &= learned.is_none_or(|learned| !learned.timed.contains(&slot.task));
-        for (resource, name) in team.resources(slot.task) {
+        let mut task = ScheduledTask::new(team, booking, blockers, held_up_by);
+        task.estimated &= learned.is_none_or(|learned| !learned.timed.contains(&booking.task));
+        for (resource, name) in team.resources(booking.task) {
             let previous_user = latest_user_of.insert(resource, position);
             if task.held_up_by.is_none()
-                && previous_user.is_some_and(|earlier| tasks[earlier].end == slot.start)
+                && previous_user.is_some_and(|earlier| tasks[earlier].end == booking.start)
             {
                 task.held_up_by = previous_user;
                 task.awaited_resource = Some(name);
             }
+        }
+
+        // What is left is a wait for a teammate that hands a path over, since the two take turns.
+        if task.held_up_by.is_none() {
+            let mut latest = latest_task_of.iter().flatten().copied();
+            task.held_up_by =
+                latest.find(|&earlier| earlier < position && tasks[earlier].end == booking.start);
         }
         tasks.push(task);
     }

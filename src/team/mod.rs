@@ -4,6 +4,7 @@ mod assign;
 mod defaults;
 mod graph;
 mod kinds;
+pub mod lineup;
 mod models;
 pub mod ownership;
 mod resolve;
@@ -20,7 +21,6 @@ use std::sync::Arc;
 pub use assign::assign_unowned;
 pub use graph::Graph;
 pub use resolve::ResolveContext;
-pub use resources::Resource;
 pub use task::{OwnerSource, SIGNATURE, Task};
 pub use teammate::{AgentType, Lead, Model, Teammate};
 
@@ -111,6 +111,16 @@ impl Team {
     /// Where a run puts its result.
     pub fn workspace(&self) -> Workspace {
         self.settings.workspace.unwrap_or(Workspace::Shared)
+    }
+
+    /// The branch that a run commits the team's work on.
+    pub fn branch(&self) -> String {
+        format!("teamplan/{}", self.name.value)
+    }
+
+    /// Whether a run that has passed also puts its result into the checkout.
+    pub fn delivers_to_checkout(&self) -> bool {
+        self.workspace() == Workspace::Shared && !self.has_isolated_work()
     }
 
     /// Whether a task of a run may come to own a path that nobody owns.

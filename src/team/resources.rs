@@ -22,11 +22,4 @@ impl Team {
         }
         resources
     }
-
-    /// Whether two tasks must never run at once because of their `uses`.
-    pub fn share_a_resource(&self, first: TaskId, second: TaskId) -> bool {
-        let of_first = self.resources(first);
-        let of_second = self.resources(second);
-        of_first.keys().any(|used| of_second.contains_key(used))
-    }
 }

@@ -1,21 +1,23 @@
-//! When each task runs, given that a teammate does one at a time, and that a resource serves one at a time.
+//! When each task would run if it took as long as its estimate. It plays the lineup that a real run goes by.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::collections::BinaryHeap;
 use std::time::Duration;
 
-use super::{Resource, Task, Team};
-use crate::base::ids::{PerTask, PerTeammate, TaskId, TeammateId};
+use super::lineup::{Lineup, Needs, Standing};
+use super::ownership::Handoff;
+use super::{Task, Team};
+use crate::base::ids::{PerTask, TaskId, TeammateId};
 use crate::plan::enums::Complexity;
 
 #[derive(Debug)]
 pub struct Schedule {
     /// Every task, by start time. Each comes after its blockers and after its owner's earlier tasks.
-    pub slots: Vec<Slot>,
+    pub bookings: Vec<Booking>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Slot {
+pub struct Booking {
     pub task: TaskId,
     pub owner: TeammateId,
     pub start: Duration,
@@ -51,144 +53,43 @@ pub fn remaining_paths(team: &Team) -> PerTask<Duration> {
 }
 
 impl Schedule {
-    pub fn new(team: &Team) -> Self {
-        let mut simulation = Simulation::new(team);
-        let mut slots = Vec::with_capacity(team.tasks.len());
+    pub fn new(team: &Team, handoffs: &[Handoff]) -> Self {
+        let mut lineup = Lineup::new(Needs::of_tasks(team, handoffs));
+        let mut bookings = Vec::with_capacity(team.tasks.len());
+        let mut endings = BinaryHeap::new();
+        let mut now = Duration::ZERO;
 
         loop {
-            slots.extend(simulation.start_ready_tasks());
+            let already_started = bookings.len();
+            while let Some(task) = lineup.next(|_| true) {
+                let end = now + duration(&team.tasks[task]);
+                lineup.set(task, Standing::Active);
+                endings.push(Reverse((end, task)));
+                bookings.push(Booking {
+                    task,
+                    owner: team.owner_of(task),
+                    start: now,
+                    end,
+                });
+            }
+            bookings[already_started..].sort_unstable_by_key(|booking| booking.task);
 
-            let Some(next_end) = simulation.next_end() else {
-                return Self { slots };
+            let Some(&Reverse((next_end, _))) = endings.peek() else {
+                return Self { bookings };
             };
-            simulation.advance_to(next_end);
-        }
-    }
-}
-
-/// A task that waits on no other. The greatest has the longest remaining path, and then comes first in the plan.
-type ReadyTask = (Duration, Reverse<TaskId>);
-
-/// A team at one moment of its schedule.
-struct Simulation<'a> {
-    team: &'a Team,
-    now: Duration,
-    remaining_paths: PerTask<Duration>,
-    open_blockers: PerTask<usize>,
-    /// Grouped by the resources that they need, so that a long queue for a busy one is passed over in one step.
-    ready: PerTeammate<BTreeMap<Vec<Resource>, BinaryHeap<ReadyTask>>>,
-    running: PerTeammate<Option<Slot>>,
-    resources_in_use: BTreeSet<Resource>,
-}
-
-impl<'a> Simulation<'a> {
-    fn new(team: &'a Team) -> Self {
-        let mut simulation = Self {
-            team,
-            now: Duration::ZERO,
-            remaining_paths: remaining_paths(team),
-            open_blockers: team.tasks.iter().map(|task| task.blockers.len()).collect(),
-            ready: vec![BTreeMap::new(); team.teammates.len()].into(),
-            running: vec![None; team.teammates.len()].into(),
-            resources_in_use: BTreeSet::new(),
-        };
-
-        for task in team.task_ids() {
-            simulation.queue_if_ready(task);
-        }
-        simulation
-    }
-
-    fn queue_if_ready(&mut self, task: TaskId) {
-        if self.open_blockers[task] == 0 {
-            let owner = self.team.owner_of(task);
-            let queue = self.ready[owner].entry(needs(self.team, task)).or_default();
-            queue.push((self.remaining_paths[task], Reverse(task)));
-        }
-    }
-
-    /// Gives each free teammate its next task. The new slots are in plan order.
-    fn start_ready_tasks(&mut self) -> Vec<Slot> {
-        let mut started = Vec::new();
-        while let Some(task) = self.most_urgent_task() {
-            started.push(self.start(task));
-        }
-
-        started.sort_unstable_by_key(|slot| slot.task);
-        started
-    }
-
-    /// Of the ready tasks whose owner and resources are free, the one to start first.
-    fn most_urgent_task(&self) -> Option<TaskId> {
-        let mut most_urgent = None;
-        for (owner, queues) in self.ready.iter_enumerated() {
-            if self.running[owner].is_some() {
-                continue;
-            }
-
-            for (needs, queue) in queues {
-                if !needs.iter().any(|it| self.resources_in_use.contains(it)) {
-                    most_urgent = most_urgent.max(queue.peek());
-                }
-            }
-        }
-        most_urgent.map(|&(_, Reverse(task))| task)
-    }
-
-    /// `task` is at the top of its queue.
-    fn start(&mut self, task: TaskId) -> Slot {
-        let owner = self.team.owner_of(task);
-        let needs = needs(self.team, task);
-
-        let queue = self.ready[owner].get_mut(&needs).expect("it is ready");
-        queue.pop();
-        if queue.is_empty() {
-            self.ready[owner].remove(&needs);
-        }
-
-        let slot = Slot {
-            task,
-            owner,
-            start: self.now,
-            end: self.now + duration(&self.team.tasks[task]),
-        };
-        self.running[owner] = Some(slot);
-        self.resources_in_use.extend(needs);
-        slot
-    }
-
-    fn next_end(&self) -> Option<Duration> {
-        self.running.iter().flatten().map(|slot| slot.end).min()
-    }
-
-    /// Finishes the tasks that end at `time`, and queues those that waited only on them.
-    fn advance_to(&mut self, time: Duration) {
-        let team = self.team;
-        self.now = time;
-
-        for owner in team.teammates.keys() {
-            let Some(finished) = self.running[owner].take_if(|slot| slot.end == time) else {
-                continue;
-            };
-
-            for resource in needs(team, finished.task) {
-                self.resources_in_use.remove(&resource);
-            }
-            for dependent in team.graph.dependents(finished.task) {
-                self.open_blockers[dependent] -= 1;
-                self.queue_if_ready(dependent);
+            now = next_end;
+            while let Some(&Reverse((end, task))) = endings.peek()
+                && end == now
+            {
+                endings.pop();
+                lineup.set(task, Standing::Done);
             }
         }
     }
-}
-
-fn needs(team: &Team, task: TaskId) -> Vec<Resource> {
-    team.resources(task).into_keys().collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::{Options, Project, Source};
 
     #[test]
@@ -208,9 +109,13 @@ mod tests {
         let report = project.check(Source::new("plan", plan));
 
         let mut minutes = Vec::new();
-        for slot in Schedule::new(&report.checked().unwrap().plan.team).slots {
-            let task = usize::from(slot.task);
-            minutes.push((task, slot.start.as_secs() / 60, slot.end.as_secs() / 60));
+        for booking in report.checked().unwrap().schedule().bookings {
+            let task = usize::from(booking.task);
+            minutes.push((
+                task,
+                booking.start.as_secs() / 60,
+                booking.end.as_secs() / 60,
+            ));
         }
         assert_eq!(minutes, [(2, 0, 10), (0, 10, 40), (1, 10, 50)]);
     }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::base::text::{duration, one_line};
-use crate::run::event::{EventKind, RunEvent, Step, Timestamp};
-use crate::run::state::Spending;
+use crate::run::model::Spending;
+use crate::run::model::Timestamp;
+use crate::run::model::event::{EventKind, RunEvent, Step};
 
 /// An agent that has shown no sign for this long is marked as quiet.
 const QUIET: Duration = Duration::from_mins(1);
@@ -23,7 +24,7 @@ pub struct Activities {
 /// The try of one task that is under way.
 pub struct Activity {
     pub latest: String,
-    /// Newer than the figure in the saved status.
+    /// Newer than the figure in the state, which counts a call only once it has ended.
     pub spent: Option<Spending>,
     step: Step,
     heard_from: Timestamp,

@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
 
-use crate::run::state::{Record, Stage, State, StateFolder};
+use super::SavedRun;
+use crate::launch::StateFolder;
+use crate::run::model::{Outline, TaskState};
 use crate::show::PastTask;
 
 /// The done tasks of every team that is not running. State that cannot be read teaches nothing, and stops nothing.
@@ -16,36 +17,29 @@ pub fn past_tasks(root: &Path) -> Vec<PastTask> {
     let mut past = Vec::new();
     for entry in fs::read_dir(all_teams).into_iter().flatten().flatten() {
         let team = entry.file_name().to_string_lossy().into_owned();
-        let Some(state) = finished_state(root, &team) else {
+        let Some(run) = finished_run(root, &team) else {
             continue;
         };
 
-        for (id, record) in &state.tasks {
-            past.extend(past_task(&team, id, record));
+        for (id, task) in run.state().all_tasks() {
+            past.extend(past_task(&team, id, task));
         }
     }
     past
 }
 
-fn finished_state(root: &Path, team: &str) -> Option<State> {
+fn finished_run(root: &Path, team: &str) -> Option<SavedRun> {
     let folder = StateFolder::find(root, team).ok()?;
-    if folder.is_run_alive() {
-        return None;
-    }
-    State::load(&folder).ok()
+    let run = SavedRun::open(&folder, || Ok(Outline::default())).ok()??;
+    (!run.is_alive).then_some(run)
 }
 
-fn past_task(team: &str, id: &str, record: &Record) -> Option<PastTask> {
-    let time = Duration::try_from_secs_f64(record.seconds).ok()?;
-    if record.stage != Stage::Done || time.is_zero() {
-        return None;
-    }
-
-    Some(PastTask {
+fn past_task(team: &str, id: &str, task: &TaskState) -> Option<PastTask> {
+    (task.is_done() && !task.time.is_zero()).then(|| PastTask {
         team: team.to_owned(),
         id: id.to_owned(),
-        time,
-        model: record.calls.last().map(|call| call.model.clone()),
-        dollars: record.spent.cost.filter(|_| !record.spent.has_unknown_cost),
+        time: task.time,
+        model: task.calls.last().map(|call| call.model.clone()),
+        dollars: task.spent.cost.filter(|_| !task.spent.has_unknown_cost),
     })
 }

@@ -2,16 +2,18 @@
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use console::Term;
 
 use super::activity::Activities;
 use super::table::{Screen, Table};
+use super::{SavedRun, progress};
 use crate::base::escape::loggable;
-use crate::run::event::{EventKind, RunEvent, Timestamp};
-use crate::run::progress;
-use crate::run::state::{RunStatus, StateFolder};
+use crate::launch::StateFolder;
+use crate::run::model::Outline;
+use crate::run::model::Timestamp;
+use crate::run::model::event::{EventKind, RunEvent};
 
 const FRAME_TIME: Duration = Duration::from_millis(200);
 
@@ -26,6 +28,7 @@ struct View<'a> {
     folder: &'a StateFolder,
     activities: Activities,
     /// `None` before the run has started, and after it has ended.
+    run: Option<SavedRun>,
     started: Option<Timestamp>,
     /// Lasting lines that have not been printed yet.
     unprinted: String,
@@ -64,6 +67,7 @@ fn draw_until_hung_up(events: &Receiver<RunEvent>, folder: &StateFolder, has_col
         has_colour,
         folder,
         activities: Activities::default(),
+        run: None,
         started: None,
         unprinted: String::new(),
         drawn: Vec::new(),
@@ -78,7 +82,8 @@ fn draw_until_hung_up(events: &Receiver<RunEvent>, folder: &StateFolder, has_col
         }
 
         if Instant::now() >= next_frame {
-            view.draw(view.table());
+            let table = view.table();
+            view.draw(table);
             next_frame = Instant::now() + FRAME_TIME;
         }
     }
@@ -99,16 +104,21 @@ impl View<'_> {
         }
 
         match event.kind {
-            EventKind::RunStarted { .. } => self.started = Some(event.time),
-            EventKind::RunEnded { .. } => self.started = None,
+            EventKind::RunStarted { .. } => {
+                self.started = Some(event.time);
+                self.run =
+                    SavedRun::open(self.folder, || Ok(Outline::default())).unwrap_or_default();
+            }
+            EventKind::RunEnded { .. } => self.run = None,
             _ => {}
         }
     }
 
-    fn table(&self) -> Vec<String> {
-        let (Some(_), Ok(Some(run))) = (self.started, RunStatus::load(self.folder)) else {
+    fn table(&mut self) -> Vec<String> {
+        let Some(run) = &mut self.run else {
             return Vec::new();
         };
+        run.catch_up().ok();
 
         // A line that fills the screen's width, or a table that fills its height, would scroll it.
         let (height, width) = self.terminal.size();
@@ -118,12 +128,13 @@ impl View<'_> {
             has_colour: self.has_colour,
         };
 
-        let table = Table {
-            run: &run,
-            activities: &self.activities,
-            now: Timestamp::now(),
-        };
-        table.lines(screen)
+        Table::new(
+            run.state(),
+            true,
+            &self.activities,
+            SystemTime::now().into(),
+        )
+        .lines(screen)
     }
 
     /// Replaces the table in one write, so that it does not flicker.

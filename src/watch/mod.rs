@@ -1,11 +1,13 @@
-//! Shows a run, while it lasts and afterwards, from its events and its state folder. Nothing here starts an agent.
+//! Shows a run, while it lasts and afterwards, from its state and its events. Nothing here changes either.
 
 mod activity;
-pub mod clean;
+pub mod closing;
 pub mod experience;
 pub mod live;
 pub mod logs;
+pub mod progress;
 pub mod report;
+mod saved_run;
 pub mod status;
 mod table;
 mod timeline;
@@ -13,8 +15,9 @@ mod timeline;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 
-use crate::run::event::RunEvent;
-use crate::run::state::StateFolder;
+pub use self::saved_run::SavedRun;
+use crate::launch::StateFolder;
+use crate::run::model::event::RunEvent;
 
 /// What to say where a team has never run.
 pub fn no_run(team: &str) -> String {

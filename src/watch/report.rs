@@ -1,13 +1,16 @@
 //! The account of a run, for a pull request: as Markdown, or on the page of `show`.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
-use super::{saved_events, timeline};
+use super::{SavedRun, saved_events, timeline};
 use crate::base::escape::printable_lines;
 use crate::base::template;
 use crate::check::Checked;
-use crate::os::git::short_id;
-use crate::run::state::{Check, Record, RunStatus, State, StateFolder, Status, Strays};
+use crate::launch::StateFolder;
+use crate::os::git::CommitId;
+use crate::run::model::{CheckResult, Strays, TaskState};
 use crate::show::{Overview, RealRun};
 
 /// A pull request's text has room for only so much.
@@ -18,15 +21,16 @@ pub struct Report<'a> {
     #[serde(skip)]
     checked: &'a Checked,
     team: &'a str,
-    goal: Option<&'a str>,
-    branch: Option<&'a str>,
+    /// The goal that the run had, which the plan may since have changed.
+    goal: &'a str,
+    branch: &'a str,
     is_success: bool,
     done: usize,
     seconds: f64,
     cost: String,
     tasks: Vec<TaskReport<'a>>,
     /// The checks that the run closed with.
-    checks: &'a [Check],
+    checks: &'a [CheckResult],
 }
 
 #[derive(Default, Serialize)]
@@ -44,41 +48,40 @@ struct TaskReport<'a> {
     files: Vec<&'a str>,
     more_files: usize,
     commits: Vec<&'a str>,
-    check: Option<&'a Check>,
+    check: Option<&'a CheckResult>,
     grants: Vec<&'a str>,
     strays: &'a [Strays],
 }
 
 impl<'a> Report<'a> {
-    pub fn new(checked: &'a Checked, run: &'a RunStatus, state: &'a State) -> Self {
-        let team = &checked.plan.team;
+    pub fn new(checked: &'a Checked, run: &'a SavedRun) -> Self {
+        let state = run.state();
+        let planned = checked.plan.team.tasks.iter();
+        let subjects: BTreeMap<&str, &str> = planned
+            .map(|task| (task.id.as_str(), task.subject.as_str()))
+            .collect();
 
         let mut tasks = Vec::new();
-        for status in &run.tasks {
-            let planned = team.tasks.iter().find(|task| task.id.value == status.id);
-            let record = state.tasks.get(&status.id);
-
+        for (id, status) in state.statuses(run.is_alive).iter_enumerated() {
+            let outline = &state.outline.tasks[id];
             tasks.push(TaskReport {
-                id: &status.id,
-                subject: planned.map_or("", |task| &task.subject),
-                owner: &status.owner,
-                status: status.status.to_string(),
-                ..record.map(TaskReport::of).unwrap_or_default()
+                id: &outline.id,
+                subject: subjects.get(outline.id.as_str()).unwrap_or(&""),
+                owner: &outline.owner,
+                status: status.to_string(),
+                ..TaskReport::of(&state.tasks[id])
             });
         }
 
-        // The goal that the run had, which the plan may since have changed.
-        let goal = state.goal.as_ref().or(team.settings.description.as_ref());
-        let done = run.tasks.iter().filter(|task| task.status == Status::Done);
         Self {
             checked,
-            team: &run.team,
-            goal: goal.map(String::as_str),
-            branch: run.branch.as_deref(),
-            is_success: run.is_success == Some(true),
-            done: done.count(),
+            team: &state.outline.team,
+            goal: &state.outline.goal,
+            branch: &state.outline.branch,
+            is_success: state.is_success(),
+            done: state.tasks_where(TaskState::is_done).count(),
             seconds: tasks.iter().map(|task| task.seconds).sum(),
-            cost: state.spent().to_string(),
+            cost: state.spent.to_string(),
             tasks,
             checks: &state.checks,
         }
@@ -100,22 +103,22 @@ impl<'a> Report<'a> {
 }
 
 impl<'a> TaskReport<'a> {
-    fn of(record: &'a Record) -> Self {
-        let files = record.wrote.keys().map(String::as_str);
-        let commits = record.commits.iter();
+    fn of(task: &'a TaskState) -> Self {
+        let files = task.wrote.keys().map(String::as_str);
+        let commits = task.commits.iter();
 
         Self {
-            tries: record.tries,
-            seconds: record.seconds,
-            cost: record.spent.to_string(),
-            report: record.report.trim(),
-            failure: record.failure.as_deref(),
+            tries: task.tries,
+            seconds: task.time.as_secs_f64(),
+            cost: task.spent.to_string(),
+            report: task.report.trim(),
+            failure: task.failure.as_deref(),
             files: files.take(MOST_FILES).collect(),
-            more_files: record.wrote.len().saturating_sub(MOST_FILES),
-            commits: commits.map(|commit| short_id(commit)).collect(),
-            check: record.check.as_ref(),
-            grants: record.grants.iter().map(String::as_str).collect(),
-            strays: &record.strays,
+            more_files: task.wrote.len().saturating_sub(MOST_FILES),
+            commits: commits.map(CommitId::short).collect(),
+            check: task.check.as_ref(),
+            grants: task.grants.iter().map(String::as_str).collect(),
+            strays: &task.strays,
             ..Self::default()
         }
     }

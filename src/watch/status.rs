@@ -1,34 +1,35 @@
 //! Where a team's last run stands, for `teamplan status`.
 
+use std::time::SystemTime;
+
 use serde::Serialize;
 
 use super::activity::Activities;
-use super::table::{Screen, Table};
-use super::{no_run, saved_events};
+use super::table::{Row, Screen, Table};
+use super::{SavedRun, no_run, saved_events};
 use crate::base::escape::{self, printable};
 use crate::base::text::backticked;
 use crate::plan::enums::Workspace;
-use crate::run::event::Timestamp;
-use crate::run::state::{RunStatus, Spending, StateFolder, Status, TaskStatus};
+use crate::run::model::{RunState, Spending, Status, Timestamp};
 
 /// The latest action of each running task is looked for in this much of the events.
 const RECENT_BYTES: u64 = 128 << 10;
 
-pub struct Snapshot {
-    run: RunStatus,
-    outcome: Outcome,
+pub struct Snapshot<'a> {
+    state: &'a RunState,
+    status: RunStatus,
     activities: Activities,
     now: Timestamp,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Outcome {
+enum RunStatus {
     NoRun,
     Running,
     Succeeded,
     Failed,
-    /// It was killed, or is of a release that did not say how a run ended.
+    /// The run was killed, or is of a release that did not say how a run ended.
     Stopped,
 }
 
@@ -37,9 +38,9 @@ enum Outcome {
 struct Document<'a> {
     version: u32,
     team: &'a str,
-    status: Outcome,
+    status: RunStatus,
     workspace: Workspace,
-    branch: Option<&'a str>,
+    branch: &'a str,
     started: Option<Timestamp>,
     ended: Option<Timestamp>,
     #[serde(flatten)]
@@ -59,60 +60,58 @@ struct TaskEntry<'a> {
     latest_action: Option<&'a str>,
 }
 
-impl Snapshot {
-    pub fn new(run: RunStatus, folder: &StateFolder) -> Self {
-        let outcome = match run.is_success {
-            Some(true) => Outcome::Succeeded,
-            Some(false) => Outcome::Failed,
-            None if folder.is_run_alive() => Outcome::Running,
-            None => Outcome::Stopped,
+impl<'a> Snapshot<'a> {
+    pub fn new(run: &'a SavedRun) -> Self {
+        let state = run.state();
+        let status = match state.run.end {
+            Some((_, true)) => RunStatus::Succeeded,
+            Some((_, false)) => RunStatus::Failed,
+            None if run.is_alive => RunStatus::Running,
+            None => RunStatus::Stopped,
         };
 
+        // The clock of a run that was killed stands still at its last fact.
+        let mut now = state.updated;
         let mut activities = Activities::default();
-        if outcome == Outcome::Running {
-            for event in saved_events(folder, RECENT_BYTES) {
+        if status == RunStatus::Running {
+            now = SystemTime::now().into();
+            for event in saved_events(run.folder(), RECENT_BYTES) {
                 activities.apply(&event);
             }
         }
-
-        // The clock of a run that was killed stands still, at a time that nobody noted.
-        let now = match outcome {
-            Outcome::Running => Timestamp::now(),
-            _ => run.ended.unwrap_or(run.started),
-        };
         Self {
-            run,
-            outcome,
+            state,
+            status,
             activities,
             now,
         }
     }
 
     /// `planned` has the plan's tasks, all waiting.
-    pub fn before_any_run(planned: RunStatus) -> Self {
+    pub fn before_any_run(planned: &'a RunState) -> Self {
         Self {
-            outcome: Outcome::NoRun,
+            state: planned,
+            status: RunStatus::NoRun,
             activities: Activities::default(),
-            now: planned.started,
-            run: planned,
+            now: planned.updated,
         }
     }
 
     pub fn text(&self, has_colour: bool) -> String {
-        let verb = match self.outcome {
-            Outcome::NoRun => return format!("{}\n", no_run(&self.run.team)),
-            Outcome::Running => "is running",
-            Outcome::Succeeded => "has finished",
-            Outcome::Failed => "has ended without success",
-            Outcome::Stopped => "is not running",
+        let outline = &self.state.outline;
+        let verb = match self.status {
+            RunStatus::NoRun => return format!("{}\n", no_run(&outline.team)),
+            RunStatus::Running => "is running",
+            RunStatus::Succeeded => "has finished",
+            RunStatus::Failed => "has ended without success",
+            RunStatus::Stopped => "is not running",
         };
 
-        let mut text = format!("Team {} {verb}", backticked(&self.run.team));
-        if let Some(branch) = &self.run.branch {
-            text += &format!("; its branch is {}", backticked(printable(branch)));
-        }
-        text.push('\n');
-
+        let (team, branch) = (
+            backticked(&outline.team),
+            backticked(printable(&outline.branch)),
+        );
+        let mut text = format!("Team {team} {verb}; its branch is {branch}\n");
         for line in self.table().lines(Screen::unlimited(has_colour)) {
             text.extend([&line, "\n"]);
         }
@@ -120,41 +119,40 @@ impl Snapshot {
     }
 
     pub fn json(&self) -> String {
-        let run = &self.run;
+        let RunState { outline, run, .. } = self.state;
         let table = self.table();
 
         escape::json(&Document {
             version: 1,
-            team: &run.team,
-            status: self.outcome,
-            workspace: run.workspace,
-            branch: run.branch.as_deref(),
-            started: (self.outcome != Outcome::NoRun).then_some(run.started),
-            ended: run.ended,
+            team: &outline.team,
+            status: self.status,
+            workspace: outline.workspace,
+            branch: &outline.branch,
+            started: (self.status != RunStatus::NoRun).then_some(run.started),
+            ended: run.end.map(|(time, _)| time),
             spent: table.total_spent(),
-            tasks: run.tasks.iter().map(|task| entry(&table, task)).collect(),
+            tasks: table.rows.iter().map(entry).collect(),
         })
     }
 
     fn table(&self) -> Table<'_> {
-        Table {
-            run: &self.run,
-            activities: &self.activities,
-            now: self.now,
-        }
+        Table::new(
+            self.state,
+            self.status == RunStatus::Running,
+            &self.activities,
+            self.now,
+        )
     }
 }
 
-fn entry<'a>(table: &'a Table<'_>, task: &'a TaskStatus) -> TaskEntry<'a> {
-    let activity = table.activity(task);
-
+fn entry<'a>(row: &Row<'a>) -> TaskEntry<'a> {
     TaskEntry {
-        id: &task.id,
-        owner: &task.owner,
-        status: task.status,
-        tries: task.tries,
-        seconds: table.time(task).as_secs_f64(),
-        spent: table.spent(task),
-        latest_action: activity.map(|activity| activity.latest.as_str()),
+        id: row.id,
+        owner: row.owner,
+        status: row.status,
+        tries: row.tries,
+        seconds: row.time.as_secs_f64(),
+        spent: row.spent,
+        latest_action: row.activity.map(|activity| activity.latest.as_str()),
     }
 }

@@ -7,8 +7,7 @@ use console::{Style, measure_text_width, truncate_str};
 use super::activity::{Activities, Activity};
 use crate::base::escape::printable;
 use crate::base::text::{columns, duration, one_line, shorten};
-use crate::run::event::Timestamp;
-use crate::run::state::{RunStatus, Spending, Status, TaskStatus};
+use crate::run::model::{RunState, Spending, Status, Timestamp};
 
 const LONGEST_ID: usize = 24;
 const LONGEST_ACTION: usize = 120;
@@ -24,9 +23,23 @@ const BY_INTEREST: [Status; 6] = [
 
 /// A run at one moment.
 pub struct Table<'a> {
-    pub run: &'a RunStatus,
-    pub activities: &'a Activities,
-    pub now: Timestamp,
+    pub rows: Vec<Row<'a>>,
+    state: &'a RunState,
+    activities: &'a Activities,
+    now: Timestamp,
+}
+
+/// One task at that moment.
+pub struct Row<'a> {
+    pub id: &'a str,
+    pub owner: &'a str,
+    pub status: Status,
+    pub tries: usize,
+    /// The time of all its tries, with the one that is running.
+    pub time: Duration,
+    pub spent: Spending,
+    /// Only a running task has one.
+    pub activity: Option<&'a Activity>,
 }
 
 /// How much of the table there is room for.
@@ -37,19 +50,53 @@ pub struct Screen {
     pub has_colour: bool,
 }
 
-impl Table<'_> {
+impl<'a> Table<'a> {
+    /// `is_alive` says whether the run's process is still there.
+    pub fn new(
+        state: &'a RunState,
+        is_alive: bool,
+        activities: &'a Activities,
+        now: Timestamp,
+    ) -> Self {
+        let mut rows = Vec::new();
+        for (id, &status) in state.statuses(is_alive).iter_enumerated() {
+            let (planned, task) = (&state.outline.tasks[id], &state.tasks[id]);
+            let activity = activities
+                .of(&planned.id)
+                .filter(|_| status == Status::Running);
+            rows.push(Row {
+                id: &planned.id,
+                owner: &planned.owner,
+                status,
+                tries: task.tries,
+                time: task.time_at(now),
+                spent: activity
+                    .and_then(|activity| activity.spent)
+                    .unwrap_or(task.spent),
+                activity,
+            });
+        }
+
+        Self {
+            rows,
+            state,
+            activities,
+            now,
+        }
+    }
+
     /// Lines that are safe to print, and that do not wrap.
     pub fn lines(&self, screen: Screen) -> Vec<String> {
         let mut footer = self.activities.waits(self.now);
         footer.push(self.totals());
 
         let room = screen.height.saturating_sub(footer.len());
-        let (shown, hidden) = most_interesting(&self.run.tasks, room);
+        let (shown, hidden) = most_interesting(&self.rows, room);
         if !hidden.is_empty() {
             footer.insert(0, format!("  … and {}", tally(hidden)));
         }
 
-        let rows: Vec<Vec<String>> = shown.iter().map(|task| self.row(task)).collect();
+        let rows: Vec<Vec<String>> = shown.iter().map(|task| self.cells(task)).collect();
         let mut lines = Vec::new();
         for (task, line) in shown.iter().zip(columns(&rows).lines()) {
             lines.push(screen.fit(line, &self.style(task)));
@@ -61,31 +108,13 @@ impl Table<'_> {
         lines.split_off(lines.len().saturating_sub(screen.height))
     }
 
-    pub fn activity(&self, task: &TaskStatus) -> Option<&Activity> {
-        let activity = self.activities.of(&task.id);
-        activity.filter(|_| task.status == Status::Running)
-    }
-
-    /// Of all its tries, with the one that is running.
-    pub fn time(&self, task: &TaskStatus) -> Duration {
-        let ended = Duration::try_from_secs_f64(task.seconds).unwrap_or_default();
-        let running = task.running_since.map(|start| self.now.since(start));
-        ended + running.unwrap_or_default()
-    }
-
-    pub fn spent(&self, task: &TaskStatus) -> Spending {
-        let newer = self.activity(task).and_then(|activity| activity.spent);
-        newer.unwrap_or(task.spent)
-    }
-
     pub fn total_spent(&self) -> Spending {
-        let tasks = self.run.tasks.iter();
-        tasks.fold(Spending::default(), |sum, task| sum + self.spent(task))
+        self.rows.iter().map(|row| row.spent).sum()
     }
 
-    fn row(&self, task: &TaskStatus) -> Vec<String> {
-        let id = printable(&shorten(&one_line(&task.id), LONGEST_ID)).into_owned();
-        let time = match self.time(task) {
+    fn cells(&self, task: &Row<'_>) -> Vec<String> {
+        let id = printable(&shorten(&one_line(task.id), LONGEST_ID)).into_owned();
+        let time = match task.time {
             Duration::ZERO => String::new(),
             time => duration(time),
         };
@@ -94,12 +123,12 @@ impl Table<'_> {
             format!("{} {id}", self.mark(task)),
             task.status.to_string(),
             time,
-            self.spent(task).to_string(),
+            task.spent.to_string(),
             self.remark(task),
         ]
     }
 
-    fn remark(&self, task: &TaskStatus) -> String {
+    fn remark(&self, task: &Row<'_>) -> String {
         let mut parts = Vec::new();
         if task.tries > 1 {
             parts.push(format!("try {}", task.tries));
@@ -107,17 +136,17 @@ impl Table<'_> {
         if let Some(silence) = self.quiet_for(task) {
             parts.push(format!("quiet for {}m", silence.as_secs() / 60));
         }
-        if let Some(activity) = self.activity(task) {
+        if let Some(activity) = task.activity {
             parts.push(printable(&shorten(&activity.latest, LONGEST_ACTION)).into_owned());
         }
         parts.join(" · ")
     }
 
-    fn quiet_for(&self, task: &TaskStatus) -> Option<Duration> {
-        self.activity(task)?.quiet_for(self.now)
+    fn quiet_for(&self, task: &Row<'_>) -> Option<Duration> {
+        task.activity?.quiet_for(self.now)
     }
 
-    fn mark(&self, task: &TaskStatus) -> char {
+    fn mark(&self, task: &Row<'_>) -> char {
         match task.status {
             Status::Running if self.quiet_for(task).is_some() => '?',
             Status::Running => '▸',
@@ -128,7 +157,7 @@ impl Table<'_> {
         }
     }
 
-    fn style(&self, task: &TaskStatus) -> Style {
+    fn style(&self, task: &Row<'_>) -> Style {
         let plain = Style::new();
         match task.status {
             Status::Running if self.quiet_for(task).is_some() => plain.yellow(),
@@ -142,15 +171,15 @@ impl Table<'_> {
 
     /// "2 running, 1 done · 4m 12s · $1.42".
     fn totals(&self) -> String {
-        let time = match self.run.ended {
-            Some(end) => format!("last run {}", duration(end.since(self.run.started))),
-            // A run that was killed has left no time.
-            None if self.now == self.run.started => String::new(),
-            None => duration(self.now.since(self.run.started)),
+        let run = &self.state.run;
+        let time = match run.end {
+            Some((end, _)) => format!("last run {}", duration(end.since(run.started))),
+            None if self.now == run.started => String::new(),
+            None => duration(self.now.since(run.started)),
         };
 
         let mut parts = vec![
-            tally(self.run.tasks.iter().collect()),
+            tally(self.rows.iter().collect()),
             time,
             self.total_spent().to_string(),
         ];
@@ -182,7 +211,10 @@ impl Screen {
 }
 
 /// The tasks to show, in the plan's order, and the rest. A line is left for counting the rest.
-fn most_interesting(tasks: &[TaskStatus], room: usize) -> (Vec<&TaskStatus>, Vec<&TaskStatus>) {
+fn most_interesting<'r, 'a>(
+    tasks: &'r [Row<'a>],
+    room: usize,
+) -> (Vec<&'r Row<'a>>, Vec<&'r Row<'a>>) {
     if tasks.len() <= room {
         return (tasks.iter().collect(), Vec::new());
     }
@@ -199,7 +231,7 @@ fn most_interesting(tasks: &[TaskStatus], room: usize) -> (Vec<&TaskStatus>, Vec
 }
 
 /// "2 running, 1 done".
-fn tally(tasks: Vec<&TaskStatus>) -> String {
+fn tally(tasks: Vec<&Row<'_>>) -> String {
     let mut counts = Vec::new();
     for status in BY_INTEREST {
         let count = tasks.iter().filter(|task| task.status == status).count();
@@ -215,6 +247,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+    use crate::run::model::{Entry, Fact, Inheritance};
 
     const SCREEN: Screen = Screen {
         width: 60,
@@ -223,26 +256,41 @@ mod tests {
     };
 
     fn drawn(statuses: &[&str], events: &[Value], now: u64) -> Vec<String> {
-        let mut tasks = Vec::new();
+        let mut state = RunState::default();
         for (number, status) in statuses.iter().enumerate() {
-            tasks.push(json!({
-                "id": format!("t{number}"), "owner": "api", "status": status, "tries": 1, "seconds": 0,
-                "running_since": (*status == "running").then_some(0), "spent": {},
-            }));
+            let planned = json!({
+                "id": format!("t{number}"), "owner": "api", "runtime": "", "model": "", "text": "", "retries": 0,
+                "needs": {"owner": 0, "blockers": [], "resources": [], "urgency": Duration::ZERO},
+                "is_evaluation": false, "partners": [], "last_log": 0,
+            });
+            let stage = match *status {
+                "running" => json!("reading"),
+                "failed" => json!({"failed": {"reason": "", "resume": "with_call"}}),
+                other => json!(other),
+            };
+            state
+                .outline
+                .tasks
+                .push(serde_json::from_value(planned).unwrap());
+            let task = serde_json::from_value(json!({"stage": stage, "tries": 1}));
+            state.retired.insert(format!("t{number}"), task.unwrap());
         }
-        let run = json!({"team": "t", "workspace": "private", "started": 0, "tasks": tasks});
+        let inheritance = Inheritance {
+            outline: state.outline.clone(),
+            tasks: state.retired.clone(),
+            ..Inheritance::default()
+        };
+        state.apply(Entry {
+            time: Timestamp(0),
+            fact: Fact::Migrated(inheritance.into()),
+        });
 
         let mut activities = Activities::default();
         for event in events {
             activities.apply(&serde_json::from_value(event.clone()).unwrap());
         }
 
-        let table = Table {
-            run: &serde_json::from_value(run).unwrap(),
-            activities: &activities,
-            now: Timestamp(now),
-        };
-        table.lines(SCREEN)
+        Table::new(&state, true, &activities, Timestamp(now)).lines(SCREEN)
     }
 
     fn action(target: &str) -> Value {

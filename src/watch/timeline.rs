@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::run::event::{EventKind, RunEvent, Timestamp};
+use crate::run::model::Timestamp;
+use crate::run::model::event::{EventKind, RunEvent};
 use crate::show::Try;
 
 /// A clock that runs only while a run does, so that a night between two runs takes no room.

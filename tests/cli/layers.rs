@@ -19,6 +19,28 @@ const LAYERS: [&[&str]; 12] = [
     &["cli"],
 ];
 
+/// The same for what is directly in `run/`.
+const RUN_LAYERS: [&[&str]; 7] = [
+    &["model"],
+    &["engine", "store", "outline", "request"],
+    &["workspace"],
+    &["jobs", "migration"],
+    &["start", "announce"],
+    &["driver", "clean", "preview"],
+    &["mod"],
+];
+
+/// What the model and the engine must not name, so that they can be played with no clock, disk or thread.
+const IMPURE: [&str; 7] = [
+    "::now(",
+    "std::fs",
+    "std::thread",
+    "std::process",
+    "std::env",
+    "files::",
+    "Git",
+];
+
 fn layer_of(folder: &str) -> Option<usize> {
     LAYERS.iter().position(|layer| layer.contains(&folder))
 }
@@ -73,6 +95,54 @@ fn each_folder_imports_only_from_below() {
         }
         for import in forbidden_imports(top, &fs::read_to_string(&file).unwrap()) {
             faults.push(format!("{}: {import}", name.display()));
+        }
+    }
+
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// The parts of `run/` that a line of one of its files names. `depth` is how many `super`s lead from that file to `run`.
+fn parts_of_run(line: &str, depth: usize) -> Vec<&str> {
+    let upward = format!("use {}", "super::".repeat(depth));
+    let paths = line
+        .split("crate::run::")
+        .skip(1)
+        .chain(line.strip_prefix(&upward));
+
+    let mut parts = Vec::new();
+    for path in paths {
+        let group = path
+            .strip_prefix('{')
+            .map_or(vec![path], |group| group.split(", ").collect());
+        parts.extend(
+            group
+                .iter()
+                .map(|name| name.split(|c: char| !c.is_alphanumeric()).next().unwrap()),
+        );
+    }
+    parts
+}
+
+#[test]
+fn the_parts_of_the_runner_import_only_from_below_and_the_engine_is_pure() {
+    let run = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/run");
+    let layer = |part: &str| RUN_LAYERS.iter().position(|layer| layer.contains(&part));
+
+    let mut faults = Vec::new();
+    for file in source_files(&run) {
+        let name = file.strip_prefix(&run).unwrap().with_extension("");
+        let part = name.iter().next().unwrap().to_str().unwrap();
+        let own = layer(part).unwrap_or_else(|| panic!("`run/{part}` is in no layer"));
+        let depth = name.iter().filter(|&it| it != "mod").count();
+        let is_pure = ["model", "engine"].contains(&part);
+
+        for line in fs::read_to_string(&file).unwrap().lines() {
+            let mut used = parts_of_run(line, depth).into_iter();
+            let reaches_up =
+                used.any(|used| used != part && layer(used).is_some_and(|it| it >= own));
+            if reaches_up || is_pure && IMPURE.iter().any(|word| line.contains(word)) {
+                faults.push(format!("{}: {line}", name.display()));
+            }
         }
     }
 

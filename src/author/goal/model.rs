@@ -96,6 +96,7 @@ impl Model {
             Outcome::BudgetSpent => Err(out_of_money()),
             Outcome::Failed(message)
             | Outcome::RateLimited(message)
+            | Outcome::ServerFailed(message)
             | Outcome::NotLoggedIn(message)
             | Outcome::QuotaSpent { message, .. } => Err(Error::new(message)),
             Outcome::Stopped | Outcome::SessionLost => {

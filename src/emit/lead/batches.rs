@@ -18,21 +18,21 @@ pub fn batches(team: &Team, schedule: &Schedule) -> Vec<TaskBatch> {
     let mut latest_batch: PerTeammate<Option<usize>> = vec![None; team.teammates.len()].into();
     let mut awaited = FxHashSet::default();
 
-    for slot in &schedule.slots {
+    for booking in &schedule.bookings {
         let mut waits_anew = false;
-        for blocker in team.graph.blockers(slot.task) {
-            if team.owner_of(blocker) != slot.owner {
-                waits_anew |= awaited.insert((slot.owner, blocker));
+        for blocker in team.graph.blockers(booking.task) {
+            if team.owner_of(blocker) != booking.owner {
+                waits_anew |= awaited.insert((booking.owner, blocker));
             }
         }
 
-        match latest_batch[slot.owner] {
-            Some(position) if !waits_anew => batches[position].tasks.push(slot.task),
+        match latest_batch[booking.owner] {
+            Some(position) if !waits_anew => batches[position].tasks.push(booking.task),
             _ => {
-                latest_batch[slot.owner] = Some(batches.len());
+                latest_batch[booking.owner] = Some(batches.len());
                 batches.push(TaskBatch {
-                    owner: slot.owner,
-                    tasks: vec![slot.task],
+                    owner: booking.owner,
+                    tasks: vec![booking.task],
                 });
             }
         }

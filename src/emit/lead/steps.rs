@@ -26,7 +26,7 @@ struct Builder<'a> {
 
 pub fn build(checked: &Checked, session: Session) -> Vec<Step> {
     let team = &checked.plan.team;
-    let schedule = Schedule::new(team);
+    let schedule = checked.schedule();
     let batches = batches(team, &schedule);
     let mut builder = Builder {
         checked,
@@ -83,8 +83,8 @@ impl<'a> Builder<'a> {
     /// In the schedule's order, because a teammate takes its lowest id first.
     fn create_tasks(&mut self, schedule: &Schedule) {
         let team = self.team;
-        for slot in &schedule.slots {
-            let task = &team.tasks[slot.task];
+        for booking in &schedule.bookings {
+            let task = &team.tasks[booking.task];
             self.steps.push(Step {
                 phase: Phase::Tasks,
                 bind: Some(task.id.value.clone()),
@@ -93,8 +93,12 @@ impl<'a> Builder<'a> {
             });
         }
 
-        for slot in &schedule.slots {
-            let link = calls::link_task(team, &team.tasks[slot.task], &team.teammates[slot.owner]);
+        for booking in &schedule.bookings {
+            let link = calls::link_task(
+                team,
+                &team.tasks[booking.task],
+                &team.teammates[booking.owner],
+            );
             self.push(Phase::Tasks, &[], link);
         }
     }

@@ -18,6 +18,7 @@ use crate::base::source::Source;
 use crate::check::Checked;
 use crate::check::project::{Options, Project};
 use crate::check::report::Diagnostic;
+use crate::team::lineup::Needs;
 use plans::WITNESSES;
 use walk::{Driver, Event};
 
@@ -68,8 +69,10 @@ impl Model<'_> {
         let owners = team.teammates.keys();
         let writable: Vec<_> = owners.map(|owner| self.writable(owner, driver)).collect();
 
+        let needs = Needs::of_tasks(team, &self.checked.handoffs);
         let events = walk::every_schedule(team, driver, &|first, second| {
-            self.logic == Logic::Current && self.checked.must_take_turns(first, second)
+            let mut resources = needs[first].resources.iter();
+            self.logic == Logic::Current && resources.any(|it| needs[second].resources.contains(it))
         });
 
         let mut holes = Vec::new();
@@ -135,7 +138,10 @@ impl Model<'_> {
                 && owners.iter().all(|&name| finding.teammates.contains(name))
                 && (is_graded || finding.severity == Severity::Warning)
         });
-        has_finding && self.checked.later_work(task).any(|it| it == later)
+        let mut partners = self.checked.partners_of(team.owner_of(task));
+        let is_done_again = partners.any(|partner| partner == team.owner_of(later))
+            && team.graph.waits_on([task])[later].is_some();
+        has_finding && is_done_again
     }
 }
 

@@ -1,4 +1,4 @@
-//! git as a run calls it: in one folder, perhaps with an index of its own, and never stopped halfway.
+//! Calls git in one folder, perhaps with an index of its own. In a run, no call is stopped halfway.
 
 use std::ffi::OsString;
 use std::io::{self, Seek, Write};
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use super::{GitError, as_line, split_fields};
+use super::{CommitId, GitError, Revision, TreeId, split_fields};
 use crate::base::error::{Error, Result};
 use crate::os::supervisor::Supervisor;
 
@@ -17,7 +17,7 @@ const LOCK_WAITS: u32 = 10;
 const LOCK_WAIT: Duration = Duration::from_millis(200);
 
 /// With an index of our own, these settings undo any that would let git overlook a file, or touch other files.
-const PLAIN_INDEX: [&str; 9] = [
+const PLAIN_INDEX: [&str; 10] = [
     "core.checkStat=default",
     "core.fsmonitor=",
     "core.ignoreStat=false",
@@ -26,6 +26,7 @@ const PLAIN_INDEX: [&str; 9] = [
     "core.splitIndex=false",
     "core.trustctime=true",
     "core.untrackedCache=false",
+    "index.sparse=false",
     "submodule.recurse=false",
 ];
 
@@ -33,19 +34,24 @@ const PLAIN_INDEX: [&str; 9] = [
 pub struct Git {
     folder: PathBuf,
     env: Vec<(&'static str, OsString)>,
-    settings: &'static [&'static str],
+    settings: Vec<&'static str>,
     /// With one, a command outlasts Ctrl-C, and the next run waits for it.
     supervisor: Option<Arc<Supervisor>>,
 }
 
 impl Git {
-    pub fn new(folder: &Path, supervisor: Option<Arc<Supervisor>>) -> Self {
+    pub fn new(folder: &Path) -> Self {
         Self {
             folder: folder.to_owned(),
             env: Vec::new(),
-            settings: &[],
-            supervisor,
+            settings: Vec::new(),
+            supervisor: None,
         }
+    }
+
+    pub fn supervised_by(mut self, supervisor: Arc<Supervisor>) -> Self {
+        self.supervisor = Some(supervisor);
+        self
     }
 
     pub fn folder(&self) -> &Path {
@@ -54,7 +60,10 @@ impl Git {
 
     /// git in another folder, with none of this one's variables.
     pub fn at(&self, folder: &Path) -> Self {
-        Self::new(folder, self.supervisor.clone())
+        Self {
+            supervisor: self.supervisor.clone(),
+            ..Self::new(folder)
+        }
     }
 
     pub fn with(mut self, variable: &'static str, value: impl Into<OsString>) -> Self {
@@ -62,9 +71,15 @@ impl Git {
         self
     }
 
-    pub fn with_index(mut self, index: &Path) -> Self {
-        self.settings = &PLAIN_INDEX;
-        self.with("GIT_INDEX_FILE", index)
+    /// Each setting is `name=value`, and outranks the user's config.
+    pub fn with_settings(mut self, settings: &[&'static str]) -> Self {
+        self.settings.extend(settings);
+        self
+    }
+
+    pub fn with_index(self, index: &Path) -> Self {
+        self.with_settings(&PLAIN_INDEX)
+            .with("GIT_INDEX_FILE", index)
     }
 
     pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
@@ -114,6 +129,25 @@ impl Git {
         arguments: &[&str],
         fields: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Vec<String>> {
+        Ok(split_fields(&super::output(
+            self.command_reading(fields)?,
+            arguments,
+        )?))
+    }
+
+    /// As [`Git::feed`], for a command whose failure is an answer.
+    pub fn ask_with(&self, arguments: &[&str], fields: &[String]) -> Result<Option<Vec<String>>> {
+        match super::output(self.command_reading(fields)?, arguments) {
+            Ok(printed) => Ok(Some(split_fields(&printed))),
+            Err(GitError::Failed(_)) => Ok(None),
+            Err(cause) => Err(cause.into()),
+        }
+    }
+
+    fn command_reading(
+        &self,
+        fields: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Command> {
         let mut text = String::new();
         for field in fields {
             text.extend([field.as_ref(), "\0"]);
@@ -125,13 +159,33 @@ impl Git {
 
         let mut command = self.command()?;
         command.stdin(input);
-        Ok(split_fields(&super::output(command, arguments)?))
+        Ok(command)
     }
 
-    /// The id of the commit that a revision names, if it names one.
-    pub fn commit(&self, revision: &str) -> Result<Option<String>> {
-        let as_commit = format!("{revision}^{{commit}}");
-        self.ask(&["rev-parse", "--verify", "--quiet", &as_commit])
+    /// The commit that a name stands for, if it stands for one.
+    pub fn commit(&self, name: &str) -> Result<Option<CommitId>> {
+        // git would take it for an option, and `rev-parse` has `--end-of-options` only from 2.30.
+        if name.starts_with('-') {
+            return Ok(None);
+        }
+
+        let as_commit = format!("{name}^{{commit}}");
+        let id = self.ask(&["rev-parse", "--verify", "--quiet", &as_commit])?;
+        Ok(id.map(CommitId))
+    }
+
+    /// The commits that `git rev-list` gives for these arguments, oldest first, along the first parents.
+    pub fn history(&self, range: &[&str]) -> Result<Vec<CommitId>> {
+        let arguments = [&["rev-list", "--first-parent", "--reverse"], range, &["--"]].concat();
+        Ok(self.lines(&arguments)?.into_iter().map(CommitId).collect())
+    }
+
+    pub fn revision(&self, commit: &CommitId) -> Result<Revision> {
+        let tree = self.line(&["rev-parse", &format!("{commit}^{{tree}}")])?;
+        Ok(Revision {
+            commit: commit.clone(),
+            tree: TreeId(tree),
+        })
     }
 
     /// Whether `commit` is `tip`, or in its history.
@@ -141,7 +195,7 @@ impl Git {
 
     pub fn command(&self) -> std::result::Result<Command, GitError> {
         let mut command = super::command(&self.folder);
-        for setting in self.settings {
+        for setting in &self.settings {
             command.args(["-c", setting]);
         }
 
@@ -156,6 +210,11 @@ impl Git {
         }
         Ok(command)
     }
+}
+
+fn as_line(printed: &[u8]) -> String {
+    let text = String::from_utf8_lossy(printed);
+    text.trim_end_matches(['\r', '\n']).to_owned()
 }
 
 pub(super) fn cannot_run(cause: io::Error) -> Error {

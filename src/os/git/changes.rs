@@ -5,9 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use super::{
-    command, commit, ensure_usable, fields, hidden, line, output, split_fields, staged_command,
-};
+use super::{CommitId, Git, command, hidden, output, split_fields, staged_command};
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 
@@ -61,10 +59,8 @@ pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<Str
 pub fn status_paths(checkout: &Path) -> Result<BTreeSet<String>> {
     let staged = diff_paths(checkout, &["--cached"])?;
     let unstaged = diff_paths(checkout, &[])?;
-    let untracked = fields(
-        checkout,
-        &["ls-files", "--others", "--exclude-standard", "-z"],
-    )?;
+    let untracked =
+        Git::new(checkout).fields(&["ls-files", "--others", "--exclude-standard", "-z"])?;
 
     Ok([staged, unstaged, untracked]
         .into_iter()
@@ -79,13 +75,17 @@ pub fn committed_paths(checkout: &Path, base: &str) -> Result<Vec<String>> {
 }
 
 /// The last commit that `HEAD` and `base` share, or `base` itself if their histories are unrelated.
-pub fn fork_point(checkout: &Path, base: &str) -> Result<String> {
-    let tip = commit(checkout, base)?;
-    if let Ok(fork) = line(checkout, &["merge-base", &tip, "HEAD"]) {
-        return Ok(fork);
+pub fn fork_point(checkout: &Path, base: &str) -> Result<CommitId> {
+    let git = Git::new(checkout);
+    let Some(tip) = git.commit(base)? else {
+        ensure_usable(checkout)?;
+        return Err(unknown_revision(base));
+    };
+    if let Some(fork) = git.ask(&["merge-base", &tip, "HEAD"])? {
+        return Ok(CommitId(fork));
     }
 
-    if line(checkout, &["rev-parse", "--is-shallow-repository"])? == "true" {
+    if git.line(&["rev-parse", "--is-shallow-repository"])? == "true" {
         return Err(Error::new(format!(
             "this clone is too shallow to show where it left {}; \
              run `git fetch --unshallow`, or check out with `fetch-depth: 0`",
@@ -99,11 +99,24 @@ pub fn fork_point(checkout: &Path, base: &str) -> Result<String> {
 pub fn staged_paths(checkout: &Path) -> Result<BTreeSet<String>> {
     let mut paths = BTreeSet::from_iter(staged_diff(checkout, &["--name-only"])?);
 
-    let merge_head = line(checkout, &["rev-parse", "--git-path", "MERGE_HEAD"])?;
+    let merge_head = Git::new(checkout).line(&["rev-parse", "--git-path", "MERGE_HEAD"])?;
     let other_sides = fs::read_to_string(checkout.join(merge_head)).unwrap_or_default();
     for side in other_sides.lines() {
         let unlike_side = BTreeSet::from_iter(staged_diff(checkout, &["--name-only", side])?);
         paths.retain(|path| unlike_side.contains(path));
     }
     Ok(paths)
+}
+
+/// Fails with the cause if git will not work in a folder at all. Some commands hide that behind another error.
+fn ensure_usable(folder: &Path) -> Result<()> {
+    Git::new(folder).run(&["rev-parse", "--git-dir"]).map(drop)
+}
+
+fn unknown_revision(revision: &str) -> Error {
+    let mut message = format!("git knows no commit called {}", backticked(revision));
+    if revision.contains("..") {
+        message.push_str("; name one revision, and not a range");
+    }
+    Error::new(message)
 }

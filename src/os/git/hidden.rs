@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::changes::diff;
 use super::environment::INDEX_VARIABLE;
-use super::{command, fields, output};
+use super::{Git, command, output};
 use crate::base::error::{Error, Result};
 
 /// The marked files that differ from the index. The user's index and its marks stay as they are.
@@ -34,7 +34,7 @@ pub(super) fn changed_paths(checkout: &Path) -> Result<Vec<String>> {
 /// Each is `MODE ID STAGE`, a tab and a path, as `git update-index --index-info` reads it.
 fn marked_entries(checkout: &Path) -> Result<Vec<String>> {
     let mut entries = Vec::new();
-    for record in fields(checkout, &["ls-files", "-z", "-v", "--stage"])? {
+    for record in Git::new(checkout).fields(&["ls-files", "-z", "-v", "--stage"])? {
         let Some((tag, entry)) = record.split_once(' ') else {
             continue;
         };

@@ -7,13 +7,13 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::Git;
 use super::caller::cannot_run;
+use super::{Git, TreeId};
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 
 const ABSENT_MODE: &str = "000000";
-const SUBMODULE_MODE: &str = "160000";
+pub const SUBMODULE_MODE: &str = "160000";
 
 /// What a tree has at a path: a file, a link or a submodule.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -64,6 +64,13 @@ impl Entry {
 }
 
 impl Change {
+    pub fn reversed(&self) -> Self {
+        Self {
+            old: self.new.clone(),
+            new: self.old.clone(),
+        }
+    }
+
     pub fn is_of_submodule(&self) -> bool {
         self.old.iter().chain(&self.new).any(Entry::is_submodule)
     }
@@ -92,13 +99,21 @@ pub fn ensure_text(path: &str) -> Result<()> {
 
 /// Wherever these take a tree, a commit will do.
 impl Git {
-    pub fn tree_of(&self, commit: &str) -> Result<String> {
-        self.line(&["rev-parse", &format!("{commit}^{{tree}}")])
+    pub fn diff_trees(&self, old: &str, new: &str) -> Result<Changes> {
+        if old == new {
+            return Ok(Changes::new());
+        }
+        self.raw_diff(&["diff-tree", "-r"], &[old, new])
     }
 
-    pub fn diff_trees(&self, old: &str, new: &str) -> Result<Changes> {
-        let options = ["-r", "-z", "--no-renames", "--ignore-submodules=none"];
-        let fields = self.fields(&[&["diff-tree"], &options[..], &[old, new, "--"]].concat())?;
+    /// What the index holds, as changes to a tree.
+    pub fn diff_index(&self, tree: &str) -> Result<Changes> {
+        self.raw_diff(&["diff-index", "--cached"], &[tree])
+    }
+
+    fn raw_diff(&self, command: &[&str], trees: &[&str]) -> Result<Changes> {
+        let options = ["-z", "--no-renames", "--ignore-submodules=none"];
+        let fields = self.fields(&[command, &options, trees, &["--"]].concat())?;
 
         let mut changes = Changes::new();
         for pair in fields.chunks_exact(2) {
@@ -139,14 +154,33 @@ impl Git {
     }
 
     /// The tree that has the new side of each change, and is otherwise `tree`.
-    pub fn apply(&self, tree: &str, changes: &Changes) -> Result<String> {
-        if changes.is_empty() {
-            return self.tree_of(tree);
-        }
-
+    pub fn apply(&self, tree: &str, changes: &Changes) -> Result<TreeId> {
         let index = self.scratch_index(Some(tree))?;
         index.git.stage(changes)?;
-        index.git.line(&["write-tree"])
+        index.git.write_tree()
+    }
+
+    /// The tree of what the index holds.
+    pub fn write_tree(&self) -> Result<TreeId> {
+        self.line(&["write-tree"]).map(TreeId)
+    }
+
+    /// Puts paths in the index as they are on the disk. Those that are gone leave it.
+    pub fn stage_files(&self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+        let mut paths = paths.into_iter().peekable();
+        if paths.peek().is_none() {
+            return Ok(());
+        }
+
+        let update = [
+            "update-index",
+            "--add",
+            "--remove",
+            "--replace",
+            "-z",
+            "--stdin",
+        ];
+        self.feed(&update, paths).map(drop)
     }
 
     /// Puts the new side of each change in the index.
@@ -192,7 +226,7 @@ impl Git {
     }
 
     /// The same change, made to what the path holds `now`. `None` if the two conflict.
-    pub fn merge_change(
+    fn merge_change(
         &self,
         path: &str,
         change: &Change,

@@ -41,6 +41,19 @@ pub fn make_executable(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, fs::Permissions::from_mode(mode | execute_bits))
 }
 
+pub fn is_executable(file: &fs::Metadata) -> bool {
+    file.permissions().mode() & 0o100 != 0
+}
+
+/// Gives a folder's owner every right to it, and others none.
+pub fn keep_to_owner(folder: &Path) -> io::Result<()> {
+    fs::set_permissions(folder, fs::Permissions::from_mode(0o700))
+}
+
+pub fn link(destination: &Path, name: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(destination, name)
+}
+
 /// Whether standard output was sent to a file, which no terminal or CI runner reads.
 pub fn is_stdout_a_file() -> bool {
     let metadata = Handle::stdout().and_then(|stdout| stdout.as_file().metadata());

@@ -43,6 +43,19 @@ pub fn make_executable(_path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+pub fn is_executable(_file: &std::fs::Metadata) -> bool {
+    false
+}
+
+/// A folder inherits its rights here, and those in a user's profile are theirs alone.
+pub fn keep_to_owner(_folder: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn link(destination: &Path, name: &Path) -> io::Result<()> {
+    std::os::windows::fs::symlink_file(destination, name)
+}
+
 /// Whether standard output was sent to a file, which no terminal or CI runner reads.
 pub fn is_stdout_a_file() -> bool {
     file::typ(HandleRef::stdout()).is_ok_and(|kind| kind.is_disk())

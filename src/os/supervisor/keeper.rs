@@ -3,8 +3,8 @@
 //! It is a process of its own so that it survives `kill -9` of the run, and so that every orphan that it adopts is
 //! known to be this job's. The run holds a [`Keeper`], and the process runs [`serve`]. They talk through its streams:
 //!
-//! - Standard input brings one line of [`Orders`]. Its end means "stop", whether the run closed it or died.
-//! - Standard output takes one [`Outcome`], when the last process of the job has gone.
+//! - Standard input brings one line of [`Instructions`]. Its end means "stop", whether the run closed it or died.
+//! - Standard output takes one [`JobEnd`], when the last process of the job has gone.
 //! - Standard error is the run's lock on its children, which is thus held until then.
 
 use std::ffi::{OsStr, OsString};
@@ -32,24 +32,24 @@ pub const COMMAND: &str = "keep-job";
 
 /// A [`Job`], less the folder and the environment, which the keeper inherits. `OsString` need not be Unicode in JSON.
 #[derive(Serialize, Deserialize)]
-struct Orders {
+struct Instructions {
     program: OsString,
     arguments: Vec<OsString>,
     input: Option<OsString>,
     output: OsString,
     errors: OsString,
-    fence: Option<FenceOrders>,
+    fence: Option<FencePaths>,
     mark: Mark,
 }
 
 #[derive(Serialize, Deserialize)]
-struct FenceOrders {
+struct FencePaths {
     closed: Vec<OsString>,
     open: Vec<OsString>,
 }
 
 #[derive(Serialize, Deserialize)]
-enum Outcome {
+enum JobEnd {
     /// The job ended by itself, with this status in the system's own form.
     Exited(i32),
     Stopped,
@@ -68,8 +68,8 @@ pub(super) struct Keeper {
 
 impl Keeper {
     pub fn start(job: &Job, children_lock: &File) -> io::Result<Self> {
-        let orders = Orders::new(job)?;
-        let line = serde_json::to_string(&orders)? + "\n";
+        let instructions = Instructions::new(job)?;
+        let line = serde_json::to_string(&instructions)? + "\n";
 
         let mut process = keeper_command(job.command)?
             .stdin(Stdio::piped())
@@ -79,14 +79,14 @@ impl Keeper {
         let input = process.stdin.as_mut().expect("the input is piped");
         let output = process.stdout.take().expect("the output is piped");
 
-        // A keeper that died before it read its orders gives no outcome, which `finish` reports.
+        // A keeper that died before it read its instructions gives no outcome, which `finish` reports.
         input.write_all(line.as_bytes()).ok();
 
         let (sender, ending) = mpsc::channel();
         thread::spawn(move || sender.send(io::read_to_string(output).unwrap_or_default()));
         Ok(Self {
             process,
-            mark: orders.mark,
+            mark: instructions.mark,
             ending,
             printed: String::new(),
         })
@@ -112,9 +112,9 @@ impl Keeper {
         let keeper_status = self.process.wait()?;
 
         match serde_json::from_str(&self.printed) {
-            Ok(Outcome::Exited(raw)) => Ok(Some(system::status_from_raw(raw))),
-            Ok(Outcome::Stopped) => Ok(None),
-            Ok(Outcome::NotStarted(reason)) => Err(io::Error::other(reason)),
+            Ok(JobEnd::Exited(raw)) => Ok(Some(system::status_from_raw(raw))),
+            Ok(JobEnd::Stopped) => Ok(None),
+            Ok(JobEnd::NotStarted(reason)) => Err(io::Error::other(reason)),
             Err(_) => {
                 Family::without_keeper(&self.mark).end();
                 let problem = format!("the process that watched over it died ({keeper_status})");
@@ -151,12 +151,12 @@ fn keeper_command(job: &Command) -> io::Result<Command> {
     Ok(keeper)
 }
 
-impl Orders {
+impl Instructions {
     fn new(job: &Job) -> io::Result<Self> {
         let output = absolute(job.output)?;
         let errors = absolute(job.errors.unwrap_or(job.output))?;
 
-        let mut fence = job.fence.map(FenceOrders::new).transpose()?;
+        let mut fence = job.fence.map(FencePaths::new).transpose()?;
         if let Some(fence) = &mut fence {
             // `>/dev/stderr` opens the file behind the stream anew.
             fence.open.extend([output.clone(), errors.clone()]);
@@ -196,7 +196,7 @@ impl Orders {
     }
 }
 
-impl FenceOrders {
+impl FencePaths {
     fn new(fence: &Fence) -> io::Result<Self> {
         Ok(Self {
             closed: all_absolute(&fence.closed)?,
@@ -233,11 +233,11 @@ pub fn serve() -> io::Result<()> {
 
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
-    let orders: Orders = serde_json::from_str(&line)?;
+    let instructions: Instructions = serde_json::from_str(&line)?;
     raise_at_end_of_input(Arc::clone(&must_stop));
 
-    let outcome = keep(&orders, &must_stop);
-    let outcome = outcome.unwrap_or_else(|cause| Outcome::NotStarted(cause.to_string()));
+    let outcome = keep(&instructions, &must_stop);
+    let outcome = outcome.unwrap_or_else(|cause| JobEnd::NotStarted(cause.to_string()));
 
     // The run may have died, and then nobody is left to tell.
     serde_json::to_writer(io::stdout(), &outcome).ok();
@@ -252,22 +252,22 @@ fn raise_at_end_of_input(flag: Arc<AtomicBool>) {
 }
 
 /// Runs the job until it ends or must stop, and then ends its family.
-fn keep(orders: &Orders, must_stop: &AtomicBool) -> io::Result<Outcome> {
+fn keep(instructions: &Instructions, must_stop: &AtomicBool) -> io::Result<JobEnd> {
     let adopts_orphans = system::adopt_orphans();
-    let child = orders.spawn()?;
+    let child = instructions.spawn()?;
     let leader = child.id();
 
     let (sender, exit) = mpsc::channel();
     let reaper = thread::spawn(move || system::reap(child, &sender));
-    let family = Family::of_this_keeper(&orders.mark, adopts_orphans.then_some(reaper));
+    let family = Family::of_this_keeper(&instructions.mark, adopts_orphans.then_some(reaper));
 
     let outcome = loop {
         if let Ok(status) = exit.recv_timeout(POLL) {
-            break Outcome::Exited(system::raw_status(status));
+            break JobEnd::Exited(system::raw_status(status));
         }
         if must_stop.load(Ordering::SeqCst) {
             family.interrupt(leader);
-            break Outcome::Stopped;
+            break JobEnd::Stopped;
         }
     };
 

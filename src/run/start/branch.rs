@@ -1,124 +1,140 @@
 //! Finds where the team's branch starts in this run, and puts it there.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
 use crate::base::error::{Error, Result};
-use crate::launch::clean_tree as clean;
-use crate::os::git::Git;
-use crate::plan::enums::Workspace;
-use crate::repo::WORKTREES;
-use crate::run::RunContext;
-use crate::run::event::EventKind;
-use crate::run::state::State;
-use crate::run::workspace::branch::{Branch, before_agents_commits};
-use crate::run::workspace::commit;
-use crate::run::workspace::pool::remove_all;
+use crate::launch::clean_tree::NO_COMMIT;
+use crate::os::git::{CommitId, Git, Revision};
+use crate::run::model::RunState;
+use crate::run::workspace::branch::Branch;
+use crate::run::workspace::taken::Taken;
+use crate::run::workspace::{OWN_IDENTITY, Repository, checkout, commit};
 use crate::team::Team;
 
-/// Refuses a checkout from which the run cannot make its commits.
-pub fn check(
-    branch: &Branch,
-    git: &Git,
+pub struct Start {
+    /// Where the branch is now, if it exists.
+    found: Option<CommitId>,
+    pub base: CommitId,
+    pub tip: Revision,
+    is_restart: bool,
+}
+
+pub fn starting_point(
+    repository: &Repository,
     team: &Team,
-    state: &State,
-    own_files: &BTreeSet<String>,
-) -> Result<()> {
-    let checkout = git.folder();
-    clean::ensure_commit(checkout)?;
-    if !git.succeeds(&["var", "GIT_COMMITTER_IDENT"])? {
+    last: &RunState,
+    is_restart: bool,
+) -> Result<Start> {
+    let git = &repository.git;
+    let branch = Branch::of(repository);
+    branch.ensure_name_is_free()?;
+
+    let head = match git.commit("HEAD")? {
+        Some(head) => head,
+        None if team.delivers_to_checkout() => empty_commit(git)?,
+        None => return Err(Error::new(NO_COMMIT)),
+    };
+    if !team.delivers_to_checkout() && !commit::knows_author(git)? {
         return Err(Error::new(
             "this run commits, and git knows no author; set `user.name` and `user.email`",
         ));
     }
-
-    if team.workspace() == Workspace::Private {
-        return branch.ensure_not_checked_out(git);
+    if !(last.has_switched_checkout && branch.is_current()?) {
+        branch.ensure_not_checked_out()?;
     }
 
-    let is_current = branch.is_current(git)?;
-    clean::ensure_clean(checkout, "a run", |path| {
-        let is_known = !state.baseline.is_written(checkout, path) || state.is_unfinished_work(path);
-        own_files.contains(path) || Path::new(path).starts_with(WORKTREES) || is_current && is_known
+    let found = branch.tip()?;
+    let tip = if is_restart {
+        head.clone()
+    } else {
+        choose_tip(repository, last, found.as_ref(), &head)?
+    };
+
+    // The base stays for as long as the branch goes on from where it was.
+    let base = match &last.base {
+        Some(base) if found.as_ref() == Some(&tip) && git.holds(&tip, base)? => base.clone(),
+        _ => git
+            .ask(&["merge-base", &head, &tip])?
+            .map_or(tip.clone(), CommitId),
+    };
+    Ok(Start {
+        found,
+        base,
+        tip: git.revision(&tip)?,
+        is_restart,
     })
 }
 
-/// The commit that the branch is to be at.
-pub fn starting_point(
-    branch: &Branch,
-    git: &Git,
-    team: &Team,
-    state: &State,
-    is_restart: bool,
-) -> Result<String> {
-    let name = &branch.name;
-    let head = git.line(&["rev-parse", "HEAD"])?;
-    let is_private = team.workspace() == Workspace::Private;
+/// The branch goes on where it is, unless it has nothing that `HEAD` lacks.
+fn choose_tip(
+    repository: &Repository,
+    last: &RunState,
+    found: Option<&CommitId>,
+    head: &CommitId,
+) -> Result<CommitId> {
+    let name = Branch::of(repository).name;
+    let has_work = last.all_tasks().any(|(_, task)| !task.commits.is_empty());
 
-    match (git.commit(&branch.reference())?, &state.landed) {
-        (Some(tip), _) if git.holds(&head, &tip)? => Ok(head),
-        (Some(_), _) if is_private && is_restart => Ok(head),
-        (Some(tip), _) if state.base.is_some() || !state.tasks.is_empty() => Ok(tip),
-        (Some(_), _) if is_private => Err(Error::new(format!(
+    match found {
+        Some(tip) if last.base.as_ref() == Some(tip) || is_in_head(repository, head, tip)? => {
+            Ok(head.clone())
+        }
+        Some(tip) if last.base.is_some() => Ok(tip.clone()),
+        Some(_) => Err(Error::new(format!(
             "the branch `{name}` has commits that `HEAD` lacks, and no run of this checkout made them; \
              merge or rename it, or pass `--restart` to begin it afresh and keep them under a ref"
         ))),
-        (Some(_), _) => Err(Error::new(format!(
-            "the branch `{name}` has commits that `HEAD` lacks; switch to it to build on them, \
-             or merge, rename or delete it"
-        ))),
-        (None, Some(landed)) if !git.holds(&head, landed)? => Err(Error::new(format!(
-            "the branch `{name}` is gone, and with it the work of the finished tasks; \
-             bring it back with `git branch {name} {landed}`, or pass `--restart`"
-        ))),
-        (None, _) => Ok(head),
+        None if has_work && !is_in_head(repository, head, &last.tip.commit)? => {
+            Err(Error::new(format!(
+                "the branch `{name}` is gone, and with it the work of the finished tasks; \
+             bring it back with `git branch {name} {}`, or pass `--restart`",
+                last.tip.commit
+            )))
+        }
+        None => Ok(head.clone()),
     }
 }
 
-pub fn enter(branch: &Branch, run: &RunContext<'_>, state: &State, is_restart: bool) -> Result<()> {
-    let git = &run.git;
-    let reference = branch.reference();
-
-    // The last run's children have ended, so a lock on the team's branch is that of a git that was killed.
-    remove_all(&run.common_git_folder.join(format!("{reference}.lock")))?;
-
-    let old = git.commit(&reference)?;
-    let mut start = starting_point(branch, git, run.team(), state, is_restart)?;
-
-    // The last run may have been killed before it could undo an agent's move of the branch.
-    if let Some(last_seen) = state.landed.as_ref().or(state.base.as_ref())
-        && run.is_private()
-        && state.was_killed()
-        && old.as_ref() == Some(&start)
-        && git.commit(last_seen)?.is_some()
-        && let Some(before) = before_agents_commits(run, last_seen, &start)?
-    {
-        start = before;
+/// Whether the user has taken all the work up to `tip`, by its commits or by its content.
+fn is_in_head(repository: &Repository, head: &CommitId, tip: &CommitId) -> Result<bool> {
+    if repository.git.holds(head, tip)? {
+        return Ok(true);
     }
+    let Some(taken) = Taken::between(&repository.git, head, tip)? else {
+        return Ok(false);
+    };
 
-    if let Some(old) = old.as_ref().filter(|old| **old != start)
-        && (is_restart && run.is_private() || !git.holds(&start, old)?)
-    {
-        let kept_in = commit::keep(run, "replaced", old)?;
-        let message = format!("the old `{}` is kept in `{kept_in}`", branch.name);
-        run.emit(None, EventKind::Note { message });
-    }
+    // What was put into the checkout is the user's to rework before they commit it.
+    let was_delivered = !taken.teams.is_empty() && checkout::delivered(repository)? == taken.teams;
+    Ok(was_delivered && taken.has_touched(taken.teams.keys()) || taken.has_all(&taken.teams)?)
+}
 
-    if old.as_ref() != Some(&start) {
-        // `git branch` refuses a branch that any worktree is on. A private run has checked those of the user, and an
-        // agent may have left one of the pool there.
-        if run.is_private() {
-            git.run(&["update-ref", "-m", "teamplan", &reference, &start])?;
-        } else {
-            git.run(&["branch", "--no-track", "--force", &branch.name, &start])?;
+/// Stands for the `HEAD` of a repository with no commit. It has a fixed date, so every run gets the same one.
+fn empty_commit(git: &Git) -> Result<CommitId> {
+    const DATE: &str = "@0 +0000";
+
+    let tree = git.scratch_index(None)?.git.write_tree()?;
+    let git = git
+        .clone()
+        .with_settings(&OWN_IDENTITY)
+        .with("GIT_AUTHOR_DATE", DATE)
+        .with("GIT_COMMITTER_DATE", DATE);
+    git.line(&["commit-tree", "--no-gpg-sign", "-m", "Begin", &tree])
+        .map(CommitId)
+}
+
+pub fn enter(repository: &Repository, start: &Start) -> Result<()> {
+    let branch = Branch::of(repository);
+    let tip = &start.tip.commit;
+
+    if start.found.as_ref() != Some(tip) {
+        if let Some(old) = &start.found
+            && (start.is_restart || !repository.git.holds(tip, old)?)
+        {
+            let kept_in = repository.keep("replaced", old)?;
+            repository.note(format!("the old `{}` is kept in `{kept_in}`", branch.name));
         }
-    }
-    if !run.is_private() && !branch.is_current(git)? {
-        git.run(&["switch", "--no-overwrite-ignore", &branch.name])?;
+        branch.set(tip, start.found.as_ref())?;
     }
 
-    branch.start_at(&start);
-    let message = format!("on the branch `{}`", branch.name);
-    run.emit(None, EventKind::Note { message });
+    repository.note(format!("on the branch `{}`", branch.name));
     Ok(())
 }

@@ -1,136 +1,177 @@
-//! Everything between taking the lock and starting the first task: refusals, the branch, and what earlier runs left.
+//! Everything between taking the lock and the engine's first decision.
+//!
+//! What earlier runs left is brought in line with git first. A run that is then refused has changed nothing more.
 
 mod branch;
+mod checkout;
+mod lost_work;
+mod recovery;
 mod redo;
-mod resume;
+mod restart;
 
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::time::SystemTime;
 
-use super::context::checkout_of;
-use super::event::EventKind;
-use super::state::{Stage, State};
-use super::workspace::baseline::{Baseline, changed_paths, is_output};
+pub use self::restart::set_work_aside;
+use super::jobs::Context;
+use super::model::event::EventKind;
+use super::model::{Entry, Fact, Outline, RunState, TaskState};
+use super::store::{self, Saved, Writer};
 use super::workspace::branch::Branch;
-use super::workspace::pool;
-use super::{Request, RunContext};
+use super::workspace::{Repository, pool};
+use super::{Request, migration, outline};
 use crate::base::error::{Error, Result};
-use crate::base::ids::TaskId;
-use crate::base::schemas::SCHEMA_FILE;
-use crate::base::text::{backticked_list, count};
-use crate::check::ResolvedPlan;
-use crate::launch::fingerprint::digest;
-use crate::os::files::real_path;
-use crate::os::git::{self, Git};
-use crate::plan::config;
-use crate::prompt::entry_texts;
-use crate::team::Team;
+use crate::check::Checked;
 
-/// Refuses a run that cannot start. It changes nothing, so a dry run calls it too. Returns the run's own files.
+/// A run that has started.
+pub struct Opening {
+    pub state: RunState,
+    pub writer: Writer,
+}
+
+/// Refuses a run that cannot start. It changes nothing, so a dry run calls it too.
 pub fn check(
-    plan: &ResolvedPlan,
+    repository: &Repository,
+    checked: &Checked,
     request: &Request<'_>,
-    state: &State,
-) -> Result<BTreeSet<String>> {
-    let checkout = checkout_of(plan);
-    if pool::is_inside(&checkout) {
+    last: &RunState,
+) -> Result<branch::Start> {
+    if pool::is_inside(&repository.checkout) {
         return Err(Error::new(
             "this is the worktree of a task; run the team from the checkout that it began in",
         ));
     }
 
-    check_workspace(&plan.team, state)?;
     match &request.redo {
-        Some(redo) => drop(redo::find_task(&plan.team, state, redo.task)?),
-        None => check_goal(&plan.team, state)?,
+        Some(redo) => redo::check(repository, &checked.plan, last, redo.task)?,
+        None => check_goal(&outline::of(checked, &repository.state), last)?,
     }
-
-    let own_files = own_files(plan, request)?;
-    if let Some(branch) = Branch::of(&plan.team) {
-        let git = Git::new(&checkout, None);
-        branch::check(&branch, &git, &plan.team, state, &own_files)?;
-        branch::starting_point(&branch, &git, &plan.team, state, request.restart)?;
-    }
-    Ok(own_files)
+    let start = branch::starting_point(repository, &checked.plan.team, last, request.restart)?;
+    checkout::check(repository, &checked.plan, request)?;
+    Ok(start)
 }
 
-/// Gets onto the team's branch, if it has one, and brings the state in line with what is really there.
-pub fn prepare(run: &RunContext<'_>, request: &Request<'_>, state: &mut State) -> Result<()> {
-    let team = run.team();
-    let own_files = check(run.plan(), request, state)?;
+pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
+    let repository = &context.repository;
+    let checked = &context.preflight.checked;
+    let branch = Branch::of(repository);
+    branch.ensure_name_is_free()?;
+    branch.remove_stale_locks()?;
 
-    if let Some(branch) = &run.branch {
-        branch::enter(branch, run, state, request.restart)?;
+    let mut last = match take_up(context) {
+        Err(_) if request.restart => restart::set_state_aside(repository)?,
+        last => last?,
+    };
+    let earlier = if request.restart {
+        RunState::default()
+    } else {
+        last.state.clone()
+    };
+    let start = check(repository, checked, request, &earlier)?;
+
+    let outline = Outline {
+        jobs: request.jobs,
+        sleeps_through_limits: request.wait,
+        ..outline::of(checked, &repository.state)
+    };
+    let started = Fact::RunStarted {
+        outline,
+        base: start.base.clone(),
+        tip: start.tip.clone(),
+    };
+
+    // The new run is played on a copy first, since `--redo` may still be refused.
+    let mut trial = earlier.clone();
+    trial.apply(entry(started.clone()));
+    let mut discards = Vec::new();
+    if earlier.tip.commit != start.tip.commit {
+        discards.extend(lost_work::find(repository, &checked.plan, &trial)?);
     }
-    describe_run(run, request, &own_files)?;
-
-    resume::reconcile(run, state)?;
-    if let Some(redo) = &request.redo {
-        redo::reopen(run, state, redo)?;
-    }
-    warn_of_changed_goal(run, state);
-    warn_of_changed_tasks(run, state);
-
-    if !run.is_private() {
-        take_baseline(run, state, &own_files)?;
-        resume::open_ledger(run, state)?;
-    }
-    state.workspace = team.workspace();
-    state.goal = Some(goal_of(team).to_owned());
-    state.changed = None;
-    state.checks.clear();
-    Ok(())
-}
-
-/// The digest of what a plan asks of a task.
-pub fn text_of(team: &Team, task: TaskId) -> String {
-    let task = &team.tasks[task];
-    let details = &task.details;
-    let criteria: Vec<&str> = task
-        .rubric()
+    discards
         .iter()
-        .map(|row| row.criterion.as_str())
-        .collect();
-
-    let facts = (
-        &task.subject.value,
-        &details.description,
-        entry_texts(&details.files),
-        &details.verify,
-        criteria,
-    );
-    digest(&serde_json::to_string(&facts).expect("the facts hold no map"))
-}
-
-fn goal_of(team: &Team) -> &str {
-    team.settings
-        .description
-        .as_deref()
-        .unwrap_or_default()
-        .trim()
-}
-
-fn check_workspace(team: &Team, state: &State) -> Result<()> {
-    if state.tasks.is_empty() || state.workspace == team.workspace() {
-        return Ok(());
+        .for_each(|fact| trial.apply(entry(fact.clone())));
+    if let Some(redo) = &request.redo {
+        discards.push(redo::plan(context, &trial, redo)?);
     }
 
-    Err(Error::new(format!(
-        "this team began with a {kind} workspace; go on with `--workspace {kind}`, or begin afresh with `--restart`",
-        kind = state.workspace
-    )))
+    if request.restart {
+        last = restart::begin_afresh(repository, &last.state)?;
+    }
+    branch::enter(repository, &start)?;
+    last.record(started)?;
+    for fact in discards {
+        redo::discard(context, &mut last, fact)?;
+    }
+
+    if request.wants_fence && !context.is_fenced {
+        repository.note(
+            "this system has no Landlock, so there is no fence to keep agents in their worktrees"
+                .to_owned(),
+        );
+    }
+    warn_of_changes(context, &earlier.outline, &last.state);
+    Ok(last)
+}
+
+/// The state that the last run left, with an answer to each order that it was killed before it heard back from.
+fn take_up(context: &Context<'_>) -> Result<Opening> {
+    let checked = &context.preflight.checked;
+    let (state, writer) = load(&context.repository, || Ok(checked))?;
+
+    let mut opening = Opening { state, writer };
+    recovery::answer_open_orders(context, &mut opening)?;
+    Ok(opening)
+}
+
+/// The saved state in today's version, ready to be added to. `plan` is asked for only if that takes a migration.
+pub fn load<Plan: Borrow<Checked>>(
+    repository: &Repository,
+    plan: impl FnOnce() -> Result<Plan>,
+) -> Result<(RunState, Writer)> {
+    match store::open(&repository.state)? {
+        Saved::Nothing => Ok((RunState::default(), Writer::create(&repository.state, &[])?)),
+        Saved::Current(reader) => reader.into_writer(),
+        Saved::Earlier(saved) => migration::migrate(repository, plan()?.borrow(), &saved),
+    }
+}
+
+impl Opening {
+    fn empty(repository: &Repository) -> Result<Self> {
+        Ok(Self {
+            state: RunState::default(),
+            writer: Writer::create(&repository.state, &[])?,
+        })
+    }
+
+    fn record(&mut self, fact: Fact) -> Result<()> {
+        self.record_entry(entry(fact))
+    }
+
+    fn record_entry(&mut self, entry: Entry) -> Result<()> {
+        self.writer.append(&entry)?;
+        self.state.apply(entry);
+        Ok(())
+    }
+}
+
+fn entry(fact: Fact) -> Entry {
+    Entry {
+        time: SystemTime::now().into(),
+        fact,
+    }
 }
 
 /// Every task would be skipped, and the run would report the new goal as reached.
-fn check_goal(team: &Team, state: &State) -> Result<()> {
-    let mut records = team
+fn check_goal(outline: &Outline, last: &RunState) -> Result<()> {
+    let done = last.all_tasks().filter(|(_, task)| task.is_done());
+    let done: BTreeSet<&str> = done.map(|(id, _)| id).collect();
+    let is_finished = outline
         .tasks
         .iter()
-        .map(|task| state.tasks.get(task.id.as_str()));
-    let is_finished =
-        records.all(|record| record.is_some_and(|record| record.stage == Stage::Done));
+        .all(|task| done.contains(task.id.as_str()));
 
-    if is_finished && has_new_goal(team, state) {
+    if is_finished && outline.goal != last.outline.goal {
         return Err(Error::new(
             "the plan has a new `description`, and its tasks are all done for the old one; \
              pass `--restart` to do them for the new one",
@@ -139,118 +180,34 @@ fn check_goal(team: &Team, state: &State) -> Result<()> {
     Ok(())
 }
 
-fn has_new_goal(team: &Team, state: &State) -> bool {
-    let last = state.goal.as_deref();
-    last.is_some_and(|goal| goal != goal_of(team))
-}
+fn warn_of_changes(context: &Context<'_>, earlier: &Outline, state: &RunState) {
+    let warn = |task, message: &str| {
+        context.emit(
+            task,
+            EventKind::Warning {
+                message: message.to_owned(),
+            },
+        )
+    };
+    let done: Vec<_> = state.tasks_where(TaskState::is_done).collect();
 
-fn warn_of_changed_goal(run: &RunContext<'_>, state: &State) {
-    let mut stages = state.tasks.values().map(|record| record.stage);
-    if has_new_goal(run.team(), state) && stages.any(|stage| stage == Stage::Done) {
-        let message = "the plan has a new `description`, and tasks that were done for the old one are still skipped; \
-                       `--restart` does them again"
-            .to_owned();
-        run.emit(None, EventKind::Warning { message });
+    if !done.is_empty() && earlier.goal != state.outline.goal {
+        warn(
+            None,
+            "the plan has a new `description`, and tasks that were done for the old one are still skipped; \
+             `--restart` does them again",
+        );
     }
-}
-
-fn warn_of_changed_tasks(run: &RunContext<'_>, state: &State) {
-    let team = run.team();
-    for (task, planned) in team.tasks.iter_enumerated() {
-        let record = state.tasks.get(planned.id.as_str());
-        let done_as = record
-            .filter(|record| record.stage == Stage::Done)
-            .and_then(|record| record.text.as_ref());
-
-        if done_as.is_some_and(|text| *text != text_of(team, task)) {
-            let message = "has changed in the plan since it was done, and is still skipped; `--redo` does it again";
-            run.emit(
+    for task in done {
+        if state.tasks[task]
+            .text
+            .as_ref()
+            .is_some_and(|text| *text != state.outline.tasks[task].text)
+        {
+            warn(
                 Some(task),
-                EventKind::Warning {
-                    message: message.to_owned(),
-                },
+                "has changed in the plan since it was done, and is still skipped; `--redo` does it again",
             );
         }
     }
-}
-
-/// Says what this kind of run does not do.
-fn describe_run(
-    run: &RunContext<'_>,
-    request: &Request<'_>,
-    own_files: &BTreeSet<String>,
-) -> Result<()> {
-    let mut notes = Vec::new();
-
-    if run.is_private() {
-        let mut dirty = git::status_paths(&run.checkout)?;
-        dirty.retain(|path| !own_files.contains(path));
-        if !dirty.is_empty() {
-            let changes = count(dirty.len(), "uncommitted change");
-            notes.push(format!(
-                "not included: {changes} in the checkout, to {}",
-                backticked_list(&dirty, "and")
-            ));
-        }
-        if request.wants_fence && !run.is_fenced {
-            notes.push("this system has no Landlock, so there is no fence to keep agents in their workspaces".to_owned());
-        }
-    } else {
-        notes.push(
-            "tasks share this checkout; with `workspace: private` each has its own, and only verified work reaches a branch"
-                .to_owned(),
-        );
-    }
-
-    for message in notes {
-        run.emit(None, EventKind::Note { message });
-    }
-    Ok(())
-}
-
-/// Notes which changes are in a shared checkout before the team starts.
-fn take_baseline(
-    run: &RunContext<'_>,
-    state: &mut State,
-    own_files: &BTreeSet<String>,
-) -> Result<()> {
-    let mut there = changed_paths(&run.checkout, state.base.as_deref())?;
-    there.retain(|path| own_files.contains(path) || !state.is_the_teams(path));
-
-    state.baseline = Baseline::of(&run.checkout, there);
-    Ok(())
-}
-
-/// The plan, its schema, the config, the script and the run's own output, from the top of the checkout. They need no commit.
-fn own_files(plan: &ResolvedPlan, request: &Request<'_>) -> Result<BTreeSet<String>> {
-    let checkout = checkout_of(plan);
-    let default_config = plan.project.repo.root().join(config::FILE_NAME);
-    let config = plan
-        .project
-        .config_file
-        .as_deref()
-        .unwrap_or(&default_config);
-
-    let mut paths = git::status_paths(&checkout)?;
-    paths.retain(|path| is_output(&checkout.join(path)));
-
-    let schema = plan.project.repo.root().join(SCHEMA_FILE);
-    let named = [
-        plan.source.path(),
-        Some(config),
-        Some(schema.as_path()),
-        request.script,
-    ];
-    paths.extend(
-        named
-            .into_iter()
-            .flatten()
-            .filter_map(|file| from_top(&checkout, file)),
-    );
-    Ok(paths)
-}
-
-fn from_top(checkout: &Path, file: &Path) -> Option<String> {
-    let real = real_path(file).ok()?;
-    Some(real.strip_prefix(checkout).ok()?.to_str()?.to_owned())
 }

@@ -1,88 +1,142 @@
-//! `--redo`: opens one task again, with all that builds on it. In a private run their commits leave the branch.
+//! `--redo`: begins one task again from nothing, with all that builds on it. Their commits leave the branch.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::resume::{record_mut, records};
+use super::{Opening, restart};
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
-use crate::base::text::{backticked, backticked_list, nearest};
-use crate::run::event::EventKind;
-use crate::run::state::{Stage, State};
-use crate::run::workspace::isolated::Isolated;
-use crate::run::workspace::{commit, pool};
-use crate::run::{Redo, RunContext};
-use crate::team::Team;
+use crate::base::text::{backticked, backticked_list, no_such_task};
+use crate::check::ResolvedPlan;
+use crate::os::git::{CommitId, Revision};
+use crate::run::Redo;
+use crate::run::jobs::Context;
+use crate::run::model::event::EventKind;
+use crate::run::model::{Discard, Fact, Rewrite, RunState, TaskState};
+use crate::run::workspace::branch::Branch;
+use crate::run::workspace::taken::Taken;
+use crate::run::workspace::{Repository, commit, paths};
 
-pub fn find_task(team: &Team, state: &State, typed: &str) -> Result<TaskId> {
-    let quoted = backticked(typed);
-    let Some(task) = team.tasks.position(|task| task.id.value == typed) else {
-        let ids = team.tasks.iter().map(|task| task.id.as_str());
-        let hint = match nearest(typed, ids.clone()) {
-            Some(id) => format!("did you mean {}?", backticked(id)),
-            None => format!("it has {}", backticked_list(ids, "and")),
-        };
-        return Err(Error::new(format!("the plan has no task {quoted}; {hint}")));
-    };
-
-    if state
-        .tasks
-        .get(typed)
-        .is_none_or(|record| record.tries == 0)
-    {
+/// Refuses a task that the plan lacks, that was never tried, or whose work the user has taken.
+pub fn check(
+    repository: &Repository,
+    plan: &ResolvedPlan,
+    last: &RunState,
+    typed: &str,
+) -> Result<()> {
+    let ids = plan.team.tasks.iter().map(|task| task.id.as_str());
+    if !ids.clone().any(|id| id == typed) {
         return Err(Error::new(format!(
-            "{quoted} has not been tried yet, so run without `--redo`"
+            "the plan has {}",
+            no_such_task(typed, ids)
         )));
     }
-    Ok(task)
+
+    match last
+        .all_tasks()
+        .find(|(id, task)| *id == typed && task.tries > 0)
+    {
+        Some((id, task)) => ensure_not_taken(repository, plan, last, id, task),
+        None => Err(Error::new(format!(
+            "{} has not been tried yet, so run without `--redo`",
+            backticked(typed)
+        ))),
+    }
 }
 
-pub fn reopen(run: &RunContext<'_>, state: &mut State, redo: &Redo<'_>) -> Result<()> {
-    let first = find_task(run.team(), state, redo.task)?;
-    let tasks = affected(run, state, first);
+/// A branch without the task's commits would fork from the user's history, and merging it would keep the old work.
+fn ensure_not_taken(
+    repository: &Repository,
+    plan: &ResolvedPlan,
+    state: &RunState,
+    id: &str,
+    task: &TaskState,
+) -> Result<()> {
+    let git = &repository.git;
+    let (Some(head), Some(first)) = (git.commit("HEAD")?, task.commits.first()) else {
+        return Ok(());
+    };
 
-    if run.is_private() {
-        drop_commits(run, state, &tasks)?;
+    let mut is_taken = git.holds(&head, first)?;
+    if !is_taken
+        && let Some(taken) = Taken::between(git, &head, task.commits.last().unwrap_or(first))?
+    {
+        let mut own = task.wrote.clone();
+        own.retain(|path, _| !paths::is_generated(plan, path));
+
+        // A later task may have changed the same files before the user took them.
+        let mut at_tip = git.diff_trees(&format!("{first}^"), &state.tip.commit)?;
+        at_tip.retain(|path, _| own.contains_key(path));
+        is_taken = taken.has_in_some_form(&own)? || taken.has_in_some_form(&at_tip)?;
+    }
+    if !is_taken {
+        return Ok(());
     }
 
-    for &task in &tasks {
-        if run.is_private() {
-            clear_workspace(run, state, task)?;
-            record_mut(run, state, task).forget_work();
-        }
+    Err(Error::new(format!(
+        "`HEAD` already holds the work of {}, and `--redo` would fork from that history; \
+         to change the work, add a task to the plan, or revert it and run again",
+        backticked(id)
+    )))
+}
 
-        let record = record_mut(run, state, task);
-        record.stage = Stage::Open;
-        record.session = None;
-        record.failure = None;
-        record.objections.clear();
+/// The fact that discards the work. Nothing is moved unless every other commit can be kept.
+pub fn plan(context: &Context<'_>, state: &RunState, redo: &Redo<'_>) -> Result<Fact> {
+    let first = state
+        .find_task(redo.task)
+        .expect("the task has been checked");
+    let affected = affected(state, first);
 
-        let reason = if task == first {
-            record.note = Some(redo.note.unwrap_or_default().to_owned());
-            "`--redo` names it".to_owned()
+    let mut dropped = BTreeSet::new();
+    let mut tasks = Vec::new();
+    for task in affected {
+        let id = &state.outline.tasks[task].id;
+        ensure_not_taken(
+            &context.repository,
+            context.plan(),
+            state,
+            id,
+            &state.tasks[task],
+        )?;
+        dropped.extend(&state.tasks[task].commits);
+
+        let (reason, note) = if task == first {
+            ("`--redo` names it".to_owned(), redo.note.map(str::to_owned))
         } else {
-            record.note = Some(String::new());
-            format!("it builds on {}", run.id(first))
+            (
+                format!("it builds on {}", state.outline.quoted(first)),
+                None,
+            )
         };
-        run.emit(Some(task), EventKind::TaskReopened { reason });
+        tasks.push(Discard { task, reason, note });
     }
-    Ok(())
+
+    let rewrite = (!dropped.is_empty()).then(|| without(context, state, &dropped));
+    Ok(Fact::WorkDiscarded {
+        tasks,
+        rewrite: rewrite.transpose()?,
+    })
 }
 
 /// The task, and each task that was begun and that waits on one of these or wrote one of their files later.
-fn affected(run: &RunContext<'_>, state: &State, first: TaskId) -> BTreeSet<TaskId> {
-    let records = records(run, state);
+fn affected(state: &RunState, first: TaskId) -> BTreeSet<TaskId> {
+    let authors = state.authors();
 
     let mut tasks = BTreeSet::from([first]);
     loop {
-        let waits = run.team().graph.waits_on(tasks.iter().copied());
-        let mut files = BTreeSet::new();
         let before = tasks.len();
+        let waiting = state.lineup.waiting_on(tasks.iter().copied());
+        tasks.extend(
+            waiting
+                .into_iter()
+                .filter(|&task| state.tasks[task].tries > 0),
+        );
 
-        for &(task, record) in &records {
-            let has_rewritten = record.wrote.keys().any(|path| files.contains(path));
-            if tasks.contains(&task) || waits[task].is_some() || has_rewritten {
-                tasks.insert(task);
-                files.extend(record.wrote.keys());
+        let mut files = BTreeSet::new();
+        for &author in &authors {
+            let wrote = &state.tasks[author].wrote;
+            if tasks.contains(&author) || wrote.keys().any(|path| files.contains(path)) {
+                tasks.insert(author);
+                files.extend(wrote.keys());
             }
         }
         if tasks.len() == before {
@@ -91,77 +145,43 @@ fn affected(run: &RunContext<'_>, state: &State, first: TaskId) -> BTreeSet<Task
     }
 }
 
-/// Builds the branch again without the commits of some tasks. Nothing is moved unless every other commit can be kept.
-fn drop_commits(run: &RunContext<'_>, state: &mut State, tasks: &BTreeSet<TaskId>) -> Result<()> {
-    let branch = run.branch();
-    let old_tip = branch.tip(run)?;
-
-    let mut dropped = BTreeSet::new();
-    for &task in tasks {
-        dropped.extend(record_mut(run, state, task).commits.iter().cloned());
-    }
-    if dropped.is_empty() {
-        return Ok(());
-    }
-
-    let mut history =
-        run.git
-            .lines(&["rev-list", "--first-parent", "--reverse", &old_tip, "--"])?;
+/// The branch, built again without some commits.
+fn without(
+    context: &Context<'_>,
+    state: &RunState,
+    dropped: &BTreeSet<&CommitId>,
+) -> Result<Rewrite> {
+    let git = &context.repository.git;
+    let mut history = git.history(&[&state.tip.commit])?;
     if let Some(missing) = dropped.iter().find(|commit| !history.contains(commit)) {
         return Err(Error::new(format!(
             "`--redo` cannot take the commit {missing} off `{}`, whose history has been rewritten; \
              revert the task's work there and run again, or pass `--restart`",
-            branch.name
+            state.outline.branch
         )));
     }
-    let start = history
-        .iter()
-        .position(|commit| dropped.contains(commit))
-        .unwrap_or_default();
-    let later = history.split_off(start);
 
-    let mut tip = run.git.line(&["rev-parse", &format!("{}^", later[0])])?;
+    let start = history.iter().position(|commit| dropped.contains(commit));
+    let later = history.split_off(start.unwrap_or_default());
+    let mut tip = git.revision(history.last().expect("a task's commit has a parent"))?;
+
     let mut copies = BTreeMap::new();
     for kept in later.into_iter().filter(|commit| !dropped.contains(commit)) {
-        tip = replay(run, &kept, &tip)?;
-        copies.insert(kept, tip.clone());
+        tip = replay(context, &kept, &tip)?;
+        copies.insert(kept, tip.commit.clone());
     }
-
-    let kept_in = commit::keep(run, "replaced", &old_tip)?;
-    run.git.run(&[
-        "update-ref",
-        "-m",
-        "teamplan: redo",
-        &branch.reference(),
-        &tip,
-        &old_tip,
-    ])?;
-    branch.start_at(&tip);
-
-    for commit in state
-        .tasks
-        .values_mut()
-        .flat_map(|record| &mut record.commits)
-    {
-        if let Some(copy) = copies.get(commit) {
-            commit.clone_from(copy);
-        }
-    }
-    state.landed = Some(tip);
-    state.passed_at.clear();
-
-    let message = format!(
-        "the commits that leave `{}` are kept in `{kept_in}`",
-        branch.name
-    );
-    run.emit(None, EventKind::Note { message });
-    Ok(())
+    Ok(Rewrite {
+        from: state.tip.commit.clone(),
+        to: tip,
+        copies,
+    })
 }
 
 /// A copy of a commit on another parent, with its author and message.
-fn replay(run: &RunContext<'_>, commit: &str, onto: &str) -> Result<String> {
+fn replay(context: &Context<'_>, commit: &CommitId, onto: &Revision) -> Result<Revision> {
+    let git = &context.repository.git;
     let format = "--format=%P%x00%an%x00%ae%x00%aI%x00%s%x00%B";
-    let fields = run.git.fields(&[
+    let fields = git.fields(&[
         "show",
         "--no-patch",
         "--no-show-signature",
@@ -173,57 +193,85 @@ fn replay(run: &RunContext<'_>, commit: &str, onto: &str) -> Result<String> {
         return Err(Error::new(format!("cannot read the commit {commit}")));
     };
 
+    let cannot_keep = |why: &str| {
+        Error::new(format!(
+            "`--redo` would lose the commit {} ({commit}), which {why}; take it off `{}` first",
+            backticked(subject),
+            context.team().branch()
+        ))
+    };
     if parent.contains(' ') {
-        return Err(cannot_keep(run, commit, subject, "is a merge"));
+        return Err(cannot_keep("is a merge"));
     }
 
-    let own = run.git.diff_trees(parent, commit)?;
-    let rebased = run.git.rebase(&own, &run.git.diff_trees(parent, onto)?)?;
+    let rebased = git.rebase(
+        &git.diff_trees(parent, commit)?,
+        &git.diff_trees(parent, &onto.tree)?,
+    )?;
     if !rebased.conflicts.is_empty() {
         let files = backticked_list(&rebased.conflicts, "and");
-        return Err(cannot_keep(
-            run,
-            commit,
-            subject,
-            &format!("builds on the old work in {files}"),
-        ));
+        return Err(cannot_keep(&format!("builds on the old work in {files}")));
     }
 
-    let tree = run.git.apply(onto, &rebased.changes)?;
-    let as_author = run
-        .git
-        .clone()
+    let tree = git.apply(&onto.tree, &rebased.changes)?;
+    let as_author = commit::author(git)?
         .with("GIT_AUTHOR_NAME", name)
         .with("GIT_AUTHOR_EMAIL", email)
         .with("GIT_AUTHOR_DATE", date);
+    let message = format!("{}\n", message.trim_end());
     commit::create(
-        run,
         &as_author,
+        &context.supervisor,
         &tree,
-        onto,
-        &format!("{}\n", message.trim_end()),
+        &onto.commit,
+        &message,
     )
 }
 
-fn cannot_keep(run: &RunContext<'_>, commit: &str, subject: &str, why: &str) -> Error {
-    Error::new(format!(
-        "`--redo` would lose the commit {} ({commit}), which {why}; take it off `{}` first",
-        backticked(subject),
-        run.branch().name
-    ))
+/// Carries a [`Fact::WorkDiscarded`] out.
+pub fn discard(context: &Context<'_>, opening: &mut Opening, fact: Fact) -> Result<()> {
+    let repository = &context.repository;
+    let Fact::WorkDiscarded { tasks, .. } = &fact else {
+        return Ok(());
+    };
+
+    let state = &opening.state;
+    let mut still_held = state.held_slots();
+    for Discard { task, reason, .. } in tasks {
+        restart::set_work_aside(
+            repository,
+            &state.outline.tasks[*task].id,
+            &state.tasks[*task],
+        )?;
+        still_held.retain(|&slot| Some(slot) != state.tasks[*task].slot);
+        context.emit(
+            Some(*task),
+            EventKind::TaskReopened {
+                reason: reason.clone(),
+            },
+        );
+    }
+    restart::remove_worktrees(repository, |slot| !still_held.contains(slot))?;
+
+    opening.record(fact)?;
+    move_branch(repository, opening)
 }
 
-/// Sets aside what an unfinished try has left, so that the task starts from the branch alone.
-fn clear_workspace(run: &RunContext<'_>, state: &mut State, task: TaskId) -> Result<()> {
-    let folder = record_mut(run, state, task).workspace.take();
-    let mut slots = pool::list(run.folder)?.into_iter();
+/// Makes the move of the branch that the state still owes, if there is one.
+pub fn move_branch(repository: &Repository, opening: &mut Opening) -> Result<()> {
+    let Some(Rewrite { from, to, .. }) = &opening.state.rewrite else {
+        return Ok(());
+    };
 
-    if let Some(slot) =
-        slots.find(|slot| Some(&slot.folder) == folder.as_ref() && slot.work.is_some())
-    {
-        let kept_in = Isolated::new(run, task, slot, String::new()).abandon()?;
-        let message = format!("starts afresh, and its unfinished work is kept in `{kept_in}`");
-        run.emit(Some(task), EventKind::Note { message });
+    let branch = Branch::of(repository);
+    if branch.tip()?.as_ref() == Some(from) {
+        branch.ensure_not_checked_out()?;
+        let kept_in = repository.keep("replaced", from)?;
+        branch.set(&to.commit, Some(from))?;
+        repository.note(format!(
+            "the commits that leave `{}` are kept in `{kept_in}`",
+            branch.name
+        ));
     }
-    Ok(())
+    opening.record(Fact::BranchRewritten)
 }

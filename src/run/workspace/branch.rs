@@ -1,44 +1,38 @@
-//! The team's branch, while a run lasts. A shared run has the checkout on it, and a private run has no checkout on it.
+//! The team's branch, which the user may add to at any time, and which an agent without the fence can reach.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::{NewCommit, commit, pool, worktree};
+use super::worktree::{self, Worktree};
+use super::{Repository, checkout, pool};
 use crate::base::error::{Error, Result};
 use crate::base::text::{backticked_list, count};
-use crate::os::git::Git;
+use crate::os::files;
 use crate::os::git::tree::Changes;
-use crate::plan::enums::Workspace;
-use crate::run::RunContext;
-use crate::run::event::EventKind;
-use crate::team::Team;
+use crate::os::git::{CommitId, Revision};
 
 /// A task is told of this many commits that the branch has gained.
 const MOST_NEWS: usize = 12;
 
-pub struct Branch {
+pub struct Branch<'a> {
+    repository: &'a Repository,
     pub name: String,
-    position: Mutex<Position>,
 }
 
-#[derive(Default)]
-struct Position {
-    /// Where the branch was last seen.
-    tip: String,
-    /// Where the run last put it. Whoever moves it has to keep this commit on it.
-    floor: String,
+/// Where the branch is, against where the run left it.
+pub enum Position {
+    Unmoved,
+    /// The user has added commits.
+    Ahead(Revision),
+    /// The branch no longer has the commit. The text says what to do.
+    Rewound(String),
 }
 
-impl Branch {
-    /// `None` if every task works in the checkout, where the work stays uncommitted.
-    pub fn of(team: &Team) -> Option<Self> {
-        let has_worktrees = team.task_ids().any(|task| super::is_isolated(team, task));
-        let is_needed = has_worktrees || team.workspace() == Workspace::Private;
-
-        is_needed.then(|| Self {
-            name: format!("teamplan/{}", team.name.value),
-            position: Mutex::default(),
-        })
+impl<'a> Branch<'a> {
+    pub fn of(repository: &'a Repository) -> Self {
+        Self {
+            name: format!("teamplan/{}", repository.team),
+            repository,
+        }
     }
 
     /// The name that no tag can shadow.
@@ -46,122 +40,107 @@ impl Branch {
         format!("refs/heads/{}", self.name)
     }
 
-    pub fn is_current(&self, git: &Git) -> Result<bool> {
-        let current = git.ask(&["symbolic-ref", "--quiet", "HEAD"])?;
+    pub fn tip(&self) -> Result<Option<CommitId>> {
+        self.repository.git.commit(&self.reference())
+    }
+
+    /// Refuses if another branch has a name that git cannot hold beside this one.
+    pub fn ensure_name_is_free(&self) -> Result<()> {
+        let listing = [
+            "for-each-ref",
+            "--format=%(refname:strip=2)",
+            "refs/heads/teamplan",
+        ];
+        let names = self.repository.git.lines(&listing)?;
+        let below = format!("{}/", self.name);
+
+        match names
+            .iter()
+            .find(|name| *name == "teamplan" || name.starts_with(&below))
+        {
+            Some(other) => Err(Error::new(format!(
+                "the branch `{other}` is in the way of `{}`, since git keeps a branch as a file; \
+                 rename it with `git branch -m {other} NEW-NAME`",
+                self.name
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Finds where the branch is, once any commits that an agent has made on it are taken off.
+    pub fn settle(&self, expected: &CommitId) -> Result<Position> {
+        let git = &self.repository.git;
+        let mut found = self.tip()?;
+
+        if let Some(moved) = found.clone().filter(|found| found != expected)
+            && let Some(before) = self.before_agents_commits(expected, &moved)?
+        {
+            let kept_in = self.repository.keep("replaced", &moved)?;
+            self.set(&before, Some(&moved))?;
+            self.repository.warn(format!(
+                "an agent moved `{}`, which is now put back; its commits are kept in `{kept_in}`",
+                self.name
+            ));
+            found = Some(before);
+        }
+
+        Ok(match found {
+            Some(found) if found == *expected => Position::Unmoved,
+            Some(found) if git.holds(&found, expected)? => Position::Ahead(git.revision(&found)?),
+            _ => Position::Rewound(format!(
+                "`{name}` was rewound or deleted during the run; put it back with \
+                 `git update-ref refs/heads/{name} {expected}`, or run again to have what it lost done again",
+                name = self.name,
+            )),
+        })
+    }
+
+    /// Moves the branch, and fails if it is no longer at `old`.
+    pub fn set(&self, new: &CommitId, old: Option<&CommitId>) -> Result<()> {
+        let old = old.map_or("", |old| old);
+        self.repository
+            .git
+            .run(&["update-ref", "-m", "teamplan", &self.reference(), new, old])?;
+        Ok(())
+    }
+
+    /// Moves the branch together with the user's checkout, which is on it.
+    pub fn fast_forward_checkout(&self, new: &CommitId) -> Result<()> {
+        checkout::take_back(self.repository)?;
+
+        let options = [
+            "--ff-only",
+            "--no-verify-signatures",
+            "--no-autostash",
+            "--no-overwrite-ignore",
+        ];
+        let merged = self
+            .repository
+            .git
+            .run(&[&["merge"], &options[..], &[new]].concat());
+        merged.map(drop).map_err(|cause| {
+            Error::new(format!(
+                "its work cannot enter the checkout; clear the way, and run again to merge it\n{cause}"
+            ))
+        })
+    }
+
+    /// Whether the checkout that the run was started in is on the branch.
+    pub fn is_current(&self) -> Result<bool> {
+        let current = self
+            .repository
+            .git
+            .ask(&["symbolic-ref", "--quiet", "HEAD"])?;
         Ok(current == Some(self.reference()))
     }
 
-    /// Takes the branch to be at a commit, which it must keep from here on.
-    pub fn start_at(&self, commit: &str) {
-        *self.position() = Position {
-            tip: commit.to_owned(),
-            floor: commit.to_owned(),
-        };
-    }
-
-    /// Its head. Commits that the user adds are built on, and it is an error if any of the run's have left it.
-    pub fn tip(&self, run: &RunContext<'_>) -> Result<String> {
-        let mut position = self.position();
-        let mut found = run.git.commit(&self.reference())?;
-
-        if let Some(moved) = found.clone()
-            && moved != position.tip
-            && run.is_private()
-            && let Some(before) = before_agents_commits(run, &position.tip, &moved)?
-        {
-            let kept_in = commit::keep(run, "replaced", &moved)?;
-            run.git
-                .run(&["update-ref", &self.reference(), &before, &moved])?;
-            found = Some(before);
-
-            let message = format!(
-                "an agent moved `{}`, which is now put back; its commits are kept in `{kept_in}`",
-                self.name
-            );
-            run.emit(None, EventKind::Warning { message });
-        }
-
-        match found {
-            Some(found) if found == position.tip => {}
-            Some(found) if run.git.holds(&found, &position.floor)? => position.tip = found,
-            _ => {
-                return Err(Error::new(format!(
-                    "`{name}` was rewound or deleted during the run; put it back with \
-                     `git update-ref refs/heads/{name} {}`, or run again to have what it lost done again",
-                    position.floor,
-                    name = self.name,
-                )));
-            }
-        }
-        Ok(position.tip.clone())
-    }
-
-    /// Moves the branch up to a commit. False if it is no longer at that commit's parent.
-    ///
-    /// `is_in_checkout` says that the checkout has the files of the commit already.
-    pub fn advance(
-        &self,
-        run: &RunContext<'_>,
-        commit: &NewCommit,
-        is_in_checkout: bool,
-    ) -> Result<bool> {
-        self.ensure_movable(run)?;
-        if self.tip(run)? != commit.parent {
-            return Ok(false);
-        }
-
-        let mut position = self.position();
-        if run.is_private() || is_in_checkout {
-            let reference = self.reference();
-            run.git.run(&[
-                "update-ref",
-                "-m",
-                "teamplan",
-                &reference,
-                &commit.id,
-                &commit.parent,
-            ])?;
-        } else {
-            let options = [
-                "--ff-only",
-                "--no-verify-signatures",
-                "--no-autostash",
-                "--no-overwrite-ignore",
-            ];
-            let merged = run
-                .git
-                .run(&[&["merge"], &options[..], &[&commit.id]].concat());
-            merged.map_err(|cause| {
-                Error::new(format!(
-                    "its work cannot enter the checkout; clear the way, and run again to merge it\n{cause}"
-                ))
-            })?;
-        }
-
-        position.tip.clone_from(&commit.id);
-        position.floor.clone_from(&commit.id);
-        Ok(true)
-    }
-
     /// Refuses to move the branch under a checkout that would then be out of step with it.
-    pub fn ensure_movable(&self, run: &RunContext<'_>) -> Result<()> {
-        let name = &self.name;
-        if run.is_private() {
-            return self.ensure_not_checked_out(&run.git);
-        }
-
-        if self.is_current(&run.git)? {
-            return Ok(());
-        }
-        Err(Error::new(format!(
-            "the checkout has left `{name}`; switch back to it and run again"
-        )))
-    }
-
-    pub fn ensure_not_checked_out(&self, git: &Git) -> Result<()> {
+    pub fn ensure_not_checked_out(&self) -> Result<()> {
         let listing = {
             let _list = worktree::lock_list();
-            git.lines(&["worktree", "list", "--porcelain"])?
+            self.repository
+                .git
+                .lines(&["worktree", "list", "--porcelain"])?
         };
 
         let mut folder = PathBuf::new();
@@ -170,7 +149,7 @@ impl Branch {
                 folder = path.into();
             } else if line == format!("branch {}", self.reference()) && !pool::is_inside(&folder) {
                 return Err(Error::new(format!(
-                    "`{}` is checked out in `{}`, and a private run changes no checkout; \
+                    "`{}` is checked out in `{}`, and a run switches no checkout; \
                      switch to another branch there, and run again",
                     self.name,
                     folder.display()
@@ -180,18 +159,27 @@ impl Branch {
         Ok(())
     }
 
+    /// Only for the start of a run. The last run's children have ended by then, so a lock is that of a killed git.
+    pub fn remove_stale_locks(&self) -> Result<()> {
+        let git_folder = &self.repository.common_git_folder;
+        files::remove_all(&git_folder.join(format!("{}.lock", self.reference())))?;
+
+        let own_refs = files::below(&git_folder.join(self.repository.reference("")));
+        let mut locks =
+            own_refs.filter(|file| file.extension().is_some_and(|ending| ending == "lock"));
+        locks.try_for_each(|lock| files::remove_all(&lock))
+    }
+
     /// Tells a task what has landed since its base.
     pub fn describe_gain(
         &self,
-        run: &RunContext<'_>,
-        base: &str,
-        tip: &str,
+        base: &CommitId,
+        tip: &CommitId,
         gained: &Changes,
     ) -> Result<String> {
         let range = format!("{base}..{tip}");
-        let subjects =
-            run.git
-                .lines(&["log", "--no-show-signature", "--format=%s", &range, "--"])?;
+        let log = ["log", "--no-show-signature", "--format=%s", &range, "--"];
+        let subjects = self.repository.git.lines(&log)?;
 
         let mut news = format!(
             "Since the task began, `{}` has gained {}",
@@ -208,70 +196,24 @@ impl Branch {
         Ok(news)
     }
 
-    fn position(&self) -> MutexGuard<'_, Position> {
-        self.position.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// Where the branch was before an agent committed on it, if one did between `known` and `found`. Without the fence, an
-/// agent can switch to the team's branch.
-pub fn before_agents_commits(
-    run: &RunContext<'_>,
-    known: &str,
-    found: &str,
-) -> Result<Option<String>> {
-    let gained = [
-        "rev-list",
-        "--first-parent",
-        "--reverse",
-        found,
-        "--not",
-        known,
-        "--",
-    ];
-    let made_by_agents = commits_made_in_pool(run)?;
-
-    let mut before = known.to_owned();
-    for commit in run.git.lines(&gained)? {
-        if made_by_agents.contains(&commit) {
-            return Ok(Some(before));
+    /// Where the branch was before an agent committed on it, if one did between `known` and `found`.
+    fn before_agents_commits(
+        &self,
+        known: &CommitId,
+        found: &CommitId,
+    ) -> Result<Option<CommitId>> {
+        let mut made_by_agents = Vec::new();
+        for slot in worktree::slots(&self.repository.state) {
+            made_by_agents.extend(Worktree::peek(self.repository, slot)?.commits_made_here()?);
         }
-        before = commit;
-    }
-    Ok(None)
-}
 
-/// As the worktrees' reflogs tell. A commit that a worktree was only put at may be the user's.
-fn commits_made_in_pool(run: &RunContext<'_>) -> Result<Vec<String>> {
-    let reflog = [
-        "log",
-        "--walk-reflogs",
-        "--no-show-signature",
-        "--format=%H %gs",
-        "HEAD",
-        "--",
-    ];
-
-    let mut commits = Vec::new();
-    for slot in pool::list(run.folder)? {
-        let entries = run.git.at(&slot.folder).ask(&reflog)?.unwrap_or_default();
-        for entry in entries.lines() {
-            if let Some((commit, action)) = entry.split_once(' ')
-                && makes_a_commit(action)
-            {
-                commits.push(commit.to_owned());
+        let mut before = known.clone();
+        for commit in self.repository.git.history(&[found, "--not", known])? {
+            if made_by_agents.contains(&commit) {
+                return Ok(Some(before));
             }
+            before = commit;
         }
+        Ok(None)
     }
-    Ok(commits)
-}
-
-/// `action` is the subject of an entry of a reflog, which git does not translate.
-fn makes_a_commit(action: &str) -> bool {
-    let beginnings = ["commit", "cherry-pick", "revert", "am:"];
-    beginnings
-        .iter()
-        .any(|beginning| action.starts_with(beginning))
-        || action.contains("(pick): ")
-        || action.contains(": Merge made by")
 }

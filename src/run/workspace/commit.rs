@@ -1,4 +1,4 @@
-//! Makes commits: those of tasks, and those that keep what was set aside. None runs a commit hook.
+//! Makes the commits of the team's branch.
 
 use std::fs::{self, File};
 use std::io;
@@ -6,22 +6,22 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
+use super::OWN_IDENTITY;
 use crate::base::error::{Error, Result};
 use crate::base::escape::{printable, printable_lines};
 use crate::base::ids::TaskId;
 use crate::base::text::{one_line, shorten};
-use crate::os::git::{Git, short_id};
+use crate::os::git::{CommitId, Git, Revision, TreeId};
 use crate::os::process;
-use crate::os::supervisor::Job;
-use crate::run::RunContext;
+use crate::os::supervisor::{Job, Supervisor};
+use crate::team::Team;
 
 const LONGEST_SUBJECT: usize = 72;
 /// Enough to touch a key or to answer a dialogue, if someone is there.
 const SIGNING_TIMEOUT: Duration = Duration::from_mins(1);
 
 /// The task's subject, its report, and whose work it is.
-pub fn message(run: &RunContext<'_>, task: TaskId, report: &str) -> String {
-    let team = run.team();
+pub fn message(team: &Team, task: TaskId, report: &str) -> String {
     let owner = &team.teammates[team.owner_of(task)].name.value;
     let task = &team.tasks[task];
 
@@ -43,40 +43,54 @@ pub fn message(run: &RunContext<'_>, task: TaskId, report: &str) -> String {
     written.join("\n\n") + "\n"
 }
 
-/// A commit for the team's branch, signed if the user's config asks. `git` may name its author.
-pub fn create(
-    run: &RunContext<'_>,
-    git: &Git,
-    tree: &str,
-    parent: &str,
-    message: &str,
-) -> Result<String> {
-    let folder = TempDir::new().map_err(cannot_commit)?;
-    let message_file = folder.path().join("message");
-    fs::write(&message_file, message).map_err(cannot_commit)?;
+pub fn knows_author(git: &Git) -> Result<bool> {
+    git.succeeds(&["var", "GIT_COMMITTER_IDENT"])
+}
 
-    let message_file = message_file.to_string_lossy();
-    let arguments = ["commit-tree", "-p", parent, "-F", &message_file, tree];
+/// git for the branch's commits. A result that the user commits by hand needs no identity of theirs.
+pub fn author(git: &Git) -> Result<Git> {
+    let identity: &[&str] = if knows_author(git)? {
+        &[]
+    } else {
+        &OWN_IDENTITY
+    };
+    Ok(git.clone().with_settings(identity))
+}
+
+/// A commit that is signed if the user's config asks. `git` names its author.
+pub fn create(
+    git: &Git,
+    supervisor: &Supervisor,
+    tree: &TreeId,
+    parent: &CommitId,
+    message: &str,
+) -> Result<Revision> {
     let wish = git.ask(&["config", "--bool", "commit.gpgsign"])?;
     if wish.as_deref() != Some("true") {
-        return git.line(&arguments);
+        return create_unsigned(git, tree, parent, message);
     }
+
+    let folder = TempDir::new().map_err(cannot_commit)?;
+    let input = folder.path().join("message");
+    fs::write(&input, message).map_err(cannot_commit)?;
 
     // A job has no terminal, so a program that asks for a passphrase fails at once.
     let mut command = git.command()?;
-    command.args(arguments).arg("-S").env_remove("GPG_TTY");
+    command
+        .args(["commit-tree", "-S", "-p", parent, tree])
+        .env_remove("GPG_TTY");
     let output = folder.path().join("output");
     let errors = folder.path().join("errors");
     let job = Job {
         command: &command,
-        input: None,
+        input: Some(&input),
         output: &output,
         errors: Some(&errors),
         timeout: Some(SIGNING_TIMEOUT),
         fence: None,
     };
 
-    let status = run.supervisor.run(&job).map_err(cannot_commit)?;
+    let status = supervisor.run(&job).map_err(cannot_commit)?;
     if let Some(fault) = process::fault(status, job.timeout) {
         let said = File::open(&errors).and_then(|file| process::tail(&file, process::TAIL_BYTES));
         return Err(Error::new(format!(
@@ -86,40 +100,32 @@ pub fn create(
     }
 
     let id = fs::read_to_string(output).map_err(cannot_commit)?;
-    Ok(id.trim().to_owned())
+    Ok(revision(id.trim(), tree))
 }
 
-/// Keeps a tree where the user can get at it, and returns the ref. `kind` says why, as a folder of refs.
-pub fn keep_tree(
-    run: &RunContext<'_>,
-    kind: &str,
-    tree: &str,
-    parent: Option<&str>,
-) -> Result<String> {
-    // A run with no branch needs no identity of the user's.
-    let mut arguments = vec![
-        "-c",
-        "user.name=teamplan",
-        "-c",
-        "user.email=teamplan@localhost",
-    ];
-    let message = format!("Set aside by teamplan: {kind}");
-    arguments.extend(["commit-tree", "--no-gpg-sign", "-m", &message, tree]);
-    if let Some(parent) = parent {
-        arguments.extend(["-p", parent]);
+pub fn create_unsigned(
+    git: &Git,
+    tree: &TreeId,
+    parent: &CommitId,
+    message: &str,
+) -> Result<Revision> {
+    let id = git.line(&[
+        "commit-tree",
+        "--no-gpg-sign",
+        "-m",
+        message,
+        "-p",
+        parent,
+        tree,
+    ])?;
+    Ok(revision(&id, tree))
+}
+
+fn revision(commit: &str, tree: &TreeId) -> Revision {
+    Revision {
+        commit: CommitId(commit.to_owned()),
+        tree: tree.clone(),
     }
-
-    let commit = run.git.line(&arguments)?;
-    keep(run, kind, &commit)
-}
-
-/// Keeps a commit reachable, and returns the ref. Its name holds the id, so it replaces no other.
-pub fn keep(run: &RunContext<'_>, kind: &str, commit: &str) -> Result<String> {
-    let team = &run.team().name.value;
-    let reference = format!("refs/teamplan/{team}/{kind}/{}", short_id(commit));
-
-    run.git.run(&["update-ref", &reference, commit])?;
-    Ok(reference)
 }
 
 fn cannot_commit(cause: io::Error) -> Error {

@@ -1,71 +1,108 @@
-//! Files that git ignores: those that a worktree gets from the checkout, and those that a task leaves in it.
+//! The ignored files that `.worktreeinclude` brings from the checkout into each worktree.
 
-use std::path::Path;
-use std::time::SystemTime;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use super::pool::copy_file;
+use super::Repository;
 use super::worktree::Worktree;
 use crate::base::error::Result;
-use crate::os::git::Git;
+use crate::base::escape;
+use crate::os::files;
 
 /// Patterns, as in `.gitignore`, of the ignored files that each worktree needs.
 const LIST: &str = ".worktreeinclude";
 
-/// Copies the files of `.worktreeinclude` from the checkout.
-pub fn copy(worktree: &Worktree<'_>) -> Result<()> {
-    let run = worktree.run;
-    if !run.checkout.join(LIST).is_file() {
-        return Ok(());
+/// For each path, the stamp of the checkout's file and the stamp of the copy.
+type Stamps = BTreeMap<String, [String; 2]>;
+
+/// The files of the checkout that the list names.
+pub fn named(repository: &Repository) -> Result<Vec<String>> {
+    if !repository.checkout.join(LIST).is_file() {
+        return Ok(Vec::new());
     }
 
     let list = format!("--exclude-from={LIST}");
-    let named = run
+    let mut paths = repository
         .git
         .fields(&["ls-files", "-z", "--others", "--ignored", &list])?;
+    paths.retain(|path| !path.ends_with('/'));
+    Ok(paths)
+}
 
-    // A file that is not ignored here too would pass for the task's work.
-    let git = worktree.own_git();
-    for path in named {
-        let source = run.checkout.join(&path);
-        if source.is_file() && git.succeeds(&["check-ignore", "--quiet", "--", &path])? {
-            copy_file(&source, &worktree.folder().join(&path))?;
+/// The copies in one worktree.
+pub struct Included {
+    checkout: PathBuf,
+    folder: PathBuf,
+    paths: Vec<String>,
+    /// Where the stamps are saved that the files had when the worktree was last set up.
+    record: PathBuf,
+}
+
+impl Included {
+    pub fn of(worktree: &Worktree<'_>) -> Result<Self> {
+        let folder = worktree.folder.path();
+        let mut paths = named(worktree.repository)?;
+
+        // A copy through a link could overwrite its own source, and one that is not ignored here would pass for work.
+        paths.retain(|path| files::non_folder_above(folder, path).is_none());
+        if !paths.is_empty() {
+            let ignored = worktree
+                .folder
+                .git
+                .ask_with(&["check-ignore", "-z", "--stdin"], &paths)?;
+            paths = ignored.unwrap_or_default();
         }
+
+        Ok(Self {
+            checkout: worktree.repository.checkout.clone(),
+            folder: folder.to_owned(),
+            paths,
+            record: worktree.own_file("included"),
+        })
     }
-    Ok(())
-}
 
-/// The ignored files of a worktree, but for those in a folder that is ignored whole, which holds what a build made.
-pub fn loose_ignored(git: &Git) -> Result<Vec<String>> {
-    let options = ["--others", "--ignored", "--exclude-standard", "--directory"];
-    let listed = git.fields(&[&["ls-files", "-z"], &options[..]].concat())?;
-    let (mut folders, mut files): (Vec<String>, Vec<String>) =
-        listed.into_iter().partition(|path| path.ends_with('/'));
+    /// Whether the user has changed no source, and no program a copy, since [`Self::remember`].
+    pub fn are_fresh(&self) -> bool {
+        self.stamps() == self.saved_stamps()
+    }
 
-    // git also lists what is in a folder that ignores itself, such as `.venv`.
-    folders.retain(|folder| git.folder().join(folder).join(".gitignore").is_file());
-    files.retain(|file| !folders.iter().any(|folder| file.starts_with(folder)));
-    Ok(files)
-}
-
-/// Copies the loose ignored files that were written since `start` to a folder, since no commit will have them and a later
-/// task may overwrite them. Returns their paths.
-pub fn rescue(worktree: &Worktree<'_>, start: SystemTime, target: &Path) -> Result<Vec<String>> {
-    let mut rescued = Vec::new();
-    for path in &worktree.ignored {
-        let file = worktree.folder().join(path);
-        if written_at(&file).is_some_and(|time| time > start) {
-            copy_file(&file, &target.join(path))?;
-            rescued.push(path.clone());
+    pub fn copy(&self) -> Result<()> {
+        let stamps = self.stamps();
+        for path in self.saved_stamps().keys() {
+            let is_gone = self.checkout.join(path).symlink_metadata().is_err();
+            if is_gone && files::non_folder_above(&self.folder, path).is_none() {
+                files::remove_all(&self.folder.join(path))?;
+            }
         }
+
+        for (path, [source, copy]) in &stamps {
+            if source != copy {
+                files::copy(&self.checkout.join(path), &self.folder.join(path))?;
+            }
+        }
+        Ok(())
     }
-    Ok(rescued)
+
+    /// Takes the copies as they are now, with what `setup` has made of them, to be fresh.
+    pub fn remember(&self) -> Result<()> {
+        files::save(&self.record, &escape::json(&self.stamps()))
+    }
+
+    fn stamps(&self) -> Stamps {
+        let mut stamps = Stamps::new();
+        for path in &self.paths {
+            let pair = [&self.checkout, &self.folder].map(|top| files::stamp(&top.join(path)));
+            stamps.insert(path.clone(), pair);
+        }
+        stamps
+    }
+
+    fn saved_stamps(&self) -> Stamps {
+        read_stamps(&self.record).unwrap_or_default()
+    }
 }
 
-/// `None` for anything but a file. One that was unpacked or copied may keep an old time of change.
-fn written_at(file: &Path) -> Option<SystemTime> {
-    let found = file
-        .symlink_metadata()
-        .ok()
-        .filter(|found| found.is_file())?;
-    found.modified().ok().max(found.created().ok())
+fn read_stamps(file: &Path) -> Option<Stamps> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
 }

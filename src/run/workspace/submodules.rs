@@ -2,19 +2,25 @@
 
 use std::path::Path;
 
-use crate::base::error::{Error, Result};
+use super::OWN_IDENTITY;
+use super::Repository;
+use crate::base::error::Result;
 use crate::base::text::backticked;
-use crate::os::git::tree::{Changes, Entry};
+use crate::os::git::tree::{Changes, Entry, SUBMODULE_MODE};
 use crate::os::git::{Git, is_checkout};
-use crate::run::RunContext;
 
-/// Puts each submodule of a tree at its commit.
-pub fn check_out(run: &RunContext<'_>, folder: &Path, tree: &str) -> Result<()> {
-    check_out_from(&run.git.at(folder), &run.checkout, tree)
+/// Puts each submodule of a tree at its commit. With `clears`, the changes to its files go to its stash.
+pub fn check_out(repository: &Repository, folder: &Path, tree: &str, clears: bool) -> Result<()> {
+    check_out_from(
+        &repository.git.at(folder),
+        &repository.checkout,
+        tree,
+        clears,
+    )
 }
 
 /// `source` is the user's checkout of the same repository.
-fn check_out_from(git: &Git, source: &Path, tree: &str) -> Result<()> {
+fn check_out_from(git: &Git, source: &Path, tree: &str, clears: bool) -> Result<()> {
     for (path, entry) in listed(git, tree)? {
         let own = git.at(&git.folder().join(&path));
         let users = git.at(&source.join(&path));
@@ -29,11 +35,15 @@ fn check_out_from(git: &Git, source: &Path, tree: &str) -> Result<()> {
             continue;
         }
 
-        if own.commit("HEAD")?.as_ref() != Some(&entry.id) {
+        if clears {
+            let stash = ["stash", "push", "--quiet", "--include-untracked"];
+            own.clone().with_settings(&OWN_IDENTITY).run(&stash)?;
+        }
+        if own.commit("HEAD")?.as_deref() != Some(&entry.id) {
             fetch(&own, users.folder(), &entry.id)?;
             own.run(&["checkout", "--quiet", "--force", "--detach", &entry.id])?;
         }
-        check_out_from(&own, users.folder(), &entry.id)?;
+        check_out_from(&own, users.folder(), &entry.id, clears)?;
     }
     Ok(())
 }
@@ -60,25 +70,21 @@ fn fetch(git: &Git, users: &Path, commit: &str) -> Result<()> {
     Ok(())
 }
 
-/// Stages the commit that each submodule is at. `git add` may pass over one that has `ignore = all`.
-pub fn add(git: &Git, base: &str) -> Result<()> {
-    let mut paths: Vec<String> = listed(git, base)?
-        .into_iter()
-        .map(|(path, _)| path)
-        .collect();
-    paths.retain(|path| is_checkout(&git.folder().join(path)));
-
-    if !paths.is_empty() {
-        git.feed(&["update-index", "--add", "-z", "--stdin"], paths)?;
+/// The changes to files inside the submodules of the index, which no tree of the worktree shows.
+pub fn status(git: &Git) -> Result<String> {
+    if !git.folder().join(".gitmodules").exists() {
+        return Ok(String::new());
     }
-    Ok(())
-}
 
-/// The changes to files inside the submodules, which no tree of the worktree shows.
-pub fn status(git: &Git, base: &str) -> Result<String> {
     let mut lines = Vec::new();
-    for (path, _) in listed(git, base)? {
-        let folder = git.folder().join(&path);
+    for entry in git.fields(&["ls-files", "-z", "--stage"])? {
+        let Some((_, path)) = entry
+            .strip_prefix(SUBMODULE_MODE)
+            .and_then(|rest| rest.split_once('\t'))
+        else {
+            continue;
+        };
+        let folder = git.folder().join(path);
         if is_checkout(&folder) {
             let changed = git.at(&folder).lines(&["status", "--porcelain"])?;
             let files = changed.iter().filter_map(|line| line.get(3..));
@@ -88,14 +94,19 @@ pub fn status(git: &Git, base: &str) -> Result<String> {
     Ok(lines.join("\n"))
 }
 
-/// Refuses a repository whose commit exists nowhere else. A tree holds only its id, so the commit would be lost.
-pub fn ensure_published(run: &RunContext<'_>, folder: &Path, changes: &Changes) -> Result<()> {
+/// Why changes cannot be committed, if they name a repository whose commit exists nowhere else. A tree holds only the
+/// id, so the commit would be lost.
+pub fn unpublished(
+    repository: &Repository,
+    folder: &Path,
+    changes: &Changes,
+) -> Result<Option<String>> {
     for (path, change) in changes {
         let Some(entry) = change.new.as_ref().filter(|entry| entry.is_submodule()) else {
             continue;
         };
-        let own = run.git.at(&folder.join(path));
-        let users = run.git.at(&run.checkout.join(path));
+        let own = repository.git.at(&folder.join(path));
+        let users = repository.git.at(&repository.checkout.join(path));
 
         let unpushed = [
             "rev-list",
@@ -109,14 +120,14 @@ pub fn ensure_published(run: &RunContext<'_>, folder: &Path, changes: &Changes) 
             || own.ask(&unpushed)?.is_some_and(|found| found.is_empty())
             || is_checkout(users.folder()) && users.commit(&entry.id)?.is_some();
         if !is_safe {
-            return Err(Error::new(format!(
+            return Ok(Some(format!(
                 "{} is a git repository with commits that exist only in this worktree; \
                  push them, or remove its `.git` to commit its files",
                 backticked(path)
             )));
         }
     }
-    Ok(())
+    Ok(None)
 }
 
 fn listed(git: &Git, tree: &str) -> Result<Vec<(String, Entry)>> {

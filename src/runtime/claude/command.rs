@@ -12,7 +12,7 @@ use crate::os::files;
 use crate::paths::Glob;
 use crate::plan::enums::Mode;
 use crate::repo::agents::tool_of;
-use crate::runtime::{Call, TaskSpec, Work, quote_path};
+use crate::runtime::{Call, Purpose, TaskSpec, quote_path};
 use crate::team::{Task, Team, Teammate};
 
 /// The tool that would move a task's work to a worktree of the client's own, out of the run's sight.
@@ -46,9 +46,9 @@ pub(super) fn arguments(call: &Call<'_>) -> Vec<String> {
         arguments.option("--resume", &session.id);
     }
 
-    match &call.work {
-        Work::Task(spec) => add_task(&mut arguments, spec, call.is_fenced),
-        Work::Question { model } => add_question(&mut arguments, *model),
+    match &call.purpose {
+        Purpose::Task(spec) => add_task(&mut arguments, spec, call.is_fenced),
+        Purpose::Question { model } => add_question(&mut arguments, *model),
     }
     arguments.0
 }

@@ -131,6 +131,7 @@ impl Output {
         let outcome = match (text_of(&result["api_error"]), self.request_error.as_str()) {
             ("no_credential", _) | (_, "authentication_failed") => Outcome::NotLoggedIn(message),
             ("usage_limit_reached", _) | (_, "billing_error") => Outcome::quota_spent(&message),
+            ("connection_failed", _) => Outcome::ServerFailed(message),
             (_, "rate_limit") => Outcome::RateLimited(message),
             _ => Outcome::of_request(status, &message),
         };

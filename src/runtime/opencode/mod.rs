@@ -6,7 +6,7 @@ mod output;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Call, Parser, Runtime, Work};
+use super::{Call, Parser, Purpose, Runtime};
 use crate::base::error::Result;
 use crate::os::files;
 
@@ -60,7 +60,7 @@ impl Runtime for Adapter {
         }
 
         config::add(call, command);
-        if let Work::Task(spec) = &call.work {
+        if let Purpose::Task(spec) = &call.purpose {
             command.env(GUARD_VARIABLE, &spec.guard);
         }
     }

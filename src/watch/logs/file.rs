@@ -2,14 +2,15 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use console::strip_ansi_codes;
 
 use crate::base::escape::{printable, printable_lines};
 use crate::base::text::shorten;
+use crate::os::files::folder_of;
 use crate::plan::runtimes::RuntimeId;
-use crate::run::state::Call;
+use crate::run::model::CallRecord;
 use crate::runtime::{self, AgentEvent, ERRORS_FILE, Lines, STREAM_FILE, Stream};
 
 const PIECE_BYTES: usize = 64 << 10;
@@ -24,14 +25,13 @@ pub struct LogFile {
 }
 
 enum Content {
-    /// The agent's stream, and the folder that it worked in, which is taken off its paths.
-    Stream(Box<Stream>, Option<String>),
+    Stream(Box<Stream>),
     Text(Lines),
 }
 
 impl LogFile {
     /// `call` is unknown for the logs of a release that ran only the default runtime.
-    pub fn new(path: PathBuf, call: Option<&Call>) -> Self {
+    pub fn new(path: PathBuf, call: Option<&CallRecord>) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
 
         let title = match (name.as_ref(), call) {
@@ -42,7 +42,7 @@ impl LogFile {
         };
 
         let content = if name == STREAM_FILE {
-            Content::of_stream(call)
+            Content::of_stream(folder_of(&path), call)
         } else {
             Content::Text(Lines::default())
         };
@@ -82,39 +82,38 @@ impl LogFile {
 
 impl Content {
     /// The stream of a runtime that only a later release knows is shown as it is.
-    fn of_stream(call: Option<&Call>) -> Self {
+    fn of_stream(logs: &Path, call: Option<&CallRecord>) -> Self {
         let name = call.map_or(RuntimeId::default().name(), |call| &call.runtime);
-        let prefix = call.map(|call| format!("{}/", call.folder.display()));
+        let folder = runtime::folder_of_call(logs).unwrap_or_default();
 
         match runtime::named(name) {
-            Some(adapter) => Self::Stream(Stream::new(adapter).into(), prefix),
+            Some(adapter) => Self::Stream(Stream::new(adapter).in_folder(&folder).into()),
             None => Self::Text(Lines::default()),
         }
     }
 
     fn feed(&mut self, piece: &[u8]) -> String {
         match self {
-            Self::Stream(stream, prefix) => event_lines(&stream.feed(piece), prefix.as_deref()),
+            Self::Stream(stream) => event_lines(&stream.feed(piece)),
             Self::Text(lines) => text_lines(lines.feed(piece)),
         }
     }
 
     fn finish(&mut self) -> String {
         match self {
-            Self::Stream(stream, prefix) => event_lines(&stream.finish(), prefix.as_deref()),
+            Self::Stream(stream) => event_lines(&stream.finish()),
             Self::Text(lines) => text_lines(lines.end_line()),
         }
     }
 }
 
-fn event_lines(events: &[AgentEvent], prefix: Option<&str>) -> String {
+fn event_lines(events: &[AgentEvent]) -> String {
     let mut lines = String::new();
     for event in events {
         match event {
             AgentEvent::Said(text) => lines += &indented(text),
             AgentEvent::Action { tool, target } => {
-                let target = prefix.map_or(target.clone(), |prefix| target.replace(prefix, ""));
-                lines += &indented(&format!("▸ {tool} {target}"));
+                lines += &indented(&format!("▸ {tool} {target}"))
             }
             AgentEvent::RateLimited { .. } => lines += &indented("(waiting on a rate limit)"),
             _ => {}

@@ -9,8 +9,10 @@ use std::thread;
 use std::time::Duration;
 
 use self::file::{LogFile, indented};
+use super::SavedRun;
 use crate::base::error::Result;
-use crate::run::state::{Record, RunStatus, State, StateFolder, Status, file_name};
+use crate::base::ids::TaskId;
+use crate::run::model::{Status, TaskState};
 use crate::runtime::{ERRORS_FILE, STREAM_FILE};
 
 const POLL_TIME: Duration = Duration::from_millis(200);
@@ -19,9 +21,9 @@ const POLL_TIME: Duration = Duration::from_millis(200);
 pub type Printer<'a> = &'a mut dyn FnMut(&str) -> ControlFlow<()>;
 
 /// A reader of one task's logs, which remembers how far it has come.
-pub struct Logs<'a> {
-    folder: &'a StateFolder,
-    task: &'a str,
+pub struct Logs {
+    run: SavedRun,
+    task: String,
     /// The number of the call that is being read. Each call has a folder of that name, and 0 is before the first.
     call: usize,
     files: Vec<LogFile>,
@@ -29,10 +31,10 @@ pub struct Logs<'a> {
     last_printed: Option<PathBuf>,
 }
 
-impl<'a> Logs<'a> {
-    pub fn new(folder: &'a StateFolder, task: &'a str) -> Self {
+impl Logs {
+    pub fn new(run: SavedRun, task: String) -> Self {
         Self {
-            folder,
+            run,
             task,
             call: 0,
             files: Vec::new(),
@@ -44,36 +46,41 @@ impl<'a> Logs<'a> {
     pub fn print(&mut self, follows: bool, print: Printer<'_>) -> Result<()> {
         loop {
             // Asked before reading, so that what the task writes last is not missed.
-            let may_grow = follows && self.may_grow()?;
-            let state = State::load(self.folder)?;
+            self.run.catch_up()?;
+            let may_grow = follows && self.may_grow();
+            let task = self
+                .id()
+                .map(|id| self.run.state().tasks[id].clone())
+                .unwrap_or_default();
 
-            if self.print_new_lines(&state, !may_grow, print).is_break() {
+            if self.print_new_lines(&task, !may_grow, print).is_break() {
                 return Ok(());
             }
             if !may_grow {
-                let _ = print(&self.ending(&state));
+                let _ = print(&self.ending(&task));
                 return Ok(());
             }
             thread::sleep(POLL_TIME);
         }
     }
 
-    fn may_grow(&self) -> Result<bool> {
-        let tasks = RunStatus::load(self.folder)?.map(|run| run.tasks);
-        let task = tasks.into_iter().flatten().find(|it| it.id == self.task);
+    fn id(&self) -> Option<TaskId> {
+        self.run.state().find_task(&self.task)
+    }
 
-        let is_open = task.is_some_and(|it| matches!(it.status, Status::Waiting | Status::Running));
-        Ok(is_open && self.folder.is_run_alive())
+    fn may_grow(&self) -> bool {
+        let status = self.id().map(|id| self.run.state().statuses(true)[id]);
+        self.run.is_alive && matches!(status, Some(Status::Waiting | Status::Running))
     }
 
     fn print_new_lines(
         &mut self,
-        state: &State,
+        task: &TaskState,
         is_final: bool,
         print: Printer<'_>,
     ) -> ControlFlow<()> {
         if self.call == 0 {
-            let Some(first) = state.tasks.get(self.task).and_then(first_call) else {
+            let Some(first) = first_call(task) else {
                 return ControlFlow::Continue(());
             };
             self.call = first;
@@ -81,7 +88,7 @@ impl<'a> Logs<'a> {
 
         loop {
             let has_next_call = self.call_folder(self.call + 1).exists();
-            self.print_call(state, is_final || has_next_call, print)?;
+            self.print_call(task, is_final || has_next_call, print)?;
             if !has_next_call {
                 return ControlFlow::Continue(());
             }
@@ -93,17 +100,12 @@ impl<'a> Logs<'a> {
 
     fn print_call(
         &mut self,
-        state: &State,
+        task: &TaskState,
         has_ended: bool,
         print: Printer<'_>,
     ) -> ControlFlow<()> {
         let call_folder = self.call_folder(self.call);
-        let mut calls = state
-            .tasks
-            .get(self.task)
-            .into_iter()
-            .flat_map(|it| &it.calls);
-        let call = calls.rfind(|call| call_folder.ends_with(&call.logs));
+        let call = task.calls.iter().find(|call| call.log == self.call);
 
         for path in log_files(&call_folder) {
             if self.files.iter().all(|known| known.path != path) {
@@ -111,7 +113,7 @@ impl<'a> Logs<'a> {
             }
         }
 
-        let agent_has_ended = has_ended || call.is_some_and(|call| call.ended.is_some());
+        let agent_has_ended = has_ended || call.is_some_and(|call| call.has_ended);
         for file in &mut self.files {
             let is_whole = has_ended || (agent_has_ended && file.is_the_agents());
 
@@ -132,23 +134,19 @@ impl<'a> Logs<'a> {
     }
 
     fn call_folder(&self, number: usize) -> PathBuf {
-        let of_task = self.folder.logs().join(file_name(self.task));
-        of_task.join(number.to_string())
+        self.run.folder().call_logs(&self.task, number)
     }
 
     /// Why the last try failed, or why there was nothing to print.
-    fn ending(&self, state: &State) -> String {
-        let record = state.tasks.get(self.task);
-        let has_started = record.is_some_and(|record| record.tries > 0);
-
+    fn ending(&self, task: &TaskState) -> String {
         let mut text = String::new();
-        if !has_started && self.last_printed.is_none() {
+        if task.tries == 0 && self.last_printed.is_none() {
             text += "The task has not started.\n";
         } else if self.last_printed.is_none() {
             text += "The task has printed nothing, or its logs have been removed.\n";
         }
 
-        if let Some(failure) = record.and_then(|record| record.failure.as_ref()) {
+        if let Some(failure) = &task.failure {
             text += &format!("\nIts last try failed\n{}", indented(failure));
         }
         text
@@ -156,14 +154,12 @@ impl<'a> Logs<'a> {
 }
 
 /// The number of a task's first call since the last restart, which keeps the logs of earlier ones.
-fn first_call(record: &Record) -> Option<usize> {
+fn first_call(task: &TaskState) -> Option<usize> {
     // Version 1 of the state counts tries, and lists no calls.
-    if record.tries > record.calls.len() {
+    if task.tries > task.calls.len() {
         return Some(1);
     }
-
-    let names = record.calls.iter().filter_map(|call| call.logs.file_name());
-    names.filter_map(|name| name.to_str()?.parse().ok()).min()
+    task.calls.first().map(|call| call.log)
 }
 
 /// The files of a call that hold output, in the order in which they were begun.

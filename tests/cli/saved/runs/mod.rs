@@ -203,7 +203,7 @@ fn assert_refs_are_kept(scratch: &Scratch, before: &BTreeMap<String, String>) {
     for (name, commit) in before {
         if *name == format!("refs/heads/{BRANCH}") {
             scratch.git(&["merge-base", "--is-ancestor", commit, BRANCH]);
-        } else {
+        } else if !name.ends_with("/delivered") && !name.contains("/work/") {
             assert_eq!(after.get(name), Some(commit), "{name}");
         }
     }

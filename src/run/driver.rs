@@ -1,0 +1,202 @@
+//! The loop of a run. It alone has the clock, the threads and the signals, and it decides nothing.
+//!
+//! It saves each fact before it applies it, and each order before it starts the job.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Receiver;
+use std::thread::{self, Scope};
+use std::time::{Duration, Instant, SystemTime};
+
+use super::engine::{self, Decision};
+use super::jobs::{self, Assignment, Context, Message};
+use super::model::event::{EventKind, RunEvent};
+use super::model::{Entry, Fact, JobId, Order, RunState, Timestamp};
+use super::start::Opening;
+use super::store::Writer;
+use super::{Request, announce};
+use crate::base::error::{Error, Result};
+use crate::base::ids::TaskId;
+
+/// How long the run stays silent before it says what is still running.
+const HEARTBEAT: Duration = Duration::from_mins(1);
+/// How often a run that waits looks whether it has been stopped.
+const POLL: Duration = Duration::from_millis(200);
+
+pub struct Driver<'a> {
+    context: &'a Context<'a>,
+    state: RunState,
+    facts: Writer,
+    messages: Receiver<Message>,
+    /// The flag that cancels each running job.
+    switches: BTreeMap<JobId, Arc<AtomicBool>>,
+
+    watcher: &'a dyn Fn(&RunEvent),
+    events: File,
+    /// When an event last had a line of progress.
+    last_line: Instant,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(
+        context: &'a Context<'a>,
+        request: &Request<'a>,
+        opening: Opening,
+        messages: Receiver<Message>,
+    ) -> Result<Self> {
+        let file = context.repository.state.events_file();
+        let events = File::options()
+            .create(true)
+            .write(true)
+            .append(!request.restart)
+            .truncate(request.restart)
+            .open(&file);
+
+        let mut driver = Self {
+            context,
+            state: opening.state,
+            facts: opening.writer,
+            messages,
+            switches: BTreeMap::new(),
+            watcher: request.report,
+            events: events.map_err(|cause| Error::file("write", &file, cause))?,
+            last_line: Instant::now(),
+        };
+        driver.report(None, announce::start_of(&driver.state));
+        Ok(driver)
+    }
+
+    pub fn run_to_the_end(mut self) -> Result<RunState> {
+        // The scope waits for its threads, which wait for their children.
+        thread::scope(|scope| {
+            self.drive(scope)
+                .inspect_err(|_| self.context.supervisor.stop())
+        })?;
+        Ok(self.state)
+    }
+
+    fn drive<'scope>(&mut self, scope: &'scope Scope<'scope, '_>) -> Result<()>
+    where
+        'a: 'scope,
+    {
+        while self.state.run.end.is_none() {
+            while let Ok(message) = self.messages.try_recv() {
+                self.take_in(message)?;
+            }
+            if self.is_newly_stopped() {
+                self.record(Fact::StopAsked)?;
+            }
+
+            match engine::decide(&self.state, now()) {
+                Decision::Record(fact) => match *fact {
+                    Fact::Ordered(job, order) => self.start_job(scope, job, order)?,
+                    fact => self.record(fact)?,
+                },
+                Decision::Wait(alarm) => self.await_fact(alarm)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn start_job<'scope>(
+        &mut self,
+        scope: &'scope Scope<'scope, '_>,
+        job: JobId,
+        order: Order,
+    ) -> Result<()>
+    where
+        'a: 'scope,
+    {
+        self.record(Fact::Ordered(job, order.clone()))?;
+
+        let context = self.context;
+        let assignment = Assignment::new(&self.state, order);
+        let is_cancelled = Arc::clone(self.switches.entry(job).or_default());
+        scope.spawn(move || {
+            let answer = jobs::carry_out(context, &assignment, &is_cancelled);
+            context.record(Fact::Answered(job, answer));
+        });
+        Ok(())
+    }
+
+    /// Passes events on until a fact comes, the alarm rings or the run is stopped.
+    fn await_fact(&mut self, alarm: Option<Timestamp>) -> Result<()> {
+        loop {
+            let left = alarm.map_or(POLL, |time| time.since(now()).min(POLL));
+            if left.is_zero() || self.is_newly_stopped() {
+                return Ok(());
+            }
+            if let Ok(message) = self.messages.recv_timeout(left)
+                && self.take_in(message)?
+            {
+                return Ok(());
+            }
+
+            let active = self.state.lineup.active();
+            if !active.is_empty() && self.last_line.elapsed() >= HEARTBEAT {
+                let tasks = self.state.outline.ids(active.iter().copied());
+                self.report(None, EventKind::StillRunning { tasks });
+            }
+        }
+    }
+
+    fn is_newly_stopped(&self) -> bool {
+        self.context.is_stopped() && !self.state.run.is_stopping
+    }
+
+    /// Returns whether the message has changed the state.
+    fn take_in(&mut self, message: Message) -> Result<bool> {
+        let fact = match message {
+            Message::Fact(fact) => Some(*fact),
+            Message::Event(task, kind) => {
+                let has_acted = matches!(kind, EventKind::Action { .. });
+                self.report(task, kind);
+                task.filter(|&task| has_acted && self.state.is_probe(task))
+                    .map(Fact::GotThrough)
+            }
+        };
+        Ok(fact.map(|fact| self.record(fact)).transpose()?.is_some())
+    }
+
+    fn record(&mut self, fact: Fact) -> Result<()> {
+        let entry = Entry { time: now(), fact };
+        self.facts.append(&entry)?;
+
+        match entry.fact {
+            Fact::Cancelled(job) => self.switches[&job].store(true, Ordering::SeqCst),
+            Fact::Answered(job, _) => drop(self.switches.remove(&job)),
+            _ => {}
+        }
+
+        let events = announce::events_of(self.context, &self.state, &entry.fact);
+        self.state.apply(entry);
+        for (task, kind) in events {
+            self.report(task, kind);
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, task: Option<TaskId>, kind: EventKind) {
+        let event = RunEvent {
+            time: now(),
+            task: task.map(|task| self.state.outline.tasks[task].id.clone()),
+            kind,
+        };
+
+        // A full disk stops the run at its next fact, and until then the watcher still hears of it.
+        if let Ok(line) = serde_json::to_string(&event) {
+            self.events.write_all((line + "\n").as_bytes()).ok();
+        }
+        (self.watcher)(&event);
+        if !event.kind.is_detail() {
+            self.last_line = Instant::now();
+        }
+    }
+}
+
+fn now() -> Timestamp {
+    SystemTime::now().into()
+}

@@ -1,0 +1,96 @@
+//! Makes every decision of a run, from the state alone. It has no clock, disk or thread.
+//!
+//! [`decide`] gives one decision at a time. The driver saves it as a fact, applies it, and asks again, so a run that
+//! is killed between any two facts goes on by the same rules.
+
+mod blame;
+mod closing;
+mod limits;
+mod queue;
+mod setbacks;
+pub mod shares;
+mod starts;
+#[cfg(test)]
+mod tests;
+
+use super::model::{Fact, Order, RunState, Slot, Stage, Timestamp};
+use crate::base::ids::TaskId;
+
+/// A task whose step the machine has failed this often is left for the next run.
+const MOST_BREAKDOWNS: usize = 2;
+
+#[derive(Debug)]
+pub enum Decision {
+    Record(Box<Fact>),
+    /// Nothing is to be done until a job answers or, if there is one, this time comes.
+    Wait(Option<Timestamp>),
+}
+
+/// Only for a run that has started and not ended.
+pub fn decide(state: &RunState, now: Timestamp) -> Decision {
+    let mut active = state.lineup.active().iter();
+    let fact = active
+        .find_map(|&task| advance(state, task, now))
+        .or_else(|| queue::advance(state, now))
+        .or_else(|| starts::start_next(state, now));
+    if let Some(fact) = fact {
+        return Decision::Record(fact.into());
+    }
+
+    let alarms = [
+        queue::next_overtaking(state).map(|(time, _)| time),
+        starts::next_chance(state, now),
+    ];
+    match alarms.into_iter().flatten().min() {
+        None if state.run.jobs.is_empty() => Decision::Record(closing::advance(state).into()),
+        alarm => Decision::Wait(alarm),
+    }
+}
+
+/// The next step of an active task, unless it has a job or waits in the queue.
+fn advance(state: &RunState, id: TaskId, now: Timestamp) -> Option<Fact> {
+    let task = &state.tasks[id];
+    if task.in_run.job.is_some() {
+        return None;
+    }
+    if let [.., reason] = &task.in_run.breakdowns[..]
+        && task.in_run.breakdowns.len() >= MOST_BREAKDOWNS
+    {
+        return Some(Fact::TaskFailed {
+            task: id,
+            reason: reason.clone(),
+            is_own_fault: false,
+        });
+    }
+
+    match &task.stage {
+        Stage::Ended(ending) => Some(setbacks::follow_up(state, id, ending, now)),
+        // Judging goes on in a run that is winding down, since it is what puts the work under a ref.
+        Stage::Reading | Stage::Judging(_) => Some(order(state, Order::Judge { task: id })),
+        _ if is_winding_down(state) => Some(Fact::TaskStopped(id)),
+        Stage::CatchingUp => {
+            let onto = state.tip.clone();
+            Some(order(state, Order::Merge { task: id, onto }))
+        }
+        Stage::Calling { .. } => Some(order(state, Order::Call { task: id })),
+        _ => None,
+    }
+}
+
+fn order(state: &RunState, order: Order) -> Fact {
+    Fact::Ordered(state.next_job, order)
+}
+
+/// Whether the run is to begin nothing more.
+fn is_winding_down(state: &RunState) -> bool {
+    state.run.is_stopping || state.run.trouble.is_some()
+}
+
+/// The lowest worktree that no task holds. A closing check may use it, since no task starts during one.
+fn free_slot(state: &RunState) -> Slot {
+    let held = state.held_slots();
+    let mut slots = (0..).map(Slot);
+    slots
+        .find(|slot| !held.contains(slot))
+        .expect("some number is free")
+}

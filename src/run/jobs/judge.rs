@@ -1,0 +1,308 @@
+//! Adds what has changed in a task's worktree to its work, and sets aside what the plan does not let it change.
+
+use std::collections::BTreeSet;
+use std::time::SystemTime;
+
+use super::TaskJob;
+use crate::base::error::Result;
+use crate::base::text::backticked_list;
+use crate::launch::file_name;
+use crate::os::files;
+use crate::os::git::tree::Changes;
+use crate::prompt::entry_texts;
+use crate::run::model::event::EventKind;
+use crate::run::model::{Answer, Ending, Stage, Strays, Work};
+use crate::run::workspace::worktree::{Contents, Loan, Worktree};
+use crate::run::workspace::{ignored, journals, paths, submodules};
+use crate::team::ownership::Permission;
+
+/// A failure lists this many strays.
+const MOST_STRAYS: usize = 20;
+
+/// A task's changes, sorted.
+#[derive(Default)]
+struct Judged {
+    own: Changes,
+    strays: Changes,
+    /// Whether the worktree's index holds the base with `own`, and nothing else.
+    is_as_index: bool,
+}
+
+/// What has been changed, or else why no commit can hold it.
+type Reading<T> = std::result::Result<T, String>;
+
+pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
+    let repository = &job.context.repository;
+    let earlier = repository.changes_of(job.work)?;
+    let mut worktree = job.worktree()?;
+
+    let judged = match worktree.loan_to(&job.planned.id).cloned() {
+        Some(loan) => match read_worktree(job, &mut worktree, loan, &earlier)? {
+            Ok(judged) => judged,
+            Err(reason) => return Ok(Answer::Uncommittable(reason)),
+        },
+        None => sort(job, earlier.clone(), &[]),
+    };
+
+    let strays = set_aside(job, &judged.strays)?;
+    let work = if judged.own == earlier {
+        job.work.clone()
+    } else {
+        commit(job, &worktree, &judged)?
+    };
+
+    let set_aside = describe(job, &judged.strays);
+    let has_finished = job.state.stage == Stage::Judging(Ending::Finished);
+    let objection = has_finished
+        .then(|| objection(job, &judged.own, &set_aside))
+        .flatten();
+    if has_finished && objection.is_none() {
+        warn_of_unmended_conflict(job, &judged.own);
+    }
+
+    Ok(Answer::Judged {
+        work,
+        strays,
+        set_aside,
+        objection,
+    })
+}
+
+fn read_worktree(
+    job: &TaskJob<'_>,
+    worktree: &mut Worktree<'_>,
+    mut loan: Loan,
+    earlier: &Changes,
+) -> Result<Reading<Judged>> {
+    let team = job.context.team();
+    if let Some(journal) = team.teammates[team.owner_of(job.id)].journal() {
+        journals::take_back(
+            &worktree.repository.state,
+            &job.context.root_in(worktree),
+            &journal,
+        )?;
+    }
+
+    let mut judged = match read_edits(job, worktree, &mut loan, earlier)? {
+        Ok(judged) => judged,
+        problem => return Ok(problem),
+    };
+
+    // A stray `.gitignore` may hide further files, which show once it is as it was.
+    let mut hiding = judged.strays.clone();
+    hiding.retain(|path, _| ignored::is_ignore_file(path));
+    if !hiding.is_empty() {
+        set_aside(job, &judged.strays)?;
+        restore(worktree, &hiding)?;
+        judged = match read_edits(job, worktree, &mut loan, earlier)? {
+            Ok(judged) => judged,
+            problem => return Ok(problem),
+        };
+        judged.strays.extend(hiding);
+    }
+
+    rescue_ignored(job, worktree, loan)?;
+    worktree.reset_git(&job.work.base.commit)?;
+    Ok(Ok(judged))
+}
+
+fn read_edits(
+    job: &TaskJob<'_>,
+    worktree: &mut Worktree<'_>,
+    loan: &mut Loan,
+    earlier: &Changes,
+) -> Result<Reading<Judged>> {
+    let differences = worktree.folder.all_differences()?;
+    if !differences.uncommittable.is_empty() {
+        return Ok(Err(differences.uncommittable.join("\n")));
+    }
+
+    // The paths are saved before the index takes them in, or a kill in between would lose them.
+    loan.edited.extend(worktree.folder.edited(&differences)?);
+    worktree.record.contents = Contents::Lent(loan.clone());
+    worktree.save()?;
+    worktree.folder.take_in(&differences)?;
+
+    let in_index = worktree.folder.git.diff_index(&job.work.base.tree)?;
+    let mut changes = earlier.clone();
+    for path in &loan.edited {
+        changes.remove(path);
+        changes.extend(
+            in_index
+                .get(path)
+                .map(|change| (path.clone(), change.clone())),
+        );
+    }
+
+    let problem = submodules::unpublished(worktree.repository, worktree.path(), &changes)?;
+    if let Some(problem) = problem.or(written_in_submodules(worktree, loan)?) {
+        return Ok(Err(problem));
+    }
+
+    let mut judged = sort(job, changes, &differences.hidden);
+    judged.is_as_index = judged.own == in_index;
+    Ok(Ok(judged))
+}
+
+fn written_in_submodules(worktree: &Worktree<'_>, loan: &Loan) -> Result<Option<String>> {
+    let before: BTreeSet<&str> = loan.submodule_status.lines().collect();
+    let now = submodules::status(&worktree.folder.git)?;
+    let written: Vec<&str> = now.lines().filter(|file| !before.contains(file)).collect();
+
+    Ok((!written.is_empty()).then(|| {
+        format!(
+            "{} cannot be committed from inside a submodule; undo that, or commit and push it there",
+            backticked_list(written, "and")
+        )
+    }))
+}
+
+/// `hidden` are the `.gitignore` files that hide themselves, which git would never commit.
+fn sort(job: &TaskJob<'_>, changes: Changes, hidden: &[String]) -> Judged {
+    let plan = job.context.plan();
+    let can_write = plan.team.teammates[plan.team.owner_of(job.id)].can_write();
+
+    let mut judged = Judged::default();
+    for (path, change) in changes {
+        let lands = match paths::permission(plan, job.id, &path, &change) {
+            // A teammate that only reads may still run a tool that rewrites such a file.
+            Permission::Generated if !can_write => continue,
+            Permission::Owned if paths::is_journal(plan, &path) => continue,
+            _ if hidden.contains(&path) => false,
+            Permission::Owned | Permission::Generated => true,
+            Permission::Unowned => plan.team.grants_unowned(),
+            Permission::Protected | Permission::Forbidden => false,
+        };
+        let side = if lands {
+            &mut judged.own
+        } else {
+            &mut judged.strays
+        };
+        side.insert(path, change);
+    }
+    judged
+}
+
+/// Puts files of the worktree back as the base has them.
+fn restore(worktree: &Worktree<'_>, changes: &Changes) -> Result<()> {
+    let mut kept = Vec::new();
+    for (path, change) in changes {
+        files::remove_all(&worktree.path().join(path))?;
+        kept.extend(change.old.as_ref().map(|_| path));
+    }
+
+    let reversed = changes
+        .iter()
+        .map(|(path, change)| (path.clone(), change.reversed()));
+    worktree.folder.git.stage(&reversed.collect())?;
+    worktree
+        .folder
+        .git
+        .feed(&["checkout-index", "--force", "-z", "--stdin"], kept)?;
+    Ok(())
+}
+
+fn rescue_ignored(job: &TaskJob<'_>, worktree: &mut Worktree<'_>, mut loan: Loan) -> Result<()> {
+    let repository = worktree.repository;
+    let of_task = repository
+        .state
+        .path()
+        .join("ignored")
+        .join(file_name(&job.planned.id));
+    let target = of_task.join(job.assignment.log.to_string());
+
+    let rescued = ignored::rescue(&worktree.folder.git, loan.since, &target)?;
+    if rescued.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "wrote {}, which git ignores and no commit will have; `{}` has a copy",
+        backticked_list(rescued, "and"),
+        repository.shown(&target)
+    );
+    job.emit(EventKind::Note { message });
+
+    loan.since = SystemTime::now();
+    worktree.record.contents = Contents::Lent(loan);
+    worktree.save()
+}
+
+fn set_aside(job: &TaskJob<'_>, strays: &Changes) -> Result<Option<Strays>> {
+    if strays.is_empty() {
+        return Ok(None);
+    }
+
+    let kind = format!("strays/{}", file_name(&job.planned.id));
+    Ok(Some(Strays {
+        paths: strays.keys().cloned().collect(),
+        kept_in: job
+            .context
+            .repository
+            .keep_changes(&kind, &job.work.base, strays)?,
+    }))
+}
+
+fn commit(job: &TaskJob<'_>, worktree: &Worktree<'_>, judged: &Judged) -> Result<Work> {
+    let repository = worktree.repository;
+    let (base, subject) = (&job.work.base, &job.planned.subject);
+
+    // An index that is there already saves reading the whole tree into a new one.
+    let work = if judged.is_as_index && !judged.own.is_empty() {
+        repository.work_with_tree(base, worktree.folder.git.write_tree()?, subject)?
+    } else {
+        repository.work_of(base, &judged.own, subject)?
+    };
+    repository.save_work(&job.planned.id, &work)?;
+    Ok(work)
+}
+
+fn describe(job: &TaskJob<'_>, strays: &Changes) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (path, change) in strays.iter().take(MOST_STRAYS) {
+        lines.push(paths::describe_stray(job.context.plan(), path, change));
+    }
+    if strays.len() > MOST_STRAYS {
+        lines.push(format!("and {} more", strays.len() - MOST_STRAYS));
+    }
+    lines
+}
+
+/// Why finished work cannot land. Only a `verify` could show that it stands without its strays, or without its `files`.
+fn objection(job: &TaskJob<'_>, own: &Changes, set_aside: &[String]) -> Option<String> {
+    let details = &job.planned.details;
+    if details.verify.is_some() {
+        return None;
+    }
+    if !set_aside.is_empty() {
+        return Some(format!(
+            "it made changes outside its paths, which were set aside\n{}\n\
+             if a tool makes such a file, it belongs in `generated` or `.gitignore`",
+            set_aside.join("\n")
+        ));
+    }
+
+    let mut changes = own.iter().chain(&job.state.wrote);
+    let has_changed_one =
+        changes.any(|(path, change)| paths::is_named(job.context.plan(), job.id, path, change));
+    (!details.files.is_empty() && !has_changed_one).then(|| {
+        let files = backticked_list(entry_texts(&details.files), "and");
+        format!("it changed none of its `files`: {files}")
+    })
+}
+
+fn warn_of_unmended_conflict(job: &TaskJob<'_>, own: &Changes) {
+    let paths = job
+        .state
+        .conflict
+        .iter()
+        .flat_map(|conflict| &conflict.paths);
+    let unmended: Vec<&String> = paths.filter(|path| !own.contains_key(*path)).collect();
+
+    if !unmended.is_empty() {
+        let message = format!(
+            "has not made its change to {} again after the conflict",
+            backticked_list(unmended, "and")
+        );
+        job.emit(EventKind::Warning { message });
+    }
+}

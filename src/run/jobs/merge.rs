@@ -1,0 +1,162 @@
+//! Moves a task's work onto another commit.
+
+use std::collections::BTreeSet;
+
+use super::shell::Shell;
+use super::{TaskJob, prepare};
+use crate::base::error::Result;
+use crate::base::text::{backticked_list, shorten};
+use crate::launch::file_name;
+use crate::os::git::Revision;
+use crate::os::git::tree::{Changes, Rebased};
+use crate::run::model::{Answer, Conflict, Stage, Work};
+use crate::run::workspace::branch::Branch;
+use crate::run::workspace::paths;
+
+/// In characters, of the patch that a prompt quotes.
+const LONGEST_PATCH: usize = 8000;
+
+pub(super) fn run(job: &TaskJob<'_>, onto: &Revision) -> Result<Answer> {
+    if job.work.base == *onto {
+        return Ok(Answer::Merged {
+            work: job.work.clone(),
+            news: None,
+            conflict: None,
+        });
+    }
+
+    let repository = &job.context.repository;
+    let gained = repository.git.diff_trees(&job.work.base.tree, &onto.tree)?;
+    let news =
+        Branch::of(repository).describe_gain(&job.work.base.commit, &onto.commit, &gained)?;
+
+    let mut rebased = rebase(job, &gained)?;
+    if !rebased.conflicts.is_empty() {
+        regenerate(job, onto, &mut rebased)?;
+    }
+    let work = repository.work_of(onto, &rebased.changes, &job.planned.subject)?;
+
+    // Only on the tip does the merged work take the place of the old. Work ahead in the queue may never land.
+    let has_conflicts = !rebased.conflicts.is_empty();
+    let is_final =
+        job.state.stage == Stage::CatchingUp || has_conflicts && *onto == job.assignment.tip;
+    let conflict =
+        has_conflicts.then(|| describe_conflict(job, &rebased.conflicts, &news, is_final));
+    let conflict = conflict.transpose()?;
+    if is_final {
+        adopt(job, &work)?;
+    }
+
+    Ok(Answer::Merged {
+        work,
+        news: (!gained.is_empty()).then_some(news),
+        conflict,
+    })
+}
+
+/// The work on a base that has `gained` these changes. A path that nobody owns goes to whoever lands a change to it first.
+fn rebase(job: &TaskJob<'_>, gained: &Changes) -> Result<Rebased> {
+    let repository = &job.context.repository;
+    let changes = repository.changes_of(job.work)?;
+    let mut rebased = repository.git.rebase(&changes, gained)?;
+
+    for (path, change) in &changes {
+        if gained.contains_key(path)
+            && paths::is_grant(job.context.plan(), job.id, path, change)
+            && rebased.changes.remove(path).is_some()
+        {
+            rebased.conflicts.insert(path.clone());
+        }
+    }
+    Ok(rebased)
+}
+
+/// Settles conflicts in generated files, if `setup` rewrites them all when it is run on the other side of each.
+fn regenerate(job: &TaskJob<'_>, onto: &Revision, rebased: &mut Rebased) -> Result<()> {
+    let plan = job.context.plan();
+    let are_generated = rebased
+        .conflicts
+        .iter()
+        .all(|path| paths::is_generated(plan, path));
+    if !are_generated || plan.team.settings.setup.is_none() {
+        return Ok(());
+    }
+
+    let mut worktree = job.worktree()?;
+    let shell = Shell::of_task(job, &worktree)?;
+    let partial = worktree
+        .repository
+        .work_of(onto, &rebased.changes, &job.planned.subject)?;
+    worktree.record.forget_setup();
+    let failure = prepare::show_and_set_up(&shell, &mut worktree, &partial)?;
+
+    if let Some(setup) = worktree.record.setup.as_mut().filter(|_| failure.is_none())
+        && rebased
+            .conflicts
+            .iter()
+            .all(|path| setup.made.contains_key(path))
+    {
+        let rewritten = rebased
+            .conflicts
+            .iter()
+            .filter_map(|path| setup.made.remove_entry(path));
+        rebased.changes.extend(rewritten);
+        rebased.conflicts.clear();
+        setup.tree = job
+            .context
+            .repository
+            .git
+            .apply(&onto.tree, &rebased.changes)?;
+    }
+    worktree.lend(&job.planned.id)
+}
+
+/// Says what of the work conflicts. If that part is to give way, the work as it is goes under a ref.
+fn describe_conflict(
+    job: &TaskJob<'_>,
+    paths: &BTreeSet<String>,
+    news: &str,
+    is_final: bool,
+) -> Result<Conflict> {
+    let repository = &job.context.repository;
+    let Work { base, head } = job.work;
+
+    let branch = Branch::of(repository).name;
+    let mut reason = format!(
+        "its work conflicts with `{branch}` in {}\n{news}",
+        backticked_list(paths, "and")
+    );
+    if is_final {
+        let kept_in = repository.keep(
+            &format!("conflicts/{}", file_name(&job.planned.id)),
+            &head.commit,
+        )?;
+        reason += &format!(
+            "\nThe worktree now has the branch's side of that, and the task's side is kept in `{kept_in}`."
+        );
+    }
+
+    let mut diff = vec![
+        "--literal-pathspecs",
+        "diff-tree",
+        "-p",
+        &base.tree,
+        &head.tree,
+        "--",
+    ];
+    diff.extend(paths.iter().map(String::as_str));
+    Ok(Conflict {
+        paths: paths.iter().cloned().collect(),
+        reason,
+        patch: shorten(&repository.git.line(&diff)?, LONGEST_PATCH).into_owned(),
+    })
+}
+
+/// Makes merged work the task's own. Its worktree has to show it, or the files there would pass for edits that undo the merge.
+fn adopt(job: &TaskJob<'_>, work: &Work) -> Result<()> {
+    job.context.repository.save_work(&job.planned.id, work)?;
+
+    let mut worktree = job.worktree()?;
+    worktree.show(work)?;
+    worktree.lend(&job.planned.id)
+}

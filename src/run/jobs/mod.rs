@@ -1,0 +1,153 @@
+//! Carries out the engine's orders. Each job runs on a thread of its own, from an order to an answer.
+//!
+//! A job decides nothing about other tasks and never touches the state. Any job can be done again after a kill.
+
+pub mod call;
+mod closing;
+mod context;
+mod judge;
+pub mod land;
+mod merge;
+mod prepare;
+mod shell;
+mod verify;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use self::context::{Context, Message, find_agents};
+use super::model::event::EventKind;
+use super::model::{Answer, Order, RunState, Slot, TaskState, Work};
+use super::workspace::worktree::Worktree;
+use crate::base::error::{Error, Result};
+use crate::base::ids::TaskId;
+use crate::os::git::{CommitId, Revision};
+use crate::team::Task;
+
+/// An order, with a copy of as much of the state as its job needs.
+pub struct Assignment {
+    order: Order,
+    base: CommitId,
+    tip: Revision,
+    has_switched_checkout: bool,
+    /// The state of the order's task, if it has one.
+    task: TaskState,
+    /// The number of that task's folder of logs.
+    log: usize,
+    /// What each of that task's blockers has reported.
+    reports: Vec<String>,
+}
+
+/// What the job of one task works with.
+pub struct TaskJob<'a> {
+    context: &'a Context<'a>,
+    assignment: &'a Assignment,
+    id: TaskId,
+    planned: &'a Task,
+    state: &'a TaskState,
+    slot: Slot,
+    work: &'a Work,
+    is_cancelled: &'a AtomicBool,
+}
+
+impl Assignment {
+    pub fn new(state: &RunState, order: Order) -> Self {
+        let mut assignment = Self {
+            base: state.base.clone().unwrap_or_default(),
+            tip: state.tip.clone(),
+            has_switched_checkout: state.has_switched_checkout,
+            task: TaskState::default(),
+            log: 0,
+            reports: Vec::new(),
+            order,
+        };
+
+        if let Some(task) = assignment.order.task() {
+            assignment.task = state.tasks[task].clone();
+            assignment.log = state.last_log(task);
+        }
+        if let Order::Call { task } = assignment.order {
+            let blockers = state.outline.tasks[task].needs.blockers.iter();
+            assignment.reports = blockers
+                .map(|&blocker| state.tasks[blocker].report.clone())
+                .collect();
+        }
+        assignment
+    }
+}
+
+/// Always answers, even after a panic, since the engine waits for that.
+pub fn carry_out(
+    context: &Context<'_>,
+    assignment: &Assignment,
+    is_cancelled: &AtomicBool,
+) -> Answer {
+    let ended = panic::catch_unwind(AssertUnwindSafe(|| {
+        dispatch(context, assignment, is_cancelled)
+    }));
+    let ended = ended.unwrap_or_else(|_| Err(Error::new("teamplan failed unexpectedly")));
+
+    let was_stopped = context.is_stopped() || is_cancelled.load(Ordering::SeqCst);
+    match ended {
+        // A command that was stopped has not failed.
+        Ok(Answer::Verified(Some(_))) if was_stopped => Answer::Abandoned,
+        Err(_)
+            if was_stopped && !matches!(assignment.order, Order::Judge { .. } | Order::Survey) =>
+        {
+            Answer::Abandoned
+        }
+        Ok(answer) => answer,
+        Err(error) => Answer::BrokeDown(error.to_string()),
+    }
+}
+
+fn dispatch(
+    context: &Context<'_>,
+    assignment: &Assignment,
+    is_cancelled: &AtomicBool,
+) -> Result<Answer> {
+    let job = |id: TaskId| TaskJob {
+        context,
+        assignment,
+        id,
+        planned: &context.team().tasks[id],
+        state: &assignment.task,
+        slot: assignment.task.slot.expect("an active task has a slot"),
+        work: assignment
+            .task
+            .work
+            .as_ref()
+            .expect("an active task has work"),
+        is_cancelled,
+    };
+
+    match &assignment.order {
+        Order::Call { task } => call::run(&job(*task)),
+        Order::Judge { task } => judge::run(&job(*task)),
+        Order::Merge { task, onto } => merge::run(&job(*task), onto),
+        Order::Verify { task, is_alone } => verify::run(&job(*task), *is_alone),
+        Order::Land { task } => land::run(&job(*task)),
+        Order::Survey => closing::survey(context, assignment),
+        Order::Check {
+            check,
+            commit,
+            slot,
+        } => closing::check(context, *check, commit, *slot, is_cancelled),
+        Order::Deliver => closing::deliver(context, assignment),
+    }
+}
+
+impl<'a> TaskJob<'a> {
+    fn worktree(&self) -> Result<Worktree<'a>> {
+        Worktree::open(&self.context.repository, self.slot)
+    }
+
+    fn emit(&self, kind: EventKind) {
+        self.context.emit(Some(self.id), kind);
+    }
+
+    /// The work that is to be verified and to land.
+    fn candidate(&self) -> &'a Work {
+        &self.state.candidate().expect("the task is merged").work
+    }
+}

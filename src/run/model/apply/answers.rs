@@ -1,0 +1,255 @@
+//! What the answer of a job does to the state.
+
+use crate::base::ids::TaskId;
+use crate::os::git::Revision;
+use crate::os::git::tree::{Changes, accumulate};
+use crate::run::model::{
+    Answer, Candidate, CheckId, CheckResult, Closing, Conflict, Ending, Interruption, JobId,
+    Landing, Order, RunState, Spending, Stage, Verification, Work,
+};
+
+/// A closing job that the machine has failed this often ends the run.
+const MOST_BREAKDOWNS: usize = 2;
+
+impl RunState {
+    pub(super) fn take_answer(&mut self, id: JobId, answer: Answer) {
+        let Some(job) = self.run.jobs.remove(&id) else {
+            return;
+        };
+        let Some(task) = job.order.task() else {
+            return self.take_closing_answer(job.order, answer);
+        };
+
+        self.tasks[task].in_run.job = None;
+        if matches!(job.order, Order::Call { .. })
+            && let Some(call) = self.tasks[task].calls.last_mut()
+        {
+            call.has_ended = true;
+        }
+
+        match answer {
+            Answer::Called {
+                ending,
+                report,
+                spent,
+                session,
+            } => {
+                // Only a try that was cut short goes on in its session.
+                let goes_on = matches!(ending, Ending::Interrupted(_) | Ending::Stopped);
+                self.tasks[task].session = session.filter(|_| goes_on);
+                self.bill(task, spent, &ending);
+                self.end_call(task, ending, report);
+            }
+            Answer::Judged {
+                work,
+                strays,
+                set_aside,
+                objection,
+            } => {
+                let state = &mut self.tasks[task];
+                state.work = Some(work);
+                state.in_run.set_aside = set_aside;
+                if let Some(strays) = strays.filter(|strays| !state.strays.contains(strays)) {
+                    state.strays.push(strays);
+                }
+                self.end_judging(task, objection, Stage::CatchingUp);
+            }
+            Answer::Uncommittable(reason) => {
+                self.end_judging(task, Some(reason), Stage::Calling { keeps_files: true });
+            }
+            Answer::Merged {
+                work,
+                news,
+                conflict,
+            } => self.end_merge(task, work, news, conflict),
+            Answer::Verified(failure) => self.end_verify(task, failure, job.had_company),
+            Answer::Landed {
+                commit,
+                changes,
+                grants,
+            } => self.land(task, commit, changes, grants),
+            Answer::BranchMoved(tip) => self.tip = tip,
+            Answer::BranchLost(reason) => self.run.trouble = Some(reason),
+            Answer::BrokeDown(reason) => self.break_down(task, reason),
+            Answer::Abandoned | Answer::Surveyed { .. } | Answer::Delivered(_) => {}
+        }
+    }
+
+    fn bill(&mut self, id: TaskId, spent: Spending, ending: &Ending) {
+        self.spent = self.spent + spent;
+        let task = &mut self.tasks[id];
+        task.spent = task.spent + spent;
+
+        let share = task.in_run.share.take();
+        let rest = share.map(|share| (share - spent.cost.unwrap_or_default()).max(0.0));
+        task.in_run.too_little =
+            rest.filter(|_| *ending == Ending::Interrupted(Interruption::ShareSpent));
+    }
+
+    fn end_call(&mut self, task: TaskId, ending: Ending, report: String) {
+        let was_turned_away = matches!(
+            ending,
+            Ending::Interrupted(Interruption::Unavailable(_) | Interruption::Quota { .. })
+        );
+        if !was_turned_away {
+            self.lift_limit(task);
+        }
+
+        let state = &mut self.tasks[task];
+        state.in_run.news = None;
+        state.in_run.breakdowns.clear();
+        if ending == Ending::Finished {
+            state.report = report;
+        }
+        self.set_stage(task, Stage::Judging(ending));
+    }
+
+    /// `after_reading` is the next stage if the judging came before the call.
+    fn end_judging(&mut self, id: TaskId, objection: Option<String>, after_reading: Stage) {
+        let task = &mut self.tasks[id];
+        let next = match (task.stage.clone(), objection) {
+            (Stage::Judging(Ending::Finished), Some(reason)) => {
+                Stage::Ended(Ending::Failed(reason))
+            }
+            (Stage::Judging(Ending::Finished), None) => {
+                task.conflict = None;
+                task.failure = None;
+                task.in_run.was_overtaken = false;
+                Stage::Queued(Landing::Unmerged)
+            }
+            (Stage::Judging(ending), _) => Stage::Ended(ending),
+            _ => after_reading,
+        };
+        self.set_stage(id, next);
+    }
+
+    fn end_merge(
+        &mut self,
+        id: TaskId,
+        work: Work,
+        news: Option<String>,
+        conflict: Option<Conflict>,
+    ) {
+        let is_on_tip = work.base.commit == self.tip.commit;
+        let task = &mut self.tasks[id];
+
+        let next = match (&task.stage, conflict) {
+            (Stage::CatchingUp, conflict) => {
+                task.in_run.news = news.filter(|_| !work.is_empty());
+                task.work = Some(work);
+                task.conflict = conflict.or(task.conflict.take());
+                Stage::Calling { keeps_files: false }
+            }
+            (_, Some(conflict)) if is_on_tip => {
+                let reason = conflict.reason.clone();
+                task.work = Some(work);
+                task.conflict = Some(conflict);
+                Stage::Ended(Ending::Failed(reason))
+            }
+            (_, Some(_)) => Stage::Queued(Landing::Conflicted),
+            (_, None) => {
+                let verification = match self.outline.tasks[id].verify {
+                    Some(_) => Verification::Due,
+                    None => Verification::Passed(self.updated),
+                };
+                Stage::Queued(Landing::Merged(Candidate {
+                    work,
+                    news,
+                    verification,
+                }))
+            }
+        };
+        self.set_stage(id, next);
+    }
+
+    fn end_verify(&mut self, id: TaskId, failure: Option<String>, had_company: bool) {
+        let task = &mut self.tasks[id];
+        task.check = Some(CheckResult {
+            command: self.outline.command(CheckId::Task(id)).to_owned(),
+            failure: failure.clone(),
+        });
+
+        if let Stage::Queued(Landing::Merged(candidate)) = &mut task.stage {
+            candidate.verification = match failure {
+                None => Verification::Passed(self.updated),
+                Some(_) if had_company => Verification::DueAlone,
+                Some(failure) => Verification::Failed(failure),
+            };
+        }
+    }
+
+    fn land(
+        &mut self,
+        id: TaskId,
+        commit: Option<Revision>,
+        changes: Changes,
+        grants: Vec<String>,
+    ) {
+        let task = &mut self.tasks[id];
+        let verified = task
+            .candidate()
+            .map(|candidate| candidate.work.base.commit.clone());
+        task.done_at = commit.as_ref().map(|new| new.commit.clone()).or(verified);
+        if let Some(commit) = commit {
+            task.commits.push(commit.commit.clone());
+            self.tip = commit;
+        }
+
+        self.landings += 1;
+        task.place = self.landings;
+        accumulate(&mut task.wrote, changes);
+        task.grants.extend(grants);
+
+        task.slot = None;
+        task.work = None;
+        task.note = None;
+        task.objections.clear();
+        self.set_stage(id, Stage::Done);
+    }
+
+    fn break_down(&mut self, id: TaskId, reason: String) {
+        let task = &mut self.tasks[id];
+        task.in_run.breakdowns.push(reason);
+
+        // The agent may have been at work, so its files are read before they are set up again.
+        if matches!(task.stage, Stage::Calling { .. }) {
+            task.in_run.is_interrupted = true;
+            self.set_stage(id, Stage::Reading);
+        }
+    }
+
+    fn take_closing_answer(&mut self, order: Order, answer: Answer) {
+        let run = &mut self.run;
+        match (order, answer) {
+            (_, Answer::Surveyed { tip, survey }) => {
+                self.tip = tip;
+                self.checks.clear();
+                run.closing.survey = Some(survey);
+            }
+            (Order::Check { check, commit, .. }, Answer::Verified(failure)) => {
+                let passes = run.passes.entry((check, commit.clone())).or_default();
+                passes.push(failure.is_none());
+
+                if commit == self.tip.commit && !run.closing.results.contains_key(&check) {
+                    let command = self.outline.command(check).to_owned();
+                    let result = CheckResult { command, failure };
+                    self.checks.push(result.clone());
+                    run.closing.results.insert(check, result);
+                }
+            }
+            (_, Answer::Delivered(delivery)) => run.closing.delivery = Some(delivery),
+            (_, Answer::BranchMoved(tip)) => {
+                self.tip = tip;
+                run.closing = Closing::default();
+            }
+            (_, Answer::BranchLost(reason)) => run.trouble = Some(reason),
+            (_, Answer::BrokeDown(reason)) => {
+                run.breakdowns += 1;
+                if run.breakdowns >= MOST_BREAKDOWNS {
+                    run.trouble = Some(reason);
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! What is known of one task.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CheckResult, JobId, Slot, Spending, Timestamp, Work};
+use crate::os::git::CommitId;
+use crate::os::git::tree::Changes;
+use crate::runtime::Session;
+use crate::team::lineup::Standing;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct TaskState {
+    pub stage: Stage,
+    /// The worktree that is kept for the task until its work has landed.
+    pub slot: Option<Slot>,
+    /// The judged work that has not landed. A ref keeps its commit.
+    pub work: Option<Work>,
+    /// The part of the work that gave way in a merge, until an agent has dealt with that.
+    pub conflict: Option<Conflict>,
+
+    pub tries: usize,
+    /// How long the task was active, not counting the present stretch.
+    pub time: Duration,
+    pub spent: Spending,
+    pub calls: Vec<CallRecord>,
+    /// The session of a try that was cut short.
+    pub session: Option<Session>,
+    /// The digest of what the plan asked of the task when it last started.
+    pub text: Option<String>,
+
+    /// The agent's last message on finishing.
+    pub report: String,
+    /// Why the last try failed.
+    pub failure: Option<String>,
+    /// What evaluators hold against the work.
+    pub objections: Vec<String>,
+    /// What the user said with `--redo`.
+    pub note: Option<String>,
+    pub strays: Vec<Strays>,
+    /// The last run of the task's `verify` on its own work.
+    pub check: Option<CheckResult>,
+
+    /// What the task has landed.
+    pub wrote: Changes,
+    /// The task's commits on the branch, oldest first.
+    pub commits: Vec<CommitId>,
+    /// The tip just after the task was last done, on which its `verify` has passed.
+    pub done_at: Option<CommitId>,
+    /// The task's place among those that are done, in the order in which they finished.
+    pub place: usize,
+    /// The paths that the task was given under `unowned: grant`, from the root.
+    pub grants: BTreeSet<String>,
+
+    #[serde(skip)]
+    pub in_run: TaskInRun,
+}
+
+/// What holds of a task for one run only.
+#[derive(Clone, Debug, Default)]
+pub struct TaskInRun {
+    /// A task has one job at a time.
+    pub job: Option<JobId>,
+    pub active_since: Option<Timestamp>,
+    pub retries_spent: usize,
+    /// Why the machine has failed the task's present step, each time that it has.
+    pub breakdowns: Vec<String>,
+    /// Whether the next call goes on with a try that was cut short.
+    pub is_interrupted: bool,
+    /// The dollars of `max_cost` that are set aside for the task's call.
+    pub share: Option<f64>,
+    /// What was left of the last share, if the agent found that too little to go on.
+    pub too_little: Option<f64>,
+    /// What the branch has gained since the task's last try.
+    pub news: Option<String>,
+    /// A line for each change that the last judging set aside.
+    pub set_aside: Vec<String>,
+    pub was_overtaken: bool,
+}
+
+/// The step that is due for a task. The job of that step may be running.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    #[default]
+    Waiting,
+    /// A try begins by reading what the user, or an agent whose run was killed, has left in the worktree.
+    Reading,
+    /// The work of earlier tries is moved onto the tip.
+    CatchingUp,
+    Calling {
+        /// Whether the worktree holds something that no commit can, and so goes to the agent as it is.
+        keeps_files: bool,
+    },
+    /// The agent has ended like this, and its changes are being judged.
+    Judging(Ending),
+    /// The work is in the queue for the branch.
+    Queued(Landing),
+    /// The try is over without a landing, and the engine has yet to say what follows.
+    Ended(Ending),
+    Done,
+    Failed {
+        reason: String,
+        resume: Resume,
+    },
+    Stopped(Resume),
+}
+
+/// Where the next run takes a task up.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Resume {
+    WithCall,
+    /// The agent has finished, so nothing more has to be paid for.
+    WithJudging,
+}
+
+/// How a try has ended.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Finished,
+    /// An evaluator did its task, and holds this against the work.
+    Rejected(Vec<String>),
+    /// The work itself has failed. Only this spends a retry.
+    Failed(String),
+    Interrupted(Interruption),
+    Stopped,
+}
+
+/// Why an agent could not go on, through no fault of the task's.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Interruption {
+    /// The model's server turns requests away, fails or cannot be reached.
+    Unavailable(String),
+    Quota {
+        message: String,
+        resets_at: Option<Timestamp>,
+    },
+    Login(String),
+    ShareSpent,
+    SessionLost,
+}
+
+/// How far a task in the queue has come.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Landing {
+    Unmerged,
+    /// The work conflicts with work ahead of it, which may yet fail to land.
+    Conflicted,
+    Merged(Candidate),
+}
+
+/// A task's work on top of all that is to land before it.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Candidate {
+    pub work: Work,
+    /// What lies between the commit that the agent had and this base.
+    pub news: Option<String>,
+    pub verification: Verification,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verification {
+    Due,
+    /// The `verify` has failed beside another, which may have been the cause.
+    DueAlone,
+    Failed(String),
+    Passed(Timestamp),
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Conflict {
+    pub paths: Vec<String>,
+    pub reason: String,
+    /// The part of the work that gave way.
+    pub patch: String,
+}
+
+/// One start of an agent on a task.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct CallRecord {
+    pub runtime: String,
+    pub model: String,
+    /// The number of the folder that has the call's logs.
+    pub log: usize,
+    pub has_ended: bool,
+}
+
+/// Changes outside a task's paths, which were kept off the branch.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Strays {
+    /// From the top of the checkout.
+    pub paths: Vec<String>,
+    /// The git ref of a commit that has them.
+    pub kept_in: String,
+}
+
+impl Stage {
+    pub fn standing(&self) -> Standing {
+        match self {
+            Self::Waiting => Standing::Waiting,
+            Self::Done => Standing::Done,
+            Self::Failed { .. } | Self::Stopped(_) => Standing::Out,
+            _ => Standing::Active,
+        }
+    }
+
+    /// Where the next run would take the task up, if this one ended now.
+    pub fn resume(&self) -> Resume {
+        match self {
+            Self::Judging(Ending::Finished) | Self::Queued(_) => Resume::WithJudging,
+            Self::Failed { resume, .. } | Self::Stopped(resume) => *resume,
+            _ => Resume::WithCall,
+        }
+    }
+}
+
+impl TaskState {
+    pub fn is_done(&self) -> bool {
+        self.stage == Stage::Done
+    }
+
+    pub fn candidate(&self) -> Option<&Candidate> {
+        match &self.stage {
+            Stage::Queued(Landing::Merged(candidate)) => Some(candidate),
+            _ => None,
+        }
+    }
+
+    /// How long the task has been active, in all its tries.
+    pub fn time_at(&self, now: Timestamp) -> Duration {
+        let present = self.in_run.active_since.map(|start| now.since(start));
+        self.time + present.unwrap_or_default()
+    }
+}

@@ -1,0 +1,66 @@
+//! Asks git and the logs what became of the orders of a run that was killed.
+
+use super::{Opening, redo};
+use crate::base::error::Result;
+use crate::base::ids::TaskId;
+use crate::os::files;
+use crate::run::jobs::{Context, call, land};
+use crate::run::model::{Answer, Ending, Entry, Fact, Order, RunState, Timestamp};
+use crate::run::workspace::branch::Branch;
+use crate::runtime::{self, PastCall, STREAM_FILE};
+
+/// Only a call and a landing leave anything that doing them again would not.
+pub fn answer_open_orders(context: &Context<'_>, opening: &mut Opening) -> Result<()> {
+    let repository = &context.repository;
+    redo::move_branch(repository, opening)?;
+
+    for (id, job) in opening.state.run.jobs.clone() {
+        let state = &opening.state;
+        let found = match job.order {
+            Order::Call { task } => read_call(context, state, task),
+            Order::Land { task } => land::recover(repository, context.plan(), state, task)?
+                .map(|it| (state.updated, it)),
+            _ => None,
+        };
+
+        if let Some((time, answer)) = found {
+            opening.record_entry(Entry {
+                time: time.max(state.updated),
+                fact: Fact::Answered(id, answer),
+            })?;
+        }
+    }
+
+    // The run may also have been killed before it could undo an agent's move of the branch.
+    let state = &opening.state;
+    if state.base.is_some()
+        && state.run.end.is_none()
+        && repository.git.commit(&state.tip.commit)?.is_some()
+    {
+        Branch::of(repository).settle(&state.tip.commit)?;
+    }
+    Ok(())
+}
+
+/// An agent whose run was killed has told only its log what it cost, and when it was last at work.
+fn read_call(context: &Context<'_>, state: &RunState, task: TaskId) -> Option<(Timestamp, Answer)> {
+    let planned = &state.outline.tasks[task];
+    let logs = context
+        .repository
+        .state
+        .call_logs(&planned.id, state.last_log(task));
+    let team = context.team();
+
+    let past = PastCall {
+        logs: &logs,
+        folder: &runtime::folder_of_call(&logs)?,
+        resumed: state.tasks[task].session.as_ref(),
+        price: team
+            .teammate(&planned.owner)
+            .and_then(|owner| team.teammates[owner].price),
+    };
+    let reply = past.read(runtime::named(&planned.runtime)?).ok()?;
+
+    let last_output = files::modified(&logs.join(STREAM_FILE))?;
+    Some((last_output.into(), call::answer(reply, Ending::Stopped)))
+}

@@ -1,0 +1,54 @@
+//! `--restart`: forgets the state, and loses nothing that was written.
+
+use super::Opening;
+use crate::base::error::Result;
+use crate::base::text::backticked;
+use crate::launch::file_name;
+use crate::run::model::{RunState, Slot, TaskState};
+use crate::run::workspace::Repository;
+use crate::run::workspace::worktree::{self, Worktree};
+use crate::run::{migration, store};
+
+/// For a state that cannot be read, and that may still be of use to someone.
+pub fn set_state_aside(repository: &Repository) -> Result<Opening> {
+    let folder = store::set_aside(&repository.state, &migration::OLD_FILES)?;
+    repository.note(format!(
+        "the old state cannot be read, and is kept in `{}`",
+        repository.shown(&folder)
+    ));
+    Opening::empty(repository)
+}
+
+pub fn begin_afresh(repository: &Repository, last: &RunState) -> Result<Opening> {
+    for (id, task) in last.all_tasks() {
+        set_work_aside(repository, id, task)?;
+    }
+    remove_worktrees(repository, |_| true)?;
+    Opening::empty(repository)
+}
+
+/// Keeps a task's unfinished work under a ref that no later try moves.
+pub fn set_work_aside(repository: &Repository, id: &str, task: &TaskState) -> Result<()> {
+    if let Some(work) = task.work.as_ref().filter(|work| !work.is_empty()) {
+        let kind = format!("replaced/{}", file_name(id));
+        let kept_in = repository.keep(&kind, &work.head.commit)?;
+        repository.note(format!(
+            "{} starts afresh, and its unfinished work is kept in `{kept_in}`",
+            backticked(id)
+        ));
+    }
+    Ok(())
+}
+
+/// A worktree may hold ignored files of a try that is discarded, which could sway a later check.
+pub fn remove_worktrees(repository: &Repository, is_to_go: impl Fn(&Slot) -> bool) -> Result<()> {
+    for slot in worktree::slots(&repository.state)
+        .into_iter()
+        .filter(is_to_go)
+    {
+        let worktree = Worktree::open(repository, slot)?;
+        worktree.keep_edits()?;
+        worktree.remove()?;
+    }
+    Ok(())
+}

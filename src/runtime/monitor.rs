@@ -1,0 +1,297 @@
+//! Runs one call to its end: reads the output as it comes, stops a program that should not go on, and says how it ended.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::process::ExitStatus;
+use std::time::{Duration, Instant};
+
+use super::guard_notes::GuardNotes;
+use super::session_log::SessionLog;
+use super::transcript::State;
+use super::{Agent, AgentEvent, Call, Outcome, Reply, Stream};
+use crate::base::error::{Error, Result};
+use crate::base::text::{backticked, one_line, shorten};
+use crate::os::sandbox::Fence;
+use crate::os::supervisor::{Job, Supervisor};
+use crate::os::{files, process};
+
+const PROMPT_FILE: &str = "prompt.md";
+pub const STREAM_FILE: &str = "output.json";
+pub const ERRORS_FILE: &str = "errors.txt";
+/// Holds the path of the folder that the agent worked in.
+pub(super) const FOLDER_FILE: &str = "folder";
+
+/// How long a program may go on retrying a request. Some wait for an hour without a word, if the server asks them to.
+const PATIENCE: Duration = Duration::from_secs(120);
+/// The most of the standard error that is read at once, in bytes.
+const ERRORS_PIECE: u64 = 1 << 20;
+/// In characters. The log has the rest.
+const LONGEST_MESSAGE: usize = 4000;
+
+/// The bounds that a call runs in.
+pub struct Bounds<'a> {
+    pub supervisor: &'a Supervisor,
+    pub fence: Option<&'a Fence>,
+    pub timeout: Option<Duration>,
+    /// A folder for the call's [`PROMPT_FILE`], [`STREAM_FILE`] and [`ERRORS_FILE`].
+    pub logs: &'a Path,
+}
+
+/// A call while it runs.
+struct Monitor<'a> {
+    agent: &'a Agent,
+    call: &'a Call<'a>,
+    bounds: &'a Bounds<'a>,
+    on_event: &'a mut dyn FnMut(AgentEvent),
+    stream: Stream,
+    errors: File,
+    session_log: SessionLog,
+    started: Instant,
+    /// When the program began to retry.
+    retrying_since: Option<Instant>,
+    /// When it reported its end.
+    ended_since: Option<Instant>,
+    /// The outcome if it is being stopped. What it reports from then on is only its answer to the signal.
+    stopped_with: Option<Outcome>,
+}
+
+impl Agent {
+    /// An error means that the program could not be started, or its logs not written.
+    pub fn run(
+        &self,
+        call: &Call<'_>,
+        bounds: &Bounds<'_>,
+        on_event: &mut dyn FnMut(AgentEvent),
+    ) -> Result<Reply> {
+        let prompt = bounds.logs.join(PROMPT_FILE);
+        let output = bounds.logs.join(STREAM_FILE);
+        let errors = bounds.logs.join(ERRORS_FILE);
+        files::save(&prompt, &self.runtime.prompt(call))?;
+        files::save(&errors, "")?;
+        files::save(
+            &bounds.logs.join(FOLDER_FILE),
+            &call.folder.to_string_lossy(),
+        )?;
+        self.runtime.save_files(call)?;
+
+        let mut command = self.command(call);
+        GuardNotes::in_temp_folder(call.temp_folder).attach(&mut command)?;
+        let job = Job {
+            command: &command,
+            input: Some(&prompt),
+            output: &output,
+            errors: Some(&errors),
+            timeout: None,
+            fence: bounds.fence,
+        };
+
+        let mut monitor = Monitor {
+            agent: self,
+            call,
+            bounds,
+            on_event,
+            stream: Stream::of_call(self.runtime, call),
+            errors: File::open(&errors).map_err(|cause| Error::file("read", &errors, cause))?,
+            session_log: SessionLog::new(self.runtime, call.resume),
+            started: Instant::now(),
+            retrying_since: None,
+            ended_since: None,
+            stopped_with: None,
+        };
+        let status = bounds
+            .supervisor
+            .watch(&job, &mut |piece| monitor.read(piece));
+        let status = status.map_err(|cause| Error::file("run", &self.path, cause))?;
+        Ok(monitor.finish(status))
+    }
+}
+
+impl Monitor<'_> {
+    fn read(&mut self, piece: &[u8]) -> ControlFlow<()> {
+        if self.stopped_with.is_none() && self.bounds.supervisor.signal().is_some() {
+            self.stopped_with = Some(self.reported().unwrap_or(Outcome::Stopped));
+        }
+
+        // An error is read first, so that output which has come since can show that the program got over it.
+        self.read_errors();
+        let events = self.stream.feed(piece);
+        self.send(events);
+
+        self.read_session_log();
+
+        // An empty piece means that all the output so far has been read.
+        if self.stopped_with.is_none() && piece.is_empty() {
+            self.stopped_with = self.reason_to_stop();
+        }
+        match self.stopped_with {
+            Some(_) => ControlFlow::Break(()),
+            None => ControlFlow::Continue(()),
+        }
+    }
+
+    /// Reads a piece of the standard error, and says whether there was one.
+    fn read_errors(&mut self) -> bool {
+        let mut piece = Vec::new();
+        (&self.errors)
+            .take(ERRORS_PIECE)
+            .read_to_end(&mut piece)
+            .ok();
+
+        let events = self.stream.feed_errors(&piece);
+        self.send(events);
+        !piece.is_empty()
+    }
+
+    fn read_session_log(&mut self) {
+        let Some(id) = self.stream.transcript.session_id() else {
+            return;
+        };
+        for line in self.session_log.read(id) {
+            let events = self.stream.feed_session_line(&line);
+            self.send(events);
+        }
+    }
+
+    fn send(&mut self, events: Vec<AgentEvent>) {
+        for event in events {
+            (self.on_event)(event);
+        }
+    }
+
+    fn reason_to_stop(&mut self) -> Option<Outcome> {
+        let state = &self.stream.transcript.state;
+        let retrying_for = time_in(
+            matches!(state, State::Retrying(_)),
+            &mut self.retrying_since,
+        );
+        let ended_for = time_in(matches!(state, State::Ended(_)), &mut self.ended_since);
+
+        let timeout = self.bounds.timeout;
+        let is_late = timeout.is_some_and(|limit| self.started.elapsed() >= limit);
+
+        match state {
+            State::Ended(_) if is_late || ended_for >= self.agent.runtime.linger() => {
+                self.reported()
+            }
+            State::Ended(_) => None,
+            State::Retrying(message) if is_late || retrying_for >= PATIENCE => {
+                Some(self.in_words(Outcome::ServerFailed(message.clone())))
+            }
+            _ if is_late => Some(self.failure(&process::fault(None, timeout)?)),
+            _ if self.is_over_budget() => Some(Outcome::BudgetSpent),
+            _ => None,
+        }
+    }
+
+    /// This holds a program to its budget if it has no option for one, and reports its cost as it goes.
+    fn is_over_budget(&self) -> bool {
+        let spent = self.stream.transcript.priced_usage().dollars;
+        spent
+            .zip(self.call.budget)
+            .is_some_and(|(spent, budget)| spent >= budget)
+    }
+
+    fn finish(mut self, status: Option<ExitStatus>) -> Reply {
+        while self.read_errors() {}
+        self.session_log.search_again();
+        self.read_session_log();
+
+        let events = self.stream.finish();
+        self.send(events);
+        if let Some(code) = status.and_then(|status| status.code()) {
+            self.stream.read_exit(code);
+        }
+
+        let outcome = match (status, self.stopped_with.take()) {
+            (Some(status), _) => self.outcome_of_exit(status),
+            // The request that spent the budget may have been the last that the work needed.
+            (None, Some(Outcome::BudgetSpent)) if self.reported() == Some(Outcome::Done) => {
+                Outcome::Done
+            }
+            (None, stopped_with) => stopped_with.unwrap_or(Outcome::Stopped),
+        };
+        self.stream.transcript.into_reply(outcome)
+    }
+
+    /// The program has ended by itself. Neither its exit code nor its report is enough to show success.
+    fn outcome_of_exit(&self, status: ExitStatus) -> Outcome {
+        match (self.reported(), process::fault(Some(status), None)) {
+            (Some(Outcome::Done) | None, Some(fault)) => self.failure(&fault),
+            (Some(outcome), _) => outcome,
+            (None, None) => match self.tail_of(STREAM_FILE).unwrap_or_default().trim() {
+                "" => self.failure("printed no result"),
+                printed => {
+                    let printed = backticked(one_line(printed));
+                    self.failure(&format!("printed {printed}, which is no result"))
+                }
+            },
+        }
+    }
+
+    /// How the program says that it ended, if it has said so.
+    fn reported(&self) -> Option<Outcome> {
+        match &self.stream.transcript.state {
+            State::Ended(Outcome::SessionLost) if self.call.resume.is_none() => None,
+            State::Ended(outcome) => Some(self.in_words(outcome.clone())),
+            State::Working | State::Retrying(_) => None,
+        }
+    }
+
+    /// Makes a sentence of the program's own words.
+    fn in_words(&self, outcome: Outcome) -> Outcome {
+        let runtime = self.agent.runtime;
+        let title = &runtime.info().title;
+
+        match outcome {
+            Outcome::Failed(words) => {
+                let words = shorten(words.trim(), LONGEST_MESSAGE);
+                Outcome::Failed(format!("{title} reported an error: {words}"))
+            }
+            Outcome::RateLimited(words) => {
+                Outcome::RateLimited(format!("{title} met a rate limit: {}", clause(&words)))
+            }
+            Outcome::ServerFailed(words) => Outcome::ServerFailed(format!(
+                "{title} gets no answer from its model: {}",
+                clause(&words)
+            )),
+            Outcome::QuotaSpent { message, resets_at } => Outcome::QuotaSpent {
+                message: format!("{title} has spent its quota: {}", clause(&message)),
+                resets_at,
+            },
+            Outcome::NotLoggedIn(words) => Outcome::NotLoggedIn(format!(
+                "{title} is not logged in ({}); {}",
+                clause(&words),
+                runtime.login()
+            )),
+            outcome => outcome,
+        }
+    }
+
+    /// A failure that the program did not report, with the end of its standard error.
+    fn failure(&self, problem: &str) -> Outcome {
+        let title = &self.agent.runtime.info().title;
+        let errors = self.tail_of(ERRORS_FILE).unwrap_or_default();
+        Outcome::Failed(format!("{title} {problem}\n{errors}").trim_end().to_owned())
+    }
+
+    fn tail_of(&self, log: &str) -> io::Result<String> {
+        process::tail(
+            &File::open(self.bounds.logs.join(log))?,
+            process::TAIL_BYTES,
+        )
+    }
+}
+
+/// How long a condition has held without a break. `since` keeps the time at which it began to.
+fn time_in(holds: bool, since: &mut Option<Instant>) -> Duration {
+    *since = holds.then(|| since.unwrap_or_else(Instant::now));
+    since.map(|start| start.elapsed()).unwrap_or_default()
+}
+
+/// A program's message as a part of one of ours.
+fn clause(words: &str) -> String {
+    let line = one_line(&shorten(words, LONGEST_MESSAGE / 10));
+    line.trim_end_matches('.').to_owned()
+}

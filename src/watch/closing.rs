@@ -1,0 +1,358 @@
+//! What a run prints when it has ended.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::activity::Activities;
+use super::table::Table;
+use super::{progress, saved_events};
+use crate::base::error::Result;
+use crate::base::escape::{printable, printable_lines, quote};
+use crate::base::ids::TaskId;
+use crate::base::template;
+use crate::base::text::{
+    backticked, backticked_list, columns, count, dollars, duration, one_line, shorten,
+};
+use crate::check::ResolvedPlan;
+use crate::prompt;
+use crate::run::engine::shares;
+use crate::run::model::event::EventKind;
+use crate::run::model::{Blame, CheckId, Delivery, Limit, RunState, Stage, Status, TaskState};
+use crate::run::workspace::worktree::Worktree;
+use crate::run::workspace::{Repository, journals};
+use crate::runtime;
+
+const LONGEST_ID: usize = 40;
+const MOST_SETBACKS: usize = 20;
+
+/// The context of `closing.txt`.
+#[derive(Default, Serialize)]
+struct Summary<'a> {
+    /// What became of the plan's `verify`, if it has one.
+    verify: Option<String>,
+    recheck: Vec<String>,
+    table: String,
+    failures: Vec<String>,
+    strays: Vec<String>,
+    grants: Vec<String>,
+    worktrees: Vec<String>,
+    handoff: Option<String>,
+
+    done: usize,
+    total: usize,
+    branch: &'a str,
+    is_in_checkout: bool,
+    logs: String,
+    /// Why the run is no success, or what to mind if it is.
+    remarks: Vec<String>,
+    /// Commands, each with what it does.
+    next: String,
+}
+
+pub fn render(plan: &ResolvedPlan, state: &RunState) -> Result<String> {
+    let repository = Repository::open(plan.project.repo.root(), &plan.team.name, None, drop)?;
+    let handoff = || prompt::handoff(&plan.team, &learned(plan, &repository));
+
+    let mut summary = Summary {
+        verify: verify(state),
+        recheck: recheck(state),
+        table: table(plan, state),
+        handoff: (!state.run.is_stopping).then(handoff),
+        done: state.tasks_where(TaskState::is_done).count(),
+        total: state.tasks.len(),
+        branch: &state.outline.branch,
+        is_in_checkout: state.outline.delivers && state.is_success(),
+        logs: repository.shown(&repository.state.logs()),
+        remarks: remarks(state),
+        next: columns(&next_commands(plan, state)),
+        ..Summary::default()
+    };
+    for task in state.tasks.keys() {
+        summary.add_task(&repository, state, task);
+    }
+    Ok(printable_lines(&template::render("closing.txt", &summary)))
+}
+
+impl Summary<'_> {
+    fn add_task(&mut self, repository: &Repository, state: &RunState, task: TaskId) {
+        let id = state.outline.quoted(task);
+        let owner = backticked(&state.outline.tasks[task].owner);
+        let task = &state.tasks[task];
+
+        if let Stage::Failed { reason, .. } = &task.stage {
+            self.failures.push(format!(
+                "{id}: {}",
+                reason.lines().next().unwrap_or_default()
+            ));
+        }
+        for strays in &task.strays {
+            let paths = backticked_list(&strays.paths, "and");
+            self.strays
+                .push(format!("{id}: {paths}, in `{}`", strays.kept_in));
+        }
+        for path in &task.grants {
+            self.grants.push(format!(
+                "`{path}` went to {id}; to put that in the plan, add it to the `exclusive_write` of {owner}"
+            ));
+        }
+
+        let worktree = task
+            .slot
+            .and_then(|slot| Worktree::peek(repository, slot).ok());
+        if let Some(worktree) = worktree.filter(Worktree::has_files) {
+            self.worktrees
+                .push(format!("{id}: {}", worktree.path().display()));
+        }
+    }
+}
+
+fn verify(state: &RunState) -> Option<String> {
+    state.outline.verify.as_ref()?;
+
+    let has_run = state.run.closing.results.contains_key(&CheckId::Plan);
+    let otherwise = if has_run {
+        "passed"
+    } else {
+        "not run, since the work is not complete"
+    };
+    Some(describe_failure(state, CheckId::Plan).unwrap_or_else(|| otherwise.to_owned()))
+}
+
+fn recheck(state: &RunState) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut passed = 0;
+    for &check in state.run.closing.results.keys() {
+        match (check, describe_failure(state, check)) {
+            (CheckId::Plan, _) => {}
+            (CheckId::Task(_), None) => passed += 1,
+            (CheckId::Task(task), Some(failure)) => {
+                lines.push(format!(
+                    "{} no longer passes: {failure}",
+                    state.outline.quoted(task)
+                ));
+            }
+        }
+    }
+
+    if lines.is_empty() && passed > 0 {
+        lines.push(format!("{} passed", count(passed, "command")));
+    }
+    lines
+}
+
+/// How a closing check has failed, and who is to blame. A task that could still mend it would have been sent back.
+fn describe_failure(state: &RunState, check: CheckId) -> Option<String> {
+    let closing = &state.run.closing;
+    let failure = closing.results.get(&check)?.failure.as_ref()?;
+
+    let blame = match closing.blames.get(&check) {
+        None => return Some(failure.clone()),
+        Some(Blame::Task { task, commit }) => format!(
+            "{} broke it, in the commit {}, and has no retry left.",
+            state.outline.quoted(*task),
+            commit.short()
+        ),
+        Some(Blame::Commit(commit)) => format!(
+            "The commit {} broke it, and no task made that.",
+            commit.short()
+        ),
+        Some(Blame::NeverPassed) => {
+            "It passes at no earlier commit that was tried, so no task is to blame.".to_owned()
+        }
+        Some(Blame::Flaky) => {
+            "It fails only sometimes, or not because of any commit, so no task is to blame."
+                .to_owned()
+        }
+    };
+    Some(format!("{failure}\n{blame}"))
+}
+
+fn table(plan: &ResolvedPlan, state: &RunState) -> String {
+    let heading = ["task", "owner", "status", "tries", "time", "cost"];
+    let mut lines = vec![heading.map(str::to_owned).to_vec()];
+
+    let no_activities = Activities::default();
+    let rows = Table::new(state, false, &no_activities, state.updated).rows;
+    for (task, row) in plan.team.task_ids().zip(&rows) {
+        let id = printable(&shorten(&one_line(row.id), LONGEST_ID)).into_owned();
+        let mut cells = vec![id, row.owner.to_owned(), row.status.to_string()];
+        if row.tries > 0 {
+            cells.extend([
+                row.tries.to_string(),
+                duration(row.time),
+                row.spent.to_string(),
+            ]);
+        }
+
+        // State version 1 did not record what a task wrote, nor its calls.
+        let is_idle = state.tasks[task].wrote.is_empty() && !state.tasks[task].calls.is_empty();
+        if row.status == Status::Done && plan.team.tasks[task].writes() && is_idle {
+            cells.push("changed nothing".to_owned());
+        }
+        lines.push(cells);
+    }
+
+    let mut total = ["total", "", "", ""].map(str::to_owned).to_vec();
+    total.push(duration(state.all_tasks().map(|(_, task)| task.time).sum()));
+    total.push(state.spent.to_string());
+    lines.push(total);
+    columns(&lines)
+}
+
+fn remarks(state: &RunState) -> Vec<String> {
+    let run = &state.run;
+    let max_cost = state.outline.max_cost;
+
+    let mut remarks = Vec::from_iter(
+        run.trouble
+            .iter()
+            .map(|trouble| format!("The run has failed: {trouble}.")),
+    );
+    for limit in run.limits.values() {
+        if let Limit::Halted(advice) = limit {
+            remarks.push(advice.clone());
+        }
+    }
+
+    if let Some(most) = max_cost.filter(|_| shares::is_out_of_money(state)) {
+        remarks.push(format!(
+            "The `max_cost` of {} is spent. To go on, raise it and run again.",
+            dollars(most)
+        ));
+    } else if run.is_stopping && !state.is_success() {
+        remarks
+            .push("The run was stopped. Run again to go on: what is done is skipped.".to_owned());
+    } else if first_failed(state).is_some() {
+        remarks.push(
+            "Run again to go on: what is done is skipped, and a failed task is told why it failed."
+                .to_owned(),
+        );
+    } else if let Some(&check) = run.closing.blames.keys().next() {
+        let check = if check == CheckId::Plan {
+            "The plan's `verify`"
+        } else {
+            "The recheck"
+        };
+        remarks.push(format!("{check} failed. Run again to repeat it."));
+    } else if let Some(Delivery::Obstructed(paths)) = &run.closing.delivery {
+        remarks.push(format!(
+            "It has passed, and none of it is in the checkout, since it would overwrite your changes to {}. \
+             Commit those and merge the branch, or put them aside and run again.",
+            backticked_list(paths, "and")
+        ));
+    }
+
+    if max_cost.is_some() && state.spent.has_unknown_cost {
+        remarks.push(
+            "Some call did not report its cost, so `max_cost` could not count it.".to_owned(),
+        );
+    }
+    remarks
+}
+
+fn first_failed(state: &RunState) -> Option<TaskId> {
+    state
+        .tasks_where(|task| matches!(task.stage, Stage::Failed { .. }))
+        .next()
+}
+
+fn next_commands(plan: &ResolvedPlan, state: &RunState) -> Vec<Vec<String>> {
+    let branch = quote(&state.outline.branch);
+    let base = state.base.as_ref().map_or("", |base| base.short());
+
+    let mut commands = Vec::new();
+    if state.is_success() && state.outline.delivers {
+        commands.push(("git status".to_owned(), "see the work, then commit it"));
+        commands.push((runtime::command(plan, "clean"), "remove the worktrees"));
+    } else if state.run.closing.delivery.is_some() {
+        commands.push((format!("git log --stat {base}..{branch}"), "read the work"));
+        commands.push((runtime::command(plan, "report"), "write it up"));
+        commands.push((format!("git merge {branch}"), "take it"));
+        commands.push((runtime::command(plan, "clean"), "remove the worktrees"));
+    } else {
+        commands.extend(commands_after_failure(plan, state));
+    }
+
+    let rows = commands
+        .into_iter()
+        .map(|(command, purpose)| vec![command, format!("# {purpose}")]);
+    rows.collect()
+}
+
+fn commands_after_failure(plan: &ResolvedPlan, state: &RunState) -> Vec<(String, &'static str)> {
+    let run_again = runtime::command(plan, "run") + &plan.project.run_flags();
+    let id = |task: TaskId| quote(&state.outline.tasks[task].id);
+
+    let mut commands = Vec::new();
+    if let Some(id) = first_failed(state).map(id) {
+        let separator = if id.starts_with('-') { " -- " } else { " " };
+        commands.push((
+            runtime::command(plan, "logs") + separator + &id,
+            "see why it failed",
+        ));
+    }
+
+    let mut culprits = BTreeSet::new();
+    for blame in state.run.closing.blames.values() {
+        if let Blame::Task { task, .. } = blame {
+            culprits.insert(id(*task));
+        }
+    }
+    for id in &culprits {
+        commands.push((format!("{run_again} --redo={id}"), "do it again"));
+    }
+    if culprits.is_empty() {
+        commands.push((run_again, "go on"));
+    }
+    commands
+}
+
+/// What a run can know of it. The teammates' own notes are in their journals and reports.
+fn learned(plan: &ResolvedPlan, repository: &Repository) -> String {
+    let setbacks = setbacks(repository);
+    let folder = journals::folder(&repository.state);
+    let journals = plan
+        .team
+        .teammates
+        .iter()
+        .filter_map(|teammate| teammate.journal());
+    let files = journals
+        .map(|journal| folder.join(journal))
+        .filter(|file| file.exists());
+    let files: Vec<String> = files.map(|file| repository.shown(&file)).collect();
+
+    let mut text = format!("{} in this run", count(setbacks.len(), "setback"));
+    if !files.is_empty() {
+        text += &format!("; see {}", backticked_list(files, "and"));
+    }
+    for setback in setbacks.iter().take(MOST_SETBACKS) {
+        text += &format!("\n  - {setback}");
+    }
+    text
+}
+
+/// A line for each thing that went wrong for a task in the last run.
+fn setbacks(repository: &Repository) -> Vec<String> {
+    let mut lines = Vec::new();
+    for event in saved_events(&repository.state, u64::MAX) {
+        match (&event.task, &event.kind) {
+            (_, EventKind::RunStarted { .. }) => lines.clear(),
+            (
+                Some(task),
+                EventKind::Denied { .. }
+                | EventKind::StraysSetAside(_)
+                | EventKind::TaskRetried { .. }
+                | EventKind::SentBack { .. }
+                | EventKind::TaskFailed { .. }
+                | EventKind::Warning { .. },
+            ) => {
+                let wording = progress::wording(&event).unwrap_or_default();
+                let first_line = wording.lines().next().unwrap_or_default();
+                lines.push(format!("{} {first_line}", backticked(one_line(task))));
+            }
+            _ => {}
+        }
+    }
+    lines
+}
