@@ -53,7 +53,6 @@ struct Place {
     standing: Standing,
     /// A blocker is settled once it is done, with all that it waits on.
     unsettled_blockers: usize,
-    has_been_done: bool,
 }
 
 impl Needs {
@@ -98,7 +97,6 @@ impl Lineup {
                 needs,
                 dependents: Vec::new(),
                 standing: Standing::Waiting,
-                has_been_done: false,
             });
         }
 
@@ -116,7 +114,6 @@ impl Lineup {
         let was_settled = place.is_settled();
         self.done -= usize::from(place.standing == Standing::Done);
         self.done += usize::from(standing == Standing::Done);
-        place.has_been_done |= standing == Standing::Done;
         place.standing = standing;
 
         if standing == Standing::Active {
@@ -179,7 +176,10 @@ impl Lineup {
 
     /// Whether an active task builds on the earlier work of one that was sent back.
     fn is_built_on(&self, task: TaskId) -> bool {
-        self.places[task].has_been_done && !self.waiting_on([task]).is_disjoint(&self.active)
+        // That is rare, and shows as an active task with a blocker that is not settled.
+        let mut active = self.active.iter().map(|&other| &self.places[other]);
+        active.any(|other| other.unsettled_blockers > 0)
+            && !self.waiting_on([task]).is_disjoint(&self.active)
     }
 
     /// Passes on that a task has become settled, or is so no longer.

@@ -10,7 +10,9 @@ mod queue;
 mod setbacks;
 pub mod shares;
 mod starts;
+// The seeded test needs the private items of this crate, so it is built as a part of it.
 #[cfg(test)]
+#[path = "../../../tests/engine/mod.rs"]
 mod tests;
 
 use super::model::{Fact, Order, RunState, Slot, Stage, Timestamp};

@@ -34,10 +34,12 @@ pub fn advance(state: &RunState, now: Timestamp) -> Option<Fact> {
     let places = places(state);
 
     // Once a check is to run alone, no other starts until it has.
-    let wants_quiet = places.iter().any(|place| {
-        let verification = place.candidate.map(|candidate| &candidate.verification);
-        place.is_front && verification == Some(&Verification::DueAlone)
-    });
+    let is_alone = |job: &Job| matches!(job.order, Order::Verify { is_alone: true, .. });
+    let wants_quiet = state.run.jobs.values().any(is_alone)
+        || places.iter().any(|place| {
+            let verification = place.candidate.map(|candidate| &candidate.verification);
+            place.is_front && verification == Some(&Verification::DueAlone)
+        });
 
     let step = places
         .iter()
@@ -150,7 +152,15 @@ pub fn next_overtaking(state: &RunState) -> Option<(Timestamp, TaskId)> {
             .as_ref()
             .is_some_and(|work| !work.is_empty())
     });
-    let is_verifying = |job: &&Job| job.order.runs_verify() && !is_winding_down(state);
+    let is_verifying = |job: &&Job| {
+        matches!(
+            job.order,
+            Order::Verify {
+                is_alone: false,
+                ..
+            }
+        ) && !is_winding_down(state)
+    };
     let slow_check = places.first()?.job.filter(is_verifying)?;
 
     for place in &places {
