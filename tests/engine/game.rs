@@ -86,15 +86,12 @@ impl Game {
         self.facts.push(entry.clone().into());
         self.oracle.check_fact(&self.state, &self.world, &entry);
 
-        match &entry.fact {
-            Fact::Ordered(job, order) => {
-                drop(self.due.insert(*job, self.now + self.world.time_for(order)))
-            }
-            Fact::Cancelled(job) => {
-                drop(self.due.insert(*job, self.now + Duration::from_millis(50)))
-            }
-            Fact::Answered(job, _) => drop(self.due.remove(job)),
-            _ => {}
+        if let Fact::Ordered(job, order) = &entry.fact {
+            self.due.insert(*job, self.now + self.world.time_for(order));
+        } else if let Fact::Cancelled(job) = &entry.fact {
+            self.due.insert(*job, self.now + Duration::from_millis(50));
+        } else if let Fact::Answered(job, _) = &entry.fact {
+            self.due.remove(job);
         }
         self.state.apply(entry);
     }
