@@ -27,7 +27,6 @@ pub use walk::walk;
 
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::os::git;
 use crate::paths::{child, nfc, split_last};
 
 #[derive(Debug)]
@@ -166,25 +165,6 @@ impl Repo {
         let entries = walk.into_iter().flatten().flatten();
         let items = entries.filter_map(|entry| self.walked_item(&entry));
         items.filter(|item| !item.is_folder).map(|item| item.name)
-    }
-
-    /// The files under the root that git tracks. `None` if git cannot say, or tracks nothing in the checkout yet.
-    pub fn tracked_files(&self) -> Option<Vec<String>> {
-        if !self.visible || !git::is_checkout(&self.checkout) {
-            return None;
-        }
-
-        // Without the setting, git would start any program that the repository's config names as its file monitor.
-        let arguments = ["-c", "core.fsmonitor=", "ls-files", "-z"];
-        let printed = git::output(git::command(&self.checkout), &arguments).ok()?;
-        let mut listed = git::split_fields(&printed);
-        // A file with a merge conflict is listed once for each side.
-        listed.dedup();
-
-        let from_root = listed
-            .iter()
-            .filter_map(|path| self.relative(&self.checkout.join(path)));
-        (!listed.is_empty()).then(|| from_root.collect())
     }
 
     fn walked_item(&self, entry: &ignore::DirEntry) -> Option<Item> {

@@ -1,11 +1,14 @@
 //! Entries that mean what their author meant, in `check` and in the guard.
 
 use std::fmt::Write;
-use std::os::unix::fs::symlink;
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
-use crate::guard::FILE;
+use serde_json::json;
+
+use crate::guard::{FILE, write_event};
 use crate::handoffs::may_write;
-use crate::support::Scratch;
+use crate::support::{BINARY, Run, Scratch};
 
 fn plan(first: &str, second: &str) -> String {
     format!(
@@ -96,14 +99,14 @@ fn a_staged_link_is_followed_as_it_is_staged() {
     symlink("AGENTS.md", &link).unwrap();
     scratch.write(FILE, plan("CLAUDE.md", "AGENTS.md"));
     scratch.git(&["add", "-A"]);
-    std::fs::remove_file(link).unwrap();
+    fs::remove_file(link).unwrap();
 
     assert!(findings(&scratch, &["--staged"]).contains("linked-path"));
     assert_eq!(findings(&scratch, &[]), "");
 }
 
 #[test]
-fn a_file_in_the_wrong_folder_is_found_among_those_that_git_tracks() {
+fn a_file_in_the_wrong_folder_is_found_in_a_small_repository_only() {
     let scratch = Scratch::repo(&[
         (
             FILE,
@@ -113,17 +116,42 @@ fn a_file_in_the_wrong_folder_is_found_among_those_that_git_tracks() {
         ("tests/cli/twice.py", ""),
         ("tests/cli/deep/twice.py", ""),
     ]);
-    // A walk would pass over the file, so only git can give it.
-    scratch.write(".gitignore", "deep/\n");
-    scratch.git(&["config", "core.fsmonitor", "touch monitored"]);
+    for number in 0..1_000 {
+        scratch.write(format!("vendor/{number}.py"), "");
+    }
+    let check = || scratch.run(&["check", FILE, "--format", "json"]).json();
+    assert_eq!(check()["findings"], json!([]));
 
-    let found = findings(&scratch, &[]);
-    assert_eq!(found.lines().count(), 1, "{found}");
-    assert!(
-        found.contains("`tests/cli/deep/refunds.py` does"),
-        "{found}"
+    scratch.write(".gitignore", "vendor/\n");
+    let report = check();
+    assert_eq!(report["summary"]["warnings"], 1, "{report}");
+    assert_eq!(
+        report["findings"][0]["witness"],
+        "tests/cli/deep/refunds.py"
     );
-    assert!(!scratch.root.join("monitored").exists());
+}
+
+#[test]
+fn a_clean_check_and_the_guard_start_no_git() {
+    let scratch = Scratch::repo(&[(FILE, &plan("api/refunds.py", "ui/")), ("ui/cart.py", "")]);
+    let git = scratch.home.join("git");
+    let started = scratch.home.join("git.started");
+    scratch.write(&git, "#!/bin/sh\n: >\"$0.started\"\n");
+    fs::set_permissions(&git, fs::Permissions::from_mode(0o755)).unwrap();
+
+    let run = |arguments: &[&str], input: &str| {
+        let mut command = scratch.command(BINARY);
+        Run::of(command.env("PATH", &scratch.home).args(arguments), input)
+    };
+    let write = write_event(&scratch, "a", "api/refunds.py");
+
+    run(&["check", "--strict"], "").success();
+    assert_eq!(run(&["guard", FILE], &write.to_string()).success(), "");
+    assert!(!started.exists());
+
+    // A command that does need git shows that the stand-in would have been found.
+    run(&["check", "--staged"], "");
+    assert!(started.exists());
 }
 
 /// A plan in which every task but the first misspells its blocker.

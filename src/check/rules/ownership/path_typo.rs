@@ -20,9 +20,10 @@ pub const RULE: Rule = Rule {
     summary: "a path that does not exist, beside one that nearly matches",
     docs: "\
 `src/componets/**` overlaps nothing, and leaves `src/components` without an owner. The rule also reports a path that
-exists only under the plan's own folder: entries start at the repository root, in a monorepo too. And it reports a
-file in the wrong folder, when the one file of that name has another owner, since that slip hides an overlap. New paths
-are fine.",
+exists only under the plan's own folder: entries start at the repository root, in a monorepo too. New paths are fine.
+
+In a repository of up to 1,000 files and folders that git does not ignore, it also reports a file in the wrong folder,
+when the one file of that name has another owner, since that slip hides an overlap.",
     kind: RuleKind::Team(check),
 };
 

@@ -1,12 +1,16 @@
 //! The part of `path-typo` that finds a file which an entry names in the wrong folder.
 
+use rustc_hash::FxHashMap;
+
 use crate::base::ids::Owner;
 use crate::base::source::Spanned;
 use crate::check::rules::Context;
 use crate::paths::{PathEntry, split_last};
+use crate::repo::Item;
 
-/// How many files to look through where git lists none.
-const WALKED: usize = 2_000;
+/// The most files and folders that a repository may have to be searched. Naming a new file is no mistake, so it must
+/// not make a check slow.
+const MOST_ITEMS: usize = 1_000;
 
 /// What many folders of one project each have a file of, so that one more says nothing.
 const COMMON_STEMS: &str = "__init__ __main__ actions admin api app apps base build cargo changelog cli client \
@@ -29,15 +33,19 @@ pub fn find<'a>(context: &Context<'a>) -> Vec<Misplaced<'a>> {
         return Vec::new();
     }
 
-    let mut names: Vec<&str> = missing.iter().map(|file| name_of(file.typed)).collect();
-    names.sort_unstable();
-    let existing = files_named(context, &names);
+    // Part of a repository cannot show that a file is the only one of its name.
+    let items: Vec<Item> = context.repo.walk("").take(MOST_ITEMS + 1).collect();
+    if items.len() > MOST_ITEMS {
+        return Vec::new();
+    }
+
+    let mut by_name = FxHashMap::<&str, Vec<&String>>::default();
+    for Item { name: path, .. } in items.iter().filter(|item| !item.is_folder) {
+        by_name.entry(name_of(path)).or_default().push(path);
+    }
 
     missing.retain_mut(|file| {
-        let name = name_of(file.typed);
-        let start = existing.partition_point(|path| name_of(path) < name);
-        let end = existing.partition_point(|path| name_of(path) <= name);
-        let [only] = &existing[start..end] else {
+        let Some([only]) = by_name.get(name_of(file.typed)).map(Vec::as_slice) else {
             return false;
         };
 
@@ -77,16 +85,6 @@ fn is_telling(name: &str) -> bool {
     let word = stem.trim_start_matches('+');
     let mut common = COMMON_STEMS.split(' ');
     !word.is_empty() && !word.starts_with('[') && !common.any(|it| it.eq_ignore_ascii_case(word))
-}
-
-/// The files that have one of the sorted names, in the order of those.
-fn files_named(context: &Context<'_>, names: &[&str]) -> Vec<String> {
-    let tracked = context.repo.tracked_files();
-    let mut files = tracked.unwrap_or_else(|| context.files("", WALKED).collect());
-
-    files.retain(|path| names.binary_search(&name_of(path)).is_ok() && context.repo.has(path));
-    files.sort_by(|a, b| name_of(a).cmp(name_of(b)));
-    files
 }
 
 fn is_slip(context: &Context<'_>, file: &Misplaced<'_>) -> bool {
