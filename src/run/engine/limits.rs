@@ -67,7 +67,7 @@ pub fn after(
         Interruption::Login(message) => Some(Limit::Halted(format!(
             "{message}\nRun again once that is put right."
         ))),
-        Interruption::ShareSpent | Interruption::SessionLost => None,
+        Interruption::ShareSpent | Interruption::SessionLost | Interruption::WorktreeLost => None,
     }
 }
 

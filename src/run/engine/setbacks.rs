@@ -64,6 +64,7 @@ fn describe(cause: &Interruption) -> &'static str {
         Interruption::Quota { .. } => "the quota is spent",
         Interruption::Login(_) => "its program cannot use the account",
         Interruption::ShareSpent => "it has spent its share of `max_cost`",
+        Interruption::WorktreeLost => "its worktree was deleted before its work was judged",
         Interruption::SessionLost => "its session is gone, so it gets a new one",
     }
 }

@@ -35,12 +35,14 @@ pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
     let repository = &job.context.repository;
     let earlier = repository.changes_of(job.work)?;
     let mut worktree = job.worktree()?;
+    let has_finished = job.state.stage == Stage::Judging(Ending::Finished);
 
     let judged = match worktree.loan_to(&job.planned.id).cloned() {
         Some(loan) => match read_worktree(job, &mut worktree, loan, &earlier)? {
             Ok(judged) => judged,
             Err(reason) => return Ok(Answer::Uncommittable(reason)),
         },
+        None if has_finished && job.state.has_unjudged_files => return Ok(Answer::WorktreeLost),
         None => sort(job, earlier.clone(), &[]),
     };
 
@@ -52,7 +54,6 @@ pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
     };
 
     let set_aside = describe(job, &judged.strays);
-    let has_finished = job.state.stage == Stage::Judging(Ending::Finished);
     let objection = has_finished
         .then(|| objection(job, &judged.own, &set_aside))
         .flatten();

@@ -108,6 +108,8 @@ pub enum Answer {
     },
     /// The worktree holds something that no commit can, so nothing was judged.
     Uncommittable(String),
+    /// The worktree is gone, and with it what the agent had finished.
+    WorktreeLost,
     Merged {
         work: Work,
         news: Option<String>,

@@ -19,6 +19,8 @@ pub struct TaskState {
     pub slot: Option<Slot>,
     /// The judged work that has not landed. A ref keeps its commit.
     pub work: Option<Work>,
+    /// Whether the agent's last changes are only in the worktree.
+    pub has_unjudged_files: bool,
     /// The part of the work that gave way in a merge, until an agent has dealt with that.
     pub conflict: Option<Conflict>,
 
@@ -79,6 +81,7 @@ pub struct TaskInRun {
     /// A line for each change that the last judging set aside.
     pub set_aside: Vec<String>,
     pub was_overtaken: bool,
+    pub has_lost_worktree: bool,
 }
 
 /// The step that is due for a task. The job of that step may be running.
@@ -144,6 +147,7 @@ pub enum Interruption {
     Login(String),
     ShareSpent,
     SessionLost,
+    WorktreeLost,
 }
 
 /// How far a task in the queue has come.

@@ -1,5 +1,7 @@
 //! What the answer of a job does to the state.
 
+use std::mem;
+
 use crate::base::ids::TaskId;
 use crate::os::git::Revision;
 use crate::os::git::tree::{Changes, accumulate};
@@ -48,6 +50,7 @@ impl RunState {
             } => {
                 let state = &mut self.tasks[task];
                 state.work = Some(work);
+                state.has_unjudged_files = false;
                 state.in_run.set_aside = set_aside;
                 if let Some(strays) = strays.filter(|strays| !state.strays.contains(strays)) {
                     state.strays.push(strays);
@@ -57,6 +60,7 @@ impl RunState {
             Answer::Uncommittable(reason) => {
                 self.end_judging(task, Some(reason), Stage::Calling { keeps_files: true });
             }
+            Answer::WorktreeLost => self.lose_worktree(task),
             Answer::Merged {
                 work,
                 news,
@@ -96,6 +100,7 @@ impl RunState {
         }
 
         let state = &mut self.tasks[task];
+        state.has_unjudged_files = true;
         state.in_run.news = None;
         state.in_run.breakdowns.clear();
         if ending == Ending::Finished {
@@ -121,6 +126,19 @@ impl RunState {
             _ => after_reading,
         };
         self.set_stage(id, next);
+    }
+
+    /// A second loss in one run is taken to be the agent's doing, or it could be called for ever.
+    fn lose_worktree(&mut self, id: TaskId) {
+        let task = &mut self.tasks[id];
+        task.has_unjudged_files = false;
+
+        let ending = if mem::replace(&mut task.in_run.has_lost_worktree, true) {
+            Ending::Failed("its worktree was deleted again".to_owned())
+        } else {
+            Ending::Interrupted(Interruption::WorktreeLost)
+        };
+        self.set_stage(id, Stage::Ended(ending));
     }
 
     fn end_merge(
