@@ -35,12 +35,14 @@ fn steps(page: &str) -> Vec<Step> {
     steps
 }
 
-/// Leaves out what differs between two runs: clocks, durations, commit ids and the padding around them.
+/// Leaves out what differs between two runs: clocks, durations, commit ids, the padding around them, and whether
+/// another task had landed before a check.
 fn steady(text: &str) -> String {
     let unsteady = Regex::new(r"\[\d+:\d+\]|\b(\d+m ?)?\d+s\b|\b[0-9a-f]{7,40}\b").unwrap();
     let padding = Regex::new(" +").unwrap();
 
-    let text = unsteady.replace_all(text, "_");
+    let text = text.replace("merged with the branch, ", "");
+    let text = unsteady.replace_all(&text, "_");
     padding.replace_all(&text, " ").into_owned()
 }
 
@@ -82,27 +84,59 @@ fn the_first_run_prints_what_is_shown_and_merges_verified_work() {
         );
     }
 
-    let shop = scratch.home.join("shop");
+    assert_adds_tax(&scratch, &scratch.home.join("shop"));
+}
+
+fn readmes_example() -> Step {
+    let page = fs::read_to_string(project_path("README.md")).unwrap();
+    let commands = blocks(&page, "sh")
+        .into_iter()
+        .find(|block| block.contains("stand-in.sh"));
+    Step {
+        command: commands.unwrap().to_owned(),
+        shown: blocks(&page, "text")[0].to_owned(),
+    }
+}
+
+/// Fails unless the shop in a folder passes its test, and that test is the one that it came with.
+#[track_caller]
+fn assert_adds_tax(scratch: &Scratch, shop: &Path) {
     let test = "tests/receipt.sh";
     assert_eq!(
         fs::read(shop.join(test)).unwrap(),
         fs::read(project_path("examples/shop").join(test)).unwrap()
     );
-    Run::of(scratch.command("sh").arg(test).current_dir(&shop), "").success();
+    Run::of(scratch.command("sh").arg(test).current_dir(shop), "").success();
 }
 
 #[test]
 fn the_readmes_example_ends_as_it_shows() {
-    let page = fs::read_to_string(project_path("README.md")).unwrap();
-    let commands = blocks(&page, "sh")
-        .into_iter()
-        .find(|block| block.contains("stand-in.sh"));
-    let example = Step {
-        command: commands.unwrap().to_owned(),
-        shown: blocks(&page, "text")[0].to_owned(),
-    };
+    let example = readmes_example();
+    let scratch = Scratch::new();
 
-    let outputs = follow(&Scratch::new(), std::slice::from_ref(&example));
+    let outputs = follow(&scratch, std::slice::from_ref(&example));
 
     assert!(outputs[0].contains(&example.shown), "{}", outputs[0]);
+    assert_adds_tax(&scratch, &scratch.home.join("try-teamplan"));
+}
+
+#[test]
+fn the_readmes_plan_with_no_workspace_key_runs_to_the_checkout() {
+    let drop_key = "grep -v '^workspace:' tax.team.yaml >plan && mv plan tax.team.yaml";
+    let mut example = readmes_example();
+    example.command = example
+        .command
+        .replace("git init", &format!("{drop_key}\ngit init"))
+        .replace("git merge teamplan/tax\n", "");
+    let mut scratch = Scratch::new();
+
+    follow(&scratch, &[example]);
+
+    scratch.root = scratch.home.join("try-teamplan");
+    assert_adds_tax(&scratch, &scratch.root);
+    assert_eq!(scratch.git(&["log", "--format=%s"]), "Start the shop\n");
+    assert_eq!(
+        scratch.git(&["status", "--short"]),
+        " M README.md\n M receipt.sh\n?? lib/\n"
+    );
 }

@@ -235,11 +235,19 @@ fn task_by_id<'a>(tasks: &'a [Value], id: &Value) -> &'a Value {
     tasks.iter().find(|task| task["id"] == *id).unwrap()
 }
 
-/// Whether two tasks have one owner, or use one resource.
-fn take_turns(first: &Value, second: &Value) -> bool {
+/// Whether two tasks have one owner, use one resource, or have owners that hand a path over.
+fn take_turns(overview: &Value, first: &Value, second: &Value) -> bool {
+    let owners = [&first["owner"], &second["owner"]];
+    let is_their_handoff = |shared: &Value| {
+        let sharers = shared["owners"].as_array().unwrap();
+        shared["how"] == "handoff" && owners.iter().all(|owner| sharers.contains(owner))
+    };
+    let mut shared_paths = overview["shared_paths"].as_array().unwrap().iter();
     let mut resources = first["uses"].as_array().unwrap().iter();
-    first["owner"] == second["owner"]
+
+    owners[0] == owners[1]
         || resources.any(|name| second["uses"].as_array().unwrap().contains(name))
+        || shared_paths.any(is_their_handoff)
 }
 
 #[test]
@@ -252,7 +260,7 @@ fn every_sound_fixture_has_a_whole_schedule_and_a_critical_path_with_no_gap() {
         for (at, task) in tasks.iter().enumerate() {
             let rivals = tasks[..at]
                 .iter()
-                .filter(|earlier| take_turns(earlier, task));
+                .filter(|earlier| take_turns(&overview, earlier, task));
             let earlier = task["blocked_by"]
                 .as_array()
                 .unwrap()

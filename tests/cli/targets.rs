@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
@@ -9,12 +10,13 @@ use crate::guard::{decision, write_event};
 use crate::support::{BINARY, Run, Scratch};
 
 const PLAN: &str = "t.team.yaml";
-/// Records its arguments and its environment in the home folder.
+/// Records its arguments and its environment in the home folder, and as a task's agent writes a file.
 const CLIENT: &str = r#"#!/bin/sh
 if [ "$1" = --version ]; then echo "${CLIENT_VERSION:-2.1.358} (Claude Code)"; exit; fi
 cat >/dev/null
 printf '%s\n' "$@" >"$HOME/arguments"
 env >"$HOME/environment"
+if [ -n "$TEAMPLAN_TASK" ]; then mkdir -p a && echo $$ >a/one; fi
 echo '{"type": "result", "is_error": false, "result": "Done."}'
 "#;
 
@@ -36,11 +38,17 @@ fn project(plan: &str) -> Scratch {
     scratch
 }
 
+/// The fence lets nothing be made in a folder above the worktrees, so they must not lie in the client's home.
+fn state_home(scratch: &Scratch) -> PathBuf {
+    scratch.home.with_file_name("state")
+}
+
 /// `teamplan run`, which finds the client by a relative `CLAUDE_BIN`.
 fn run(scratch: &Scratch, variables: &[(&str, &str)], options: &[&str]) -> Run {
     let mut command = scratch.command(BINARY);
     command.args(["run", PLAN]).args(options);
     command.env("CLAUDE_BIN", "../home/client");
+    command.env("XDG_STATE_HOME", state_home(scratch));
     Run::of(command.envs(variables.iter().copied()), "")
 }
 
@@ -146,6 +154,7 @@ fn nothing_in_the_environment_or_the_settings_turns_the_guard_off() {
         let mut script = scratch.command("bash");
         script.arg("team.sh").envs(variables);
         script.env("TEAMPLAN_BIN", BINARY);
+        script.env("XDG_STATE_HOME", state_home(&scratch));
         let run = Run::of(script.env("CLAUDE_BIN", scratch.home.join("client")), "");
         assert_eq!(run.stderr.matches("is overridden").count(), 2, "{run:?}");
 

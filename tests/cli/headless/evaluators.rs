@@ -36,32 +36,25 @@ const FAIL: &str = r#"{"score": 1, "per_criterion": {"Right": 0.5}, "blockers": 
 
 #[test]
 fn a_failed_verdict_sends_the_blockers_back() {
-    for isolation in ["", ", isolation: worktree"] {
-        let team = Team::new(&[
-            "retries: 1",
-            &GRADED.replace("a/,", &format!("a/{isolation},")),
-        ]);
-        team.part("work", "mkdir -p a; echo $try >>a/work")
-            .part("grade", &grading(FAIL, PASS));
+    let team = Team::new(&["retries: 1", GRADED]);
+    team.part("work", "append a/work $try")
+        .part("grade", &grading(FAIL, PASS));
 
-        assert_ended(&team.go(&[]), 0, "work done, grade done, ship done");
-        assert_eq!(
-            (team.started().as_str(), team.read("a/work").as_str()),
-            ("work grade work grade ship", "1\n2\n")
-        );
-        assert_says(
-            &team.prompt("work", 2),
-            &["- `Right` scored 0.5, and passes at 0.8\n- Handle nil.\n"],
-        );
+    team.assert_ended(&team.go(&[]), 0, "work done, grade done, ship done");
+    assert_eq!(team.started(), "work grade work grade ship");
+    assert_eq!(team.read("a/work"), "1\n2\n");
+    assert_says(
+        &team.prompt("work", 2),
+        &["- `Right` scored 0.5, and passes at 0.8\n- Handle nil.\n"],
+    );
 
-        let prompt = team.prompt("grade", 1);
-        assert_says(&prompt, &["| Right | 1.0 | 0.8 |", "in `a/`"]);
-        assert!(
-            !prompt.contains("report of work") && !prompt.contains("Secret"),
-            "{prompt}"
-        );
-        assert_eq!(team.prompt("grade", 2), prompt);
-    }
+    let prompt = team.prompt("grade", 1);
+    assert_says(&prompt, &["| Right | 1.0 | 0.8 |", "in `a/`"]);
+    assert!(
+        !prompt.contains("report of work") && !prompt.contains("Secret"),
+        "{prompt}"
+    );
+    assert_eq!(team.prompt("grade", 2), prompt);
 }
 
 #[test]
@@ -72,7 +65,7 @@ fn work_that_is_out_of_retries_stops_what_waits_on_the_verdict() {
     ] {
         let team = Team::new(&[retries, GRADED]);
         let run = team.part("grade", &grading(FAIL, FAIL)).go(&[]);
-        assert_ended(&run, 1, "work done, grade failed, ship blocked");
+        team.assert_ended(&run, 1, "work done, grade failed, ship blocked");
         assert_eq!(team.started(), started);
         assert_says(&run.stderr, &["has no `retries` left", "Handle nil."]);
     }

@@ -59,12 +59,16 @@ fn a_client_that_crashes_or_prints_rubbish_fails_its_task() {
     ] {
         let team = Team::new(&[TEAMMATES, CHAIN]);
         let run = team.part("one", &format!("write a/begun; {part}")).go(&[]);
-        assert_ended(&run, 1, "one failed, two blocked, three blocked");
+        team.assert_ended(&run, 1, "one failed, two blocked, three blocked");
         assert_says(
             &run.stderr,
             &[reason, "its logs are in `.git/teamplan/t/logs/one/1`"],
         );
-        assert_eq!(team.read("a/begun"), "one\n");
+        assert_eq!(
+            team.git(&["show", &format!("{}:a/begun", team.kept("work"))]),
+            "one\n"
+        );
+        assert_eq!(team.uncommitted(), "");
     }
 }
 
@@ -72,7 +76,7 @@ fn a_client_that_crashes_or_prints_rubbish_fails_its_task() {
 fn a_client_that_hangs_is_ended_even_if_it_ignores_the_request() {
     let team = Team::new(&["timeout: 3s", TEAMMATES, CHAIN]);
     let run = team.part("one", "trap '' TERM; hang").go(&[]);
-    assert_ended(&run, 1, "one failed, two blocked, three blocked");
+    team.assert_ended(&run, 1, "one failed, two blocked, three blocked");
     assert_says(&run.stderr, &["Claude Code was stopped after 3s"]);
 
     wait_until(|| have_ended(&team.hung()));
@@ -86,7 +90,11 @@ tasks:
   - {id: two, subject: Build, owner: b, blocked_by: one, verify: 'test -f ~/pids || { echo $$ >~/pids; sleep 300; }'}
   - {id: three, subject: Build, owner: a, blocked_by: two}"#;
 
-    for (tasks, part) in [(CHAIN, "[ $try = 2 ] || hang"), (hanging_verify, "")] {
+    // An agent that had finished is not paid for again.
+    for (tasks, part, started) in [
+        (CHAIN, "[ $try = 2 ] || hang", "one two two three"),
+        (hanging_verify, "", "one two three"),
+    ] {
         let team = Team::new(&["retries: 3", TEAMMATES, tasks]);
         let run = team.part("two", part).spawn();
         let pids = team.hung();
@@ -94,14 +102,11 @@ tasks:
         let ended = run.wait_with_output().unwrap();
 
         assert_eq!(ended.status.signal(), Some(2));
-        assert_eq!(
-            statuses(&String::from_utf8_lossy(&ended.stdout)),
-            "one done, two stopped, three waiting"
-        );
+        assert_eq!(team.statuses(), "one done, two stopped, three waiting");
 
         wait_until(|| have_ended(&pids));
-        assert_ended(&team.go(&[]), 0, "one done, two done, three done");
-        assert_eq!(team.started(), "one two two three");
+        team.assert_ended(&team.go(&[]), 0, "one done, two done, three done");
+        assert_eq!(team.started(), started);
     }
 }
 
@@ -120,11 +125,11 @@ fn a_killed_run_leaves_no_child_and_repeats_no_finished_task() {
     run.wait().unwrap();
     let second = team.go(&[]);
 
-    assert_ended(&second, 0, "one done, two done, three done");
+    team.assert_ended(&second, 0, "one done, two done, three done");
     assert!(have_ended(&pids));
     assert_eq!(team.started(), "one two two three");
     assert_says(&team.prompt("two", 2), &["report of one", "tried before"]);
-    assert_says(&second.stdout, &["b/begun"]);
+    assert_eq!(team.landed(), "a/one a/three b/begun b/two");
 }
 
 #[test]
@@ -147,7 +152,7 @@ fn a_second_run_at_once_is_refused() {
 
 #[test]
 fn the_script_works_from_any_folder_and_may_print_into_the_checkout() {
-    let team = Team::new(&["teammates: [{name: a, exclusive_write: '**', isolation: worktree}]"]);
+    let team = Team::new(&["teammates: [{name: a, exclusive_write: '**'}]"]);
     team.write("deep/er/file.local", "");
     team.part("a", "write made");
     let run = Run::of(
@@ -157,7 +162,7 @@ fn the_script_works_from_any_folder_and_may_print_into_the_checkout() {
     );
 
     assert_eq!(run.code, 0, "{}", team.read("deep/er/run.log"));
-    assert_eq!(team.git(&["diff", "--name-only", "main", "HEAD"]), "made\n");
+    assert_eq!(team.uncommitted(), "?? deep/er/run.log, ?? made");
 }
 
 #[test]
@@ -171,9 +176,9 @@ fn plan_text_reaches_the_model_unchanged_and_runs_nothing() {
     let team = Team::new(&[
         &format!("description: {}", json!(text)),
         &format!(
-            "teammates: [{teammate}, {{name: b, subagent_type: Explore, allowed_tools: --bare}}]"
+            "teammates: [{teammate}, {{name: reader, subagent_type: Explore, allowed_tools: --bare}}]"
         ),
-        &format!("tasks: [{task}, {{id: two, subject: Research, owner: b}}]"),
+        &format!("tasks: [{task}, {{id: two, subject: Research, owner: reader}}]"),
     ]);
     let name: String = id
         .chars()
@@ -185,56 +190,15 @@ fn plan_text_reaches_the_model_unchanged_and_runs_nothing() {
         team.go(arguments).success();
     }
     assert_eq!(team.prompt(&name, 1).matches(&text).count(), 4);
-    assert_says(&team.git(&["log", "-1", "--format=%s"]), &[&line[..40]]);
+    assert_says(
+        &team.git(&["log", "-1", "--format=%s", "teamplan/t"]),
+        &[&line[..40]],
+    );
     assert_says(
         &team.recorded("two.1.arguments"),
         &["\0--allowedTools=--bare\0"],
     );
     assert!(!team.home.join("ran").exists());
-}
-
-const STATE: &str = ".git/teamplan/t/run.json";
-const VERSION_1: &str = include_str!("../../../fixtures/saved/version-1/run.json");
-
-#[test]
-fn a_state_of_version_1_resumes() {
-    let team = Team::new(&[TEAMMATES, CHAIN]);
-    team.write(STATE, VERSION_1);
-    let run = team.go(&[]);
-    assert_ended(&run, 0, "one done, two done, three done");
-    assert_eq!(team.started(), "two three");
-    assert_says(
-        &team.prompt("two", 1),
-        &[
-            "The types are in a/types.",
-            "failed: the verify command",
-            "- No error handling.",
-        ],
-    );
-    assert_says(&run.stdout, &["1m 36s", "$2.50\n"]);
-}
-
-#[test]
-fn a_state_that_cannot_be_read_is_kept_until_a_restart() {
-    let newer = VERSION_1.replace(r#""version": 1"#, r#""version": 3"#);
-    for (state, problem) in [
-        (newer.as_str(), "it has version 3"),
-        (&VERSION_1[..99], "EOF"),
-        ("{}", "missing field"),
-    ] {
-        let team = Team::new(&[TEAMMATES, CHAIN]);
-        team.write(STATE, state);
-        assert_says(
-            &team.go(&[]).failure(2),
-            &[problem, "`--restart` starts afresh"],
-        );
-        assert_eq!(team.read(STATE), state);
-        assert_ended(
-            &team.go(&["--restart"]),
-            0,
-            "one done, two done, three done",
-        );
-    }
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn an_orphan_has_ended_before_the_next_task_starts() {
     team.part("one", &format!("write a/one; {HIDE}"))
         .part("two", &format!("write b/two; {EXPECT_NO_ORPHAN}"));
 
-    assert_ended(&team.go(&[]), 0, "one done, two done");
+    team.assert_ended(&team.go(&[]), 0, "one done, two done");
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn the_run_after_a_killed_one_waits_until_the_orphans_have_ended() {
     );
 
     assert_eq!(team.go(&[]).code, -1);
-    assert_ended(&team.go(&[]), 0, "one done, two done");
+    team.assert_ended(&team.go(&[]), 0, "one done, two done");
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn a_task_whose_keeper_is_killed_fails_and_is_ended() {
     );
     let run = team.go(&[]);
 
-    assert_ended(&run, 1, "one failed, two blocked");
+    team.assert_ended(&run, 1, "one failed, two blocked");
     assert_says(&run.stderr, &["the process that watched over it died"]);
     assert!(have_ended(&team.recorded("pids")));
 }

@@ -2,10 +2,13 @@
 
 mod evaluators;
 mod faults;
+mod judging;
+mod landing;
 mod leftovers;
 mod misbehaviour;
-mod private;
+mod redo;
 mod runtimes;
+mod state;
 mod steering;
 mod tasks;
 mod watching;
@@ -22,7 +25,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::support::{BINARY, Run, Scratch, project_path};
+use crate::support::{BINARY, Run, Scratch, assert_fits_schema, project_path};
 
 const PLAN: &str = "t.team.yaml";
 const TEAMMATES: &str =
@@ -36,9 +39,21 @@ tasks:
 
 const PAIR: &str =
     "tasks: [{id: one, subject: Build one, owner: a}, {id: two, subject: Build two, owner: b}]";
+const CHAIN_DONE: &str = "one done, two done, three done";
+const BOTH_DONE: &str = "one done, two done";
 const PRIVATE: &str = "workspace: private";
 /// For a part: waits until `one` has landed.
 const AFTER_ONE: &str = r#"await 'git log --format=%s teamplan/t | grep -q "Build one"'"#;
+/// For a part: waits until both tasks of a pair have begun, and so have the same base.
+const BOTH_BEGUN: &str = "await 'grep -q one ~/started && grep -q two ~/started'";
+
+/// The pair of tasks, each with a `verify`.
+fn verified(one: &str, two: &str) -> String {
+    format!(
+        "tasks: [{{id: one, subject: Build one, owner: a, verify: {one:?}}},
+                 {{id: two, subject: Build two, owner: b, verify: {two:?}}}]"
+    )
+}
 
 /// A repository with a space in its path. Its plan and script are not committed.
 struct Team(Scratch);
@@ -75,14 +90,29 @@ impl Team {
         self
     }
 
-    fn shell(&self) -> Command {
-        let mut bash = self.command("bash");
-        bash.env("TEAMPLAN_BIN", BINARY)
+    /// A program that starts at the root, and whose runs use the stand-in.
+    fn command(&self, program: &str) -> Command {
+        let mut command = self.0.command(program);
+        command
+            .env("TEAMPLAN_BIN", BINARY)
             .env("CLAUDE_BIN", project_path("tests/cli/headless/stand-in.sh"));
 
         // The fence lets nothing be made in a folder above the pool, and the stand-in keeps its records in the home.
-        bash.env("XDG_STATE_HOME", self.home.with_file_name("state"));
-        bash
+        command.env("XDG_STATE_HOME", self.state_home());
+        command
+    }
+
+    /// The folder that the worktrees are made under.
+    fn state_home(&self) -> PathBuf {
+        self.home.with_file_name("state")
+    }
+
+    fn run(&self, arguments: &[&str]) -> Run {
+        Run::of(self.command(BINARY).args(arguments), "")
+    }
+
+    fn shell(&self) -> Command {
+        self.command("bash")
     }
 
     fn go(&self, arguments: &[&str]) -> Run {
@@ -149,10 +179,45 @@ impl Team {
         refs.trim().to_owned()
     }
 
-    /// The worktree that is kept for a task.
-    fn workspace(&self, task: &str) -> PathBuf {
-        let state: Value = serde_json::from_str(&self.read(".git/teamplan/t/run.json")).unwrap();
-        state["tasks"][task]["workspace"].as_str().unwrap().into()
+    /// The worktree in which the agent of a task last worked.
+    fn worktree(&self, task: &str) -> PathBuf {
+        let folder = self.recorded(&format!("{task}.folder"));
+        folder.strip_suffix('\n').unwrap().into()
+    }
+
+    /// What `git status` lists in the checkout, but for the plan and the script.
+    fn uncommitted(&self) -> String {
+        let listing = self.git(&["status", "--short", "--untracked-files=all"]);
+        let lines = listing.lines().map(str::trim);
+        let lines = lines.filter(|line| !line.ends_with(PLAN) && !line.ends_with("run.sh"));
+        lines.collect::<Vec<_>>().join(", ")
+    }
+
+    fn status(&self) -> Value {
+        let document = self.run(&["status", PLAN, "--format", "json"]).json();
+        assert_fits_schema("status", &document);
+        document
+    }
+
+    /// "one done, two failed".
+    fn statuses(&self) -> String {
+        task_statuses(&self.status())
+    }
+
+    /// Fails unless the latest run has ended with this exit code, and has left its tasks like this.
+    #[track_caller]
+    fn assert_ended(&self, run: &Run, code: i32, statuses: &str) {
+        assert_eq!(run.code, code, "{}{}", run.stderr, run.stdout);
+        assert_eq!(self.statuses(), statuses, "{}{}", run.stderr, run.stdout);
+    }
+
+    /// Has the user commit a file on the team's branch.
+    fn commit_by_hand(&self, path: &str) {
+        self.git(&["switch", "-q", "teamplan/t"]);
+        self.write(path, "the user's\n");
+        self.git(&["add", path]);
+        self.git(&["commit", "-qm", "By hand", "--author=Pat <pat@example.com>"]);
+        self.git(&["switch", "-q", "main"]);
     }
 
     fn hook(&self, name: &str, script: &str) {
@@ -206,29 +271,17 @@ fn have_ended(pids: &str) -> bool {
     )
 }
 
-/// "one done, two failed", from the closing table.
-fn statuses(output: &str) -> String {
-    let rows = output
-        .lines()
-        .skip_while(|line| *line != "Tasks")
-        .skip(2)
-        .take_while(|line| !line.starts_with("  total"));
-    let cells = rows.map(|row| row.split_whitespace().collect::<Vec<_>>());
-    cells
-        .map(|cells| format!("{} {}", cells[0], cells[2]))
-        .collect::<Vec<_>>()
-        .join(", ")
+fn task_statuses(status: &Value) -> String {
+    let tasks = status["tasks"].as_array().unwrap().iter();
+    let tasks = tasks.map(|task| format!("{} {}", task["id"], task["status"]));
+    tasks.collect::<Vec<_>>().join(", ").replace('"', "")
 }
 
-#[track_caller]
-fn assert_ended(run: &Run, code: i32, expected: &str) {
-    assert_eq!(
-        (run.code, statuses(&run.stdout).as_str()),
-        (code, expected),
-        "{}{}",
-        run.stderr,
-        run.stdout
-    );
+/// The events of one kind, from a run with `--format json`.
+fn events(run: &Run, kind: &str) -> Vec<Value> {
+    let lines = run.stdout.lines();
+    let all = lines.map(|line| serde_json::from_str::<Value>(line).unwrap());
+    all.filter(|event| event["event"] == kind).collect()
 }
 
 #[track_caller]

@@ -57,7 +57,7 @@ fn a_priced_call_has_a_cost_and_a_huge_line_is_skipped() {
         closing.contains("2 of 2 done") && closing.contains("$0.60"),
         "{closing}"
     );
-    assert_eq!(team.landed(), "b/two");
+    assert_eq!(team.landed(), "a/one b/two");
 }
 
 #[test]
@@ -70,5 +70,5 @@ fn exit_code_0_is_no_success_without_the_end_of_the_stream() {
         progress.contains("`two` failed: Codex printed"),
         "{progress}"
     );
-    assert_eq!(team.landed(), "");
+    assert_eq!(team.landed(), "a/one");
 }

@@ -1,10 +1,8 @@
-//! Limits, the cap on cost, `--redo`, and finding the task that broke a check.
+//! Limits, the cap on cost, and finding the task that broke a check.
 
 use serde_json::json;
 
 use super::*;
-
-const CHAIN_DONE: &str = "one done, two done, three done";
 
 /// For a part: ends the first try with these lines of output.
 fn first_try_prints(lines: &[Value]) -> String {
@@ -39,11 +37,11 @@ fn a_rate_limit_costs_no_retry_and_the_session_goes_on() {
     );
     let run = team.go(&["-j", "1"]);
 
-    assert_ended(&run, 0, "one done, two done");
+    team.assert_ended(&run, 0, "one done, two done");
     assert_says(&run.stderr, &["nothing starts on `claude` for "]);
     assert_eq!(team.started(), "one one two");
     assert_eq!(team.option_of_try("one", 2, "--resume"), "s1");
-    assert_eq!(team.landed(), "a/1 a/2");
+    assert_eq!(team.landed(), "a/1 a/2 b/two");
 }
 
 #[test]
@@ -59,10 +57,10 @@ fn a_spent_quota_or_a_missing_login_stops_the_run_with_one_message() {
         let team = Team::new(&["retries: 3", TEAMMATES, PAIR]);
         let run = team.part("one", &first_try_prints(&lines)).go(&["-j", "1"]);
 
-        assert_ended(&run, 1, "one waiting, two waiting");
+        team.assert_ended(&run, 1, "one waiting, two waiting");
         assert_eq!(run.stdout.matches(advice).count(), 1, "{}", run.stdout);
         assert_eq!(team.started(), "one");
-        assert_ended(&team.go(&[]), 0, "one done, two done");
+        team.assert_ended(&team.go(&[]), 0, "one done, two done");
     }
 }
 
@@ -98,7 +96,7 @@ fn a_task_that_runs_out_of_its_share_goes_on_with_what_comes_free() {
     let team = Team::new(&[PRIVATE, "max_cost: 2", TEAMMATES, PAIR]);
     team.part("one", &first_try_prints(&[spent]));
 
-    assert_ended(&team.go(&[]), 0, "one done, two done");
+    team.assert_ended(&team.go(&[]), 0, "one done, two done");
     assert_eq!(
         [
             team.share("one", 1),
@@ -115,7 +113,7 @@ fn a_task_that_runs_out_of_all_that_is_left_ends_the_run() {
     let team = Team::new(&["max_cost: 1", TEAMMATES, CHAIN]);
     let run = team.part("one", &first_try_prints(&[spent])).go(&[]);
 
-    assert_ended(&run, 1, "one waiting, two waiting, three waiting");
+    team.assert_ended(&run, 1, "one waiting, two waiting, three waiting");
     assert_says(&run.stdout, &["The `max_cost` of $1.00 is spent"]);
 }
 
@@ -123,107 +121,12 @@ fn a_task_that_runs_out_of_all_that_is_left_ends_the_run() {
 fn a_cost_that_is_not_known_is_never_shown_as_nothing() {
     let team = Team::new(&[TEAMMATES, PAIR]);
     let report = team
-        .part("one", r#"echo '{"result": "Done."}'; exit"#)
+        .part("one", r#"write a/one; echo '{"result": "Done."}'; exit"#)
         .go(&[])
         .success();
 
     assert_says(&report, &[" unknown", " at least $0.25"]);
     assert!(!report.contains("$0.00"), "{report}");
-}
-
-/// `three` rewrites a file of `one` and does not wait on it, `two` waits on it, and `apart` has nothing to do with it.
-fn finished_team() -> Team {
-    let team = Team::new(&[
-        PRIVATE,
-        TEAMMATES,
-        "tasks: [{id: one, subject: Build one, owner: a}, {id: two, subject: Build two, owner: b, blocked_by: one},
-                 {id: three, subject: Build three, owner: a}, {id: apart, subject: Build apart, owner: b}]",
-    ]);
-    team.part("one", "write a/list one$try")
-        .part("two", "write b/two$try")
-        .part("three", "echo three >>a/list")
-        .part("apart", "write b/apart");
-    team.go(&["-j", "1"]).success();
-    team
-}
-
-/// Has the user commit a file on the team's branch.
-fn commit_by_hand(team: &Team, path: &str) {
-    team.git(&["switch", "-q", "teamplan/t"]);
-    team.write(path, "the user's\n");
-    team.git(&["add", path]);
-    team.git(&["commit", "-qm", "By hand", "--author=Pat <pat@example.com>"]);
-    team.git(&["switch", "-q", "main"]);
-}
-
-#[test]
-fn redo_does_only_what_builds_on_the_task_and_keeps_every_other_commit() {
-    let team = finished_team();
-    commit_by_hand(&team, "notes");
-    let old = team.git(&["rev-parse", "teamplan/t"]);
-    let run = team.go(&["--redo", "one", "--note", "Use tabs.", "-j", "1"]);
-
-    assert_ended(&run, 0, "one done, two done, three done, apart done");
-    assert_eq!(
-        team.commits(),
-        "Build apart, By hand, Build one, Build two, Build three"
-    );
-    assert_eq!(team.landed(), "a/list b/apart b/two2 notes");
-    assert_eq!(team.on_branch("a/list"), "one2\nthree\n");
-    assert_eq!(
-        team.git(&["log", "--format=%an", "teamplan/t", "--", "notes"]),
-        "Pat\n"
-    );
-
-    assert_says(&team.prompt("one", 2), &["Use tabs."]);
-    assert_says(&run.stderr, &[&team.kept("replaced")]);
-    assert_eq!(team.git(&["rev-parse", &team.kept("replaced")]), old);
-
-    team.go(&["--redo=apart"]).success();
-    assert_eq!(
-        team.commits(),
-        "By hand, Build one, Build two, Build three, Build apart"
-    );
-}
-
-#[test]
-fn redo_is_refused_for_an_unknown_task_and_where_it_would_lose_a_commit_of_the_users() {
-    let team = finished_team();
-    assert_says(
-        &team.go(&["--redo", "thre"]).failure(2),
-        &["did you mean `three`?"],
-    );
-
-    commit_by_hand(&team, "a/list");
-    let before = team.git(&["rev-parse", "teamplan/t"]);
-    assert_says(
-        &team.go(&["--redo", "one"]).failure(2),
-        &["would lose the commit `By hand`"],
-    );
-    assert_eq!(team.git(&["rev-parse", "teamplan/t"]), before);
-}
-
-#[test]
-fn a_changed_task_is_skipped_with_a_warning_and_a_new_goal_is_refused() {
-    let team = Team::new(&["description: Add login", TEAMMATES, CHAIN]);
-    team.go(&[]).success();
-
-    team.emit(&[
-        "description: Add login",
-        TEAMMATES,
-        &CHAIN.replace("Build two", "Build more"),
-    ])
-    .success();
-    assert_says(
-        &team.go(&[]).stderr,
-        &["warning: `two` has changed", "`--redo`"],
-    );
-    assert!(!team.go(&["--redo", "two"]).stderr.contains("has changed"));
-    assert_eq!(team.started(), "one two three two three");
-
-    team.emit(&["description: Add billing", TEAMMATES, CHAIN])
-        .success();
-    assert_says(&team.go(&[]).failure(2), &["`--restart`"]);
 }
 
 fn broken_chain(retries: &str, verify: &str) -> (Team, Run) {
@@ -237,7 +140,7 @@ fn broken_chain(retries: &str, verify: &str) -> (Team, Run) {
     team.part("one", "write a/one")
         .part(
             "two",
-            "if [ $try = 1 ]; then write b/bug; else rm b/bug; fi",
+            "if [ $try = 1 ]; then write b/bug; else rm b/bug; idle; fi",
         )
         .part("three", "write a/three");
     let run = team.go(&[]);
@@ -249,7 +152,7 @@ fn the_task_that_broke_a_check_mends_it_in_a_further_commit_or_is_named() {
     let verify = "test -f a/one && ! ls b/bug";
 
     let (team, run) = broken_chain("retries: 1", verify);
-    assert_ended(&run, 0, CHAIN_DONE);
+    team.assert_ended(&run, 0, CHAIN_DONE);
     assert_eq!(
         team.commits(),
         "Build one, Build two, Build three, Build two"
@@ -259,8 +162,8 @@ fn the_task_that_broke_a_check_mends_it_in_a_further_commit_or_is_named() {
         &["its commit broke a check", "b/bug"],
     );
 
-    let (_, run) = broken_chain("retries: 0", verify);
-    assert_ended(&run, 1, CHAIN_DONE);
+    let (team, run) = broken_chain("retries: 0", verify);
+    team.assert_ended(&run, 1, CHAIN_DONE);
     assert_says(&run.stdout, &["`two` broke it", "--redo=two"]);
 }
 
@@ -274,7 +177,7 @@ fn nobody_is_blamed_for_a_check_that_never_passed_or_fails_only_sometimes() {
         ),
     ] {
         let (team, run) = broken_chain("retries: 1", verify);
-        assert_ended(&run, 1, CHAIN_DONE);
+        team.assert_ended(&run, 1, CHAIN_DONE);
         assert_says(&run.stdout, &[told]);
         assert_eq!(team.started(), "one two three");
     }
@@ -294,10 +197,10 @@ fn what_an_agent_cost_still_counts_after_its_run_is_killed() {
     );
     assert_eq!(team.go(&[]).code, -1);
 
-    let report = team.go(&[]).success();
+    team.go(&[]).success();
     assert_eq!(team.share("one", 2), 1.5);
     assert_eq!(team.option_of_try("one", 2, "--resume"), "s1");
-    assert_says(&report, &[" $1.25\n"]);
+    assert_eq!(team.status()["cost"], 1.25);
 }
 
 #[test]
@@ -308,7 +211,7 @@ fn a_commit_of_the_users_stays_on_the_branch_after_a_kill_and_an_agents_does_not
         team.part("one", "write a/one")
             .part("two", "exit 1")
             .go(&[]);
-        commit_by_hand(&team, "notes");
+        team.commit_by_hand("notes");
 
         team.part(
             "two",
@@ -316,7 +219,7 @@ fn a_commit_of_the_users_stays_on_the_branch_after_a_kill_and_an_agents_does_not
         );
         assert_eq!(team.go(&["--no-fence"]).code, -1);
 
-        assert_ended(&team.part("two", "write b/two").go(&[]), 0, CHAIN_DONE);
-        assert_eq!(team.commits(), "Build one, By hand, Build two");
+        team.assert_ended(&team.part("two", "write b/two").go(&[]), 0, CHAIN_DONE);
+        assert_eq!(team.commits(), "Build one, By hand, Build two, Build three");
     }
 }

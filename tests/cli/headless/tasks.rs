@@ -10,13 +10,13 @@ fn a_chain_runs_in_order_and_closes() {
     team.part("one", "write a/one; write .agents/a.md")
         .part("two", "write b/two");
     let run = team.go(&[]);
-    assert_ended(&run, 0, "one done, two done, three done");
+    team.assert_ended(&run, 0, "one done, two done, three done");
     assert_eq!(team.started(), "one two three");
     assert_says(
         &run.stderr,
         &[
             "] `one` started (a, sonnet): Build one\n",
-            "] `three` is done\n",
+            "] `three` is done and on the branch\n",
         ],
     );
 
@@ -31,7 +31,8 @@ fn a_chain_runs_in_order_and_closes() {
 
     assert_says(&run.stdout, &[" $0.25\n", " $0.75\n"]);
     assert_eq!(team.git(&["log", "--format=%D"]), "HEAD -> main\n");
-    assert_ended(&team.go(&[]), 0, "one done, two done, three done");
+    assert_eq!(team.uncommitted(), "?? a/one, ?? a/three, ?? b/two");
+    team.assert_ended(&team.go(&[]), 0, "one done, two done, three done");
 }
 
 #[test]
@@ -61,10 +62,9 @@ fn a_task_starts_while_an_unrelated_one_still_runs() {
         "tasks: [{id: slow, subject: Build, owner: a}, {id: one, subject: Build, owner: b},
                  {id: two, subject: Build, owner: b, blocked_by: one}]",
     ]);
-    team.part("slow", "await 'test -f b/two'")
-        .part("two", "write b/two");
+    team.part("slow", "await 'grep -q two ~/started'");
 
-    assert_ended(&team.go(&[]), 0, "slow done, one done, two done");
+    team.assert_ended(&team.go(&[]), 0, "slow done, one done, two done");
 }
 
 #[test]
@@ -74,18 +74,18 @@ fn one_job_runs_the_most_urgent_task_first_and_alone() {
         "tasks: [{id: alone, subject: Build, owner: a}, {id: needed, subject: Build, owner: b},
                  {id: last, subject: Build, owner: b, blocked_by: needed}]",
     ]);
-    let progress = team.go(&["--jobs", "1"]).stderr;
-    let events: Vec<&str> = progress
-        .lines()
-        .map(|line| line.split(' ').nth(1).unwrap())
-        .filter(|word| word.starts_with('`'))
-        .collect();
+    let run = team.go(&["--jobs", "1", "--format", "json"]);
 
+    let mut steps = Vec::new();
+    for line in run.stdout.lines() {
+        let event: Value = serde_json::from_str(line).unwrap();
+        if event["event"] == "task_started" || event["event"] == "task_done" {
+            steps.push(event["task"].clone());
+        }
+    }
     assert_eq!(
-        events,
-        [
-            "`needed`", "`needed`", "`alone`", "`alone`", "`last`", "`last`"
-        ]
+        steps,
+        ["needed", "needed", "alone", "alone", "last", "last"]
     );
     assert_says(
         &team.go(&["--jobs"]).failure(2),
@@ -112,11 +112,13 @@ fn each_call_has_its_owners_model_mode_tools_and_permissions() {
 allowed_tools: ["Bash(npm test *)"]
 teammates:
   - {name: a, model: claude-opus-5-6, effort: high, exclusive_write: ["app/[id]/", "lib/*.{c,h}"], allowed_tools: WebFetch}
-  - {name: b, subagent_type: Explore, model: haiku, mode: acceptEdits}
+  - {name: reader, subagent_type: Explore, model: haiku, mode: acceptEdits}
 tasks:
   - {id: one, subject: Build, owner: a, verify: "(ls)"}
-  - {id: two, subject: Research, owner: b}"#]);
-    team.go(&["--", "--max-turns", "5 or so"]).success();
+  - {id: two, subject: Research, owner: reader}"#]);
+    team.part("one", "write lib/one.c")
+        .go(&["--", "--max-turns", "5 or so"])
+        .success();
     let rules = "Edit(/.agents/a.md),Edit(/app/?id?/**),Edit(/lib/*.c),Edit(/lib/*.h),WebFetch";
 
     assert_eq!(
@@ -152,8 +154,9 @@ tasks:
 }
 
 fn hook_answer(team: &Team, hook: &str, path: &str) -> String {
-    let input = json!({"file_path": team.root.join(path)});
-    let event = json!({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input});
+    let worktree = team.worktree("one");
+    let input = json!({"file_path": worktree.join(path)});
+    let event = json!({"hook_event_name": "PreToolUse", "cwd": worktree, "tool_name": "Write", "tool_input": input});
     Run::of(team.command("sh").args(["-c", hook]), event.to_string()).success()
 }
 
@@ -182,7 +185,7 @@ fn a_failed_verify_is_tried_again_and_told_why() {
     let tasks = "tasks: [{id: one, subject: Build, owner: a, verify: 'cat a/needed'}]";
     let team = Team::new(&["retries: 2", TEAMMATES, tasks]);
     team.part("one", "[ $try = 1 ] || write a/needed");
-    assert_ended(&team.go(&[]), 0, "one done");
+    team.assert_ended(&team.go(&[]), 0, "one done");
     assert_eq!(team.started(), "one one");
     assert!(!team.prompt("one", 1).contains("tried before"));
     assert_says(
@@ -199,13 +202,13 @@ fn a_failure_blocks_its_dependents_and_no_other_task() {
     let other = "  - {id: other, subject: Build, owner: b}";
     let team = Team::new(&["retries: 1", TEAMMATES, CHAIN, other]);
     team.part("one", "[ $try = 3 ] || exit 1");
-    assert_ended(
+    team.assert_ended(
         &team.go(&["-j", "1"]),
         1,
         "one failed, two blocked, three blocked, other done",
     );
     assert_eq!(team.started(), "one one other");
-    assert_ended(
+    team.assert_ended(
         &team.go(&[]),
         0,
         "one done, two done, three done, other done",
@@ -226,7 +229,7 @@ fn a_denied_call_is_reported_and_fails_nothing() {
     );
     let run = team.go(&[]);
 
-    assert_ended(&run, 0, "one done, two done");
+    team.assert_ended(&run, 0, "one done, two done");
     assert_says(&run.stderr, &["`one` was denied Bash `make`"]);
     assert_says(&run.stdout, &["  - `one` was denied Bash `make`"]);
 }
@@ -236,56 +239,23 @@ fn no_task_starts_once_the_budget_is_spent() {
     let team = Team::new(&["max_cost: 0.5", TEAMMATES, CHAIN]);
     for _ in 0..2 {
         let run = team.go(&[]);
-        assert_ended(&run, 1, "one done, two done, three waiting");
+        team.assert_ended(&run, 1, "one done, two done, three waiting");
         assert_says(&run.stdout, &["The `max_cost` of $0.50 is spent"]);
     }
 
     team.emit(&["max_cost: 1", TEAMMATES, CHAIN]).success();
-    assert_ended(&team.go(&[]), 0, "one done, two done, three done");
+    team.assert_ended(&team.go(&[]), 0, "one done, two done, three done");
     assert_eq!(team.started(), "one two three");
     assert_says(&team.prompt("three", 1), &["report of two"]);
 }
 
 #[test]
-fn a_restart_forgets_what_is_done() {
-    let team = Team::new(&[TEAMMATES, CHAIN]);
-    for arguments in [&[][..], &[], &["--restart"]] {
-        team.go(arguments).success();
-    }
-
-    assert_eq!(team.started(), "one two three one two three");
-}
-
-#[test]
 fn a_failed_closing_verify_fails_the_run() {
-    let run = Team::new(&["verify: echo broken; false", TEAMMATES, PAIR]).go(&[]);
-    assert_ended(&run, 1, "one done, two done");
+    let team = Team::new(&["verify: echo broken; false", TEAMMATES, PAIR]);
+    let run = team.go(&[]);
+    team.assert_ended(&run, 1, "one done, two done");
     assert_says(&run.stdout, &["failed (exit status: 1)\n  broken\n"]);
-}
-
-fn strays(run: Run) -> Vec<String> {
-    assert_ended(&run, 1, "one done, two done");
-    let lines = run
-        .stdout
-        .lines()
-        .filter(|line| line.contains("has no owner"));
-    lines
-        .map(|line| line.split_whitespace().next().unwrap().to_owned())
-        .collect::<Vec<_>>()
-}
-
-#[test]
-fn the_audit_blames_the_team_for_its_own_changes_only() {
-    let team = Team::new(&[TEAMMATES, PAIR]);
-    for path in ["README.md", "notes", "edited", "deleted"] {
-        team.write(path, "the user's");
-    }
-
-    team.part("one", "write stray; write edited; rm deleted");
-    assert_eq!(strays(team.go(&[])), ["deleted", "edited", "stray"]);
-
-    team.write("later", "the user's");
-    assert_eq!(strays(team.go(&[])), ["edited", "stray"]);
+    assert_eq!(team.uncommitted(), "");
 }
 
 #[test]
@@ -293,10 +263,7 @@ fn a_dry_run_starts_nothing_and_writes_nothing() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
     assert_says(
         &team.go(&["--dry-run"]).success(),
-        &[
-            "`two` (b): Build two\n  after: `one`\n  run: ",
-            " --model sonnet ",
-        ],
+        &["`two` (b): Build two\n  after: `one`\n", " --model sonnet "],
     );
     assert_says(&team.go(&["--help"]).success(), &["--jobs N", "--restart"]);
     assert_eq!(
@@ -306,6 +273,8 @@ fn a_dry_run_starts_nothing_and_writes_nothing() {
         ),
         ("", false)
     );
+
+    assert_eq!(team.git(&["for-each-ref"]).lines().count(), 1);
 
     team.part("two", "exit 1").go(&[]);
     assert_says(

@@ -1,13 +1,10 @@
 //! `run --format json`, `status`, `logs`, `report` and `clean`, and what `show` learns from a run.
 
-use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{CHAIN, PAIR, PLAN, PRIVATE, TEAMMATES, Team, assert_says, kill, wait_until};
-use crate::support::{BINARY, assert_fits_schema};
+use super::*;
 
 /// For a part: the lines in which the client says something, and then runs a command.
 fn says_and_runs(text: &str, command: &str) -> String {
@@ -19,19 +16,10 @@ fn says_and_runs(text: &str, command: &str) -> String {
     format!("cat <<'END'\n{line}\nEND\n")
 }
 
-fn status(team: &Team) -> Value {
-    let document = team.run(&["status", PLAN, "--format", "json"]).json();
-    assert_fits_schema("status", &document);
-    document
-}
-
 /// "running: one done, two running".
 fn in_words(status: &Value) -> String {
-    let tasks = status["tasks"].as_array().unwrap().iter();
-    let tasks: Vec<String> = tasks
-        .map(|task| format!("{} {}", task["id"], task["status"]))
-        .collect();
-    format!("{}: {}", status["status"], tasks.join(", ")).replace('"', "")
+    let of_run = status["status"].as_str().unwrap();
+    format!("{of_run}: {}", task_statuses(status))
 }
 
 #[test]
@@ -46,17 +34,18 @@ fn json_is_one_event_on_each_line() {
 
     let run = team.go(&["--format", "json"]);
 
-    let mut kinds = Vec::new();
     for line in run.stdout.lines() {
-        let event: Value = serde_json::from_str(line).unwrap();
-        assert_fits_schema("events", &event);
-        kinds.push(event["event"].as_str().unwrap().to_owned());
+        assert_fits_schema("events", &serde_json::from_str(line).unwrap());
     }
     for kind in
         "run_started task_started said action spent checked task_retried task_done run_ended"
             .split(' ')
     {
-        assert!(kinds.contains(&kind.to_owned()), "no {kind} in {kinds:?}");
+        assert!(
+            !events(&run, kind).is_empty(),
+            "no {kind} in {}",
+            run.stdout
+        );
     }
     assert!(!run.stdout.contains("##[") && !run.stdout.contains('\u{1b}'));
     assert_says(&run.stderr, &["1 of 1 done"]);
@@ -67,7 +56,7 @@ fn status_follows_a_run_through_a_kill_and_a_failure() {
     let team = Team::new(&[PRIVATE, TEAMMATES, CHAIN]);
     assert_says(&team.run(&["status", PLAN]).success(), &["no run"]);
     assert_eq!(
-        in_words(&status(&team)),
+        in_words(&team.status()),
         "no_run: one waiting, two waiting, three waiting"
     );
 
@@ -80,22 +69,22 @@ fn status_follows_a_run_through_a_kill_and_a_failure() {
     team.hung();
     wait_until(|| team.run(&["status", PLAN]).stdout.contains("Bash npm test"));
     assert_eq!(
-        in_words(&status(&team)),
+        in_words(&team.status()),
         "running: one done, two running, three waiting"
     );
     assert_says(&team.run(&["clean", PLAN]).failure(2), &["already running"]);
 
     kill("KILL", &run.id().to_string());
     run.wait().unwrap();
-    wait_until(|| status(&team)["status"] == "stopped");
+    wait_until(|| team.status()["status"] == "stopped");
     assert_eq!(
-        in_words(&status(&team)),
+        in_words(&team.status()),
         "stopped: one done, two stopped, three waiting"
     );
 
     team.part("two", "exit 3");
     team.go(&[]);
-    let after = status(&team);
+    let after = team.status();
     assert_eq!(
         in_words(&after),
         "failed: one done, two failed, three blocked"
@@ -119,10 +108,10 @@ fn status_needs_only_the_name_of_a_plan() {
     );
 
     team.write(PLAN, "team_name: t\nteammates: oops\n");
-    assert_eq!(in_words(&status(&team)), "succeeded: one done, two done");
+    assert_eq!(in_words(&team.status()), "succeeded: one done, two done");
 
     team.write(PLAN, "<<: {team_name: other}\ntasks: []\nteam_name: t\n");
-    assert_eq!(status(&team)["team"], "t");
+    assert_eq!(team.status()["team"], "t");
 
     team.write(PLAN, "team_name: ../t\npattern: A\n");
     assert_says(&team.run(&["clean", PLAN]).stderr, &["bad-name"]);
@@ -236,23 +225,24 @@ fn clean_spares_work_that_has_not_landed_and_never_drops_a_commit() {
     team.part("one", "write a/x");
     team.part("two", "write b/half; exit 1");
     team.go(&[]);
-    let workspace = team.workspace("two");
+    let worktree = team.worktree("two");
     let logs = team.root.join(".git/teamplan/t/logs");
 
     let said = team.run(&["clean", PLAN]).success();
     assert_says(
         &said,
-        &["Spared the work of task `two`", "Removed 1 workspace"],
+        &["Spared the work of task `two`", "Removed 1 worktree"],
     );
-    assert!(workspace.join("b/half").exists() && logs.join("two").exists());
+    assert!(worktree.join("b/half").exists());
+    assert!(logs.join("two").exists());
     assert!(!logs.join("one").exists());
 
-    let there = workspace.to_str().unwrap();
+    let there = worktree.to_str().unwrap();
     team.git(&["-C", there, "add", "."]);
     team.git(&["-C", there, "commit", "--message", "By hand"]);
     team.run(&["clean", PLAN, "--force"]).success();
 
-    assert!(!workspace.exists() && !logs.exists());
+    assert!(!worktree.exists() && !logs.exists());
     assert_says(
         &team.run(&["clean", PLAN]).success(),
         &["nothing more to remove"],
@@ -276,11 +266,18 @@ fn show_learns_times_and_costs_from_a_finished_run() {
     assert_eq!(planned["cost"]["agents"][2]["dollars"], 0.0, "no lead");
     team.go(&[]).success();
 
-    let file = team.root.join(".git/teamplan/t/run.json");
-    let mut state: Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
-    state["tasks"]["one"]["seconds"] = json!(60);
-    state["tasks"]["two"]["seconds"] = json!(240);
-    fs::write(&file, state.to_string()).unwrap();
+    assert_says(
+        &team.run(&["show", PLAN]).success(),
+        &["learned from 2 tasks of 1 finished run"],
+    );
+
+    // No test can wait for minutes, so the times come from a state that an earlier release could have saved.
+    let call = json!({"runtime": "claude", "model": "sonnet", "folder": "", "logs": "logs/one/1"});
+    let done =
+        |seconds| json!({"stage": "done", "seconds": seconds, "cost": 0.25, "calls": [call]});
+    let state = json!({"version": 2, "baseline": {}, "tasks": {"one": done(60), "two": done(240)}});
+    fs::remove_dir_all(team.root.join(".git/teamplan")).unwrap();
+    team.write(".git/teamplan/t/run.json", state.to_string());
 
     let tasks = "tasks:
   - {id: one, subject: As before, owner: a}
@@ -307,5 +304,22 @@ fn show_learns_times_and_costs_from_a_finished_run() {
             .matches("estimate")
             .count(),
         1
+    );
+}
+
+#[test]
+fn every_change_is_an_event_in_the_state_folder() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, &verified("true", "false")]);
+    team.part("one", "write a/one").go(&["-j", "1"]);
+
+    let mut names = Vec::new();
+    for line in team.read(".git/teamplan/t/events.jsonl").lines() {
+        let event: Value = serde_json::from_str(line).unwrap();
+        names.push(event["event"].as_str().unwrap().to_owned());
+    }
+    names.retain(|name| name.starts_with("run_") || name.starts_with("task_") || name == "checked");
+    assert_eq!(
+        names.join(" "),
+        "run_started task_started checked task_done task_started checked task_failed run_ended"
     );
 }
