@@ -36,12 +36,6 @@ pub fn staged_diff(checkout: &Path, arguments: &[&str]) -> Result<Vec<String>> {
     diff(staged_command(checkout), checkout, &arguments)
 }
 
-/// The paths that a diff touches.
-fn diff_paths(checkout: &Path, arguments: &[&str]) -> Result<Vec<String>> {
-    let arguments = [&["--name-only"], arguments].concat();
-    diff(command(checkout), checkout, &arguments)
-}
-
 /// Every path that differs from `base` in a commit, in the index or in the working tree, even if git was told not to
 /// look at it.
 ///
@@ -57,21 +51,25 @@ pub fn changed_paths(checkout: &Path, base: Option<&str>) -> Result<BTreeSet<Str
 
 /// The paths that `git status` shows, which are those that a user can commit, stash or remove.
 pub fn status_paths(checkout: &Path) -> Result<BTreeSet<String>> {
-    let staged = diff_paths(checkout, &["--cached"])?;
-    let unstaged = diff_paths(checkout, &[])?;
-    let untracked =
-        Git::new(checkout).fields(&["ls-files", "--others", "--exclude-standard", "-z"])?;
+    // Unlike `git diff`, this does not write the user's index when a file was only touched.
+    let entries = Git::new(checkout).fields(&[
+        "status",
+        "--porcelain",
+        "-z",
+        "--no-renames",
+        "--untracked-files=all",
+        "--ignore-submodules=none",
+    ])?;
 
-    Ok([staged, unstaged, untracked]
-        .into_iter()
-        .flatten()
-        .collect())
+    // An entry is two letters, a space and the path.
+    let paths = entries.iter().filter_map(|entry| entry.get(3..));
+    Ok(paths.map(str::to_owned).collect())
 }
 
 /// What the commits since `base` have changed. What the base gained after the two parted is left out.
 pub fn committed_paths(checkout: &Path, base: &str) -> Result<Vec<String>> {
     let fork = fork_point(checkout, base)?;
-    diff_paths(checkout, &[&fork, "HEAD"])
+    diff(command(checkout), checkout, &["--name-only", &fork, "HEAD"])
 }
 
 /// The last commit that `HEAD` and `base` share, or `base` itself if their histories are unrelated.
