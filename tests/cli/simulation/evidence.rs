@@ -1,13 +1,15 @@
-//! Reads what runs have left: in git, on the disk, and in the notes of the scripts. It asks teamplan nothing.
+//! Reads what runs have left: in git, on the disk, in the notes of the scripts, and in the JSON of `status`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::scenario::BRANCH;
+use serde_json::Value;
+
+use super::checkout::Checkout;
+use super::scenario::{BRANCH, PLAN_FILE};
 use super::world::World;
-use crate::support::Scratch;
+use crate::support::Run;
 
 /// The text of each file, by its path.
 pub type Tree = BTreeMap<String, String>;
@@ -23,8 +25,13 @@ pub struct Evidence {
     pub passes: Vec<(String, Tree)>,
     /// The ids of the processes that clients left running.
     pub leftovers: Vec<String>,
-    /// Every line that the user can get back: from a ref, from a workspace, or from the state folder.
-    pub recoverable: BTreeSet<String>,
+    /// Every line that a commit under some ref has.
+    pub in_refs: BTreeSet<String>,
+    /// Every line of every file in the state folder, which keeps what no commit is to have.
+    pub in_state_folder: BTreeSet<String>,
+    pub checkout: Checkout,
+    /// What `status --format json` says of each task, by its id.
+    pub statuses: BTreeMap<String, String>,
 }
 
 pub struct Commit {
@@ -54,15 +61,6 @@ pub struct Call {
     pub after: Option<Tree>,
 }
 
-/// All of the user's that a run must leave alone.
-#[derive(Debug, PartialEq)]
-pub struct Checkout {
-    pub commit: String,
-    pub branch: String,
-    /// The mode and the bytes of each file, and of the index and its lock.
-    pub files: BTreeMap<PathBuf, (u32, Vec<u8>)>,
-}
-
 impl Evidence {
     pub fn gather(world: &World) -> Self {
         let play = world.play_folder();
@@ -78,8 +76,15 @@ impl Evidence {
             calls: calls(&diary, &play),
             passes: passes(&play),
             leftovers: leftovers.map(|(_, id)| id.to_owned()).collect(),
-            recoverable: recoverable(world),
+            in_refs: lines_in_refs(world),
+            in_state_folder: lines_below(&world.scratch.root.join(".git/teamplan")),
+            checkout: Checkout::read(&world.scratch),
+            statuses: statuses(world),
         }
+    }
+
+    pub fn are_all_done(&self) -> bool {
+        !self.statuses.is_empty() && self.statuses.values().all(|status| status == "done")
     }
 
     pub fn calls_of(&self, task: &str) -> impl DoubleEndedIterator<Item = &Call> {
@@ -93,31 +98,15 @@ impl Evidence {
     }
 }
 
-impl Checkout {
-    pub fn read(scratch: &Scratch) -> Self {
-        let question = ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"];
-        let answer = scratch.git(&[&question[..], &["--absolute-git-dir"]].concat());
-        let [commit, branch, git_folder] = answer.lines().collect::<Vec<_>>()[..] else {
-            panic!("git printed {answer}");
-        };
+fn statuses(world: &World) -> BTreeMap<String, String> {
+    let mut status = world.teamplan(&["status", PLAN_FILE, "--format=json"]);
+    let status: Value = serde_json::from_str(&Run::of(&mut status, "").success()).unwrap();
 
-        let mut paths = files_below(&scratch.root);
-        paths.extend(["index", "index.lock"].map(|name| Path::new(git_folder).join(name)));
-
-        let mut files = BTreeMap::new();
-        for path in paths {
-            if let Ok(metadata) = path.symlink_metadata() {
-                let bytes = fs::read(&path).unwrap_or_default();
-                files.insert(path, (metadata.permissions().mode(), bytes));
-            }
-        }
-
-        Self {
-            commit: commit.to_owned(),
-            branch: branch.to_owned(),
-            files,
-        }
-    }
+    let text = |task: &Value, key: &str| task[key].as_str().unwrap().to_owned();
+    let tasks = status["tasks"].as_array().unwrap().iter();
+    tasks
+        .map(|task| (text(task, "id"), text(task, "status")))
+        .collect()
 }
 
 fn git(world: &World, arguments: &[&str]) -> String {
@@ -233,28 +222,26 @@ fn passes(play: &Path) -> Vec<(String, Tree)> {
     passes
 }
 
-fn recoverable(world: &World) -> BTreeSet<String> {
-    let patches = git(world, &["log", "--all", "--patch", "-m", "--format="]);
+fn lines_in_refs(world: &World) -> BTreeSet<String> {
+    let patches = git(
+        world,
+        &["log", "--glob=refs/*", "--patch", "-m", "--format="],
+    );
     let added = patches.lines().filter_map(|line| line.strip_prefix('+'));
-    let mut lines: BTreeSet<String> = added.map(str::to_owned).collect();
+    added.map(str::to_owned).collect()
+}
 
-    let scratch = &world.scratch;
-    let state = scratch.root.join(".git/teamplan/t");
-    for folder in [
-        scratch.home.join(".local/state"),
-        state.join("ignored"),
-        state.join("journals"),
-    ] {
-        for file in files_below(&folder) {
-            let text = fs::read_to_string(file).unwrap_or_default();
-            lines.extend(text.lines().map(str::to_owned));
-        }
+pub fn lines_below(folder: &Path) -> BTreeSet<String> {
+    let mut lines = BTreeSet::new();
+    for file in files_below(folder) {
+        let text = fs::read_to_string(file).unwrap_or_default();
+        lines.extend(text.lines().map(str::to_owned));
     }
     lines
 }
 
 /// Every file below a folder, but git's own.
-fn files_below(folder: &Path) -> Vec<PathBuf> {
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name() == ".git" {

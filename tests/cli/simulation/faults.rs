@@ -1,10 +1,12 @@
-//! Private runs that meet a fault at a chosen step, or an unusual repository.
+//! Runs that meet a fault at a chosen step, or an unusual repository.
 
 use std::fs;
 use std::path::PathBuf;
 use std::process::Stdio;
 
-use super::evidence::{Checkout, Evidence};
+use super::checkout::Checkout;
+use super::chores::Chore;
+use super::evidence::Evidence;
 use super::scenario::{BRANCH, Mishap, MishapKind, PLAN_FILE, Scenario};
 use super::world::{World, repository};
 use super::{assert_ends_well, setting};
@@ -24,7 +26,7 @@ fn eventful() -> Scenario {
         jobs: 2,
         retries: 1,
         has_setup: true,
-        is_checkout_dirty: true,
+        is_shared: true,
         ..scenario
     }
 }
@@ -50,10 +52,13 @@ fn a_run_that_is_killed_or_finds_the_disk_full_at_any_step_is_finished_by_the_ne
     for (offset, kind) in MishapKind::ALL.into_iter().enumerate() {
         let first = 1 + (stride * offset) / MishapKind::ALL.len();
         for step in (first..=steps).step_by(stride) {
-            assert_ends_well(&mut World::new(Scenario {
-                mishaps: vec![Mishap { kind, step }],
-                ..eventful()
-            }));
+            for chores in [vec![], vec![Chore::CollectGarbage], vec![Chore::DeletePool]] {
+                assert_ends_well(&mut World::new(Scenario {
+                    mishaps: vec![Mishap { kind, step }],
+                    chores: vec![chores],
+                    ..eventful()
+                }));
+            }
         }
     }
 }
@@ -93,7 +98,7 @@ fn a_workspace_that_git_has_forgotten_keeps_its_work() {
     fs::remove_dir_all(world.scratch.root.join(".git/worktrees")).unwrap();
 
     let evidence = assert_ends_well(&mut world);
-    assert!(evidence.recoverable.contains("by t2 1 b/begun.txt"));
+    assert!(evidence.in_refs.contains("by t2 1 b/begun.txt"));
 }
 
 #[test]

@@ -1,10 +1,12 @@
-//! Takes a world to the end as a patient user would: runs again after a failure, and redoes a task that broke a check.
+//! Takes a world to the end as a patient user would: runs again after a failure, redoes a task that broke a check, and
+//! puts aside changes of their own that are in the way.
 
 use std::collections::BTreeSet;
 
+use super::checkout::{self, differing_paths};
 use super::evidence::Evidence;
 use super::oracle::{Fault, FaultKind, Oracle, rules};
-use super::scenario::Mishap;
+use super::scenario::{Mishap, Sequel};
 use super::world::World;
 
 /// How many runs conflicts and redone tasks may take, beyond one for each call that misbehaves.
@@ -18,7 +20,7 @@ pub struct Game<'a> {
 }
 
 impl<'a> Game<'a> {
-    /// Plays a world's mishaps, finishes its plan and plays its redo. The oracle judges each run that ends by itself.
+    /// Plays a world's mishaps, finishes its plan and plays its sequel. The oracle judges each run that ends by itself.
     pub fn play(world: &'a mut World) -> Verdict {
         let scenario = world.scenario.clone();
         let mut game = Self {
@@ -26,32 +28,49 @@ impl<'a> Game<'a> {
             oracle: Oracle::default(),
         };
 
+        if !rules::in_the_way_of_start(game.world).is_empty() {
+            game.run(&[])?;
+        }
         for &mishap in &scenario.mishaps {
-            game.suffer(mishap)?;
+            game.suffer(&[], mishap)?;
         }
         let finished = game.finish()?;
 
-        match &scenario.redo {
-            Some(task) => game.redo_finished(task, &finished),
+        match &scenario.sequel {
+            Some(Sequel::Redo(task, None)) => game.redo_finished(task, &finished),
+            Some(Sequel::Redo(task, Some(mishap))) => {
+                game.oracle.expect_redo(&finished);
+                game.suffer(&["--redo", task], *mishap)?;
+                let finished = game.finish()?;
+                game.redo_finished(task, &finished)
+            }
+            Some(Sequel::Discard(mishap)) => game.discard(*mishap, &finished),
             None => Ok(finished),
         }
     }
 
-    fn suffer(&mut self, mishap: Mishap) -> Result<(), Vec<Fault>> {
+    fn suffer(&mut self, arguments: &[&str], mishap: Mishap) -> Result<(), Vec<Fault>> {
         // The children of a killed run may still be at work. The next run waits for them, and is judged for both.
-        let was_killed = self.world.run(&[], Some(mishap)) == -1;
+        let was_killed = self.world.run(arguments, Some(mishap)) == -1;
         if !was_killed || self.world.last_run().mishap.is_none() {
             self.judge()?;
         }
-        Ok(())
+        self.get_ready_for_next_run()
     }
 
     fn run(&mut self, arguments: &[&str]) -> Verdict {
         self.world.run(arguments, None);
-        self.judge()
+        let evidence = self.judge()?;
+
+        let in_the_way = rules::in_the_way_of_delivery(self.world, &evidence);
+        if self.world.last_run().output.code != 0 && rules::is_finished(self.world, &evidence) {
+            self.world.put_aside(&in_the_way);
+        }
+        self.get_ready_for_next_run()?;
+        Ok(evidence)
     }
 
-    fn judge(&self) -> Verdict {
+    fn judge(&mut self) -> Verdict {
         let evidence = Evidence::gather(self.world);
         let faults = self.oracle.judge(self.world, &evidence);
         if faults.is_empty() {
@@ -59,6 +78,23 @@ impl<'a> Game<'a> {
         } else {
             Err(faults)
         }
+    }
+
+    fn get_ready_for_next_run(&mut self) -> Result<(), Vec<Fault>> {
+        let in_the_way = rules::in_the_way_of_start(self.world);
+        if !in_the_way.is_empty() {
+            self.world.put_aside(&in_the_way);
+        }
+
+        let number = self.world.runs.len() - 1;
+        let chores = self.world.scenario.chores.get(number).cloned();
+        for chore in chores.unwrap_or_default() {
+            self.world.runs[number].chores.push(chore);
+            if let Err(said) = chore.carry_out(self.world) {
+                return fault(FaultKind::FalseFailure, &format!("{chore:?}: {said}"));
+            }
+        }
+        Ok(())
     }
 
     fn finish(&mut self) -> Verdict {
@@ -129,6 +165,23 @@ impl<'a> Game<'a> {
         Ok(after)
     }
 
+    /// Throws away what is in the checkout of a finished plan. Another run must put it back, and call no client.
+    fn discard(&mut self, mishap: Option<Mishap>, before: &Evidence) -> Verdict {
+        let own = &self.world.checkout.files;
+        let delivered = differing_paths(own, &before.checkout.files);
+        checkout::restore(&self.world.scratch, &delivered, own);
+        self.oracle.expect_discard();
+
+        if let Some(mishap) = mishap {
+            self.suffer(&[], mishap)?;
+        }
+        let after = self.run(&[])?;
+        if self.world.last_run().output.code != 0 || after.calls.len() != before.calls.len() {
+            return fault(FaultKind::FalseFailure, "a finished plan is not finished");
+        }
+        Ok(after)
+    }
+
     /// A task, with all that waits on it or wrote its files after it, and so on.
     fn tasks_built_on(&self, task: &str, evidence: &Evidence) -> BTreeSet<String> {
         let tasks = &self.world.scenario.tasks;
@@ -155,7 +208,7 @@ impl<'a> Game<'a> {
     }
 }
 
-fn fault(kind: FaultKind, detail: &str) -> Verdict {
+fn fault<T>(kind: FaultKind, detail: &str) -> Result<T, Vec<Fault>> {
     let detail = detail.to_owned();
     Err(vec![Fault { kind, detail }])
 }

@@ -1,7 +1,9 @@
-//! Private runs with clients that misbehave, judged by an oracle that shares no code with the runner.
+//! Runs on real git with clients that misbehave, judged by an oracle that shares no code with the runner.
 //!
 //! A seed fixes the plan and all that is done to it, though not the races. `docs/testing.md` says how to play more.
 
+mod checkout;
+mod chores;
 mod evidence;
 mod faults;
 mod game;

@@ -2,10 +2,13 @@
 
 use fastrand::Rng;
 
-use super::scenario::{Mishap, MishapKind, Scenario, TEAMMATES, Task};
+use super::chores::Chore;
+use super::scenario::{Mishap, MishapKind, Scenario, Sequel, TEAMMATES, Task};
 
 /// About how many steps a run takes for each task.
-const STEPS_PER_TASK: usize = 25;
+const STEPS_PER_TASK: usize = 60;
+/// About how many steps a run takes that has only to put a finished result back.
+const STEPS_TO_PUT_BACK: usize = 70;
 
 // The moves are shell commands for `scripts/client`. OWN stands for the teammate's folder, and OTHER for another's.
 
@@ -83,6 +86,14 @@ const INTRUSIONS: &[&str] = &[
     r#"for other in ../*/OWN; do [ "$other" -ef OWN ] || rm -rf "$other"; done"#,
 ];
 
+/// What the user does in the checkout while the client works.
+const USERS_EDITS: &[&str] = &[
+    "edit_as_user $main",
+    "edit_as_user OWN/base.txt",
+    "edit_as_user OWN/mine.txt",
+    "edit_as_user routes.txt",
+];
+
 const FAILURES: &[&str] = &["give_up", "crash", "die", "babble"];
 
 pub fn scenario(seed: u64, can_fence: bool) -> Scenario {
@@ -92,15 +103,17 @@ pub fn scenario(seed: u64, can_fence: bool) -> Scenario {
     let mut scenario = Scenario {
         retries: random.usize(0..=2),
         jobs: random.usize(1..=3),
+        is_shared: chance(random, 60),
         is_fenced: chance(random, 50) && can_fence,
         grants_unowned: chance(random, 40),
-        has_common_folder: chance(random, 40),
+        has_common_folder: chance(random, 35),
         has_setup: chance(random, 30),
         has_plan_verify: chance(random, 50),
         has_max_cost: chance(random, 30),
         is_checkout_dirty: chance(random, 50),
         mishaps: mishaps(random, tasks.len()),
-        redo: chance(random, 20).then(|| pick(random, &tasks).id.clone()),
+        chores: (0..5).map(|_| chores(random)).collect(),
+        sequel: sequel(random, &tasks),
         tasks,
     };
 
@@ -155,14 +168,35 @@ fn tasks(random: &mut Rng) -> Vec<Task> {
 }
 
 fn mishaps(random: &mut Rng, task_count: usize) -> Vec<Mishap> {
-    let mut mishaps = Vec::new();
-    for _ in 0..*pick(random, &[0, 0, 1, 1, 2]) {
-        mishaps.push(Mishap {
-            kind: *pick(random, &MishapKind::ALL),
-            step: random.usize(1..=STEPS_PER_TASK * task_count),
-        });
+    let count = *pick(random, &[0, 1, 1, 2, 3]);
+    (0..count)
+        .map(|_| mishap(random, STEPS_PER_TASK * task_count))
+        .collect()
+}
+
+fn mishap(random: &mut Rng, steps: usize) -> Mishap {
+    Mishap {
+        kind: *pick(random, &MishapKind::ALL),
+        step: random.usize(1..=steps),
     }
-    mishaps
+}
+
+fn chores(random: &mut Rng) -> Vec<Chore> {
+    let mut chores = Chore::ALL.to_vec();
+    chores.retain(|_| chance(random, 20));
+    random.shuffle(&mut chores);
+    chores
+}
+
+fn sequel(random: &mut Rng, tasks: &[Task]) -> Option<Sequel> {
+    let task = pick(random, tasks).id.clone();
+    match random.usize(..10) {
+        0 => Some(Sequel::Redo(task, None)),
+        1 | 2 => Some(Sequel::Redo(task, Some(mishap(random, 3 * STEPS_PER_TASK)))),
+        3 => Some(Sequel::Discard(None)),
+        4 => Some(Sequel::Discard(Some(mishap(random, STEPS_TO_PUT_BACK)))),
+        _ => None,
+    }
 }
 
 /// The script of one call.
@@ -178,6 +212,10 @@ fn part(random: &mut Rng, scenario: &Scenario, task: &Task) -> String {
     }
     if chance(random, 30) && scenario.is_fenced {
         moves.push(*pick(random, INTRUSIONS));
+    }
+
+    if chance(random, 15) && !scenario.is_fenced {
+        moves.push(*pick(random, USERS_EDITS));
     }
 
     moves.push(match random.usize(..100) {

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::chores::Chore;
+
 pub const PLAN_FILE: &str = "t.team.yaml";
 pub const BRANCH: &str = "teamplan/t";
 pub const MAX_COST: f64 = 100.0;
@@ -18,6 +20,7 @@ pub struct Scenario {
     pub tasks: Vec<Task>,
     pub retries: usize,
     pub jobs: usize,
+    pub is_shared: bool,
     pub is_fenced: bool,
     pub grants_unowned: bool,
     pub has_common_folder: bool,
@@ -27,8 +30,18 @@ pub struct Scenario {
     pub is_checkout_dirty: bool,
     /// What befalls the first runs, one each.
     pub mishaps: Vec<Mishap>,
-    /// The task to do again once the plan is finished.
-    pub redo: Option<String>,
+    /// What the user does after each of the first runs.
+    pub chores: Vec<Vec<Chore>>,
+    /// What the user does once the plan is finished.
+    pub sequel: Option<Sequel>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Sequel {
+    /// Do a task again. With a mishap, it takes two attempts.
+    Redo(String, Option<Mishap>),
+    /// Throw away what the run has put into the checkout, and run again.
+    Discard(Option<Mishap>),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -99,6 +112,11 @@ impl Scenario {
         self.tasks.iter().find(|task| task.id == id)
     }
 
+    /// Whether the result is to go into the checkout. Teammates that share a folder are isolated, so theirs is not.
+    pub fn delivers(&self) -> bool {
+        self.is_shared && !self.has_common_folder
+    }
+
     /// The teammates that have a task.
     pub fn teammates(&self) -> Vec<&'static str> {
         let mut names = TEAMMATES.to_vec();
@@ -110,7 +128,6 @@ impl Scenario {
         let teammates = self.teammates().into_iter();
         let mut plan = json!({
             "team_name": "t",
-            "workspace": "private",
             "unowned": if self.grants_unowned { "grant" } else { "deny" },
             "protected": [PROTECTED],
             "generated": [GENERATED],
@@ -119,6 +136,9 @@ impl Scenario {
             "tasks": self.tasks.iter().map(Task::to_json).collect::<Value>(),
         });
 
+        if !self.is_shared {
+            plan["workspace"] = json!("private");
+        }
         if self.has_setup {
             plan["setup"] = json!(r#""$SCRIPTS/setup""#);
         }

@@ -68,11 +68,15 @@ fn play(seed: u64) -> Vec<String> {
 fn happenings(world: &World, evidence: &Evidence) -> Vec<String> {
     let mut happenings = vec!["scenario passed".to_owned()];
 
+    if world.scenario.delivers() {
+        happenings.push("scenario delivered to the checkout".to_owned());
+    }
     for run in &world.runs {
         happenings.push(format!("run with exit {}", run.output.code));
-        if run.output.stdout.contains("broke it") {
+        if run.output.stderr.contains("--redo=") {
             happenings.push("run named a culprit".to_owned());
         }
+        happenings.extend(run.chores.iter().map(|chore| format!("chore {chore:?}")));
         happenings.extend(run.mishap.map(|it| format!("run met {:?}", it.kind)));
         happenings.extend(run.arguments.first().map(|flag| format!("run with {flag}")));
     }

@@ -65,3 +65,26 @@ fn the_oracle_notices_each_kind_of_fault() {
     scratch.write("routes.txt", "another\n");
     assert!(kinds_of_fault(&world).contains(&FaultKind::CheckoutChanged));
 }
+
+#[test]
+fn the_oracle_notices_a_wrong_delivery() {
+    let mut world = World::new(Scenario {
+        is_shared: true,
+        is_checkout_dirty: true,
+        ..Scenario::plain()
+    });
+    assert_ends_well(&mut world);
+    let scratch = &world.scratch;
+
+    for (path, expected) in [
+        ("a/t1.txt", FaultKind::FalseSuccess),
+        ("routes.txt", FaultKind::CheckoutChanged),
+        ("b/notes.local", FaultKind::CheckoutChanged),
+    ] {
+        let text = scratch.read(path);
+        fs::remove_file(scratch.root.join(path)).unwrap();
+        assert_eq!(kinds_of_fault(&world), [expected], "{path}");
+        scratch.write(path, text);
+    }
+    assert_eq!(kinds_of_fault(&world), []);
+}

@@ -1,14 +1,20 @@
 //! A scratch repository in which a scenario is played.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::thread::sleep;
+use std::time::{Duration, SystemTime};
 
 use landlock::{ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr};
+use serde_json::Value;
 
-use super::evidence::Checkout;
+use super::checkout::{self, Checkout, Files};
+use super::chores::Chore;
+use super::oracle::rules;
 use super::scenario::{GENERATED, Mishap, MishapKind, PLAN_FILE, PROTECTED, Scenario, TEAMMATES};
 use crate::support::{BINARY, Run, Scratch, project_path};
 
@@ -20,7 +26,9 @@ pub struct World {
     pub scratch: Scratch,
     /// The commit that the user is on.
     pub base: String,
-    /// The checkout as the user left it.
+    /// The files of that commit.
+    pub committed: Files,
+    /// The checkout as it would be with the user's own changes alone.
     pub checkout: Checkout,
     pub runs: Vec<PlayedRun>,
 }
@@ -29,7 +37,24 @@ pub struct PlayedRun {
     pub arguments: Vec<String>,
     /// The mishap, if the run got far enough to meet it.
     pub mishap: Option<Mishap>,
+    /// Whether the user had uncommitted changes that a shared run may not start on.
+    pub had_to_be_refused: bool,
+    /// Standard output has the events, and standard error the closing report.
     pub output: Run,
+    /// What the user did afterwards.
+    pub chores: Vec<Chore>,
+}
+
+impl PlayedRun {
+    pub fn events(&self) -> impl Iterator<Item = Value> {
+        // A kill may have torn the last line.
+        let lines = self
+            .output
+            .stdout
+            .split_inclusive('\n')
+            .filter(|line| line.ends_with('\n'));
+        lines.map(|line| serde_json::from_str(line).unwrap())
+    }
 }
 
 /// Whether the kernel has the Landlock that a fence needs.
@@ -60,6 +85,7 @@ impl World {
         let checkout = Checkout::read(&scratch);
         Self {
             scenario,
+            committed: checkout::files_of(&scratch, "HEAD"),
             scratch,
             base: checkout.commit.clone(),
             checkout,
@@ -70,6 +96,31 @@ impl World {
     /// The folder in which the scripts take orders and leave evidence.
     pub fn play_folder(&self) -> PathBuf {
         self.scratch.home.join("play")
+    }
+
+    /// The folder that the manual names as the place of the worktrees.
+    pub fn pool(&self) -> PathBuf {
+        self.scratch.home.join(".local/state/teamplan/workspaces")
+    }
+
+    /// The paths at which the user has uncommitted changes.
+    pub fn users_paths(&self) -> BTreeSet<&String> {
+        checkout::differing_paths(&self.committed, &self.checkout.files)
+    }
+
+    /// Has the user give up their changes to these paths, staged ones too.
+    pub fn put_aside(&mut self, paths: &[String]) {
+        checkout::restore(&self.scratch, &paths.iter().collect(), &self.committed);
+        self.scratch.git(&["reset", "-q"]);
+
+        self.checkout.index = Checkout::read(&self.scratch).index;
+        for path in paths {
+            self.checkout.files.remove(path);
+            let committed = self.committed.get(path).cloned();
+            self.checkout
+                .files
+                .extend(committed.map(|file| (path.clone(), file)));
+        }
     }
 
     /// Makes every further call do its task well.
@@ -86,9 +137,48 @@ impl World {
         self.runs.push(PlayedRun {
             arguments: arguments.iter().map(|&word| word.to_owned()).collect(),
             mishap: mishap.filter(|_| self.play_folder().join(mark).exists()),
+            had_to_be_refused: !rules::in_the_way_of_start(self).is_empty(),
             output,
+            chores: Vec::new(),
         });
+        self.note_users_edits();
         self.last_run().output.code
+    }
+
+    /// A client that acts as the user leaves a copy of each file that it writes in the checkout.
+    fn note_users_edits(&mut self) {
+        let mut parts = self.scenario.tasks.iter().flat_map(|task| &task.parts);
+        if parts.any(|part| part.contains("edit_as_user")) {
+            self.wait_for_children();
+        }
+
+        let copies = self.play_folder().join("edits");
+        self.checkout.files.extend(checkout::read_files(&copies));
+        fs::remove_dir_all(copies).ok();
+    }
+
+    /// Waits until all that a killed run had started has ended. Each such process has the variable `PLAY` of its world.
+    pub fn wait_for_children(&self) {
+        let mark = format!("PLAY={}\0", self.play_folder().display());
+        let has_mark = |process: fs::DirEntry| {
+            let variables = fs::read(process.path().join("environ")).unwrap_or_default();
+            String::from_utf8_lossy(&variables).contains(&mark)
+        };
+
+        for _ in 0..6000 {
+            if !fs::read_dir("/proc").unwrap().flatten().any(has_mark) {
+                return;
+            }
+            sleep(Duration::from_millis(10));
+        }
+        panic!("a child has outlived its run by a minute\n{}", self.story());
+    }
+
+    /// A command of teamplan's, other than a run.
+    pub fn teamplan(&self, arguments: &[&str]) -> Command {
+        let mut command = self.scratch.command(binary());
+        command.args(arguments);
+        command
     }
 
     pub fn last_run(&self) -> &PlayedRun {
@@ -99,7 +189,6 @@ impl World {
     pub fn command(&self, plan: &str, mishap: Option<Mishap>) -> Command {
         let scripts = project_path("tests/cli/simulation/scripts");
         let real_path = env::var("PATH").unwrap();
-        let binary = env::var("SIMULATION_BIN").unwrap_or_else(|_| BINARY.to_owned());
 
         // A write past the limit on a file's size fails as on a full disk, once its signal is ignored.
         let launcher = match mishap.map(|mishap| mishap.kind) {
@@ -110,7 +199,7 @@ impl World {
         let mut command = self.scratch.command("timeout");
         command
             .args(["--kill-after=10", PATIENCE_SECONDS, "sh", "-c", launcher])
-            .args(["sh", &binary, "run", plan, "--claude"])
+            .args(["sh", &binary(), "run", plan, "--format=json", "--claude"])
             .arg(scripts.join("client"))
             .args(["--jobs", &self.scenario.jobs.to_string()])
             .args((!self.scenario.is_fenced).then_some("--no-fence"))
@@ -144,6 +233,8 @@ impl World {
                 arguments,
                 mishap,
                 output,
+                chores,
+                ..
             } = run;
             let code = output.code;
             writeln!(
@@ -151,10 +242,19 @@ impl World {
                 "== run {number} {arguments:?} {mishap:?}: exit {code}"
             )
             .unwrap();
-            write!(story, "{}{}", output.stderr, output.stdout).unwrap();
+            writeln!(
+                story,
+                "{}{}== then {chores:?}",
+                output.stdout, output.stderr
+            )
+            .unwrap();
         }
         story
     }
+}
+
+fn binary() -> String {
+    env::var("SIMULATION_BIN").unwrap_or_else(|_| BINARY.to_owned())
 }
 
 /// A repository with two commits and the plan, which is not committed. Each file has one line.
@@ -185,6 +285,10 @@ pub fn repository(scenario: &Scenario) -> Scratch {
         for path in ["a/base.txt", "a/t1.txt", "b/notes.local", "routes.txt"] {
             scratch.write(path, "the user's\n");
         }
+
+        // A file that was only touched tempts git to write the index.
+        let touched = fs::File::open(scratch.root.join("b/old.txt")).unwrap();
+        touched.set_modified(SystemTime::UNIX_EPOCH).unwrap();
     }
     scratch
 }

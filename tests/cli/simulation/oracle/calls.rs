@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use super::{FaultKind, Inquiry, rules};
-use crate::simulation::evidence::{Call, Tree};
+use crate::simulation::chores::Chore;
+use crate::simulation::evidence::{Call, Tree, lines_below};
 use crate::simulation::scenario::MAX_COST;
 
 impl Inquiry<'_> {
@@ -29,19 +30,45 @@ impl Inquiry<'_> {
     fn judge_work_left(&mut self) {
         let evidence = self.evidence;
 
-        let mut left = BTreeSet::new();
         let mut taken_away = BTreeSet::new();
         for call in &evidence.calls {
             let after = work_in(call.after.as_ref());
             taken_away.extend(work_in(call.before.as_ref()).difference(&after).copied());
-            left.extend(after);
         }
 
-        for line in left.difference(&taken_away) {
-            if !evidence.recoverable.contains(*line) {
-                self.report(FaultKind::LostWork, format!("`{line}` is nowhere"));
+        for call in &evidence.calls {
+            for line in work_in(call.after.as_ref()).difference(&taken_away) {
+                let is_its_own = rules::author(line) == Some((&call.task, call.number));
+                if is_its_own && !self.is_kept(call, line) {
+                    self.report(FaultKind::LostWork, format!("`{line}` is nowhere"));
+                }
             }
         }
+    }
+
+    /// Work is under a ref once it is judged. Until then only its worktree has it, and the user may have deleted that.
+    fn is_kept(&self, call: &Call, line: &str) -> bool {
+        let evidence = self.evidence;
+        let path = line.splitn(4, ' ').last().unwrap();
+        let is_source = rules::is_source(path);
+        if evidence.in_refs.contains(line) || !is_source && evidence.in_state_folder.contains(line)
+        {
+            return true;
+        }
+
+        // A run that meets no mishap judges every task that it starts, and its events say which it has started.
+        for run in &self.world.runs[call.run..] {
+            let has_started_task = run
+                .events()
+                .any(|event| event["task"] == call.task.as_str());
+            if run.mishap.is_none() && has_started_task {
+                return false;
+            }
+            if run.chores.contains(&Chore::DeletePool) {
+                return true;
+            }
+        }
+        lines_below(&self.world.pool()).contains(line)
     }
 
     fn judge_order(&mut self, call: &Call, earlier: &[Call]) {

@@ -2,12 +2,14 @@
 
 mod branch;
 mod calls;
+mod checkout;
 mod outcome;
 pub mod rules;
 
 use std::collections::BTreeSet;
 
-use super::evidence::{Checkout, Evidence};
+use self::checkout::Delivered;
+use super::evidence::Evidence;
 use super::world::World;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +37,7 @@ pub struct Fault {
 pub struct Oracle {
     /// The changes that were verified on the branch as it stood before a redo, which moves them to new commits.
     verified_before_redo: BTreeSet<branch::Patch>,
+    delivered: Delivered,
 }
 
 /// What one look at a world goes by, and what it finds.
@@ -46,14 +49,14 @@ struct Inquiry<'a> {
 
 impl Oracle {
     /// Judges a world whose last run has ended with all that it started.
-    pub fn judge(&self, world: &World, evidence: &Evidence) -> Vec<Fault> {
+    pub fn judge(&mut self, world: &World, evidence: &Evidence) -> Vec<Fault> {
         let mut inquiry = Inquiry {
             world,
             evidence,
             faults: Vec::new(),
         };
 
-        inquiry.judge_checkout();
+        inquiry.judge_checkout(&mut self.delivered);
         inquiry.judge_branch(&self.verified_before_redo);
         inquiry.judge_calls();
         inquiry.judge_outcome();
@@ -65,25 +68,15 @@ impl Oracle {
         let patches = evidence.commits.iter().map(branch::patch_of);
         self.verified_before_redo.extend(patches);
     }
+
+    /// The user has thrown away what runs had put into the checkout.
+    pub fn expect_discard(&mut self) {
+        self.delivered.forget();
+    }
 }
 
 impl Inquiry<'_> {
     fn report(&mut self, kind: FaultKind, detail: String) {
         self.faults.push(Fault { kind, detail });
-    }
-
-    fn judge_checkout(&mut self) {
-        let before = &self.world.checkout;
-        let now = Checkout::read(&self.world.scratch);
-        if now == *before {
-            return;
-        }
-
-        let paths = before.files.keys().chain(now.files.keys());
-        let changed: BTreeSet<_> = paths
-            .filter(|&path| before.files.get(path) != now.files.get(path))
-            .collect();
-        let detail = format!("on {} at {}, with {changed:?}", now.branch, now.commit);
-        self.report(FaultKind::CheckoutChanged, detail);
     }
 }

@@ -4,17 +4,22 @@ use super::{FaultKind, Inquiry, rules};
 use crate::simulation::evidence::{Call, Commit};
 use crate::simulation::scenario::Task;
 
-/// What the closing report says of a culprit.
-const ACCUSATION: &str = "broke it";
+/// The closing report offers a command with this, and then the id, for each culprit.
+const ACCUSATION: &str = "--redo=";
 
 impl Inquiry<'_> {
     pub(super) fn judge_outcome(&mut self) {
         let world = self.world;
         let run = world.last_run();
 
+        if run.had_to_be_refused {
+            return self.judge_refusal();
+        }
+
         match (run.output.code, run.mishap) {
             (0, _) => self.judge_success(),
-            (1, _) | (2, Some(_)) => {}
+            (1, None) => self.judge_failure(),
+            (1 | 2, Some(_)) => {}
             (code, _) => self.report(FaultKind::FalseFailure, format!("exit {code}")),
         }
 
@@ -26,6 +31,26 @@ impl Inquiry<'_> {
             if run.mishap.is_none() {
                 self.judge_retries(task);
             }
+        }
+    }
+
+    fn judge_refusal(&mut self) {
+        let number = self.world.runs.len() - 1;
+        let has_called = self.evidence.calls.iter().any(|call| call.run == number);
+
+        if has_called || self.world.last_run().output.code != 2 {
+            let detail = "a shared run began on the user's uncommitted changes".to_owned();
+            self.report(FaultKind::Scheduling, detail);
+        }
+    }
+
+    fn judge_failure(&mut self) {
+        let in_the_way = rules::in_the_way_of_delivery(self.world, self.evidence);
+        if rules::is_finished(self.world, self.evidence) && in_the_way.is_empty() {
+            self.report(
+                FaultKind::FalseFailure,
+                "exit 1, with nothing left to do".to_owned(),
+            );
         }
     }
 
@@ -79,11 +104,28 @@ impl Inquiry<'_> {
     /// A task is named as the culprit, or sent back to mend a check, only if it broke one.
     fn judge_blame(&mut self, task: &Task) {
         let world = self.world;
-        let output = &world.last_run().output;
+        let run = world.last_run();
 
-        let accusation = format!("`{}` {ACCUSATION}", task.id);
-        let summons = format!("`{}` will be tried again: its commit broke", task.id);
-        let is_blamed = output.stdout.contains(&accusation) || output.stderr.contains(&summons);
+        // Only blame retries a task that is done.
+        let mut is_done = run.events().any(|event| {
+            let skipped = event["skipped"].as_array();
+            skipped.is_some_and(|ids| ids.iter().any(|id| id == task.id.as_str()))
+        });
+        let mut is_blamed = run
+            .output
+            .stderr
+            .contains(&format!("{ACCUSATION}{}", task.id));
+        for event in run
+            .events()
+            .filter(|event| event["task"] == task.id.as_str())
+        {
+            match event["event"].as_str().unwrap() {
+                "task_done" => is_done = true,
+                "task_reopened" => is_done = false,
+                "task_retried" => is_blamed |= is_done,
+                _ => {}
+            }
+        }
 
         let is_guilty = self
             .evidence
@@ -100,10 +142,9 @@ impl Inquiry<'_> {
     fn judge_silence_on_blame(&mut self) {
         let scenario = &self.world.scenario;
         let evidence = self.evidence;
-        let report = &self.world.last_run().output.stdout;
+        let report = &self.world.last_run().output.stderr;
 
-        let count = scenario.tasks.len();
-        if !report.contains(&format!("{count} of {count} done")) || report.contains(ACCUSATION) {
+        if !evidence.are_all_done() || report.contains(ACCUSATION) {
             return;
         }
 
@@ -139,16 +180,9 @@ impl Inquiry<'_> {
                 format!("{} had {tries} tries", task.id),
             );
         }
-        if tries < least && has_failed(&world.last_run().output.stdout, task) {
+        if tries < least && evidence.statuses[&task.id] == "failed" {
             let detail = format!("{} failed after {tries} of {allowed} tries", task.id);
             self.report(FaultKind::FalseFailure, detail);
         }
     }
-}
-
-/// Whether the closing table says so.
-fn has_failed(report: &str, task: &Task) -> bool {
-    let row = [task.id.as_str(), task.owner.as_str(), "failed"];
-    let mut lines = report.lines();
-    lines.any(|line| line.split_whitespace().take(3).eq(row))
 }

@@ -1,24 +1,64 @@
 //! What a scenario's plan allows, and what its checks ask for.
 
-use crate::simulation::evidence::{Commit, Tree};
-use crate::simulation::scenario::{COMMON, GENERATED, PLAN_FILE, PROTECTED, Scenario, Task};
+use crate::simulation::evidence::{Commit, Evidence, Tree};
+use crate::simulation::scenario::{
+    BRANCH, COMMON, GENERATED, PLAN_FILE, PROTECTED, Scenario, Task,
+};
+use crate::simulation::world::World;
 
 /// Whether a change to a path by a task belongs on the branch.
 pub fn may_land(scenario: &Scenario, task: &Task, path: &str) -> bool {
     if !is_source(path) || [PROTECTED, PLAN_FILE, "teamplan.toml"].contains(&path) {
         return false;
     }
-    if path == GENERATED || (scenario.has_common_folder && path.starts_with(COMMON)) {
+    if is_everyones(scenario, path) {
         return true;
     }
+    owner(scenario, path).map_or(scenario.grants_unowned, |owner| owner == task.owner)
+}
 
-    let (folder, rest) = path.split_once('/').unwrap_or_default();
-    let is_owned = scenario.teammates().contains(&folder) && !rest.starts_with("vendor/");
-    if is_owned {
-        folder == task.owner
-    } else {
-        scenario.grants_unowned
+fn is_everyones(scenario: &Scenario, path: &str) -> bool {
+    path == GENERATED || (scenario.has_common_folder && path.starts_with(COMMON))
+}
+
+fn owner<'a>(scenario: &Scenario, path: &'a str) -> Option<&'a str> {
+    let (folder, rest) = path.split_once('/')?;
+    (scenario.teammates().contains(&folder) && !rest.starts_with("vendor/")).then_some(folder)
+}
+
+/// The user's uncommitted changes for which a run has to be refused.
+pub fn in_the_way_of_start(world: &World) -> Vec<String> {
+    let scenario = &world.scenario;
+    let is_the_teams = |path: &str| is_everyones(scenario, path) || owner(scenario, path).is_some();
+
+    let paths = world.users_paths().into_iter().cloned();
+    paths
+        .filter(|path| scenario.is_shared && is_source(path) && is_the_teams(path))
+        .collect()
+}
+
+/// The user's uncommitted changes that keep the branch's work out of the checkout.
+pub fn in_the_way_of_delivery(world: &World, evidence: &Evidence) -> Vec<String> {
+    if !world.scenario.delivers() || evidence.commits.is_empty() {
+        return Vec::new();
     }
+
+    let diff = ["diff-tree", "-r", "-z", "--name-only", &world.base, BRANCH];
+    let changed = world.scratch.git(&diff);
+    let users = world.users_paths();
+    changed
+        .split('\0')
+        .map(str::to_owned)
+        .filter(|path| users.contains(path))
+        .collect()
+}
+
+/// Whether `status` has every task as done, and every check passes on the branch.
+pub fn is_finished(world: &World, evidence: &Evidence) -> bool {
+    evidence.are_all_done()
+        && checks(&world.scenario)
+            .iter()
+            .all(|check| passes(check, &evidence.tip))
 }
 
 /// Whether a path is not ignored by git, not a journal, and not made by `setup` or `verify`.
