@@ -129,6 +129,12 @@ pub fn copy(source: &Path, target: &Path) -> Result<()> {
         .map_err(cannot_write)
 }
 
+/// As [`copy`], but it takes one step where it can, and then the source is gone.
+pub fn move_file(source: &Path, target: &Path) -> Result<()> {
+    let moved = fs::create_dir_all(folder_of(target)).and_then(|()| fs::rename(source, target));
+    moved.or_else(|_| copy(source, target))
+}
+
 pub fn modified(path: &Path) -> Option<SystemTime> {
     path.symlink_metadata()
         .and_then(|found| found.modified())

@@ -78,7 +78,7 @@ pub fn clean(request: &Request<'_>) -> Result<String> {
 /// A commit that someone made in a worktree is on no branch, so removing the worktree would lose it.
 fn keep_loose_commit(worktree: &Worktree<'_>) -> Result<Option<String>> {
     let repository = worktree.repository;
-    let head = worktree.agents_git().commit("HEAD")?;
+    let head = worktree.head()?;
     let made_here = worktree.commits_made_here()?;
     let Some(commit) = head.filter(|head| made_here.contains(head)) else {
         return Ok(None);

@@ -103,10 +103,7 @@ pub fn check(
     let mut failure = prepare::show_and_set_up(&shell, &mut worktree, &tree)?;
     if let Some(command) = command.as_ref().filter(|_| failure.is_none()) {
         failure = shell.verify(command, &worktree, timeout)?;
-        worktree.absorb()?;
     }
-
-    worktree.release()?;
     Ok(Answer::Verified(failure))
 }
 

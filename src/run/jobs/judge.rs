@@ -12,7 +12,7 @@ use crate::os::git::tree::Changes;
 use crate::prompt::entry_texts;
 use crate::run::model::event::EventKind;
 use crate::run::model::{Answer, Ending, Stage, Strays, Work};
-use crate::run::workspace::worktree::{Contents, Loan, Worktree};
+use crate::run::workspace::worktree::{Loan, Worktree};
 use crate::run::workspace::{ignored, journals, paths, submodules};
 use crate::team::ownership::Permission;
 
@@ -43,7 +43,7 @@ pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
             Err(reason) => return Ok(Answer::Uncommittable(reason)),
         },
         None if has_finished && job.state.has_unjudged_files => return Ok(Answer::WorktreeLost),
-        None => sort(job, earlier.clone(), &[]),
+        None => sort(job, earlier.clone(), &BTreeSet::new()),
     };
 
     let strays = set_aside(job, &judged.strays)?;
@@ -113,6 +113,13 @@ fn read_edits(
     loan: &mut Loan,
     earlier: &Changes,
 ) -> Result<Reading<Judged>> {
+    // An earlier reading may have left blobs under no ref, which git has since pruned. So those files are read again.
+    if !loan.edited.is_empty() {
+        let mut read_before = worktree.folder.git.diff_index(&job.work.base.tree)?;
+        read_before.retain(|path, _| loan.edited.contains(path));
+        worktree.folder.git.stage(&read_before)?;
+    }
+
     let differences = worktree.folder.all_differences()?;
     if !differences.uncommittable.is_empty() {
         return Ok(Err(differences.uncommittable.join("\n")));
@@ -120,8 +127,8 @@ fn read_edits(
 
     // The paths are saved before the index takes them in, or a kill in between would lose them.
     loan.edited.extend(worktree.folder.edited(&differences)?);
-    worktree.record.contents = Contents::Lent(loan.clone());
-    worktree.save()?;
+    loan.hidden.extend(differences.hidden.clone());
+    worktree.set_loan(Some(loan.clone()))?;
     worktree.folder.take_in(&differences)?;
 
     let in_index = worktree.folder.git.diff_index(&job.work.base.tree)?;
@@ -140,7 +147,7 @@ fn read_edits(
         return Ok(Err(problem));
     }
 
-    let mut judged = sort(job, changes, &differences.hidden);
+    let mut judged = sort(job, changes, &loan.hidden);
     judged.is_as_index = judged.own == in_index;
     Ok(Ok(judged))
 }
@@ -159,7 +166,7 @@ fn written_in_submodules(worktree: &Worktree<'_>, loan: &Loan) -> Result<Option<
 }
 
 /// `hidden` are the `.gitignore` files that hide themselves, which git would never commit.
-fn sort(job: &TaskJob<'_>, changes: Changes, hidden: &[String]) -> Judged {
+fn sort(job: &TaskJob<'_>, changes: Changes, hidden: &BTreeSet<String>) -> Judged {
     let plan = job.context.plan();
     let can_write = plan.team.teammates[plan.team.owner_of(job.id)].can_write();
 
@@ -224,8 +231,7 @@ fn rescue_ignored(job: &TaskJob<'_>, worktree: &mut Worktree<'_>, mut loan: Loan
     job.emit(EventKind::Note { message });
 
     loan.since = SystemTime::now();
-    worktree.record.contents = Contents::Lent(loan);
-    worktree.save()
+    worktree.set_loan(Some(loan))
 }
 
 fn set_aside(job: &TaskJob<'_>, strays: &Changes) -> Result<Option<Strays>> {

@@ -135,7 +135,7 @@ impl Landed<'_> {
     ) -> Answer {
         // The work has landed whether or not these succeed, and an error would have it land again.
         Worktree::open(repository, self.slot)
-            .and_then(|mut worktree| worktree.release())
+            .and_then(|mut worktree| worktree.set_loan(None))
             .ok();
         repository.forget_work(self.task).ok();
 

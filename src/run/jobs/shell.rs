@@ -117,7 +117,9 @@ impl<'a> Shell<'a> {
         timeout: Option<Duration>,
     ) -> Result<Option<String>> {
         self.announce(Step::Verify);
-        self.failure("verify", command, timeout, self.fence(worktree).as_ref())
+        let failure = self.failure("verify", command, timeout, self.fence(worktree).as_ref())?;
+        worktree.absorb()?;
+        Ok(failure)
     }
 
     /// Runs a command, which the plan has under `key`. A failure holds the end of its output, and an error means that the

@@ -26,7 +26,6 @@ pub(super) fn run(job: &TaskJob<'_>, is_alone: bool) -> Result<Answer> {
     {
         let timeout = completion::timeout(job.context.team(), job.planned);
         failure = shell.verify(command, &worktree, Some(timeout))?;
-        worktree.absorb()?;
     }
 
     // The user may mend the work here, should it fail.

@@ -43,10 +43,10 @@ pub fn take_over(
         .flatten()
         .map(|(path, change)| (path.clone(), change.clone()))
         .collect();
-    checkout::remember(
-        repository,
-        &repository.work_of(&head, &all, "Left in the checkout by teamplan")?,
-    )?;
+    if !all.is_empty() {
+        let tree = repository.git.apply(&head.tree, &all)?;
+        checkout::remember(repository, &tree, &head.commit, None)?;
+    }
 
     let mut ids: Vec<&String> = saved.tasks.keys().collect();
     ids.sort_by_key(|id| {

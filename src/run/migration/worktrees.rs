@@ -17,7 +17,7 @@ use crate::run::model::{Conflict, Inheritance, Slot, TaskState};
 use crate::run::store;
 use crate::run::workspace::folder::Folder;
 use crate::run::workspace::setup::Setup;
-use crate::run::workspace::worktree::{Contents, Record, Worktree};
+use crate::run::workspace::worktree::{Record, Worktree};
 use crate::run::workspace::{Repository, journals, paths};
 
 /// A file of `workspaces/`, in version 2.
@@ -92,7 +92,7 @@ fn take_over_slot(
         name: name_of(&old.folder),
         registration: name_of(old.git_folder.as_ref().unwrap_or(&old.folder)),
         setup: old.setup,
-        contents: Contents::Idle,
+        loan: None,
     };
     record.save(&repository.state, Slot(old.number))?;
     let mut worktree = Worktree::open(repository, Slot(old.number))?;
@@ -109,7 +109,6 @@ fn take_over_slot(
         .map_or(&inheritance.tip.commit, |work| &work.base);
     let is_there = worktree.path().is_dir() && old.git_folder.is_some();
     let in_folder = is_there.then(|| read(&worktree.folder, base)).transpose()?;
-    worktree.release()?;
 
     let Some(work) = old.work else {
         return Ok(());

@@ -103,7 +103,8 @@ fn is_in_head(repository: &Repository, head: &CommitId, tip: &CommitId) -> Resul
     };
 
     // What was put into the checkout is the user's to rework before they commit it.
-    let was_delivered = !taken.teams.is_empty() && checkout::delivered(repository)? == taken.teams;
+    let was_delivered =
+        !taken.teams.is_empty() && checkout::delivered(repository)?.contains(&taken.teams);
     Ok(was_delivered && taken.has_touched(taken.teams.keys()) || taken.has_all(&taken.teams)?)
 }
 

@@ -85,7 +85,8 @@ pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
     let mut trial = earlier.clone();
     trial.apply(entry(started.clone()));
     let mut discards = Vec::new();
-    if earlier.tip.commit != start.tip.commit {
+    // A run that was killed may have taken note of a new tip, and not yet of the work that is missing there.
+    if earlier.tip.commit != start.tip.commit || earlier.run.end.is_none() {
         discards.extend(lost_work::find(repository, &checked.plan, &trial)?);
     }
     discards
@@ -121,6 +122,7 @@ fn take_up(context: &Context<'_>) -> Result<Opening> {
 
     let mut opening = Opening { state, writer };
     recovery::answer_open_orders(context, &mut opening)?;
+    recovery::forget_pruned_work(&context.repository, &mut opening)?;
     Ok(opening)
 }
 

@@ -1,11 +1,13 @@
-//! Asks git and the logs what became of the orders of a run that was killed.
+//! Asks git and the logs what became of the orders of a run that was killed, and of the work that runs have left.
 
 use super::{Opening, redo};
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
+use crate::base::text::backticked;
 use crate::os::files;
 use crate::run::jobs::{Context, call, land};
 use crate::run::model::{Answer, Ending, Entry, Fact, Order, RunState, Timestamp};
+use crate::run::workspace::Repository;
 use crate::run::workspace::branch::Branch;
 use crate::runtime::{self, PastCall, STREAM_FILE};
 
@@ -40,6 +42,25 @@ pub fn answer_open_orders(context: &Context<'_>, opening: &mut Opening) -> Resul
         Branch::of(repository).settle(&state.tip.commit)?;
     }
     Ok(())
+}
+
+/// Lets go of unfinished work whose ref the user has deleted and whose commit git has then pruned, since no job could use it.
+pub fn forget_pruned_work(repository: &Repository, opening: &mut Opening) -> Result<()> {
+    let mut slots = Vec::new();
+    for (id, task) in opening.state.all_tasks() {
+        if let Some(work) = &task.work
+            && repository.git.commit(&work.head.commit)?.is_none()
+        {
+            let id = backticked(id);
+            repository.warn(format!(
+                "{id} starts afresh, since git no longer has its unfinished work"
+            ));
+            slots.extend(task.slot);
+        }
+    }
+    slots
+        .into_iter()
+        .try_for_each(|slot| opening.record(Fact::WorktreeRemoved(slot)))
 }
 
 /// An agent whose run was killed has told only its log what it cost, and when it was last at work.

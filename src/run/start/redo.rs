@@ -231,7 +231,7 @@ fn replay(context: &Context<'_>, commit: &CommitId, onto: &Revision) -> Result<R
 /// Carries a [`Fact::WorkDiscarded`] out.
 pub fn discard(context: &Context<'_>, opening: &mut Opening, fact: Fact) -> Result<()> {
     let repository = &context.repository;
-    let Fact::WorkDiscarded { tasks, .. } = &fact else {
+    let Fact::WorkDiscarded { tasks, rewrite } = &fact else {
         return Ok(());
     };
 
@@ -253,6 +253,10 @@ pub fn discard(context: &Context<'_>, opening: &mut Opening, fact: Fact) -> Resu
     }
     restart::remove_worktrees(repository, |slot| !still_held.contains(slot))?;
 
+    // If the run is killed before the branch has moved, only this ref keeps git from pruning the new commits.
+    if let Some(rewrite) = rewrite {
+        repository.set_reference("rewritten", &rewrite.to.commit)?;
+    }
     opening.record(fact)?;
     move_branch(repository, opening)
 }

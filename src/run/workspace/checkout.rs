@@ -1,17 +1,18 @@
 //! Puts the result of a shared run into the user's checkout, as uncommitted changes. It overwrites nothing of theirs.
 //!
-//! A ref remembers what was last put there, so that a later run can tell it from the user's own changes.
+//! A ref remembers what was last put there, so that a later run can tell it from the user's own changes. While files are
+//! being written, its commit has the one before as a second parent, since a kill would leave some files of each.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use super::Repository;
+use super::{OWN_IDENTITY, Repository};
 use crate::base::error::Result;
 use crate::os::files;
 use crate::os::git::tree::{Change, Changes, Entry};
 use crate::os::git::{self, CommitId, Revision};
-use crate::run::model::{Delivery, Work};
+use crate::run::model::Delivery;
 
 const DELIVERED: &str = "delivered";
 
@@ -19,53 +20,84 @@ const DELIVERED: &str = "delivered";
 pub fn deliver(repository: &Repository, base: &CommitId, tip: &Revision) -> Result<Delivery> {
     let git = &repository.git;
     let fork = git.ask(&["merge-base", "HEAD", &tip.commit])?.map(CommitId);
-    let fork = git.revision(fork.as_ref().unwrap_or(base))?;
+    let fork = fork.as_ref().unwrap_or(base);
 
-    let obstacles = put(repository, &git.diff_trees(&fork.tree, &tip.tree)?)?;
+    let (writes, obstacles) = writes_for(repository, &git.diff_trees(fork, &tip.tree)?)?;
     if !obstacles.is_empty() {
         return Ok(Delivery::Obstructed(obstacles));
     }
 
-    remember(
-        repository,
-        &repository.work_with_tree(&fork, tip.tree.clone(), "Put into the checkout by teamplan")?,
-    )?;
+    let earlier = git.commit(&repository.reference(DELIVERED))?;
+    remember(repository, &tip.tree, fork, earlier.as_ref())?;
+    write(repository, &writes)?;
+    if earlier.is_some() {
+        remember(repository, &tip.tree, fork, None)?;
+    }
     Ok(Delivery::Made)
 }
 
 /// Undoes what the run has put into the checkout, where the user has neither changed nor committed it.
 pub fn take_back(repository: &Repository) -> Result<()> {
-    put(repository, &Changes::new()).map(drop)
-}
-
-/// Notes that some work is in the checkout, and is not the user's.
-pub fn remember(repository: &Repository, work: &Work) -> Result<()> {
-    if !work.is_empty() {
-        repository.git.run(&[
-            "update-ref",
-            &repository.reference(DELIVERED),
-            &work.head.commit,
-        ])?;
+    let (writes, obstacles) = writes_for(repository, &Changes::new())?;
+    if obstacles.is_empty() {
+        write(repository, &writes)?;
     }
     Ok(())
 }
 
-/// What the run last put into the checkout.
-pub fn delivered(repository: &Repository) -> Result<Changes> {
-    match repository.git.commit(&repository.reference(DELIVERED))? {
-        Some(commit) => repository.git.diff_trees(&format!("{commit}^"), &commit),
-        None => Ok(Changes::new()),
+/// Notes that the changes from `base` to `tree` are in the checkout, perhaps with `earlier` ones, and are not the user's.
+pub fn remember(
+    repository: &Repository,
+    tree: &str,
+    base: &CommitId,
+    earlier: Option<&CommitId>,
+) -> Result<()> {
+    let subject = "Put into the checkout by teamplan";
+    let mut arguments = vec![
+        "commit-tree",
+        "--no-gpg-sign",
+        "-m",
+        subject,
+        tree,
+        "-p",
+        base,
+    ];
+    if let Some(earlier) = earlier {
+        arguments.extend(["-p", earlier]);
     }
+
+    let git = repository.git.clone().with_settings(&OWN_IDENTITY);
+    repository.set_reference(DELIVERED, &CommitId(git.line(&arguments)?))?;
+    Ok(())
+}
+
+/// What the run last put into the checkout, and then each earlier result that it may not have fully replaced.
+pub fn delivered(repository: &Repository) -> Result<Vec<Changes>> {
+    let git = &repository.git;
+
+    let mut deliveries = Vec::new();
+    let mut name = repository.reference(DELIVERED);
+    while let Some(commit) = git.commit(&name)? {
+        deliveries.push(git.diff_trees(&format!("{commit}^"), &commit)?);
+        name = format!("{commit}^2");
+    }
+    Ok(deliveries)
+}
+
+/// Whether one of these deliveries has left a path as it is `now`.
+fn is_delivered(deliveries: &[Changes], path: &str, now: &Change) -> bool {
+    let mut changes = deliveries.iter().filter_map(|changes| changes.get(path));
+    changes.any(|change| change.new == now.new)
 }
 
 /// The paths with uncommitted changes, but for those that are just as the run put them there.
 pub fn users_changes(repository: &Repository) -> Result<BTreeSet<String>> {
     let mut paths = git::changed_paths(&repository.checkout, None)?;
-    let mut delivered = delivered(repository)?;
-    delivered.retain(|path, _| paths.contains(path));
+    let deliveries = delivered(repository)?;
+    let written = deliveries.iter().flat_map(Changes::keys);
 
-    for (path, now) in read(repository, delivered.keys())? {
-        if now.new == delivered[&path].new {
+    for (path, now) in read(repository, written.filter(|path| paths.contains(*path)))? {
+        if is_delivered(&deliveries, &path, &now) {
             paths.remove(&path);
         }
     }
@@ -122,14 +154,15 @@ pub fn read<'a>(
     Ok(changes)
 }
 
-/// Makes the changes, and undoes those of an earlier delivery that they lack. Returns the paths that prevent that.
-fn put(repository: &Repository, changes: &Changes) -> Result<Vec<String>> {
-    let earlier = delivered(repository)?;
+/// The writes that make the changes and undo those of an earlier delivery that they lack, and the paths that prevent that.
+fn writes_for(repository: &Repository, changes: &Changes) -> Result<(Changes, Vec<String>)> {
+    let deliveries = delivered(repository)?;
+    let paths = deliveries.iter().chain([changes]).flat_map(Changes::keys);
 
     let mut writes = Changes::new();
     let mut obstacles = Vec::new();
-    for (path, now) in read(repository, changes.keys().chain(earlier.keys()))? {
-        let is_ours = earlier.get(&path).is_some_and(|ours| ours.new == now.new);
+    for (path, now) in read(repository, paths)? {
+        let is_ours = is_delivered(&deliveries, &path, &now);
         let wanted: Option<Entry> = match changes.get(&path) {
             Some(change) if change.new == now.new => continue,
             Some(change) if (is_ours || change.old == now.new) && !change.is_of_submodule() => {
@@ -152,10 +185,7 @@ fn put(repository: &Repository, changes: &Changes) -> Result<Vec<String>> {
     }
 
     obstacles.extend(in_the_way(&repository.checkout, &writes));
-    if obstacles.is_empty() {
-        write(repository, &writes)?;
-    }
-    Ok(obstacles)
+    Ok((writes, obstacles))
 }
 
 /// The files that lie where a new file needs a folder, or in a folder where it needs none, and that are not to go.
@@ -184,6 +214,14 @@ fn write(repository: &Repository, writes: &Changes) -> Result<()> {
         .into_iter()
         .partition(|(_, change)| change.new.is_some());
 
+    // git writes the files elsewhere first. One that a kill or a full disk cut short in the checkout would pass for the user's.
+    let drafts = repository.state.path().join("delivery");
+    files::remove_all(&drafts)?;
+    let index = repository.git.scratch_index(None)?;
+    index.git.stage(&additions)?;
+    let prefix = format!("--prefix={}/", drafts.display());
+    index.git.run(&["checkout-index", "--all", &prefix])?;
+
     for path in removals.keys() {
         files::remove_all(&repository.checkout.join(path))?;
 
@@ -198,12 +236,10 @@ fn write(repository: &Repository, writes: &Changes) -> Result<()> {
             .ok();
     }
 
-    let index = repository.git.scratch_index(None)?;
-    index.git.stage(&additions)?;
-    index
-        .git
-        .run(&["checkout-index", "--force", "--all"])
-        .map(drop)
+    for path in additions.keys() {
+        files::move_file(&drafts.join(path), &repository.checkout.join(path))?;
+    }
+    files::remove_all(&drafts)
 }
 
 /// Whether a path is a file or a link, and is not reached through a link.

@@ -99,20 +99,24 @@ impl Repository {
         format!("refs/teamplan/{}/{name}", self.team)
     }
 
-    /// Keeps a commit for good, and returns the ref. `kind` says why, as a folder of refs.
-    pub fn keep(&self, kind: &str, commit: &CommitId) -> Result<String> {
-        let reference = self.reference(&format!("{kind}/{}", commit.short()));
+    /// Points one of the team's refs at a commit, and returns its full name.
+    pub fn set_reference(&self, name: &str, commit: &CommitId) -> Result<String> {
+        let reference = self.reference(name);
         self.git.run(&["update-ref", &reference, commit])?;
         Ok(reference)
     }
 
+    /// Keeps a commit for good, and returns the ref. `kind` says why, as a folder of refs.
+    pub fn keep(&self, kind: &str, commit: &CommitId) -> Result<String> {
+        self.set_reference(&format!("{kind}/{}", commit.short()), commit)
+    }
+
     /// As [`Self::keep`], for changes to a commit. The ref is named after the tree, so keeping them again adds none.
     pub fn keep_changes(&self, kind: &str, base: &Revision, changes: &Changes) -> Result<String> {
-        let work = self.work_of(base, changes, &format!("Set aside by teamplan: {kind}"))?;
-        let reference = self.reference(&format!("{kind}/{}", work.head.tree.short()));
-        self.git
-            .run(&["update-ref", &reference, &work.head.commit])?;
-        Ok(reference)
+        let kept = self
+            .work_of(base, changes, &format!("Set aside by teamplan: {kind}"))?
+            .head;
+        self.set_reference(&format!("{kind}/{}", kept.tree.short()), &kept.commit)
     }
 
     /// The ref of a task's work that has not landed.

@@ -1,67 +1,16 @@
-//! Runs that meet a fault at a chosen step, or an unusual repository.
+//! Runs that meet a user who meddles, or an unusual repository.
 
 use std::fs;
 use std::path::PathBuf;
 use std::process::Stdio;
 
+use super::assert_ends_well;
 use super::checkout::Checkout;
 use super::chores::Chore;
 use super::evidence::Evidence;
-use super::scenario::{BRANCH, Mishap, MishapKind, PLAN_FILE, Scenario};
+use super::scenario::{BRANCH, PLAN_FILE, Scenario};
 use super::world::{World, repository};
-use super::{assert_ends_well, setting};
 use crate::support::Scratch;
-
-/// How many steps each mishap is tried at, unless `SIMULATION_STEPS` says more.
-const STEPS_TRIED: u64 = 5;
-
-/// Two tasks that start together, so that the second to land is merged. One strays, and the other fails once.
-fn eventful() -> Scenario {
-    let mut scenario = Scenario::plain()
-        .with_parts("t1", &["write $main; write b/base.txt"])
-        .with_parts("t2", &["write b/begun.txt; crash"]);
-    scenario.tasks.truncate(2);
-
-    Scenario {
-        jobs: 2,
-        retries: 1,
-        has_setup: true,
-        is_shared: true,
-        ..scenario
-    }
-}
-
-#[test]
-#[ignore = "full size"]
-fn a_run_that_is_killed_or_finds_the_disk_full_at_any_step_is_finished_by_the_next() {
-    let mut rehearsal = World::new(eventful());
-    let never = Mishap {
-        kind: MishapKind::KillRun,
-        step: 1_000_000,
-    };
-    assert_eq!(rehearsal.run(&[], Some(never)), 0);
-
-    // The scripts add one byte to this file at each step.
-    let steps = fs::read(rehearsal.play_folder().join("steps/0"))
-        .unwrap()
-        .len();
-    let wanted = setting("SIMULATION_STEPS").unwrap_or(STEPS_TRIED) as usize;
-    let stride = steps.div_ceil(wanted);
-
-    // Each kind starts at another step, so that a few steps spread over the whole run.
-    for (offset, kind) in MishapKind::ALL.into_iter().enumerate() {
-        let first = 1 + (stride * offset) / MishapKind::ALL.len();
-        for step in (first..=steps).step_by(stride) {
-            for chores in [vec![], vec![Chore::CollectGarbage], vec![Chore::DeletePool]] {
-                assert_ends_well(&mut World::new(Scenario {
-                    mishaps: vec![Mishap { kind, step }],
-                    chores: vec![chores],
-                    ..eventful()
-                }));
-            }
-        }
-    }
-}
 
 /// A world whose run has landed `t1`, and in which `t2` has failed and left work.
 fn halfway() -> World {
@@ -99,6 +48,36 @@ fn a_workspace_that_git_has_forgotten_keeps_its_work() {
 
     let evidence = assert_ends_well(&mut world);
     assert!(evidence.in_refs.contains("by t2 1 b/begun.txt"));
+}
+
+#[test]
+fn a_task_whose_work_the_user_has_had_git_prune_starts_afresh() {
+    let mut world = halfway();
+    world
+        .scratch
+        .git(&["update-ref", "-d", "refs/teamplan/t/work/t2"]);
+    Chore::CollectGarbage.carry_out(&world).unwrap();
+
+    assert_eq!(world.run(&[], None), 0, "{}", world.story());
+    assert_eq!(files_on_branch(&world), "a/t1.txt\na/t3.txt\nb/t2.txt\n");
+}
+
+#[test]
+fn a_commit_of_the_users_in_an_idle_worktree_is_kept() {
+    let mut world =
+        World::new(Scenario::plain().with_parts("t1", &["write $main; pwd >$PLAY/kept"]));
+    assert_ends_well(&mut world);
+
+    let worktree = kept_workspace(&world);
+    world
+        .scratch
+        .write(worktree.join("routes.txt"), "the user's\n");
+    world
+        .scratch
+        .git(&["-C", worktree.to_str().unwrap(), "commit", "-qam", "mine"]);
+
+    assert_eq!(world.run(&["--redo", "t3"], None), 0, "{}", world.story());
+    assert!(Evidence::gather(&world).in_refs.contains("the user's"));
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod chores;
 mod evidence;
 mod faults;
 mod game;
+mod kills;
 mod oracle;
 mod random;
 mod scenario;

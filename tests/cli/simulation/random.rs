@@ -178,6 +178,7 @@ fn mishap(random: &mut Rng, steps: usize) -> Mishap {
     Mishap {
         kind: *pick(random, &MishapKind::ALL),
         step: random.usize(1..=steps),
+        command: "",
     }
 }
 

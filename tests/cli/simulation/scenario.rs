@@ -61,6 +61,8 @@ pub struct Mishap {
     pub kind: MishapKind,
     /// Each git command, `setup` and `verify`, and each start and end of a client, is a step.
     pub step: usize,
+    /// Unless this is empty, only the git commands that hold it count as steps.
+    pub command: &'static str,
 }
 
 /// The scripts know these by name.

@@ -209,10 +209,11 @@ impl World {
             .env("REAL_PATH", &real_path)
             .env("RUN_NUMBER", self.runs.len().to_string());
 
-        if let Some(Mishap { kind, step }) = mishap {
+        if let Some(mishap) = mishap {
             command
-                .env("MISHAP", format!("{kind:?}"))
-                .env("MISHAP_STEP", step.to_string())
+                .env("MISHAP", format!("{:?}", mishap.kind))
+                .env("MISHAP_COMMAND", mishap.command)
+                .env("MISHAP_STEP", mishap.step.to_string())
                 .env("PATH", format!("{}/shim:{real_path}", scripts.display()));
         }
         command

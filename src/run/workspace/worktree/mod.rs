@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub use self::record::{Contents, Loan, Record, slots};
+pub use self::record::{Loan, Record, slots};
 use self::registration::Registration;
 pub use self::registration::lock_list;
 use super::folder::Folder;
@@ -80,10 +80,8 @@ impl<'a> Worktree<'a> {
 
     /// The loan of the files to a task, if they are that task's to change.
     pub fn loan_to(&self, task: &str) -> Option<&Loan> {
-        match &self.record.contents {
-            Contents::Lent(loan) if loan.task == task && self.has_files() => Some(loan),
-            _ => None,
-        }
+        let loan = self.record.loan.as_ref();
+        loan.filter(|loan| loan.task == task && self.has_files())
     }
 
     /// Closes the checkout, the other worktrees and the refs to a program that runs here.
@@ -111,8 +109,7 @@ impl<'a> Worktree<'a> {
     /// Makes the folder hold some work, as staged changes to its base, and what `setup` made. Ignored files stay.
     pub fn show(&mut self, work: &Work) -> Result<()> {
         self.keep_edits()?;
-        self.record.contents = Contents::InUse;
-        self.save()?;
+        self.set_loan(None)?;
 
         if self.has_files()
             && self.registration().is_of(self.path())
@@ -149,6 +146,12 @@ impl<'a> Worktree<'a> {
         self.folder.write(&tree)?;
         self.reset_git(&work.base.commit)?;
 
+        // The copy keeps the time of the index, by which git tells which files it has to read again.
+        files::copy(
+            &self.folder.index,
+            &self.registration().folder.join("index"),
+        )?;
+
         let by_setup = self
             .record
             .setup
@@ -161,11 +164,11 @@ impl<'a> Worktree<'a> {
         submodules::check_out(self.repository, self.path(), &tree, has_leavings)
     }
 
-    /// Gives the agent's git a detached `HEAD` and a copy of the run's index, whatever was done to it.
+    /// Gives the agent's git a detached `HEAD`, whatever was done to it.
     pub fn reset_git(&self, head: &str) -> Result<()> {
         let registration = self.registration();
         if registration.is_of(self.path()) {
-            registration.reset(&self.agents_git(), &self.folder.index, head)?;
+            registration.reset(&self.agents_git(), head)?;
         }
         Ok(())
     }
@@ -175,20 +178,19 @@ impl<'a> Worktree<'a> {
         self.folder.take_in(&self.folder.all_differences()?)
     }
 
-    /// From here on, a change in the folder is that task's work, be it the agent's or the user's.
+    /// From here on, a change in the folder is that task's work.
     pub fn lend(&mut self, task: &str) -> Result<()> {
-        self.record.contents = Contents::Lent(Loan {
+        self.set_loan(Some(Loan {
             task: task.to_owned(),
             edited: BTreeSet::new(),
+            hidden: BTreeSet::new(),
             since: SystemTime::now(),
             submodule_status: submodules::status(&self.folder.git)?,
-        });
-        self.save()
+        }))
     }
 
-    /// From here on, a change in the folder is the user's, and no task's.
-    pub fn release(&mut self) -> Result<()> {
-        self.record.contents = Contents::Idle;
+    pub fn set_loan(&mut self, loan: Option<Loan>) -> Result<()> {
+        self.record.loan = loan;
         self.save()
     }
 
@@ -204,7 +206,7 @@ impl<'a> Worktree<'a> {
         }
 
         let git = &self.repository.git;
-        let Some(head) = self.agents_git().commit("HEAD")?.or(git.commit("HEAD")?) else {
+        let Some(head) = self.head()?.or(git.commit("HEAD")?) else {
             return Ok(());
         };
 
@@ -217,30 +219,44 @@ impl<'a> Worktree<'a> {
 
         let mut changes: Changes = draft.git.diff_index(&head)?;
         changes.retain(|path, _| edited.contains(path));
-        if !changes.is_empty() {
+        if !changes.is_empty() || self.commits_made_here()?.contains(&head) {
             let kept_in = self
                 .repository
                 .keep_changes("edits", &git.revision(&head)?, &changes)?;
             self.repository.note(format!(
                 "{} had been changed in the worktree `{}`, and not by a task; that is kept in `{kept_in}`",
-                backticked_list(changes.keys(), "and"),
+                backticked_list(&edited, "and"),
                 self.path().display()
             ));
         }
         files::remove_all(&draft.index)
     }
 
+    /// The name of the worktree's `HEAD` in the user's checkout. It holds even if the folder or its `.git` is gone.
+    fn name_of_head(&self) -> Option<String> {
+        let is_registered = self.registration().is_of(self.path());
+        is_registered.then(|| format!("worktrees/{}/HEAD", self.record.registration))
+    }
+
+    pub fn head(&self) -> Result<Option<CommitId>> {
+        self.name_of_head()
+            .map_or(Ok(None), |name| self.repository.git.commit(&name))
+    }
+
     /// The commits that someone has made in this worktree, as its reflog tells, newest first. Others it was only put at.
     pub fn commits_made_here(&self) -> Result<Vec<CommitId>> {
+        let Some(head) = self.name_of_head() else {
+            return Ok(Vec::new());
+        };
         let reflog = [
             "log",
             "--walk-reflogs",
             "--no-show-signature",
             "--format=%H %gs",
-            "HEAD",
+            &head,
             "--",
         ];
-        let entries = self.agents_git().ask(&reflog)?.unwrap_or_default();
+        let entries = self.repository.git.ask(&reflog)?.unwrap_or_default();
 
         let entries = entries.lines().filter_map(|entry| entry.split_once(' '));
         let made = entries.filter(|(_, action)| makes_a_commit(action));

@@ -21,24 +21,18 @@ pub struct Record {
     /// The name of its folder under git's `worktrees/`.
     pub registration: String,
     pub setup: Option<Setup>,
-    pub contents: Contents,
+    /// Without one, a change in the folder is no task's work.
+    pub loan: Option<Loan>,
 }
 
-/// Whose doing a change in the folder is.
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Contents {
-    /// The run is writing the folder, or one of its commands runs there.
-    InUse,
-    Idle,
-    Lent(Loan),
-}
-
+/// A stretch in which a change in the folder is a task's work, be it the agent's or the user's.
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Loan {
     pub task: String,
     /// The paths that have been changed during the loan, and that the index has taken in.
     pub edited: BTreeSet<String>,
+    /// Those of them that are `.gitignore` files that hide themselves.
+    pub hidden: BTreeSet<String>,
     /// An ignored file that is newer than this has not been rescued.
     pub since: SystemTime,
     /// What git said of the files in the submodules when the loan began.
@@ -57,7 +51,7 @@ impl Record {
             registration: name.clone(),
             name,
             setup: None,
-            contents: Contents::Idle,
+            loan: None,
         }
     }
 

@@ -109,15 +109,12 @@ impl Registration {
         Ok(true)
     }
 
-    /// `git` works in the worktree, and `index` is the run's own.
-    pub fn reset(&self, git: &Git, index: &Path, head: &str) -> Result<()> {
+    /// `git` works in the worktree.
+    pub fn reset(&self, git: &Git, head: &str) -> Result<()> {
         self.link(git.folder())?;
         for name in LEFTOVERS {
             files::remove_all(&self.folder.join(name))?;
         }
-
-        // The copy keeps the time of the index, by which git tells which files it has to read again.
-        files::copy(index, &self.folder.join("index"))?;
         git.run(&["update-ref", "--no-deref", "HEAD", head])?;
 
         if self.folder.join("reftable").is_dir() {

@@ -9,10 +9,12 @@ snapshot() {
     } >"$1"
 }
 
-# Counts one step of the run, and succeeds at the one that $MISHAP is to strike.
+# Counts one step of the run, and succeeds at the one that $MISHAP is to strike. The arguments are git's, if it is git.
+# shellcheck disable=SC2120
 is_mishap_due() {
     steps=$PLAY/steps/$RUN_NUMBER
     if [ -z "$MISHAP" ] || [ -e "$steps.struck" ]; then return 1; fi
+    case $* in *"$MISHAP_COMMAND"*) ;; *) return 1 ;; esac
 
     echo >>"$steps"
     count=0
@@ -29,6 +31,7 @@ strike_run() {
     esac
 }
 
+# shellcheck disable=SC2119
 step() {
     if is_mishap_due; then strike_run; fi
 }
