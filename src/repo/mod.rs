@@ -2,7 +2,6 @@
 
 pub mod agents;
 mod cat_file;
-mod checkout;
 pub mod history;
 mod resolve;
 mod snapshot;
@@ -19,8 +18,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use agents::{AGENTS, CustomAgent, user_folder};
-pub use resolve::ResolvedPath;
-pub use resolve::WORKTREES;
+pub use resolve::{ResolvedPath, WORKTREES};
 pub use snapshot::Snapshot;
 pub use staged::Index;
 pub use walk::walk;
@@ -68,11 +66,7 @@ impl Item {
 impl Repo {
     /// `root` has no symbolic link in it.
     pub fn new(root: PathBuf, visible: bool) -> Self {
-        let checkout = if visible {
-            Self::checkout_above(&root)
-        } else {
-            None
-        };
+        let checkout = visible.then(|| Self::checkout_above(&root)).flatten();
         Self {
             checkout: checkout.unwrap_or(&root).to_owned(),
             root,
@@ -104,10 +98,11 @@ impl Repo {
 
     /// `None` if nothing is there. A symbolic link is a file, as it is to git.
     pub fn is_folder(&self, path: &str) -> Option<bool> {
-        match self.memory() {
-            Some(mut memory) => memory.is_folder(path, || self.is_folder_now(path)),
-            None => self.is_folder_now(path),
-        }
+        let Some(mut memory) = self.memory() else {
+            return self.is_folder_now(path);
+        };
+        let known = memory.folders.entry(path.to_owned());
+        *known.or_insert_with(|| self.is_folder_now(path))
     }
 
     fn is_folder_now(&self, path: &str) -> Option<bool> {
@@ -161,7 +156,9 @@ impl Repo {
 
     /// Every file that git does not ignore, outside folders with the `skipped` names, in no order.
     pub fn files(&self, skipped: &'static [String]) -> impl Iterator<Item = String> {
-        let walk = self.visible.then(|| walk::unordered(&self.root, skipped));
+        let walk = self
+            .visible
+            .then(|| walk::builder(&self.root, skipped).build());
         let entries = walk.into_iter().flatten().flatten();
         let items = entries.filter_map(|entry| self.walked_item(&entry));
         items.filter(|item| !item.is_folder).map(|item| item.name)
@@ -181,10 +178,17 @@ impl Repo {
 
     /// A file that may not be there.
     pub fn read(&self, path: &str) -> Result<Option<Source>> {
-        match self.memory() {
-            Some(mut memory) => memory.file(path, || self.read_now(path)),
-            None => self.read_now(path),
+        let Some(mut memory) = self.memory() else {
+            return self.read_now(path);
+        };
+        if let Some(text) = memory.files.get(path) {
+            return Ok(text.as_ref().map(|text| Source::new(path, text)));
         }
+
+        let source = self.read_now(path)?;
+        let text = source.as_ref().map(|source| source.text().to_owned());
+        memory.files.insert(path.to_owned(), text);
+        Ok(source)
     }
 
     fn read_now(&self, path: &str) -> Result<Option<Source>> {

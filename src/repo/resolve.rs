@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::checkout::share_a_repository;
+use super::spelling::is_same_folder;
 use super::{Repo, slashed};
 use crate::base::error::{Error, Result};
-use crate::os::platform;
+use crate::os::{git, platform};
 
 /// Where the client makes worktrees.
 pub const WORKTREES: &str = ".claude/worktrees";
@@ -23,6 +23,11 @@ pub struct ResolvedPath {
 }
 
 impl Repo {
+    /// The top of the git checkout that holds a folder. It is found by its `.git`, without starting git.
+    pub fn checkout_above(folder: &Path) -> Option<&Path> {
+        folder.ancestors().find(|folder| git::is_checkout(folder))
+    }
+
     /// Resolves `..`, symbolic links, other spellings and a worktree's prefix in an absolute path. `None` is outside the repository.
     pub fn resolve_path(&self, path: &Path) -> Result<Option<ResolvedPath>> {
         let real = self.real_path(path)?;
@@ -114,6 +119,14 @@ impl Repo {
         let is_the_clients = folder.parent() == Some(&self.checkout.join(WORKTREES));
         is_the_clients || (self.visible && share_a_repository(folder, &self.checkout))
     }
+}
+
+/// Whether two folders are the tops of checkouts of one repository.
+fn share_a_repository(one: &Path, other: &Path) -> bool {
+    let Some(common) = git::common_folder(one) else {
+        return false;
+    };
+    git::common_folder(other).is_some_and(|others| is_same_folder(&common, &others))
 }
 
 pub(super) fn link_on_disk(path: &Path) -> Option<PathBuf> {

@@ -8,14 +8,12 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::{CustomAgent, Item, Repo, lock};
-use crate::base::error::Result;
-use crate::base::source::Source;
 
 /// The answers that a repository has given, each by the path that was asked about. `None` is nothing there.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
-    folders: BTreeMap<String, Option<bool>>,
-    files: BTreeMap<String, Option<String>>,
+    pub(super) folders: BTreeMap<String, Option<bool>>,
+    pub(super) files: BTreeMap<String, Option<String>>,
     listings: BTreeMap<String, Vec<Item>>,
     agents: Option<Vec<CustomAgent>>,
 }
@@ -62,30 +60,5 @@ impl Snapshot {
     pub fn closed(mut self) -> Self {
         self.agents.get_or_insert_default();
         self
-    }
-
-    /// The remembered answer, or else the one that `look` gives, which is then remembered.
-    pub(super) fn is_folder(
-        &mut self,
-        path: &str,
-        look: impl FnOnce() -> Option<bool>,
-    ) -> Option<bool> {
-        *self.folders.entry(path.to_owned()).or_insert_with(look)
-    }
-
-    /// The remembered file, or else the one that `read` gives, which is then remembered.
-    pub(super) fn file(
-        &mut self,
-        path: &str,
-        read: impl FnOnce() -> Result<Option<Source>>,
-    ) -> Result<Option<Source>> {
-        if let Some(text) = self.files.get(path) {
-            return Ok(text.as_ref().map(|text| Source::new(path, text)));
-        }
-
-        let source = read()?;
-        let text = source.as_ref().map(|source| source.text().to_owned());
-        self.files.insert(path.to_owned(), text);
-        Ok(source)
     }
 }

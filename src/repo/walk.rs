@@ -11,12 +11,8 @@ pub fn walk(folder: &Path) -> Walk {
     builder(folder, &[]).sort_by_file_name(Ord::cmp).build()
 }
 
-/// A quicker walk, in no order, that leaves out whatever has one of the `skipped` names.
-pub(super) fn unordered(folder: &Path, skipped: &'static [String]) -> Walk {
-    builder(folder, skipped).build()
-}
-
-fn builder(folder: &Path, skipped: &'static [String]) -> WalkBuilder {
+/// Leaves out whatever has one of the `skipped` names. Its walk is in no order, which is quicker.
+pub(super) fn builder(folder: &Path, skipped: &'static [String]) -> WalkBuilder {
     // In a checkout, ignore files above its top do not count. Outside any, they all do.
     let is_in_checkout = folder
         .canonicalize()

@@ -24,31 +24,26 @@ impl AgentFile {
     }
 }
 
-/// The one that wins comes first: a nearer folder, and within a folder the later file name.
+/// The one that wins comes first: a nearer folder, with the user's last, and within a folder the later file name.
 pub fn by_precedence(repo: &Repo) -> Vec<AgentFile> {
-    let folders = by_folder(repo).into_iter();
-    folders.flat_map(|files| files.into_iter().rev()).collect()
-}
-
-/// The files of each folder in order of name, with the nearest folder first and the user's last.
-fn by_folder(repo: &Repo) -> Vec<Vec<AgentFile>> {
-    let mut folders = Vec::new();
+    let mut files = Vec::new();
     if !repo.visible {
-        return folders;
+        return files;
     }
 
     // The client looks in each folder up to the top of the checkout.
     for levels_up in 0..=repo.root_from_top().iter().count() {
         let folder = "../".repeat(levels_up) + AGENTS;
-        folders.push(match repo.index {
+        let by_name = match repo.index {
             Some(_) => read_staged(repo, &folder, DEEPEST_STAGED),
             None => read_from_disk(repo, &repo.root.join(folder)),
-        });
+        };
+        files.extend(by_name.into_iter().rev());
     }
     if let Some(user) = user_folder() {
-        folders.push(read_from_disk(repo, &user.join("agents")));
+        files.extend(read_from_disk(repo, &user.join("agents")).into_iter().rev());
     }
-    folders
+    files
 }
 
 fn read_from_disk(repo: &Repo, folder: &Path) -> Vec<AgentFile> {
