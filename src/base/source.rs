@@ -261,7 +261,7 @@ impl Span {
 }
 
 /// A value, and where the plan says it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Spanned<T> {
     pub value: T,
     pub span: Span,

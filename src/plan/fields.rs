@@ -80,7 +80,7 @@ impl<'a> Fields<'a> {
     pub fn optional<T>(
         &mut self,
         key: Key,
-        read: impl FnOnce(&mut Reader, &Node) -> Option<T>,
+        read: fn(&mut Reader, &Node) -> Option<T>,
     ) -> Option<T> {
         let node = &self.pair(key)?.value;
         if node.is_null() {
@@ -94,7 +94,7 @@ impl<'a> Fields<'a> {
     pub fn required<T>(
         &mut self,
         key: Key,
-        read: impl FnOnce(&mut Reader, &Node) -> Option<T>,
+        read: fn(&mut Reader, &Node) -> Option<T>,
     ) -> Option<T> {
         if self.pair(key).is_some_and(|pair| !is_blank(&pair.value)) {
             return self.optional(key, read);
@@ -112,16 +112,25 @@ impl<'a> Fields<'a> {
         None
     }
 
-    /// A list, or one value in place of a list. An empty key is an empty list.
-    pub fn list<T, I>(
+    /// Like [`Self::list`], where a missing key leaves the list to the pattern.
+    pub fn optional_list<I: IntoIterator>(
         &mut self,
         key: Key,
-        mut read: impl FnMut(&mut Reader, &Node) -> I,
-    ) -> Option<Vec<T>>
-    where
-        I: IntoIterator<Item = T>,
-    {
-        let items = self.pair(key)?.value.items();
+        read: fn(&mut Reader, &Node) -> I,
+    ) -> Option<Vec<I::Item>> {
+        self.pair(key).map(|_| self.list(key, read))
+    }
+
+    /// A list, or one value in place of a list. An empty or missing key is an empty list.
+    pub fn list<I: IntoIterator>(
+        &mut self,
+        key: Key,
+        read: fn(&mut Reader, &Node) -> I,
+    ) -> Vec<I::Item> {
+        let Some(pair) = self.pair(key) else {
+            return Vec::new();
+        };
+        let items = pair.value.items();
 
         let mut values = Vec::with_capacity(items.len());
         for item in items {
@@ -131,7 +140,7 @@ impl<'a> Fields<'a> {
             values.extend(self.read(key, |reader| read(reader, item)));
         }
 
-        Some(values)
+        values
     }
 
     /// Runs `read` on a value of `key`, and marks the key as invalid if any of it was unusable.

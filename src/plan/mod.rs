@@ -79,7 +79,7 @@ pub struct Lead {
     pub invalid_keys: InvalidKeys,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Teammate {
     pub name: Text,
     pub role: Option<Text>,

@@ -49,8 +49,8 @@ fn plan(reader: &mut Reader, root: &Node) -> Option<Plan> {
         settings: settings(&mut fields),
         lead: fields.optional(Key::Lead, lead).unwrap_or_default(),
         roster: fields.key_span(Key::Teammates),
-        teammates: fields.list(Key::Teammates, teammate).unwrap_or_default(),
-        tasks: fields.list(Key::Tasks, task).unwrap_or_default(),
+        teammates: fields.list(Key::Teammates, teammate),
+        tasks: fields.list(Key::Tasks, task),
         invalid_keys: fields.invalid_keys,
     };
 
@@ -95,13 +95,9 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
         sizing: fields
             .optional(Key::Sizing, sizing)
             .map(|sizing| sizing_key.holding(sizing)),
-        shared_read: fields.list(Key::SharedRead, Reader::entries),
-        protected: fields
-            .list(Key::Protected, Reader::positive_entries)
-            .unwrap_or_default(),
-        generated: fields
-            .list(Key::Generated, Reader::positive_entries)
-            .unwrap_or_default(),
+        shared_read: fields.optional_list(Key::SharedRead, Reader::entries),
+        protected: fields.list(Key::Protected, Reader::positive_entries),
+        generated: fields.list(Key::Generated, Reader::positive_entries),
         runtime: fields.optional(Key::Runtime, Reader::runtime),
         workspace: fields.optional(Key::Workspace, Reader::bare_choice),
         unowned: fields.optional(Key::Unowned, Reader::choice),
@@ -111,7 +107,7 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
         max_cost: fields.optional(Key::MaxCost, Reader::dollars),
         retries: fields.optional(Key::Retries, Reader::count),
         timeout: fields.optional(Key::Timeout, Reader::duration),
-        allow: fields.list(Key::Allow, waiver).unwrap_or_default(),
+        allow: fields.list(Key::Allow, waiver),
         key_spans: fields.key_spans(),
         unquoted: Vec::new(),
     }
@@ -119,7 +115,7 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
 
 /// A list of names whose places are not needed.
 fn bare_names(fields: &mut Fields<'_>, key: Key) -> Vec<String> {
-    let names = fields.list(key, Reader::names).unwrap_or_default();
+    let names = fields.list(key, Reader::names);
     names.into_iter().map(|name| name.value).collect()
 }
 
@@ -142,9 +138,7 @@ fn lead(reader: &mut Reader, node: &Node) -> Option<Lead> {
     Some(Lead {
         model: fields.optional(Key::Model, Reader::text),
         agent_type: fields.optional(Key::AgentType, Reader::text),
-        exclusive_write: fields
-            .list(Key::ExclusiveWrite, Reader::entries)
-            .unwrap_or_default(),
+        exclusive_write: fields.list(Key::ExclusiveWrite, Reader::entries),
         invalid_keys: fields.invalid_keys,
     })
 }
@@ -155,7 +149,7 @@ fn teammate(reader: &mut Reader, node: &Node) -> Option<Teammate> {
 
     // The other keys are read even without a name, so that one run reports all their mistakes.
     let teammate = Teammate {
-        name: name.clone().unwrap_or(node.span.holding(String::new())),
+        name: name.clone().unwrap_or_default(),
         role: fields.optional(Key::Role, Reader::text),
         subagent_type: fields.optional(Key::SubagentType, Reader::text),
         model: fields.optional(Key::Model, Reader::text),
@@ -163,8 +157,8 @@ fn teammate(reader: &mut Reader, node: &Node) -> Option<Teammate> {
             .optional(Key::Description, Reader::text)
             .filter(|text| !text.is_empty()),
         prompt: fields.optional(Key::Prompt, Reader::string),
-        exclusive_write: fields.list(Key::ExclusiveWrite, Reader::entries),
-        shared_read: fields.list(Key::SharedRead, Reader::entries),
+        exclusive_write: fields.optional_list(Key::ExclusiveWrite, Reader::entries),
+        shared_read: fields.optional_list(Key::SharedRead, Reader::entries),
         launch: SpawnOptions {
             runtime: fields.optional(Key::Runtime, Reader::runtime),
             mode: fields.optional(Key::Mode, Reader::choice),
@@ -192,10 +186,8 @@ fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
         .optional(Key::Owner, Reader::text)
         .filter(|owner| !owner.is_empty());
     let kind = fields.optional(Key::Kind, Reader::choice);
-    let blocked_by = fields
-        .list(Key::BlockedBy, Reader::names)
-        .unwrap_or_default();
-    let blocks = fields.list(Key::Blocks, Reader::names).unwrap_or_default();
+    let blocked_by = fields.list(Key::BlockedBy, Reader::names);
+    let blocks = fields.list(Key::Blocks, Reader::names);
 
     let details = Details {
         description: fields.optional(Key::Description, Reader::string),
@@ -205,14 +197,14 @@ fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
         security: fields
             .optional(Key::Security, Reader::flag)
             .unwrap_or(false),
-        files: fields.list(Key::Files, Reader::entries).unwrap_or_default(),
+        files: fields.list(Key::Files, Reader::entries),
         verify: fields.optional(Key::Verify, Reader::string),
         recheck: fields.optional(Key::Recheck, Reader::flag),
         uses: bare_names(&mut fields, Key::Uses),
         estimate: fields.optional(Key::Estimate, Reader::duration),
         retries: fields.optional(Key::Retries, Reader::count),
         timeout: fields.optional(Key::Timeout, Reader::duration),
-        rubric: fields.list(Key::Rubric, criterion).unwrap_or_default(),
+        rubric: fields.list(Key::Rubric, criterion),
     };
 
     let invalid_keys = fields.invalid_keys;
@@ -251,7 +243,7 @@ fn waiver(reader: &mut Reader, node: &Node) -> Option<Waiver> {
     let mut fields = Fields::new(reader, node, &keys::WAIVER)?;
     let rule = fields.required(Key::Rule, Reader::text);
     let reason = fields.required(Key::Reason, Reader::string);
-    let subjects = fields.list(Key::For, Reader::names).unwrap_or_default();
+    let subjects = fields.list(Key::For, Reader::names);
 
     Some(Waiver {
         rule: rule?,

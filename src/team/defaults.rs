@@ -9,7 +9,7 @@ use crate::base::source::{Origin, Span, Spanned};
 use crate::paths::PathEntry;
 use crate::plan::enums::Kind;
 use crate::plan::patterns::{Pattern, Role};
-use crate::plan::{self, Details, Entries, InvalidKeys, Key, SpawnOptions, Text};
+use crate::plan::{self, Details, Entries, InvalidKeys, Key, Text};
 
 /// A pattern's entries, placed at the text that brought them in.
 pub fn inherit(entries: &[PathEntry], cause: Span) -> Entries {
@@ -26,24 +26,11 @@ pub fn teammates(pattern: &Spanned<Arc<Pattern>>) -> Vec<plan::Teammate> {
     let roles = pattern.roles.iter().filter(|role| !role.optional);
 
     roles
-        .map(|role| bare_teammate(span.holding(role.name.clone())))
+        .map(|role| plan::Teammate {
+            name: span.holding(role.name.clone()),
+            ..plan::Teammate::default()
+        })
         .collect()
-}
-
-fn bare_teammate(name: Text) -> plan::Teammate {
-    plan::Teammate {
-        name,
-        role: None,
-        subagent_type: None,
-        model: None,
-        description: None,
-        prompt: None,
-        exclusive_write: None,
-        shared_read: None,
-        launch: SpawnOptions::default(),
-        uses: Vec::new(),
-        invalid_keys: InvalidKeys::default(),
-    }
 }
 
 /// Fills in each key that the teammate leaves out. A key that it got wrong is not left out.

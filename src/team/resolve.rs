@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::roster::TeamDefaults;
 use super::{Graph, Team, defaults, roster, task_list};
 use crate::base::finding::{Finding, ReadError};
-use crate::base::source::{Origin, Span, Spanned};
+use crate::base::source::{Origin, Spanned};
 use crate::base::text::{backticked, backticked_list, nearest};
 use crate::plan::config::Config;
 use crate::plan::enums::{Unowned, Workspace};
@@ -61,8 +61,7 @@ impl Team {
             }
         }
 
-        let no_name = Span::default().holding(String::new());
-        let name = plan.team_name.unwrap_or(no_name);
+        let name = plan.team_name.unwrap_or_default();
         let pattern_span = named_pattern
             .as_ref()
             .map(|pattern| pattern.span.with_origin(Origin::Pattern));

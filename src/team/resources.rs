@@ -6,19 +6,16 @@ use super::Team;
 use crate::base::ids::TaskId;
 use crate::base::text::letters;
 
-/// A name in `uses`. `test-db` and `TEST_DB` are one resource, since to tell them apart would let two tasks collide.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Resource(String);
-
 impl Team {
-    /// The resources of a task and of its owner, each with its name as the plan spells it.
-    pub fn resources(&self, task: TaskId) -> BTreeMap<Resource, &str> {
+    /// The resources of a task and of its owner, by their [`letters`], each with its name as the plan spells it.
+    /// `test-db` and `TEST_DB` are one resource, since to tell them apart would let two tasks collide.
+    pub fn resources(&self, task: TaskId) -> BTreeMap<String, &str> {
         let task = &self.tasks[task];
         let of_owner = task.owner.map(|owner| &self.teammates[owner].uses);
 
         let mut resources = BTreeMap::new();
         for name in of_owner.into_iter().flatten().chain(&task.details.uses) {
-            resources.insert(Resource(letters(name).collect()), name.as_str());
+            resources.insert(letters(name).collect(), name.as_str());
         }
         resources
     }

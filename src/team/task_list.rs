@@ -25,22 +25,16 @@ pub fn resolve(
         owner_speller: None,
     };
 
-    let owners: Vec<Assignment> = written.iter().map(|task| resolver.owner(task)).collect();
+    let owners: Vec<_> = written.iter().map(|task| resolver.owner(task)).collect();
     let links = resolver.links(&written);
     resolver.drop_fixes_if_partial();
 
     // `collect` puts the tasks in the memory of the written ones, which is a fifth of all that a large plan takes.
     let parts = Vec::from(written).into_iter().zip(owners).zip(links);
     let tasks: Vec<Task> = parts
-        .map(|((task, assignment), links)| resolver.task(task, assignment, links))
+        .map(|((task, (owner, claim)), links)| resolver.task(task, owner, claim, links))
         .collect();
     tasks.into()
-}
-
-/// Whose a task is.
-struct Assignment {
-    owner: Option<TeammateId>,
-    source: OwnerSource,
 }
 
 /// What a task waits on.
@@ -61,29 +55,26 @@ struct Resolver<'a> {
     owner_speller: Option<Speller>,
 }
 
-impl Assignment {
-    fn to_nobody(source: OwnerSource) -> Self {
-        Self {
-            owner: None,
-            source,
-        }
-    }
-}
-
 impl Resolver<'_> {
-    fn task(&mut self, task: plan::Task, assignment: Assignment, links: Links) -> Task {
+    fn task(
+        &mut self,
+        task: plan::Task,
+        owner: Option<TeammateId>,
+        claim: OwnerSource,
+        links: Links,
+    ) -> Task {
         let mut invalid_keys = task.invalid_keys;
         if links.is_incomplete || invalid_keys.has(Key::Blocks) {
             invalid_keys.add(Key::BlockedBy);
         }
-        if let Some(owner) = assignment.owner
+        if let Some(owner) = owner
             && invalid_keys.has_any(&[Key::BlockedBy, Key::Kind])
         {
             self.teammates[owner].invalid_keys.add(Key::Tasks);
         }
 
         let kind = task.kind.unwrap_or_else(|| {
-            let owner = assignment.owner.map(|owner| &self.teammates[owner]);
+            let owner = owner.map(|owner| &self.teammates[owner]);
             let span = task.subject.span.with_origin(Origin::Nearby);
             span.holding(kinds::guess(&task.subject, owner))
         });
@@ -93,8 +84,8 @@ impl Resolver<'_> {
             is_kind_guessed: task.kind.is_none(),
             id: task.id,
             subject: task.subject,
-            owner: assignment.owner,
-            claim: assignment.source,
+            owner,
+            claim,
             is_implied: false,
             blockers: links.blockers,
             details: task.details,
@@ -124,20 +115,15 @@ impl Resolver<'_> {
         }
     }
 
-    fn owner(&mut self, task: &plan::Task) -> Assignment {
+    fn owner(&mut self, task: &plan::Task) -> (Option<TeammateId>, OwnerSource) {
         let name = match &task.owner {
             Some(name) => name,
-            None if task.invalid_keys.has(Key::Owner) => {
-                return Assignment::to_nobody(OwnerSource::Broken);
-            }
-            None => return Assignment::to_nobody(OwnerSource::Open),
+            None if task.invalid_keys.has(Key::Owner) => return (None, OwnerSource::Broken),
+            None => return (None, OwnerSource::Open),
         };
 
         if let Some(owner) = roster::position(self.teammates, name) {
-            return Assignment {
-                owner: Some(owner),
-                source: OwnerSource::Named(name.span),
-            };
+            return (Some(owner), OwnerSource::Named(name.span));
         }
 
         let is_roster_incomplete = self.invalid_keys.has(Key::Teammates)
@@ -145,7 +131,7 @@ impl Resolver<'_> {
         if !is_roster_incomplete {
             self.report_unknown_owner(name, task);
         }
-        Assignment::to_nobody(OwnerSource::Broken)
+        (None, OwnerSource::Broken)
     }
 
     fn report_unknown_owner(&mut self, name: &Text, task: &plan::Task) {
@@ -179,13 +165,9 @@ impl Resolver<'_> {
         } else if self.teammates.is_empty() {
             "add it under `teammates`".to_owned()
         } else {
-            let names = backticked_list(self.names(), "or");
+            let names = backticked_list(self.teammates.iter().map(|it| &it.name.value), "or");
             format!("write {names}, or add it under `teammates`")
         }
-    }
-
-    fn names(&self) -> impl Iterator<Item = &str> {
-        self.teammates.iter().map(|teammate| teammate.name.as_str())
     }
 
     /// The blockers of each task, from its own `blocked_by` and from the `blocks` of others.
