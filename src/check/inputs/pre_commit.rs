@@ -31,56 +31,30 @@ struct Hook {
     exclude: Option<String>,
 }
 
-/// The `files` and `exclude` of a config. What cannot be read of them keeps no plan from being checked.
-#[derive(Default)]
-pub struct Filters {
-    of_all_hooks: Filter,
-    /// One for each time that the config lists our hook.
-    of_our_hook: Vec<Filter>,
-}
+/// The plans that the `files` and `exclude` of a config let through. What cannot be read of those keeps no plan from
+/// being checked. Each path starts at the top of the checkout.
+pub fn let_through(config: &str, plans: &[String]) -> Vec<String> {
+    let config: Config = serde_yaml::from_str(config).unwrap_or_default();
+    let plans = filtered(plans, &config.files, config.exclude.as_deref());
 
-#[derive(Default)]
-struct Filter {
-    files: Option<Regex>,
-    exclude: Option<Regex>,
-}
-
-impl Filters {
-    pub fn read(config: &str) -> Self {
-        let config: Config = serde_yaml::from_str(config).unwrap_or_default();
-
-        let hooks = config.repos.iter().flat_map(|repository| &repository.hooks);
-        let ours = hooks.filter(|hook| hook.id == HOOK_ID);
-        Self {
-            of_all_hooks: Filter::new(&config.files, config.exclude.as_deref()),
-            of_our_hook: ours
-                .map(|hook| Filter::new(&hook.files, hook.exclude.as_deref()))
-                .collect(),
-        }
+    let hooks = config.repos.iter().flat_map(|repository| &repository.hooks);
+    let ours: Vec<&Hook> = hooks.filter(|hook| hook.id == HOOK_ID).collect();
+    if ours.is_empty() {
+        return plans;
     }
 
-    /// `path` starts at the top of the checkout.
-    pub fn let_through(&self, path: &str) -> bool {
-        let hooks = &self.of_our_hook;
-        self.of_all_hooks.lets_through(path)
-            && (hooks.is_empty() || hooks.iter().any(|hook| hook.lets_through(path)))
-    }
+    ours.iter()
+        .flat_map(|hook| filtered(&plans, &hook.files, hook.exclude.as_deref()))
+        .collect()
 }
 
-impl Filter {
-    fn new(files: &str, exclude: Option<&str>) -> Self {
-        Self {
-            files: Regex::new(files).ok(),
-            exclude: exclude.and_then(|pattern| Regex::new(pattern).ok()),
-        }
+fn filtered(plans: &[String], files: &str, exclude: Option<&str>) -> Vec<String> {
+    let mut plans = plans.to_vec();
+    if let Ok(files) = Regex::new(files) {
+        plans.retain(|path| files.is_match(path).unwrap_or(true));
     }
-
-    fn lets_through(&self, path: &str) -> bool {
-        matches(self.files.as_ref(), path).unwrap_or(true)
-            && !matches(self.exclude.as_ref(), path).unwrap_or(false)
+    if let Some(Ok(exclude)) = exclude.map(Regex::new) {
+        plans.retain(|path| !exclude.is_match(path).unwrap_or(false));
     }
-}
-
-fn matches(pattern: Option<&Regex>, path: &str) -> Option<bool> {
-    pattern?.is_match(path).ok()
+    plans
 }

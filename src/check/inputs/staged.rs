@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::pre_commit::{self, Filters};
-use super::{PlanInput, is_standard_input};
+use super::{PlanInput, is_standard_input, pre_commit};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::check::project::{Options, Project};
@@ -124,11 +123,10 @@ impl<'a> Staged<'a> {
 
         if selection.is_from_pre_commit {
             let file = self.index.checkout().join(pre_commit::CONFIG);
-            let filters = match self.index.source(pre_commit::CONFIG, &file)? {
-                Some(config) => Filters::read(config.text()),
-                None => Filters::default(),
-            };
-            plans.retain(|path| !self.index.is_changed(path) && filters.let_through(path));
+            if let Some(config) = self.index.source(pre_commit::CONFIG, &file)? {
+                plans = pre_commit::let_through(config.text(), &plans);
+            }
+            plans.retain(|path| !self.index.is_changed(path));
         }
         Ok(plans)
     }

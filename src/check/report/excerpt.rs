@@ -1,6 +1,5 @@
 //! The few lines that a finding marks, made safe for miette: it cannot take a very long line, and prints ESC as it is.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
@@ -21,7 +20,6 @@ const LONGEST_MARK: usize = 100;
 #[derive(Debug, Default)]
 pub struct Excerpt {
     text: String,
-    files: Vec<ExcerptFile>,
     lines: Vec<ExcerptLine>,
     labels: Vec<Label>,
 }
@@ -34,14 +32,8 @@ pub struct Mark<'a> {
 }
 
 #[derive(Debug)]
-struct ExcerptFile {
-    name: String,
-    /// An index into [`Excerpt::lines`].
-    first_line: usize,
-}
-
-#[derive(Debug)]
 struct ExcerptLine {
+    file: String,
     number_in_file: usize,
     /// Its bytes in [`Excerpt::text`].
     bytes: Range<usize>,
@@ -63,20 +55,12 @@ struct Copied {
 impl Excerpt {
     /// Files come in the order of their first marks.
     pub fn new(marks: &[Mark<'_>]) -> Self {
-        let mut by_file: Vec<Vec<&Mark<'_>>> = Vec::new();
-        for mark in marks {
-            match by_file
-                .iter_mut()
-                .find(|group| group[0].place.file == mark.place.file)
-            {
-                Some(group) => group.push(mark),
-                None => by_file.push(vec![mark]),
-            }
-        }
-
         let mut excerpt = Self::default();
-        for marks in by_file {
-            excerpt.push_file(&marks[0].place.source, &marks);
+        let mut left: Vec<&Mark<'_>> = marks.iter().collect();
+
+        while let Some(first) = left.first().map(|mark| mark.place) {
+            let in_file = left.extract_if(.., |mark| mark.place.file == first.file);
+            excerpt.push_file(&first.source, in_file.collect());
         }
         excerpt
     }
@@ -85,52 +69,30 @@ impl Excerpt {
         self.labels.iter().map(|label| label.span.clone())
     }
 
-    fn push_file(&mut self, source: &Source, marks: &[&Mark<'_>]) {
-        self.files.push(ExcerptFile {
-            name: printable(source.name()).into_owned(),
-            first_line: self.lines.len(),
-        });
-
-        let mut by_line = BTreeMap::<usize, Vec<&Mark<'_>>>::new();
-        for &mark in marks {
-            by_line.entry(mark.place.line).or_default().push(mark);
-        }
+    fn push_file(&mut self, source: &Source, mut marks: Vec<&Mark<'_>>) {
+        marks.sort_by_key(|mark| mark.place.line);
 
         let mut previous = None;
-        for (number, marks) in by_line {
-            if let Some(previous) = previous {
-                self.push_gap(source, previous + 1..number);
+        for on_line in marks.chunk_by(|a, b| a.place.line == b.place.line) {
+            let number = on_line[0].place.line;
+            let gap = previous.map_or(0..0, |previous| previous + 1..number);
+            if gap.len() <= JOINED_GAP {
+                for unmarked in gap {
+                    self.push_line(source, unmarked, &[]);
+                }
             }
-            let line = source.line_around(marks[0].place.span.start());
-            self.push_line(source, number, line, &marks);
+            self.push_line(source, number, on_line);
             previous = Some(number);
         }
     }
 
-    /// Copies the lines between two marked ones, if they are few.
-    fn push_gap(&mut self, source: &Source, numbers: Range<usize>) {
-        if numbers.len() > JOINED_GAP {
-            return;
-        }
-        for number in numbers {
-            if let Some(start) = source.line_start(number - 1) {
-                self.push_line(source, number, source.line_around(start), &[]);
-            }
-        }
-    }
-
-    /// `line` is the line's bytes in the file.
-    fn push_line(
-        &mut self,
-        source: &Source,
-        number: usize,
-        line: Range<usize>,
-        marks: &[&Mark<'_>],
-    ) {
+    fn push_line(&mut self, source: &Source, number: usize, marks: &[&Mark<'_>]) {
         let text = source.text();
+        let line = source.line_around(source.line_start(number - 1).unwrap_or(text.len()));
         let start = self.text.len();
         let copied = self.copy_windows(text, &line, windows(text, &line, marks));
         self.lines.push(ExcerptLine {
+            file: printable(source.name()).into_owned(),
             number_in_file: number,
             bytes: start..self.text.len(),
         });
@@ -249,9 +211,8 @@ impl SourceCode for Excerpt {
         let last = self.line_at(span.offset() + span.len())?;
         let first_line = &self.lines[first];
         let last_line = &self.lines[last];
-        let file = &self.files[self.files.partition_point(|file| file.first_line <= last) - 1];
 
-        let is_unbroken = first >= file.first_line
+        let is_unbroken = first_line.file == last_line.file
             && last_line.number_in_file - first_line.number_in_file == last - first;
         if !is_unbroken {
             return Err(MietteError::OutOfBounds);
@@ -267,7 +228,7 @@ impl SourceCode for Excerpt {
         let line_count = last - first + 1 + JOINED_GAP;
 
         Ok(Box::new(MietteSpanContents::new_named(
-            file.name.clone(),
+            first_line.file.clone(),
             &self.text.as_bytes()[bytes.clone()],
             bytes.into(),
             first_line.number_in_file - 1,
