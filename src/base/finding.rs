@@ -1,8 +1,7 @@
 //! What a stage or a rule has to say about a plan, before it has a level and a line number.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 use super::ids::Owner;
 use super::limits;
@@ -10,8 +9,9 @@ use super::source::{Origin, Span};
 use super::text::backticked;
 
 /// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Severity {
     /// Fails nothing.
     Note,
@@ -19,12 +19,6 @@ pub enum Severity {
     Warning,
     /// Fails `check` and stops `emit`.
     Error,
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
-    }
 }
 
 /// The ways in which reading a plan can go wrong. Each is reported under one rule.
@@ -171,6 +165,14 @@ impl Finding {
     /// Mends the finding by rewriting the marked value to what was probably meant.
     pub fn unsafe_fix(self, replacement: impl Into<String>) -> Self {
         self.replacing(replacement.into(), false)
+    }
+
+    /// Like [`Self::unsafe_fix`], where what was meant is not always known.
+    pub fn maybe_unsafe_fix(self, replacement: Option<String>) -> Self {
+        match replacement {
+            Some(text) => self.unsafe_fix(text),
+            None => self,
+        }
     }
 
     /// Offers the nearest known name, or else says `otherwise`.

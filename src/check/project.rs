@@ -18,7 +18,7 @@ use crate::plan;
 use crate::plan::config::{self, Config};
 use crate::plan::enums::Workspace;
 use crate::plan::patterns::Catalog;
-use crate::plan::profile::{RuntimeProfile, Version};
+use crate::plan::profile::{BUILT_IN_TYPES, RuntimeProfile, Version};
 use crate::plan::runtimes::RuntimeId;
 use crate::plan::target::Format;
 use crate::repo::Repo;
@@ -59,12 +59,7 @@ pub struct Project {
     pub(crate) catalog: Arc<Catalog>,
     /// The `--config` file, as an absolute path.
     pub(crate) config_file: Option<PathBuf>,
-    /// Takes the place of each plan's `workspace`.
-    workspace: Option<Workspace>,
-    pub(crate) reads_imports: bool,
-    /// Takes the place of each plan's `runtime`.
-    runtime: Option<RuntimeId>,
-    format: Option<Format>,
+    pub(crate) options: Options,
 }
 
 impl Options {
@@ -99,8 +94,9 @@ impl Options {
 impl Project {
     /// The flags with which `run` replaced keys of the plan, each after a space.
     pub(crate) fn run_flags(&self) -> String {
-        let workspace = self.workspace.map(|kind| format!(" --workspace {kind}"));
-        let runtime = self.runtime.map(|name| format!(" --runtime {name}"));
+        let options = &self.options;
+        let workspace = options.workspace.map(|kind| format!(" --workspace {kind}"));
+        let runtime = options.runtime.map(|name| format!(" --runtime {name}"));
         workspace.into_iter().chain(runtime).collect()
     }
 
@@ -115,10 +111,8 @@ impl Project {
     }
 
     pub(crate) fn in_repo(repo: Repo, options: &Options) -> Result<Self> {
-        let config = match &options.config {
-            Some(file) => Some(repo.read_named(file)?),
-            None => None,
-        };
+        let file = options.config.as_deref();
+        let config = file.map(|file| repo.read_named(file)).transpose()?;
         Self::configured(repo, config, options)
     }
 
@@ -161,10 +155,7 @@ impl Project {
             client: client.into(),
             catalog: Catalog::new(&patterns)?.into(),
             config_file,
-            workspace: options.workspace,
-            reads_imports: options.reads_imports,
-            runtime: options.runtime,
-            format: options.format,
+            options: options.clone(),
         })
     }
 
@@ -203,6 +194,14 @@ impl Project {
         Report::new(&source, findings, pattern.as_deref(), checked)
     }
 
+    /// The name of each agent type that a teammate can have.
+    pub(crate) fn agent_types(&self) -> Vec<&str> {
+        let mut names = BUILT_IN_TYPES.map(|(name, _)| name).to_vec();
+        names.extend(self.repo.agents().iter().map(|agent| agent.name.as_str()));
+        names.extend(self.config.agent_types.keys().map(String::as_str));
+        names
+    }
+
     /// A plan's `team_name` if it is a valid one, whatever else is wrong with the plan.
     pub(crate) fn team_name(source: &Source) -> Option<String> {
         let tree = yaml::parse(source, &mut Vec::new())?;
@@ -225,8 +224,8 @@ impl Project {
         // Resolving can then use the tree's memory.
         drop(tree);
 
-        plan.settings.workspace = self.workspace.or(plan.settings.workspace);
-        if let Some(runtime) = self.runtime {
+        plan.settings.workspace = self.options.workspace.or(plan.settings.workspace);
+        if let Some(runtime) = self.options.runtime {
             let name_span = plan.team_name.as_ref().map(|name| name.span);
             plan.settings.runtime = Some(name_span.unwrap_or_default().holding(runtime));
         }
@@ -234,7 +233,7 @@ impl Project {
         let context = ResolveContext {
             catalog: &self.catalog,
             client: &self.client,
-            format: self.format,
+            format: self.options.format,
             config: &self.config,
             repo: &self.repo,
         };

@@ -3,7 +3,7 @@
 use lsp_types::{CompletionItem, CompletionItemKind, Documentation, Hover, HoverContents};
 
 use super::document::Document;
-use super::editor::Editor;
+use super::editor::{Editor, markup};
 use super::protocol::Location;
 use super::vocabulary::{Choice, Vocabulary, rule_help};
 use crate::base::source::Span;
@@ -55,7 +55,7 @@ impl Cursor<'_> {
         } else {
             CompletionItemKind::VALUE
         };
-        let help = self.editor.completion_help(&choice.about);
+        let help = markup(&choice.about, self.editor.has_markdown_completion);
         CompletionItem {
             label: choice.name,
             kind: Some(kind),
@@ -76,7 +76,7 @@ impl Cursor<'_> {
             return None;
         }
 
-        let help = self.editor.hover_help(&parts.join("\n\n---\n\n"));
+        let help = markup(&parts.join("\n\n---\n\n"), self.editor.has_markdown_hover);
         Some(Hover {
             contents: HoverContents::Markup(help),
             range: None,

@@ -1,18 +1,14 @@
 //! What the editor says that it can take, and what the server offers in return.
 
-use lsp_types::{
-    CodeActionKind, CodeActionOptions, CodeActionProviderCapability, CompletionOptions,
-    InitializeResult, MarkupContent, MarkupKind, OneOf, ServerCapabilities, ServerInfo,
-    TextDocumentSyncKind, TextDocumentSyncOptions,
-};
-use serde_json::Value;
+use lsp_types::{CodeActionKind, MarkupContent, MarkupKind, TextDocumentSyncKind};
+use serde_json::{Value, json};
 
 use super::findings::FIX_ALL;
 
 #[derive(Default)]
 pub struct Editor {
-    has_markdown_hover: bool,
-    has_markdown_completion: bool,
+    pub has_markdown_hover: bool,
+    pub has_markdown_completion: bool,
     pub has_action_literals: bool,
     pub has_preferred_actions: bool,
     pub has_related_information: bool,
@@ -35,50 +31,23 @@ impl Editor {
     }
 
     /// The answer to `initialize`.
-    pub fn introduction(&self) -> InitializeResult {
-        let sync = TextDocumentSyncOptions {
-            open_close: Some(true),
-            change: Some(TextDocumentSyncKind::FULL),
-            save: Some(true.into()),
-            ..TextDocumentSyncOptions::default()
-        };
-        let completion = CompletionOptions {
-            trigger_characters: Some(vec![" ".to_owned(), "[".to_owned()]),
-            ..CompletionOptions::default()
+    pub fn introduction(&self) -> Value {
+        let code_actions = if self.has_action_literals {
+            json!({"codeActionKinds": [CodeActionKind::QUICKFIX, FIX_ALL]})
+        } else {
+            json!(true)
         };
 
-        InitializeResult {
-            capabilities: ServerCapabilities {
-                text_document_sync: Some(sync.into()),
-                code_action_provider: Some(self.code_action_provider()),
-                completion_provider: Some(completion),
-                hover_provider: Some(true.into()),
-                definition_provider: Some(OneOf::Left(true)),
-                ..ServerCapabilities::default()
+        json!({
+            "capabilities": {
+                "textDocumentSync": {"openClose": true, "change": TextDocumentSyncKind::FULL, "save": true},
+                "hoverProvider": true,
+                "completionProvider": {"triggerCharacters": [" ", "["]},
+                "definitionProvider": true,
+                "codeActionProvider": code_actions,
             },
-            server_info: Some(ServerInfo {
-                name: "teamplan".to_owned(),
-                version: Some(env!("CARGO_PKG_VERSION").to_owned()),
-            }),
-        }
-    }
-
-    fn code_action_provider(&self) -> CodeActionProviderCapability {
-        if !self.has_action_literals {
-            return CodeActionProviderCapability::Simple(true);
-        }
-        CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
-            ..CodeActionOptions::default()
+            "serverInfo": {"name": "teamplan", "version": env!("CARGO_PKG_VERSION")},
         })
-    }
-
-    pub fn hover_help(&self, markdown: &str) -> MarkupContent {
-        markup(markdown, self.has_markdown_hover)
-    }
-
-    pub fn completion_help(&self, markdown: &str) -> MarkupContent {
-        markup(markdown, self.has_markdown_completion)
     }
 }
 
@@ -87,7 +56,7 @@ fn lists_markdown(formats: &Value) -> bool {
     formats.any(|format| format == "markdown")
 }
 
-fn markup(text: &str, as_markdown: bool) -> MarkupContent {
+pub fn markup(text: &str, as_markdown: bool) -> MarkupContent {
     let kind = if as_markdown {
         MarkupKind::Markdown
     } else {

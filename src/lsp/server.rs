@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 
-use serde::Serialize;
-use serde_json::{Value, from_value};
+use serde_json::{Value, from_value, json};
 
 use super::assist::Cursor;
 use super::document::Document;
@@ -89,16 +88,18 @@ impl<'a> Server<'a> {
             "initialize" => {
                 self.editor = Editor::new(&params["capabilities"]);
                 self.phase = Phase::Serving;
-                result(self.editor.introduction())
+                Ok(self.editor.introduction())
             }
             "shutdown" => {
                 self.phase = Phase::ShutDown;
                 Ok(Value::Null)
             }
-            "textDocument/codeAction" => result(self.code_actions(from_value(params)?)),
-            "textDocument/completion" => result(self.cursor(params)?.and_then(Cursor::complete)),
-            "textDocument/hover" => result(self.cursor(params)?.and_then(Cursor::hover)),
-            "textDocument/definition" => result(self.cursor(params)?.and_then(Cursor::definition)),
+            "textDocument/codeAction" => Ok(json!(self.code_actions(from_value(params)?))),
+            "textDocument/completion" => self.at_cursor(params, |cursor| json!(cursor.complete())),
+            "textDocument/hover" => self.at_cursor(params, |cursor| json!(cursor.hover())),
+            "textDocument/definition" => {
+                self.at_cursor(params, |cursor| json!(cursor.definition()))
+            }
             _ => Err(Refusal::new(
                 METHOD_NOT_FOUND,
                 format!("there is no method `{method}`"),
@@ -121,14 +122,14 @@ impl<'a> Server<'a> {
         }
     }
 
-    /// The place that a request is about. `None` in a document that is not open.
-    fn cursor(&self, params: Value) -> serde_json::Result<Option<Cursor<'_>>> {
+    /// Answers a request about a place. The answer is null in a document that is not open.
+    fn at_cursor(&self, params: Value, answer: fn(Cursor<'_>) -> Value) -> Result<Value, Refusal> {
         let params: About<Named, AtPosition> = from_value(params)?;
         let Some(document) = self.documents.get(&params.text_document.uri) else {
-            return Ok(None);
+            return Ok(Value::Null);
         };
 
-        Ok(Some(Cursor {
+        Ok(answer(Cursor {
             document,
             offset: document.offset(params.rest.position),
             options: self.options,
@@ -195,8 +196,4 @@ impl<'a> Server<'a> {
         }
         Ok(())
     }
-}
-
-fn result(value: impl Serialize) -> Result<Value, Refusal> {
-    serde_json::to_value(value).map_err(|cause| Refusal::new(INTERNAL_ERROR, cause.to_string()))
 }

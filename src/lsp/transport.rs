@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use regex::{Captures, Regex};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub const PARSE_ERROR: i32 = -32700;
 pub const INVALID_REQUEST: i32 = -32600;
@@ -51,21 +51,6 @@ impl Refusal {
             message: message.into(),
         }
     }
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Outgoing<'a> {
-    Result { id: Value, result: Value },
-    Error { id: Value, error: Refusal },
-    Notification { method: &'a str, params: Value },
-}
-
-#[derive(Serialize)]
-struct Envelope<'a> {
-    jsonrpc: &'static str,
-    #[serde(flatten)]
-    message: Outgoing<'a>,
 }
 
 /// `None` when the input ends.
@@ -159,23 +144,19 @@ pub fn respond(
     answer: Result<Value, Refusal>,
 ) -> io::Result<()> {
     let message = match answer {
-        Ok(result) => Outgoing::Result { id, result },
-        Err(error) => Outgoing::Error { id, error },
+        Ok(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
+        Err(error) => json!({"jsonrpc": "2.0", "id": id, "error": error}),
     };
-    write(output, message)
+    write(output, &message)
 }
 
 pub fn notify(output: &mut impl Write, method: &str, params: impl Serialize) -> io::Result<()> {
-    let params = serde_json::to_value(params)?;
-    write(output, Outgoing::Notification { method, params })
+    let message = json!({"jsonrpc": "2.0", "method": method, "params": params});
+    write(output, &message)
 }
 
-fn write(output: &mut impl Write, message: Outgoing<'_>) -> io::Result<()> {
-    let envelope = Envelope {
-        jsonrpc: "2.0",
-        message,
-    };
-    let body = serde_json::to_string(&envelope)?;
+fn write(output: &mut impl Write, message: &Value) -> io::Result<()> {
+    let body = serde_json::to_string(message)?;
     write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
     output.flush()
 }

@@ -14,7 +14,6 @@ use crate::check::project::Project;
 use crate::check::rules::{self, Rule};
 use crate::plan::patterns::{self, Pattern};
 use crate::plan::runtimes::RuntimeId;
-use crate::team::BUILT_IN_TYPES;
 
 static SCHEMA: LazyLock<Value> =
     LazyLock::new(|| serde_json::from_str(schemas::PLAN).expect("a test reads the plan's schema"));
@@ -51,10 +50,6 @@ impl Choice {
             about: about.into(),
             origin: None,
         }
-    }
-
-    fn unexplained(name: impl Into<String>) -> Self {
-        Self::value(name, "")
     }
 
     fn key(name: &str, schema: &Value) -> Self {
@@ -127,8 +122,8 @@ impl Vocabulary<'_> {
             ["allow", "for"] => self.teammates().into_iter().chain(self.tasks()).collect(),
             ["allow", "rule"] => waivable_rules(),
             ["runtime"] | ["teammates", "runtime"] => runtimes(),
-            [_, "model"] => models(self.project?),
-            [_, "subagent_type" | "agent_type"] => agent_types(self.project?),
+            [_, "model"] => unexplained(&self.project?.client.models),
+            [_, "subagent_type" | "agent_type"] => unexplained(self.project?.agent_types()),
             _ => listed_values(field.schema),
         })
     }
@@ -231,46 +226,24 @@ fn waivable_rules() -> Vec<Choice> {
         .collect()
 }
 
-fn models(project: &Project) -> Vec<Choice> {
-    project
-        .client
-        .models
-        .iter()
-        .map(Choice::unexplained)
-        .collect()
-}
-
 fn runtimes() -> Vec<Choice> {
     RuntimeId::all()
         .map(|runtime| Choice::value(runtime.name(), &runtime.info().title))
         .collect()
 }
 
-fn agent_types(project: &Project) -> Vec<Choice> {
-    let built_in = BUILT_IN_TYPES.iter().map(|(name, _)| *name);
-    let in_files = project
-        .repo
-        .agents()
-        .iter()
-        .map(|agent| agent.name.as_str());
-    let in_config = project.config.agent_types.keys().map(String::as_str);
-    built_in
-        .chain(in_files)
-        .chain(in_config)
-        .map(Choice::unexplained)
-        .collect()
-}
-
 /// The values of a boolean or an enumeration.
 fn listed_values(schema: &Value) -> Vec<Choice> {
     if schema["type"] == "boolean" {
-        return vec![Choice::unexplained("true"), Choice::unexplained("false")];
+        return unexplained(["true", "false"]);
     }
     let values = schema["enum"].as_array().into_iter().flatten();
-    values
-        .filter_map(Value::as_str)
-        .map(Choice::unexplained)
-        .collect()
+    unexplained(values.filter_map(Value::as_str))
+}
+
+fn unexplained(names: impl IntoIterator<Item = impl Into<String>>) -> Vec<Choice> {
+    let names = names.into_iter();
+    names.map(|name| Choice::value(name, "")).collect()
 }
 
 pub fn rule_help(rule: &Rule) -> String {

@@ -92,6 +92,13 @@ impl PathEntry {
             }
         }
     }
+
+    /// Its text with another path in place of one of its own. With braces or backslashes, the text may not hold that
+    /// path as it is.
+    pub fn with_replaced(&self, path: &str, other: &str) -> Option<String> {
+        let text = &self.text;
+        text.contains(path).then(|| text.replacen(path, other, 1))
+    }
 }
 
 /// The globs of an entry without its `!`.

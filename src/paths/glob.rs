@@ -99,6 +99,15 @@ impl Glob {
         split_last(self.prefix()).0
     }
 
+    /// The path that it spells out: all of it if it has no wildcard, and else its [`Self::folder`].
+    pub fn named_path(&self) -> &str {
+        if self.is_literal() {
+            &self.text
+        } else {
+            self.folder()
+        }
+    }
+
     /// Whether it has no wildcard, and so matches one path.
     pub fn is_literal(&self) -> bool {
         self.prefix_end == self.text.len()

@@ -70,6 +70,11 @@ impl PathSet {
         &self.members
     }
 
+    /// The globs of each entry.
+    pub fn by_entry(&self) -> impl Iterator<Item = &[SetGlob]> {
+        self.members.chunk_by(|a, b| a.entry == b.entry)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.members.is_empty()
     }

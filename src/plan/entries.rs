@@ -123,9 +123,5 @@ fn bad_entry_finding(text: &Text, bad: BadEntry) -> Finding {
 
     let mut finding = error.at(text.span, format!("{subject} {}", bad.problem));
     finding.help = bad.help;
-
-    match bad.corrected {
-        Some(corrected) => finding.unsafe_fix(corrected),
-        None => finding,
-    }
+    finding.maybe_unsafe_fix(bad.corrected)
 }

@@ -44,6 +44,11 @@ impl Graph {
         }
     }
 
+    /// An edge runs from a task to its blocker, and a task's node has its number.
+    pub fn edges(&self) -> &DiGraph<(), ()> {
+        &self.edges
+    }
+
     pub fn blockers(&self, task: TaskId) -> impl Iterator<Item = TaskId> {
         self.edges
             .neighbors_directed(NodeIndex::new(task.into()), Outgoing)

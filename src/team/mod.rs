@@ -29,7 +29,7 @@ pub use crate::plan::profile::{BUILT_IN_TYPES, GENERAL_PURPOSE};
 use crate::base::ids::{Owner, PerTask, PerTeammate, TaskId, TeammateId};
 use crate::base::source::{Span, Spanned};
 use crate::paths::PathEntry;
-use crate::plan::enums::{Kind, Unowned, Workspace};
+use crate::plan::enums::{Unowned, Workspace};
 use crate::plan::patterns::{Pattern, Role};
 use crate::plan::runtimes::RuntimeId;
 use crate::plan::target::Target;
@@ -141,19 +141,11 @@ impl Team {
             .any(|teammate| teammate.is_isolated() && !teammate.tasks.is_empty())
     }
 
-    /// Whether all its tasks are `evaluate`.
-    pub fn is_evaluator(&self, teammate: &Teammate) -> bool {
-        !teammate.tasks.is_empty()
-            && self
-                .tasks_of(teammate)
-                .all(|task| *task.kind == Kind::Evaluate)
-    }
-
-    /// The teammates that count toward a pattern's size and the sizing table.
+    /// How many teammates count toward a pattern's size and the sizing table: all but those that only evaluate.
     pub fn workers(&self) -> usize {
-        self.teammates
-            .iter()
-            .filter(|teammate| !self.is_evaluator(teammate))
+        let teammates = self.teammates.iter();
+        teammates
+            .filter(|it| it.tasks.is_empty() || !self.tasks_of(it).all(Task::is_evaluation))
             .count()
     }
 

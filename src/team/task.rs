@@ -43,6 +43,10 @@ impl Task {
         self.kind.writes() || !self.details.files.is_empty()
     }
 
+    pub fn is_evaluation(&self) -> bool {
+        *self.kind == Kind::Evaluate
+    }
+
     /// Empty unless the task is an evaluation.
     pub fn rubric(&self) -> &[Criterion] {
         match *self.kind {

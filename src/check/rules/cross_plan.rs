@@ -23,11 +23,11 @@ const RULES: [&Rule; 5] = [
 /// The findings, and the place of each waiver that covers one.
 pub fn check(context: &Context<'_>, sides: &[PlanSide<'_>; 2]) -> (Vec<RatedFinding>, Vec<Span>) {
     let mut findings = super::run(context, RULES);
-    let mut journals = as_overlaps(context, shared_journals(sides));
-    findings.extend(as_overlaps(
-        context,
-        generated_overlap::across_plans(context),
-    ));
+    let mut journals = Vec::new();
+    write_overlap::RULE.run(context.config, &mut journals, || shared_journals(sides));
+    write_overlap::RULE.run(context.config, &mut findings, || {
+        generated_overlap::across_plans(context)
+    });
 
     let mut allowed = Vec::new();
     for side in sides {
@@ -53,17 +53,6 @@ pub fn check(context: &Context<'_>, sides: &[PlanSide<'_>; 2]) -> (Vec<RatedFind
         }
     }
     (findings, used)
-}
-
-/// Files findings under `write-overlap`, if that is on.
-fn as_overlaps(context: &Context<'_>, findings: Vec<Finding>) -> Vec<RatedFinding> {
-    let rule = &write_overlap::RULE;
-    let Some(severity) = rule.severity(context.config) else {
-        return Vec::new();
-    };
-
-    let findings = findings.into_iter();
-    findings.map(|it| rule.rate(severity, it)).collect()
 }
 
 /// A journal is named after its teammate alone. Only notes are at stake, so this is no error.

@@ -22,7 +22,7 @@ use super::project::Project;
 use crate::base::finding::{Finding, ReadError, Severity};
 use crate::base::ids::Owner;
 use crate::base::text::{nearest, same_name};
-use crate::paths::StepBudget;
+use crate::paths::{Glob, PathSet, StepBudget};
 use crate::plan::config::{Config, Level};
 use crate::plan::profile::RuntimeProfile;
 use crate::repo::{Item, Repo};
@@ -60,6 +60,7 @@ pub enum RuleKind {
 
 /// All that a rule may look at.
 pub struct Context<'a> {
+    pub project: &'a Project,
     pub team: &'a Team,
     pub ownership: &'a Ownership,
     pub overlaps: &'a [Overlap],
@@ -72,8 +73,6 @@ pub struct Context<'a> {
     pub is_about_run: bool,
     /// The folder of the plan's file, from the root.
     pub plan_folder: &'a str,
-    /// Whether `check --imports` asked for the code to be parsed.
-    pub reads_imports: bool,
     /// The text that the plan's spans point into.
     pub plan_text: &'a str,
     pub budget: &'a StepBudget,
@@ -130,16 +129,27 @@ impl Rule {
         self.level.severity()
     }
 
-    /// Files a finding under this rule, unless it says that the rule ran out of work.
-    fn rate(&'static self, severity: Severity, finding: Finding) -> RatedFinding {
-        if finding.fault.is_some() {
-            return rate_read_error(finding);
-        }
+    /// Adds what `find` gives to `rated`, unless the rule is off. A finding that says that the rule ran out of work is
+    /// filed as that, and any other under this rule.
+    fn run(
+        &'static self,
+        config: &Config,
+        rated: &mut Vec<RatedFinding>,
+        find: impl FnOnce() -> Vec<Finding>,
+    ) {
+        let Some(severity) = self.severity(config) else {
+            return;
+        };
 
-        RatedFinding {
-            rule: self,
-            severity: severity.min(finding.ceiling.unwrap_or(severity)),
-            finding,
+        for finding in find() {
+            rated.push(match finding.fault {
+                Some(_) => rate_read_error(finding),
+                None => RatedFinding {
+                    rule: self,
+                    severity: severity.min(finding.ceiling.unwrap_or(severity)),
+                    finding,
+                },
+            });
         }
     }
 
@@ -157,6 +167,7 @@ impl<'a> Context<'a> {
         budget: &'a StepBudget,
     ) -> Self {
         Self {
+            project,
             team,
             ownership,
             overlaps,
@@ -167,18 +178,15 @@ impl<'a> Context<'a> {
             repo: &project.repo,
             is_about_run: team.is_meant_for_run(),
             plan_folder: "",
-            reads_imports: project.reads_imports,
             plan_text: "",
             budget,
             advice_budget: StepBudget::default(),
             walked: Cell::new(0),
         }
     }
-}
 
-impl Context<'_> {
     /// Up to `most` of the files and folders under a folder.
-    fn walk<'a>(&'a self, folder: &str, most: usize) -> impl Iterator<Item = Item> + use<'a> {
+    fn walk(&self, folder: &str, most: usize) -> impl Iterator<Item = Item> {
         let allowed = most.min(WALKED_FILES.saturating_sub(self.walked.get()));
         let items = (allowed > 0).then(|| self.repo.walk(folder).take(allowed));
 
@@ -189,10 +197,15 @@ impl Context<'_> {
     }
 
     /// The paths of the files among what [`Self::walk`] gives.
-    fn files<'a>(&'a self, folder: &str, most: usize) -> impl Iterator<Item = String> + use<'a> {
+    fn files(&self, folder: &str, most: usize) -> impl Iterator<Item = String> {
         self.walk(folder, most)
             .filter(|item| !item.is_folder)
             .map(|item| item.name)
+    }
+
+    /// A path that a glob matches, for the wording of a finding.
+    fn example(&self, glob: &Glob) -> Option<String> {
+        PathSet::find_outside(glob, &[], &self.advice_budget).ok()?
     }
 
     fn relation(&self, owners: [Owner; 2]) -> Result<Relation, Box<Finding>> {
@@ -214,15 +227,8 @@ pub fn check(context: &Context<'_>) -> Vec<RatedFinding> {
 fn run(context: &Context<'_>, rules: impl IntoIterator<Item = &'static Rule>) -> Vec<RatedFinding> {
     let mut findings = Vec::new();
     for rule in rules {
-        let (RuleKind::Fixed(check) | RuleKind::Team(check)) = rule.kind else {
-            continue;
-        };
-        let Some(severity) = rule.severity(context.config) else {
-            continue;
-        };
-
-        for finding in check(context) {
-            findings.push(rule.rate(severity, finding));
+        if let RuleKind::Fixed(check) | RuleKind::Team(check) = rule.kind {
+            rule.run(context.config, &mut findings, || check(context));
         }
     }
     findings

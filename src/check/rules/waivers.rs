@@ -50,12 +50,7 @@ pub fn apply(context: &Context<'_>, findings: &mut Vec<RatedFinding>) {
         }
     }
 
-    let rule = &unused_allow::RULE;
-    if let Some(severity) = rule.severity(context.config) {
-        for finding in unused {
-            findings.push(rule.rate(severity, finding));
-        }
-    }
+    unused_allow::RULE.run(context.config, findings, || unused);
 }
 
 /// Like [`apply`], for the waivers of two plans. It gives the place of each that covers a finding.
@@ -101,7 +96,7 @@ fn steps(waiver: &Waiver, findings: &[RatedFinding]) -> usize {
 
 /// A rule that did not run, for a mistake elsewhere or for want of its flag, may need its waiver again.
 fn was_skipped(context: &Context<'_>, rule: &Rule) -> bool {
-    let lacks_flag = rule.id == import_order::RULE.id && !context.reads_imports;
+    let lacks_flag = rule.id == import_order::RULE.id && !context.project.options.reads_imports;
     lacks_flag || context.team.has_invalid_keys()
 }
 

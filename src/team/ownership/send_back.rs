@@ -7,7 +7,6 @@ use petgraph::unionfind::UnionFind;
 use super::Handoff;
 use crate::base::ids::TaskId;
 use crate::paths::{StepBudget, Undecided};
-use crate::plan::enums::Kind;
 use crate::team::Team;
 
 /// Visiting a task costs this fraction of an automaton step.
@@ -35,7 +34,7 @@ struct Panel {
 
 /// Whether an evaluation grades the task, and it has a retry to be sent back with.
 pub fn can_be_sent_back(team: &Team, task: TaskId) -> bool {
-    !is_evaluation(team, task)
+    !team.tasks[task].is_evaluation()
         && team.retries(&team.tasks[task]) > 0
         && evaluations_of(team, task).next().is_some()
 }
@@ -119,7 +118,10 @@ fn panels(team: &Team) -> impl Iterator<Item = Panel> {
         let panel = panels.entry(joined.find(task.into())).or_default();
         panel.tasks.push(task);
     }
-    for task in team.task_ids().filter(|&task| is_evaluation(team, task)) {
+    for task in team
+        .task_ids()
+        .filter(|&task| team.tasks[task].is_evaluation())
+    {
         if let Some(panel) = panels.get_mut(&joined.find(task.into())) {
             panel.evaluations.push(task);
         }
@@ -129,9 +131,5 @@ fn panels(team: &Team) -> impl Iterator<Item = Panel> {
 
 fn evaluations_of(team: &Team, task: TaskId) -> impl Iterator<Item = TaskId> {
     let dependents = team.graph.dependents(task);
-    dependents.filter(|&dependent| is_evaluation(team, dependent))
-}
-
-fn is_evaluation(team: &Team, task: TaskId) -> bool {
-    *team.tasks[task].kind == Kind::Evaluate
+    dependents.filter(|&dependent| team.tasks[dependent].is_evaluation())
 }

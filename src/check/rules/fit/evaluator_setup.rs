@@ -3,7 +3,7 @@ use crate::base::text::backticked;
 use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
-use crate::plan::enums::{Ability, Kind};
+use crate::plan::enums::Ability;
 use crate::team::{Task, Team, Teammate};
 
 pub const RULE: Rule = Rule {
@@ -20,20 +20,16 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
     let mut findings = Vec::new();
 
-    for task in team.tasks.iter().filter(|task| is_evaluation(task)) {
+    for task in team.tasks.iter().filter(|task| task.is_evaluation()) {
         findings.extend(incomplete(task));
     }
     for teammate in &team.teammates {
-        if team.tasks_of(teammate).any(is_evaluation) {
+        if team.tasks_of(teammate).any(Task::is_evaluation) {
             findings.extend(not_independent(team, teammate));
         }
     }
 
     findings
-}
-
-fn is_evaluation(task: &Task) -> bool {
-    *task.kind == Kind::Evaluate
 }
 
 /// One finding for each key that an evaluation needs and lacks.
@@ -61,14 +57,14 @@ fn lacking(task: &Task, lack: &str) -> Finding {
 fn not_independent(team: &Team, teammate: &Teammate) -> Vec<Finding> {
     // Grading in stages is fine: an earlier verdict is not its own work.
     let tasks = teammate.tasks.iter().copied();
-    let own_work = tasks.filter(|&task| !is_evaluation(&team.tasks[task]));
+    let own_work = tasks.filter(|&task| !team.tasks[task].is_evaluation());
     let awaited_work = team.graph.waits_on(own_work);
 
     let name = backticked(&teammate.name.value);
     let mut findings = Vec::new();
     for &task_id in &teammate.tasks {
         let task = &team.tasks[task_id];
-        if !is_evaluation(task) {
+        if !task.is_evaluation() {
             continue;
         }
 

@@ -4,7 +4,7 @@ use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Text;
 use crate::plan::config::Level;
 use crate::plan::profile::LEAD;
-use crate::team::{BUILT_IN_TYPES, Teammate};
+use crate::team::Teammate;
 
 pub const RULE: Rule = Rule {
     id: "unknown-agent-type",
@@ -62,7 +62,7 @@ fn finding(context: &Context<'_>, name: &Text) -> Finding {
             .help("mend the file; Claude Code knows an agent by the `name` in its front matter, and skips a file that it cannot read");
     }
 
-    let known = known_types(context);
+    let known = context.project.agent_types();
     let meant = nearest(name, known.iter().copied());
     Finding::new(name.span, format!("there is no agent type {shown}")).suggest(meant, || {
         format!(
@@ -86,17 +86,4 @@ fn misread_file(teammate: &Teammate) -> Option<Finding> {
         .help("mend the file; until then only a script or a run gives the teammate this definition")
         .at_most(Severity::Warning);
     Some(finding)
-}
-
-fn known_types<'a>(context: &Context<'a>) -> Vec<&'a str> {
-    let mut names = BUILT_IN_TYPES.map(|(name, _)| name).to_vec();
-    names.extend(
-        context
-            .repo
-            .agents()
-            .iter()
-            .map(|agent| agent.name.as_str()),
-    );
-    names.extend(context.config.agent_types.keys().map(String::as_str));
-    names
 }

@@ -2,7 +2,7 @@ use super::lies_within;
 use crate::base::finding::Finding;
 use crate::base::text::backticked;
 use crate::check::rules::{Context, Rule, RuleKind};
-use crate::paths::{PathSet, SetGlob};
+use crate::paths::SetGlob;
 use crate::plan::config::Level;
 use crate::team::ownership::WriteSet;
 
@@ -21,7 +21,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 
     let mut findings = Vec::new();
     for set in sets.filter(|set| !set.excluded.is_empty()) {
-        for members in set.included.members().chunk_by(|a, b| a.entry == b.entry) {
+        for members in set.included.by_entry() {
             // An entry that is taken back lets nobody overwrite anything, so one that is undecided may pass.
             let is_taken_back = set.excluded.may_meet(&members[0].glob)
                 && lies_within(members, &set.excluded, &context.advice_budget) == Ok(true);
@@ -42,12 +42,8 @@ fn finding(context: &Context<'_>, set: &WriteSet, member: &SetGlob) -> Finding {
         .teammate(&set.name)
         .help("a `!` entry wins wherever it stands; narrow it, or remove this entry");
 
-    let example = PathSet::find_outside(&member.glob, &[], &context.advice_budget);
-    match example
-        .ok()
-        .flatten()
-        .and_then(|path| set.excluded.find(&path))
-    {
+    let example = context.example(&member.glob);
+    match example.and_then(|path| set.excluded.find(&path)) {
         Some(exclusion) => finding.related(set.span(exclusion), "by this"),
         None => finding,
     }

@@ -5,7 +5,7 @@ use crate::base::ids::Owner;
 use crate::base::source::Spanned;
 use crate::base::text::backticked;
 use crate::check::rules::{Context, Rule, RuleKind};
-use crate::paths::{Glob, PathEntry, PathSet, child};
+use crate::paths::{Glob, PathEntry, child};
 use crate::plan::config::Level;
 use crate::team::ownership::as_file;
 
@@ -76,11 +76,7 @@ impl<'a> LinkFinder<'a> {
 
     fn first_link(&mut self, glob: &'a Glob) -> Option<Link<'a>> {
         let repo = self.context.repo;
-        let named = if glob.is_literal() {
-            glob.text()
-        } else {
-            glob.folder()
-        };
+        let named = glob.named_path();
 
         let ends = named.match_indices('/').map(|(end, _)| end);
         for end in ends.chain([named.len()]).filter(|&end| end > 0) {
@@ -90,7 +86,7 @@ impl<'a> LinkFinder<'a> {
                 continue;
             };
 
-            let example = PathSet::find_outside(glob, &[], &self.context.advice_budget).ok()??;
+            let example = self.context.example(glob)?;
             let landing = match example[end..].strip_prefix('/') {
                 Some(rest) => child(&target, rest),
                 None => as_file(&target, repo.is_folder(&target) == Some(true)),
@@ -127,14 +123,9 @@ fn finding(context: &Context<'_>, entry: &Spanned<PathEntry>, link: &Link<'_>) -
         "a write is judged where it lands, so name {} in its place",
         backticked(target)
     );
-    let finding = Finding::new(entry.span, message)
+    Finding::new(entry.span, message)
         .label("has no effect")
         .witness(&link.landing)
-        .help(help);
-
-    // With braces or backslashes, the entry's text may not hold the path as it is.
-    if entry.text.contains(link.path) {
-        return finding.unsafe_fix(entry.text.replacen(link.path, target, 1));
-    }
-    finding
+        .help(help)
+        .maybe_unsafe_fix(entry.with_replaced(link.path, target))
 }

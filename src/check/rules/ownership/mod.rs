@@ -19,11 +19,9 @@ pub mod write_handoff;
 pub mod write_overlap;
 
 use std::cmp::max_by_key;
-use std::collections::BTreeSet;
 
 use super::Context;
 use crate::base::finding::Finding;
-use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list, count};
 use crate::paths::{Intersection, MOST_INTERSECTIONS, PathSet, SetGlob, StepBudget, Undecided};
 use crate::team::ownership::{Overlap, WriteSet};
@@ -128,33 +126,6 @@ fn common_folder(intersection: &Intersection) -> &str {
     let ours = intersection.ours.glob.folder();
     let theirs = intersection.theirs.glob.folder();
     max_by_key(ours, theirs, |folder| folder.len())
-}
-
-/// What `find` says of each pair of owners that do not overlap and are not ordered.
-fn unordered_pairs(
-    context: &Context<'_>,
-    find: impl Fn([Owner; 2]) -> Result<Option<Finding>, Box<Finding>>,
-) -> Vec<Finding> {
-    let overlapping: BTreeSet<[Owner; 2]> = context.overlaps.iter().map(|it| it.owners).collect();
-
-    let mut findings = Vec::new();
-    for owners in context.ownership.pairs() {
-        if overlapping.contains(&owners) {
-            continue;
-        }
-
-        let finding = match find(owners) {
-            Ok(Some(finding)) => finding,
-            Ok(None) => continue,
-            Err(undecided) => return vec![*undecided],
-        };
-        match context.relation(owners) {
-            Ok(relation) if relation.is_unordered() => findings.push(finding),
-            Ok(_) => {}
-            Err(undecided) => return vec![*undecided],
-        }
-    }
-    findings
 }
 
 /// Whether `outer` holds every path of one entry's globs.

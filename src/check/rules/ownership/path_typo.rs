@@ -35,12 +35,6 @@ const EXTENSIONS: &str = "asp aspx bash c cc cjs cpp cs csh css csv cts cxx dash
     js json json5 jsonc jsonl jsx kt kts less m md mdc mdx mjs ml mli mm mts ps1 psm1 pxd py pyc pyd pyi pyx rb rbi rbs \
     rs rst sass scss sh svg swift tf toml ts tsv tsx txt wasm xls xlsx xml xsl zsh";
 
-/// An entry, and the owner under whom the plan lists it.
-struct Listed<'a> {
-    entry: &'a Spanned<PathEntry>,
-    owner: Option<&'a String>,
-}
-
 /// The first name along a path that its folder lacks.
 struct MissingName<'a> {
     folder: &'a str,
@@ -52,7 +46,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut comparisons_left = COMPARISONS;
 
     let mut findings = Vec::new();
-    for Listed { entry, owner } in entries(context) {
+    for (entry, owner) in entries(context) {
         let mut globs = entry.globs.iter();
         let found = globs.find_map(|glob| typo(context, entry, glob, &mut comparisons_left));
 
@@ -83,15 +77,15 @@ fn in_wrong_folder(context: &Context<'_>, file: &Misplaced<'_>) -> Finding {
         .help(help)
 }
 
-/// Every entry in which a slip would matter.
-fn entries<'a>(context: &Context<'a>) -> Vec<Listed<'a>> {
+/// Every entry in which a slip would matter, with the owner under whom the plan lists it.
+fn entries<'a>(context: &Context<'a>) -> Vec<(&'a Spanned<PathEntry>, Option<&'a String>)> {
     let team = context.team;
     let hints = reading_hints(team);
     let mut listed = Vec::new();
 
     for set in context.ownership.sets.iter() {
         let owner = Some(&set.name);
-        listed.extend(set.entries.iter().map(|entry| Listed { entry, owner }));
+        listed.extend(set.entries.iter().map(|entry| (entry, owner)));
     }
 
     let own_lists = team.teammates.iter();
@@ -99,14 +93,14 @@ fn entries<'a>(context: &Context<'a>) -> Vec<Listed<'a>> {
     for (list, owner) in own_lists.chain([(team.shared_read(), None)]) {
         for entry in list {
             if !hints.contains(&entry.text.as_str()) {
-                listed.push(Listed { entry, owner });
+                listed.push((entry, owner));
             }
         }
     }
 
     let settings = &team.settings;
     for entry in settings.protected.iter().chain(&settings.generated) {
-        listed.push(Listed { entry, owner: None });
+        listed.push((entry, None));
     }
     listed
 }
@@ -130,11 +124,7 @@ fn typo(
     glob: &Glob,
     comparisons_left: &mut usize,
 ) -> Option<Finding> {
-    let path = if glob.is_literal() {
-        glob.text()
-    } else {
-        glob.folder()
-    };
+    let path = glob.named_path();
     let missing = first_missing(context, path)?;
 
     let nested = child(context.plan_folder, path);
@@ -186,14 +176,7 @@ fn finding(entry: &Spanned<PathEntry>, typed: &str, meant: &str) -> Finding {
         backticked(typed),
         backticked(meant)
     );
-    let finding = Finding::new(entry.span, message);
-
-    // With braces or escapes, the entry's text may not hold the path as it is.
-    if entry.text.contains(typed) {
-        finding.unsafe_fix(entry.text.replacen(typed, meant, 1))
-    } else {
-        finding
-    }
+    Finding::new(entry.span, message).maybe_unsafe_fix(entry.with_replaced(typed, meant))
 }
 
 /// Whether a new name is more likely a slip for an existing one than its neighbour, as `v2` is to `v1`.

@@ -3,7 +3,7 @@ use crate::base::finding::Finding;
 use crate::base::source::Span;
 use crate::base::text::backticked;
 use crate::check::rules::{Context, Rule, RuleKind};
-use crate::paths::{PathSet, SetGlob, Undecided};
+use crate::paths::{SetGlob, Undecided};
 use crate::plan::config::Level;
 use crate::team::ownership::{WriteSet, out_of_budget};
 
@@ -20,7 +20,7 @@ paths, such as `**`, is fine: they are taken out of it.",
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for set in context.ownership.sets.iter() {
-        for members in set.included.members().chunk_by(|a, b| a.entry == b.entry) {
+        for members in set.included.by_entry() {
             match lies_within(members, &context.ownership.protected, context.budget) {
                 Ok(true) => findings.push(finding(context, set, &members[members.len() - 1])),
                 Ok(false) => {}
@@ -58,7 +58,7 @@ fn protection_of<'a>(
     context: &Context<'a>,
     member: &SetGlob,
 ) -> Option<&'a (String, Option<Span>)> {
-    let example = PathSet::find_outside(&member.glob, &[], &context.advice_budget).ok()??;
+    let example = context.example(&member.glob)?;
     let protector = context.ownership.protected.find(&example)?;
     Some(&context.ownership.protections[protector.entry])
 }

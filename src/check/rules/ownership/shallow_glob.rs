@@ -21,7 +21,7 @@ const WALKED: usize = 20_000;
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for set in context.ownership.sets.iter() {
-        for members in set.included.members().chunk_by(|a, b| a.entry == b.entry) {
+        for members in set.included.by_entry() {
             findings.extend(check_entry(context, set, members));
         }
     }
@@ -93,13 +93,9 @@ fn has_no_owner(context: &Context<'_>, path: &str) -> bool {
 fn finding(set: &WriteSet, member: &SetGlob, missed: String, deep: Option<String>) -> Finding {
     let entry = backticked(set.entry(member));
     let message = format!("{entry} does not reach {}", backticked(&missed));
-    let finding = Finding::new(set.span(member), message)
+    Finding::new(set.span(member), message)
         .teammate(&set.name)
         .help("`*` stays inside one folder; `**` goes below it")
-        .witness(missed);
-
-    match deep {
-        Some(deep) => finding.unsafe_fix(deep),
-        None => finding,
-    }
+        .witness(missed)
+        .maybe_unsafe_fix(deep)
 }

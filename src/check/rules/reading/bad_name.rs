@@ -38,12 +38,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 
 fn malformed(name: &Text, what: &str, corrected: Option<String>) -> Finding {
     let message = format!("{} cannot be the name of a {what}", backticked(&name.value));
-    let finding = Finding::new(name.span, message).help(NAME_RULE);
-
-    match corrected {
-        Some(corrected) => finding.unsafe_fix(corrected),
-        None => finding,
-    }
+    Finding::new(name.span, message)
+        .help(NAME_RULE)
+        .maybe_unsafe_fix(corrected)
 }
 
 fn reserved(name: &Text) -> Finding {

@@ -6,8 +6,8 @@ use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::config::Level;
 use crate::plan::enums::Workspace;
 use crate::plan::target::{Capability, Format, Target};
-use crate::plan::{Details, Key};
-use crate::team::{Team, Teammate};
+use crate::plan::{Details, Key, SpawnOptions};
+use crate::team::Team;
 
 pub const RULE: Rule = Rule {
     id: "format-ignores",
@@ -19,8 +19,30 @@ formats that honour the key.",
     kind: RuleKind::Team(check),
 };
 
-/// Something that the plan asks for: what it needs, what a message calls it, and where it is first asked for.
-type Request = (Capability, &'static str, Option<Span>);
+/// What a plan can ask for, and what a message calls it.
+const REQUESTS: [(Capability, &str); 18] = [
+    (Capability::PrivateWorkspace, "`workspace: private`"),
+    (Capability::Grant, "`unowned: grant`"),
+    (Capability::Uses, "`uses`"),
+    (Capability::MaxCost, "`max_cost`"),
+    (Capability::Timeout, "`timeout`"),
+    (Capability::Retries, "`retries`"),
+    (Capability::PlanTools, "the plan's `allowed_tools`"),
+    (Capability::Metadata, "`metadata`"),
+    (Capability::ActiveForm, "`active_form`"),
+    (Capability::TeammateTools, "a teammate's `allowed_tools`"),
+    (Capability::Mode, "`mode`"),
+    (Capability::Isolation, "`isolation`"),
+    (Capability::Effort, "`effort`"),
+    (Capability::RunInBackground, "`run_in_background`"),
+    (Capability::MappedModels, "the config's `[models]`"),
+    (Capability::LeadModel, "the lead's `model`"),
+    (Capability::LeadType, "the lead's `agent_type`"),
+    (
+        Capability::LeadPaths,
+        "the lead's paths, so nobody writes them",
+    ),
+];
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
@@ -30,10 +52,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     }
 
     let mut findings = Vec::new();
-    let requests = [of_plan(team), of_teammates(context), of_lead(team)].concat();
-    for (capability, what, span) in requests {
-        if let Some(span) = span
-            && !target.honours(capability)
+    for (capability, what) in REQUESTS {
+        if !target.honours(capability)
+            && let Some(span) = first_request(context, capability)
         {
             findings.push(ignored(target, capability, what, span));
         }
@@ -66,7 +87,7 @@ fn unused_in_run(capability: Capability, span: Span) -> Finding {
             "a headless run has no use for `run_in_background`",
             "`--jobs 1` runs one task at a time",
         ),
-        Capability::TaskList => (
+        Capability::Metadata | Capability::ActiveForm => (
             "a headless run has no task list, so `metadata` and `active_form` are unused",
             "put what the agent should know in `description`",
         ),
@@ -78,145 +99,59 @@ fn unused_in_run(capability: Capability, span: Span) -> Finding {
     Finding::new(span, message).help(help)
 }
 
-fn of_plan(team: &Team) -> Vec<Request> {
-    let settings = &team.settings;
-    let spans = &settings.key_spans;
-
-    let is_private = team.workspace() == Workspace::Private;
-    let has_tools = !settings.allowed_tools.is_empty();
-    let timeout = settings.timeout.map(|_| spans.of(Key::Timeout));
-    let retries = settings.retries.filter(|&count| count > 0);
-    let retries = retries.map(|_| spans.of(Key::Retries));
-    let mut task_ids = team.task_ids();
-    let user = task_ids.find(|&task| !team.resources(task).is_empty());
-
-    vec![
-        (
-            Capability::PrivateWorkspace,
-            "`workspace: private`",
-            is_private.then(|| spans.of(Key::Workspace)),
-        ),
-        (
-            Capability::Grant,
-            "`unowned: grant`",
-            team.grants_unowned().then(|| spans.of(Key::Unowned)),
-        ),
-        (
-            Capability::Uses,
-            "`uses`",
-            user.map(|task| team.tasks[task].id.span),
-        ),
-        (
-            Capability::MaxCost,
-            "`max_cost`",
-            settings.max_cost.map(|_| spans.of(Key::MaxCost)),
-        ),
-        (
-            Capability::Timeout,
-            "`timeout`",
-            timeout.or(first_task(team, |task| task.timeout.is_some())),
-        ),
-        (
-            Capability::Retries,
-            "`retries`",
-            retries.or(first_task(team, |task| task.retries > Some(0))),
-        ),
-        (
-            Capability::PlanTools,
-            "the plan's `allowed_tools`",
-            has_tools.then(|| spans.of(Key::AllowedTools)),
-        ),
-        (
-            Capability::TaskList,
-            "`metadata`",
-            first_task(team, |task| task.metadata.is_some()),
-        ),
-        (
-            Capability::TaskList,
-            "`active_form`",
-            first_task(team, |task| task.active_form.is_some()),
-        ),
-    ]
-}
-
-fn of_teammates(context: &Context<'_>) -> Vec<Request> {
+/// Where the plan first asks for something.
+fn first_request(context: &Context<'_>, capability: Capability) -> Option<Span> {
     let team = context.team;
-    let mut teammates = team.teammates.iter();
-    let mapped = teammates.find(|teammate| {
-        let mapped = context
-            .config
-            .model_for(teammate.runtime, &teammate.model.name);
-        mapped.is_some() && teammate.runtime.is_default()
-    });
+    let settings = &team.settings;
+    let at = |key, is_asked: bool| is_asked.then(|| settings.key_spans.of(key));
 
-    // A run starts every task in the background, so only `false` is lost there.
-    let background = if team.target.is_headless() {
-        first_key(team, Key::RunInBackground, |it| {
-            it.launch.run_in_background == Some(false)
-        })
-    } else {
-        first_key(team, Key::RunInBackground, |it| {
-            it.launch.run_in_background.is_some()
-        })
-    };
+    match capability {
+        Capability::PrivateWorkspace => at(Key::Workspace, team.workspace() == Workspace::Private),
+        Capability::Grant => at(Key::Unowned, team.grants_unowned()),
+        Capability::MaxCost => at(Key::MaxCost, settings.max_cost.is_some()),
+        Capability::PlanTools => at(Key::AllowedTools, !settings.allowed_tools.is_empty()),
+        Capability::Timeout => at(Key::Timeout, settings.timeout.is_some())
+            .or(first_task(team, |task| task.timeout.is_some())),
+        Capability::Retries => at(Key::Retries, settings.retries > Some(0))
+            .or(first_task(team, |task| task.retries > Some(0))),
 
-    vec![
-        (
-            Capability::TeammateTools,
-            "a teammate's `allowed_tools`",
-            first_key(team, Key::AllowedTools, |it| {
-                !it.launch.allowed_tools.is_empty()
-            }),
-        ),
-        (
-            Capability::Mode,
-            "`mode`",
-            first_key(team, Key::Mode, |it| it.launch.mode.is_some()),
-        ),
-        (
-            Capability::Isolation,
-            "`isolation`",
-            first_key(team, Key::Isolation, |it| it.launch.isolation.is_some()),
-        ),
-        (
-            Capability::Effort,
-            "`effort`",
-            first_key(team, Key::Effort, |it| it.launch.effort.is_some()),
-        ),
-        (
-            Capability::RunInBackground,
-            "`run_in_background`",
-            background,
-        ),
-        (
-            Capability::MappedModels,
-            "the config's `[models]`",
-            mapped.map(|teammate| teammate.model.name.span),
-        ),
-    ]
-}
+        Capability::Metadata => first_task(team, |task| task.metadata.is_some()),
+        Capability::ActiveForm => first_task(team, |task| task.active_form.is_some()),
+        Capability::Uses => {
+            let mut tasks = team.task_ids();
+            let user = tasks.find(|&task| !team.resources(task).is_empty())?;
+            Some(team.tasks[user].id.span)
+        }
 
-fn of_lead(team: &Team) -> Vec<Request> {
-    let lead = &team.lead;
-    let span = team.settings.key_spans.of(Key::Lead);
+        Capability::TeammateTools => {
+            first_key(team, Key::AllowedTools, |it| !it.allowed_tools.is_empty())
+        }
+        Capability::Mode => first_key(team, Key::Mode, |it| it.mode.is_some()),
+        Capability::Isolation => first_key(team, Key::Isolation, |it| it.isolation.is_some()),
+        Capability::Effort => first_key(team, Key::Effort, |it| it.effort.is_some()),
+        // A run starts every task in the background, so only `false` is lost there.
+        Capability::RunInBackground => first_key(team, Key::RunInBackground, |it| {
+            it.run_in_background
+                .is_some_and(|is_wanted| !is_wanted || !team.target.is_headless())
+        }),
+        Capability::MappedModels => {
+            let mapped = team.teammates.iter().find(|it| {
+                let model = context.config.model_for(it.runtime, &it.model.name);
+                model.is_some() && it.runtime.is_default()
+            })?;
+            Some(mapped.model.name.span)
+        }
 
-    vec![
-        (
-            Capability::LeadModel,
-            "the lead's `model`",
-            lead.model.as_ref().map(|_| span),
-        ),
-        (
-            Capability::LeadType,
-            "the lead's `agent_type`",
-            lead.agent_type.as_ref().map(|_| span),
-        ),
-        (
-            Capability::LeadPaths,
-            "the lead's paths, so nobody writes them",
-            lead.exclusive_write.first().map(|_| span),
-        ),
-    ]
+        Capability::LeadModel => at(Key::Lead, team.lead.model.is_some()),
+        Capability::LeadType => at(Key::Lead, team.lead.agent_type.is_some()),
+        Capability::LeadPaths => at(Key::Lead, !team.lead.exclusive_write.is_empty()),
+
+        // Other rules speak of these.
+        Capability::BashType
+        | Capability::AgentTools
+        | Capability::FullModelId
+        | Capability::OtherRuntimes => None,
+    }
 }
 
 fn first_task(team: &Team, has_it: fn(&Details) -> bool) -> Option<Span> {
@@ -224,7 +159,7 @@ fn first_task(team: &Team, has_it: fn(&Details) -> bool) -> Option<Span> {
     Some(task.id.span)
 }
 
-fn first_key(team: &Team, key: Key, has_it: fn(&Teammate) -> bool) -> Option<Span> {
-    let teammate = team.teammates.iter().find(|teammate| has_it(teammate))?;
+fn first_key(team: &Team, key: Key, has_it: impl Fn(&SpawnOptions) -> bool) -> Option<Span> {
+    let teammate = team.teammates.iter().find(|it| has_it(&it.launch))?;
     Some(teammate.launch.key_spans.of(key))
 }

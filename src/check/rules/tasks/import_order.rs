@@ -30,19 +30,19 @@ type Waits = DiGraph<(), ()>;
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let team = context.team;
-    if !context.reads_imports || team.has_invalid_keys() {
+    if !context.project.options.reads_imports || team.has_invalid_keys() {
         return Vec::new();
     }
 
     let found = task_imports::find(team, context.ownership, context.repo);
-    let planned = planned_waits(team);
+    let planned = team.graph.edges();
     let mut missed = found.imports;
-    missed.retain(|import| !is_waited_for(team, &planned, import));
+    missed.retain(|import| !is_waited_for(team, planned, import));
 
     // Of two tasks that import each other, the one that needs more of the other goes second.
     missed.sort_by_key(|import| Reverse(import.count));
 
-    let mut mended = planned;
+    let mut mended = planned.clone();
     let mut findings = Vec::new();
     for import in &missed {
         if waits(&mended, import.writer, import.importer) {
@@ -57,20 +57,6 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         findings.push(skipped_files(team, found.skipped));
     }
     findings
-}
-
-fn planned_waits(team: &Team) -> Waits {
-    let mut planned = Waits::new();
-    for _ in team.task_ids() {
-        planned.add_node(());
-    }
-
-    for task in team.task_ids() {
-        for blocker in team.graph.blockers(task) {
-            planned.add_edge(node(task), node(blocker), ());
-        }
-    }
-    planned
 }
 
 fn waits(edges: &Waits, waiter: TaskId, blocker: TaskId) -> bool {

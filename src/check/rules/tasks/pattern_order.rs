@@ -4,7 +4,6 @@ use crate::base::text::backticked;
 use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
-use crate::plan::enums::Kind;
 use crate::plan::patterns::{OrderRule, Pattern};
 use crate::team::{OwnerSource, Task, Team};
 
@@ -131,7 +130,7 @@ fn needless_edge(context: &Context<'_>, pattern: &Pattern, task: &Task) -> Optio
 
 /// The named owner of a task that is no evaluation. Edges into and out of an evaluation are always needed.
 fn worker_of(task: &Task) -> Option<TeammateId> {
-    if *task.kind == Kind::Evaluate || task.claim == OwnerSource::Open {
+    if task.is_evaluation() || task.claim == OwnerSource::Open {
         return None;
     }
     task.owner

@@ -1,4 +1,5 @@
 use std::collections::VecDeque;
+use std::iter;
 
 use rustc_hash::FxHashMap;
 
@@ -79,7 +80,10 @@ fn cycle_from(team: &Team, start: TaskId, bound: usize, steps: &mut usize) -> Op
             let blocker = edge.value;
             *steps += 1;
             if blocker == start {
-                return Some(route_to(task, &waiter_of));
+                let way_back = iter::successors(Some(task), |task| waiter_of.get(task).copied());
+                let mut cycle: Vec<TaskId> = way_back.collect();
+                cycle.reverse();
+                return Some(cycle);
             }
 
             let is_candidate = blocker > start && team.graph.scc_of(blocker) == scc;
@@ -90,17 +94,6 @@ fn cycle_from(team: &Team, start: TaskId, bound: usize, steps: &mut usize) -> Op
         }
     }
     None
-}
-
-/// The tasks by which the search came from its start to `last`.
-fn route_to(last: TaskId, waiter_of: &FxHashMap<TaskId, TaskId>) -> Vec<TaskId> {
-    let mut route = vec![last];
-    while let Some(&waiter) = waiter_of.get(&route[route.len() - 1]) {
-        route.push(waiter);
-    }
-
-    route.reverse();
-    route
 }
 
 fn finding(team: &Team, cycle: &[TaskId], scc_size: usize) -> Finding {
