@@ -92,7 +92,7 @@ impl Excerpt {
         let start = self.text.len();
         let copied = self.copy_windows(text, &line, windows(text, &line, marks));
         self.lines.push(ExcerptLine {
-            file: printable(source.name()).into_owned(),
+            file: source.name().to_owned(),
             number_in_file: number,
             bytes: start..self.text.len(),
         });
@@ -228,7 +228,7 @@ impl SourceCode for Excerpt {
         let line_count = last - first + 1 + JOINED_GAP;
 
         Ok(Box::new(MietteSpanContents::new_named(
-            first_line.file.clone(),
+            printable(&first_line.file).into_owned(),
             &self.text.as_bytes()[bytes.clone()],
             bytes.into(),
             first_line.number_in_file - 1,
