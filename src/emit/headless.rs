@@ -1,8 +1,8 @@
 //! `emit --format headless`: the script that starts a run.
 
-use serde::Serialize;
+use serde_json::json;
 
-use super::script::ScriptHeader;
+use super::script;
 use crate::base::error::Result;
 use crate::base::escape::comment;
 use crate::base::ids::TaskId;
@@ -13,16 +13,6 @@ use crate::team::Team;
 
 const HEADING: [&str; 5] = ["task", "owner", "model", "after", "subject"];
 
-/// The context of `headless.sh`.
-#[derive(Serialize)]
-struct HeadlessScript<'a> {
-    header: ScriptHeader,
-    /// The lines of a table of the tasks.
-    table: Vec<&'a str>,
-    branch: String,
-    delivers: bool,
-}
-
 pub fn render(checked: &Checked) -> Result<String> {
     let team = &checked.plan.team;
 
@@ -30,15 +20,14 @@ pub fn render(checked: &Checked) -> Result<String> {
     for booking in &checked.schedule().bookings {
         rows.push(row(team, booking.task));
     }
-    let table = columns(&rows);
 
-    let script = HeadlessScript {
-        header: ScriptHeader::new(&checked.plan)?,
-        table: table.lines().collect(),
-        branch: team.branch(),
-        delivers: team.delivers_to_checkout(),
-    };
-    Ok(template::render("headless.sh", &script))
+    let context = json!({
+        "header": script::header(&checked.plan)?,
+        "table": columns(&rows),
+        "branch": team.branch(),
+        "delivers": team.delivers_to_checkout(),
+    });
+    Ok(template::render("headless.sh", &context))
 }
 
 /// The cells of one task, as text that is safe in a comment.

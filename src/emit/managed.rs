@@ -1,6 +1,5 @@
 //! Requests for the hosted Managed Agents API. It has no field for order or ownership, so prompts carry both.
 
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
@@ -8,83 +7,19 @@ use crate::base::ids::{TaskId, TeammateId};
 use crate::base::text::same_name;
 use crate::base::{escape, template};
 use crate::check::{Checked, ResolvedPlan};
-use crate::plan::Criterion;
 use crate::plan::profile::{LEAD, RuntimeProfile};
 use crate::plan::target::HOSTED_TOOLS;
 use crate::prompt::{Placement, PromptContext, entry_texts};
 use crate::repo::agents::tool_of;
 use crate::runtime::claude::definition::AgentDefinition;
 use crate::team::schedule::Booking;
-use crate::team::{Model, Task, Team, Teammate};
+use crate::team::{Model, Team, Teammate};
 
 const BETA: &str = "managed-agents-2026-04-01";
+const AGENTS: &str = "/v1/agents";
 const LEAD_MODEL: &str = "opus";
 const MOST_ITERATIONS: usize = 20;
 const LONGEST_RUBRIC: usize = 262_144;
-
-/// What the format prints. The bodies of the requests have the service's shapes.
-#[derive(Serialize)]
-struct Document<'a> {
-    version: u32,
-    team: &'a str,
-    headers: Headers,
-    inputs: Inputs,
-    requests: Vec<Request>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "kebab-case")]
-struct Headers {
-    anthropic_beta: &'static str,
-}
-
-/// What each placeholder that the user has to fill in stands for.
-#[derive(Serialize)]
-struct Inputs {
-    environment: &'static str,
-    repository: &'static str,
-}
-
-#[derive(Serialize)]
-struct Request {
-    method: &'static str,
-    path: &'static str,
-    /// The name by which later requests refer to the id that this one returns.
-    bind: String,
-    body: Value,
-}
-
-/// The context of `coordinator.md`.
-#[derive(Serialize)]
-struct Coordinator<'a> {
-    team: &'a str,
-    tasks: Vec<CoordinatedTask<'a>>,
-    writes: Vec<&'a str>,
-    setup: Option<&'a str>,
-    verify: Option<&'a str>,
-}
-
-#[derive(Serialize)]
-struct CoordinatedTask<'a> {
-    id: &'a str,
-    subject: &'a str,
-    owner: &'a str,
-    after: Vec<&'a str>,
-    retries: usize,
-    rubric: &'a [Criterion],
-}
-
-/// The context of `outcome.md`.
-#[derive(Serialize)]
-struct OutcomeContext<'a> {
-    tasks: Vec<Evaluation<'a>>,
-}
-
-#[derive(Serialize)]
-struct Evaluation<'a> {
-    subject: &'a str,
-    rubric: &'a [Criterion],
-}
 
 pub fn render(checked: &Checked) -> Result<String> {
     let team = &checked.plan.team;
@@ -95,43 +30,31 @@ pub fn render(checked: &Checked) -> Result<String> {
     for (owner, teammate) in team.teammates.iter_enumerated() {
         if !teammate.tasks.is_empty() {
             let body = teammate_agent(checked, owner, &bookings);
-            requests.push(create_agent(&teammate.name, body));
+            requests.push(post(AGENTS, &binding(&teammate.name), body));
             roster.push(placeholder(&teammate.name));
         }
     }
 
-    requests.push(create_agent(
-        LEAD,
-        lead_agent(&checked.plan, &roster, &bookings),
-    ));
-    requests.push(Request {
-        method: "POST",
-        path: "/v1/sessions",
-        bind: "session".to_owned(),
-        body: session(team)?,
-    });
+    let lead = lead_agent(&checked.plan, &roster, &bookings);
+    requests.push(post(AGENTS, &binding(LEAD), lead));
+    requests.push(post("/v1/sessions", "session", session(team)?));
 
-    Ok(escape::json(&Document {
-        version: 1,
-        team: &team.name,
-        headers: Headers {
-            anthropic_beta: BETA,
+    Ok(escape::json(&json!({
+        "version": 1,
+        "team": team.name.value,
+        "headers": {"anthropic-beta": BETA},
+        // What each placeholder that the user has to fill in stands for.
+        "inputs": {
+            "environment": "The id of the environment that the session runs in",
+            "repository": "The GitHub URL of the repository",
         },
-        inputs: Inputs {
-            environment: "The id of the environment that the session runs in",
-            repository: "The GitHub URL of the repository",
-        },
-        requests,
-    }))
+        "requests": requests,
+    })))
 }
 
-fn create_agent(name: &str, body: Value) -> Request {
-    Request {
-        method: "POST",
-        path: "/v1/agents",
-        bind: binding(name),
-        body,
-    }
+/// `bind` is the name by which later requests refer to the id that this one returns. `body` has the service's shape.
+fn post(path: &str, bind: &str, body: Value) -> Value {
+    json!({"method": "POST", "path": path, "bind": bind, "body": body})
 }
 
 fn binding(name: &str) -> String {
@@ -224,27 +147,28 @@ fn lead_agent(plan: &ResolvedPlan, roster: &[String], bookings: &[Booking]) -> V
 }
 
 fn coordinator_prompt(team: &Team, bookings: &[Booking]) -> String {
-    let mut tasks = Vec::new();
-    for booking in bookings {
-        let task = &team.tasks[booking.task];
-        tasks.push(CoordinatedTask {
-            id: &task.id,
-            subject: &task.subject,
-            owner: &team.teammates[booking.owner].name,
-            after: team.blocker_ids(task),
-            retries: team.retries(task),
-            rubric: task.rubric(),
-        });
-    }
-
-    let context = Coordinator {
-        team: &team.name,
-        tasks,
-        writes: entry_texts(&team.lead.exclusive_write),
-        setup: team.settings.setup.as_deref(),
-        verify: team.settings.verify.as_deref(),
-    };
+    let tasks = bookings.iter().map(|it| task_row(team, it.task));
+    let context = json!({
+        "team": team.name.value,
+        "tasks": tasks.collect::<Value>(),
+        "writes": entry_texts(&team.lead.exclusive_write),
+        "setup": team.settings.setup,
+        "verify": team.settings.verify,
+    });
     template::render("coordinator.md", &context)
+}
+
+/// A task, as the lead's prompt and the outcome's rubric know it.
+fn task_row(team: &Team, id: TaskId) -> Value {
+    let task = &team.tasks[id];
+    json!({
+        "id": task.id.value,
+        "subject": task.subject.value,
+        "owner": team.teammates[team.owner_of(id)].name.value,
+        "after": team.blocker_ids(task),
+        "retries": team.retries(task),
+        "rubric": task.rubric(),
+    })
 }
 
 fn session(team: &Team) -> Result<Value> {
@@ -269,9 +193,8 @@ fn first_event(team: &Team) -> Result<Value> {
     let goal = team.settings.description.as_deref();
     let goal = goal.unwrap_or("Take every task of the team to its end.");
 
-    let tasks = team.tasks.iter();
-    let evaluations: Vec<&Task> = tasks.filter(|task| !task.rubric().is_empty()).collect();
-    let graded = evaluations.iter().flat_map(|task| &task.blockers);
+    let evaluations = team.tasks.iter().filter(|task| !task.rubric().is_empty());
+    let graded = evaluations.flat_map(|task| &task.blockers);
     let retries = graded.map(|blocker| team.retries(&team.tasks[blocker.value]));
     let Some(most_retries) = retries.max() else {
         return Ok(json!({"type": "user.message", "content": [{"type": "text", "text": goal}]}));
@@ -280,22 +203,15 @@ fn first_event(team: &Team) -> Result<Value> {
     Ok(json!({
         "type": "user.define_outcome",
         "description": goal,
-        "rubric": {"type": "text", "content": outcome_rubric(&evaluations)?},
+        "rubric": {"type": "text", "content": outcome_rubric(team)?},
         "max_iterations": most_retries.saturating_add(1).min(MOST_ITERATIONS),
     }))
 }
 
 /// The rubrics of all evaluations, as one text.
-fn outcome_rubric(evaluations: &[&Task]) -> Result<String> {
-    let mut tasks = Vec::new();
-    for task in evaluations {
-        tasks.push(Evaluation {
-            subject: &task.subject,
-            rubric: task.rubric(),
-        });
-    }
-
-    let rubric = template::render("outcome.md", &OutcomeContext { tasks });
+fn outcome_rubric(team: &Team) -> Result<String> {
+    let tasks: Value = team.task_ids().map(|id| task_row(team, id)).collect();
+    let rubric = template::render("outcome.md", &json!({"tasks": tasks}));
     if rubric.chars().count() > LONGEST_RUBRIC {
         return Err(Error::new(format!(
             "the service takes {LONGEST_RUBRIC} characters of rubric; shorten the plan's"

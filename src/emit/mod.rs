@@ -3,6 +3,6 @@
 pub mod headless;
 pub mod lead;
 pub mod managed;
-pub mod script;
+mod script;
 pub mod shell;
 pub mod workflow;

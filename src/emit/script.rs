@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::check::ResolvedPlan;
@@ -12,46 +12,29 @@ use crate::os::platform::with_slashes;
 use crate::plan::runtimes::RuntimeId;
 
 /// What `script.sh`, which both scripts extend, expects under the name `header`.
-#[derive(Serialize)]
-pub struct ScriptHeader {
-    team: String,
-    /// From the top of the checkout.
-    root: String,
-    /// From the root, unless it is outside.
-    plan: String,
-    config: Option<String>,
-    client: String,
-    fingerprint: String,
-    /// False for a team that runs wholly on other runtimes.
-    needs_claude: bool,
-    /// The variables that name the programs of the team's other runtimes.
-    other_variables: Vec<&'static str>,
-}
+pub fn header(plan: &ResolvedPlan) -> Result<Value> {
+    let project = &plan.project;
+    let root = project.repo.root();
+    let config = project.config_file.as_deref();
+    let file = plan.source.path().ok_or_else(|| {
+        Error::new("a script reads its plan again when it runs, so the plan cannot come from standard input")
+    })?;
 
-impl ScriptHeader {
-    pub fn new(plan: &ResolvedPlan) -> Result<Self> {
-        let project = &plan.project;
-        let root = project.repo.root();
-        let config = project.config_file.as_deref();
-        let file = plan.source.path().ok_or_else(|| {
-            Error::new("a script reads its plan again when it runs, so the plan cannot come from standard input")
-        })?;
+    // A team that runs wholly on other runtimes does without Claude Code. A variable names the program of each.
+    let mut runtimes = plan.team.runtimes();
+    let needs_claude = runtimes.remove(&RuntimeId::default()) || runtimes.is_empty();
+    let other_variables: Vec<_> = runtimes.iter().map(|it| &it.info().variable).collect();
 
-        let mut runtimes = plan.team.runtimes();
-        let needs_claude = runtimes.remove(&RuntimeId::default()) || runtimes.is_empty();
-        let others = runtimes.iter().map(|runtime| runtime.info());
-
-        Ok(Self {
-            team: plan.team.name.value.clone(),
-            root: with_slashes(project.repo.root_from_top()),
-            plan: from_root(root, &real_path(file)?),
-            config: config.map(|config| from_root(root, config)),
-            client: project.client.version.to_string(),
-            fingerprint: fingerprint(plan),
-            needs_claude,
-            other_variables: others.map(|info| info.variable.as_str()).collect(),
-        })
-    }
+    Ok(json!({
+        "team": plan.team.name.value,
+        "root": with_slashes(project.repo.root_from_top()),
+        "plan": from_root(root, &real_path(file)?),
+        "config": config.map(|config| from_root(root, config)),
+        "client": project.client.version.to_string(),
+        "fingerprint": fingerprint(plan),
+        "needs_claude": needs_claude,
+        "other_variables": other_variables,
+    }))
 }
 
 /// `./PATH` for a file under the root, and the absolute path for any other.

@@ -1,9 +1,9 @@
 //! The script that starts Claude Code as the lead of a native team.
 
-use serde::Serialize;
+use serde_json::json;
 
 use super::lead::{Session, runbook};
-use super::script::ScriptHeader;
+use super::script;
 use crate::base::error::{Error, Result};
 use crate::base::{escape, template};
 use crate::check::Checked;
@@ -14,22 +14,6 @@ use crate::runtime::claude::settings;
 
 /// Linux refuses one argument of 128 KiB.
 const LONGEST_ARGUMENT: usize = 120 << 10;
-
-/// The context of `shell.sh`.
-#[derive(Serialize)]
-struct ShellScript {
-    header: ScriptHeader,
-    /// The word that ends each here-document.
-    end: String,
-    /// Whether the runbook is too long for an argument.
-    is_long: bool,
-    runbook: String,
-    agents: String,
-    options: Vec<String>,
-    has_worktrees: bool,
-    /// The variables that the client must not inherit.
-    unset: &'static [&'static str],
-}
 
 pub fn render(checked: &Checked) -> Result<String> {
     let plan = &checked.plan;
@@ -45,17 +29,17 @@ pub fn render(checked: &Checked) -> Result<String> {
         )));
     }
 
-    let script = ShellScript {
-        header: ScriptHeader::new(plan)?,
-        end: end_word(&[&runbook, &agents]),
-        is_long: runbook.len() > LONGEST_ARGUMENT,
-        runbook,
-        agents,
-        options: lead_options(&plan.team),
-        has_worktrees: plan.has_worktrees(),
-        unset: &UNSET_VARIABLES,
-    };
-    Ok(template::render("shell.sh", &script))
+    let context = json!({
+        "header": script::header(plan)?,
+        "end": end_word(&[&runbook, &agents]),
+        "is_long": runbook.len() > LONGEST_ARGUMENT,
+        "runbook": runbook,
+        "agents": agents,
+        "options": lead_options(&plan.team),
+        "has_worktrees": plan.has_worktrees(),
+        "unset": UNSET_VARIABLES,
+    });
+    Ok(template::render("shell.sh", &context))
 }
 
 /// A word that ends a here-document, and is nowhere in the texts.

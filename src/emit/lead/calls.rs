@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Action, Session};
+use crate::base::ids::TaskId;
 use crate::base::text::one_line;
 use crate::check::ResolvedPlan;
 use crate::plan::profile::{Messages, RuntimeProfile};
@@ -55,7 +56,9 @@ pub fn create_task(task: &Task) -> Action {
 }
 
 /// Gives a task its owner and its blockers.
-pub fn link_task(team: &Team, task: &Task, owner: &Teammate) -> Action {
+pub fn link_task(team: &Team, task: TaskId) -> Action {
+    let owner = &team.teammates[team.owner_of(task)];
+    let task = &team.tasks[task];
     let mut input = json!({"taskId": placeholder(task), "owner": owner.name.value});
     if !task.blockers.is_empty() {
         let blockers = task

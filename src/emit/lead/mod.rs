@@ -72,20 +72,14 @@ pub(crate) enum Session {
 impl Checked {
     /// The calls that spawn the team, for the project's client.
     pub fn sequence(&self) -> Sequence {
-        Sequence::new(self, Session::Plain)
-    }
-}
-
-impl Sequence {
-    pub(crate) fn new(checked: &Checked, session: Session) -> Self {
-        let profile = &checked.plan.project.client;
-        Self {
+        let profile = &self.plan.project.client;
+        Sequence {
             version: 1,
             client: profile.version.to_string(),
-            team: checked.plan.team.name.value.clone(),
+            team: self.plan.team.name.value.clone(),
             env: profile.env.clone(),
-            settings: WorktreeSettings::of(&checked.plan),
-            steps: steps::build(checked, session),
+            settings: WorktreeSettings::of(&self.plan),
+            steps: steps::build(self, Session::Plain),
         }
     }
 }

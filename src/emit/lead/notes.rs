@@ -1,6 +1,7 @@
 //! The steps that the lead takes by hand, since no tool call does them.
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::Action;
 use super::batches::TaskBatch;
@@ -23,39 +24,24 @@ pub enum Note {
     Responses,
 }
 
-/// The context of `steps.md`.
-#[derive(Serialize)]
-struct NoteContext<'a> {
-    step: Note,
-    team: &'a str,
-    /// The teammate that the note is about.
-    name: Option<&'a str>,
-    tasks: Vec<&'a str>,
-    root: String,
-    setup: Option<&'a str>,
-    verify: Option<&'a str>,
-    audit: String,
-    verdict: String,
-    has_worktrees: bool,
-}
-
 impl Note {
     /// `batch` is the work that the note is about, if it is about any.
     pub(super) fn action(self, plan: &ResolvedPlan, batch: Option<&TaskBatch>) -> Action {
         let team = &plan.team;
         let tasks = batch.iter().flat_map(|batch| &batch.tasks);
-        let context = NoteContext {
-            step: self,
-            team: &team.name,
-            name: batch.map(|batch| team.teammates[batch.owner].name.as_str()),
-            tasks: tasks.map(|&task| team.tasks[task].id.as_str()).collect(),
-            root: with_slashes(plan.project.repo.root_from_top()),
-            setup: team.settings.setup.as_deref(),
-            verify: team.settings.verify.as_deref(),
-            audit: runtime::command(plan, "audit"),
-            verdict: runtime::command(plan, "verdict"),
-            has_worktrees: plan.has_worktrees(),
-        };
+        let ids: Vec<&str> = tasks.map(|&task| team.tasks[task].id.as_str()).collect();
+        let context = json!({
+            "step": self,
+            "team": team.name.value,
+            "name": batch.map(|batch| &team.teammates[batch.owner].name.value),
+            "tasks": ids,
+            "root": with_slashes(plan.project.repo.root_from_top()),
+            "setup": team.settings.setup,
+            "verify": team.settings.verify,
+            "audit": runtime::command(plan, "audit"),
+            "verdict": runtime::command(plan, "verdict"),
+            "has_worktrees": plan.has_worktrees(),
+        });
         let text = template::render("steps.md", &context);
 
         // A note that quotes a command of the plan keeps its line breaks, and its spaces.

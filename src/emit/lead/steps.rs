@@ -64,16 +64,17 @@ impl<'a> Builder<'a> {
         });
     }
 
-    fn is_isolated(&self, owner: TeammateId) -> bool {
-        self.team.teammates[owner].is_isolated()
+    /// Adds a step by hand that waits for no task.
+    fn note(&mut self, phase: Phase, note: Note, batch: Option<&TaskBatch>) {
+        self.push(phase, &[], note.action(self.plan, batch));
     }
 
     fn set_up(&mut self) {
         if self.plan.has_worktrees() {
-            self.push(Phase::Setup, &[], Note::Branch.action(self.plan, None));
+            self.note(Phase::Setup, Note::Branch, None);
         }
         if self.team.settings.setup.is_some() {
-            self.push(Phase::Setup, &[], Note::Setup.action(self.plan, None));
+            self.note(Phase::Setup, Note::Setup, None);
         }
         if self.plan.project.client.team_tools {
             self.push(Phase::Setup, &[], calls::create_team(self.team));
@@ -94,18 +95,14 @@ impl<'a> Builder<'a> {
         }
 
         for booking in &schedule.bookings {
-            let link = calls::link_task(
-                team,
-                &team.tasks[booking.task],
-                &team.teammates[booking.owner],
-            );
-            self.push(Phase::Tasks, &[], link);
+            self.push(Phase::Tasks, &[], calls::link_task(team, booking.task));
         }
     }
 
     /// Spawns or wakes the owner of a batch, once the work that the batch waits on is in.
     fn start(&mut self, batch: &'a TaskBatch) {
         let team = self.team;
+        let teammate = &team.teammates[batch.owner];
         let first_task = &team.tasks[batch.tasks[0]];
         let blockers: Vec<TaskId> = first_task.blockers.iter().map(|task| task.value).collect();
         let is_spawned = self.is_spawned[batch.owner];
@@ -119,10 +116,9 @@ impl<'a> Builder<'a> {
             self.collect_result(blocker, phase);
         }
 
-        if self.is_isolated(batch.owner) {
+        if teammate.is_isolated() {
             self.spawn_in_worktree(batch, &blockers);
         } else if is_spawned {
-            let teammate = &team.teammates[batch.owner];
             let wake = calls::wake(&self.plan.project.client, teammate, first_task);
             self.push(Phase::Wake, &blockers, wake);
         } else {
@@ -194,8 +190,7 @@ impl<'a> Builder<'a> {
             owner: self.team.owner_of(task),
             tasks: vec![task],
         };
-        let verdict = Note::Verdict.action(self.plan, Some(&evaluation));
-        self.push(phase, &[], verdict);
+        self.note(phase, Note::Verdict, Some(&evaluation));
     }
 
     fn merge(&mut self, owner: TeammateId) {
@@ -206,11 +201,7 @@ impl<'a> Builder<'a> {
         for &task in &batch.tasks {
             self.judge(task, Phase::Merge);
         }
-        self.push(
-            Phase::Merge,
-            &[],
-            Note::Merge.action(self.plan, Some(batch)),
-        );
+        self.note(Phase::Merge, Note::Merge, Some(batch));
         for &task in &batch.tasks {
             let complete = calls::complete_task(&self.team.tasks[task]);
             self.push(Phase::Merge, &[], complete);
@@ -228,16 +219,15 @@ impl<'a> Builder<'a> {
             Note::Close.action(self.plan, None),
         );
 
-        for (owner, teammate) in team.teammates.iter_enumerated() {
-            if !teammate.tasks.is_empty() && !self.is_isolated(owner) {
+        for teammate in &team.teammates {
+            if !teammate.tasks.is_empty() && !teammate.is_isolated() {
                 let request = calls::shut_down(profile, teammate);
                 self.push(Phase::Shutdown, &teammate.tasks, request);
             }
         }
 
         if profile.team_tools {
-            let responses = Note::Responses.action(self.plan, None);
-            self.push(Phase::Shutdown, &[], responses);
+            self.note(Phase::Shutdown, Note::Responses, None);
             self.push(Phase::Shutdown, &[], calls::delete_team());
         }
     }
