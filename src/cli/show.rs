@@ -74,13 +74,13 @@ fn render(checked: &mut Checked, format: Format, options: &Options) -> String {
         None
     };
 
-    let learned = learned.as_ref();
+    let overview = || Overview::new(checked, learned.as_ref());
     match format {
-        Format::Text => Overview::new(checked, learned).text(),
+        Format::Text => overview().text(),
         Format::Yaml => show::yaml(checked),
-        Format::Json => escape::json(&Overview::new(checked, learned)),
-        Format::Mermaid => Overview::new(checked, learned).mermaid(),
-        Format::Dot => Overview::new(checked, learned).dot(),
-        Format::Html => Overview::new(checked, learned).html(None),
+        Format::Json => escape::json(&overview()),
+        Format::Mermaid => overview().graph("graph.mmd"),
+        Format::Dot => overview().graph("graph.dot"),
+        Format::Html => overview().html(None),
     }
 }

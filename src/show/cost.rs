@@ -91,39 +91,29 @@ impl<'a> Estimate<'a> {
             0.0
         };
 
-        let mut agents = Vec::new();
-        for member in members {
-            agents.push(pricing.agent(member.name, member.priced_as, busy_minutes(member)));
-        }
-        agents.push(pricing.agent(LEAD, lead_model, lead_minutes));
-
-        let mut prices = BTreeMap::new();
-        for model in spawned
+        let work = members
             .iter()
-            .map(|member| member.priced_as)
-            .chain([lead_model])
-        {
-            if let Some(rate) = pricing.rate(model) {
-                prices.insert(model, rate);
-            }
+            .map(|it| (it.name, it.priced_as, busy_minutes(it)));
+        let mut agents = Vec::new();
+        for (name, model, minutes) in work.chain([(LEAD, lead_model, lead_minutes)]) {
+            agents.push(AgentCost {
+                name,
+                model,
+                dollars: pricing.dollars(model, 1, minutes),
+            });
         }
+
+        let models = spawned.iter().map(|it| it.priced_as).chain([lead_model]);
+        let prices = models.filter_map(|model| Some((model, pricing.rate(model)?)));
+        let prices = prices.collect();
         let unpriced = agents.iter().filter(|agent| agent.dollars.is_none());
 
-        let mut assumptions = time_assumptions(learned);
-        if let Some(learned) = learned {
-            let models: BTreeSet<&str> = agents.iter().map(|agent| agent.model).collect();
-            assumptions.extend(
-                models
-                    .iter()
-                    .filter_map(|model| learned.rate_assumption(model)),
-            );
-        }
-        assumptions.extend(
-            pricing
-                .table
-                .usage
-                .assumptions(has_lead.then_some(lead_model)),
-        );
+        let mut assumptions = match learned {
+            Some(learned) => learned.assumptions(agents.iter().map(|it| it.model).collect()),
+            None => vec![time_assumption()],
+        };
+        let usage = &pricing.table.usage;
+        assumptions.extend(usage.assumptions(has_lead.then_some(lead_model)));
         assumptions.extend(price_sources(&prices, &pricing.table.date));
 
         Self {
@@ -173,14 +163,6 @@ impl<'a> Pricing<'a> {
 
         let rate = self.rate(model)?;
         Some(self.table.usage.dollars(rate.price, starts, minutes))
-    }
-
-    fn agent<'n>(&self, name: &'n str, model: &'n str, minutes: f64) -> AgentCost<'n> {
-        AgentCost {
-            name,
-            model,
-            dollars: self.dollars(model, 1, minutes),
-        }
     }
 
     fn lead_minutes(&self, tasks: usize, teammates: usize) -> f64 {
@@ -244,18 +226,14 @@ impl AssumedUsage {
     }
 }
 
-fn time_assumptions(learned: Option<&Learned>) -> Vec<String> {
-    if let Some(learned) = learned {
-        return learned.time_assumptions().into();
-    }
-
+fn time_assumption() -> String {
     let low = text::duration(default_duration(Some(Complexity::Low)));
     let medium = text::duration(default_duration(Some(Complexity::Medium)));
     let high = text::duration(default_duration(Some(Complexity::High)));
-    vec![format!(
+    format!(
         "A task takes its `estimate`, else {medium} \
          ({low} at low complexity, {high} at high), with no retry."
-    )]
+    )
 }
 
 /// A sentence for the list prices that were used, and one for the project's own.

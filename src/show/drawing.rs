@@ -42,12 +42,6 @@ struct Line {
     path: String,
 }
 
-#[derive(Clone, Copy)]
-struct Point {
-    x: usize,
-    y: usize,
-}
-
 impl Drawing {
     pub fn new(tasks: &[ScheduledTask<'_>], teammates: usize) -> Self {
         let boxes = place_boxes(tasks, teammates);
@@ -114,33 +108,24 @@ fn route(from: Cell, to: Cell) -> String {
         && blocked_row < to.row
     {
         let track = TRACKS[from.row % TRACKS.len()];
-        let beside = Point {
-            x: if to.column < from.column {
-                x - track
-            } else {
-                x + track
-            },
-            y: blocked_row * ROW_HEIGHT,
+        let beside = if to.column < from.column {
+            x - track
+        } else {
+            x + track
         };
-        path += &descend_and_bend(x, blocked_row - 1, beside);
-        x = beside.x;
+        path += &descend_and_bend(x, blocked_row - 1, (beside, blocked_row * ROW_HEIGHT));
+        x = beside;
     }
 
-    let target = Point {
-        x: to.middle(),
-        y: to.row * ROW_HEIGHT - ARROWHEAD,
-    };
+    let target = (to.middle(), to.row * ROW_HEIGHT - ARROWHEAD);
     path + &descend_and_bend(x, to.row - 1, target)
 }
 
-/// Path commands that go straight down at `x` to the gap below a row, and then curve to `end`.
-fn descend_and_bend(x: usize, row: usize, end: Point) -> String {
+/// Path commands that go straight down at `x` to the gap below a row, and then curve to a point.
+fn descend_and_bend(x: usize, row: usize, (end_x, end_y): (usize, usize)) -> String {
     let turn = box_bottom(row);
-    let halfway = turn.midpoint(end.y);
-    format!(
-        "V{turn}C{x} {halfway} {} {halfway} {} {}",
-        end.x, end.x, end.y
-    )
+    let halfway = turn.midpoint(end_y);
+    format!("V{turn}C{x} {halfway} {end_x} {halfway} {end_x} {end_y}")
 }
 
 fn box_bottom(row: usize) -> usize {

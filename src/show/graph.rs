@@ -1,10 +1,12 @@
 //! The task graph, as Mermaid, Graphviz and the page draw it.
 
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::Overview;
 use super::tasks::ScheduledTask;
 use crate::base::escape::printable;
+use crate::base::template;
 use crate::base::text::{duration, one_line, shorten};
 
 /// Owners take these colours in turn. The first six are Okabe and Ito's, which most colour-blind
@@ -14,23 +16,6 @@ const COLOURS: [&str; 11] = [
     "#a0694b", "#d6336c", "#5f7f95",
 ];
 const LONGEST_LINE: usize = 48;
-
-/// Nodes are known by position, so a plan's text is only ever in a label.
-#[derive(Serialize)]
-pub struct Graph<'a> {
-    team: &'a str,
-    colours: Vec<&'static str>,
-    nodes: Vec<Node>,
-    edges: Vec<Edge>,
-}
-
-#[derive(Serialize)]
-struct Node {
-    lines: [String; 3],
-    /// The position of the owner's colour.
-    colour: usize,
-    critical: bool,
-}
 
 /// An arrow between two tasks, by their positions in the order of start.
 #[derive(Clone, Copy, Serialize)]
@@ -42,27 +27,27 @@ pub struct Edge {
     pub queued: bool,
 }
 
-impl<'a> Graph<'a> {
-    pub fn new(overview: &Overview<'a>) -> Self {
-        Self {
-            team: overview.team,
-            colours: colours(overview.teammates.len()),
-            nodes: overview.tasks.iter().map(Node::new).collect(),
-            edges: edges(&overview.tasks),
-        }
+impl Overview<'_> {
+    /// `template_name` is `graph.mmd` or `graph.dot`. Nodes are known by position, so a plan's text is only ever in a label.
+    pub fn graph(&self, template_name: &str) -> String {
+        let context = json!({
+            "team": self.team,
+            "colours": colours(self.teammates.len()),
+            "nodes": self.tasks.iter().map(node).collect::<Value>(),
+            "edges": edges(&self.tasks),
+        });
+        template::render(template_name, &context)
     }
 }
 
-impl Node {
-    fn new(task: &ScheduledTask<'_>) -> Self {
-        let owner_and_time = format!("{}, {}", task.owner, duration(task.duration()));
-
-        Self {
-            lines: [label(task.id), label(task.subject), owner_and_time],
-            colour: task.teammate.into(),
-            critical: task.critical,
-        }
-    }
+fn node(task: &ScheduledTask<'_>) -> Value {
+    let owner_and_time = format!("{}, {}", task.owner, duration(task.duration()));
+    json!({
+        "lines": [label(task.id), label(task.subject), owner_and_time],
+        // The position of the owner's colour.
+        "colour": task.teammate,
+        "critical": task.critical,
+    })
 }
 
 fn label(text: &str) -> String {

@@ -62,28 +62,30 @@ impl Learned {
         })
     }
 
-    /// Where the times come from, in sentences.
-    pub(super) fn time_assumptions(&self) -> [String; 2] {
+    /// Where the times come from, and what work on each of the models has cost, in sentences.
+    pub(super) fn assumptions(&self, models: BTreeSet<&str>) -> Vec<String> {
         let tasks = count(self.tasks, "task");
         let runs = count(self.runs, "finished run");
         let median = duration(self.median);
 
-        [
+        let mut sentences = vec![
             format!("Times and costs are learned from {tasks} of {runs} in this repository."),
             format!(
                 "A task takes its `estimate`, else what it took last time, else their median of {median} \
                  (half at low complexity, twice at high)."
             ),
-        ]
-    }
-
-    /// What a minute on a model has cost, as a sentence.
-    pub(super) fn rate_assumption(&self, model: &str) -> Option<String> {
-        let hourly = dollars(self.rates.get(model)? * 60.0);
-        let model = backticked(model);
-        Some(format!(
-            "An hour on {model} has cost {hourly} here, which replaces its token figures below."
-        ))
+        ];
+        for model in models {
+            let Some(rate) = self.rates.get(model) else {
+                continue;
+            };
+            let model = backticked(model);
+            let hourly = dollars(rate * 60.0);
+            sentences.push(format!(
+                "An hour on {model} has cost {hourly} here, which replaces its token figures below."
+            ));
+        }
+        sentences
     }
 }
 

@@ -23,10 +23,9 @@ pub use learned::{Learned, PastTask};
 pub use plan::yaml;
 pub use real::{RealRun, Try};
 
-use crate::base::template;
 use crate::check::{Checked, ResolvedPlan};
-use crate::plan::Entries;
 use crate::plan::enums::Workspace;
+use crate::prompt::entry_texts;
 
 /// The team, its schedule and its cost. It serialises as `show --format json` prints it.
 #[derive(Serialize)]
@@ -87,9 +86,9 @@ impl<'a> Overview<'a> {
             description: settings.description.as_deref(),
             pattern,
             from_pattern: inherited::team_keys(team),
-            shared_read: settings.shared_read.as_ref().map(texts).unwrap_or_default(),
-            protected: texts(&settings.protected),
-            generated: texts(&settings.generated),
+            shared_read: entry_texts(team.shared_read()),
+            protected: entry_texts(&settings.protected),
+            generated: entry_texts(&settings.generated),
             workspace: team.workspace(),
             lead: roster::Lead::new(team),
             shared_paths: roster::shared_paths(checked, &tasks),
@@ -101,19 +100,6 @@ impl<'a> Overview<'a> {
             cost,
         }
     }
-
-    pub fn mermaid(&self) -> String {
-        template::render("graph.mmd", &graph::Graph::new(self))
-    }
-
-    pub fn dot(&self) -> String {
-        template::render("graph.dot", &graph::Graph::new(self))
-    }
-}
-
-/// The entries as the plan writes them.
-fn texts(entries: &Entries) -> Vec<&str> {
-    entries.iter().map(|entry| entry.text.as_str()).collect()
 }
 
 /// Serialises a time as a whole number of seconds, unless an `estimate` gave it a fraction.

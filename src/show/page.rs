@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::drawing::Drawing;
 use super::tasks::ScheduledTask;
@@ -22,48 +22,6 @@ const SHORT_STEPS: [u64; 13] = [
     1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800,
 ];
 
-#[derive(Serialize)]
-struct Page<'a> {
-    /// The overview, with only the tasks that are drawn.
-    plan: Overview<'a>,
-    all_tasks: usize,
-    owners: Vec<&'a str>,
-    colours: Vec<&'static str>,
-    drawing: Drawing,
-    /// Where the timeline ends, in seconds.
-    span: f64,
-    /// Where the timeline has labels, in seconds.
-    ticks: Vec<u64>,
-    tree: Tree,
-    real: Option<RealTimeline>,
-}
-
-/// It has a scale of its own, since a run can be far shorter or longer than was planned.
-#[derive(Serialize)]
-struct RealTimeline {
-    run: RealRun,
-    /// Whether the latest tries are left out.
-    is_cut: bool,
-    span: f64,
-    ticks: Vec<u64>,
-}
-
-impl RealTimeline {
-    fn new(mut run: RealRun) -> Self {
-        let is_cut = run.tries.len() > MOST_TASKS;
-        run.tries.truncate(MOST_TASKS);
-
-        let ends = run.tries.iter().map(|attempt| attempt.end);
-        let span = ends.max().unwrap_or_default().max(Duration::from_millis(1));
-        Self {
-            run,
-            is_cut,
-            span: span.as_secs_f64(),
-            ticks: ticks(span.as_secs()),
-        }
-    }
-}
-
 impl Overview<'_> {
     pub fn html(mut self, real: Option<RealRun>) -> String {
         let write_sets = &self.checked.plan.ownership.sets;
@@ -76,20 +34,36 @@ impl Overview<'_> {
         let ends = self.tasks.iter().map(|task| task.end);
         let span = ends.max().unwrap_or_default();
 
-        let page = Page {
-            all_tasks,
-            colours: graph::colours(owners.len()),
-            owners,
-            drawing: Drawing::new(&self.tasks, self.teammates.len()),
-            span: span.as_secs_f64(),
-            ticks: ticks(span.as_secs()),
-            tree,
-            real: real.map(RealTimeline::new),
-            plan: self,
-        };
+        let page = json!({
+            // The overview, with only the tasks that are drawn.
+            "plan": self,
+            "all_tasks": all_tasks,
+            "owners": owners,
+            "colours": graph::colours(owners.len()),
+            "drawing": Drawing::new(&self.tasks, self.teammates.len()),
+            "span": span.as_secs_f64(),
+            "ticks": ticks(span.as_secs()),
+            "tree": tree,
+            "real": real.map(real_timeline),
+        });
         let html = printable_lines(&template::render("page.html", &page));
         ci_log::escape_commands(&html, ci_log::entity).into_owned()
     }
+}
+
+/// A run has a scale of its own, since it can be far shorter or longer than was planned.
+fn real_timeline(mut run: RealRun) -> Value {
+    let is_cut = run.tries.len() > MOST_TASKS;
+    run.tries.truncate(MOST_TASKS);
+
+    let ends = run.tries.iter().map(|attempt| attempt.end);
+    let span = ends.max().unwrap_or_default().max(Duration::from_millis(1));
+    json!({
+        "run": run,
+        "is_cut": is_cut,
+        "span": span.as_secs_f64(),
+        "ticks": ticks(span.as_secs()),
+    })
 }
 
 /// How many of the first tasks fit on the page with their edges.
@@ -104,7 +78,7 @@ fn drawable_count(tasks: &[ScheduledTask<'_>]) -> usize {
     tasks.len()
 }
 
-/// Round times from zero, none so near the end that its label would not fit.
+/// The seconds at which a timeline has labels: round times from zero, none so near the end that its label would not fit.
 fn ticks(span: u64) -> Vec<u64> {
     let long_steps =
         (0..).flat_map(|power| [5, 10, 20].map(|hours| hours * 3600 * 10_u64.pow(power)));

@@ -5,315 +5,156 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 
-use super::{inherited, texts};
+use super::inherited;
 use crate::base::ids::{PerTask, TaskId};
 use crate::base::yaml;
 use crate::check::Checked;
 use crate::paths::split_list;
-use crate::plan::enums::{Complexity, Kind, Workspace};
-use crate::plan::runtimes::RuntimeId;
 use crate::plan::sizing::Sizing;
-use crate::plan::{Criterion, Entries, Waiver};
+use crate::plan::{Entries, Waiver};
+use crate::prompt::entry_texts;
 use crate::team::{Lead, Model, OwnerSource, Task, Team, Teammate};
 
-#[derive(Serialize)]
-struct WrittenPlan<'a> {
-    version: u32,
-    team_name: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    description: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pattern: Option<&'a str>,
-    #[serde(rename = "x-from-pattern", skip_serializing_if = "Vec::is_empty")]
-    from_pattern: Vec<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    sizing: Option<WrittenSizing>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    shared_read: Option<Vec<&'a str>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    protected: Vec<&'a str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    generated: Vec<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    runtime: Option<RuntimeId>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    workspace: Option<Workspace>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    unowned: Option<&'static str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    allowed_tools: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    setup: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    verify: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    max_cost: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    retries: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    timeout: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    allow: Vec<WrittenWaiver<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    lead: Option<WrittenLead<'a>>,
-    teammates: Vec<WrittenTeammate<'a>>,
-    tasks: Vec<WrittenTask<'a>>,
-}
+/// The keys for which an empty value says something that leaving the key out would not.
+const KEPT_IF_EMPTY: [&str; 3] = ["exclusive_write", "shared_read", "metadata"];
 
-#[derive(Default, PartialEq, Serialize)]
-struct WrittenSizing {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    files_changed: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    work_areas: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    complexity: Option<Complexity>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    time_pressure: Option<&'static str>,
-}
-
-#[derive(Serialize)]
-struct WrittenWaiver<'a> {
-    rule: &'a str,
-    reason: &'a str,
-    #[serde(rename = "for", skip_serializing_if = "Vec::is_empty")]
-    subjects: Vec<&'a str>,
-}
-
-#[derive(Default, PartialEq, Serialize)]
-struct WrittenLead<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    model: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    agent_type: Option<&'a str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    exclusive_write: Vec<&'a str>,
-}
-
-#[derive(Serialize)]
-struct WrittenTeammate<'a> {
-    name: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    role: Option<&'a str>,
-    subagent_type: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    runtime: Option<RuntimeId>,
-    model: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    description: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    prompt: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    exclusive_write: Option<Vec<&'a str>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    shared_read: Option<Vec<&'a str>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    mode: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    isolation: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    effort: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    run_in_background: Option<bool>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    uses: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    allowed_tools: Vec<String>,
-    #[serde(rename = "x-from-pattern", skip_serializing_if = "Vec::is_empty")]
-    from_pattern: Vec<&'static str>,
-}
-
-#[derive(Serialize)]
-struct WrittenTask<'a> {
-    id: &'a str,
-    subject: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    description: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    active_form: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    owner: Option<&'a str>,
-    #[serde(rename = "x-assigned-owner", skip_serializing_if = "Option::is_none")]
-    assigned_owner: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    kind: Option<Kind>,
-    #[serde(rename = "x-guessed-kind", skip_serializing_if = "Option::is_none")]
-    guessed_kind: Option<Kind>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    complexity: Option<Complexity>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    security: Option<bool>,
-    #[serde(flatten)]
-    edges: Edges<'a>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    files: Vec<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    verify: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    recheck: Option<bool>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    uses: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    estimate: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    retries: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    timeout: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    rubric: Vec<Criterion>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    metadata: Option<&'a Map<String, Value>>,
-}
-
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default)]
 struct Edges<'a> {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     blocked_by: Vec<&'a str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     blocks: Vec<&'a str>,
 }
 
 pub fn yaml(checked: &Checked) -> String {
-    let plan = serde_json::to_value(WrittenPlan::new(&checked.plan.team));
-    yaml::write(plan.expect("every key of a plan is a string"))
+    let team = &checked.plan.team;
+    let settings = &team.settings;
+    let teammates = team.teammates.iter().map(|it| teammate(team, it));
+    let tasks = team.tasks.iter().zip(edges(team));
+    let tasks = tasks.map(|(it, edges)| task(team, it, &edges));
+
+    yaml::write(without_blanks(json!({
+        "version": 1,
+        "team_name": team.name.value,
+        "description": settings.description,
+        "pattern": team.pattern.as_ref().map(|pattern| &pattern.id),
+        "x-from-pattern": inherited::team_keys(team),
+        "sizing": settings.sizing.as_deref().map(sizing),
+        "shared_read": settings.shared_read.as_deref().map(entry_texts),
+        "protected": entry_texts(&settings.protected),
+        "generated": entry_texts(&settings.generated),
+        "runtime": settings.runtime.as_deref(),
+        "workspace": settings.workspace,
+        "unowned": settings.unowned.map(|unowned| unowned.to_string()),
+        "allowed_tools": settings.allowed_tools,
+        "setup": settings.setup,
+        "verify": settings.verify,
+        "max_cost": settings.max_cost,
+        "retries": settings.retries,
+        "timeout": settings.timeout.map(duration_text),
+        "allow": settings.allow.iter().map(waiver).collect::<Value>(),
+        "lead": lead(&team.lead),
+        "teammates": teammates.collect::<Value>(),
+        "tasks": tasks.collect::<Value>(),
+    })))
 }
 
-impl<'a> WrittenPlan<'a> {
-    fn new(team: &'a Team) -> Self {
-        let settings = &team.settings;
-
-        let mut teammates = Vec::new();
-        for teammate in &team.teammates {
-            teammates.push(WrittenTeammate::new(team, teammate));
-        }
-
-        let mut tasks = Vec::new();
-        for (task, edges) in team.tasks.iter().zip(edges(team)) {
-            tasks.push(WrittenTask::new(team, task, edges));
-        }
-
-        Self {
-            version: 1,
-            team_name: &team.name,
-            description: settings.description.as_deref(),
-            pattern: team.pattern.as_ref().map(|pattern| pattern.id.as_str()),
-            from_pattern: inherited::team_keys(team),
-            sizing: settings
-                .sizing
-                .and_then(|sizing| unless_empty(WrittenSizing::new(&sizing))),
-            shared_read: settings.shared_read.as_ref().map(texts),
-            protected: texts(&settings.protected),
-            generated: texts(&settings.generated),
-            runtime: settings.runtime.map(|runtime| runtime.value),
-            workspace: settings.workspace,
-            unowned: settings.unowned.map(|unowned| unowned.value.into()),
-            allowed_tools: settings.allowed_tools.clone(),
-            setup: settings.setup.as_deref(),
-            verify: settings.verify.as_deref(),
-            max_cost: settings.max_cost,
-            retries: settings.retries,
-            timeout: settings.timeout.map(duration_text),
-            allow: settings.allow.iter().map(WrittenWaiver::new).collect(),
-            lead: unless_empty(WrittenLead::new(&team.lead)),
-            teammates,
-            tasks,
-        }
-    }
+fn sizing(sizing: &Sizing) -> Value {
+    without_blanks(json!({
+        "files_changed": sizing.files_changed,
+        "work_areas": sizing.work_areas,
+        "complexity": sizing.complexity,
+        "time_pressure": sizing.time_pressure,
+    }))
 }
 
-impl WrittenSizing {
-    fn new(sizing: &Sizing) -> Self {
-        Self {
-            files_changed: sizing.files_changed,
-            work_areas: sizing.work_areas,
-            complexity: sizing.complexity,
-            time_pressure: sizing.time_pressure.map(Into::into),
-        }
-    }
+fn waiver(waiver: &Waiver) -> Value {
+    let subjects: Vec<&str> = waiver.subjects.iter().map(|name| name.as_str()).collect();
+    without_blanks(json!({
+        "rule": waiver.rule.value,
+        "reason": waiver.reason,
+        "for": subjects,
+    }))
 }
 
-impl<'a> WrittenWaiver<'a> {
-    fn new(waiver: &'a Waiver) -> Self {
-        Self {
-            rule: &waiver.rule,
-            reason: &waiver.reason,
-            subjects: waiver.subjects.iter().map(|name| name.as_str()).collect(),
-        }
-    }
+fn lead(lead: &Lead) -> Value {
+    without_blanks(json!({
+        "model": lead.model.as_ref().map(model_as_given),
+        "agent_type": lead.agent_type.as_ref().map(|agent_type| &agent_type.name.value),
+        "exclusive_write": own_entries(&lead.exclusive_write, false),
+    }))
 }
 
-impl<'a> WrittenLead<'a> {
-    fn new(lead: &'a Lead) -> Self {
-        let agent_type = lead.agent_type.as_ref();
+fn teammate(team: &Team, teammate: &Teammate) -> Value {
+    let role = team.role(teammate);
+    let role_writes = role.is_some_and(|role| !role.exclusive_write.is_empty());
+    let role_reads = role.is_some_and(|role| !role.shared_read.is_empty());
+    let options = &teammate.launch;
 
-        Self {
-            model: lead.model.as_ref().map(model_as_given),
-            agent_type: agent_type.map(|agent_type| agent_type.name.as_str()),
-            exclusive_write: texts(&lead.exclusive_write),
-        }
-    }
+    without_blanks(json!({
+        "name": teammate.name.value,
+        "role": team.role_name(teammate),
+        "subagent_type": teammate.agent_type.name.value,
+        "runtime": options.runtime.as_deref(),
+        "model": model_as_given(&teammate.model),
+        "description": teammate.description.as_deref(),
+        "prompt": teammate.prompt,
+        "exclusive_write": own_entries(&teammate.exclusive_write, role_writes),
+        "shared_read": own_entries(&teammate.shared_read, role_reads),
+        "mode": options.mode.map(|mode| mode.to_string()),
+        "isolation": options.isolation.map(|isolation| isolation.to_string()),
+        "effort": options.effort.map(|effort| effort.to_string()),
+        "run_in_background": options.run_in_background,
+        "uses": teammate.uses,
+        "allowed_tools": options.allowed_tools,
+        "x-from-pattern": inherited::teammate_keys(team, teammate),
+    }))
 }
 
-impl<'a> WrittenTeammate<'a> {
-    fn new(team: &'a Team, teammate: &'a Teammate) -> Self {
-        let role = team.role(teammate);
-        let role_writes = role.is_some_and(|role| !role.exclusive_write.is_empty());
-        let role_reads = role.is_some_and(|role| !role.shared_read.is_empty());
-        let options = &teammate.launch;
+fn task(team: &Team, task: &Task, edges: &Edges<'_>) -> Value {
+    let details = &task.details;
+    let owner_key = match task.claim {
+        OwnerSource::Open => "x-assigned-owner",
+        _ => "owner",
+    };
+    let kind_key = if task.is_kind_guessed {
+        "x-guessed-kind"
+    } else {
+        "kind"
+    };
 
-        Self {
-            name: &teammate.name,
-            role: team.role_name(teammate),
-            subagent_type: &teammate.agent_type.name,
-            runtime: options.runtime.map(|runtime| runtime.value),
-            model: model_as_given(&teammate.model),
-            description: teammate.description.as_ref().map(|text| text.as_str()),
-            prompt: teammate.prompt.as_deref(),
-            exclusive_write: own_entries(&teammate.exclusive_write, role_writes),
-            shared_read: own_entries(&teammate.shared_read, role_reads),
-            mode: options.mode.map(|mode| mode.value.into()),
-            isolation: options.isolation.map(|isolation| isolation.value.into()),
-            effort: options.effort.map(|effort| effort.value.into()),
-            run_in_background: options.run_in_background,
-            uses: teammate.uses.clone(),
-            allowed_tools: options.allowed_tools.clone(),
-            from_pattern: inherited::teammate_keys(team, teammate),
-        }
-    }
+    without_blanks(json!({
+        "id": task.id.value,
+        "subject": task.subject.value,
+        "description": details.description,
+        "active_form": details.active_form,
+        owner_key: task.owner.map(|owner| &team.teammates[owner].name.value),
+        kind_key: task.kind.value,
+        "complexity": details.complexity,
+        "security": details.security.then_some(true),
+        "blocked_by": edges.blocked_by,
+        "blocks": edges.blocks,
+        "files": entry_texts(&details.files),
+        "verify": details.verify,
+        "recheck": details.recheck,
+        "uses": details.uses,
+        "estimate": details.estimate.map(duration_text),
+        "retries": details.retries,
+        "timeout": details.timeout.map(duration_text),
+        "rubric": details.rubric,
+        "metadata": details.metadata,
+    }))
 }
 
-impl<'a> WrittenTask<'a> {
-    fn new(team: &'a Team, task: &'a Task, edges: Edges<'a>) -> Self {
-        let details = &task.details;
-        let owner = task.owner.map(|owner| team.teammates[owner].name.as_str());
-        let is_owner_assigned = task.claim == OwnerSource::Open;
-
-        Self {
-            id: &task.id,
-            subject: &task.subject,
-            description: details.description.as_deref(),
-            active_form: details.active_form.as_deref(),
-            owner: owner.filter(|_| !is_owner_assigned),
-            assigned_owner: owner.filter(|_| is_owner_assigned),
-            kind: (!task.is_kind_guessed).then_some(*task.kind),
-            guessed_kind: task.is_kind_guessed.then_some(*task.kind),
-            complexity: details.complexity,
-            security: details.security.then_some(true),
-            edges,
-            files: texts(&details.files),
-            verify: details.verify.as_deref(),
-            recheck: details.recheck,
-            uses: details.uses.clone(),
-            estimate: details.estimate.map(duration_text),
-            retries: details.retries,
-            timeout: details.timeout.map(duration_text),
-            rubric: details.rubric.clone(),
-            metadata: details.metadata.as_deref(),
-        }
+/// A mapping without the keys that say nothing: those with no value, an empty list or an empty mapping.
+fn without_blanks(mut mapping: Value) -> Value {
+    if let Some(pairs) = mapping.as_object_mut() {
+        pairs.retain(|key, value| {
+            let is_empty = *value == json!([]) || *value == json!({});
+            !value.is_null() && (!is_empty || KEPT_IF_EMPTY.contains(&key.as_str()))
+        });
     }
+    mapping
 }
 
 /// Edges go under `blocked_by`. But an id with a comma would read there as two ids, so its edge
@@ -353,16 +194,11 @@ fn has_comma(team: &Team, task: TaskId) -> bool {
 
 /// An empty list is written only where leaving it out would bring in the role's entries.
 fn own_entries(entries: &Entries, role_has_some: bool) -> Option<Vec<&str>> {
-    (role_has_some || !entries.is_empty()).then(|| texts(entries))
+    (role_has_some || !entries.is_empty()).then(|| entry_texts(entries))
 }
 
 fn model_as_given(model: &Model) -> &str {
     model.pinned.as_ref().unwrap_or(&model.name)
-}
-
-/// A mapping with no keys is not written.
-fn unless_empty<T: Default + PartialEq>(mapping: T) -> Option<T> {
-    (mapping != T::default()).then_some(mapping)
 }
 
 fn duration_text(duration: Duration) -> String {

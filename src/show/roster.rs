@@ -5,11 +5,12 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::tasks::ScheduledTask;
-use super::{as_seconds, inherited, texts};
+use super::{as_seconds, inherited};
 use crate::base::ids::{PerOwner, TeammateId};
 use crate::check::Checked;
 use crate::plan::profile::DEFAULT_MODEL;
 use crate::plan::runtimes::RuntimeId;
+use crate::prompt::entry_texts;
 use crate::team::Team;
 use crate::team::ownership::{Overlap, Relation};
 use crate::team::schedule::duration;
@@ -74,7 +75,7 @@ impl<'a> Lead<'a> {
         let model = team.lead.model.as_ref().map(|model| model.name.as_str());
         Self {
             model,
-            exclusive_write: texts(&team.lead.exclusive_write),
+            exclusive_write: entry_texts(&team.lead.exclusive_write),
         }
     }
 
@@ -108,8 +109,8 @@ impl<'a> Member<'a> {
             model: &teammate.model.name,
             priced_as: teammate.priced_as(),
             description: teammate.description.as_ref().map(|text| text.as_str()),
-            exclusive_write: texts(&teammate.exclusive_write),
-            shared_read: texts(&teammate.shared_read),
+            exclusive_write: entry_texts(&teammate.exclusive_write),
+            shared_read: entry_texts(&teammate.shared_read),
             mode: teammate.launch.mode.map(|mode| mode.value.into()),
             effort: teammate.launch.effort.map(|effort| effort.value.into()),
             isolated: teammate.is_isolated(),

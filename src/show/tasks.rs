@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Learned, as_seconds, texts};
+use super::{Learned, as_seconds};
 use crate::base::ids::{PerTask, PerTeammate, TeammateId};
 use crate::plan::enums::Kind;
+use crate::prompt::entry_texts;
 use crate::team::schedule::{Booking, Schedule};
 use crate::team::{OwnerSource, Team};
 
@@ -73,7 +74,7 @@ impl<'a> ScheduledTask<'a> {
             from_pattern: task.id.span.is_inherited(),
             implied: task.is_implied,
             blocked_by: team.blocker_ids(task),
-            files: texts(&task.details.files),
+            files: entry_texts(&task.details.files),
             verify: task.details.verify.as_deref(),
             uses: team.resources(booking.task).into_values().collect(),
             start: booking.start,
