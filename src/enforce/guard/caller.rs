@@ -21,14 +21,10 @@ impl<'a> Caller<'a> {
         request: &GuardRequest<'a>,
         known: Option<Owner>,
     ) -> Result<Self> {
-        match known {
-            Some(Owner::Lead) => Ok(Self::Lead),
-            Some(Owner::Teammate(teammate)) => Ok(Self::Teammate(teammate)),
-            None => Self::from_request(plan, request),
+        if let Some(owner) = known {
+            return Ok(owner.teammate().map_or(Self::Lead, Self::Teammate));
         }
-    }
 
-    fn from_request(plan: &ResolvedPlan, request: &GuardRequest<'a>) -> Result<Self> {
         let team = &plan.team;
         let Some(name) = request.agent_type else {
             return Ok(request.agent_id.map_or(Self::Lead, Self::Stranger));

@@ -29,8 +29,8 @@ pub struct GuardRequest<'a> {
 
 #[derive(Debug)]
 pub enum Action<'a> {
-    /// Write these files. A relative path starts at the agent's folder.
-    Write(Vec<&'a Path>),
+    /// Write this file. A relative path starts at the agent's folder.
+    Write(&'a Path),
     Spawn(Spawn<'a>),
     Complete(Completion<'a>),
 }
@@ -86,9 +86,9 @@ pub fn judge(
     };
 
     match &request.action {
-        Action::Write(files) => {
+        Action::Write(file) => {
             let caller = Caller::identify(plan, request, known)?;
-            writes::judge(plan, request, caller, run, files)
+            writes::judge(plan, request, caller, run, file)
         }
         Action::Spawn(spawn) => {
             let caller = Caller::identify(plan, request, known)?;

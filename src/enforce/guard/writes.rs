@@ -12,33 +12,23 @@ use crate::os::platform;
 use crate::repo::ResolvedPath;
 use crate::team::ownership::{Access, Permission};
 
-/// The first objection to any of the files.
 pub(super) fn judge(
     plan: &ResolvedPlan,
     request: &GuardRequest<'_>,
     caller: Caller<'_>,
     run: RunKind,
-    files: &[&Path],
+    file: &Path,
 ) -> Result<Answer> {
     let repo = &plan.project.repo;
     let folder = platform::place(repo.root(), request.folder.unwrap_or(Path::new("")))?;
+    let file = platform::place(&folder, file)?;
 
-    for file in files {
-        let file = platform::place(&folder, file)?;
-        let answer = match (repo.resolve_path(&file)?, caller) {
-            (None, _) => judge_outside_root(plan, caller, run, &file)?,
-            (Some(target), Caller::Lead) => judge_lead(plan, &target.path),
-            (Some(target), Caller::Stranger(name)) => deny_stranger(plan, name, &target.path),
-            (Some(target), Caller::Teammate(id)) => {
-                judge_teammate(plan, request, id, run, &target)?
-            }
-        };
-
-        if answer != Answer::Silent {
-            return Ok(answer);
-        }
+    match (repo.resolve_path(&file)?, caller) {
+        (None, _) => judge_outside_root(plan, caller, run, &file),
+        (Some(target), Caller::Lead) => Ok(judge_lead(plan, &target.path)),
+        (Some(target), Caller::Stranger(name)) => Ok(deny_stranger(plan, name, &target.path)),
+        (Some(target), Caller::Teammate(id)) => judge_teammate(plan, request, id, run, &target),
     }
-    Ok(Answer::Silent)
 }
 
 /// Outside the repository, the client's own permissions decide.

@@ -17,38 +17,29 @@ use crate::base::ids::{TaskId, TeammateId};
 use crate::base::source::Source;
 use crate::check::Checked;
 use crate::check::project::{Options, Project};
-use crate::check::report::Diagnostic;
+use crate::check::report::{Diagnostic, Report};
 use crate::team::lineup::Needs;
 use plans::WITNESSES;
 use walk::{Driver, Event};
 
-const DEFAULT_PLANS: u64 = 400;
+const DEFAULT_PLANS: usize = 400;
 const RACE: &str = "handoff-race";
 const OVERWRITE: &str = "send-back-overwrite";
 
-#[derive(Clone, Copy, PartialEq)]
-enum Logic {
-    Current,
-    /// That of version 0.1.0, in which the guard opens every write set whole, no task waits for its turn,
-    /// and no rule looks past the writing tasks. The walk has to find its holes.
-    First,
-}
-
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Hole {
-    WrittenAtOnce,
-    GeneratedWrittenAtOnce,
-    SentBackUnannounced,
-}
-
-/// A plan without errors, as one logic sees it.
+/// A plan without errors.
 struct Model<'a> {
     checked: &'a Checked,
-    findings: Vec<&'a Diagnostic>,
-    logic: Logic,
+    findings: &'a [Diagnostic],
 }
 
-impl Model<'_> {
+impl<'a> Model<'a> {
+    fn of(report: &'a Report) -> Option<Self> {
+        Some(Self {
+            checked: report.checked()?,
+            findings: report.diagnostics(),
+        })
+    }
+
     /// A run must be safe whatever the warnings, and a lead once the two that are about order are mended.
     fn drivers(&self) -> &'static [Driver] {
         let has_warning = self.findings.iter().any(|finding| {
@@ -62,8 +53,8 @@ impl Model<'_> {
         }
     }
 
-    /// Each hole that some schedule reaches, with words for a person.
-    fn holes(&self, driver: Driver) -> Vec<(Hole, String)> {
+    /// Each event by which some schedule could lose work, with the path at stake.
+    fn holes(&self, driver: Driver) -> Vec<(Event, &'static str)> {
         let plan = &self.checked.plan;
         let team = &plan.team;
         let owners = team.teammates.keys();
@@ -72,7 +63,7 @@ impl Model<'_> {
         let needs = Needs::of_tasks(team, &self.checked.handoffs);
         let events = walk::every_schedule(team, driver, &|first, second| {
             let mut resources = needs[first].resources.iter();
-            self.logic == Logic::Current && resources.any(|it| needs[second].resources.contains(it))
+            resources.any(|it| needs[second].resources.contains(it))
         });
 
         let mut holes = Vec::new();
@@ -81,17 +72,12 @@ impl Model<'_> {
             let owners = [first, second].map(|task| team.owner_of(task));
             let [ours, theirs] = owners.map(|owner| &writable[usize::from(owner)]);
 
-            for path in ours.intersection(theirs) {
-                let hole = match event {
-                    Event::AtOnce(..) if self.has_worktree(owners) => continue,
-                    Event::AtOnce(..) if plan.ownership.is_generated(path) => {
-                        Hole::GeneratedWrittenAtOnce
-                    }
-                    Event::AtOnce(..) => Hole::WrittenAtOnce,
-                    Event::SentBackAfter(..) if self.is_announced(first, second) => continue,
-                    Event::SentBackAfter(..) => Hole::SentBackUnannounced,
-                };
-                holes.push((hole, format!("{driver:?}: {event:?} at {path}")));
+            let is_harmless = match event {
+                Event::AtOnce(..) => self.has_worktree(owners),
+                Event::SentBackAfter(..) => self.is_announced(first, second),
+            };
+            if !is_harmless {
+                holes.extend(ours.intersection(theirs).map(|&path| (event, path)));
             }
         }
         holes
@@ -104,15 +90,11 @@ impl Model<'_> {
 
         let mut writable = BTreeSet::from(WITNESSES);
         writable.retain(|&path| {
-            if self.logic == Logic::First {
-                return plan.ownership.access(teammate, path).is_allowed();
-            }
-
             let request = GuardRequest {
                 folder: None,
                 agent_id: None,
                 agent_type: Some(&plan.team.teammates[teammate].name),
-                action: Action::Write(vec![Path::new(path)]),
+                action: Action::Write(Path::new(path)),
             };
             guard::judge(plan, &request, known).unwrap() == Answer::Silent
         });
@@ -145,98 +127,77 @@ impl Model<'_> {
     }
 }
 
-/// What the walks came to.
-#[derive(Default)]
-struct Tally {
-    /// The first plan that showed each hole.
-    holes: Vec<(Hole, String)>,
-    with_handoffs: u64,
-    under_a_lead: u64,
-}
-
-/// Walks `count` plans that have no error.
-fn check_plans(logic: Logic, first_seed: u64, count: u64) -> Tally {
-    let folder = TempDir::new().unwrap();
+fn project_in(folder: &TempDir) -> Project {
     let options = Options {
         root: Some(folder.path().to_owned()),
         no_repo: true,
         ..Options::default()
     };
-    let project = Project::open(folder.path(), &options).unwrap();
-
-    let mut tally = Tally::default();
-    let mut walked = 0;
-    for seed in first_seed.. {
-        let text = plans::random(seed);
-        let report = project.check(Source::new("plan", text.clone()));
-        let Some(checked) = report.checked() else {
-            continue;
-        };
-
-        let mut findings: Vec<&Diagnostic> = report.diagnostics().iter().collect();
-        findings.retain(|_| logic == Logic::Current);
-        let model = Model {
-            checked,
-            findings,
-            logic,
-        };
-
-        for &driver in model.drivers() {
-            tally.under_a_lead += u64::from(driver == Driver::Lead);
-            for (hole, words) in model.holes(driver) {
-                if tally.holes.iter().all(|(known, _)| *known != hole) {
-                    let example = format!("seed {seed}, {words}\n{text}");
-                    tally.holes.push((hole, example));
-                }
-            }
-        }
-
-        tally.with_handoffs += u64::from(!checked.handoffs.is_empty());
-        walked += 1;
-        if walked == count {
-            break;
-        }
-    }
-    tally
+    Project::open(folder.path(), &options).unwrap()
 }
 
-fn number(variable: &str, default: u64) -> u64 {
+fn number(variable: &str, default: usize) -> usize {
     env::var(variable).map_or(default, |text| text.parse().unwrap())
 }
 
 #[test]
 fn no_schedule_of_a_plan_that_passes_loses_work() {
+    let folder = TempDir::new().unwrap();
+    let project = project_in(&folder);
     let count = number("TEAMPLAN_MODEL_PLANS", DEFAULT_PLANS);
-    let tally = check_plans(Logic::Current, number("TEAMPLAN_MODEL_SEED", 0), count);
 
-    for (hole, example) in &tally.holes {
-        println!("{hole:?}: {example}");
+    let seeds = number("TEAMPLAN_MODEL_SEED", 0) as u64..;
+    let reports = seeds.map(|seed| {
+        (
+            seed,
+            project.check(Source::new("plan", plans::random(seed))),
+        )
+    });
+    let passing = reports.filter(|(_, report)| report.checked().is_some());
+
+    let mut with_handoffs = 0;
+    let mut under_a_lead = 0;
+    for (seed, report) in passing.take(count) {
+        let model = Model::of(&report).unwrap();
+        for &driver in model.drivers() {
+            let text = report.source.text();
+            assert_eq!(model.holes(driver), [], "{driver:?}, seed {seed}\n{text}");
+            under_a_lead += usize::from(driver == Driver::Lead);
+        }
+        with_handoffs += usize::from(!model.checked.handoffs.is_empty());
     }
-    assert!(tally.holes.is_empty());
 
-    println!(
-        "{count} plans, {} with a hand-off, {} under a lead too",
-        tally.with_handoffs, tally.under_a_lead
-    );
-    assert!(tally.with_handoffs > count / 4);
-    assert!(tally.under_a_lead > count / 4);
+    println!("{count} plans, {with_handoffs} with a hand-off, {under_a_lead} under a lead too");
+    assert!(with_handoffs > count / 4);
+    assert!(under_a_lead > count / 4);
 }
 
 #[test]
-fn the_walk_finds_each_hole_of_the_first_release() {
-    let mut tally = check_plans(Logic::First, 0, 150);
-    tally.holes.sort();
+fn the_walk_finds_the_hole_that_a_waived_rule_leaves() {
+    let folder = TempDir::new().unwrap();
+    let project = project_in(&folder);
+    let holes = |rule: &str, driver: Driver, later_tasks: &str| {
+        let text = format!(
+            "{{team_name: t, retries: 1, allow: [{{rule: {rule}, reason: none}}],
+              teammates: [{{name: a, exclusive_write: [docs/**]}}, {{name: b, exclusive_write: [docs/**]}}, {{name: j, subagent_type: Plan}}],
+              tasks: [{{id: 0, subject: Do, owner: a, kind: docs}}, {later_tasks}]}}"
+        );
+        let report = project.check(Source::new("plan", text));
+        Model::of(&report).unwrap().holes(driver)
+    };
+    let [first, second, third] = [0, 1, 2].map(TaskId::from);
+    let in_turn = "{id: 1, subject: Do, owner: b, kind: docs, blocked_by: [0]}";
 
-    let mut found = Vec::new();
-    for (hole, example) in tally.holes {
-        println!("{hole:?}: {example}");
-        found.push(hole);
-    }
+    let beside = "{id: 1, subject: Do, owner: b, kind: docs}";
+    let found = holes("write-overlap", Driver::Run, beside);
+    assert!(found.contains(&(Event::AtOnce(first, second), "docs/x")));
 
-    let all = [
-        Hole::WrittenAtOnce,
-        Hole::GeneratedWrittenAtOnce,
-        Hole::SentBackUnannounced,
-    ];
-    assert_eq!(found, all);
+    let raced = format!("{in_turn}, {{id: 2, subject: Do, owner: a, kind: command}}");
+    let found = holes(RACE, Driver::Lead, &raced);
+    assert!(found.contains(&(Event::AtOnce(second, third), "docs/x")));
+
+    let grading = "kind: evaluate, blocked_by: [0], rubric: [{criterion: c, threshold: 0.5}]";
+    let graded = format!("{in_turn}, {{id: 2, subject: Do, owner: j, {grading}}}");
+    let found = holes(OVERWRITE, Driver::Run, &graded);
+    assert_eq!(found, [(Event::SentBackAfter(first, second), "docs/x")]);
 }

@@ -88,7 +88,7 @@ impl Event {
 
         if let Some((_, field)) = WRITE_TOOLS.iter().find(|(name, _)| *name == tool) {
             let file = self.input(field).ok_or_else(|| self.missing(field))?;
-            return Ok(Some(Action::Write(vec![Path::new(file)])));
+            return Ok(Some(Action::Write(Path::new(file))));
         }
 
         if !SPAWN_TOOLS.contains(&tool) {
