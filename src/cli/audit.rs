@@ -11,7 +11,7 @@ use crate::check::inputs::staged::Staged;
 use crate::check::project::Options;
 use crate::check::report::Report;
 use crate::enforce::audit::{self, Audit};
-use crate::enforce::changed_plan::ChangedPlan;
+use crate::enforce::changed_plan;
 use crate::os::files::working_directory;
 use crate::os::git;
 use crate::paths::nfc;
@@ -40,10 +40,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         return Ok(Exit::Failure);
     };
     let plan = &checked.plan;
-    let teammate = match &arguments.teammate {
-        Some(name) => Some(named_owner(plan, name)?),
-        None => None,
-    };
+    let teammate = named_owner(plan, arguments.teammate.as_deref())?;
 
     let checkout = audit::checkout(&plan.project.repo, &working_directory()?)?;
     let mut changed = if arguments.staged {
@@ -56,15 +53,14 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let from_top = plan.project.repo.path_from_top(&plan_path);
     let mut advice = None;
     if let Some(name) = changed.iter().find(|name| nfc(name) == from_top).cloned() {
-        let change = if arguments.staged {
-            ChangedPlan::Staged
+        advice = if arguments.staged {
+            Some(changed_plan::STAGED_ADVICE.to_owned())
         } else {
-            ChangedPlan::since(&checkout, arguments.base.as_deref(), &name)?
+            changed_plan::advice(&checkout, arguments.base.as_deref(), &name)?
         };
-        if change == ChangedPlan::Added {
+        if advice.is_none() {
             changed.remove(&name);
         }
-        advice = change.advice();
     }
 
     let mut audit = Audit::new(plan, &checkout, &changed, teammate);

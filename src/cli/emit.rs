@@ -12,7 +12,7 @@ use crate::base::escape;
 use crate::check::Checked;
 use crate::check::project::Options;
 use crate::emit::lead::{Session, runbook};
-use crate::emit::{managed, shell, workflow};
+use crate::emit::{headless, managed, shell, workflow};
 use crate::os::files;
 use crate::plan::target::Format;
 
@@ -45,14 +45,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         Format::Json => escape::json(&checked.sequence()),
         Format::Markdown => runbook::render(&checked, Session::Plain),
         Format::Shell => shell::render(&checked)?,
-        Format::Headless => crate::emit::headless::render(&checked)?,
+        Format::Headless => headless::render(&checked)?,
         Format::Workflow => workflow::render(&checked)?,
         Format::ManagedAgents => managed::render(&checked)?,
     };
-    file.map_or_else(
-        || output::print(&text),
-        |file| files::replace(file, text.as_bytes()),
-    )?;
+    output::deliver(file, &text)?;
     if let Some(script) = file.filter(|_| text.starts_with("#!")) {
         files::make_executable(script)?;
     }

@@ -12,7 +12,6 @@ use super::{Exit, is_standard_input, named_owner, output};
 use crate::base::error::{Error, Result};
 use crate::base::escape::{self, printable_lines};
 use crate::base::finding::Severity;
-use crate::base::ids::Owner;
 use crate::check::ResolvedPlan;
 use crate::check::project::Options;
 use crate::check::report::{Report, short};
@@ -70,7 +69,7 @@ fn answer(arguments: &Arguments, options: &Options) -> Result<Exit> {
     }
 
     let plan = resolve(arguments, options)?;
-    let caller = named_caller(arguments, &plan)?;
+    let caller = named_owner(&plan, arguments.teammate.as_deref())?;
 
     let Some(request) = event.request()? else {
         return Ok(Exit::Success);
@@ -122,12 +121,6 @@ fn resolve(arguments: &Arguments, options: &Options) -> Result<ResolvedPlan> {
     )))
 }
 
-/// The owner that `--teammate` names.
-fn named_caller(arguments: &Arguments, plan: &ResolvedPlan) -> Result<Option<Owner>> {
-    let name = arguments.teammate.as_deref();
-    name.map(|name| named_owner(plan, name)).transpose()
-}
-
 fn print_setup(what: Setup, arguments: &Arguments, options: &Options) -> Result<Exit> {
     // It is for a session with a lead, whatever the plan's `workspace`.
     let options = options.for_format(Format::Markdown);
@@ -135,7 +128,7 @@ fn print_setup(what: Setup, arguments: &Arguments, options: &Options) -> Result<
         return Ok(Exit::Failure);
     };
     let plan = &checked.plan;
-    let caller = named_caller(arguments, plan)?;
+    let caller = named_owner(plan, arguments.teammate.as_deref())?;
 
     let json = match what {
         Setup::Settings => {

@@ -3,8 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::load::check_plan;
 use super::{Exit, output};
@@ -13,26 +12,6 @@ use crate::base::finding::Severity;
 use crate::check::project::Options;
 use crate::check::report::Report;
 use crate::plan;
-
-/// What a `PostToolUse` hook may tell Claude Code.
-#[derive(Serialize)]
-#[serde(untagged, rename_all_fields = "camelCase")]
-enum Reply {
-    Block {
-        decision: &'static str,
-        reason: String,
-    },
-    Inform {
-        hook_specific_output: AddedContext,
-    },
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct AddedContext {
-    hook_event_name: &'static str,
-    additional_context: String,
-}
 
 pub fn run(options: &Options) -> Result<Exit> {
     if io::stdin().is_terminal() {
@@ -49,8 +28,7 @@ pub fn run(options: &Options) -> Result<Exit> {
     }
 
     if let Some(reply) = reply(&check_plan(&file, options)?) {
-        let json = serde_json::to_string(&reply).expect("a reply holds only text");
-        output::print(&format!("{json}\n"))?;
+        output::print(&format!("{reply}\n"))?;
     }
     Ok(Exit::Success)
 }
@@ -63,22 +41,20 @@ fn written_file(event: &Value) -> PathBuf {
     Path::new(folder).join(file)
 }
 
-/// `None` if the plan has nothing graver than a note.
-fn reply(report: &Report) -> Option<Reply> {
+/// What the hook tells Claude Code. `None` if the plan has nothing graver than a note.
+fn reply(report: &Report) -> Option<Value> {
     let levels = report.diagnostics().iter().map(|finding| finding.severity);
     match levels.max()? {
-        Severity::Error => Some(Reply::Block {
-            decision: "block",
-            reason: format!(
-                "teamplan found errors in this plan. Mend them before you spawn anyone.\n\n{report}"
-            ),
-        }),
-        Severity::Warning => Some(Reply::Inform {
-            hook_specific_output: AddedContext {
-                hook_event_name: "PostToolUse",
-                additional_context: format!("teamplan has warnings about this plan.\n\n{report}"),
+        Severity::Error => Some(json!({
+            "decision": "block",
+            "reason": format!("teamplan found errors in this plan. Mend them before you spawn anyone.\n\n{report}"),
+        })),
+        Severity::Warning => Some(json!({
+            "hookSpecificOutput": {
+                "hookEventName": "PostToolUse",
+                "additionalContext": format!("teamplan has warnings about this plan.\n\n{report}"),
             },
-        }),
+        })),
         Severity::Note => None,
     }
 }

@@ -1,22 +1,21 @@
 //! `teamplan import`
 
-use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::load::say;
 use super::{Exit, is_standard_input, output, read_plan, team_name};
 use crate::author::draft::Draft;
 use crate::author::import::lists::{self, ListOptions, TaskList, WHAT_A_TASK_IS};
 use crate::author::import::team_folder::{self, CONFIG};
 use crate::author::import::{gaps, ownership_map};
 use crate::base::error::{Error, Result};
-use crate::base::escape::printable;
+use crate::base::finding::Severity;
 use crate::base::source::Source;
 use crate::base::text::count;
 use crate::check::project::{Options, Project};
-use crate::check::report::human;
 use crate::os::files::{self, folder_of, real_path};
 use crate::plan::profile::name_from;
 use crate::repo::user_folder;
@@ -143,7 +142,7 @@ fn import_list(list: TaskList, arguments: &Arguments, options: &Options) -> Resu
     let mut plan = list.into_plan(&project, &list_options)?;
     let text = write(&mut plan.draft, arguments)?;
     for warning in &plan.warnings {
-        output::log(&format!("warning: {}\n", printable(warning)));
+        say(Severity::Warning, warning);
     }
     output::log(&plan.summary);
 
@@ -151,7 +150,7 @@ fn import_list(list: TaskList, arguments: &Arguments, options: &Options) -> Resu
     let name = arguments.destination().unwrap_or(Path::new("<plan>"));
     let report = project.check(Source::new(name.display().to_string(), text));
     if report.checked().is_none() {
-        output::log(&human::render(&report, output::in_colour(&io::stderr())));
+        output::log_findings(&report);
         return Ok(Exit::Failure);
     }
     Ok(Exit::Success)

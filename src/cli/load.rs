@@ -1,6 +1,5 @@
 //! Loads the one plan that a command is given.
 
-use std::io;
 use std::path::Path;
 
 use super::output;
@@ -11,7 +10,7 @@ use crate::base::source::Source;
 use crate::check::Checked;
 use crate::check::inputs::read_plan;
 use crate::check::project::{Options, Project};
-use crate::check::report::{Diagnostic, Report, human};
+use crate::check::report::{Diagnostic, Report};
 use crate::check::rules::{FORMAT_IGNORES, Rule};
 use crate::launch::frozen::FrozenPlan;
 use crate::os::files::folder_of;
@@ -57,8 +56,7 @@ pub fn take_checked(mut report: Report, show: ShowFindings) -> Option<Checked> {
         .collect();
 
     if show == ShowFindings::Always || report.checked.is_none() {
-        let in_colour = output::in_colour(&io::stderr());
-        output::log(&human::render(&report, in_colour));
+        output::log_findings(&report);
     }
     let checked = report.checked?;
 

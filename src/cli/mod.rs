@@ -227,20 +227,19 @@ fn team_name(typed: &str) -> std::result::Result<String, String> {
     }
 }
 
-/// The owner that `--teammate` names.
-fn named_owner(plan: &ResolvedPlan, name: &str) -> Result<Owner> {
+/// The owner that `--teammate` names, if it is given.
+fn named_owner(plan: &ResolvedPlan, name: Option<&str>) -> Result<Option<Owner>> {
+    let Some(name) = name else {
+        return Ok(None);
+    };
     if let Some(teammate) = plan.team.teammate(name) {
-        return Ok(Owner::Teammate(teammate));
+        return Ok(Some(Owner::Teammate(teammate)));
     }
     if name == LEAD {
-        return Ok(Owner::Lead);
+        return Ok(Some(Owner::Lead));
     }
 
-    let names = plan
-        .team
-        .teammates
-        .iter()
-        .map(|teammate| teammate.name.as_str());
+    let names = plan.team.teammates.iter().map(|it| it.name.as_str());
     Err(Error::new(format!(
         "{} is not a teammate; the team has {}",
         backticked(name),

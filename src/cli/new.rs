@@ -1,8 +1,8 @@
 //! `teamplan new`
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use clap::Args;
 
@@ -19,7 +19,6 @@ use crate::base::schemas::{self, SCHEMA_FILE};
 use crate::base::source::Source;
 use crate::base::text::backticked;
 use crate::check::project::{Options, Project};
-use crate::check::report::human;
 use crate::os::files::{self, folder_of, real_path};
 
 #[derive(Args)]
@@ -127,13 +126,9 @@ fn check(plan: Source, project: &Project) -> Exit {
         .iter()
         .any(|finding| finding.severity > Severity::Note)
     {
-        output::log(&human::render(&report, output::in_colour(&io::stderr())));
+        output::log_findings(&report);
     }
-
-    match report.checked {
-        Some(_) => Exit::Success,
-        None => Exit::Failure,
-    }
+    Exit::success_if(report.checked.is_some())
 }
 
 /// The schema's path from a folder, if that is under the root.

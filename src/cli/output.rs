@@ -9,7 +9,8 @@ use crate::base::ci_log;
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable_lines;
 use crate::check::inputs::is_standard_input;
-use crate::os::platform;
+use crate::check::report::{Report, human};
+use crate::os::{files, platform};
 use crate::plan;
 
 /// Writes a result to standard output, with nothing in it that a CI log would obey. JSON keeps its value.
@@ -39,6 +40,11 @@ pub fn log(text: &str) {
 /// Writes a result to standard error, as it is. If that fails, there is nowhere left to say so.
 pub fn eprint_raw(text: &str) {
     io::stderr().write_all(text.as_bytes()).ok();
+}
+
+/// Shows a plan's findings on standard error.
+pub fn log_findings(report: &Report) {
+    log(&human::render(report, in_colour(&io::stderr())));
 }
 
 /// Reports an error of the call, and gives its exit code.
@@ -71,6 +77,14 @@ pub fn destination<'a>(file: Option<&'a Path>, plan: &Path) -> Result<Option<&'a
         return Err(Error::file("write", file, cause));
     }
     Ok(Some(file))
+}
+
+/// Writes a result to its [`destination`].
+pub fn deliver(file: Option<&Path>, text: &str) -> Result<()> {
+    match file {
+        Some(file) => files::replace(file, text.as_bytes()),
+        None => print(text),
+    }
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {

@@ -10,7 +10,6 @@ use crate::base::error::Result;
 use crate::base::{escape, limits};
 use crate::check::Checked;
 use crate::check::project::Options;
-use crate::os::files;
 use crate::show::{self, Learned, Overview};
 use crate::watch::experience::past_tasks;
 
@@ -57,10 +56,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         ));
     }
 
-    match file {
-        Some(file) => files::replace(file, text.as_bytes())?,
-        None => output::print(&text)?,
-    }
+    output::deliver(file, &text)?;
     Ok(Exit::Success)
 }
 

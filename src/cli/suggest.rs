@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Exit, TextOrJson, choices, output};
+use super::{Exit, TextOrJson, choices};
 use crate::author::suggest::suggestion::Suggestion;
 use crate::author::suggest::{PlanningInput, WorkPaths};
 use crate::base::error::Result;
-use crate::base::escape;
 use crate::check::project::{Options, Project};
 use crate::plan::enums::{Complexity, TimePressure};
 use crate::plan::sizing::Sizing;
@@ -72,12 +71,6 @@ impl WorkArguments {
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let project = Project::open(".", options)?;
     let input = arguments.work.read(project)?;
-    let suggestion = Suggestion::new(&input);
-
-    let text = match arguments.format {
-        TextOrJson::Text => suggestion.to_string(),
-        TextOrJson::Json => escape::json(&suggestion),
-    };
-    output::print(&text)?;
+    arguments.format.print(&Suggestion::new(&input))?;
     Ok(Exit::Success)
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::load::{ShowFindings, load_checked};
-use super::{Exit, TextOrJson, output};
+use super::load::{ShowFindings, load_checked, say};
+use super::{Exit, TextOrJson};
 use crate::base::error::{Error, Result};
-use crate::base::escape::printable;
+use crate::base::finding::Severity;
 use crate::base::text::{backticked, backticked_list};
 use crate::check::inputs::{is_standard_input, read_plan};
 use crate::check::project::Options;
@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         Err(problem) => {
             let name = report.name();
             let message = format!("{name}: {problem}; `teamplan schema verdict` has the shape");
-            output::log(&format!("error: {}\n", printable(&message)));
+            say(Severity::Error, &message);
             return Ok(Exit::Failure);
         }
     };

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::write_section;
 use crate::base::error::{Error, Result};
-use crate::base::escape::printable;
 use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list, count};
 use crate::check::ResolvedPlan;
@@ -37,17 +37,10 @@ struct Group {
 /// A changed file that the plan does not allow.
 #[derive(Debug, Serialize)]
 pub struct Stray {
-    pub path: String,
+    path: String,
     /// Those who may write it, if anyone may.
     owners: Vec<String>,
     reason: String,
-}
-
-/// What the plan makes of one changed file.
-enum Change {
-    Owned(Vec<Owner>),
-    Generated,
-    Stray(Stray),
 }
 
 /// The top of the checkout to audit: the worktree that `folder` is in, or else the one that holds the root.
@@ -73,6 +66,7 @@ impl Audit {
         teammate: Option<Owner>,
     ) -> Self {
         let repo = &plan.project.repo;
+        let ownership = &plan.ownership;
         let root = repo.root_in(checkout);
 
         let mut by_owners = BTreeMap::<Vec<Owner>, Vec<String>>::new();
@@ -87,14 +81,33 @@ impl Audit {
             }
 
             let Ok(from_root) = file.strip_prefix(&root) else {
-                stray.push(Stray::outside_root(name));
+                stray.push(Stray {
+                    path: name.clone(),
+                    owners: Vec::new(),
+                    reason: "is outside the root".to_owned(),
+                });
                 continue;
             };
             let path = from_root.to_string_lossy().into_owned();
-            match classify(plan, &path, is_folder, teammate) {
-                Change::Owned(owners) => by_owners.entry(owners).or_default().push(path),
-                Change::Generated => generated.push(path),
-                Change::Stray(found) => stray.push(found),
+
+            // A folder that no entry names belongs to whoever may write a file in it.
+            let normal = nfc(&path);
+            let is_unnamed_folder = is_folder && ownership.writers(&normal).is_empty();
+            let judged = as_file(&normal, is_unnamed_folder);
+            let writers = ownership.writers(&judged);
+
+            // Without a teammate, the change may be any owner's. The lead stands in where the path has none.
+            let authors = teammate.map_or(writers.clone(), |teammate| vec![teammate]);
+            match plan.permission(*authors.first().unwrap_or(&Owner::Lead), &judged) {
+                Permission::Owned => by_owners.entry(authors).or_default().push(path),
+                Permission::Generated => generated.push(path),
+                Permission::Unowned | Permission::Protected | Permission::Forbidden => {
+                    stray.push(Stray {
+                        owners: names(plan, &writers),
+                        reason: ownership.describe_owner(&judged),
+                        path,
+                    });
+                }
             }
         }
 
@@ -105,7 +118,7 @@ impl Audit {
         Self {
             version: 1,
             team: plan.team.name.value.clone(),
-            teammate: teammate.map(|owner| plan.ownership.sets[owner].name.clone()),
+            teammate: teammate.map(|owner| ownership.sets[owner].name.clone()),
             groups: groups.collect(),
             generated,
             stray,
@@ -120,41 +133,10 @@ impl Audit {
             }
         }
     }
-
-    /// The changed files that are not astray, from the root.
-    pub fn allowed(&self) -> impl Iterator<Item = &str> {
-        let owned = self.groups.iter().flat_map(|group| &group.files);
-        owned.chain(&self.generated).map(String::as_str)
-    }
 }
 
 fn is_top_of_worktree(repo: &Repo, folder: &Path) -> bool {
     matches!(repo.worktree_at(folder), Ok(Some(top)) if top == folder)
-}
-
-/// `path` starts at the root.
-fn classify(plan: &ResolvedPlan, path: &str, is_folder: bool, teammate: Option<Owner>) -> Change {
-    let ownership = &plan.ownership;
-
-    // A folder that no entry names belongs to whoever may write a file in it.
-    let normal = nfc(path);
-    let file = as_file(&normal, is_folder && ownership.writers(&normal).is_empty());
-    let writers = ownership.writers(&file);
-
-    // Without a teammate, the change may be any owner's. The lead stands in where the path has none.
-    let author = teammate.or(writers.first().copied()).unwrap_or(Owner::Lead);
-    match plan.permission(author, &file) {
-        Permission::Owned if teammate.is_some() => return Change::Owned(vec![author]),
-        Permission::Owned => return Change::Owned(writers),
-        Permission::Generated => return Change::Generated,
-        Permission::Unowned | Permission::Protected | Permission::Forbidden => {}
-    }
-
-    Change::Stray(Stray {
-        path: path.to_owned(),
-        owners: names(plan, &writers),
-        reason: ownership.describe_owner(&file),
-    })
 }
 
 fn names(plan: &ResolvedPlan, owners: &[Owner]) -> Vec<String> {
@@ -163,16 +145,6 @@ fn names(plan: &ResolvedPlan, owners: &[Owner]) -> Vec<String> {
         .iter()
         .map(|&owner| sets[owner].name.clone())
         .collect()
-}
-
-impl Stray {
-    fn outside_root(path: &str) -> Self {
-        Self {
-            path: path.to_owned(),
-            owners: Vec::new(),
-            reason: "is outside the root".to_owned(),
-        }
-    }
 }
 
 impl fmt::Display for Stray {
@@ -189,7 +161,8 @@ impl fmt::Display for Audit {
         write_section(out, "generated", &self.generated)?;
         write_section(out, "stray", &self.stray)?;
 
-        let total = self.allowed().count() + self.stray.len();
+        let owned: usize = self.groups.iter().map(|group| group.files.len()).sum();
+        let total = owned + self.generated.len() + self.stray.len();
         if total > 0 {
             writeln!(out)?;
         }
@@ -204,19 +177,4 @@ impl fmt::Display for Audit {
             stray => writeln!(out, "{changed}, {stray} outside {bounds}"),
         }
     }
-}
-
-/// A heading and its lines, or nothing if there are none.
-fn write_section(
-    out: &mut fmt::Formatter<'_>,
-    heading: &str,
-    lines: &[impl ToString],
-) -> fmt::Result {
-    if !lines.is_empty() {
-        writeln!(out, "{heading}")?;
-    }
-    for line in lines {
-        writeln!(out, "  {}", printable(&line.to_string()))?;
-    }
-    Ok(())
 }

@@ -8,6 +8,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::write_section;
 use crate::base::escape::printable;
 use crate::base::schemas;
 use crate::base::text::{self, backticked, one_line};
@@ -39,12 +40,6 @@ struct Grade {
     asked: Criterion,
     score: Option<f64>,
     passed: bool,
-}
-
-/// A score that the evaluator gave, under the name that it wrote.
-struct GivenScore<'a> {
-    criterion: &'a str,
-    score: f64,
 }
 
 impl Verdict {
@@ -93,12 +88,12 @@ impl Verdict {
 
 impl Grade {
     /// Of two scores for one criterion, the lower counts.
-    fn new(asked: &Criterion, scores: &[GivenScore<'_>]) -> Self {
+    fn new(asked: &Criterion, scores: &[(&str, &Value)]) -> Self {
         let name = comparable(&asked.criterion);
-        let matching = scores
-            .iter()
-            .filter(|given| comparable(given.criterion) == name);
-        let score = matching.map(|given| given.score).reduce(f64::min);
+        let matching = scores.iter().filter(|(given, _)| comparable(given) == name);
+        let score = matching
+            .filter_map(|(_, score)| score.as_f64())
+            .reduce(f64::min);
 
         Self {
             asked: asked.clone(),
@@ -137,26 +132,14 @@ fn comparable(criterion: &str) -> String {
     one_line(criterion).replace("\\|", "|").to_lowercase()
 }
 
-/// `per_criterion` is a mapping from names to scores, or a list of `criterion` and `score` pairs.
-fn given_scores(per_criterion: &Value) -> Vec<GivenScore<'_>> {
-    match per_criterion {
-        Value::Object(by_name) => by_name
-            .iter()
-            .filter_map(|(name, score)| GivenScore::new(name, score))
-            .collect(),
-        Value::Array(rows) => rows
-            .iter()
-            .filter_map(|row| GivenScore::new(row["criterion"].as_str()?, &row["score"]))
-            .collect(),
-        _ => Vec::new(),
-    }
-}
-
-impl<'a> GivenScore<'a> {
-    fn new(criterion: &'a str, score: &Value) -> Option<Self> {
-        let score = score.as_f64()?;
-        Some(Self { criterion, score })
-    }
+/// Each score, under the name that the evaluator wrote. `per_criterion` is a mapping from names to scores, or a list of
+/// `criterion` and `score` pairs.
+fn given_scores(per_criterion: &Value) -> Vec<(&str, &Value)> {
+    let by_name = per_criterion.as_object().into_iter().flatten();
+    let by_name = by_name.map(|(name, score)| (name.as_str(), score));
+    let rows = per_criterion.as_array().into_iter().flatten();
+    let rows = rows.filter_map(|row| Some((row["criterion"].as_str()?, &row["score"])));
+    by_name.chain(rows).collect()
 }
 
 /// The blockers that say something.
@@ -189,8 +172,12 @@ impl fmt::Display for Verdict {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rows: Vec<_> = self.per_criterion.iter().map(Grade::table_row).collect();
         write!(out, "criteria\n{}", text::columns(&rows))?;
-        write_section(out, "blockers", &self.blockers)?;
-        write_section(out, "recommendation", self.recommendation.as_slice())?;
+        write_section(out, "blockers", self.blockers.iter().map(|it| one_line(it)))?;
+        write_section(
+            out,
+            "recommendation",
+            self.recommendation.as_deref().map(one_line),
+        )?;
 
         let outcome = if self.passed {
             "passed"
@@ -201,15 +188,4 @@ impl fmt::Display for Verdict {
         };
         writeln!(out, "\n{outcome}, with a score of {}", self.score)
     }
-}
-
-/// A heading and its lines, or nothing if there are none.
-fn write_section(out: &mut fmt::Formatter<'_>, heading: &str, lines: &[String]) -> fmt::Result {
-    if !lines.is_empty() {
-        writeln!(out, "{heading}")?;
-    }
-    for line in lines {
-        writeln!(out, "  {}", printable(&one_line(line)))?;
-    }
-    Ok(())
 }
