@@ -8,7 +8,7 @@ use gosyn::token::{Keyword, LitKind, Operator, Token};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Import;
-use super::packages::{Ecosystem, Packages};
+use super::packages::Ecosystem;
 use super::sources::{Cache, Sources, folders_above, join};
 use crate::base::source::Source;
 use crate::paths::{child, split_last};
@@ -42,14 +42,14 @@ struct Word {
 }
 
 impl Resolver {
-    pub fn imports(&self, sources: &Sources<'_>, packages: &Packages, path: &str) -> Vec<Import> {
+    pub fn imports(&self, sources: &Sources<'_>, path: &str) -> Vec<Import> {
         let Some(file) = self.file(sources, path) else {
             return Vec::new();
         };
 
         let mut imports = Vec::new();
         for import in &file.imports {
-            if let Some(folder) = package_folder(sources, packages, &import.path) {
+            if let Some(folder) = package_folder(sources, &import.path) {
                 imports.extend(file.needs_of_package(import, &self.folder(sources, &folder)));
             }
         }
@@ -115,10 +115,10 @@ impl GoFile {
 }
 
 /// The folder that an import path names, by the longest module path that starts it.
-fn package_folder(sources: &Sources<'_>, packages: &Packages, path: &str) -> Option<String> {
+fn package_folder(sources: &Sources<'_>, path: &str) -> Option<String> {
     let inside = child(path, "");
     folders_above(&inside).find_map(|module_path| {
-        let module = packages.named(sources, Ecosystem::Go, module_path)?;
+        let module = sources.manifest_named(Ecosystem::Go, module_path)?;
         join(&module.folder, &path[module_path.len()..])
     })
 }

@@ -15,13 +15,11 @@ use rustc_hash::FxHashSet;
 
 pub use packages::Package;
 
-use self::packages::Packages;
 use self::sources::{Cache, Sources};
 use crate::repo::Repo;
 
 pub struct ImportGraph<'a> {
     sources: Sources<'a>,
-    packages: Packages,
     scripts: script::Resolver,
     python: python::Resolver,
     go: go::Resolver,
@@ -59,7 +57,6 @@ impl<'a> ImportGraph<'a> {
     pub fn new(repo: &'a Repo, files: &'a [String]) -> Self {
         Self {
             sources: Sources::new(repo, files),
-            packages: Packages::default(),
             scripts: script::Resolver::default(),
             python: python::Resolver::default(),
             go: go::Resolver::default(),
@@ -79,8 +76,8 @@ impl<'a> ImportGraph<'a> {
     }
 
     /// The package whose manifest is nearest above a file.
-    pub fn package_of(&self, file: &str) -> Option<Rc<Package>> {
-        self.packages.package_of(&self.sources, file)
+    pub fn package_of(&self, file: &str) -> Option<Package> {
+        self.sources.package_of(file)
     }
 
     /// How many of the files asked about so far did not parse, or were huge, minified or binary.
@@ -90,12 +87,11 @@ impl<'a> ImportGraph<'a> {
 
     fn read_imports(&self, file: &str) -> Vec<Import> {
         let sources = &self.sources;
-        let packages = &self.packages;
         let mut imports = match Language::of(file) {
-            Some(Language::Script) => self.scripts.imports(sources, packages, file),
+            Some(Language::Script) => self.scripts.imports(sources, file),
             Some(Language::Python) => self.python.imports(sources, file),
-            Some(Language::Go) => self.go.imports(sources, packages, file),
-            Some(Language::Rust) => self.rust.imports(sources, packages, file),
+            Some(Language::Go) => self.go.imports(sources, file),
+            Some(Language::Rust) => self.rust.imports(sources, file),
             None => Vec::new(),
         };
 

@@ -34,7 +34,7 @@ pub enum Ecosystem {
     Cargo,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Manifest {
     pub folder: String,
     /// A workspace's own manifest may have none.
@@ -45,27 +45,28 @@ pub struct Manifest {
     pub fields: Value,
 }
 
+/// The manifests that have been read so far.
 #[derive(Default)]
-pub struct Packages {
-    manifests: Cache<Option<Rc<Manifest>>>,
+pub struct Manifests {
+    by_file: Cache<Option<Rc<Manifest>>>,
     /// For each ecosystem, its packages by name.
     by_name: [OnceCell<BTreeMap<String, Rc<Manifest>>>; Ecosystem::VARIANTS.len()],
 }
 
-impl Packages {
-    pub fn package_of(&self, sources: &Sources<'_>, file: &str) -> Option<Rc<Package>> {
+impl Sources<'_> {
+    pub fn package_of(&self, file: &str) -> Option<Package> {
         let folder = folders_above(file).find(|folder| {
             let mut ecosystems = Ecosystem::VARIANTS.iter();
-            ecosystems.any(|it| sources.has(&child(folder, it.manifest_name())))
+            ecosystems.any(|it| self.has(&child(folder, it.manifest_name())))
         })?;
 
         let mut depends_on = Vec::new();
         for &ecosystem in Ecosystem::VARIANTS {
-            let Some(manifest) = self.in_folder(sources, ecosystem, folder) else {
+            let Some(manifest) = self.manifest_in(ecosystem, folder) else {
                 continue;
             };
             for name in manifest.dependencies.values() {
-                let package = self.named(sources, ecosystem, name);
+                let package = self.manifest_named(ecosystem, name);
                 depends_on.extend(package.map(|it| it.folder.clone()));
             }
         }
@@ -74,54 +75,42 @@ impl Packages {
         depends_on.sort();
         depends_on.dedup();
         let folder = folder.to_owned();
-        Some(Rc::new(Package { folder, depends_on }))
+        Some(Package { folder, depends_on })
     }
 
     /// The manifest nearest above a file.
-    pub fn above(
-        &self,
-        sources: &Sources<'_>,
-        ecosystem: Ecosystem,
-        file: &str,
-    ) -> Option<Rc<Manifest>> {
-        folders_above(file).find_map(|folder| self.in_folder(sources, ecosystem, folder))
+    pub fn manifest_above(&self, ecosystem: Ecosystem, file: &str) -> Option<Rc<Manifest>> {
+        folders_above(file).find_map(|folder| self.manifest_in(ecosystem, folder))
     }
 
-    pub fn in_folder(
-        &self,
-        sources: &Sources<'_>,
-        ecosystem: Ecosystem,
-        folder: &str,
-    ) -> Option<Rc<Manifest>> {
+    pub fn manifest_in(&self, ecosystem: Ecosystem, folder: &str) -> Option<Rc<Manifest>> {
         let file = child(folder, ecosystem.manifest_name());
-        if !sources.has(&file) {
+        if !self.has(&file) {
             return None;
         }
 
-        self.manifests.get(&file, || {
-            let source = sources.read(&file)?;
+        self.manifests.by_file.get(&file, || {
+            let source = self.read(&file)?;
             ecosystem.read(folder, source.text()).map(Rc::new)
         })
     }
 
-    pub fn named(
-        &self,
-        sources: &Sources<'_>,
-        ecosystem: Ecosystem,
-        name: &str,
-    ) -> Option<Rc<Manifest>> {
-        let all = self.by_name[ecosystem as usize].get_or_init(|| self.index(sources, ecosystem));
-        all.get(name).cloned()
+    pub fn manifest_named(&self, ecosystem: Ecosystem, name: &str) -> Option<Rc<Manifest>> {
+        let by_name = &self.manifests.by_name[ecosystem as usize];
+        by_name
+            .get_or_init(|| self.manifests_by_name(ecosystem))
+            .get(name)
+            .cloned()
     }
 
     /// Of two packages with one name, the deeper is a fixture or a copy.
-    fn index(&self, sources: &Sources<'_>, ecosystem: Ecosystem) -> BTreeMap<String, Rc<Manifest>> {
-        let mut files: Vec<&str> = sources.named(ecosystem.manifest_name()).collect();
+    fn manifests_by_name(&self, ecosystem: Ecosystem) -> BTreeMap<String, Rc<Manifest>> {
+        let mut files: Vec<&str> = self.named(ecosystem.manifest_name()).collect();
         files.sort_by_key(|file| file.matches('/').count());
 
         let mut by_name = BTreeMap::new();
         for file in files {
-            if let Some(manifest) = self.in_folder(sources, ecosystem, split_last(file).0)
+            if let Some(manifest) = self.manifest_in(ecosystem, split_last(file).0)
                 && let Some(name) = manifest.name.clone()
             {
                 by_name.entry(name).or_insert(manifest);
@@ -149,9 +138,7 @@ impl Ecosystem {
         };
         let mut manifest = Manifest {
             folder: folder.to_owned(),
-            name: None,
-            dependencies: BTreeMap::new(),
-            fields: Value::Null,
+            ..Manifest::default()
         };
 
         match self {

@@ -12,8 +12,6 @@ use crate::paths::{child, split_last};
 
 const PACKAGE_MARK: &str = "__init__.py";
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
-/// Where a project keeps its packages, if not beside its manifest.
-const SOURCE_FOLDERS: [&str; 2] = ["src", "lib"];
 
 #[derive(Default)]
 pub struct Resolver {
@@ -57,11 +55,8 @@ impl Resolver {
 
     /// Where an absolute import may start, likeliest first.
     fn roots_for(&self, sources: &Sources<'_>, file: &str) -> Vec<String> {
-        let mut roots = Vec::new();
-        for folder in folders_above(file).filter(|folder| !is_in_package(sources, folder)) {
-            roots.push(folder.to_owned());
-            roots.extend(SOURCE_FOLDERS.map(|name| child(folder, name)));
-        }
+        let outside = folders_above(file).filter(|folder| !is_in_package(sources, folder));
+        let mut roots: Vec<String> = outside.flat_map(roots_in).collect();
 
         let projects = self.project_roots.get_or_init(|| project_roots(sources));
         roots.extend_from_slice(projects);
@@ -150,11 +145,14 @@ fn project_roots(sources: &Sources<'_>) -> Vec<String> {
     folders.retain(|folder| !sources.has(&child(folder, PACKAGE_MARK)));
     folders.sort_by_key(|folder| (folder.len(), *folder));
     folders.dedup();
+    folders.into_iter().flat_map(roots_in).collect()
+}
 
-    let mut roots = Vec::new();
-    for folder in folders {
-        roots.push(folder.to_owned());
-        roots.extend(SOURCE_FOLDERS.map(|name| child(folder, name)));
-    }
-    roots
+/// A folder, and those in it where a project may keep its packages.
+fn roots_in(folder: &str) -> [String; 3] {
+    [
+        folder.to_owned(),
+        child(folder, "src"),
+        child(folder, "lib"),
+    ]
 }

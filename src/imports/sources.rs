@@ -6,6 +6,7 @@ use std::thread;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::packages::Manifests;
 use crate::base::source::Source;
 use crate::paths::{child, split_last};
 use crate::repo::Repo;
@@ -23,6 +24,7 @@ pub struct Sources<'a> {
     /// Sorted.
     files: &'a [String],
     skipped: RefCell<FxHashSet<String>>,
+    pub(super) manifests: Manifests,
 }
 
 /// Answers by path, each worked out once.
@@ -34,6 +36,7 @@ impl<'a> Sources<'a> {
             repo,
             files,
             skipped: RefCell::default(),
+            manifests: Manifests::default(),
         }
     }
 

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use self::parse::{ModuleDeclaration, RustFile};
-use super::packages::{Ecosystem, Manifest, Packages};
+use super::packages::{Ecosystem, Manifest};
 use super::sources::{Cache, Sources, folders_above, join};
 use super::{Import, ImportKind};
 use crate::paths::{child, split_last};
@@ -41,16 +41,14 @@ struct Reached {
 struct Lookup<'a> {
     resolver: &'a Resolver,
     sources: &'a Sources<'a>,
-    packages: &'a Packages,
     hops_left: Cell<usize>,
 }
 
 impl Resolver {
-    pub fn imports(&self, sources: &Sources<'_>, packages: &Packages, file: &str) -> Vec<Import> {
+    pub fn imports(&self, sources: &Sources<'_>, file: &str) -> Vec<Import> {
         let lookup = Lookup {
             resolver: self,
             sources,
-            packages,
             hops_left: Cell::new(MOST_HOPS),
         };
         let parsed = lookup.parsed(file);
@@ -267,9 +265,7 @@ impl Lookup<'_> {
         let own_name = own.fields["lib"]["name"].as_str().or(own.name.as_deref());
 
         let manifest = match own.dependencies.get(name) {
-            Some(package) => self
-                .packages
-                .named(self.sources, Ecosystem::Cargo, package)?,
+            Some(package) => self.sources.manifest_named(Ecosystem::Cargo, package)?,
             None if own_name?.replace('-', "_") == name => Rc::clone(&own),
             None => return None,
         };
@@ -283,6 +279,6 @@ impl Lookup<'_> {
     }
 
     fn manifest_above(&self, file: &str) -> Option<Rc<Manifest>> {
-        self.packages.above(self.sources, Ecosystem::Cargo, file)
+        self.sources.manifest_above(Ecosystem::Cargo, file)
     }
 }

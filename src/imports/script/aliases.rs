@@ -3,7 +3,7 @@
 use json_strip_comments::strip;
 use serde_json::Value;
 
-use crate::imports::packages::{Ecosystem, Packages, entries};
+use crate::imports::packages::{Ecosystem, entries};
 use crate::imports::sources::{Sources, join};
 use crate::paths::split_last;
 
@@ -20,12 +20,12 @@ pub struct Aliases {
 }
 
 impl Aliases {
-    pub fn read(sources: &Sources<'_>, packages: &Packages, file: &str) -> Self {
+    pub fn read(sources: &Sources<'_>, file: &str) -> Self {
         let mut aliases = Self::default();
         let Some(config) = read_config(sources, file) else {
             return aliases;
         };
-        aliases.apply(sources, packages, file, &config, DEEPEST_EXTENDS);
+        aliases.apply(sources, file, &config, DEEPEST_EXTENDS);
 
         // A config that only lists others, as Vite's does, leaves the aliases to them.
         for reference in config["references"].as_array().into_iter().flatten() {
@@ -34,7 +34,7 @@ impl Aliases {
                 && let Some(other) = join(split_last(file).0, name)
                 && let Some(config) = read_config(sources, &other)
             {
-                aliases.apply(sources, packages, &other, &config, DEEPEST_EXTENDS);
+                aliases.apply(sources, &other, &config, DEEPEST_EXTENDS);
             }
         }
         aliases
@@ -50,21 +50,14 @@ impl Aliases {
         paths
     }
 
-    fn apply(
-        &mut self,
-        sources: &Sources<'_>,
-        packages: &Packages,
-        file: &str,
-        config: &Value,
-        depth_left: usize,
-    ) {
+    fn apply(&mut self, sources: &Sources<'_>, file: &str, config: &Value, depth_left: usize) {
         let folder = split_last(file).0;
         for name in strings(&config["extends"]) {
             if depth_left > 0
-                && let Some(parent) = extended_file(sources, packages, folder, name)
+                && let Some(parent) = extended_file(sources, folder, name)
                 && let Some(inherited) = read_config(sources, &parent)
             {
-                self.apply(sources, packages, &parent, &inherited, depth_left - 1);
+                self.apply(sources, &parent, &inherited, depth_left - 1);
             }
         }
 
@@ -114,17 +107,12 @@ fn read_config(sources: &Sources<'_>, file: &str) -> Option<Value> {
     serde_json::from_str(&text).ok()
 }
 
-fn extended_file(
-    sources: &Sources<'_>,
-    packages: &Packages,
-    folder: &str,
-    name: &str,
-) -> Option<String> {
+fn extended_file(sources: &Sources<'_>, folder: &str, name: &str) -> Option<String> {
     let path = if name.starts_with('.') {
         join(folder, name)?
     } else {
         let (package, inside) = super::split_package(name);
-        let manifest = packages.named(sources, Ecosystem::Npm, package)?;
+        let manifest = sources.manifest_named(Ecosystem::Npm, package)?;
         join(&manifest.folder, inside)?
     };
 

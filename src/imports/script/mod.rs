@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use self::aliases::{Aliases, mapped, strings};
 use super::Import;
-use super::packages::{Ecosystem, Manifest, Packages, entries};
+use super::packages::{Ecosystem, Manifest, entries};
 use super::sources::{Cache, Sources, folders_above, join};
 use crate::paths::{child, split_last};
 
@@ -34,60 +34,53 @@ pub struct Resolver {
 }
 
 impl Resolver {
-    pub fn imports(&self, sources: &Sources<'_>, packages: &Packages, file: &str) -> Vec<Import> {
+    pub fn imports(&self, sources: &Sources<'_>, file: &str) -> Vec<Import> {
         let requests = sources.parse(file, |source| parse::requests(file, source));
 
         let mut imports = Vec::new();
         for request in requests.unwrap_or_default() {
             // Bundlers take options after a `?`.
             let specifier = request.specifier.split('?').next().unwrap_or_default();
-            let target = self.resolve(sources, packages, file, specifier);
+            let target = self.resolve(sources, file, specifier);
             imports.extend(target.map(|target| Import::new(target, request.line)));
         }
         imports
     }
 
-    fn resolve(
-        &self,
-        sources: &Sources<'_>,
-        packages: &Packages,
-        file: &str,
-        specifier: &str,
-    ) -> Option<String> {
+    fn resolve(&self, sources: &Sources<'_>, file: &str, specifier: &str) -> Option<String> {
         if matches!(specifier.split('/').next(), Some("." | "..")) {
             let path = join(split_last(file).0, specifier)?;
             let names_folder = matches!(split_last(specifier).1, "" | "." | "..");
             let as_file = file_at(sources, &path).filter(|_| !names_folder);
-            return as_file.or_else(|| folder_entry(sources, packages, &path));
+            return as_file.or_else(|| folder_entry(sources, &path));
         }
 
-        for path in self.aliases_for(sources, packages, file).expand(specifier) {
-            let found = file_at(sources, &path).or_else(|| folder_entry(sources, packages, &path));
+        for path in self.aliases_for(sources, file).expand(specifier) {
+            let found = file_at(sources, &path).or_else(|| folder_entry(sources, &path));
             if found.is_some() {
                 return found;
             }
         }
 
         if specifier.starts_with('#') {
-            let own = packages.above(sources, Ecosystem::Npm, file)?;
+            let own = sources.manifest_above(Ecosystem::Npm, file)?;
             let targets = mapped(&own.fields["imports"], specifier);
             return targets.iter().find_map(|it| source_of(sources, &own, it));
         }
 
         let (name, inside) = split_package(specifier);
-        let package = packages.named(sources, Ecosystem::Npm, name)?;
+        let package = sources.manifest_named(Ecosystem::Npm, name)?;
         package_file(sources, &package, inside)
     }
 
-    fn aliases_for(&self, sources: &Sources<'_>, packages: &Packages, file: &str) -> Rc<Aliases> {
+    fn aliases_for(&self, sources: &Sources<'_>, file: &str) -> Rc<Aliases> {
         let configs = folders_above(file).flat_map(|it| CONFIGS.map(|name| child(it, name)));
         let Some(config) = sources.first_of(configs) else {
             return Rc::default();
         };
 
-        self.aliases.get(&config, || {
-            Rc::new(Aliases::read(sources, packages, &config))
-        })
+        self.aliases
+            .get(&config, || Rc::new(Aliases::read(sources, &config)))
     }
 }
 
@@ -118,8 +111,8 @@ fn index_of(sources: &Sources<'_>, folder: &str) -> Option<String> {
     file_at(sources, &child(folder, "index"))
 }
 
-fn folder_entry(sources: &Sources<'_>, packages: &Packages, folder: &str) -> Option<String> {
-    match packages.in_folder(sources, Ecosystem::Npm, folder) {
+fn folder_entry(sources: &Sources<'_>, folder: &str) -> Option<String> {
+    match sources.manifest_in(Ecosystem::Npm, folder) {
         Some(package) => package_file(sources, &package, ""),
         None => index_of(sources, folder),
     }
