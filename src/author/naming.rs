@@ -27,7 +27,7 @@ pub fn unused(name: &str, taken: &[String]) -> String {
     candidate
 }
 
-fn is_free(name: &str, taken: &[String]) -> bool {
+pub fn is_free(name: &str, taken: &[String]) -> bool {
     !is_reserved(name) && !taken.iter().any(|other| other.eq_ignore_ascii_case(name))
 }
 

@@ -18,10 +18,8 @@ const LONGEST_CHANGE: usize = 600;
 /// How many `{` are tried as the start of the answer. Each takes a pass over the rest of the reply.
 const MOST_OPENINGS: usize = 20;
 
-pub struct Answer {
-    /// What changes in each file, by its path from the root.
-    pub changes: BTreeMap<String, String>,
-}
+/// What changes in each file, by its path from the root.
+pub type Changes = BTreeMap<String, String>;
 
 /// The answer as it is asked for. Any other key, such as a command, is dropped here.
 #[derive(Deserialize)]
@@ -37,48 +35,47 @@ struct WrittenFile {
     new: bool,
 }
 
-impl Answer {
-    pub fn read(reply: &str, project: &Project) -> Result<Self, Findings> {
-        let files = find_json(reply).map_err(|finding| vec![finding])?.files;
-        if !(1..=MOST_FILES).contains(&files.len()) {
-            let listed = files.len();
-            let finding = format!("it lists {listed} files, and must list 1 to {MOST_FILES}");
-            return Err(vec![finding]);
-        }
+pub fn read(reply: &str, project: &Project) -> Result<Changes, Findings> {
+    let files = find_json(reply).map_err(|finding| vec![finding])?.files;
+    if !(1..=MOST_FILES).contains(&files.len()) {
+        let listed = files.len();
+        let finding = format!("it lists {listed} files, and must list 1 to {MOST_FILES}");
+        return Err(vec![finding]);
+    }
 
-        let unwritable = Unwritable::new(project);
-        let mut changes: BTreeMap<String, String> = BTreeMap::new();
-        let mut findings = Vec::new();
-        for file in &files {
-            match file.checked_path(&project.repo, &unwritable) {
-                Ok(path) => {
-                    let change = changes.entry(path).or_default();
-                    let joined = one_line(&format!("{change} {}", file.change));
-                    *change = shorten(&joined, LONGEST_CHANGE).into_owned();
-                }
-                Err(problem) => findings.push(format!("{} {problem}", backticked(&file.path))),
+    let unwritable = Unwritable::new(project);
+    let mut changes = Changes::new();
+    let mut findings = Vec::new();
+    for file in &files {
+        match file.checked_path(&project.repo, &unwritable) {
+            Ok(path) => {
+                let change = changes.entry(path).or_default();
+                let joined = one_line(&format!("{change} {}", file.change));
+                *change = shorten(&joined, LONGEST_CHANGE).into_owned();
             }
-        }
-
-        if findings.is_empty() {
-            Ok(Self { changes })
-        } else {
-            Err(findings)
+            Err(problem) => findings.push(format!("{} {problem}", backticked(&file.path))),
         }
     }
 
-    pub fn added_to(&self, mut work: WorkPaths, repo: &Repo) -> WorkPaths {
-        for file in self.changes.keys() {
-            if work.files.contains(file) {
-                continue;
-            }
-            if repo.is_folder(file).is_none() {
-                work.missing.push(file.clone());
-            }
-            work.files.push(file.clone());
-        }
-        work
+    if findings.is_empty() {
+        Ok(changes)
+    } else {
+        Err(findings)
     }
+}
+
+/// The work, with the files of an answer.
+pub fn add_to_work(changes: &Changes, mut work: WorkPaths, repo: &Repo) -> WorkPaths {
+    for file in changes.keys() {
+        if work.files.contains(file) {
+            continue;
+        }
+        if repo.is_folder(file).is_none() {
+            work.missing.push(file.clone());
+        }
+        work.files.push(file.clone());
+    }
+    work
 }
 
 impl WrittenFile {

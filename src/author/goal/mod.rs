@@ -10,11 +10,10 @@ mod wording;
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
 pub use model::Model;
 
-use self::answer::Answer;
 use super::draft::Draft;
 use super::suggest::{PlanningInput, Proposal, Request, WorkPaths};
 use crate::base::error::{Error, Result};
@@ -47,20 +46,6 @@ pub struct Goal<'a> {
 /// Why an answer does not hold, in sentences that the model can act on.
 type Findings = Vec<String>;
 
-#[derive(Serialize)]
-struct Refusal {
-    answer: String,
-    findings: Findings,
-}
-
-#[derive(Serialize)]
-struct PromptContext<'a> {
-    goal: &'a str,
-    known: Vec<&'a String>,
-    most_files: usize,
-    refusal: Option<&'a Refusal>,
-}
-
 impl Goal<'_> {
     /// Asks until an answer gives a plan that passes `check`. `on_refusal` is told of each answer that does not.
     pub fn draft(&self, model: &mut Model, on_refusal: impl Fn(&[String])) -> Result<Draft> {
@@ -77,10 +62,8 @@ impl Goal<'_> {
             findings.truncate(MOST_FINDINGS);
             on_refusal(&findings);
 
-            refusal = Some(Refusal {
-                answer: shorten(&reply, LONGEST_REPEATED).into_owned(),
-                findings,
-            });
+            let answer = shorten(&reply, LONGEST_REPEATED);
+            refusal = Some(json!({"answer": answer, "findings": findings}));
         }
 
         Err(Error::new(format!(
@@ -89,26 +72,26 @@ impl Goal<'_> {
         )))
     }
 
-    fn prompt(&self, refusal: Option<&Refusal>) -> String {
-        let known = self.known.files.iter().chain(&self.known.folders);
-        let context = PromptContext {
-            goal: self.text,
-            known: known.collect(),
-            most_files: answer::MOST_FILES,
-            refusal,
-        };
+    fn prompt(&self, refusal: Option<&Value>) -> String {
+        let known: Vec<_> = self.known.files.iter().chain(&self.known.folders).collect();
+        let context = json!({
+            "goal": self.text,
+            "known": known,
+            "most_files": answer::MOST_FILES,
+            "refusal": refusal,
+        });
         template::render("goal.md", &context)
     }
 
     fn draft_from(&self, reply: &str, runtime: RuntimeId) -> std::result::Result<Draft, Findings> {
-        let answer = Answer::read(reply, self.project)?;
-        let work = answer.added_to(self.known.clone(), &self.project.repo);
+        let changes = answer::read(reply, self.project)?;
+        let work = answer::add_to_work(&changes, self.known.clone(), &self.project.repo);
 
         let request = Request {
             name: self.name,
             goal: Some(self.text),
             pattern: self.pattern.clone(),
-            wording: &answer.changes,
+            wording: &changes,
         };
         let input = PlanningInput::new(self.project.clone(), work.clone(), self.sizing);
         let mut draft = match Proposal::new(&request, &input) {
@@ -117,7 +100,7 @@ impl Goal<'_> {
             Err(advice) => one_agent::draft(self, &work, &advice),
         };
 
-        wording::add_missing(&mut draft, &answer);
+        wording::add_missing(&mut draft, &changes);
         move_to(runtime, &mut draft);
 
         let note = "A model found the files and worded the tasks. Read them before you run this.";

@@ -8,18 +8,19 @@ pub mod ownership_map;
 pub mod team_folder;
 
 use super::draft::{Draft, Noted};
+use crate::base::error::Result;
+use crate::base::finding::Fix;
+use crate::base::source::Source;
+use crate::base::yaml::{self, Node};
+use crate::plan::config::error_at;
 
 /// How many places in an imported plan are marked `TODO`.
 pub fn gaps(draft: &Draft) -> usize {
     let mut notes: Vec<&String> = draft.notes.iter().collect();
     for teammate in &draft.teammates {
         notes.extend(&teammate.notes);
-        notes.extend(
-            teammate
-                .exclusive_write
-                .iter()
-                .flat_map(|entry| &entry.note),
-        );
+        let entries = teammate.exclusive_write.iter();
+        notes.extend(entries.flat_map(|entry| &entry.note));
     }
     for task in &draft.tasks {
         notes.extend(&task.notes);
@@ -33,4 +34,18 @@ pub fn gaps(draft: &Draft) -> usize {
 fn unknown_paths() -> Vec<Noted> {
     let note = "TODO: the paths that it may write, or [] if it writes nothing";
     vec![Noted::new("", note)]
+}
+
+fn parse_yaml(source: &Source) -> Result<Option<Node>> {
+    let mut findings = Vec::new();
+    let root = yaml::parse(source, &mut findings);
+
+    for finding in findings {
+        // A glob without its quotes is read all the same, and is written with them.
+        let is_harmless = root.is_some() && matches!(finding.fix, Some(Fix::Quote));
+        if !is_harmless {
+            return Err(error_at(source, finding.span.start(), &finding.message));
+        }
+    }
+    Ok(root)
 }

@@ -2,24 +2,17 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use super::unknown_paths;
+use super::{parse_yaml, unknown_paths};
 use crate::author::draft::{Draft, DraftTeammate, Noted};
 use crate::base::error::{Error, Result};
-use crate::base::finding::Fix;
 use crate::base::source::Source;
 use crate::base::text::{backticked, letters, same_name};
-use crate::base::yaml::{self, Node, Value};
+use crate::base::yaml::{Node, Value};
 use crate::paths::split_list;
 use crate::plan::config::error_at;
 use crate::plan::profile::LEAD;
 
 const KEY: &str = "ownership_map";
-
-/// An `ownership_map`, and the mapping that holds it.
-struct FoundMap<'a> {
-    parent: &'a Node,
-    map: &'a Node,
-}
 
 /// Whether a file speaks of a map at all, however well it is written.
 pub fn is_mentioned_in(file: &Source) -> bool {
@@ -31,9 +24,9 @@ pub fn is_mentioned_in(file: &Source) -> bool {
 pub fn read(file: &Source) -> Result<Draft> {
     let block = block_with_map(file)?;
     let source = block.as_ref().unwrap_or(file);
-    let root = parse(source)?;
+    let root = parse_yaml(source)?;
 
-    let Some(FoundMap { parent, map }) = root.as_ref().and_then(find_map) else {
+    let Some((parent, map)) = root.as_ref().and_then(find_map) else {
         return Err(Error::new(format!(
             "{} has no `{KEY}`, and is not a team's `config.json`",
             backticked(file.name())
@@ -82,20 +75,6 @@ pub fn read(file: &Source) -> Result<Draft> {
     Ok(plan)
 }
 
-fn parse(source: &Source) -> Result<Option<Node>> {
-    let mut findings = Vec::new();
-    let root = yaml::parse(source, &mut findings);
-
-    for finding in findings {
-        // A glob without its quotes is read all the same, and is written with them.
-        let is_harmless = root.is_some() && matches!(finding.fix, Some(Fix::Quote));
-        if !is_harmless {
-            return Err(error_at(source, finding.span.start(), &finding.message));
-        }
-    }
-    Ok(root)
-}
-
 /// The one fenced block that holds a map, if the file has such a block.
 fn block_with_map(file: &Source) -> Result<Option<Source>> {
     let mut blocks = fenced_blocks(file);
@@ -138,21 +117,14 @@ fn starts_map(line: &str) -> bool {
         .is_some_and(|(key, _)| same_name(key.trim_matches([' ', '"']), KEY))
 }
 
-/// Looks for the map at any depth, and prefers a mapping's own key to one below it.
-fn find_map(node: &Node) -> Option<FoundMap<'_>> {
-    let Value::Map(pairs) = &node.value else {
-        return None;
-    };
-
-    for pair in pairs.iter() {
-        if pair.key.text().is_some_and(|key| same_name(key, KEY)) {
-            return Some(FoundMap {
-                parent: node,
-                map: &pair.value,
-            });
-        }
+/// The mapping that holds an `ownership_map`, and that map. It looks at any depth, and prefers a mapping's own key to one
+/// below it.
+fn find_map(node: &Node) -> Option<(&Node, &Node)> {
+    let mut pairs = node.pairs().iter();
+    match pairs.find(|pair| pair.key.text().is_some_and(|key| same_name(key, KEY))) {
+        Some(pair) => Some((node, &pair.value)),
+        None => node.pairs().iter().find_map(|pair| find_map(&pair.value)),
     }
-    pairs.iter().find_map(|pair| find_map(&pair.value))
 }
 
 fn text_of(mapping: &Node, key: &str) -> Option<String> {

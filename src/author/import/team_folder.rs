@@ -250,53 +250,24 @@ impl SavedTask {
     }
 }
 
-/// The saved tasks by their numbers.
-struct TaskIndex<'a>(BTreeMap<&'a str, IndexedTask<'a>>);
+/// By its number, each saved task and its id in the plan.
+type TaskIndex<'a> = BTreeMap<&'a str, (&'a SavedTask, &'a str)>;
 
-struct IndexedTask<'a> {
-    saved: &'a SavedTask,
-    plan_id: &'a str,
-}
-
-impl<'a> TaskIndex<'a> {
-    /// A task that `emit` made gets its id back, unless that could be taken for another's number.
-    fn new(tasks: &'a [SavedTask]) -> Self {
-        let mut taken = BTreeSet::new();
-        for task in tasks {
-            taken.insert(task.id.as_str());
-            taken.extend(task.linked_numbers());
-        }
-
-        let mut index = BTreeMap::new();
-        for saved in tasks {
-            let (_, signed_id) = saved.split_signature();
-            let plan_id = match signed_id {
-                Some(id) if taken.insert(id) => id,
-                _ => &saved.id,
-            };
-            index.insert(saved.id.as_str(), IndexedTask { saved, plan_id });
-        }
-        Self(index)
-    }
-
-    fn has(&self, number: &str) -> bool {
-        self.0.contains_key(number)
-    }
-
-    fn plan_id(&self, number: &str) -> String {
-        let id = self.0.get(number).map_or(number, |task| task.plan_id);
-        id.to_owned()
-    }
-
-    /// Whether the task with a number lists `blocker` in its `blockedBy`.
-    fn waits_on(&self, number: &str, blocker: &SavedTask) -> bool {
-        let task = self.0.get(number);
-        task.is_some_and(|task| task.saved.blocked_by.contains(&blocker.id))
-    }
-}
-
+/// A task that `emit` made gets its id back, unless that could be taken for another's number.
 fn plan_tasks(saved: &[SavedTask], lead: &str) -> Vec<DraftTask> {
-    let index = TaskIndex::new(saved);
+    let mut taken = BTreeSet::new();
+    for task in saved {
+        taken.insert(task.id.as_str());
+        taken.extend(task.linked_numbers());
+    }
+
+    let mut index = TaskIndex::new();
+    for task in saved {
+        let (_, signed_id) = task.split_signature();
+        let plan_id = signed_id.filter(|id| taken.insert(id)).unwrap_or(&task.id);
+        index.insert(&task.id, (task, plan_id));
+    }
+
     let tasks = saved.iter().map(|task| plan_task(task, &index, lead));
     tasks.collect()
 }
@@ -309,26 +280,35 @@ fn plan_task(task: &SavedTask, index: &TaskIndex<'_>, lead: &str) -> DraftTask {
     if owner.is_none() {
         notes.push("TODO: no teammate owns it".to_owned());
     }
-    for number in task.linked_numbers().filter(|number| !index.has(number)) {
+    for number in task
+        .linked_numbers()
+        .filter(|number| !index.contains_key(number))
+    {
         let number = backticked(number);
         notes.push(format!("TODO: task {number} is not in the task list"));
     }
 
     let (description, _) = task.split_signature();
     let usual_form = format!("Working on: {}", one_line(&task.subject));
-    let blocked_by = task.blocked_by.iter();
-    let blocks = task.blocks.iter();
-    let blocks = blocks.filter(|number| !index.waits_on(number, task));
+    let plan_id = |number: &String| match index.get(number.as_str()) {
+        Some((_, id)) => (*id).to_owned(),
+        None => number.clone(),
+    };
+    // An edge that the waiting task states too is written once.
+    let blocks = task.blocks.iter().filter(|number| {
+        let waiting = index.get(number.as_str());
+        waiting.is_none_or(|(waiting, _)| !waiting.blocked_by.contains(&task.id))
+    });
 
     DraftTask {
-        id: index.plan_id(&task.id),
+        id: plan_id(&task.id),
         notes,
         subject: task.subject.clone(),
         description: (description != task.subject).then(|| description.to_owned()),
         active_form: task.active_form.clone().filter(|form| *form != usual_form),
         owner,
-        blocked_by: blocked_by.map(|number| index.plan_id(number)).collect(),
-        blocks: blocks.map(|number| index.plan_id(number)).collect(),
+        blocked_by: task.blocked_by.iter().map(plan_id).collect(),
+        blocks: blocks.map(plan_id).collect(),
         metadata: (!task.metadata.is_empty()).then(|| json_line(&task.metadata)),
         ..DraftTask::default()
     }

@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::input::PlanningInput;
 use crate::base::template;
 use crate::check::project::Project;
 use crate::paths::child;
-use crate::plan::patterns::{OrderRule, Pattern, PatternTask, SuggestRule};
-use crate::plan::sizing::Headcount;
-use crate::plan::{self, Entries};
+use crate::plan;
+use crate::plan::patterns::{Pattern, PatternTask};
+use crate::prompt::entry_texts;
 use crate::team::{Team, Teammate};
 
 const FEWEST_PLANS: usize = 3;
@@ -75,7 +76,7 @@ fn group_plans(input: &PlanningInput) -> impl Iterator<Item = Group> {
 
         let pattern = Arc::clone(pattern);
         let teammates = team.teammates.iter();
-        let split = split_of(teammates.map(|teammate| texts(&teammate.exclusive_write)));
+        let split = split_of(teammates.map(|teammate| entry_texts(&teammate.exclusive_write)));
         let key = (pattern.id.clone(), split.clone());
         let group = groups.entry(key).or_insert(Group {
             pattern,
@@ -104,10 +105,6 @@ fn has_split(pattern: &Pattern, split: &Split) -> bool {
     split.is_subset(&split_of(roles))
 }
 
-fn texts(entries: &Entries) -> Vec<&str> {
-    entries.iter().map(|entry| entry.text.as_str()).collect()
-}
-
 fn split_of<'a>(owners: impl Iterator<Item = Vec<&'a str>>) -> Split {
     owners
         .filter(|entries| !entries.is_empty())
@@ -115,70 +112,36 @@ fn split_of<'a>(owners: impl Iterator<Item = Vec<&'a str>>) -> Split {
         .collect()
 }
 
-#[derive(Serialize)]
-struct PatternFile<'a> {
-    settings: Settings<'a>,
-    size: Headcount,
-    roles: Vec<RoleTable<'a>>,
-    tasks: Vec<PatternTask>,
-    order: &'a [OrderRule],
-    suggest_when: &'a [SuggestRule],
-}
-
-#[derive(Serialize)]
-struct Settings<'a> {
-    id: &'a str,
-    slug: &'a str,
-    use_when: &'a str,
-    shared_read: Vec<String>,
-    independent: bool,
-}
-
-#[derive(Serialize)]
-struct RoleTable<'a> {
-    name: &'a str,
-    description: Option<&'a str>,
-    exclusive_write: Vec<&'a str>,
-    model: &'a str,
-    subagent_type: &'a str,
-}
-
-impl<'a> RoleTable<'a> {
-    fn new(teammate: &'a Teammate) -> Self {
-        Self {
-            name: &teammate.name,
-            description: teammate.description.as_ref().map(|text| text.as_str()),
-            exclusive_write: texts(&teammate.exclusive_write),
-            model: &teammate.model.name,
-            subagent_type: &teammate.agent_type.name,
-        }
-    }
-}
-
 /// The team's roster and paths, with the tasks and rules of the pattern that it came from.
 fn as_pattern(team: &Team, base: &Pattern, id: &str, slug: &str) -> String {
-    let shared_read = team.shared_read();
-    let settings = Settings {
-        id,
-        slug,
-        use_when: &base.use_when,
-        shared_read: shared_read.iter().map(|entry| entry.text.clone()).collect(),
-        independent: base.independent,
-    };
-    let size = Headcount {
-        min: base.size.min.min(team.teammates.len()),
-        max: base.size.max.max(team.teammates.len()),
-    };
+    let context = json!({
+        "settings": {
+            "id": id,
+            "slug": slug,
+            "use_when": base.use_when,
+            "shared_read": entry_texts(team.shared_read()),
+            "independent": base.independent,
+        },
+        "size": {
+            "min": base.size.min.min(team.teammates.len()),
+            "max": base.size.max.max(team.teammates.len()),
+        },
+        "roles": team.teammates.iter().map(as_role).collect::<Value>(),
+        "tasks": staffed_tasks(team, base),
+        "order": base.order,
+        "suggest_when": base.suggest_when,
+    });
+    template::render("pattern.toml", &context)
+}
 
-    let file = PatternFile {
-        settings,
-        size,
-        roles: team.teammates.iter().map(RoleTable::new).collect(),
-        tasks: staffed_tasks(team, base),
-        order: &base.order,
-        suggest_when: &base.suggest_when,
-    };
-    template::render("pattern.toml", &file)
+fn as_role(teammate: &Teammate) -> Value {
+    json!({
+        "name": teammate.name.value,
+        "description": teammate.description.as_deref(),
+        "exclusive_write": entry_texts(&teammate.exclusive_write),
+        "model": teammate.model.name.value,
+        "subagent_type": teammate.agent_type.name.value,
+    })
 }
 
 /// The pattern's tasks whose roles the team has, each given to that teammate.

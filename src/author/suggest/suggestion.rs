@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::choice::Choice;
 use super::cut::Wording;
@@ -60,20 +61,6 @@ struct Alternative {
     pattern: String,
     slug: String,
     because: String,
-}
-
-/// A suggestion, with its tables laid out for the template.
-#[derive(Serialize)]
-struct SuggestionText<'a> {
-    it: &'a Suggestion<'a>,
-    size: String,
-    headcount: String,
-    votes: String,
-    areas: String,
-    split: String,
-    tasks: String,
-    notes: &'a [String],
-    alternatives: String,
 }
 
 impl<'a> Suggestion<'a> {
@@ -137,27 +124,17 @@ impl<'a> Suggestion<'a> {
 
 impl fmt::Display for Suggestion<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let votes: Vec<Row> = self.votes.iter().map(vote_row).collect();
-        let areas: Vec<Row> = self.areas.iter().map(area_row).collect();
-        let split: Vec<Row> = self
-            .split
-            .iter()
-            .flat_map(SuggestedTeammate::rows)
-            .collect();
-        let tasks: Vec<Row> = self.tasks.iter().map(task_row).collect();
-        let alternatives: Vec<Row> = self.alternatives.iter().map(Alternative::row).collect();
-
-        let context = SuggestionText {
-            it: self,
-            size: count(self.split.len(), "teammate"),
-            headcount: self.teammates.to_string(),
-            votes: columns(&votes),
-            areas: columns(&cut_short(areas, 0)),
-            split: columns(&split),
-            tasks: columns(&tasks),
-            notes: &self.notes,
-            alternatives: columns(&alternatives),
-        };
+        let areas = self.areas.iter().map(area_row).collect();
+        let context = json!({
+            "it": self,
+            "headcount": self.teammates.to_string(),
+            "votes": table(self.votes.iter().map(vote_row)),
+            "areas": columns(&cut_short(areas, 0)),
+            "split": table(self.split.iter().flat_map(SuggestedTeammate::rows)),
+            "tasks": table(self.tasks.iter().map(task_row)),
+            "notes": self.notes,
+            "alternatives": table(self.alternatives.iter().map(Alternative::row)),
+        });
         let text = template::render("suggestion.txt", &context);
         out.write_str(&printable_lines(&text))
     }
@@ -206,6 +183,10 @@ impl Alternative {
         let name = format!("{} {}", self.pattern, self.slug);
         vec![name, self.because.clone()]
     }
+}
+
+fn table(rows: impl Iterator<Item = Row>) -> String {
+    columns(&Vec::from_iter(rows))
 }
 
 fn vote_row(vote: &Vote) -> Row {

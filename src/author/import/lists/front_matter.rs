@@ -5,11 +5,10 @@
 
 use super::markdown::{Document, Line};
 use super::{Place, limits};
+use crate::author::import::parse_yaml;
 use crate::base::error::Result;
-use crate::base::finding::Fix;
 use crate::base::source::Source;
 use crate::base::text::same_name;
-use crate::base::yaml;
 
 pub struct Field {
     pub place: Place,
@@ -64,14 +63,7 @@ impl Field {
     }
 
     fn parse(&self) -> Option<Vec<String>> {
-        let mut findings = Vec::new();
-        let root = yaml::parse(&Source::new(self.key, &self.text), &mut findings)?;
-
-        // A glob without its quotes is read all the same.
-        let mut fixes = findings.iter().map(|finding| &finding.fix);
-        if !fixes.all(|fix| matches!(fix, Some(Fix::Quote))) {
-            return None;
-        }
+        let root = parse_yaml(&Source::new(self.key, &self.text)).ok()??;
 
         let mut values = Vec::new();
         for item in root.pairs().first()?.value.items() {

@@ -76,21 +76,18 @@ impl<'a> Import<'a> {
         project: &'a Project,
         options: &ListOptions,
     ) -> Result<Self> {
-        let mut tasks = order::sort(tasks)?;
-        let mut writes = resolve::writes(&tasks, format, project)?;
+        let tasks = order::sort(tasks)?;
+        let writes = resolve::writes(&tasks, format, project)?;
 
-        let is_kept: Vec<bool> = tasks
-            .iter()
-            .map(|task| options.all || !task.is_done)
-            .collect();
-        let kept: Vec<usize> = (0..tasks.len()).filter(|&task| is_kept[task]).collect();
+        let is_kept = |task: &ListedTask| options.all || !task.is_done;
+        let kept: Vec<usize> = (0..tasks.len()).filter(|&at| is_kept(&tasks[at])).collect();
         if kept.is_empty() {
             let message = "every task of the list is finished; `--all` imports those too";
             return Err(tasks[0].place.error(message));
         }
         let listed_order = PartialOrder::as_listed(&tasks).among(&kept);
-        tasks = select(tasks, &is_kept);
-        writes = select(writes, &is_kept);
+        let all = tasks.into_iter().zip(writes);
+        let (tasks, writes): (Vec<_>, Vec<_>) = all.filter(|(task, _)| is_kept(task)).unzip();
 
         let meetings = Meetings::new(&writes, &project.repo);
         let order = listed_order.made_safe(&tasks, &writes, &meetings);
@@ -185,6 +182,7 @@ impl<'a> Import<'a> {
         let budget = StepBudget::default();
         let mut drafts = Vec::new();
         for (position, task) in self.tasks.iter().enumerate() {
+            let blockers = self.order.blockers[position].iter();
             drafts.push(DraftTask {
                 id: task.id.clone(),
                 notes: self.reasons_to_wait(position, &budget),
@@ -192,7 +190,7 @@ impl<'a> Import<'a> {
                 description: Some(self.description(position)),
                 owner: Some(teammates[self.owners.of_task[position]].name.clone()),
                 files: self.writes[position].files(),
-                blocked_by: self.ids(&self.order.blockers[position]),
+                blocked_by: blockers.map(|&at| self.tasks[at].id.clone()).collect(),
                 ..DraftTask::default()
             });
         }
@@ -289,20 +287,6 @@ impl<'a> Import<'a> {
         }
         summary
     }
-
-    fn ids(&self, tasks: &[usize]) -> Vec<String> {
-        tasks
-            .iter()
-            .map(|&task| self.tasks[task].id.clone())
-            .collect()
-    }
-}
-
-fn select<T>(items: Vec<T>, is_kept: &[bool]) -> Vec<T> {
-    let items = items.into_iter().zip(is_kept);
-    items
-        .filter_map(|(item, kept)| kept.then_some(item))
-        .collect()
 }
 
 fn subject(task: &ListedTask) -> String {

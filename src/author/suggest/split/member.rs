@@ -2,12 +2,13 @@
 
 use super::exclusions::Exclusion;
 use crate::author::draft::{DraftTeammate, Noted};
+use crate::author::naming::is_free;
 use crate::author::suggest::entry::{DraftEntry, Shape, any_holds, outermost};
 use crate::author::suggest::features::Feature;
 use crate::author::suggest::input::PlanningInput;
 use crate::plan::enums::RepoArea;
 use crate::plan::patterns::Role;
-use crate::plan::profile::{is_reserved, name_from};
+use crate::plan::profile::name_from;
 
 pub struct Member<'a> {
     pub name: String,
@@ -166,16 +167,12 @@ fn default_entries(role: &Role, input: &PlanningInput) -> Vec<DraftEntry> {
 
 /// The feature's name or, where that is taken, its path or a number.
 fn name_for(feature: &Feature, others: &[Member<'_>]) -> String {
+    let taken: Vec<String> = others.iter().map(|other| other.name.clone()).collect();
     let numbered = (others.len() + 1..).map(|number| format!("feature-{number}"));
     [&feature.name, feature.path()]
         .into_iter()
         .filter_map(name_from)
         .chain(numbered)
-        .filter(|name| !is_reserved(name))
-        .find(|name| {
-            !others
-                .iter()
-                .any(|other| other.name.eq_ignore_ascii_case(name))
-        })
+        .find(|name| is_free(name, &taken))
         .unwrap_or_default()
 }
