@@ -64,10 +64,7 @@ fn a_client_that_crashes_or_prints_rubbish_fails_its_task() {
             &run.stderr,
             &[reason, "its logs are in `.git/teamplan/t/logs/one/1`"],
         );
-        assert_eq!(
-            team.git(&["show", &format!("{}:a/begun", team.kept("work"))]),
-            "one\n"
-        );
+        assert_eq!(team.kept_file("work", "a/begun"), "one\n");
         assert_eq!(team.uncommitted(), "");
     }
 }

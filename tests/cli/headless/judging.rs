@@ -93,10 +93,7 @@ fn a_task_that_fails_on_a_stray_keeps_its_worktree_and_lands_nothing() {
     let kept = team.worktree("two");
     assert_says(&run.stdout, &[&format!("`two`: {}\n", kept.display())]);
     assert_eq!(team.landed(), "a/one");
-    assert_eq!(
-        team.git(&["show", &format!("{}:a/stray", team.kept("strays"))]),
-        "two\n"
-    );
+    assert_eq!(team.kept_file("strays", "a/stray"), "two\n");
 
     team.assert_ended(&team.part("two", "idle").go(&[]), 0, BOTH_DONE);
     assert_says(&team.prompt("two", 2), &["a/stray belongs to `a`"]);

@@ -305,3 +305,17 @@ fn a_commit_is_signed_and_a_failure_to_sign_does_not_call_the_model_again() {
         &["gpgsig"],
     );
 }
+
+#[test]
+fn the_checks_of_two_tasks_run_side_by_side() {
+    let meet = "touch ~/$TEAMPLAN_TASK; until [ -f ~/one -a -f ~/two ]; do sleep 0.05; done";
+    let team = Team::new(&["timeout: 1m", TEAMMATES, &verified(meet, meet)]);
+    let run = team.go(&["--format", "json"]);
+
+    team.assert_ended(&run, 0, BOTH_DONE);
+    let checks = events(&run, "checked");
+    assert!(
+        checks.iter().all(|check| check["failure"].is_null()),
+        "{checks:?}"
+    );
+}

@@ -1,10 +1,16 @@
 //! Headless runs, through the emitted script, with `stand-in.sh` in place of Claude Code.
 
+mod checkout;
+mod delivery;
+mod durability;
 mod evaluators;
 mod faults;
+mod git_settings;
+mod included;
 mod judging;
 mod landing;
 mod leftovers;
+mod machine;
 mod misbehaviour;
 mod redo;
 mod runtimes;
@@ -20,7 +26,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::thread::sleep;
+use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -68,8 +74,16 @@ impl Deref for Team {
 
 impl Team {
     fn new(plan: &[&str]) -> Self {
-        let mut scratch =
-            Scratch::repo(&[("README.md", "A project.\n"), (".gitignore", "*.local\n")]);
+        Self::with_files(plan, &[])
+    }
+
+    /// A team whose repository has these files committed too.
+    fn with_files(plan: &[&str], files: &[(&str, &str)]) -> Self {
+        let usual = [("README.md", "A project.\n"), (".gitignore", "*.local\n")];
+        Self::in_repo(Scratch::repo(&[&usual, files].concat()), plan)
+    }
+
+    fn in_repo(mut scratch: Scratch, plan: &[&str]) -> Self {
         let spaced = scratch.root.with_file_name("my work");
         fs::rename(&scratch.root, &spaced).unwrap();
         scratch.root = spaced;
@@ -119,6 +133,26 @@ impl Team {
         Run::of(self.shell().arg("run.sh").args(arguments), "")
     }
 
+    /// Runs the team, and has the user type a script in the checkout while the agent of `one` is at work.
+    fn go_while(&self, script: &str) -> Run {
+        let part = self.recorded("parts/one");
+        self.part("one", &format!("await 'test -f ~/go'; {part}"));
+
+        thread::scope(|scope| {
+            let run = scope.spawn(|| self.go(&[]));
+            wait_until(|| self.started().contains("one") || run.is_finished());
+            self.sh(script);
+            self.write(self.home.join("go"), "");
+            run.join().unwrap()
+        })
+    }
+
+    /// Has the user type a script in the checkout, which must succeed.
+    #[track_caller]
+    fn sh(&self, script: &str) -> String {
+        Run::of(self.shell().args(["-ec", script]), "").success()
+    }
+
     /// Starts a run in a process group of its own, as a terminal would.
     fn spawn(&self) -> Child {
         self.shell()
@@ -148,7 +182,11 @@ impl Team {
 
     /// The value that the first call for a task had for an option.
     fn option(&self, task: &str, name: &str) -> Option<String> {
-        self.recorded(&format!("{task}.1.arguments"))
+        self.option_of_try(task, 1, name)
+    }
+
+    fn option_of_try(&self, task: &str, attempt: usize, name: &str) -> Option<String> {
+        self.recorded(&format!("{task}.{attempt}.arguments"))
             .split('\0')
             .skip_while(|word| *word != name)
             .nth(1)
@@ -177,6 +215,30 @@ impl Team {
         let refs = self.git(&["for-each-ref", "--format=%(refname)", &folder]);
         assert_eq!(refs.lines().count(), 1, "{refs}");
         refs.trim().to_owned()
+    }
+
+    /// A file of the one ref that keeps something of a kind.
+    fn kept_file(&self, kind: &str, path: &str) -> String {
+        self.git(&["show", &format!("{}:{path}", self.kept(kind))])
+    }
+
+    /// Commits a submodule with two commits of a file `kit.h`, and returns the repository that it comes from.
+    fn add_submodule(&self, path: &str) -> Scratch {
+        let kit = Scratch::repo(&[("kit.h", "old\n")]);
+        kit.write("kit.h", "new\n");
+        kit.commit();
+
+        let source = kit.root.to_str().unwrap();
+        self.git(&[
+            "-c",
+            "protocol.file.allow=always",
+            "submodule",
+            "add",
+            source,
+            path,
+        ]);
+        self.git(&["commit", "-qm", "Add the kit"]);
+        kit
     }
 
     /// The worktree in which the agent of a task last worked.

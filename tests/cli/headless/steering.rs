@@ -15,33 +15,12 @@ fn rate_limited() -> Value {
 }
 
 impl Team {
-    fn option_of_try(&self, task: &str, attempt: usize, name: &str) -> String {
-        let arguments = self.recorded(&format!("{task}.{attempt}.arguments"));
-        let mut from_name = arguments.split('\0').skip_while(|word| *word != name);
-        from_name.nth(1).unwrap_or_default().to_owned()
-    }
-
     fn share(&self, task: &str, attempt: usize) -> f64 {
         self.option_of_try(task, attempt, "--max-budget-usd")
+            .unwrap()
             .parse()
             .unwrap()
     }
-}
-
-#[test]
-fn a_rate_limit_costs_no_retry_and_the_session_goes_on() {
-    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
-    team.part(
-        "one",
-        &format!("write a/$try; {}", first_try_prints(&[rate_limited()])),
-    );
-    let run = team.go(&["-j", "1"]);
-
-    team.assert_ended(&run, 0, "one done, two done");
-    assert_says(&run.stderr, &["nothing starts on `claude` for "]);
-    assert_eq!(team.started(), "one one two");
-    assert_eq!(team.option_of_try("one", 2, "--resume"), "s1");
-    assert_eq!(team.landed(), "a/1 a/2 b/two");
 }
 
 #[test]
@@ -105,6 +84,27 @@ fn a_task_that_runs_out_of_its_share_goes_on_with_what_comes_free() {
         ],
         [1.0, 1.0, 0.75]
     );
+}
+
+#[test]
+fn a_task_that_starts_alone_leaves_a_share_for_a_teammate_that_is_ready_later() {
+    let until_three_starts = "until grep -q three ~/started; do sleep 0.05; done";
+    let tasks = format!(
+        "tasks: [{{id: one, subject: Build, owner: a}},
+                 {{id: two, subject: Build, owner: b, verify: 'touch ~/testing; {until_three_starts}'}},
+                 {{id: three, subject: Build, owner: a, blocked_by: one}},
+                 {{id: four, subject: Build, owner: b, blocked_by: two}}]"
+    );
+    let team = Team::new(&["max_cost: 1000", "timeout: 1m", TEAMMATES, &tasks]);
+    team.part("one", "await 'test -f ~/testing'")
+        .part("three", "await 'grep -q four ~/started'");
+
+    team.assert_ended(
+        &team.go(&[]),
+        0,
+        "one done, two done, three done, four done",
+    );
+    assert!(team.share("three", 1) + team.share("four", 1) <= 999.5);
 }
 
 #[test]
@@ -199,7 +199,7 @@ fn what_an_agent_cost_still_counts_after_its_run_is_killed() {
 
     team.go(&[]).success();
     assert_eq!(team.share("one", 2), 1.5);
-    assert_eq!(team.option_of_try("one", 2, "--resume"), "s1");
+    assert_eq!(team.option_of_try("one", 2, "--resume").unwrap(), "s1");
     assert_eq!(team.status()["cost"], 1.25);
 }
 

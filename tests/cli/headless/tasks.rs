@@ -318,3 +318,21 @@ fn paths_that_the_client_keeps_to_itself_are_named() {
         &["note: Claude Code asks before each write to `.vscode/`, and"],
     );
 }
+
+#[test]
+fn a_check_has_its_tasks_variables_each_time_that_it_runs() {
+    let note = "echo $TEAMPLAN_TEAMMATE/$TEAMPLAN_TASK/${TEAMPLAN_SLOT:+slot}/${TEAMPLAN_PORT:+port} >>~/seen";
+    for verify in [note, "sh check.sh"] {
+        let team = Team::with_files(
+            &[TEAMMATES, &verified(verify, verify)],
+            &[("check.sh", note)],
+        );
+        team.assert_ended(&team.go(&["-j", "1"]), 0, BOTH_DONE);
+
+        // Each runs before its task lands, and again on the result.
+        assert_eq!(
+            team.recorded("seen"),
+            "a/one/slot/port\nb/two/slot/port\n".repeat(2)
+        );
+    }
+}

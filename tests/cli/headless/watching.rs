@@ -248,10 +248,7 @@ fn clean_spares_work_that_has_not_landed_and_never_drops_a_commit() {
         &["nothing more to remove"],
     );
     assert_eq!(team.git(&["worktree", "list"]).lines().count(), 1);
-    assert_eq!(
-        team.git(&["show", &format!("{}:b/half", team.kept("cleaned"))]),
-        "two\n"
-    );
+    assert_eq!(team.kept_file("cleaned", "b/half"), "two\n");
     assert_says(&team.run(&["report", PLAN]).success(), &["report of one"]);
 
     team.part("two", "write b/y");

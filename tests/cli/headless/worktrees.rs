@@ -26,17 +26,7 @@ fn a_worktree_has_the_submodules_and_the_included_files() {
         TEAMMATES,
         &verified("test -f b/kit/kit.h -a -f keys.local", "true"),
     ]);
-    let kit = Scratch::repo(&[("kit.h", "old")]);
-    kit.write("kit.h", "new");
-    kit.commit();
-    team.git(&[
-        "-c",
-        "protocol.file.allow=always",
-        "submodule",
-        "add",
-        kit.root.to_str().unwrap(),
-        "b/kit",
-    ]);
+    let kit = team.add_submodule("b/kit");
     team.git(&[
         "config",
         "-f",
@@ -168,4 +158,17 @@ fn a_run_does_not_start_inside_a_tasks_worktree() {
     );
 
     assert_says(&inside.failure(2), &["this is the worktree of a task"]);
+}
+
+#[test]
+fn a_folder_that_nobody_may_write_is_cleaned_away() {
+    let setup =
+        "setup: mkdir -p cache.local/kit && touch cache.local/kit/file && chmod -R a-w cache.local";
+    let team = Team::new(&[setup, TEAMMATES, CHAIN]);
+    team.go(&[]).success();
+
+    // Root may write anywhere, unless it gives that right up.
+    team.sh(r#"[ "$(id -u)" != 0 ] || as_user=$(command -v setpriv >/dev/null && echo setpriv --bounding-set=-dac_override || true)
+               $as_user "$TEAMPLAN_BIN" clean t.team.yaml"#);
+    assert!(!team.worktree("one").exists());
 }
