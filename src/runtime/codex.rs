@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
-use super::reply::{status_after, time_of};
+use super::reply::{has_any, status_after, time_of};
 use super::session_log::{find_file, folder_in};
 use super::transcript::{State, items_of, text_of};
 use super::usage::count;
@@ -23,7 +23,17 @@ const QUOTA_PHRASES: [&str; 5] = [
     "spend cap",
     "to use codex with your chatgpt plan",
 ];
-const LIMIT_PHRASES: [&str; 3] = ["rate limit", "is at capacity", "experiencing high demand"];
+const LIMIT_PHRASES: [&str; 2] = ["rate limit", "is at capacity"];
+/// The first is what it says for a status of 500.
+const SERVER_PHRASES: [&str; 5] = [
+    "experiencing high demand",
+    "stream disconnected before completion",
+    "connection failed",
+    "error while reading the server response",
+    "request timed out",
+];
+/// It reports an answer that is too long or was filtered as a stream that broke, though the server did not fail.
+const CUT_OFF_PHRASES: [&str; 1] = ["incomplete response returned"];
 const LOGIN_PHRASES: [&str; 2] = [
     "missing environment variable",
     "token could not be refreshed",
@@ -169,7 +179,7 @@ fn read_warning(message: &str, transcript: &mut Transcript) {
         return;
     }
 
-    if matches!(outcome_of(message), Outcome::RateLimited(_)) {
+    if outcome_of(message).is_temporary() {
         transcript.meet_limit(None);
     }
     transcript.state = State::Retrying(message.to_owned());
@@ -177,14 +187,16 @@ fn read_warning(message: &str, transcript: &mut Transcript) {
 
 fn outcome_of(message: &str) -> Outcome {
     let status = status_after("status", message);
-    let lower_case = message.to_lowercase();
+    let has_lost_server = has_any(message, &SERVER_PHRASES) && !has_any(message, &CUT_OFF_PHRASES);
 
-    if has_any(&lower_case, &QUOTA_PHRASES) {
+    if has_any(message, &QUOTA_PHRASES) {
         Outcome::quota_spent(message)
-    } else if has_any(&lower_case, &LOGIN_PHRASES) {
+    } else if has_any(message, &LOGIN_PHRASES) {
         Outcome::NotLoggedIn(message.to_owned())
-    } else if has_any(&lower_case, &LIMIT_PHRASES) {
+    } else if has_any(message, &LIMIT_PHRASES) {
         Outcome::RateLimited(message.to_owned())
+    } else if status.is_none() && has_lost_server {
+        Outcome::ServerFailed(message.to_owned())
     } else {
         Outcome::of_request(status, message)
     }
@@ -193,10 +205,6 @@ fn outcome_of(message: &str) -> Outcome {
 fn renewal_if_spent(allowance: &Value) -> Option<SystemTime> {
     let is_spent = allowance["used_percent"].as_f64()? >= 100.0;
     time_of(&allowance["resets_at"]).filter(|_| is_spent)
-}
-
-fn has_any(message: &str, phrases: &[&str]) -> bool {
-    phrases.iter().any(|phrase| message.contains(phrase))
 }
 
 /// The counts are the whole session's, and that of the input holds the cached tokens too.

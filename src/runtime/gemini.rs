@@ -10,7 +10,7 @@ use std::{env, mem};
 use serde_json::Value;
 
 use super::lines::LONGEST_LINE;
-use super::reply::{is_limit, status_after};
+use super::reply::{has_any, status_after};
 use super::session_log::{find_file, folder_in};
 use super::transcript::{target_of, text_of};
 use super::usage::count;
@@ -20,6 +20,13 @@ use crate::os::files;
 
 /// The exit code when it has no login. It prints no event then.
 const NO_LOGIN: i32 = 41;
+
+/// Parts of its messages, in lower case, for a connection that is refused, lost in an answer, or closed in one.
+const LOST_PHRASES: [&str; 3] = [
+    "fetch failed",
+    "error: terminated",
+    "incomplete json segment",
+];
 
 /// Plan mode is denied too, since an agent that leaves it with no user present gets every tool.
 const READ_ONLY_POLICY: &str = r#"[[rule]]
@@ -128,6 +135,7 @@ impl Parser for Output {
         match text_of(&event["type"]) {
             "init" => transcript.name_session(&event["session_id"]),
             "message" if event["role"] == "assistant" => {
+                transcript.hear_answer();
                 self.last_error = None;
                 if self.message.len() < LONGEST_LINE {
                     self.message.push_str(text_of(&event["content"]));
@@ -145,8 +153,8 @@ impl Parser for Output {
     fn error_line(&mut self, line: &str, transcript: &mut Transcript) {
         if line.starts_with("Error resuming session") {
             transcript.end(Outcome::SessionLost);
-        } else if announces_limit(line) {
-            transcript.meet_limit(None);
+        } else if announces_retry(line) {
+            transcript.back_off(line, None);
         } else if line.starts_with("Error when talking to Gemini API") {
             self.failure = RequestFailure {
                 is_quota: line.contains("TerminalQuotaError"),
@@ -196,6 +204,7 @@ impl Parser for Output {
 
 impl Output {
     fn read_tool_call(&mut self, event: &Value, transcript: &mut Transcript) {
+        transcript.hear_answer();
         self.last_error = None;
         transcript.say(&mem::take(&mut self.message));
 
@@ -239,15 +248,16 @@ impl RequestFailure {
         if message.contains("API key not valid") || message.contains("API key expired") {
             return Outcome::NotLoggedIn(message.to_owned());
         }
+        if self.status.is_none() && has_any(message, &LOST_PHRASES) {
+            return Outcome::ServerFailed(message.to_owned());
+        }
         Outcome::of_request(self.status, message)
     }
 }
 
-/// Whether a line says that a request is tried again because of a limit. Gemini CLI gives up after a few minutes.
-fn announces_limit(line: &str) -> bool {
-    let has_status = status_after("failed with status", line).is_some_and(is_limit);
-    let is_backoff = line.starts_with("Attempt ") && (has_status || line.contains("with 429"));
-    is_backoff || line.contains(". Retrying after ")
+/// Whether a line says that a request is tried again. Gemini CLI gives up after a few minutes.
+fn announces_retry(line: &str) -> bool {
+    line.starts_with("Attempt ") && line.contains("Retrying") || line.contains(". Retrying after ")
 }
 
 fn time_after(milliseconds: &str) -> Option<SystemTime> {

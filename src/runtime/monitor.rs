@@ -170,15 +170,18 @@ impl Monitor<'_> {
 
         let timeout = self.bounds.timeout;
         let is_late = timeout.is_some_and(|limit| self.started.elapsed() >= limit);
+        let no_answer =
+            |message: &str| Some(self.in_words(Outcome::ServerFailed(message.to_owned())));
 
         match state {
             State::Ended(_) if is_late || ended_for >= self.agent.runtime.linger() => {
                 self.reported()
             }
             State::Ended(_) => None,
-            State::Retrying(message) if is_late || retrying_for >= PATIENCE => {
-                Some(self.in_words(Outcome::ServerFailed(message.clone())))
-            }
+            State::Retrying(message) if is_late || retrying_for >= PATIENCE => no_answer(message),
+            // The task's time has run out in a wait for the server, which is no failure of its work.
+            State::BackingOff(message) if is_late => no_answer(message),
+            State::Stuck(message) => no_answer(message),
             _ if is_late => Some(self.failure(&process::fault(None, timeout)?)),
             _ if self.is_over_budget() => Some(Outcome::BudgetSpent),
             _ => None,
@@ -235,7 +238,7 @@ impl Monitor<'_> {
         match &self.stream.transcript.state {
             State::Ended(Outcome::SessionLost) if self.call.resume.is_none() => None,
             State::Ended(outcome) => Some(self.in_words(outcome.clone())),
-            State::Working | State::Retrying(_) => None,
+            State::Working | State::Retrying(_) | State::BackingOff(_) | State::Stuck(_) => None,
         }
     }
 

@@ -18,7 +18,7 @@ pub enum AgentEvent {
     Unguarded(String),
     /// All that this call has used so far.
     Usage(Usage),
-    /// The program has met a rate limit, and tries again by itself.
+    /// The program has met a rate limit or a server that fails, and tries again by itself.
     RateLimited {
         wait: Option<Duration>,
     },
@@ -66,10 +66,16 @@ impl Outcome {
         match status {
             Some(401) => Self::NotLoggedIn(message),
             Some(402) => Self::quota_spent(&message),
-            Some(status) if is_limit(status) => Self::RateLimited(message),
+            // There are too many requests, of this user's or of everyone's.
+            Some(429 | 503 | 529) => Self::RateLimited(message),
             Some(408 | 500..600) => Self::ServerFailed(message),
             _ => Self::Failed(message),
         }
+    }
+
+    /// Whether the same request may well succeed after a short wait.
+    pub(super) fn is_temporary(&self) -> bool {
+        matches!(self, Self::RateLimited(_) | Self::ServerFailed(_))
     }
 
     /// A spent quota that names no time at which it lifts.
@@ -87,9 +93,10 @@ pub(super) fn time_of(field: &Value) -> Option<SystemTime> {
     Some(UNIX_EPOCH + Duration::from_secs(seconds.into()))
 }
 
-/// Whether an HTTP status says that there are too many requests, of this user's or of everyone's.
-pub(super) fn is_limit(status: u64) -> bool {
-    matches!(status, 429 | 503 | 529)
+/// Whether a message has one of some phrases, which are in lower case.
+pub(super) fn has_any(message: &str, phrases: &[&str]) -> bool {
+    let message = message.to_lowercase();
+    phrases.iter().any(|phrase| message.contains(phrase))
 }
 
 /// The HTTP status that directly follows a phrase, for programs that give it only in prose.

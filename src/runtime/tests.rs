@@ -194,6 +194,110 @@ fn each_cause_of_a_failure_is_told_apart() {
 }
 
 #[test]
+fn a_server_that_fails_or_is_lost_is_no_failure_of_the_work() {
+    let mut cases = vec![
+        ("claude", "no-answer"),
+        ("claude-2.1.74", "no-answer"),
+        ("codex", "error-midway"),
+        ("opencode", "error-midway"),
+    ];
+    for case in [
+        "server-error",
+        "refused",
+        "dropped",
+        "dropped-midway",
+        "closed-midway",
+    ] {
+        cases.extend(ALL.map(|program| (program, case)));
+    }
+
+    for (program, case) in cases {
+        let Replay { state, reply, .. } = replay(program, case, None);
+        let is_expected = match (program, case) {
+            // These two never give up.
+            ("codex", "refused") => matches!(state, State::Retrying(_)),
+            ("opencode", "closed-midway") => matches!(state, State::Stuck(_)),
+            _ => matches!(state, State::Ended(Outcome::ServerFailed(_))),
+        };
+        assert!(is_expected, "{program} {case}: {state:?}");
+        assert!(reply.session.is_some(), "{program} {case}");
+    }
+}
+
+#[test]
+fn a_retry_after_a_failure_of_the_server_is_announced() {
+    for program in ["claude", "codex", "gemini", "opencode"] {
+        for case in ["server-error", "refused", "dropped"] {
+            let events = replay(program, case, None).events;
+            let is_announced = events
+                .iter()
+                .any(|event| matches!(event, AgentEvent::RateLimited { .. }));
+            assert!(is_announced, "{program} {case}");
+        }
+    }
+}
+
+/// A recorded stream, up to and with the first line that has a text.
+fn stream_until(program: &str, case: &str, text: &str) -> String {
+    let output = String::from_utf8(recording(program, &format!("{case}.jsonl"))).unwrap();
+    let start = output.find(text).unwrap();
+    let length = output[start..].find('\n').unwrap();
+    output[..=start + length].to_owned()
+}
+
+#[test]
+fn a_program_backs_off_until_its_model_answers() {
+    let claude = stream_until("claude", "server-error", "api_retry");
+    let gemini = b"Attempt 1 failed with status 500. Retrying with backoff...\n";
+
+    for (program, output, errors) in [
+        ("claude", claude.as_bytes(), &b""[..]),
+        ("gemini", b"", gemini),
+    ] {
+        let mut stream = stream_of(program, None);
+        stream.feed(output);
+        stream.feed_errors(errors);
+        assert!(
+            matches!(stream.transcript.state, State::BackingOff(_)),
+            "{program}"
+        );
+
+        stream.feed(stream_until(program, "done", r#""tool_use""#).as_bytes());
+        assert_eq!(stream.transcript.state, State::Working, "{program}");
+    }
+}
+
+#[test]
+fn an_answer_of_opencodes_that_broke_off_is_not_its_last() {
+    let output = stream_until("opencode", "closed-midway", r#""reason":"unknown""#);
+    let state = play("opencode", output.as_bytes(), b"", None).state;
+    assert!(
+        matches!(state, State::Ended(Outcome::ServerFailed(_))),
+        "{state:?}"
+    );
+
+    let whole = [output.into_bytes(), recording("opencode", "done.jsonl")].concat();
+    assert_eq!(
+        play("opencode", &whole, b"", None).state,
+        State::Ended(Outcome::Done)
+    );
+}
+
+#[test]
+fn an_answer_that_codex_finds_too_long_is_no_failure_of_the_server() {
+    let output = String::from_utf8(recording("codex", "closed-midway.jsonl")).unwrap();
+    let output = output.replace(
+        "stream closed before response.completed",
+        "Incomplete response returned, reason: max_output_tokens",
+    );
+    let state = play("codex", output.as_bytes(), b"", None).state;
+    assert!(
+        matches!(state, State::Ended(Outcome::Failed(_))),
+        "{state:?}"
+    );
+}
+
+#[test]
 fn gemini_tells_of_a_missing_login_by_its_exit_code() {
     let mut stream = stream_of("gemini", None);
     stream.feed_errors(&recording("gemini", "no-login.stderr"));

@@ -56,6 +56,10 @@ pub(super) enum State {
     Working,
     /// A request has failed with this message, and the program means to try again at a time that it has not named.
     Retrying(String),
+    /// A request has failed with this message, and the program tries again a few times before it gives up.
+    BackingOff(String),
+    /// Requests fail with this message, and the program repeats them with no pause and no end.
+    Stuck(String),
     Ended(Outcome),
 }
 
@@ -142,6 +146,21 @@ impl Transcript {
     /// The program has met a rate limit, and will try again.
     pub(super) fn meet_limit(&mut self, wait: Option<Duration>) {
         self.events.push(AgentEvent::RateLimited { wait });
+    }
+
+    /// The server has turned a request away or failed it, and the program is to try again after a short wait.
+    pub(super) fn back_off(&mut self, message: &str, wait: Option<Duration>) {
+        if !matches!(self.state, State::Ended(_)) {
+            self.meet_limit(wait);
+            self.state = State::BackingOff(message.to_owned());
+        }
+    }
+
+    /// The model has answered, so no request is failing any more.
+    pub(super) fn hear_answer(&mut self) {
+        if matches!(self.state, State::BackingOff(_)) {
+            self.state = State::Working;
+        }
     }
 
     pub(super) fn usage(&self) -> Usage {

@@ -6,10 +6,18 @@ use std::time::{Duration, SystemTime};
 use serde_json::Value;
 
 use super::hook::WRITE_TOOLS;
-use crate::runtime::reply::{is_limit, status_after, time_of};
+use crate::runtime::reply::{has_any, status_after, time_of};
 use crate::runtime::transcript::{State, items_of, target_of, text_of};
 use crate::runtime::usage::{count, dollars};
 use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
+
+/// Parts of an older client's messages, in lower case, for a request that got no whole answer. It names no cause for these.
+const LOST_PHRASES: [&str; 4] = [
+    "unable to connect to api",
+    "api error: terminated",
+    "request timed out",
+    "in json at position",
+];
 
 #[derive(Default)]
 pub struct Output {
@@ -45,6 +53,7 @@ impl Output {
     fn read_message(&mut self, event: &Value, transcript: &mut Transcript) {
         let message = &event["message"];
         let is_subagent = event["parent_tool_use_id"].is_string();
+        transcript.hear_answer();
         if !is_subagent {
             transcript.state = State::Working;
             text_of(&event["error"]).clone_into(&mut self.request_error);
@@ -131,9 +140,12 @@ impl Output {
         let outcome = match (text_of(&result["api_error"]), self.request_error.as_str()) {
             ("no_credential", _) | (_, "authentication_failed") => Outcome::NotLoggedIn(message),
             ("usage_limit_reached", _) | (_, "billing_error") => Outcome::quota_spent(&message),
-            ("connection_failed", _) => Outcome::ServerFailed(message),
+            ("connection_failed" | "unexpected_response", _) => Outcome::ServerFailed(message),
             (_, "rate_limit") => Outcome::RateLimited(message),
-            _ => Outcome::of_request(status, &message),
+            _ if status.is_some() => Outcome::of_request(status, &message),
+            (_, "server_error") => Outcome::ServerFailed(message),
+            _ if has_any(&message, &LOST_PHRASES) => Outcome::ServerFailed(message),
+            _ => Outcome::Failed(message),
         };
 
         match (outcome, &self.quota) {
@@ -150,12 +162,26 @@ fn read_notice(event: &Value, transcript: &mut Transcript) {
     match text_of(&event["subtype"]) {
         // A further turn begins.
         "init" => transcript.state = State::Working,
-        "api_retry" if event["error_status"].as_u64().is_some_and(is_limit) => {
-            let wait = event["retry_delay_ms"].as_f64();
-            transcript.meet_limit(wait.map(|wait| Duration::from_millis((wait as u32).into())));
-        }
+        "api_retry" => read_retry(event, transcript),
         _ => {}
     }
+}
+
+/// A request that got no answer has no status.
+fn read_retry(retry: &Value, transcript: &mut Transcript) {
+    let message = match retry["error_status"].as_u64() {
+        None => "its requests get no answer".to_owned(),
+        Some(status) if Outcome::of_request(Some(status), "").is_temporary() => {
+            format!("its requests end in status {status}")
+        }
+        Some(_) => return,
+    };
+
+    let wait = retry["retry_delay_ms"].as_f64();
+    transcript.back_off(
+        &message,
+        wait.map(|wait| Duration::from_millis((wait as u32).into())),
+    );
 }
 
 fn is_result(event: &Value) -> bool {

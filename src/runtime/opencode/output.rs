@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
 
+use crate::runtime::reply::has_any;
 use crate::runtime::transcript::{State, items_of, target_of, text_of};
 use crate::runtime::usage::{count, dollars};
 use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
@@ -12,14 +13,12 @@ const WRITE_TOOLS: [&str; 3] = ["write", "edit", "multiedit"];
 /// The reasons for which a step ends with the answer unfinished.
 const UNFINISHED: [&str; 3] = ["length", "content-filter", "error"];
 
-/// The log has no HTTP status. These are parts of the providers' messages, in lower case.
-const LIMIT_PHRASES: [&str; 5] = [
-    "rate limit",
-    "too many requests",
-    "overloaded",
-    "quota",
-    "usage limit",
-];
+/// OpenCode asks again at once for an answer that broke off, and would do so for ever.
+const MOST_BROKEN_STEPS: usize = 5;
+const BROKEN_STEP: &str = "its answers break off";
+
+/// The providers' names for a failure of their own, which is all that OpenCode has of one that comes inside an answer.
+const SERVER_PHRASES: [&str; 3] = ["api_error", "overloaded_error", "server_error"];
 /// Parts of the providers' responses when no wait will help.
 const QUOTA_PHRASES: [&str; 3] = [
     "insufficient_quota",
@@ -33,6 +32,8 @@ pub struct Output {
     step_started: Option<SystemTime>,
     /// How the call has ended, if the last step was its last.
     step_outcome: Option<Outcome>,
+    /// How many answers have broken off since the last whole one or the last call of a tool.
+    broken_steps: usize,
     failed_request: Option<FailedRequest>,
     /// What OpenCode has given up on.
     failure: Option<Outcome>,
@@ -57,7 +58,10 @@ impl Parser for Output {
                 self.step_outcome = None;
             }
             "text" => transcript.say(text_of(&part["text"])),
-            "tool_use" => read_tool_call(part, transcript),
+            "tool_use" => {
+                self.broken_steps = 0;
+                read_tool_call(part, transcript);
+            }
             "step_finish" => self.finish_step(part, transcript),
             "error" => self.failure = Some(outcome_of(&event["error"])),
             _ => {}
@@ -69,10 +73,8 @@ impl Parser for Output {
         if line.ends_with("Session not found") {
             self.failure = Some(Outcome::SessionLost);
         } else if let Some(request) = failed_request(line) {
-            let message = request.message.to_lowercase();
-            if LIMIT_PHRASES.iter().any(|phrase| message.contains(phrase)) {
-                transcript.meet_limit(None);
-            }
+            // The log has no status, so any failure holds other tasks back until this one goes on or ends.
+            transcript.meet_limit(None);
             self.failed_request = Some(request);
         }
         transcript.state = self.state();
@@ -83,6 +85,9 @@ impl Output {
     fn state(&self) -> State {
         if let Some(failure) = &self.failure {
             return State::Ended(failure.clone());
+        }
+        if self.broken_steps >= MOST_BROKEN_STEPS {
+            return State::Stuck(BROKEN_STEP.to_owned());
         }
         if let Some(request) = &self.failed_request
             && Some(request.time) > self.step_started
@@ -95,8 +100,12 @@ impl Output {
     }
 
     fn finish_step(&mut self, step: &Value, transcript: &mut Transcript) {
-        self.step_outcome = match text_of(&step["reason"]) {
+        let reason = text_of(&step["reason"]);
+        let is_broken = reason == "unknown";
+        self.broken_steps = if is_broken { self.broken_steps + 1 } else { 0 };
+        self.step_outcome = match reason {
             "tool-calls" => None,
+            _ if is_broken => Some(Outcome::ServerFailed(BROKEN_STEP.to_owned())),
             reason if UNFINISHED.contains(&reason) => Some(Outcome::Failed(format!(
                 "the model's answer was cut off ({reason})"
             ))),
@@ -144,13 +153,17 @@ fn outcome_of(error: &Value) -> Outcome {
     let details = &error["data"];
     let message = details["message"].as_str().unwrap_or(name);
     let response = text_of(&details["responseBody"]);
+    let status = details["statusCode"].as_u64();
+    let has_lost_server = details["isRetryable"] == true || has_any(message, &SERVER_PHRASES);
 
     if name == "ProviderAuthError" {
         Outcome::NotLoggedIn(message.to_owned())
-    } else if QUOTA_PHRASES.iter().any(|phrase| response.contains(phrase)) {
+    } else if has_any(response, &QUOTA_PHRASES) {
         Outcome::quota_spent(message)
+    } else if status.is_none() && has_lost_server {
+        Outcome::ServerFailed(message.to_owned())
     } else {
-        Outcome::of_request(details["statusCode"].as_u64(), message)
+        Outcome::of_request(status, message)
     }
 }
 

@@ -125,6 +125,20 @@ fn a_rate_limit_a_failed_server_and_a_lost_connection_are_waited_out() {
     });
 }
 
+#[test]
+fn a_task_whose_time_runs_out_in_a_wait_for_the_server_spends_no_retry() {
+    let retry = json!({"type": "system", "subtype": "api_retry", "error_status": 500});
+    let tasks = "tasks: [{id: one, subject: Build, owner: a, timeout: 3s}, {id: two, subject: Build, owner: b}]";
+    let team = Team::new(&["retries: 0", TEAMMATES, tasks]);
+    team.part(
+        "one",
+        &format!("[ $try = 2 ] || {{ echo '{retry}'; hang; }}"),
+    );
+
+    team.assert_ended(&team.go(&[]), 0, BOTH_DONE);
+    assert_eq!(team.status()["tasks"][0]["tries"], 1);
+}
+
 fn assert_is_waited_out(mut result: Value) {
     result["is_error"] = json!(true);
     result["session_id"] = json!("s1");
