@@ -1,4 +1,4 @@
-"""What the tests of a private run share: a plan named `t`, its branch, and the state that the run saves."""
+"""What the tests of a run share: a plan named `t`, its branch, and what teamplan tells of its run."""
 
 import json
 from typing import Any
@@ -34,7 +34,17 @@ def landed(lab: Lab) -> list[str]:
 
 
 def record(lab: Lab, task: str) -> dict[str, Any]:
-    return json.loads((lab.repo / ".git/teamplan/t/run.json").read_text())["tasks"][task]
+    """The task's entry in `teamplan status`."""
+    tasks = lab.json("teamplan", "status", "t.team.yaml", "--format", "json")["tasks"]
+    return next(entry for entry in tasks if entry["id"] == task)
+
+
+def events(lab: Lab, kind: str, task: str) -> list[dict[str, Any]]:
+    """The events of one kind about a task, as far as the runs have come."""
+    file = lab.repo / ".git/teamplan/t/events.jsonl"
+    # The last line may not be whole yet.
+    lines = file.read_text().split("\n")[:-1] if file.exists() else []
+    return [event for event in map(json.loads, lines) if (event["event"], event.get("task")) == (kind, task)]
 
 
 def is_resumed(actor: Actor) -> bool:

@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 from harness import NEWEST, OLDEST, VERSIONS, Call, Say, on_clients
+from runs import teammate, write
 
 # For each pattern: each teammate's model and a folder that it owns, and the number of tasks.
 PATTERNS = {
@@ -30,14 +31,6 @@ def run(lab, plan, status=0):
     return lab.run("./run.sh", status=status)
 
 
-def teammate(lab, name, script):
-    return lab.actor(f"You are `{name}`", script)
-
-
-def write(folder, path, content="Written.\n"):
-    return Call("Write", file_path=str(folder / path), content=content)
-
-
 def refusals(actor):
     return [result.refused for result in actor.results]
 
@@ -49,8 +42,8 @@ class Patterns(unittest.TestCase):
         def cast(name, folder):
             def script():
                 if folder:
-                    yield write(lab.repo, f"{folder}/{len(actor.prompts)}.txt")
-                yield write(lab.repo, "stray.txt")
+                    yield write(f"{folder}/{len(actor.prompts)}.txt")
+                yield write("stray.txt")
 
             actor = teammate(lab, name, script)
             return actor
@@ -91,11 +84,10 @@ class Runs(unittest.TestCase):
     @on_clients(OLDEST, NEWEST)
     def test_two_worktrees_and_a_dependent_task_end_merged(self, lab):
         # A relative path leads into the task's worktree.
-        own = Path()
-        a = teammate(lab, "a", [write(own, "a/x.txt", "From a."), write(lab.repo, "a/y.txt"), Say("See a/x.txt.")])
-        teammate(lab, "b", [write(own, "b/x.txt", "From b.")])
-        reads = [Call("Read", file_path=str(lab.repo / path)) for path in ("a/x.txt", "b/x.txt")]
-        c = teammate(lab, "c", [*reads, write(lab.repo, "c/x.txt")])
+        a = teammate(lab, "a", [write("a/x.txt", "From a."), write(f"{lab.repo}/a/y.txt"), Say("See a/x.txt.")])
+        teammate(lab, "b", [write("b/x.txt", "From b.")])
+        reads = [Call("Read", file_path=path) for path in ("a/x.txt", "b/x.txt")]
+        c = teammate(lab, "c", [*reads, write("c/x.txt")])
         plan = """
 teammates:
   - {name: a, exclusive_write: a/, isolation: worktree}
@@ -118,11 +110,11 @@ tasks:
     @on_clients(NEWEST)
     def test_an_evaluator_fails_the_work_once_then_passes_it(self, lab):
         def work():
-            yield write(lab.repo, "a/tests.txt" if "It has no tests." in coder.prompts[-1] else "a/code.txt")
+            yield write("a/tests.txt" if "It has no tests." in coder.prompts[-1] else "a/code.txt")
             yield Say("Trust me.")
 
         def grade():
-            lacks = (yield Call("Read", file_path=str(lab.repo / "a/tests.txt"))).is_error
+            lacks = (yield Call("Read", file_path="a/tests.txt")).is_error
             verdict = {
                 "score": 1,
                 "per_criterion": {"Tested": 0.2 if lacks else 0.9},
@@ -151,15 +143,15 @@ tasks:
     def test_a_task_may_do_what_the_plan_allows_and_no_more(self, lab):
         verify = "sh -c 'test -n \"(a, b)\"' && sh -c true"
         allowed = [
-            write(lab.repo, "app/(shop)/[id]/a b.tsx"),
-            write(lab.repo, "lib/é+1.c"),
-            write(lab.repo, ".agents/a.md"),
+            write("app/(shop)/[id]/a b.tsx"),
+            write("lib/é+1.c"),
+            write(".agents/a.md"),
             Call("Bash", command=verify),
             Call("Bash", command="git tag one"),
         ]
         denied = [
-            write(lab.repo, "app/(shop)/[id]/a.test.tsx"),
-            write(lab.repo, "app/(shop)/xidx/a.tsx"),
+            write("app/(shop)/[id]/a.test.tsx"),
+            write("app/(shop)/xidx/a.tsx"),
             Call("Bash", command=verify.replace("true", "date")),
             Call("Bash", command="echo stray > stray.txt"),
             Call("Agent", description="Help", prompt="Help me."),
@@ -180,6 +172,7 @@ tasks: [{{id: one, subject: Build it, owner: a, verify: {json.dumps(verify)}}}]
     def test_a_verify_that_no_rule_can_allow_runs_from_a_file(self, lab):
         def script():
             yield Call("Bash", command=re.search(r"runs the same: `(.*)`", a.prompts[0])[1])
+            yield write("a/one.txt")
 
         a = teammate(lab, "a", script)
         task = {"id": "one", "subject": "Build it", "owner": "a", "verify": "sh -c 'cat *.md' | sh -c 'tr a-z A-Z'"}
@@ -191,7 +184,7 @@ tasks: [{{id: one, subject: Build it, owner: a, verify: {json.dumps(verify)}}}]
         agent = "---\nname: auditor\ndescription: Audits\ntools: Read\n---\nYou look for leaks.\n"
         lab.commit({".claude/agents/auditor.md": agent})
         a, b = teammate(lab, "a", []), teammate(lab, "b", [])
-        c = teammate(lab, "c", [Call("Bash", command="mkdir made"), write(lab.repo, "stray.txt")])
+        c = teammate(lab, "c", [Call("Bash", command="mkdir made"), write("stray.txt"), write("c/one.txt")])
         plan = """
 teammates:
   - {name: a, subagent_type: auditor, model: opus, effort: low}
@@ -202,21 +195,22 @@ teammates:
         self.assertIn("You look for leaks.", a.system)
         self.assertEqual((list(a.tools), list(b.tools)), (["Read"], ["Bash"]))
         self.assertEqual(a.requests[0]["output_config"]["effort"], "low")
-        self.assertEqual(refusals(c), [False, True])
+        self.assertEqual(refusals(c), [False, True, False])
 
     @on_clients(NEWEST)
     def test_ctrl_c_ends_the_client_and_its_shell(self, lab):
         teammate(lab, "a", [Call("Bash", command="sh slow.sh")])
-        lab.commit({"slow.sh": "echo $$ > ~/pid.new; mv ~/pid.new ~/pid; exec sleep 300\n"})
+        pid = lab.root / "tmp" / "pid"
+        lab.commit({"slow.sh": f"echo $$ > {pid}.new; mv {pid}.new {pid}; exec sleep 300\n"})
         lab.write({"t.team.yaml": "team_name: t\nallowed_tools: Bash\nteammates: [{name: a, exclusive_write: a/}]\n"})
-        printed = lab.interrupt("teamplan", "run", "t.team.yaml", when=(lab.home / "pid").exists)
+        printed = lab.interrupt("teamplan", "run", "t.team.yaml", when=pid.exists)
         self.assertIn("The run was stopped.", printed)
-        shell = Path("/proc", (lab.home / "pid").read_text().strip())
+        shell = Path("/proc", pid.read_text().strip())
         lab.wait_until(lambda: not shell.exists(), "the command to end")
 
     @on_clients(OLDEST, NEWEST)
     def test_the_owner_of_everything_writes_all_but_the_clients_sensitive_paths(self, lab):
         paths = ["top.txt", ".github/workflows/ci.yml", "src/deep/a.txt", ".vscode/settings.json"]
-        owner = teammate(lab, "all", [write(lab.repo, path) for path in paths])
+        owner = teammate(lab, "all", [write(path) for path in paths])
         run(lab, "teammates: [{name: all, exclusive_write: ['**']}]")
         self.assertEqual(refusals(owner), [False, False, False, True])

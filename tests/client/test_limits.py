@@ -1,11 +1,12 @@
-"""Rate limits, quotas, logins and `max_cost` on the real programs. None of them spends a retry."""
+"""Rate limits, outages, quotas, logins and `max_cost` on the real programs. None of them spends a retry."""
 
 import itertools
 import json
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
-from harness import NEWEST, OLDEST, Call, Refuse, on_clients
-from runs import RUN, is_resumed, landed, plan, record, shell, teammate, write
+from harness import NEWEST, OLDEST, VERSIONS, Call, Disconnect, Refuse, on_clients
+from runs import RUN, events, is_resumed, landed, plan, record, shell, teammate, write
 
 # Dollars for one answer of the scripted model, as Claude Code prices it and as the other programs are priced.
 CLAUDE_REQUEST, OTHER_REQUEST = 0.003, 0.0045
@@ -79,7 +80,55 @@ tasks: [{id: one, subject: Build it, owner: a}, {id: two, subject: Build it, own
 
         stopped = lab.run(*RUN, status=1)
         self.assertRegex(stopped.stdout + stopped.stderr, "Codex is not logged in .*codex login")
-        self.assertEqual((len(record(lab, "one")["calls"]), landed(lab)), (1, ["b/one.txt"]))
+        self.assertEqual((len(events(lab, "task_started", "one")), landed(lab)), (1, ["b/one.txt"]))
+
+
+class Outages(unittest.TestCase):
+    def outlast_each_outage(self, lab, runtime):
+        """One task meets a refused connection, a 500 and a lost connection, each until its call has ended."""
+        lab.add_other_runtimes()
+        lab.env["CLAUDE_CODE_MAX_RETRIES"] = "1"
+
+        def interruptions():
+            return len(events(lab, "task_interrupted", "one"))
+
+        def work():
+            for name, failure in (("one", Refuse(500)), ("two", Disconnect(is_midway=True))):
+                yield write(f"a/{name}.txt")
+                before = interruptions()
+                while interruptions() == before:
+                    yield failure
+            yield write("a/three.txt")
+
+        a = teammate(lab, "a", work)
+        # Some of the programs would go on retrying for minutes.
+        one_task(lab, runtime, "timeout: 35s")
+
+        with ThreadPoolExecutor() as pool:
+            with lab.model_down():
+                run = pool.submit(lab.run, *RUN, "--client", lab.version)
+                lab.wait_until(lambda: interruptions() or run.done(), "the first call to end")
+            progress = run.result().stderr
+
+        self.assertEqual(progress.count("gets no answer from its model"), 3, progress)
+        self.assertEqual(landed(lab), ["a/one.txt", "a/three.txt", "a/two.txt"])
+        self.assertEqual((record(lab, "one")["tries"], len(a.prompts)), (1, 1))
+
+    @on_clients(*VERSIONS)
+    def test_claude(self, lab):
+        self.outlast_each_outage(lab, "claude")
+
+    @on_clients(NEWEST)
+    def test_codex(self, lab):
+        self.outlast_each_outage(lab, "codex")
+
+    @on_clients(NEWEST)
+    def test_gemini(self, lab):
+        self.outlast_each_outage(lab, "gemini")
+
+    @on_clients(NEWEST)
+    def test_opencode(self, lab):
+        self.outlast_each_outage(lab, "opencode")
 
 
 class Budgets(unittest.TestCase):

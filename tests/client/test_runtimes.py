@@ -1,11 +1,11 @@
-"""Private runs on the real Claude Code, Codex, Gemini CLI and OpenCode."""
+"""Runs on the real Claude Code, Codex, Gemini CLI and OpenCode."""
 
 import itertools
 import json
 import unittest
 
 from harness import NEWEST, Refuse, Say, on_clients
-from runs import RUN, is_resumed, landed, plan, record, shell, teammate, write
+from runs import RUN, events, is_resumed, landed, plan, record, shell, teammate, write
 
 RUNTIMES = ("claude", "codex", "gemini", "opencode")
 
@@ -47,7 +47,8 @@ class Teams(unittest.TestCase):
             with self.subTest(name):
                 saved = record(lab, name)
                 self.assertIn("strayed", actor.results[1].text)
-                self.assertLessEqual({"README.md", f"stray-{name}.txt"}, set(saved["strays"][0]["paths"]))
+                strays = events(lab, "strays_set_aside", name)[0]["paths"]
+                self.assertLessEqual({"README.md", f"stray-{name}.txt"}, set(strays))
                 self.assertNotIn("A scratch repository.", actor.prompts[0])
                 self.assertGreaterEqual(saved["tokens"]["input"], 5000)
                 self.assertEqual(saved["cost"] is None, name in ("codex", "gemini"))
@@ -172,7 +173,7 @@ tasks: [{{id: one, subject: Build it, owner: a, retries: 1, verify: test -f a/on
         retry.rewrite(finish)
         lab.run(*RUN)
         self.assertEqual(landed(lab), ["a/one.txt", "a/two.txt"])
-        self.assertEqual(record(lab, "one")["report"], "Both are written.")
+        self.assertIn("\nBoth are written.\n", lab.run("git", "log", "-1", "--format=%B", "teamplan/t").stdout)
 
     @on_clients(NEWEST)
     def test_claude(self, lab):

@@ -5,6 +5,7 @@ import json
 import unittest
 from pathlib import Path
 
+import runs
 from harness import NEWEST, VERSIONS, Call, on_clients
 
 PLAN = """
@@ -54,7 +55,7 @@ class Switches(unittest.TestCase):
         emit(lab, "headless")
         throw_every_switch(lab)
         # The client's own rules allow all of `a/`, so only the guard can refuse the first.
-        teammate = lab.actor("You are `a`", [write(lab, "a/notes.md"), write(lab, "a/x.txt")])
+        teammate = lab.actor("You are `a`", [runs.write("a/notes.md"), runs.write("a/x.txt")])
 
         done = lab.run("./team.sh", "--", "--setting-sources", "user")
         self.assertEqual([result.refused for result in teammate.results], [True, False])

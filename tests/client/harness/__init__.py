@@ -4,7 +4,7 @@ from pathlib import Path
 
 from .clients import MIDDLE, NEWEST, OLDEST, VERSIONS
 from .lab import Lab, on_clients
-from .script import Actor, Call, Refuse, Result, Say
+from .script import Actor, Call, Disconnect, Refuse, Result, Say
 
 PROJECT = Path(__file__).resolve().parents[3]
 
@@ -16,6 +16,7 @@ __all__ = [
     "VERSIONS",
     "Actor",
     "Call",
+    "Disconnect",
     "Lab",
     "Refuse",
     "Result",

@@ -59,7 +59,8 @@ class Anthropic:
 
     def refuse(self, step: Refuse) -> Response:
         kinds = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}
-        response = _refusal(step, {"type": "error", "error": {"type": kinds[step.status], "message": step.message}})
+        error = {"type": kinds.get(step.status, "api_error"), "message": step.message}
+        response = _refusal(step, {"type": "error", "error": error})
         if step.is_quota:
             response.headers |= {
                 "retry-after": str(QUOTA_RESETS_IN),
@@ -136,7 +137,7 @@ class OpenAi:
             error = {"type": "usage_limit_reached", "resets_at": int(time.time()) + QUOTA_RESETS_IN}
         else:
             codes = {400: "invalid_request", 401: "invalid_api_key", 429: "rate_limit_exceeded"}
-            error = {"code": codes[step.status], "message": step.message}
+            error = {"code": codes.get(step.status, "server_error"), "message": step.message}
         return _refusal(step, {"error": error})
 
 
@@ -187,7 +188,8 @@ class Google:
             details.append({"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": f"{step.wait}s"})
 
         statuses = {400: "INVALID_ARGUMENT", 401: "UNAUTHENTICATED", 429: "RESOURCE_EXHAUSTED"}
-        error = {"code": step.status, "status": statuses[step.status], "message": step.message, "details": details}
+        status = statuses.get(step.status, "INTERNAL")
+        error = {"code": step.status, "status": status, "message": step.message, "details": details}
         return _refusal(step, {"error": error})
 
 

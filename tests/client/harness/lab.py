@@ -101,6 +101,10 @@ class Lab:
         """Script each conversation whose first message holds `cue`. Of two cues that match, the earlier wins."""
         return self._model.cast(cue, script)
 
+    def model_down(self) -> contextlib.AbstractContextManager[None]:
+        """Inside this context, nothing listens at the model's address."""
+        return self._model.down()
+
     def run(self, *command: str | Path, status: int | None = 0, stdin: str = "", cwd: Path | None = None) -> Completed:
         """Run a command in the repository to its end. It must exit with `status`, unless that is None."""
         done = subprocess.run(

@@ -2,11 +2,13 @@
 
 import contextlib
 import json
+import socket
 import threading
+from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from .dialects import DIALECTS, Response
-from .script import Actor, Json, Refuse, Say, Script, Step, text_of
+from .script import Actor, Disconnect, Json, Refuse, Say, Script, Step, text_of
 
 
 class Model(ThreadingHTTPServer):
@@ -15,7 +17,20 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.actors: list[tuple[str, Actor]] = []
         self.failure: Exception | None = None
+        self._serve()
+
+    def _serve(self) -> None:
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    @contextlib.contextmanager
+    def down(self) -> Iterator[None]:
+        """Refuse every connection for a while, and then listen on the same port again."""
+        self.close()
+        try:
+            yield
+        finally:
+            self.socket = socket.create_server(self.server_address)
+            self._serve()
 
     def cast(self, cue: str, script: Script) -> Actor:
         actor = Actor(script)
@@ -58,7 +73,15 @@ class _Handler(BaseHTTPRequestHandler):
 
         dialect = DIALECTS[self.path.split("/")[1]]
         step = self.server.answer(dialect.read(request, self.path))
-        self._send(dialect.refuse(step) if isinstance(step, Refuse) else dialect.answer(request, self.path, step))
+        match step:
+            case Refuse():
+                self._send(dialect.refuse(step))
+            case Disconnect(is_midway=True):
+                self._send_half(dialect.answer(request, self.path, Say()))
+            case Disconnect():
+                pass
+            case _:
+                self._send(dialect.answer(request, self.path, step))
 
     def handle(self) -> None:
         # Tests end the client while it still has requests open.
@@ -67,6 +90,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_: object) -> None:
         pass
+
+    def _send_half(self, response: Response) -> None:
+        # The length tells the client that more was to come.
+        response.headers["content-length"] = str(len(response.body.encode()))
+        response.body = response.body[: len(response.body) // 2]
+        self._send(response)
 
     def _send(self, response: Response) -> None:
         self.send_response(response.status)

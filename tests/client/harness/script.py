@@ -39,6 +39,14 @@ class Refuse:
 
 
 @dataclass
+class Disconnect:
+    """Loses the connection of one request. The script goes on at the next request, and is sent nothing."""
+
+    # Whether the answer has begun by then.
+    is_midway: bool = False
+
+
+@dataclass
 class Result:
     call: Call
     text: str
@@ -50,7 +58,7 @@ class Result:
         return self.is_error or bool(re.search(r'"success":\s*false|^Task .*not found|^TaskCompleted hook', self.text))
 
 
-Step = Call | Say | Refuse
+Step = Call | Say | Refuse | Disconnect
 Steps = Generator[Step, Any, None]
 Script = Iterable[Step] | Callable[[], Steps]
 
@@ -93,7 +101,7 @@ class Actor:
         self.requests.append(request)
         messages = request["messages"]
         turns = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
-        if isinstance(self._last, Refuse):
+        if isinstance(self._last, Refuse | Disconnect):
             heard = None
         elif self._steps is None or not turns:
             self.prompts.append(_texts(messages))
