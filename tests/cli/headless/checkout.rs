@@ -179,3 +179,28 @@ fn a_branch_of_the_teams_name_that_no_run_made_is_never_lost() {
     team.assert_ended(&team.go(&["--restart"]), 0, BOTH_DONE);
     assert_eq!(team.kept_file("replaced", "notes"), "the user's\n");
 }
+
+#[test]
+fn no_finding_asks_for_a_private_run_or_for_isolation() {
+    let overlap = TEAMMATES.replace("b/}", "[a/, b/]}");
+    let on_codex = TEAMMATES.replace("b/}", "b/, runtime: codex}");
+    let waiver = "allow: [{rule: write-overlap, reason: They change different lines.}]";
+    let team = Team::new(&[TEAMMATES, PAIR]);
+
+    for (settings, teammates, code) in [
+        ("unowned: grant", TEAMMATES, 0),
+        ("", &on_codex, 0),
+        ("", &overlap, 1),
+        (waiver, &overlap, 0),
+    ] {
+        let emitted = team.emit(&[settings, teammates, PAIR]);
+        let printed = emitted.stdout + &emitted.stderr;
+
+        assert_eq!(emitted.code, code, "{printed}");
+        assert!(
+            !printed.contains("private") && !printed.contains("isolation"),
+            "{printed}"
+        );
+    }
+    team.assert_ended(&team.go(&[]), 0, BOTH_DONE);
+}

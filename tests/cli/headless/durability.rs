@@ -2,6 +2,9 @@
 
 use super::*;
 
+/// What git does by itself in the course of some months.
+const COLLECT: &str = "git reflog expire --expire=now --all; git gc -q --prune=now";
+
 /// `one` has landed, and `two` has failed with `b/begun` written. Its next try passes only if that file is there.
 fn half_finished() -> Team {
     let team = Team::new(&[TEAMMATES, CHAIN]);
@@ -25,11 +28,10 @@ fn assert_finishes(team: &Team) {
 
 #[test]
 fn unfinished_work_outlasts_the_loss_of_all_that_is_not_under_a_ref() {
-    let collect = "git reflog expire --expire=now --all; git gc -q --prune=now";
     for loss in [
-        collect,
+        COLLECT,
         r#"rm -rf "$XDG_STATE_HOME""#,
-        &format!(r#"rm -rf "$XDG_STATE_HOME"; git worktree prune; {collect}"#),
+        &format!(r#"rm -rf "$XDG_STATE_HOME"; git worktree prune; {COLLECT}"#),
         r#"git worktree remove --force "$(cat ~/two.folder)""#,
         "rm -rf .git/worktrees",
         r#"git worktree lock "$(cat ~/two.folder)"; rm -rf "$XDG_STATE_HOME""#,
@@ -38,6 +40,20 @@ fn unfinished_work_outlasts_the_loss_of_all_that_is_not_under_a_ref() {
         team.sh(loss);
         assert_finishes(&team);
     }
+}
+
+#[test]
+#[ignore = "open fault"]
+fn a_run_goes_on_after_its_result_is_taken_and_its_branch_is_deleted_and_collected() {
+    let team = Team::new(&[TEAMMATES, CHAIN]);
+    team.go(&[]).success();
+    team.run(&["clean", PLAN]).success();
+    team.sh(&format!(
+        "git add a b; git commit -qm taken; git branch -D teamplan/t; {COLLECT}"
+    ));
+
+    team.assert_ended(&team.go(&[]), 0, CHAIN_DONE);
+    assert_eq!(team.started(), "one two three");
 }
 
 #[test]

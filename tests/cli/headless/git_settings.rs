@@ -175,3 +175,24 @@ fn settings_for_the_disk_of_the_checkout_lose_no_change_of_case_mode_or_link() {
         "100644 Old\n100755 gone\n120000 link\n"
     );
 }
+
+#[test]
+#[ignore = "open fault"]
+fn a_result_is_known_again_in_a_checkout_that_has_no_modes_or_links() {
+    let team = team_with_config("core.fileMode=false core.symlinks=false");
+    team.part("one", "write a/tool; chmod +x a/tool; ln -s tool a/link");
+
+    for _ in 0..2 {
+        team.assert_ended(&team.go(&[]), 0, CHAIN_DONE);
+    }
+}
+
+#[test]
+fn a_run_that_a_git_hook_starts_leaves_the_users_index_alone() {
+    let team = team_with("true");
+    team.part("one", "write a/old; git add a");
+    team.sh("GIT_DIR=$PWD/.git GIT_WORK_TREE=$PWD GIT_INDEX_FILE=$PWD/.git/index bash run.sh");
+
+    assert_eq!(team.uncommitted(), "M a/old, ?? a/three, ?? b/two");
+    assert_eq!(team.git(&["diff", "--cached"]), "");
+}
