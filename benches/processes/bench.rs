@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use crate::process::{Missing, Process};
-use crate::row::{self, Figures, Target};
+use crate::row::{self, Target};
 use crate::scratch::Scratch;
+use crate::usage::Usage;
 
 const MIN_ROUNDS: usize = 9;
 const MIN_SLOW_ROUNDS: usize = 3;
@@ -30,6 +31,14 @@ impl Trial {
     pub fn slow(self) -> Self {
         Self {
             min_rounds: MIN_SLOW_ROUNDS,
+            ..self
+        }
+    }
+
+    /// For a row that takes minutes, and whose targets are not of wall time.
+    pub fn once(self) -> Self {
+        Self {
+            min_rounds: 1,
             ..self
         }
     }
@@ -90,7 +99,12 @@ impl Bench {
 }
 
 /// The processes take turns, so that a change in the machine's load falls on all of them alike.
-fn measure<const N: usize>(processes: [&Process; N], min_rounds: usize) -> [Figures; N] {
+/// The time of each is the median of its rounds.
+fn measure<const N: usize>(processes: [&Process; N], min_rounds: usize) -> [Usage; N] {
+    if min_rounds == 1 {
+        return processes.map(Process::usage);
+    }
+
     processes.iter().for_each(|process| process.rehearse());
     let mut rounds = Vec::new();
     let start = Instant::now();
@@ -101,9 +115,9 @@ fn measure<const N: usize>(processes: [&Process; N], min_rounds: usize) -> [Figu
     std::array::from_fn(|index| {
         let mut times: Vec<Duration> = rounds.iter().map(|round| round[index]).collect();
         times.sort();
-        Figures {
-            median: times[times.len() / 2],
-            peak_bytes: processes[index].peak_bytes(),
+        Usage {
+            time: times[times.len() / 2],
+            ..processes[index].usage()
         }
     })
 }

@@ -2,21 +2,22 @@
 
 mod bench;
 mod groups;
-mod memory;
 mod plans;
 mod process;
 mod row;
 mod scratch;
 mod sources;
+mod stand_in;
+mod usage;
 
 use std::env;
 
 fn main() {
     let arguments: Vec<String> = env::args().skip(1).collect();
     if let [flag, command @ ..] = arguments.as_slice()
-        && flag == memory::FLAG
+        && flag == usage::FLAG
     {
-        return memory::run_and_report(command);
+        usage::run_and_report(command);
     }
     // `cargo test --all-targets` also runs this program, without the flag and against a debug binary.
     if arguments.iter().any(|argument| argument == "--bench") {

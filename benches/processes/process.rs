@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::memory;
+use crate::usage::{self, Usage};
 
 const TEAMPLAN: &str = env!("CARGO_BIN_EXE_teamplan");
 
@@ -18,6 +18,7 @@ pub struct Process {
     arguments: Vec<String>,
     folder: PathBuf,
     stdin: Option<PathBuf>,
+    home: Option<PathBuf>,
     accepts: Box<dyn Fn(&str) -> bool>,
     highest_exit: i32,
 }
@@ -50,6 +51,7 @@ impl Process {
             arguments,
             folder: folder.into(),
             stdin: None,
+            home: None,
             accepts: Box::new(|_| true),
             highest_exit: 0,
         }
@@ -58,6 +60,14 @@ impl Process {
     pub fn reading(self, stdin: PathBuf) -> Self {
         Self {
             stdin: Some(stdin),
+            ..self
+        }
+    }
+
+    /// Keeps the user's git configuration and state folder out of the process.
+    pub fn at_home(self, home: PathBuf) -> Self {
+        Self {
+            home: Some(home),
             ..self
         }
     }
@@ -92,8 +102,12 @@ impl Process {
             self.command(&mut Command::new(&self.program)),
             self.highest_exit,
         );
+        self.check(&stdout);
+    }
+
+    fn check(&self, stdout: &str) {
         assert!(
-            (self.accepts)(&stdout),
+            (self.accepts)(stdout),
             "{:?} printed:\n{stdout:.2000}",
             self.arguments
         );
@@ -116,12 +130,15 @@ impl Process {
         time
     }
 
-    pub fn peak_bytes(&self) -> u64 {
+    /// One further run, which also checks the output.
+    pub fn usage(&self) -> Usage {
         let mut parent = Command::new(env::current_exe().unwrap());
-        output(self.command(parent.arg(memory::FLAG).arg(&self.program)), 0)
-            .trim()
-            .parse()
-            .unwrap()
+        parent.arg(usage::FLAG).arg(&self.program);
+        let printed = output(self.command(&mut parent), self.highest_exit);
+
+        let (stdout, usage) = printed.rsplit_once('\n').unwrap();
+        self.check(stdout);
+        serde_json::from_str(usage).unwrap()
     }
 
     fn command<'a>(&self, command: &'a mut Command) -> &'a mut Command {
@@ -129,6 +146,14 @@ impl Process {
             .stdin
             .as_ref()
             .map_or_else(Stdio::null, |file| File::open(file).unwrap().into());
+        if let Some(home) = &self.home {
+            command
+                .env("HOME", home)
+                .env("GIT_CONFIG_NOSYSTEM", "1")
+                .env_remove("XDG_CONFIG_HOME")
+                .env_remove("XDG_STATE_HOME");
+        }
+
         // Cargo's library path would send the loader of every process through folders that a user does not have.
         command
             .args(&self.arguments)

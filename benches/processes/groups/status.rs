@@ -1,17 +1,11 @@
 //! People and programs ask about a run again and again, so the answer must be quick however large the run.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use crate::bench::{Bench, Trial};
 use crate::plans::{self, teamplan_on};
 use crate::process::Process;
 use crate::row::Target::{MemoryRatio, TimeRatio};
-use crate::scratch::{Scratch, git, write};
-
-const INSTANT_CLIENT: &str = r#"#!/bin/sh
-if [ "$1" = --version ]; then echo 2.1.358; else echo '{"result": "Done.", "total_cost_usd": 0.01}'; fi
-"#;
+use crate::scratch::Scratch;
+use crate::stand_in::Site;
 
 pub fn rows(bench: &Bench) {
     bench.row("`status`, 500 tasks", &[TimeRatio(3.0)], |scratch| {
@@ -30,16 +24,12 @@ pub fn rows(bench: &Bench) {
 
 /// `teamplan COMMAND` on a plan that has been run to its end.
 fn after_a_run(scratch: &Scratch, command: &str, tasks: usize) -> Process {
-    let repository = scratch.repository();
-    let process = teamplan_on(&repository, command, &plans::with_tasks(tasks));
+    let site = Site::new(scratch, "");
+    let process = teamplan_on(&site.checkout, command, &plans::with_tasks(tasks));
+    site.commit(&plans::TEAMMATES);
+    site.run(tasks).rehearse();
 
-    let client = write(&repository, "client", INSTANT_CLIENT);
-    fs::set_permissions(client, fs::Permissions::from_mode(0o755)).unwrap();
-    git(&repository, &["add", "."]);
-    git(&repository, &["commit", "--quiet", "--message", "Plan"]);
-
-    let run = ["run", "bench.team.yaml", "--claude", "./client"];
-    Process::teamplan(&repository, &run).rehearse();
-
-    process.printing(move |printed| printed.contains(&format!("{tasks} ")))
+    process
+        .at_home(site.home)
+        .printing(move |printed| printed.contains(&format!("{tasks} ")))
 }
