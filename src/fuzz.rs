@@ -34,10 +34,8 @@ static GUARDED: LazyLock<ResolvedPlan> = LazyLock::new(|| {
 /// Any bytes give a report that is safe to print, with a team in it exactly when it has no error.
 pub fn plan(bytes: &[u8]) {
     let report = PROJECT.check(Source::new("plan", bytes));
-    let has_error = report
-        .diagnostics()
-        .iter()
-        .any(|found| found.severity == Severity::Error);
+    let mut diagnostics = report.diagnostics().iter();
+    let has_error = diagnostics.any(|found| found.severity == Severity::Error);
     assert_eq!(report.checked().is_none(), has_error);
 
     let mut printed = report.to_string();
@@ -122,12 +120,8 @@ pub fn event(bytes: &[u8]) {
 
     let fields: serde_json::Value = serde_json::from_slice(bytes).expect("an event is JSON");
     let is_write = fields["hook_event_name"] == "PreToolUse" && fields["tool_name"] == "Write";
-    if !is_write
-        || !matches!(
-            guard::judge(&GUARDED, &request, Some(TeammateId::from(0).into())),
-            Ok(Answer::Silent)
-        )
-    {
+    let as_api = guard::judge(&GUARDED, &request, Some(TeammateId::from(0).into()));
+    if !is_write || !matches!(as_api, Ok(Answer::Silent)) {
         return;
     }
 
@@ -260,6 +254,7 @@ mod tests {
     /// `fuzz/seeds` holds starting points, and each input that once found a fault.
     #[test]
     fn every_seed_passes() {
+        let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds");
         for (name, target) in [
             ("plan", plan as fn(&[u8])),
             ("paths", paths),
@@ -268,13 +263,7 @@ mod tests {
             ("list", list),
             ("streams", streams),
         ] {
-            for seed in fs::read_dir(
-                Path::new(env!("CARGO_MANIFEST_DIR"))
-                    .join("fuzz/seeds")
-                    .join(name),
-            )
-            .unwrap()
-            {
+            for seed in fs::read_dir(seeds.join(name)).unwrap() {
                 target(&fs::read(seed.unwrap().path()).unwrap());
             }
         }

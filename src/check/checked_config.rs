@@ -30,16 +30,8 @@ pub fn read_config(file: &Source) -> Result<Config> {
 }
 
 fn find_rule(file: &Source, id: &Spanned<String>) -> Result<&'static Rule> {
-    if let Some(rule) = Rule::find(id.get_ref()) {
-        return Ok(rule);
-    }
-
-    let help = match Rule::nearest(id.get_ref()) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => "`teamplan explain` lists them".to_owned(),
-    };
-    let problem = format!("there is no rule {}; {help}", backticked(id.get_ref()));
-    Err(config::error_at(file, id.span().start, &problem))
+    let rule = Rule::require(id.get_ref());
+    rule.map_err(|problem| config::error_at(file, id.span().start, &problem.to_string()))
 }
 
 /// Each key under `[models.RUNTIME]` is a tier, and has a model.

@@ -3,8 +3,7 @@
 use clap::Args;
 
 use super::{Exit, output};
-use crate::base::error::{Error, Result};
-use crate::base::text::backticked;
+use crate::base::error::Result;
 use crate::check::rules::{RULES, Rule};
 
 const INTRODUCTION: &str = "\
@@ -22,20 +21,12 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let text = match &arguments.rule {
-        Some(id) => explanation(Rule::find(id).ok_or_else(|| unknown_rule(id))?),
+        Some(id) => explanation(Rule::require(id)?),
         None if arguments.all => manual(),
         None => list(),
     };
     output::print(&text)?;
     Ok(Exit::Success)
-}
-
-fn unknown_rule(id: &str) -> Error {
-    let hint = match Rule::nearest(id) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => "`teamplan explain` lists them".to_owned(),
-    };
-    Error::new(format!("there is no rule {}; {hint}", backticked(id)))
 }
 
 fn explanation(rule: &Rule) -> String {

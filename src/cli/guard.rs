@@ -140,7 +140,7 @@ fn print_setup(what: Setup, arguments: &Arguments, options: &Options) -> Result<
             if let Some(owner) = caller {
                 command += &format!(" --teammate {}", plan.ownership.sets[owner].name);
             }
-            escape::json(&settings::settings(plan, &command))
+            escape::json(&settings::for_session(plan, &plan.project.client, &command))
         }
         Setup::Agents => escape::json(&settings::definitions(plan)),
     };

@@ -10,7 +10,6 @@ use crate::base::error::Result;
 use crate::check::project::Options;
 use crate::launch::clean_tree;
 use crate::plan::target::Format;
-use crate::runtime::claude::settings::to_argument;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,15 +21,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
-    let Some(preflight) = arguments
-        .script_args
-        .preflight(&options.for_format(Format::Shell))?
-    else {
+    let options = options.for_format(Format::Shell);
+    let Some(preflight) = arguments.script_args.preflight(&options)? else {
         return Ok(Exit::Failure);
     };
     clean_tree::check_tree(&preflight.checked.plan, arguments.script.as_deref())?;
 
-    let settings = to_argument(&preflight.session_settings()?);
-    output::print(&format!("{settings}\n"))?;
+    output::print(&format!("{}\n", preflight.session_settings()?))?;
     Ok(Exit::Success)
 }

@@ -32,16 +32,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let run = last_run.required()?;
     let task = &arguments.task;
     if run.state().find_task(task).is_none() {
-        let ids = run
-            .state()
-            .outline
-            .tasks
-            .iter()
-            .map(|task| task.id.as_str());
-        return Err(Error::new(format!(
-            "the run has {}",
-            no_such_task(task, ids)
-        )));
+        let ids = run.state().outline.tasks.iter().map(|it| it.id.as_str());
+        let problem = no_such_task(task, ids);
+        return Err(Error::new(format!("the run has {problem}")));
     }
 
     Logs::new(run, task.clone()).print(arguments.follow, &mut print_while_read)?;

@@ -47,7 +47,6 @@ use crate::base::text::{backticked, backticked_list};
 use crate::check::ResolvedPlan;
 use crate::check::inputs::{is_standard_input, read_plan};
 use crate::check::project::Options;
-use crate::os::platform::IS_WINDOWS;
 use crate::os::supervisor::keeper;
 use crate::plan::profile::{self, LEAD};
 
@@ -191,7 +190,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Exit> {
         Command::Emit(arguments) => emit::run(&arguments, options),
         Command::Launch(arguments) => launch::run(&arguments, options),
         Command::KeepJob => keep_job::run(),
-        Command::Run(_) if IS_WINDOWS => Err(Error::new(
+        Command::Run(_) if cfg!(windows) => Err(Error::new(
             "`run` needs Linux or macOS; on Windows, install teamplan and the agent in WSL, and run it there",
         )),
         Command::Run(arguments) => run::run(&arguments, options),

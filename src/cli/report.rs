@@ -9,7 +9,6 @@ use super::load::{ShowFindings, take_checked};
 use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
-use crate::os::files;
 use crate::watch::report::Report;
 
 #[derive(Args)]
@@ -50,9 +49,6 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         Format::Html => report.html(&last_run.folder),
     };
 
-    match file {
-        Some(file) => files::replace(file, text.as_bytes())?,
-        None => output::print(&text)?,
-    }
+    output::deliver(file, &text)?;
     Ok(Exit::Success)
 }

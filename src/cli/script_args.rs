@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::finding::Severity;
 use crate::check::project::Options;
 use crate::launch::frozen::FrozenPlan;
-use crate::launch::preflight::{Preflight, PreflightRequest};
+use crate::launch::preflight::Preflight;
 use crate::plan::runtimes::RuntimeId;
 
 // What a script says of itself, beside `--root`, `--client` and `--config`. A doc comment would replace a command's help.
@@ -41,8 +41,8 @@ impl ScriptArgs {
     /// Makes the checks that come before a start, and freezes the plan. `None` if the plan has an error, which goes to
     /// standard error.
     pub fn preflight(&self, options: &Options) -> Result<Option<Preflight>> {
-        let capture = FrozenPlan::capture(&self.plan, options, self.fingerprint.as_deref())?;
-        let report = capture.project.check(capture.source);
+        let (frozen, report) =
+            FrozenPlan::capture(&self.plan, options, self.fingerprint.as_deref())?;
 
         // What a script's format leaves out was said when it was emitted.
         let show = match self.fingerprint {
@@ -53,13 +53,8 @@ impl ScriptArgs {
             return Ok(None);
         };
 
-        let request = PreflightRequest {
-            claude: &self.claude(),
-            passed_on: &self.passed_on,
-            dry_run: self.dry_run,
-        };
-        let preflight = Preflight::new(&request, checked, &capture.frozen)?;
-
+        let claude = self.claude();
+        let preflight = Preflight::new(checked, &frozen, &claude, &self.passed_on, self.dry_run)?;
         for note in &preflight.notes {
             say(Severity::Note, note);
         }

@@ -32,7 +32,7 @@ pub fn render(checked: &Checked) -> Result<String> {
 
 /// The cells of one task, as text that is safe in a comment.
 fn row(team: &Team, task: TaskId) -> Vec<String> {
-    let owner = &team.teammates[team.owner_of(task)];
+    let owner = team.owner(task);
     let task = &team.tasks[task];
     let blockers = team.blocker_ids(task).join(", ");
 

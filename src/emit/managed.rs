@@ -164,7 +164,7 @@ fn task_row(team: &Team, id: TaskId) -> Value {
     json!({
         "id": task.id.value,
         "subject": task.subject.value,
-        "owner": team.teammates[team.owner_of(id)].name.value,
+        "owner": team.owner(id).name.value,
         "after": team.blocker_ids(task),
         "retries": team.retries(task),
         "rubric": task.rubric(),

@@ -13,11 +13,8 @@ use crate::team::{Task, Teammate};
 
 /// The digest of the plan's text, whatever its line ends, and of what the config, the pattern and custom agents add.
 pub fn fingerprint(plan: &ResolvedPlan) -> String {
-    let mut runtimes = Vec::new();
-    for teammate in &plan.team.teammates {
-        runtimes.push((teammate.runtime, &teammate.model.asked));
-    }
-
+    let teammates = plan.team.teammates.iter();
+    let runtimes: Vec<_> = teammates.map(|it| (it.runtime, &it.model.asked)).collect();
     let facts = (first_fingerprint(plan), runtimes);
     digest(&serde_json::to_string(&facts).expect("the facts hold no map"))
 }
@@ -37,10 +34,8 @@ pub fn ensure_unchanged(plan: &ResolvedPlan, emitted: &str) -> Result<()> {
 
 /// The fingerprint of the first release, which has no runtimes in it.
 fn first_fingerprint(plan: &ResolvedPlan) -> String {
-    let mut teammates = Vec::new();
-    for teammate in &plan.team.teammates {
-        teammates.push(teammate_facts(plan, teammate));
-    }
+    let teammates = plan.team.teammates.iter();
+    let teammates: Vec<_> = teammates.map(|it| teammate_facts(plan, it)).collect();
     let tasks: Vec<_> = plan.team.tasks.iter().map(task_facts).collect();
     let protections = plan.ownership.protections.iter();
     let protected: Vec<_> = protections.map(|(entry, _)| entry).collect();

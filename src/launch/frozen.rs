@@ -10,6 +10,7 @@ use super::fingerprint;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::check::project::{Options, Project};
+use crate::check::report::Report;
 use crate::os::files::{folder_of, real_path};
 use crate::plan::config::FormatVersion;
 use crate::plan::enums::Workspace;
@@ -41,17 +42,14 @@ struct FrozenFile {
     text: String,
 }
 
-/// A frozen plan, with the project and the text that it is a copy of.
-pub struct Capture {
-    pub frozen: FrozenPlan,
-    pub project: Project,
-    pub source: Source,
-}
-
 impl FrozenPlan {
-    /// Reads a plan, and keeps all that resolving it asks of the disk. `emitted` is the fingerprint in the script that
+    /// Checks a plan, and keeps all that resolving it asks of the disk. `emitted` is the fingerprint in the script that
     /// starts the team, if there is one, and a plan that no longer has it is refused.
-    pub fn capture(path: &Path, options: &Options, emitted: Option<&str>) -> Result<Capture> {
+    pub fn capture(
+        path: &Path,
+        options: &Options,
+        emitted: Option<&str>,
+    ) -> Result<(Self, Report)> {
         let source = Source::read(path)?;
         let config = options.config.as_ref().map(Source::read).transpose()?;
         let root = options.root_for(folder_of(path))?;
@@ -63,7 +61,7 @@ impl FrozenPlan {
             return Err(Error::file("use", &frozen_plan.path, cause));
         }
 
-        // Resolving fills the snapshot with what it asks of the repository. The caller's check reports any mistake.
+        // Resolving fills the snapshot with what it asks of the repository. The check below reports any mistake.
         let repo = Repo::remembering(root.clone(), Snapshot::default());
         let project = Project::configured(repo, config, options)?;
         let source = Arc::new(source);
@@ -84,11 +82,8 @@ impl FrozenPlan {
             workspace: options.workspace,
             runtime: options.runtime,
         };
-        Ok(Capture {
-            frozen,
-            project,
-            source: Arc::into_inner(source).expect("the resolved plan is dropped"),
-        })
+        let source = Arc::into_inner(source).expect("the resolved plan is dropped");
+        Ok((frozen, project.check(source)))
     }
 
     pub fn to_json(&self) -> String {

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::fingerprint::digest;
 use super::frozen::{self, FrozenPlan};
 use super::{StateFolder, file_name};
@@ -15,16 +17,8 @@ use crate::plan::profile::RuntimeProfile;
 use crate::plan::runtimes::RuntimeId;
 use crate::runtime::claude::command::VerifyScript;
 use crate::runtime::claude::preflight::{check_passed_on, check_version, ensure_hooks_run};
-use crate::runtime::claude::settings::{self, SessionSettings};
+use crate::runtime::claude::settings;
 use crate::runtime::{TaskSpec, own_binary, quote_path};
-
-/// How a team is about to be started.
-pub struct PreflightRequest<'a> {
-    pub claude: &'a Path,
-    /// The arguments for Claude Code.
-    pub passed_on: &'a [OsString],
-    pub dry_run: bool,
-}
 
 /// A plan that is as it was emitted, and a client that can run it.
 pub struct Preflight {
@@ -40,30 +34,30 @@ pub struct Preflight {
 }
 
 impl Preflight {
-    /// `checked` is what `frozen` holds.
+    /// `checked` is what `frozen` holds, and `passed_on` the user's arguments for Claude Code.
     pub fn new(
-        request: &PreflightRequest<'_>,
         checked: Checked,
         frozen: &FrozenPlan,
+        claude: &Path,
+        passed_on: &[OsString],
+        is_dry_run: bool,
     ) -> Result<Self> {
         let plan = &checked.plan;
-        check_passed_on(request.passed_on)?;
+        check_passed_on(passed_on)?;
 
         // A team that runs wholly on other runtimes needs no Claude Code.
         let mut installed = RuntimeProfile::new(Some(plan.project.client.version));
         let mut notes = Vec::new();
         if plan.team.runtimes().contains(&RuntimeId::default()) {
-            installed = check_version(request.claude, plan)?;
+            installed = check_version(claude, plan)?;
             notes = ensure_hooks_run(plan.project.repo.root())?;
         }
 
         // The copy is named after its content, so that a later launch leaves the copy of a running team alone.
         let state = StateFolder::find(plan.project.repo.root(), &plan.team.name)?;
         let text = frozen.to_json();
-        let file = state
-            .path()
-            .join(format!("{}{}", digest(&text), frozen::ENDING));
-        if !request.dry_run {
+        let file = state.path().join(digest(&text) + frozen::ENDING);
+        if !is_dry_run {
             files::save(&file, &text)?;
         }
 
@@ -77,15 +71,19 @@ impl Preflight {
     }
 
     /// The settings of a session with a lead.
-    pub fn session_settings(&self) -> Result<SessionSettings> {
-        let settings = settings::settings(&self.checked.plan, &self.guard_command()?);
-        Ok(settings.for_installed(&self.installed))
+    pub fn session_settings(&self) -> Result<Value> {
+        let guard = self.guard_command()?;
+        Ok(settings::for_session(
+            &self.checked.plan,
+            &self.installed,
+            &guard,
+        ))
     }
 
     /// What the runtime's adapter needs to start one task of a headless run.
     pub fn task_spec(&self, task: TaskId) -> Result<TaskSpec<'_>> {
         let plan = &self.checked.plan;
-        let owner = &plan.team.teammates[plan.team.owner_of(task)];
+        let owner = plan.team.owner(task);
         let guard = self.guard_command()?;
 
         Ok(TaskSpec {

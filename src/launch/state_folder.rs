@@ -1,6 +1,6 @@
 //! The folder in which a team's runs keep all that they save, and the locks that keep runs apart.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -66,16 +66,9 @@ impl StateFolder {
 
     /// The highest number among a task's folders of logs, or 0.
     pub fn last_log(&self, task: &str) -> usize {
-        let entries = fs::read_dir(self.logs().join(file_name(task)));
-        let names = entries
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.file_name());
-        names
-            .filter_map(|name| name.to_str()?.parse().ok())
-            .max()
-            .unwrap_or(0)
+        let entries = files::entries(&self.logs().join(file_name(task)));
+        let numbers = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        numbers.max().unwrap_or(0)
     }
 
     pub fn is_run_alive(&self) -> bool {

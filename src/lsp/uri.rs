@@ -4,12 +4,10 @@ use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
 
-use crate::os::platform::IS_WINDOWS;
-
 /// `None` for another scheme, such as that of a buffer which was never saved.
 pub fn file_of(uri: &str) -> Option<PathBuf> {
     let (host, path) = host_and_path(uri)?;
-    let path = if IS_WINDOWS {
+    let path = if cfg!(windows) {
         windows_path(&host, &path)
     } else {
         path

@@ -36,7 +36,9 @@ pub fn make_executable(path: &Path) -> Result<()> {
 
 /// Makes a file in one step, and fails if anything has its name.
 pub fn create(path: &Path, text: &str) -> Result<()> {
-    write_new(path, text.as_bytes()).map_err(|cause| match cause.kind() {
+    let draft = draft_beside(path, text.as_bytes());
+    let made = draft.and_then(|draft| Ok(draft.persist_noclobber(path)?));
+    made.map(drop).map_err(|cause| match cause.kind() {
         ErrorKind::AlreadyExists => name_is_taken(path),
         _ => Error::file("write", path, cause),
     })
@@ -106,7 +108,7 @@ pub fn remove_all(path: &Path) -> Result<()> {
 /// A folder that cannot be opened is left for the removal to report.
 fn open_folders(folder: &Path) {
     platform::keep_to_owner(folder).ok();
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+    for entry in entries(folder) {
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             open_folders(&entry.path());
         }
@@ -146,15 +148,14 @@ pub fn stamp(path: &Path) -> String {
     let Ok(found) = path.symlink_metadata() else {
         return "absent".to_owned();
     };
-    let time = found
-        .modified()
-        .ok()
-        .and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    format!(
-        "{} bytes at {}",
-        found.len(),
-        time.unwrap_or_default().as_nanos()
-    )
+    let time = found.modified().unwrap_or(UNIX_EPOCH);
+    let age = time.duration_since(UNIX_EPOCH).unwrap_or_default();
+    format!("{} bytes at {}", found.len(), age.as_nanos())
+}
+
+/// What is right inside a folder, in no order. One that cannot be listed has nothing.
+pub fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 /// Every file and link in a folder and the folders inside it, hidden and ignored ones too.
@@ -177,18 +178,10 @@ pub fn non_folder_above<'a>(top: &Path, path: &'a str) -> Option<&'a str> {
     })
 }
 
-fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    draft_beside(path, bytes)?.persist_noclobber(path)?;
-    Ok(())
-}
-
 fn write_over(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A device or a pipe, such as `/dev/stdout`, must be written and not replaced.
     let existing = fs::metadata(path).ok();
-    if existing
-        .as_ref()
-        .is_some_and(|metadata| !metadata.is_file())
-    {
+    if existing.as_ref().is_some_and(|it| !it.is_file()) {
         return fs::write(path, bytes);
     }
 

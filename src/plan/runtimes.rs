@@ -1,6 +1,6 @@
 //! The agent programs that can do a task, from the rows of `profiles/runtimes.toml`.
 
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::LazyLock;
 use std::{env, fmt};
@@ -37,6 +37,10 @@ pub struct RuntimeInfo {
     pub variable: String,
     /// The command that installs it.
     pub install: String,
+    /// What to tell a user who is not logged in.
+    pub login: String,
+    /// Where it keeps its state, from the home folder.
+    pub state_folders: Vec<String>,
     pub oldest: Version,
     /// The versions that the tests run.
     pub tried: Vec<Version>,
@@ -88,18 +92,8 @@ impl RuntimeId {
 
     /// The program that its variable names, or else the name to look for on `PATH`.
     pub fn program(self) -> PathBuf {
-        let info = self.info();
-        let Some(given) = env::var_os(&info.variable).filter(|value| !value.is_empty()) else {
-            return PathBuf::from(&info.program);
-        };
-
-        // A task starts in another folder, where a relative path would lead elsewhere.
-        let given = PathBuf::from(given);
-        if given.components().count() > 1 {
-            path::absolute(&given).unwrap_or(given)
-        } else {
-            given
-        }
+        let given = env::var_os(&self.info().variable).filter(|value| !value.is_empty());
+        given.map_or_else(|| PathBuf::from(&self.info().program), PathBuf::from)
     }
 }
 

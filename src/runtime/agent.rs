@@ -7,8 +7,7 @@ use std::{env, fs};
 
 use super::{Call, Runtime};
 use crate::base::error::{Error, Result};
-use crate::base::text::join;
-use crate::base::text::{backticked, one_line};
+use crate::base::text::{backticked, join, one_line};
 use crate::os::process;
 use crate::plan::profile::Version;
 
@@ -77,18 +76,16 @@ impl Agent {
     /// Makes what the program would make on its first start, which it cannot do in the fence or beside another.
     pub fn prepare(&self) -> Result<()> {
         if let Some(home) = env::home_dir().filter(|home| home.is_dir()) {
-            for folder in self.runtime.state_folders() {
+            for folder in &self.runtime.info().state_folders {
                 // If the program needs a folder that cannot be made, it says so itself.
                 fs::create_dir_all(home.join(folder)).ok();
             }
         }
 
         if let Some(arguments) = self.runtime.warm_up() {
-            self.output_of(arguments, START_TIMEOUT)
-                .map_err(|problem| {
-                    let path = self.path.display();
-                    Error::new(format!("`{path} {}` {problem}", arguments.join(" ")))
-                })?;
+            let command = format!("{} {}", self.path.display(), arguments.join(" "));
+            let output = self.output_of(arguments, START_TIMEOUT);
+            output.map_err(|problem| Error::new(format!("`{command}` {problem}")))?;
         }
         Ok(())
     }

@@ -46,14 +46,6 @@ impl Runtime for Adapter {
         "codex"
     }
 
-    fn login(&self) -> &'static str {
-        "run `codex login`"
-    }
-
-    fn state_folders(&self) -> &'static [&'static str] {
-        &[".codex"]
-    }
-
     fn configure(&self, call: &Call<'_>, command: &mut Command) {
         command.args(["exec", "--json", "--skip-git-repo-check"]);
         command.args(["--sandbox", sandbox(call)]);
@@ -220,12 +212,12 @@ fn read_usage(usage: &Value, transcript: &mut Transcript) {
     };
 
     // The stream and the session's file both give them, and either may be behind.
-    let earlier = transcript.earlier_totals().tokens;
-    if tokens.total() <= (earlier + transcript.usage().tokens).total() {
+    let earlier = transcript.earlier_totals.tokens;
+    if tokens.total() <= (earlier + transcript.usage.tokens).total() {
         return;
     }
 
-    transcript.set_totals(Usage::of_tokens(tokens));
+    transcript.totals = Usage::of_tokens(tokens);
     transcript.set_usage(Usage::of_tokens(tokens - earlier));
 }
 

@@ -4,7 +4,7 @@
 
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 use std::{env, mem};
 
 use serde_json::Value;
@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::lines::LONGEST_LINE;
 use super::reply::{has_any, status_after};
 use super::session_log::{find_file, folder_in};
-use super::transcript::{target_of, text_of};
+use super::transcript::{delay, target_of, text_of};
 use super::usage::count;
 use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
 use crate::base::error::Result;
@@ -40,14 +40,6 @@ pub struct Adapter;
 impl Runtime for Adapter {
     fn name(&self) -> &'static str {
         "gemini"
-    }
-
-    fn login(&self) -> &'static str {
-        "start `gemini` and sign in, or set `GEMINI_API_KEY`"
-    }
-
-    fn state_folders(&self) -> &'static [&'static str] {
-        &[".gemini"]
     }
 
     fn configure(&self, call: &Call<'_>, command: &mut Command) {
@@ -162,8 +154,9 @@ impl Parser for Output {
             };
         } else if line.starts_with("status:") {
             self.failure.status = status_after("status", line);
-        } else if let Some(delay) = line.strip_prefix("retryDelayMs: ") {
-            self.failure.resets_at = time_after(delay.trim_end_matches(','));
+        } else if let Some(number) = line.strip_prefix("retryDelayMs: ") {
+            let wait = number.trim_end_matches(',').parse().ok().map(delay);
+            self.failure.resets_at = wait.map(|wait| SystemTime::now() + wait);
         }
 
         if !line.is_empty() {
@@ -180,7 +173,7 @@ impl Parser for Output {
         }
 
         id.clone_into(&mut self.counted_answer);
-        let tokens = transcript.usage().tokens + tokens_of(counts, ["input", "output", "total"]);
+        let tokens = transcript.usage.tokens + tokens_of(counts, ["input", "output", "total"]);
         transcript.set_usage(Usage::of_tokens(tokens));
     }
 
@@ -215,11 +208,8 @@ impl Output {
 
     fn read_result(&mut self, result: &Value, transcript: &mut Transcript) {
         transcript.say(&mem::take(&mut self.message));
-        let tokens = tokens_of(
-            &result["stats"],
-            ["input_tokens", "output_tokens", "total_tokens"],
-        );
-        transcript.set_usage(Usage::of_tokens(tokens));
+        let fields = ["input_tokens", "output_tokens", "total_tokens"];
+        transcript.set_usage(Usage::of_tokens(tokens_of(&result["stats"], fields)));
         self.has_totals = true;
 
         let message = result["error"]["message"].as_str().map(str::to_owned);
@@ -258,12 +248,6 @@ impl RequestFailure {
 /// Whether a line says that a request is tried again. Gemini CLI gives up after a few minutes.
 fn announces_retry(line: &str) -> bool {
     line.starts_with("Attempt ") && line.contains("Retrying") || line.contains(". Retrying after ")
-}
-
-fn time_after(milliseconds: &str) -> Option<SystemTime> {
-    let milliseconds: f64 = milliseconds.parse().ok()?;
-    let delay = Duration::from_millis((milliseconds as u32).into());
-    Some(SystemTime::now() + delay)
 }
 
 /// The input holds the cached tokens too, and only the total holds those spent on reasoning.

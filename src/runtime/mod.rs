@@ -54,12 +54,6 @@ pub trait Runtime: Sync {
     /// The name of its row in the table of runtimes.
     fn name(&self) -> &'static str;
 
-    /// What to tell a user who is not logged in.
-    fn login(&self) -> &'static str;
-
-    /// Where it keeps its state, from the home folder.
-    fn state_folders(&self) -> &'static [&'static str];
-
     /// Adds the arguments and the environment of a call. It touches no file, since a dry run calls it too.
     fn configure(&self, call: &Call<'_>, command: &mut Command);
 
@@ -117,6 +111,10 @@ impl dyn Runtime {
 
     fn info(&self) -> &'static RuntimeInfo {
         self.id().info()
+    }
+
+    fn login(&self) -> &'static str {
+        &self.info().login
     }
 }
 

@@ -33,11 +33,9 @@ impl Stream {
     }
 
     /// Has paths start at the folder that the agent worked in.
-    pub fn in_folder(self, folder: &Path) -> Self {
-        Self {
-            transcript: Transcript::begin(folder, None, None),
-            ..self
-        }
+    pub fn in_folder(mut self, folder: &Path) -> Self {
+        self.transcript = Transcript::begin(folder, None, None);
+        self
     }
 
     pub(super) fn of_call(runtime: &'static dyn Runtime, call: &Call<'_>) -> Self {

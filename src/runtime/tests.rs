@@ -7,9 +7,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::transcript::State;
 use super::*;
-use crate::plan::runtimes::RuntimeId;
 
 const ALL: [&str; 5] = ["claude", "claude-2.1.74", "codex", "gemini", "opencode"];
+const NEWEST: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
 
 struct Replay {
     events: Vec<AgentEvent>,
@@ -23,6 +23,10 @@ fn recording(program: &str, file: &str) -> Vec<u8> {
     fs::read(streams.join(program).join(file)).unwrap_or_default()
 }
 
+fn recorded_output(program: &str, case: &str) -> String {
+    String::from_utf8(recording(program, &format!("{case}.jsonl"))).unwrap()
+}
+
 fn replay(program: &str, case: &str, resume: Option<&Session>) -> Replay {
     let output = recording(program, &format!("{case}.jsonl"));
     let errors = recording(program, &format!("{case}.stderr"));
@@ -31,18 +35,9 @@ fn replay(program: &str, case: &str, resume: Option<&Session>) -> Replay {
 }
 
 fn stream_of(program: &str, resume: Option<&Session>) -> Stream {
-    let call = Call {
-        purpose: Purpose::Question { model: None },
-        prompt: "",
-        folder: Path::new("/repo"),
-        temp_folder: Path::new("/tmp"),
-        is_fenced: false,
-        budget: None,
-        resume,
-        env: &[],
-        passed_on: &[],
-    };
-    Stream::of_call(named(program.split('-').next().unwrap()).unwrap(), &call)
+    let mut stream = Stream::new(named(program.split('-').next().unwrap()).unwrap());
+    stream.transcript = Transcript::begin(Path::new("/repo"), resume, None);
+    stream
 }
 
 fn play(program: &str, output: &[u8], errors: &[u8], resume: Option<&Session>) -> Replay {
@@ -67,6 +62,14 @@ fn outcome(program: &str, case: &str) -> Outcome {
     }
 }
 
+/// Asserts that a case ends in the same kind of outcome on each of the programs.
+fn assert_ends(programs: &[&str], case: &str, is_expected: fn(&Outcome) -> bool) {
+    for program in programs {
+        let found = outcome(program, case);
+        assert!(is_expected(&found), "{program} {case}: {found:?}");
+    }
+}
+
 fn tokens_of_requests(requests: u64) -> Tokens {
     Tokens {
         input: 1000 * requests,
@@ -77,13 +80,6 @@ fn tokens_of_requests(requests: u64) -> Tokens {
 
 fn millionths(usage: Usage) -> Option<u64> {
     usage.dollars.map(|sum| (sum * 1e6).round() as u64)
-}
-
-#[test]
-fn every_row_of_the_table_has_its_adapter() {
-    for runtime in RuntimeId::all() {
-        assert_eq!(adapter(runtime).name(), runtime.name());
-    }
 }
 
 #[test]
@@ -155,42 +151,27 @@ fn a_costly_call_of_a_client_that_forgets_its_totals_counts_in_full() {
 
 #[test]
 fn each_cause_of_a_failure_is_told_apart() {
-    for program in ALL {
-        assert_eq!(outcome(program, "lost"), Outcome::SessionLost, "{program}");
-    }
-    for program in ["claude", "codex", "gemini", "opencode"] {
-        let failed = outcome(program, "failed");
-        let has_words =
-            matches!(&failed, Outcome::Failed(words) if words.contains("The script refuses"));
-        assert!(has_words, "{program}: {failed:?}");
-        assert!(
-            matches!(outcome(program, "bad-key"), Outcome::NotLoggedIn(_)),
-            "{program}"
-        );
-    }
-    for program in ["claude", "claude-2.1.74", "codex", "opencode"] {
-        assert!(
-            matches!(outcome(program, "no-login"), Outcome::NotLoggedIn(_)),
-            "{program}"
-        );
-        assert!(
-            matches!(outcome(program, "limited"), Outcome::RateLimited(_)),
-            "{program}"
-        );
-    }
-    for program in ["claude", "claude-2.1.74"] {
-        assert_eq!(outcome(program, "budget"), Outcome::BudgetSpent);
-        assert_eq!(
-            outcome(program, "credit"),
-            Outcome::quota_spent("Credit balance is too low")
-        );
-    }
-    for program in ["codex", "gemini"] {
-        assert!(
-            matches!(outcome(program, "quota"), Outcome::QuotaSpent { .. }),
-            "{program}"
-        );
-    }
+    use Outcome::*;
+    let claudes = ["claude", "claude-2.1.74"];
+    let all_but_gemini = ["claude", "claude-2.1.74", "codex", "opencode"];
+    let is_refusal =
+        |it: &Outcome| matches!(it, Failed(words) if words.contains("The script refuses"));
+    let is_out_of_credit = |it: &Outcome| *it == Outcome::quota_spent("Credit balance is too low");
+
+    assert_ends(&ALL, "lost", |it| *it == SessionLost);
+    assert_ends(&NEWEST, "failed", is_refusal);
+    assert_ends(&NEWEST, "bad-key", |it| matches!(it, NotLoggedIn(_)));
+    assert_ends(&all_but_gemini, "no-login", |it| {
+        matches!(it, NotLoggedIn(_))
+    });
+    assert_ends(&all_but_gemini, "limited", |it| {
+        matches!(it, RateLimited(_))
+    });
+    assert_ends(&claudes, "budget", |it| *it == BudgetSpent);
+    assert_ends(&claudes, "credit", is_out_of_credit);
+    assert_ends(&["codex", "gemini"], "quota", |it| {
+        matches!(it, QuotaSpent { .. })
+    });
 }
 
 #[test]
@@ -226,7 +207,7 @@ fn a_server_that_fails_or_is_lost_is_no_failure_of_the_work() {
 
 #[test]
 fn a_retry_after_a_failure_of_the_server_is_announced() {
-    for program in ["claude", "codex", "gemini", "opencode"] {
+    for program in NEWEST {
         for case in ["server-error", "refused", "dropped"] {
             let events = replay(program, case, None).events;
             let is_announced = events
@@ -239,7 +220,7 @@ fn a_retry_after_a_failure_of_the_server_is_announced() {
 
 /// A recorded stream, up to and with the first line that has a text.
 fn stream_until(program: &str, case: &str, text: &str) -> String {
-    let output = String::from_utf8(recording(program, &format!("{case}.jsonl"))).unwrap();
+    let output = recorded_output(program, case);
     let start = output.find(text).unwrap();
     let length = output[start..].find('\n').unwrap();
     output[..=start + length].to_owned()
@@ -285,7 +266,7 @@ fn an_answer_of_opencodes_that_broke_off_is_not_its_last() {
 
 #[test]
 fn an_answer_that_codex_finds_too_long_is_no_failure_of_the_server() {
-    let output = String::from_utf8(recording("codex", "closed-midway.jsonl")).unwrap();
+    let output = recorded_output("codex", "closed-midway");
     let output = output.replace(
         "stream closed before response.completed",
         "Incomplete response returned, reason: max_output_tokens",
@@ -341,7 +322,7 @@ fn a_retry_is_announced_and_a_silent_wait_is_noticed() {
 
 #[test]
 fn a_wait_is_noticed_though_the_step_before_it_is_read_later() {
-    let output = String::from_utf8(recording("opencode", "done.jsonl")).unwrap();
+    let output = recorded_output("opencode", "done");
     let first_step: String = output.split_inclusive('\n').take(3).collect();
     let errors = recording("opencode", "done.stderr");
 
@@ -351,7 +332,7 @@ fn a_wait_is_noticed_though_the_step_before_it_is_read_later() {
 
 #[test]
 fn a_call_that_was_stopped_is_not_done_and_can_be_resumed() {
-    for program in ["claude", "codex", "gemini", "opencode"] {
+    for program in NEWEST {
         let stopped = replay(program, "stopped", None);
         assert_ne!(stopped.state, State::Ended(Outcome::Done), "{program}");
         assert!(stopped.reply.session.is_some(), "{program}");
@@ -369,10 +350,7 @@ fn the_programs_own_file_has_what_its_stream_lacks() {
         for line in saved.split(|&byte| byte == b'\n') {
             stream.feed_session_line(line);
         }
-        assert_eq!(
-            stream.transcript.usage().tokens,
-            tokens_of_requests(requests)
-        );
+        assert_eq!(stream.transcript.usage.tokens, tokens_of_requests(requests));
 
         stream.feed(&recording(program, &format!("{case}.jsonl")));
         stream.finish();
@@ -383,22 +361,17 @@ fn the_programs_own_file_has_what_its_stream_lacks() {
             );
         } else {
             // The result has the request that chose a model too.
-            assert_eq!(stream.transcript.usage().tokens, tokens_of_requests(4));
+            assert_eq!(stream.transcript.usage.tokens, tokens_of_requests(4));
         }
     }
 }
 
 #[test]
 fn a_model_without_a_price_has_an_unknown_cost() {
-    let output = String::from_utf8(recording("opencode", "done.jsonl")).unwrap();
+    let output = recorded_output("opencode", "done");
     let output = output.replacen(r#""cost":0.0045"#, r#""cost":0"#, 1);
-    assert_eq!(
-        play("opencode", output.as_bytes(), b"", None)
-            .reply
-            .usage
-            .dollars,
-        None
-    );
+    let reply = play("opencode", output.as_bytes(), b"", None).reply;
+    assert_eq!(reply.usage.dollars, None);
 }
 
 #[test]

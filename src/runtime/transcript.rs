@@ -37,13 +37,13 @@ pub struct Transcript {
     folder: String,
     session_id: Option<String>,
     last_message: String,
-    /// As the program reports it.
-    usage: Usage,
+    /// As the program reports it. [`Self::set_usage`] changes it.
+    pub(super) usage: Usage,
     price: Option<Price>,
     /// What the program had reported for the session before this call.
-    earlier_totals: Usage,
-    /// What it has reported for the session in this call.
-    totals: Option<Usage>,
+    pub(super) earlier_totals: Usage,
+    /// What it has reported for the session by now, for the next call to take out of its own totals.
+    pub(super) totals: Usage,
     denials: Vec<String>,
     /// `None` if no guard is expected, or it is known to be off.
     guard_notes: Option<GuardNotes>,
@@ -74,11 +74,13 @@ impl Transcript {
     }
 
     pub(super) fn begin(folder: &Path, resumed: Option<&Session>, price: Option<Price>) -> Self {
+        let totals = resumed.map(|session| session.totals).unwrap_or_default();
         Self {
             price,
             folder: folder.to_string_lossy().into_owned(),
             session_id: resumed.map(|session| session.id.clone()),
-            earlier_totals: resumed.map(|session| session.totals).unwrap_or_default(),
+            earlier_totals: totals,
+            totals,
             ..Self::default()
         }
     }
@@ -163,10 +165,6 @@ impl Transcript {
         }
     }
 
-    pub(super) fn usage(&self) -> Usage {
-        self.usage
-    }
-
     /// With the cost from the config's prices, if the program reports none.
     pub(super) fn priced_usage(&self) -> Usage {
         self.usage.priced(self.price)
@@ -180,15 +178,6 @@ impl Transcript {
         }
     }
 
-    pub(super) fn earlier_totals(&self) -> Usage {
-        self.earlier_totals
-    }
-
-    /// Keeps what the program reports for the whole session, for the next call to take out of its own totals.
-    pub(super) fn set_totals(&mut self, totals: Usage) {
-        self.totals = Some(totals);
-    }
-
     pub(super) fn end(&mut self, outcome: Outcome) {
         self.state = State::Ended(outcome);
     }
@@ -198,22 +187,16 @@ impl Transcript {
     }
 
     pub(super) fn into_reply(self, outcome: Outcome) -> Reply {
+        let id = self
+            .session_id()
+            .filter(|_| outcome != Outcome::SessionLost);
         Reply {
-            session: self.session().filter(|_| outcome != Outcome::SessionLost),
+            session: id.map(|id| Session::new(id.to_owned(), Path::new(&self.folder), self.totals)),
             usage: self.priced_usage(),
             outcome,
             text: self.last_message,
             denials: self.denials,
         }
-    }
-
-    fn session(&self) -> Option<Session> {
-        let totals = self.totals.unwrap_or(self.earlier_totals);
-        Some(Session::new(
-            self.session_id.clone()?,
-            Path::new(&self.folder),
-            totals,
-        ))
     }
 
     /// A text with its paths given from the agent's folder, since the folder's own would fill the line.
@@ -241,6 +224,11 @@ pub(super) fn text_of(field: &Value) -> &str {
 /// A field's items. One that is missing or has another type has none.
 pub(super) fn items_of(field: &Value) -> &[Value] {
     field.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A wait in milliseconds, cut to a length that can be added to any time.
+pub(super) fn delay(milliseconds: f64) -> Duration {
+    Duration::from_millis((milliseconds as u32).into())
 }
 
 fn label(text: &str) -> String {

@@ -82,6 +82,19 @@ impl Team {
             .expect("every task of a checked team has an owner")
     }
 
+    /// The teammate that [`Self::owner_of`] names.
+    pub fn owner(&self, task: TaskId) -> &Teammate {
+        &self.teammates[self.owner_of(task)]
+    }
+
+    pub fn find_task(&self, id: &str) -> Option<TaskId> {
+        self.tasks.position(|task| task.id.value == id)
+    }
+
+    pub fn journals(&self) -> impl Iterator<Item = String> {
+        self.teammates.iter().filter_map(Teammate::journal)
+    }
+
     pub fn tasks_of<'a>(
         &'a self,
         teammate: &'a Teammate,

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::base::text::{duration, one_line};
-use crate::run::model::Spending;
-use crate::run::model::Timestamp;
 use crate::run::model::event::{EventKind, RunEvent, Step};
+use crate::run::model::{Spending, Timestamp};
 
 /// An agent that has shown no sign for this long is marked as quiet.
 const QUIET: Duration = Duration::from_mins(1);

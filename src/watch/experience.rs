@@ -1,10 +1,10 @@
 //! Gathers the tasks that have been done in a checkout, for `show` to estimate from.
 
-use std::fs;
 use std::path::Path;
 
 use super::SavedRun;
 use crate::launch::StateFolder;
+use crate::os::files;
 use crate::run::model::{Outline, TaskState};
 use crate::show::PastTask;
 
@@ -15,7 +15,7 @@ pub fn past_tasks(root: &Path) -> Vec<PastTask> {
     };
 
     let mut past = Vec::new();
-    for entry in fs::read_dir(all_teams).into_iter().flatten().flatten() {
+    for entry in files::entries(&all_teams) {
         let team = entry.file_name().to_string_lossy().into_owned();
         let Some(run) = finished_run(root, &team) else {
             continue;

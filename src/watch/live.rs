@@ -11,9 +11,8 @@ use super::table::{Screen, Table};
 use super::{SavedRun, progress};
 use crate::base::escape::loggable;
 use crate::launch::StateFolder;
-use crate::run::model::Outline;
-use crate::run::model::Timestamp;
 use crate::run::model::event::{EventKind, RunEvent};
+use crate::run::model::{Outline, Timestamp};
 
 const FRAME_TIME: Duration = Duration::from_millis(200);
 
@@ -128,13 +127,8 @@ impl View<'_> {
             has_colour: self.has_colour,
         };
 
-        Table::new(
-            run.state(),
-            true,
-            &self.activities,
-            SystemTime::now().into(),
-        )
-        .lines(screen)
+        let now = SystemTime::now().into();
+        Table::new(run.state(), true, &self.activities, now).lines(screen)
     }
 
     /// Replaces the table in one write, so that it does not flicker.

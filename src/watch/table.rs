@@ -99,10 +99,11 @@ impl<'a> Table<'a> {
         let rows: Vec<Vec<String>> = shown.iter().map(|task| self.cells(task)).collect();
         let mut lines = Vec::new();
         for (task, line) in shown.iter().zip(columns(&rows).lines()) {
-            lines.push(screen.fit(line, &self.style(task)));
+            let (_, style) = self.look(task);
+            lines.push(screen.fit(line, style));
         }
         for line in &footer {
-            lines.push(screen.fit(&printable(line), &Style::new().bold()));
+            lines.push(screen.fit(&printable(line), Style::new().bold()));
         }
 
         lines.split_off(lines.len().saturating_sub(screen.height))
@@ -113,6 +114,7 @@ impl<'a> Table<'a> {
     }
 
     fn cells(&self, task: &Row<'_>) -> Vec<String> {
+        let (mark, _) = self.look(task);
         let id = printable(&shorten(&one_line(task.id), LONGEST_ID)).into_owned();
         let time = match task.time {
             Duration::ZERO => String::new(),
@@ -120,7 +122,7 @@ impl<'a> Table<'a> {
         };
 
         vec![
-            format!("{} {id}", self.mark(task)),
+            format!("{mark} {id}"),
             task.status.to_string(),
             time,
             task.spent.to_string(),
@@ -146,26 +148,16 @@ impl<'a> Table<'a> {
         task.activity?.quiet_for(self.now)
     }
 
-    fn mark(&self, task: &Row<'_>) -> char {
-        match task.status {
-            Status::Running if self.quiet_for(task).is_some() => '?',
-            Status::Running => '▸',
-            Status::Done => '✓',
-            Status::Failed => '✗',
-            Status::Stopped => '■',
-            Status::Waiting | Status::Blocked => '·',
-        }
-    }
-
-    fn style(&self, task: &Row<'_>) -> Style {
+    /// The sign before a task, and the colour of its line.
+    fn look(&self, task: &Row<'_>) -> (char, Style) {
         let plain = Style::new();
         match task.status {
-            Status::Running if self.quiet_for(task).is_some() => plain.yellow(),
-            Status::Running => plain,
-            Status::Done => plain.green(),
-            Status::Failed => plain.red(),
-            Status::Stopped => plain.yellow(),
-            Status::Waiting | Status::Blocked => plain.dim(),
+            Status::Running if self.quiet_for(task).is_some() => ('?', plain.yellow()),
+            Status::Running => ('▸', plain),
+            Status::Done => ('✓', plain.green()),
+            Status::Failed => ('✗', plain.red()),
+            Status::Stopped => ('■', plain.yellow()),
+            Status::Waiting | Status::Blocked => ('·', plain.dim()),
         }
     }
 
@@ -197,7 +189,7 @@ impl Screen {
         }
     }
 
-    fn fit(self, line: &str, style: &Style) -> String {
+    fn fit(self, line: &str, style: Style) -> String {
         let is_too_wide = line.len() > self.width && measure_text_width(line) > self.width;
         let line = if is_too_wide {
             truncate_str(line, self.width, "…")
@@ -205,7 +197,7 @@ impl Screen {
             line.into()
         };
 
-        let style = style.clone().force_styling(self.has_colour);
+        let style = style.force_styling(self.has_colour);
         style.apply_to(line).to_string()
     }
 }
@@ -244,7 +236,7 @@ fn tally(tasks: Vec<&Row<'_>>) -> String {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::{Value, from_value, json};
 
     use super::*;
     use crate::run::model::{Entry, Fact, Inheritance};
@@ -256,7 +248,7 @@ mod tests {
     };
 
     fn drawn(statuses: &[&str], events: &[Value], now: u64) -> Vec<String> {
-        let mut state = RunState::default();
+        let mut run = Inheritance::default();
         for (number, status) in statuses.iter().enumerate() {
             let planned = json!({
                 "id": format!("t{number}"), "owner": "api", "runtime": "", "model": "", "text": "", "retries": 0,
@@ -268,26 +260,19 @@ mod tests {
                 "failed" => json!({"failed": {"reason": "", "resume": "with_call"}}),
                 other => json!(other),
             };
-            state
-                .outline
-                .tasks
-                .push(serde_json::from_value(planned).unwrap());
-            let task = serde_json::from_value(json!({"stage": stage, "tries": 1}));
-            state.retired.insert(format!("t{number}"), task.unwrap());
+            run.outline.tasks.push(from_value(planned).unwrap());
+            let task = from_value(json!({"stage": stage, "tries": 1}));
+            run.tasks.insert(format!("t{number}"), task.unwrap());
         }
-        let inheritance = Inheritance {
-            outline: state.outline.clone(),
-            tasks: state.retired.clone(),
-            ..Inheritance::default()
-        };
+        let mut state = RunState::default();
         state.apply(Entry {
             time: Timestamp(0),
-            fact: Fact::Migrated(inheritance.into()),
+            fact: Fact::Migrated(run.into()),
         });
 
         let mut activities = Activities::default();
         for event in events {
-            activities.apply(&serde_json::from_value(event.clone()).unwrap());
+            activities.apply(&from_value(event.clone()).unwrap());
         }
 
         Table::new(&state, true, &activities, Timestamp(now)).lines(SCREEN)

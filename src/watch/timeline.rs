@@ -3,38 +3,25 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::run::model::Timestamp;
 use crate::run::model::event::{EventKind, RunEvent};
 use crate::show::Try;
 
-/// A clock that runs only while a run does, so that a night between two runs takes no room.
-#[derive(Default)]
-struct RunClock {
-    elapsed: Duration,
-    last_event: Option<Timestamp>,
-}
-
-impl RunClock {
-    fn advance_to(&mut self, event: &RunEvent) {
-        let last_event = self.last_event.replace(event.time);
-        if let Some(last_event) = last_event
-            && !matches!(event.kind, EventKind::RunStarted { .. })
-        {
-            self.elapsed += event.time.since(last_event);
-        }
-    }
-}
-
 /// In the order of their start.
 pub fn tries(events: impl Iterator<Item = RunEvent>) -> Vec<Try> {
-    let mut clock = RunClock::default();
+    // This clock runs only while a run does, so that a night between two runs takes no room.
+    let mut elapsed = Duration::ZERO;
+    let mut last_event = None;
     let mut tries: Vec<Try> = Vec::new();
     let mut running: BTreeMap<String, usize> = BTreeMap::new();
 
     for event in events {
-        clock.advance_to(&event);
+        if let Some(last_event) = last_event.replace(event.time)
+            && !matches!(event.kind, EventKind::RunStarted { .. })
+        {
+            elapsed += event.time.since(last_event);
+        }
         for &position in running.values() {
-            tries[position].end = clock.elapsed;
+            tries[position].end = elapsed;
         }
 
         match (event.task, &event.kind) {
@@ -44,8 +31,8 @@ pub fn tries(events: impl Iterator<Item = RunEvent>) -> Vec<Try> {
                 tries.push(Try {
                     task,
                     owner: owner.clone(),
-                    start: clock.elapsed,
-                    end: clock.elapsed,
+                    start: elapsed,
+                    end: elapsed,
                     ending: "unfinished",
                 });
             }

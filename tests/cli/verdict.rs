@@ -101,20 +101,20 @@ fn what_is_no_verdict_never_passes() {
         (
             good.to_string()
                 .replacen('{', r#"{"blockers": ["It crashes"],"#, 1),
-            "repeats the key `blockers`",
+            r#"duplicate entry with key "blockers""#,
         ),
         (
             good.to_string()
                 .replace(r#""Clear""#, r#""Clear": 0, "Clear""#),
-            "repeats the key `Clear`",
+            r#"duplicate entry with key "Clear""#,
         ),
         (
             r#"{"per_criterion": [{"score": 0, "score": 1}]}"#.to_owned(),
-            "repeats the key `score`",
+            r#"duplicate entry with key "score""#,
         ),
         (
             r###"{"##[error]": 0, "##[error]": 1}"###.to_owned(),
-            r"repeats the key `#\u{23}[error]`",
+            r##"duplicate entry with key "#\u{23}[error]""##,
         ),
         (
             verdict(json!({"Correct": 9, "Clear": 1}), &[]).to_string(),

@@ -70,11 +70,7 @@ fn entries_of(task: &DraftTask, draft: &Draft) -> Vec<PathEntry> {
 impl Footprint {
     /// Files that are named say more than folders, and sources more than other files, so the rest count only in their absence.
     fn add_entries(&mut self, entries: &[PathEntry], kind: Option<Kind>, repo: &Repo) {
-        let globs: Vec<&Glob> = entries
-            .iter()
-            .flat_map(|it| &it.globs)
-            .map(|it| &**it)
-            .collect();
+        let globs: Vec<_> = entries.iter().flat_map(|entry| &entry.globs).collect();
         for glob in globs.iter().filter(|glob| glob.is_literal()) {
             self.add_file(glob.text(), repo);
         }

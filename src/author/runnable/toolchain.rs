@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::push_new;
 use crate::author::suggest::layouts::{extension, has};
 use crate::base::escape::quote;
 use crate::paths::{child, split_last};
@@ -91,7 +92,8 @@ impl Package {
         let mut manifests = language.manifests.iter();
         let manifest = manifests.find(|name| {
             let sign = language.not_beside.get(*name);
-            exists(folder, name, repo) && sign.is_none_or(|sign| !exists(folder, sign, repo))
+            repo.has(&child(folder, name))
+                && sign.is_none_or(|sign| !repo.has(&child(folder, sign)))
         })?;
         Some(Self {
             language,
@@ -198,9 +200,7 @@ impl Command {
                 "" => command.text.clone(),
                 folder => format!("(cd {} && {})", argument(folder), command.text),
             };
-            if !lines.contains(&line) {
-                lines.push(line);
-            }
+            push_new(&mut lines, line);
         }
         (!lines.is_empty()).then(|| lines.join(" && "))
     }
@@ -227,10 +227,13 @@ fn find<'f, 'r>(rows: &'r [Row], from: &'f str, repo: &Repo) -> Option<(&'f str,
 impl Row {
     fn holds(&self, folder: &str, repo: &Repo) -> bool {
         let is_near =
-            upwards(folder).any(|above| self.near.iter().any(|name| exists(above, name, repo)));
-        let has_files = exists(folder, &self.file, repo)
+            upwards(folder).any(|above| self.near.iter().any(|name| repo.has(&child(above, name))));
+        let has_files = repo.has(&child(folder, &self.file))
             && (self.near.is_empty() || is_near)
-            && !self.unless.iter().any(|name| exists(folder, name, repo));
+            && !self
+                .unless
+                .iter()
+                .any(|name| repo.has(&child(folder, name)));
         if !has_files || (self.mentions.is_empty() && self.lacks.is_empty()) {
             return has_files;
         }
@@ -242,10 +245,6 @@ impl Row {
         (self.mentions.is_empty() || self.mentions.iter().any(|word| text.contains(word)))
             && !self.lacks.iter().any(|word| text.contains(word))
     }
-}
-
-fn exists(folder: &str, name: &str, repo: &Repo) -> bool {
-    repo.is_folder(&child(folder, name)).is_some()
 }
 
 /// A folder, and each one above it up to the root.

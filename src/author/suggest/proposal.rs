@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::cut::{self, CutResult, CutTeam, Wording};
+use super::cut::{self, CutResult, Wording};
 use super::entry::{DraftEntry, outermost, texts};
 use super::input::{PlanningInput, WorkArea};
 use super::split;
@@ -76,7 +76,7 @@ impl Proposal {
         let mut fallback = None;
         if !input.work.is_anywhere() && !is_own {
             match cut::cut(input, wording) {
-                CutResult::Team(team) => return Ok(Self::by_cut(*team, input)),
+                CutResult::Team(team) => return Ok(team.complete(input)),
                 CutResult::OneAgent(advice) => return Err(advice),
                 CutResult::Unknown(reason) => fallback = Some(reason),
             }
@@ -97,18 +97,6 @@ impl Proposal {
             proposal.draft.notes.push(note);
         }
         Ok(proposal)
-    }
-
-    fn by_cut(team: CutTeam, input: &PlanningInput) -> Self {
-        let proposal = Self {
-            pattern: team.pattern,
-            because: Some(team.because),
-            draft: team.draft,
-            sizing: team.sizing,
-            areas: team.areas,
-            is_cut: true,
-        };
-        proposal.complete(input)
     }
 
     fn by_roles(pattern: Arc<Pattern>, because: Option<String>, input: &PlanningInput) -> Self {

@@ -1,8 +1,9 @@
-//! Findings in SARIF 2.1.0, for code scanning services. The structs have the names of the standard's objects. With
-//! `json!` in their place, a report of many findings takes twice the memory.
+//! Findings in SARIF 2.1.0, for code scanning services. The structs have the names of the standard's objects. They
+//! are for what grows with the findings: with `json!` in their place, a report of many takes twice the memory.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::regions::{Region, Regions};
 use super::{Diagnostic, Report};
@@ -31,44 +32,9 @@ struct Log<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Run<'a> {
-    tool: Tool<'a>,
+    tool: Value,
     column_kind: &'static str,
     results: Vec<SarifResult<'a>>,
-}
-
-#[derive(Serialize)]
-struct Tool<'a> {
-    driver: ToolComponent<'a>,
-}
-
-#[derive(Serialize)]
-struct ToolComponent<'a> {
-    name: &'static str,
-    version: &'static str,
-    rules: Vec<ReportingDescriptor<'a>>,
-}
-
-/// A rule.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct ReportingDescriptor<'a> {
-    id: &'a str,
-    short_description: Message,
-    full_description: Message,
-    help: MultiformatMessage,
-    default_configuration: ReportingConfiguration,
-    properties: RuleProperties<'a>,
-}
-
-#[derive(Serialize)]
-struct ReportingConfiguration {
-    enabled: bool,
-    level: Severity,
-}
-
-#[derive(Serialize)]
-struct RuleProperties<'a> {
-    tags: [&'a str; 1],
 }
 
 /// A finding.
@@ -131,24 +97,18 @@ struct Message {
     text: String,
 }
 
-#[derive(Serialize)]
-struct MultiformatMessage {
-    text: String,
-    markdown: String,
-}
-
 pub fn render(reports: &[Report]) -> String {
     let rules = RULES.iter().map(|(family, rule)| descriptor(family, rule));
-    let driver = ToolComponent {
-        name: "teamplan",
-        version: env!("CARGO_PKG_VERSION"),
-        rules: rules.collect(),
-    };
+    let driver = json!({
+        "name": "teamplan",
+        "version": env!("CARGO_PKG_VERSION"),
+        "rules": rules.collect::<Value>(),
+    });
 
     let regions = Regions::new(reports);
     let diagnostics = reports.iter().flat_map(Report::diagnostics);
     let run = Run {
-        tool: Tool { driver },
+        tool: json!({"driver": driver}),
         column_kind: "unicodeCodePoints",
         results: diagnostics.map(|found| result(found, &regions)).collect(),
     };
@@ -160,27 +120,22 @@ pub fn render(reports: &[Report]) -> String {
     })
 }
 
-fn descriptor<'a>(family: &'a str, rule: &'a Rule) -> ReportingDescriptor<'a> {
+fn descriptor(family: &str, rule: &Rule) -> Value {
     let summary = literal(&format!("Reports {}.", rule.summary));
     let docs = literal(rule.docs);
     let first_paragraph = docs.split("\n\n").next().unwrap_or_default();
 
-    ReportingDescriptor {
-        id: rule.id,
-        short_description: Message { text: summary },
-        full_description: Message {
-            text: text::one_line(first_paragraph),
+    json!({
+        "id": rule.id,
+        "shortDescription": {"text": summary},
+        "fullDescription": {"text": text::one_line(first_paragraph)},
+        "help": {"text": docs, "markdown": docs},
+        "defaultConfiguration": {
+            "enabled": rule.level != Level::Off,
+            "level": rule.level.severity().unwrap_or(Severity::Note),
         },
-        help: MultiformatMessage {
-            text: docs.clone(),
-            markdown: docs,
-        },
-        default_configuration: ReportingConfiguration {
-            enabled: rule.level != Level::Off,
-            level: rule.level.severity().unwrap_or(Severity::Note),
-        },
-        properties: RuleProperties { tags: [family] },
-    }
+        "properties": {"tags": [family]},
+    })
 }
 
 fn result<'a>(diagnostic: &'a Diagnostic, regions: &Regions<'_>) -> SarifResult<'a> {

@@ -19,9 +19,10 @@ pub use reading::unused_allow::RULE as UNUSED_ALLOW;
 pub use support::format_ignores::RULE as FORMAT_IGNORES;
 
 use super::project::Project;
+use crate::base::error::Error;
 use crate::base::finding::{Finding, ReadError, Severity};
 use crate::base::ids::Owner;
-use crate::base::text::{nearest, same_name};
+use crate::base::text::{backticked, nearest, same_name};
 use crate::paths::{Glob, PathSet, StepBudget};
 use crate::plan::config::{Config, Level};
 use crate::plan::profile::RuntimeProfile;
@@ -92,6 +93,17 @@ pub struct RatedFinding {
 impl Rule {
     pub fn find(id: &str) -> Option<&'static Self> {
         all().find(|rule| same_name(rule.id, id))
+    }
+
+    /// As [`Self::find`], for an id that the user typed.
+    pub fn require(id: &str) -> Result<&'static Self, Error> {
+        Self::find(id).ok_or_else(|| {
+            let hint = match Self::nearest(id) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => "`teamplan explain` lists them".to_owned(),
+            };
+            Error::new(format!("there is no rule {}; {hint}", backticked(id)))
+        })
     }
 
     /// The id that a misspelt one was probably meant to be.

@@ -57,7 +57,7 @@ pub fn create_task(task: &Task) -> Action {
 
 /// Gives a task its owner and its blockers.
 pub fn link_task(team: &Team, task: TaskId) -> Action {
-    let owner = &team.teammates[team.owner_of(task)];
+    let owner = team.owner(task);
     let task = &team.tasks[task];
     let mut input = json!({"taskId": placeholder(task), "owner": owner.name.value});
     if !task.blockers.is_empty() {

@@ -10,10 +10,10 @@ mod text;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::check::Checked;
-use crate::runtime::claude::settings::WorktreeSettings;
+use crate::runtime::claude::settings;
 
 /// The calls that spawn a team. It serialises as `emit --format json` prints it, and displays as `--format text`.
 #[derive(Debug, Serialize)]
@@ -24,7 +24,7 @@ pub struct Sequence {
     env: BTreeMap<String, String>,
     /// Client settings that the steps rely on.
     #[serde(skip_serializing_if = "Option::is_none")]
-    settings: Option<WorktreeSettings>,
+    settings: Option<Value>,
     steps: Vec<Step>,
 }
 
@@ -78,7 +78,7 @@ impl Checked {
             client: profile.version.to_string(),
             team: self.plan.team.name.value.clone(),
             env: profile.env.clone(),
-            settings: WorktreeSettings::of(&self.plan),
+            settings: settings::worktree(&self.plan).map(|it| json!({"worktree": it})),
             steps: steps::build(self, Session::Plain),
         }
     }

@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::{Action, Sequence, Step};
 use crate::base::escape::{printable, printable_lines};
-use crate::runtime::claude::settings::to_argument;
 
 const INDENT: &str = "     ";
 
@@ -20,7 +19,7 @@ impl fmt::Display for Sequence {
             .collect();
         writeln!(out, "Environment: {}", env.join(" "))?;
         if let Some(settings) = &self.settings {
-            writeln!(out, "Settings: {}", to_argument(settings))?;
+            writeln!(out, "Settings: {settings}")?;
         }
 
         let mut phase = None;

@@ -111,7 +111,7 @@ impl<'a> Model<'a> {
     /// The runner is told, and so is the plan's author: by a warning, unless the later work is graded too.
     fn is_announced(&self, task: TaskId, later: TaskId) -> bool {
         let team = &self.checked.plan.team;
-        let owners = [task, later].map(|it| &team.teammates[team.owner_of(it)].name.value);
+        let owners = [task, later].map(|it| &team.owner(it).name.value);
         let mut dependents = team.graph.dependents(later);
         let is_graded = dependents.any(|it| !team.tasks[it].rubric().is_empty());
 

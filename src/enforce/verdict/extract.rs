@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::MARKER;
-use super::distinct_keys::DistinctKeys;
+use super::{LONGEST_COMPLAINT, MARKER};
+use crate::base::text::shorten;
 
 /// The one verdict in a report, or why there is none.
 pub fn verdict_json(report: &str) -> Result<Value, String> {
@@ -26,7 +26,12 @@ pub fn verdict_json(report: &str) -> Result<Value, String> {
     if after.contains("\"per_criterion\"") {
         return Err(format!("more than one verdict follows `{MARKER}`"));
     }
-    serde_json::from_str::<DistinctKeys>(json).map_err(|cause| cause.to_string())?;
+
+    // JSON's `Value` keeps the last of two keys, so a second `blockers` would erase the first. YAML's refuses them.
+    if let Err(cause) = serde_json::from_str::<serde_yaml::Value>(json) {
+        let message = format!("the verdict is ambiguous: {cause}");
+        return Err(shorten(&message, LONGEST_COMPLAINT).into_owned());
+    }
     Ok(verdict.unwrap_or_default())
 }
 

@@ -1,6 +1,5 @@
 //! Holds an evaluator's verdict against its task's rubric.
 
-mod distinct_keys;
 mod extract;
 
 use std::fmt;

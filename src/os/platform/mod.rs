@@ -16,7 +16,7 @@ use unix as current;
 use windows as current;
 
 pub use current::{
-    IS_WINDOWS, canonical, enable_colours, is_executable, is_stdout_a_file, keep_to_owner, link,
+    canonical, enable_colours, is_executable, is_stdout_a_file, keep_to_owner, link,
     make_executable, true_name,
 };
 

@@ -8,8 +8,6 @@ use same_file::Handle;
 
 use super::windows_path;
 
-pub const IS_WINDOWS: bool = false;
-
 /// The absolute path of something that exists, with no link or `..` in it.
 pub fn canonical(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize()

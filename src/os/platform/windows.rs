@@ -7,8 +7,6 @@ use winapi_util::{HandleRef, file};
 
 use super::windows_path;
 
-pub const IS_WINDOWS: bool = true;
-
 /// The absolute path of something that exists, with no link or `..` in it.
 ///
 /// It has no `\\?\`, which git and Bash do not take. The standard library adds that again where a path is long.

@@ -18,7 +18,8 @@ const OLDEST: ABI = ABI::V2;
 /// Linux 6.2, which adds `truncate`. Later versions add rights over devices and sockets, which the fence leaves alone.
 const NEWEST: ABI = ABI::V3;
 
-/// Only a trial shows it: a seccomp filter may refuse the last call alone, and a thread takes at most 16 rulesets.
+/// Whether this system can hold a program to a [`Fence`]. Only a trial shows it: a seccomp filter may refuse the last
+/// call alone, and a thread takes at most 16 rulesets.
 pub fn is_available() -> bool {
     let trial = thread::spawn(|| restrict_this_thread(&[]));
     matches!(trial.join(), Ok(Ok(())))

@@ -20,6 +20,8 @@ use linux as system;
 #[cfg(not(target_os = "linux"))]
 use unsupported as system;
 
+pub use system::is_available;
+
 /// Everything may be written but `closed`, and within that, `open`. Reading is never held back.
 ///
 /// Nothing can be made, removed or renamed directly in a folder above a closed one.
@@ -28,11 +30,6 @@ pub struct Fence {
     pub closed: Vec<PathBuf>,
     /// Files and folders. One that does not exist when the program starts stays closed.
     pub open: Vec<PathBuf>,
-}
-
-/// Whether this system can hold a program to a [`Fence`].
-pub fn is_available() -> bool {
-    system::is_available()
 }
 
 impl Fence {

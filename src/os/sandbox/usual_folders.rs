@@ -40,14 +40,10 @@ pub fn make(closed: &ClosedFolders) {
         return;
     };
 
-    let mut wanted = COMMON.to_vec();
-    for &(program, folder) in BY_PROGRAM {
-        if is_installed(program) {
-            wanted.push(folder);
-        }
-    }
-
-    for folder in wanted {
+    let installed = BY_PROGRAM
+        .iter()
+        .filter(|(program, _)| is_installed(program));
+    for folder in COMMON.iter().chain(installed.map(|(_, folder)| folder)) {
         let folder = home.join(folder);
         if closed.prevent_making(&folder) {
             fs::create_dir_all(folder).ok();

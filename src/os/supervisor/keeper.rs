@@ -234,7 +234,12 @@ pub fn serve() -> io::Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
     let instructions: Instructions = serde_json::from_str(&line)?;
-    raise_at_end_of_input(Arc::clone(&must_stop));
+
+    let stop_at_end_of_input = Arc::clone(&must_stop);
+    thread::spawn(move || {
+        io::copy(&mut io::stdin(), &mut io::sink()).ok();
+        stop_at_end_of_input.store(true, Ordering::SeqCst);
+    });
 
     let outcome = keep(&instructions, &must_stop);
     let outcome = outcome.unwrap_or_else(|cause| JobEnd::NotStarted(cause.to_string()));
@@ -242,13 +247,6 @@ pub fn serve() -> io::Result<()> {
     // The run may have died, and then nobody is left to tell.
     serde_json::to_writer(io::stdout(), &outcome).ok();
     Ok(())
-}
-
-fn raise_at_end_of_input(flag: Arc<AtomicBool>) {
-    thread::spawn(move || {
-        io::copy(&mut io::stdin(), &mut io::sink()).ok();
-        flag.store(true, Ordering::SeqCst);
-    });
 }
 
 /// Runs the job until it ends or must stop, and then ends its family.

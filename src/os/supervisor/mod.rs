@@ -130,10 +130,8 @@ impl Supervisor {
 /// Hands a reader what has been added to a file, and then an empty piece.
 fn read_new_output(file: &mut File, reader: &mut OutputReader) -> io::Result<ControlFlow<()>> {
     // The round ends at the present end of the file, or a job that prints without pause could never be stopped.
-    let unread = file
-        .metadata()?
-        .len()
-        .saturating_sub(file.stream_position()?);
+    let end = file.metadata()?.len();
+    let unread = end.saturating_sub(file.stream_position()?);
     let mut new_output = file.take(unread);
 
     let mut buffer = vec![0; PIECE_BYTES];

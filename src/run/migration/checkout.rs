@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::saved::{SavedRun, SavedStage, SavedTask};
+use super::saved::{SavedRun, SavedTask};
 use super::worktrees;
 use crate::base::error::Result;
 use crate::check::ResolvedPlan;
@@ -20,12 +20,7 @@ pub fn take_over(
     saved: &SavedRun,
     inheritance: &mut Inheritance,
 ) -> Result<()> {
-    for journal in plan
-        .team
-        .teammates
-        .iter()
-        .filter_map(|teammate| teammate.journal())
-    {
+    for journal in plan.team.journals() {
         journals::take_back(&repository.state, plan.project.repo.root(), &journal)?;
     }
 
@@ -38,34 +33,23 @@ pub fn take_over(
         BTreeMap::new()
     };
 
-    let all: Changes = by_task
-        .values()
-        .flatten()
-        .map(|(path, change)| (path.clone(), change.clone()))
-        .collect();
+    let all: Changes = by_task.clone().into_values().flatten().collect();
     if !all.is_empty() {
         let tree = repository.git.apply(&head.tree, &all)?;
         checkout::remember(repository, &tree, &head.commit, None)?;
     }
 
-    let mut ids: Vec<&String> = saved.tasks.keys().collect();
-    ids.sort_by_key(|id| {
-        (
-            saved.tasks[*id].stage != SavedStage::Done,
-            saved.tasks[*id].order,
-        )
-    });
-    for id in ids {
+    let mut in_order = Vec::from_iter(&saved.tasks);
+    in_order.sort_by_key(|(_, old)| (!old.is_done(), old.order));
+    for (id, old) in in_order {
         let changes = by_task.remove(id.as_str()).unwrap_or_default();
-        let task = inheritance
-            .tasks
-            .get_mut(id)
-            .expect("every saved task is inherited");
+        let task = inheritance.tasks.get_mut(id);
+        let task = task.expect("every saved task is inherited");
 
         if task.is_done() && !saved.has_branch() {
             inheritance.tip =
                 commit_finished(repository, plan, id, task, changes, &inheritance.tip)?;
-        } else if !task.is_done() && saved.tasks[id].was_in_checkout() {
+        } else if !task.is_done() && old.was_in_checkout() {
             task.wrote
                 .retain(|path, _| !task.commits.is_empty() && !changes.contains_key(path));
             worktrees::give(repository, plan, id, task, &inheritance.tip.commit, changes)?;
@@ -86,11 +70,8 @@ fn changes_by_task<'a>(
     plan: &ResolvedPlan,
     saved: &'a SavedRun,
 ) -> Result<BTreeMap<&'a str, Changes>> {
-    let recorded: BTreeSet<&String> = saved
-        .tasks
-        .values()
-        .flat_map(|task| task.wrote.keys())
-        .collect();
+    let recorded = saved.tasks.values().flat_map(|task| task.wrote.keys());
+    let recorded: BTreeSet<&String> = recorded.collect();
     let mut paths = git::changed_paths(&repository.checkout, None)?;
     paths.retain(|path| {
         let was_changed = match &saved.changed {
@@ -103,16 +84,11 @@ fn changes_by_task<'a>(
     let mut by_task = BTreeMap::<&str, Changes>::new();
     for (path, change) in checkout::read(repository, &paths)? {
         let candidates = saved.tasks.iter().filter(|(id, task)| {
-            let is_finished_elsewhere = task.stage == SavedStage::Done && saved.has_branch();
+            let is_finished_elsewhere = task.is_done() && saved.has_branch();
             !is_finished_elsewhere && may_have_written(plan, id, task, &path, &change)
         });
-        let author = candidates.max_by_key(|(_, task)| {
-            (
-                task.stage == SavedStage::Done,
-                task.wrote.contains_key(&path),
-                task.order,
-            )
-        });
+        let author = candidates
+            .max_by_key(|(_, task)| (task.is_done(), task.wrote.contains_key(&path), task.order));
 
         if let Some((id, _)) = author.filter(|_| change.old != change.new) {
             by_task.entry(id).or_default().insert(path, change);
@@ -129,8 +105,8 @@ fn may_have_written(
     path: &str,
     change: &Change,
 ) -> bool {
-    let is_fully_recorded = task.stage == SavedStage::Done && task.order > 0;
-    let planned = plan.team.tasks.position(|planned| planned.id.value == id);
+    let is_fully_recorded = task.is_done() && task.order > 0;
+    let planned = plan.team.find_task(id);
 
     task.was_in_checkout()
         && (task.wrote.contains_key(path)
@@ -150,28 +126,21 @@ fn commit_finished(
     if changes.is_empty() {
         // A task of whose work nothing at all is left is done again.
         let now = checkout::read(repository, task.wrote.keys())?;
-        if !now.is_empty()
-            && now
-                .iter()
-                .all(|(path, now)| now.new == task.wrote[path].old)
-        {
+        let is_undone = |(path, now): (&String, &Change)| now.new == task.wrote[path].old;
+        if !now.is_empty() && now.iter().all(is_undone) {
             task.stage = Stage::Waiting;
             task.wrote.clear();
         }
         return Ok(tip.clone());
     }
 
-    let planned = plan.team.tasks.position(|planned| planned.id.value == id);
+    let planned = plan.team.find_task(id);
     let message = planned.map_or(id.to_owned(), |planned| {
         commit::message(&plan.team, planned, &task.report)
     });
     let tree = repository.git.apply(&tip.tree, &changes)?;
-    let new = commit::create_unsigned(
-        &commit::author(&repository.git)?,
-        &tree,
-        &tip.commit,
-        &message,
-    )?;
+    let author = commit::author(&repository.git)?;
+    let new = commit::create_unsigned(&author, &tree, &tip.commit, &message)?;
 
     task.commits.push(new.commit.clone());
     task.wrote = changes;

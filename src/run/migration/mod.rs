@@ -41,15 +41,9 @@ pub(super) fn migrate(
     let mut inheritance = saved.inheritance(folder, outline::of(checked, folder));
 
     let branch = Branch::of(repository);
-    let tip = if saved.has_branch() {
-        branch.tip()?
-    } else {
-        None
-    };
-    let tip = tip
-        .or(saved.landed.clone())
-        .or(repository.git.commit("HEAD")?);
-    if let Some(tip) = tip {
+    let on_branch = branch.tip()?.filter(|_| saved.has_branch());
+    let tip = on_branch.or(saved.landed.clone());
+    if let Some(tip) = tip.or(repository.git.commit("HEAD")?) {
         inheritance.tip = repository.git.revision(&tip)?;
         inheritance.has_switched_checkout = saved.is_shared() && branch.is_current()?;
 
@@ -74,18 +68,11 @@ pub(super) fn migrate(
 
 /// Work from the checkout, or from a worktree of version 1, has no place in the pool yet.
 fn give_slots(inheritance: &mut Inheritance) {
-    let held: Vec<Slot> = inheritance
-        .tasks
-        .values()
-        .filter_map(|task| task.slot)
-        .collect();
+    let tasks = &mut inheritance.tasks;
+    let held: Vec<Slot> = tasks.values().filter_map(|task| task.slot).collect();
     let mut free = (0..).map(Slot).filter(|slot| !held.contains(slot));
 
-    for task in inheritance
-        .tasks
-        .values_mut()
-        .filter(|task| task.work.is_some())
-    {
+    for task in tasks.values_mut().filter(|task| task.work.is_some()) {
         task.slot = task.slot.or_else(|| free.next());
     }
 }

@@ -25,7 +25,6 @@ pub struct SavedRun {
     #[serde(default)]
     workspace: Workspace,
     /// The plan's `description`, if that is known.
-    #[serde(default)]
     goal: Option<String>,
     base: Option<CommitId>,
     /// The tip of the branch, once a task's work was on it.
@@ -60,7 +59,7 @@ struct StatusRow {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct SavedTask {
-    pub stage: SavedStage,
+    stage: SavedStage,
     pub tries: usize,
     seconds: f64,
     #[serde(flatten)]
@@ -91,7 +90,7 @@ pub struct SavedTask {
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum SavedStage {
+enum SavedStage {
     #[default]
     Open,
     /// The work only had to reach the branch.
@@ -137,12 +136,10 @@ impl SavedRun {
 
     /// Whether the old run committed its work. If not, all of it is uncommitted in the checkout.
     pub fn has_branch(&self) -> bool {
+        let branch = self.last_run.as_ref().and_then(|run| run.branch.as_ref());
         !self.is_shared()
             || self.landed.is_some()
-            || self
-                .last_run
-                .as_ref()
-                .is_some_and(|run| run.branch.is_some())
+            || branch.is_some()
             || self.tasks.values().any(|task| task.worktree.is_some())
     }
 
@@ -190,10 +187,8 @@ impl SavedRun {
                 && repository.git.holds(&inheritance.tip.commit, commit)?
             {
                 if saved.workspace.is_some() {
-                    accumulate(
-                        &mut task.wrote,
-                        repository.git.diff_trees(&format!("{commit}^"), commit)?,
-                    );
+                    let landed = repository.git.diff_trees(&format!("{commit}^"), commit)?;
+                    accumulate(&mut task.wrote, landed);
                 }
                 task.stage = Stage::Done;
                 task.place = self.tasks.len();
@@ -205,6 +200,10 @@ impl SavedRun {
 }
 
 impl SavedTask {
+    pub fn is_done(&self) -> bool {
+        self.stage == SavedStage::Done
+    }
+
     /// Only for a shared run. A task that is done no longer names its worktree.
     pub fn was_in_checkout(&self) -> bool {
         self.tries > 0 && self.workspace.is_none() && self.worktree.is_none()

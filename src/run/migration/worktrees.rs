@@ -47,13 +47,8 @@ pub fn take_over(
     saved: &SavedRun,
     inheritance: &mut Inheritance,
 ) -> Result<()> {
-    let records = fs::read_dir(repository.state.path().join("workspaces"));
-    for file in records
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-    {
+    for entry in files::entries(&repository.state.path().join("workspaces")) {
+        let file = entry.path();
         if file.extension().is_some_and(|ending| ending == "json") {
             let bytes = fs::read(&file).map_err(|cause| store::damaged(&file, cause))?;
             let slot =
@@ -82,42 +77,26 @@ fn take_over_slot(
     old: SavedSlot,
     inheritance: &mut Inheritance,
 ) -> Result<()> {
-    let name_of = |path: &Path| {
-        path.file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    };
     let record = Record {
         name: name_of(&old.folder),
         registration: name_of(old.git_folder.as_ref().unwrap_or(&old.folder)),
-        setup: old.setup,
+        setup: old.setup.clone(),
         loan: None,
     };
     record.save(&repository.state, Slot(old.number))?;
     let mut worktree = Worktree::open(repository, Slot(old.number))?;
-    let made = worktree
-        .record
-        .setup
-        .as_ref()
-        .map(|setup| setup.made.clone())
-        .unwrap_or_default();
+    let made = old.setup.map(|setup| setup.made).unwrap_or_default();
 
-    let base = old
-        .work
-        .as_ref()
-        .map_or(&inheritance.tip.commit, |work| &work.base);
+    let tip = &inheritance.tip.commit;
+    let base = old.work.as_ref().map_or(tip, |work| &work.base);
     let is_there = worktree.path().is_dir() && old.git_folder.is_some();
     let in_folder = is_there.then(|| read(&worktree.folder, base)).transpose()?;
 
     let Some(work) = old.work else {
         return Ok(());
     };
-    let Some(task) = inheritance
-        .tasks
-        .get_mut(&work.task)
-        .filter(|task| !task.is_done())
-    else {
+    let task = inheritance.tasks.get_mut(&work.task);
+    let Some(task) = task.filter(|task| !task.is_done()) else {
         return Ok(());
     };
 
@@ -128,18 +107,10 @@ fn take_over_slot(
         changes.retain(|path, _| made.contains_key(path));
         changes.extend(found);
 
-        let planned = plan
-            .team
-            .tasks
-            .position(|planned| planned.id.value == work.task);
-        if let Some(journal) =
-            planned.and_then(|id| plan.team.teammates[plan.team.owner_of(id)].journal())
-        {
-            journals::take_back(
-                &repository.state,
-                &plan.project.repo.root_in(worktree.path()),
-                &journal,
-            )?;
+        let planned = plan.team.find_task(&work.task);
+        if let Some(journal) = planned.and_then(|id| plan.team.owner(id).journal()) {
+            let root = plan.project.repo.root_in(worktree.path());
+            journals::take_back(&repository.state, &root, &journal)?;
         }
         worktree.lend(&work.task)?;
     }
@@ -147,6 +118,10 @@ fn take_over_slot(
     task.slot = Some(worktree.slot);
     task.conflict = work.conflict;
     give(repository, plan, &work.task, task, &work.base, changes)
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
 }
 
 /// The base and the changes of a worktree of version 1, which had a branch and lay in the checkout. It is left there.
@@ -178,21 +153,12 @@ fn read_first_worktree(
     }
 
     let base = merged.unwrap_or(fork);
-    let index = repository
-        .state
-        .path()
-        .join("workspaces")
-        .join("first.index");
+    let state = repository.state.path();
+    let index = state.join("workspaces").join("first.index");
     let mut changes = read(&Folder::new(repository, &path, index), &base)?;
 
     // Version 1 saved a stamp of each file that `setup` had changed.
-    let stamps = fs::read(
-        repository
-            .state
-            .path()
-            .join("worktrees")
-            .join(format!("{name}.json")),
-    );
+    let stamps = fs::read(state.join("worktrees").join(format!("{name}.json")));
     let stamps: BTreeMap<String, String> =
         serde_json::from_slice(&stamps.unwrap_or_default()).unwrap_or_default();
     changes.retain(|file, _| stamps.get(file) != Some(&files::stamp(&path.join(file))));

@@ -34,10 +34,8 @@ pub fn check(repository: &Repository, plan: &ResolvedPlan, request: &Request<'_>
     uncommitted
         .retain(|path| !own_files.contains(path) && !is_output(&repository.checkout.join(path)));
 
-    let in_the_way: Vec<&String> = uncommitted
-        .iter()
-        .filter(|path| paths::is_the_teams(plan, path))
-        .collect();
+    let mut in_the_way = uncommitted.clone();
+    in_the_way.retain(|path| paths::is_the_teams(plan, path));
     if plan.team.workspace() == Workspace::Shared && !in_the_way.is_empty() {
         return Err(Error::new(format!(
             "the team may write {}, where you have uncommitted changes that its agents would not see; \
@@ -87,11 +85,8 @@ fn own_files(
     request: &Request<'_>,
 ) -> BTreeSet<String> {
     let root = plan.project.repo.root();
-    let config = plan
-        .project
-        .config_file
-        .clone()
-        .unwrap_or_else(|| root.join(config::FILE_NAME));
+    let usual_config = root.join(config::FILE_NAME);
+    let config = plan.project.config_file.clone().unwrap_or(usual_config);
     let schema = root.join(SCHEMA_FILE);
 
     let named = [
@@ -101,15 +96,8 @@ fn own_files(
         request.script,
     ];
     let real = named.into_iter().flatten().flat_map(real_path);
-    real.filter_map(|file| {
-        Some(
-            file.strip_prefix(&repository.checkout)
-                .ok()?
-                .to_str()?
-                .to_owned(),
-        )
-    })
-    .collect()
+    real.filter_map(|file| checkout::path_in(&repository.checkout, &file))
+        .collect()
 }
 
 /// Whether this process prints to the file, as under `>run.log`.

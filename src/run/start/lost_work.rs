@@ -55,13 +55,8 @@ fn is_undone(
     let now = entries.get(path);
     let change_by = |author: &TaskId| state.tasks[*author].wrote.get(path);
 
-    let was_so_before = authors[..=place]
-        .iter()
-        .filter_map(change_by)
-        .any(|change| change.old.as_ref() == now);
-    let was_made_so = authors[place..]
-        .iter()
-        .filter_map(change_by)
-        .any(|change| change.new.as_ref() == now);
-    was_so_before && !was_made_so
+    let mut up_to_it = authors[..=place].iter().filter_map(change_by);
+    let mut from_it_on = authors[place..].iter().filter_map(change_by);
+    up_to_it.any(|change| change.old.as_ref() == now)
+        && !from_it_on.any(|change| change.new.as_ref() == now)
 }

@@ -66,19 +66,16 @@ pub fn forget_pruned_work(repository: &Repository, opening: &mut Opening) -> Res
 /// An agent whose run was killed has told only its log what it cost, and when it was last at work.
 fn read_call(context: &Context<'_>, state: &RunState, task: TaskId) -> Option<(Timestamp, Answer)> {
     let planned = &state.outline.tasks[task];
-    let logs = context
-        .repository
-        .state
-        .call_logs(&planned.id, state.last_log(task));
+    let folder = &context.repository.state;
+    let logs = folder.call_logs(&planned.id, state.last_log(task));
     let team = context.team();
+    let owner = team.teammate(&planned.owner);
 
     let past = PastCall {
         logs: &logs,
         folder: &runtime::folder_of_call(&logs)?,
         resumed: state.tasks[task].session.as_ref(),
-        price: team
-            .teammate(&planned.owner)
-            .and_then(|owner| team.teammates[owner].price),
+        price: owner.and_then(|owner| team.teammates[owner].price),
     };
     let reply = past.read(runtime::named(&planned.runtime)?).ok()?;
 

@@ -23,18 +23,13 @@ pub fn check(
     last: &RunState,
     typed: &str,
 ) -> Result<()> {
-    let ids = plan.team.tasks.iter().map(|task| task.id.as_str());
-    if !ids.clone().any(|id| id == typed) {
-        return Err(Error::new(format!(
-            "the plan has {}",
-            no_such_task(typed, ids)
-        )));
+    if plan.team.find_task(typed).is_none() {
+        let problem = no_such_task(typed, plan.team.tasks.iter().map(|task| task.id.as_str()));
+        return Err(Error::new(format!("the plan has {problem}")));
     }
 
-    match last
-        .all_tasks()
-        .find(|(id, task)| *id == typed && task.tries > 0)
-    {
+    let mut tried = last.all_tasks().filter(|(_, task)| task.tries > 0);
+    match tried.find(|(id, _)| *id == typed) {
         Some((id, task)) => ensure_not_taken(repository, plan, last, id, task),
         None => Err(Error::new(format!(
             "{} has not been tried yet, so run without `--redo`",
@@ -81,32 +76,24 @@ fn ensure_not_taken(
 
 /// The fact that discards the work. Nothing is moved unless every other commit can be kept.
 pub fn plan(context: &Context<'_>, state: &RunState, redo: &Redo<'_>) -> Result<Fact> {
+    let repository = &context.repository;
     let first = state
         .find_task(redo.task)
         .expect("the task has been checked");
-    let affected = affected(state, first);
 
     let mut dropped = BTreeSet::new();
     let mut tasks = Vec::new();
-    for task in affected {
+    for task in affected(state, first) {
         let id = &state.outline.tasks[task].id;
-        ensure_not_taken(
-            &context.repository,
-            context.plan(),
-            state,
-            id,
-            &state.tasks[task],
-        )?;
+        ensure_not_taken(repository, context.plan(), state, id, &state.tasks[task])?;
         dropped.extend(&state.tasks[task].commits);
 
-        let (reason, note) = if task == first {
-            ("`--redo` names it".to_owned(), redo.note.map(str::to_owned))
+        let reason = if task == first {
+            "`--redo` names it".to_owned()
         } else {
-            (
-                format!("it builds on {}", state.outline.quoted(first)),
-                None,
-            )
+            format!("it builds on {}", state.outline.quoted(first))
         };
+        let note = redo.note.filter(|_| task == first).map(str::to_owned);
         tasks.push(Discard { task, reason, note });
     }
 
@@ -125,11 +112,8 @@ fn affected(state: &RunState, first: TaskId) -> BTreeSet<TaskId> {
     loop {
         let before = tasks.len();
         let waiting = state.lineup.waiting_on(tasks.iter().copied());
-        tasks.extend(
-            waiting
-                .into_iter()
-                .filter(|&task| state.tasks[task].tries > 0),
-        );
+        let was_begun = |task: &TaskId| state.tasks[*task].tries > 0;
+        tasks.extend(waiting.into_iter().filter(was_begun));
 
         let mut files = BTreeSet::new();
         for &author in &authors {
@@ -238,18 +222,12 @@ pub fn discard(context: &Context<'_>, opening: &mut Opening, fact: Fact) -> Resu
     let state = &opening.state;
     let mut still_held = state.held_slots();
     for Discard { task, reason, .. } in tasks {
-        restart::set_work_aside(
-            repository,
-            &state.outline.tasks[*task].id,
-            &state.tasks[*task],
-        )?;
-        still_held.retain(|&slot| Some(slot) != state.tasks[*task].slot);
-        context.emit(
-            Some(*task),
-            EventKind::TaskReopened {
-                reason: reason.clone(),
-            },
-        );
+        let (id, discarded) = (&state.outline.tasks[*task].id, &state.tasks[*task]);
+        restart::set_work_aside(repository, id, discarded)?;
+        still_held.retain(|&slot| Some(slot) != discarded.slot);
+
+        let reason = reason.clone();
+        context.emit(Some(*task), EventKind::TaskReopened { reason });
     }
     restart::remove_worktrees(repository, |slot| !still_held.contains(slot))?;
 

@@ -42,10 +42,8 @@ pub fn set_work_aside(repository: &Repository, id: &str, task: &TaskState) -> Re
 
 /// A worktree may hold ignored files of a try that is discarded, which could sway a later check.
 pub fn remove_worktrees(repository: &Repository, is_to_go: impl Fn(&Slot) -> bool) -> Result<()> {
-    for slot in worktree::slots(&repository.state)
-        .into_iter()
-        .filter(is_to_go)
-    {
+    let slots = worktree::slots(&repository.state);
+    for slot in slots.into_iter().filter(is_to_go) {
         let worktree = Worktree::open(repository, slot)?;
         worktree.keep_edits()?;
         worktree.remove()?;

@@ -54,10 +54,8 @@ impl<'a> Branch<'a> {
         let names = self.repository.git.lines(&listing)?;
         let below = format!("{}/", self.name);
 
-        match names
-            .iter()
-            .find(|name| *name == "teamplan" || name.starts_with(&below))
-        {
+        let is_in_the_way = |name: &&String| *name == "teamplan" || name.starts_with(&below);
+        match names.iter().find(is_in_the_way) {
             Some(other) => Err(Error::new(format!(
                 "the branch `{other}` is in the way of `{}`, since git keeps a branch as a file; \
                  rename it with `git branch -m {other} NEW-NAME`",
@@ -108,16 +106,14 @@ impl<'a> Branch<'a> {
     pub fn fast_forward_checkout(&self, new: &CommitId) -> Result<()> {
         checkout::take_back(self.repository)?;
 
-        let options = [
+        let merged = self.repository.git.run(&[
+            "merge",
             "--ff-only",
             "--no-verify-signatures",
             "--no-autostash",
             "--no-overwrite-ignore",
-        ];
-        let merged = self
-            .repository
-            .git
-            .run(&[&["merge"], &options[..], &[new]].concat());
+            new,
+        ]);
         merged.map(drop).map_err(|cause| {
             Error::new(format!(
                 "its work cannot enter the checkout; clear the way, and run again to merge it\n{cause}"
@@ -127,11 +123,8 @@ impl<'a> Branch<'a> {
 
     /// Whether the checkout that the run was started in is on the branch.
     pub fn is_current(&self) -> Result<bool> {
-        let current = self
-            .repository
-            .git
-            .ask(&["symbolic-ref", "--quiet", "HEAD"])?;
-        Ok(current == Some(self.reference()))
+        let git = &self.repository.git;
+        Ok(git.ask(&["symbolic-ref", "--quiet", "HEAD"])? == Some(self.reference()))
     }
 
     /// Refuses to move the branch under a checkout that would then be out of step with it.

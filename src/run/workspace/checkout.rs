@@ -4,13 +4,13 @@
 //! being written, its commit has the one before as a second parent, since a kill would leave some files of each.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::Path;
+use std::{fs, iter};
 
 use super::{OWN_IDENTITY, Repository};
 use crate::base::error::Result;
 use crate::os::files;
-use crate::os::git::tree::{Change, Changes, Entry};
+use crate::os::git::tree::{Change, Changes};
 use crate::os::git::{self, CommitId, Revision};
 use crate::run::model::Delivery;
 
@@ -53,17 +53,9 @@ pub fn remember(
     earlier: Option<&CommitId>,
 ) -> Result<()> {
     let subject = "Put into the checkout by teamplan";
-    let mut arguments = vec![
-        "commit-tree",
-        "--no-gpg-sign",
-        "-m",
-        subject,
-        tree,
-        "-p",
-        base,
-    ];
-    if let Some(earlier) = earlier {
-        arguments.extend(["-p", earlier]);
+    let mut arguments = vec!["commit-tree", "--no-gpg-sign", "-m", subject, tree];
+    for parent in iter::once(base).chain(earlier) {
+        arguments.extend(["-p", parent]);
     }
 
     let git = repository.git.clone().with_settings(&OWN_IDENTITY);
@@ -116,19 +108,16 @@ pub fn read<'a>(
 
     let git = &repository.git;
     let head = git.commit("HEAD")?;
-    let committed = head
-        .as_ref()
-        .map(|head| git.entries(head))
-        .transpose()?
-        .unwrap_or_default();
+    let committed = match &head {
+        Some(head) => git.entries(head)?,
+        None => BTreeMap::new(),
+    };
     let uncommitted = git::changed_paths(&repository.checkout, None)?;
 
     // A file that git finds unchanged is not read, so one that a sparse checkout leaves out is no deletion.
     let is_in_doubt = |path: &str| uncommitted.contains(path) || !committed.contains_key(path);
-    let on_disk = paths
-        .iter()
-        .filter(|path| is_in_doubt(path) && is_file(&repository.checkout, path));
-    let on_disk: BTreeSet<&String> = on_disk.copied().collect();
+    let mut on_disk = paths.clone();
+    on_disk.retain(|path| is_in_doubt(path) && is_file(&repository.checkout, path));
 
     let index = git.scratch_index(head.as_deref())?;
     index.git.stage_files(&on_disk)?;
@@ -137,19 +126,12 @@ pub fn read<'a>(
     let mut changes = Changes::new();
     for path in paths {
         let old = committed.get(path).cloned();
-        let is_there = on_disk.contains(path) || !is_in_doubt(path);
         let new = if on_disk.contains(path) {
             found.get(path).cloned()
         } else {
-            old.clone()
+            old.clone().filter(|_| !is_in_doubt(path))
         };
-        changes.insert(
-            path.clone(),
-            Change {
-                old,
-                new: new.filter(|_| is_there),
-            },
-        );
+        changes.insert(path.clone(), Change { old, new });
     }
     Ok(changes)
 }
@@ -163,7 +145,7 @@ fn writes_for(repository: &Repository, changes: &Changes) -> Result<(Changes, Ve
     let mut obstacles = Vec::new();
     for (path, now) in read(repository, paths)? {
         let is_ours = is_delivered(&deliveries, &path, &now);
-        let wanted: Option<Entry> = match changes.get(&path) {
+        let new = match changes.get(&path) {
             Some(change) if change.new == now.new => continue,
             Some(change) if (is_ours || change.old == now.new) && !change.is_of_submodule() => {
                 change.new.clone()
@@ -175,13 +157,7 @@ fn writes_for(repository: &Repository, changes: &Changes) -> Result<(Changes, Ve
             None if is_ours && now.old != now.new => now.old,
             None => continue,
         };
-        writes.insert(
-            path,
-            Change {
-                old: now.new,
-                new: wanted,
-            },
-        );
+        writes.insert(path, Change { old: now.new, new });
     }
 
     obstacles.extend(in_the_way(&repository.checkout, &writes));
@@ -196,11 +172,7 @@ fn in_the_way(checkout: &Path, writes: &Changes) -> BTreeSet<String> {
             found.insert(above.to_owned());
         } else if !is_file(checkout, path) {
             let inside = files::below(&checkout.join(path));
-            found.extend(
-                inside.filter_map(|file| {
-                    Some(file.strip_prefix(checkout).ok()?.to_str()?.to_owned())
-                }),
-            );
+            found.extend(inside.filter_map(|file| path_in(checkout, &file)));
         }
     }
 
@@ -209,10 +181,8 @@ fn in_the_way(checkout: &Path, writes: &Changes) -> BTreeSet<String> {
 }
 
 fn write(repository: &Repository, writes: &Changes) -> Result<()> {
-    let (additions, removals): (BTreeMap<_, _>, BTreeMap<_, _>) = writes
-        .clone()
-        .into_iter()
-        .partition(|(_, change)| change.new.is_some());
+    let writes = writes.clone().into_iter();
+    let (additions, removals): (Changes, Changes) = writes.partition(|(_, it)| it.new.is_some());
 
     // git writes the files elsewhere first. One that a kill or a full disk cut short in the checkout would pass for the user's.
     let drafts = repository.state.path().join("delivery");
@@ -226,20 +196,20 @@ fn write(repository: &Repository, writes: &Changes) -> Result<()> {
         files::remove_all(&repository.checkout.join(path))?;
 
         // git has no empty folders, so those that the file leaves go too.
-        let above = Path::new(path)
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| *folder != Path::new(""));
-        above
-            .map(|folder| repository.checkout.join(folder))
-            .try_for_each(fs::remove_dir)
-            .ok();
+        let above = path.rmatch_indices('/').map(|(end, _)| &path[..end]);
+        let mut folders = above.map(|folder| repository.checkout.join(folder));
+        folders.try_for_each(fs::remove_dir).ok();
     }
 
     for path in additions.keys() {
         files::move_file(&drafts.join(path), &repository.checkout.join(path))?;
     }
     files::remove_all(&drafts)
+}
+
+/// The path of a file from the top of the checkout, if it lies in it.
+pub fn path_in(checkout: &Path, file: &Path) -> Option<String> {
+    Some(file.strip_prefix(checkout).ok()?.to_str()?.to_owned())
 }
 
 /// Whether a path is a file or a link, and is not reached through a link.

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
@@ -90,23 +91,18 @@ impl Folder {
             list.push(pair[1].clone());
         }
 
-        let others = self
-            .git
-            .fields(&["ls-files", "-z", "--others", "--exclude-standard"])?;
-        found.added.extend(
-            others
-                .iter()
-                .map(|path| path.trim_end_matches('/').to_owned()),
-        );
+        let listing = ["ls-files", "-z", "--others", "--exclude-standard"];
+        for path in self.git.fields(&listing)? {
+            found.added.push(path.trim_end_matches('/').to_owned());
+        }
 
         for list in [&mut found.stamped, &mut found.added] {
-            list.retain(|path| {
-                let problem = self.ensure_committable(path).err();
-                found
-                    .uncommittable
-                    .extend(problem.iter().map(Error::to_string));
-                problem.is_none()
-            });
+            for path in mem::take(list) {
+                match self.ensure_committable(&path) {
+                    Ok(()) => list.push(path),
+                    Err(problem) => found.uncommittable.push(problem.to_string()),
+                }
+            }
         }
         Ok(found)
     }
@@ -147,13 +143,8 @@ impl Folder {
     /// A file can be just as git would check it out and still hash to another blob, if it was committed before a filter
     /// or a rule for line ends applied to it. So a file is held against a fresh checkout of it, and not against its id.
     pub fn edited(&self, differences: &Differences) -> Result<BTreeSet<String>> {
-        let mut edited = BTreeSet::from_iter(
-            differences
-                .removed
-                .iter()
-                .chain(&differences.added)
-                .cloned(),
-        );
+        let surely_edited = differences.removed.iter().chain(&differences.added);
+        let mut edited: BTreeSet<String> = surely_edited.cloned().collect();
         if differences.stamped.is_empty() {
             return Ok(edited);
         }

@@ -19,12 +19,7 @@ pub fn hand_out(plan: &ResolvedPlan, worktree: &Worktree<'_>) -> Result<()> {
     let top = worktree.folder.path();
 
     let mut handed_out = Vec::new();
-    for journal in plan
-        .team
-        .teammates
-        .iter()
-        .filter_map(|teammate| teammate.journal())
-    {
+    for journal in plan.team.journals() {
         let saved = folder(&worktree.repository.state).join(&journal);
         let path = plan.project.repo.path_from_top(&journal);
         if saved.is_file() && files::non_folder_above(top, &path).is_none() {

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::OWN_IDENTITY;
-use super::Repository;
+use super::{OWN_IDENTITY, Repository};
 use crate::base::error::Result;
 use crate::base::text::backticked;
 use crate::os::git::tree::{Changes, Entry, SUBMODULE_MODE};
@@ -11,12 +10,8 @@ use crate::os::git::{Git, is_checkout};
 
 /// Puts each submodule of a tree at its commit. With `clears`, the changes to its files go to its stash.
 pub fn check_out(repository: &Repository, folder: &Path, tree: &str, clears: bool) -> Result<()> {
-    check_out_from(
-        &repository.git.at(folder),
-        &repository.checkout,
-        tree,
-        clears,
-    )
+    let git = repository.git.at(folder);
+    check_out_from(&git, &repository.checkout, tree, clears)
 }
 
 /// `source` is the user's checkout of the same repository.
@@ -78,10 +73,8 @@ pub fn status(git: &Git) -> Result<String> {
 
     let mut lines = Vec::new();
     for entry in git.fields(&["ls-files", "-z", "--stage"])? {
-        let Some((_, path)) = entry
-            .strip_prefix(SUBMODULE_MODE)
-            .and_then(|rest| rest.split_once('\t'))
-        else {
+        let submodule = entry.strip_prefix(SUBMODULE_MODE);
+        let Some((_, path)) = submodule.and_then(|rest| rest.split_once('\t')) else {
             continue;
         };
         let folder = git.folder().join(path);

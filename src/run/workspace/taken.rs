@@ -60,10 +60,8 @@ impl<'a> Taken<'a> {
         let mut paths = rebased.conflicts;
         paths.extend(rebased.changes.into_keys());
         paths.retain(|path| {
-            let was_there = changes[path]
-                .new
-                .as_ref()
-                .is_some_and(|new| self.versions.contains(&new.id));
+            let new = changes[path].new.as_ref();
+            let was_there = new.is_some_and(|new| self.versions.contains(&new.id));
             !(was_there && self.users.contains_key(path))
         });
         Ok(paths)

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::definition::{AgentDefinition, Definitions};
-use super::settings::{TaskSettings, to_argument};
+use serde_json::json;
+
+use super::definition::AgentDefinition;
+use super::settings;
 use crate::base::error::Result;
 use crate::base::ids::TeammateId;
 use crate::check::ResolvedPlan;
@@ -133,8 +135,7 @@ fn add_agent_type(arguments: &mut Arguments, plan: &ResolvedPlan, teammate: &Tea
     // `--agent` replaces the client's system prompt, so a built-in type is only its list of tools.
     if definition.is_custom {
         let name = teammate.name.as_str();
-        let definitions = Definitions(vec![(name, definition)]);
-        arguments.option("--agents", to_argument(&definitions));
+        arguments.option("--agents", json!({name: definition}));
         arguments.option("--agent", name);
     }
 }
@@ -167,8 +168,8 @@ fn add_permissions(arguments: &mut Arguments, spec: &TaskSpec<'_>, is_fenced: bo
     if !tool_rules.is_empty() {
         arguments.option("--allowedTools", tool_rules.join(","));
     }
-    let settings = TaskSettings::new(&spec.guard, command_rules, is_fenced);
-    arguments.option("--settings", to_argument(&settings));
+    let settings = settings::for_task(&spec.guard, &command_rules, is_fenced);
+    arguments.option("--settings", settings);
 }
 
 /// The rules that let a teammate write its paths and its journal. They may allow more than that: the guard holds

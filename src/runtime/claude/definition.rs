@@ -83,12 +83,3 @@ fn built_in_tools(agent_type: &AgentType) -> Option<Vec<String>> {
     };
     Some(tools.iter().copied().map(str::to_owned).collect())
 }
-
-/// The value of `claude --agents`: definitions by the name of their teammate, in the roster's order.
-pub struct Definitions<'a>(pub Vec<(&'a str, AgentDefinition)>);
-
-impl Serialize for Definitions<'_> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, definition)| (name, definition)))
-    }
-}

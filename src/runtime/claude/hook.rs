@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::enforce::guard::{Action, Answer, Completion, GuardRequest, Spawn};
@@ -36,20 +36,6 @@ pub struct Event {
     task_subject: Option<String>,
     task_description: Option<String>,
     teammate_name: Option<String>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct HookOutput<'a> {
-    hook_specific_output: Decision<'a>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Decision<'a> {
-    hook_event_name: &'static str,
-    permission_decision: &'static str,
-    permission_decision_reason: &'a str,
 }
 
 impl Event {
@@ -131,19 +117,18 @@ impl Event {
 }
 
 /// The JSON that the hook prints for an answer. Silence prints nothing, and an open task is told by the exit code.
-pub fn decision(answer: &Answer) -> Option<String> {
+pub fn decision(answer: &Answer) -> Option<Value> {
     let (permission, reason) = match answer {
         Answer::Ask(reason) => ("ask", reason),
         Answer::Deny(reason) => ("deny", reason),
         Answer::Silent | Answer::KeepOpen(_) => return None,
     };
 
-    let output = HookOutput {
-        hook_specific_output: Decision {
-            hook_event_name: BEFORE_TOOL,
-            permission_decision: permission,
-            permission_decision_reason: reason,
+    Some(json!({
+        "hookSpecificOutput": {
+            "hookEventName": BEFORE_TOOL,
+            "permissionDecision": permission,
+            "permissionDecisionReason": reason,
         },
-    };
-    Some(serde_json::to_string(&output).expect("a decision holds only text"))
+    }))
 }

@@ -19,14 +19,6 @@ impl Runtime for Adapter {
         "claude"
     }
 
-    fn login(&self) -> &'static str {
-        "start `claude` and type `/login`, or set `ANTHROPIC_API_KEY`"
-    }
-
-    fn state_folders(&self) -> &'static [&'static str] {
-        &[".claude", ".local/state/claude"]
-    }
-
     /// An agent file's prompt goes on the command line.
     fn prompt(&self, call: &Call<'_>) -> String {
         call.prompt.to_owned()

@@ -1,13 +1,13 @@
 //! Reads what `claude -p --output-format stream-json` prints, or a lone result.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use serde_json::Value;
 
 use super::hook::WRITE_TOOLS;
 use crate::runtime::reply::{has_any, status_after, time_of};
-use crate::runtime::transcript::{State, items_of, target_of, text_of};
+use crate::runtime::transcript::{State, delay, items_of, target_of, text_of};
 use crate::runtime::usage::{count, dollars};
 use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
 
@@ -70,7 +70,7 @@ impl Output {
         let id = text_of(&message["id"]);
         if id.is_empty() || id != self.counted_message {
             id.clone_into(&mut self.counted_message);
-            let usage = transcript.usage();
+            let usage = transcript.usage;
             let tokens = usage.tokens + tokens_of(&message["usage"]);
             transcript.set_usage(Usage { tokens, ..usage });
         }
@@ -177,11 +177,7 @@ fn read_retry(retry: &Value, transcript: &mut Transcript) {
         Some(_) => return,
     };
 
-    let wait = retry["retry_delay_ms"].as_f64();
-    transcript.back_off(
-        &message,
-        wait.map(|wait| Duration::from_millis((wait as u32).into())),
-    );
+    transcript.back_off(&message, retry["retry_delay_ms"].as_f64().map(delay));
 }
 
 fn is_result(event: &Value) -> bool {
@@ -208,9 +204,9 @@ fn read_usage(result: &Value, transcript: &mut Transcript) {
         tokens: of_models.unwrap_or(of_main_agent),
         dollars: dollars(&result["total_cost_usd"]),
     };
-    transcript.set_totals(reported);
+    transcript.totals = reported;
 
-    let earlier = transcript.earlier_totals();
+    let earlier = transcript.earlier_totals;
     let least_tokens = (earlier.tokens + of_main_agent).total();
     let counts_earlier_calls = reported.dollars >= earlier.dollars
         && of_models.is_none_or(|tokens| tokens.total() >= least_tokens);
@@ -236,15 +232,11 @@ fn tokens_of(usage: &Value) -> Tokens {
 }
 
 fn tokens_of_models(models: &Value) -> Option<Tokens> {
-    let mut sum = Tokens::default();
-    for usage in models.as_object()?.values() {
-        let tokens = Tokens {
-            input: count(&usage["inputTokens"]),
-            output: count(&usage["outputTokens"]),
-            cache_read: count(&usage["cacheReadInputTokens"]),
-            cache_write: count(&usage["cacheCreationInputTokens"]),
-        };
-        sum = sum + tokens;
-    }
-    Some(sum)
+    let each = models.as_object()?.values().map(|usage| Tokens {
+        input: count(&usage["inputTokens"]),
+        output: count(&usage["outputTokens"]),
+        cache_read: count(&usage["cacheReadInputTokens"]),
+        cache_write: count(&usage["cacheCreationInputTokens"]),
+    });
+    Some(each.fold(Tokens::default(), |sum, tokens| sum + tokens))
 }

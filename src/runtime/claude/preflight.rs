@@ -75,24 +75,22 @@ fn missing_effort(plan: &ResolvedPlan, installed: &RuntimeProfile) -> Option<Str
 
 fn spawn_difference(plan: &ResolvedPlan, installed: &RuntimeProfile) -> Option<String> {
     let planned = &plan.project.client;
-    let team = &plan.team;
     if planned.team_tools != installed.team_tools || planned.messages != installed.messages {
         return Some("speaks another dialect".to_owned());
     }
 
-    for teammate in &team.teammates {
-        let options = &teammate.launch;
-        let keys = [
-            (Capability::Mode, "mode", options.mode.is_some()),
+    let is_lost = |capability| planned.honours(capability) && !installed.honours(capability);
+    for Teammate { launch, .. } in &plan.team.teammates {
+        for (capability, key, is_set) in [
+            (Capability::Mode, "mode", launch.mode.is_some()),
             (
                 Capability::Isolation,
                 "isolation",
-                options.isolation.is_some(),
+                launch.isolation.is_some(),
             ),
-            (Capability::Effort, "effort", options.effort.is_some()),
-        ];
-        for (capability, key, is_set) in keys {
-            if is_set && planned.honours(capability) && !installed.honours(capability) {
+            (Capability::Effort, "effort", launch.effort.is_some()),
+        ] {
+            if is_set && is_lost(capability) {
                 return Some(format!("ignores `{key}`"));
             }
         }
@@ -110,13 +108,10 @@ fn missing_model(plan: &ResolvedPlan, installed: &RuntimeProfile) -> Option<Stri
         .iter()
         .filter(|_| !team.target.is_headless());
 
-    for model in of_teammates.chain(of_lead) {
-        if planned.models.contains(&model.name) && !installed.models.contains(&model.name) {
-            return Some(format!("has no model {}", backticked(&model.name.value)));
-        }
-    }
-
-    None
+    let mut names = of_teammates.chain(of_lead).map(|model| &model.name.value);
+    let missing =
+        names.find(|name| planned.models.contains(name) && !installed.models.contains(name))?;
+    Some(format!("has no model {}", backticked(missing)))
 }
 
 fn on_this_runtime(plan: &ResolvedPlan) -> impl Iterator<Item = &Teammate> {

@@ -1,10 +1,8 @@
 //! The settings and agent definitions that put a session under the guard.
 
-use std::collections::BTreeMap;
+use serde_json::{Map, Value, json};
 
-use serde::Serialize;
-
-use super::definition::{AgentDefinition, Definitions};
+use super::definition::AgentDefinition;
 use super::hook::{SPAWN_TOOLS, WRITE_TOOLS};
 use super::switches;
 use crate::base::error::{Error, Result};
@@ -17,78 +15,6 @@ use crate::team::Team;
 
 /// The client lets a task complete when its hook times out, so the guard's own time limit has to come first.
 const GRACE_SECONDS: u64 = 60;
-
-/// The value of `claude --settings` for a session with a lead.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct SessionSettings {
-    env: BTreeMap<String, String>,
-    disable_all_hooks: bool,
-    teammate_mode: &'static str,
-    hooks: Hooks,
-    #[serde(flatten)]
-    worktree: Option<WorktreeSettings>,
-}
-
-/// The value of `claude --settings` for one task of a headless run.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct TaskSettings {
-    env: BTreeMap<String, String>,
-    disable_all_hooks: bool,
-    hooks: Hooks,
-    permissions: Permissions,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    sandbox: Option<Sandbox>,
-}
-
-#[derive(Serialize)]
-struct Sandbox {
-    enabled: bool,
-}
-
-/// Makes a worktree start from `HEAD`. By default it starts from the remote's default branch, and lacks its blockers'
-/// work.
-#[derive(Debug, Serialize)]
-pub struct WorktreeSettings {
-    worktree: WorktreeBase,
-}
-
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct WorktreeBase {
-    base_ref: &'static str,
-}
-
-#[derive(Serialize)]
-struct Permissions {
-    allow: Vec<String>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "PascalCase")]
-struct Hooks {
-    pre_tool_use: [HookGroup; 1],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    task_completed: Option<[HookGroup; 1]>,
-}
-
-#[derive(Serialize)]
-struct HookGroup {
-    /// The tools that the hooks are for, parted by `|`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    matcher: Option<String>,
-    hooks: [Hook; 1],
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "command")]
-struct Hook {
-    command: String,
-    /// In seconds.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    timeout: Option<u64>,
-}
 
 /// The shell command that runs this very binary as the guard of this plan, from any folder.
 pub fn hook_command(plan: &ResolvedPlan) -> Result<String> {
@@ -110,104 +36,81 @@ pub fn hook_command(plan: &ResolvedPlan) -> Result<String> {
     Ok(command)
 }
 
-/// `guard` is the shell command that runs the guard.
-pub fn settings(plan: &ResolvedPlan, guard: &str) -> SessionSettings {
-    SessionSettings {
-        env: session_env(&plan.project.client),
-        disable_all_hooks: false,
-        // The hook of a teammate in a split pane is not told who is calling.
-        teammate_mode: "in-process",
-        hooks: Hooks {
-            pre_tool_use: [before_tools(guard)],
-            task_completed: Some([before_completion(&plan.team, guard)]),
-        },
-        worktree: WorktreeSettings::of(plan),
-    }
-}
-
-fn session_env(client: &RuntimeProfile) -> BTreeMap<String, String> {
+/// The value of `claude --settings` for a session with a lead, on the `client` that is to run it. `guard` is the shell
+/// command that runs the guard.
+pub fn for_session(plan: &ResolvedPlan, client: &RuntimeProfile, guard: &str) -> Value {
     let mut env = client.env.clone();
     env.extend(switches::overrides());
-    env
+
+    let mut settings = json!({
+        "env": env,
+        "disableAllHooks": false,
+        // The hook of a teammate in a split pane is not told who is calling.
+        "teammateMode": "in-process",
+        "hooks": {
+            "PreToolUse": [before_tools(guard)],
+            "TaskCompleted": [before_completion(&plan.team, guard)],
+        },
+    });
+    if let Some(worktree) = worktree(plan) {
+        settings["worktree"] = worktree;
+    }
+    settings
 }
 
-/// One definition for each teammate whose planned type is in sight.
-pub fn definitions(plan: &ResolvedPlan) -> Definitions<'_> {
-    let mut definitions = Vec::new();
+/// The value of `claude --settings` for one task of a headless run. `allow` holds the permission rules for the shell
+/// commands that the task may run.
+pub fn for_task(guard: &str, allow: &[String], is_fenced: bool) -> Value {
+    let mut settings = json!({
+        "env": switches::overrides(),
+        "disableAllHooks": false,
+        "hooks": {"PreToolUse": [before_tools(guard)]},
+        "permissions": {"allow": allow},
+    });
+    if is_fenced {
+        // The client's own sandbox cannot start in the fence, and every command would fail.
+        settings["sandbox"] = json!({"enabled": false});
+    }
+    settings
+}
+
+/// The `worktree` setting, if any teammate works in one. It makes a worktree start from `HEAD`. By default it starts
+/// from the remote's default branch, and lacks its blockers' work.
+pub fn worktree(plan: &ResolvedPlan) -> Option<Value> {
+    plan.has_worktrees().then(|| json!({"baseRef": "head"}))
+}
+
+/// The value of `claude --agents`: a definition for each teammate whose planned type is in sight, in the roster's order.
+pub fn definitions(plan: &ResolvedPlan) -> Map<String, Value> {
+    let mut definitions = Map::new();
     for teammate in &plan.team.teammates {
         if let Some(definition) = AgentDefinition::of(plan, teammate) {
-            definitions.push((teammate.name.as_str(), definition));
+            definitions.insert(teammate.name.value.clone(), json!(definition));
         }
     }
-    Definitions(definitions)
-}
-
-impl SessionSettings {
-    /// The same settings, with the variables that turn teams on in the client that is really there.
-    pub fn for_installed(self, client: &RuntimeProfile) -> Self {
-        Self {
-            env: session_env(client),
-            ..self
-        }
-    }
-}
-
-impl TaskSettings {
-    /// `allow` holds the permission rules for the shell commands that the task may run.
-    pub fn new(guard: &str, allow: Vec<String>, is_fenced: bool) -> Self {
-        Self {
-            env: switches::overrides(),
-            disable_all_hooks: false,
-            hooks: Hooks {
-                pre_tool_use: [before_tools(guard)],
-                task_completed: None,
-            },
-            permissions: Permissions { allow },
-            // The client's own sandbox cannot start in the fence, and every command would fail.
-            sandbox: is_fenced.then_some(Sandbox { enabled: false }),
-        }
-    }
-}
-
-impl WorktreeSettings {
-    /// `None` if no teammate works in a worktree.
-    pub fn of(plan: &ResolvedPlan) -> Option<Self> {
-        let worktree = WorktreeBase { base_ref: "head" };
-        plan.has_worktrees().then_some(Self { worktree })
-    }
+    definitions
 }
 
 /// Asks the guard before each write and each spawn.
-fn before_tools(guard: &str) -> HookGroup {
+fn before_tools(guard: &str) -> Value {
     let write_tools = WRITE_TOOLS.iter().map(|(tool, _)| *tool);
     let tools: Vec<&str> = write_tools.chain(SPAWN_TOOLS).collect();
-
-    HookGroup {
-        matcher: Some(tools.join("|")),
-        hooks: [guard_hook(guard, None)],
-    }
+    json!({"matcher": tools.join("|"), "hooks": [guard_hook(guard)]})
 }
 
 /// Asks the guard before a task is marked complete, and gives it time for the slowest `verify`.
-fn before_completion(team: &Team, guard: &str) -> HookGroup {
+fn before_completion(team: &Team, guard: &str) -> Value {
     let tasks = team.tasks.iter();
     let longest = tasks.map(|task| completion::timeout(team, task)).max();
-    let timeout = longest.unwrap_or_default().as_secs() + GRACE_SECONDS;
 
-    HookGroup {
-        matcher: None,
-        hooks: [guard_hook(guard, Some(timeout))],
-    }
+    let mut hook = guard_hook(guard);
+    hook["timeout"] = json!(longest.unwrap_or_default().as_secs() + GRACE_SECONDS);
+    json!({"hooks": [hook]})
 }
 
-fn guard_hook(guard: &str, timeout: Option<u64>) -> Hook {
+fn guard_hook(guard: &str) -> Value {
     // Only exit code 2 denies. Without this, a missing or killed binary would let the call through. So would
     // a reason that speaks of a missing file, with nothing on standard output: the client takes that for a missing hook.
     let command = format!("{guard} || {{ echo teamplan objects; exit 2; }}");
-    Hook { command, timeout }
-}
-
-/// Settings or definitions as one line of JSON, which is how the client's options take them.
-pub fn to_argument(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("every key is a string")
+    json!({"type": "command", "command": command})
 }

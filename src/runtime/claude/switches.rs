@@ -4,13 +4,13 @@
 //! overridden. It loses against the managed policy, so a switch there stops the team from starting.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
+use crate::os::files::entries;
 use crate::repo::user_folder;
 
 /// These do what `--safe-mode` and `--bare` do, in the environment or under `env` in any settings.
@@ -52,8 +52,7 @@ pub fn ensure_hooks_run(root: &Path) -> Result<Vec<String>> {
 }
 
 fn check_policy(folder: &Path) -> Result<()> {
-    let parts = fs::read_dir(folder.join("managed-settings.d"));
-    let paths = parts.into_iter().flatten().flatten().map(|it| it.path());
+    let paths = entries(&folder.join("managed-settings.d")).map(|it| it.path());
     let mut files: Vec<PathBuf> = paths.filter(|path| is_policy_part(path)).collect();
     files.sort();
     files.insert(0, folder.join("managed-settings.json"));
@@ -118,6 +117,8 @@ fn is_on(value: &Value) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn refusal(main: &str, part: &str) -> Option<String> {

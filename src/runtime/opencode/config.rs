@@ -1,12 +1,10 @@
 //! The settings that one call adds to the user's own. They travel in a variable, so no file of the user's changes.
 
-use std::collections::BTreeMap;
 use std::env;
 use std::path::PathBuf;
 use std::process::Command;
 
-use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::runtime::Call;
 
@@ -14,25 +12,6 @@ const VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
 
 /// The name of an agent that may only read. The user's settings could give the built-in ones any tool.
 pub const READER: &str = "teamplan-reader";
-/// What the reader is denied. The pattern is for the tools of MCP servers. It is allowed nothing, which could undo a
-/// denial of the user's.
-const NOT_READING: [&str; 3] = ["edit", "bash", "*_*"];
-
-/// By the name of the tool.
-type Permissions = BTreeMap<&'static str, &'static str>;
-
-#[derive(Serialize)]
-struct Config {
-    plugin: Vec<String>,
-    permission: Permissions,
-    agent: BTreeMap<&'static str, AgentConfig>,
-}
-
-#[derive(Serialize)]
-struct AgentConfig {
-    mode: &'static str,
-    permission: Permissions,
-}
 
 /// Where the guard's plugin is saved, if the call can write.
 pub fn plugin_file(call: &Call<'_>) -> Option<PathBuf> {
@@ -46,8 +25,7 @@ pub fn add(call: &Call<'_>, command: &mut Command) {
         return;
     };
 
-    let ours = serde_json::to_value(config_of(call)).expect("every key is a string");
-    merge(&mut config, ours);
+    merge(&mut config, config_of(call));
     command.env(VARIABLE, config.to_string());
 }
 
@@ -62,24 +40,21 @@ fn users_config() -> Option<Value> {
     serde_json::from_str(&text).ok()
 }
 
-fn config_of(call: &Call<'_>) -> Config {
+fn config_of(call: &Call<'_>) -> Value {
     let plugin = plugin_file(call).map(|file| file.to_string_lossy().into_owned());
-    let reader = call.is_read_only().then(|| (READER, reader()));
-
-    Config {
-        plugin: Vec::from_iter(plugin),
+    let mut config = json!({
+        "plugin": plugin.as_slice(),
         // The stream has neither what a subagent does nor what it costs.
-        permission: Permissions::from([("task", "deny")]),
-        agent: BTreeMap::from_iter(reader),
-    }
-}
+        "permission": {"task": "deny"},
+        "agent": {},
+    });
 
-fn reader() -> AgentConfig {
-    let permission = Permissions::from(NOT_READING.map(|tool| (tool, "deny")));
-    AgentConfig {
-        mode: "primary",
-        permission,
+    if call.is_read_only() {
+        // The pattern is for the tools of MCP servers. The reader is allowed nothing, which could undo a denial of the user's.
+        let denied = json!({"*_*": "deny", "bash": "deny", "edit": "deny"});
+        config["agent"][READER] = json!({"mode": "primary", "permission": denied});
     }
+    config
 }
 
 /// Lays one value over another: objects by their keys, and lists end to end.

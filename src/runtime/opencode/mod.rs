@@ -20,19 +20,6 @@ impl Runtime for Adapter {
         "opencode"
     }
 
-    fn login(&self) -> &'static str {
-        "run `opencode auth login`"
-    }
-
-    fn state_folders(&self) -> &'static [&'static str] {
-        &[
-            ".cache/opencode",
-            ".config/opencode",
-            ".local/share/opencode",
-            ".local/state/opencode",
-        ]
-    }
-
     /// Calls that all make its database at once fail with "database is locked".
     fn warm_up(&self) -> Option<&'static [&'static str]> {
         Some(&["db", "SELECT 1"])

@@ -116,7 +116,7 @@ impl Output {
         let cost = dollars(&step["cost"]).unwrap_or_default();
         self.has_unknown_cost |= cost == 0.0 && tokens.total() > 0;
 
-        let so_far = transcript.usage();
+        let so_far = transcript.usage;
         let spent = so_far.dollars.unwrap_or_default() + cost;
         transcript.set_usage(Usage {
             tokens: so_far.tokens + tokens,
@@ -129,9 +129,10 @@ impl Output {
 fn read_tool_call(call: &Value, transcript: &mut Transcript) {
     let tool = text_of(&call["tool"]);
     let state = &call["state"];
+    let target = target_of(&state["input"]);
 
     let paths = if WRITE_TOOLS.contains(&tool) {
-        vec![target_of(&state["input"])]
+        vec![target]
     } else if tool == "apply_patch" {
         let files = items_of(&state["metadata"]["files"]).iter();
         files.map(|file| text_of(&file["filePath"])).collect()
@@ -139,8 +140,7 @@ fn read_tool_call(call: &Value, transcript: &mut Transcript) {
         Vec::new()
     };
 
-    let target = paths.first().copied();
-    transcript.act(tool, target.unwrap_or_else(|| target_of(&state["input"])));
+    transcript.act(tool, paths.first().unwrap_or(&target));
     if state["status"] == "completed" {
         for path in paths {
             transcript.wrote_under_guard(text_of(&call["callID"]), path);

@@ -2,7 +2,6 @@
 
 mod file;
 
-use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -12,6 +11,7 @@ use self::file::{LogFile, indented};
 use super::SavedRun;
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
+use crate::os::files::entries;
 use crate::run::model::{Status, TaskState};
 use crate::runtime::{ERRORS_FILE, STREAM_FILE};
 
@@ -48,10 +48,8 @@ impl Logs {
             // Asked before reading, so that what the task writes last is not missed.
             self.run.catch_up()?;
             let may_grow = follows && self.may_grow();
-            let task = self
-                .id()
-                .map(|id| self.run.state().tasks[id].clone())
-                .unwrap_or_default();
+            let task = self.id().map(|id| self.run.state().tasks[id].clone());
+            let task = task.unwrap_or_default();
 
             if self.print_new_lines(&task, !may_grow, print).is_break() {
                 return Ok(());
@@ -119,11 +117,8 @@ impl Logs {
 
             while let Some(lines) = file.next_lines(is_whole) {
                 if self.last_printed.as_ref() != Some(&file.path) {
-                    let gap = if self.last_printed.is_some() {
-                        "\n"
-                    } else {
-                        ""
-                    };
+                    let is_first = self.last_printed.is_none();
+                    let gap = if is_first { "" } else { "\n" };
                     print(&format!("{gap}Call {}: {}\n", self.call, file.title))?;
                     self.last_printed = Some(file.path.clone());
                 }
@@ -165,7 +160,7 @@ fn first_call(task: &TaskState) -> Option<usize> {
 /// The files of a call that hold output, in the order in which they were begun.
 fn log_files(call_folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
-    for entry in fs::read_dir(call_folder).into_iter().flatten().flatten() {
+    for entry in entries(call_folder) {
         let name = entry.file_name().to_string_lossy().into_owned();
         let stage = match name.as_str() {
             "setup.txt" => 0,

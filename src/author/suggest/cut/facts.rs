@@ -6,7 +6,7 @@ use super::pieces::Piece;
 use crate::author::suggest::entry::{DraftEntry, any_holds};
 use crate::author::suggest::input::PlanningInput;
 use crate::author::suggest::layouts::{KNOWN, extension};
-use crate::author::suggest::tree::is_within;
+use crate::author::suggest::tree::{Tree, is_within};
 use crate::imports::{ImportGraph, ImportKind};
 use crate::paths::{child, split_last};
 use crate::plan::enums::RepoArea;
@@ -20,9 +20,12 @@ const ORDINARY_COMMIT: usize = 10;
 const MOST_SIBLINGS: usize = 20;
 
 pub struct Facts<'a> {
+    /// With the named files that are yet to be made.
+    pub files: &'a Tree,
+    /// The files of each, newest first.
+    pub commits: Vec<Vec<String>>,
     input: &'a PlanningInput,
     graph: ImportGraph<'a>,
-    history: History,
     unwritten: Vec<DraftEntry>,
 }
 
@@ -41,9 +44,10 @@ impl<'a> Facts<'a> {
     pub fn new(input: &'a PlanningInput) -> Self {
         let repo = &input.project.repo;
         Self {
+            files: &input.survey.files,
             input,
             graph: ImportGraph::new(repo, input.survey.files.all()),
-            history: telling_history(input),
+            commits: telling_commits(input),
             unwritten: input.unwritten(),
         }
     }
@@ -61,25 +65,11 @@ impl<'a> Facts<'a> {
             folders.insert(split_last(&change.file).0);
         }
 
-        let near = self.commits().iter().filter(|commit| {
+        let near = self.commits.iter().filter(|commit| {
             let mut files = commit.iter();
             commit.len() > 1 && files.any(|file| folders.contains(split_last(file).0))
         });
         near.count() >= FEWEST_COMMITS
-    }
-
-    /// Sorted, with the named files that are yet to be made.
-    pub fn files(&self) -> &'a [String] {
-        self.input.survey.files.all()
-    }
-
-    pub fn files_under(&self, folder: &str) -> &'a [String] {
-        self.input.survey.files.under(folder)
-    }
-
-    /// The files right inside a folder.
-    pub fn files_in(&self, folder: &str) -> Vec<&'a str> {
-        self.input.survey.files.right_inside(folder)
     }
 
     /// `None` for a file that is yet to be made.
@@ -94,7 +84,7 @@ impl<'a> Facts<'a> {
             Role::Generated
         } else if survey.is_in(RepoArea::Tests, file) {
             Role::Test
-        } else if KNOWN.is_source(file) || self.can_read(file) {
+        } else if KNOWN.is_source(file) || ImportGraph::can_read(file) {
             Role::Source
         } else if survey.is_in(RepoArea::Docs, file) {
             Role::Docs
@@ -111,16 +101,12 @@ impl<'a> Facts<'a> {
         KNOWN.is_source(file).then(|| extension(file))
     }
 
-    pub fn can_read(&self, file: &str) -> bool {
-        ImportGraph::can_read(file)
-    }
-
     pub fn imports(&self, file: &str) -> Vec<&'a str> {
         let imports = self.graph.imports_of(file);
         imports
             .iter()
             .filter(|import| import.kind == ImportKind::Use)
-            .filter_map(|import| self.input.survey.files.get(&import.target))
+            .filter_map(|import| self.files.get(&import.target))
             .collect()
     }
 
@@ -130,9 +116,9 @@ impl<'a> Facts<'a> {
             return vec![file];
         }
 
-        let siblings = self.files_in(split_last(file).0).into_iter();
+        let siblings = self.files.right_inside(split_last(file).0).into_iter();
         siblings
-            .filter(|it| self.can_read(it) && self.language(it) == self.language(file))
+            .filter(|it| ImportGraph::can_read(it) && self.language(it) == self.language(file))
             .filter(|it| self.role(it) == self.role(file) && self.size(it).is_some())
             .take(MOST_SIBLINGS)
             .collect()
@@ -168,8 +154,7 @@ impl<'a> Facts<'a> {
             child(folder, "lib.rs"),
             child(folder, "main.rs"),
         ];
-        let files = &self.input.survey.files;
-        places.iter().find_map(|place| files.get(place))
+        places.iter().find_map(|place| self.files.get(place))
     }
 
     /// The file of types that lies beside a Python or JavaScript module.
@@ -179,21 +164,16 @@ impl<'a> Facts<'a> {
             (module, "js") => format!("{module}.d.ts"),
             _ => return None,
         };
-        self.input.survey.files.get(&stub)
-    }
-
-    /// Newest first.
-    pub fn commits(&self) -> &[Vec<String>] {
-        &self.history.commits
+        self.files.get(&stub)
     }
 
     /// Whether a file that was not named may be given to a teammate.
     pub fn may_give(&self, file: &str) -> bool {
-        self.input.survey.files.has(file) && self.is_open(file)
+        self.files.has(file) && self.is_open(file)
     }
 
     pub fn may_give_folder(&self, folder: &str) -> bool {
-        let is_there = !folder.is_empty() && !self.files_under(folder).is_empty();
+        let is_there = !folder.is_empty() && !self.files.under(folder).is_empty();
         is_there && self.is_open(&child(folder, ""))
     }
 
@@ -208,13 +188,13 @@ impl<'a> Facts<'a> {
 }
 
 /// Leaves out each commit that brought in much of the repository at once. Empty if too few remain.
-fn telling_history(input: &PlanningInput) -> History {
+fn telling_commits(input: &PlanningInput) -> Vec<Vec<String>> {
     let largest = ORDINARY_COMMIT.max(input.survey.files.all().len() / 3);
-    let mut history = History::read(&input.project.repo);
-    history.commits.retain(|commit| commit.len() <= largest);
+    let mut commits = History::read(&input.project.repo).commits;
+    commits.retain(|commit| commit.len() <= largest);
 
-    if history.commits.len() < FEWEST_COMMITS {
-        history.commits.clear();
+    if commits.len() < FEWEST_COMMITS {
+        commits.clear();
     }
-    history
+    commits
 }

@@ -58,11 +58,16 @@ pub struct Chance {
     strongest: f64,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// Each has the words that the plan gives it.
+#[derive(Clone, Copy, PartialEq, strum::Display)]
 pub enum Reason {
+    #[strum(serialize = "from history")]
     History,
+    #[strum(serialize = "from imports")]
     Imports,
+    #[strum(serialize = "from its name")]
     Name,
+    #[strum(serialize = "beside a named file")]
     Place,
 }
 
@@ -84,10 +89,7 @@ impl<'a> Forecast<'a> {
 
         // The more paths are named, the likelier it is that they are all.
         let is_partial = PARTIAL_AT / (PARTIAL_AT + named.len() as f64);
-        let changes = forecast
-            .changes
-            .values_mut()
-            .map(|chance| &mut chance.value);
+        let changes = forecast.changes.values_mut().map(|it| &mut it.value);
         for chance in changes.chain(forecast.new_files.values_mut()) {
             *chance *= is_partial;
         }
@@ -110,7 +112,7 @@ impl<'a> Forecast<'a> {
 
     /// Shares a chance out among the files of a folder, of which few change where it has few.
     fn spread(&mut self, folder: &str, value: f64, reason: Reason, facts: &'a Facts<'_>) {
-        let files = facts.files_in(folder);
+        let files = facts.files.right_inside(folder);
         for file in &files {
             self.add(file, value / (files.len() + 2) as f64, reason);
         }
@@ -129,7 +131,7 @@ impl<'a> Forecast<'a> {
         let mut total = DOUBT;
         let mut by_file: BTreeMap<&str, f64> = BTreeMap::new();
         let mut by_folder: BTreeMap<&str, f64> = BTreeMap::new();
-        for (age, commit) in facts.commits().iter().enumerate() {
+        for (age, commit) in facts.commits.iter().enumerate() {
             let folders = folders_of(commit.iter().map(String::as_str));
             let same_files = commit.iter().filter(|it| named_files.contains(it.as_str()));
             let same_folders = folders.intersection(&named_folders).count();
@@ -153,13 +155,9 @@ impl<'a> Forecast<'a> {
             self.add(file, FEATURE_SIZE * weight / total, Reason::History);
         }
         for (folder, weight) in by_folder {
+            let of_any_file = ANY_PER_CHANGE * weight / total;
             self.add_new_file(folder, NEW_PER_CHANGE * weight / total);
-            self.spread(
-                folder,
-                ANY_PER_CHANGE * weight / total,
-                Reason::History,
-                facts,
-            );
+            self.spread(folder, of_any_file, Reason::History, facts);
         }
     }
 
@@ -185,7 +183,7 @@ impl<'a> Forecast<'a> {
         for file in named {
             namesakes.insert(subject_of(file), Vec::new());
         }
-        for file in facts.files() {
+        for file in facts.files.all() {
             if let Some(files) = namesakes.get_mut(&subject_of(file)) {
                 files.push(file);
             }
@@ -229,6 +227,6 @@ fn either(one: f64, other: f64) -> f64 {
     1.0 - (1.0 - one.min(SUREST)) * (1.0 - other.min(SUREST))
 }
 
-fn folders_of<'a>(files: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
+pub fn folders_of<'a>(files: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
     files.map(|file| split_last(file).0).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::facts::Facts;
-use super::forecast::{Forecast, Reason};
+use super::forecast::{Forecast, Reason, folders_of};
 use super::pieces::{Change, Extent, Piece};
 use crate::author::suggest::tree::is_within;
 use crate::paths::split_last;
@@ -54,7 +54,7 @@ pub fn choose<'a>(named_pieces: &[Piece<'a>], facts: &'a Facts<'_>) -> Vec<Piece
         match piece.extent {
             Extent::File => named.push(piece.path),
             Extent::Folder | Extent::Tree => {
-                named.extend(facts.files_under(piece.path).iter().map(String::as_str));
+                named.extend(facts.files.under(piece.path).iter().map(String::as_str));
             }
         }
     }
@@ -63,7 +63,7 @@ pub fn choose<'a>(named_pieces: &[Piece<'a>], facts: &'a Facts<'_>) -> Vec<Piece
     let likely = likely_files(&forecast);
     let folders = Folders::new(&forecast, &named, &likely, facts);
 
-    let share = (facts.files().len() as f64 * MOST_GIVEN) as usize;
+    let share = (facts.files.all().len() as f64 * MOST_GIVEN) as usize;
     let room = share
         .max(ALWAYS_ROOM_FOR)
         .saturating_sub(named.len() + likely.len());
@@ -82,13 +82,10 @@ pub fn choose<'a>(named_pieces: &[Piece<'a>], facts: &'a Facts<'_>) -> Vec<Piece
 }
 
 fn likely_files<'a>(forecast: &Forecast<'a>) -> Vec<&'a str> {
+    let chance = |file: &str| forecast.changes[file].value;
     let mut files: Vec<&str> = forecast.changes.keys().copied().collect();
-    files.retain(|file| forecast.changes[file].value >= LIKELY);
-    files.sort_by(|a, b| {
-        forecast.changes[b]
-            .value
-            .total_cmp(&forecast.changes[a].value)
-    });
+    files.retain(|file| chance(file) >= LIKELY);
+    files.sort_by(|a, b| chance(b).total_cmp(&chance(a)));
     files.truncate(MOST_LIKELY_FILES);
     files
 }
@@ -106,10 +103,10 @@ impl<'a> Folders<'a> {
             folders.add(path, chance).new_file = chance;
         }
 
-        let named_folders: BTreeSet<&str> = named.iter().map(|file| split_last(file).0).collect();
+        let named_folders = folders_of(named.iter().copied());
         for (path, folder) in &mut folders.0 {
-            folder.size = facts.files_in(path).len();
-            folder.size_below = facts.files_under(path).len();
+            folder.size = facts.files.right_inside(path).len();
+            folder.size_below = facts.files.under(path).len();
             folder.may_give = facts.may_give_folder(path);
 
             // One piece goes to one task, so a tree must not span the folders between which the work may be cut.
@@ -143,13 +140,8 @@ impl<'a> Folders<'a> {
         }
 
         let in_files: f64 = folder.files.iter().map(|(_, chance)| chance).sum();
-        let flat = Selection::new(
-            path,
-            Extent::Folder,
-            folder.size,
-            in_files + folder.new_file,
-            price,
-        );
+        let changes = in_files + folder.new_file;
+        let flat = Selection::new(path, Extent::Folder, folder.size, changes, price);
         if folder.may_give && flat.worth > best.worth {
             best = flat;
         }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::facts::{Facts, Role};
+use super::facts::Facts;
 use super::needs::{self, Need};
-use super::pieces::{Extent, Piece};
+use super::pieces::{Change, Extent, Piece};
 use crate::author::suggest::tree::{is_within, shared_segments};
 use crate::paths::split_last;
 
@@ -51,35 +51,19 @@ pub struct Links {
 
 pub fn find(pieces: &[Piece<'_>], facts: &Facts<'_>) -> Links {
     let histories: Vec<Commits> = pieces.iter().map(|it| commits_of(it, facts)).collect();
-    let mut bonds = bonds(pieces, &histories, facts);
+    let mut bonds = bonds(pieces, &histories);
     bonds.extend(anchors(pieces));
 
     let mut same_task = sequences(pieces);
     same_task.extend(surroundings(pieces));
     same_task.extend(stubs(pieces, facts));
-    same_task.extend(habits(pieces, &histories, facts));
+    same_task.extend(habits(pieces, &histories));
 
     Links {
         needs: needs::find(pieces, facts),
         bonds,
         declarations: declarations(pieces, facts),
         same_task,
-    }
-}
-
-impl Links {
-    /// Whether one piece is sure to need another, directly or not.
-    pub fn leads_to(&self, from: usize, to: usize) -> bool {
-        let mut reached = BTreeSet::from([from]);
-        let mut open = vec![from];
-        while let Some(piece) = open.pop() {
-            for need in self.needs.iter().filter(|need| need.is_certain()) {
-                if need.link.from == piece && reached.insert(need.link.to) {
-                    open.push(need.link.to);
-                }
-            }
-        }
-        reached.contains(&to)
     }
 }
 
@@ -158,9 +142,9 @@ fn adds_number(piece: &Piece<'_>) -> bool {
 }
 
 /// Joins the sources that mostly change together, where imports cannot be read and history is the only sign of them.
-fn habits(pieces: &[Piece<'_>], histories: &[Commits], facts: &Facts<'_>) -> Vec<Link> {
+fn habits(pieces: &[Piece<'_>], histories: &[Commits]) -> Vec<Link> {
     let mut unread: Vec<usize> = (0..pieces.len()).collect();
-    unread.retain(|&at| has_unread_source(&pieces[at], facts));
+    unread.retain(|&at| has_unread_source(&pieces[at]));
 
     let mut links = Vec::new();
     for &from in &unread {
@@ -176,7 +160,7 @@ fn habits(pieces: &[Piece<'_>], histories: &[Commits], facts: &Facts<'_>) -> Vec
 }
 
 /// Pieces of one folder, and pieces that often changed in one commit.
-fn bonds(pieces: &[Piece<'_>], histories: &[Commits], facts: &Facts<'_>) -> Vec<Bond> {
+fn bonds(pieces: &[Piece<'_>], histories: &[Commits]) -> Vec<Bond> {
     // Pairs grow with the square of the paths, and would come to outweigh any gain in time.
     let named = pieces.iter().filter(|piece| piece.is_named()).count();
     let dilution = (named as f64 / USUAL_NAMED).powi(2).max(1.0);
@@ -190,7 +174,7 @@ fn bonds(pieces: &[Piece<'_>], histories: &[Commits], facts: &Facts<'_>) -> Vec<
             let habit = commits.saturating_sub(1) as f64 / (fewest + 1) as f64;
 
             let mut weight = habit * BOND_OF_HISTORY;
-            if has_unread_source(one, facts) && has_unread_source(other, facts) {
+            if has_unread_source(one) && has_unread_source(other) {
                 weight = habit * BOND_OF_HISTORY_ALONE;
             }
             if one.home() == other.home() {
@@ -227,16 +211,16 @@ fn likeliest(piece: &Piece<'_>) -> f64 {
     chances.fold(0.0, f64::max)
 }
 
-fn has_unread_source(piece: &Piece<'_>, facts: &Facts<'_>) -> bool {
+fn has_unread_source(piece: &Piece<'_>) -> bool {
     let mut changes = piece.changes.iter();
-    changes.any(|change| change.role == Role::Source && !facts.can_read(&change.file))
+    changes.any(Change::is_unread_source)
 }
 
 /// The commits that changed a named piece. A guess was chosen for its history, so it has none.
 fn commits_of(piece: &Piece<'_>, facts: &Facts<'_>) -> Commits {
     let mut found = BTreeSet::new();
     if piece.is_named() {
-        for (at, commit) in facts.commits().iter().enumerate() {
+        for (at, commit) in facts.commits.iter().enumerate() {
             if commit.iter().any(|file| is_within(file, piece.path)) {
                 found.insert(at);
             }

@@ -22,13 +22,9 @@ mod words;
 mod write;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use super::input::{PlanningInput, WorkArea};
-use super::proposal::OneAgent;
-use crate::author::draft::Draft;
-use crate::plan::patterns::Pattern;
-use crate::plan::sizing::Sizing;
+use super::input::PlanningInput;
+use super::proposal::{OneAgent, Proposal};
 use blocks::Blocks;
 use facts::Facts;
 use outline::Outline;
@@ -46,18 +42,9 @@ pub struct Wording<'a> {
     pub by_file: &'a BTreeMap<String, String>,
 }
 
-pub struct CutTeam {
-    pub pattern: Arc<Pattern>,
-    pub because: String,
-    /// Has the teammates, the tasks, and notes on what was read.
-    pub draft: Draft,
-    /// One for each teammate.
-    pub areas: Vec<WorkArea>,
-    pub sizing: Sizing,
-}
-
 pub enum CutResult {
-    Team(Box<CutTeam>),
+    /// Its draft has the teammates, the tasks, and notes on what was read.
+    Team(Box<Proposal>),
     OneAgent(OneAgent),
     /// There is nothing to cut by, for this reason.
     Unknown(String),
@@ -80,11 +67,8 @@ pub fn cut(input: &PlanningInput, wording: &Wording<'_>) -> CutResult {
     pieces.extend(guesses::choose(&pieces, &facts));
     let links = links::find(&pieces, &facts);
     let blocks = Blocks::new(&pieces, &links);
-    let files = pieces
-        .iter()
-        .map(Piece::expected_files)
-        .sum::<f64>()
-        .round() as usize;
+    let files: f64 = pieces.iter().map(Piece::expected_files).sum();
+    let files = files.round() as usize;
     let room = input.room(input.sizing_with(files, MOST_TEAMMATES));
     let problem = blocks.problem(&pieces, &links, room.min(MOST_TEAMMATES));
     let best = search::best_cut(&problem);
@@ -99,11 +83,12 @@ pub fn cut(input: &PlanningInput, wording: &Wording<'_>) -> CutResult {
     let mut draft = write::draft(&outline, &pattern, wording);
     draft.notes = reasons::sources(&outline, &facts);
     let areas = pattern::areas(&outline, &draft, input);
-    CutResult::Team(Box::new(CutTeam {
+    CutResult::Team(Box::new(Proposal {
         pattern,
-        because,
+        because: Some(because),
         draft,
         areas,
         sizing: input.sizing_with(files, outline.teammates),
+        is_cut: true,
     }))
 }

@@ -6,6 +6,7 @@ use super::facts::{Facts, Role};
 use super::links::{LEAST_LINK, Link};
 use super::pieces::{Change, Piece};
 use super::words::words_of;
+use crate::imports::ImportGraph;
 use crate::paths::split_last;
 
 /// The imports of a file that is less likely to change are not read.
@@ -117,6 +118,10 @@ impl<'a> Node<'a> {
         self.change.is_certain()
     }
 
+    fn is_named_source(&self) -> bool {
+        self.is_certain() && self.change.role == Role::Source
+    }
+
     fn may_import(&self, other: &Self) -> bool {
         !std::ptr::eq(self, other)
             && self.language == other.language
@@ -196,10 +201,7 @@ impl Needs {
     /// Where one package depends on another and no import shows how, all its sources wait on all the other's.
     fn add_manifests(&mut self, nodes: &[Node<'_>], facts: &Facts<'_>) {
         let mut packages: BTreeMap<String, Vec<&Node<'_>>> = BTreeMap::new();
-        for node in nodes
-            .iter()
-            .filter(|it| it.is_certain() && it.change.role == Role::Source)
-        {
+        for node in nodes.iter().filter(|it| it.is_named_source()) {
             if let Some(package) = facts.package(&node.change.file) {
                 packages.entry(package).or_default().push(node);
             }
@@ -231,26 +233,22 @@ impl Needs {
             .iter()
             .filter(|user| user.change.role == Role::Source && user.may_import(source))
             .collect();
-        let total: f64 = users
-            .iter()
-            .map(|it| it.affinity(source) * it.change.chance)
-            .sum();
+        let weight = |user: &&Node<'_>| user.affinity(source) * user.change.chance;
+        let total: f64 = users.iter().map(weight).sum();
         for user in users {
             let chance = USERS_OF_NEW_SOURCE * user.affinity(source) / (total + NEARBY);
             self.add(user, source, chance.min(SUREST_GUESS), Cause::Expected);
         }
 
-        for used in nodes
-            .iter()
-            .filter(|it| source.may_import(it) && !it.change.is_new)
-        {
+        let existing = nodes.iter().filter(|it| !it.change.is_new);
+        for used in existing.filter(|it| source.may_import(it)) {
             self.add(source, used, NEW_IMPORTS_ANY, Cause::Expected);
         }
     }
 
     /// A test has a subject. One whose imports were read may still come to import a new file.
     fn add_test(&mut self, test: &Node<'_>, nodes: &[Node<'_>], facts: &Facts<'_>) {
-        let was_read = !test.change.is_new && facts.can_read(&test.change.file);
+        let was_read = !test.change.is_new && ImportGraph::can_read(&test.change.file);
         if test.is_certain() && !was_read {
             for subject in named_subjects(test, nodes, facts) {
                 self.add(test, subject, 1.0, Cause::Subject);
@@ -261,10 +259,8 @@ impl Needs {
             .iter()
             .filter(|it| test.may_import(it) && (it.change.is_new || !was_read))
             .collect();
-        let total: f64 = subjects
-            .iter()
-            .map(|it| test.affinity(it) * it.change.chance)
-            .sum();
+        let weight = |subject: &&Node<'_>| test.affinity(subject) * subject.change.chance;
+        let total: f64 = subjects.iter().map(weight).sum();
         let doubt = if was_read { NEARBY * SAME_WORDS } else { 1.0 };
 
         for subject in subjects {
@@ -285,7 +281,7 @@ fn named_subjects<'a, 'n>(
     facts: &Facts<'_>,
 ) -> Vec<&'a Node<'n>> {
     let mut sources: Vec<&Node<'_>> = nodes.iter().collect();
-    sources.retain(|it| it.is_certain() && it.change.role == Role::Source && test.may_import(it));
+    sources.retain(|it| it.is_named_source() && test.may_import(it));
 
     let package = facts.package(&test.change.file);
     let mut near = sources.clone();

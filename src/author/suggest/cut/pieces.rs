@@ -6,6 +6,7 @@ use crate::author::suggest::entry::DraftEntry;
 use crate::author::suggest::input::PlanningInput;
 use crate::author::suggest::tree::is_within;
 use crate::author::suggest::work::is_placeholder;
+use crate::imports::ImportGraph;
 use crate::paths::{child, split_last};
 
 /// The lines that a feature usually writes in a file of each kind.
@@ -66,7 +67,7 @@ pub fn named<'a>(input: &'a PlanningInput, facts: &Facts<'a>) -> Vec<Piece<'a>> 
 
     let mut pieces = Vec::new();
     for file in &files {
-        pieces.push(Piece::named_file(file, facts));
+        pieces.push(Piece::named_file(file, None, facts));
     }
     for folder in folders {
         pieces.extend(Piece::named_folder(folder, Extent::Tree, input, facts));
@@ -75,32 +76,19 @@ pub fn named<'a>(input: &'a PlanningInput, facts: &Facts<'a>) -> Vec<Piece<'a>> 
     for file in files {
         let is_new = facts.size(file).is_none();
         let parent = facts.parent_module(file).filter(|_| is_new);
-        add_implied(&mut pieces, parent, "declares a new module", facts);
-        add_implied(
-            &mut pieces,
-            facts.stub(file),
-            "has the types of a named file",
-            facts,
-        );
+        for (companion, why) in [
+            (parent, "declares a new module"),
+            (facts.stub(file), "has the types of a named file"),
+        ] {
+            if let Some(file) = companion
+                && facts.may_give(file)
+                && pieces.iter().all(|piece| piece.path != file)
+            {
+                pieces.push(Piece::named_file(file, Some(why), facts));
+            }
+        }
     }
     pieces
-}
-
-fn add_implied<'a>(
-    pieces: &mut Vec<Piece<'a>>,
-    file: Option<&'a str>,
-    why: &'static str,
-    facts: &Facts<'_>,
-) {
-    if let Some(file) = file
-        && facts.may_give(file)
-        && pieces.iter().all(|piece| piece.path != file)
-    {
-        pieces.push(Piece {
-            implied: Some(why),
-            ..Piece::named_file(file, facts)
-        });
-    }
 }
 
 /// A folder that is all of the work is cut where it first branches.
@@ -108,7 +96,9 @@ fn parts_of<'a>(folder: &'a str, input: &'a PlanningInput, facts: &Facts<'a>) ->
     let subfolders = input.survey.files.subfolders(folder);
     match subfolders[..] {
         [] => return Vec::from_iter(Piece::named_folder(folder, Extent::Tree, input, facts)),
-        [only] if facts.files_in(folder).is_empty() => return parts_of(only, input, facts),
+        [only] if facts.files.right_inside(folder).is_empty() => {
+            return parts_of(only, input, facts);
+        }
         _ => {}
     }
 
@@ -120,12 +110,12 @@ fn parts_of<'a>(folder: &'a str, input: &'a PlanningInput, facts: &Facts<'a>) ->
 }
 
 impl<'a> Piece<'a> {
-    fn named_file(file: &'a str, facts: &Facts<'_>) -> Self {
+    fn named_file(file: &'a str, implied: Option<&'static str>, facts: &Facts<'_>) -> Self {
         Self {
             path: file,
             extent: Extent::File,
             guess: None,
-            implied: None,
+            implied,
             changes: vec![Change::new(file, 1.0, facts)],
         }
     }
@@ -140,12 +130,8 @@ impl<'a> Piece<'a> {
         facts: &Facts<'_>,
     ) -> Option<Self> {
         let mut files = match extent {
-            Extent::Tree => facts
-                .files_under(folder)
-                .iter()
-                .map(String::as_str)
-                .collect(),
-            Extent::File | Extent::Folder => facts.files_in(folder),
+            Extent::Tree => Vec::from_iter(facts.files.under(folder).iter().map(String::as_str)),
+            Extent::File | Extent::Folder => facts.files.right_inside(folder),
         };
         files.retain(|file| input.has_file(file));
         if files.is_empty() {
@@ -232,9 +218,13 @@ impl Change {
         self.chance >= 1.0
     }
 
+    pub fn is_unread_source(&self) -> bool {
+        self.role == Role::Source && !ImportGraph::can_read(&self.file)
+    }
+
     /// A new file is taken to be like the files beside it, for which the middle one stands.
     pub fn of_unknown_file(folder: &str, chance: f64, facts: &Facts<'_>) -> Self {
-        let mut beside = facts.files_in(folder);
+        let mut beside = facts.files.right_inside(folder);
         beside.retain(|file| !is_placeholder(file));
         let like = beside.get(beside.len() / 2);
         let role = like.map_or(Role::Source, |file| facts.role(file));

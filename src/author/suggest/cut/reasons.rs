@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::facts::{Facts, Role};
-use super::forecast::Reason;
-use super::links::Bond;
+use petgraph::algo::has_path_connecting;
+use petgraph::graph::DiGraph;
+
+use super::facts::Facts;
+use super::links::{Bond, Link};
 use super::needs::{Cause, Need};
 use super::outline::Outline;
 use super::pieces::Piece;
@@ -17,7 +19,7 @@ const CLEAR_GAIN: f64 = 1.2;
 
 /// What the cut was made from, and what it could not see.
 pub fn sources(outline: &Outline<'_>, facts: &Facts<'_>) -> Vec<String> {
-    let mut notes = vec![match facts.commits().len() {
+    let mut notes = vec![match facts.commits.len() {
         0 => "Cut by the code's imports. There is too little history to go by.".to_owned(),
         commits => format!(
             "Cut by the code's imports and the last {}.",
@@ -31,7 +33,7 @@ pub fn sources(outline: &Outline<'_>, facts: &Facts<'_>) -> Vec<String> {
         notes.push("A path marked as a guess was not named, but may have to change too. Delete any that must not.".to_owned());
     }
 
-    let unread = unread_extensions(outline, facts);
+    let unread = unread_extensions(outline);
     if !unread.is_empty() {
         notes.push(format!(
             "The imports of {} files are not read, so check the order of their tasks.",
@@ -57,26 +59,21 @@ fn skipped(facts: &Facts<'_>) -> String {
     format!("Skipped as unparsable, huge, minified or binary: {files}")
 }
 
-fn unread_extensions(outline: &Outline<'_>, facts: &Facts<'_>) -> BTreeSet<String> {
+fn unread_extensions(outline: &Outline<'_>) -> BTreeSet<String> {
     let changes = outline.pieces.iter().flat_map(|piece| &piece.changes);
     changes
-        .filter(|change| change.is_certain() && change.role == Role::Source)
-        .filter(|change| !facts.can_read(&change.file))
+        .filter(|change| change.is_certain() && change.is_unread_source())
         .map(|change| format!(".{}", extension(&change.file)))
         .collect()
 }
 
 pub fn against_a_team(outline: &Outline<'_>) -> String {
-    if let Some(need) = outline
-        .links
-        .needs
-        .iter()
-        .find(|it| is_in_cycle(it, outline))
-    {
+    let needs = &outline.links.needs;
+    if let Some(need) = needs.iter().find(|it| is_in_cycle(it, outline)) {
         return format!("{}, in a cycle that holds the work together", of_need(need));
     }
 
-    match outline.links.needs.iter().find(|need| need.is_certain()) {
+    match needs.iter().find(|need| need.is_certain()) {
         Some(need) => format!("the parts would wait on each other, as {}", of_need(need)),
         None => "too little of the work could be done at the same time".to_owned(),
     }
@@ -113,8 +110,18 @@ pub fn of_task(task: usize, outline: &Outline<'_>, ids: &[String]) -> Vec<String
     notes
 }
 
+/// Whether a need is sure, and the piece that it leads to is sure to need the first too, directly or not.
 fn is_in_cycle(need: &Need, outline: &Outline<'_>) -> bool {
-    need.is_certain() && outline.links.leads_to(need.link.to, need.link.from)
+    let certain = outline.links.needs.iter().filter(|it| it.is_certain());
+    let edges = certain.map(|it| (it.link.from, it.link.to));
+    let Link { from, to, .. } = need.link;
+    need.is_certain()
+        && has_path_connecting(
+            &DiGraph::<(), (), usize>::from_edges(edges),
+            to.into(),
+            from.into(),
+            None,
+        )
 }
 
 fn of_need(need: &Need) -> String {
@@ -169,13 +176,4 @@ pub fn of_teammate(owner: usize, outline: &Outline<'_>) -> Vec<String> {
 fn is_kept_by(owner: usize, bond: &Bond, outline: &Outline<'_>) -> bool {
     let tasks = [bond.link.from, bond.link.to].map(|piece| outline.task_of_piece[piece]);
     tasks.iter().all(|&task| outline.tasks[task].owner == owner)
-}
-
-pub fn of_guess(reason: Reason) -> &'static str {
-    match reason {
-        Reason::History => "from history",
-        Reason::Imports => "from imports",
-        Reason::Name => "from its name",
-        Reason::Place => "beside a named file",
-    }
 }

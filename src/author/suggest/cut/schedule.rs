@@ -81,10 +81,8 @@ impl Cut {
     }
 
     pub fn teammates(&self) -> usize {
-        let used = self
-            .owner_of_task
-            .iter()
-            .fold(0_u32, |used, owner| used | 1 << owner);
+        let owners = self.owner_of_task.iter();
+        let used = owners.fold(0_u32, |used, owner| used | 1 << owner);
         used.count_ones() as usize
     }
 

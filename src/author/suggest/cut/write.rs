@@ -109,7 +109,7 @@ fn exclusive_write(owner: usize, outline: &Outline<'_>, names: &[String]) -> Vec
         let text = piece.text();
         match (piece.guess, piece.implied) {
             (Some(_), _) if is_inside_any(piece, &own) => {}
-            (Some(reason), _) => entries.push(Noted::guess(text, reasons::of_guess(reason))),
+            (Some(reason), _) => entries.push(Noted::guess(text, reason.to_string())),
             (None, Some(why)) => entries.push(Noted::new(text, why)),
             (None, None) => entries.push(text.into()),
         }
@@ -165,12 +165,11 @@ fn subject(task: &OutlinedTask<'_>, wording: &Wording<'_>) -> String {
             Extent::File => split_last(piece.path).1.to_owned(),
             Extent::Folder | Extent::Tree => shown_path(piece),
         };
-        let is_ambiguous = places.contains(&place);
-        places.push(if is_ambiguous {
-            shown_path(piece)
+        if places.contains(&place) {
+            places.push(shown_path(piece));
         } else {
-            place
-        });
+            places.push(place);
+        }
     }
     if places.len() > MOST_IN_SUBJECT {
         let rest = places.split_off(MOST_IN_SUBJECT - 1);

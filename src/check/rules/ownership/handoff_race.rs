@@ -43,8 +43,8 @@ fn finding(context: &Context<'_>, handoff: &Handoff, gap: (TaskId, TaskId)) -> F
     let team = context.team;
     let earlier = &team.tasks[gap.0];
     let later = &team.tasks[gap.1];
-    let earlier_owner = &team.teammates[team.owner_of(gap.0)].name;
-    let later_owner = &team.teammates[team.owner_of(gap.1)].name;
+    let earlier_owner = &team.owner(gap.0).name;
+    let later_owner = &team.owner(gap.1).name;
 
     let earlier_id = backticked(&earlier.id.value);
     let later_id = backticked(&later.id.value);
