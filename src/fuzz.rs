@@ -10,18 +10,13 @@ use crate::check::ResolvedPlan;
 use crate::enforce::guard::{self, Answer};
 use crate::paths::{Glob, PathEntry, PathSet, SetGlob, StepBudget};
 use crate::plan::runtimes::RuntimeId;
-use crate::repo::Repo;
 use crate::runtime::claude::hook::Event;
 use crate::runtime::{self, AgentEvent, Stream};
-use crate::{Fixes, Options, Project, Severity, Source};
+use crate::{Fixes, Project, Severity, Source};
 
 const ROOT: &str = "/repo";
 
-/// A project that sees no disk.
-static PROJECT: LazyLock<Project> = LazyLock::new(|| {
-    Project::in_repo(Repo::new(ROOT.into(), false), &Options::default())
-        .expect("there is no config")
-});
+static PROJECT: LazyLock<Project> = LazyLock::new(Project::without_disk);
 
 /// The plan that events are judged against. It has no `verify`, so no event runs a command.
 static GUARDED: LazyLock<ResolvedPlan> = LazyLock::new(|| {

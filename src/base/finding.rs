@@ -70,8 +70,8 @@ pub(crate) enum Fix {
     },
     /// Add `!` entries to an owner's `exclusive_write`.
     CarveOut { owner: Owner, added: Vec<String> },
-    /// Add a task to the `blocked_by` of the task whose id is marked.
-    WaitOn { blocker: String },
+    /// Add the task with this id to the `blocked_by` of the task whose id is marked.
+    WaitOn(String),
 }
 
 /// The new text for a span.
@@ -106,18 +106,14 @@ impl Finding {
             .help("check that this file is a plan")
     }
 
-    pub fn help(self, help: impl Into<String>) -> Self {
-        Self {
-            help: Some(help.into()),
-            ..self
-        }
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
     }
 
-    pub fn label(self, label: impl Into<String>) -> Self {
-        Self {
-            label: Some(label.into()),
-            ..self
-        }
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = Some(label.into());
+        self
     }
 
     pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
@@ -135,26 +131,20 @@ impl Finding {
         self
     }
 
-    pub fn witness(self, path: impl Into<String>) -> Self {
-        Self {
-            witness: Some(path.into()),
-            ..self
-        }
+    pub fn witness(mut self, path: impl Into<String>) -> Self {
+        self.witness = Some(path.into());
+        self
     }
 
     /// Caps the level, where the evidence is too weak for the level of the rule.
-    pub fn at_most(self, ceiling: Severity) -> Self {
-        Self {
-            ceiling: Some(ceiling),
-            ..self
-        }
+    pub fn at_most(mut self, ceiling: Severity) -> Self {
+        self.ceiling = Some(ceiling);
+        self
     }
 
-    pub fn fix(self, fix: Fix) -> Self {
-        Self {
-            fix: Some(fix),
-            ..self
-        }
+    pub fn fix(mut self, fix: Fix) -> Self {
+        self.fix = Some(fix);
+        self
     }
 
     /// Mends the finding by rewriting the marked value to something that means the same.

@@ -110,6 +110,13 @@ impl Project {
         Self::in_repo(Repo::new(root, !options.no_repo), options)
     }
 
+    /// A project at `/repo` that sees no disk.
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn without_disk() -> Self {
+        let repo = Repo::new("/repo".into(), false);
+        Self::in_repo(repo, &Options::default()).expect("there is no config")
+    }
+
     pub(crate) fn in_repo(repo: Repo, options: &Options) -> Result<Self> {
         let file = options.config.as_deref();
         let config = file.map(|file| repo.read_named(file)).transpose()?;

@@ -59,7 +59,7 @@ impl<'a> Fixer<'a> {
                 edits: edits.clone(),
             }),
             Fix::CarveOut { owner, added } => self.carve_out(*owner, added),
-            Fix::WaitOn { blocker } => self.wait_on(marked, blocker),
+            Fix::WaitOn(blocker) => self.wait_on(marked, blocker),
         }
     }
 

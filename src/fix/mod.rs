@@ -127,7 +127,7 @@ fn independent_patches(fixer: &Fixer<'_>, diagnostics: &[&Diagnostic], fixes: Fi
             continue;
         }
 
-        if let Some(Fix::WaitOn { blocker }) = &diagnostic.fix
+        if let Some(Fix::WaitOn(blocker)) = &diagnostic.fix
             && let Some(plan) = fixer.plan()
         {
             let edges = new_edges.get_or_insert_with(|| NewEdges::new(&plan.team));

@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Import;
 use super::packages::Ecosystem;
-use super::sources::{Cache, Sources, folders_above, join};
+use super::sources::{Cache, Sources, join};
 use crate::base::source::Source;
-use crate::paths::{child, split_last};
+use crate::paths::{split_last, upwards};
 
 #[derive(Default)]
 pub struct Resolver {
@@ -116,8 +116,7 @@ impl GoFile {
 
 /// The folder that an import path names, by the longest module path that starts it.
 fn package_folder(sources: &Sources<'_>, path: &str) -> Option<String> {
-    let inside = child(path, "");
-    folders_above(&inside).find_map(|module_path| {
+    upwards(path).find_map(|module_path| {
         let module = sources.manifest_named(Ecosystem::Go, module_path)?;
         join(&module.folder, &path[module_path.len()..])
     })

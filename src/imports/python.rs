@@ -8,7 +8,7 @@ use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use super::Import;
 use super::sources::{Sources, folders_above};
 use crate::base::source::Source;
-use crate::paths::{child, split_last};
+use crate::paths::{child, split_last, upwards};
 
 const PACKAGE_MARK: &str = "__init__.py";
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
@@ -127,8 +127,7 @@ fn module_file(sources: &Sources<'_>, module: &str) -> Option<String> {
 
 /// Inside a package, `import logging` never means the `logging.py` beside the importer.
 fn is_in_package(sources: &Sources<'_>, folder: &str) -> bool {
-    let inside = child(folder, "");
-    for above in folders_above(&inside).filter(|above| !above.is_empty()) {
+    for above in upwards(folder).filter(|above| !above.is_empty()) {
         if MANIFESTS.iter().any(|it| sources.has(&child(above, it))) {
             return false;
         }

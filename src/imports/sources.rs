@@ -1,14 +1,13 @@
 //! The project's files as the resolvers see them, and the care that parsing a stranger's code takes.
 
 use std::cell::RefCell;
-use std::iter;
 use std::thread;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::packages::Manifests;
 use crate::base::source::Source;
-use crate::paths::{child, split_last};
+use crate::paths::{child, split_last, upwards};
 use crate::repo::Repo;
 
 /// A larger file was written by a tool.
@@ -124,9 +123,7 @@ impl<T> Default for Cache<T> {
 
 /// The folders that hold a path, nearest first. The last is the root, which is empty.
 pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    iter::successors(Some(split_last(path).0), |folder| {
-        (!folder.is_empty()).then(|| split_last(folder).0)
-    })
+    upwards(split_last(path).0)
 }
 
 /// A relative path from a folder, without `.` and `..`. `None` if it leaves the root.

@@ -4,7 +4,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::*;
-use crate::repo::history::History;
+use crate::repo::history;
 
 struct Project {
     _folder: TempDir,
@@ -262,7 +262,7 @@ fn source_that_cannot_be_read_is_skipped_and_counted() {
 fn history_holds_the_small_commits_after_the_first() {
     let project = Project::new(&[("first", ""), ("a b", ""), ("c/é", ""), ("d", "")]);
     project.git(&["init", "--quiet"]);
-    assert!(History::read(&project.repo).commits.is_empty());
+    assert!(history::commits(&project.repo).is_empty());
 
     for files in [&["first"][..], &["a b", "c/é"], &["d"]] {
         project.git(&[&["add", "--"], files].concat());
@@ -270,5 +270,5 @@ fn history_holds_the_small_commits_after_the_first() {
     }
 
     let expected = [vec!["d"], vec!["a b", "c/é"]];
-    assert_eq!(History::read(&project.repo).commits, expected);
+    assert_eq!(history::commits(&project.repo), expected);
 }

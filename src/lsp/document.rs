@@ -1,11 +1,11 @@
 //! A plan that is open in the editor, which counts columns in UTF-16 units.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use lsp_types::{Position, Range, TextEdit};
+use serde_json::{Value, json};
 
-use super::protocol::{Location, WorkspaceEdit};
+use super::protocol::Location;
 use super::uri::file_of;
 use crate::base::error::Result;
 use crate::base::source::{Source, Span};
@@ -60,10 +60,8 @@ impl Document {
         TextEdit::new(self.range(span), text.to_owned())
     }
 
-    pub fn workspace_edit(&self, edits: Vec<TextEdit>) -> WorkspaceEdit {
-        WorkspaceEdit {
-            changes: BTreeMap::from([(self.uri.clone(), edits)]),
-        }
+    pub fn workspace_edit(&self, edits: &[TextEdit]) -> Value {
+        json!({"changes": {&self.uri: edits}})
     }
 
     fn position(&self, offset: usize) -> Position {

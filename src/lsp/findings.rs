@@ -129,7 +129,7 @@ impl Findings<'_> {
                 kind: CodeActionKind::QUICKFIX,
                 diagnostics: vec![self.for_editor(finding)],
                 is_preferred: self.editor.has_preferred_actions.then_some(patch.is_safe),
-                edit: document.workspace_edit(edits.collect()),
+                edit: document.workspace_edit(&Vec::from_iter(edits)),
             });
         }
         actions
@@ -178,6 +178,6 @@ fn fix_all(document: &Document, project: &Project) -> Option<CodeAction> {
         kind: FIX_ALL,
         diagnostics: Vec::new(),
         is_preferred: None,
-        edit: document.workspace_edit(vec![edit]),
+        edit: document.workspace_edit(&[edit]),
     })
 }

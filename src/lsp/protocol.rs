@@ -3,24 +3,20 @@
 //! `lsp_types` refuses a URI that an editor left unescaped, and an editor knows a document only by its own spelling.
 //! So here a URI is the string that the editor sent.
 
-use std::collections::BTreeMap;
-
 use lsp_types::{
-    CodeActionKind, DiagnosticSeverity, Position, Range, TextDocumentContentChangeEvent, TextEdit,
+    CodeActionKind, DiagnosticSeverity, Position, Range, TextDocumentContentChangeEvent,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 /// The parameters of a message about a document, with those that only its method has.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct About<Document, Rest = Nothing> {
+pub struct About<Document, Rest = ()> {
     pub text_document: Document,
     #[serde(flatten)]
     pub rest: Rest,
 }
-
-#[derive(Deserialize)]
-pub struct Nothing {}
 
 #[derive(Deserialize)]
 pub struct Named {
@@ -104,11 +100,5 @@ pub struct CodeAction {
     pub diagnostics: Vec<Diagnostic>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub is_preferred: Option<bool>,
-    pub edit: WorkspaceEdit,
-}
-
-#[derive(Serialize)]
-pub struct WorkspaceEdit {
-    /// By URI.
-    pub changes: BTreeMap<String, Vec<TextEdit>>,
+    pub edit: Value,
 }

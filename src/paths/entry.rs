@@ -17,7 +17,7 @@ pub struct PathEntry {
 }
 
 /// Why a text is not an entry.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct BadEntry {
     /// Completes "`the/entry` …".
     pub problem: String,
@@ -32,9 +32,7 @@ impl BadEntry {
     pub(super) fn new(problem: impl Into<String>) -> Self {
         Self {
             problem: problem.into(),
-            help: None,
-            corrected: None,
-            over_limit: false,
+            ..Self::default()
         }
     }
 

@@ -47,3 +47,10 @@ pub fn child(folder: &str, name: &str) -> String {
 pub fn split_last(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
+
+/// A folder, and each one above it. The last is the root.
+pub fn upwards(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| {
+        (!folder.is_empty()).then(|| split_last(folder).0)
+    })
+}

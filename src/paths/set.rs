@@ -36,6 +36,13 @@ pub struct Intersection {
     pub path: String,
 }
 
+impl SetGlob {
+    pub fn new(glob: impl Into<Arc<Glob>>, entry: usize) -> Self {
+        let glob = glob.into();
+        Self { glob, entry }
+    }
+}
+
 impl Intersection {
     /// The positions of our entry and of theirs.
     fn entries(&self) -> (usize, usize) {
@@ -52,15 +59,12 @@ impl FromIterator<SetGlob> for PathSet {
     }
 }
 
-impl FromIterator<Glob> for PathSet {
-    fn from_iter<I: IntoIterator<Item = Glob>>(globs: I) -> Self {
+impl<G: Into<Arc<Glob>>> FromIterator<G> for PathSet {
+    fn from_iter<I: IntoIterator<Item = G>>(globs: I) -> Self {
         globs
             .into_iter()
             .zip(0..)
-            .map(|(glob, entry)| SetGlob {
-                glob: Arc::new(glob),
-                entry,
-            })
+            .map(|(glob, entry)| SetGlob::new(glob, entry))
             .collect()
     }
 }
@@ -120,10 +124,7 @@ impl PathSet {
     pub fn lowercase(&self) -> Self {
         self.members
             .iter()
-            .map(|member| SetGlob {
-                glob: Arc::new(member.glob.lowercase()),
-                ..*member
-            })
+            .map(|member| SetGlob::new(member.glob.lowercase(), member.entry))
             .collect()
     }
 

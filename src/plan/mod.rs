@@ -145,7 +145,7 @@ pub struct Criterion {
 }
 
 /// One entry of `allow`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Waiver {
     pub rule: Text,
     pub reason: String,

@@ -8,7 +8,7 @@ use super::enums::{Complexity, TimePressure};
 use super::keys::Key;
 
 /// What is known of the size of the work.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Sizing {
     pub files_changed: Option<usize>,
     pub work_areas: Option<usize>,
@@ -122,12 +122,8 @@ impl fmt::Display for Headcount {
 
 impl fmt::Display for Vote {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            factor,
-            value,
-            headcount,
-        } = self;
-        match headcount {
+        let Self { factor, value, .. } = self;
+        match self.headcount {
             Some(headcount) => write!(formatter, "`{factor}: {value}` votes for {headcount}"),
             None => write!(formatter, "`{factor}: {value}` fits any size"),
         }

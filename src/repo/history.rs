@@ -10,45 +10,37 @@ const MOST_FILES_IN_A_COMMIT: usize = 50;
 /// The field that starts a commit. No path starts with a slash.
 const COMMIT_MARK: char = '/';
 
-#[derive(Debug, Default)]
-pub struct History {
-    /// Newest first. Each is the files that one commit changed, from the root.
-    pub commits: Vec<Vec<String>>,
-}
-
-impl History {
-    /// Empty where there is no git, no checkout or no commit.
-    pub fn read(repo: &Repo) -> Self {
-        if !repo.visible || Repo::checkout_above(repo.root()).is_none() {
-            return Self::default();
-        }
-
-        // A commit with no parent, such as the oldest of a shallow clone, seems to add every file.
-        let arguments = [
-            "log",
-            MOST_COMMITS,
-            "--min-parents=1",
-            "--max-parents=1",
-            "--format=format:%x00/%x00",
-            "--name-only",
-            "--relative",
-            "--no-renames",
-            "--no-show-signature",
-            "-z",
-            "HEAD",
-            "--",
-        ];
-        let fields = Git::new(repo.root()).fields(&arguments).unwrap_or_default();
-
-        let mut commits = Vec::new();
-        for commit in fields.split(|field| field.starts_with(COMMIT_MARK)) {
-            let files = changed_files(commit);
-            if (1..=MOST_FILES_IN_A_COMMIT).contains(&files.len()) {
-                commits.push(files);
-            }
-        }
-        Self { commits }
+/// The files that each commit changed, from the root, newest first. Empty where there is no git, no checkout or no commit.
+pub fn commits(repo: &Repo) -> Vec<Vec<String>> {
+    if !repo.visible || Repo::checkout_above(repo.root()).is_none() {
+        return Vec::new();
     }
+
+    // A commit with no parent, such as the oldest of a shallow clone, seems to add every file.
+    let arguments = [
+        "log",
+        MOST_COMMITS,
+        "--min-parents=1",
+        "--max-parents=1",
+        "--format=format:%x00/%x00",
+        "--name-only",
+        "--relative",
+        "--no-renames",
+        "--no-show-signature",
+        "-z",
+        "HEAD",
+        "--",
+    ];
+    let fields = Git::new(repo.root()).fields(&arguments).unwrap_or_default();
+
+    let mut commits = Vec::new();
+    for commit in fields.split(|field| field.starts_with(COMMIT_MARK)) {
+        let files = changed_files(commit);
+        if (1..=MOST_FILES_IN_A_COMMIT).contains(&files.len()) {
+            commits.push(files);
+        }
+    }
+    commits
 }
 
 /// git parts a commit's header from its first file with a line break, and commits with an empty field.

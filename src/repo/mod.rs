@@ -25,6 +25,7 @@ pub use walk::walk;
 
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
+use crate::os::files;
 use crate::paths::{child, nfc, split_last};
 
 #[derive(Debug)]
@@ -226,12 +227,8 @@ impl Repo {
 }
 
 fn list_on_disk(folder: &Path) -> Vec<Item> {
-    let Ok(entries) = fs::read_dir(folder) else {
-        return Vec::new();
-    };
-
     let mut items = Vec::new();
-    for entry in entries.flatten() {
+    for entry in files::entries(folder) {
         items.push(Item {
             name: nfc(&entry.file_name().to_string_lossy()).into_owned(),
             is_folder: entry.file_type().is_ok_and(|kind| kind.is_dir()),

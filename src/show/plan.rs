@@ -12,7 +12,6 @@ use crate::base::ids::{PerTask, TaskId};
 use crate::base::yaml;
 use crate::check::Checked;
 use crate::paths::split_list;
-use crate::plan::sizing::Sizing;
 use crate::plan::{Entries, Waiver};
 use crate::prompt::entry_texts;
 use crate::team::{Lead, Model, OwnerSource, Task, Team, Teammate};
@@ -39,7 +38,7 @@ pub fn yaml(checked: &Checked) -> String {
         "description": settings.description,
         "pattern": team.pattern.as_ref().map(|pattern| &pattern.id),
         "x-from-pattern": inherited::team_keys(team),
-        "sizing": settings.sizing.as_deref().map(sizing),
+        "sizing": settings.sizing.as_deref().map(|it| without_blanks(json!(it))),
         "shared_read": settings.shared_read.as_deref().map(entry_texts),
         "protected": entry_texts(&settings.protected),
         "generated": entry_texts(&settings.generated),
@@ -57,15 +56,6 @@ pub fn yaml(checked: &Checked) -> String {
         "teammates": teammates.collect::<Value>(),
         "tasks": tasks.collect::<Value>(),
     })))
-}
-
-fn sizing(sizing: &Sizing) -> Value {
-    without_blanks(json!({
-        "files_changed": sizing.files_changed,
-        "work_areas": sizing.work_areas,
-        "complexity": sizing.complexity,
-        "time_pressure": sizing.time_pressure,
-    }))
 }
 
 fn waiver(waiver: &Waiver) -> Value {

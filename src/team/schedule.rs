@@ -90,7 +90,7 @@ impl Schedule {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Options, Project, Source};
+    use crate::{Project, Source};
 
     #[test]
     fn a_teammate_takes_first_what_others_wait_for() {
@@ -101,12 +101,7 @@ mod tests {
               - {id: alone, subject: Do, owner: a, estimate: 30m}
               - {id: follows, subject: Do, owner: b, blocked_by: needed, complexity: high}
               - {id: needed, subject: Do, owner: a, complexity: low}";
-        let options = Options {
-            no_repo: true,
-            ..Options::default()
-        };
-        let project = Project::open(".", &options).unwrap();
-        let report = project.check(Source::new("plan", plan));
+        let report = Project::without_disk().check(Source::new("plan", plan));
 
         let mut minutes = Vec::new();
         for booking in report.checked().unwrap().schedule().bookings {

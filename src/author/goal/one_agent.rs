@@ -27,7 +27,7 @@ pub fn draft(goal: &Goal<'_>, work: &WorkPaths, advice: &OneAgent) -> Draft {
         ..DraftTask::default()
     };
 
-    let because = &advice.because;
+    let OneAgent(because) = advice;
     let mut draft = Draft {
         notes: vec![format!("One agent does better than a team: {because}.")],
         name: goal.name.to_owned(),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::push_new;
 use crate::author::suggest::layouts::{extension, has};
 use crate::base::escape::quote;
-use crate::paths::{child, split_last};
+use crate::paths::{child, split_last, upwards};
 use crate::repo::Repo;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
@@ -245,11 +245,4 @@ impl Row {
         (self.mentions.is_empty() || self.mentions.iter().any(|word| text.contains(word)))
             && !self.lacks.iter().any(|word| text.contains(word))
     }
-}
-
-/// A folder, and each one above it up to the root.
-fn upwards(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| {
-        (!folder.is_empty()).then(|| split_last(folder).0)
-    })
 }

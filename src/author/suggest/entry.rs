@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::tree::is_within;
-use crate::paths::{Glob, PathEntry, PathSet, SetGlob, StepBudget, child, split_list};
+use crate::paths::{Glob, PathEntry, PathSet, StepBudget, child, split_list};
 
 #[derive(Clone)]
 pub struct DraftEntry {
@@ -126,10 +126,7 @@ impl DraftEntry {
             return false;
         }
 
-        let set = PathSet::from_iter([SetGlob {
-            glob: Arc::clone(&self.glob),
-            entry: 0,
-        }]);
+        let set = PathSet::from_iter([Arc::clone(&self.glob)]);
         let witness = set.intersects(&other.glob, &[], &StepBudget::default());
         !matches!(witness, Ok(None))
     }

@@ -35,10 +35,8 @@ pub struct Proposal {
     pub(super) is_cut: bool,
 }
 
-/// The advice to use no team.
-pub struct OneAgent {
-    pub because: String,
-}
+/// The advice to use no team, with the reason.
+pub struct OneAgent(pub String);
 
 impl Proposal {
     /// Fails where one agent would do better, unless the request has a pattern.
@@ -85,10 +83,8 @@ impl Proposal {
         let Some(choice) = choice else {
             let because = input.why_one_agent();
             return Err(match fallback {
-                Some(reason) => {
-                    OneAgent::new(format!("{because}, going by folder names, as {reason}"))
-                }
-                None => OneAgent::new(because),
+                Some(reason) => OneAgent(format!("{because}, going by folder names, as {reason}")),
+                None => OneAgent(because.to_owned()),
             });
         };
         let mut proposal = Self::by_roles(choice.pattern, Some(choice.because), input);
@@ -136,20 +132,13 @@ impl Proposal {
     }
 }
 
-impl OneAgent {
-    pub(super) fn new(because: impl Into<String>) -> Self {
-        let because = because.into();
-        Self { because }
-    }
-}
-
 /// A project's own pattern is a split that its people have settled on.
 fn is_projects_own(pattern: &Pattern) -> bool {
     Catalog::default().find(&pattern.id).is_none()
 }
 
 impl From<OneAgent> for Error {
-    fn from(OneAgent { because }: OneAgent) -> Self {
+    fn from(OneAgent(because): OneAgent) -> Self {
         Error::new(format!(
             "one agent would do better than a team: {because}; pass `--pattern` for a plan anyway"
         ))

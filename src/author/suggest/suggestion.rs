@@ -88,7 +88,7 @@ impl<'a> Suggestion<'a> {
         };
         match Proposal::best(&wording, input) {
             Ok(proposal) => suggestion.describe(proposal, input),
-            Err(OneAgent { because }) => suggestion.because = because,
+            Err(OneAgent(because)) => suggestion.because = because,
         }
         suggestion
     }

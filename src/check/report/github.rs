@@ -49,15 +49,21 @@ fn annotations(diagnostic: &Diagnostic, regions: &Regions<'_>) -> String {
 }
 
 fn citation(region: &Region<'_>, text: &str) -> String {
-    format!("{}:{}:{}: {text}", region.path, region.line, region.column)
+    format!(
+        "{}:{}:{}: {text}",
+        region.path, region.start_line, region.start_column
+    )
 }
 
 fn command(level: &str, region: &Region<'_>, rule: &str, text: &str) -> String {
     let file = escape(region.path).replace(':', "%3A").replace(',', "%2C");
-    let line = region.line;
+    let line = region.start_line;
     // GitHub takes columns only for a mark on one line.
     let end = if line == region.end_line {
-        format!("col={},endColumn={}", region.column, region.end_column)
+        format!(
+            "col={},endColumn={}",
+            region.start_column, region.end_column
+        )
     } else {
         format!("endLine={}", region.end_line)
     };

@@ -1,16 +1,20 @@
 //! Places as a code host wants them: with both ends, in a file named from the top of the checkout.
 
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
 use super::{Place, Report};
 use crate::os::platform::with_slashes;
 use crate::repo::Repo;
 
 /// Lines and columns count characters from 1. The end is just past the last character.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Region<'a> {
+    #[serde(skip)]
     pub path: &'a str,
-    pub line: usize,
-    pub column: usize,
+    pub start_line: usize,
+    pub start_column: usize,
     pub end_line: usize,
     pub end_column: usize,
 }
@@ -43,8 +47,8 @@ impl<'a> Regions<'a> {
 
         Region {
             path: self.paths.get(place.file.as_str()).unwrap_or(&place.file),
-            line: place.line,
-            column: place.column,
+            start_line: place.line,
+            start_column: place.column,
             end_line,
             end_column,
         }

@@ -45,8 +45,8 @@ struct SarifResult<'a> {
     rule_index: Option<usize>,
     level: Severity,
     message: Message,
-    locations: [Location; 1],
-    related_locations: Vec<RelatedLocation>,
+    locations: [Location<'a>; 1],
+    related_locations: Vec<RelatedLocation<'a>>,
     properties: ResultProperties<'a>,
 }
 
@@ -59,37 +59,28 @@ struct ResultProperties<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Location {
-    physical_location: PhysicalLocation,
+struct Location<'a> {
+    physical_location: PhysicalLocation<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct RelatedLocation {
+struct RelatedLocation<'a> {
     id: usize,
-    physical_location: PhysicalLocation,
+    physical_location: PhysicalLocation<'a>,
     message: Message,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct PhysicalLocation {
+struct PhysicalLocation<'a> {
     artifact_location: ArtifactLocation,
-    region: TextRegion,
+    region: Region<'a>,
 }
 
 #[derive(Serialize)]
 struct ArtifactLocation {
     uri: String,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct TextRegion {
-    start_line: usize,
-    start_column: usize,
-    end_line: usize,
-    end_column: usize,
 }
 
 #[derive(Serialize)]
@@ -138,7 +129,7 @@ fn descriptor(family: &str, rule: &Rule) -> Value {
     })
 }
 
-fn result<'a>(diagnostic: &'a Diagnostic, regions: &Regions<'_>) -> SarifResult<'a> {
+fn result<'a>(diagnostic: &'a Diagnostic, regions: &'a Regions<'_>) -> SarifResult<'a> {
     let mut lines = vec![literal(&diagnostic.message)];
     let mut related_locations = Vec::new();
     for (related, id) in diagnostic.related.iter().zip(1..) {
@@ -147,7 +138,7 @@ fn result<'a>(diagnostic: &'a Diagnostic, regions: &Regions<'_>) -> SarifResult<
         lines.push(format!("[{link_text}]({id})"));
         related_locations.push(RelatedLocation {
             id,
-            physical_location: physical_location(&regions.of(&related.place)),
+            physical_location: physical_location(regions.of(&related.place)),
             message: Message {
                 text: literal(&related.label),
             },
@@ -157,7 +148,7 @@ fn result<'a>(diagnostic: &'a Diagnostic, regions: &Regions<'_>) -> SarifResult<
         lines.push(format!("help: {}", literal(help)));
     }
 
-    let physical_location = physical_location(&regions.of(&diagnostic.place));
+    let physical_location = physical_location(regions.of(&diagnostic.place));
     SarifResult {
         rule_id: diagnostic.rule,
         rule_index: rules::all().position(|rule| rule.id == diagnostic.rule),
@@ -175,16 +166,11 @@ fn result<'a>(diagnostic: &'a Diagnostic, regions: &Regions<'_>) -> SarifResult<
     }
 }
 
-fn physical_location(region: &Region<'_>) -> PhysicalLocation {
+fn physical_location(region: Region<'_>) -> PhysicalLocation<'_> {
     let uri = utf8_percent_encode(region.path, ESCAPED_IN_URIS).to_string();
     PhysicalLocation {
         artifact_location: ArtifactLocation { uri },
-        region: TextRegion {
-            start_line: region.line,
-            start_column: region.column,
-            end_line: region.end_line,
-            end_column: region.end_column,
-        },
+        region,
     }
 }
 

@@ -96,19 +96,13 @@ fn journal_in_use(teammate: &Teammate) -> Option<String> {
 
 /// In `for`, a bare name is the plan's own teammate, and never its namesake in the other team.
 fn qualified(waiver: &Waiver, side: &PlanSide<'_>) -> Waiver {
-    let mut rule = waiver.rule.clone();
-    rule.span = side.place(rule.span);
+    let mut joint = waiver.clone();
+    joint.rule.span = side.place(waiver.rule.span);
 
-    let mut subjects = waiver.subjects.clone();
-    for subject in &mut subjects {
+    for subject in &mut joint.subjects {
         if !subject.contains('/') {
             subject.value = side.qualify(subject);
         }
     }
-
-    Waiver {
-        rule,
-        reason: waiver.reason.clone(),
-        subjects,
-    }
+    joint
 }

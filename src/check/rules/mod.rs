@@ -27,8 +27,8 @@ use crate::paths::{Glob, PathSet, StepBudget};
 use crate::plan::config::{Config, Level};
 use crate::plan::profile::RuntimeProfile;
 use crate::repo::{Item, Repo};
-use crate::team::Team;
 use crate::team::ownership::{GeneratedOverlap, Handoff, Overlap, Ownership, Relation};
+use crate::team::{Task, Team};
 
 /// Every rule, with the title of its family.
 pub const RULES: &[(&str, &Rule)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
@@ -256,4 +256,10 @@ pub fn rate_read_error(finding: Finding) -> RatedFinding {
         severity: Severity::Error,
         finding,
     }
+}
+
+/// The advice to make one task wait on another.
+fn add_edge(blocker: &Task, waiter: &Task) -> String {
+    let [blocker, waiter] = [blocker, waiter].map(|task| backticked(&task.id.value));
+    format!("add {blocker} to the `blocked_by` of task {waiter}")
 }

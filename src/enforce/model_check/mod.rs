@@ -9,14 +9,12 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::Path;
 
-use tempfile::TempDir;
-
 use super::guard::{self, Action, Answer, GuardRequest};
 use crate::base::finding::Severity;
 use crate::base::ids::{TaskId, TeammateId};
 use crate::base::source::Source;
 use crate::check::Checked;
-use crate::check::project::{Options, Project};
+use crate::check::project::Project;
 use crate::check::report::{Diagnostic, Report};
 use crate::team::lineup::Needs;
 use plans::WITNESSES;
@@ -127,23 +125,13 @@ impl<'a> Model<'a> {
     }
 }
 
-fn project_in(folder: &TempDir) -> Project {
-    let options = Options {
-        root: Some(folder.path().to_owned()),
-        no_repo: true,
-        ..Options::default()
-    };
-    Project::open(folder.path(), &options).unwrap()
-}
-
 fn number(variable: &str, default: usize) -> usize {
     env::var(variable).map_or(default, |text| text.parse().unwrap())
 }
 
 #[test]
 fn no_schedule_of_a_plan_that_passes_loses_work() {
-    let folder = TempDir::new().unwrap();
-    let project = project_in(&folder);
+    let project = Project::without_disk();
     let count = number("TEAMPLAN_MODEL_PLANS", DEFAULT_PLANS);
 
     let seeds = number("TEAMPLAN_MODEL_SEED", 0) as u64..;
@@ -174,8 +162,7 @@ fn no_schedule_of_a_plan_that_passes_loses_work() {
 
 #[test]
 fn the_walk_finds_the_hole_that_a_waived_rule_leaves() {
-    let folder = TempDir::new().unwrap();
-    let project = project_in(&folder);
+    let project = Project::without_disk();
     let holes = |rule: &str, driver: Driver, later_tasks: &str| {
         let text = format!(
             "{{team_name: t, retries: 1, allow: [{{rule: {rule}, reason: none}}],

@@ -30,13 +30,6 @@ struct Module {
     within: Vec<String>,
 }
 
-/// Where following a path ended.
-struct Reached {
-    module: Module,
-    /// Whether every segment named a module.
-    is_whole: bool,
-}
-
 /// All that following one path needs.
 struct Lookup<'a> {
     resolver: &'a Resolver,
@@ -68,8 +61,8 @@ impl Resolver {
                 file: file.to_owned(),
                 within: path.within.clone(),
             };
-            if let Some(reached) = lookup.follow(&from, &path.segments) {
-                imports.push(Import::new(reached.module.file, path.line));
+            if let Some((module, _)) = lookup.follow(&from, &path.segments) {
+                imports.push(Import::new(module.file, path.line));
             }
         }
         imports
@@ -90,8 +83,9 @@ impl Lookup<'_> {
         })
     }
 
+    /// The deepest module that a path names, and whether that is the whole path.
     /// `None` if the first segment names no module of the project.
-    fn follow(&self, from: &Module, segments: &[String]) -> Option<Reached> {
+    fn follow(&self, from: &Module, segments: &[String]) -> Option<(Module, bool)> {
         let (first, rest) = segments.split_first()?;
         let mut module = match first.as_str() {
             "crate" => Module::of_file(self.crate_root(&from.file)),
@@ -103,14 +97,10 @@ impl Lookup<'_> {
         for name in rest {
             match self.member(&module, name) {
                 Some(inner) => module = inner,
-                None => {
-                    let is_whole = false;
-                    return Some(Reached { module, is_whole });
-                }
+                None => return Some((module, false)),
             }
         }
-        let is_whole = true;
-        Some(Reached { module, is_whole })
+        Some((module, true))
     }
 
     /// The module that a name stands for inside another.
@@ -162,8 +152,7 @@ impl Lookup<'_> {
             }
 
             self.hops_left.set(self.hops_left.get().checked_sub(1)?);
-            let reached = self.follow(module, &path.segments);
-            let Some(used) = reached.filter(|it| it.is_whole).map(|it| it.module) else {
+            let Some((used, true)) = self.follow(module, &path.segments) else {
                 continue;
             };
             if is_named {

@@ -63,7 +63,6 @@ pub(super) struct Keeper {
     mark: Mark,
     /// Gets what the keeper printed, once it has ended.
     ending: Receiver<String>,
-    printed: String,
 }
 
 impl Keeper {
@@ -88,18 +87,15 @@ impl Keeper {
             process,
             mark: instructions.mark,
             ending,
-            printed: String::new(),
         })
     }
 
-    /// Whether the keeper has ended within `limit`.
-    pub fn wait(&mut self, limit: Duration) -> bool {
+    /// What the keeper printed, if it has ended within `limit`.
+    pub fn wait(&self, limit: Duration) -> Option<String> {
         match self.ending.recv_timeout(limit) {
-            Ok(printed) => self.printed = printed,
-            Err(RecvTimeoutError::Timeout) => return false,
-            Err(RecvTimeoutError::Disconnected) => {}
+            Err(RecvTimeoutError::Timeout) => None,
+            printed => Some(printed.unwrap_or_default()),
         }
-        true
     }
 
     /// Asks for the job to be stopped.
@@ -108,10 +104,10 @@ impl Keeper {
     }
 
     /// How the job of a keeper that has ended went. `None` if it was stopped.
-    pub fn finish(mut self) -> io::Result<Option<ExitStatus>> {
+    pub fn finish(mut self, printed: &str) -> io::Result<Option<ExitStatus>> {
         let keeper_status = self.process.wait()?;
 
-        match serde_json::from_str(&self.printed) {
+        match serde_json::from_str(printed) {
             Ok(JobEnd::Exited(raw)) => Ok(Some(system::status_from_raw(raw))),
             Ok(JobEnd::Stopped) => Ok(None),
             Ok(JobEnd::NotStarted(reason)) => Err(io::Error::other(reason)),
@@ -156,10 +152,13 @@ impl Instructions {
         let output = absolute(job.output)?;
         let errors = absolute(job.errors.unwrap_or(job.output))?;
 
-        let mut fence = job.fence.map(FencePaths::new).transpose()?;
-        if let Some(fence) = &mut fence {
+        let mut fence = None;
+        if let Some(Fence { closed, open }) = job.fence {
+            let closed = all_absolute(closed)?;
+            let mut open = all_absolute(open)?;
             // `>/dev/stderr` opens the file behind the stream anew.
-            fence.open.extend([output.clone(), errors.clone()]);
+            open.extend([output.clone(), errors.clone()]);
+            fence = Some(FencePaths { closed, open });
         }
 
         Ok(Self {
@@ -189,26 +188,14 @@ impl Instructions {
         self.mark.put_on(&mut command);
         system::lead_a_group(&mut command);
 
-        match &self.fence {
-            Some(fence) => fence.to_fence().spawn(&mut command),
-            None => command.spawn(),
-        }
-    }
-}
-
-impl FencePaths {
-    fn new(fence: &Fence) -> io::Result<Self> {
-        Ok(Self {
-            closed: all_absolute(&fence.closed)?,
-            open: all_absolute(&fence.open)?,
-        })
-    }
-
-    fn to_fence(&self) -> Fence {
-        Fence {
-            closed: self.closed.iter().map(PathBuf::from).collect(),
-            open: self.open.iter().map(PathBuf::from).collect(),
-        }
+        let Some(paths) = &self.fence else {
+            return command.spawn();
+        };
+        let fence = Fence {
+            closed: paths.closed.iter().map(PathBuf::from).collect(),
+            open: paths.open.iter().map(PathBuf::from).collect(),
+        };
+        fence.spawn(&mut command)
     }
 }
 

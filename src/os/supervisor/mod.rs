@@ -106,10 +106,10 @@ impl Supervisor {
         let mut keeper = Keeper::start(job, &self.children_lock)?;
         let started = Instant::now();
         loop {
-            let has_ended = keeper.wait(POLL);
+            let printed = keeper.wait(POLL);
             let wish = read_new_output(&mut output, reader)?;
-            if has_ended {
-                return keeper.finish();
+            if let Some(printed) = printed {
+                return keeper.finish(&printed);
             }
 
             let is_late = job.timeout.is_some_and(|limit| started.elapsed() >= limit);

@@ -106,10 +106,7 @@ impl PlanSide<'_> {
             included.push(member.clone());
 
             if member.glob.plain_name().is_some() && folders.has_entry_under(&member.glob) {
-                included.push(SetGlob {
-                    glob: member.glob.below().into(),
-                    entry: member.entry,
-                });
+                included.push(SetGlob::new(member.glob.below(), member.entry));
             }
         }
         set.included = PathSet::from_iter(included);

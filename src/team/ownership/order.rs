@@ -167,7 +167,7 @@ mod tests {
 
     use super::*;
     use crate::base::ids::TeammateId;
-    use crate::{Options, Project, Source};
+    use crate::{Project, Source};
 
     /// The number of a task's owner, and those of its blockers.
     type TestTask = (usize, Vec<usize>);
@@ -182,11 +182,7 @@ mod tests {
             );
         }
 
-        let options = Options {
-            no_repo: true,
-            ..Options::default()
-        };
-        let project = Project::open(".", &options).unwrap();
+        let project = Project::without_disk();
         let source = Arc::new(Source::new("plan", plan));
         let plan = project.resolve(&source, &mut Vec::new()).unwrap();
 

@@ -121,15 +121,9 @@ impl<'a> EntryReader<'a> {
 }
 
 fn itself(glob: &Arc<Glob>, entry: usize) -> SetGlob {
-    SetGlob {
-        glob: Arc::clone(glob),
-        entry,
-    }
+    SetGlob::new(Arc::clone(glob), entry)
 }
 
 fn below(glob: &Glob, entry: usize) -> SetGlob {
-    SetGlob {
-        glob: Arc::new(glob.below()),
-        entry,
-    }
+    SetGlob::new(glob.below(), entry)
 }

@@ -74,13 +74,21 @@ impl WriteSet {
             backticked(other.entry(theirs))
         );
 
-        ReadError::Limit
-            .at(other.span(theirs), message)
-            .label(other.label(theirs))
-            .related(self.span(ours), self.label(ours))
-            .teammate(&self.name)
-            .teammate(&other.name)
-            .help(SIMPLIFY)
+        let mut finding = Self::pair_finding([self, other], [ours, theirs], message);
+        finding.fault = Some(ReadError::Limit);
+        finding.help(SIMPLIFY)
+    }
+
+    /// A finding that marks the entry of each of two owners that a glob comes from.
+    pub fn pair_finding(sets: [&Self; 2], globs: [&SetGlob; 2], message: String) -> Finding {
+        let [first, second] = sets;
+        let [ours, theirs] = globs;
+
+        Finding::new(second.span(theirs), message)
+            .label(second.label(theirs))
+            .related(first.span(ours), first.label(ours))
+            .teammate(&first.name)
+            .teammate(&second.name)
     }
 
     /// Where the entry that a glob comes from is written.

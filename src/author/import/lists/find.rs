@@ -1,6 +1,5 @@
 //! Finds the list in a file or a folder, and tells its format.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::markdown::Document;
@@ -8,7 +7,7 @@ use super::{TaskList, gsd, limits, spec_kit, spec_kitty, superpowers};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::text::backticked_list;
-use crate::os::files::{folder_of, real_path};
+use crate::os::files::{self, folder_of, real_path};
 
 /// Where the four tools keep their lists, from the root of a project.
 const USUAL_FOLDERS: [&str; 6] = [
@@ -223,8 +222,7 @@ fn files_named(folder: &Path, is_wanted: fn(&str) -> bool) -> Vec<PathBuf> {
 
 /// What a folder holds, by name. Empty if it is no folder.
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    let mut paths: Vec<PathBuf> = files::entries(folder).map(|it| it.path()).collect();
     paths.sort();
     paths
 }

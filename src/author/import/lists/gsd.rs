@@ -37,14 +37,6 @@ struct Turn {
     alone_at: Option<usize>,
 }
 
-/// What an entry of `depends_on` stands for.
-enum DependsOn {
-    /// A plan that the list should have.
-    Plan(String),
-    /// Another phase, or something that is no plan.
-    Outside,
-}
-
 pub fn is_plan_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_digit()) && name.ends_with("-PLAN.md")
 }
@@ -144,7 +136,8 @@ impl<'a> PlanFile<'a> {
     }
 
     /// Entries are mostly `NN-MM`, and also `MM`, a file's name or a slug.
-    fn target(&self, entry: &str, plans: &[Self]) -> DependsOn {
+    /// Gives the id of a plan that the list should have, or `None` for another phase or something that is no plan.
+    fn target(&self, entry: &str, plans: &[Self]) -> Option<String> {
         let name = entry.rsplit('/').next().unwrap_or(entry);
         let name = name.trim_end_matches(".md").trim_end_matches("-PLAN");
         let mut others = plans.iter().filter(|plan| plan.id != self.id);
@@ -154,26 +147,23 @@ impl<'a> PlanFile<'a> {
         if let Some(plan) = others.clone().find(|plan| {
             plan.id == name || plan.stem == name || (is_slug && plan.stem.ends_with(&slug))
         }) {
-            return DependsOn::Plan(plan.id.clone());
+            return Some(plan.id.clone());
         }
 
         let is_bare_number = name.chars().all(|c| c.is_ascii_digit());
         let (phase, number) = match ID.captures(name) {
             Some(id) => (numbers_in(&id["phase"]), numbers_in(&id["plan"])),
             None if is_bare_number => (self.phase.clone(), numbers_in(name)),
-            None => return DependsOn::Outside,
+            None => return None,
         };
         if let Some(plan) = others.find(|plan| plan.phase == phase && plan.number == number) {
-            return DependsOn::Plan(plan.id.clone());
+            return Some(plan.id.clone());
         }
 
         // A bare number that is no other plan of this phase may be an earlier phase.
         let is_earlier_phase = is_bare_number && number < self.phase;
-        if is_earlier_phase || plans.iter().all(|plan| plan.phase != phase) {
-            DependsOn::Outside
-        } else {
-            DependsOn::Plan(name.to_owned())
-        }
+        let has_phase = plans.iter().any(|plan| plan.phase == phase);
+        (has_phase && !is_earlier_phase).then(|| name.to_owned())
     }
 }
 
@@ -207,7 +197,7 @@ fn add_dependencies(
 
     for entry in field.ids()? {
         match plan.target(&path_text::of_entry(&entry), plans) {
-            DependsOn::Plan(id) if extent == Extent::Folder => task.depends_on.push(Dependency {
+            Some(id) if extent == Extent::Folder => task.depends_on.push(Dependency {
                 id,
                 place: field.place.clone(),
             }),

@@ -10,7 +10,7 @@ use crate::author::suggest::tree::{Tree, is_within};
 use crate::imports::{ImportGraph, ImportKind};
 use crate::paths::{child, split_last};
 use crate::plan::enums::RepoArea;
-use crate::repo::history::History;
+use crate::repo::history;
 
 /// Fewer commits show no habit.
 const FEWEST_COMMITS: usize = 5;
@@ -190,7 +190,7 @@ impl<'a> Facts<'a> {
 /// Leaves out each commit that brought in much of the repository at once. Empty if too few remain.
 fn telling_commits(input: &PlanningInput) -> Vec<Vec<String>> {
     let largest = ORDINARY_COMMIT.max(input.survey.files.all().len() / 3);
-    let mut commits = History::read(&input.project.repo).commits;
+    let mut commits = history::commits(&input.project.repo);
     commits.retain(|commit| commit.len() <= largest);
 
     if commits.len() < FEWEST_COMMITS {

@@ -61,7 +61,7 @@ pub fn cut(input: &PlanningInput, wording: &Wording<'_>) -> CutResult {
         return CutResult::Unknown(reasons::nothing_known(&facts));
     }
     if let Some(because) = input.too_small_to_cut() {
-        return CutResult::OneAgent(OneAgent::new(because));
+        return CutResult::OneAgent(OneAgent(because.to_owned()));
     }
 
     pieces.extend(guesses::choose(&pieces, &facts));
@@ -76,7 +76,7 @@ pub fn cut(input: &PlanningInput, wording: &Wording<'_>) -> CutResult {
     let outline = Outline::new(&pieces, &links, &blocks, &problem, best);
     if outline.teammates < 2 {
         let because = reasons::against_a_team(&outline);
-        return CutResult::OneAgent(OneAgent::new(because));
+        return CutResult::OneAgent(OneAgent(because));
     }
 
     let (pattern, because) = pattern::choose(&outline, input);

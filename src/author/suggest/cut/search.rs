@@ -9,13 +9,22 @@ const ROUNDS: usize = 5;
 /// How often each guess is offered to every task.
 const PLACING_PASSES: usize = 2;
 
-/// The steps for each block, and the first temperature: a step that costs so much more is taken one time in three.
-const STEPS_PER_BLOCK: usize = 150;
-const FIRST_TEMPERATURE: f64 = 0.03;
-/// The same, once the guesses have joined.
-const POLISH_STEPS: usize = 80;
-const POLISH_TEMPERATURE: f64 = 0.01;
+const FIRST_SEARCH: Annealing = Annealing {
+    steps_per_block: 150,
+    temperature: 0.03,
+};
+/// Once the guesses have joined.
+const POLISH: Annealing = Annealing {
+    steps_per_block: 80,
+    temperature: 0.01,
+};
 const LAST_TEMPERATURE: f64 = 0.001;
+
+struct Annealing {
+    steps_per_block: usize,
+    /// At the start. A step that costs so much more is taken one time in three.
+    temperature: f64,
+}
 
 /// The named blocks are cut first, and the guesses then join the tasks where they cost least.
 ///
@@ -29,21 +38,9 @@ pub fn best_cut(problem: &Problem) -> Cut {
             task_of_block: vec![0; named.lines.len()],
             owner_of_task: vec![0],
         };
-        let mut cut = anneal(
-            one_task,
-            &named,
-            FIRST_TEMPERATURE,
-            STEPS_PER_BLOCK,
-            &mut random,
-        );
+        let mut cut = anneal(one_task, &named, FIRST_SEARCH, &mut random);
         place_guesses(&mut cut, problem);
-        found.push(anneal(
-            cut,
-            problem,
-            POLISH_TEMPERATURE,
-            POLISH_STEPS,
-            &mut random,
-        ));
+        found.push(anneal(cut, problem, POLISH, &mut random));
     }
 
     let costs = found.into_iter().map(|cut| (cut.cost(problem), cut));
@@ -98,14 +95,9 @@ fn place_guesses(cut: &mut Cut, problem: &Problem) {
     }
 }
 
-fn anneal(
-    mut cut: Cut,
-    problem: &Problem,
-    mut temperature: f64,
-    steps_per_block: usize,
-    random: &mut Rng,
-) -> Cut {
-    let steps = steps_per_block * problem.lines.len();
+fn anneal(mut cut: Cut, problem: &Problem, annealing: Annealing, random: &mut Rng) -> Cut {
+    let mut temperature = annealing.temperature;
+    let steps = annealing.steps_per_block * problem.lines.len();
     let cooling = (LAST_TEMPERATURE / temperature).powf(1.0 / steps as f64);
     let mut cost = cut.cost(problem);
     for _ in 0..steps {

@@ -1,7 +1,7 @@
 use super::pair_finding;
 use crate::base::finding::{Finding, Severity};
 use crate::base::text::{backticked, backticked_list};
-use crate::check::rules::{Context, Rule, RuleKind};
+use crate::check::rules::{Context, Rule, RuleKind, add_edge};
 use crate::plan::config::Level;
 use crate::team::ownership::{GeneratedOverlap, Relation, SharedFile};
 
@@ -74,6 +74,7 @@ fn of_owners(context: &Context<'_>, overlap: &GeneratedOverlap) -> Finding {
 
 fn of_tasks(context: &Context<'_>, file: &SharedFile) -> Finding {
     let [(earlier, earlier_entry), (later, later_entry)] = file.tasks;
+    let edge = add_edge(&context.team.tasks[earlier], &context.team.tasks[later]);
     let earlier = &context.team.tasks[earlier].id.value;
     let later = &context.team.tasks[later].id.value;
 
@@ -87,11 +88,6 @@ fn of_tasks(context: &Context<'_>, file: &SharedFile) -> Finding {
     } else {
         "their tools could undo each other's work"
     };
-    let help = format!(
-        "if {risk}, add {} to the `blocked_by` of task {}",
-        backticked(earlier),
-        backticked(later)
-    );
 
     Finding::new(later_entry, message)
         .label(format!("{} changes this", backticked(later)))
@@ -102,5 +98,5 @@ fn of_tasks(context: &Context<'_>, file: &SharedFile) -> Finding {
         .task(earlier)
         .task(later)
         .witness(&file.path)
-        .help(help)
+        .help(format!("if {risk}, {edge}"))
 }

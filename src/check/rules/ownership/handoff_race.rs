@@ -1,7 +1,7 @@
 use crate::base::finding::{Finding, Fix, Severity};
 use crate::base::ids::{Owner, TaskId};
 use crate::base::text::backticked;
-use crate::check::rules::{Context, Rule, RuleKind};
+use crate::check::rules::{Context, Rule, RuleKind, add_edge};
 use crate::paths::Undecided;
 use crate::plan::config::Level;
 use crate::team::Teammate;
@@ -52,9 +52,8 @@ fn finding(context: &Context<'_>, handoff: &Handoff, gap: (TaskId, TaskId)) -> F
         "tasks {earlier_id} and {later_id} may run at once, and the guard lets both write {}",
         backticked(&handoff.path)
     );
-    let help = format!(
-        "add {earlier_id} to the `blocked_by` of task {later_id}; a task of any kind may write its owner's paths"
-    );
+    let edge = add_edge(earlier, later);
+    let help = format!("{edge}; a task of any kind may write its owner's paths");
 
     // A run keeps the two apart by itself, so the edge would only choose which goes first.
     let ceiling = if team.target.is_headless() {
@@ -76,7 +75,5 @@ fn finding(context: &Context<'_>, handoff: &Handoff, gap: (TaskId, TaskId)) -> F
         .witness(&handoff.path)
         .help(help)
         .at_most(ceiling)
-        .fix(Fix::WaitOn {
-            blocker: earlier.id.value.clone(),
-        })
+        .fix(Fix::WaitOn(earlier.id.value.clone()))
 }

@@ -33,18 +33,8 @@ const WALKED_FOR_ERROR: usize = 200_000;
 const WALKED_FOR_NOTE: usize = 200;
 
 /// A finding that marks the two entries of an intersection.
-fn pair_finding(
-    [first, second]: [&WriteSet; 2],
-    intersection: &Intersection,
-    message: String,
-) -> Finding {
-    let Intersection { ours, theirs, .. } = intersection;
-
-    Finding::new(second.span(theirs), message)
-        .label(second.label(theirs))
-        .related(first.span(ours), first.label(ours))
-        .teammate(&first.name)
-        .teammate(&second.name)
+fn pair_finding(sets: [&WriteSet; 2], intersection: &Intersection, message: String) -> Finding {
+    WriteSet::pair_finding(sets, [&intersection.ours, &intersection.theirs], message)
 }
 
 /// "`a` and `b` may both write `path`", and then `manner`.

@@ -1,13 +1,12 @@
 use std::collections::BTreeSet;
 
-use super::pair_finding;
 use crate::base::finding::Finding;
 use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list};
 use crate::check::rules::{Context, Rule, RuleKind};
-use crate::paths::{Glob, Intersection, PathSet, child, split_last};
+use crate::paths::{Glob, PathSet, SetGlob, child, split_last};
 use crate::plan::config::Level;
-use crate::team::ownership::out_of_budget;
+use crate::team::ownership::{WriteSet, out_of_budget};
 
 pub const RULE: Rule = Rule {
     id: "numbered-files",
@@ -35,8 +34,7 @@ struct Numbering<'a> {
 /// An owner that may add the next numbered file.
 struct Adder {
     owner: Owner,
-    /// Its `ours` is the owner's glob.
-    intersection: Intersection,
+    member: SetGlob,
 }
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -184,15 +182,9 @@ fn adders(context: &Context<'_>, folder: &str, next: &str) -> Result<Vec<Adder>,
             .intersections(&new_files, &excluded, context.budget)
             .map_err(|(undecided, _)| out_of_budget(set.span(&undecided)))?;
 
-        let likely = intersections
-            .into_iter()
-            .find(|intersection| is_for_such_files(context, &intersection.ours.glob, folder));
-        if let Some(intersection) = likely {
-            adders.push(Adder {
-                owner,
-                intersection,
-            });
-        }
+        let mut members = intersections.into_iter().map(|it| it.ours);
+        let likely = members.find(|member| is_for_such_files(context, &member.glob, folder));
+        adders.extend(likely.map(|member| Adder { owner, member }));
     }
     Ok(adders)
 }
@@ -211,15 +203,14 @@ fn is_for_such_files(context: &Context<'_>, glob: &Glob, folder: &str) -> bool {
 
 fn finding(context: &Context<'_>, adders: [&Adder; 2], folder: &str, next: &str) -> Finding {
     let sets = adders.map(|adder| &context.ownership.sets[adder.owner]);
-    let mut both_globs = adders[0].intersection.clone();
-    both_globs.theirs = adders[1].intersection.ours.clone();
+    let globs = adders.map(|adder| &adder.member);
 
     let names = backticked_list(sets.map(|set| &set.name), "and");
     let number = backticked(&next[..next.len() - 1]);
     let folder = backticked(folder);
     let message = format!("{names} may each add a file numbered {number} to {folder}");
 
-    pair_finding(sets, &both_globs, message).help(
+    WriteSet::pair_finding(sets, globs, message).help(
         "give the folder to one owner, order the two with `blocked_by`, or give each its own numbers",
     )
 }

@@ -1,6 +1,6 @@
 use crate::base::finding::{Finding, Fix, Severity};
 use crate::base::text::backticked;
-use crate::check::rules::{Context, Rule, RuleKind};
+use crate::check::rules::{Context, Rule, RuleKind, add_edge};
 use crate::paths::Undecided;
 use crate::plan::config::Level;
 use crate::team::ownership::{SendBack, out_of_budget, send_backs};
@@ -72,15 +72,9 @@ fn finding(team: &Team, send_back: &SendBack<'_>) -> Finding {
         )
     };
 
-    let help = format!(
-        "add {} to the `blocked_by` of task {}\nor give task {} `retries: 0`",
-        id(blocker),
-        id(waiter),
-        id(task)
-    );
-    let fix = Fix::WaitOn {
-        blocker: blocker.id.value.clone(),
-    };
+    let edge = add_edge(blocker, waiter);
+    let help = format!("{edge}\nor give task {} `retries: 0`", id(task));
+    let fix = Fix::WaitOn(blocker.id.value.clone());
     let span = waiter.id.span;
     Finding { span, ..finding }.label(label).help(help).fix(fix)
 }

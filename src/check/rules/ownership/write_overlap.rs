@@ -3,7 +3,7 @@ use crate::base::finding::{Finding, Fix};
 use crate::base::ids::Owner;
 use crate::base::text::backticked;
 use crate::base::yaml;
-use crate::check::rules::{Context, Rule, RuleKind};
+use crate::check::rules::{Context, Rule, RuleKind, add_edge};
 use crate::paths::{Intersection, PathSet, SetGlob, StepBudget};
 use crate::plan::config::Level;
 use crate::plan::target::Capability;
@@ -167,11 +167,9 @@ fn edge_advice(context: &Context<'_>, overlap: &Overlap) -> Option<String> {
         Relation::Concurrent(Some((earlier, _))) if tasks[earlier].is_implied => {
             Some("write `tasks`, and order the two with `blocked_by`".to_owned())
         }
-        Relation::Concurrent(Some((earlier, later))) => Some(format!(
-            "add {} to the `blocked_by` of task {}",
-            backticked(&tasks[earlier].id.value),
-            backticked(&tasks[later].id.value)
-        )),
+        Relation::Concurrent(Some((earlier, later))) => {
+            Some(add_edge(&tasks[earlier], &tasks[later]))
+        }
         _ => None,
     }
 }

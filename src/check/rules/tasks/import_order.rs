@@ -7,7 +7,7 @@ use super::of_task;
 use crate::base::finding::{Finding, Fix, Severity};
 use crate::base::ids::TaskId;
 use crate::base::text::{backticked, count};
-use crate::check::rules::{Context, Rule, RuleKind};
+use crate::check::rules::{Context, Rule, RuleKind, add_edge};
 use crate::check::task_imports::{self, TaskImport};
 use crate::plan::config::Level;
 use crate::team::Team;
@@ -91,14 +91,8 @@ fn missing_edge(context: &Context<'_>, import: &TaskImport) -> Finding {
         return finding.help("write `tasks`, and order the two with `blocked_by`");
     }
 
-    let help = format!(
-        "add {} to the `blocked_by` of task {}",
-        backticked(&writer.id.value),
-        backticked(&importer.id.value)
-    );
-    finding.help(help).fix(Fix::WaitOn {
-        blocker: writer.id.value.clone(),
-    })
+    let help = add_edge(writer, importer);
+    finding.help(help).fix(Fix::WaitOn(writer.id.value.clone()))
 }
 
 fn in_a_cycle(context: &Context<'_>, import: &TaskImport) -> Finding {

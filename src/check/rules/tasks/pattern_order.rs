@@ -1,7 +1,7 @@
 use crate::base::finding::Finding;
 use crate::base::ids::{Owner, TaskId, TeammateId};
 use crate::base::text::backticked;
-use crate::check::rules::{Context, Rule, RuleKind};
+use crate::check::rules::{Context, Rule, RuleKind, add_edge};
 use crate::plan::Key;
 use crate::plan::config::Level;
 use crate::plan::patterns::{OrderRule, Pattern};
@@ -98,7 +98,7 @@ fn does_not_wait(pattern: &Pattern, rule: &OrderRule, task: &Task, earlier: &Tas
     Finding::new(task.id.span, message)
         .label(format!("`{}`", *task.kind))
         .related(earlier.id.span, comes_first)
-        .help(format!("add {other} to the `blocked_by` of task {id}"))
+        .help(add_edge(earlier, task))
 }
 
 /// The task's first edge to a teammate with whom its owner shares no path.
