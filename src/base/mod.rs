@@ -7,6 +7,7 @@ pub mod finding;
 pub mod ids;
 pub mod limits;
 pub mod schemas;
+pub mod shell;
 pub mod source;
 pub mod template;
 pub mod text;

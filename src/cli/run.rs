@@ -9,6 +9,7 @@ use super::emit::is_size_agreed;
 use super::progress::Progress;
 use super::script_args::ScriptArgs;
 use super::{Exit, TextOrJson, output};
+use crate::author::runnable;
 use crate::base::error::Result;
 use crate::check::project::Options;
 use crate::plan::enums::Workspace;
@@ -38,6 +39,12 @@ pub struct Arguments {
         allow_hyphen_values = true
     )]
     note: Option<String>,
+    /// Take this task as it stands, with its changes to old tests or its new text; may be repeated
+    #[arg(long, value_name = "TASK", conflicts_with = "restart")]
+    accept: Vec<String>,
+    /// Leave out the project's commit hooks
+    #[arg(long)]
+    no_hooks: bool,
     /// Sleep until a rate limit or a spent quota lifts, in place of stopping
     #[arg(long)]
     wait: bool,
@@ -102,6 +109,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
             task,
             note: arguments.note.as_deref(),
         }),
+        accept: &arguments.accept,
+        runs_hooks: !arguments.no_hooks,
+        usual_setup: &|| runnable::usual_setup(&preflight.checked.plan.project.repo),
         wait: arguments.wait,
         wants_fence: !arguments.no_fence,
         script: arguments.script.as_deref(),

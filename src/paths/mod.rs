@@ -8,6 +8,7 @@ mod entry;
 mod folders;
 mod glob;
 mod index;
+mod numbering;
 mod prose;
 mod search;
 mod set;
@@ -23,6 +24,7 @@ pub use budget::{StepBudget, Undecided};
 pub use entry::{BadEntry, PathEntry, split_list};
 pub use folders::{Folders, Reading};
 pub use glob::Glob;
+pub use numbering::Numbering;
 pub use set::{Intersection, MOST_INTERSECTIONS, PathSet, SetGlob};
 
 /// The form in which paths compare.

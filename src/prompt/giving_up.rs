@@ -1,17 +1,25 @@
-//! Reads the word with which the prompt asks an agent to say that it could not finish.
+//! The markers with which an agent ends a task that it has not done.
 
-const MARKER: &str = "_STEP_FAILED";
-
-/// The rest of a report that ends with the marker, or has a line that begins with it. A mere mention does not count.
+/// The rest of a report that says that the task cannot be done.
 pub fn reason_for_giving_up(report: &str) -> Option<String> {
+    rest_beside("_STEP_FAILED", report)
+}
+
+/// The rest of a report that says that the task needs no change.
+pub fn reason_for_no_change(report: &str) -> Option<String> {
+    rest_beside("_STEP_UNNEEDED", report)
+}
+
+/// The rest of a report that ends with a marker, or has a line that begins with it. A mere mention does not count.
+fn rest_beside(marker: &str, report: &str) -> Option<String> {
     let begins_a_line = report
         .lines()
-        .any(|line| line.trim_start_matches(is_markup).starts_with(MARKER));
-    if !begins_a_line && !report.trim_end_matches(is_markup).ends_with(MARKER) {
+        .any(|line| line.trim_start_matches(is_markup).starts_with(marker));
+    if !begins_a_line && !report.trim_end_matches(is_markup).ends_with(marker) {
         return None;
     }
 
-    let (before, after) = report.rsplit_once(MARKER)?;
+    let (before, after) = report.rsplit_once(marker)?;
     let parts = [
         before.trim_end_matches(['`', '*', '_']).trim(),
         after.trim_start_matches(is_markup).trim(),

@@ -6,7 +6,7 @@ mod handoff;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-pub use giving_up::reason_for_giving_up;
+pub use giving_up::{reason_for_giving_up, reason_for_no_change};
 pub use handoff::handoff;
 
 use crate::base::ids::{Owner, TaskId, TeammateId};

@@ -2,7 +2,9 @@
 
 pub mod agents;
 mod cat_file;
+pub mod commit_style;
 pub mod history;
+pub mod kinds;
 mod resolve;
 mod snapshot;
 mod spelling;

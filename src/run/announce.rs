@@ -35,7 +35,25 @@ pub fn events_of(context: &Context<'_>, state: &RunState, fact: &Fact) -> Vec<An
     match fact {
         Fact::Ordered(_, order) => Vec::from_iter(of_order(context, state, order)),
         Fact::Answered(job, answer) => {
-            Vec::from_iter(of_answer(state, &state.run.jobs[job], answer))
+            let job = &state.run.jobs[job];
+            let mut events = Vec::from_iter(of_answer(state, job, answer));
+            if let (
+                Order::Check { .. },
+                [
+                    (
+                        _,
+                        EventKind::Checked(CheckResult {
+                            command,
+                            failure: Some(_),
+                        }),
+                    ),
+                ],
+            ) = (&job.order, &events[..])
+            {
+                let message = format!("{} failed; looking for what broke it", backticked(command));
+                events.push((None, EventKind::Note { message }));
+            }
+            events
         }
         Fact::Retried(tasks) => {
             let retry = |(task, reason): &(TaskId, String)| {
@@ -48,6 +66,23 @@ pub fn events_of(context: &Context<'_>, state: &RunState, fact: &Fact) -> Vec<An
                 (Some(*task), EventKind::TaskRetried { reason })
             };
             tasks.iter().map(retry).collect()
+        }
+        Fact::CodeBlamed {
+            tasks,
+            is_final,
+            reason,
+            ..
+        } => {
+            let blame = |task: &TaskId| {
+                let reason = reason.clone();
+                let kind = if *is_final {
+                    EventKind::TaskFailed { reason }
+                } else {
+                    EventKind::TaskRetried { reason }
+                };
+                (Some(*task), kind)
+            };
+            tasks.iter().map(blame).collect()
         }
         Fact::SentBack {
             evaluation,
@@ -121,23 +156,10 @@ fn of_order(context: &Context<'_>, state: &RunState, order: &Order) -> Option<An
             };
             Some((Some(*id), started))
         }
-        Order::Check { check, commit, .. } => {
-            let command = state.outline.command(*check).to_owned();
-            if !state.run.closing.results.contains_key(check) {
-                return Some((None, EventKind::CheckStarted { command }));
-            }
-
-            let message = format!(
-                "{} failed; looking for the commit that broke it",
-                backticked(command)
-            );
-            let runs_on_commit = state
-                .run
-                .passes
-                .get(&(*check, commit.clone()))
-                .map(Vec::len);
-            let opens_search = *commit == state.tip.commit && runs_on_commit == Some(1);
-            opens_search.then_some((None, EventKind::Note { message }))
+        Order::Check { probe, .. } => {
+            let command = state.outline.command(probe.check).to_owned();
+            (!state.run.closing.results.contains_key(&probe.check))
+                .then_some((None, EventKind::CheckStarted { command }))
         }
         _ => None,
     }
@@ -166,16 +188,19 @@ fn of_answer(state: &RunState, job: &Job, answer: &Answer) -> Option<Announcemen
             EventKind::StraysSetAside(strays.clone())
         }
         // A failure beside another check is no result yet.
-        (Order::Verify { task, .. }, Answer::Verified(failure))
-            if failure.is_none() || !job.had_company =>
+        (Order::Verify { task, .. }, Answer::Examined(found))
+            if state.outline.tasks[*task].verify.is_some() =>
         {
-            checked(CheckId::Task(*task), failure)
+            let failure = found.outcome.failure().map(str::to_owned);
+            (failure.is_none() || !job.had_company)
+                .then(|| checked(CheckId::Task(*task), &failure))?
         }
-        (Order::Check { check, .. }, Answer::Verified(failure))
-            if !state.run.closing.results.contains_key(check) =>
+        (Order::Check { probe, .. }, Answer::Checked { failure, .. })
+            if !state.run.closing.results.contains_key(&probe.check) =>
         {
-            checked(*check, failure)
+            (failure.is_none() || !job.had_company).then(|| checked(probe.check, failure))?
         }
+        (Order::Prove { .. }, _) => return None,
         (
             _,
             Answer::Landed {

@@ -23,9 +23,10 @@ pub use self::preview::preview;
 pub use self::request::{Redo, Request};
 
 use self::driver::Driver;
-use self::jobs::{Context, Message};
+use self::jobs::{Context, Hooks, Message};
 use self::model::RunState;
 use self::workspace::Repository;
+use self::workspace::secrets::Secrets;
 use crate::base::error::{Error, Result};
 use crate::launch::preflight::Preflight;
 use crate::os::ports::Ports;
@@ -60,9 +61,18 @@ pub fn run(preflight: &Preflight, request: &Request<'_>) -> Result<Ended> {
     let tell = move |kind| drop(listener.send(Message::Event(None, kind)));
     let root = plan.project.repo.root();
 
+    let repository = Repository::open(root, &plan.team.name, Some(Arc::clone(&supervisor)), tell)?;
+
     let context = Context {
         preflight,
-        repository: Repository::open(root, &plan.team.name, Some(Arc::clone(&supervisor)), tell)?,
+        hooks: if request.runs_hooks {
+            Hooks::find(&repository)?
+        } else {
+            Hooks::default()
+        },
+        secrets: Secrets::find(&repository)?,
+        usual_setup: request.usual_setup,
+        repository,
         supervisor,
         agents,
         passed_on: request.passed_on,
@@ -73,6 +83,9 @@ pub fn run(preflight: &Preflight, request: &Request<'_>) -> Result<Ended> {
 
     let opening = start::open(&context, request)?;
     let state = Driver::new(&context, request, opening, messages)?.run_to_the_end()?;
+    if let Some(refusal) = state.run.refusal {
+        return Err(Error::new(refusal));
+    }
     Ok(Ended {
         state,
         signal: context.supervisor.signal(),

@@ -6,8 +6,8 @@ use crate::launch::StateFolder;
 use crate::launch::fingerprint::digest;
 use crate::plan::enums::Kind;
 use crate::prompt::entry_texts;
-use crate::team::Task;
 use crate::team::lineup::Needs;
+use crate::team::{Task, Team};
 
 /// The outline of a run with no flags.
 pub fn of(checked: &Checked, folder: &StateFolder) -> Outline {
@@ -26,6 +26,8 @@ pub fn of(checked: &Checked, folder: &StateFolder) -> Outline {
             .to_owned(),
         verify: team.settings.verify.clone(),
         max_cost: team.settings.max_cost,
+        commands: commands_of(team),
+        has_resources: team.tasks.iter().any(|task| !task.details.uses.is_empty()),
         ..Outline::default()
     };
 
@@ -43,6 +45,7 @@ pub fn of(checked: &Checked, folder: &StateFolder) -> Outline {
             text: text_of(task),
             retries: team.retries(task),
             is_evaluation: *task.kind == Kind::Evaluate,
+            writes: task.writes(),
             verify: task.details.verify.clone(),
             partners: checked.partners_of(needs.owner).collect(),
             last_log: folder.last_log(&task.id),
@@ -50,6 +53,16 @@ pub fn of(checked: &Checked, folder: &StateFolder) -> Outline {
         });
     }
     outline
+}
+
+fn commands_of(team: &Team) -> String {
+    let of_tasks: Vec<_> = team
+        .tasks
+        .iter()
+        .map(|task| (&task.subject.value, &task.details.verify))
+        .collect();
+    let parts = (&team.settings.setup, &team.settings.verify, of_tasks);
+    digest(&serde_json::to_string(&parts).expect("the parts hold no map"))
 }
 
 /// The digest of what a plan asks of a task. Saved state holds it, so its parts and their order have to stay.

@@ -13,6 +13,11 @@ pub struct Request<'a> {
     pub jobs: Option<usize>,
     pub restart: bool,
     pub redo: Option<Redo<'a>>,
+    /// The ids of the tasks to take as they stand, as typed.
+    pub accept: &'a [String],
+    pub runs_hooks: bool,
+    /// Gives the `setup` that projects of this kind have, for a message that asks for one.
+    pub usual_setup: &'a (dyn Fn() -> Option<String> + Sync),
     /// Whether to sleep through a limit that would stop the run.
     pub wait: bool,
     pub wants_fence: bool,

@@ -12,7 +12,7 @@ use super::session_log::SessionLog;
 use super::transcript::State;
 use super::{Agent, AgentEvent, Call, Outcome, Reply, Stream};
 use crate::base::error::{Error, Result};
-use crate::base::text::{backticked, one_line, shorten};
+use crate::base::text::{backticked, duration, one_line, shorten};
 use crate::os::sandbox::Fence;
 use crate::os::supervisor::{Job, Supervisor};
 use crate::os::{files, process};
@@ -25,6 +25,8 @@ pub(super) const FOLDER_FILE: &str = "folder";
 
 /// How long a program may go on retrying a request. Some wait for an hour without a word, if the server asks them to.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// A program that has printed nothing for this long is taken to hang. No one call of a tool or a model lasts as long.
+const LONGEST_SILENCE: Duration = Duration::from_mins(30);
 /// The most of the standard error that is read at once, in bytes.
 const ERRORS_PIECE: u64 = 1 << 20;
 /// In characters. The log has the rest.
@@ -49,6 +51,7 @@ struct Monitor<'a> {
     errors: File,
     session_log: SessionLog,
     started: Instant,
+    last_output: Instant,
     /// When the program began to retry.
     retrying_since: Option<Instant>,
     /// When it reported its end.
@@ -96,6 +99,7 @@ impl Agent {
             errors: File::open(&errors).map_err(|cause| Error::file("read", &errors, cause))?,
             session_log: SessionLog::new(self.runtime, call.resume),
             started: Instant::now(),
+            last_output: Instant::now(),
             retrying_since: None,
             ended_since: None,
             stopped_with: None,
@@ -115,7 +119,9 @@ impl Monitor<'_> {
         }
 
         // An error is read first, so that output which has come since can show that the program got over it.
-        self.read_errors();
+        if self.read_errors() || !piece.is_empty() {
+            self.last_output = Instant::now();
+        }
         let events = self.stream.feed(piece);
         self.send(events);
 
@@ -170,6 +176,7 @@ impl Monitor<'_> {
 
         let timeout = self.bounds.timeout;
         let is_late = timeout.is_some_and(|limit| self.started.elapsed() >= limit);
+        let is_silent = self.last_output.elapsed() >= LONGEST_SILENCE;
         let no_answer =
             |message: &str| Some(self.in_words(Outcome::ServerFailed(message.to_owned())));
 
@@ -180,9 +187,13 @@ impl Monitor<'_> {
             State::Ended(_) => None,
             State::Retrying(message) if is_late || retrying_for >= PATIENCE => no_answer(message),
             // The task's time has run out in a wait for the server, which is no failure of its work.
-            State::BackingOff(message) if is_late => no_answer(message),
+            State::BackingOff(message) if is_late || is_silent => no_answer(message),
             State::Stuck(message) => no_answer(message),
             _ if is_late => Some(self.failure(&process::fault(None, timeout)?)),
+            _ if is_silent => Some(self.failure(&format!(
+                "was stopped after {} of silence",
+                duration(LONGEST_SILENCE)
+            ))),
             _ if self.is_over_budget() => Some(Outcome::BudgetSpent),
             _ => None,
         }

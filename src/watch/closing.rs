@@ -18,12 +18,15 @@ use crate::check::ResolvedPlan;
 use crate::prompt;
 use crate::run::engine::shares;
 use crate::run::model::event::EventKind;
-use crate::run::model::{Blame, CheckId, Delivery, Limit, RunState, Stage, Status, TaskState};
+use crate::run::model::{
+    Blame, CheckId, Delivery, Limit, Resume, RunState, Stage, Status, TaskState,
+};
 use crate::run::workspace::worktree::Worktree;
 use crate::run::workspace::{Repository, journals};
 use crate::runtime;
 
 const LONGEST_ID: usize = 40;
+const LONGEST_REASON: usize = 400;
 const MOST_SETBACKS: usize = 20;
 
 /// The context of `closing.txt`.
@@ -34,6 +37,9 @@ struct Summary<'a> {
     recheck: Vec<String>,
     table: String,
     failures: Vec<String>,
+    unneeded: Vec<String>,
+    changed_tests: Vec<String>,
+    left_out: Vec<String>,
     strays: Vec<String>,
     grants: Vec<String>,
     worktrees: Vec<String>,
@@ -86,6 +92,24 @@ impl Summary<'_> {
                 reason.lines().next().unwrap_or_default()
             ));
         }
+        if let Some(reason) = prompt::reason_for_no_change(&task.report)
+            .filter(|_| task.is_done() && task.wrote.is_empty())
+        {
+            self.unneeded.push(format!(
+                "{id}: {}",
+                shorten(&one_line(&reason), LONGEST_REASON)
+            ));
+        }
+        if !task.findings.changed_tests.is_empty() {
+            self.changed_tests.push(format!(
+                "{id}: {}",
+                backticked_list(&task.findings.changed_tests, "and")
+            ));
+        }
+        if !task.left_out.is_empty() {
+            self.left_out
+                .push(format!("{id}: {}", backticked_list(&task.left_out, "and")));
+        }
         for strays in &task.strays {
             let paths = backticked_list(&strays.paths, "and");
             self.strays
@@ -108,15 +132,16 @@ impl Summary<'_> {
 }
 
 fn verify(state: &RunState) -> Option<String> {
-    state.outline.verify.as_ref()?;
-
+    let failure = describe_failure(state, CheckId::Plan)
+        .or_else(|| describe_failure(state, CheckId::OldTests));
     let has_run = state.run.closing.results.contains_key(&CheckId::Plan);
     let otherwise = if has_run {
         "passed"
     } else {
         "not run, since the work is not complete"
     };
-    Some(describe_failure(state, CheckId::Plan).unwrap_or_else(|| otherwise.to_owned()))
+
+    failure.or_else(|| state.outline.verify.as_ref().map(|_| otherwise.to_owned()))
 }
 
 fn recheck(state: &RunState) -> Vec<String> {
@@ -124,7 +149,10 @@ fn recheck(state: &RunState) -> Vec<String> {
     let mut passed = 0;
     for &check in state.run.closing.results.keys() {
         match (check, describe_failure(state, check)) {
-            (CheckId::Plan, _) => {}
+            (CheckId::Plan | CheckId::OldTests, _) | (CheckId::Hook, None) => {}
+            (CheckId::Hook, Some(failure)) => {
+                lines.push(format!("On the team's whole change, {failure}"))
+            }
             (CheckId::Task(_), None) => passed += 1,
             (CheckId::Task(task), Some(failure)) => {
                 lines.push(format!(
@@ -153,6 +181,25 @@ fn describe_failure(state: &RunState, check: CheckId) -> Option<String> {
             state.outline.quoted(*task),
             commit.short()
         ),
+        Some(Blame::Tests(test)) => format!(
+            "The code does not pass the tests of {}.",
+            state.outline.quoted(*test)
+        ),
+        Some(Blame::Ignored { task, paths }) => {
+            let lacked = if paths.is_empty() {
+                "something that no commit has".to_owned()
+            } else {
+                backticked_list(paths, "and")
+            };
+            format!(
+                "It passed in the worktree of {}, and a fresh clone lacks {lacked}.",
+                state.outline.quoted(*task)
+            )
+        }
+        Some(Blame::ChangedTests(tasks)) => format!(
+            "That is with the old tests put back. It passes only with that change to them, by {}.",
+            backticked_list(state.outline.ids(tasks.iter().copied()), "and")
+        ),
         Some(Blame::Commit(commit)) => format!(
             "The commit {} broke it, and no task made that.",
             commit.short()
@@ -169,7 +216,9 @@ fn describe_failure(state: &RunState, check: CheckId) -> Option<String> {
 }
 
 fn table(plan: &ResolvedPlan, state: &RunState) -> String {
-    let heading = ["task", "owner", "status", "tries", "time", "cost"];
+    let heading = [
+        "task", "owner", "status", "tries", "time", "cost", "evidence",
+    ];
     let mut lines = vec![heading.map(str::to_owned).to_vec()];
 
     let no_activities = Activities::default();
@@ -184,6 +233,9 @@ fn table(plan: &ResolvedPlan, state: &RunState) -> String {
                 row.spent.to_string(),
             ]);
         }
+
+        cells.resize(heading.len() - 1, String::new());
+        cells.extend(state.evidence(task).map(|evidence| evidence.to_string()));
 
         // State version 1 did not record what a task wrote, nor its calls.
         let is_idle = state.tasks[task].wrote.is_empty() && !state.tasks[task].calls.is_empty();
@@ -223,6 +275,10 @@ fn remarks(state: &RunState) -> Vec<String> {
     } else if run.is_stopping && !state.is_success() {
         remarks
             .push("The run was stopped. Run again to go on: what is done is skipped.".to_owned());
+    } else if !awaiting_accept(state).is_empty() {
+        remarks.push("The work is kept, and passes only with a change to what judges it. Read that change above.".to_owned());
+    } else if state.lineup.is_complete() && state.has_only_idle_writers() {
+        remarks.push("No task has changed anything, so the run has failed.".to_owned());
     } else if first_failed(state).is_some() {
         remarks.push(
             "Run again to go on: what is done is skipped, and a failed task is told why it failed."
@@ -243,12 +299,26 @@ fn remarks(state: &RunState) -> Vec<String> {
         ));
     }
 
+    if state.is_success() && !state.has_checks() {
+        remarks
+            .push("Nothing was checked: neither the plan nor any task has a `verify`.".to_owned());
+    }
     if max_cost.is_some() && state.spent.has_unknown_cost {
         remarks.push(
             "Some call did not report its cost, so `max_cost` could not count it.".to_owned(),
         );
     }
     remarks
+}
+
+/// The tasks that can go on only if the user accepts what they did to old tests.
+fn awaiting_accept(state: &RunState) -> Vec<TaskId> {
+    match Vec::from_iter(state.run.closing.blames.values())[..] {
+        [Blame::ChangedTests(tasks)] => tasks.clone(),
+        _ => state
+            .tasks_where(|task| task.stage.resume() == Resume::OnceAccepted)
+            .collect(),
+    }
 }
 
 fn first_failed(state: &RunState) -> Option<TaskId> {
@@ -268,7 +338,12 @@ fn next_commands(plan: &ResolvedPlan, state: &RunState) -> Vec<Vec<String>> {
     } else if state.run.closing.delivery.is_some() {
         commands.push((format!("git log --stat {base}..{branch}"), "read the work"));
         commands.push((runtime::command(plan, "report"), "write it up"));
-        commands.push((format!("git merge {branch}"), "take it"));
+        let purpose = if state.has_checks() {
+            "take it"
+        } else {
+            "once you have checked it yourself"
+        };
+        commands.push((format!("git merge {branch}"), purpose));
         commands.push((runtime::command(plan, "clean"), "remove the worktrees"));
     } else {
         commands.extend(commands_after_failure(plan, state));
@@ -295,9 +370,19 @@ fn commands_after_failure(plan: &ResolvedPlan, state: &RunState) -> Vec<(String,
 
     let mut culprits = BTreeSet::new();
     for blame in state.run.closing.blames.values() {
-        if let Blame::Task { task, .. } = blame {
+        if let Blame::Task { task, .. } | Blame::Ignored { task, .. } = blame {
             culprits.insert(id(*task));
         }
+    }
+    for id in awaiting_accept(state).into_iter().map(id) {
+        commands.push((
+            format!("{run_again} --accept={id}"),
+            "take its change to the tests",
+        ));
+        culprits.insert(id);
+    }
+    if state.lineup.is_complete() && state.has_only_idle_writers() {
+        return vec![(format!("{run_again} --restart"), "begin again")];
     }
     for id in &culprits {
         commands.push((format!("{run_again} --redo={id}"), "do it again"));

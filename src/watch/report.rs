@@ -10,8 +10,10 @@ use crate::base::template;
 use crate::check::Checked;
 use crate::launch::StateFolder;
 use crate::os::git::CommitId;
-use crate::run::model::{CheckResult, Strays, TaskState};
+use crate::run::model::{CheckResult, Evidence, Strays, TaskState};
+use crate::run::outline::text_of;
 use crate::show::{Overview, RealRun};
+use crate::team::Task;
 
 /// A pull request's text has room for only so much.
 const MOST_FILES: usize = 50;
@@ -25,6 +27,7 @@ pub struct Report<'a> {
     goal: &'a str,
     branch: &'a str,
     is_success: bool,
+    has_checks: bool,
     done: usize,
     seconds: f64,
     cost: String,
@@ -36,7 +39,7 @@ pub struct Report<'a> {
 #[derive(Default, Serialize)]
 struct TaskReport<'a> {
     id: &'a str,
-    /// Empty if the plan no longer has the task.
+    /// Empty if the plan no longer has the task as it was done.
     subject: &'a str,
     owner: &'a str,
     status: String,
@@ -49,6 +52,9 @@ struct TaskReport<'a> {
     more_files: usize,
     commits: Vec<&'a str>,
     check: Option<&'a CheckResult>,
+    evidence: Option<Evidence>,
+    changed_tests: Vec<&'a String>,
+    left_out: Vec<&'a String>,
     grants: Vec<&'a str>,
     strays: &'a [Strays],
 }
@@ -57,19 +63,30 @@ impl<'a> Report<'a> {
     pub fn new(checked: &'a Checked, run: &'a SavedRun) -> Self {
         let state = run.state();
         let planned = checked.plan.team.tasks.iter();
-        let subjects: BTreeMap<&str, &str> = planned
-            .map(|task| (task.id.as_str(), task.subject.as_str()))
-            .collect();
+        let planned: BTreeMap<&str, &Task> = planned.map(|task| (task.id.as_str(), task)).collect();
 
         let mut tasks = Vec::new();
+        let mut done = 0;
         for (id, status) in state.statuses(run.is_alive).iter_enumerated() {
-            let outline = &state.outline.tasks[id];
+            let (outline, task) = (&state.outline.tasks[id], &state.tasks[id]);
+            let planned = planned.get(outline.id.as_str());
+            let is_outdated =
+                task.is_done() && planned.is_some_and(|planned| !task.is_for(&text_of(planned)));
+            done += usize::from(task.is_done() && !is_outdated);
+
             tasks.push(TaskReport {
                 id: &outline.id,
-                subject: subjects.get(outline.id.as_str()).unwrap_or(&""),
+                subject: planned
+                    .filter(|_| !is_outdated)
+                    .map_or("", |planned| &planned.subject),
                 owner: &outline.owner,
-                status: status.to_string(),
-                ..TaskReport::of(&state.tasks[id])
+                status: if is_outdated {
+                    "done before the plan changed it".to_owned()
+                } else {
+                    status.to_string()
+                },
+                evidence: state.evidence(id),
+                ..TaskReport::of(task)
             });
         }
 
@@ -79,7 +96,8 @@ impl<'a> Report<'a> {
             goal: &state.outline.goal,
             branch: &state.outline.branch,
             is_success: state.is_success(),
-            done: state.tasks_where(TaskState::is_done).count(),
+            has_checks: state.has_checks(),
+            done,
             seconds: tasks.iter().map(|task| task.seconds).sum(),
             cost: state.spent.to_string(),
             tasks,
@@ -117,6 +135,8 @@ impl<'a> TaskReport<'a> {
             more_files: task.wrote.len().saturating_sub(MOST_FILES),
             commits: commits.map(CommitId::short).collect(),
             check: task.check.as_ref(),
+            changed_tests: task.findings.changed_tests.iter().collect(),
+            left_out: task.left_out.iter().collect(),
             grants: task.grants.iter().map(String::as_str).collect(),
             strays: &task.strays,
             ..Self::default()

@@ -10,7 +10,7 @@ use super::{SavedRun, no_run, saved_events};
 use crate::base::escape::{self, printable};
 use crate::base::text::backticked;
 use crate::plan::enums::Workspace;
-use crate::run::model::{RunState, Spending, Status, Timestamp};
+use crate::run::model::{Evidence, RunState, Spending, Status, Timestamp};
 
 /// The latest action of each running task is looked for in this much of the events.
 const RECENT_BYTES: u64 = 128 << 10;
@@ -58,6 +58,7 @@ struct TaskEntry<'a> {
     #[serde(flatten)]
     spent: Spending,
     latest_action: Option<&'a str>,
+    evidence: Option<Evidence>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -131,7 +132,13 @@ impl<'a> Snapshot<'a> {
             started: (self.status != RunStatus::NoRun).then_some(run.started),
             ended: run.end.map(|(time, _)| time),
             spent: table.total_spent(),
-            tasks: table.rows.iter().map(entry).collect(),
+            tasks: self
+                .state
+                .tasks
+                .keys()
+                .zip(&table.rows)
+                .map(|(task, row)| entry(row, self.state.evidence(task)))
+                .collect(),
         })
     }
 
@@ -145,7 +152,7 @@ impl<'a> Snapshot<'a> {
     }
 }
 
-fn entry<'a>(row: &Row<'a>) -> TaskEntry<'a> {
+fn entry<'a>(row: &Row<'a>, evidence: Option<Evidence>) -> TaskEntry<'a> {
     TaskEntry {
         id: row.id,
         owner: row.owner,
@@ -154,5 +161,6 @@ fn entry<'a>(row: &Row<'a>) -> TaskEntry<'a> {
         seconds: row.time.as_secs_f64(),
         spent: row.spent,
         latest_action: row.activity.map(|activity| activity.latest.as_str()),
+        evidence,
     }
 }

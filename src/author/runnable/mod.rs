@@ -51,6 +51,15 @@ pub fn make_runnable(draft: &mut Draft, project: &Project) {
     give_out_manifests(draft, &footprints, project);
 }
 
+/// The `setup` of the packages at the root, as the checkout is now.
+pub fn usual_setup(repo: &Repo) -> Option<String> {
+    let repo = Repo::new(repo.root().to_owned(), true);
+    let packages = Package::around("", &repo);
+    Command::join(&Vec::from_iter(
+        packages.iter().filter_map(|it| it.setup(&repo)),
+    ))
+}
+
 /// The packages that the tasks write in or, if that is not known, those at the root.
 fn all_packages(footprints: &[Footprint], repo: &Repo) -> Vec<Package> {
     let mut packages = Vec::new();

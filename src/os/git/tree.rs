@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::caller::cannot_run;
 use super::{Git, TreeId};
@@ -13,6 +13,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 
 const ABSENT_MODE: &str = "000000";
+const LINK_MODE: &str = "120000";
 pub const SUBMODULE_MODE: &str = "160000";
 
 /// What a tree has at a path: a file, a link or a submodule.
@@ -58,7 +59,11 @@ impl Entry {
         self.mode == SUBMODULE_MODE
     }
 
-    fn is_file(&self) -> bool {
+    pub fn is_link(&self) -> bool {
+        self.mode == LINK_MODE
+    }
+
+    pub fn is_file(&self) -> bool {
         self.mode.starts_with("100")
     }
 }
@@ -74,6 +79,14 @@ impl Change {
     pub fn is_of_submodule(&self) -> bool {
         self.old.iter().chain(&self.new).any(Entry::is_submodule)
     }
+}
+
+/// What undoes some changes.
+pub fn reversed(changes: &Changes) -> Changes {
+    changes
+        .iter()
+        .map(|(path, change)| (path.clone(), change.reversed()))
+        .collect()
 }
 
 /// Adds later changes to earlier ones. A path that ends as it began drops out.
@@ -139,6 +152,44 @@ impl Git {
             }
         }
         Ok(entries)
+    }
+
+    /// What a file or a link holds.
+    pub fn text_of(&self, entry: &Entry) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run(&["cat-file", "blob", &entry.id])?).into_owned())
+    }
+
+    /// An entry with the mode of another, and this text.
+    pub fn entry_with(&self, other: &Entry, text: &str) -> Result<Entry> {
+        let file = NamedTempFile::new().map_err(cannot_run)?;
+        fs::write(&file, text).map_err(cannot_run)?;
+        let id = self.line(&[
+            "hash-object",
+            "-w",
+            "--no-filters",
+            &file.path().to_string_lossy(),
+        ])?;
+        Ok(Entry {
+            id,
+            mode: other.mode.clone(),
+        })
+    }
+
+    /// The patch between two trees, at these paths. `options` go to `git diff-tree`.
+    pub fn patch<'a>(
+        &self,
+        [old, new]: [&'a str; 2],
+        options: &[&'a str],
+        paths: impl IntoIterator<Item = &'a String>,
+    ) -> Result<String> {
+        let mut diff = [
+            &["--literal-pathspecs", "diff-tree", "-p"],
+            options,
+            &[old, new, "--"],
+        ]
+        .concat();
+        diff.extend(paths.into_iter().map(String::as_str));
+        self.line(&diff)
     }
 
     /// An index that holds a tree, or else nothing.

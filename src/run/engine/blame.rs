@@ -1,30 +1,39 @@
-//! Finds the commit that broke a closing check, by halves. The search has no memory but the results that are known.
+//! Finds what broke a closing check, by halves. The search has no memory but the results that are known.
 
+use super::setbacks;
+use crate::base::ids::TaskId;
 use crate::os::git::CommitId;
-use crate::run::model::{Blame, CheckId, RunState};
+use crate::repo::kinds;
+use crate::run::model::{Blame, CheckId, Probe, RunState, TaskState};
 
-pub enum Search<'a> {
-    /// The check has to run on this commit before more can be said.
-    Try(&'a CommitId),
+/// The ignored files of this many tasks are tried, the latest first.
+const MOST_IGNORED_PROBES: usize = 3;
+
+pub enum Search {
+    /// The check has to run like this before more can be said.
+    Try(Probe),
     Found(Blame),
 }
 
 /// `commits` lead from the base to the tip, on which the check has failed.
-pub fn search<'a>(state: &RunState, check: CheckId, commits: &'a [CommitId]) -> Search<'a> {
+pub fn search(state: &RunState, check: CheckId, commits: &[CommitId]) -> Search {
+    if check == CheckId::OldTests {
+        let authors = state.tasks_where(|task| !task.findings.undo_tests.is_empty());
+        return Search::Found(Blame::ChangedTests(authors.collect()));
+    }
+
     let history = History {
         state,
         check,
         commits,
     };
-    match history.culprit() {
-        Ok(blame) => Search::Found(blame),
-        Err(place) => Search::Try(&commits[place]),
-    }
+    history.culprit().map_or_else(Search::Try, Search::Found)
 }
 
-/// What is known, or else the place of the commit that has to be tried to know it.
-type Known<T> = Result<T, usize>;
+/// What is known, or else what has to be tried to know it.
+type Known<T> = Result<T, Probe>;
 
+/// A commit is named by its place in the history.
 struct History<'a> {
     state: &'a RunState,
     check: CheckId,
@@ -32,16 +41,38 @@ struct History<'a> {
 }
 
 impl History<'_> {
+    fn tip(&self) -> usize {
+        self.commits.len() - 1
+    }
+
     fn culprit(&self) -> Known<Blame> {
-        let tip = self.commits.len() - 1;
-        if self.passes(tip, 1)? {
+        // The check passed when a task landed, but in a worktree that had more than a commit.
+        if let Some((task, place)) = self.last_landing() {
+            if self.passes(place, 0)? {
+                return self.culprit_after(place);
+            }
+            if self.passes(place, 1)? {
+                return Ok(Blame::Flaky);
+            }
+            let paths = self.state.run.closing.only_in_pool.clone();
+            return Ok(self
+                .author_of_ignored()?
+                .unwrap_or(Blame::Ignored { task, paths }));
+        }
+
+        if let Some(good) = self.find_good()? {
+            return self.culprit_after(good);
+        }
+        if self.passes(self.tip(), 1)? {
             return Ok(Blame::Flaky);
         }
-        let Some(mut good) = self.find_good(tip)? else {
-            return Ok(Blame::NeverPassed);
-        };
+        Ok(self
+            .author_of_ignored()?
+            .unwrap_or_else(|| self.never_passed()))
+    }
 
-        let mut bad = tip;
+    fn culprit_after(&self, mut good: usize) -> Known<Blame> {
+        let mut bad = self.tip();
         while bad - good > 1 {
             let middle = good.midpoint(bad);
             if self.passes(middle, 0)? {
@@ -51,28 +82,42 @@ impl History<'_> {
             }
         }
 
-        // A verdict on one run each could be chance, so both sides have to hold a second time.
-        if good == bad || !self.passes(good, 1)? || self.passes(bad, 1)? {
+        // One failure could be chance.
+        if good == bad || self.passes(bad, 1)? {
             return Ok(Blame::Flaky);
         }
 
         let commit = self.commits[bad].clone();
-        let author = self
-            .state
-            .tasks_where(|task| task.commits.contains(&commit))
-            .next();
-        Ok(match author {
-            Some(task) => Blame::Task { task, commit },
-            None => Blame::Commit(commit),
-        })
+        let Some(task) = self.author(&commit) else {
+            return Ok(Blame::Commit(commit));
+        };
+        let has_only_tests = self.state.tasks[task]
+            .wrote
+            .keys()
+            .all(|path| kinds::is_test(path));
+        let coders = if has_only_tests {
+            setbacks::code_under_test(self.state, task)
+        } else {
+            Vec::new()
+        };
+        if coders.is_empty() {
+            return Ok(Blame::Task { task, commit });
+        }
+
+        // Tests that were written first are red until their code lands, and something later may be the real cause.
+        let is_coders = |commit: &CommitId| {
+            self.author(commit)
+                .is_some_and(|author| coders.contains(&author))
+        };
+        match self.commits.iter().rposition(is_coders) {
+            Some(last) if bad < last && self.passes(last, 0)? => self.culprit_after(last),
+            _ => Ok(Blame::Tests(task)),
+        }
     }
 
     /// A commit that passes. A check may need some task's work, so if the base fails, a few later commits are tried.
-    fn find_good(&self, tip: usize) -> Known<Option<usize>> {
-        if let Some(place) = (0..=tip).rfind(|&place| self.passed_on_landing(place)) {
-            return Ok(Some(place));
-        }
-
+    fn find_good(&self) -> Known<Option<usize>> {
+        let tip = self.tip();
         let guesses = [0, tip.saturating_sub(1), tip / 2, tip * 3 / 4, tip / 4];
         for place in guesses.into_iter().filter(|&place| place < tip) {
             if self.passes(place, 0)? {
@@ -82,29 +127,106 @@ impl History<'_> {
         Ok(None)
     }
 
-    /// Whether the check passed on a commit, in its run of this number. The run before a landing is the first.
-    fn passes(&self, place: usize, run: usize) -> Known<bool> {
-        let key = (self.check, self.commits[place].clone());
-        let closing = self
-            .state
-            .run
-            .passes
-            .get(&key)
-            .into_iter()
-            .flatten()
-            .copied();
-        let is_tip = place == self.commits.len() - 1;
-        let landing = (!is_tip && self.passed_on_landing(place)).then_some(true);
-
-        landing.into_iter().chain(closing).nth(run).ok_or(place)
-    }
-
-    fn passed_on_landing(&self, place: usize) -> bool {
+    /// A task's own check passes nowhere only if its commit was moved to another base, which it then has to meet.
+    fn never_passed(&self) -> Blame {
         match self.check {
             CheckId::Task(task) => {
-                self.state.tasks[task].done_at.as_ref() == Some(&self.commits[place])
+                self.state.tasks[task]
+                    .commits
+                    .last()
+                    .map(|commit| Blame::Task {
+                        task,
+                        commit: commit.clone(),
+                    })
             }
-            CheckId::Plan => false,
+            _ => None,
         }
+        .unwrap_or(Blame::NeverPassed)
+    }
+
+    /// The task with whose ignored files the tip would pass.
+    fn author_of_ignored(&self) -> Known<Option<Blame>> {
+        let tasks = &self.state.tasks;
+        let mut writers: Vec<TaskId> = self
+            .state
+            .tasks_where(|task| !task.ignored.is_empty())
+            .collect();
+        writers.sort_by_key(|&task| tasks[task].place);
+
+        for task in writers.into_iter().rev().take(MOST_IGNORED_PROBES) {
+            let probe = Probe {
+                with_ignored_of: Some(task),
+                ..self.probe(self.tip())
+            };
+            if self.result(probe, 0)? {
+                let paths = tasks[task].ignored.iter().cloned().collect();
+                return Ok(Some(Blame::Ignored { task, paths }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The latest commit on which this check passed as a task's own, with that task.
+    fn last_landing(&self) -> Option<(TaskId, usize)> {
+        let outline = &self.state.outline;
+        let is_its_check = |task: TaskId| match self.check {
+            CheckId::Plan => outline.tasks[task].verify == outline.verify,
+            check => check == CheckId::Task(task),
+        };
+
+        let tasks = self
+            .state
+            .tasks
+            .iter_enumerated()
+            .filter(|(id, _)| is_its_check(*id));
+        let landings = tasks.filter_map(|(id, task)| {
+            let place = self
+                .commits
+                .iter()
+                .position(|commit| Some(commit) == task.done_at.as_ref())?;
+            Some((id, place))
+        });
+        landings.max_by_key(|(_, place)| *place)
+    }
+
+    fn author(&self, commit: &CommitId) -> Option<TaskId> {
+        self.state
+            .tasks_where(|task| task.commits.contains(commit))
+            .next()
+    }
+
+    /// A commit is tried with the later mends of the tasks that are in it, so that a second culprit shows behind the first.
+    fn probe(&self, place: usize) -> Probe {
+        let (earlier, later) = self.commits.split_at(place + 1);
+        let is_in_it =
+            |task: &&TaskState| task.commits.iter().any(|commit| earlier.contains(commit));
+        let menders = self
+            .state
+            .tasks
+            .iter()
+            .filter(|task| !task.mends.is_empty())
+            .filter(is_in_it);
+        let mends: Vec<&CommitId> = menders.flat_map(|task| &task.mends).collect();
+
+        Probe {
+            mends: later
+                .iter()
+                .filter(|commit| mends.contains(commit))
+                .cloned()
+                .collect(),
+            ..Probe::plain(self.check, &self.commits[place])
+        }
+    }
+
+    /// Whether the check passed on a commit, in its run of this number.
+    fn passes(&self, place: usize, run: usize) -> Known<bool> {
+        self.result(self.probe(place), run)
+    }
+
+    fn result(&self, probe: Probe, run: usize) -> Known<bool> {
+        let results = self.state.run.passes.get(&probe);
+        results
+            .and_then(|results| results.get(run).copied())
+            .ok_or(probe)
     }
 }

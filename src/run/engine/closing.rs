@@ -1,84 +1,164 @@
 //! Ends a run in which no task can go on: the checks of the final tree, blame, and the delivery.
 
+use std::time::Duration;
+
 use super::blame::{self, Search};
-use super::{free_slot, order};
+use super::{free_slot, is_quiet, is_winding_down, order, running, setbacks};
 use crate::base::ids::TaskId;
-use crate::os::git::CommitId;
-use crate::run::model::{Blame, CheckId, Delivery, Fact, Order, RunState};
+use crate::base::text::backticked_list;
+use crate::run::model::{Blame, CheckId, Delivery, Fact, Order, Probe, RunState, Survey};
 
-const FAILURE: Fact = Fact::RunEnded { is_success: false };
+/// No new worktree is taken to be ready sooner than this.
+const SHORTEST_SETUP: Duration = Duration::from_millis(500);
 
-pub fn advance(state: &RunState) -> Fact {
-    let closing = &state.run.closing;
-    if state.run.trouble.is_some() {
-        return FAILURE;
+/// `None` while the close waits for a job, or for evidence to be sought.
+pub fn advance(state: &RunState) -> Option<Fact> {
+    let run = &state.run;
+    let is_idle = run.jobs.is_empty();
+    let end = |is_success: bool| {
+        let has_all_evidence = run
+            .unproved
+            .iter()
+            .all(|&task| !state.tasks[task].is_done());
+        (is_idle && (has_all_evidence || is_winding_down(state)))
+            .then_some(Fact::RunEnded { is_success })
+    };
+    if run.trouble.is_some() || run.refusal.is_some() {
+        return end(false);
     }
 
     // Even a run that has failed looks at the branch, which an agent may have moved.
-    let Some(survey) = &closing.survey else {
-        return order(state, Order::Survey);
+    let Some(survey) = &run.closing.survey else {
+        let can_look = running(state).all(|order| matches!(order, Order::Prove { .. }));
+        return can_look.then(|| order(state, Order::Survey));
     };
-    if let Some(delivery) = &closing.delivery {
-        return Fact::RunEnded {
-            is_success: *delivery == Delivery::Made,
-        };
+    if let Some(delivery) = &run.closing.delivery {
+        return end(*delivery == Delivery::Made);
     }
-    if state.run.is_stopping || !state.lineup.is_complete() {
-        return FAILURE;
+    if run.is_stopping || !state.lineup.is_complete() || state.has_only_idle_writers() {
+        return end(false);
     }
 
-    let mut checks = survey.checks.iter();
-    if let Some(&check) = checks.find(|check| !closing.results.contains_key(check)) {
-        return run_check(state, check, &state.tip.commit);
+    if run.closing.results.len() < survey.checks.len() {
+        return next_check(state, survey);
     }
-
-    let mut failed = closing
+    let mut failed = run
+        .closing
         .results
         .iter()
         .filter(|(_, result)| result.failure.is_some());
-    if let Some((&check, _)) = failed.find(|(check, _)| !closing.blames.contains_key(check)) {
+    if let Some((&check, _)) = failed.find(|(check, _)| !run.closing.blames.contains_key(check)) {
         return match blame::search(state, check, &survey.commits) {
-            Search::Try(commit) => run_check(state, check, commit),
-            Search::Found(blame) => Fact::Blamed(check, blame),
+            Search::Try(probe) => is_quiet(state).then(|| run_check(state, probe, true)),
+            Search::Found(blame) => Some(Fact::Blamed(check, blame)),
         };
     }
 
-    if closing.blames.is_empty() {
-        return order(state, Order::Deliver);
+    if run.closing.blames.is_empty() {
+        return end(true).map(|_| order(state, Order::Deliver));
     }
-    let culprits = culprits_with_retries(state);
-    if culprits.is_empty() {
-        FAILURE
-    } else {
-        Fact::Retried(culprits)
-    }
+    send_back(state).or_else(|| end(false))
 }
 
-fn run_check(state: &RunState, check: CheckId, commit: &CommitId) -> Fact {
-    let check = Order::Check {
-        check,
-        commit: commit.clone(),
-        slot: free_slot(state),
-    };
-    order(state, check)
+fn next_check(state: &RunState, survey: &Survey) -> Option<Fact> {
+    let closing = &state.run.closing;
+    let on_tip = |check: CheckId| Probe::plain(check, &state.tip.commit);
+    if let Some(&check) = closing.in_doubt.first() {
+        return is_quiet(state).then(|| run_check(state, on_tip(check), true));
+    }
+
+    let under_way: Vec<CheckId> = running(state)
+        .filter_map(|order| match order {
+            Order::Check { probe, .. } => Some(probe.check),
+            _ => None,
+        })
+        .collect();
+    let has_room = under_way.len() < lanes(state, survey)
+        && state
+            .outline
+            .jobs
+            .is_none_or(|jobs| state.run.jobs.len() < jobs)
+        && !running(state).any(Order::is_alone);
+
+    let mut due = survey.checks.iter().filter(|_| has_room);
+    let check =
+        due.find(|check| !closing.results.contains_key(check) && !under_way.contains(check))?;
+    Some(run_check(state, on_tip(*check), false))
 }
 
-/// Each task that broke a check and can mend it, with the first such failure.
-fn culprits_with_retries(state: &RunState) -> Vec<(TaskId, String)> {
+/// How many checks are worth running at once, given that each of them needs a new worktree to be set up.
+fn lanes(state: &RunState, survey: &Survey) -> usize {
+    if state.outline.has_resources || state.run.has_collided {
+        return 1;
+    }
+
+    let times = survey.checks.iter().map(|check| match *check {
+        CheckId::Task(task) => state.tasks[task].check_time,
+        _ => Duration::ZERO,
+    });
+    let worth = times
+        .sum::<Duration>()
+        .div_duration_f64(state.trial.setup_time.max(SHORTEST_SETUP));
+    (worth as usize).clamp(1, state.slots_lent.max(1))
+}
+
+/// The worktrees of the tasks stay as they are, so that a failure can be held against them.
+fn run_check(state: &RunState, probe: Probe, is_alone: bool) -> Fact {
+    let slot = free_slot(state, state.slots_lent);
+    order(
+        state,
+        Order::Check {
+            probe,
+            slot,
+            is_alone,
+        },
+    )
+}
+
+/// Has the tasks that broke a check mend it, each told the first such failure.
+fn send_back(state: &RunState) -> Option<Fact> {
     let closing = &state.run.closing;
 
     let mut culprits: Vec<(TaskId, String)> = Vec::new();
+    let mut of_tests = None;
     for (check, blame) in &closing.blames {
-        if let Blame::Task { task, .. } = *blame
-            && let Some(failure) = &closing.results[check].failure
-            && state.has_retry_left(task)
-            && culprits.iter().all(|(other, _)| *other != task)
-        {
-            culprits.push((
-                task,
+        let failure = closing.results[check]
+            .failure
+            .as_deref()
+            .unwrap_or_default();
+        let (task, reason) = match blame {
+            Blame::Task { task, .. } => (
+                *task,
                 format!("its commit broke a check of the whole branch: {failure}"),
-            ));
+            ),
+            Blame::Ignored { task, paths } => (*task, leans_on_ignored(paths, failure)),
+            Blame::Tests(test) => {
+                of_tests.get_or_insert((*test, failure));
+                continue;
+            }
+            _ => continue,
+        };
+        if state.has_retry_left(task) && culprits.iter().all(|(other, _)| *other != task) {
+            culprits.push((task, reason));
         }
     }
-    culprits
+
+    if !culprits.is_empty() {
+        return Some(Fact::Retried(culprits));
+    }
+    let (test, failure) = of_tests?;
+    Some(setbacks::blame_code(
+        state,
+        test,
+        setbacks::code_under_test(state, test),
+        failure,
+    ))
+}
+
+fn leans_on_ignored(paths: &[String], failure: &str) -> String {
+    let what = match paths {
+        [] => "something that no commit has".to_owned(),
+        _ => format!("{}, which git ignores", backticked_list(paths, "and")),
+    };
+    format!("its work needs {what}, and so fails in a fresh clone: {failure}")
 }

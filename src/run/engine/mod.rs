@@ -5,6 +5,7 @@
 
 mod blame;
 mod closing;
+mod evidence;
 mod limits;
 mod queue;
 mod setbacks;
@@ -33,19 +34,29 @@ pub fn decide(state: &RunState, now: Timestamp) -> Decision {
     let mut active = state.lineup.active().iter();
     let fact = active
         .find_map(|&task| advance(state, task, now))
+        .or_else(|| evidence::give_way(state))
         .or_else(|| queue::advance(state, now))
         .or_else(|| starts::start_next(state, now));
-    if let Some(fact) = fact {
-        return Decision::Record(fact.into());
-    }
 
-    let alarms = [
-        queue::next_overtaking(state).map(|(time, _)| time),
-        starts::next_chance(state, now),
-    ];
-    match alarms.into_iter().flatten().min() {
-        None if state.run.jobs.is_empty() => Decision::Record(closing::advance(state).into()),
-        alarm => Decision::Wait(alarm),
+    let alarms = || {
+        [
+            queue::next_overtaking(state).map(|(time, _)| time),
+            starts::next_chance(state, now),
+        ]
+    };
+    let alarm = if fact.is_none() {
+        alarms().into_iter().flatten().min()
+    } else {
+        None
+    };
+    let is_over = alarm.is_none() && state.lineup.active().is_empty();
+
+    let fact = fact
+        .or_else(|| is_over.then(|| closing::advance(state)).flatten())
+        .or_else(|| evidence::seek(state));
+    match fact {
+        Some(fact) => Decision::Record(fact.into()),
+        None => Decision::Wait(alarm),
     }
 }
 
@@ -62,6 +73,7 @@ fn advance(state: &RunState, id: TaskId, now: Timestamp) -> Option<Fact> {
             task: id,
             reason: reason.clone(),
             is_own_fault: false,
+            needs_accept: false,
         });
     }
 
@@ -85,14 +97,25 @@ fn order(state: &RunState, order: Order) -> Fact {
 
 /// Whether the run is to begin nothing more.
 fn is_winding_down(state: &RunState) -> bool {
-    state.run.is_stopping || state.run.trouble.is_some()
+    state.run.is_stopping || state.run.trouble.is_some() || state.run.refusal.is_some()
 }
 
-/// The lowest worktree that no task holds. A closing check may use it, since no task starts during one.
-fn free_slot(state: &RunState) -> Slot {
-    let held = state.held_slots();
-    let mut slots = (0..).map(Slot);
+/// The lowest worktree from `first` on that no task holds and no job has borrowed.
+fn free_slot(state: &RunState, first: usize) -> Slot {
+    let mut taken = state.held_slots();
+    taken.extend(running(state).filter_map(Order::slot));
+
+    let mut slots = (first..).map(Slot);
     slots
-        .find(|slot| !held.contains(slot))
+        .find(|slot| !taken.contains(slot))
         .expect("some number is free")
+}
+
+fn running(state: &RunState) -> impl Iterator<Item = &Order> {
+    state.run.jobs.values().map(|job| &job.order)
+}
+
+/// Whether no `verify` is running.
+fn is_quiet(state: &RunState) -> bool {
+    !running(state).any(Order::runs_verify)
 }

@@ -6,11 +6,11 @@
 
 use std::time::Duration;
 
-use super::{is_winding_down, order, setbacks};
+use super::{is_quiet, is_winding_down, order, running, setbacks};
 use crate::base::ids::TaskId;
 use crate::os::git::Revision;
 use crate::run::model::{
-    Candidate, Fact, Job, Landing, Order, RunState, Stage, Timestamp, Verification,
+    Candidate, CheckOutcome, Fact, Job, Landing, Order, RunState, Stage, Timestamp, Verification,
 };
 
 /// Two checks that end less than this apart count as equally quick.
@@ -31,23 +31,28 @@ pub fn advance(state: &RunState, now: Timestamp) -> Option<Fact> {
     if is_winding_down(state) {
         return None;
     }
-    let places = places(state);
 
-    // Once a check is to run alone, no other starts until it has.
-    let is_alone = |job: &Job| matches!(job.order, Order::Verify { is_alone: true, .. });
-    let wants_quiet = state.run.jobs.values().any(is_alone)
-        || places.iter().any(|place| {
-            let verification = place.candidate.map(|candidate| &candidate.verification);
-            place.is_front && verification == Some(&Verification::DueAlone)
-        });
-
-    let step = places
+    let wants_quiet = is_quiet_wanted(state);
+    let step = places(state)
         .iter()
         .find_map(|place| step(state, place, wants_quiet));
     step.or_else(|| {
         let (time, task) = next_overtaking(state)?;
         (time <= now).then_some(Fact::Overtook(task))
     })
+}
+
+/// Once a check is to run alone, no other starts until it has.
+pub fn is_quiet_wanted(state: &RunState) -> bool {
+    let is_due_alone = |place: &Place<'_>| {
+        place
+            .candidate
+            .is_some_and(|it| it.verification == Verification::DueAlone)
+    };
+    running(state).any(Order::is_alone)
+        || places(state)
+            .iter()
+            .any(|place| place.is_front && is_due_alone(place))
 }
 
 /// The queue, as far as the first task that has yet to be merged. Nothing behind that one has a base.
@@ -113,15 +118,25 @@ fn step(state: &RunState, place: &Place<'_>, wants_quiet: bool) -> Option<Fact> 
     match &candidate.verification {
         Verification::Due => (!wants_quiet).then(|| verify(false)),
         _ if !place.is_front => None,
-        Verification::DueAlone => {
-            let is_quiet = !state.run.jobs.values().any(|job| job.order.runs_verify());
-            is_quiet.then(|| verify(true))
+        Verification::DueAlone => is_quiet(state).then(|| verify(true)),
+        Verification::Ended(outcome, _) => Some(act_on(state, task, candidate, outcome)),
+    }
+}
+
+fn act_on(state: &RunState, task: TaskId, candidate: &Candidate, outcome: &CheckOutcome) -> Fact {
+    let explained = |failure: &str| explain(state, task, candidate, failure);
+    match outcome {
+        CheckOutcome::Passed => order(state, Order::Land { task }),
+        CheckOutcome::Failed(failure) => setbacks::retry_or_fail(state, task, explained(failure)),
+        CheckOutcome::TestsFailed(failure) => {
+            setbacks::retry_or_blame_code(state, task, explained(failure))
         }
-        Verification::Failed(failure) => {
-            let reason = explain(state, task, candidate, failure);
-            Some(setbacks::retry_or_fail(state, task, reason))
-        }
-        Verification::Passed(_) => Some(order(state, Order::Land { task })),
+        CheckOutcome::NeedsAccept(reason) => Fact::TaskFailed {
+            task,
+            reason: reason.clone(),
+            is_own_fault: false,
+            needs_accept: true,
+        },
     }
 }
 
@@ -164,7 +179,9 @@ pub fn next_overtaking(state: &RunState) -> Option<(Timestamp, TaskId)> {
     let slow_check = places.first()?.job.filter(is_verifying)?;
 
     for place in &places {
-        if let Some(Verification::Passed(ready)) = place.candidate.map(|it| &it.verification) {
+        if let Some(Verification::Ended(CheckOutcome::Passed, ready)) =
+            place.candidate.map(|it| &it.verification)
+        {
             return Some((*ready + ready.since(slow_check.started) + GRACE, place.task));
         }
         if state.tasks[place.task].in_run.was_overtaken {

@@ -2,6 +2,7 @@
 
 use super::limits;
 use crate::base::ids::TaskId;
+use crate::repo::kinds;
 use crate::run::model::{Ending, Fact, Interruption, RunState, Stage, Timestamp};
 
 pub fn follow_up(state: &RunState, task: TaskId, ending: &Ending, now: Timestamp) -> Fact {
@@ -19,13 +20,73 @@ pub fn follow_up(state: &RunState, task: TaskId, ending: &Ending, now: Timestamp
 
 /// For a failure of the task's own work.
 pub fn retry_or_fail(state: &RunState, task: TaskId, reason: String) -> Fact {
-    if state.has_retry_left(task) {
+    if state.has_retry_left(task) && !state.tasks[task].is_accepted {
         return Fact::Retried(vec![(task, reason)]);
     }
     Fact::TaskFailed {
         task,
         reason,
         is_own_fault: true,
+        needs_accept: false,
+    }
+}
+
+/// For a task that wrote only tests, which fail. Once it has no try left, the code that it waits on is suspected.
+pub fn retry_or_blame_code(state: &RunState, test: TaskId, failure: String) -> Fact {
+    let mut suspects = code_under_test(state, test);
+    suspects.retain(|&task| state.lineup.waiting_on([task]).contains(&test));
+
+    if state.has_retry_left(test) || state.tasks[test].is_accepted || suspects.is_empty() {
+        return retry_or_fail(state, test, failure);
+    }
+    blame_code(state, test, suspects, &failure)
+}
+
+/// The finished tasks that wrote what a task's tests import. Where that is not known, those that it is tied to by a wait.
+pub fn code_under_test(state: &RunState, test: TaskId) -> Vec<TaskId> {
+    let wrote = |task: TaskId| state.tasks[task].wrote.keys();
+    let mut authors = state.authors();
+    authors.retain(|&task| {
+        state.tasks[task].is_done() && wrote(task).any(|path| kinds::is_code(path))
+    });
+
+    let later = state.lineup.waiting_on([test]);
+    let imported = &state.tasks[test].findings.under_test;
+    let candidate = state.tasks[test]
+        .candidate()
+        .map(|candidate| &candidate.findings.under_test);
+    let is_imported = |task| wrote(task).any(|path| candidate.unwrap_or(imported).contains(path));
+    let is_tied = |task| later.contains(&task) || state.lineup.waiting_on([task]).contains(&test);
+
+    let best = authors
+        .iter()
+        .map(|&task| (is_imported(task), is_tied(task)))
+        .max();
+    authors.retain(|&task| {
+        best != Some((false, false)) && best == Some((is_imported(task), is_tied(task)))
+    });
+    authors
+}
+
+pub fn blame_code(state: &RunState, test: TaskId, mut tasks: Vec<TaskId>, failure: &str) -> Fact {
+    let is_final = !tasks.iter().any(|&task| state.has_retry_left(task));
+    tasks.retain(|&task| is_final || state.has_retry_left(task));
+
+    let mut reason = format!(
+        "its code does not pass the tests of {}: {failure}",
+        state.outline.quoted(test)
+    );
+    if let Some(work) = &state.tasks[test].work {
+        reason += &format!(
+            "\nThose tests have not landed yet; `git show {}` has them.",
+            work.head.commit.short()
+        );
+    }
+    Fact::CodeBlamed {
+        test,
+        tasks,
+        is_final,
+        reason,
     }
 }
 
@@ -49,6 +110,7 @@ fn send_back(state: &RunState, evaluation: TaskId, objections: &[String]) -> Fac
                 objections.join("\n")
             ),
             is_own_fault: false,
+            needs_accept: false,
         };
     }
     Fact::SentBack {

@@ -1,29 +1,44 @@
 //! Decides which task starts, and what its start makes void.
 
-use super::{free_slot, is_winding_down, limits, shares};
+use super::{free_slot, is_winding_down, limits, order, running, shares};
 use crate::base::ids::TaskId;
-use crate::run::model::{Fact, RunState, Timestamp};
+use crate::run::model::{Fact, Order, RunState, Timestamp};
 
 pub fn start_next(state: &RunState, now: Timestamp) -> Option<Fact> {
-    let task = next_task(state, |task| limits::admits(state, task, now))?;
+    let task = next_task(state, now)?;
 
-    Some(
-        reopen_void_work(state, task).unwrap_or_else(|| Fact::TaskStarted {
+    if state.trial.commands != state.outline.commands {
+        let is_under_way = running(state).any(|order| matches!(order, Order::Trial { .. }));
+        return (!is_under_way).then(|| {
+            order(
+                state,
+                Order::Trial {
+                    slot: free_slot(state, 0),
+                },
+            )
+        });
+    }
+
+    let calls = !state.tasks[task].skips_call;
+    let reopening = calls.then(|| reopen_void_work(state, task)).flatten();
+    Some(reopening.unwrap_or_else(|| {
+        Fact::TaskStarted {
             task,
-            slot: state.tasks[task].slot.unwrap_or_else(|| free_slot(state)),
-            share: shares::share_of(state, task),
-        }),
-    )
+            slot: state.tasks[task]
+                .slot
+                .unwrap_or_else(|| free_slot(state, 0)),
+            share: shares::share_of(state, task).filter(|_| calls),
+        }
+    }))
 }
 
 /// When the first pause ends that is all that holds some task back.
 pub fn next_chance(state: &RunState, now: Timestamp) -> Option<Timestamp> {
     let ends = limits::ends_of_pauses(state).filter(|&end| end > now);
-    ends.filter(|&end| next_task(state, |task| limits::admits(state, task, end)).is_some())
-        .min()
+    ends.filter(|&end| next_task(state, end).is_some()).min()
 }
 
-fn next_task(state: &RunState, admit: impl Fn(TaskId) -> bool) -> Option<TaskId> {
+fn next_task(state: &RunState, now: Timestamp) -> Option<TaskId> {
     let has_room = state
         .outline
         .jobs
@@ -33,9 +48,10 @@ fn next_task(state: &RunState, admit: impl Fn(TaskId) -> bool) -> Option<TaskId>
     }
 
     let free = shares::free(state);
-    state
-        .lineup
-        .next(|task| shares::can_pay(state, task, free) && admit(task))
+    state.lineup.next(|task| {
+        state.tasks[task].skips_call
+            || shares::can_pay(state, task, free) && limits::admits(state, task, now)
+    })
 }
 
 /// Before a task that was done starts again, opens one finished task that its new work could overturn.

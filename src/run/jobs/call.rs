@@ -10,6 +10,7 @@ use crate::prompt::{self, History, PromptContext};
 use crate::run::model::event::{EventKind, Step};
 use crate::run::model::{Answer, Conflict, Ending, Fact, Interruption, Spending, Stage};
 use crate::run::workspace::journals;
+use crate::run::workspace::secrets::Secrets;
 use crate::run::workspace::worktree::Worktree;
 use crate::runtime::{AgentEvent, Bounds, Call, Outcome, PastCall, Purpose, Reply, Usage};
 
@@ -27,14 +28,18 @@ pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
         history.failure = setup_failure.or(history.failure);
     }
 
-    let reply = ask(job, &shell, &worktree, &history)?;
+    let secrets = &job.context.secrets;
+    let mut reply = ask(job, &shell, &worktree, &history)?;
+    reply.text = secrets.mask(&reply.text);
     for call in &reply.denials {
-        job.emit(EventKind::Denied { call: call.clone() });
+        job.emit(EventKind::Denied {
+            call: secrets.mask(call),
+        });
     }
 
     let ending = match &reply.outcome {
         Outcome::Done => ending_of_report(job, &reply.text),
-        outcome => ending_of(outcome.clone()),
+        outcome => ending_of(outcome.clone(), secrets),
     };
     Ok(answer(reply, ending))
 }
@@ -45,7 +50,7 @@ fn hand_over(
     shell: &Shell<'_>,
     worktree: &mut Worktree<'_>,
 ) -> Result<Option<String>> {
-    let setup_failure = prepare::for_work(shell, worktree, job.work)?;
+    let setup_failure = prepare::for_work(job, shell, worktree, job.work)?;
     journals::hand_out(job.context.plan(), worktree)?;
 
     // Work that is not staged shows in `git diff`.
@@ -149,6 +154,7 @@ fn ask(
 }
 
 fn pass_on(job: &TaskJob<'_>, event: AgentEvent) {
+    let mask = |text: &str| job.context.secrets.mask(text);
     match event {
         AgentEvent::Usage(usage) => {
             // Some programs name the cost only at the end, and until then it is not missing.
@@ -159,8 +165,11 @@ fn pass_on(job: &TaskJob<'_>, event: AgentEvent) {
             job.emit(EventKind::Spent(job.state.spent + so_far));
         }
         AgentEvent::RateLimited { .. } => job.context.record(Fact::Throttled(job.id)),
-        AgentEvent::Said(text) => job.emit(EventKind::Said { text }),
-        AgentEvent::Action { tool, target } => job.emit(EventKind::Action { tool, target }),
+        AgentEvent::Said(text) => job.emit(EventKind::Said { text: mask(&text) }),
+        AgentEvent::Action { tool, target } => job.emit(EventKind::Action {
+            tool,
+            target: mask(&target),
+        }),
         AgentEvent::Unguarded(path) => {
             let message = format!(
                 "wrote {}, and the guard never saw it: the client's hooks are off, \
@@ -214,18 +223,18 @@ fn ending_of_report(job: &TaskJob<'_>, report: &str) -> Ending {
 }
 
 /// How a try ends whose agent did not finish.
-fn ending_of(outcome: Outcome) -> Ending {
+fn ending_of(outcome: Outcome, secrets: &Secrets) -> Ending {
     let interruption = match outcome {
-        Outcome::Failed(reason) => return Ending::Failed(capped(&reason)),
+        Outcome::Failed(reason) => return Ending::Failed(capped(&secrets.mask(&reason))),
         Outcome::Done | Outcome::Stopped => return Ending::Stopped,
         Outcome::RateLimited(message) | Outcome::ServerFailed(message) => {
-            Interruption::Unavailable(message)
+            Interruption::Unavailable(secrets.mask(&message))
         }
         Outcome::QuotaSpent { message, resets_at } => Interruption::Quota {
-            message,
+            message: secrets.mask(&message),
             resets_at: resets_at.map(Into::into),
         },
-        Outcome::NotLoggedIn(message) => Interruption::Login(message),
+        Outcome::NotLoggedIn(message) => Interruption::Login(secrets.mask(&message)),
         Outcome::BudgetSpent => Interruption::ShareSpent,
         Outcome::SessionLost => Interruption::SessionLost,
     };

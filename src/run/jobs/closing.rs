@@ -1,21 +1,18 @@
-//! The jobs that end a run: reading the branch, running a check on one of its commits, and delivering it.
+//! The jobs that begin and end the close of a run: reading the branch, and delivering it.
 
-use std::collections::BTreeSet;
-use std::sync::atomic::AtomicBool;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use super::shell::Shell;
-use super::{Assignment, Context, land, prepare};
+use super::{Assignment, Context, land};
 use crate::base::error::Result;
-use crate::enforce::guard::completion;
-use crate::os::files;
+use crate::base::source::Source;
+use crate::base::text::backticked_list;
 use crate::os::git::CommitId;
-use crate::run::model::{Answer, CheckId, Delivery, Slot, Survey, Work};
+use crate::run::model::{Answer, CheckId, Delivery, Survey, TaskState};
+use crate::run::outline::text_of;
 use crate::run::workspace::branch::Branch;
 use crate::run::workspace::checkout;
-use crate::run::workspace::worktree::Worktree;
 
-/// The name under `logs/` for the closing checks. No task's name starts with `+`.
-const LOGS: &str = "+closing";
 /// How the names of `TEAMPLAN_TASK` and `TEAMPLAN_TEAMMATE` begin.
 const TASK_VARIABLES: &str = "TEAMPLAN_T";
 
@@ -27,9 +24,25 @@ pub fn survey(context: &Context<'_>, assignment: &Assignment) -> Result<Answer> 
         None => assignment.tip.clone(),
     };
 
+    if let Some(change) = change_of_plan(context, assignment) {
+        return Ok(Answer::Trouble(change));
+    }
+
     let mut commits = git.history(&[&tip.commit, "--not", &assignment.base])?;
     commits.insert(0, assignment.base.clone());
-    let checks = closing_checks(context, &tip.commit)?;
+    let mut checks = closing_checks(context, &tip.commit)?;
+
+    let settings = &context.team().settings;
+    let findings = || assignment.team.iter().map(|(_, task)| &task.findings);
+    if checks.is_empty() && settings.setup.is_some() {
+        checks.push(CheckId::Plan);
+    }
+    if context.hooks.has_pre_commit() && findings().any(|found| found.owes_hook) {
+        checks.push(CheckId::Hook);
+    }
+    if settings.verify.is_some() && findings().any(|found| !found.undo_tests.is_empty()) {
+        checks.push(CheckId::OldTests);
+    }
 
     Ok(Answer::Surveyed {
         tip,
@@ -76,45 +89,74 @@ fn stays_in_worktree(command: &str) -> bool {
         && !words.any(|word| word.starts_with('/') || word.starts_with("../"))
 }
 
-/// A `setup` that fails on the commit fails the check.
-pub fn check(
-    context: &Context<'_>,
-    check: CheckId,
-    commit: &CommitId,
-    slot: Slot,
-    is_cancelled: &AtomicBool,
-) -> Result<Answer> {
-    let repository = &context.repository;
-    let team = context.team();
-    let mut worktree = Worktree::open(repository, slot)?;
-    let logs = files::new_numbered_folder(&repository.state.logs().join(LOGS))?;
-    let mut shell = Shell::new(context, &worktree, logs, is_cancelled)?;
-
-    let (command, timeout) = match check {
-        CheckId::Plan => (&team.settings.verify, team.settings.timeout),
-        CheckId::Task(task) => {
-            shell.name_task(task);
-            let task = &team.tasks[task];
-            (&task.details.verify, Some(completion::timeout(team, task)))
-        }
-    };
-
-    let tree = Work::none_on(repository.git.revision(commit)?);
-    let mut failure = prepare::show_and_set_up(&shell, &mut worktree, &tree)?;
-    if let Some(command) = command.as_ref().filter(|_| failure.is_none()) {
-        failure = shell.verify(command, &worktree, timeout)?;
-    }
-    Ok(Answer::Verified(failure))
-}
-
 pub fn deliver(context: &Context<'_>, assignment: &Assignment) -> Result<Answer> {
     let repository = &context.repository;
     if let Some(answer) = land::surprise(&Branch::of(repository), &assignment.tip)? {
         return Ok(answer);
     }
 
+    if let Some(change) = change_of_plan(context, assignment) {
+        return Ok(Answer::Trouble(change));
+    }
+
     if !context.team().delivers_to_checkout() {
         return Ok(Answer::Delivered(Delivery::Made));
     }
     checkout::deliver(repository, &assignment.base, &assignment.tip).map(Answer::Delivered)
+}
+
+/// What the plan's file now asks that the run has not done. A plan whose file is gone asks nothing new.
+fn change_of_plan(context: &Context<'_>, assignment: &Assignment) -> Option<String> {
+    let at_start = context.plan();
+    let source = at_start
+        .source
+        .path()
+        .and_then(|path| Source::read(path).ok());
+    let edited = source.filter(|source| source.text() != at_start.source.text());
+    let edited = edited.map(|source| at_start.project.resolve(&Arc::new(source), &mut Vec::new()));
+    let team = match &edited {
+        None => &at_start.team,
+        Some(Some(plan)) => &plan.team,
+        Some(None) => {
+            return Some("the plan was changed meanwhile, and can no longer be read".to_owned());
+        }
+    };
+
+    let known: BTreeMap<&str, &TaskState> = assignment
+        .team
+        .iter()
+        .map(|(id, task)| (id.as_str(), task))
+        .collect();
+    let in_run: BTreeSet<&str> = at_start
+        .team
+        .tasks
+        .iter()
+        .map(|task| task.id.as_str())
+        .collect();
+    let ids = || team.tasks.iter().map(|task| task.id.as_str());
+    let added: Vec<&str> = ids().filter(|id| !in_run.contains(id)).collect();
+
+    let mut changed = Vec::new();
+    for task in &team.tasks {
+        if known
+            .get(task.id.as_str())
+            .is_some_and(|state| state.is_done() && !state.is_for(&text_of(task)))
+        {
+            changed.push(task.id.as_str());
+        }
+    }
+
+    let (old, new) = (&at_start.team.settings, &team.settings);
+    let mut news = Vec::new();
+    news.extend(
+        (!added.is_empty()).then(|| format!("has gained {}", backticked_list(&added, "and"))),
+    );
+    news.extend((!changed.is_empty()).then(|| {
+        format!(
+            "asks something else of {}",
+            backticked_list(&changed, "and")
+        )
+    }));
+    news.extend((old.verify != new.verify).then(|| "has another `verify`".to_owned()));
+    (!news.is_empty()).then(|| format!("the plan now {}", news.join(", and ")))
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
+use super::Hooks;
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
 use crate::check::ResolvedPlan;
@@ -17,6 +18,7 @@ use crate::plan::runtimes::RuntimeId;
 use crate::run::model::Fact;
 use crate::run::model::event::EventKind;
 use crate::run::workspace::Repository;
+use crate::run::workspace::secrets::Secrets;
 use crate::run::workspace::worktree::Worktree;
 use crate::runtime::{self, Agent};
 use crate::team::Team;
@@ -36,6 +38,10 @@ pub struct Context<'a> {
     /// The arguments for Claude Code.
     pub passed_on: &'a [OsString],
     pub is_fenced: bool,
+    pub hooks: Hooks,
+    pub secrets: Secrets,
+    /// Gives the `setup` that projects of this kind have.
+    pub usual_setup: &'a (dyn Fn() -> Option<String> + Sync),
     pub ports: Ports,
     pub driver: Sender<Message>,
 }

@@ -51,7 +51,7 @@ pub(super) fn surprise(branch: &Branch<'_>, expected: &Revision) -> Result<Optio
     Ok(match branch.settle(&expected.commit)? {
         Position::Unmoved => None,
         Position::Ahead(tip) => Some(Answer::BranchMoved(tip)),
-        Position::Rewound(reason) => Some(Answer::BranchLost(reason)),
+        Position::Rewound(reason) => Some(Answer::Trouble(reason)),
     })
 }
 
@@ -63,7 +63,18 @@ fn advance(job: &TaskJob<'_>, branch: &Branch<'_>) -> Result<Revision> {
         branch.ensure_not_checked_out()?;
     }
 
-    let message = commit::message(context.team(), job.id, &job.state.report);
+    let by_hook = job
+        .state
+        .candidate()
+        .and_then(|candidate| candidate.findings.message.clone());
+    let message = by_hook.unwrap_or_else(|| {
+        commit::message(
+            context.team(),
+            job.id,
+            &job.planned.subject,
+            &job.state.report,
+        )
+    });
     let author = commit::author(&context.repository.git)?;
     let new = commit::create(
         &author,

@@ -136,19 +136,11 @@ fn describe_conflict(
         );
     }
 
-    let mut diff = vec![
-        "--literal-pathspecs",
-        "diff-tree",
-        "-p",
-        &base.tree,
-        &head.tree,
-        "--",
-    ];
-    diff.extend(paths.iter().map(String::as_str));
+    let patch = repository.git.patch([&base.tree, &head.tree], &[], paths)?;
     Ok(Conflict {
         paths: paths.iter().cloned().collect(),
         reason,
-        patch: shorten(&repository.git.line(&diff)?, LONGEST_PATCH).into_owned(),
+        patch: shorten(&patch, LONGEST_PATCH).into_owned(),
     })
 }
 

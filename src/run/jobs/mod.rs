@@ -3,21 +3,26 @@
 //! A job decides nothing about other tasks and never touches the state. Any job can be done again after a kill.
 
 pub mod call;
+mod check;
 mod closing;
 mod context;
+mod hooks;
 mod judge;
 pub mod land;
 mod merge;
 mod prepare;
+mod prove;
 mod shell;
+mod trial;
 mod verify;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use self::context::{Context, Message, find_agents};
+pub use self::hooks::Hooks;
 use super::model::event::EventKind;
-use super::model::{Answer, Order, RunState, Slot, TaskState, Work};
+use super::model::{Answer, CheckId, Order, Probe, RunState, Slot, TaskState, Trial, Work};
 use super::workspace::worktree::Worktree;
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
@@ -30,12 +35,20 @@ pub struct Assignment {
     base: CommitId,
     tip: Revision,
     has_switched_checkout: bool,
+    trial: Trial,
+    /// The digest of what a trial is to try.
+    commands: String,
     /// The state of the order's task, if it has one.
     task: TaskState,
     /// The number of that task's folder of logs.
     log: usize,
     /// What each of that task's blockers has reported.
     reports: Vec<String>,
+    /// Whether the `pre-commit` hook may be failing on the branch, through no fault of later work.
+    is_hook_owed: bool,
+    /// Every task with its id, for the jobs that close the run.
+    team: Vec<(String, TaskState)>,
+    slots_lent: usize,
 }
 
 /// What the job of one task works with.
@@ -56,9 +69,14 @@ impl Assignment {
             base: state.base.clone().unwrap_or_default(),
             tip: state.tip.clone(),
             has_switched_checkout: state.has_switched_checkout,
+            trial: state.trial.clone(),
+            commands: state.outline.commands.clone(),
             task: TaskState::default(),
             log: 0,
             reports: Vec::new(),
+            is_hook_owed: false,
+            team: Vec::new(),
+            slots_lent: state.slots_lent,
             order,
         };
 
@@ -66,11 +84,31 @@ impl Assignment {
             assignment.task = state.tasks[task].clone();
             assignment.log = state.last_log(task);
         }
-        if let Order::Call { task } = assignment.order {
-            let blockers = state.outline.tasks[task].needs.blockers.iter();
-            assignment.reports = blockers
-                .map(|&blocker| state.tasks[blocker].report.clone())
-                .collect();
+        match assignment.order {
+            Order::Call { task } => {
+                let blockers = state.outline.tasks[task].needs.blockers.iter();
+                assignment.reports = blockers
+                    .map(|&blocker| state.tasks[blocker].report.clone())
+                    .collect();
+            }
+            Order::Verify { .. } => assignment.is_hook_owed = state.is_hook_owed(),
+            Order::Prove { task, .. } => assignment.task = state.tasks[task].clone(),
+            Order::Survey
+            | Order::Deliver
+            | Order::Check {
+                probe:
+                    Probe {
+                        check: CheckId::OldTests,
+                        ..
+                    },
+                ..
+            } => {
+                assignment.team = state
+                    .all_tasks()
+                    .map(|(id, task)| (id.to_owned(), task.clone()))
+                    .collect();
+            }
+            _ => {}
         }
         assignment
     }
@@ -90,7 +128,12 @@ pub fn carry_out(
     let was_stopped = context.is_stopped() || is_cancelled.load(Ordering::SeqCst);
     match ended {
         // A command that was stopped has not failed.
-        Ok(Answer::Verified(Some(_))) if was_stopped => Answer::Abandoned,
+        Ok(
+            Answer::Examined(_)
+            | Answer::Checked { .. }
+            | Answer::Tried { .. }
+            | Answer::Refused(_),
+        ) if was_stopped => Answer::Abandoned,
         Err(_)
             if was_stopped && !matches!(assignment.order, Order::Judge { .. } | Order::Survey) =>
         {
@@ -128,11 +171,13 @@ fn dispatch(
         Order::Verify { task, is_alone } => verify::run(&job(*task), *is_alone),
         Order::Land { task } => land::run(&job(*task)),
         Order::Survey => closing::survey(context, assignment),
-        Order::Check {
-            check,
-            commit,
-            slot,
-        } => closing::check(context, *check, commit, *slot, is_cancelled),
+        Order::Trial { slot } => trial::run(context, assignment, *slot, is_cancelled),
+        Order::Prove { task, slot, .. } => {
+            prove::run(context, assignment, *task, *slot, is_cancelled)
+        }
+        Order::Check { probe, slot, .. } => {
+            check::run(context, assignment, probe, *slot, is_cancelled)
+        }
         Order::Deliver => closing::deliver(context, assignment),
     }
 }

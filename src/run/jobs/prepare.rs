@@ -1,15 +1,20 @@
 //! Makes a worktree ready for an agent or a check: its files, the included ones, and `setup` when that is due.
 
-use super::shell::Shell;
+use super::TaskJob;
+use super::shell::{Failure, Shell};
 use crate::base::error::{Error, Result};
+use crate::check::ResolvedPlan;
+use crate::repo::kinds;
 use crate::run::model::Work;
 use crate::run::workspace::included::Included;
 use crate::run::workspace::setup::Setup;
-use crate::run::workspace::submodules;
 use crate::run::workspace::worktree::Worktree;
+use crate::run::workspace::{paths, submodules};
 
-/// Returns how `setup` failed, if the work is the cause of that. A failure that it is not the cause of is an error.
+/// Returns how `setup` failed, if the work is the cause of that. A failure that it is not the cause of is an error, unless
+/// the project that `setup` needs is still to be written.
 pub fn for_work(
+    job: &TaskJob<'_>,
     shell: &Shell<'_>,
     worktree: &mut Worktree<'_>,
     work: &Work,
@@ -17,16 +22,44 @@ pub fn for_work(
     let Some(failure) = show_and_set_up(shell, worktree, work)? else {
         return Ok(None);
     };
-    if work.is_empty() {
-        return Err(Error::new(failure));
-    }
 
     // The work is to blame only if `setup` passes without it, and then fails with it once more.
-    if let Some(failure) = show_and_set_up(shell, worktree, &Work::none_on(work.base.clone()))? {
-        return Err(Error::new(failure));
+    let without = if work.is_empty() {
+        Some(failure)
+    } else {
+        show_and_set_up(shell, worktree, &Work::none_on(work.base.clone()))?
+    };
+    if let Some(failure) = without
+        .as_ref()
+        .filter(|_| !job.assignment.trial.is_setup_awaited)
+    {
+        return Err(Error::new(&failure.text));
     }
+    if work.is_empty() {
+        return Ok(None);
+    }
+
     worktree.record.forget_setup();
-    show_and_set_up(shell, worktree, work)
+    let failure = show_and_set_up(shell, worktree, work)?;
+    let counts = without.is_none() || completes_manifests(job, worktree, work)?;
+    Ok(failure.filter(|_| counts).map(|failure| failure.text))
+}
+
+/// Whether some work changes a manifest, and leaves none that the plan names still to be written.
+fn completes_manifests(job: &TaskJob<'_>, worktree: &Worktree<'_>, work: &Work) -> Result<bool> {
+    let changes = worktree.repository.changes_of(work)?;
+    let named = named_manifests(job.context.plan());
+    Ok(changes.keys().any(|path| kinds::is_manifest(path))
+        && named.iter().all(|path| worktree.path().join(path).exists()))
+}
+
+/// The manifests in the `files` of any task.
+pub fn named_manifests(plan: &ResolvedPlan) -> Vec<String> {
+    let named = plan
+        .team
+        .task_ids()
+        .flat_map(|task| paths::named_outright(plan, task));
+    named.filter(|path| kinds::is_manifest(path)).collect()
 }
 
 /// Returns how `setup` failed, if it did.
@@ -34,7 +67,7 @@ pub fn show_and_set_up(
     shell: &Shell<'_>,
     worktree: &mut Worktree<'_>,
     work: &Work,
-) -> Result<Option<String>> {
+) -> Result<Option<Failure>> {
     let plan = shell.context.plan();
     if plan.team.settings.setup.is_none() {
         worktree.record.setup = None;
@@ -58,7 +91,7 @@ pub fn show_and_set_up(
     Ok(failure)
 }
 
-fn set_up(shell: &Shell<'_>, worktree: &mut Worktree<'_>, work: &Work) -> Result<Option<String>> {
+fn set_up(shell: &Shell<'_>, worktree: &mut Worktree<'_>, work: &Work) -> Result<Option<Failure>> {
     let Some(command) = &shell.context.team().settings.setup else {
         return Ok(None);
     };

@@ -1,10 +1,11 @@
-//! Runs the plan's `setup` and `verify` for one job, with the variables of its task and its worktree.
+//! Runs the plan's `setup` and `verify`, and the project's hooks, for one job, with the variables of its task and its worktree.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -14,12 +15,36 @@ use super::{Context, TaskJob};
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
 use crate::base::text::backticked;
-use crate::os::process;
+use crate::enforce::guard::completion;
 use crate::os::sandbox::Fence;
 use crate::os::supervisor::Job;
+use crate::os::{files, process};
 use crate::run::model::event::{EventKind, Step};
 use crate::run::workspace::environment;
 use crate::run::workspace::worktree::Worktree;
+
+/// For `setup`, a hook and the plan's `verify`, in a plan with no `timeout`.
+const DEFAULT_TIMEOUT: Duration = Duration::from_hours(1);
+
+/// How a command has failed.
+pub struct Failure {
+    /// What happened, with the end of the output.
+    pub text: String,
+    /// `None` if the command was stopped.
+    pub status: Option<ExitStatus>,
+}
+
+/// A command to run with `sh`.
+pub struct Command<'a> {
+    /// What its log is named after.
+    pub key: &'a str,
+    /// What a message calls it.
+    pub name: &'a str,
+    pub text: &'a str,
+    pub folder: &'a Path,
+    pub timeout: Duration,
+    pub fence: Option<Fence>,
+}
 
 pub struct Shell<'a> {
     pub context: &'a Context<'a>,
@@ -30,6 +55,8 @@ pub struct Shell<'a> {
     pub root: PathBuf,
     /// What the agent and the commands get beside the run's own environment.
     pub env: Vec<(String, OsString)>,
+    /// How long `setup`, a hook or the plan's `verify` may take.
+    pub timeout: Duration,
     temp_folder: TempDir,
     is_cancelled: &'a AtomicBool,
 }
@@ -45,7 +72,20 @@ impl<'a> Shell<'a> {
         Ok(shell)
     }
 
-    pub fn new(
+    /// The shell of a job that is no step of a task. Its logs go into a new folder under `logs/+KIND`, since no task's
+    /// name starts with `+`.
+    pub fn of_run(
+        context: &'a Context<'a>,
+        worktree: &Worktree<'_>,
+        kind: &str,
+        is_cancelled: &'a AtomicBool,
+    ) -> Result<Self> {
+        let logs =
+            files::new_numbered_folder(&context.repository.state.logs().join(format!("+{kind}")))?;
+        Self::new(context, worktree, logs, is_cancelled)
+    }
+
+    fn new(
         context: &'a Context<'a>,
         worktree: &Worktree<'_>,
         logs: PathBuf,
@@ -63,6 +103,7 @@ impl<'a> Shell<'a> {
             logs,
             root: context.root_in(worktree),
             env: environment::for_worktree(&context.repository.checkout, worktree.path()),
+            timeout: context.team().settings.timeout.unwrap_or(DEFAULT_TIMEOUT),
             temp_folder,
             is_cancelled,
         };
@@ -103,66 +144,81 @@ impl<'a> Shell<'a> {
         }
     }
 
-    /// Returns the failure, if there is one. `setup` is not fenced, since it may set git up.
-    pub fn setup(&self, command: &str) -> Result<Option<String>> {
+    /// `setup` is not fenced, since it may set git up.
+    pub fn setup(&self, text: &str) -> Result<Option<Failure>> {
         self.announce(Step::Setup);
-        self.failure("setup", command, self.context.team().settings.timeout, None)
+        self.run(&Command {
+            key: "setup",
+            name: &format!("the setup command {}", backticked(text)),
+            text,
+            folder: &self.root,
+            timeout: self.timeout,
+            fence: None,
+        })
     }
 
-    /// Returns the failure, if there is one.
+    /// Runs the `verify` of a task, if it has one.
+    pub fn verify_task(&self, task: TaskId, worktree: &Worktree<'_>) -> Result<Option<Failure>> {
+        let (team, planned) = (self.context.team(), &self.context.team().tasks[task]);
+        let command = planned.details.verify.as_ref();
+        command.map_or(Ok(None), |command| {
+            self.verify(command, worktree, completion::timeout(team, planned))
+        })
+    }
+
     pub fn verify(
         &self,
-        command: &str,
+        text: &str,
         worktree: &Worktree<'_>,
-        timeout: Option<Duration>,
-    ) -> Result<Option<String>> {
+        timeout: Duration,
+    ) -> Result<Option<Failure>> {
         self.announce(Step::Verify);
-        let failure = self.failure("verify", command, timeout, self.fence(worktree).as_ref())?;
+        let failure = self.run(&Command {
+            key: "verify",
+            name: &format!("the verify command {}", backticked(text)),
+            text,
+            folder: &self.root,
+            timeout,
+            fence: self.fence(worktree),
+        })?;
         worktree.absorb()?;
         Ok(failure)
     }
 
-    /// Runs a command, which the plan has under `key`. A failure holds the end of its output, and an error means that the
-    /// command could not be run at all.
-    fn failure(
-        &self,
-        key: &str,
-        text: &str,
-        timeout: Option<Duration>,
-        fence: Option<&Fence>,
-    ) -> Result<Option<String>> {
-        let mut command = process::command(text, &self.root);
-        command.envs(self.env.iter().cloned());
+    /// An error means that the command could not be run at all.
+    pub fn run(&self, command: &Command<'_>) -> Result<Option<Failure>> {
+        let cannot_run =
+            |cause: io::Error| Error::new(format!("{} cannot be run: {cause}", command.name));
+        let mut program = process::command(command.text, command.folder);
+        program.envs(self.env.iter().cloned());
         let job = Job {
-            command: &command,
+            command: &program,
             input: None,
-            output: &self.new_log(key),
+            output: &self.new_log(command.key),
             errors: None,
-            timeout,
-            fence,
+            timeout: Some(command.timeout),
+            fence: command.fence.as_ref(),
         };
 
-        let name = format!("the {key} command {}", backticked(text));
-        let fault = self
-            .fault(&job)
-            .map_err(|cause| Error::new(format!("{name} cannot be run: {cause}")))?;
-        Ok(fault.map(|fault| format!("{name} {}", fault.trim_end())))
-    }
-
-    fn fault(&self, job: &Job<'_>) -> io::Result<Option<String>> {
-        let status = self.context.supervisor.watch(job, &mut |_| {
+        let status = self.context.supervisor.watch(&job, &mut |_| {
             if self.is_cancelled.load(Ordering::SeqCst) {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
-        })?;
+        });
+        let status = status.map_err(cannot_run)?;
         let Some(fault) = process::fault(status, job.timeout) else {
             return Ok(None);
         };
 
-        let output = process::tail(&File::open(job.output)?, process::TAIL_BYTES)?;
-        Ok(Some(format!("{fault}\n{output}")))
+        let output =
+            File::open(job.output).and_then(|log| process::tail(&log, process::TAIL_BYTES));
+        let text = format!("{} {fault}\n{}", command.name, output.map_err(cannot_run)?);
+        Ok(Some(Failure {
+            text: self.context.secrets.mask(text.trim_end()),
+            status,
+        }))
     }
 
     /// `KEY.txt`, then `KEY.2.txt` and so on.

@@ -136,7 +136,12 @@ fn commit_finished(
 
     let planned = plan.team.find_task(id);
     let message = planned.map_or(id.to_owned(), |planned| {
-        commit::message(&plan.team, planned, &task.report)
+        commit::message(
+            &plan.team,
+            planned,
+            &plan.team.tasks[planned].subject,
+            &task.report,
+        )
     });
     let tree = repository.git.apply(&tip.tree, &changes)?;
     let author = commit::author(&repository.git)?;

@@ -78,6 +78,7 @@ fn take_over_slot(
     inheritance: &mut Inheritance,
 ) -> Result<()> {
     let record = Record {
+        fresh: None,
         name: name_of(&old.folder),
         registration: name_of(old.git_folder.as_ref().unwrap_or(&old.folder)),
         setup: old.setup.clone(),

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Blame, CheckId, CheckResult, Conflict, Delivery, Ending, JobId, Limit, Order, Outline, Slot,
-    Spending, Strays, Survey, TaskState, Timestamp, Work,
+    Blame, CheckId, CheckResult, Conflict, Delivery, Ending, Examination, JobId, Limit, Order,
+    Outline, Slot, Spending, Strays, Survey, TaskState, Timestamp, Trial, Work,
 };
 use crate::base::ids::TaskId;
 use crate::os::git::tree::Changes;
@@ -39,6 +39,8 @@ pub enum Fact {
     BranchRewritten,
     /// `clean` has removed a worktree, with any work that had not landed.
     WorktreeRemoved(Slot),
+    /// The user takes a task's work, or its new text, as it stands.
+    Accepted(TaskId),
     StopAsked,
     /// A task's program has met a rate limit, and is trying again by itself.
     Throttled(TaskId),
@@ -64,6 +66,14 @@ pub enum Fact {
         tasks: Vec<TaskId>,
         objections: Vec<String>,
     },
+    /// The tests of a task fail, and the tasks that wrote the code under test answer for it.
+    CodeBlamed {
+        test: TaskId,
+        /// These spend a retry each, if any has one. Otherwise they fail.
+        tasks: Vec<TaskId>,
+        is_final: bool,
+        reason: String,
+    },
     /// A task that was done is to be done again, on top of its work.
     Reopened {
         task: TaskId,
@@ -80,6 +90,7 @@ pub enum Fact {
         reason: String,
         /// Whether the task's own work is the cause, so that the next try is told.
         is_own_fault: bool,
+        needs_accept: bool,
     },
     TaskStopped(TaskId),
     Blamed(CheckId, Blame),
@@ -103,6 +114,9 @@ pub enum Answer {
         strays: Option<Strays>,
         /// A line for each stray, which says whose it is.
         set_aside: Vec<String>,
+        /// The ignored files and folders in which the agent has written.
+        ignored: Vec<String>,
+        left_out: Vec<String>,
         /// Why the work cannot be the whole of the task.
         objection: Option<String>,
     },
@@ -115,8 +129,19 @@ pub enum Answer {
         news: Option<String>,
         conflict: Option<Conflict>,
     },
-    /// A `verify` has ended. It holds the failure, if there was one.
-    Verified(Option<String>),
+    Examined(Box<Examination>),
+    /// A check of the whole branch, or a run for evidence, has ended.
+    Checked {
+        failure: Option<String>,
+        only_in_pool: Vec<String>,
+    },
+    Tried {
+        trial: Trial,
+        /// Whether the plan's `verify` passes on the tip, if it has ended in time.
+        passes: Option<bool>,
+    },
+    /// The plan's commands cannot run here. The text says what to add.
+    Refused(String),
     Landed {
         /// The new tip, unless the task changed nothing.
         commit: Option<Revision>,
@@ -130,8 +155,8 @@ pub enum Answer {
     Delivered(Delivery),
     /// The user has added commits to the branch, so the job did nothing.
     BranchMoved(Revision),
-    /// Finished work has left the branch.
-    BranchLost(String),
+    /// The run cannot succeed, as when finished work has left the branch, or the plan has changed under it.
+    Trouble(String),
     /// git, the disk or `setup` has failed, and the work is not the cause.
     BrokeDown(String),
     /// The job was stopped before it had found anything out.

@@ -6,6 +6,7 @@
 mod apply;
 mod closing;
 pub mod event;
+mod examination;
 mod fact;
 mod order;
 mod outline;
@@ -14,7 +15,8 @@ mod state;
 mod task;
 mod time;
 
-pub use closing::{Blame, CheckId, CheckResult, Closing, Delivery, Survey};
+pub use closing::{Blame, CheckId, CheckResult, Closing, Delivery, Probe, Survey, Trial};
+pub use examination::{CheckOutcome, Evidence, Examination, Findings, Proof};
 pub use fact::{Answer, Discard, Entry, Fact, Inheritance, Rewrite};
 pub use order::{Job, JobId, Order, Slot, Work};
 pub use outline::{Outline, TaskOutline};

@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CheckId, Timestamp};
+use super::{Probe, Timestamp};
 use crate::base::ids::TaskId;
-use crate::os::git::{CommitId, Revision};
+use crate::os::git::Revision;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub struct JobId(pub u64);
@@ -32,17 +32,24 @@ pub enum Order {
     Judge { task: TaskId },
     /// Move the task's work onto a commit: the tip, or the candidate that is to land before it.
     Merge { task: TaskId, onto: Revision },
-    /// Run the task's `verify` on its candidate.
+    /// Run the project's hooks and the task's `verify` on its candidate.
     Verify { task: TaskId, is_alone: bool },
     /// Commit the task's candidate on the branch.
     Land { task: TaskId },
+    /// Try the plan's commands on the tip, before any agent is called.
+    Trial { slot: Slot },
+    /// Run a landed task's `verify` without the part of its work that is no test.
+    Prove {
+        task: TaskId,
+        slot: Slot,
+        is_alone: bool,
+    },
     /// Read the branch as it stands.
     Survey,
-    /// Run a closing check on a commit of the branch.
     Check {
-        check: CheckId,
-        commit: CommitId,
+        probe: Probe,
         slot: Slot,
+        is_alone: bool,
     },
     /// Make sure that the branch is still what was checked, and put its work where the plan wants it.
     Deliver,
@@ -72,6 +79,7 @@ impl Work {
 }
 
 impl Order {
+    /// The task whose next step this is.
     pub fn task(&self) -> Option<TaskId> {
         match *self {
             Self::Call { task }
@@ -79,12 +87,35 @@ impl Order {
             | Self::Merge { task, .. }
             | Self::Verify { task, .. }
             | Self::Land { task } => Some(task),
-            Self::Survey | Self::Check { .. } | Self::Deliver => None,
+            _ => None,
         }
     }
 
     pub fn runs_verify(&self) -> bool {
-        matches!(self, Self::Verify { .. } | Self::Check { .. })
+        matches!(
+            self,
+            Self::Verify { .. } | Self::Prove { .. } | Self::Check { .. }
+        )
+    }
+
+    /// Whether no other `verify` may run beside this one.
+    pub fn is_alone(&self) -> bool {
+        matches!(
+            self,
+            Self::Verify { is_alone: true, .. }
+                | Self::Prove { is_alone: true, .. }
+                | Self::Check { is_alone: true, .. }
+        )
+    }
+
+    /// The worktree that the job borrows, if it has none of a task's.
+    pub fn slot(&self) -> Option<Slot> {
+        match *self {
+            Self::Trial { slot } | Self::Prove { slot, .. } | Self::Check { slot, .. } => {
+                Some(slot)
+            }
+            _ => None,
+        }
     }
 }
 

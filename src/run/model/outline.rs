@@ -19,6 +19,10 @@ pub struct Outline {
     /// The plan's `description`.
     pub goal: String,
     pub verify: Option<String>,
+    /// The digest of `setup`, every `verify` and all else that the trial at the base tries.
+    pub commands: String,
+    /// Whether some task `uses` a resource, so that no two checks of the whole branch may run at once.
+    pub has_resources: bool,
     pub max_cost: Option<f64>,
     /// How many tasks may be active at once. `None` is one for each teammate.
     pub jobs: Option<usize>,
@@ -38,6 +42,9 @@ pub struct TaskOutline {
     pub needs: Needs,
     pub retries: usize,
     pub is_evaluation: bool,
+    /// Whether the task is meant to change files.
+    #[serde(default)]
+    pub writes: bool,
     pub verify: Option<String>,
     /// The teammates that may write some of its owner's paths too.
     pub partners: Vec<TeammateId>,
@@ -48,7 +55,9 @@ pub struct TaskOutline {
 impl Outline {
     pub fn command(&self, check: CheckId) -> &str {
         let command = match check {
-            CheckId::Plan => &self.verify,
+            CheckId::Plan if self.verify.is_none() => return "setup",
+            CheckId::Plan | CheckId::OldTests => &self.verify,
+            CheckId::Hook => return "the pre-commit hook",
             CheckId::Task(task) => &self.tasks[task].verify,
         };
         command.as_deref().unwrap_or_default()

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::{
-    CheckId, CheckResult, Closing, Job, JobId, Outline, Rewrite, Slot, Spending, Stage, TaskState,
-    Timestamp,
+    CheckResult, Closing, Evidence, Job, JobId, Outline, Probe, Proof, Rewrite, Slot, Spending,
+    Stage, TaskState, Timestamp, Trial,
 };
 use crate::base::ids::{PerTask, TaskId};
 use crate::os::git::{CommitId, Revision};
@@ -31,6 +31,9 @@ pub struct RunState {
     /// Whether a run of an earlier version put the user's checkout on the branch, where work may then go on landing.
     pub has_switched_checkout: bool,
 
+    pub trial: Trial,
+    /// How many worktrees have been lent to tasks. Checks of the whole branch use those above.
+    pub slots_lent: usize,
     /// What all tasks have used up, retired ones too.
     pub spent: Spending,
     pub landings: usize,
@@ -51,6 +54,8 @@ pub struct LatestRun {
     pub is_stopping: bool,
     /// Why the run cannot succeed, whatever its tasks do.
     pub trouble: Option<String>,
+    /// Why the run could not begin, as its trial has found.
+    pub refusal: Option<String>,
     /// How often the machine has failed the present closing job.
     pub breakdowns: usize,
 
@@ -59,8 +64,12 @@ pub struct LatestRun {
     pub queue: Vec<TaskId>,
     /// By the name of the runtime.
     pub limits: BTreeMap<String, Limit>,
-    /// Whether a closing check passed, each time that it ran on a commit.
-    pub passes: BTreeMap<(CheckId, CommitId), Vec<bool>>,
+    /// Whether a probe passed, each time that it ran.
+    pub passes: BTreeMap<Probe, Vec<bool>>,
+    /// The landed tasks whose evidence is yet to be sought.
+    pub unproved: BTreeSet<TaskId>,
+    /// Whether a check has failed beside another, and then passed alone.
+    pub has_collided: bool,
     pub closing: Closing,
 }
 
@@ -145,6 +154,40 @@ impl RunState {
     pub fn last_log(&self, task: TaskId) -> usize {
         let of_call = self.tasks[task].calls.last().map_or(0, |call| call.log);
         of_call.max(self.outline.tasks[task].last_log)
+    }
+
+    /// `None` until the task is done.
+    pub fn evidence(&self, task: TaskId) -> Option<Evidence> {
+        let state = &self.tasks[task];
+        state.is_done().then_some(match state.proof {
+            Proof::Made | Proof::InCompany => Evidence::Proved,
+            _ if self.outline.tasks[task].verify.is_some() => Evidence::Checked,
+            _ => Evidence::Unchecked,
+        })
+    }
+
+    /// Whether the plan has writing tasks, and none of them has changed anything.
+    pub fn has_only_idle_writers(&self) -> bool {
+        let tasks = self.outline.tasks.iter().zip(&self.tasks);
+        let mut writers = tasks.filter(|(planned, _)| planned.writes).peekable();
+
+        // State version 1 recorded neither what a task wrote nor its calls.
+        let is_idle = |task: &TaskState| !task.calls.is_empty() && !task.is_accepted;
+        writers.peek().is_some()
+            && writers.all(|(_, task)| is_idle(task))
+            && self.authors().is_empty()
+    }
+
+    /// Whether the `pre-commit` hook has failed at the base, or on work that lands all the same.
+    pub fn is_hook_owed(&self) -> bool {
+        let owes = |task: &TaskState| {
+            task.findings.owes_hook || task.candidate().is_some_and(|it| it.findings.owes_hook)
+        };
+        self.trial.is_hook_red || self.tasks.iter().any(owes)
+    }
+
+    pub fn has_checks(&self) -> bool {
+        self.outline.verify.is_some() || self.outline.tasks.iter().any(|task| task.verify.is_some())
     }
 
     pub fn is_success(&self) -> bool {

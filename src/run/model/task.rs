@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CheckResult, JobId, Slot, Spending, Timestamp, Work};
+use super::{CheckOutcome, CheckResult, Findings, JobId, Proof, Slot, Spending, Timestamp, Work};
 use crate::os::git::CommitId;
 use crate::os::git::tree::Changes;
 use crate::runtime::Session;
@@ -23,6 +23,13 @@ pub struct TaskState {
     pub has_unjudged_files: bool,
     /// The part of the work that gave way in a merge, until an agent has dealt with that.
     pub conflict: Option<Conflict>,
+
+    /// Whether the task's next try takes the work as it stands, and calls no agent.
+    pub skips_call: bool,
+    /// Whether the user has accepted the work, with whatever it does to old tests.
+    pub is_accepted: bool,
+    /// Whether the task has been sent back to mend a check that it broke.
+    pub is_mending: bool,
 
     pub tries: usize,
     /// How long the task was active, not counting the present stretch.
@@ -45,11 +52,21 @@ pub struct TaskState {
     pub strays: Vec<Strays>,
     /// The last run of the task's `verify` on its own work.
     pub check: Option<CheckResult>,
+    pub check_time: Duration,
+    /// What was found of the work that has landed.
+    pub findings: Findings,
+    pub proof: Proof,
+    /// The ignored files and folders in which the agent has written.
+    pub ignored: BTreeSet<String>,
+    /// The logs, caches, keys and large files that were left out of the work.
+    pub left_out: BTreeSet<String>,
 
     /// What the task has landed.
     pub wrote: Changes,
     /// The task's commits on the branch, oldest first.
     pub commits: Vec<CommitId>,
+    /// Those of the commits that were made to mend a check.
+    pub mends: Vec<CommitId>,
     /// The tip just after the task was last done, on which its `verify` has passed.
     pub done_at: Option<CommitId>,
     /// The task's place among those that are done, in the order in which they finished.
@@ -119,6 +136,8 @@ pub enum Resume {
     WithCall,
     /// The agent has finished, so nothing more has to be paid for.
     WithJudging,
+    /// As `WithJudging`, but the work will fail again unless the user accepts or changes it.
+    OnceAccepted,
 }
 
 /// How a try has ended.
@@ -157,7 +176,7 @@ pub enum Landing {
     Unmerged,
     /// The work conflicts with work ahead of it, which may yet fail to land.
     Conflicted,
-    Merged(Candidate),
+    Merged(Box<Candidate>),
 }
 
 /// A task's work on top of all that is to land before it.
@@ -167,6 +186,7 @@ pub struct Candidate {
     /// What lies between the commit that the agent had and this base.
     pub news: Option<String>,
     pub verification: Verification,
+    pub findings: Findings,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -175,8 +195,8 @@ pub enum Verification {
     Due,
     /// The `verify` has failed beside another, which may have been the cause.
     DueAlone,
-    Failed(String),
-    Passed(Timestamp),
+    /// It has ended at this time.
+    Ended(CheckOutcome, Timestamp),
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -229,6 +249,11 @@ impl Stage {
 impl TaskState {
     pub fn is_done(&self) -> bool {
         self.stage == Stage::Done
+    }
+
+    /// Whether the task was given the text that has this digest, as far as is known.
+    pub fn is_for(&self, text: &str) -> bool {
+        self.text.as_ref().is_none_or(|given| given == text)
     }
 
     pub fn candidate(&self) -> Option<&Candidate> {

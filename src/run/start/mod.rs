@@ -2,6 +2,7 @@
 //!
 //! What earlier runs left is brought in line with git first. A run that is then refused has changed nothing more.
 
+mod accept;
 mod branch;
 mod checkout;
 mod lost_work;
@@ -15,7 +16,6 @@ use std::time::SystemTime;
 
 pub use self::restart::set_work_aside;
 use super::jobs::Context;
-use super::model::event::EventKind;
 use super::model::{Entry, Fact, Outline, RunState, TaskState};
 use super::store::{self, Saved, Writer};
 use super::workspace::branch::Branch;
@@ -43,9 +43,11 @@ pub fn check(
         ));
     }
 
+    let outline = outline::of(checked, &repository.state);
+    accept::check(&outline, last, request)?;
     match &request.redo {
         Some(redo) => redo::check(repository, &checked.plan, last, redo.task)?,
-        None => check_goal(&outline::of(checked, &repository.state), last)?,
+        None => check_goal(&outline, last)?,
     }
     let start = branch::starting_point(repository, &checked.plan.team, last, request.restart)?;
     checkout::check(repository, &checked.plan, request)?;
@@ -70,11 +72,10 @@ pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
     };
     let start = check(repository, checked, request, &earlier)?;
 
-    let outline = Outline {
-        jobs: request.jobs,
-        sleeps_through_limits: request.wait,
-        ..outline::of(checked, &repository.state)
-    };
+    let mut outline = outline::of(checked, &repository.state);
+    outline.jobs = request.jobs;
+    outline.sleeps_through_limits = request.wait;
+    outline.commands += &context.hooks.names().join(" ");
     let started = Fact::RunStarted {
         outline,
         base: start.base.clone(),
@@ -82,18 +83,18 @@ pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
     };
 
     // The new run is played on a copy first, since `--redo` may still be refused.
-    let mut trial = earlier.clone();
-    trial.apply(entry(started.clone()));
+    let mut rehearsal = earlier.clone();
+    rehearsal.apply(entry(started.clone()));
     let mut discards = Vec::new();
     // A run that was killed may have taken note of a new tip, and not yet of the work that is missing there.
     if earlier.tip.commit != start.tip.commit || earlier.run.end.is_none() {
-        discards.extend(lost_work::find(repository, &checked.plan, &trial)?);
+        discards.extend(lost_work::find(repository, &checked.plan, &rehearsal)?);
     }
     discards
         .iter()
-        .for_each(|fact| trial.apply(entry(fact.clone())));
+        .for_each(|fact| rehearsal.apply(entry(fact.clone())));
     if let Some(redo) = &request.redo {
-        discards.push(redo::plan(context, &trial, redo)?);
+        discards.push(redo::plan(context, &rehearsal, redo)?);
     }
 
     if request.restart {
@@ -101,6 +102,13 @@ pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
     }
     branch::enter(repository, &start)?;
     last.record(started)?;
+    for task in request
+        .accept
+        .iter()
+        .filter_map(|id| rehearsal.find_task(id))
+    {
+        last.record(Fact::Accepted(task))?;
+    }
     for fact in discards {
         redo::discard(context, &mut last, fact)?;
     }
@@ -111,7 +119,14 @@ pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
                 .to_owned(),
         );
     }
-    warn_of_changes(context, &earlier.outline, &last.state);
+    let has_done = last.state.tasks.iter().any(TaskState::is_done);
+    if has_done && earlier.outline.goal != last.state.outline.goal {
+        repository.warn(
+            "the plan has a new `description`, and tasks that were done for the old one are still skipped; \
+             `--restart` does them again"
+                .to_owned(),
+        );
+    }
     Ok(last)
 }
 
@@ -180,36 +195,4 @@ fn check_goal(outline: &Outline, last: &RunState) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-fn warn_of_changes(context: &Context<'_>, earlier: &Outline, state: &RunState) {
-    let warn = |task, message: &str| {
-        context.emit(
-            task,
-            EventKind::Warning {
-                message: message.to_owned(),
-            },
-        )
-    };
-    let done: Vec<_> = state.tasks_where(TaskState::is_done).collect();
-
-    if !done.is_empty() && earlier.goal != state.outline.goal {
-        warn(
-            None,
-            "the plan has a new `description`, and tasks that were done for the old one are still skipped; \
-             `--restart` does them again",
-        );
-    }
-    for task in done {
-        if state.tasks[task]
-            .text
-            .as_ref()
-            .is_some_and(|text| *text != state.outline.tasks[task].text)
-        {
-            warn(
-                Some(task),
-                "has changed in the plan since it was done, and is still skipped; `--redo` does it again",
-            );
-        }
-    }
 }

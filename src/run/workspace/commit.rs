@@ -20,12 +20,12 @@ const LONGEST_SUBJECT: usize = 72;
 /// Enough to touch a key or to answer a dialogue, if someone is there.
 const SIGNING_TIMEOUT: Duration = Duration::from_mins(1);
 
-/// The task's subject, its report, and whose work it is.
-pub fn message(team: &Team, task: TaskId, report: &str) -> String {
+/// A subject for the task, its report, and whose work it is.
+pub fn message(team: &Team, task: TaskId, subject: &str, report: &str) -> String {
     let owner = &team.teammates[team.owner_of(task)].name.value;
     let task = &team.tasks[task];
 
-    let subject = one_line(&task.subject);
+    let subject = one_line(subject);
     let paragraphs = [
         shorten(&printable(&subject), LONGEST_SUBJECT).into_owned(),
         printable_lines(report.replace("\r\n", "\n").trim()),

@@ -31,7 +31,7 @@ pub struct Differences {
     removed: Vec<String>,
     /// Files whose time or size has changed, and so perhaps their content.
     stamped: Vec<String>,
-    added: Vec<String>,
+    pub added: Vec<String>,
     /// The `.gitignore` files among those added that hide themselves.
     pub hidden: Vec<String>,
     /// Why each thing that no commit can hold is one.

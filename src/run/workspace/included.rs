@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Repository;
 use super::worktree::Worktree;
+use super::{Repository, ignored};
 use crate::base::error::Result;
 use crate::base::escape;
 use crate::os::files;
@@ -42,17 +42,9 @@ pub struct Included {
 impl Included {
     pub fn of(worktree: &Worktree<'_>) -> Result<Self> {
         let folder = worktree.folder.path();
-        let mut paths = named(worktree.repository)?;
 
-        // A copy through a link could overwrite its own source, and one that is not ignored here would pass for work.
-        paths.retain(|path| files::non_folder_above(folder, path).is_none());
-        if !paths.is_empty() {
-            let ignored = worktree
-                .folder
-                .git
-                .ask_with(&["check-ignore", "-z", "--stdin"], &paths)?;
-            paths = ignored.unwrap_or_default();
-        }
+        // A copy that is not ignored here would pass for work.
+        let paths = ignored::among(&worktree.folder.git, &named(worktree.repository)?)?;
 
         Ok(Self {
             checkout: worktree.repository.checkout.clone(),

@@ -11,6 +11,7 @@ pub mod journals;
 pub mod paths;
 pub mod pool;
 mod repository;
+pub mod secrets;
 pub mod setup;
 pub mod submodules;
 pub mod taken;

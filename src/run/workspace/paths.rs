@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::base::ids::TaskId;
 use crate::check::ResolvedPlan;
 use crate::os::git::tree::Change;
-use crate::paths::nfc;
-use crate::team::ownership::{Permission, as_file, path_sets};
+use crate::paths::{child, nfc};
+use crate::team::ownership::{Access, Permission, as_file, path_sets};
 
 /// A path of the repository, as the plan would name it. `None` if it is outside the root.
 pub fn from_root(plan: &ResolvedPlan, path: &str) -> Option<String> {
@@ -67,6 +67,39 @@ pub fn is_named(plan: &ResolvedPlan, task: TaskId, path: &str, change: &Change) 
         let inside = as_file(&path, change.is_of_submodule());
         (named.contains(&path) || named.contains(&inside)) && !excluded.contains(&inside)
     })
+}
+
+/// Whether a task's `files` name a path by an entry that stands for nothing else.
+pub fn is_named_outright(plan: &ResolvedPlan, task: TaskId, path: &str) -> bool {
+    named_outright(plan, task).iter().any(|named| named == path)
+}
+
+/// The entries of a task's `files` that are no globs, as paths of the repository.
+pub fn named_outright(plan: &ResolvedPlan, task: TaskId) -> Vec<String> {
+    let (named, _) = path_sets(&plan.team.tasks[task].details.files, &plan.project.repo);
+    let literals = named
+        .members()
+        .iter()
+        .filter(|member| member.glob.is_literal());
+    literals
+        .map(|member| from_top(plan, member.glob.named_path()))
+        .collect()
+}
+
+/// A path of the plan, as git would name it.
+pub fn from_top(plan: &ResolvedPlan, path: &str) -> String {
+    child(&plan.project.repo.root_from_top().to_string_lossy(), path)
+}
+
+/// The entry by which a task's owner has a path. `None` for a grant, and for an entry that takes every path.
+pub fn owning_entry<'a>(plan: &'a ResolvedPlan, task: TaskId, path: &str) -> Option<&'a str> {
+    let file = from_root(plan, path)?;
+    let Access::Included(entry) = plan.ownership.access(plan.team.owner_of(task), &file) else {
+        return None;
+    };
+    entry
+        .contains(|character| !"*./".contains(character))
+        .then_some(entry)
 }
 
 /// "`the/path` belongs to …"

@@ -7,52 +7,11 @@ use crate::base::error::Result;
 use crate::check::ResolvedPlan;
 use crate::os::git::tree::Changes;
 use crate::os::git::{Git, TreeId};
+use crate::paths::split_last;
+use crate::repo::kinds;
 
-/// Files that say what a project depends on, or where that may be kept.
-const MANIFESTS: [&str; 25] = [
-    ".gitignore",
-    ".gitmodules",
-    ".npmrc",
-    ".tool-versions",
-    "CMakeLists.txt",
-    "Cargo.toml",
-    "Gemfile",
-    "Package.resolved",
-    "Package.swift",
-    "Pipfile",
-    "Podfile",
-    "composer.json",
-    "deno.json",
-    "environment.yml",
-    "go.mod",
-    "go.sum",
-    "go.work",
-    "mix.exs",
-    "npm-shrinkwrap.json",
-    "package.json",
-    "pnpm-workspace.yaml",
-    "pom.xml",
-    "pubspec.yaml",
-    "pyproject.toml",
-    "vcpkg.json",
-];
-
-/// How the names of further manifests and of lockfiles end.
-const MANIFEST_ENDINGS: [&str; 13] = [
-    "-lock.json",
-    "-lock.yaml",
-    ".cabal",
-    ".csproj",
-    ".gemspec",
-    ".gradle",
-    ".gradle.kts",
-    ".lock",
-    ".lock.json",
-    ".lockb",
-    ".versions.toml",
-    "setup.cfg",
-    "setup.py",
-];
+/// Beside the manifests, these say where what is installed may be kept.
+const GIT_FILES: [&str; 2] = [".gitignore", ".gitmodules"];
 
 /// The last run of `setup` in a worktree.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -86,17 +45,11 @@ impl Setup {
         };
 
         let matters = |path: &String| {
-            is_manifest(path) || paths::is_generated(plan, path) || self.made.contains_key(path)
+            kinds::is_manifest(path)
+                || GIT_FILES.contains(&split_last(path).1)
+                || paths::is_generated(plan, path)
+                || self.made.contains_key(path)
         };
         self.command == plan.team.settings.setup && !since.keys().any(matters)
     }
-}
-
-pub fn is_manifest(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    let lists_requirements = path.contains("requirements") && name.ends_with(".txt");
-
-    lists_requirements
-        || MANIFESTS.contains(&name)
-        || MANIFEST_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }

@@ -4,7 +4,7 @@ use crate::base::finding::Finding;
 use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list};
 use crate::check::rules::{Context, Rule, RuleKind};
-use crate::paths::{Glob, PathSet, SetGlob, child, split_last};
+use crate::paths::{Glob, Numbering, PathSet, SetGlob, child, split_last};
 use crate::plan::config::Level;
 use crate::team::ownership::{WriteSet, out_of_budget};
 
@@ -19,17 +19,8 @@ such as `db/00{10..19}_*`.",
     kind: RuleKind::Team(check),
 };
 
-/// A longer number is a date or a time, which two writers will not share.
-const LONGEST_NUMBER: usize = 6;
 /// The most items to look through under a path that two owners share.
 const WALKED: usize = 500;
-
-/// The parts of `0003_` or `V3_` at the start of a name.
-struct Numbering<'a> {
-    letter: &'a str,
-    digits: &'a str,
-    separator: char,
-}
 
 /// An owner that may add the next numbered file.
 struct Adder {
@@ -117,35 +108,6 @@ fn next_name(context: &Context<'_>, folder: &str) -> Option<String> {
     let last = numbered.iter().max_by_key(|name| name.value())?;
     let has_predecessor = numbered.iter().any(|name| name.value() + 1 == last.value());
     has_predecessor.then(|| last.successor())
-}
-
-impl<'a> Numbering<'a> {
-    fn of(name: &'a str) -> Option<Self> {
-        let (letter, rest) = name.split_at(usize::from(name.starts_with('V')));
-        let (digits, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-        let separator = rest.chars().next().filter(|c| matches!(c, '_' | '-'))?;
-
-        let is_date = rest[1..].starts_with(|c: char| c.is_ascii_digit());
-        if is_date || !(1..=LONGEST_NUMBER).contains(&digits.len()) {
-            return None;
-        }
-
-        Some(Self {
-            letter,
-            digits,
-            separator,
-        })
-    }
-
-    fn value(&self) -> u32 {
-        self.digits.parse().unwrap_or(0)
-    }
-
-    fn successor(&self) -> String {
-        let number = self.value() + 1;
-        let width = self.digits.len();
-        format!("{}{number:0width$}{}", self.letter, self.separator)
-    }
 }
 
 /// One finding for each two unordered owners that may add a name that starts with `next`.

@@ -5,13 +5,11 @@ use std::mem;
 use crate::base::ids::TaskId;
 use crate::os::git::Revision;
 use crate::os::git::tree::{Changes, accumulate};
+use crate::repo::kinds;
 use crate::run::model::{
-    Answer, Candidate, CheckId, CheckResult, Closing, Conflict, Ending, Interruption, JobId,
-    Landing, Order, RunState, Spending, Stage, Verification, Work,
+    Answer, Candidate, CheckOutcome, CheckResult, Conflict, Ending, Examination, Findings,
+    Interruption, Job, JobId, Landing, Order, Proof, RunState, Spending, Stage, Verification, Work,
 };
-
-/// A closing job that the machine has failed this often ends the run.
-const MOST_BREAKDOWNS: usize = 2;
 
 impl RunState {
     pub(super) fn take_answer(&mut self, id: JobId, answer: Answer) {
@@ -19,7 +17,7 @@ impl RunState {
             return;
         };
         let Some(task) = job.order.task() else {
-            return self.take_closing_answer(job.order, answer);
+            return self.take_answer_about_branch(&job, answer);
         };
 
         self.tasks[task].in_run.job = None;
@@ -46,12 +44,16 @@ impl RunState {
                 work,
                 strays,
                 set_aside,
+                ignored,
+                left_out,
                 objection,
             } => {
                 let state = &mut self.tasks[task];
                 state.work = Some(work);
                 state.has_unjudged_files = false;
                 state.in_run.set_aside = set_aside;
+                state.ignored.extend(ignored);
+                state.left_out.extend(left_out);
                 if let Some(strays) = strays.filter(|strays| !state.strays.contains(strays)) {
                     state.strays.push(strays);
                 }
@@ -66,16 +68,16 @@ impl RunState {
                 news,
                 conflict,
             } => self.end_merge(task, work, news, conflict),
-            Answer::Verified(failure) => self.end_verify(task, failure, job.had_company),
+            Answer::Examined(examination) => self.end_verify(task, &job, *examination),
             Answer::Landed {
                 commit,
                 changes,
                 grants,
             } => self.land(task, commit, changes, grants),
             Answer::BranchMoved(tip) => self.tip = tip,
-            Answer::BranchLost(reason) => self.run.trouble = Some(reason),
+            Answer::Trouble(reason) => self.run.trouble = Some(reason),
             Answer::BrokeDown(reason) => self.break_down(task, reason),
-            Answer::Abandoned | Answer::Surveyed { .. } | Answer::Delivered(_) => {}
+            _ => {}
         }
     }
 
@@ -165,33 +167,44 @@ impl RunState {
                 Stage::Ended(Ending::Failed(reason))
             }
             (_, Some(_)) => Stage::Queued(Landing::Conflicted),
-            (_, None) => {
-                let verification = match self.outline.tasks[id].verify {
-                    Some(_) => Verification::Due,
-                    None => Verification::Passed(self.updated),
-                };
-                Stage::Queued(Landing::Merged(Candidate {
-                    work,
-                    news,
-                    verification,
-                }))
-            }
+            (_, None) => Stage::Queued(Landing::Merged(Box::new(Candidate {
+                work,
+                news,
+                verification: Verification::Due,
+                findings: Findings::default(),
+            }))),
         };
         self.set_stage(id, next);
     }
 
-    fn end_verify(&mut self, id: TaskId, failure: Option<String>, had_company: bool) {
+    fn end_verify(&mut self, id: TaskId, job: &Job, examination: Examination) {
+        let Examination {
+            work,
+            outcome,
+            findings,
+        } = examination;
+        let has_passed = outcome == CheckOutcome::Passed;
+        if has_passed && job.order.is_alone() {
+            self.note_collision();
+        }
+
         let task = &mut self.tasks[id];
-        task.check = Some(CheckResult {
-            command: self.outline.command(CheckId::Task(id)).to_owned(),
-            failure: failure.clone(),
-        });
+        task.check_time = self.updated.since(job.started);
+        task.check = self.outline.tasks[id]
+            .verify
+            .clone()
+            .map(|command| CheckResult {
+                command,
+                failure: outcome.failure().map(str::to_owned),
+            });
 
         if let Stage::Queued(Landing::Merged(candidate)) = &mut task.stage {
-            candidate.verification = match failure {
-                None => Verification::Passed(self.updated),
-                Some(_) if had_company => Verification::DueAlone,
-                Some(failure) => Verification::Failed(failure),
+            candidate.work = work;
+            candidate.findings = findings;
+            candidate.verification = if has_passed || !job.had_company {
+                Verification::Ended(outcome, self.updated)
+            } else {
+                Verification::DueAlone
             };
         }
     }
@@ -210,6 +223,8 @@ impl RunState {
         task.done_at = commit.as_ref().map(|new| new.commit.clone()).or(verified);
         if let Some(commit) = commit {
             task.commits.push(commit.commit.clone());
+            task.mends
+                .extend(task.is_mending.then(|| commit.commit.clone()));
             self.tip = commit;
         }
 
@@ -217,10 +232,20 @@ impl RunState {
         task.place = self.landings;
         accumulate(&mut task.wrote, changes);
         task.grants.extend(grants);
+        let findings = task.candidate().map(|candidate| candidate.findings.clone());
+        task.findings.extend(findings.unwrap_or_default());
+
+        let has_code = task.wrote.keys().any(|path| !kinds::is_test(path));
+        task.proof = Proof::None;
+        if has_code && self.outline.tasks[id].verify.is_some() {
+            task.proof = Proof::Due;
+            self.run.unproved.insert(id);
+        }
 
         task.slot = None;
         task.work = None;
         task.note = None;
+        task.is_mending = false;
         task.objections.clear();
         self.set_stage(id, Stage::Done);
     }
@@ -233,41 +258,6 @@ impl RunState {
         if matches!(task.stage, Stage::Calling { .. }) {
             task.in_run.is_interrupted = true;
             self.set_stage(id, Stage::Reading);
-        }
-    }
-
-    fn take_closing_answer(&mut self, order: Order, answer: Answer) {
-        let run = &mut self.run;
-        match (order, answer) {
-            (_, Answer::Surveyed { tip, survey }) => {
-                self.tip = tip;
-                self.checks.clear();
-                run.closing.survey = Some(survey);
-            }
-            (Order::Check { check, commit, .. }, Answer::Verified(failure)) => {
-                let passes = run.passes.entry((check, commit.clone())).or_default();
-                passes.push(failure.is_none());
-
-                if commit == self.tip.commit && !run.closing.results.contains_key(&check) {
-                    let command = self.outline.command(check).to_owned();
-                    let result = CheckResult { command, failure };
-                    self.checks.push(result.clone());
-                    run.closing.results.insert(check, result);
-                }
-            }
-            (_, Answer::Delivered(delivery)) => run.closing.delivery = Some(delivery),
-            (_, Answer::BranchMoved(tip)) => {
-                self.tip = tip;
-                run.closing = Closing::default();
-            }
-            (_, Answer::BranchLost(reason)) => run.trouble = Some(reason),
-            (_, Answer::BrokeDown(reason)) => {
-                run.breakdowns += 1;
-                if run.breakdowns >= MOST_BREAKDOWNS {
-                    run.trouble = Some(reason);
-                }
-            }
-            _ => {}
         }
     }
 }

@@ -1,13 +1,15 @@
 //! What each fact does to the state.
 
 mod answers;
+mod closing;
 mod runs;
 
+use std::mem;
 use std::time::Duration;
 
 use super::{
-    CallRecord, Closing, Entry, Fact, Job, JobId, Limit, Order, Pause, Resume, RunState, Slot,
-    Stage, Timestamp, Work,
+    CallRecord, Closing, Ending, Entry, Fact, Job, JobId, Limit, Order, Outline, Pause, Resume,
+    RunState, Slot, Stage, Timestamp, Work,
 };
 use crate::base::ids::TaskId;
 use crate::team::lineup::Standing;
@@ -27,6 +29,7 @@ impl RunState {
             Fact::WorkDiscarded { tasks, rewrite } => self.discard(tasks, rewrite),
             Fact::BranchRewritten => self.rewrite = None,
             Fact::WorktreeRemoved(slot) => self.forget_worktree(slot),
+            Fact::Accepted(task) => self.accept(task),
             Fact::StopAsked => self.run.is_stopping = true,
             Fact::Throttled(task) => self.throttle(task),
             Fact::GotThrough(task) => self.lift_limit(task),
@@ -43,10 +46,17 @@ impl RunState {
             Fact::Overtook(task) => self.overtake(task),
             Fact::Retried(tasks) => {
                 for (task, reason) in tasks {
+                    self.tasks[task].is_mending |= self.tasks[task].is_done();
                     self.tasks[task].failure = Some(reason);
                     self.spend_retry(task);
                 }
             }
+            Fact::CodeBlamed {
+                test,
+                tasks,
+                is_final,
+                reason,
+            } => self.blame_code(test, &tasks, is_final, &reason),
             Fact::SentBack {
                 evaluation,
                 tasks,
@@ -58,7 +68,8 @@ impl RunState {
                 task,
                 reason,
                 is_own_fault,
-            } => self.fail(task, reason, is_own_fault),
+                needs_accept,
+            } => self.fail(task, reason, is_own_fault, needs_accept),
             Fact::TaskStopped(task) => {
                 let resume = self.tasks[task].stage.resume();
                 self.set_stage(task, Stage::Stopped(resume));
@@ -97,24 +108,36 @@ impl RunState {
     }
 
     fn start_task(&mut self, id: TaskId, slot: Slot, share: Option<f64>) {
-        let planned = &self.outline.tasks[id];
-        if let Some(Limit::Paused(pause)) = self.run.limits.get_mut(&planned.runtime) {
-            pause.probe = Some(id);
-        }
         self.run.closing = Closing::default();
+        self.run.unproved.remove(&id);
+        self.slots_lent = self.slots_lent.max(slot.0 + 1);
 
-        let task = &mut self.tasks[id];
+        let (planned, task) = (&self.outline.tasks[id], &mut self.tasks[id]);
         task.slot = Some(slot);
         task.text = Some(planned.text.clone());
         task.in_run.share = share;
         task.in_run.breakdowns.clear();
 
-        if task.work.is_some() {
-            self.set_stage(id, Stage::Reading);
-        } else {
-            task.work = Some(Work::none_on(self.tip.clone()));
-            self.set_stage(id, Stage::Calling { keeps_files: false });
+        let has_work = task.work.is_some();
+        task.work
+            .get_or_insert_with(|| Work::none_on(self.tip.clone()));
+        if mem::take(&mut task.skips_call) {
+            task.has_unjudged_files = false;
+            return self.set_stage(id, Stage::Judging(Ending::Finished));
         }
+
+        task.is_accepted = false;
+        if let Some(Limit::Paused(pause)) = self.run.limits.get_mut(&planned.runtime) {
+            pause.probe = Some(id);
+        }
+        self.set_stage(
+            id,
+            if has_work {
+                Stage::Reading
+            } else {
+                Stage::Calling { keeps_files: false }
+            },
+        );
     }
 
     fn start_job(&mut self, id: JobId, order: Order) {
@@ -128,7 +151,7 @@ impl RunState {
 
         let mut had_company = false;
         for other in self.run.jobs.values_mut() {
-            if order.runs_verify() && other.order.runs_verify() {
+            if is_company(&self.outline, &order) && is_company(&self.outline, &other.order) {
                 other.had_company = true;
                 had_company = true;
             }
@@ -196,14 +219,53 @@ impl RunState {
         }
     }
 
-    fn fail(&mut self, id: TaskId, reason: String, is_own_fault: bool) {
+    fn fail(&mut self, id: TaskId, reason: String, is_own_fault: bool, needs_accept: bool) {
         let task = &mut self.tasks[id];
-        let mut resume = task.stage.resume();
-        if is_own_fault {
+        let resume = if needs_accept {
+            Resume::OnceAccepted
+        } else if is_own_fault {
             task.failure = Some(reason.clone());
-            resume = Resume::WithCall;
-        }
+            Resume::WithCall
+        } else {
+            task.stage.resume()
+        };
         self.set_stage(id, Stage::Failed { reason, resume });
+    }
+
+    fn blame_code(&mut self, test: TaskId, tasks: &[TaskId], is_final: bool, reason: &str) {
+        // Tests that have landed stay done, unless they wait on code that has now failed.
+        let is_blocked = is_final
+            && self
+                .lineup
+                .waiting_on(tasks.iter().copied())
+                .contains(&test);
+        if !self.tasks[test].is_done() || is_blocked {
+            self.tasks[test].skips_call = true;
+            self.set_stage(test, Stage::Waiting);
+        }
+
+        for &task in tasks {
+            self.tasks[task].is_mending = true;
+            if is_final {
+                self.fail(task, reason.to_owned(), true, false);
+            } else {
+                self.tasks[task].failure = Some(reason.to_owned());
+                self.spend_retry(task);
+            }
+        }
+    }
+
+    fn accept(&mut self, id: TaskId) {
+        let task = &mut self.tasks[id];
+        task.text = Some(self.outline.tasks[id].text.clone());
+        task.is_accepted = true;
+
+        let accepted = mem::take(&mut task.findings.undo_tests);
+        task.findings.changed_tests.extend(accepted.into_keys());
+        if !task.is_done() {
+            task.skips_call = true;
+            self.set_stage(id, Stage::Waiting);
+        }
     }
 
     /// While a program retries by itself, its task is the probe and no other starts.
@@ -228,6 +290,14 @@ impl RunState {
             _ => None,
         }
     }
+}
+
+/// Whether an order runs a command that could get in the way of another check.
+fn is_company(outline: &Outline, order: &Order) -> bool {
+    order.runs_verify()
+        && order
+            .task()
+            .is_none_or(|task| outline.tasks[task].verify.is_some())
 }
 
 impl Pause {

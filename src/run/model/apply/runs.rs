@@ -7,7 +7,7 @@ use crate::os::git::{CommitId, Revision};
 use crate::run::model::state::LatestRun;
 use crate::run::model::task::TaskInRun;
 use crate::run::model::{
-    Discard, Ending, Inheritance, Outline, Resume, Rewrite, RunState, Slot, Stage, TaskState,
+    Discard, Ending, Inheritance, Outline, Proof, Resume, Rewrite, RunState, Slot, Stage, TaskState,
 };
 use crate::team::lineup::Lineup;
 
@@ -76,6 +76,9 @@ impl RunState {
                 .push(self.retired.remove(&planned.id).unwrap_or_default());
         }
         self.outline = outline;
+        self.run.unproved = self
+            .tasks_where(|task| task.is_done() && task.proof == Proof::Due)
+            .collect();
 
         for task in self.tasks.keys() {
             self.set_stage(task, self.tasks[task].stage.clone());
@@ -85,6 +88,7 @@ impl RunState {
     pub(super) fn discard(&mut self, discards: Vec<Discard>, rewrite: Option<Rewrite>) {
         for Discard { task: id, note, .. } in discards {
             self.set_stage(id, Stage::Waiting);
+            self.run.unproved.remove(&id);
 
             // What the task has cost still counts, and what it set aside is still kept.
             let old = mem::take(&mut self.tasks[id]);
@@ -104,7 +108,7 @@ impl RunState {
             return;
         };
         for task in self.tasks.iter_mut().chain(self.retired.values_mut()) {
-            for commit in &mut task.commits {
+            for commit in task.commits.iter_mut().chain(&mut task.mends) {
                 if let Some(copy) = rewrite.copies.get(commit) {
                     commit.clone_from(copy);
                 }
@@ -134,7 +138,7 @@ fn next_stage(task: &TaskState) -> Stage {
         // A verdict or a failure that was paid for is acted on.
         Stage::Judging(Ending::Rejected(_) | Ending::Failed(_))
         | Stage::Ended(Ending::Rejected(_) | Ending::Failed(_)) => task.stage.clone(),
-        stage if stage.resume() == Resume::WithJudging => Stage::Judging(Ending::Finished),
+        stage if stage.resume() != Resume::WithCall => Stage::Judging(Ending::Finished),
         _ => Stage::Waiting,
     }
 }

@@ -1,5 +1,6 @@
 //! One worktree of the pool. It is only a cache: judged work is under a ref, and a worktree that is gone is made again.
 
+mod private_git;
 mod record;
 mod registration;
 
@@ -7,11 +8,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub use self::record::{Loan, Record, slots};
+pub use self::record::{Fresh, Loan, Record, slots};
 use self::registration::Registration;
 pub use self::registration::lock_list;
 use super::folder::Folder;
-use super::{Repository, submodules};
+use super::{Repository, ignored, submodules};
 use crate::base::error::Result;
 use crate::base::text::backticked_list;
 use crate::os::files;
@@ -109,6 +110,7 @@ impl<'a> Worktree<'a> {
     /// Makes the folder hold some work, as staged changes to its base, and what `setup` made. Ignored files stay.
     pub fn show(&mut self, work: &Work) -> Result<()> {
         self.keep_edits()?;
+        self.record.fresh = None;
         self.set_loan(None)?;
 
         if self.has_files()
@@ -120,6 +122,21 @@ impl<'a> Worktree<'a> {
         // The worktree is new, or something has been done to it that git cannot undo.
         self.make(work)?;
         self.write_files(work)
+    }
+
+    /// Removes all that git ignores, so that the next work to be shown has no more than in a fresh clone.
+    pub fn scrub(&mut self) -> Result<()> {
+        self.keep_edits()?;
+        self.record.setup = None;
+        self.record.fresh = None;
+        self.set_loan(None)?;
+        files::remove_all(&self.own_file("included"))?;
+
+        let can_clean = self.has_files() && !self.path().join(".gitmodules").exists();
+        if can_clean && self.folder.git.succeeds(&["clean", "-ffdxq"])? {
+            return Ok(());
+        }
+        self.remove_files()
     }
 
     fn make(&mut self, work: &Work) -> Result<()> {
@@ -200,7 +217,10 @@ impl<'a> Worktree<'a> {
             return Ok(());
         }
         let differences = self.folder.differences()?;
-        let edited = self.folder.edited(&differences)?;
+        let mut edited = self.folder.edited(&differences)?;
+        for private in ignored::among(&self.repository.git, &differences.added)? {
+            edited.remove(&private);
+        }
         if edited.is_empty() {
             return Ok(());
         }

@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::base::escape;
 use crate::launch::StateFolder;
 use crate::os::files;
+use crate::os::git::TreeId;
 use crate::run::model::Slot;
 use crate::run::workspace::setup::Setup;
 
@@ -23,6 +24,16 @@ pub struct Record {
     pub setup: Option<Setup>,
     /// Without one, a change in the folder is no task's work.
     pub loan: Option<Loan>,
+    #[serde(default)]
+    pub fresh: Option<Fresh>,
+}
+
+/// Says that nothing but `setup` and checks that passed has run in the worktree since it was emptied.
+#[derive(Deserialize, Serialize)]
+pub struct Fresh {
+    pub tree: TreeId,
+    /// The ignored files that it had after `setup`, but for dependencies and caches.
+    pub ignored: BTreeSet<String>,
 }
 
 /// A stretch in which a change in the folder is a task's work, be it the agent's or the user's.
@@ -52,6 +63,7 @@ impl Record {
             name,
             setup: None,
             loan: None,
+            fresh: None,
         }
     }
 

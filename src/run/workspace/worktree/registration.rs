@@ -125,7 +125,7 @@ impl Registration {
     }
 
     /// Has the worktree's `.git` lead here, whatever has taken its place.
-    fn link(&self, worktree: &Path) -> Result<()> {
+    pub fn link(&self, worktree: &Path) -> Result<()> {
         let link = worktree.join(".git");
         if !link.symlink_metadata().is_ok_and(|found| found.is_file()) {
             files::remove_all(&link)?;

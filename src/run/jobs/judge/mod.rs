@@ -1,32 +1,25 @@
 //! Adds what has changed in a task's worktree to its work, and sets aside what the plan does not let it change.
 
-use std::collections::BTreeSet;
-use std::time::SystemTime;
+pub mod rescue;
+mod sorting;
 
+use std::collections::BTreeSet;
+
+use self::sorting::{Sorted, sort};
 use super::TaskJob;
 use crate::base::error::Result;
-use crate::base::text::backticked_list;
+use crate::base::text::{backticked, backticked_list};
 use crate::launch::file_name;
 use crate::os::files;
-use crate::os::git::tree::Changes;
-use crate::prompt::entry_texts;
+use crate::os::git::tree::{Changes, reversed};
+use crate::prompt::{self, entry_texts};
 use crate::run::model::event::EventKind;
 use crate::run::model::{Answer, Ending, Stage, Strays, Work};
 use crate::run::workspace::worktree::{Loan, Worktree};
 use crate::run::workspace::{ignored, journals, paths, submodules};
-use crate::team::ownership::Permission;
 
 /// A failure lists this many strays.
 const MOST_STRAYS: usize = 20;
-
-/// A task's changes, sorted.
-#[derive(Default)]
-struct Judged {
-    own: Changes,
-    strays: Changes,
-    /// Whether the worktree's index holds the base with `own`, and nothing else.
-    is_as_index: bool,
-}
 
 /// What has been changed, or else why no commit can hold it.
 type Reading<T> = std::result::Result<T, String>;
@@ -43,7 +36,7 @@ pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
             Err(reason) => return Ok(Answer::Uncommittable(reason)),
         },
         None if has_finished && job.state.has_unjudged_files => return Ok(Answer::WorktreeLost),
-        None => sort(job, earlier.clone(), &BTreeSet::new()),
+        None => sort(job, earlier.clone(), &BTreeSet::new())?,
     };
 
     let strays = set_aside(job, &judged.strays)?;
@@ -59,12 +52,15 @@ pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
         .flatten();
     if has_finished && objection.is_none() {
         warn_of_unmended_conflict(job, &judged.own);
+        warn_of_other_files(job, &judged.own);
     }
 
     Ok(Answer::Judged {
         work,
         strays,
         set_aside,
+        ignored: judged.ignored,
+        left_out: judged.left_out,
         objection,
     })
 }
@@ -74,7 +70,7 @@ fn read_worktree(
     worktree: &mut Worktree<'_>,
     mut loan: Loan,
     earlier: &Changes,
-) -> Result<Reading<Judged>> {
+) -> Result<Reading<Sorted>> {
     let team = job.context.team();
     if let Some(journal) = team.teammates[team.owner_of(job.id)].journal() {
         journals::take_back(
@@ -102,7 +98,7 @@ fn read_worktree(
         judged.strays.extend(hiding);
     }
 
-    rescue_ignored(job, worktree, loan)?;
+    judged.ignored = rescue::keep_copies(job, worktree, loan, &judged.left_out)?;
     worktree.reset_git(&job.work.base.commit)?;
     Ok(Ok(judged))
 }
@@ -112,7 +108,7 @@ fn read_edits(
     worktree: &mut Worktree<'_>,
     loan: &mut Loan,
     earlier: &Changes,
-) -> Result<Reading<Judged>> {
+) -> Result<Reading<Sorted>> {
     // An earlier reading may have left blobs under no ref, which git has since pruned. So those files are read again.
     if !loan.edited.is_empty() {
         let mut read_before = worktree.folder.git.diff_index(&job.work.base.tree)?;
@@ -120,7 +116,10 @@ fn read_edits(
         worktree.folder.git.stage(&read_before)?;
     }
 
-    let differences = worktree.folder.all_differences()?;
+    let mut differences = worktree.folder.all_differences()?;
+    differences
+        .added
+        .extend(rescue::named_and_ignored(job, worktree, loan)?);
     if !differences.uncommittable.is_empty() {
         return Ok(Err(differences.uncommittable.join("\n")));
     }
@@ -147,9 +146,35 @@ fn read_edits(
         return Ok(Err(problem));
     }
 
-    let mut judged = sort(job, changes, &loan.hidden);
+    let mut judged = sort(job, changes, &loan.hidden)?;
+    if let Some(problem) = added_secret(job, worktree, &judged)? {
+        return Ok(Err(problem));
+    }
     judged.is_as_index = judged.own == in_index;
     Ok(Ok(judged))
+}
+
+/// Strays count too, since a ref would keep them.
+fn added_secret(
+    job: &TaskJob<'_>,
+    worktree: &Worktree<'_>,
+    judged: &Sorted,
+) -> Result<Option<String>> {
+    let git = &worktree.repository.git;
+    for path in judged.own.keys().chain(judged.strays.keys()) {
+        if let Some(secret) =
+            job.context
+                .secrets
+                .new_in(&worktree.path().join(path), git, &job.work.base.tree)?
+        {
+            return Ok(Some(format!(
+                "{} holds the value of {}, which is a secret; take that out, and read it when the code runs",
+                backticked(path),
+                backticked(&secret.name)
+            )));
+        }
+    }
+    Ok(None)
 }
 
 fn written_in_submodules(worktree: &Worktree<'_>, loan: &Loan) -> Result<Option<String>> {
@@ -165,32 +190,6 @@ fn written_in_submodules(worktree: &Worktree<'_>, loan: &Loan) -> Result<Option<
     }))
 }
 
-/// `hidden` are the `.gitignore` files that hide themselves, which git would never commit.
-fn sort(job: &TaskJob<'_>, changes: Changes, hidden: &BTreeSet<String>) -> Judged {
-    let plan = job.context.plan();
-    let can_write = plan.team.teammates[plan.team.owner_of(job.id)].can_write();
-
-    let mut judged = Judged::default();
-    for (path, change) in changes {
-        let lands = match paths::permission(plan, job.id, &path, &change) {
-            // A teammate that only reads may still run a tool that rewrites such a file.
-            Permission::Generated if !can_write => continue,
-            Permission::Owned if paths::is_journal(plan, &path) => continue,
-            _ if hidden.contains(&path) => false,
-            Permission::Owned | Permission::Generated => true,
-            Permission::Unowned => plan.team.grants_unowned(),
-            Permission::Protected | Permission::Forbidden => false,
-        };
-        let side = if lands {
-            &mut judged.own
-        } else {
-            &mut judged.strays
-        };
-        side.insert(path, change);
-    }
-    judged
-}
-
 /// Puts files of the worktree back as the base has them.
 fn restore(worktree: &Worktree<'_>, changes: &Changes) -> Result<()> {
     let mut kept = Vec::new();
@@ -199,39 +198,12 @@ fn restore(worktree: &Worktree<'_>, changes: &Changes) -> Result<()> {
         kept.extend(change.old.as_ref().map(|_| path));
     }
 
-    let reversed = changes
-        .iter()
-        .map(|(path, change)| (path.clone(), change.reversed()));
-    worktree.folder.git.stage(&reversed.collect())?;
+    worktree.folder.git.stage(&reversed(changes))?;
     worktree
         .folder
         .git
         .feed(&["checkout-index", "--force", "-z", "--stdin"], kept)?;
     Ok(())
-}
-
-fn rescue_ignored(job: &TaskJob<'_>, worktree: &mut Worktree<'_>, mut loan: Loan) -> Result<()> {
-    let repository = worktree.repository;
-    let of_task = repository
-        .state
-        .path()
-        .join("ignored")
-        .join(file_name(&job.planned.id));
-    let target = of_task.join(job.assignment.log.to_string());
-
-    let rescued = ignored::rescue(&worktree.folder.git, loan.since, &target)?;
-    if rescued.is_empty() {
-        return Ok(());
-    }
-    let message = format!(
-        "wrote {}, which git ignores and no commit will have; `{}` has a copy",
-        backticked_list(rescued, "and"),
-        repository.shown(&target)
-    );
-    job.emit(EventKind::Note { message });
-
-    loan.since = SystemTime::now();
-    worktree.set_loan(Some(loan))
 }
 
 fn set_aside(job: &TaskJob<'_>, strays: &Changes) -> Result<Option<Strays>> {
@@ -249,7 +221,7 @@ fn set_aside(job: &TaskJob<'_>, strays: &Changes) -> Result<Option<Strays>> {
     }))
 }
 
-fn commit(job: &TaskJob<'_>, worktree: &Worktree<'_>, judged: &Judged) -> Result<Work> {
+fn commit(job: &TaskJob<'_>, worktree: &Worktree<'_>, judged: &Sorted) -> Result<Work> {
     let repository = worktree.repository;
     let (base, subject) = (&job.work.base, &job.planned.subject);
 
@@ -266,7 +238,7 @@ fn commit(job: &TaskJob<'_>, worktree: &Worktree<'_>, judged: &Judged) -> Result
 fn describe(job: &TaskJob<'_>, strays: &Changes) -> Vec<String> {
     let mut lines = Vec::new();
     for (path, change) in strays.iter().take(MOST_STRAYS) {
-        lines.push(paths::describe_stray(job.context.plan(), path, change));
+        lines.push(sorting::describe_stray(job, path, change));
     }
     if strays.len() > MOST_STRAYS {
         lines.push(format!("and {} more", strays.len() - MOST_STRAYS));
@@ -274,27 +246,43 @@ fn describe(job: &TaskJob<'_>, strays: &Changes) -> Vec<String> {
     lines
 }
 
-/// Why finished work cannot land. Only a `verify` could show that it stands without its strays, or without its `files`.
+/// Why finished work cannot land. Only a `verify` could show that it stands without its strays.
 fn objection(job: &TaskJob<'_>, own: &Changes, set_aside: &[String]) -> Option<String> {
     let details = &job.planned.details;
-    if details.verify.is_some() {
-        return None;
-    }
-    if !set_aside.is_empty() {
+    let is_idle = !details.files.is_empty() && own.is_empty() && job.state.wrote.is_empty();
+    let is_excused =
+        job.state.is_accepted || prompt::reason_for_no_change(&job.state.report).is_some();
+    let has_failed_idle = is_idle && !is_excused;
+
+    if !set_aside.is_empty()
+        && (details.verify.is_none() && !job.state.is_accepted || has_failed_idle)
+    {
         return Some(format!(
             "it made changes outside its paths, which were set aside\n{}\n\
              if a tool makes such a file, it belongs in `generated` or `.gitignore`",
             set_aside.join("\n")
         ));
     }
+    has_failed_idle.then(|| {
+        format!(
+            "it changed none of its `files`: {}",
+            backticked_list(entry_texts(&details.files), "and")
+        )
+    })
+}
 
+fn warn_of_other_files(job: &TaskJob<'_>, own: &Changes) {
     let mut changes = own.iter().chain(&job.state.wrote);
     let has_changed_one =
         changes.any(|(path, change)| paths::is_named(job.context.plan(), job.id, path, change));
-    (!details.files.is_empty() && !has_changed_one).then(|| {
-        let files = backticked_list(entry_texts(&details.files), "and");
-        format!("it changed none of its `files`: {files}")
-    })
+
+    if !job.planned.details.files.is_empty() && !own.is_empty() && !has_changed_one {
+        let message = format!(
+            "changed {}, and none of its `files`",
+            backticked_list(own.keys(), "and")
+        );
+        job.emit(EventKind::Warning { message });
+    }
 }
 
 fn warn_of_unmended_conflict(job: &TaskJob<'_>, own: &Changes) {

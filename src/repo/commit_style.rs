@@ -1,0 +1,82 @@
+//! How a project's commits begin their subjects.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::os::git::Git;
+use crate::plan::enums::Kind;
+
+/// `feat(api)!: `, `[api] ` or `SHOP-12 `.
+static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:(?<type>[a-z]+)(?:\([^)]*\))?!?: |\[[^\]]+\]:? |[A-Z][A-Z0-9]+-[0-9]+:? )")
+        .expect("it is valid")
+});
+
+pub struct CommitStyle {
+    /// How many of the latest subjects have each prefix, without its scope.
+    prefixes: BTreeMap<String, usize>,
+    latest_prefix: Option<String>,
+    /// How many go on in lower case after it.
+    in_lower_case: usize,
+}
+
+impl CommitStyle {
+    pub fn of(git: &Git) -> Self {
+        let log = [
+            "log",
+            "--max-count=100",
+            "--no-merges",
+            "--no-show-signature",
+            "--format=%s",
+            "HEAD",
+            "--",
+        ];
+        let mut style = Self {
+            prefixes: BTreeMap::new(),
+            latest_prefix: None,
+            in_lower_case: 0,
+        };
+
+        for subject in git.lines(&log).unwrap_or_default() {
+            if let Some(found) = PREFIX.captures(&subject) {
+                let prefix = found
+                    .name("type")
+                    .map_or(found[0].to_owned(), |it| format!("{}: ", it.as_str()));
+                style.in_lower_case +=
+                    usize::from(!subject[found[0].len()..].starts_with(char::is_uppercase));
+                style.latest_prefix.get_or_insert(prefix.clone());
+                *style.prefixes.entry(prefix).or_default() += 1;
+            }
+        }
+        style
+    }
+
+    /// A subject with the prefix that the project would give it. With no history to go by, that is a conventional one.
+    pub fn prefixed(&self, subject: &str, kind: Kind) -> String {
+        let conventional = match kind {
+            Kind::Test => "test: ",
+            Kind::Docs => "docs: ",
+            _ => "feat: ",
+        };
+        let is_conventional = ["feat: ", "fix: ", "chore: "]
+            .iter()
+            .any(|it| self.prefixes.contains_key(*it));
+        let prefix = self
+            .latest_prefix
+            .as_deref()
+            .filter(|_| !is_conventional)
+            .unwrap_or(conventional);
+
+        let mut rest = PREFIX
+            .replace(subject.trim_end_matches('.'), "")
+            .into_owned();
+        if self.in_lower_case * 2 >= self.prefixes.values().sum::<usize>()
+            && let Some(first) = rest.get_mut(..1)
+        {
+            first.make_ascii_lowercase();
+        }
+        format!("{prefix}{rest}")
+    }
+}

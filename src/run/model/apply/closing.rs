@@ -1,0 +1,118 @@
+//! What the answer of a job that is no step of a task does to the state: the trial, evidence, and the close.
+
+use crate::base::ids::TaskId;
+use crate::run::model::{
+    Answer, CheckId, CheckResult, Closing, Job, Order, Probe, Proof, RunState,
+};
+
+/// A job that the machine has failed this often ends the run.
+const MOST_BREAKDOWNS: usize = 2;
+
+impl RunState {
+    pub(super) fn take_answer_about_branch(&mut self, job: &Job, answer: Answer) {
+        let run = &mut self.run;
+        match (&job.order, answer) {
+            (Order::Prove { task, .. }, Answer::Checked { failure, .. }) => {
+                self.end_proof(*task, job, failure.is_some())
+            }
+            // Evidence never fails a run.
+            (Order::Prove { task, .. }, Answer::BrokeDown(_)) => self.end_proof(*task, job, false),
+            (
+                Order::Check { probe, .. },
+                Answer::Checked {
+                    failure,
+                    only_in_pool,
+                },
+            ) => {
+                self.end_check(probe, job, failure, only_in_pool);
+            }
+            (_, Answer::Tried { trial, passes }) => {
+                self.trial = trial;
+                let probe = Probe::plain(CheckId::Plan, &self.tip.commit);
+                run.passes.insert(probe, Vec::from_iter(passes));
+            }
+            (_, Answer::Refused(reason)) => run.refusal = Some(reason),
+            (_, Answer::Surveyed { tip, survey }) => {
+                self.tip = tip;
+                self.checks.clear();
+                run.closing.survey = Some(survey);
+            }
+            (_, Answer::Delivered(delivery)) => run.closing.delivery = Some(delivery),
+            (_, Answer::BranchMoved(tip)) => {
+                self.tip = tip;
+                run.closing = Closing::default();
+            }
+            (_, Answer::Trouble(reason)) => run.trouble = Some(reason),
+            (_, Answer::BrokeDown(reason)) => {
+                run.breakdowns += 1;
+                if run.breakdowns >= MOST_BREAKDOWNS {
+                    run.trouble = Some(reason);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn end_proof(&mut self, task: TaskId, job: &Job, has_failed: bool) {
+        // The task may have been sent back meanwhile, and checks may have been seen to collide.
+        let is_in_doubt = has_failed && job.had_company;
+        if job.is_cancelled
+            || is_in_doubt && self.run.has_collided
+            || !self.run.unproved.remove(&task)
+        {
+            return;
+        }
+
+        self.tasks[task].proof = match (has_failed, is_in_doubt) {
+            (false, _) => Proof::None,
+            (true, true) => Proof::InCompany,
+            (true, false) => Proof::Made,
+        };
+    }
+
+    fn end_check(
+        &mut self,
+        probe: &Probe,
+        job: &Job,
+        failure: Option<String>,
+        only_in_pool: Vec<String>,
+    ) {
+        let closing = &mut self.run.closing;
+        if failure.is_some() && job.had_company {
+            closing.in_doubt.insert(probe.check);
+            return;
+        }
+
+        let has_passed = failure.is_none();
+        self.run
+            .passes
+            .entry(probe.clone())
+            .or_default()
+            .push(has_passed);
+        if closing.results.contains_key(&probe.check) {
+            return;
+        }
+
+        let command = self.outline.command(probe.check).to_owned();
+        let result = CheckResult { command, failure };
+        self.checks.push(result.clone());
+        closing.results.insert(probe.check, result);
+        if !has_passed {
+            closing.only_in_pool = only_in_pool;
+        }
+        if closing.in_doubt.remove(&probe.check) && has_passed {
+            self.note_collision();
+        }
+    }
+
+    /// Checks get in each other's way here, so no failure beside another proves anything.
+    pub(super) fn note_collision(&mut self) {
+        self.run.has_collided = true;
+        for (id, task) in self.tasks.iter_mut_enumerated() {
+            if task.proof == Proof::InCompany && task.is_done() {
+                task.proof = Proof::Due;
+                self.run.unproved.insert(id);
+            }
+        }
+    }
+}
