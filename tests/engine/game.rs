@@ -153,6 +153,17 @@ impl Game {
         });
         self.is_running = true;
 
+        if self.world.rng.bool() {
+            let bent = self.state.tasks_where(|task| {
+                task.work
+                    .as_ref()
+                    .is_some_and(|work| self.world.bends(work))
+            });
+            for task in Vec::from_iter(bent) {
+                self.record(Fact::Accepted(task));
+            }
+        }
+
         // Work that was done badly may have landed, or may wait to. The user has that done again.
         if has_failed_kindly {
             assert!(!self.is_all_redone, "a run fails though nothing goes wrong");

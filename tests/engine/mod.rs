@@ -14,9 +14,11 @@ use std::{env, thread};
 use self::game::Game;
 
 /// What the seeds have to reach between them, or the test would prove little.
-const TO_BE_SEEN: [&str; 16] = [
+const TO_BE_SEEN: [&str; 20] = [
+    "Accepted",
     "Blamed",
     "Cancelled",
+    "CodeBlamed",
     "Interrupted",
     "Overtook",
     "Reopened",
@@ -29,7 +31,9 @@ const TO_BE_SEEN: [&str; 16] = [
     "a check alone",
     "a halt",
     "a landing that a kill hid",
+    "a proof",
     "a run out of money",
+    "a stop for the user to accept",
     "checks side by side",
 ];
 

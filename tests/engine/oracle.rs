@@ -7,7 +7,8 @@ use super::world::{self, World};
 use crate::base::ids::TaskId;
 use crate::os::git::TreeId;
 use crate::run::model::{
-    Answer, Blame, CheckId, Ending, Entry, Fact, Job, Limit, Order, RunState, Stage, Timestamp,
+    Answer, Blame, CheckId, CheckOutcome, Ending, Entry, Evidence, Fact, Job, Limit, Order, Probe,
+    RunState, Stage, Timestamp,
 };
 
 /// Sums of dollars are not exact.
@@ -26,6 +27,9 @@ pub struct Oracle {
     passed: Vec<(TaskId, TreeId)>,
     /// The evaluations that have passed the present work of all that they grade.
     verdicts: BTreeSet<TaskId>,
+    /// The tasks whose work the user has accepted, and whose agent has not been called since.
+    accepted: BTreeSet<TaskId>,
+    has_had_trial: bool,
 }
 
 impl Oracle {
@@ -50,12 +54,13 @@ impl Oracle {
                     others.all(|(_, other)| other.slot != Some(*slot)),
                     "two tasks have one worktree"
                 );
-                assert_eq!(share.is_some(), state.outline.max_cost.is_some());
+                let calls = !state.tasks[*task].skips_call;
+                assert_eq!(share.is_some(), calls && state.outline.max_cost.is_some());
                 assert!(
                     share.is_none_or(|share| share > 0.0 && share <= free_money(state) + SLACK)
                 );
             }
-            Fact::Ordered(_, order) => self.check_order(state, order),
+            Fact::Ordered(_, order) => self.check_order(state, world, order),
             Fact::Answered(job, answer) => {
                 self.note_answer(state, world, &state.run.jobs[job], answer)
             }
@@ -69,6 +74,29 @@ impl Oracle {
                     self.spend_retry(state, *task);
                 }
             }
+            Fact::Accepted(task) => {
+                self.see("Accepted");
+                self.accepted.insert(*task);
+            }
+            Fact::CodeBlamed {
+                test,
+                tasks,
+                is_final,
+                ..
+            } => {
+                self.see("CodeBlamed");
+                assert!(
+                    self.at_fault.contains(test) && world::writes_tests(*test) && !tasks.is_empty()
+                );
+                for &task in tasks {
+                    assert!(!world::writes_tests(task) && state.tasks[task].is_done());
+                    if *is_final {
+                        self.void(task);
+                    } else {
+                        self.spend_retry(state, task);
+                    }
+                }
+            }
             Fact::SentBack { tasks, .. } => {
                 self.see("SentBack");
                 for &task in tasks.iter().filter(|&&task| state.tasks[task].is_done()) {
@@ -80,17 +108,24 @@ impl Oracle {
                 self.void(*task);
             }
             Fact::TaskFailed {
-                task, is_own_fault, ..
+                task,
+                is_own_fault,
+                needs_accept,
+                ..
             } => {
-                self.see("TaskFailed");
+                self.see(if *needs_accept {
+                    "a stop for the user to accept"
+                } else {
+                    "TaskFailed"
+                });
                 if *is_own_fault {
                     assert!(
                         self.at_fault.contains(task),
                         "a task fails for no fault of the work's"
                     );
-                    assert_eq!(
-                        self.retries.get(task).unwrap_or(&0),
-                        &state.outline.tasks[*task].retries
+                    let spent = *self.retries.get(task).unwrap_or(&0);
+                    assert!(
+                        spent == state.outline.tasks[*task].retries || self.accepted.contains(task)
                     );
                     self.void(*task);
                 }
@@ -145,20 +180,24 @@ impl Oracle {
         }
     }
 
-    fn check_order(&mut self, state: &RunState, order: &Order) {
+    fn check_order(&mut self, state: &RunState, world: &World, order: &Order) {
         let running: Vec<&Order> = state.run.jobs.values().map(|job| &job.order).collect();
         assert!(
-            running.iter().all(|other| other.task() != order.task()),
+            order.task().is_none() || running.iter().all(|other| other.task() != order.task()),
             "a task has two jobs"
         );
-        let is_alone = |order: &Order| matches!(order, Order::Verify { is_alone: true, .. });
+        if let Some(slot) = order.slot() {
+            let is_in_use = running.iter().any(|other| other.slot() == Some(slot))
+                || state.tasks.iter().any(|task| task.slot == Some(slot));
+            assert!(!is_in_use, "two jobs have one worktree");
+        }
 
         for other in running
             .iter()
             .filter(|other| other.runs_verify() && order.runs_verify())
         {
             assert!(
-                !is_alone(order) && !is_alone(other),
+                !order.is_alone() && !other.is_alone(),
                 "a check that is to run alone has company"
             );
             self.see("checks side by side");
@@ -166,6 +205,8 @@ impl Oracle {
         match order {
             Order::Call { task } => {
                 assert!(!state.run.is_stopping);
+                assert!(self.has_had_trial, "an agent is paid before the trial");
+                self.accepted.remove(task);
                 assert!(
                     !self.paid_for.contains(task),
                     "finished work is paid for again"
@@ -173,8 +214,13 @@ impl Oracle {
                 self.at_fault.remove(task);
             }
             Order::Verify { is_alone: true, .. } => self.see("a check alone"),
-            Order::Land { task } if state.outline.tasks[*task].verify.is_some() => {
-                let tree = &state.tasks[*task].candidate().unwrap().work.head.tree;
+            Order::Land { task } => {
+                let work = &state.tasks[*task].candidate().unwrap().work;
+                let tree = &work.head.tree;
+                assert!(
+                    !world.bends(work) || self.accepted.contains(task),
+                    "a bent test lands unasked"
+                );
                 assert!(
                     self.passed.contains(&(*task, tree.clone())),
                     "a tree lands that was not verified"
@@ -185,6 +231,7 @@ impl Oracle {
     }
 
     fn note_answer(&mut self, state: &RunState, world: &World, job: &Job, answer: &Answer) {
+        self.has_had_trial |= matches!(answer, Answer::Tried { .. });
         let Some(task) = job.order.task() else {
             return;
         };
@@ -212,9 +259,9 @@ impl Oracle {
                 self.at_fault.insert(task);
                 self.void(task);
             }
-            Answer::Verified(failure) => {
+            Answer::Examined(found) => {
                 let head = &state.tasks[task].candidate().unwrap().work.head;
-                if failure.is_none() {
+                if found.outcome == CheckOutcome::Passed {
                     self.passed.push((task, head.tree.clone()));
                 } else if world.is_broken(CheckId::Task(task), &head.commit) {
                     self.at_fault.insert(task);
@@ -234,21 +281,32 @@ impl Oracle {
 
     fn check_blame(&mut self, state: &RunState, world: &World, check: CheckId, blame: &Blame) {
         self.see("Blamed");
-        let Blame::Task { task, commit } = blame else {
-            assert!(!matches!(blame, Blame::Commit(_)), "the user is blamed");
-            return;
+        let (task, commit) = match blame {
+            Blame::Task { task, commit } => (task, commit),
+            Blame::Tests(test) => return drop(self.at_fault.insert(*test)),
+            Blame::Commit(_) => panic!("the user is blamed"),
+            Blame::Ignored { .. } => panic!("ignored files are blamed, and there are none"),
+            _ => return,
         };
 
-        let place = world
+        // The commit breaks the check for good, and not only until its author's later mend.
+        assert!(state.tasks[*task].commits.contains(commit));
+        let later_commits = world
             .branch
             .iter()
-            .position(|it| it.commit == *commit)
-            .unwrap();
+            .map(|it| &it.commit)
+            .skip_while(|it| *it != commit);
+        let mends = later_commits
+            .filter(|it| state.tasks[*task].mends.contains(it))
+            .cloned()
+            .collect();
         assert!(
-            world.is_broken(check, commit)
-                && !world.is_broken(check, &world.branch[place - 1].commit)
+            world.fails(&Probe {
+                mends,
+                ..Probe::plain(check, commit)
+            }),
+            "a commit is blamed that passes"
         );
-        assert!(state.tasks[*task].commits.contains(commit));
         self.at_fault.insert(*task);
     }
 
@@ -272,6 +330,10 @@ impl Oracle {
         );
         for (id, task) in state.outline.tasks.iter_enumerated() {
             assert!(state.tasks[id].is_done());
+            if state.evidence(id) == Some(Evidence::Proved) {
+                assert!(world::is_provable(id), "a collision passes for proof");
+                self.see("a proof");
+            }
             assert!(
                 task.is_evaluation || world.files(&tip.commit).contains_key(&id.into()),
                 "work is missing"
@@ -352,12 +414,21 @@ fn reason_to_wait(state: &RunState, task: TaskId, now: Timestamp) -> Option<&'st
         }
         other => other.is_some(),
     };
+    let calls = !state.tasks[task].skips_call;
     let least = state.tasks[task].in_run.too_little.unwrap_or_default() + 0.001;
 
     let reasons = [
         (
             "the run ends",
-            state.run.is_stopping || state.run.trouble.is_some(),
+            state.run.is_stopping || state.run.trouble.is_some() || state.run.refusal.is_some(),
+        ),
+        (
+            "the trial",
+            state
+                .run
+                .jobs
+                .values()
+                .any(|job| matches!(job.order, Order::Trial { .. })),
         ),
         (
             "a blocker",
@@ -374,8 +445,11 @@ fn reason_to_wait(state: &RunState, task: TaskId, now: Timestamp) -> Option<&'st
             "`--jobs`",
             state.outline.jobs.is_some_and(|jobs| active.len() >= jobs),
         ),
-        ("a limit", is_limited),
-        ("`max_cost`", free_money(state) < least && !is_rich(state)),
+        ("a limit", calls && is_limited),
+        (
+            "`max_cost`",
+            calls && free_money(state) < least && !is_rich(state),
+        ),
     ];
     reasons
         .into_iter()

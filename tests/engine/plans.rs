@@ -15,6 +15,7 @@ pub fn random(rng: &mut Rng) -> Outline {
         max_cost: (rng.u8(..3) == 0).then(|| f64::from(rng.u8(1..12))),
         jobs: (rng.u8(..3) == 0).then(|| rng.usize(1..=3)),
         sleeps_through_limits: rng.u8(..4) == 0,
+        commands: "all".to_owned(),
         ..Outline::default()
     };
     let has_partners = rng.u8(..3) == 0;
@@ -46,10 +47,15 @@ pub fn random(rng: &mut Rng) -> Outline {
             },
             retries: rng.usize(..3),
             is_evaluation,
+            writes: !is_evaluation,
             verify: (!is_evaluation && rng.u8(..4) > 0).then(|| format!("check {number}")),
             partners: Vec::from_iter(partner),
             last_log: 0,
         });
     }
+    outline.has_resources = outline
+        .tasks
+        .iter()
+        .any(|task| task.needs.resources.contains(&1));
     outline
 }

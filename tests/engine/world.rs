@@ -10,8 +10,8 @@ use crate::base::ids::TaskId;
 use crate::os::git::tree::{Change, Changes};
 use crate::os::git::{CommitId, Revision, TreeId};
 use crate::run::model::{
-    Answer, CheckId, Conflict, Delivery, Ending, Interruption, Job, Order, Rewrite, RunState,
-    Spending, Survey, Timestamp, Work,
+    Answer, CheckId, CheckOutcome, Conflict, Delivery, Ending, Examination, Findings, Interruption,
+    Job, Order, Probe, Rewrite, RunState, Spending, Survey, Timestamp, Trial, Work,
 };
 
 /// One version of a file.
@@ -20,6 +20,8 @@ pub struct Text {
     pub serial: u32,
     /// The check that fails while this is in the tree.
     pub breaks: Option<CheckId>,
+    /// Whether it comes with a change to an old test that the user has to accept.
+    pub bends: bool,
 }
 
 /// A task's file has the task's number.
@@ -92,6 +94,7 @@ impl World {
         Text {
             serial: self.serial,
             breaks,
+            bends: false,
         }
     }
 
@@ -151,7 +154,8 @@ impl World {
         Duration::from_millis(match order {
             Order::Call { .. } => self.rng.u64(1..4) * 1000,
             Order::Verify { .. } if self.rng.u8(..5) == 0 => 30_000,
-            Order::Verify { .. } | Order::Check { .. } => self.rng.u64(500..2000),
+            Order::Trial { .. } => self.rng.u64(..2000),
+            order if order.runs_verify() => self.rng.u64(500..2000),
             _ => self.rng.u64(..20),
         })
     }
@@ -170,20 +174,74 @@ impl World {
             }
             Order::Judge { task } => self.judge(state, *task),
             Order::Merge { task, onto } => self.merge(state, *task, onto),
-            Order::Verify { .. } | Order::Check { .. } if is_stopped && self.rng.bool() => {
-                Answer::Abandoned
+            order if order.runs_verify() && is_stopped && self.rng.bool() => Answer::Abandoned,
+            Order::Verify { task, .. } => self.examine(state, *task, job),
+            Order::Trial { .. } if self.mishap(20) => {
+                Answer::Refused("a missing program".to_owned())
             }
-            Order::Verify { task, .. } => {
-                let commit = &state.tasks[*task].candidate().unwrap().work.head.commit;
-                let has_collided = job.had_company && self.mishap(4);
-                verified(has_collided || self.is_broken(CheckId::Task(*task), commit))
+            Order::Trial { .. } => Answer::Tried {
+                trial: Trial {
+                    commands: state.outline.commands.clone(),
+                    ..Trial::default()
+                },
+                passes: state
+                    .outline
+                    .verify
+                    .as_ref()
+                    .map(|_| !self.is_broken(CheckId::Plan, &state.tip.commit)),
+            },
+            Order::Prove { task, .. } => {
+                checked(is_provable(*task) || job.had_company && state.run.has_collided)
             }
-            Order::Check { check, commit, .. } => verified(self.is_broken(*check, commit)),
+            Order::Check { probe, .. } => {
+                checked(job.had_company && self.mishap(4) || self.fails(probe))
+            }
             Order::Land { task } => self.land(state, *task),
             Order::Survey => self.survey(state),
             Order::Deliver if self.tip() != state.tip => Answer::BranchMoved(self.tip()),
             Order::Deliver => Answer::Delivered(Delivery::Made),
         }
+    }
+
+    fn examine(&mut self, state: &RunState, task: TaskId, job: &Job) -> Answer {
+        let work = state.tasks[task].candidate().unwrap().work.clone();
+        let has_check = state.outline.tasks[task].verify.is_some();
+        let has_collided = job.had_company && self.mishap(4);
+        let has_failed =
+            has_check && (has_collided || self.is_broken(CheckId::Task(task), &work.head.commit));
+
+        let outcome = match has_failed {
+            true if writes_tests(task) => CheckOutcome::TestsFailed("red".to_owned()),
+            true => CheckOutcome::Failed("red".to_owned()),
+            false if self.bends(&work) && !state.tasks[task].is_accepted => {
+                CheckOutcome::NeedsAccept("bent".to_owned())
+            }
+            false => CheckOutcome::Passed,
+        };
+        Answer::Examined(Box::new(Examination {
+            work,
+            outcome,
+            findings: Findings::default(),
+        }))
+    }
+
+    pub fn bends(&self, work: &Work) -> bool {
+        self.changes(&work.base, &work.head)
+            .values()
+            .any(|text| text.bends)
+    }
+
+    /// Whether a check fails on a commit, with some later commits laid over it.
+    pub fn fails(&self, probe: &Probe) -> bool {
+        let mut files = self.files(&probe.commit).clone();
+        for pair in self
+            .branch
+            .windows(2)
+            .filter(|pair| probe.mends.contains(&pair[1].commit))
+        {
+            files.extend(self.changes(&pair[0], &pair[1]));
+        }
+        files.values().any(|text| text.breaks == Some(probe.check))
     }
 
     fn ending(&mut self, state: &RunState, task: TaskId, now: Timestamp) -> Ending {
@@ -233,7 +291,11 @@ impl World {
         let victims = [CheckId::Task(task), CheckId::Task(other), CheckId::Plan];
         let breaks = self.mishap(4).then(|| victims[self.rng.usize(..3)]);
 
-        let mut files = Files::from([(usize::from(task), self.text(breaks))]);
+        let text = Text {
+            bends: self.mishap(12),
+            ..self.text(breaks)
+        };
+        let mut files = Files::from([(usize::from(task), text)]);
         if self.mishap(4) {
             files.insert(COMMON_FILE, self.text(None));
         }
@@ -249,6 +311,8 @@ impl World {
             work: self.work(base, changes),
             strays: None,
             set_aside: Vec::new(),
+            ignored: Vec::new(),
+            left_out: Vec::new(),
             objection: self.mishap(15).then(|| "a stray".to_owned()),
         }
     }
@@ -290,7 +354,10 @@ impl World {
             let entry = serde_json::json!({"mode": "100644", "id": *new.tree});
             let new_entry = serde_json::from_value(entry).ok();
             changes.insert(
-                format!("{task:?}"),
+                format!(
+                    "{}/{task:?}",
+                    if writes_tests(task) { "tests" } else { "src" }
+                ),
                 Change {
                     old: None,
                     new: new_entry,
@@ -333,6 +400,19 @@ pub fn checks(state: &RunState) -> Vec<CheckId> {
         .collect()
 }
 
-fn verified(has_failed: bool) -> Answer {
-    Answer::Verified(has_failed.then(|| "red".to_owned()))
+/// Every third task writes only tests.
+pub fn writes_tests(task: TaskId) -> bool {
+    usize::from(task) % 3 == 2
+}
+
+/// Whether a task's check fails without its code.
+pub fn is_provable(task: TaskId) -> bool {
+    usize::from(task) % 2 == 0
+}
+
+fn checked(has_failed: bool) -> Answer {
+    Answer::Checked {
+        failure: has_failed.then(|| "red".to_owned()),
+        only_in_pool: Vec::new(),
+    }
 }

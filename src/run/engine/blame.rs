@@ -54,6 +54,9 @@ impl History<'_> {
             if self.passes(place, 1)? {
                 return Ok(Blame::Flaky);
             }
+            if let Some(blame) = self.harmful_mend(place)? {
+                return Ok(blame);
+            }
             let paths = self.state.run.closing.only_in_pool.clone();
             return Ok(self
                 .author_of_ignored()?
@@ -113,6 +116,19 @@ impl History<'_> {
             Some(last) if bad < last && self.passes(last, 0)? => self.culprit_after(last),
             _ => Ok(Blame::Tests(task)),
         }
+    }
+
+    /// The later mend with which a commit fails, if it passes with those before that.
+    fn harmful_mend(&self, place: usize) -> Known<Option<Blame>> {
+        let mut probe = self.probe(place);
+        while let Some(commit) = probe.mends.pop() {
+            if self.result(probe.clone(), 0)? {
+                return Ok(self
+                    .author(&commit)
+                    .map(|task| Blame::Task { task, commit }));
+            }
+        }
+        Ok(None)
     }
 
     /// A commit that passes. A check may need some task's work, so if the base fails, a few later commits are tried.
