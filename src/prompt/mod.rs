@@ -2,6 +2,7 @@
 
 mod giving_up;
 mod handoff;
+pub mod unattended;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -15,7 +16,6 @@ use crate::base::template;
 use crate::check::{Checked, ResolvedPlan};
 use crate::paths::PathEntry;
 use crate::plan::Criterion;
-use crate::plan::enums::Kind;
 use crate::team::ownership::can_be_sent_back;
 use crate::team::{Task, Team, Teammate};
 
@@ -53,30 +53,7 @@ pub struct PromptContext<'a> {
     is_on_team: bool,
     is_isolated: bool,
     is_thread: bool,
-    /// Only in a headless run, which has no lead.
-    history: Option<&'a History>,
-    /// What its blockers reported, in a headless run.
-    reports: &'a [String],
-    /// Whether it may write a path that nobody owns.
-    may_take_unowned: bool,
-}
-
-/// What a headless run has to tell one task.
-#[derive(Serialize)]
-pub struct History {
-    /// One for each of its blockers.
-    pub reports: Vec<String>,
-    pub was_tried: bool,
-    /// Whether what earlier tries wrote is still in its workspace.
-    pub has_earlier_work: bool,
-    pub failure: Option<String>,
-    pub objections: Vec<String>,
-    /// What the user said in asking for it to be done again.
-    pub note: Option<String>,
-    /// What has become of its workspace since the last try.
-    pub news: Option<String>,
-    /// A command that runs its `verify`, and that the client is sure to allow.
-    pub verify_script: Option<String>,
+    is_unattended: bool,
 }
 
 #[derive(Serialize)]
@@ -149,26 +126,7 @@ impl<'a> PromptContext<'a> {
             is_on_team: placement == Placement::Team,
             is_isolated,
             is_thread: placement == Placement::Thread,
-            history: None,
-            reports: &[],
-            may_take_unowned: false,
-        }
-    }
-
-    /// For the agent that does one task of a headless run, which has done `setup` already.
-    pub fn headless(checked: &'a Checked, task: TaskId, history: &'a History) -> Self {
-        let team = &checked.plan.team;
-        let owner = team.owner_of(task);
-        let teammate = &team.teammates[owner];
-
-        // An evaluator is never told what the work's author said of it.
-        let is_evaluation = *team.tasks[task].kind == Kind::Evaluate;
-        Self {
-            setup: None,
-            history: Some(history),
-            reports: if is_evaluation { &[] } else { &history.reports },
-            may_take_unowned: team.grants_unowned() && teammate.can_write(),
-            ..Self::new(checked, owner, &[task], Placement::Worktree)
+            is_unattended: false,
         }
     }
 

@@ -15,6 +15,7 @@ struct Table<Globs> {
     junk: Globs,
     installed: Globs,
     controls: Globs,
+    instructions: Globs,
 }
 
 static TABLE: LazyLock<Table<Compiled>> =
@@ -71,6 +72,11 @@ pub fn is_installed(path: &str) -> bool {
 /// Whether a path tells CI, git or an agent what to run.
 pub fn is_control(path: &str) -> bool {
     TABLE.controls.0.is_match(path)
+}
+
+/// Whether a path holds instructions or settings for an agent program.
+pub fn is_instruction(path: &str) -> bool {
+    TABLE.instructions.0.is_match(path) && !is_installed(path)
 }
 
 #[cfg(test)]

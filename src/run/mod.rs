@@ -71,6 +71,8 @@ pub fn run(preflight: &Preflight, request: &Request<'_>) -> Result<Ended> {
             Hooks::default()
         },
         secrets: Secrets::find(&repository)?,
+        briefing: workspace::briefing::find(&repository, plan)?,
+        env: workspace::environment::for_run(&repository.git)?,
         usual_setup: request.usual_setup,
         repository,
         supervisor,

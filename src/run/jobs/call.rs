@@ -6,12 +6,13 @@ use crate::base::error::Result;
 use crate::base::text::{backticked, shorten};
 use crate::enforce::verdict::Verdict;
 use crate::plan::enums::Kind;
-use crate::prompt::{self, History, PromptContext};
+use crate::prompt;
+use crate::prompt::unattended::{self, History};
 use crate::run::model::event::{EventKind, Step};
 use crate::run::model::{Answer, Conflict, Ending, Fact, Interruption, Spending, Stage};
-use crate::run::workspace::journals;
 use crate::run::workspace::secrets::Secrets;
 use crate::run::workspace::worktree::Worktree;
+use crate::run::workspace::{briefing, journals};
 use crate::runtime::{AgentEvent, Bounds, Call, Outcome, PastCall, Purpose, Reply, Usage};
 
 /// In characters. The log has the rest.
@@ -52,6 +53,7 @@ fn hand_over(
 ) -> Result<Option<String>> {
     let setup_failure = prepare::for_work(job, shell, worktree, job.work)?;
     journals::hand_out(job.context.plan(), worktree)?;
+    briefing::hand_out(&job.context.briefing, worktree)?;
 
     // Work that is not staged shows in `git diff`.
     if !job.work.is_empty() || worktree.record.setup.is_some() {
@@ -103,7 +105,7 @@ fn ask(
         script.save()?;
     }
 
-    let prompt = PromptContext::headless(&preflight.checked, job.id, history).render();
+    let prompt = unattended::render(&preflight.checked, job.id, history);
     let fence = shell.fence(worktree);
     let call = Call {
         purpose: Purpose::Task(preflight.task_spec(job.id)?),

@@ -1,6 +1,6 @@
 //! What stays the same for a whole run, and all its jobs share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,6 +18,7 @@ use crate::plan::runtimes::RuntimeId;
 use crate::run::model::Fact;
 use crate::run::model::event::EventKind;
 use crate::run::workspace::Repository;
+use crate::run::workspace::python::Overlay;
 use crate::run::workspace::secrets::Secrets;
 use crate::run::workspace::worktree::Worktree;
 use crate::runtime::{self, Agent};
@@ -40,6 +41,10 @@ pub struct Context<'a> {
     pub is_fenced: bool,
     pub hooks: Hooks,
     pub secrets: Secrets,
+    /// The files that agents are handed from the checkout.
+    pub briefing: BTreeSet<String>,
+    /// The variables that every agent and command gets.
+    pub env: Vec<(String, OsString)>,
     /// Gives the `setup` that projects of this kind have.
     pub usual_setup: &'a (dyn Fn() -> Option<String> + Sync),
     pub ports: Ports,
@@ -70,6 +75,12 @@ impl<'a> Context<'a> {
 
     pub fn fence(&self, worktree: &Worktree<'_>) -> Option<Fence> {
         self.is_fenced.then(|| worktree.fence())
+    }
+
+    /// A plan with no `setup` installs nothing, and uses the user's environment as it is.
+    pub fn python_for(&self, worktree: &Worktree<'_>) -> Option<Overlay> {
+        self.team().settings.setup.as_ref()?;
+        Overlay::of(&self.repository.checkout, worktree.path())
     }
 
     pub fn emit(&self, task: Option<TaskId>, kind: EventKind) {

@@ -29,6 +29,8 @@ use crate::base::ids::TaskId;
 use crate::os::git::{CommitId, Revision};
 use crate::team::Task;
 
+const MOST_REPORTS: usize = 30;
+
 /// An order, with a copy of as much of the state as its job needs.
 pub struct Assignment {
     order: Order,
@@ -42,8 +44,8 @@ pub struct Assignment {
     task: TaskState,
     /// The number of that task's folder of logs.
     log: usize,
-    /// What each of that task's blockers has reported.
-    reports: Vec<String>,
+    /// What each task that it builds on has reported, the nearest first.
+    reports: Vec<(TaskId, String)>,
     /// Whether the `pre-commit` hook may be failing on the branch, through no fault of later work.
     is_hook_owed: bool,
     /// Every task with its id, for the jobs that close the run.
@@ -85,12 +87,7 @@ impl Assignment {
             assignment.log = state.last_log(task);
         }
         match assignment.order {
-            Order::Call { task } => {
-                let blockers = state.outline.tasks[task].needs.blockers.iter();
-                assignment.reports = blockers
-                    .map(|&blocker| state.tasks[blocker].report.clone())
-                    .collect();
-            }
+            Order::Call { task } => assignment.reports = reports_for(state, task),
             Order::Verify { .. } => assignment.is_hook_owed = state.is_hook_owed(),
             Order::Prove { task, .. } => assignment.task = state.tasks[task].clone(),
             Order::Survey
@@ -112,6 +109,27 @@ impl Assignment {
         }
         assignment
     }
+}
+
+/// All its blockers' reports, and then those of their blockers, as far as a prompt has room.
+fn reports_for(state: &RunState, task: TaskId) -> Vec<(TaskId, String)> {
+    let blockers = |task: TaskId| &state.outline.tasks[task].needs.blockers;
+    let mut earlier = blockers(task).clone();
+
+    let mut next = 0;
+    while next < earlier.len() && earlier.len() < MOST_REPORTS {
+        let new: Vec<TaskId> = blockers(earlier[next])
+            .iter()
+            .copied()
+            .filter(|it| !earlier.contains(it))
+            .collect();
+        earlier.extend(new.into_iter().take(MOST_REPORTS - earlier.len()));
+        next += 1;
+    }
+    earlier
+        .into_iter()
+        .map(|task| (task, state.tasks[task].report.clone()))
+        .collect()
 }
 
 /// Always answers, even after a panic, since the engine waits for that.

@@ -74,6 +74,16 @@ pub fn show_and_set_up(
     }
     worktree.show(work)?;
 
+    if let Some(python) = shell
+        .context
+        .python_for(worktree)
+        .filter(|python| !python.exists())
+    {
+        worktree.record.forget_setup();
+        worktree.save()?;
+        python.make()?;
+    }
+
     let included = Included::of(worktree)?;
     let git = &worktree.repository.git;
     let last = worktree.record.setup.as_ref();
@@ -96,7 +106,7 @@ fn set_up(shell: &Shell<'_>, worktree: &mut Worktree<'_>, work: &Work) -> Result
         return Ok(None);
     };
 
-    let failure = shell.setup(command)?;
+    let failure = shell.setup(command, worktree, work)?;
     worktree.absorb()?;
     if failure.is_none() {
         worktree.record.setup = Some(Setup {

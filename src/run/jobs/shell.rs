@@ -1,5 +1,6 @@
 //! Runs the plan's `setup` and `verify`, and the project's hooks, for one job, with the variables of its task and its worktree.
 
+use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
@@ -19,6 +20,7 @@ use crate::enforce::guard::completion;
 use crate::os::sandbox::Fence;
 use crate::os::supervisor::Job;
 use crate::os::{files, process};
+use crate::run::model::Work;
 use crate::run::model::event::{EventKind, Step};
 use crate::run::workspace::environment;
 use crate::run::workspace::worktree::Worktree;
@@ -107,6 +109,19 @@ impl<'a> Shell<'a> {
             temp_folder,
             is_cancelled,
         };
+        shell.env.extend_from_slice(&context.env);
+        if let Some(python) = context.python_for(worktree) {
+            let path = shell
+                .env
+                .iter()
+                .find(|(name, _)| name == "PATH")
+                .map(|(_, path)| path.clone());
+            shell
+                .env
+                .extend(python.variables(&path.or(env::var_os("PATH")).unwrap_or_default()));
+        }
+
+        shell.set("SCCACHE_SERVER_UDS", shell.temp_folder().join("sccache"));
         shell.set("TEAMPLAN_SLOT", worktree.slot.to_string());
         shell.set("TEAMPLAN_PORT", port.to_string());
         shell.set("TMPDIR", shell.temp_folder().to_owned());
@@ -144,16 +159,28 @@ impl<'a> Shell<'a> {
         }
     }
 
-    /// `setup` is not fenced, since it may set git up.
-    pub fn setup(&self, text: &str) -> Result<Option<Failure>> {
+    /// `setup` is not fenced, since it may install tools. What it does to git is gone when it ends.
+    pub fn setup(
+        &self,
+        text: &str,
+        worktree: &Worktree<'_>,
+        work: &Work,
+    ) -> Result<Option<Failure>> {
         self.announce(Step::Setup);
-        self.run(&Command {
+        let config =
+            environment::copy_of_global_config(&worktree.repository.git, self.temp_folder())?;
+        let command = Command {
             key: "setup",
             name: &format!("the setup command {}", backticked(text)),
             text,
             folder: &self.root,
             timeout: self.timeout,
             fence: None,
+        };
+
+        let variable = [("GIT_CONFIG_GLOBAL", config.as_path())];
+        worktree.with_private_git(&self.temp_folder().join("git"), work, || {
+            self.run_with(&command, &variable)
         })
     }
 
@@ -187,10 +214,20 @@ impl<'a> Shell<'a> {
 
     /// An error means that the command could not be run at all.
     pub fn run(&self, command: &Command<'_>) -> Result<Option<Failure>> {
+        self.run_with(command, &[])
+    }
+
+    fn run_with(
+        &self,
+        command: &Command<'_>,
+        variables: &[(&str, &Path)],
+    ) -> Result<Option<Failure>> {
         let cannot_run =
             |cause: io::Error| Error::new(format!("{} cannot be run: {cause}", command.name));
         let mut program = process::command(command.text, command.folder);
-        program.envs(self.env.iter().cloned());
+        program
+            .envs(self.env.iter().cloned())
+            .envs(variables.iter().copied());
         let job = Job {
             command: &program,
             input: None,

@@ -13,7 +13,7 @@ use crate::os::files::real_path;
 use crate::plan::config;
 use crate::plan::enums::Workspace;
 use crate::run::Request;
-use crate::run::workspace::{Repository, checkout, ignored, included, paths};
+use crate::run::workspace::{Repository, briefing, checkout, ignored, included, paths};
 
 /// Folders that a package manager installs a project's dependencies in.
 const DEPENDENCY_FOLDERS: [&str; 8] = [
@@ -44,6 +44,8 @@ pub fn check(repository: &Repository, plan: &ResolvedPlan, request: &Request<'_>
         )));
     }
 
+    let handed_out = briefing::find(repository, plan)?;
+    uncommitted.retain(|path| !handed_out.contains(path));
     if !uncommitted.is_empty() {
         repository.note(format!(
             "agents see only what is committed; not included: {} in the checkout, to {}",

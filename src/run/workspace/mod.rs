@@ -1,6 +1,7 @@
 //! All that a run does to git and the disk: the pool of worktrees, the team's branch, and the user's checkout.
 
 pub mod branch;
+pub mod briefing;
 pub mod checkout;
 pub mod commit;
 pub mod environment;
@@ -10,6 +11,7 @@ pub mod included;
 pub mod journals;
 pub mod paths;
 pub mod pool;
+pub mod python;
 mod repository;
 pub mod secrets;
 pub mod setup;

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::base::ids::TaskId;
 use crate::check::ResolvedPlan;
 use crate::os::git::tree::Change;
-use crate::paths::{child, nfc};
+use crate::paths::nfc;
 use crate::team::ownership::{Access, Permission, as_file, path_sets};
 
 /// A path of the repository, as the plan would name it. `None` if it is outside the root.
@@ -82,13 +82,8 @@ pub fn named_outright(plan: &ResolvedPlan, task: TaskId) -> Vec<String> {
         .iter()
         .filter(|member| member.glob.is_literal());
     literals
-        .map(|member| from_top(plan, member.glob.named_path()))
+        .map(|member| plan.project.repo.path_from_top(member.glob.named_path()))
         .collect()
-}
-
-/// A path of the plan, as git would name it.
-pub fn from_top(plan: &ResolvedPlan, path: &str) -> String {
-    child(&plan.project.repo.root_from_top().to_string_lossy(), path)
 }
 
 /// The entry by which a task's owner has a path. `None` for a grant, and for an entry that takes every path.

@@ -34,11 +34,17 @@ enum Fate {
 
 /// `hidden` are the `.gitignore` files that hide themselves, which git would never commit.
 pub fn sort(job: &TaskJob<'_>, changes: Changes, hidden: &BTreeSet<String>) -> Result<Sorted> {
-    let added = changes.iter().filter(|(_, change)| change.old.is_none());
-    let private = BTreeSet::from_iter(ignored::among(
-        &job.context.repository.git,
-        added.map(|(path, _)| path),
-    )?);
+    let added = changes
+        .iter()
+        .filter(|(_, change)| change.old.is_none())
+        .map(|(path, _)| path);
+    let mut private =
+        BTreeSet::from_iter(ignored::among(&job.context.repository.git, added.clone())?);
+    private.extend(
+        added
+            .filter(|path| job.context.briefing.contains(*path))
+            .cloned(),
+    );
 
     let mut sorted = Sorted::default();
     for (path, change) in changes {

@@ -203,7 +203,7 @@ pub fn scripts_of(plan: &ResolvedPlan, command: Option<&str>) -> BTreeSet<String
         .into_iter()
         .filter_map(|call| call.script());
     scripts
-        .map(|script| paths::from_top(plan, &script))
+        .map(|script| plan.project.repo.path_from_top(&script))
         .collect()
 }
 

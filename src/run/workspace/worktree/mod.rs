@@ -12,7 +12,7 @@ pub use self::record::{Fresh, Loan, Record, slots};
 use self::registration::Registration;
 pub use self::registration::lock_list;
 use super::folder::Folder;
-use super::{Repository, ignored, submodules};
+use super::{Repository, ignored, python, submodules};
 use crate::base::error::Result;
 use crate::base::text::backticked_list;
 use crate::os::files;
@@ -101,6 +101,7 @@ impl<'a> Worktree<'a> {
         let open = vec![
             self.path().to_owned(),
             self.registration().folder,
+            python::folder_for(self.path()),
             common.join("objects"),
             common.join("lfs"),
         ];
@@ -131,6 +132,7 @@ impl<'a> Worktree<'a> {
         self.record.fresh = None;
         self.set_loan(None)?;
         files::remove_all(&self.own_file("included"))?;
+        files::remove_all(&python::folder_for(self.path()))?;
 
         let can_clean = self.has_files() && !self.path().join(".gitmodules").exists();
         if can_clean && self.folder.git.succeeds(&["clean", "-ffdxq"])? {
@@ -295,6 +297,7 @@ impl<'a> Worktree<'a> {
         // Without its index, a folder that is only half removed is not taken for one that the user has edited.
         files::remove_all(&self.folder.index)?;
         files::remove_all(&self.own_file("included"))?;
+        files::remove_all(&python::folder_for(self.path()))?;
         files::remove_all(self.path())?;
         self.registration().remove_if_of(self.path())
     }

@@ -1,6 +1,7 @@
 //! Gives a worktree a repository of its own for a while, so that a program may use all of git and change none of the user's.
 //!
-//! lint-staged, for one, keeps its backup in the stash, which all the worktrees of a repository share.
+//! All the worktrees of a repository share its stash, config and hooks. lint-staged keeps its backup in the first, and husky
+//! and pre-commit install themselves in the others.
 
 use std::path::Path;
 
@@ -52,12 +53,30 @@ impl Worktree<'_> {
         git.run(&["config", "core.bare", "false"])?;
         git.run(&["config", "lfs.storage", &text(&common.join("lfs"))])?;
         git.run(&["config", "include.path", &text(&common.join("config"))])?;
+        let hooks = self
+            .repository
+            .git
+            .ask(&["config", "--type=path", "core.hooksPath"])?;
+        if hooks.is_some_and(|hooks| Path::new(&hooks).is_absolute()) {
+            // Of two values the later counts, and `git config` would put this one before the included file.
+            let own = folder.join("own-hooks");
+            git.run(&[
+                "config",
+                "--file",
+                &text(&own),
+                "core.hooksPath",
+                &text(&folder.join("hooks")),
+            ])?;
+            git.run(&["config", "--add", "include.path", &text(&own)])?;
+        }
         for name in ["info/exclude", "info/attributes"]
             .into_iter()
             .filter(|name| common.join(name).is_file())
         {
             files::copy(&common.join(name), &folder.join(name))?;
         }
+
+        files::make_private_folder(&folder.join("hooks"))?;
 
         // A clone of a shallow repository has only the objects that its refs lead to.
         files::save(
