@@ -16,6 +16,7 @@ mod redo;
 mod runtimes;
 mod state;
 mod steering;
+mod surroundings;
 mod tasks;
 mod watching;
 mod worktrees;
