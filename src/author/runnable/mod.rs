@@ -1,6 +1,7 @@
 //! Adds what a draft needs to run unattended: its commands, the permissions for them, and owners for the manifests.
 
 mod footprint;
+mod scripts;
 mod toolchain;
 
 use super::draft::{Draft, Noted, RunSettings};
@@ -9,6 +10,7 @@ use crate::check::project::Project;
 use crate::paths::{PathEntry, child};
 use crate::repo::Repo;
 use footprint::Footprint;
+use scripts::Scripts;
 use toolchain::{Command, Package};
 
 /// Fills in `run`, `generated` and each writing task's `verify`, from the languages of what the tasks write.
@@ -22,17 +24,14 @@ pub fn make_runnable(draft: &mut Draft, project: &Project) {
     let setup: Vec<Command> = packages.iter().filter_map(|it| it.setup(repo)).collect();
     let tests: Vec<Command> = packages.iter().filter_map(|it| it.test_all(repo)).collect();
 
-    // A teammate may install what the manifests list, and nothing else.
-    let mut allowed_tools = Vec::new();
-    for command in &setup {
-        push_new(&mut allowed_tools, format!("Bash({})", command.program));
-    }
-    allow(&mut allowed_tools, &tests);
+    let scripts = Scripts::read(&project_files(repo), repo);
+    let mut allowed_tools = own_tools(&packages, &scripts, repo);
+    allow(&mut allowed_tools, &tests, &scripts);
 
     for (at, task) in draft.tasks.iter_mut().enumerate() {
         if task.verify.is_none() {
             let commands = footprint::checks(at, &footprints, repo);
-            allow(&mut allowed_tools, &commands);
+            allow(&mut allowed_tools, &commands, &scripts);
             task.verify = Command::join(&commands);
         }
     }
@@ -74,10 +73,63 @@ fn all_packages(footprints: &[Footprint], repo: &Repo) -> Vec<Package> {
     packages
 }
 
-fn allow(allowed_tools: &mut Vec<String>, commands: &[Command]) {
-    for command in commands {
-        push_new(allowed_tools, format!("Bash({} *)", command.program));
+/// The scripts and recipes at the root that test, build, check or generate, as lines of shell.
+#[allow(dead_code, reason = "`--goal` is yet to offer these to its model")]
+pub fn declared_commands(project: &Project) -> Vec<String> {
+    let scripts = Scripts::read(&project_files(&project.repo), &project.repo);
+    let commands = scripts.everyday("").map(|script| script.command());
+    commands.filter_map(|it| Command::join(&[it])).collect()
+}
+
+fn project_files(repo: &Repo) -> Vec<String> {
+    let mut files: Vec<String> = repo.files(&KNOWN.skipped).collect();
+    files.sort();
+    files
+}
+
+/// The rules that allow the scripts and the tools of the packages.
+fn own_tools(packages: &[Package], scripts: &Scripts<'_>, repo: &Repo) -> Vec<String> {
+    let mut rules = Vec::new();
+    let folders = packages.iter().flat_map(|it| [&it.folder, it.top(repo)]);
+    for script in folders.chain([""]).flat_map(|it| scripts.everyday(it)) {
+        let arguments = if scripts.is_unsafe_with_arguments(script) {
+            ""
+        } else {
+            " *"
+        };
+        push_new(
+            &mut rules,
+            format!("Bash({}{arguments})", script.command().program),
+        );
     }
+    for tool in packages.iter().flat_map(|package| package.tools(repo)) {
+        push_new(&mut rules, format!("Bash({tool} *)"));
+    }
+    rules
+}
+
+fn allow(allowed_tools: &mut Vec<String>, commands: &[Command], scripts: &Scripts<'_>) {
+    for command in commands {
+        let is_covered = |rule: &String| {
+            rule.strip_suffix("*)")
+                .is_some_and(|start| format!("Bash({} ", command.program).starts_with(start))
+        };
+        if !allowed_tools.iter().any(is_covered)
+            && !scripts.ships(&command.folder, &command.program)
+        {
+            allowed_tools.push(format!("Bash({} *)", command.program));
+        }
+    }
+}
+
+/// The text of a file. One that is missing or cannot be read is empty.
+fn read(repo: &Repo, file: &str) -> String {
+    let source = repo.read(file).ok().flatten();
+    source.map_or_else(String::new, |it| it.text().to_owned())
+}
+
+fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("the tests of `new` use each pattern")
 }
 
 fn push_new<T: PartialEq>(items: &mut Vec<T>, item: T) {

@@ -34,6 +34,8 @@ struct Language {
     test: Vec<Row>,
     test_files: Vec<Row>,
     check: Vec<Row>,
+    script_runners: Vec<Row>,
+    tools: Vec<Row>,
 }
 
 #[derive(Default, PartialEq, Deserialize)]
@@ -122,7 +124,7 @@ impl Package {
 
     pub fn setup(&self, repo: &Repo) -> Option<Command> {
         let (folder, row) = find(&self.language.setup, self.top(repo), repo)?;
-        Some(Command::new(folder, row.run.clone()?, &[]))
+        Some(Command::with_files(folder, row.run.clone()?, &[]))
     }
 
     /// Tests the whole workspace where there is a command for that, as a change may break the packages that use this one.
@@ -130,10 +132,29 @@ impl Package {
         let whole = self
             .workspace(repo)
             .and_then(|top| match &self.language.test_workspace {
-                Some(run) => Some(Command::new(top, run.clone(), &[])),
+                Some(run) => Some(Command::with_files(top, run.clone(), &[])),
                 None => self.command(&self.language.test, top, &[], repo),
             });
         whole.or_else(|| self.test(repo))
+    }
+
+    /// The programs of the language that a programmer runs in this package.
+    pub fn tools(&self, repo: &Repo) -> Vec<String> {
+        let rows = self.language.tools.iter();
+        let rows = rows.filter(|row| upwards(&self.folder).any(|folder| row.holds(folder, repo)));
+        let runner =
+            find(&self.language.runners, &self.folder, repo).and_then(|(_, row)| row.run.as_ref());
+        let programs = rows
+            .filter_map(|row| row.run.as_ref())
+            .flat_map(|run| run.split(", "));
+        programs
+            .map(|it| {
+                it.replace(
+                    "{run} ",
+                    &runner.map_or(String::new(), |it| format!("{it} ")),
+                )
+            })
+            .collect()
     }
 
     pub fn test(&self, repo: &Repo) -> Option<Command> {
@@ -161,13 +182,24 @@ impl Package {
             Some(runner) => format!("{runner} {run}"),
             None => run.clone(),
         };
-        Some(Command::new(folder, run, files))
+        Some(Command::with_files(folder, run, files))
     }
 }
 
+/// What runs the scripts of a manifest.
+pub fn script_runner(manifest: &str, repo: &Repo) -> String {
+    let row = Package::of_source(manifest, repo)
+        .and_then(|it| Some(find(&it.language.script_runners, &it.folder, repo)?.1));
+    row.and_then(|row| row.run.clone()).unwrap_or_default()
+}
+
 impl Command {
+    pub fn new(folder: &str, text: String) -> Self {
+        Self::with_files(folder, text, &[])
+    }
+
     /// `run` may end in a placeholder for the `files`, which start at the root and lie in `folder`.
-    fn new(folder: &str, run: String, files: &[&str]) -> Self {
+    fn with_files(folder: &str, run: String, files: &[&str]) -> Self {
         let (program, placeholder) = run.split_once(" {").unwrap_or((&run, ""));
         let inside = child(folder, "");
         let files = files.iter().filter_map(|file| file.strip_prefix(&inside));
