@@ -12,6 +12,7 @@ mod landing;
 mod leftovers;
 mod machine;
 mod misbehaviour;
+mod real_projects;
 mod redo;
 mod runtimes;
 mod state;

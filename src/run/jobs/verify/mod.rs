@@ -17,6 +17,9 @@ use crate::run::model::event::EventKind;
 use crate::run::model::{Answer, CheckOutcome, Examination, Findings, Work};
 use crate::run::workspace::worktree::Worktree;
 
+/// Formatters that still rewrite each other's work after this many runs of `pre-commit` will never agree.
+const MOST_HOOK_ROUNDS: usize = 8;
+
 /// A candidate in its task's worktree.
 struct Exam<'a> {
     job: &'a TaskJob<'a>,
@@ -101,20 +104,14 @@ impl Exam<'_> {
         }
         self.join_rewrites(Tool::Setup)?;
 
-        // A formatter that mends a file fails once, and then passes.
-        let mut failure = self.pre_commit()?;
-        if self.join_rewrites(Tool::PreCommit)? && failure.is_some() {
-            failure = self.pre_commit()?;
-            self.drop_rewrites()?;
-        }
+        let failure = self.pre_commit_until_settled()?;
         if let Some(failure) = self.unless_owed(failure)? {
             return Ok(CheckOutcome::Failed(failure));
         }
 
         let mut failure = self.verify()?;
         if self.join_rewrites(Tool::Verify)? {
-            let of_hook = self.pre_commit()?;
-            self.drop_rewrites()?;
+            let of_hook = self.pre_commit_until_settled()?;
             if let Some(failure) = self.unless_owed(of_hook)? {
                 return Ok(CheckOutcome::Failed(failure));
             }
@@ -159,6 +156,18 @@ impl Exam<'_> {
     fn verify(&self) -> Result<Option<String>> {
         let failure = self.shell.verify_task(self.job.id, &self.worktree)?;
         Ok(failure.map(|failure| failure.text))
+    }
+
+    /// A formatter that mends a file fails the hook, and what it writes may give another formatter work for the next round.
+    fn pre_commit_until_settled(&mut self) -> Result<Option<String>> {
+        let mut failure = None;
+        for _ in 0..MOST_HOOK_ROUNDS {
+            failure = self.pre_commit()?;
+            if !self.join_rewrites(Tool::PreCommit)? || failure.is_none() {
+                break;
+            }
+        }
+        Ok(failure)
     }
 
     fn pre_commit(&self) -> Result<Option<String>> {

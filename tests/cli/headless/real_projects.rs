@@ -1,0 +1,30 @@
+//! What the hooks and tools of real projects do to a run.
+
+use super::*;
+
+#[test]
+fn a_hook_runs_again_for_as_long_as_its_formatters_mend_something() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
+    team.hook(
+        "pre-commit",
+        "grep -qs untidy a/one || exit 0; sed 1d a/one >$TMPDIR/tidier; cp $TMPDIR/tidier a/one; exit 1",
+    );
+    team.part(
+        "one",
+        "for line in untidy untidy untidy tidy; do append a/one $line; done",
+    );
+
+    team.assert_ended(&team.go(&[]), 0, BOTH_DONE);
+    assert_eq!(team.on_branch("a/one").trim(), "tidy");
+}
+
+#[test]
+fn formatters_that_never_agree_fail_the_task() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
+    team.hook(
+        "pre-commit",
+        "git diff --cached --quiet -- a && exit; echo more >>a/one; exit 1",
+    );
+
+    team.assert_ended(&team.go(&[]), 1, "one failed, two done");
+}
