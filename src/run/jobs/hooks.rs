@@ -5,6 +5,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use textwrap::{Options, WordSeparator, WordSplitter};
+
 use super::shell::{Command, Failure, Shell};
 use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
@@ -18,6 +20,8 @@ use crate::run::workspace::{Repository, commit};
 const PRE_COMMIT: &str = "pre-commit";
 const PREPARE_MESSAGE: &str = "prepare-commit-msg";
 const CHECK_MESSAGE: &str = "commit-msg";
+/// In columns. No usual linter of commit messages wants a narrower body.
+const BODY_WIDTH: usize = 72;
 
 #[derive(Default)]
 pub struct Hooks {
@@ -70,7 +74,8 @@ pub fn pre_commit(
 
 /// The first message for a task's work that the hooks pass, as they leave it, or else their last refusal.
 ///
-/// The task's subject may need the prefix of the project's commits, and its report may be more than they allow.
+/// The task's subject may need the prefix of the project's commits, and its report may have lines that are too long, or be
+/// more than they allow.
 pub fn message(
     shell: &Shell<'_>,
     worktree: &Worktree<'_>,
@@ -83,7 +88,8 @@ pub fn message(
     let prefixed =
         CommitStyle::of(&worktree.repository.git).prefixed(&planned.subject, *planned.kind);
 
-    let mut reports = vec![report, ""];
+    let wrapped = wrap(report);
+    let mut reports = vec![report, &wrapped, ""];
     reports.dedup();
     let file = shell.temp_folder().join("COMMIT_EDITMSG");
 
@@ -102,6 +108,15 @@ pub fn message(
         }
         Ok(Err(refusal.expect("some message has been tried")))
     })
+}
+
+/// Paths and addresses stay in one piece.
+fn wrap(report: &str) -> String {
+    let options = Options::new(BODY_WIDTH)
+        .break_words(false)
+        .word_separator(WordSeparator::AsciiSpace)
+        .word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(report, options)
 }
 
 fn refusal_of(

@@ -28,3 +28,17 @@ fn formatters_that_never_agree_fail_the_task() {
 
     team.assert_ended(&team.go(&[]), 1, "one failed, two done");
 }
+
+#[test]
+fn a_report_is_wrapped_for_a_hook_that_refuses_long_lines() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
+    team.hook("commit-msg", r#"! grep -qE '.{81}' "$1""#);
+    let run = team
+        .part("one", "say=$(seq -f 'word%g' 40 | xargs)")
+        .go(&[]);
+
+    team.assert_ended(&run, 0, BOTH_DONE);
+    let messages = team.git(&["log", "--format=%B", "main..teamplan/t"]);
+    assert_eq!(messages.matches("word").count(), 40);
+    assert!(messages.lines().all(|line| line.len() <= 80));
+}
