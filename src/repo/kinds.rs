@@ -69,6 +69,12 @@ pub fn is_installed(path: &str) -> bool {
     TABLE.installed.0.is_match(path)
 }
 
+/// The outermost folder of dependencies or cache that a path lies in, with its slash.
+pub fn installed_folder(path: &str) -> Option<&str> {
+    let mut folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]);
+    folders.find(|folder| is_installed(folder))
+}
+
 /// Whether a path tells CI, git or an agent what to run.
 pub fn is_control(path: &str) -> bool {
     TABLE.controls.0.is_match(path)

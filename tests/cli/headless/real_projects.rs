@@ -42,3 +42,18 @@ fn a_report_is_wrapped_for_a_hook_that_refuses_long_lines() {
     assert_eq!(messages.matches("word").count(), 40);
     assert!(messages.lines().all(|line| line.len() <= 80));
 }
+
+#[test]
+fn caches_outside_a_tasks_paths_fail_nothing_and_are_named_by_their_folders() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
+    let files =
+        "a/one b/__pycache__/x.pyc node_modules/x/index.js node_modules/x/node_modules/y/index.js";
+    let part = format!("for file in {files}; do write $file; done");
+
+    team.assert_ended(&team.part("one", &part).go(&[]), 0, BOTH_DONE);
+    assert_eq!(team.landed(), "a/one b/two");
+    assert_says(
+        &team.run(&["report", PLAN]).success(),
+        &["`b/__pycache__/`", "`node_modules/`"],
+    );
+}

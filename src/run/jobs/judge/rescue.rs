@@ -59,8 +59,13 @@ pub fn keep_copies(
         files::copy(&worktree.path().join(path), &target.join(path))?;
     }
     if !left_out.is_empty() {
+        let advice = if left_out.iter().all(|path| kinds::is_installed(path)) {
+            "what a tool makes belongs in `.gitignore`"
+        } else {
+            "`files` has to name such a file"
+        };
         let message = format!(
-            "left {} out of its work; `files` has to name such a file",
+            "left {} out of its work; {advice}",
             backticked_list(left_out, "and")
         );
         job.emit(EventKind::Note { message });

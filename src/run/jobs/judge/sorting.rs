@@ -16,7 +16,8 @@ pub const LARGEST_GRANT: u64 = 1_000_000;
 pub struct Sorted {
     pub own: Changes,
     pub strays: Changes,
-    /// Logs, caches, keys and large files that the plan has not asked for, and what the user's checkout ignores.
+    /// Logs, caches, keys and large files that the plan has not asked for, and what the user's checkout ignores. A folder of
+    /// dependencies or a cache stands for its files.
     pub left_out: Vec<String>,
     /// The ignored files and folders in which the agent has written.
     pub ignored: Vec<String>,
@@ -59,10 +60,13 @@ pub fn sort(job: &TaskJob<'_>, changes: Changes, hidden: &BTreeSet<String>) -> R
         match fate {
             Fate::Lands => drop(sorted.own.insert(path, change)),
             Fate::Stray => drop(sorted.strays.insert(path, change)),
-            Fate::LeftOut => sorted.left_out.push(path),
+            Fate::LeftOut => sorted
+                .left_out
+                .push(kinds::installed_folder(&path).unwrap_or(&path).to_owned()),
             Fate::Dropped => {}
         }
     }
+    sorted.left_out.dedup();
     Ok(sorted)
 }
 
@@ -94,6 +98,12 @@ fn fate(job: &TaskJob<'_>, path: &str, change: &Change) -> Result<Fate> {
             paths::owning_entry(plan, job.id, path).is_none() && !paths::is_generated(plan, path)
         }
         Permission::Unowned if plan.team.grants_unowned() => true,
+        // Until a project has a `.gitignore`, whoever runs its tests makes caches in the paths of others.
+        Permission::Unowned | Permission::Forbidden
+            if change.old.is_none() && kinds::is_installed(path) =>
+        {
+            return Ok(Fate::LeftOut);
+        }
         Permission::Unowned | Permission::Protected | Permission::Forbidden => {
             return Ok(Fate::Stray);
         }
