@@ -49,7 +49,7 @@ pub fn run(
         only_in_pool = ignored_only_in_pool(&worktree, assignment.slots_lent)?;
         if probe.check == CheckId::OldTests {
             let undo = repository.changes_of(&work)?;
-            failure.text += &format!("\n{}", old_tests::patch_undone(context, &work, &undo)?);
+            failure.text += &format!("\n{}", old_tests::patch_undone(&shell, &work, &undo)?);
         }
     } else if probe.with_ignored_of.is_none() {
         worktree.record.fresh = Some(Fresh {

@@ -57,3 +57,25 @@ fn caches_outside_a_tasks_paths_fail_nothing_and_are_named_by_their_folders() {
         &["`b/__pycache__/`", "`node_modules/`"],
     );
 }
+
+#[test]
+fn the_patch_to_accept_has_only_the_changed_settings_and_a_long_one_is_kept_whole() {
+    let manifest =
+        "[project]\nname = 'shop' # Kept short.\nversion = '1'\n\n[tool.pytest]\nstrict = true\n";
+    let plan = [
+        PRIVATE,
+        TEAMMATES,
+        &verified("grep -q 3000 a/tests/data", "true"),
+    ];
+    let files = [("a/pyproject.toml", manifest), ("a/tests/data", "0\n")];
+    let team = Team::with_files(&plan, &files);
+    team.part(
+        "one",
+        "append a/pyproject.toml 'quiet = true'; seq 0 3000 >a/tests/data",
+    );
+
+    team.assert_ended(&team.go(&[]), 1, "one failed, two done");
+    let patch = team.sh("cat .git/teamplan/t/logs/one/1/old-tests.patch");
+    assert_says(&patch, &["+quiet = true", "+3000"]);
+    assert!(!patch.contains("Kept short"), "{patch}");
+}

@@ -7,13 +7,15 @@ use crate::base::error::Result;
 use crate::base::shell::invocations;
 use crate::base::text::{backticked_list, shorten};
 use crate::check::ResolvedPlan;
+use crate::os::files;
 use crate::os::git::Git;
 use crate::os::git::tree::{Change, Changes, accumulate};
 use crate::plan::enums::Kind;
 use crate::repo::kinds;
-use crate::run::jobs::{Context, TaskJob};
+use crate::run::jobs::TaskJob;
+use crate::run::jobs::shell::Shell;
 use crate::run::model::{TaskState, Work};
-use crate::run::workspace::paths;
+use crate::run::workspace::{Repository, paths};
 
 /// In characters, of the patch that a failure shows.
 const LONGEST_PATCH: usize = 6000;
@@ -118,7 +120,7 @@ impl Tampering {
         };
 
         if !self.skips.is_empty() {
-            let patch = patch_undone(job.context, &undone(&self.skips)?, &self.skips)?;
+            let patch = patch_undone(&exam.shell, &undone(&self.skips)?, &self.skips)?;
             return Ok(Some(format!(
                 "it skips an old test in {}\n{patch}",
                 backticked_list(self.skips.keys(), "and")
@@ -147,7 +149,7 @@ impl Tampering {
         Ok(Some(format!(
             "it passes only with its change to {}\nwithout that, {failure}\n{}",
             backticked_list(self.undo.keys(), "and"),
-            patch_undone(job.context, &put_back, &self.undo)?
+            patch_undone(&exam.shell, &put_back, &self.undo)?
         )))
     }
 }
@@ -207,14 +209,46 @@ pub fn scripts_of(plan: &ResolvedPlan, command: Option<&str>) -> BTreeSet<String
         .collect()
 }
 
-/// The changes that `put_back` has undone, as a patch to read.
-pub fn patch_undone(context: &Context<'_>, put_back: &Work, undo: &Changes) -> Result<String> {
-    let patch = context.repository.git.patch(
-        [&put_back.head.tree, &put_back.base.tree],
-        &[],
-        undo.keys(),
-    )?;
-    Ok(shorten(&context.secrets.mask(&patch), LONGEST_PATCH).into_owned())
+/// The changes that `put_back` has undone, as a patch to read. A long one is cut, and kept whole among the logs.
+pub fn patch_undone(shell: &Shell<'_>, put_back: &Work, undo: &Changes) -> Result<String> {
+    let repository = &shell.context.repository;
+    let changed = with_manifests_laid_out(repository, put_back, undo)?;
+    let trees = [&*put_back.head.tree, &*changed.head.tree];
+    let patch = repository.git.patch(trees, &[], undo.keys())?;
+    let patch = shell.context.secrets.mask(&patch);
+
+    let start = shorten(&patch, LONGEST_PATCH);
+    if start == patch {
+        return Ok(patch);
+    }
+    let file = shell.logs.join("old-tests.patch");
+    files::save(&file, &format!("{patch}\n"))?;
+    Ok(format!(
+        "{start}\n`{}` has the whole change",
+        repository.shown(&file)
+    ))
+}
+
+/// The tree that `put_back` was made from. Its manifests lose their comments and layout, as those that were put back have.
+fn with_manifests_laid_out(
+    repository: &Repository,
+    put_back: &Work,
+    undo: &Changes,
+) -> Result<Work> {
+    let git = &repository.git;
+    let mut layouts = Changes::new();
+    for (path, change) in undo.iter().filter(|(path, _)| kinds::is_manifest(path)) {
+        if let Some(entry) = &change.old
+            && let Some(text) = test_settings::laid_out_anew(path, &git.text_of(entry)?)
+        {
+            let change = Change {
+                old: Some(entry.clone()),
+                new: Some(git.entry_with(entry, &text)?),
+            };
+            layouts.insert(path.clone(), change);
+        }
+    }
+    repository.work_of(&put_back.base, &layouts, "Lay out the manifests")
 }
 
 /// What puts back, in a tree, all that the tasks have changed unasked. Later changes that the plan has asked for stay.

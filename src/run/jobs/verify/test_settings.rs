@@ -40,16 +40,7 @@ pub fn restored(path: &str, old: &str, new: &str, commands: &str) -> Option<Stri
     }
 
     let (_, settings) = SETTINGS.iter().find(|(manifest, _)| *manifest == name)?;
-    let is_toml = name.ends_with(".toml");
-    let read = |text: &str| -> Option<Value> {
-        let text = text.trim_start_matches('\u{feff}');
-        if is_toml {
-            toml::from_str(text).ok()
-        } else {
-            serde_json::from_str(text).ok()
-        }
-    };
-    let (old, new) = (read(old)?, read(new)?);
+    let (old, new) = (read(path, old)?, read(path, new)?);
 
     let scripts = test_scripts(&old, commands)
         .into_iter()
@@ -60,10 +51,28 @@ pub fn restored(path: &str, old: &str, new: &str, commands: &str) -> Option<Stri
     }
 
     (restored != new).then_some(())?;
-    if is_toml {
-        toml::to_string(&restored).ok()
+    write(path, &restored)
+}
+
+/// A manifest in the layout that [`restored`] gives it, so that the two differ only in their settings.
+pub fn laid_out_anew(path: &str, text: &str) -> Option<String> {
+    write(path, &read(path, text)?)
+}
+
+fn read(path: &str, text: &str) -> Option<Value> {
+    let text = text.trim_start_matches('\u{feff}');
+    if path.ends_with(".toml") {
+        toml::from_str(text).ok()
     } else {
-        serde_json::to_string_pretty(&restored).ok()
+        serde_json::from_str(text).ok()
+    }
+}
+
+fn write(path: &str, manifest: &Value) -> Option<String> {
+    if path.ends_with(".toml") {
+        toml::to_string(manifest).ok()
+    } else {
+        serde_json::to_string_pretty(manifest).ok()
     }
 }
 
@@ -117,7 +126,7 @@ fn put(mut document: &mut Value, pointer: &str, value: Option<&Value>) {
 
     match (document.as_object_mut(), value) {
         (Some(table), Some(value)) => drop(table.insert(last.clone(), value.clone())),
-        (Some(table), None) => drop(table.remove(last)),
+        (Some(table), None) => drop(table.shift_remove(last)),
         (None, _) => {}
     }
 }
