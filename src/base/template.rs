@@ -61,6 +61,9 @@ fn add_escape_filters(environment: &mut Environment<'_>) {
     environment.add_filter("codes", code_spans);
     environment.add_filter("fenced", code_block);
     environment.add_filter("markdown", escape::markdown);
+    environment.add_filter("shorten", |text: &str, most: usize| {
+        text::shorten(text, most).into_owned()
+    });
     environment.add_filter("line", text::one_line);
     environment.add_filter("cell", table_cell);
     environment.add_filter("shell", escape::quote);

@@ -31,6 +31,7 @@ mod script_args;
 mod show;
 mod status;
 mod suggest;
+mod tell;
 mod verdict;
 
 use std::fmt::Display;
@@ -79,6 +80,8 @@ enum Command {
     Status(status::Arguments),
     /// Show what a task's agent did and said, and what its `verify` printed
     Logs(logs::Arguments),
+    /// Answer a task's question, or give it a note, during a run or between two
+    Tell(tell::Arguments),
     /// Write up a run for a pull request
     Report(report::Arguments),
     /// Remove a team's worktrees and logs, and keep its branch
@@ -196,6 +199,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Exit> {
         Command::Run(arguments) => run::run(&arguments, options),
         Command::Status(arguments) => status::run(&arguments, options),
         Command::Logs(arguments) => logs::run(&arguments, options),
+        Command::Tell(arguments) => tell::run(&arguments, options),
         Command::Report(arguments) => report::run(&arguments, options),
         Command::Clean(arguments) => clean::run(&arguments, options),
         Command::Show(arguments) => show::run(&arguments, options),

@@ -4,7 +4,6 @@ use std::io;
 use std::time::SystemTime;
 
 use super::{TextOrJson, output};
-use crate::base::error::Result;
 use crate::base::escape;
 use crate::launch::StateFolder;
 use crate::run::model::Timestamp;
@@ -46,16 +45,5 @@ impl Progress {
                 output::print(&escape::json_line(event)).ok();
             }
         }
-    }
-
-    /// Prints the closing report: in place of the live view, and out of the way of JSON.
-    pub fn finish(self, report: &str) -> Result<()> {
-        if let Self::Json = self {
-            output::log(report);
-            return Ok(());
-        }
-
-        drop(self);
-        output::print(report)
     }
 }

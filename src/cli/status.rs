@@ -28,7 +28,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let saved = last_run.saved()?;
     let planned;
     let snapshot = match &saved {
-        Some(run) => Snapshot::new(run),
+        Some(run) => Snapshot::new(run, last_run.project.repo.root()),
         None => {
             planned = RunState::before_any_run(last_run.outline()?);
             Snapshot::before_any_run(&planned)

@@ -1,13 +1,13 @@
 //! What a teammate is told. It has seen nothing else, so the prompt stands alone.
 
-mod giving_up;
+mod endings;
 mod handoff;
 pub mod unattended;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-pub use giving_up::{reason_for_giving_up, reason_for_no_change};
+pub use endings::{open_points, question_in, reason_for_giving_up, reason_for_no_change};
 pub use handoff::handoff;
 
 use crate::base::ids::{Owner, TaskId, TeammateId};

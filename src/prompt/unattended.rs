@@ -27,8 +27,14 @@ pub struct History {
     pub has_earlier_work: bool,
     pub failure: Option<String>,
     pub objections: Vec<String>,
-    /// What the user said in asking for it to be done again.
+    /// What the user has told it.
     pub note: Option<String>,
+    /// Whether that asks for a change to work that has landed.
+    pub is_amending: bool,
+    /// The report that the note may answer.
+    pub last_report: Option<String>,
+    /// The patch of the work that the user has discarded.
+    pub discarded: Option<String>,
     /// What has become of its worktree since the last try.
     pub news: Option<String>,
     /// A command that runs its `verify`, and that the client is sure to allow.

@@ -128,6 +128,18 @@ pub fn events_of(context: &Context<'_>, state: &RunState, fact: &Fact) -> Vec<An
                 },
             )]
         }
+        Fact::TaskAsked(task, question) => vec![(
+            Some(*task),
+            EventKind::TaskAsked {
+                question: question.clone(),
+            },
+        )],
+        Fact::Told(task, _) => vec![(
+            Some(*task),
+            EventKind::Note {
+                message: "has a note from you".to_owned(),
+            },
+        )],
         Fact::TaskStopped(task) => vec![(Some(*task), EventKind::TaskStopped)],
         Fact::RunEnded { is_success } => vec![(
             None,

@@ -17,13 +17,14 @@ use super::model::event::{EventKind, RunEvent};
 use super::model::{Entry, Fact, JobId, Order, RunState, Timestamp};
 use super::start::Opening;
 use super::store::Writer;
-use super::{Request, announce};
+use super::{Request, announce, notes};
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
+use crate::os::files;
 
 /// How long the run stays silent before it says what is still running.
 const HEARTBEAT: Duration = Duration::from_mins(1);
-/// How often a run that waits looks whether it has been stopped.
+/// How often a run that waits looks whether it has been stopped, or left a note.
 const POLL: Duration = Duration::from_millis(200);
 
 pub struct Driver<'a> {
@@ -38,6 +39,8 @@ pub struct Driver<'a> {
     events: File,
     /// When an event last had a line of progress.
     last_line: Instant,
+    /// When it last looked for notes.
+    last_look: Instant,
 }
 
 impl<'a> Driver<'a> {
@@ -64,6 +67,7 @@ impl<'a> Driver<'a> {
             watcher: request.report,
             events: events.map_err(|cause| Error::file("write", &file, cause))?,
             last_line: Instant::now(),
+            last_look: Instant::now(),
         };
         driver.report(None, announce::start_of(&driver.state));
         Ok(driver)
@@ -82,6 +86,7 @@ impl<'a> Driver<'a> {
     where
         'a: 'scope,
     {
+        self.take_notes()?;
         while self.state.run.end.is_none() {
             while let Ok(message) = self.messages.try_recv() {
                 self.take_in(message)?;
@@ -126,7 +131,10 @@ impl<'a> Driver<'a> {
     fn await_fact(&mut self, alarm: Option<Timestamp>) -> Result<()> {
         loop {
             let left = alarm.map_or(POLL, |time| time.since(now()).min(POLL));
-            if left.is_zero() || self.is_newly_stopped() {
+            if left.is_zero()
+                || self.is_newly_stopped()
+                || self.last_look.elapsed() >= POLL && self.take_notes()?
+            {
                 return Ok(());
             }
             if let Ok(message) = self.messages.recv_timeout(left)
@@ -141,6 +149,19 @@ impl<'a> Driver<'a> {
                 self.report(None, EventKind::StillRunning { tasks });
             }
         }
+    }
+
+    /// Returns whether the user had left any.
+    fn take_notes(&mut self) -> Result<bool> {
+        self.last_look = Instant::now();
+        let notes = notes::waiting(&self.context.repository.state, &self.state);
+        let has_any = !notes.is_empty();
+
+        for (file, fact) in notes {
+            self.record(fact)?;
+            files::remove_all(&file)?;
+        }
+        Ok(has_any)
     }
 
     fn is_newly_stopped(&self) -> bool {

@@ -10,6 +10,7 @@ pub mod engine;
 mod jobs;
 pub mod migration;
 pub mod model;
+pub mod notes;
 pub mod outline;
 mod preview;
 mod request;
@@ -20,7 +21,7 @@ pub mod workspace;
 use std::sync::{Arc, mpsc};
 
 pub use self::preview::preview;
-pub use self::request::{Redo, Request};
+pub use self::request::{Amendment, Redo, Request};
 
 use self::driver::Driver;
 use self::jobs::{Context, Hooks, Message};

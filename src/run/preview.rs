@@ -24,8 +24,8 @@ struct Preview<'a> {
     delivers: bool,
     setup: Option<&'a str>,
     verify: Option<&'a str>,
-    /// The task that `--redo` names.
-    redo: Option<&'a str>,
+    /// The tasks whose work `--redo` would discard.
+    discarded: Vec<String>,
     steps: Vec<Step<'a>>,
 }
 
@@ -48,10 +48,18 @@ pub fn preview(preflight: &Preflight, request: &Request<'_>) -> Result<String> {
     start::check(&repository, &preflight.checked, request, &state)?;
     let agents = jobs::find_agents(team, request.claude)?;
 
-    let redo = request.redo.as_ref().map(|redo| redo.task);
+    let first = request
+        .redo
+        .as_ref()
+        .and_then(|redo| state.find_task(redo.task));
+    let discarded = state.outline.ids(
+        first
+            .map(|first| start::affected(&state, first))
+            .unwrap_or_default(),
+    );
     let done = state
         .all_tasks()
-        .filter(|(id, task)| task.is_done() && redo != Some(id));
+        .filter(|(id, task)| task.is_done() && !discarded.iter().any(|other| other == id));
     let done: BTreeSet<&str> = done.map(|(id, _)| id).collect();
 
     let mut steps = Vec::new();
@@ -74,7 +82,7 @@ pub fn preview(preflight: &Preflight, request: &Request<'_>) -> Result<String> {
         delivers: team.delivers_to_checkout(),
         setup: team.settings.setup.as_deref(),
         verify: team.settings.verify.as_deref(),
-        redo,
+        discarded,
         steps,
     };
     Ok(printable_lines(&template::render("preview.txt", &preview)))

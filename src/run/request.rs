@@ -13,6 +13,9 @@ pub struct Request<'a> {
     pub jobs: Option<usize>,
     pub restart: bool,
     pub redo: Option<Redo<'a>>,
+    pub amend: Option<Amendment<'a>>,
+    /// Whether to move the work onto `HEAD` first.
+    pub rebase: bool,
     /// The ids of the tasks to take as they stand, as typed.
     pub accept: &'a [String],
     pub runs_hooks: bool,
@@ -31,6 +34,12 @@ pub struct Redo<'a> {
     /// The id of the task, as typed.
     pub task: &'a str,
     pub note: Option<&'a str>,
+}
+
+pub struct Amendment<'a> {
+    /// The id of a task or a path, as typed.
+    pub target: &'a str,
+    pub note: &'a str,
 }
 
 impl Request<'_> {

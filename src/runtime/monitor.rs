@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::ExitStatus;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::guard_notes::GuardNotes;
@@ -37,6 +38,8 @@ pub struct Bounds<'a> {
     pub supervisor: &'a Supervisor,
     pub fence: Option<&'a Fence>,
     pub timeout: Option<Duration>,
+    /// Set from another thread to stop this call alone.
+    pub is_cancelled: &'a AtomicBool,
     /// A folder for the call's [`PROMPT_FILE`], [`STREAM_FILE`] and [`ERRORS_FILE`].
     pub logs: &'a Path,
 }
@@ -114,7 +117,9 @@ impl Agent {
 
 impl Monitor<'_> {
     fn read(&mut self, piece: &[u8]) -> ControlFlow<()> {
-        if self.stopped_with.is_none() && self.bounds.supervisor.signal().is_some() {
+        let is_unwanted = self.bounds.supervisor.signal().is_some()
+            || self.bounds.is_cancelled.load(Ordering::SeqCst);
+        if self.stopped_with.is_none() && is_unwanted {
             self.stopped_with = Some(self.reported().unwrap_or(Outcome::Stopped));
         }
 

@@ -40,6 +40,7 @@ impl Agent {
             passed_on: &[],
         };
         let bounds = Bounds {
+            is_cancelled: &false.into(),
             supervisor,
             fence: None,
             timeout: question.timeout,

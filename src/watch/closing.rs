@@ -1,32 +1,29 @@
 //! What a run prints when it has ended.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 
 use super::activity::Activities;
+use super::advice::Advice;
 use super::table::Table;
 use super::{progress, saved_events};
 use crate::base::error::Result;
-use crate::base::escape::{printable, printable_lines, quote};
+use crate::base::escape::{printable, printable_lines};
 use crate::base::ids::TaskId;
 use crate::base::template;
-use crate::base::text::{
-    backticked, backticked_list, columns, count, dollars, duration, one_line, shorten,
-};
+use crate::base::text::{backticked, backticked_list, columns, count, duration, one_line, shorten};
 use crate::check::ResolvedPlan;
+use crate::os::files;
 use crate::prompt;
-use crate::run::engine::shares;
 use crate::run::model::event::EventKind;
-use crate::run::model::{
-    Blame, CheckId, Delivery, Limit, Resume, RunState, Stage, Status, TaskState,
-};
+use crate::run::model::{Blame, CheckId, RunState, Stage, Status, TaskState};
+use crate::run::workspace::drift::Drift;
 use crate::run::workspace::worktree::Worktree;
 use crate::run::workspace::{Repository, journals};
-use crate::runtime;
 
 const LONGEST_ID: usize = 40;
 const LONGEST_REASON: usize = 400;
+/// For each task.
+const MOST_OPEN_POINTS: usize = 5;
 const MOST_SETBACKS: usize = 20;
 
 /// The context of `closing.txt`.
@@ -37,12 +34,15 @@ struct Summary<'a> {
     recheck: Vec<String>,
     table: String,
     failures: Vec<String>,
+    questions: Vec<String>,
+    open_points: Vec<String>,
     unneeded: Vec<String>,
     changed_tests: Vec<String>,
     left_out: Vec<String>,
     strays: Vec<String>,
     grants: Vec<String>,
     worktrees: Vec<String>,
+    /// The file that has the note for whoever curates `MEMORY.md`.
     handoff: Option<String>,
 
     done: usize,
@@ -58,20 +58,29 @@ struct Summary<'a> {
 
 pub fn render(plan: &ResolvedPlan, state: &RunState) -> Result<String> {
     let repository = Repository::open(plan.project.repo.root(), &plan.team.name, None, drop)?;
-    let handoff = || prompt::handoff(&plan.team, &learned(plan, &repository));
+    let drift = Drift::of(&repository.git, &state.tip.commit).unwrap_or_default();
+    let advice = Advice::new(plan, state, drift.as_ref());
+
+    // A full disk is no reason to withhold the rest.
+    let handoff = repository.state.path().join("handoff.txt");
+    let is_saved = files::save(
+        &handoff,
+        &printable_lines(&prompt::handoff(&plan.team, &learned(plan, &repository))),
+    )
+    .is_ok();
 
     let mut summary = Summary {
         verify: verify(state),
         recheck: recheck(state),
         table: table(plan, state),
-        handoff: (!state.run.is_stopping).then(handoff),
+        handoff: is_saved.then(|| repository.shown(&handoff)),
         done: state.tasks_where(TaskState::is_done).count(),
         total: state.tasks.len(),
         branch: &state.outline.branch,
         is_in_checkout: state.outline.delivers && state.is_success(),
         logs: repository.shown(&repository.state.logs()),
-        remarks: remarks(state),
-        next: columns(&next_commands(plan, state)),
+        next: columns(&advice.commands),
+        remarks: advice.remarks,
         ..Summary::default()
     };
     for task in state.tasks.keys() {
@@ -99,6 +108,15 @@ impl Summary<'_> {
                 "{id}: {}",
                 shorten(&one_line(&reason), LONGEST_REASON)
             ));
+        }
+        self.questions
+            .extend(task.question().map(|question| format!("{id}: {question}")));
+        for point in prompt::open_points(&task.report)
+            .into_iter()
+            .take(MOST_OPEN_POINTS)
+        {
+            self.open_points
+                .push(format!("{id}: {}", shorten(point, LONGEST_REASON)));
         }
         if !task.findings.changed_tests.is_empty() {
             self.changed_tests.push(format!(
@@ -250,147 +268,6 @@ fn table(plan: &ResolvedPlan, state: &RunState) -> String {
     total.push(state.spent.to_string());
     lines.push(total);
     columns(&lines)
-}
-
-fn remarks(state: &RunState) -> Vec<String> {
-    let run = &state.run;
-    let max_cost = state.outline.max_cost;
-
-    let mut remarks = Vec::from_iter(
-        run.trouble
-            .iter()
-            .map(|trouble| format!("The run has failed: {trouble}.")),
-    );
-    for limit in run.limits.values() {
-        if let Limit::Halted(advice) = limit {
-            remarks.push(advice.clone());
-        }
-    }
-
-    if let Some(most) = max_cost.filter(|_| shares::is_out_of_money(state)) {
-        remarks.push(format!(
-            "The `max_cost` of {} is spent. To go on, raise it and run again.",
-            dollars(most)
-        ));
-    } else if run.is_stopping && !state.is_success() {
-        remarks
-            .push("The run was stopped. Run again to go on: what is done is skipped.".to_owned());
-    } else if !awaiting_accept(state).is_empty() {
-        remarks.push("The work is kept, and passes only with a change to what judges it. Read that change above.".to_owned());
-    } else if state.lineup.is_complete() && state.has_only_idle_writers() {
-        remarks.push("No task has changed anything, so the run has failed.".to_owned());
-    } else if first_failed(state).is_some() {
-        remarks.push(
-            "Run again to go on: what is done is skipped, and a failed task is told why it failed."
-                .to_owned(),
-        );
-    } else if let Some(&check) = run.closing.blames.keys().next() {
-        let check = if check == CheckId::Plan {
-            "The plan's `verify`"
-        } else {
-            "The recheck"
-        };
-        remarks.push(format!("{check} failed. Run again to repeat it."));
-    } else if let Some(Delivery::Obstructed(paths)) = &run.closing.delivery {
-        remarks.push(format!(
-            "It has passed, and none of it is in the checkout, since it would overwrite your changes to {}. \
-             Commit those and merge the branch, or put them aside and run again.",
-            backticked_list(paths, "and")
-        ));
-    }
-
-    if state.is_success() && !state.has_checks() {
-        remarks
-            .push("Nothing was checked: neither the plan nor any task has a `verify`.".to_owned());
-    }
-    if max_cost.is_some() && state.spent.has_unknown_cost {
-        remarks.push(
-            "Some call did not report its cost, so `max_cost` could not count it.".to_owned(),
-        );
-    }
-    remarks
-}
-
-/// The tasks that can go on only if the user accepts what they did to old tests.
-fn awaiting_accept(state: &RunState) -> Vec<TaskId> {
-    match Vec::from_iter(state.run.closing.blames.values())[..] {
-        [Blame::ChangedTests(tasks)] => tasks.clone(),
-        _ => state
-            .tasks_where(|task| task.stage.resume() == Resume::OnceAccepted)
-            .collect(),
-    }
-}
-
-fn first_failed(state: &RunState) -> Option<TaskId> {
-    state
-        .tasks_where(|task| matches!(task.stage, Stage::Failed { .. }))
-        .next()
-}
-
-fn next_commands(plan: &ResolvedPlan, state: &RunState) -> Vec<Vec<String>> {
-    let branch = quote(&state.outline.branch);
-    let base = state.base.as_ref().map_or("", |base| base.short());
-
-    let mut commands = Vec::new();
-    if state.is_success() && state.outline.delivers {
-        commands.push(("git status".to_owned(), "see the work, then commit it"));
-        commands.push((runtime::command(plan, "clean"), "remove the worktrees"));
-    } else if state.run.closing.delivery.is_some() {
-        commands.push((format!("git log --stat {base}..{branch}"), "read the work"));
-        commands.push((runtime::command(plan, "report"), "write it up"));
-        let purpose = if state.has_checks() {
-            "take it"
-        } else {
-            "once you have checked it yourself"
-        };
-        commands.push((format!("git merge {branch}"), purpose));
-        commands.push((runtime::command(plan, "clean"), "remove the worktrees"));
-    } else {
-        commands.extend(commands_after_failure(plan, state));
-    }
-
-    let rows = commands
-        .into_iter()
-        .map(|(command, purpose)| vec![command, format!("# {purpose}")]);
-    rows.collect()
-}
-
-fn commands_after_failure(plan: &ResolvedPlan, state: &RunState) -> Vec<(String, &'static str)> {
-    let run_again = runtime::command(plan, "run") + &plan.project.run_flags();
-    let id = |task: TaskId| quote(&state.outline.tasks[task].id);
-
-    let mut commands = Vec::new();
-    if let Some(id) = first_failed(state).map(id) {
-        let separator = if id.starts_with('-') { " -- " } else { " " };
-        commands.push((
-            runtime::command(plan, "logs") + separator + &id,
-            "see why it failed",
-        ));
-    }
-
-    let mut culprits = BTreeSet::new();
-    for blame in state.run.closing.blames.values() {
-        if let Blame::Task { task, .. } | Blame::Ignored { task, .. } = blame {
-            culprits.insert(id(*task));
-        }
-    }
-    for id in awaiting_accept(state).into_iter().map(id) {
-        commands.push((
-            format!("{run_again} --accept={id}"),
-            "take its change to the tests",
-        ));
-        culprits.insert(id);
-    }
-    if state.lineup.is_complete() && state.has_only_idle_writers() {
-        return vec![(format!("{run_again} --restart"), "begin again")];
-    }
-    for id in &culprits {
-        commands.push((format!("{run_again} --redo={id}"), "do it again"));
-    }
-    if culprits.is_empty() {
-        commands.push((run_again, "go on"));
-    }
-    commands
 }
 
 /// What a run can know of it. The teammates' own notes are in their journals and reports.

@@ -1,6 +1,7 @@
 //! Shows a run, while it lasts and afterwards, from its state and its events. Nothing here changes either.
 
 mod activity;
+mod advice;
 pub mod closing;
 pub mod experience;
 pub mod live;

@@ -71,6 +71,9 @@ pub(super) fn wording(event: &RunEvent) -> Option<String> {
         } => "is done and on the branch".to_owned(),
         EventKind::TaskDone { commit: None, .. } => "is done".to_owned(),
         EventKind::TaskFailed { reason } => format!("failed: {reason}"),
+        EventKind::TaskAsked { question } => {
+            format!("asks: {question}\n`teamplan tell` answers it, from any terminal")
+        }
         EventKind::TaskStopped => "was stopped".to_owned(),
 
         EventKind::Paused {

@@ -17,6 +17,10 @@ use crate::team::Task;
 
 /// A pull request's text has room for only so much.
 const MOST_FILES: usize = 50;
+/// In bytes. GitHub takes 65,536 characters.
+const LONGEST_REPORT: usize = 65_000;
+/// In characters. An agent's report or a failure is cut no further than to about this.
+const SHORTEST_TEXT: usize = 300;
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -34,6 +38,8 @@ pub struct Report<'a> {
     tasks: Vec<TaskReport<'a>>,
     /// The checks that the run closed with.
     checks: &'a [CheckResult],
+    longest_text: usize,
+    most_tasks: usize,
 }
 
 #[derive(Default, Serialize)]
@@ -100,13 +106,27 @@ impl<'a> Report<'a> {
             done,
             seconds: tasks.iter().map(|task| task.seconds).sum(),
             cost: state.spent.to_string(),
+            most_tasks: tasks.len(),
+            longest_text: LONGEST_REPORT,
             tasks,
             checks: &state.checks,
         }
     }
 
-    pub fn markdown(&self) -> String {
-        printable_lines(&template::render("report.md", self))
+    /// As much as fits a pull request: the texts are cut shorter and shorter, and then the later tasks are left out.
+    pub fn markdown(mut self) -> String {
+        loop {
+            let text = printable_lines(&template::render("report.md", &self));
+            if text.len() <= LONGEST_REPORT || self.most_tasks == 0 {
+                return text;
+            }
+
+            if self.longest_text > SHORTEST_TEXT {
+                self.longest_text /= 2;
+            } else {
+                self.most_tasks = self.most_tasks * 3 / 4;
+            }
+        }
     }
 
     pub fn html(&self, folder: &StateFolder) -> String {

@@ -1,5 +1,6 @@
 //! Where a team's last run stands, for `teamplan status`.
 
+use std::path::Path;
 use std::time::SystemTime;
 
 use serde::Serialize;
@@ -9,8 +10,11 @@ use super::table::{Row, Screen, Table};
 use super::{SavedRun, no_run, saved_events};
 use crate::base::escape::{self, printable};
 use crate::base::text::backticked;
+use crate::os::git::Git;
 use crate::plan::enums::Workspace;
+use crate::repo::Repo;
 use crate::run::model::{Evidence, RunState, Spending, Status, Timestamp};
+use crate::run::workspace::drift::Drift;
 
 /// The latest action of each running task is looked for in this much of the events.
 const RECENT_BYTES: u64 = 128 << 10;
@@ -20,6 +24,7 @@ pub struct Snapshot<'a> {
     status: RunStatus,
     activities: Activities,
     now: Timestamp,
+    drift: Option<Drift>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -43,6 +48,7 @@ struct Document<'a> {
     branch: &'a str,
     started: Option<Timestamp>,
     ended: Option<Timestamp>,
+    base_moved: Option<&'a Drift>,
     #[serde(flatten)]
     spent: Spending,
     tasks: Vec<TaskEntry<'a>>,
@@ -59,10 +65,12 @@ struct TaskEntry<'a> {
     spent: Spending,
     latest_action: Option<&'a str>,
     evidence: Option<Evidence>,
+    question: Option<&'a str>,
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(run: &'a SavedRun) -> Self {
+    /// `root` is that of the plan.
+    pub fn new(run: &'a SavedRun, root: &Path) -> Self {
         let state = run.state();
         let status = match state.run.end {
             Some((_, true)) => RunStatus::Succeeded,
@@ -85,6 +93,8 @@ impl<'a> Snapshot<'a> {
             status,
             activities,
             now,
+            drift: Repo::checkout_above(root)
+                .and_then(|top| Drift::of(&Git::new(top), &state.tip.commit).ok()?),
         }
     }
 
@@ -95,6 +105,7 @@ impl<'a> Snapshot<'a> {
             status: RunStatus::NoRun,
             activities: Activities::default(),
             now: planned.updated,
+            drift: None,
         }
     }
 
@@ -116,6 +127,9 @@ impl<'a> Snapshot<'a> {
         for line in self.table().lines(Screen::unlimited(has_colour)) {
             text.extend([&line, "\n"]);
         }
+        if let Some(drift) = &self.drift {
+            text += &format!("note: {}\n", printable(&drift.describe()));
+        }
         text
     }
 
@@ -131,6 +145,7 @@ impl<'a> Snapshot<'a> {
             branch: &outline.branch,
             started: (self.status != RunStatus::NoRun).then_some(run.started),
             ended: run.end.map(|(time, _)| time),
+            base_moved: self.drift.as_ref(),
             spent: table.total_spent(),
             tasks: self
                 .state
@@ -162,5 +177,6 @@ fn entry<'a>(row: &Row<'a>, evidence: Option<Evidence>) -> TaskEntry<'a> {
         spent: row.spent,
         latest_action: row.activity.map(|activity| activity.latest.as_str()),
         evidence,
+        question: row.question,
     }
 }

@@ -12,7 +12,8 @@ use crate::run::model::{RunState, Spending, Status, Timestamp};
 const LONGEST_ID: usize = 24;
 const LONGEST_ACTION: usize = 120;
 /// Where the screen is too short for every task, those whose status comes first here are shown.
-const BY_INTEREST: [Status; 6] = [
+const BY_INTEREST: [Status; 7] = [
+    Status::Asking,
     Status::Running,
     Status::Failed,
     Status::Stopped,
@@ -40,6 +41,7 @@ pub struct Row<'a> {
     pub spent: Spending,
     /// Only a running task has one.
     pub activity: Option<&'a Activity>,
+    pub question: Option<&'a str>,
 }
 
 /// How much of the table there is room for.
@@ -74,6 +76,7 @@ impl<'a> Table<'a> {
                     .and_then(|activity| activity.spent)
                     .unwrap_or(task.spent),
                 activity,
+                question: task.question(),
             });
         }
 
@@ -138,8 +141,11 @@ impl<'a> Table<'a> {
         if let Some(silence) = self.quiet_for(task) {
             parts.push(format!("quiet for {}m", silence.as_secs() / 60));
         }
-        if let Some(activity) = task.activity {
-            parts.push(printable(&shorten(&activity.latest, LONGEST_ACTION)).into_owned());
+        if let Some(text) = task
+            .question
+            .or(task.activity.map(|activity| &*activity.latest))
+        {
+            parts.push(printable(&shorten(&one_line(text), LONGEST_ACTION)).into_owned());
         }
         parts.join(" · ")
     }
@@ -154,6 +160,7 @@ impl<'a> Table<'a> {
         match task.status {
             Status::Running if self.quiet_for(task).is_some() => ('?', plain.yellow()),
             Status::Running => ('▸', plain),
+            Status::Asking => ('?', plain.magenta().bold()),
             Status::Done => ('✓', plain.green()),
             Status::Failed => ('✗', plain.red()),
             Status::Stopped => ('■', plain.yellow()),

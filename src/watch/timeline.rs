@@ -55,7 +55,9 @@ fn ending(event: &EventKind) -> Option<&'static str> {
         EventKind::TaskDone { .. } => Some("done"),
         EventKind::TaskFailed { .. } | EventKind::TaskRetried { .. } => Some("failed"),
         EventKind::SentBack { .. } => Some("sent work back"),
-        EventKind::TaskInterrupted { .. } | EventKind::TaskStopped => Some("interrupted"),
+        EventKind::TaskInterrupted { .. }
+        | EventKind::TaskAsked { .. }
+        | EventKind::TaskStopped => Some("interrupted"),
         _ => None,
     }
 }

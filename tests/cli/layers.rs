@@ -23,7 +23,7 @@ const LAYERS: [&[&str]; 12] = [
 const RUN_LAYERS: [&[&str]; 7] = [
     &["model"],
     &["engine", "store", "outline", "request"],
-    &["workspace"],
+    &["workspace", "notes"],
     &["jobs", "migration"],
     &["start", "announce"],
     &["driver", "clean", "preview"],

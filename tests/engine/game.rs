@@ -31,6 +31,7 @@ pub struct Game {
     due: BTreeMap<JobId, Timestamp>,
     is_running: bool,
     is_all_redone: bool,
+    has_review: bool,
     runs: usize,
     facts: Vec<Rc<Entry>>,
 }
@@ -48,6 +49,7 @@ impl Game {
             due: BTreeMap::new(),
             is_running: false,
             is_all_redone: false,
+            has_review: false,
             runs: 0,
             facts: Vec::new(),
         }
@@ -56,6 +58,18 @@ impl Game {
     /// Adds the next fact. Returns false once a run has succeeded.
     pub fn step(&mut self) -> bool {
         assert!(self.facts.len() < MOST_FACTS, "the game does not end");
+        // A reviewer may ask for more.
+        if self.state.is_success() && !self.has_review {
+            self.has_review = true;
+            if self.world.rng.bool() {
+                let note = self.note();
+                self.record(note);
+                self.is_running = false;
+                self.is_all_redone = false;
+                self.start_run();
+                return true;
+            }
+        }
         if self.state.is_success() {
             return false;
         }
@@ -74,6 +88,7 @@ impl Game {
     /// Ends the run where it is. What comes after differs from the game that was not killed.
     pub fn kill(&mut self) {
         self.is_running = false;
+        self.has_review = true;
         self.runs = self.runs.max(UNKIND_RUNS - 1);
         self.world.rng = Rng::with_seed(self.world.rng.u64(..));
     }
@@ -126,6 +141,7 @@ impl Game {
             orders.find_map(|order| order.task().filter(|_| matches!(order, Order::Call { .. })));
         let fact = match calling {
             _ if self.world.mishap(120) && !self.state.run.is_stopping => Fact::StopAsked,
+            _ if self.world.mishap(50) => self.note(),
             Some(task) if self.state.is_probe(task) && self.world.rng.bool() => {
                 Fact::GotThrough(task)
             }
@@ -134,6 +150,14 @@ impl Game {
         };
         self.record(fact);
         true
+    }
+
+    /// A note for any task: one that asks, runs, waits, or is done and so has to amend its work.
+    fn note(&mut self) -> Fact {
+        Fact::Told(
+            TaskId::from(self.world.rng.usize(..self.state.tasks.len())),
+            "a note".to_owned(),
+        )
     }
 
     fn start_run(&mut self) {
@@ -164,6 +188,12 @@ impl Game {
             }
         }
 
+        for task in Vec::from_iter(self.state.tasks_where(|task| task.question().is_some())) {
+            if !self.world.mishap(3) {
+                self.record(Fact::Told(task, "an answer".to_owned()));
+            }
+        }
+
         // Work that was done badly may have landed, or may wait to. The user has that done again.
         if has_failed_kindly {
             assert!(!self.is_all_redone, "a run fails though nothing goes wrong");
@@ -174,6 +204,10 @@ impl Game {
             let mut tasks = self.state.lineup.waiting_on([first]);
             tasks.insert(first);
             self.redo(tasks);
+        } else if self.runs > 1 && self.world.mishap(2) {
+            let rebased = self.world.rebase(&self.state);
+            self.record(rebased);
+            self.record(Fact::BranchRewritten);
         }
     }
 

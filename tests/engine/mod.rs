@@ -14,7 +14,7 @@ use std::{env, thread};
 use self::game::Game;
 
 /// What the seeds have to reach between them, or the test would prove little.
-const TO_BE_SEEN: [&str; 20] = [
+const TO_BE_SEEN: [&str; 25] = [
     "Accepted",
     "Blamed",
     "Cancelled",
@@ -31,9 +31,14 @@ const TO_BE_SEEN: [&str; 20] = [
     "a check alone",
     "a halt",
     "a landing that a kill hid",
+    "a note to a running agent",
     "a proof",
+    "a question",
+    "a rebase with a conflict",
     "a run out of money",
     "a stop for the user to accept",
+    "an amendment",
+    "an answer",
     "checks side by side",
 ];
 

@@ -29,6 +29,10 @@ pub struct Oracle {
     verdicts: BTreeSet<TaskId>,
     /// The tasks whose work the user has accepted, and whose agent has not been called since.
     accepted: BTreeSet<TaskId>,
+    /// The tasks that have been told something since their agent was last called.
+    unheard: BTreeSet<TaskId>,
+    /// The tasks that have been called since they last landed, and not for a change that the user asked for.
+    reworked: BTreeSet<TaskId>,
     has_had_trial: bool,
 }
 
@@ -42,7 +46,10 @@ impl Oracle {
             }
             Fact::WorkDiscarded { tasks, .. } => {
                 self.see("WorkDiscarded");
-                tasks.iter().for_each(|discard| self.void(discard.task));
+                for discard in tasks {
+                    self.void(discard.task);
+                    self.unheard.remove(&discard.task);
+                }
             }
             Fact::TaskStarted { task, slot, share } => {
                 assert_eq!(reason_to_wait(state, *task, entry.time), None);
@@ -77,6 +84,26 @@ impl Oracle {
             Fact::Accepted(task) => {
                 self.see("Accepted");
                 self.accepted.insert(*task);
+                self.unheard.remove(task);
+            }
+            Fact::Told(task, _) => {
+                self.see(match state.tasks[*task].stage {
+                    Stage::Done => "an amendment",
+                    Stage::Asking(_) => "an answer",
+                    Stage::Calling { .. } => "a note to a running agent",
+                    _ => "a note",
+                });
+                self.unheard.insert(*task);
+            }
+            Fact::TaskAsked(task, _) => {
+                self.see("a question");
+                assert!(
+                    !self.unheard.contains(task),
+                    "a task asks before it has heard its note"
+                );
+            }
+            Fact::Rebased { tasks, .. } if tasks.iter().any(|task| task.unlanded.is_some()) => {
+                self.see("a rebase with a conflict")
             }
             Fact::CodeBlamed {
                 test,
@@ -207,8 +234,11 @@ impl Oracle {
                 assert!(!state.run.is_stopping);
                 assert!(self.has_had_trial, "an agent is paid before the trial");
                 self.accepted.remove(task);
+                if !state.tasks[*task].is_amending() {
+                    self.reworked.insert(*task);
+                }
                 assert!(
-                    !self.paid_for.contains(task),
+                    self.unheard.remove(task) | !self.paid_for.remove(task),
                     "finished work is paid for again"
                 );
                 self.at_fault.remove(task);
@@ -270,7 +300,7 @@ impl Oracle {
             Answer::Landed { .. } => {
                 let grades_it =
                     |other: &TaskId| state.outline.tasks[*other].needs.blockers.contains(&task);
-                if !state.outline.tasks[task].is_evaluation {
+                if self.reworked.remove(&task) && !state.outline.tasks[task].is_evaluation {
                     self.verdicts.retain(|evaluation| !grades_it(evaluation));
                 }
                 self.verdicts.insert(task);
@@ -323,6 +353,7 @@ impl Oracle {
 
         let tip = world.tip();
         assert_eq!(state.tip, tip);
+        assert!(self.unheard.is_empty(), "a note has reached no agent");
         assert!(
             world::checks(state)
                 .iter()
@@ -377,7 +408,11 @@ fn active(state: &RunState) -> Vec<TaskId> {
     let is_at_rest = |stage: &Stage| {
         matches!(
             stage,
-            Stage::Waiting | Stage::Done | Stage::Failed { .. } | Stage::Stopped(_)
+            Stage::Waiting
+                | Stage::Done
+                | Stage::Asking(_)
+                | Stage::Failed { .. }
+                | Stage::Stopped(_)
         )
     };
     state.tasks_where(|task| !is_at_rest(&task.stage)).collect()
@@ -444,6 +479,15 @@ fn reason_to_wait(state: &RunState, task: TaskId, now: Timestamp) -> Option<&'st
         (
             "`--jobs`",
             state.outline.jobs.is_some_and(|jobs| active.len() >= jobs),
+        ),
+        (
+            "the close",
+            state.run.jobs.values().any(|job| {
+                matches!(
+                    job.order,
+                    Order::Survey | Order::Check { .. } | Order::Deliver
+                )
+            }),
         ),
         ("a limit", calls && is_limited),
         (

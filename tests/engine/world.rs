@@ -10,8 +10,9 @@ use crate::base::ids::TaskId;
 use crate::os::git::tree::{Change, Changes};
 use crate::os::git::{CommitId, Revision, TreeId};
 use crate::run::model::{
-    Answer, CheckId, CheckOutcome, Conflict, Delivery, Ending, Examination, Findings, Interruption,
-    Job, Order, Probe, Rewrite, RunState, Spending, Survey, Timestamp, Trial, Work,
+    Answer, CheckId, CheckOutcome, Conflict, Delivery, Ending, Examination, Fact, Findings,
+    Interruption, Job, Moved, Order, Probe, Rewrite, RunState, Spending, Survey, Timestamp, Trial,
+    Work,
 };
 
 /// One version of a file.
@@ -150,6 +151,74 @@ impl World {
         }
     }
 
+    /// The branch on a base that has moved, as `--rebase` builds it.
+    pub fn rebase(&mut self, state: &RunState) -> Fact {
+        let old = self.branch.clone();
+        let moved_file = if self.rng.bool() {
+            COMMON_FILE
+        } else {
+            USERS_FILE + 1
+        };
+        let change = Files::from([(moved_file, self.text(None))]);
+        self.branch = vec![self.work(&old[0], change).head];
+
+        let mut copies = BTreeMap::new();
+        let mut unlanded: BTreeMap<TaskId, Files> = BTreeMap::new();
+        for pair in old.windows(2) {
+            let changes = self.changes(&pair[0], &pair[1]);
+            let author = state
+                .tasks_where(|task| task.commits.contains(&pair[1].commit))
+                .next();
+            let waiting = state.lineup.waiting_on(unlanded.keys().copied());
+
+            match author.filter(|it| {
+                changes.contains_key(&moved_file)
+                    || unlanded.contains_key(it)
+                    || waiting.contains(it)
+            }) {
+                Some(task) => unlanded.entry(task).or_default().extend(changes),
+                None => {
+                    let copy = self.work(&self.tip(), changes).head;
+                    copies.insert(pair[1].commit.clone(), copy.commit.clone());
+                    self.branch.push(copy);
+                }
+            }
+        }
+
+        let mut tasks = Vec::new();
+        for task in state.tasks_where(|task| !task.commits.is_empty()) {
+            let unfinished = state.tasks[task]
+                .work
+                .iter()
+                .flat_map(|work| self.changes(&work.base, &work.head));
+            let changes = unlanded
+                .remove(&task)
+                .map(|landed| landed.into_iter().chain(unfinished).collect());
+            let has_commit = state.tasks[task]
+                .commits
+                .iter()
+                .any(|commit| copies.contains_key(commit));
+            tasks.push(Moved {
+                task,
+                wrote: if has_commit {
+                    state.tasks[task].wrote.clone()
+                } else {
+                    Changes::new()
+                },
+                unlanded: changes.map(|changes| self.work(&old[0], changes)),
+            });
+        }
+        Fact::Rebased {
+            base: self.branch[0].commit.clone(),
+            rewrite: Rewrite {
+                from: old.last().unwrap().commit.clone(),
+                to: self.tip(),
+                copies,
+            },
+            tasks,
+        }
+    }
+
     pub fn time_for(&mut self, order: &Order) -> Duration {
         Duration::from_millis(match order {
             Order::Call { .. } => self.rng.u64(1..4) * 1000,
@@ -256,6 +325,7 @@ impl World {
             },
             9 => Interruption::Login(message),
             10 => Interruption::SessionLost,
+            38.. => return Ending::Asked(message),
             11..15 if state.outline.max_cost.is_some() => Interruption::ShareSpent,
             15..30 if state.outline.tasks[task].is_evaluation => {
                 return Ending::Rejected(vec![message]);

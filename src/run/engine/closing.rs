@@ -33,7 +33,7 @@ pub fn advance(state: &RunState) -> Option<Fact> {
         return can_look.then(|| order(state, Order::Survey));
     };
     if let Some(delivery) = &run.closing.delivery {
-        return end(*delivery == Delivery::Made);
+        return end(*delivery == Delivery::Made && state.lineup.is_complete());
     }
     if run.is_stopping || !state.lineup.is_complete() || state.has_only_idle_writers() {
         return end(false);

@@ -16,7 +16,9 @@ mod starts;
 #[path = "../../../tests/engine/mod.rs"]
 mod tests;
 
-use super::model::{Fact, Order, RunState, Slot, Stage, Timestamp};
+use std::collections::BTreeSet;
+
+use super::model::{Ending, Fact, Order, RunState, Slot, Stage, Timestamp};
 use crate::base::ids::TaskId;
 
 /// A task whose step the machine has failed this often is left for the next run.
@@ -63,8 +65,11 @@ pub fn decide(state: &RunState, now: Timestamp) -> Decision {
 /// The next step of an active task, unless it has a job or waits in the queue.
 fn advance(state: &RunState, id: TaskId, now: Timestamp) -> Option<Fact> {
     let task = &state.tasks[id];
-    if task.in_run.job.is_some() {
-        return None;
+    if let Some(id) = task.in_run.job {
+        let job = &state.run.jobs[&id];
+        let is_outdated =
+            task.has_unheard_note && matches!(job.order, Order::Call { .. } | Order::Verify { .. });
+        return (is_outdated && !job.is_cancelled).then_some(Fact::Cancelled(id));
     }
     if let [.., reason] = &task.in_run.breakdowns[..]
         && task.in_run.breakdowns.len() >= MOST_BREAKDOWNS
@@ -78,6 +83,16 @@ fn advance(state: &RunState, id: TaskId, now: Timestamp) -> Option<Fact> {
     }
 
     match &task.stage {
+        Stage::Queued(_) | Stage::Ended(Ending::Stopped | Ending::Asked(_) | Ending::Failed(_))
+            if task.has_unheard_note =>
+        {
+            let reason = "it has a note".to_owned();
+            Some(Fact::Interrupted {
+                task: id,
+                reason,
+                limit: None,
+            })
+        }
         Stage::Ended(ending) => Some(setbacks::follow_up(state, id, ending, now)),
         // Judging goes on in a run that is winding down, since it is what puts the work under a ref.
         Stage::Reading | Stage::Judging(_) => Some(order(state, Order::Judge { task: id })),
@@ -100,15 +115,20 @@ fn is_winding_down(state: &RunState) -> bool {
     state.run.is_stopping || state.run.trouble.is_some() || state.run.refusal.is_some()
 }
 
-/// The lowest worktree from `first` on that no task holds and no job has borrowed.
+/// The lowest worktree from `first` on that is free.
 fn free_slot(state: &RunState, first: usize) -> Slot {
-    let mut taken = state.held_slots();
-    taken.extend(running(state).filter_map(Order::slot));
-
+    let taken = taken_slots(state);
     let mut slots = (first..).map(Slot);
     slots
         .find(|slot| !taken.contains(slot))
         .expect("some number is free")
+}
+
+/// The worktrees that a task holds or a job has borrowed.
+fn taken_slots(state: &RunState) -> BTreeSet<Slot> {
+    let mut taken = state.held_slots();
+    taken.extend(running(state).filter_map(Order::slot));
+    taken
 }
 
 fn running(state: &RunState) -> impl Iterator<Item = &Order> {

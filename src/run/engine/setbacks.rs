@@ -14,13 +14,14 @@ pub fn follow_up(state: &RunState, task: TaskId, ending: &Ending, now: Timestamp
             reason: describe(cause).to_owned(),
             limit: limits::after(state, task, cause, now),
         },
+        Ending::Asked(question) => Fact::TaskAsked(task, question.clone()),
         Ending::Finished | Ending::Stopped => Fact::TaskStopped(task),
     }
 }
 
 /// For a failure of the task's own work.
 pub fn retry_or_fail(state: &RunState, task: TaskId, reason: String) -> Fact {
-    if state.has_retry_left(task) && !state.tasks[task].is_accepted {
+    if state.has_retry_left(task) && !state.tasks[task].in_run.is_taken_as_is {
         return Fact::Retried(vec![(task, reason)]);
     }
     Fact::TaskFailed {
@@ -36,7 +37,8 @@ pub fn retry_or_blame_code(state: &RunState, test: TaskId, failure: String) -> F
     let mut suspects = code_under_test(state, test);
     suspects.retain(|&task| state.lineup.waiting_on([task]).contains(&test));
 
-    if state.has_retry_left(test) || state.tasks[test].is_accepted || suspects.is_empty() {
+    if state.has_retry_left(test) || state.tasks[test].in_run.is_taken_as_is || suspects.is_empty()
+    {
         return retry_or_fail(state, test, failure);
     }
     blame_code(state, test, suspects, &failure)

@@ -1,8 +1,8 @@
 //! Decides which task starts, and what its start makes void.
 
-use super::{free_slot, is_winding_down, limits, order, running, shares};
+use super::{free_slot, is_winding_down, limits, order, running, shares, taken_slots};
 use crate::base::ids::TaskId;
-use crate::run::model::{Fact, Order, RunState, Timestamp};
+use crate::run::model::{Fact, Order, RunState, Slot, Timestamp};
 
 pub fn start_next(state: &RunState, now: Timestamp) -> Option<Fact> {
     let task = next_task(state, now)?;
@@ -19,17 +19,31 @@ pub fn start_next(state: &RunState, now: Timestamp) -> Option<Fact> {
         });
     }
 
+    // What the close has under way is about the branch as it is, so that ends first.
+    if running(state)
+        .any(|order| matches!(order, Order::Survey | Order::Check { .. } | Order::Deliver))
+    {
+        return None;
+    }
+
     let calls = !state.tasks[task].skips_call;
-    let reopening = calls.then(|| reopen_void_work(state, task)).flatten();
-    Some(reopening.unwrap_or_else(|| {
-        Fact::TaskStarted {
-            task,
-            slot: state.tasks[task]
-                .slot
-                .unwrap_or_else(|| free_slot(state, 0)),
-            share: shares::share_of(state, task).filter(|_| calls),
-        }
+    let overturns = calls && !state.tasks[task].is_amending();
+    let reopening = overturns.then(|| reopen_void_work(state, task)).flatten();
+    Some(reopening.unwrap_or_else(|| Fact::TaskStarted {
+        task,
+        slot: slot_for(state, task),
+        share: shares::share_of(state, task).filter(|_| calls),
     }))
+}
+
+fn slot_for(state: &RunState, task: TaskId) -> Slot {
+    let task = &state.tasks[task];
+    let of_session = task
+        .last_slot
+        .filter(|slot| task.session.is_some() && !taken_slots(state).contains(slot));
+    task.slot
+        .or(of_session)
+        .unwrap_or_else(|| free_slot(state, 0))
 }
 
 /// When the first pause ends that is all that holds some task back.

@@ -74,6 +74,13 @@ fn history(job: &TaskJob<'_>) -> History {
         failure: task.failure.as_deref().map(capped),
         objections: task.objections.clone(),
         note: task.note.clone(),
+        is_amending: task.is_amending(),
+        last_report: task
+            .note
+            .as_ref()
+            .map(|_| task.report.clone())
+            .filter(|report| !report.is_empty()),
+        discarded: discarded_work(job),
         news: task.in_run.news.clone(),
         verify_script: job
             .context
@@ -91,6 +98,22 @@ fn history(job: &TaskJob<'_>) -> History {
         ));
     }
     history
+}
+
+/// The patch of what `--redo` has taken away, if git still has it.
+fn discarded_work(job: &TaskJob<'_>) -> Option<String> {
+    let commits = job.state.discarded.iter().map(|commit| &**commit);
+    let show = [
+        "show",
+        "--no-show-signature",
+        "--no-color",
+        "--no-ext-diff",
+        "--format=commit %H",
+    ];
+    let arguments: Vec<&str> = show.into_iter().chain(commits).chain(["--"]).collect();
+
+    job.state.discarded.first()?;
+    Some(capped(&job.context.repository.git.line(&arguments).ok()?))
 }
 
 fn ask(
@@ -123,6 +146,7 @@ fn ask(
         passed_on: context.passed_on,
     };
     let bounds = Bounds {
+        is_cancelled: job.is_cancelled,
         supervisor: &context.supervisor,
         fence: fence.as_ref(),
         timeout: job
@@ -202,6 +226,9 @@ pub fn answer(reply: Reply, ending: Ending) -> Answer {
 fn ending_of_report(job: &TaskJob<'_>, report: &str) -> Ending {
     if let Some(reason) = prompt::reason_for_giving_up(report) {
         return Ending::Failed(capped(&format!("it gave up: {reason}")));
+    }
+    if let Some(question) = prompt::question_in(report) {
+        return Ending::Asked(capped(&question));
     }
     if *job.planned.kind != Kind::Evaluate {
         return Ending::Finished;

@@ -61,7 +61,10 @@ fn rebase(job: &TaskJob<'_>, gained: &Changes) -> Result<Rebased> {
     let mut rebased = repository.git.rebase(&changes, gained)?;
 
     for (path, change) in &changes {
+        let was_granted = paths::from_root(job.context.plan(), path)
+            .is_some_and(|path| job.state.grants.contains(&path));
         if gained.contains_key(path)
+            && !was_granted
             && paths::is_grant(job.context.plan(), job.id, path, change)
             && rebased.changes.remove(path).is_some()
         {

@@ -98,6 +98,10 @@ pub enum EventKind {
     TaskFailed {
         reason: String,
     },
+    /// The task waits for the user to answer this.
+    TaskAsked {
+        question: String,
+    },
     TaskStopped,
 
     /// Nothing starts on a runtime until a limit lifts.

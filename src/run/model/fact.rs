@@ -35,12 +35,20 @@ pub enum Fact {
         tasks: Vec<Discard>,
         rewrite: Option<Rewrite>,
     },
+    /// The work is moved onto another base.
+    Rebased {
+        base: CommitId,
+        rewrite: Rewrite,
+        tasks: Vec<Moved>,
+    },
     /// The branch has been moved as the last rewrite asked.
     BranchRewritten,
     /// `clean` has removed a worktree, with any work that had not landed.
     WorktreeRemoved(Slot),
     /// The user takes a task's work, or its new text, as it stands.
     Accepted(TaskId),
+    /// The user answers a task, gives it a note, or asks for a change to its finished work.
+    Told(TaskId, String),
     StopAsked,
     /// A task's program has met a rate limit, and is trying again by itself.
     Throttled(TaskId),
@@ -92,6 +100,7 @@ pub enum Fact {
         is_own_fault: bool,
         needs_accept: bool,
     },
+    TaskAsked(TaskId, String),
     TaskStopped(TaskId),
     Blamed(CheckId, Blame),
     RunEnded {
@@ -168,6 +177,16 @@ pub struct Discard {
     pub task: TaskId,
     pub reason: String,
     pub note: Option<String>,
+}
+
+/// What a new base leaves of a task's work.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Moved {
+    pub task: TaskId,
+    /// What its commits change there.
+    pub wrote: Changes,
+    /// The rest, which has to land again.
+    pub unlanded: Option<Work>,
 }
 
 /// A move of the branch to other commits. It is saved before it is made, so that a run that is killed can finish it.

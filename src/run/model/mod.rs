@@ -17,7 +17,7 @@ mod time;
 
 pub use closing::{Blame, CheckId, CheckResult, Closing, Delivery, Probe, Survey, Trial};
 pub use examination::{CheckOutcome, Evidence, Examination, Findings, Proof};
-pub use fact::{Answer, Discard, Entry, Fact, Inheritance, Rewrite};
+pub use fact::{Answer, Discard, Entry, Fact, Inheritance, Moved, Rewrite};
 pub use order::{Job, JobId, Order, Slot, Work};
 pub use outline::{Outline, TaskOutline};
 pub use spending::Spending;

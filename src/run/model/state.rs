@@ -101,6 +101,8 @@ pub enum Status {
     Waiting,
     Running,
     Done,
+    /// The task waits for the user's answer.
+    Asking,
     Failed,
     /// The task waits on one that has failed.
     Blocked,
@@ -205,6 +207,7 @@ impl RunState {
                 Stage::Waiting if blocked.contains(&id) => Status::Blocked,
                 Stage::Waiting => Status::Waiting,
                 Stage::Done => Status::Done,
+                Stage::Asking(_) => Status::Asking,
                 Stage::Failed { .. } => Status::Failed,
                 Stage::Stopped(_) => Status::Stopped,
                 _ if is_alive => Status::Running,

@@ -36,8 +36,10 @@ pub struct TaskState {
     pub time: Duration,
     pub spent: Spending,
     pub calls: Vec<CallRecord>,
-    /// The session of a try that was cut short.
+    /// The session that the next call goes on in. A try that fails has none.
     pub session: Option<Session>,
+    /// The worktree of the last try, in which alone its session can go on.
+    pub last_slot: Option<Slot>,
     /// The digest of what the plan asked of the task when it last started.
     pub text: Option<String>,
 
@@ -47,8 +49,12 @@ pub struct TaskState {
     pub failure: Option<String>,
     /// What evaluators hold against the work.
     pub objections: Vec<String>,
-    /// What the user said with `--redo`.
+    /// What the user has told the task since its work last landed.
     pub note: Option<String>,
+    /// Whether some of that has come since the agent was last called.
+    pub has_unheard_note: bool,
+    /// The commits of the work that `--redo` has discarded, until new work has landed.
+    pub discarded: Vec<CommitId>,
     pub strays: Vec<Strays>,
     /// The last run of the task's `verify` on its own work.
     pub check: Option<CheckResult>,
@@ -97,6 +103,8 @@ pub struct TaskInRun {
     pub news: Option<String>,
     /// A line for each change that the last judging set aside.
     pub set_aside: Vec<String>,
+    /// Whether `--accept` names the task, so that a failure of its check calls no agent.
+    pub is_taken_as_is: bool,
     pub was_overtaken: bool,
     pub has_lost_worktree: bool,
 }
@@ -122,6 +130,8 @@ pub enum Stage {
     /// The try is over without a landing, and the engine has yet to say what follows.
     Ended(Ending),
     Done,
+    /// The agent waits for the user to answer this.
+    Asking(String),
     Failed {
         reason: String,
         resume: Resume,
@@ -147,6 +157,8 @@ pub enum Ending {
     Finished,
     /// An evaluator did its task, and holds this against the work.
     Rejected(Vec<String>),
+    /// The agent needs a decision of the user's.
+    Asked(String),
     /// The work itself has failed. Only this spends a retry.
     Failed(String),
     Interrupted(Interruption),
@@ -231,7 +243,7 @@ impl Stage {
         match self {
             Self::Waiting => Standing::Waiting,
             Self::Done => Standing::Done,
-            Self::Failed { .. } | Self::Stopped(_) => Standing::Out,
+            Self::Asking(_) | Self::Failed { .. } | Self::Stopped(_) => Standing::Out,
             _ => Standing::Active,
         }
     }
@@ -254,6 +266,18 @@ impl TaskState {
     /// Whether the task was given the text that has this digest, as far as is known.
     pub fn is_for(&self, text: &str) -> bool {
         self.text.as_ref().is_none_or(|given| given == text)
+    }
+
+    /// Whether the user has asked for a change to work that has landed.
+    pub fn is_amending(&self) -> bool {
+        self.note.is_some() && self.done_at.is_some()
+    }
+
+    pub fn question(&self) -> Option<&str> {
+        match &self.stage {
+            Stage::Asking(question) => Some(question),
+            _ => None,
+        }
     }
 
     pub fn candidate(&self) -> Option<&Candidate> {

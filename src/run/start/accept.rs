@@ -8,7 +8,13 @@ use crate::base::text::{backticked, backticked_list, no_such_task};
 use crate::run::Request;
 use crate::run::model::{Outline, RunState, TaskState};
 
-pub fn check(outline: &Outline, last: &RunState, request: &Request<'_>) -> Result<()> {
+/// `amended` is the task of `--amend`, whose agent will be given the new text.
+pub fn check(
+    outline: &Outline,
+    last: &RunState,
+    request: &Request<'_>,
+    amended: Option<&str>,
+) -> Result<()> {
     let tasks: BTreeMap<&str, &TaskState> = last.all_tasks().collect();
     let ids = outline.tasks.iter().map(|task| task.id.as_str());
 
@@ -35,7 +41,10 @@ pub fn check(outline: &Outline, last: &RunState, request: &Request<'_>) -> Resul
         task.is_some_and(|task| !task.is_for(&planned.text))
             && !request.accept.contains(&planned.id)
     });
-    let changed: Vec<&str> = changed.map(|task| task.id.as_str()).collect();
+    let changed: Vec<&str> = changed
+        .map(|task| task.id.as_str())
+        .filter(|id| amended != Some(id))
+        .collect();
 
     // `--redo` takes one task, so it goes ahead while others have changed. The run then ends unfinished.
     match changed.first() {

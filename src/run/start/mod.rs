@@ -3,25 +3,31 @@
 //! What earlier runs left is brought in line with git first. A run that is then refused has changed nothing more.
 
 mod accept;
+mod amend;
 mod branch;
 mod checkout;
 mod lost_work;
+mod rebase;
 mod recovery;
 mod redo;
 mod restart;
+mod rewriting;
 
 use std::borrow::Borrow;
 use std::collections::BTreeSet;
 use std::time::SystemTime;
 
+pub use self::redo::affected;
 pub use self::restart::set_work_aside;
 use super::jobs::Context;
 use super::model::{Entry, Fact, Outline, RunState, TaskState};
 use super::store::{self, Saved, Writer};
 use super::workspace::branch::Branch;
+use super::workspace::drift::Drift;
 use super::workspace::{Repository, pool};
 use super::{Request, migration, outline};
 use crate::base::error::{Error, Result};
+use crate::base::text::join;
 use crate::check::Checked;
 
 /// A run that has started.
@@ -44,7 +50,11 @@ pub fn check(
     }
 
     let outline = outline::of(checked, &repository.state);
-    accept::check(&outline, last, request)?;
+    let amended = request
+        .amend
+        .as_ref()
+        .map(|amend| amend::find_task(&checked.plan, last, amend.target));
+    accept::check(&outline, last, request, amended.transpose()?)?;
     match &request.redo {
         Some(redo) => redo::check(repository, &checked.plan, last, redo.task)?,
         None => check_goal(&outline, last)?,
@@ -76,6 +86,10 @@ pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
     outline.jobs = request.jobs;
     outline.sleeps_through_limits = request.wait;
     outline.commands += &context.hooks.names().join(" ");
+    if request.rebase {
+        // A task that conflicts or breaks on the new base has not had a try at that.
+        outline.tasks.iter_mut().for_each(|task| task.retries += 1);
+    }
     let started = Fact::RunStarted {
         outline,
         base: start.base.clone(),
@@ -95,13 +109,35 @@ pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
         .for_each(|fact| rehearsal.apply(entry(fact.clone())));
     if let Some(redo) = &request.redo {
         discards.push(redo::plan(context, &rehearsal, redo)?);
+        let tasks = rehearsal
+            .find_task(redo.task)
+            .map(|first| affected(&rehearsal, first))
+            .unwrap_or_default();
+        request.note(&format!(
+            "`--redo` discards the work of {}; `--amend` would keep it",
+            join(
+                tasks.into_iter().map(|task| rehearsal.outline.quoted(task)),
+                "and"
+            )
+        ));
     }
+    let rebased = request
+        .rebase
+        .then(|| rebase::plan(context, &rehearsal))
+        .transpose()?
+        .flatten();
 
     if request.restart {
         last = restart::begin_afresh(repository, &last.state)?;
     }
     branch::enter(repository, &start)?;
     last.record(started)?;
+    for fact in discards {
+        redo::discard(context, &mut last, fact)?;
+    }
+    if let Some(fact) = rebased {
+        rebase::carry_out(context, &mut last, fact)?;
+    }
     for task in request
         .accept
         .iter()
@@ -109,8 +145,15 @@ pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
     {
         last.record(Fact::Accepted(task))?;
     }
-    for fact in discards {
-        redo::discard(context, &mut last, fact)?;
+    if let Some(amend) = &request.amend {
+        let task = rehearsal.find_task(amend::find_task(&checked.plan, &earlier, amend.target)?);
+        last.record(Fact::Told(
+            task.expect("the plan has the task"),
+            amend.note.to_owned(),
+        ))?;
+    }
+    if let Some(drift) = Drift::of(&repository.git, &last.state.tip.commit)? {
+        repository.note(drift.describe());
     }
 
     if request.wants_fence && !context.is_fenced {

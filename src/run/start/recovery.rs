@@ -1,6 +1,6 @@
 //! Asks git and the logs what became of the orders of a run that was killed, and of the work that runs have left.
 
-use super::{Opening, redo};
+use super::{Opening, rewriting};
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
 use crate::base::text::backticked;
@@ -14,7 +14,7 @@ use crate::runtime::{self, PastCall, STREAM_FILE};
 /// Only a call and a landing leave anything that doing them again would not.
 pub fn answer_open_orders(context: &Context<'_>, opening: &mut Opening) -> Result<()> {
     let repository = &context.repository;
-    redo::move_branch(repository, opening)?;
+    rewriting::move_branch(repository, opening)?;
 
     for (id, job) in opening.state.run.jobs.clone() {
         let state = &opening.state;

@@ -2,19 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::rewriting::{self, Original};
 use super::{Opening, restart};
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
 use crate::base::text::{backticked, backticked_list, no_such_task};
 use crate::check::ResolvedPlan;
-use crate::os::git::{CommitId, Revision};
+use crate::os::git::CommitId;
 use crate::run::Redo;
 use crate::run::jobs::Context;
 use crate::run::model::event::EventKind;
 use crate::run::model::{Discard, Fact, Rewrite, RunState, TaskState};
-use crate::run::workspace::branch::Branch;
 use crate::run::workspace::taken::Taken;
-use crate::run::workspace::{Repository, commit, paths};
+use crate::run::workspace::{Repository, paths};
 
 /// Refuses a task that the plan lacks, that was never tried, or whose work the user has taken.
 pub fn check(
@@ -69,7 +69,7 @@ fn ensure_not_taken(
 
     Err(Error::new(format!(
         "`HEAD` already holds the work of {}, and `--redo` would fork from that history; \
-         to change the work, add a task to the plan, or revert it and run again",
+         to change the work, pass `--amend` with a `--note`",
         backticked(id)
     )))
 }
@@ -105,7 +105,7 @@ pub fn plan(context: &Context<'_>, state: &RunState, redo: &Redo<'_>) -> Result<
 }
 
 /// The task, and each task that was begun and that waits on one of these or wrote one of their files later.
-fn affected(state: &RunState, first: TaskId) -> BTreeSet<TaskId> {
+pub fn affected(state: &RunState, first: TaskId) -> BTreeSet<TaskId> {
     let authors = state.authors();
 
     let mut tasks = BTreeSet::from([first]);
@@ -151,7 +151,20 @@ fn without(
 
     let mut copies = BTreeMap::new();
     for kept in later.into_iter().filter(|commit| !dropped.contains(commit)) {
-        tip = replay(context, &kept, &tip)?;
+        let original = Original::read(git, &kept)?;
+        let rebased = original.changes_on(git, &tip)?;
+        if original.is_merge {
+            return Err(original.would_be_lost(context, "--redo", "is a merge"));
+        }
+        if !rebased.conflicts.is_empty() {
+            let why = format!(
+                "builds on the old work in {}",
+                backticked_list(&rebased.conflicts, "and")
+            );
+            return Err(original.would_be_lost(context, "--redo", &why));
+        }
+
+        tip = original.copy(context, &tip, &rebased.changes)?;
         copies.insert(kept, tip.commit.clone());
     }
     Ok(Rewrite {
@@ -159,57 +172,6 @@ fn without(
         to: tip,
         copies,
     })
-}
-
-/// A copy of a commit on another parent, with its author and message.
-fn replay(context: &Context<'_>, commit: &CommitId, onto: &Revision) -> Result<Revision> {
-    let git = &context.repository.git;
-    let format = "--format=%P%x00%an%x00%ae%x00%aI%x00%s%x00%B";
-    let fields = git.fields(&[
-        "show",
-        "--no-patch",
-        "--no-show-signature",
-        format,
-        commit,
-        "--",
-    ])?;
-    let [parent, name, email, date, subject, message] = &fields[..] else {
-        return Err(Error::new(format!("cannot read the commit {commit}")));
-    };
-
-    let cannot_keep = |why: &str| {
-        Error::new(format!(
-            "`--redo` would lose the commit {} ({commit}), which {why}; take it off `{}` first",
-            backticked(subject),
-            context.team().branch()
-        ))
-    };
-    if parent.contains(' ') {
-        return Err(cannot_keep("is a merge"));
-    }
-
-    let rebased = git.rebase(
-        &git.diff_trees(parent, commit)?,
-        &git.diff_trees(parent, &onto.tree)?,
-    )?;
-    if !rebased.conflicts.is_empty() {
-        let files = backticked_list(&rebased.conflicts, "and");
-        return Err(cannot_keep(&format!("builds on the old work in {files}")));
-    }
-
-    let tree = git.apply(&onto.tree, &rebased.changes)?;
-    let as_author = commit::author(git)?
-        .with("GIT_AUTHOR_NAME", name)
-        .with("GIT_AUTHOR_EMAIL", email)
-        .with("GIT_AUTHOR_DATE", date);
-    let message = format!("{}\n", message.trim_end());
-    commit::create(
-        &as_author,
-        &context.supervisor,
-        &tree,
-        &onto.commit,
-        &message,
-    )
 }
 
 /// Carries a [`Fact::WorkDiscarded`] out.
@@ -231,29 +193,5 @@ pub fn discard(context: &Context<'_>, opening: &mut Opening, fact: Fact) -> Resu
     }
     restart::remove_worktrees(repository, |slot| !still_held.contains(slot))?;
 
-    // If the run is killed before the branch has moved, only this ref keeps git from pruning the new commits.
-    if let Some(rewrite) = rewrite {
-        repository.set_reference("rewritten", &rewrite.to.commit)?;
-    }
-    opening.record(fact)?;
-    move_branch(repository, opening)
-}
-
-/// Makes the move of the branch that the state still owes, if there is one.
-pub fn move_branch(repository: &Repository, opening: &mut Opening) -> Result<()> {
-    let Some(Rewrite { from, to, .. }) = &opening.state.rewrite else {
-        return Ok(());
-    };
-
-    let branch = Branch::of(repository);
-    if branch.tip()?.as_ref() == Some(from) {
-        branch.ensure_not_checked_out()?;
-        let kept_in = repository.keep("replaced", from)?;
-        branch.set(&to.commit, Some(from))?;
-        repository.note(format!(
-            "the commits that leave `{}` are kept in `{kept_in}`",
-            branch.name
-        ));
-    }
-    opening.record(Fact::BranchRewritten)
+    rewriting::record(repository, opening, rewrite.clone().as_ref(), fact)
 }

@@ -4,6 +4,7 @@ pub mod branch;
 pub mod briefing;
 pub mod checkout;
 pub mod commit;
+pub mod drift;
 pub mod environment;
 pub mod folder;
 pub mod ignored;

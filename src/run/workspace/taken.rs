@@ -12,7 +12,7 @@ pub struct Taken<'a> {
     git: &'a Git,
     /// The branch's changes since then.
     pub teams: Changes,
-    users: Changes,
+    pub users: Changes,
     /// The id of every version of a file that the user's commits have brought in.
     versions: BTreeSet<String>,
 }

@@ -254,6 +254,9 @@ fn objection(job: &TaskJob<'_>, own: &Changes, set_aside: &[String]) -> Option<S
         job.state.is_accepted || prompt::reason_for_no_change(&job.state.report).is_some();
     let has_failed_idle = is_idle && !is_excused;
 
+    if job.state.is_amending() && own.is_empty() && set_aside.is_empty() && !is_excused {
+        return Some("it changed nothing for the user's note".to_owned());
+    }
     if !set_aside.is_empty()
         && (details.verify.is_none() && !job.state.is_accepted || has_failed_idle)
     {

@@ -159,7 +159,15 @@ fn is_allowed(job: &TaskJob<'_>, path: &str) -> bool {
     let plan = job.context.plan();
     let is_for_tests = *job.planned.kind == Kind::Test && !job.planned.is_kind_guessed;
 
-    paths::is_named_outright(plan, job.id, path)
+    // After a merge, the base has the tests that the task wrote itself.
+    let is_its_own = job
+        .state
+        .wrote
+        .get(path)
+        .is_some_and(|change| change.old.is_none());
+
+    is_its_own
+        || paths::is_named_outright(plan, job.id, path)
         || is_for_tests && kinds::is_test(path) && paths::owning_entry(plan, job.id, path).is_some()
 }
 

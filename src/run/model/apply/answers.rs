@@ -34,8 +34,10 @@ impl RunState {
                 spent,
                 session,
             } => {
-                // Only a try that was cut short goes on in its session.
-                let goes_on = matches!(ending, Ending::Interrupted(_) | Ending::Stopped);
+                // An evaluator grades afresh each time.
+                let has_graded = self.outline.tasks[task].is_evaluation
+                    && matches!(ending, Ending::Finished | Ending::Rejected(_));
+                let goes_on = !has_graded && !matches!(ending, Ending::Failed(_));
                 self.tasks[task].session = session.filter(|_| goes_on);
                 self.bill(task, spent, &ending);
                 self.end_call(task, ending, report);
@@ -244,10 +246,21 @@ impl RunState {
 
         task.slot = None;
         task.work = None;
-        task.note = None;
         task.is_mending = false;
         task.objections.clear();
-        self.set_stage(id, Stage::Done);
+        task.discarded.clear();
+
+        // A note that has come during the landing asks for a further commit.
+        let has_more_to_do = task.has_unheard_note;
+        task.note.take_if(|_| !has_more_to_do);
+        self.set_stage(
+            id,
+            if has_more_to_do {
+                Stage::Waiting
+            } else {
+                Stage::Done
+            },
+        );
     }
 
     fn break_down(&mut self, id: TaskId, reason: String) {

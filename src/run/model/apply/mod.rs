@@ -3,6 +3,7 @@
 mod answers;
 mod closing;
 mod runs;
+mod steering;
 
 use std::mem;
 use std::time::Duration;
@@ -27,9 +28,15 @@ impl RunState {
             Fact::Migrated(inheritance) => self.inherit(*inheritance),
             Fact::RunStarted { outline, base, tip } => self.start_run(outline, base, tip),
             Fact::WorkDiscarded { tasks, rewrite } => self.discard(tasks, rewrite),
+            Fact::Rebased {
+                base,
+                rewrite,
+                tasks,
+            } => self.rebase(base, rewrite, tasks),
             Fact::BranchRewritten => self.rewrite = None,
             Fact::WorktreeRemoved(slot) => self.forget_worktree(slot),
             Fact::Accepted(task) => self.accept(task),
+            Fact::Told(task, note) => self.tell(task, &note),
             Fact::StopAsked => self.run.is_stopping = true,
             Fact::Throttled(task) => self.throttle(task),
             Fact::GotThrough(task) => self.lift_limit(task),
@@ -62,7 +69,10 @@ impl RunState {
                 tasks,
                 objections,
             } => self.send_back(evaluation, &tasks, &objections),
-            Fact::Reopened { task, .. } => self.set_stage(task, Stage::Waiting),
+            Fact::Reopened { task, .. } => {
+                self.tasks[task].session = None;
+                self.set_stage(task, Stage::Waiting);
+            }
             Fact::Interrupted { task, limit, .. } => self.interrupt(task, limit),
             Fact::TaskFailed {
                 task,
@@ -70,6 +80,7 @@ impl RunState {
                 is_own_fault,
                 needs_accept,
             } => self.fail(task, reason, is_own_fault, needs_accept),
+            Fact::TaskAsked(task, question) => self.set_stage(task, Stage::Asking(question)),
             Fact::TaskStopped(task) => {
                 let resume = self.tasks[task].stage.resume();
                 self.set_stage(task, Stage::Stopped(resume));
@@ -114,6 +125,7 @@ impl RunState {
 
         let (planned, task) = (&self.outline.tasks[id], &mut self.tasks[id]);
         task.slot = Some(slot);
+        task.last_slot = Some(slot);
         task.text = Some(planned.text.clone());
         task.in_run.share = share;
         task.in_run.breakdowns.clear();
@@ -126,7 +138,6 @@ impl RunState {
             return self.set_stage(id, Stage::Judging(Ending::Finished));
         }
 
-        task.is_accepted = false;
         if let Some(Limit::Paused(pause)) = self.run.limits.get_mut(&planned.runtime) {
             pause.probe = Some(id);
         }
@@ -177,6 +188,9 @@ impl RunState {
 
         let task = &mut self.tasks[id];
         task.calls.push(call);
+        task.has_unheard_note = false;
+        task.is_accepted = false;
+        task.in_run.is_taken_as_is = false;
         task.tries += usize::from(!task.in_run.is_interrupted);
         task.in_run.is_interrupted = false;
     }
@@ -194,6 +208,7 @@ impl RunState {
 
     fn spend_retry(&mut self, task: TaskId) {
         self.tasks[task].in_run.retries_spent += 1;
+        self.tasks[task].session = None;
         self.set_stage(task, Stage::Waiting);
     }
 
@@ -225,6 +240,7 @@ impl RunState {
             Resume::OnceAccepted
         } else if is_own_fault {
             task.failure = Some(reason.clone());
+            task.session = None;
             Resume::WithCall
         } else {
             task.stage.resume()
@@ -252,19 +268,6 @@ impl RunState {
                 self.tasks[task].failure = Some(reason.to_owned());
                 self.spend_retry(task);
             }
-        }
-    }
-
-    fn accept(&mut self, id: TaskId) {
-        let task = &mut self.tasks[id];
-        task.text = Some(self.outline.tasks[id].text.clone());
-        task.is_accepted = true;
-
-        let accepted = mem::take(&mut task.findings.undo_tests);
-        task.findings.changed_tests.extend(accepted.into_keys());
-        if !task.is_done() {
-            task.skips_call = true;
-            self.set_stage(id, Stage::Waiting);
         }
     }
 

@@ -92,8 +92,13 @@ impl RunState {
 
             // What the task has cost still counts, and what it set aside is still kept.
             let old = mem::take(&mut self.tasks[id]);
+            let unlanded = old
+                .work
+                .filter(|work| !work.is_empty())
+                .map(|work| work.head.commit);
             self.tasks[id] = TaskState {
                 note,
+                discarded: old.commits.into_iter().chain(unlanded).collect(),
                 tries: old.tries,
                 time: old.time,
                 spent: old.spent,
@@ -104,9 +109,12 @@ impl RunState {
             };
         }
 
-        let Some(rewrite) = rewrite else {
-            return;
-        };
+        if let Some(rewrite) = rewrite {
+            self.take_rewrite(rewrite);
+        }
+    }
+
+    pub(super) fn take_rewrite(&mut self, rewrite: Rewrite) {
         for task in self.tasks.iter_mut().chain(self.retired.values_mut()) {
             for commit in task.commits.iter_mut().chain(&mut task.mends) {
                 if let Some(copy) = rewrite.copies.get(commit) {
@@ -134,10 +142,13 @@ impl RunState {
 fn next_stage(task: &TaskState) -> Stage {
     match &task.stage {
         Stage::Done => Stage::Done,
-        _ if task.work.is_none() => Stage::Waiting,
-        // A verdict or a failure that was paid for is acted on.
-        Stage::Judging(Ending::Rejected(_) | Ending::Failed(_))
-        | Stage::Ended(Ending::Rejected(_) | Ending::Failed(_)) => task.stage.clone(),
+        Stage::Asking(_) => task.stage.clone(),
+        _ if task.work.is_none() || task.has_unheard_note => Stage::Waiting,
+        // A verdict, a question or a failure that was paid for is acted on.
+        Stage::Judging(Ending::Rejected(_) | Ending::Asked(_) | Ending::Failed(_))
+        | Stage::Ended(Ending::Rejected(_) | Ending::Asked(_) | Ending::Failed(_)) => {
+            task.stage.clone()
+        }
         stage if stage.resume() != Resume::WithCall => Stage::Judging(Ending::Finished),
         _ => Stage::Waiting,
     }
