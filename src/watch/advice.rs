@@ -67,6 +67,17 @@ impl<'a> Advice<'a> {
         if !state.has_checks() {
             self.remark("Nothing was checked: neither the plan nor any task has a `verify`.");
         }
+        if state.outline.verify.is_some()
+            && state
+                .outline
+                .tasks
+                .iter()
+                .any(|task| task.writes && task.verify.is_none())
+        {
+            self.remark(
+                "An `unchecked` task has no `verify` of its own, so only the plan's has tested it.",
+            );
+        }
         if has_open_points {
             self.remark("The agents have left something open. `--amend TASK --note TEXT` has one of them change its work.");
         }
@@ -98,7 +109,9 @@ impl<'a> Advice<'a> {
     fn after_failing(&mut self) {
         let state = self.state;
         let first = |holds: fn(&TaskState) -> bool| state.tasks_where(holds).next();
-        let failed = first(|task| matches!(task.stage, Stage::Failed { .. }));
+        let failed = first(
+            |task| matches!(task.stage, Stage::Failed { resume, .. } if resume != Resume::OnceAccepted),
+        );
         if let Some(task) = failed {
             self.command(self.about_task("logs", task), "see why it failed");
         }

@@ -15,7 +15,7 @@ use crate::check::ResolvedPlan;
 use crate::os::files;
 use crate::prompt;
 use crate::run::model::event::EventKind;
-use crate::run::model::{Blame, CheckId, RunState, Stage, Status, TaskState};
+use crate::run::model::{Blame, CheckId, Resume, RunState, Stage, Status, TaskState};
 use crate::run::workspace::drift::Drift;
 use crate::run::workspace::worktree::Worktree;
 use crate::run::workspace::{Repository, journals};
@@ -34,6 +34,7 @@ struct Summary<'a> {
     recheck: Vec<String>,
     table: String,
     failures: Vec<String>,
+    to_accept: Vec<String>,
     questions: Vec<String>,
     open_points: Vec<String>,
     unneeded: Vec<String>,
@@ -95,11 +96,16 @@ impl Summary<'_> {
         let owner = backticked(&state.outline.tasks[task].owner);
         let task = &state.tasks[task];
 
-        if let Stage::Failed { reason, .. } = &task.stage {
-            self.failures.push(format!(
+        match &task.stage {
+            Stage::Failed {
+                reason,
+                resume: Resume::OnceAccepted,
+            } => self.to_accept.push(format!("{id}: {reason}")),
+            Stage::Failed { reason, .. } => self.failures.push(format!(
                 "{id}: {}",
                 reason.lines().next().unwrap_or_default()
-            ));
+            )),
+            _ => {}
         }
         if let Some(reason) = prompt::reason_for_no_change(&task.report)
             .filter(|_| task.is_done() && task.wrote.is_empty())
@@ -133,9 +139,10 @@ impl Summary<'_> {
             self.strays
                 .push(format!("{id}: {paths}, in `{}`", strays.kept_in));
         }
-        for path in &task.grants {
+        if !task.grants.is_empty() {
             self.grants.push(format!(
-                "`{path}` went to {id}; to put that in the plan, add it to the `exclusive_write` of {owner}"
+                "{id}, of {owner}: {}",
+                backticked_list(&task.grants, "and")
             ));
         }
 

@@ -313,7 +313,7 @@ impl Oracle {
         self.see("Blamed");
         let (task, commit) = match blame {
             Blame::Task { task, commit } => (task, commit),
-            Blame::Tests(test) => return drop(self.at_fault.insert(*test)),
+            Blame::Tests(test) => return self.at_fault.extend([*test]),
             Blame::Commit(_) => panic!("the user is blamed"),
             Blame::Ignored { .. } => panic!("ignored files are blamed, and there are none"),
             _ => return,

@@ -8,6 +8,7 @@ use super::shell::{Failure, Shell};
 use super::verify::old_tests;
 use super::{Assignment, Context, hooks, prepare};
 use crate::base::error::Result;
+use crate::base::ids::TaskId;
 use crate::os::files;
 use crate::os::git::tree::Changes;
 use crate::run::model::{Answer, CheckId, Probe, Slot, Work};
@@ -42,6 +43,16 @@ pub fn run(
     }
     if failure.is_none() {
         failure = run_command(&shell, &worktree, probe.check, &work)?;
+    }
+
+    if probe.check == CheckId::Hook
+        && probe.commit == assignment.tip.commit
+        && !assignment.has_taken_rewrites
+    {
+        let works = rewrites_by_author(context, assignment, &worktree)?;
+        if !works.is_empty() {
+            return Ok(Answer::Rewritten(works));
+        }
     }
 
     let mut only_in_pool = Vec::new();
@@ -79,6 +90,37 @@ fn run_command(
         }
         (CheckId::Plan | CheckId::OldTests, None) => Ok(None),
     }
+}
+
+/// What a tool has just made of the files that the team wrote, as further work of the task that last wrote each.
+fn rewrites_by_author(
+    context: &Context<'_>,
+    assignment: &Assignment,
+    worktree: &Worktree<'_>,
+) -> Result<Vec<(TaskId, Work)>> {
+    let mut rewrites = worktree.folder.git.diff_index(&assignment.tip.tree)?;
+    let by_setup = worktree.record.setup.as_ref().map(|setup| &setup.made);
+    rewrites.retain(|path, change| by_setup.and_then(|made| made.get(path)) != Some(change));
+
+    let mut authors = Vec::from_iter(&assignment.team);
+    authors.sort_by_key(|(_, task)| task.place);
+
+    let mut works = Vec::new();
+    for (id, task) in authors.into_iter().rev() {
+        let own: Changes = rewrites
+            .extract_if(.., |path, _| task.wrote.contains_key(path))
+            .collect();
+        if let Some(task) = context.team().find_task(id).filter(|_| !own.is_empty()) {
+            let work = context.repository.work_of(
+                &assignment.tip,
+                &own,
+                &context.team().tasks[task].subject,
+            )?;
+            context.repository.save_work(id, &work)?;
+            works.push((task, work));
+        }
+    }
+    Ok(works)
 }
 
 /// What the worktree is to show. For the hook, the team's whole change is staged.

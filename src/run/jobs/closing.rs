@@ -38,7 +38,7 @@ pub fn survey(context: &Context<'_>, assignment: &Assignment) -> Result<Answer> 
         checks.push(CheckId::Plan);
     }
     if context.hooks.has_pre_commit() && findings().any(|found| found.owes_hook) {
-        checks.push(CheckId::Hook);
+        checks.insert(0, CheckId::Hook);
     }
     if settings.verify.is_some() && findings().any(|found| !found.undo_tests.is_empty()) {
         checks.push(CheckId::OldTests);

@@ -51,6 +51,7 @@ pub struct Assignment {
     /// Every task with its id, for the jobs that close the run.
     team: Vec<(String, TaskState)>,
     slots_lent: usize,
+    has_taken_rewrites: bool,
 }
 
 /// What the job of one task works with.
@@ -79,6 +80,7 @@ impl Assignment {
             is_hook_owed: false,
             team: Vec::new(),
             slots_lent: state.slots_lent,
+            has_taken_rewrites: state.run.has_taken_rewrites,
             order,
         };
 
@@ -95,7 +97,7 @@ impl Assignment {
             | Order::Check {
                 probe:
                     Probe {
-                        check: CheckId::OldTests,
+                        check: CheckId::OldTests | CheckId::Hook,
                         ..
                     },
                 ..
@@ -148,6 +150,7 @@ pub fn carry_out(
         // A command that was stopped has not failed.
         Ok(
             Answer::Examined(_)
+            | Answer::Rewritten(_)
             | Answer::Checked { .. }
             | Answer::Tried { .. }
             | Answer::Refused(_),

@@ -144,6 +144,8 @@ pub enum Answer {
         failure: Option<String>,
         only_in_pool: Vec<String>,
     },
+    /// At the close, the `pre-commit` hook has rewritten files of these tasks, such as those that landed though it failed.
+    Rewritten(Vec<(TaskId, Work)>),
     Tried {
         trial: Trial,
         /// Whether the plan's `verify` passes on the tip, if it has ended in time.

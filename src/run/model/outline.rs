@@ -57,7 +57,7 @@ impl Outline {
         let command = match check {
             CheckId::Plan if self.verify.is_none() => return "setup",
             CheckId::Plan | CheckId::OldTests => &self.verify,
-            CheckId::Hook => return "the pre-commit hook",
+            CheckId::Hook => return "pre-commit",
             CheckId::Task(task) => &self.tasks[task].verify,
         };
         command.as_deref().unwrap_or_default()

@@ -70,6 +70,8 @@ pub struct LatestRun {
     pub unproved: BTreeSet<TaskId>,
     /// Whether a check has failed beside another, and then passed alone.
     pub has_collided: bool,
+    /// Whether what the hook rewrites at the close has been landed. That is done once, since a hook may rewrite for ever.
+    pub has_taken_rewrites: bool,
     pub closing: Closing,
 }
 

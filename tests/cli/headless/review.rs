@@ -179,3 +179,20 @@ fn the_closing_report_has_what_is_open_and_the_pull_request_fits() {
         report.len()
     );
 }
+
+#[test]
+fn what_an_owed_hook_rewrites_at_the_close_lands_with_no_call() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, CHAIN]);
+    team.hook("pre-commit", "test -f b/two || ! test -f a/a.test.js || exit 1
+                             for file in $(git diff --cached --name-only); do sed -i s/untidy/tidy/ $file; done");
+
+    team.assert_ended(
+        &team.part("one", "write a/a.test.js untidy").go(&[]),
+        0,
+        CHAIN_DONE,
+    );
+    assert_eq!(
+        (team.started(), team.on_branch("a/a.test.js")),
+        ("one two three".into(), "tidy\n".into())
+    );
+}

@@ -56,6 +56,9 @@ pub fn run(
         });
     }
 
+    context.repository.note(
+        "trying the plan's commands in a new worktree, before any agent is called".to_owned(),
+    );
     let started = Instant::now();
     let work = Work::none_on(assignment.tip.clone());
     let mut worktree = Worktree::open(&context.repository, slot)?;

@@ -31,6 +31,13 @@ impl RunState {
                 let probe = Probe::plain(CheckId::Plan, &self.tip.commit);
                 run.passes.insert(probe, Vec::from_iter(passes));
             }
+            (_, Answer::Rewritten(works)) => {
+                run.has_taken_rewrites = true;
+                run.closing = Closing::default();
+                works
+                    .into_iter()
+                    .for_each(|(task, work)| self.land_again(task, work));
+            }
             (_, Answer::Refused(reason)) => run.refusal = Some(reason),
             (_, Answer::Surveyed { tip, survey }) => {
                 self.tip = tip;
@@ -78,6 +85,9 @@ impl RunState {
         only_in_pool: Vec<String>,
     ) {
         let closing = &mut self.run.closing;
+        if closing.survey.is_none() {
+            return;
+        }
         if failure.is_some() && job.had_company {
             closing.in_doubt.insert(probe.check);
             return;

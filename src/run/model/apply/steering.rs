@@ -4,7 +4,7 @@ use std::mem;
 
 use crate::base::ids::TaskId;
 use crate::os::git::CommitId;
-use crate::run::model::{Moved, Rewrite, RunState, Stage};
+use crate::run::model::{Moved, Rewrite, RunState, Stage, Work};
 use crate::team::lineup::Standing;
 
 impl RunState {
@@ -42,6 +42,17 @@ impl RunState {
         }
     }
 
+    /// Gives a task work that no agent needs to be called for, unless it then conflicts or fails.
+    pub(super) fn land_again(&mut self, id: TaskId, work: Work) {
+        let task = &mut self.tasks[id];
+        task.work = Some(work);
+        if task.is_done() {
+            task.skips_call = true;
+            self.run.unproved.remove(&id);
+            self.set_stage(id, Stage::Waiting);
+        }
+    }
+
     pub(super) fn rebase(&mut self, base: CommitId, rewrite: Rewrite, tasks: Vec<Moved>) {
         for Moved {
             task: id,
@@ -53,15 +64,8 @@ impl RunState {
             task.wrote = wrote;
             task.commits
                 .retain(|commit| rewrite.copies.contains_key(commit));
-            let Some(work) = unlanded else {
-                continue;
-            };
-
-            task.work = Some(work);
-            if task.is_done() {
-                task.skips_call = true;
-                self.run.unproved.remove(&id);
-                self.set_stage(id, Stage::Waiting);
+            if let Some(work) = unlanded {
+                self.land_again(id, work);
             }
         }
 
