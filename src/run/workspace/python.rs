@@ -87,10 +87,13 @@ impl Overlay {
         files::save(&self.folder.join("pyvenv.cfg"), &settings)
     }
 
-    /// A script names the interpreter that runs it, so its copy has to name this one.
+    /// A script names the interpreter that runs it. Its copy finds this one on the `PATH`, since a path could hold a space.
     fn add_program(&self, program: &Path, target: &Path) -> Result<()> {
-        let [active, own] = [&self.active, &self.folder]
-            .map(|top| top.join("bin/python").to_string_lossy().into_owned());
+        let active = self
+            .active
+            .join("bin/python")
+            .to_string_lossy()
+            .into_owned();
         let version = program
             .to_str()
             .and_then(|program| program.strip_prefix(&active));
@@ -107,7 +110,12 @@ impl Overlay {
             && text.starts_with("#!")
             && text.contains(&active)
         {
-            files::save(target, &text.replace(&active, &own))?;
+            files::save(
+                target,
+                &text
+                    .replace(&format!("#!{active}"), "#!/usr/bin/env python")
+                    .replace(&active, "python"),
+            )?;
             files::make_executable(target)?;
         }
         Ok(())
