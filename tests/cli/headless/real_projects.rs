@@ -79,3 +79,29 @@ fn the_patch_to_accept_has_only_the_changed_settings_and_a_long_one_is_kept_whol
     assert_says(&patch, &["+quiet = true", "+3000"]);
     assert!(!patch.contains("Kept short"), "{patch}");
 }
+
+#[test]
+fn a_package_that_python_is_to_run_has_to_be_there_unless_a_task_may_write_it() {
+    let python = "#!/bin/sh\ntest -e \"$2.py\" && exit\necho \"$0: No module named $2\"; exit 1\n";
+    let run = |plan: &[&str]| {
+        let team = Team::with_files(plan, &[("python", python), ("pyproject.toml", "")]);
+        team.sh("chmod +x python; git commit -qam 'Add a Python'");
+        team.write(".venv/bin/pytest", "");
+        let run = team.part("one", "write a/one; write shop.py").go(&[]);
+        (run.code, team.started().is_empty())
+    };
+    let grant = "workspace: private\nunowned: grant";
+
+    assert_eq!(
+        run(&[PRIVATE, "verify: ./python -m shop", TEAMMATES, PAIR]),
+        (2, true)
+    );
+    assert_eq!(
+        run(&[grant, TEAMMATES, &verified("./python -m pytest", "true")]),
+        (2, true)
+    );
+    assert_eq!(
+        run(&[grant, "verify: ./python -m shop", TEAMMATES, PAIR]),
+        (0, false)
+    );
+}

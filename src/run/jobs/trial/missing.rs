@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use regex::Regex;
 
-use super::Bench;
+use super::{Bench, modules};
 use crate::base::error::Result;
 use crate::base::escape::{self, quote};
 use crate::base::shell::{Invocation, invocations};
@@ -110,8 +110,13 @@ pub fn with_unknown_programs<'a>(
             || call.program.contains('/') && is_lost(call.path_of(&call.program))
     };
 
-    let suspects = commands.filter(|command| invocations(command).iter().any(is_unknown));
-    Ok(suspects.filter(|_| !bench.is_project_unwritten).collect())
+    let mut suspects = Vec::new();
+    for command in commands.filter(|_| !bench.is_project_unwritten) {
+        if invocations(command).iter().any(is_unknown) || modules::may_lack_one(bench, command)? {
+            suspects.push(command);
+        }
+    }
+    Ok(suspects)
 }
 
 /// Asks the shell of the worktree about each program that is named without a folder.
@@ -157,6 +162,18 @@ pub fn refusal(
         return Ok(None);
     };
 
+    if let Some(package) = modules::reported_in(command, failure) {
+        // Under a grant a task may write any package, but none is meant to write one that the user has installed.
+        let is_installed = place_in_checkout(bench.context.plan(), &package).is_some();
+        if is_installed
+            || !modules::files_of(&package)
+                .iter()
+                .any(|file| is_awaited(bench, file))
+        {
+            return advice(bench, &failure.text, Some(&package)).map(Some);
+        }
+    }
+
     // A program that is named outright is missing even if the command has failed before it came to that.
     let mut program = reported_in(failure);
     if program.is_none() && !WAYS_AROUND.iter().any(|way| command.contains(way)) {
@@ -183,13 +200,20 @@ pub fn refusal(
 /// A failure in the trial, with what the checkout has that the worktree lacks, and the line to add.
 pub fn advice(bench: &Bench<'_>, failure: &str, program: Option<&str>) -> Result<String> {
     let context = bench.context;
-    let mut lines = vec![format!(
-        "no agent was called, since in a new worktree {failure}"
-    )];
+    let mut lines = vec![
+        format!("no agent was called, since in a new worktree {failure}"),
+        format!(
+            "its logs are in `{}`",
+            context.repository.shown(&bench.shell.logs)
+        ),
+    ];
 
     if let Some(program) = program {
         let name = backticked(program);
         lines.push(match place_in_checkout(context.plan(), program) {
+            Some(place) if program.ends_with(&place) => {
+                format!("{name} is in your checkout, and in no commit")
+            }
             Some(place) => format!(
                 "{name} works in your checkout, as {}, which no commit has",
                 backticked(place)
@@ -215,7 +239,8 @@ pub fn advice(bench: &Bench<'_>, failure: &str, program: Option<&str>) -> Result
                 escape::yaml(&usual)
             ),
             (None, None) => {
-                "install it, or add a line to the plan that does:\n    setup: COMMAND".to_owned()
+                "add a line to the plan that installs what a fresh clone lacks:\n    setup: COMMAND"
+                    .to_owned()
             }
             (Some(_), _) => {
                 "change the plan's `setup` so that it makes a fresh clone ready".to_owned()

@@ -1,6 +1,7 @@
 //! Tries the plan's commands and the project's hooks in a new worktree, before any agent is paid.
 
 mod missing;
+mod modules;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
