@@ -129,6 +129,8 @@ pub struct Details {
     pub files: Entries,
     pub verify: Option<String>,
     pub recheck: Option<bool>,
+    /// With one, the task is for a person to do.
+    pub question: Option<String>,
     pub uses: Vec<String>,
     pub estimate: Option<Duration>,
     pub retries: Option<usize>,

@@ -200,6 +200,7 @@ fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
         files: fields.list(Key::Files, Reader::entries),
         verify: fields.optional(Key::Verify, Reader::string),
         recheck: fields.optional(Key::Recheck, Reader::flag),
+        question: fields.optional(Key::Question, Reader::string),
         uses: bare_names(&mut fields, Key::Uses),
         estimate: fields.optional(Key::Estimate, Reader::duration),
         retries: fields.optional(Key::Retries, Reader::count),

@@ -64,6 +64,7 @@ struct TaskContext<'a> {
     writes: bool,
     files: Vec<&'a str>,
     verify: Option<&'a str>,
+    question: Option<&'a str>,
     blockers: Vec<Blocker<'a>>,
     rubric: &'a [Criterion],
     /// Those who may have changed its files by the time that an evaluator sends it back.
@@ -164,6 +165,7 @@ impl<'a> TaskContext<'a> {
             writes: task.writes(),
             files: included(&task.details.files),
             verify: task.details.verify.as_deref(),
+            question: task.details.question.as_deref(),
             blockers,
             rubric,
             later_owners: later_owners(checked, id),

@@ -140,6 +140,13 @@ pub fn events_of(context: &Context<'_>, state: &RunState, fact: &Fact) -> Vec<An
                 message: "has a note from you".to_owned(),
             },
         )],
+        Fact::DoneByUser(task) => vec![(
+            Some(*task),
+            EventKind::TaskDone {
+                commit: None,
+                files: 0,
+            },
+        )],
         Fact::TaskStopped(task) => vec![(Some(*task), EventKind::TaskStopped)],
         Fact::RunEnded { is_success } => vec![(
             None,

@@ -46,6 +46,7 @@ pub fn of(checked: &Checked, folder: &StateFolder) -> Outline {
             retries: team.retries(task),
             is_evaluation: *task.kind == Kind::Evaluate,
             writes: task.writes(),
+            question: task.details.question.clone(),
             verify: task.details.verify.clone(),
             partners: checked.partners_of(needs.owner).collect(),
             last_log: folder.last_log(&task.id),
@@ -81,5 +82,6 @@ pub fn text_of(task: &Task) -> String {
         &details.verify,
         criteria,
     );
-    digest(&serde_json::to_string(&parts).expect("the parts hold no map"))
+    let question = details.question.as_deref().unwrap_or_default();
+    digest(&(serde_json::to_string(&parts).expect("the parts hold no map") + question))
 }

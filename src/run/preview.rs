@@ -36,6 +36,7 @@ struct Step<'a> {
     owner: &'a str,
     is_done: bool,
     after: Vec<&'a str>,
+    question: Option<&'a str>,
     command: String,
     verify: Option<&'a str>,
 }
@@ -71,6 +72,7 @@ pub fn preview(preflight: &Preflight, request: &Request<'_>) -> Result<String> {
             subject: &task.subject,
             owner: &owner.name,
             is_done: done.contains(task.id.as_str()),
+            question: task.details.question.as_deref(),
             after: team.blocker_ids(task),
             command: command_line(preflight, request, &agents[&owner.runtime], booking.task)?,
             verify: task.details.verify.as_deref(),

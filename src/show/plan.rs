@@ -127,6 +127,7 @@ fn task(team: &Team, task: &Task, edges: &Edges<'_>) -> Value {
         "files": entry_texts(&details.files),
         "verify": details.verify,
         "recheck": details.recheck,
+        "question": details.question,
         "uses": details.uses,
         "estimate": details.estimate.map(duration_text),
         "retries": details.retries,

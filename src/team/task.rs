@@ -40,7 +40,7 @@ pub enum OwnerSource {
 impl Task {
     /// Whether its kind or its `files` say that it changes files.
     pub fn writes(&self) -> bool {
-        self.kind.writes() || !self.details.files.is_empty()
+        self.details.question.is_none() && (self.kind.writes() || !self.details.files.is_empty())
     }
 
     pub fn is_evaluation(&self) -> bool {

@@ -48,6 +48,7 @@ pub fn random(rng: &mut Rng) -> Outline {
             retries: rng.usize(..3),
             is_evaluation,
             writes: !is_evaluation,
+            question: None,
             verify: (!is_evaluation && rng.u8(..4) > 0).then(|| format!("check {number}")),
             partners: Vec::from_iter(partner),
             last_log: 0,

@@ -26,6 +26,15 @@ pub fn start_next(state: &RunState, now: Timestamp) -> Option<Fact> {
         return None;
     }
 
+    if let Some(question) = &state.outline.tasks[task].question {
+        let has_answer = state.tasks[task].note.is_some();
+        return Some(if has_answer {
+            Fact::DoneByUser(task)
+        } else {
+            Fact::TaskAsked(task, question.clone())
+        });
+    }
+
     let calls = !state.tasks[task].skips_call;
     let overturns = calls && !state.tasks[task].is_amending();
     let reopening = overturns.then(|| reopen_void_work(state, task)).flatten();
@@ -64,6 +73,7 @@ fn next_task(state: &RunState, now: Timestamp) -> Option<TaskId> {
     let free = shares::free(state);
     state.lineup.next(|task| {
         state.tasks[task].skips_call
+            || state.outline.tasks[task].question.is_some()
             || shares::can_pay(state, task, free) && limits::admits(state, task, now)
     })
 }

@@ -101,6 +101,8 @@ pub enum Fact {
         needs_accept: bool,
     },
     TaskAsked(TaskId, String),
+    /// A task for the user is done, and what they have told it is its report.
+    DoneByUser(TaskId),
     TaskStopped(TaskId),
     Blamed(CheckId, Blame),
     RunEnded {

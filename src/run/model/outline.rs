@@ -46,6 +46,9 @@ pub struct TaskOutline {
     #[serde(default)]
     pub writes: bool,
     pub verify: Option<String>,
+    /// With one, the task is for the user to do.
+    #[serde(default)]
+    pub question: Option<String>,
     /// The teammates that may write some of its owner's paths too.
     pub partners: Vec<TeammateId>,
     /// The highest number among its folders of logs, which outlast a restart.

@@ -196,3 +196,19 @@ fn what_an_owed_hook_rewrites_at_the_close_lands_with_no_call() {
         ("one two three".into(), "tidy\n".into())
     );
 }
+
+#[test]
+fn a_task_for_a_person_is_asked_and_never_called() {
+    let tasks = "tasks: [{id: one, subject: Make a key, owner: a, question: Where is the key?},
+                         {id: two, subject: Build two, owner: b, blocked_by: one}]";
+    let team = Team::new(&[PRIVATE, TEAMMATES, tasks]);
+    team.assert_ended(&team.go(&[]), 1, "one asking, two waiting");
+
+    team.run(&["tell", PLAN, "one", "In the vault."]).success();
+    team.assert_ended(&team.go(&[]), 0, BOTH_DONE);
+    assert_eq!(team.started(), "two");
+    assert_says(
+        &team.prompt("two", 1),
+        &["Where is the key?", "In the vault."],
+    );
+}

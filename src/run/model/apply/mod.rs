@@ -81,6 +81,7 @@ impl RunState {
                 needs_accept,
             } => self.fail(task, reason, is_own_fault, needs_accept),
             Fact::TaskAsked(task, question) => self.set_stage(task, Stage::Asking(question)),
+            Fact::DoneByUser(task) => self.finish_by_answer(task),
             Fact::TaskStopped(task) => {
                 let resume = self.tasks[task].stage.resume();
                 self.set_stage(task, Stage::Stopped(resume));

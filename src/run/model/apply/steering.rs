@@ -12,7 +12,7 @@ impl RunState {
     pub(super) fn tell(&mut self, id: TaskId, note: &str) {
         let task = &mut self.tasks[id];
         let addition = match task.question() {
-            Some(question) => format!("You asked: {question}\nThe answer: {note}"),
+            Some(question) => format!("The question was: {question}\nThe answer: {note}"),
             None => note.to_owned(),
         };
         task.note = Some(task.note.take().map_or(addition.clone(), |earlier| {
@@ -25,6 +25,14 @@ impl RunState {
         if task.stage.standing() != Standing::Active {
             self.set_stage(id, Stage::Waiting);
         }
+    }
+
+    pub(super) fn finish_by_answer(&mut self, id: TaskId) {
+        let task = &mut self.tasks[id];
+        task.report = task.note.take().unwrap_or_default();
+        task.text = Some(self.outline.tasks[id].text.clone());
+        task.has_unheard_note = false;
+        self.set_stage(id, Stage::Done);
     }
 
     pub(super) fn accept(&mut self, id: TaskId) {
