@@ -32,8 +32,10 @@ class Review(unittest.TestCase):
             lab.run(*TELL, "Round them too.")
             run.result()
 
+        said = [message for message in a.requests[-1]["messages"] if message["role"] == "assistant"]
+        self.assertIn("Cents or euros?", json.dumps(said))
         self.assertIn("Round them too.", json.dumps(a.requests[-1]))
-        self.assertEqual((landed(lab), len(a.prompts)), (["a/one.txt", "a/two.txt"], 1))
+        self.assertEqual(landed(lab), ["a/one.txt", "a/two.txt"])
         self.assertEqual(record(lab, "one")["tries"], 1)
 
     @on_clients(NEWEST)
