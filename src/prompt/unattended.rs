@@ -101,7 +101,8 @@ pub fn render(checked: &Checked, task: TaskId, history: &History) -> String {
 
 /// The prompt says these in a few words, or they are of no concern to a task.
 fn is_always_protected(entry: &str) -> bool {
-    entry.contains(".team.") || entry.starts_with(".teamplan/")
+    entry.contains(".team.")
+        || entry.starts_with(".teamplan/")
         || entry.starts_with(".claude/")
         || [".git/**", "**/MEMORY.md", "teamplan.toml"].contains(&entry)
 }

@@ -118,6 +118,7 @@ fn step(state: &RunState, place: &Place<'_>, wants_quiet: bool) -> Option<Fact> 
     match &candidate.verification {
         Verification::Due => (!wants_quiet).then(|| verify(false)),
         _ if !place.is_front => None,
+        Verification::DueAtFront => (!wants_quiet).then(|| verify(false)),
         Verification::DueAlone => is_quiet(state).then(|| verify(true)),
         Verification::Ended(outcome, _) => Some(act_on(state, task, candidate, outcome)),
     }

@@ -99,6 +99,8 @@ pub fn deliver(context: &Context<'_>, assignment: &Assignment) -> Result<Answer>
         return Ok(Answer::Trouble(change));
     }
 
+    // The user may take the work by its content and delete the branch. A later run can tell that only from these commits.
+    repository.set_reference("finished", &assignment.tip.commit)?;
     if !context.team().delivers_to_checkout() {
         return Ok(Answer::Delivered(Delivery::Made));
     }

@@ -95,7 +95,7 @@ pub fn show_and_set_up(
 
     worktree.record.forget_setup();
     worktree.save()?;
-    included.copy()?;
+    included.copy(&worktree.folder.git)?;
     let failure = set_up(shell, worktree, work)?;
     included.remember()?;
     Ok(failure)

@@ -205,6 +205,8 @@ pub struct Candidate {
 #[serde(rename_all = "snake_case")]
 pub enum Verification {
     Due,
+    /// The machine has failed it on top of work that has yet to land, which may have been the cause.
+    DueAtFront,
     /// The `verify` has failed beside another, which may have been the cause.
     DueAlone,
     /// It has ended at this time.

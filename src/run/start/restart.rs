@@ -4,6 +4,7 @@ use super::Opening;
 use crate::base::error::Result;
 use crate::base::text::backticked;
 use crate::launch::file_name;
+use crate::os::git::CommitId;
 use crate::run::model::{RunState, Slot, TaskState};
 use crate::run::workspace::Repository;
 use crate::run::workspace::worktree::{self, Worktree};
@@ -16,6 +17,16 @@ pub fn set_state_aside(repository: &Repository) -> Result<Opening> {
         "the old state cannot be read, and is kept in `{}`",
         repository.shown(&folder)
     ));
+
+    // Only the refs now tell of its unfinished work, and the next tries would move them.
+    let listing = [
+        "for-each-ref",
+        "--format=%(objectname)",
+        &repository.reference("work"),
+    ];
+    for commit in repository.git.lines(&listing)? {
+        repository.keep("replaced", &CommitId(commit))?;
+    }
     Opening::empty(repository)
 }
 

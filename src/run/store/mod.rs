@@ -57,7 +57,14 @@ pub fn open(folder: &StateFolder) -> Result<Saved> {
     let facts = folder.path().join(FACTS_FILE);
     let bytes = match fs::read(&file) {
         Ok(bytes) => bytes,
-        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Saved::Nothing),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => {
+            let has_facts = facts.metadata().is_ok_and(|found| found.len() > 0);
+            return if has_facts {
+                Err(damaged(&file, cause))
+            } else {
+                Ok(Saved::Nothing)
+            };
+        }
         Err(cause) => return Err(Error::file("read", &file, cause)),
     };
 

@@ -10,7 +10,7 @@ use std::{fs, iter};
 use super::{OWN_IDENTITY, Repository};
 use crate::base::error::Result;
 use crate::os::files;
-use crate::os::git::tree::{Change, Changes};
+use crate::os::git::tree::{Change, Changes, Entry};
 use crate::os::git::{self, CommitId, Revision};
 use crate::run::model::Delivery;
 
@@ -19,8 +19,12 @@ const DELIVERED: &str = "delivered";
 /// Puts the branch's work into the checkout: all of it, or else none.
 pub fn deliver(repository: &Repository, base: &CommitId, tip: &Revision) -> Result<Delivery> {
     let git = &repository.git;
-    let fork = git.ask(&["merge-base", "HEAD", &tip.commit])?.map(CommitId);
-    let fork = fork.as_ref().unwrap_or(base);
+
+    // The user may have merged a part of the work. What they have taken out of their own history is not the team's to bring back.
+    let fork = match git.ask(&["merge-base", "HEAD", &tip.commit])? {
+        Some(fork) if git.holds(&fork, base)? => &CommitId(fork),
+        _ => base,
+    };
 
     let (writes, obstacles) = writes_for(repository, &git.diff_trees(fork, &tip.tree)?)?;
     if !obstacles.is_empty() {
@@ -117,9 +121,22 @@ pub fn read<'a>(
     // A file that git finds unchanged is not read, so one that a sparse checkout leaves out is no deletion.
     let is_in_doubt = |path: &str| uncommitted.contains(path) || !committed.contains_key(path);
     let mut on_disk = paths.clone();
-    on_disk.retain(|path| is_in_doubt(path) && is_file(&repository.checkout, path));
+    let is_submodule = |path: &str| {
+        committed.get(path).is_some_and(Entry::is_submodule)
+            && git::is_checkout(&repository.checkout.join(path))
+    };
+    on_disk.retain(|path| {
+        is_in_doubt(path) && (is_file(&repository.checkout, path) || is_submodule(path))
+    });
 
+    // Where the disk keeps no modes or links, git goes by those that the index has.
     let index = git.scratch_index(head.as_deref())?;
+    let mut last_delivery = delivered(repository)?
+        .into_iter()
+        .next()
+        .unwrap_or_default();
+    last_delivery.retain(|path, change| on_disk.contains(path) && change.new.is_some());
+    index.git.stage(&last_delivery)?;
     index.git.stage_files(&on_disk)?;
     let found = git.entries(&index.git.write_tree()?)?;
 
@@ -147,7 +164,17 @@ fn writes_for(repository: &Repository, changes: &Changes) -> Result<(Changes, Ve
         let is_ours = is_delivered(&deliveries, &path, &now);
         let new = match changes.get(&path) {
             Some(change) if change.new == now.new => continue,
-            Some(change) if (is_ours || change.old == now.new) && !change.is_of_submodule() => {
+            // The user has had this very change, and has committed their own version of it.
+            Some(change)
+                if is_delivered(&deliveries, &path, change)
+                    && now.old != change.old
+                    && !is_ours =>
+            {
+                continue;
+            }
+            Some(change)
+                if (is_ours || change.old == now.new) && can_write(repository, &path, change) =>
+            {
                 change.new.clone()
             }
             Some(_) => {
@@ -164,10 +191,21 @@ fn writes_for(repository: &Repository, changes: &Changes) -> Result<(Changes, Ve
     Ok((writes, obstacles))
 }
 
+/// A submodule can be moved if it is checked out, but neither added nor removed.
+fn can_write(repository: &Repository, path: &str, change: &Change) -> bool {
+    let is_move = [&change.old, &change.new]
+        .iter()
+        .all(|side| side.as_ref().is_some_and(Entry::is_submodule));
+    !change.is_of_submodule() || is_move && git::is_checkout(&repository.checkout.join(path))
+}
+
 /// The files that lie where a new file needs a folder, or in a folder where it needs none, and that are not to go.
 fn in_the_way(checkout: &Path, writes: &Changes) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
-    for (path, _) in writes.iter().filter(|(_, change)| change.new.is_some()) {
+    for (path, _) in writes
+        .iter()
+        .filter(|(_, change)| change.new.is_some() && !change.is_of_submodule())
+    {
         if let Some(above) = files::non_folder_above(checkout, path) {
             found.insert(above.to_owned());
         } else if !is_file(checkout, path) {
@@ -181,7 +219,17 @@ fn in_the_way(checkout: &Path, writes: &Changes) -> BTreeSet<String> {
 }
 
 fn write(repository: &Repository, writes: &Changes) -> Result<()> {
-    let writes = writes.clone().into_iter();
+    let mut writes = writes.clone();
+    for (path, change) in writes.extract_if(.., |_, change| change.is_of_submodule()) {
+        let submodule = repository.git.at(&repository.checkout.join(path));
+        let commit = change.new.map(|new| new.id).unwrap_or_default();
+        if submodule.commit(&commit)?.is_none() {
+            submodule.run(&["fetch", "--quiet"])?;
+        }
+        submodule.run(&["checkout", "--quiet", "--detach", &commit])?;
+    }
+
+    let writes = writes.into_iter();
     let (additions, removals): (Changes, Changes) = writes.partition(|(_, it)| it.new.is_some());
 
     // git writes the files elsewhere first. One that a kill or a full disk cut short in the checkout would pass for the user's.
@@ -191,6 +239,20 @@ fn write(repository: &Repository, writes: &Changes) -> Result<()> {
     index.git.stage(&additions)?;
     let prefix = format!("--prefix={}/", drafts.display());
     index.git.run(&["checkout-index", "--all", &prefix])?;
+
+    // git does not miss a file that a sparse checkout leaves out, until it is told to look.
+    let left_out = Vec::from_iter(
+        removals
+            .keys()
+            .filter(|path| !is_file(&repository.checkout, path))
+            .cloned(),
+    );
+    if !left_out.is_empty() {
+        repository.git.ask_with(
+            &["update-index", "--no-skip-worktree", "-z", "--stdin"],
+            &left_out,
+        )?;
+    }
 
     for path in removals.keys() {
         files::remove_all(&repository.checkout.join(path))?;

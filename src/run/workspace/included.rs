@@ -9,6 +9,7 @@ use super::{Repository, ignored};
 use crate::base::error::Result;
 use crate::base::escape;
 use crate::os::files;
+use crate::os::git::Git;
 
 /// Patterns, as in `.gitignore`, of the ignored files that each worktree needs.
 const LIST: &str = ".worktreeinclude";
@@ -59,11 +60,18 @@ impl Included {
         self.stamps() == self.saved_stamps()
     }
 
-    pub fn copy(&self) -> Result<()> {
+    /// `git` works in the worktree. A copy that is no longer wanted goes, unless its path has become one of the work's.
+    pub fn copy(&self, git: &Git) -> Result<()> {
         let stamps = self.stamps();
-        for path in self.saved_stamps().keys() {
-            let is_gone = self.checkout.join(path).symlink_metadata().is_err();
-            if is_gone && files::non_folder_above(&self.folder, path).is_none() {
+        for path in self
+            .saved_stamps()
+            .keys()
+            .filter(|path| !stamps.contains_key(*path))
+        {
+            let is_tracked = !git
+                .line(&["--literal-pathspecs", "ls-files", "--", path])?
+                .is_empty();
+            if !is_tracked && files::non_folder_above(&self.folder, path).is_none() {
                 files::remove_all(&self.folder.join(path))?;
             }
         }

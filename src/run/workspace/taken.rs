@@ -13,8 +13,8 @@ pub struct Taken<'a> {
     /// The branch's changes since then.
     pub teams: Changes,
     pub users: Changes,
-    /// The id of every version of a file that the user's commits have brought in.
-    versions: BTreeSet<String>,
+    /// The path and the id of every version of a file that the user's commits have brought in.
+    versions: BTreeSet<(String, String)>,
 }
 
 impl<'a> Taken<'a> {
@@ -24,13 +24,28 @@ impl<'a> Taken<'a> {
             return Ok(None);
         };
 
-        let objects = git.lines(&["rev-list", "--objects", head, "--not", &fork, "--"])?;
-        let ids = objects.iter().filter_map(|line| line.split(' ').next());
+        let log = [
+            "log",
+            "--format=",
+            "--raw",
+            "-z",
+            "--no-renames",
+            "--no-abbrev",
+            "--no-show-signature",
+            head,
+            "--not",
+            &fork,
+            "--",
+        ];
+        let fields = git.fields(&log)?;
+        let versions = fields
+            .chunks_exact(2)
+            .filter_map(|pair| Some((pair[1].clone(), pair[0].split(' ').nth(3)?.to_owned())));
         Ok(Some(Self {
             git,
             teams: git.diff_trees(&fork, tip)?,
             users: git.diff_trees(&fork, head)?,
-            versions: ids.map(str::to_owned).collect(),
+            versions: versions.collect(),
         }))
     }
 
@@ -61,8 +76,7 @@ impl<'a> Taken<'a> {
         paths.extend(rebased.changes.into_keys());
         paths.retain(|path| {
             let new = changes[path].new.as_ref();
-            let was_there = new.is_some_and(|new| self.versions.contains(&new.id));
-            !(was_there && self.users.contains_key(path))
+            !new.is_some_and(|new| self.versions.contains(&(path.clone(), new.id.clone())))
         });
         Ok(paths)
     }

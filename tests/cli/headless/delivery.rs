@@ -108,7 +108,6 @@ fn what_the_user_does_meanwhile_to_other_files_holds_nothing_back() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_commit_that_the_user_leaves_behind_meanwhile_does_not_come_back_with_the_result() {
     for change in [
         "git rm -q secret; git commit -q --amend --allow-empty -m mended",
@@ -124,7 +123,6 @@ fn a_commit_that_the_user_leaves_behind_meanwhile_does_not_come_back_with_the_re
 }
 
 #[test]
-#[ignore = "open fault"]
 fn rewording_the_last_commit_meanwhile_holds_nothing_back() {
     let team = editing_team();
     team.sh("echo draft >notes; git add notes; git commit -qm draft");
@@ -219,7 +217,6 @@ fn a_run_goes_on_from_a_result_of_which_the_user_has_committed_a_part() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_file_that_the_user_has_left_out_of_a_commit_of_the_result_holds_nothing_back() {
     let team = editing_team();
     team.go(&[]).success();
@@ -231,7 +228,6 @@ fn a_file_that_the_user_has_left_out_of_a_commit_of_the_result_holds_nothing_bac
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_run_that_is_killed_while_it_delivers_is_finished_by_the_next() {
     let team = editing_team();
     // The hook stops the first update of a ref after the result has begun to arrive.
@@ -280,7 +276,6 @@ fn a_folder_with_an_ignored_file_of_the_users_does_not_become_a_file() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_submodule_that_a_task_has_moved_is_moved_in_the_checkout() {
     let team = Team::new(&[TEAMMATES, PAIR]);
     let _kit = team.add_submodule("a/kit");
@@ -342,7 +337,6 @@ fn a_change_arrives_where_a_sparse_checkout_leaves_files_out() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_deletion_arrives_where_a_sparse_checkout_leaves_files_out() {
     let team = deliver_to_sparse_checkout("rm b/old; idle");
     assert_eq!(team.uncommitted(), "D b/old, ?? a/one");

@@ -43,7 +43,6 @@ fn unfinished_work_outlasts_the_loss_of_all_that_is_not_under_a_ref() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_run_goes_on_after_its_result_is_taken_and_its_branch_is_deleted_and_collected() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
     team.go(&[]).success();
@@ -149,7 +148,6 @@ fn an_edit_in_an_idle_worktree_is_kept_under_a_ref() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_commit_in_an_idle_worktree_is_kept_under_a_ref() {
     assert_edit_is_kept("git add -A; git commit -qm mine");
 }

@@ -177,7 +177,6 @@ fn settings_for_the_disk_of_the_checkout_lose_no_change_of_case_mode_or_link() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_result_is_known_again_in_a_checkout_that_has_no_modes_or_links() {
     let team = team_with_config("core.fileMode=false core.symlinks=false");
     team.part("one", "write a/tool; chmod +x a/tool; ln -s tool a/link");

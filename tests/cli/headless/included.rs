@@ -60,7 +60,6 @@ fn the_copies_follow_what_the_user_has_changed_removed_or_added() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_copy_goes_when_the_user_takes_its_file_off_the_list() {
     assert_eq!(
         copies_after("echo first.local >.worktreeinclude"),

@@ -21,7 +21,6 @@ fn a_setup_that_fails_on_an_unchanged_tree_calls_no_agent_and_spends_no_retry() 
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_setup_that_failed_before_any_call_is_no_try() {
     let team = Team::new(&["setup: test -f ~/ready", TEAMMATES, CHAIN]);
     team.go(&[]);
@@ -62,7 +61,6 @@ fn a_setup_that_the_work_breaks_spends_a_retry_and_the_agent_is_told() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_setup_that_a_neighbour_breaks_fails_no_other_task() {
     // `one` holds the front of the queue until `two`, which is merged onto it, has had time to fail there.
     let setup = r#"

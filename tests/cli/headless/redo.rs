@@ -195,7 +195,6 @@ fn redo_goes_ahead_while_head_holds_only_other_work() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn redo_is_refused_after_a_squash_though_the_user_has_renamed_the_work() {
     let team = finished_chain();
     team.sh(&format!(
@@ -227,7 +226,6 @@ fn work_that_the_user_has_merged_and_reverted_is_done_again_on_their_history() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn work_that_the_user_has_squashed_and_reverted_is_done_again_on_their_history() {
     assert_is_done_again_after_a_revert(SQUASH);
 }

@@ -109,7 +109,6 @@ fn a_restart_sets_a_damaged_or_newer_state_aside() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_restart_keeps_a_state_that_cannot_be_read_and_the_work_that_it_told_of() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
     team.part("two", "if [ $try = 1 ]; then write b/begun; exit 1; fi")
@@ -127,7 +126,6 @@ fn a_restart_keeps_a_state_that_cannot_be_read_and_the_work_that_it_told_of() {
 }
 
 #[test]
-#[ignore = "open fault"]
 fn a_state_that_has_lost_one_of_its_two_files_loses_no_more() {
     for (lost, other) in [(FACTS, STATE), (STATE, FACTS)] {
         let team = half_finished();

@@ -265,6 +265,13 @@ impl RunState {
 
     fn break_down(&mut self, id: TaskId, reason: String) {
         let task = &mut self.tasks[id];
+        if let Stage::Queued(Landing::Merged(candidate)) = &mut task.stage
+            && candidate.verification == Verification::Due
+            && candidate.work.base.commit != self.tip.commit
+        {
+            candidate.verification = Verification::DueAtFront;
+            return;
+        }
         task.in_run.breakdowns.push(reason);
 
         // The agent may have been at work, so its files are read before they are set up again.

@@ -46,7 +46,8 @@ impl RunState {
             task.time = task.time_at(self.updated);
             task.in_run = TaskInRun::default();
             // An answer or a note goes on with the try that it finds.
-            task.in_run.is_interrupted = task.has_unheard_note && task.work.is_some() && task.failure.is_none();
+            task.in_run.is_interrupted =
+                task.has_unheard_note && task.work.is_some() && task.failure.is_none();
             task.stage = next_stage(task);
         }
     }
