@@ -3,6 +3,7 @@ description: Add 20% tax to the receipt, rounded to the nearest cent
 workspace: private
 retries: 1
 max_cost: 5
+verify: sh tests/receipt.sh
 teammates:
   - {name: coder, exclusive_write: [lib/**, receipt.sh]}
   - {name: writer, model: haiku, exclusive_write: [README.md]}

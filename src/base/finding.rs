@@ -54,6 +54,8 @@ pub(crate) struct Finding {
     pub fault: Option<ReadError>,
     /// The highest level that the evidence supports.
     pub ceiling: Option<Severity>,
+    /// Whether it is an error though its rule is a warning. A level that the config gives the rule still holds.
+    pub is_escalated: bool,
 }
 
 /// What would mend a finding. `fix` works out how to write it into the plan's text.
@@ -139,6 +141,12 @@ impl Finding {
     /// Caps the level, where the evidence is too weak for the level of the rule.
     pub fn at_most(mut self, ceiling: Severity) -> Self {
         self.ceiling = Some(ceiling);
+        self
+    }
+
+    /// Makes it an error, where this case is graver than the others of its rule.
+    pub fn error_if(mut self, is_grave: bool) -> Self {
+        self.is_escalated = is_grave;
         self
     }
 

@@ -3,6 +3,7 @@
 pub mod ci_log;
 pub mod error;
 pub mod escape;
+pub mod exit_status;
 pub mod finding;
 pub mod ids;
 pub mod limits;

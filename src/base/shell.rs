@@ -32,6 +32,22 @@ pub fn parse(command: &str) -> Vec<Node> {
     rable::parse(command, false).unwrap_or_default()
 }
 
+/// The command with a backslash before each `#` that begins a word and has more of it behind, such as `#412`. A shell
+/// takes a bare one for the start of a comment.
+pub fn with_escaped_hashes(command: &str) -> String {
+    let mut pieces = command.split(" #");
+    let mut escaped = pieces.next().unwrap_or_default().to_owned();
+
+    for piece in pieces {
+        let begins_a_word = piece.starts_with(|c: char| !c.is_whitespace())
+            && escaped.len() <= LONGEST_COMMAND
+            && shlex::split(&escaped).is_some();
+        escaped += if begins_a_word { " \\#" } else { " #" };
+        escaped += piece;
+    }
+    escaped
+}
+
 /// Each program that a command may start, in order.
 pub fn invocations(command: &str) -> Vec<Invocation> {
     let mut found = Vec::new();

@@ -33,6 +33,21 @@ impl ResolvedPlan {
         self.ownership.permission(&self.team, owner.into(), path)
     }
 
+    /// Another owner that keeps a path from this one, whose entry has become a folder since the plan may have been checked.
+    pub(crate) fn rival(&self, owner: impl Into<Owner>, path: &str) -> Option<&str> {
+        // A plan that was frozen for a format reads each entry as its check did.
+        if self.team.target.is_chosen {
+            return None;
+        }
+
+        let owner = owner.into();
+        let name = |owner: Owner| self.ownership.sets[owner].name.as_str();
+        let rivals = self.ownership.rivals_below_name(&self.team, owner, path);
+        rivals.into_iter().map(name).find(|rival| {
+            !rules::accepts_race(&self.team, &self.project.config, [name(owner), rival])
+        })
+    }
+
     /// Whether the client puts any teammate that has work in a worktree.
     pub fn has_worktrees(&self) -> bool {
         self.team.has_isolated_work()

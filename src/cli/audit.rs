@@ -7,14 +7,18 @@ use clap::Args;
 use super::load::{ShowFindings, check_plan, take_checked};
 use super::{Exit, TextOrJson, named_owner};
 use crate::base::error::Result;
+use crate::check::Checked;
 use crate::check::inputs::staged::Staged;
 use crate::check::project::Options;
 use crate::check::report::Report;
-use crate::enforce::audit::{self, Audit};
+use crate::enforce::audit::{self, Audit, RunRecord, Unaudited};
 use crate::enforce::changed_plan;
+use crate::launch::StateFolder;
 use crate::os::files::working_directory;
 use crate::os::git;
 use crate::paths::nfc;
+use crate::run::outline;
+use crate::watch::SavedRun;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -63,12 +67,40 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         }
     }
 
-    let mut audit = Audit::new(plan, &checkout, &changed, teammate);
+    let run = last_run(&checked).unwrap_or_default();
+    let mut audit = Audit::new(plan, &checkout, &changed, teammate, &run);
+    if arguments.base.is_none() && !arguments.staged {
+        audit.unaudited = Unaudited::find(&checkout, &from_top, &run)?;
+    }
     if let Some(advice) = advice {
         audit.advise_on_plan(&plan_path, &advice);
     }
     arguments.format.print(&audit)?;
     Ok(Exit::success_if(audit.stray.is_empty()))
+}
+
+/// `None` if the team has not run in this checkout, or its state cannot be read. No path then counts as granted.
+fn last_run(checked: &Checked) -> Option<RunRecord> {
+    let team = &checked.plan.team;
+    let folder = StateFolder::find(checked.plan.project.repo.root(), &team.name).ok()?;
+    let saved = SavedRun::open(&folder, || Ok(outline::of(checked, &folder))).ok()??;
+    let state = saved.state();
+
+    let mut record = RunRecord {
+        commits: state
+            .base
+            .clone()
+            .map(|base| [base, state.tip.commit.clone()]),
+        ..RunRecord::default()
+    };
+    for (planned, task) in state.outline.tasks.iter().zip(&state.tasks) {
+        if let Some(owner) = team.teammate(&planned.owner) {
+            record
+                .grants
+                .extend(task.grants.iter().map(|path| (path.clone(), owner.into())));
+        }
+    }
+    Some(record)
 }
 
 /// Under `--staged` the plan comes from git's index, unless git does not track it.

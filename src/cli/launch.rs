@@ -25,6 +25,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let Some(preflight) = arguments.script_args.preflight(&options)? else {
         return Ok(Exit::Failure);
     };
+    preflight.ensure_name_is_free()?;
     clean_tree::check_tree(&preflight.checked.plan, arguments.script.as_deref())?;
 
     output::print(&format!("{}\n", preflight.session_settings()?))?;

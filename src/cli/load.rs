@@ -21,8 +21,10 @@ pub enum ShowFindings {
     Always,
     /// Only if the plan has an error, which stops the command.
     OnError,
-    /// As `OnError`, but what the format and the runtimes leave out is always said.
-    AboutTarget,
+    /// As `OnError`, but warnings are always shown.
+    Warnings,
+    /// As `Warnings`, with the notes on what the format and the runtimes leave out.
+    WarningsAndGaps,
 }
 
 /// A plan and its project. The copy that a script froze brings its own project.
@@ -55,23 +57,31 @@ pub fn take_checked(mut report: Report, show: ShowFindings) -> Option<Checked> {
         .extract_if(.., |it| is_omission(it))
         .collect();
 
+    let mut short = Vec::new();
     if show == ShowFindings::Always || report.checked.is_none() {
+        output::log_findings(&report);
+    } else if show != ShowFindings::OnError {
+        let diagnostics = &mut report.diagnostics;
+        short.extend(diagnostics.extract_if(.., |it| {
+            Rule::find(it.rule).is_some_and(Rule::is_about_target)
+        }));
+        diagnostics.retain(is_warning);
         output::log_findings(&report);
     }
     let checked = report.checked?;
 
-    if show == ShowFindings::AboutTarget {
-        let diagnostics = report.diagnostics.iter();
-        for diagnostic in
-            diagnostics.filter(|it| Rule::find(it.rule).is_some_and(Rule::is_about_target))
-        {
-            say_in_one_line(diagnostic);
-        }
+    short.extend(omissions);
+    match show {
+        ShowFindings::OnError => short.clear(),
+        ShowFindings::Warnings => short.retain(is_warning),
+        ShowFindings::Always | ShowFindings::WarningsAndGaps => {}
     }
-    if show != ShowFindings::OnError {
-        omissions.iter().for_each(say_in_one_line);
-    }
+    short.iter().for_each(say_in_one_line);
     Some(checked)
+}
+
+fn is_warning(diagnostic: &Diagnostic) -> bool {
+    diagnostic.severity == Severity::Warning
 }
 
 fn is_omission(diagnostic: &Diagnostic) -> bool {

@@ -46,8 +46,8 @@ impl ScriptArgs {
 
         // What a script's format leaves out was said when it was emitted.
         let show = match self.fingerprint {
-            Some(_) => ShowFindings::OnError,
-            None => ShowFindings::AboutTarget,
+            Some(_) => ShowFindings::Warnings,
+            None => ShowFindings::WarningsAndGaps,
         };
         let Some(checked) = take_checked(report, show) else {
             return Ok(None);

@@ -1,8 +1,9 @@
 //! Holds the changes that git sees against a plan.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+use std::{fmt, io};
 
 use serde::Serialize;
 
@@ -11,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list, count};
 use crate::check::ResolvedPlan;
+use crate::os::git::{CommitId, Git};
 use crate::paths::nfc;
 use crate::repo::Repo;
 use crate::team::ownership::{Permission, as_file};
@@ -25,6 +27,84 @@ pub struct Audit {
     groups: Vec<Group>,
     generated: Vec<String>,
     pub stray: Vec<Stray>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unaudited: Option<Unaudited>,
+}
+
+/// The commits that may be the team's, and that an audit without `--base` has not looked at.
+#[derive(Debug, Serialize)]
+pub struct Unaudited {
+    /// The commit that they build on.
+    base: String,
+    commits: usize,
+}
+
+/// What a team's last run knows, and neither its plan nor the changes show.
+#[derive(Default)]
+pub struct RunRecord {
+    /// Who was given each unowned path. A path starts at the root.
+    pub grants: BTreeMap<String, Owner>,
+    /// The commit that the run built on, and the last one that it made.
+    pub commits: Option<[CommitId; 2]>,
+}
+
+impl Unaudited {
+    /// The commits since the run began if `HEAD` holds its work, and else those since the plan came.
+    pub fn find(checkout: &Path, plan_from_top: &str, run: &RunRecord) -> Result<Option<Self>> {
+        let git = Git::new(checkout);
+        if git.commit("HEAD")?.is_none() {
+            return Ok(None);
+        }
+
+        let base = match &run.commits {
+            Some([base, tip]) if base != tip && git.holds("HEAD", tip)? => base.to_string(),
+            _ => commit_of_plan(&git, plan_from_top)?,
+        };
+        if base.is_empty() {
+            return Ok(None);
+        }
+
+        let commits = git.history(&[&format!("{base}..HEAD")])?.len();
+        let base = git.line(&["rev-parse", "--short", &base])?;
+        Ok((commits > 0).then_some(Self { base, commits }))
+    }
+}
+
+/// The commit that added the plan, or else the last one before its file was written. Empty if there is neither.
+fn commit_of_plan(git: &Git, plan: &str) -> Result<String> {
+    let file = git.folder().join(plan);
+    let Some(written) = file
+        .is_file()
+        .then(|| file.metadata()?.modified())
+        .and_then(io::Result::ok)
+    else {
+        return Ok(String::new());
+    };
+
+    let mut arguments = vec![
+        "--literal-pathspecs",
+        "-c",
+        "log.showSignature=false",
+        "log",
+        "-1",
+    ];
+    arguments.extend(["--format=%H", "--diff-filter=A", "HEAD", "--", plan]);
+    let added = git.line(&arguments)?;
+    if !added.is_empty() {
+        return Ok(added);
+    }
+
+    let seconds = written
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_secs();
+    git.line(&[
+        "rev-list",
+        "-1",
+        &format!("--min-age={seconds}"),
+        "HEAD",
+        "--",
+    ])
 }
 
 /// The changed files that the same owners may write.
@@ -64,6 +144,7 @@ impl Audit {
         checkout: &Path,
         changed: &BTreeSet<String>,
         teammate: Option<Owner>,
+        run: &RunRecord,
     ) -> Self {
         let repo = &plan.project.repo;
         let ownership = &plan.ownership;
@@ -98,7 +179,14 @@ impl Audit {
 
             // Without a teammate, the change may be any owner's. The lead stands in where the path has none.
             let authors = teammate.map_or(writers.clone(), |teammate| vec![teammate]);
+            let grantee = run.grants.get(&*normal).copied();
             match plan.permission(*authors.first().unwrap_or(&Owner::Lead), &judged) {
+                Permission::Unowned if grantee.is_some() && teammate.or(grantee) == grantee => {
+                    by_owners
+                        .entry(Vec::from_iter(grantee))
+                        .or_default()
+                        .push(path);
+                }
                 Permission::Owned => by_owners.entry(authors).or_default().push(path),
                 Permission::Generated => generated.push(path),
                 Permission::Unowned | Permission::Protected | Permission::Forbidden => {
@@ -122,6 +210,7 @@ impl Audit {
             groups: groups.collect(),
             generated,
             stray,
+            unaudited: None,
         }
     }
 
@@ -173,8 +262,17 @@ impl fmt::Display for Audit {
             None => "the plan".to_owned(),
         };
         match self.stray.len() {
-            0 => writeln!(out, "{changed}, none outside {bounds}"),
-            stray => writeln!(out, "{changed}, {stray} outside {bounds}"),
+            0 => writeln!(out, "{changed}, none outside {bounds}")?,
+            stray => writeln!(out, "{changed}, {stray} outside {bounds}")?,
         }
+
+        if let Some(Unaudited { base, commits }) = &self.unaudited {
+            let commits = count(*commits, "commit");
+            writeln!(
+                out,
+                "not audited: {commits} since the team was planned; pass `--base {base}`"
+            )?;
+        }
+        Ok(())
     }
 }

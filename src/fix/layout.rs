@@ -16,7 +16,14 @@ impl<'a> Layout<'a> {
         }
 
         // Below `|` or `>`, quotes would be part of the text.
-        (!text.contains(char::is_control)).then(|| (self.trimmed(node.span), text.to_owned()))
+        let span = self.trimmed(node.span);
+        let keeps_lines = self.written(span).lines().count() == node.text()?.trim().lines().count();
+        let can_hold = |c: char| !c.is_control() || (c == '\n' && keeps_lines);
+
+        let line_break = format!("{}{}", self.line_end(), self.indent(span.start()));
+        text.chars()
+            .all(can_hold)
+            .then(|| (span, text.replace('\n', &line_break)))
     }
 
     /// Adds items to a list, or to the single value or comma-separated string that stands for one.

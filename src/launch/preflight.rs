@@ -8,13 +8,14 @@ use serde_json::Value;
 use super::fingerprint::digest;
 use super::frozen::{self, FrozenPlan};
 use super::{StateFolder, file_name};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
 use crate::base::ids::TaskId;
 use crate::check::Checked;
 use crate::os::files;
 use crate::plan::profile::RuntimeProfile;
 use crate::plan::runtimes::RuntimeId;
+use crate::repo::user_folder;
 use crate::runtime::claude::command::VerifyScript;
 use crate::runtime::claude::preflight::{check_passed_on, check_version, ensure_hooks_run};
 use crate::runtime::claude::settings;
@@ -68,6 +69,32 @@ impl Preflight {
             state,
             frozen: file,
         })
+    }
+
+    /// Refuses a team whose name the client has on the disk. It would fail `TeamCreate`, and then let the new teammates
+    /// join the old team and take its tasks. A client without that call makes a team for each session.
+    pub fn ensure_name_is_free(&self) -> Result<()> {
+        let Some(folder) = user_folder().filter(|_| self.installed.team_tools) else {
+            return Ok(());
+        };
+
+        // The client may keep a team under a plainer spelling of its name.
+        let name = &self.checked.plan.team.name.value;
+        let plain = name
+            .to_lowercase()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        for spelling in [name, &plain] {
+            let [team, tasks] = ["teams", "tasks"].map(|kind| folder.join(kind).join(spelling));
+            if team.join("config.json").exists() {
+                return Err(Error::new(format!(
+                    "a team called `{name}` already exists; if no session is using it, remove `{}` and `{}`, \
+                     and else change `team_name` and emit the script again",
+                    team.display(),
+                    tasks.display()
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// The settings of a session with a lead.

@@ -118,6 +118,11 @@ impl Config {
             .collect()
     }
 
+    /// The entries of `protected` that the file itself states.
+    pub fn stated_protected(&self) -> &[PathEntry] {
+        self.protected.as_deref().unwrap_or_default()
+    }
+
     /// The model that `[models]` gives a tier on a runtime.
     pub fn model_for(&self, runtime: RuntimeId, tier: &str) -> Option<&str> {
         let model = find_by_name(self.models.get(&runtime)?, tier)?;

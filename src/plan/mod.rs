@@ -62,6 +62,7 @@ pub struct Settings {
     pub allowed_tools: Vec<String>,
     pub setup: Option<String>,
     pub verify: Option<String>,
+    pub verify_span: Span,
     pub max_cost: Option<f64>,
     pub retries: Option<usize>,
     pub timeout: Option<Duration>,
@@ -128,6 +129,7 @@ pub struct Details {
     pub security: bool,
     pub files: Entries,
     pub verify: Option<String>,
+    pub verify_span: Span,
     pub recheck: Option<bool>,
     /// With one, the task is for a person to do.
     pub question: Option<String>,

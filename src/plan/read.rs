@@ -89,6 +89,7 @@ fn require_team(reader: &mut Reader, plan: &Plan) {
 
 fn settings(fields: &mut Fields<'_>) -> Settings {
     let sizing_key = fields.key_span(Key::Sizing).unwrap_or_default();
+    let (verify, verify_span) = verify(fields);
 
     Settings {
         description: fields.optional(Key::Description, Reader::string),
@@ -103,7 +104,8 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
         unowned: fields.optional(Key::Unowned, Reader::choice),
         allowed_tools: bare_names(fields, Key::AllowedTools),
         setup: fields.optional(Key::Setup, Reader::string),
-        verify: fields.optional(Key::Verify, Reader::string),
+        verify,
+        verify_span,
         max_cost: fields.optional(Key::MaxCost, Reader::dollars),
         retries: fields.optional(Key::Retries, Reader::count),
         timeout: fields.optional(Key::Timeout, Reader::duration),
@@ -111,6 +113,14 @@ fn settings(fields: &mut Fields<'_>) -> Settings {
         key_spans: fields.key_spans(),
         unquoted: Vec::new(),
     }
+}
+
+/// The command of `verify`, unless it is empty, and its place.
+fn verify(fields: &mut Fields<'_>) -> (Option<String>, Span) {
+    let text = fields
+        .optional(Key::Verify, Reader::text)
+        .unwrap_or_default();
+    ((!text.is_empty()).then_some(text.value), text.span)
 }
 
 /// A list of names whose places are not needed.
@@ -188,6 +198,7 @@ fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
     let kind = fields.optional(Key::Kind, Reader::choice);
     let blocked_by = fields.list(Key::BlockedBy, Reader::names);
     let blocks = fields.list(Key::Blocks, Reader::names);
+    let (verify, verify_span) = verify(&mut fields);
 
     let details = Details {
         description: fields.optional(Key::Description, Reader::string),
@@ -198,7 +209,8 @@ fn task(reader: &mut Reader, node: &Node) -> Option<Task> {
             .optional(Key::Security, Reader::flag)
             .unwrap_or(false),
         files: fields.list(Key::Files, Reader::entries),
-        verify: fields.optional(Key::Verify, Reader::string),
+        verify,
+        verify_span,
         recheck: fields.optional(Key::Recheck, Reader::flag),
         question: fields.optional(Key::Question, Reader::string),
         uses: bare_names(&mut fields, Key::Uses),

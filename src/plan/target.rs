@@ -162,6 +162,11 @@ impl Target {
         self.format == Format::Headless
     }
 
+    /// Whether the command named a format in which only the edges between tasks keep two writers of one path apart.
+    pub fn has_only_edges(&self) -> bool {
+        self.is_chosen && !self.is_headless()
+    }
+
     /// Whether a teammate on the default runtime gets what it asks for.
     pub fn honours(&self, capability: Capability) -> bool {
         self.honours_on(RuntimeId::default(), capability)

@@ -4,6 +4,7 @@ pub mod agents;
 mod cat_file;
 pub mod commit_style;
 pub mod history;
+mod ignored;
 pub mod kinds;
 mod resolve;
 mod snapshot;
@@ -20,6 +21,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use agents::{AGENTS, CustomAgent, user_folder};
+pub use ignored::IgnoreRules;
 pub use resolve::{ResolvedPath, WORKTREES};
 pub use snapshot::Snapshot;
 pub use staged::Index;
@@ -93,6 +95,11 @@ impl Repo {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// git's index, under `--staged`.
+    pub fn index(&self) -> Option<&Index> {
+        self.index.as_deref()
     }
 
     pub fn has(&self, path: &str) -> bool {

@@ -27,6 +27,8 @@ pub struct Index {
     changes: BTreeMap<String, Option<GitEntry>>,
     /// The folders that have been read.
     folders: Mutex<FxHashMap<String, Arc<Folder>>>,
+    /// The new path of each file that the commit renames, by its old one. git is asked when one is first needed.
+    renames: OnceLock<BTreeMap<String, String>>,
     /// Started when the first object is needed.
     cat_file: Mutex<Option<CatFile>>,
     /// Why a folder or a link could not be read, and was taken to be empty.
@@ -88,6 +90,7 @@ impl Index {
             checkout: checkout.to_owned(),
             changes,
             folders: Mutex::default(),
+            renames: OnceLock::new(),
             cat_file: Mutex::default(),
             failure: OnceLock::new(),
         })
@@ -108,6 +111,45 @@ impl Index {
 
     pub fn is_deleted(&self, path: &str) -> bool {
         self.changes.get(path) == Some(&None)
+    }
+
+    pub fn has_deletions(&self) -> bool {
+        self.changes.values().any(Option::is_none)
+    }
+
+    /// Whether the commit takes a file, or the last file of a folder, from its place.
+    pub fn removes(&self, path: &str) -> bool {
+        let from_here = self.changes.range(path.to_owned()..);
+        let mut near = from_here.take_while(|(changed, _)| changed.starts_with(path));
+        near.any(|(changed, change)| change.is_none() && Path::new(changed).starts_with(path))
+            && self.entry(path).is_none()
+    }
+
+    /// Where the commit moves a file, or most files of a folder.
+    pub fn new_name(&self, path: &str) -> Option<&str> {
+        let mut votes = BTreeMap::<&str, usize>::new();
+        for (old, new) in self.renames.get_or_init(|| self.read_renames()) {
+            if let Some(rest) = old.strip_prefix(path)
+                && (rest.is_empty() || rest.starts_with('/'))
+                && let Some(name) = new.strip_suffix(rest)
+            {
+                *votes.entry(name).or_default() += 1;
+            }
+        }
+        let (name, _) = votes.into_iter().max_by_key(|&(_, count)| count)?;
+        Some(name)
+    }
+
+    fn read_renames(&self) -> BTreeMap<String, String> {
+        let arguments = ["--name-status", "--find-renames", "--diff-filter=R"];
+        let fields = git::staged_diff(&self.checkout, &arguments);
+        let fields =
+            self.or_note_failure(fields.map_err(|cause| io::Error::other(cause.to_string())));
+
+        let records = fields.as_chunks().0.iter();
+        records
+            .map(|[_, old, new]| (nfc(old).into_owned(), nfc(new).into_owned()))
+            .collect()
     }
 
     /// Every file that matches one of git's pathspecs. It is quicker than a walk.

@@ -96,6 +96,16 @@ impl Graph {
         found
     }
 
+    /// What a task waits on, directly or not.
+    pub fn ancestors(&self, task: TaskId) -> FxHashSet<TaskId> {
+        let mut found = FxHashSet::default();
+        let mut frontier = vec![task];
+        while let Some(task) = frontier.pop() {
+            frontier.extend(self.blockers(task).filter(|&blocker| found.insert(blocker)));
+        }
+        found
+    }
+
     /// Each task that waits on one of `sources` by a way that avoids `gate`, with that source.
     /// Unlike [`Self::waits_on`], it costs only as much as it finds.
     pub fn waits_around(&self, sources: &[TaskId], gate: TaskId) -> Vec<(TaskId, TaskId)> {

@@ -273,3 +273,53 @@ fn a_file_that_was_only_touched_has_not_changed() {
         "0 changed files, none outside the plan\n"
     );
 }
+
+#[test]
+fn a_base_that_was_rewritten_blames_nobody() {
+    let scratch = repo();
+    for path in ["README.md", "src/ui/b.ts"] {
+        scratch.write(path, "by the base");
+        scratch.commit();
+    }
+    scratch.git(&["branch", "lane"]);
+
+    // The base rewords one commit, squashes more into the other, and then changes the first file again.
+    scratch.git(&["reset", "-q", "HEAD~"]);
+    scratch.git(&["commit", "-q", "--amend", "-m", "reworded"]);
+    scratch.write("README.md", "later");
+    scratch.commit();
+
+    scratch.git(&["switch", "-q", "lane"]);
+    scratch.write("own.txt", "");
+    scratch.commit();
+    let run = scratch.run(&[
+        "audit",
+        FILE,
+        "--base",
+        "main",
+        "--teammate",
+        "api",
+        "--format",
+        "json",
+    ]);
+    assert_eq!(stray(&run), ["own.txt"]);
+}
+
+#[test]
+fn an_audit_without_a_base_names_the_commits_that_it_leaves_out() {
+    let scratch = repo();
+    let unaudited =
+        || scratch.run(&["audit", FILE, "--format", "json"]).json()["unaudited"].clone();
+    assert_eq!(unaudited(), json!(null));
+
+    let base = scratch.git(&["rev-parse", "--short", "HEAD"]);
+    scratch.write("README.md", "by a teammate");
+    scratch.commit();
+    assert_eq!(unaudited(), json!({"base": base.trim(), "commits": 1}));
+    assert!(
+        scratch
+            .run(&["audit", FILE])
+            .success()
+            .contains(base.trim())
+    );
+}

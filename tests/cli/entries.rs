@@ -184,3 +184,17 @@ fn blockers_too_many_to_look_up_are_all_reported_and_left_as_they_are() {
     assert_eq!(run.stderr.matches("[unknown-task]").count(), 2999);
     assert!(run.stdout == plan);
 }
+
+#[test]
+fn an_ignored_file_that_git_tracks_is_no_finding() {
+    let task = "tasks: [{id: x, subject: Build it, owner: a, files: [dist/app.js]}]";
+    let plan = format!("team_name: t\nteammates: [{{name: a, exclusive_write: dist/}}]\n{task}");
+    let scratch = Scratch::repo(&[(FILE, &plan), (".gitignore", "dist/"), ("dist/app.js", "")]);
+    assert!(findings(&scratch, &[]).contains("ignored-file"));
+
+    scratch.git(&["add", "--force", "dist"]);
+    for form in ["--refresh", "--split-index", "--index-version=4"] {
+        scratch.git(&["update-index", form]);
+        assert!(!findings(&scratch, &[]).contains("ignored-file"), "{form}");
+    }
+}

@@ -68,7 +68,11 @@ impl Fixture {
         let is_for_check = self
             .flags()
             .any(|it| matches!(it, "--target" | "--imports"));
-        !has_error && !is_for_check && !self.text.contains("runtime:")
+        let has_race = self
+            .said("expect")
+            .iter()
+            .any(|it| it.contains("handoff-race") || it.starts_with("warning send-back-overwrite"));
+        !has_error && !is_for_check && !has_race && !self.text.contains("runtime:")
     }
 
     /// A folder with the plan as [`FILE`], and the files and config that it asks for.

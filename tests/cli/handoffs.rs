@@ -117,3 +117,47 @@ tasks:
         .run(&["check", "--unsafe-fixes", "--strict"])
         .success();
 }
+
+#[test]
+fn a_name_that_becomes_a_folder_gives_no_path_to_two_at_once() {
+    let teammates = "\
+team_name: t
+teammates: [{name: a, exclusive_write: [src/Billing]}, {name: b, exclusive_write: ['**/*.test.ts']}]
+";
+    let in_turn = "tasks: [{id: x, subject: Build it, owner: a}, {id: y, subject: Build it, owner: b, blocked_by: x}]";
+    let waived = "allow: [{rule: write-overlap, reason: they agree}]";
+    let scratch = Scratch::new();
+    scratch.write("src/Billing/a.ts", "");
+
+    for (rest, is_shared) in [("", false), (in_turn, true), (waived, true)] {
+        scratch.write(FILE, format!("{teammates}{rest}"));
+        assert_eq!(
+            may_write(&scratch, "a", "src/Billing/a.test.ts"),
+            is_shared,
+            "{rest}"
+        );
+        assert!(may_write(&scratch, "b", "src/Billing/a.test.ts"));
+        assert!(may_write(&scratch, "a", "src/Billing/a.ts"));
+    }
+}
+
+#[test]
+fn only_a_run_takes_a_plan_in_which_two_owners_can_race() {
+    let beside_a_verdict = SENT_BACK.replace("[a, b]", "[a]");
+    let beside_a_command =
+        format!("{SENT_BACK}  - {{id: d, subject: Lint, owner: api, kind: command}}\n");
+
+    for plan in [beside_a_verdict, beside_a_command] {
+        let scratch = Scratch::repo(&[(FILE, &plan)]);
+        let emit = |format| scratch.run(&["emit", FILE, "--format", format]).code;
+
+        scratch.run(&["check"]).success();
+        assert_eq!(
+            ["shell", "workflow", "headless"].map(emit),
+            [1, 1, 0],
+            "{plan}"
+        );
+        scratch.run(&["check", "--unsafe-fixes"]).success();
+        assert_eq!(emit("shell"), 0, "{plan}");
+    }
+}

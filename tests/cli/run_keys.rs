@@ -133,7 +133,7 @@ fn a_run_takes_every_key_whatever_its_workspace() {
     for workspace in ["", "workspace: shared", "workspace: private"] {
         for keys in ["unowned: grant", "runtime: codex", "setup: make"] {
             let plan = format!(
-                "team_name: t\n{workspace}\n{keys}
+                "team_name: t\nverify: make test\n{workspace}\n{keys}
 teammates: [{{name: a, exclusive_write: a/}}, {{name: b, exclusive_write: b/}}]"
             );
             let scratch = Scratch::repo(&[(FILE, &plan)]);

@@ -395,3 +395,30 @@ fn what_a_copied_agent_goes_without_is_named() {
     );
     assert!(run.stdout.contains("`teamplan audit t.team.yaml --root .`"));
 }
+
+#[test]
+fn a_team_of_the_same_name_stops_a_client_that_would_join_it() {
+    let plan = "team_name: login\nteammates: [{name: a, exclusive_write: a/}, {name: b, exclusive_write: b/}]";
+
+    for (version, code) in [("2.1.177", 2), ("2.1.358", 0)] {
+        let team = Team::new(&[("t.team.yaml", plan)], &["--client", version]);
+        team.client(&format!("echo {version}"));
+        team.start(&[]).success();
+
+        team.0
+            .write(team.0.home.join(".claude/teams/login/config.json"), "{}");
+        assert_eq!(team.start(&[]).code, code, "{version}");
+    }
+}
+
+#[test]
+fn a_warning_is_shown_again_before_the_start() {
+    let team = Team::of(
+        "{team_name: t, verify: make | tail, teammates: [{name: a, exclusive_write: a/}]}",
+    );
+    assert!(
+        team.start(&["--dry-run"])
+            .stderr
+            .contains("verify-cannot-fail")
+    );
+}

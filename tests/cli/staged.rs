@@ -479,3 +479,60 @@ fn audit_does_not_blame_a_merge_for_what_it_brings_in() {
 
     assert_eq!(strays(&repo, "a.team.yaml"), ["src/ui/slipped-in.ts"]);
 }
+
+#[test]
+fn a_commit_that_removes_what_a_plan_names_has_that_plan_checked() {
+    let plan = format!("{SOUND}protected: [src/api/schema.sql]\n");
+    let paths = [
+        "src/api/schema.sql",
+        "src/api/a.ts",
+        "src/ui/b.ts",
+        "src/ui/c.ts",
+    ];
+    let mut files = paths.map(|path| (path, path)).to_vec();
+    files.extend([
+        ("a.team.yaml", plan.as_str()),
+        ("other.team.yaml", "teammates: 3"),
+    ]);
+    let repo = Scratch::repo(&files);
+
+    for (change, offered) in [
+        (
+            "mv src/api/schema.sql src/api/structure.sql",
+            Some("`src/api/structure.sql`"),
+        ),
+        ("mv src/ui src/web", Some("`src/web/**`")),
+        ("rm -q src/api/schema.sql", Some("remove")),
+        ("mv src/ui/b.ts src/ui/d.ts", None),
+        ("rm -q src/api/a.ts", None),
+    ] {
+        repo.git(&change.split(' ').collect::<Vec<_>>());
+        match offered {
+            Some(offered) => {
+                assert_eq!(
+                    found(&repo, &[]),
+                    (1, vec!["a.team.yaml removed-path".to_owned()])
+                );
+                let report = check(&repo, &["--format", "json"]).json();
+                assert!(
+                    report["findings"][0]["help"]
+                        .as_str()
+                        .unwrap()
+                        .contains(offered),
+                    "{report}"
+                );
+            }
+            None => assert_eq!(check(&repo, &[]), SILENT, "{change}"),
+        }
+        repo.git(&["reset", "-q", "--hard"]);
+    }
+
+    repo.git(&["mv", "src/api/schema.sql", "src/api/structure.sql"]);
+    stage(
+        &repo,
+        "a.team.yaml",
+        plan.replace(".sql", ".sql, src/api/structure.sql"),
+        "",
+    );
+    assert_eq!(found(&repo, &[]), (1, vec![]));
+}

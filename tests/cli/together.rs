@@ -312,7 +312,7 @@ fn a_namesake_in_a_worktree_shares_no_journal() {
 
 #[test]
 fn an_overlap_with_a_run_is_offered_a_waiver_that_either_plan_can_hold() {
-    let as_run = |plan: &str| format!("{plan}workspace: private\n");
+    let as_run = |plan: &str| format!("{plan}workspace: private\nverify: make test\n");
 
     for (first, second) in [
         (as_run(LOGIN), BILLING.to_owned()),
@@ -335,7 +335,7 @@ fn a_namesake_in_a_run_shares_no_journal_and_may_keep_its_waiver() {
         "pay, exclusive_write: [src/api/pay",
         "api, exclusive_write: [pay",
     );
-    let in_run = format!("{billing}workspace: private\n");
+    let in_run = format!("{billing}workspace: private\nverify: make test\n");
     assert_eq!(found(&repo(LOGIN, &in_run)), [""; 0]);
 
     let waived = format!("{LOGIN}allow: [{{rule: write-overlap, reason: Only notes.}}]");

@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use super::{PlanInput, is_standard_input, pre_commit};
 use crate::base::error::{Error, Result};
+use crate::base::finding::Severity;
 use crate::base::source::Source;
 use crate::check::project::{Options, Project};
 use crate::check::report::Report;
+use crate::check::rules::REMOVED_PATH;
 use crate::os::files::{folder_of, real_path, working_directory};
 use crate::paths::{child, nfc};
 use crate::plan::{self, config};
@@ -61,8 +63,8 @@ impl<'a> Staged<'a> {
 
     /// The files among `paths`, and the changed plans under the folders among them, or else under the root.
     ///
-    /// The unchanged plans there come too if what they are checked against has changed, or if they are to be compared
-    /// with a plan that has.
+    /// The unchanged plans there come too if what they are checked against has changed, if they are to be compared
+    /// with a plan that has, or if the commit removes a path that they name.
     pub fn plans(&self, paths: &[PathBuf], are_compared: bool) -> Result<Vec<Result<PlanInput>>> {
         let root = [self.root()?];
         let mut selection = self.select(if paths.is_empty() { &root } else { paths })?;
@@ -92,8 +94,9 @@ impl<'a> Staged<'a> {
         are_compared: bool,
     ) -> Result<Vec<Result<PlanInput>>> {
         let mut files = selection.files.clone();
+        let may_bear_on_plans = !files.is_empty() || self.may_change_settings();
         // Most commits end here, after one `git diff`.
-        if files.is_empty() && !self.may_change_settings() {
+        if !may_bear_on_plans && !self.index.has_deletions() {
             return Ok(Vec::new());
         }
 
@@ -101,10 +104,15 @@ impl<'a> Staged<'a> {
         let project = self.project();
         let settings_differ = match &project {
             Ok(project) => self.changes_settings(project),
-            Err(_) => true,
+            Err(_) => may_bear_on_plans,
         };
         if settings_differ || (are_compared && !files.is_empty()) {
             files.extend(self.plans_in_folders(selection)?);
+        } else if let Ok(project) = &project
+            && self.index.has_deletions()
+        {
+            let plans = self.plans_in_folders(selection)?.into_iter();
+            files.extend(plans.filter(|plan| self.names_a_removed_path(plan, project)));
         }
         if files.is_empty() {
             return Ok(Vec::new());
@@ -115,6 +123,14 @@ impl<'a> Staged<'a> {
             .iter()
             .map(|path| self.input(path, &project))
             .collect())
+    }
+
+    fn names_a_removed_path(&self, plan: &str, project: &Project) -> bool {
+        self.read(plan).is_ok_and(|source| {
+            let report = project.check(source);
+            let mut findings = report.diagnostics().iter();
+            findings.any(|it| it.rule == REMOVED_PATH.id && it.severity > Severity::Note)
+        })
     }
 
     fn plans_in_folders(&self, selection: &Selection) -> Result<Vec<String>> {

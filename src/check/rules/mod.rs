@@ -14,9 +14,11 @@ use std::cell::Cell;
 
 pub use headcount::CONFIRMATION_SIZE;
 pub use headcount::team_needs_confirmation::RULE as TEAM_NEEDS_CONFIRMATION;
+pub use ownership::removed_path::RULE as REMOVED_PATH;
 pub use ownership::write_overlap::RULE as WRITE_OVERLAP;
 pub use reading::unused_allow::RULE as UNUSED_ALLOW;
 pub use support::format_ignores::RULE as FORMAT_IGNORES;
+pub use waivers::accepts_race;
 
 use super::project::Project;
 use crate::base::error::Error;
@@ -133,12 +135,15 @@ impl Rule {
 
     /// `None` if the rule is off.
     pub fn severity(&self, config: &Config) -> Option<Severity> {
-        for (id, level) in &config.rules {
-            if same_name(id.get_ref(), self.id) {
-                return level.severity();
-            }
-        }
-        self.level.severity()
+        self.configured_level(config)
+            .unwrap_or(self.level)
+            .severity()
+    }
+
+    fn configured_level(&self, config: &Config) -> Option<Level> {
+        let mut levels = config.rules.iter();
+        let (_, level) = levels.find(|(id, _)| same_name(id.get_ref(), self.id))?;
+        Some(*level)
     }
 
     /// Adds what `find` gives to `rated`, unless the rule is off. A finding that says that the rule ran out of work is
@@ -154,6 +159,10 @@ impl Rule {
         };
 
         for finding in find() {
+            let severity = match self.configured_level(config) {
+                None if finding.is_escalated => Severity::Error,
+                _ => severity,
+            };
             rated.push(match finding.fault {
                 Some(_) => rate_read_error(finding),
                 None => RatedFinding {

@@ -1,13 +1,15 @@
 //! A plan's `allow` list.
 
-use super::ownership::merge_overlap;
+use super::ownership::{handoff_race, merge_overlap};
 use super::reading::unused_allow;
 use super::tasks::import_order;
 use super::{Context, FORMAT_IGNORES, RatedFinding, Rule, WRITE_OVERLAP, rate_read_error};
 use crate::base::finding::{Finding, Severity};
 use crate::base::source::Span;
-use crate::base::text::backticked;
+use crate::base::text::{backticked, same_name};
 use crate::plan::Waiver;
+use crate::plan::config::Config;
+use crate::team::Team;
 use crate::team::ownership::out_of_budget;
 
 /// Turns each waived finding into a note, and reports each waiver that did nothing.
@@ -87,6 +89,22 @@ pub fn apply_across(
 
     used.dedup();
     used
+}
+
+/// Whether the plan or the config accepts that two owners may write one path at once.
+pub fn accepts_race(team: &Team, config: &Config, owners: [&str; 2]) -> bool {
+    let race = Finding::default().teammate(owners[0]).teammate(owners[1]);
+
+    let is_waived = |rule: &Rule| {
+        let mut waivers = team.settings.allow.iter();
+        waivers.any(|waiver| same_name(&waiver.rule, rule.id) && covers(waiver, &race))
+    };
+    [&WRITE_OVERLAP, &handoff_race::RULE]
+        .into_iter()
+        .any(|rule| {
+            rule.severity(config) < rule.level.severity()
+                || (is_waived(rule) && !config.is_unwaivable(rule.id))
+        })
 }
 
 /// The work of holding a waiver against every finding.

@@ -99,6 +99,15 @@ fn judge_teammate(
         )));
     }
 
+    if let Some(rival) = plan.rival(teammate, path) {
+        return Ok(Answer::Deny(format!(
+            "teamplan: {} may be writing {} now, and your entry for its folder was planned as a file. Leave it, and {}.",
+            backticked(rival),
+            backticked(path),
+            run.recourse(),
+        )));
+    }
+
     if let Some(entry) = withheld_in_other_case(plan, teammate, target) {
         return Ok(Answer::Deny(format!(
             "teamplan: this disk ignores letter case, so {} would count as {}, which is not yours. \

@@ -16,6 +16,7 @@ use crate::base::source::Source;
 use crate::check::Checked;
 use crate::check::project::Project;
 use crate::check::report::{Diagnostic, Report};
+use crate::plan::target::Format;
 use crate::team::lineup::Needs;
 use plans::WITNESSES;
 use walk::{Driver, Event};
@@ -36,19 +37,6 @@ impl<'a> Model<'a> {
             checked: report.checked()?,
             findings: report.diagnostics(),
         })
-    }
-
-    /// A run must be safe whatever the warnings, and a lead once the two that are about order are mended.
-    fn drivers(&self) -> &'static [Driver] {
-        let has_warning = self.findings.iter().any(|finding| {
-            finding.severity == Severity::Warning && [RACE, OVERWRITE].contains(&finding.rule)
-        });
-
-        if has_warning {
-            &[Driver::Run]
-        } else {
-            &[Driver::Run, Driver::Lead]
-        }
     }
 
     /// Each event by which some schedule could lose work, with the path at stake.
@@ -143,16 +131,24 @@ fn no_schedule_of_a_plan_that_passes_loses_work() {
     });
     let passing = reports.filter(|(_, report)| report.checked().is_some());
 
+    // A lead gets every plan that `emit` lets through, whatever its warnings.
+    let for_a_lead = Project {
+        options: project.options.for_format(Format::Shell),
+        ..project.clone()
+    };
+
     let mut with_handoffs = 0;
     let mut under_a_lead = 0;
     for (seed, report) in passing.take(count) {
+        let text = report.source.text();
         let model = Model::of(&report).unwrap();
-        for &driver in model.drivers() {
-            let text = report.source.text();
-            assert_eq!(model.holes(driver), [], "{driver:?}, seed {seed}\n{text}");
-            under_a_lead += usize::from(driver == Driver::Lead);
-        }
+        assert_eq!(model.holes(Driver::Run), [], "a run, seed {seed}\n{text}");
         with_handoffs += usize::from(!model.checked.handoffs.is_empty());
+
+        if let Some(model) = Model::of(&for_a_lead.check(Source::new("plan", text))) {
+            assert_eq!(model.holes(Driver::Lead), [], "a lead, seed {seed}\n{text}");
+            under_a_lead += 1;
+        }
     }
 
     println!("{count} plans, {with_handoffs} with a hand-off, {under_a_lead} under a lead too");

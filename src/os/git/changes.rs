@@ -66,13 +66,25 @@ pub fn status_paths(checkout: &Path) -> Result<BTreeSet<String>> {
     Ok(paths.map(str::to_owned).collect())
 }
 
-/// What the commits since `base` have changed. What the base gained after the two parted is left out.
-pub fn committed_paths(checkout: &Path, base: &str) -> Result<Vec<String>> {
-    let fork = fork_point(checkout, base)?;
-    diff(command(checkout), checkout, &["--name-only", &fork, "HEAD"])
+/// What the commits since `base` have changed. What the base gained after the two parted is left out, and so is a file
+/// that is the same on both.
+fn committed_paths(checkout: &Path, base: &str) -> Result<Vec<String>> {
+    let unlike = |commit: &str| {
+        diff(
+            command(checkout),
+            checkout,
+            &["--name-only", commit, "HEAD"],
+        )
+    };
+
+    let mut paths = unlike(&fork_point(checkout, base)?)?;
+    let unlike_base = BTreeSet::from_iter(unlike(base)?);
+    paths.retain(|path| unlike_base.contains(path));
+    Ok(paths)
 }
 
-/// The last commit that `HEAD` and `base` share, or `base` itself if their histories are unrelated.
+/// The last commit that `HEAD` and `base` share, though `base` may have it reworded or rebased. It is `base` itself if
+/// their histories are unrelated.
 pub fn fork_point(checkout: &Path, base: &str) -> Result<CommitId> {
     let git = Git::new(checkout);
     let Some(tip) = git.commit(base)? else {
@@ -80,7 +92,14 @@ pub fn fork_point(checkout: &Path, base: &str) -> Result<CommitId> {
         return Err(unknown_revision(base));
     };
     if let Some(fork) = git.ask(&["merge-base", &tip, "HEAD"])? {
-        return Ok(CommitId(fork));
+        // git marks a commit with `=` if the other side has one that makes the same change.
+        let range = format!("{tip}...HEAD");
+        let marked = git.history(&["--cherry-mark", "--right-only", &range])?;
+        let copies = marked.iter().map_while(|commit| commit.strip_prefix('='));
+        return Ok(CommitId(match copies.last() {
+            Some(copy) if git.holds(copy, &fork)? => copy.to_owned(),
+            _ => fork,
+        }));
     }
 
     if git.line(&["rev-parse", "--is-shallow-repository"])? == "true" {

@@ -1,9 +1,10 @@
 //! What an owner may do to a path. The guard, the audit and the runner all go by this answer.
 
 use super::order::{PairOrder, full_order};
+use super::overlap::is_isolated;
 use super::{Access, Ownership};
 use crate::base::ids::Owner;
-use crate::paths::StepBudget;
+use crate::paths::{Folders, Reading, StepBudget};
 use crate::team::Team;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,15 +39,39 @@ impl Ownership {
 
     /// Whether a path is exempt from the proof of overlap, and another of its owners may be at work at the same time.
     fn is_contested(&self, team: &Team, owner: Owner, path: &str) -> bool {
-        if !self.exempt.contains(path) {
-            return false;
+        self.exempt.contains(path) && !self.unordered_writers(team, owner, path).is_empty()
+    }
+
+    /// Who else may be writing a path in the same checkout, if the owner has it only below a name that looks like a
+    /// file's, such as `src/Billing`. That folder may be newer than the proof of overlap, which then took it for a file.
+    pub fn rivals_below_name(&self, team: &Team, owner: Owner, path: &str) -> Vec<Owner> {
+        let set = &self.sets[owner];
+
+        let mut entries = set.entries.iter().enumerate();
+        let is_proved = entries.any(|(position, entry)| {
+            set.included.matches_entry(position, path)
+                && entry.globs.iter().any(|glob| {
+                    let may_be_folder =
+                        Folders::default().read(glob, |_| None) == Reading::FileOrFolder;
+                    glob.matches(path) || (may_be_folder && glob.below().matches(path))
+                })
+        });
+        if is_proved || is_isolated(team, owner) {
+            return Vec::new();
         }
 
+        let mut rivals = self.unordered_writers(team, owner, path);
+        rivals.retain(|&rival| !is_isolated(team, rival));
+        rivals
+    }
+
+    /// The other owners of a path whose tasks are not all in order with this one's.
+    fn unordered_writers(&self, team: &Team, owner: Owner, path: &str) -> Vec<Owner> {
         let budget = StepBudget::default();
         let mut others = self.writers(path);
-        others.retain(|&other| other != owner);
+        others.retain(|&other| {
+            other != owner && full_order(team, [owner, other], &budget) != Ok(PairOrder::Ordered)
+        });
         others
-            .into_iter()
-            .any(|other| full_order(team, [owner, other], &budget) != Ok(PairOrder::Ordered))
     }
 }

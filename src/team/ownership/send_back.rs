@@ -22,6 +22,8 @@ pub struct SendBack<'a> {
     pub handoff: &'a Handoff,
     /// Whether the evaluation grades `later` too, and so sees what is left of its work.
     pub is_regraded: bool,
+    /// Whether the evaluation waits on `later`, directly or not, so that `later` cannot run beside the second try.
+    pub is_over_by_verdict: bool,
 }
 
 /// Evaluations and the tasks that they can send back, joined wherever two grade one task.
@@ -92,14 +94,22 @@ fn first_at_risk<'a>(
     let waits = graph.waits_on([evaluation]);
     following.retain(|&(later, _)| waits[later].is_none());
 
+    let before_verdict = graph.ancestors(evaluation);
     let at_risk = following.into_iter().map(|(later, task)| SendBack {
         evaluation,
         task,
         later,
         handoff,
         is_regraded: graph.dependents(later).any(|other| other == evaluation),
+        is_over_by_verdict: before_verdict.contains(&later),
     });
-    Ok(at_risk.min_by_key(|it| (it.is_regraded, graph.scc_of(it.later))))
+    Ok(at_risk.min_by_key(|it| {
+        (
+            it.is_regraded,
+            it.is_over_by_verdict,
+            graph.scc_of(it.later),
+        )
+    }))
 }
 
 fn panels(team: &Team) -> impl Iterator<Item = Panel> {

@@ -15,8 +15,8 @@ pub const RULE: Rule = Rule {
     summary: "an entry taken for a file that would overlap if it were a folder",
     docs: "\
 A name that does not exist yet and has a dot or a capital first letter, such as `src/Billing` or `.github`, is read as
-a file. Its owner may still write below it, but not where another owner has the path too. End it with `/` if it is a
-folder. Once the path exists, the repository decides.",
+a file. Its owner may still write below it, but not where another owner may be writing the path too, even once the
+folder is made. End it with `/` if it is a folder. Once the path exists, `check` goes by the repository.",
     kind: RuleKind::Team(check),
 };
 

@@ -14,8 +14,8 @@ pub const RULE: Rule = Rule {
     docs: "\
 The writing tasks of the two owners are in order. But the guard opens paths to a teammate, whichever task it is on, so
 a `command`, `review` or `research` task can write as well: a linter that mends what it finds is enough. `teamplan run`
-never starts the two at once, so there this is a note. A team with a lead has only the task edges: add one, or give the
-task to a teammate that has none of the shared paths.",
+never starts the two at once, so there this is a note. Every other format has only the task edges, so `emit` and
+`check --target` make it an error: add an edge, or give the task to a teammate that has none of the shared paths.",
     kind: RuleKind::Team(check),
 };
 
@@ -75,5 +75,6 @@ fn finding(context: &Context<'_>, handoff: &Handoff, gap: (TaskId, TaskId)) -> F
         .witness(&handoff.path)
         .help(help)
         .at_most(ceiling)
+        .error_if(team.target.has_only_edges())
         .fix(Fix::WaitOn(earlier.id.value.clone()))
 }

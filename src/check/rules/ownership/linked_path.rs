@@ -1,8 +1,9 @@
 use rustc_hash::FxHashMap;
 
+use super::{entry_finding, protected_entries};
 use crate::base::finding::Finding;
 use crate::base::ids::Owner;
-use crate::base::source::Spanned;
+use crate::base::source::Span;
 use crate::base::text::backticked;
 use crate::check::rules::{Context, Rule, RuleKind};
 use crate::paths::{Glob, PathEntry, child};
@@ -15,7 +16,9 @@ pub const RULE: Rule = Rule {
     summary: "an entry that leads through a symbolic link to a path that it does not cover",
     docs: "\
 The guard judges a write where it lands. If `CLAUDE.md` is a link to `AGENTS.md`, the owner of `CLAUDE.md` cannot edit
-it, and a `!` or `protected` entry for it keeps nobody out. Name the link's target.",
+it, and a `!` or `protected` entry for it keeps nobody out. Name the link's target.
+
+For a `protected` entry, of the plan or of the config, it is an error.",
     kind: RuleKind::Team(check),
 };
 
@@ -48,18 +51,50 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                 .iter()
                 .find(|link| misleads(context, owner, entry, link))
             {
-                findings.push(finding(context, entry, link).teammate(&set.name));
+                findings.push(finding(context, entry, Some(entry.span), link).teammate(&set.name));
             }
         }
     }
 
-    for entry in &context.team.settings.protected {
+    for (entry, place) in protected_entries(context) {
         let mut links = finder.links_of(entry).into_iter();
-        if let Some(link) = links.find(|link| !ownership.writers(&link.landing).is_empty()) {
-            findings.push(finding(context, entry, &link));
-        }
+        let defeated = links.find_map(|link| {
+            let landing = open_landing(context, entry, &link)?;
+            Some(Link { landing, ..link })
+        });
+        findings.extend(defeated.map(|link| finding(context, entry, place, &link).error_if(true)));
     }
     findings
+}
+
+/// A path behind the link that a protected entry stands for, and that the team may change all the same.
+fn open_landing(context: &Context<'_>, entry: &PathEntry, link: &Link<'_>) -> Option<String> {
+    let ownership = context.ownership;
+    let is_open = |path: &str| {
+        let is_granted = context.team.grants_unowned() && ownership.protection(path).is_none();
+        is_granted || ownership.is_generated(path) || !ownership.writers(path).is_empty()
+    };
+    if is_open(&link.landing) {
+        return Some(link.landing.clone());
+    }
+
+    // An owner may have only some of what lies behind a link to a folder.
+    let behind = PathEntry::parse(&entry.with_replaced(link.path, &link.target)?).ok()?;
+    for glob in &behind.globs {
+        let is_folder = context.repo.is_folder(glob.text()) == Some(true);
+        let below = is_folder.then(|| glob.below());
+
+        for set in ownership.sets.iter() {
+            let closed = [&set.excluded, &ownership.protected];
+            let glob = below.as_ref().unwrap_or(glob);
+            if let Ok(Some(path)) = set.included.intersects(glob, &closed, context.budget)
+                && is_open(&path)
+            {
+                return Some(path);
+            }
+        }
+    }
+    None
 }
 
 /// Whether the owner is denied what the entry includes, or may write what it takes out.
@@ -101,7 +136,12 @@ impl<'a> LinkFinder<'a> {
     }
 }
 
-fn finding(context: &Context<'_>, entry: &Spanned<PathEntry>, link: &Link<'_>) -> Finding {
+fn finding(
+    context: &Context<'_>,
+    entry: &PathEntry,
+    place: Option<Span>,
+    link: &Link<'_>,
+) -> Finding {
     let target = if link.target.is_empty() {
         "."
     } else {
@@ -123,9 +163,9 @@ fn finding(context: &Context<'_>, entry: &Spanned<PathEntry>, link: &Link<'_>) -
         "a write is judged where it lands, so name {} in its place",
         backticked(target)
     );
-    Finding::new(entry.span, message)
+    entry_finding(context, place, message)
         .label("has no effect")
         .witness(&link.landing)
         .help(help)
-        .maybe_unsafe_fix(entry.with_replaced(link.path, target))
+        .maybe_unsafe_fix(place.and(entry.with_replaced(link.path, target)))
 }

@@ -6,12 +6,14 @@ pub mod case_collision;
 pub mod excluded_entry;
 pub mod generated_overlap;
 pub mod handoff_race;
+pub mod ignored_file;
 pub mod linked_path;
 pub mod merge_overlap;
 pub mod numbered_files;
 pub mod path_typo;
 pub mod protected_path;
 pub mod read_during_write;
+pub mod removed_path;
 pub mod send_back_overwrite;
 pub mod shallow_glob;
 pub mod unowned_file;
@@ -22,8 +24,11 @@ use std::cmp::max_by_key;
 
 use super::Context;
 use crate::base::finding::Finding;
+use crate::base::source::Span;
 use crate::base::text::{backticked, backticked_list, count};
-use crate::paths::{Intersection, MOST_INTERSECTIONS, PathSet, SetGlob, StepBudget, Undecided};
+use crate::paths::{
+    Intersection, MOST_INTERSECTIONS, PathEntry, PathSet, SetGlob, StepBudget, Undecided,
+};
 use crate::team::ownership::{Overlap, WriteSet};
 
 pub const TITLE: &str = "Ownership";
@@ -31,6 +36,28 @@ pub const TITLE: &str = "Ownership";
 /// How many files to look through for a real witness. A plan that passes should not wait for a long walk.
 const WALKED_FOR_ERROR: usize = 200_000;
 const WALKED_FOR_NOTE: usize = 200;
+
+/// What the plan and the config protect. Only an entry of the plan has a place.
+fn protected_entries<'a>(
+    context: &Context<'a>,
+) -> impl Iterator<Item = (&'a PathEntry, Option<Span>)> + use<'a> {
+    let of_plan = context.team.settings.protected.iter();
+    let of_config = context.config.stated_protected().iter();
+    of_plan
+        .map(|entry| (&entry.value, Some(entry.span)))
+        .chain(of_config.map(|entry| (entry, None)))
+}
+
+/// A finding that marks an entry, or the team's name for an entry of the config.
+fn entry_finding(context: &Context<'_>, place: Option<Span>, message: String) -> Finding {
+    match place {
+        Some(span) => Finding::new(span, message),
+        None => Finding::new(
+            context.team.name.span,
+            format!("in the config's `protected`, {message}"),
+        ),
+    }
+}
 
 /// A finding that marks the two entries of an intersection.
 fn pair_finding(sets: [&WriteSet; 2], intersection: &Intersection, message: String) -> Finding {

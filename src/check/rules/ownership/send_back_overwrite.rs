@@ -15,6 +15,9 @@ The second try may replace the later owner's work, and nothing checks that work 
 evaluation, or give the graded task `retries: 0`. Two evaluators that grade one task count together, since work that one
 sends back is graded again by the other.
 
+If the later task need not have ended by the verdict, the two can even write at once, which only a run prevents. For
+every other format, `emit` and `check --target` then make it an error.
+
 Where the evaluation grades the later task too, it sees the result, and this is only a note. Either way, the prompt tells
 the earlier owner to keep the later one's work.",
     kind: RuleKind::Team(check),
@@ -44,6 +47,7 @@ fn finding(team: &Team, send_back: &SendBack<'_>) -> Finding {
     );
     let [first, second] = send_back.handoff.owners;
     let finding = Finding::new(later.id.span, message)
+        .error_if(team.target.has_only_edges() && !send_back.is_over_by_verdict)
         .related(task.id.span, "can be sent back")
         .teammate(&team.teammates[first].name)
         .teammate(&team.teammates[second].name)
@@ -61,8 +65,7 @@ fn finding(team: &Team, send_back: &SendBack<'_>) -> Finding {
     }
 
     // An evaluation that comes after the later task cannot be waited for, but it can grade that task too.
-    let comes_last = team.graph.waits_on([send_back.later])[send_back.evaluation].is_some();
-    let (waiter, blocker, label) = if comes_last {
+    let (waiter, blocker, label) = if send_back.is_over_by_verdict {
         (evaluation, later, format!("does not grade {}", id(later)))
     } else {
         (

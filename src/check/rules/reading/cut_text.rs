@@ -1,7 +1,7 @@
 use crate::base::finding::{Finding, Fix};
 use crate::base::source::Span;
 use crate::base::text::backticked;
-use crate::base::yaml;
+use crate::base::{shell, yaml};
 use crate::check::rules::{Context, Rule, RuleKind};
 use crate::plan::Key;
 use crate::plan::config::Level;
@@ -13,7 +13,9 @@ pub const RULE: Rule = Rule {
     docs: "\
 In a value without quotes, a space and a `#` start a comment. So `subject: Fix issue #412` is read as `Fix issue`, and
 `verify: grep \"closes #412\" NEWS` as half a command. Put the value in quotes. The rule is silent about what reads as a
-comment: a `#` with a space after it, behind text that is whole.",
+comment: a `#` with a space after it, behind text that is whole.
+
+It is an error in a `subject`, a `description` or a command, and a warning in other text.",
     kind: RuleKind::Team(check),
 };
 
@@ -58,14 +60,30 @@ fn cut(plan: &str, key: Key, span: Span) -> Option<Finding> {
         "YAML reads this `{key}` as {}, and the rest as a comment",
         backticked(kept)
     );
-    let finding = Finding::new(whole, message).label("cut at the `#`");
+    let finding = Finding::new(whole, message)
+        .label("cut at the `#`")
+        .error_if(is_command || matches!(key, Key::Subject | Key::Description));
 
-    if is_command && !is_broken_off {
-        return Some(finding.help(
-            "quote that word for the shell, and then the whole value; if it is a comment, put a space after the `#`",
-        ));
+    let written = &plan[whole.range()];
+    let (meant, advice) = match is_command.then(|| shell::with_escaped_hashes(written)) {
+        Some(escaped) if escaped != written => (
+            escaped,
+            "write `\\#` for the shell, and put the text in quotes",
+        ),
+        _ => (written.to_owned(), "put the text in quotes"),
+    };
+    let finding = finding.help(format!(
+        "{advice}; if the rest is a comment, move it to a line of its own"
+    ));
+
+    // Text that goes on over several lines would need folding.
+    if written.contains(['\n', '\r']) {
+        return Some(finding);
     }
-    Some(with_quotes(finding, &plan[whole.range()]))
+    Some(finding.fix(Fix::Edits {
+        title: "put it all in quotes",
+        edits: vec![(whole, yaml::quoted(&meant))],
+    }))
 }
 
 /// Whether text stops in the middle of a phrase, a quotation or a bracket.
@@ -83,21 +101,4 @@ fn is_unfinished(kept: &str, lost: &str) -> bool {
         || lacks_its_number
         || has_open_quote
         || (has_open_bracket && lost.contains(')'))
-}
-
-/// `written` is the marked text, with its comment.
-fn with_quotes(finding: Finding, written: &str) -> Finding {
-    let finding = finding
-        .help("put the text in quotes; if the rest is a comment, move it to a line of its own");
-
-    // Text that goes on over several lines would need folding.
-    if written.contains(['\n', '\r']) {
-        return finding;
-    }
-
-    let edits = vec![(finding.span, yaml::quoted(written))];
-    finding.fix(Fix::Edits {
-        title: "put it all in quotes",
-        edits,
-    })
 }
