@@ -20,7 +20,6 @@ use crate::plan::target::Format;
 use crate::runtime::claude::hook::{self, Event};
 use crate::runtime::claude::preflight::ensure_hooks_run;
 use crate::runtime::claude::settings;
-use crate::runtime::guard_notes::GuardNotes;
 
 /// The most findings that a denial quotes from a broken plan.
 const QUOTED_FINDINGS: usize = 5;
@@ -62,12 +61,6 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
 
 fn answer(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let event = read_event(arguments)?;
-    if let Some(notes) = GuardNotes::of_this_guard()
-        && let Some(key) = event.note_key()
-    {
-        notes.note(key);
-    }
-
     let plan = resolve(arguments, options)?;
     let caller = named_owner(&plan, arguments.teammate.as_deref())?;
 

@@ -44,13 +44,17 @@ impl Preflight {
         is_dry_run: bool,
     ) -> Result<Self> {
         let plan = &checked.plan;
-        check_passed_on(passed_on)?;
+        // What a run lands is judged from git, so only a lead depends on the guard.
+        let needs_hooks = !plan.team.target.is_headless();
+        check_passed_on(passed_on, needs_hooks)?;
 
         // A team that runs wholly on other runtimes needs no Claude Code.
         let mut installed = RuntimeProfile::new(Some(plan.project.client.version));
         let mut notes = Vec::new();
         if plan.team.runtimes().contains(&RuntimeId::default()) {
             installed = check_version(claude, plan)?;
+        }
+        if needs_hooks {
             notes = ensure_hooks_run(plan.project.repo.root())?;
         }
 

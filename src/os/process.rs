@@ -1,5 +1,6 @@
 //! Runs a command of the plan, such as `verify` or `setup`, and says how a program ended.
 
+use std::env;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -62,6 +63,11 @@ pub fn capture(
 
     let status = run_with_timeout(program, timeout)?;
     Ok((status, tail(&output, TAIL_BYTES)?))
+}
+
+pub fn is_on_path(program: &str) -> bool {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).any(|folder| folder.join(program).is_file())
 }
 
 /// The last bytes of a file, as text.

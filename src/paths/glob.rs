@@ -129,26 +129,6 @@ impl Glob {
         Self::with_literal_start(format!("{}/**", self.text), self.literal_end)
     }
 
-    /// A gitignore pattern that matches at least what this does: whatever a reader might take for syntax is a `?`.
-    pub fn widened(&self) -> String {
-        let mut pattern = String::with_capacity(self.text.len());
-
-        for token in self.tokens() {
-            match *token {
-                Token::Char(c) if c.is_alphanumeric() || !c.is_ascii() || "/._-@".contains(c) => {
-                    pattern.push(c)
-                }
-                Token::Char(_) | Token::Class { .. } => pattern.push('?'),
-                Token::Star => pattern.push('*'),
-                Token::Folders => pattern.push_str("**/"),
-                Token::Rest => pattern.push_str("**"),
-                Token::InFolder | Token::End => {}
-            }
-        }
-
-        pattern
-    }
-
     pub fn lowercase(&self) -> Self {
         let (start, rest) = self.text.split_at(self.literal_end);
         let mut text: String = start.chars().flat_map(char::to_lowercase).collect();

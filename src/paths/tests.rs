@@ -296,14 +296,6 @@ fn a_list_is_split_only_outside_brackets() {
 }
 
 #[test]
-fn a_widened_glob_has_no_syntax_but_wildcards() {
-    assert_eq!(
-        Glob::new("app/[id]/**/é [a-c]*.ts/**".to_owned()).widened(),
-        "app/?id?/**/é??*.ts/**"
-    );
-}
-
-#[test]
 fn no_path_has_a_segment_of_two_dots() {
     let [a, b] = [".?", "?."].map(|entry| set(&[entry.to_owned()]));
     assert!(

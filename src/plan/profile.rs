@@ -40,6 +40,8 @@ pub struct RuntimeProfile {
     pub team_tools: bool,
     /// Whether it was seen to run workflow scripts.
     pub workflows: bool,
+    /// Whether it refreshes a saved login under a lock that it makes directly in the home.
+    pub(crate) locks_login_in_home: bool,
     pub messages: Messages,
     /// What a spawn honours.
     honours: Vec<Capability>,

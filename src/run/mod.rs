@@ -50,6 +50,7 @@ pub fn run(preflight: &Preflight, request: &Request<'_>) -> Result<Ended> {
         .lock(|| request.note("waiting for the last run's children to end"))?;
 
     let agents = jobs::find_agents(&plan.team, request.claude)?;
+    preview::check_agents(preflight, request, &agents)?;
     agents.values().try_for_each(Agent::prepare)?;
 
     let supervisor = lock.children.try_clone().and_then(Supervisor::for_run);

@@ -1,6 +1,6 @@
 //! `--dry-run`: the commands that a run would start, in the order that the estimates give.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 
 use serde::Serialize;
@@ -15,6 +15,8 @@ use crate::base::ids::TaskId;
 use crate::base::template;
 use crate::launch::preflight::Preflight;
 use crate::os::sandbox;
+use crate::plan::runtimes::RuntimeId;
+use crate::runtime::claude::preflight::check_login_in_fence;
 use crate::runtime::{Agent, Call, Purpose};
 
 /// The context of `preview.txt`.
@@ -48,6 +50,7 @@ pub fn preview(preflight: &Preflight, request: &Request<'_>) -> Result<String> {
     let state = last_state(preflight, request)?;
     start::check(&repository, &preflight.checked, request, &state)?;
     let agents = jobs::find_agents(team, request.claude)?;
+    check_agents(preflight, request, &agents)?;
 
     let first = request
         .redo
@@ -90,6 +93,25 @@ pub fn preview(preflight: &Preflight, request: &Request<'_>) -> Result<String> {
     Ok(printable_lines(&template::render("preview.txt", &preview)))
 }
 
+/// Refuses a run in which a teammate's program could not start as the user has set it up.
+pub(super) fn check_agents(
+    preflight: &Preflight,
+    request: &Request<'_>,
+    agents: &BTreeMap<RuntimeId, Agent>,
+) -> Result<()> {
+    for teammate in &preflight.checked.plan.team.teammates {
+        if let Some(&task) = teammate.tasks.first() {
+            command_line(preflight, request, &agents[&teammate.runtime], task)?;
+        }
+    }
+
+    if agents.contains_key(&RuntimeId::default()) && request.wants_fence && sandbox::is_available()
+    {
+        check_login_in_fence(&preflight.installed)?;
+    }
+    Ok(())
+}
+
 fn last_state(preflight: &Preflight, request: &Request<'_>) -> Result<RunState> {
     let folder = &preflight.state;
     if request.restart {
@@ -117,12 +139,11 @@ fn command_line(
         prompt: "",
         folder: plan.project.repo.root(),
         temp_folder: &env::temp_dir(),
-        is_fenced: request.wants_fence && sandbox::is_available(),
         budget: None,
         resume: None,
         env: &[],
         passed_on: request.passed_on,
-    });
+    })?;
 
     let words = [command.get_program()]
         .into_iter()

@@ -91,14 +91,14 @@ impl Agent {
     }
 
     /// The command of a call. The prompt goes in on standard input.
-    pub fn command(&self, call: &Call<'_>) -> Command {
+    pub fn command(&self, call: &Call<'_>) -> Result<Command> {
         let mut command = Command::new(&self.path);
         // Some programs believe `PWD` over their real folder.
         command.current_dir(call.folder).env("PWD", call.folder);
         command.envs(call.env.iter().cloned());
 
-        self.runtime.configure(call, &mut command);
-        command
+        self.runtime.configure(call, &mut command)?;
+        Ok(command)
     }
 
     /// What the program prints for a short command. An error goes on from the command's name.

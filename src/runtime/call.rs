@@ -20,7 +20,6 @@ pub struct Call<'a> {
     pub folder: &'a Path,
     /// A folder for this call alone, which exists and is open in the fence.
     pub temp_folder: &'a Path,
-    pub is_fenced: bool,
     /// The dollars that this call alone may spend.
     pub budget: Option<f64>,
     /// A session that [`Session::can_resume_in`] the folder.
@@ -64,6 +63,14 @@ impl<'a> Call<'a> {
         match &self.purpose {
             Purpose::Task(spec) => Some(spec.teammate()),
             Purpose::Question { .. } => None,
+        }
+    }
+
+    /// The root of the user's checkout, which has their settings for the project.
+    pub(super) fn checkout(&self) -> &'a Path {
+        match &self.purpose {
+            Purpose::Task(spec) => spec.plan.project.repo.root(),
+            Purpose::Question { .. } => self.folder,
         }
     }
 

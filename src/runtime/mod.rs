@@ -3,12 +3,12 @@
 //! An adapter turns a [`Call`] into a command line, and the program's output into a [`Transcript`]. An [`Agent`] does
 //! the rest, which is the same for all: it finds the program, runs it, and makes a [`Reply`] of how it ended.
 
+mod access;
 mod agent;
 mod call;
 pub mod claude;
 mod codex;
 mod gemini;
-pub mod guard_notes;
 mod lines;
 mod monitor;
 mod opencode;
@@ -16,6 +16,7 @@ mod question;
 mod recovery;
 mod reply;
 mod session_log;
+mod settings_file;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -54,8 +55,14 @@ pub trait Runtime: Sync {
     /// The name of its row in the table of runtimes.
     fn name(&self) -> &'static str;
 
-    /// Adds the arguments and the environment of a call. It touches no file, since a dry run calls it too.
-    fn configure(&self, call: &Call<'_>, command: &mut Command);
+    /// Adds the arguments and the environment of a call. It writes no file, since a dry run calls it too. It fails if the
+    /// user's settings for the program cannot be read, or cannot be kept.
+    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<()>;
+
+    /// Whether the program's own sandbox is on for a call. It takes the place of the fence, in which it could not start.
+    fn has_sandbox(&self, _call: &Call<'_>) -> Result<bool> {
+        Ok(false)
+    }
 
     /// A parser for the output of one call.
     fn parser(&self) -> Box<dyn Parser>;

@@ -8,7 +8,6 @@ use std::process::ExitStatus;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::guard_notes::GuardNotes;
 use super::session_log::SessionLog;
 use super::transcript::State;
 use super::{Agent, AgentEvent, Call, Outcome, Reply, Stream};
@@ -36,6 +35,7 @@ const LONGEST_MESSAGE: usize = 4000;
 /// The bounds that a call runs in.
 pub struct Bounds<'a> {
     pub supervisor: &'a Supervisor,
+    /// For a program that has no sandbox of its own on.
     pub fence: Option<&'a Fence>,
     pub timeout: Option<Duration>,
     /// Set from another thread to stop this call alone.
@@ -82,15 +82,15 @@ impl Agent {
         )?;
         self.runtime.save_files(call)?;
 
-        let mut command = self.command(call);
-        GuardNotes::in_temp_folder(call.temp_folder).attach(&mut command)?;
+        let command = self.command(call)?;
+        let has_sandbox = self.runtime.has_sandbox(call)?;
         let job = Job {
             command: &command,
             input: Some(&prompt),
             output: &output,
             errors: Some(&errors),
             timeout: None,
-            fence: bounds.fence,
+            fence: bounds.fence.filter(|_| !has_sandbox),
         };
 
         let mut monitor = Monitor {

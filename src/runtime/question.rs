@@ -33,7 +33,6 @@ impl Agent {
             prompt: question.prompt,
             folder: question.folder,
             temp_folder: temp_folder.path(),
-            is_fenced: false,
             budget: question.budget,
             resume: None,
             env: &[],

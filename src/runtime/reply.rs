@@ -14,8 +14,12 @@ pub enum AgentEvent {
         tool: String,
         target: String,
     },
-    /// The guard was never asked about this write, so it is off. Only the first in a call is sent.
-    Unguarded(String),
+    /// The program has refused a call of a tool.
+    Denied {
+        call: String,
+        /// The rules that `allowed_tools` lacks for it. There are none if something else has refused it.
+        rules: Vec<String>,
+    },
     /// All that this call has used so far.
     Usage(Usage),
     /// The program has met a rate limit or a server that fails, and tries again by itself.
@@ -32,8 +36,6 @@ pub struct Reply {
     /// Of this call alone, even if it resumed a session.
     pub usage: Usage,
     pub session: Option<Session>,
-    /// The tool calls that the program refused.
-    pub denials: Vec<String>,
 }
 
 /// How a call ended. A parser gives the program's own words, and a [`Reply`] has a sentence made of them.

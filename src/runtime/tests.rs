@@ -114,8 +114,10 @@ fn a_call_that_succeeds_gives_its_actions_its_message_and_its_cost() {
         assert_eq!(steps, expected, "{program}");
     }
 
-    let denials = replay("claude", "done", None).reply.denials;
-    assert_eq!(denials, ["Write `web/b.txt`"]);
+    let mut denials = replay("claude", "done", None).events;
+    denials.retain(|event| matches!(event, AgentEvent::Denied { .. }));
+    let (call, rules) = ("Write `web/b.txt`".to_owned(), Vec::new());
+    assert_eq!(denials, [AgentEvent::Denied { call, rules }]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::guard_notes::GuardNotes;
+use super::access::Access;
 use super::{AgentEvent, Call, Outcome, Reply, Session, Usage};
 use crate::base::text::{backticked, one_line, shorten};
 use crate::plan::config::Price;
@@ -44,9 +44,8 @@ pub struct Transcript {
     pub(super) earlier_totals: Usage,
     /// What it has reported for the session by now, for the next call to take out of its own totals.
     pub(super) totals: Usage,
-    denials: Vec<String>,
-    /// `None` if no guard is expected, or it is known to be off.
-    guard_notes: Option<GuardNotes>,
+    denial_count: usize,
+    access: Access,
     pub(super) state: State,
 }
 
@@ -63,12 +62,20 @@ pub(super) enum State {
     Ended(Outcome),
 }
 
+/// What `allowed_tools` lacks for a call that was denied.
+pub(super) enum Lack<'a> {
+    /// A rule for the shell command that is the call's target.
+    Command,
+    Rule(&'a str),
+    /// No rule would help, as when the guard or the user's own settings have refused the call.
+    Nothing,
+}
+
 impl Transcript {
     pub(super) fn of_call(call: &Call<'_>) -> Self {
-        let has_guard = call.teammate().is_some();
         let price = call.teammate().and_then(|teammate| teammate.price);
         Self {
-            guard_notes: has_guard.then(|| GuardNotes::in_temp_folder(call.temp_folder)),
+            access: Access::of(call),
             ..Self::begin(call.folder, call.resume, price)
         }
     }
@@ -126,23 +133,23 @@ impl Transcript {
         });
     }
 
-    /// A file tool has written, which the guard should have been asked about.
-    pub(super) fn wrote_under_guard(&mut self, call_id: &str, path: &str) {
-        let notes = &mut self.guard_notes;
-        if notes.take_if(|notes| notes.lack(call_id, path)).is_some() {
-            let path = label(&self.without_folder(path));
-            self.events.push(AgentEvent::Unguarded(path));
+    pub(super) fn deny(&mut self, tool: &str, target: &str, lack: Lack<'_>) {
+        self.denial_count += 1;
+        if self.denial_count > MOST_DENIALS {
+            return;
         }
-    }
 
-    pub(super) fn deny(&mut self, tool: &str, target: &str) {
-        let denial = match label(&self.without_folder(target)).as_str() {
+        let call = match label(&self.without_folder(target)).as_str() {
             "" => label(tool),
             target => format!("{} {}", label(tool), backticked(target)),
         };
-        if self.denials.len() < MOST_DENIALS {
-            self.denials.push(denial);
-        }
+        let rules = match lack {
+            Lack::Command => self.access.missing_rules(target),
+            Lack::Rule(rule) => vec![rule.to_owned()],
+            Lack::Nothing => Vec::new(),
+        };
+        let rules = rules.iter().map(|rule| label(rule)).collect();
+        self.events.push(AgentEvent::Denied { call, rules });
     }
 
     /// The program has met a rate limit, and will try again.
@@ -195,7 +202,6 @@ impl Transcript {
             usage: self.priced_usage(),
             outcome,
             text: self.last_message,
-            denials: self.denials,
         }
     }
 

@@ -95,7 +95,7 @@ impl Activity {
                 self.latest = one_line(&format!("{tool} {target}"));
             }
             EventKind::Said { text } => self.latest = one_line(text),
-            EventKind::Denied { call } => self.latest = format!("denied: {}", one_line(call)),
+            EventKind::Denied { call, .. } => self.latest = format!("denied: {}", one_line(call)),
             EventKind::Spent(spent) => self.spent = Some(*spent),
             _ => {}
         }

@@ -1,5 +1,7 @@
 //! What a run prints when it has ended.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::Serialize;
 
 use super::activity::Activities;
@@ -42,6 +44,7 @@ struct Summary<'a> {
     left_out: Vec<String>,
     strays: Vec<String>,
     grants: Vec<String>,
+    missing_rules: Vec<String>,
     worktrees: Vec<String>,
     /// The file that has the note for whoever curates `MEMORY.md`.
     handoff: Option<String>,
@@ -82,6 +85,7 @@ pub fn render(plan: &ResolvedPlan, state: &RunState) -> Result<String> {
         logs: repository.shown(&repository.state.logs()),
         next: columns(&advice.commands),
         remarks: advice.remarks,
+        missing_rules: missing_rules(&repository),
         ..Summary::default()
     };
     for task in state.tasks.keys() {
@@ -299,6 +303,32 @@ fn learned(plan: &ResolvedPlan, repository: &Repository) -> String {
         text += &format!("\n  - {setback}");
     }
     text
+}
+
+/// A line for each rule that would have allowed a call of the last run, with the tasks that were denied it.
+fn missing_rules(repository: &Repository) -> Vec<String> {
+    let mut tasks_by_rule: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for event in saved_events(&repository.state, u64::MAX) {
+        match event.kind {
+            EventKind::RunStarted { .. } => tasks_by_rule.clear(),
+            EventKind::Denied { rules, .. } => {
+                for rule in rules {
+                    let tasks = tasks_by_rule.entry(rule).or_default();
+                    tasks.extend(event.task.as_deref().map(one_line));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    let lines = tasks_by_rule.iter().map(|(rule, tasks)| {
+        format!(
+            "{}, for {}",
+            backticked(rule),
+            backticked_list(tasks, "and")
+        )
+    });
+    lines.collect()
 }
 
 /// A line for each thing that went wrong for a task in the last run.

@@ -54,7 +54,7 @@ pub(super) fn wording(event: &RunEvent) -> Option<String> {
             };
             format!("started ({owner}, {model}{again}): {}", one_line(subject))
         }
-        EventKind::Denied { call } => format!("was denied {call}"),
+        EventKind::Denied { call, .. } => format!("was denied {call}"),
         EventKind::StraysSetAside(strays) => format!(
             "changed {} outside its paths; that is set aside in `{}`",
             backticked_list(&strays.paths, "and"),

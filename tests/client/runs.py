@@ -8,6 +8,9 @@ from harness.script import Script
 
 RUN = ("teamplan", "run", "t.team.yaml")
 
+# The tests run as the root of their namespaces. In this one they are an ordinary user, with no capability.
+AS_A_USER = ("unshare", "--map-user=1000", "--map-group=1000")
+
 
 def plan(lab: Lab, text: str = "", **keys: Any) -> None:
     """Commit a plan that is made of YAML text, of keys with their values, or of both."""

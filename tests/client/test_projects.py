@@ -8,9 +8,7 @@ from fnmatch import fnmatch
 
 import projects
 from harness import NEWEST, Call, on_clients
-
-# The tests run as the root of their namespaces. In this one they are an ordinary user, with no capability.
-AS_A_USER = ("unshare", "--map-user=1000", "--map-group=1000")
+from runs import AS_A_USER
 
 PLAN = "shop.team.yaml"
 BRANCH = "teamplan/shop"

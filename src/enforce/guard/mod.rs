@@ -15,6 +15,9 @@ use crate::base::ids::Owner;
 use crate::check::ResolvedPlan;
 use caller::Caller;
 
+/// How the reason for each denial starts.
+pub const OBJECTION_START: &str = "teamplan: ";
+
 /// Something that an agent is about to do, and what its runtime says about the agent.
 #[derive(Debug)]
 pub struct GuardRequest<'a> {

@@ -4,6 +4,7 @@ use std::env;
 use std::fs;
 
 use super::closed_folders::ClosedFolders;
+use crate::os::process::is_on_path;
 
 /// Folders that many tools share, and those of Claude Code.
 const COMMON: &[&str] = &[
@@ -40,18 +41,11 @@ pub fn make(closed: &ClosedFolders) {
         return;
     };
 
-    let installed = BY_PROGRAM
-        .iter()
-        .filter(|(program, _)| is_installed(program));
+    let installed = BY_PROGRAM.iter().filter(|(program, _)| is_on_path(program));
     for folder in COMMON.iter().chain(installed.map(|(_, folder)| folder)) {
         let folder = home.join(folder);
         if closed.prevent_making(&folder) {
             fs::create_dir_all(folder).ok();
         }
     }
-}
-
-fn is_installed(program: &str) -> bool {
-    let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path).any(|folder| folder.join(program).is_file())
 }

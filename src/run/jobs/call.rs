@@ -3,7 +3,7 @@
 use super::shell::Shell;
 use super::{TaskJob, prepare};
 use crate::base::error::Result;
-use crate::base::text::{backticked, shorten};
+use crate::base::text::shorten;
 use crate::enforce::verdict::Verdict;
 use crate::plan::enums::Kind;
 use crate::prompt;
@@ -32,11 +32,6 @@ pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
     let secrets = &job.context.secrets;
     let mut reply = ask(job, &shell, &worktree, &history)?;
     reply.text = secrets.mask(&reply.text);
-    for call in &reply.denials {
-        job.emit(EventKind::Denied {
-            call: secrets.mask(call),
-        });
-    }
 
     let ending = match &reply.outcome {
         Outcome::Done => ending_of_report(job, &reply.text),
@@ -135,7 +130,6 @@ fn ask(
         prompt: &prompt,
         folder: &shell.root,
         temp_folder: shell.temp_folder(),
-        is_fenced: fence.is_some(),
         budget: job.state.in_run.share,
         resume: job
             .state
@@ -196,14 +190,10 @@ fn pass_on(job: &TaskJob<'_>, event: AgentEvent) {
             tool,
             target: mask(&target),
         }),
-        AgentEvent::Unguarded(path) => {
-            let message = format!(
-                "wrote {}, and the guard never saw it: the client's hooks are off, \
-                 so nothing stops a stray write until the task is judged",
-                backticked(path)
-            );
-            job.emit(EventKind::Warning { message });
-        }
+        AgentEvent::Denied { call, rules } => job.emit(EventKind::Denied {
+            call: mask(&call),
+            rules: rules.iter().map(|rule| mask(rule)).collect(),
+        }),
     }
 }
 

@@ -69,6 +69,9 @@ pub enum EventKind {
     /// A call of the agent's was denied.
     Denied {
         call: String,
+        /// What `allowed_tools` lacks for it.
+        #[serde(default)]
+        rules: Vec<String>,
     },
     /// A `verify` has ended. Without a task, it is one of the closing checks.
     Checked(CheckResult),

@@ -1,24 +1,47 @@
 //! The arguments that start Claude Code on one task, or as a lead.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde_json::json;
 
 use super::definition::AgentDefinition;
 use super::settings;
+use super::user_settings::UserSettings;
 use crate::base::error::Result;
-use crate::base::ids::TeammateId;
 use crate::check::ResolvedPlan;
 use crate::os::files;
-use crate::paths::Glob;
+use crate::os::platform::with_slashes;
 use crate::plan::enums::Mode;
 use crate::repo::agents::tool_of;
+use crate::runtime::access::{self, Access};
 use crate::runtime::{Call, Purpose, TaskSpec, quote_path};
 use crate::team::{Task, Team, Teammate};
 
-/// The tool that would move a task's work to a worktree of the client's own, out of the run's sight.
-const ENTER_WORKTREE: &str = "EnterWorktree";
+/// The tools that a task cannot use. They start other agents, wait for a person or a later turn, or move the work out of the
+/// run's sight. Their descriptions are three quarters of all the tools' text, which every request pays for.
+const WITHHELD_TOOLS: [&str; 15] = [
+    "Agent",
+    "AskUserQuestion",
+    "CronCreate",
+    "CronDelete",
+    "CronList",
+    "EnterPlanMode",
+    "EnterWorktree",
+    "ExitPlanMode",
+    "ExitWorktree",
+    "ListAgents",
+    "Monitor",
+    "ReportFindings",
+    "ScheduleWakeup",
+    "SendMessage",
+    "Workflow",
+];
+
+/// These allow every write in the worktree. 2.1.74 takes `/**` to match nothing.
+const WRITE_RULES: [&str; 2] = ["Edit(/*)", "Edit(/*/**)"];
+
+/// The client keeps the other commands on files inside its folder. These patterns do that for `chmod`.
+const LEAVING_CHMOD: [&str; 6] = ["* /*", "*\"/*", "*'/*", "*~*", "*..*", "*$*"];
 
 /// The words of a command line, as it is built.
 struct Arguments(Vec<String>);
@@ -37,7 +60,7 @@ impl Arguments {
 }
 
 /// The prompt is not among them: it goes in on standard input.
-pub(super) fn arguments(call: &Call<'_>) -> Vec<String> {
+pub(super) fn arguments(call: &Call<'_>, users: &UserSettings) -> Vec<String> {
     // The client refuses to stream without `--verbose`.
     let mut arguments = Arguments(vec!["-p".to_owned(), "--verbose".to_owned()]);
     arguments.option("--output-format", "stream-json");
@@ -49,7 +72,10 @@ pub(super) fn arguments(call: &Call<'_>) -> Vec<String> {
     }
 
     match &call.purpose {
-        Purpose::Task(spec) => add_task(&mut arguments, spec, call.is_fenced),
+        Purpose::Task(spec) => {
+            add_task(&mut arguments, spec);
+            add_permissions(&mut arguments, spec, &Access::of(call), users);
+        }
         Purpose::Question { model } => add_question(&mut arguments, *model),
     }
     arguments.0
@@ -70,9 +96,10 @@ fn add_question(arguments: &mut Arguments, model: Option<&str>) {
     arguments.option("--tools", "Read,Grep,Glob");
     // `--tools` leaves the tools of MCP servers, which may write.
     arguments.0.push("--strict-mcp-config".to_owned());
+    arguments.option("--settings", json!({"disableAllHooks": true}));
 }
 
-fn add_task(arguments: &mut Arguments, spec: &TaskSpec<'_>, is_fenced: bool) {
+fn add_task(arguments: &mut Arguments, spec: &TaskSpec<'_>) {
     let teammate = spec.teammate();
     let model = &teammate.model;
     let mode = teammate.launch.mode;
@@ -87,7 +114,6 @@ fn add_task(arguments: &mut Arguments, spec: &TaskSpec<'_>, is_fenced: bool) {
     }
 
     add_agent_type(arguments, spec.plan, teammate);
-    add_permissions(arguments, spec, is_fenced);
 }
 
 /// What the plan adds to the lead's command line. Each is written with `=`, so that no value can pass for an option,
@@ -116,7 +142,6 @@ pub fn lead_type(team: &Team) -> Option<&str> {
 
 fn add_agent_type(arguments: &mut Arguments, plan: &ResolvedPlan, teammate: &Teammate) {
     let Some(definition) = AgentDefinition::of(plan, teammate) else {
-        arguments.option("--disallowedTools", ENTER_WORKTREE);
         arguments.option("--agent", &teammate.agent_type.name.value);
         return;
     };
@@ -128,9 +153,9 @@ fn add_agent_type(arguments: &mut Arguments, plan: &ResolvedPlan, teammate: &Tea
         let tools: Vec<&str> = rules.iter().map(|rule| tool_of(rule)).collect();
         arguments.option("--tools", tools.join(","));
     }
-    let mut withheld = definition.disallowed_tools.clone();
-    withheld.push(ENTER_WORKTREE.to_owned());
-    arguments.option("--disallowedTools", withheld.join(","));
+    if !definition.disallowed_tools.is_empty() {
+        arguments.option("--disallowedTools", definition.disallowed_tools.join(","));
+    }
 
     // `--agent` replaces the client's system prompt, so a built-in type is only its list of tools.
     if definition.is_custom {
@@ -142,66 +167,56 @@ fn add_agent_type(arguments: &mut Arguments, plan: &ResolvedPlan, teammate: &Tea
 
 /// The client cuts `--allowedTools` at commas and spaces, so rules for commands go in the settings. Rules for paths
 /// cannot: there, they would not start at the checkout.
-fn add_permissions(arguments: &mut Arguments, spec: &TaskSpec<'_>, is_fenced: bool) {
-    let team = &spec.plan.team;
-    let task = &team.tasks[spec.task];
-    let owner = team.owner_of(spec.task);
+fn add_permissions(
+    arguments: &mut Arguments,
+    spec: &TaskSpec<'_>,
+    access: &Access,
+    users: &UserSettings,
+) {
+    let mut allowed = Vec::new();
+    let mut denied = Vec::from(WITHHELD_TOOLS.map(str::to_owned));
 
-    let mut tool_rules = Vec::from_iter(write_rules(spec.plan, owner));
-    let mut command_rules = Vec::new();
-    let own_rules = &team.teammates[owner].launch.allowed_tools;
-    for rule in team.settings.allowed_tools.iter().chain(own_rules) {
-        if rule.starts_with("Bash(") {
-            command_rules.push(rule.clone());
-        } else {
-            tool_rules.push(rule.clone());
+    if access.writes {
+        allowed.extend(WRITE_RULES.map(str::to_owned));
+        allowed.extend(
+            access
+                .file_commands()
+                .iter()
+                .map(|it| format!("Bash({it} *)")),
+        );
+    }
+    let is_about_chmod = |pattern: &String| pattern == "*" || pattern.contains("chmod");
+    if access.writes && !access.command_patterns().iter().any(is_about_chmod) {
+        denied.extend(LEAVING_CHMOD.map(|rest| format!("Bash(chmod {rest})")));
+    }
+    // A second slash starts a path at the top of the disk.
+    let caches = access::package_caches();
+    allowed.extend(
+        caches
+            .iter()
+            .map(|it| format!("Read(/{}/**)", with_slashes(it))),
+    );
+    allowed.extend(access.rules.iter().cloned());
+    denied.extend(users.refusals.iter().cloned());
+
+    let mut settings = settings::for_task(&spec.guard);
+    for (rules, option, key) in [
+        (allowed, "--allowedTools", "allow"),
+        (denied, "--disallowedTools", "deny"),
+    ] {
+        let (of_commands, of_tools): (Vec<_>, Vec<_>) = rules
+            .into_iter()
+            .partition(|rule| rule.starts_with("Bash("));
+        settings["permissions"][key] = json!(of_commands);
+        if !of_tools.is_empty() {
+            arguments.option(option, of_tools.join(","));
         }
     }
-
-    if let Some(verify) = &task.details.verify {
-        command_rules.push(command_rule(verify));
+    // The call goes without the fence, so its sandbox must be on whichever files it reads.
+    if users.has_sandbox {
+        settings["sandbox"] = json!({"enabled": true});
     }
-    if let Some(script) = VerifyScript::of(task, spec.verify_file.clone()) {
-        command_rules.push(command_rule(&script.command()));
-    }
-
-    if !tool_rules.is_empty() {
-        arguments.option("--allowedTools", tool_rules.join(","));
-    }
-    let settings = settings::for_task(&spec.guard, &command_rules, is_fenced);
     arguments.option("--settings", settings);
-}
-
-/// The rules that let a teammate write its paths and its journal. They may allow more than that: the guard holds
-/// `Write` and `Edit` to the write set exactly, and the audit holds the shell to it.
-fn write_rules(plan: &ResolvedPlan, owner: TeammateId) -> BTreeSet<String> {
-    let mut rules = BTreeSet::new();
-    let Some(journal) = plan.team.teammates[owner].journal() else {
-        return rules;
-    };
-
-    let included = plan.ownership.sets[owner].included.members();
-    let globs = included.iter().map(|member| &*member.glob);
-    for glob in globs.chain([&Glob::literal(&journal)]) {
-        let pattern = glob.widened();
-        if pattern == "**" {
-            // 2.1.74 takes `/**` to match nothing.
-            rules.extend(["Edit(/*)".to_owned(), "Edit(/*/**)".to_owned()]);
-        } else {
-            rules.insert(format!("Edit(/{pattern})"));
-        }
-    }
-    rules
-}
-
-/// The rule that allows exactly this shell command.
-fn command_rule(command: &str) -> String {
-    let escaped = command
-        .trim()
-        .replace('\\', "\\\\")
-        .replace('(', "\\(")
-        .replace(')', "\\)");
-    format!("Bash({escaped})")
 }
 
 /// A task's `verify` as a file. The client judges a pipeline, or a list with a wildcard, part by part, so that no rule

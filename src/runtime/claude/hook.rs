@@ -30,8 +30,6 @@ pub struct Event {
     agent_type: Option<String>,
     tool_name: Option<String>,
     #[serde(default)]
-    tool_use_id: Value,
-    #[serde(default)]
     tool_input: Value,
     task_subject: Option<String>,
     task_description: Option<String>,
@@ -60,12 +58,6 @@ impl Event {
             agent_type: self.agent_type.as_deref().filter(|name| !name.is_empty()),
             action,
         }))
-    }
-
-    /// What the guard's note of this tool call is filed under.
-    pub fn note_key(&self) -> Option<&str> {
-        let path = WRITE_TOOLS.iter().find_map(|(_, field)| self.input(field));
-        self.tool_use_id.as_str().or(path)
     }
 
     fn tool_action(&self) -> Result<Option<Action<'_>>> {

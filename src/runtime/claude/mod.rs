@@ -7,10 +7,13 @@ mod output;
 pub mod preflight;
 pub mod settings;
 mod switches;
+mod user_settings;
 
 use std::process::Command;
 
+use self::user_settings::UserSettings;
 use super::{Call, Parser, Runtime};
+use crate::base::error::Result;
 
 pub struct Adapter;
 
@@ -24,11 +27,17 @@ impl Runtime for Adapter {
         call.prompt.to_owned()
     }
 
-    fn configure(&self, call: &Call<'_>, command: &mut Command) {
-        command.args(command::arguments(call)).args(call.passed_on);
-        for name in preflight::UNSET_VARIABLES {
-            command.env_remove(name);
-        }
+    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<()> {
+        let users = UserSettings::read(call.checkout())?;
+        command
+            .args(command::arguments(call, &users))
+            .args(call.passed_on);
+        command.env_remove(preflight::NESTED_VARIABLE);
+        Ok(())
+    }
+
+    fn has_sandbox(&self, call: &Call<'_>) -> Result<bool> {
+        Ok(UserSettings::read(call.checkout())?.has_sandbox)
     }
 
     fn parser(&self) -> Box<dyn Parser> {

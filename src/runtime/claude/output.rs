@@ -1,13 +1,13 @@
 //! Reads what `claude -p --output-format stream-json` prints, or a lone result.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
 use serde_json::Value;
 
-use super::hook::WRITE_TOOLS;
+use crate::enforce::guard::OBJECTION_START;
 use crate::runtime::reply::{has_any, status_after, time_of};
-use crate::runtime::transcript::{State, delay, items_of, target_of, text_of};
+use crate::runtime::transcript::{Lack, State, delay, items_of, target_of, text_of};
 use crate::runtime::usage::{count, dollars};
 use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
 
@@ -19,10 +19,17 @@ const LOST_PHRASES: [&str; 4] = [
     "in json at position",
 ];
 
+/// How the client begins its answer to a call that it denies. Older clients have no event for that.
+const DENIAL_START: &str = "Permission to ";
+/// Parts of that answer, in lower case, when nothing has allowed the call. Otherwise a rule has denied it.
+const UNASKED_PHRASES: [&str; 2] = ["don't ask mode", "requested permissions"];
+
 #[derive(Default)]
 pub struct Output {
-    /// The path of each write that has no result yet, by the id of its tool call.
-    open_writes: BTreeMap<String, String>,
+    /// The tool and the target of each call that has no result yet, by its id.
+    open_calls: BTreeMap<String, (String, String)>,
+    /// The ids of the calls whose denial has been told. The result lists them again.
+    denied_calls: BTreeSet<String>,
     /// A message comes once for each of its blocks, with the same usage.
     counted_message: String,
     /// The client's name for the cause, if the last message was its own report of a request that failed.
@@ -41,6 +48,13 @@ impl Parser for Output {
         match text_of(&event["type"]) {
             "assistant" => self.read_message(event, transcript),
             "user" => self.read_tool_results(event, transcript),
+            "system" if event["subtype"] == "permission_denied" => {
+                self.deny(
+                    text_of(&event["tool_use_id"]),
+                    text_of(&event["message"]),
+                    transcript,
+                );
+            }
             "system" => read_notice(event, transcript),
             "rate_limit_event" => self.quota = spent_quota(&event["rate_limit_info"]),
             "result" | "" if is_result(event) => self.read_result(event, transcript),
@@ -81,19 +95,32 @@ impl Output {
         let target = target_of(&block["input"]);
         transcript.act(tool, target);
 
-        if WRITE_TOOLS.iter().any(|(name, _)| *name == tool) {
-            let id = text_of(&block["id"]);
-            self.open_writes.insert(id.to_owned(), target.to_owned());
-        }
+        let call = (tool.to_owned(), target.to_owned());
+        self.open_calls
+            .insert(text_of(&block["id"]).to_owned(), call);
     }
 
     fn read_tool_results(&mut self, event: &Value, transcript: &mut Transcript) {
         for block in items_of(&event["message"]["content"]) {
             let id = text_of(&block["tool_use_id"]);
-            if let Some(path) = self.open_writes.remove(id)
-                && block["is_error"] != true
-            {
-                transcript.wrote_under_guard(id, &path);
+            let answer = text_of(&block["content"]);
+            // The output of a command that fails may hold any text.
+            let is_objection = answer.contains(OBJECTION_START) && !answer.starts_with("Exit code");
+            if block["is_error"] == true && (answer.starts_with(DENIAL_START) || is_objection) {
+                self.deny(id, answer, transcript);
+            }
+            self.open_calls.remove(id);
+        }
+    }
+
+    /// `answer` is what the model is told.
+    fn deny(&mut self, id: &str, answer: &str, transcript: &mut Transcript) {
+        if let Some((tool, target)) = self.open_calls.remove(id) {
+            self.denied_calls.insert(id.to_owned());
+            if has_any(answer, &UNASKED_PHRASES) {
+                deny_unasked(&tool, &target, transcript);
+            } else {
+                transcript.deny(&tool, &target, Lack::Nothing);
             }
         }
     }
@@ -103,7 +130,9 @@ impl Output {
         read_usage(result, transcript);
         for denial in items_of(&result["permission_denials"]) {
             let tool = denial["tool_name"].as_str().unwrap_or("a tool");
-            transcript.deny(tool, target_of(&denial["tool_input"]));
+            if !self.denied_calls.contains(text_of(&denial["tool_use_id"])) {
+                deny_unasked(tool, target_of(&denial["tool_input"]), transcript);
+            }
         }
 
         transcript.end(self.outcome(result));
@@ -156,6 +185,19 @@ impl Output {
             (outcome, _) => outcome,
         }
     }
+}
+
+/// Tells of a call that nothing has allowed. No rule opens a write, since a writer's worktree is open already.
+fn deny_unasked(tool: &str, target: &str, transcript: &mut Transcript) {
+    let reading = format!("Read(/{target})");
+    let lack = match tool {
+        "Bash" => Lack::Command,
+        "Read" if target.starts_with('/') => Lack::Rule(&reading),
+        "WebFetch" | "WebSearch" | "Skill" => Lack::Rule(tool),
+        _ if tool.starts_with("mcp__") => Lack::Rule(tool),
+        _ => Lack::Nothing,
+    };
+    transcript.deny(tool, target, lack);
 }
 
 fn read_notice(event: &Value, transcript: &mut Transcript) {

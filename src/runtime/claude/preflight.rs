@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::{env, fs};
 
 pub use super::switches::ensure_hooks_run;
 
@@ -10,29 +11,68 @@ use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 use crate::check::ResolvedPlan;
 use crate::plan::profile::RuntimeProfile;
+use crate::plan::runtimes::RuntimeId;
 use crate::plan::target::Capability;
+use crate::repo::user_folder;
 use crate::runtime::Agent;
 use crate::team::Teammate;
 
-/// Passed on to the client, each of these would take the guard away or hide the result.
-const RESERVED: [&str; 4] = ["--settings", "--bare", "--safe-mode", "--output-format"];
+/// Passed on to the client, these would replace the team's settings or hide the result.
+const RESERVED: [&str; 2] = ["--settings", "--output-format"];
+/// These turn hooks off, which only a headless run can do without.
+const HOOK_SWITCHES: [&str; 2] = ["--bare", "--safe-mode"];
 
-/// The variables that the client must not inherit: those that turn hooks off, and the one with which 2.1.74 refuses to
-/// start.
-pub const UNSET_VARIABLES: [&str; 3] = [VARIABLES[0], VARIABLES[1], "CLAUDECODE"];
+/// 2.1.74 refuses to start if it inherits this variable from another session.
+pub(super) const NESTED_VARIABLE: &str = "CLAUDECODE";
+/// The variables that a lead must not inherit, with those that turn hooks off.
+pub const UNSET_VARIABLES: [&str; 3] = [VARIABLES[0], VARIABLES[1], NESTED_VARIABLE];
+
+/// With any of these, the client has no use for a saved login.
+const KEY_VARIABLES: [&str; 6] = [
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_FOUNDRY",
+    "CLAUDE_CODE_USE_VERTEX",
+];
 
 /// Refuses an argument for the client that would undo one of ours.
-pub fn check_passed_on(arguments: &[OsString]) -> Result<()> {
+pub fn check_passed_on(arguments: &[OsString], needs_hooks: bool) -> Result<()> {
     for argument in arguments {
         let argument = argument.to_string_lossy();
         let name = argument.split('=').next().unwrap_or_default();
-        if RESERVED.contains(&name) {
+        if RESERVED.contains(&name) || (needs_hooks && HOOK_SWITCHES.contains(&name)) {
             return Err(Error::new(format!(
                 "`{name}` cannot be passed on: the team needs its own settings, hooks and output format; leave it out"
             )));
         }
     }
     Ok(())
+}
+
+/// Refuses a saved login that the fence would keep from being refreshed. The client would wait for minutes, and then say
+/// that it has none.
+pub fn check_login_in_fence(installed: &RuntimeProfile) -> Result<()> {
+    let has_key = KEY_VARIABLES
+        .iter()
+        .any(|name| env::var_os(name).is_some_and(|it| !it.is_empty()));
+    let Some(folder) = user_folder().filter(|_| installed.locks_login_in_home && !has_key) else {
+        return Ok(());
+    };
+    let is_in_home = folder.parent() == env::home_dir().as_deref();
+    let saved = fs::read_to_string(folder.join(".credentials.json")).unwrap_or_default();
+    if !is_in_home || !saved.contains("claudeAiOauth") {
+        return Ok(());
+    }
+
+    Err(Error::new(format!(
+        "Claude Code {} refreshes its login through `{}.lock`, which it cannot make inside the fence; \
+         update it with `{}`, or pass `--no-fence`",
+        installed.version,
+        folder.display(),
+        RuntimeId::default().info().install,
+    )))
 }
 
 /// The profile of the installed client, if that client does what the plan was checked for.

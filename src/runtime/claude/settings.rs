@@ -58,20 +58,10 @@ pub fn for_session(plan: &ResolvedPlan, client: &RuntimeProfile, guard: &str) ->
     settings
 }
 
-/// The value of `claude --settings` for one task of a headless run. `allow` holds the permission rules for the shell
-/// commands that the task may run.
-pub fn for_task(guard: &str, allow: &[String], is_fenced: bool) -> Value {
-    let mut settings = json!({
-        "env": switches::overrides(),
-        "disableAllHooks": false,
-        "hooks": {"PreToolUse": [before_tools(guard)]},
-        "permissions": {"allow": allow},
-    });
-    if is_fenced {
-        // The client's own sandbox cannot start in the fence, and every command would fail.
-        settings["sandbox"] = json!({"enabled": false});
-    }
-    settings
+/// The settings that put one task of a headless run under the guard. Nothing that lands rests on it, so hooks that the
+/// user has turned off stay off.
+pub fn for_task(guard: &str) -> Value {
+    json!({"hooks": {"PreToolUse": [before_tools(guard)]}})
 }
 
 /// The `worktree` setting, if any teammate works in one. It makes a worktree start from `HEAD`. By default it starts

@@ -1,7 +1,7 @@
 //! What turns Claude Code's hooks off without a word, and the guard with them, as seen on 2.1.358.
 //!
 //! `--settings` wins against the environment and against the files of the user and the project, so those switches are
-//! overridden. It loses against the managed policy, so a switch there stops the team from starting.
+//! overridden for a session with a lead. It loses against the managed policy, so a switch there stops such a team from starting.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::os::files::entries;
 use crate::repo::user_folder;
+use crate::runtime::settings_file;
 
 /// These do what `--safe-mode` and `--bare` do, in the environment or under `env` in any settings.
 pub const VARIABLES: [&str; 2] = ["CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"];
@@ -19,7 +19,7 @@ const DISABLE_ALL: &str = "disableAllHooks";
 /// These count only in the managed policy.
 const POLICY_KEYS: [&str; 2] = ["allowManagedHooksOnly", "strictPluginOnlyCustomization"];
 
-const POLICY_FOLDER: &str = if cfg!(target_os = "macos") {
+pub(super) const POLICY_FOLDER: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode"
 } else if cfg!(windows) {
     r"C:\Program Files\ClaudeCode"
@@ -37,10 +37,7 @@ pub fn overrides() -> BTreeMap<String, String> {
 pub fn ensure_hooks_run(root: &Path) -> Result<Vec<String>> {
     check_policy(Path::new(POLICY_FOLDER))?;
 
-    let mut files = Vec::from_iter(user_folder().map(|folder| folder.join("settings.json")));
-    files.push(root.join(".claude").join("settings.json"));
-    files.push(root.join(".claude").join("settings.local.json"));
-
+    let files = users_files(root);
     let mut notes = Vec::new();
     for (switch, file) in thrown_switches(&files, &[DISABLE_ALL]) {
         notes.push(format!(
@@ -51,12 +48,25 @@ pub fn ensure_hooks_run(root: &Path) -> Result<Vec<String>> {
     Ok(notes)
 }
 
-fn check_policy(folder: &Path) -> Result<()> {
-    let paths = entries(&folder.join("managed-settings.d")).map(|it| it.path());
-    let mut files: Vec<PathBuf> = paths.filter(|path| is_policy_part(path)).collect();
-    files.sort();
-    files.insert(0, folder.join("managed-settings.json"));
+/// The settings of the user and of the project. A later file wins.
+pub(super) fn users_files(root: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::from_iter(user_folder().map(|folder| folder.join("settings.json")));
+    files.push(root.join(".claude").join("settings.json"));
+    files.push(root.join(".claude").join("settings.local.json"));
+    files
+}
 
+pub(super) fn policy_files(folder: &Path) -> Vec<PathBuf> {
+    let mut files = vec![folder.join("managed-settings.json")];
+    files.extend(settings_file::in_folder(
+        &folder.join("managed-settings.d"),
+        "json",
+    ));
+    files
+}
+
+fn check_policy(folder: &Path) -> Result<()> {
+    let files = policy_files(folder);
     let keys = [&POLICY_KEYS[..], &[DISABLE_ALL]].concat();
     match thrown_switches(&files, &keys).pop_first() {
         None => Ok(()),
@@ -66,11 +76,6 @@ fn check_policy(folder: &Path) -> Result<()> {
             file.display()
         ))),
     }
-}
-
-fn is_policy_part(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.ends_with(".json") && !name.starts_with('.')
 }
 
 /// Each of the keys and the [`VARIABLES`] that is on, with the file that says so. A later file wins.

@@ -4,57 +4,137 @@ use std::env;
 use std::path::PathBuf;
 use std::process::Command;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::runtime::Call;
+use crate::base::error::{Error, Result};
+use crate::runtime::access::{self, Access, LEAVING_REDIRECTION, NOT_READING, READING_COMMANDS};
+use crate::runtime::session_log::folder_in;
+use crate::runtime::{Call, Purpose, settings_file};
 
 const VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
+/// Tells the plugin of the call.
+const PLUGIN_VARIABLE: &str = "TEAMPLAN_CALL";
 
 /// The name of an agent that may only read. The user's settings could give the built-in ones any tool.
 pub const READER: &str = "teamplan-reader";
 
-/// Where the guard's plugin is saved, if the call can write.
+/// Where the plugin is saved, if the call has a shell.
 pub fn plugin_file(call: &Call<'_>) -> Option<PathBuf> {
-    (!call.is_read_only()).then(|| call.temp_folder.join("teamplan-guard.mjs"))
+    (!call.is_read_only()).then(|| call.temp_folder.join("teamplan.mjs"))
 }
 
 /// Gives the command the user's settings, with those of this call laid over them.
-pub fn add(call: &Call<'_>, command: &mut Command) {
-    // OpenCode reports a value that cannot be read, so that is left in place.
-    let Some(mut config) = users_config() else {
-        return;
-    };
+pub fn add(call: &Call<'_>, command: &mut Command) -> Result<()> {
+    check_files(call)?;
+    let access = Access::of(call);
 
-    merge(&mut config, config_of(call));
+    let mut config = users_config()?;
+    merge(&mut config, config_of(call, &access));
     command.env(VARIABLE, config.to_string());
-}
 
-/// What the user has put in the variable, which may have comments. `None` if it is not JSON.
-fn users_config() -> Option<Value> {
-    let mut text = env::var(VARIABLE).unwrap_or_default();
-    if text.trim().is_empty() {
-        return Some(Value::Null);
+    if let Purpose::Task(spec) = &call.purpose
+        && !call.is_read_only()
+    {
+        ensure_plugins_run()?;
+        command.env(
+            PLUGIN_VARIABLE,
+            for_plugin(&spec.guard, &access).to_string(),
+        );
     }
-
-    json_strip_comments::strip(&mut text).ok()?;
-    serde_json::from_str(&text).ok()
+    Ok(())
 }
 
-fn config_of(call: &Call<'_>) -> Value {
+fn check_files(call: &Call<'_>) -> Result<()> {
+    let config_home =
+        folder_in("XDG_CONFIG_HOME").or_else(|| Some(env::home_dir()?.join(".config")));
+    let mut folders = vec![
+        call.checkout().to_owned(),
+        call.checkout().join(".opencode"),
+    ];
+    folders.extend(config_home.map(|folder| folder.join("opencode")));
+    folders.extend(folder_in("OPENCODE_CONFIG_DIR"));
+
+    let mut files = Vec::from_iter(folder_in("OPENCODE_CONFIG"));
+    for folder in folders {
+        files.extend(["opencode.json", "opencode.jsonc"].map(|name| folder.join(name)));
+    }
+    for file in files {
+        settings_file::json_with_comments::<Map<_, _>>(&file)?;
+    }
+    Ok(())
+}
+
+fn ensure_plugins_run() -> Result<()> {
+    let value = env::var("OPENCODE_PURE").unwrap_or_default().to_lowercase();
+    if value != "1" && value != "true" {
+        return Ok(());
+    }
+    Err(Error::new(
+        "`OPENCODE_PURE` turns off OpenCode's plugins, and only a plugin can hold a writer to `allowed_tools`; \
+         unset it, or give the teammate another runtime",
+    ))
+}
+
+/// What the user has put in the variable.
+fn users_config() -> Result<Value> {
+    let text = env::var(VARIABLE).unwrap_or_default();
+    if text.trim().is_empty() {
+        return Ok(Value::Null);
+    }
+    settings_file::from_object_with_comments(&text)
+        .map_err(|cause| Error::new(format!("cannot read the settings in `{VARIABLE}`: {cause}")))
+}
+
+/// These settings win against the user's, so they allow nothing. The plugin does that, where it can see the user's rules.
+fn config_of(call: &Call<'_>, access: &Access) -> Value {
     let plugin = plugin_file(call).map(|file| file.to_string_lossy().into_owned());
     let mut config = json!({
         "plugin": plugin.as_slice(),
-        // The stream has neither what a subagent does nor what it costs.
-        "permission": {"task": "deny"},
+        // The stream has neither what a subagent does nor what it costs. The plugin lifts the rule for the shell.
+        "permission": {"task": "deny", "bash*": "deny"},
+        // A refusal would otherwise end the turn.
+        "experimental": {"continue_loop_on_deny": true},
         "agent": {},
     });
 
+    for tool in ["WebFetch", "WebSearch"] {
+        if !access.allows_tool(tool) {
+            config["permission"][tool.to_lowercase()] = json!("deny");
+        }
+    }
     if call.is_read_only() {
-        // The pattern is for the tools of MCP servers. The reader is allowed nothing, which could undo a denial of the user's.
+        // The pattern is for the tools of MCP servers.
         let denied = json!({"*_*": "deny", "bash": "deny", "edit": "deny"});
         config["agent"][READER] = json!({"mode": "primary", "permission": denied});
     }
     config
+}
+
+/// What `plugin.js` reads. Of the rules for commands, the last that matches wins.
+fn for_plugin(guard: &str, access: &Access) -> Value {
+    let everyday = READING_COMMANDS.iter().chain(access.file_commands());
+    let mut commands = vec![("*".to_owned(), "deny")];
+    commands.extend(everyday.map(|command| (format!("{command} *"), "allow")));
+    commands.extend(NOT_READING.map(|pattern| (pattern.to_owned(), "deny")));
+    commands.extend(
+        access
+            .command_patterns()
+            .into_iter()
+            .map(|it| (it, "allow")),
+    );
+
+    let mcp_tools: Vec<String> = access
+        .mcp_tools()
+        .map(|(server, tool)| format!("{server}_{tool}"))
+        .collect();
+    json!({
+        "guard": guard,
+        "commands": commands,
+        "fileCommands": access::FILE_COMMANDS,
+        "leavingRedirection": (!access.allows_any_command()).then_some(LEAVING_REDIRECTION),
+        "caches": access::package_caches(),
+        "mcpTools": mcp_tools,
+    })
 }
 
 /// Lays one value over another: objects by their keys, and lists end to end.

@@ -6,12 +6,9 @@ mod output;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Call, Parser, Purpose, Runtime};
+use super::{Call, Parser, Runtime};
 use crate::base::error::Result;
 use crate::os::files;
-
-/// Gives the guard's command to the plugin.
-const GUARD_VARIABLE: &str = "TEAMPLAN_GUARD";
 
 pub struct Adapter;
 
@@ -25,8 +22,12 @@ impl Runtime for Adapter {
         Some(&["db", "SELECT 1"])
     }
 
-    fn configure(&self, call: &Call<'_>, command: &mut Command) {
-        command.args(["run", "--format", "json", "--auto"]);
+    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<()> {
+        // Without `--auto`, it refuses each call that it would ask about.
+        command.args(["run", "--format", "json"]);
+        if call.teammate().is_none() {
+            command.arg("--pure");
+        }
         // Only its log shows that it waits on a limit.
         command.args(["--print-logs", "--log-level", "ERROR"]);
         // Without a title it asks a model for one, at a cost that it does not report.
@@ -46,15 +47,12 @@ impl Runtime for Adapter {
             command.args(["--session", &session.id]);
         }
 
-        config::add(call, command);
-        if let Purpose::Task(spec) = &call.purpose {
-            command.env(GUARD_VARIABLE, &spec.guard);
-        }
+        config::add(call, command)
     }
 
     fn save_files(&self, call: &Call<'_>) -> Result<()> {
         match config::plugin_file(call) {
-            Some(file) => files::save(&file, include_str!("guard.js")),
+            Some(file) => files::save(&file, include_str!("plugin.js")),
             None => Ok(()),
         }
     }

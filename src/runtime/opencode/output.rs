@@ -4,12 +4,16 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
 
+use crate::enforce::guard::OBJECTION_START;
 use crate::runtime::reply::has_any;
-use crate::runtime::transcript::{State, items_of, target_of, text_of};
+use crate::runtime::transcript::{Lack, State, target_of, text_of};
 use crate::runtime::usage::{count, dollars};
 use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
 
-const WRITE_TOOLS: [&str; 3] = ["write", "edit", "multiedit"];
+/// How OpenCode begins its answer to a call that a rule denies, and to one that it would have asked about.
+const DENIED_START: &str = "The user has specified a rule";
+const UNASKED_START: &str = "The user rejected permission";
+
 /// The reasons for which a step ends with the answer unfinished.
 const UNFINISHED: [&str; 3] = ["length", "content-filter", "error"];
 
@@ -131,20 +135,17 @@ fn read_tool_call(call: &Value, transcript: &mut Transcript) {
     let state = &call["state"];
     let target = target_of(&state["input"]);
 
-    let paths = if WRITE_TOOLS.contains(&tool) {
-        vec![target]
-    } else if tool == "apply_patch" {
-        let files = items_of(&state["metadata"]["files"]).iter();
-        files.map(|file| text_of(&file["filePath"])).collect()
-    } else {
-        Vec::new()
-    };
+    let patched = state["metadata"]["files"][0]["filePath"].as_str();
+    transcript.act(tool, patched.unwrap_or(target));
 
-    transcript.act(tool, paths.first().unwrap_or(&target));
-    if state["status"] == "completed" {
-        for path in paths {
-            transcript.wrote_under_guard(text_of(&call["callID"]), path);
-        }
+    let error = text_of(&state["error"]);
+    if error.starts_with(DENIED_START) && tool == "bash" {
+        transcript.deny(tool, target, Lack::Command);
+    } else if [DENIED_START, UNASKED_START, OBJECTION_START]
+        .iter()
+        .any(|start| error.starts_with(start))
+    {
+        transcript.deny(tool, target, Lack::Nothing);
     }
 }
 

@@ -119,21 +119,3 @@ fn a_verify_that_a_later_task_breaks_fails_the_run_unless_it_is_not_to_be_rechec
         assert_eq!(team.uncommitted(), uncommitted);
     }
 }
-
-#[test]
-fn a_write_that_the_guard_never_saw_is_reported() {
-    let call = r#"{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Write","input":{"file_path":"a/one"}}]}}"#;
-    let answer = r#"{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":"ok"}]}}"#;
-    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
-    let run = team
-        .part(
-            "one",
-            &format!("write a/one; echo '{call}'; echo '{answer}'"),
-        )
-        .go(&[]);
-
-    assert_says(
-        &run.stderr,
-        &["warning: `one` wrote `a/one`, and the guard never saw it"],
-    );
-}

@@ -78,6 +78,8 @@ class OpenCode(Anthropic):
         match call.tool:
             case "Write":
                 return Call("write", filePath=call.arguments["file_path"], content=call.arguments["content"])
+            case "Read":
+                return Call("read", filePath=call.arguments["file_path"])
             case "Bash":
                 return Call("bash", command=call.arguments["command"])
         return call
@@ -123,7 +125,8 @@ class OpenAi:
             patch = ["*** Begin Patch", f"*** Add File: {call.arguments['file_path']}", *added, "*** End Patch"]
             tool, argument = "apply_patch", "\n".join(patch)
         else:
-            tool, argument = "exec_command", {"cmd": call.arguments["command"], "yield_time_ms": 30_000}
+            command = f"cat {call.arguments['file_path']}" if call.tool == "Read" else call.arguments["command"]
+            tool, argument = "exec_command", {"cmd": command, "yield_time_ms": 30_000}
 
         # A model that is offered no tools calls them from a program in JavaScript.
         if not has_tools:
@@ -162,7 +165,7 @@ class Google:
 
     def answer(self, request: Json, path: str, step: Call | Say) -> Response:
         if isinstance(step, Call):
-            tool = {"Write": "write_file", "Bash": "run_shell_command"}.get(step.tool, step.tool)
+            tool = {"Read": "read_file", "Write": "write_file", "Bash": "run_shell_command"}.get(step.tool, step.tool)
             part = {"functionCall": {"name": tool, "args": step.arguments}}
         elif "responseJsonSchema" in request.get("generationConfig", {}):
             # When it is given no model, Gemini CLI first asks how hard the task is.

@@ -34,7 +34,8 @@ class Lab:
         _require_isolation()
         self.version = version
         self._cleanup = contextlib.ExitStack()
-        scratch = tempfile.TemporaryDirectory(prefix="teamplan-lab-", ignore_cleanup_errors=True)
+        # The programs' sandboxes leave all of /tmp open, and no user's home is there.
+        scratch = tempfile.TemporaryDirectory(prefix="teamplan-lab-", dir="/var/tmp", ignore_cleanup_errors=True)
         self.root = Path(self._cleanup.enter_context(scratch)).resolve()
         self.home, self.repo, self.bin, tmp = (self.root / name for name in ("home", repo_name, "bin", "tmp"))
         for folder in (self.home, self.repo, self.bin, tmp):

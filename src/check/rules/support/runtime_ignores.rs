@@ -12,9 +12,9 @@ pub const RULE: Rule = Rule {
     level: Level::Warning,
     summary: "a setting that the teammate's runtime cannot honour",
     docs: "\
-`mode`, `allowed_tools`, the `Bash` type and the tools of an agent file are in the terms of Claude Code. On another runtime
-the teammate has every tool and may run any command, though only changes to its own paths land. `effort` is dropped where
-the runtime has no such setting, and lowered where it lacks the level.",
+`mode`, the `Bash` type and the tools of an agent file hold only on Claude Code. Codex cannot be held to `allowed_tools`
+either: it may run any command in its sandbox, though only changes to the teammate's own paths land.
+`effort` is dropped where the runtime has no such setting, and lowered where it lacks the level.",
     kind: RuleKind::Team(check),
 };
 
@@ -90,7 +90,7 @@ fn allowed_tools(team: &Team, teammate: &Teammate) -> Option<Finding> {
     }
 
     let lack = "cannot be held to `allowed_tools`";
-    let message = consequence(teammate, lack, "may run any command");
+    let message = consequence(teammate, lack, "may run any command in its sandbox");
     let help = "if that is acceptable, give the teammate `allowed_tools: [Bash]`; otherwise give it `runtime: claude`";
     Some(Finding::new(key_spans.of(Key::AllowedTools), message).help(help))
 }
@@ -120,7 +120,7 @@ fn type_tools(team: &Team, teammate: &Teammate) -> Option<Finding> {
         return None;
     }
 
-    let message = consequence(teammate, &lack, "has every tool and may run any command");
+    let message = consequence(teammate, &lack, "has every tool");
     let help = "only changes to its own paths land; to limit its tools, give it `runtime: claude`";
     Some(Finding::new(agent_type.name.span, message).help(help))
 }

@@ -2,17 +2,22 @@
 //!
 //! It gets no hook. Gemini CLI takes one only from a settings file of the user's or of a project that they trust.
 
+mod policy;
+mod user_settings;
+
+use std::collections::BTreeMap;
+use std::mem;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::SystemTime;
-use std::{env, mem};
 
 use serde_json::Value;
 
+use self::user_settings::{UserSettings, state_folder};
 use super::lines::LONGEST_LINE;
 use super::reply::{has_any, status_after};
-use super::session_log::{find_file, folder_in};
-use super::transcript::{delay, target_of, text_of};
+use super::session_log::find_file;
+use super::transcript::{Lack, delay, target_of, text_of};
 use super::usage::count;
 use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
 use crate::base::error::Result;
@@ -28,13 +33,6 @@ const LOST_PHRASES: [&str; 3] = [
     "incomplete json segment",
 ];
 
-/// Plan mode is denied too, since an agent that leaves it with no user present gets every tool.
-const READ_ONLY_POLICY: &str = r#"[[rule]]
-toolName = ["write_file", "replace", "run_shell_command", "enter_plan_mode"]
-decision = "deny"
-priority = 900
-"#;
-
 pub struct Adapter;
 
 impl Runtime for Adapter {
@@ -42,15 +40,17 @@ impl Runtime for Adapter {
         "gemini"
     }
 
-    fn configure(&self, call: &Call<'_>, command: &mut Command) {
+    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<()> {
+        let users = UserSettings::read(call.checkout())?;
+
         // `--skip-trust` lets it work in a new folder, and switches on none of the project's settings or hooks.
         command.args(["--output-format", "stream-json", "--skip-trust"]);
-        if call.is_read_only() {
-            // `--policy` would take the place of the user's own.
-            command.args(["--approval-mode", "default", "--admin-policy"]);
-            command.arg(policy_file(call));
-        } else {
-            command.args(["--approval-mode", "yolo"]);
+        if users.is_trusted {
+            command.env("GEMINI_CLI_TRUST_WORKSPACE", "true");
+        }
+        command.args(["--approval-mode", "default"]);
+        for policy in users.policies.iter().chain([&policy_file(call)]) {
+            command.arg("--policy").arg(policy);
         }
 
         // A resumed session does not keep its model, so every call names it.
@@ -61,6 +61,11 @@ impl Runtime for Adapter {
             command.args(["--resume", &session.id]);
         }
         command.args(["--prompt", ""]);
+        Ok(())
+    }
+
+    fn has_sandbox(&self, call: &Call<'_>) -> Result<bool> {
+        Ok(UserSettings::read(call.checkout())?.has_sandbox)
     }
 
     /// `@name` would pull in a file or call a subagent. A backslash stops that, and reaches the model with the text.
@@ -75,17 +80,17 @@ impl Runtime for Adapter {
     }
 
     fn save_files(&self, call: &Call<'_>) -> Result<()> {
-        if call.is_read_only() {
-            files::save(&policy_file(call), READ_ONLY_POLICY)?;
-        }
-        Ok(())
+        let users = UserSettings::read(call.checkout())?;
+        files::save(
+            &policy_file(call),
+            &policy::of_call(call, &users.extension_rules),
+        )
     }
 
     /// It is `tmp/PROJECT/chats/session-TIME-ID.jsonl`, with only the start of the id.
     fn session_file(&self, id: &str) -> Option<PathBuf> {
-        let home = folder_in("GEMINI_CLI_HOME").or_else(env::home_dir)?;
         let ending = format!("-{}.jsonl", id.get(..8)?);
-        find_file(&home.join(".gemini/tmp"), 3, &ending)
+        find_file(&state_folder()?.join("tmp"), 3, &ending)
     }
 
     fn parser(&self) -> Box<dyn Parser> {
@@ -94,7 +99,7 @@ impl Runtime for Adapter {
 }
 
 fn policy_file(call: &Call<'_>) -> PathBuf {
-    call.temp_folder.join("read-only.toml")
+    call.temp_folder.join("policy.toml")
 }
 
 #[derive(Default)]
@@ -104,6 +109,8 @@ struct Output {
     /// An error that the agent has not gone on from. The result that follows may still claim success.
     last_error: Option<String>,
     failure: RequestFailure,
+    /// The tool and the target of each call that has no result yet, by its id.
+    open_calls: BTreeMap<String, (String, String)>,
     /// The session's file has an answer again each time that it changes.
     counted_answer: String,
     /// Whether the result has come, with the tokens of the whole call.
@@ -134,6 +141,7 @@ impl Parser for Output {
                 }
             }
             "tool_use" => self.read_tool_call(event, transcript),
+            "tool_result" => self.read_tool_result(event, transcript),
             "error" if event["severity"] == "error" => {
                 self.last_error = Some(text_of(&event["message"]).to_owned());
             }
@@ -204,6 +212,28 @@ impl Output {
         let tool = text_of(&event["tool_name"]);
         let target = target_of(&event["parameters"]);
         transcript.act(tool, target);
+
+        let call = (tool.to_owned(), target.to_owned());
+        self.open_calls
+            .insert(text_of(&event["tool_id"]).to_owned(), call);
+    }
+
+    fn read_tool_result(&mut self, event: &Value, transcript: &mut Transcript) {
+        let Some((tool, target)) = self.open_calls.remove(text_of(&event["tool_id"])) else {
+            return;
+        };
+
+        let error = &event["error"];
+        if error["type"] == "policy_violation" {
+            let lack = if tool == policy::SHELL {
+                Lack::Command
+            } else {
+                Lack::Nothing
+            };
+            transcript.deny(&tool, &target, lack);
+        } else if text_of(&error["message"]).contains("requires user confirmation") {
+            transcript.deny(&tool, &target, Lack::Nothing);
+        }
     }
 
     fn read_result(&mut self, result: &Value, transcript: &mut Transcript) {

@@ -2,18 +2,21 @@
 //!
 //! It gets no hook. Codex skips one that the user has not trusted, and the only way round that trusts all of theirs.
 
-use std::env;
+mod sandbox;
+
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::SystemTime;
 
 use serde_json::Value;
 
+use self::sandbox::{Sandbox, state_folder};
 use super::reply::{has_any, status_after, time_of};
-use super::session_log::{find_file, folder_in};
-use super::transcript::{State, items_of, text_of};
+use super::session_log::find_file;
+use super::transcript::{Lack, State, items_of, text_of};
 use super::usage::count;
 use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
+use crate::base::error::Result;
 
 /// Codex gives the cause of a failure only in prose. These are parts of its messages, in lower case.
 const QUOTA_PHRASES: [&str; 5] = [
@@ -46,9 +49,12 @@ impl Runtime for Adapter {
         "codex"
     }
 
-    fn configure(&self, call: &Call<'_>, command: &mut Command) {
+    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<()> {
         command.args(["exec", "--json", "--skip-git-repo-check"]);
-        command.args(["--sandbox", sandbox(call)]);
+        command.args(Sandbox::read(call.checkout())?.arguments(call)?);
+        if call.teammate().is_none() {
+            command.args(["--disable", "hooks"]);
+        }
         // Without `--cd`, a resumed session works where it began.
         command.arg("--cd").arg(call.folder);
 
@@ -64,28 +70,24 @@ impl Runtime for Adapter {
             command.args(["resume", &session.id]);
         }
         command.arg("-");
+        Ok(())
+    }
+
+    fn has_sandbox(&self, call: &Call<'_>) -> Result<bool> {
+        Ok(Sandbox::read(call.checkout())?.holds(call))
     }
 
     /// It is `sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl`.
     fn session_file(&self, id: &str) -> Option<PathBuf> {
-        let usual = env::home_dir().map(|home| home.join(".codex"));
-        let state = folder_in("CODEX_HOME").or(usual)?;
-        find_file(&state.join("sessions"), 4, &format!("-{id}.jsonl"))
+        find_file(
+            &state_folder()?.join("sessions"),
+            4,
+            &format!("-{id}.jsonl"),
+        )
     }
 
     fn parser(&self) -> Box<dyn Parser> {
         Box::<Output>::default()
-    }
-}
-
-/// Its own sandbox cannot start in the fence. Every write would then fail, and Codex would still exit with 0.
-fn sandbox(call: &Call<'_>) -> &'static str {
-    if call.is_fenced {
-        "danger-full-access"
-    } else if call.is_read_only() {
-        "read-only"
-    } else {
-        "workspace-write"
     }
 }
 
@@ -153,7 +155,11 @@ fn complete_item(item: &Value, transcript: &mut Transcript) {
         "agent_message" => transcript.say(text_of(&item["text"])),
         "web_search" => transcript.act("search", text_of(&item["query"])),
         "command_execution" if item["status"] == "declined" => {
-            transcript.deny("shell", &without_shell(text_of(&item["command"])));
+            transcript.deny(
+                "shell",
+                &without_shell(text_of(&item["command"])),
+                Lack::Nothing,
+            );
         }
         "file_change" => {
             for change in items_of(&item["changes"]) {
