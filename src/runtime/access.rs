@@ -34,7 +34,7 @@ pub const NOT_READING: [&str; 5] = [
 /// A regular expression for a redirection that may lead out of the worktree, other than to `/dev`. It reads a command as it
 /// is or as JSON spells it, and needs no lookahead, which Gemini CLI lacks.
 pub const LEAVING_REDIRECTION: &str =
-    r#"(?:[^=-]>| < ) *(?:\\?"|')?(?:[~$]|\.\./|/(?:[^d]|d[^e]|de[^v]))"#;
+    r#"(?:[^=-]>| < ) *(?:\\?"|'|)(?:[~$]|\.\./|/(?:[^d]|d[^e]|de[^v]))"#;
 
 /// Where package managers unpack dependencies: the variable that moves a folder, the folder in the home, and its parts that
 /// hold packages. Its other parts may hold a registry's token.

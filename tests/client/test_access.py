@@ -201,6 +201,24 @@ class Access(unittest.TestCase):
         self.make_every_call(lab, "codex")
 
     @on_clients(NEWEST)
+    def test_codex_keeps_a_profile_of_permissions(self, lab):
+        lab.add_other_runtimes()
+        furnish(lab)
+        config, documents = lab.home / ".codex/config.toml", lab.home / "documents"
+        profile = f'[permissions.mine]\nextends = ":workspace"\nfilesystem."{documents}" = "deny"\n'
+        config.write_text(f'default_permissions = "mine"\n{config.read_text()}\n{profile}')
+
+        script = [shell(f"cat {documents}/secret"), shell("touch a/new && echo written $((1 + 1))")]
+        writer, reader = teammate(lab, "a", script), teammate(lab, "b", script)
+        teammates = [{"name": "a", "exclusive_write": "a/"}, {"name": "b", "subagent_type": "Explore"}]
+        plan(lab, runtime="codex", teammates=teammates)
+        lab.run(*AS_A_USER, *RUN)
+
+        for actor, writes in ((writer, True), (reader, False)):
+            self.assertIn("Permission denied", actor.results[0].text)
+            self.assertEqual("written 2" in actor.results[1].text, writes)
+
+    @on_clients(NEWEST)
     def test_gemini(self, lab):
         self.assertNotIn("glob", self.make_every_call(lab, "gemini").tools)
 

@@ -38,11 +38,10 @@ class Teams(unittest.TestCase):
         tasks[RUNTIMES.index("gemini")]["subject"] = "Build on @README.md"
         checks = " && ".join(task["verify"] for task in tasks)
         plan(lab, allowed_tools="Bash", verify=checks, teammates=teammates, tasks=tasks)
-        done = lab.run(*RUN)
+        lab.run(*RUN)
 
         self.assertEqual(landed(lab), [f"{name}/work.txt" for name in RUNTIMES])
         self.assertEqual(lab.run("git", "status", "--porcelain").stdout, "")
-        self.assertNotIn("the guard never saw", done.stderr)
         for name, actor in actors.items():
             with self.subTest(name):
                 saved = record(lab, name)
@@ -89,8 +88,7 @@ tasks:
 """
         plan(lab, text)
 
-        # With no fence, Codex keeps its own sandbox.
-        self.assertIn("`grade` sends back `work`", lab.run(*RUN, "--no-fence").stderr)
+        self.assertIn("`grade` sends back `work`", lab.run(*RUN).stderr)
         self.assertEqual(landed(lab), ["a/code.txt", "a/tests.txt"], coder.results)
         self.assertEqual((coder.model, coder.requests[0]["reasoning"]["effort"]), ("small", "low"))
         self.assertIn("You build with care.", coder.prompts[0])
@@ -148,10 +146,11 @@ class Adapters(unittest.TestCase):
     def fail_retry_stop_and_resume(self, lab, runtime):
         """One task meets each ending in turn, since some of the programs take ten seconds to start."""
         lab.add_other_runtimes()
-        has_started = lab.root / "tmp" / "started"
+        # Codex's sandbox lets a command write only its worktree and the temporary folders.
+        pool = lab.home / ".local/state/teamplan/workspaces"
 
         # A retry is told why the try before it failed.
-        script = [write("a/one.txt"), Refuse(429, wait=1), shell(f"touch {has_started}; sleep 300")]
+        script = [write("a/one.txt"), Refuse(429, wait=1), shell("touch a/started; sleep 300")]
         retry = lab.actor("No such model here", script)
         teammate(lab, "a", itertools.repeat(Refuse(400, message="No such model here")))
         text = f"""
@@ -161,7 +160,7 @@ tasks: [{{id: one, subject: Build it, owner: a, retries: 1, verify: test -f a/on
 """
         plan(lab, text)
 
-        printed = lab.interrupt(*RUN, when=has_started.exists)
+        printed = lab.interrupt(*RUN, when=lambda: any(pool.glob("*/*/a/started")))
         self.assertRegex(printed, "`one` will be tried again: .* reported an error: .*No such model here")
         self.assertIn("`one` was stopped", printed)
 
@@ -172,7 +171,7 @@ tasks: [{{id: one, subject: Build it, owner: a, retries: 1, verify: test -f a/on
 
         retry.rewrite(finish)
         lab.run(*RUN)
-        self.assertEqual(landed(lab), ["a/one.txt", "a/two.txt"])
+        self.assertEqual(landed(lab), ["a/one.txt", "a/started", "a/two.txt"])
         self.assertIn("\nBoth are written.\n", lab.run("git", "log", "-1", "--format=%B", "teamplan/t").stdout)
 
     @on_clients(NEWEST)

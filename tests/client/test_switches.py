@@ -1,4 +1,4 @@
-"""Whatever would turn the real client's hooks off, the guard still runs, or the team does not start."""
+"""Whatever would turn the real client's hooks off, a lead stays guarded or does not start. A run leaves them off."""
 
 import contextlib
 import json
@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 import runs
-from harness import NEWEST, VERSIONS, Call, on_clients
+from harness import NEWEST, VERSIONS, Call, Say, on_clients
 
 PLAN = """
 team_name: t
@@ -26,6 +26,15 @@ def throw_every_switch(lab):
     settings = json.dumps({"disableAllHooks": True, "env": VARIABLES})
     lab.write({".claude/settings.local.json": settings, str(lab.home / ".claude/settings.json"): settings})
     lab.env |= VARIABLES | {"CLAUDECODE": "1"}
+
+
+def add_hook(lab, **local_settings):
+    """Give the project a hook, and settings that git ignores. Returns the file that the hook makes."""
+    hooked = lab.root / "tmp" / "hooked"
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {hooked}"}]}]}
+    lab.commit({".claude/settings.json": json.dumps({"hooks": hooks}), ".gitignore": "*.local.json\n"})
+    lab.write({".claude/settings.local.json": json.dumps(local_settings)})
+    return hooked
 
 
 def write(lab, path):
@@ -51,15 +60,27 @@ def private_etc(lab):
 
 class Switches(unittest.TestCase):
     @on_clients(*VERSIONS)
-    def test_a_run_stays_guarded(self, lab):
-        emit(lab, "headless")
-        throw_every_switch(lab)
-        # The client's own rules allow all of `a/`, so only the guard can refuse the first.
+    def test_a_run_leaves_hooks_off_and_still_lands_no_stray(self, lab):
+        hooked = add_hook(lab, disableAllHooks=True)
         teammate = lab.actor("You are `a`", [runs.write("a/notes.md"), runs.write("a/x.txt")])
+        lab.commit({"t.team.yaml": PLAN.replace("owner: a", "owner: a, verify: test -f a/x.txt")})
 
-        done = lab.run("./team.sh", "--", "--setting-sources", "user")
-        self.assertEqual([result.refused for result in teammate.results], [True, False])
-        self.assertIn("overridden", done.stderr)
+        lab.run(*runs.RUN, "--workspace", "private")
+        self.assertEqual([result.refused for result in teammate.results], [False, False])
+        self.assertEqual(runs.landed(lab), ["a/x.txt"])
+        self.assertEqual(runs.events(lab, "warning", "one"), [])
+        self.assertFalse(hooked.exists())
+
+    @on_clients(*VERSIONS)
+    def test_a_goal_runs_no_hook(self, lab):
+        hooked = add_hook(lab)
+        answer = {"files": [{"path": "README.md", "change": "Say what the project is for."}]}
+        lab.actor("Explain the project", [Say(json.dumps(answer))])
+
+        lab.run("teamplan", "new", "t", "--goal", "Explain the project")
+        self.assertFalse(hooked.exists())
+        lab.run("claude", "-p", "Say hello")
+        self.assertTrue(hooked.exists())
 
     @on_clients(NEWEST)
     def test_a_lead_stays_guarded(self, lab):
@@ -73,7 +94,7 @@ class Switches(unittest.TestCase):
 
     @on_clients(NEWEST)
     def test_a_policy_that_the_client_obeys_stops_the_team(self, lab):
-        emit(lab, "headless")
+        emit(lab, "shell")
         printing = ("teamplan", "guard", "t.team.yaml", "--print", "settings")
         settings = lab.run(*printing).stdout
         lab.actor("Write it", [write(lab, "a/x.txt")])

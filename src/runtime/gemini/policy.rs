@@ -3,6 +3,7 @@
 //!
 //! Its shell does not look at the paths in a command, so the rules for everyday commands do. They are regular expressions on
 //! the command as JSON spells it. Gemini CLI holds a list or a pipeline to them as a whole, and then each of its parts.
+//! It skips an expression in which a repeated group follows any of `*+?{` inside brackets, so those signs are written in hex.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -20,9 +21,10 @@ const BELOW_THE_USER: u32 = 0;
 const ABOVE_THE_USER: u32 = 999;
 
 /// What parts two words or two paths. A `$` before a quote is the end of a regular expression, and no variable.
-const GAP: &str = r#"(?:[ '=,{<>|&;]|\\["n]|\$(?:'|\\"))"#;
-/// The characters that end a part of a path, or that make the shell expand something.
-const SPECIAL: &str = r#" '=,{<>|&;"\\/$`"#;
+const GAP: &str = r#"[ '=,\x7b<>|&;]|\\["n]|\$'|\$\\""#;
+/// A character that neither parts words, nor leads to another folder, nor makes the shell expand something. After a backslash
+/// it may be any that does not lead away, as in the regular expression `a\|b`.
+const PLAIN: &str = r#"[^ '=,\x7b<>|&;"\\/.~$`]|\\\\[^/.~"\\]"#;
 /// The end of a command, or the operator before the next one.
 const END: &str = r#"(?:"| *(?:[&|;]|\d?>|\\n))"#;
 
@@ -74,7 +76,7 @@ fn shell_rules(access: &Access, worktree: &Path) -> Vec<Value> {
         rules.push(shell_rule("deny", &regex_of(pattern)));
     }
 
-    let mut folders = vec![worktree.to_owned(), "/dev/null".into()];
+    let mut folders = vec![worktree.components().collect(), PathBuf::from("/dev/null")];
     let writing = [access.file_commands(), &["cd"]].concat();
     rules.push(shell_rule("allow", &within(&writing, &folders)));
 
@@ -113,16 +115,14 @@ fn within(commands: &[&str], folders: &[PathBuf]) -> String {
     let folders = folders.join("|");
     let commands = commands.join("|");
 
-    // A backslash counts only before a sign, as in the regular expression `a\|b`.
-    let rest = format!(r"(?:[^{SPECIAL}]|\\\\[^/~.]|\b\\\\\.)*");
-    let first_part = format!(r"(?:{folders}|\.|\.?(?:[^.~{SPECIAL}]|\\\\[^/~]){rest})");
-    let later_part = format!(r"/\.?(?:[^.{SPECIAL}]{rest})?");
-    format!(r#"(?:{commands})(?:{GAP}+{first_part}(?:{later_part})*)*{GAP}*""#)
+    // No piece starts with a slash or a tilde, unless it is one of the folders, and none has two dots in a row.
+    let piece = format!(r"(\.|\b\\\\\.|)(({PLAIN})(/|~|)|{GAP})|\./|({folders})(/|{GAP})");
+    format!(r#"({commands})("|({GAP})({piece})*({folders}|\.|)")"#)
 }
 
 fn regex_of(pattern: &str) -> String {
     let (start, arguments) = match pattern.strip_suffix(" *") {
-        Some(start) => (start, r"(?: [^\x00]*)?"),
+        Some(start) => (start, r"( [^\x00]*|)"),
         None => (pattern, ""),
     };
     let parts: Vec<String> = start.split('*').map(literal).collect();
@@ -132,7 +132,12 @@ fn regex_of(pattern: &str) -> String {
 /// Matches a text as JSON spells it.
 fn literal(text: &str) -> String {
     let quoted = json!(text).to_string();
-    regex::escape(&quoted[1..quoted.len() - 1])
+    let escape = |c: char| match c {
+        '/' | '-' | '_' => c.to_string(),
+        _ if c.is_ascii_punctuation() => format!(r"\x{:02x}", c as u32),
+        _ => c.to_string(),
+    };
+    quoted[1..quoted.len() - 1].chars().map(escape).collect()
 }
 
 #[cfg(test)]

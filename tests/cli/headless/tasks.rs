@@ -119,7 +119,7 @@ tasks:
     team.part("one", "write lib/one.c")
         .go(&["--", "--max-turns", "5 or so"])
         .success();
-    let rules = "Edit(/.agents/a.md),Edit(/app/?id?/**),Edit(/lib/*.c),Edit(/lib/*.h),WebFetch";
+    let rules = "Edit(/*),Edit(/*/**),WebFetch";
 
     assert_eq!(
         main_options(&team, "one"),
@@ -143,10 +143,10 @@ tasks:
         team.root.display()
     );
 
-    assert_eq!(
-        settings["permissions"]["allow"],
-        json!(["Bash(npm test *)", r"Bash(\(ls\))", script])
-    );
+    let allowed = settings["permissions"]["allow"].as_array().unwrap();
+    for rule in ["Bash(rm *)", "Bash(npm test *)", r"Bash(\(ls\))", &script] {
+        assert!(allowed.contains(&json!(rule)), "{rule}");
+    }
     assert_says(
         &team.go(&["--", "--settings={}"]).failure(2),
         &["`--settings` cannot be passed on"],
@@ -231,7 +231,13 @@ fn a_denied_call_is_reported_and_fails_nothing() {
 
     team.assert_ended(&run, 0, "one done, two done");
     assert_says(&run.stderr, &["`one` was denied Bash `make`"]);
-    assert_says(&run.stdout, &["  - `one` was denied Bash `make`"]);
+    assert_says(
+        &run.stdout,
+        &[
+            "  - `one` was denied Bash `make`",
+            "`Bash(make *)`, for `one`",
+        ],
+    );
 }
 
 #[test]
