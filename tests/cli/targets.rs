@@ -136,38 +136,36 @@ fn a_run_asks_for_the_pinned_model_else_the_mapped_one() {
 }
 
 #[test]
-fn nothing_in_the_environment_or_the_settings_turns_the_guard_off() {
+fn nothing_in_the_environment_or_the_settings_turns_the_guard_of_a_lead_off() {
     let variables = [
         ("CLAUDE_CODE_SAFE_MODE", "1"),
         ("CLAUDE_CODE_SIMPLE", "1"),
         ("CLAUDECODE", "1"),
     ];
 
-    for format in ["headless", "shell"] {
-        let scratch = project(&plan("", ""));
-        let settings = r#"{"disableAllHooks": true, "env": {"CLAUDE_CODE_SIMPLE": "1"}}"#;
-        scratch.write(scratch.home.join(".claude/settings.json"), settings);
-        scratch
-            .run(&["emit", PLAN, "--format", format, "-o", "team.sh"])
-            .success();
+    let scratch = project(&plan("", ""));
+    let settings = r#"{"disableAllHooks": true, "env": {"CLAUDE_CODE_SIMPLE": "1"}}"#;
+    scratch.write(scratch.home.join(".claude/settings.json"), settings);
+    scratch
+        .run(&["emit", PLAN, "--format", "shell", "-o", "team.sh"])
+        .success();
 
-        let mut script = scratch.command("bash");
-        script.arg("team.sh").envs(variables);
-        script.env("TEAMPLAN_BIN", BINARY);
-        script.env("XDG_STATE_HOME", state_home(&scratch));
-        let run = Run::of(script.env("CLAUDE_BIN", scratch.home.join("client")), "");
-        assert_eq!(run.stderr.matches("is overridden").count(), 2, "{run:?}");
+    let mut script = scratch.command("bash");
+    script.arg("team.sh").envs(variables);
+    script.env("TEAMPLAN_BIN", BINARY);
+    script.env("XDG_STATE_HOME", state_home(&scratch));
+    let run = Run::of(script.env("CLAUDE_BIN", scratch.home.join("client")), "");
+    assert_eq!(run.stderr.matches("is overridden").count(), 2, "{run:?}");
 
-        let environment = fs::read_to_string(scratch.home.join("environment")).unwrap();
-        for (name, _) in variables {
-            assert!(!environment.contains(name), "{format}: {name}");
-        }
-
-        let settings: Value = serde_json::from_str(&given(&scratch, "--settings")).unwrap();
-        assert_eq!(settings["disableAllHooks"], false);
-        assert_eq!(settings["env"]["CLAUDE_CODE_SAFE_MODE"], "0");
-        assert_eq!(settings["env"]["CLAUDE_CODE_SIMPLE"], "0");
+    let environment = fs::read_to_string(scratch.home.join("environment")).unwrap();
+    for (name, _) in variables {
+        assert!(!environment.contains(name), "{name}");
     }
+
+    let settings: Value = serde_json::from_str(&given(&scratch, "--settings")).unwrap();
+    assert_eq!(settings["disableAllHooks"], false);
+    assert_eq!(settings["env"]["CLAUDE_CODE_SAFE_MODE"], "0");
+    assert_eq!(settings["env"]["CLAUDE_CODE_SIMPLE"], "0");
 }
 
 #[test]

@@ -66,6 +66,8 @@ pub struct LatestRun {
     pub limits: BTreeMap<String, Limit>,
     /// Whether a probe passed, each time that it ran.
     pub passes: BTreeMap<Probe, Vec<bool>>,
+    /// The probes that have run at the close. The trial's has not: it shares its worktree with the hooks.
+    pub probed: BTreeSet<Probe>,
     /// The landed tasks whose evidence is yet to be sought.
     pub unproved: BTreeSet<TaskId>,
     /// Whether a check has failed beside another, and then passed alone.

@@ -36,7 +36,7 @@ pub struct TaskState {
     pub time: Duration,
     pub spent: Spending,
     pub calls: Vec<CallRecord>,
-    /// The session that the next call goes on in. A try that fails has none.
+    /// The session that the next call goes on in. An agent that crashed or gave up leaves none.
     pub session: Option<Session>,
     /// The worktree of the last try, in which alone its session can go on.
     pub last_slot: Option<Slot>,

@@ -54,11 +54,11 @@ pub fn check(
         .amend
         .as_ref()
         .map(|amend| amend::find_task(&checked.plan, last, amend.target));
-    accept::check(&outline, last, request, amended.transpose()?)?;
     match &request.redo {
         Some(redo) => redo::check(repository, &checked.plan, last, redo.task)?,
         None => check_goal(&outline, last)?,
     }
+    accept::check(&outline, last, request, amended.transpose()?)?;
     let start = branch::starting_point(repository, &checked.plan.team, last, request.restart)?;
     checkout::check(repository, &checked.plan, request)?;
     Ok(start)

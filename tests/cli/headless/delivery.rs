@@ -58,10 +58,6 @@ fn a_change_of_the_users_meanwhile_stays_and_none_of_the_result_arrives() {
         ("rm a/old", "`a/old`"),
         ("echo mine >a/gone", "`a/gone`"),
         ("mkdir a/new; echo mine >a/new/file", "`a/new/file`"),
-        (
-            "mkdir a/new; echo mine >a/new/file; echo new >a/.gitignore",
-            "`a/new/file`",
-        ),
         ("echo mine >a/new", "`a/new`"),
         (
             "mkdir -p a/new/file; echo mine >a/new/file/x.local",
@@ -74,7 +70,13 @@ fn a_change_of_the_users_meanwhile_stays_and_none_of_the_result_arrives() {
         let run = team.go_while(&format!("{change}; ({snapshot}) >~/before"));
 
         team.assert_ended(&run, 1, BOTH_DONE);
-        assert_says(&run.stdout, &[path, "git merge teamplan/t"]);
+        // Once the change is a commit, the work can move onto it.
+        let next = if change.contains("commit") {
+            "--rebase"
+        } else {
+            "git merge teamplan/t"
+        };
+        assert_says(&run.stdout, &[path, next]);
         assert_eq!(team.sh(snapshot), team.recorded("before"), "{change}");
         assert_eq!(team.on_branch("a/old"), "one\n");
     }

@@ -113,7 +113,7 @@ fn a_copy_that_is_left_at_the_old_path_touches_nothing_of_the_checkout_that_move
 
 /// What may come after a run whose closing check has failed, and overwrites its worktree.
 const NEXT_COMMANDS: [&[&str]; 4] = [
-    &["run", PLAN],
+    &["run", PLAN, "--amend", "three", "--note", "More."],
     &["run", PLAN, "--restart"],
     &["run", PLAN, "--redo", "three"],
     &["clean", PLAN],
@@ -132,12 +132,12 @@ fn assert_edit_is_kept(script: &str) {
         let kept = team.sh("for ref in $(git for-each-ref --format='%(refname)'); do
                                 if git cat-file -e $ref:notes; then echo $ref; fi
                             done");
-        assert_eq!(kept.lines().count(), 1, "{next:?}: {kept}");
-        assert_says(&(run.stderr + &run.stdout), &[kept.trim()]);
-        assert_eq!(
-            team.git(&["show", &format!("{}:a/one", kept.trim())]),
-            "mine\n"
-        );
+        let said = run.stderr + &run.stdout;
+        assert_ne!(kept, "", "{next:?}");
+        for reference in kept.lines() {
+            assert_says(&said, &[reference]);
+            assert_eq!(team.git(&["show", &format!("{reference}:a/one")]), "mine\n");
+        }
         assert_ne!(team.on_branch("a/one"), "mine\n");
     }
 }

@@ -45,7 +45,7 @@ fn a_failed_verdict_sends_the_blockers_back() {
     assert_eq!(team.read("a/work"), "1\n2\n");
     assert_says(
         &team.prompt("work", 2),
-        &["- `Right` scored 0.5, and passes at 0.8\n- Handle nil.\n"],
+        &["- `Right` scored 0.5, and passes at 0.8\n- Handle nil."],
     );
 
     let prompt = team.prompt("grade", 1);

@@ -191,7 +191,10 @@ fn plan_text_reaches_the_model_unchanged_and_runs_nothing() {
         &team.git(&["log", "-1", "--format=%s", "teamplan/t"]),
         &[&line[..40]],
     );
-    assert_says(&team.recorded("two.1.arguments"), &[",--bare\0"]);
+    assert_says(
+        &team.recorded("two.1.arguments"),
+        &["--allowedTools=--bare\0"],
+    );
     assert!(!team.home.join("ran").exists());
 }
 

@@ -55,7 +55,7 @@ fn work_that_needs_its_stray_or_has_no_verify_fails_and_is_told_why() {
 }
 
 #[test]
-fn what_verify_makes_is_neither_work_nor_a_stray() {
+fn what_verify_rewrites_is_work_and_a_file_that_it_makes_is_neither_work_nor_a_stray() {
     let verify = "test ! -e coverage || exit 1; touch coverage; echo formatted >a/one; test -f a/2";
     let team = Team::new(&[PRIVATE, "retries: 1", TEAMMATES, &verified(verify, "true")]);
     let run = team
@@ -64,7 +64,7 @@ fn what_verify_makes_is_neither_work_nor_a_stray() {
 
     team.assert_ended(&run, 0, BOTH_DONE);
     assert_eq!(team.landed(), "a/1 a/2 a/one b/two");
-    assert_eq!(team.on_branch("a/one"), "one\n");
+    assert_eq!(team.on_branch("a/one"), "formatted\n");
     assert!(!run.stdout.contains("Set aside"), "{}", run.stdout);
 }
 

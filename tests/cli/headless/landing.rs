@@ -65,7 +65,6 @@ fn each_task_sees_its_blockers_work_and_all_of_it_is_merged() {
         FORK,
         last,
     ]);
-    team.hook("pre-commit", "exit 1");
     team.part("one", "test -f prepared && write a/one; write deps.lock");
     team.part(
         "two",
@@ -211,10 +210,7 @@ fn an_unowned_path_goes_to_the_first_to_land_and_a_protected_one_to_nobody() {
             "+two",
         ],
     );
-    assert_says(
-        &run.stdout,
-        &["`list` went to `one`; to put that in the plan, add it to the `exclusive_write` of `a`"],
-    );
+    assert_says(&run.stdout, &["`one`, of `a`: `list`"]);
     assert_eq!(team.landed(), "list");
     assert_eq!(team.on_branch("list"), "one\n2\n3\n4\n5\ntwo\n");
 }

@@ -11,7 +11,7 @@ fn a_setup_that_fails_on_an_unchanged_tree_calls_no_agent_and_spends_no_retry() 
     let team = Team::new(&["retries: 3", "setup: test -f ~/ready", TEAMMATES, CHAIN]);
     let run = team.go(&JSON);
 
-    team.assert_ended(&run, 1, "one failed, two blocked, three blocked");
+    team.assert_ended(&run, 2, "one waiting, two waiting, three waiting");
     assert_says(&run.stderr, &["the setup command `test -f ~/ready` failed"]);
     assert_eq!(events(&run, "task_retried").len(), 0);
     assert_eq!(team.started(), "");
@@ -33,7 +33,7 @@ fn a_setup_that_failed_before_any_call_is_no_try() {
 
 #[test]
 fn a_setup_that_fails_once_fails_no_task() {
-    // The first runs before the agent, and the second because the agent has changed a manifest.
+    // The first runs in the trial, and the second because the agent has changed a manifest.
     for failing_run in [1, 2] {
         let setup = format!("setup: echo >>~/setups; test $(wc -l <~/setups) -ne {failing_run}");
         let team = Team::new(&["retries: 0", &setup, TEAMMATES, CHAIN]);

@@ -14,7 +14,7 @@ fn an_agent_that_gives_up_fails_its_task_with_its_reason() {
 }
 
 #[test]
-fn a_task_has_to_change_one_of_its_files_in_some_try_or_pass_its_verify() {
+fn a_task_with_files_has_to_change_something_in_some_try_whatever_its_verify() {
     let tasks = "tasks: [{id: one, subject: Build, owner: a, files: a/named},
                          {id: two, subject: Build, owner: b, files: b/named, verify: 'true'}]";
     let team = Team::new(&[TEAMMATES, tasks]);
@@ -22,17 +22,11 @@ fn a_task_has_to_change_one_of_its_files_in_some_try_or_pass_its_verify() {
         .part("one", "write a/other")
         .part("two", "idle")
         .go(&[]);
-    team.assert_ended(&run, 1, "one failed, two done");
-    assert_says(
-        &run.stdout,
-        &[
-            "it changed none of its `files`: `a/named`",
-            "changed nothing",
-        ],
-    );
+    team.assert_ended(&run, 1, "one done, two failed");
+    assert_says(&run.stderr, &["none of its `files`"]);
 
-    team.part("one", "write a/named; exit 1").go(&[]);
-    team.assert_ended(&team.part("one", "idle").go(&[]), 0, BOTH_DONE);
+    team.part("two", "write b/named; exit 1").go(&[]);
+    team.assert_ended(&team.part("two", "idle").go(&[]), 0, BOTH_DONE);
 }
 
 #[test]

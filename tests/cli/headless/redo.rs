@@ -66,7 +66,7 @@ fn redo_is_refused_for_an_unknown_task_and_where_it_would_lose_a_commit_of_the_u
 }
 
 #[test]
-fn a_changed_task_is_skipped_with_a_warning_and_a_new_goal_is_refused() {
+fn a_changed_task_stops_the_run_until_it_is_redone_and_a_new_goal_is_refused() {
     let team = Team::new(&["description: Add login", TEAMMATES, CHAIN]);
     team.go(&[]).success();
 
@@ -77,8 +77,8 @@ fn a_changed_task_is_skipped_with_a_warning_and_a_new_goal_is_refused() {
     ])
     .success();
     assert_says(
-        &team.go(&[]).stderr,
-        &["warning: `two` has changed", "`--redo`"],
+        &team.go(&[]).failure(2),
+        &["`--redo=two`", "`--accept=two`"],
     );
     assert!(!team.go(&["--redo", "two"]).stderr.contains("has changed"));
     assert_eq!(team.started(), "one two three two three");
@@ -150,7 +150,7 @@ fn redo_is_refused_once_head_holds_the_work_in_any_way() {
 
         let run = team.go(&["--redo", task]);
         assert_eq!(run.code, 2, "{taking}: {}", run.stderr);
-        assert_says(&run.stderr, &["`HEAD` already holds", "add a task"]);
+        assert_says(&run.stderr, &["`HEAD` already holds", "`--amend`"]);
         assert_eq!(team.git(&["rev-parse", "teamplan/t"]), tip, "{taking}");
     }
     assert_eq!(team.started(), "one two three");

@@ -212,3 +212,19 @@ fn a_task_for_a_person_is_asked_and_never_called() {
         &["Where is the key?", "In the vault."],
     );
 }
+
+#[test]
+fn a_retry_goes_on_in_its_session_unless_the_agent_crashed() {
+    for (first_try, resumes) in [("write a/wrong", true), ("exit 1", false)] {
+        let team = Team::new(&[
+            "retries: 1",
+            TEAMMATES,
+            &verified("test -f a/right", "true"),
+        ]);
+        let part = format!("{SESSION}; if [ $try = 1 ]; then {first_try}; else write a/right; fi");
+        team.assert_ended(&team.part("one", &part).go(&[]), 0, BOTH_DONE);
+
+        let arguments = team.recorded("one.2.arguments");
+        assert_eq!(arguments.contains("--resume\0s-1"), resumes, "{first_try}");
+    }
+}

@@ -1,5 +1,7 @@
 //! Runs in which `b` works on a stand-in for Codex, which plays back what the real program printed.
 
+use serde_json::json;
+
 use super::*;
 
 const MIXED: &str =

@@ -164,7 +164,7 @@ fn the_task_that_broke_a_check_mends_it_in_a_further_commit_or_is_named() {
 
     let (team, run) = broken_chain("retries: 0", verify);
     team.assert_ended(&run, 1, CHAIN_DONE);
-    assert_says(&run.stdout, &["`two` broke it", "--redo=two"]);
+    assert_says(&run.stdout, &["`two` broke it", "--amend=two"]);
 }
 
 #[test]
@@ -172,7 +172,8 @@ fn nobody_is_blamed_for_a_check_that_never_passed_or_fails_only_sometimes() {
     for (verify, told) in [
         ("false", "passes at no earlier commit"),
         (
-            "test -e ~/again || { touch ~/again; false; }",
+            // The first run is the trial's.
+            "echo >>~/runs; test $(wc -l <~/runs) -ne 2",
             "fails only sometimes",
         ),
     ] {

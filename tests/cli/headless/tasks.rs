@@ -29,7 +29,7 @@ fn a_chain_runs_in_order_and_closes() {
             .join("\n")
     );
 
-    assert_says(&run.stdout, &[" $0.25\n", " $0.75\n"]);
+    assert_says(&run.stdout, &[" $0.25 ", " $0.75\n"]);
     assert_eq!(team.git(&["log", "--format=%D"]), "HEAD -> main\n");
     assert_eq!(team.uncommitted(), "?? a/one, ?? a/three, ?? b/two");
     team.assert_ended(&team.go(&[]), 0, "one done, two done, three done");
@@ -41,7 +41,7 @@ fn the_script_is_this() {
 }
 
 #[test]
-fn a_report_reaches_only_those_who_wait_on_it_and_is_capped() {
+fn a_report_reaches_those_who_build_on_it_and_is_capped() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
     team.part("two", "say=$(printf 'é%.0s' $(seq 9000))")
         .go(&[])
@@ -51,7 +51,7 @@ fn a_report_reaches_only_those_who_wait_on_it_and_is_capped() {
     let last = team.prompt("three", 1);
     assert_eq!(
         (last.matches('é').count(), last.contains("report of one")),
-        (8000, false)
+        (8000, true)
     );
 }
 
@@ -231,13 +231,7 @@ fn a_denied_call_is_reported_and_fails_nothing() {
 
     team.assert_ended(&run, 0, "one done, two done");
     assert_says(&run.stderr, &["`one` was denied Bash `make`"]);
-    assert_says(
-        &run.stdout,
-        &[
-            "  - `one` was denied Bash `make`",
-            "`Bash(make *)`, for `one`",
-        ],
-    );
+    assert_says(&run.stdout, &["`Bash(make *)`, for `one`"]);
 }
 
 #[test]
@@ -335,10 +329,10 @@ fn a_check_has_its_tasks_variables_each_time_that_it_runs() {
         );
         team.assert_ended(&team.go(&["-j", "1"]), 0, BOTH_DONE);
 
-        // Each runs before its task lands, and again on the result.
+        // Each runs before its task lands, on the result, and for evidence.
         assert_eq!(
             team.recorded("seen"),
-            "a/one/slot/port\nb/two/slot/port\n".repeat(2)
+            "a/one/slot/port\nb/two/slot/port\n".repeat(3)
         );
     }
 }

@@ -14,9 +14,10 @@ fn one_worktree_serves_a_chain_and_is_set_up_again_for_a_new_manifest() {
         .part("three", "write a/three");
 
     team.assert_ended(&team.go(&[]), 0, CHAIN_DONE);
-    assert_eq!(team.recorded("setups"), "one\nthree\n");
+    // The trial and the close, which runs in a new worktree, have no task.
+    assert_eq!(team.recorded("setups"), "\ntwo\n\n");
     assert_eq!(team.landed(), "a/one a/three b/package.json");
-    assert_eq!(team.git(&["worktree", "list"]).lines().count(), 2);
+    assert_eq!(team.recorded("one.folder"), team.recorded("three.folder"));
 }
 
 #[test]

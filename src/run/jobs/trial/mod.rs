@@ -65,7 +65,11 @@ pub fn run(
     let mut worktree = Worktree::open(&context.repository, slot)?;
     worktree.scrub()?;
     let shell = Shell::of_run(context, &worktree, "trial", is_cancelled)?;
-    let setup_failure = prepare::show_and_set_up(&shell, &mut worktree, &work)?;
+    let mut setup_failure = prepare::show_and_set_up(&shell, &mut worktree, &work)?;
+    if setup_failure.as_ref().is_some_and(|it| it.status.is_some()) {
+        // A download may fail once. A `setup` that ran out of time gets no second try.
+        setup_failure = prepare::show_and_set_up(&shell, &mut worktree, &work)?;
+    }
     trial.setup_time = started.elapsed();
 
     let mut bench = Bench {

@@ -2,7 +2,7 @@
 
 use crate::base::ids::TaskId;
 use crate::run::model::{
-    Answer, CheckId, CheckResult, Closing, Job, Order, Probe, Proof, RunState,
+    Answer, CheckId, CheckResult, Closing, Job, Order, Probe, Proof, RunState, Survey,
 };
 
 /// A job that the machine has failed this often ends the run.
@@ -41,8 +41,7 @@ impl RunState {
             (_, Answer::Refused(reason)) => run.refusal = Some(reason),
             (_, Answer::Surveyed { tip, survey }) => {
                 self.tip = tip;
-                self.checks.clear();
-                run.closing.survey = Some(survey);
+                self.begin_checks(survey);
             }
             (_, Answer::Delivered(delivery)) => run.closing.delivery = Some(delivery),
             (_, Answer::BranchMoved(tip)) => {
@@ -58,6 +57,28 @@ impl RunState {
             }
             _ => {}
         }
+    }
+
+    /// A check that has only ever passed on this commit, in this run, is not run again.
+    fn begin_checks(&mut self, survey: Survey) {
+        self.checks.clear();
+        for &check in &survey.checks {
+            let probe = Probe::plain(check, &self.tip.commit);
+            let has_passed =
+                self.run.probed.contains(&probe) && !self.run.passes[&probe].contains(&false);
+
+            // The others depend on more than the commit.
+            if has_passed && matches!(check, CheckId::Plan | CheckId::Task(_)) {
+                let command = self.outline.command(check).to_owned();
+                let result = CheckResult {
+                    command,
+                    failure: None,
+                };
+                self.checks.push(result.clone());
+                self.run.closing.results.insert(check, result);
+            }
+        }
+        self.run.closing.survey = Some(survey);
     }
 
     fn end_proof(&mut self, task: TaskId, job: &Job, has_failed: bool) {
@@ -94,6 +115,7 @@ impl RunState {
         }
 
         let has_passed = failure.is_none();
+        self.run.probed.insert(probe.clone());
         self.run
             .passes
             .entry(probe.clone())

@@ -209,7 +209,6 @@ impl RunState {
 
     fn spend_retry(&mut self, task: TaskId) {
         self.tasks[task].in_run.retries_spent += 1;
-        self.tasks[task].session = None;
         self.set_stage(task, Stage::Waiting);
     }
 
@@ -241,7 +240,6 @@ impl RunState {
             Resume::OnceAccepted
         } else if is_own_fault {
             task.failure = Some(reason.clone());
-            task.session = None;
             Resume::WithCall
         } else {
             task.stage.resume()
