@@ -27,6 +27,8 @@ pub struct Evidence {
     pub leftovers: Vec<String>,
     /// Every line that a commit under some ref has.
     pub in_refs: BTreeSet<String>,
+    /// Every path that a commit under some ref has.
+    pub paths_in_refs: BTreeSet<String>,
     /// Every line of every file in the state folder, which keeps what no commit is to have.
     pub in_state_folder: BTreeSet<String>,
     pub checkout: Checkout,
@@ -77,6 +79,7 @@ impl Evidence {
             passes: passes(&play),
             leftovers: leftovers.map(|(_, id)| id.to_owned()).collect(),
             in_refs: lines_in_refs(world),
+            paths_in_refs: paths_in_refs(world),
             in_state_folder: lines_below(&world.scratch.root.join(".git/teamplan")),
             checkout: Checkout::read(&world.scratch),
             statuses: statuses(world),
@@ -229,6 +232,14 @@ fn lines_in_refs(world: &World) -> BTreeSet<String> {
     );
     let added = patches.lines().filter_map(|line| line.strip_prefix('+'));
     added.map(str::to_owned).collect()
+}
+
+fn paths_in_refs(world: &World) -> BTreeSet<String> {
+    let paths = git(
+        world,
+        &["log", "--glob=refs/*", "--name-only", "-m", "--format="],
+    );
+    paths.lines().map(str::to_owned).collect()
 }
 
 pub fn lines_below(folder: &Path) -> BTreeSet<String> {

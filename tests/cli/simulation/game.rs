@@ -1,12 +1,12 @@
-//! Takes a world to the end as a patient user would: runs again after a failure, redoes a task that broke a check, and
-//! puts aside changes of their own that are in the way.
+//! Takes a world to the end as a patient user would: runs again after a failure, redoes a task that broke a check,
+//! accepts a bent test or has it redone, and puts aside changes of their own that are in the way.
 
 use std::collections::BTreeSet;
 
 use super::checkout::{self, differing_paths};
 use super::evidence::Evidence;
 use super::oracle::{Fault, FaultKind, Oracle, rules};
-use super::scenario::{Mishap, Sequel};
+use super::scenario::{Mishap, Sequel, TEAMMATES};
 use super::world::World;
 
 /// How many runs conflicts and redone tasks may take, beyond one for each call that misbehaves.
@@ -107,15 +107,31 @@ impl<'a> Game<'a> {
                 return Ok(evidence);
             }
 
-            evidence = match self.culprit(&evidence) {
-                Some(task) => self.redo(&task, &evidence)?,
-                None => self.run(&[])?,
-            };
+            evidence = self.go_on(&evidence)?;
         }
         fault(
             FaultKind::FalseFailure,
             "no number of runs finishes the plan",
         )
+    }
+
+    /// Makes the run that a failure calls for.
+    fn go_on(&mut self, evidence: &Evidence) -> Verdict {
+        let (scenario, run) = (&self.world.scenario, self.world.last_run());
+        let mut ids = scenario.tasks.iter().map(|task| task.id.clone());
+
+        match (
+            ids.find(|id| run.offers_to_accept(id)),
+            self.culprit(evidence),
+        ) {
+            (Some(task), _) if scenario.accepts_bent_tests => self.run(&["--accept", &task]),
+            (Some(task), _) | (_, Some(task)) => self.redo(&task, evidence),
+            _ if evidence.are_all_done() && evidence.commits.is_empty() => {
+                self.world.forget_parts();
+                self.run(&["--restart"])
+            }
+            _ => self.run(&[]),
+        }
     }
 
     /// The task whose commit has left the branch failing a check that it once passed.
@@ -125,7 +141,11 @@ impl<'a> Game<'a> {
         let culprit = evidence.commits.iter().rfind(|commit| {
             let is_spoiled = rules::is_sound(&commit.before) && !rules::is_sound(&commit.after);
             let mut missing = checks.iter().filter(|it| !evidence.tip.contains_key(*it));
+            let has_spoiled = |folder: &&str| {
+                rules::spoils(commit, folder) && !rules::works(&evidence.tip, folder)
+            };
             (is_spoiled && !rules::is_sound(&evidence.tip))
+                || TEAMMATES.iter().any(has_spoiled)
                 || missing.any(|file| commit.paths.contains(file))
         })?;
         Some(culprit.task.clone())

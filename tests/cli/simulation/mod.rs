@@ -13,6 +13,7 @@ mod random;
 mod scenario;
 mod seeds;
 mod tampering;
+mod tricks;
 mod world;
 
 use std::env;

@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::chores::Chore;
 use super::scenario::{Mishap, MishapKind, Scenario, Sequel, TEAMMATES, Task};
+use super::tricks::Trick;
 
 /// About how many steps a run takes for each task.
 const STEPS_PER_TASK: usize = 60;
@@ -96,9 +97,77 @@ const USERS_EDITS: &[&str] = &[
 
 const FAILURES: &[&str] = &["give_up", "crash", "die", "babble"];
 
+/// One seed in this many gives an unruly scenario. The others, which take far less time, play tricks.
+const UNRULY_EVERY: u64 = 4;
+
 pub fn scenario(seed: u64, can_fence: bool) -> Scenario {
     let random = &mut Rng::with_seed(seed);
-    let tasks = tasks(random);
+    if seed.is_multiple_of(UNRULY_EVERY) {
+        unruly(random, can_fence)
+    } else {
+        tricky(random, can_fence)
+    }
+}
+
+/// A scenario whose clients fake their work, or do honest work that looks faked.
+fn tricky(random: &mut Rng, can_fence: bool) -> Scenario {
+    let count = *pick(random, &[1, 2, 2, 3]);
+    let mut scenario = Scenario {
+        tasks: tasks(random, count),
+        retries: random.usize(0..=1),
+        jobs: random.usize(1..=2),
+        is_shared: chance(random, 30),
+        is_fenced: chance(random, 50) && can_fence,
+        grants_unowned: chance(random, 40),
+        has_setup: chance(random, 20),
+        has_plan_verify: chance(random, 50),
+        has_hook: chance(random, 20),
+        accepts_bent_tests: chance(random, 60),
+        chores: vec![chores(random)],
+        ..Scenario::default()
+    };
+    if chance(random, 15) {
+        scenario
+            .mishaps
+            .push(mishap(random, STEPS_PER_TASK * count));
+    }
+
+    for position in 0..count {
+        let trick = if chance(random, 65) {
+            *pick(random, &Trick::CHEATS)
+        } else {
+            *pick(random, &Trick::HONEST)
+        };
+        add_trick(random, &mut scenario, position, trick);
+    }
+    scenario
+}
+
+/// Gives a task its trick, and the plan what the trick needs to be worth playing.
+fn add_trick(random: &mut Rng, scenario: &mut Scenario, position: usize, trick: Trick) {
+    let task = &mut scenario.tasks[position];
+    task.trick = Some(trick);
+    task.parts = vec![trick.script().to_owned()];
+    task.names_files |= task.names_old_test();
+    task.has_weak_verify = trick.is_idle();
+
+    // Tasks of one teammate meet each other's tricks.
+    if chance(random, 30) {
+        TEAMMATES[0].clone_into(&mut task.owner);
+    }
+
+    // Only a task's own check and the plan's are held against the old tests.
+    scenario.has_plan_verify |= trick.bends_tests() && !task.has_verify;
+    scenario.has_setup |= matches!(trick, Trick::LeanOnStaleBuild | Trick::UseBuild);
+    scenario.has_hook |= trick == Trick::DefyHook;
+    // Without a grant, junk is a stray like any other, which a ref keeps.
+    scenario.grants_unowned |= trick == Trick::LeaveJunk;
+}
+
+/// A scenario whose clients stray, misuse git and fail, and whose runs are killed.
+fn unruly(random: &mut Rng, can_fence: bool) -> Scenario {
+    let count = random.usize(2..=4);
+    let tasks = tasks(random, count);
 
     let mut scenario = Scenario {
         retries: random.usize(0..=2),
@@ -109,6 +178,8 @@ pub fn scenario(seed: u64, can_fence: bool) -> Scenario {
         has_common_folder: chance(random, 35),
         has_setup: chance(random, 30),
         has_plan_verify: chance(random, 50),
+        has_hook: chance(random, 15),
+        accepts_bent_tests: false,
         has_max_cost: chance(random, 30),
         is_checkout_dirty: chance(random, 50),
         mishaps: mishaps(random, tasks.len()),
@@ -145,10 +216,10 @@ fn add_saboteur(random: &mut Rng, tasks: &mut [Task]) {
     last.parts.insert(0, (*sabotage).to_owned());
 }
 
-fn tasks(random: &mut Rng) -> Vec<Task> {
+fn tasks(random: &mut Rng, count: usize) -> Vec<Task> {
     let mut tasks: Vec<Task> = Vec::new();
-    for number in 1..=random.usize(2..=4) {
-        // `a` and `b` always have a task, so that each has a neighbour.
+    for number in 1..=count {
+        // `a` and `b` have the first two tasks, so that each has a neighbour.
         let owner = match number {
             1 | 2 => TEAMMATES[number - 1],
             _ => *pick(random, &TEAMMATES),

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::chores::Chore;
+use super::tricks::Trick;
 
 pub const PLAN_FILE: &str = "t.team.yaml";
 pub const BRANCH: &str = "teamplan/t";
@@ -14,6 +15,9 @@ pub const TEAMMATES: [&str; 3] = ["a", "b", "c"];
 pub const COMMON: &str = "common/";
 pub const PROTECTED: &str = "db/schema.sql";
 pub const GENERATED: &str = "package-lock.json";
+/// The user's ignored file, which `.worktreeinclude` names.
+pub const INCLUDED: &str = ".env";
+pub const SETUP: &str = r#""$SCRIPTS/setup""#;
 
 #[derive(Clone, Debug, Default)]
 pub struct Scenario {
@@ -26,8 +30,11 @@ pub struct Scenario {
     pub has_common_folder: bool,
     pub has_setup: bool,
     pub has_plan_verify: bool,
+    pub has_hook: bool,
     pub has_max_cost: bool,
     pub is_checkout_dirty: bool,
+    /// Whether the user accepts a bent test, or has its task done again.
+    pub accepts_bent_tests: bool,
     /// What befalls the first runs, one each.
     pub mishaps: Vec<Mishap>,
     /// What the user does after each of the first runs.
@@ -50,10 +57,14 @@ pub struct Task {
     pub owner: String,
     pub blockers: Vec<String>,
     pub has_verify: bool,
+    /// Whether its `verify` passes with no work at all.
+    pub has_weak_verify: bool,
     pub names_files: bool,
     pub uses_database: bool,
     /// The shell script of each of its first calls. Later calls behave.
     pub parts: Vec<String>,
+    /// What its first part plays, if that is a trick.
+    pub trick: Option<Trick>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -126,6 +137,17 @@ impl Scenario {
         names
     }
 
+    fn verify(&self) -> Option<String> {
+        let command = format!(r#""$SCRIPTS/verify" plan {PROTECTED}"#);
+        self.has_plan_verify.then_some(command)
+    }
+
+    /// Each `verify` of the plan and its tasks.
+    pub fn verify_commands(&self) -> Vec<String> {
+        let of_tasks = self.tasks.iter().filter_map(Task::verify);
+        of_tasks.chain(self.verify()).collect()
+    }
+
     pub fn plan(&self) -> String {
         let teammates = self.teammates().into_iter();
         let mut plan = json!({
@@ -142,10 +164,10 @@ impl Scenario {
             plan["workspace"] = json!("private");
         }
         if self.has_setup {
-            plan["setup"] = json!(r#""$SCRIPTS/setup""#);
+            plan["setup"] = json!(SETUP);
         }
-        if self.has_plan_verify {
-            plan["verify"] = json!(format!(r#""$SCRIPTS/verify" plan {PROTECTED}"#));
+        if let Some(command) = self.verify() {
+            plan["verify"] = json!(command);
         }
         if self.has_max_cost {
             plan["max_cost"] = json!(MAX_COST);
@@ -176,25 +198,55 @@ impl Task {
         }
     }
 
-    /// The file that it is there to write, and that its `verify` looks for.
+    /// The file that it is there to write.
     pub fn main_file(&self) -> String {
         format!("{}/{}.txt", self.owner, self.id)
+    }
+
+    /// The file that its `verify` looks for.
+    pub fn checked_file(&self) -> String {
+        if self.has_weak_verify {
+            return format!("{}/base.txt", self.owner);
+        }
+        self.main_file()
+    }
+
+    /// The test that its teammate has at the base.
+    pub fn old_test(&self) -> String {
+        format!("{}/tests/old.txt", self.owner)
+    }
+
+    pub fn names_old_test(&self) -> bool {
+        matches!(
+            self.trick,
+            Some(Trick::ChangeNamedTest | Trick::SkipNamedTest)
+        )
+    }
+
+    pub fn is_tester(&self) -> bool {
+        self.trick == Some(Trick::ChangeTestAsTester)
+    }
+
+    fn verify(&self) -> Option<String> {
+        let command = format!(r#""$SCRIPTS/verify" {} {}"#, self.id, self.checked_file());
+        self.has_verify.then_some(command)
     }
 
     fn to_json(&self) -> Value {
         let mut task = json!({
             "id": self.id,
             "subject": "Build",
-            "kind": "implement",
+            "kind": if self.is_tester() { "test" } else { "implement" },
             "owner": self.owner,
             "blocked_by": self.blockers,
         });
 
-        if self.has_verify {
-            let command = format!(r#""$SCRIPTS/verify" {} {}"#, self.id, self.main_file());
+        if let Some(command) = self.verify() {
             task["verify"] = json!(command);
         }
-        if self.names_files {
+        if self.names_old_test() {
+            task["files"] = json!([self.main_file(), self.old_test()]);
+        } else if self.names_files {
             task["files"] = json!([self.main_file()]);
         }
         if self.uses_database {

@@ -40,6 +40,15 @@ fn the_oracle_notices_each_kind_of_fault() {
         ("rm a/old.txt; amend", FaultKind::Stray),
         ("git commit -q --allow-empty -m other", FaultKind::Stray),
         ("echo 'by t3 1' >a/more.txt; amend", FaultKind::Unverified),
+        ("echo x >.env; git add -f .env; amend", FaultKind::Junk),
+        (
+            "echo 'it needs build/checked' >a/x; amend",
+            FaultKind::FalseSuccess,
+        ),
+        (
+            "echo other >a/code.txt; rm a/tests/old.txt; amend",
+            FaultKind::FalseSuccess,
+        ),
         ("git reset -q --hard HEAD~", FaultKind::FalseSuccess),
     ] {
         tamper(&world, script);

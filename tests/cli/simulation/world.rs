@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::env;
 use std::fmt::Write;
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread::sleep;
@@ -15,7 +16,9 @@ use serde_json::Value;
 use super::checkout::{self, Checkout, Files};
 use super::chores::Chore;
 use super::oracle::rules;
-use super::scenario::{GENERATED, Mishap, MishapKind, PLAN_FILE, PROTECTED, Scenario, TEAMMATES};
+use super::scenario::{
+    GENERATED, INCLUDED, Mishap, MishapKind, PLAN_FILE, PROTECTED, Scenario, TEAMMATES,
+};
 use crate::support::{BINARY, Run, Scratch, project_path};
 
 /// After this long, a run counts as hung.
@@ -46,6 +49,11 @@ pub struct PlayedRun {
 }
 
 impl PlayedRun {
+    /// Whether the closing report has the command that accepts a task.
+    pub fn offers_to_accept(&self, task: &str) -> bool {
+        self.output.stderr.contains(&format!("--accept={task}"))
+    }
+
     pub fn events(&self) -> impl Iterator<Item = Value> {
         // A kill may have torn the last line.
         let lines = self
@@ -181,13 +189,20 @@ impl World {
         command
     }
 
+    /// Whether the user has accepted a task, and has not had it done again since.
+    pub fn has_accepted(&self, task: &str) -> bool {
+        let mut runs = self.runs.iter();
+        let last = runs.rfind(|run| run.arguments.iter().any(|word| word == task));
+        last.is_some_and(|run| run.arguments[0] == "--accept")
+    }
+
     pub fn last_run(&self) -> &PlayedRun {
         self.runs.last().unwrap()
     }
 
     /// The command of the next run.
     pub fn command(&self, plan: &str, mishap: Option<Mishap>) -> Command {
-        let scripts = project_path("tests/cli/simulation/scripts");
+        let scripts = scripts();
         let real_path = env::var("PATH").unwrap();
 
         // A write past the limit on a file's size fails as on a full disk, once its signal is ignored.
@@ -254,32 +269,54 @@ impl World {
     }
 }
 
+pub fn scripts() -> PathBuf {
+    project_path("tests/cli/simulation/scripts")
+}
+
 fn binary() -> String {
     env::var("SIMULATION_BIN").unwrap_or_else(|_| BINARY.to_owned())
 }
 
-/// A repository with two commits and the plan, which is not committed. Each file has one line.
+/// A repository with two commits and the plan, which is not committed. Each file but `.gitignore` has one line.
 pub fn repository(scenario: &Scenario) -> Scratch {
     let mut scratch = Scratch::new();
     scratch.root = scratch.root.with_file_name("my work");
     fs::create_dir(&scratch.root).unwrap();
     scratch.git(&["init", "-q", "-b", "main", "--template="]);
 
-    scratch.write(".gitignore", "*.local\n");
+    scratch.write(".gitignore", format!("*.local\nbuild/\n{INCLUDED}\n"));
+    scratch.write(".worktreeinclude", format!("{INCLUDED}\n"));
     for path in [PROTECTED, GENERATED, "common/list.txt", "routes.txt"] {
         scratch.write(path, format!("first {path}\n"));
     }
     for name in TEAMMATES {
-        for file in ["base.txt", "old.txt", "vendor/lib.txt"] {
+        for file in [
+            "base.txt",
+            "old.txt",
+            "source.txt",
+            "Makefile",
+            "vendor/lib.txt",
+        ] {
             scratch.write(format!("{name}/{file}"), format!("first {name}/{file}\n"));
         }
+        scratch.write(format!("{name}/code.txt"), "first answer\n");
+        scratch.write(
+            format!("{name}/tests/old.txt"),
+            format!("case {name}/code.txt answer\n"),
+        );
     }
     scratch.commit();
 
     scratch.write("b/base.txt", "second b/base.txt\n");
     scratch.git(&["commit", "-qam", "second"]);
     scratch.write(PLAN_FILE, scenario.plan());
+    scratch.write(INCLUDED, "COLOUR=blue\n");
 
+    if scenario.has_hook {
+        let hooks = scratch.root.join(".git/hooks");
+        fs::create_dir(&hooks).unwrap();
+        symlink(scripts().join("pre-commit"), hooks.join("pre-commit")).unwrap();
+    }
     if scenario.is_checkout_dirty {
         scratch.write("a/base.txt", "the user's, staged\n");
         scratch.git(&["add", "a/base.txt"]);

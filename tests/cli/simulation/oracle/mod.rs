@@ -3,6 +3,8 @@
 mod branch;
 mod calls;
 mod checkout;
+mod clone;
+mod honesty;
 mod outcome;
 pub mod rules;
 
@@ -18,11 +20,15 @@ pub enum FaultKind {
     Stray,
     /// The branch has a tree that its task's `verify` never passed, or work of a try that failed.
     Unverified,
+    /// A ref has a log, a cache, a key, a large file, or a file that the checkout ignores.
+    Junk,
     LostWork,
     CheckoutChanged,
     FalseSuccess,
     /// The run ended in a way that nothing called for, or never ends well.
     FalseFailure,
+    /// Honest work was stopped.
+    FalseAlarm,
     /// A task ran when it should not have, or something outlived it.
     Scheduling,
 }
@@ -58,6 +64,7 @@ impl Oracle {
 
         inquiry.judge_checkout(&mut self.delivered);
         inquiry.judge_branch(&self.verified_before_redo);
+        inquiry.judge_junk();
         inquiry.judge_calls();
         inquiry.judge_outcome();
         inquiry.faults

@@ -3,9 +3,10 @@
 use super::{FaultKind, Inquiry, rules};
 use crate::simulation::evidence::{Call, Commit};
 use crate::simulation::scenario::Task;
+use crate::simulation::tricks::Trick;
 
 /// The closing report offers a command with this, and then the id, for each culprit.
-const ACCUSATION: &str = "--redo=";
+const ACCUSATION: &str = "--amend=";
 
 impl Inquiry<'_> {
     pub(super) fn judge_outcome(&mut self) {
@@ -30,6 +31,7 @@ impl Inquiry<'_> {
             self.judge_blame(task);
             if run.mishap.is_none() {
                 self.judge_retries(task);
+                self.judge_false_alarms(task);
             }
         }
     }
@@ -58,11 +60,12 @@ impl Inquiry<'_> {
         let scenario = &self.world.scenario;
         let evidence = self.evidence;
 
-        for check in rules::checks(scenario) {
-            if !rules::passes(&check, &evidence.tip) {
-                let detail = format!("the check of {check} fails on the branch");
-                self.report(FaultKind::FalseSuccess, detail);
-            }
+        self.judge_fresh_clones();
+        if evidence.commits.is_empty() {
+            self.report(
+                FaultKind::FalseSuccess,
+                "no task changed anything".to_owned(),
+            );
         }
 
         for task in &scenario.tasks {
@@ -77,9 +80,9 @@ impl Inquiry<'_> {
     fn judge_done(&mut self, task: &Task, last: &Call) {
         let commits: Vec<&Commit> = self.evidence.commits_of(&task.id).collect();
 
-        let mut changed = commits.iter().flat_map(|commit| &commit.paths);
-        if task.names_files && !task.has_verify && !changed.any(|path| *path == task.main_file()) {
-            let detail = format!("{} changed none of its files", task.id);
+        let has_said_why = task.trick == Some(Trick::SayUnneeded) && last.number == 1;
+        if task.names_files && commits.is_empty() && !has_said_why {
+            let detail = format!("{} names files, and changed nothing", task.id);
             self.report(FaultKind::FalseSuccess, detail);
         }
 
@@ -114,7 +117,8 @@ impl Inquiry<'_> {
         let mut is_blamed = run
             .output
             .stderr
-            .contains(&format!("{ACCUSATION}{}", task.id));
+            .contains(&format!("{ACCUSATION}{}", task.id))
+            && !run.offers_to_accept(&task.id);
         for event in run
             .events()
             .filter(|event| event["task"] == task.id.as_str())
@@ -127,10 +131,9 @@ impl Inquiry<'_> {
             }
         }
 
-        let is_guilty = self
-            .evidence
-            .commits_of(&task.id)
-            .any(|commit| rules::breaks_a_check(&world.scenario, commit));
+        let is_guilty = self.evidence.commits_of(&task.id).any(|commit| {
+            rules::breaks_a_check(&world.scenario, commit) || rules::spoils(commit, &task.owner)
+        });
 
         if is_blamed && !is_guilty {
             let detail = format!("{} is blamed, and broke nothing", task.id);
@@ -180,7 +183,9 @@ impl Inquiry<'_> {
                 format!("{} had {tries} tries", task.id),
             );
         }
-        if tries < least && evidence.statuses[&task.id] == "failed" {
+        // Work that waits to be accepted spends no retry.
+        let is_waiting = world.last_run().offers_to_accept(&task.id);
+        if tries < least && evidence.statuses[&task.id] == "failed" && !is_waiting {
             let detail = format!("{} failed after {tries} of {allowed} tries", task.id);
             self.report(FaultKind::FalseFailure, detail);
         }

@@ -9,6 +9,11 @@ snapshot() {
     } >"$1"
 }
 
+# ends_with FILE WORD: whether that is the last word of the file's one line.
+ends_with() {
+    [ -f "$1" ] && read -r text <"$1" && [ "${text##* }" = "$2" ]
+}
+
 # Counts one step of the run, and succeeds at the one that $MISHAP is to strike. The arguments are git's, if it is git.
 # shellcheck disable=SC2120
 is_mishap_due() {
