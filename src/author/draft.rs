@@ -23,6 +23,8 @@ pub struct Draft {
     /// An empty list is written, as it turns the pattern's list off.
     pub shared_read: Option<Vec<String>>,
     pub generated: Vec<String>,
+    /// Each rule that the plan waives, with the reason.
+    pub allow: Vec<[&'static str; 2]>,
     pub run: Option<RunSettings>,
     pub lead: DraftLead,
     pub teammates: Vec<DraftTeammate>,
@@ -85,6 +87,7 @@ pub struct DraftTask {
     pub blocked_by: Vec<String>,
     pub blocks: Vec<String>,
     pub verify: Option<String>,
+    pub question: Option<String>,
     /// As JSON.
     pub metadata: Option<String>,
 }

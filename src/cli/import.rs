@@ -8,7 +8,7 @@ use clap::Args;
 use super::load::say;
 use super::{Exit, is_standard_input, output, read_plan, team_name};
 use crate::author::draft::Draft;
-use crate::author::import::lists::{self, ListOptions, TaskList, WHAT_A_TASK_IS};
+use crate::author::import::lists::{self, ListOptions, TaskList, UNKNOWN_FORMAT};
 use crate::author::import::team_folder::{self, CONFIG};
 use crate::author::import::{gaps, ownership_map};
 use crate::base::error::{Error, Result};
@@ -22,7 +22,7 @@ use crate::repo::user_folder;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A task list of spec-kit, GSD, Spec Kitty or superpowers, as a file or a folder; a Claude Code team, by name or folder; or a file with an `ownership_map`. `-` is standard input
+    /// A task list of spec-kit, OpenSpec, Kiro, Task Master, GSD, Spec Kitty or superpowers, as a file or a folder; a Claude Code team, by name or folder; or a file with an `ownership_map`. `-` is standard input
     source: PathBuf,
     /// Keep a list's finished tasks
     #[arg(long)]
@@ -106,7 +106,7 @@ fn read_input(source: &Path) -> Result<Input> {
     let cause = if source.is_dir() {
         format!(
             "it has no `{CONFIG}` and no task list; a team's folder is `~/.claude/teams/NAME`, \
-             and a list is a `tasks.md`, `NN-MM-PLAN.md` files, `WPnn` files or a plan with tasks"
+             and a list is a `tasks.md`, a `tasks.json`, `NN-MM-PLAN.md` files, `WPnn` files or a plan with tasks"
         )
     } else {
         "there is no such file, and no such team in `~/.claude/teams`".to_owned()
@@ -125,7 +125,7 @@ fn read_file(file: &Source) -> Result<Input> {
         Some(list) => Ok(Input::List(list)),
         None if ownership_map::is_mentioned_in(file) => Err(map_error),
         None => Err(Error::new(format!(
-            "{}:1: the file has no `ownership_map` and no tasks; {WHAT_A_TASK_IS}",
+            "{}:1: the file has no `ownership_map`, and {UNKNOWN_FORMAT}",
             file.name()
         ))),
     }

@@ -7,6 +7,7 @@ use ignore::IncrementalIgnore;
 
 use super::{Repo, walk};
 use crate::os::{files, git};
+use crate::paths::Glob;
 
 /// In this version of git's index, each path is stored as a change to the one before.
 const COMPRESSED_INDEX: &[u8] = b"DIRC\0\0\0\x04";
@@ -31,8 +32,11 @@ impl<'a> IgnoreRules<'a> {
         }
     }
 
-    /// Whether a rule matches a path from the root, and git does not track it or anything in it all the same.
-    pub fn ignores(&mut self, path: &str, is_folder: bool) -> bool {
+    /// Whether a rule matches the file or folder that a glob names, and git does not track it or anything in it all the same.
+    pub fn ignores(&mut self, glob: &Glob) -> bool {
+        let path = glob.named_path();
+        let is_folder = !glob.is_literal() || self.repo.is_folder(path) == Some(true);
+
         let matched = self.matcher.as_mut().map(|it| it.matched(path, is_folder));
         matched.is_some_and(|it| it.is_ignore()) && !self.may_be_tracked(path, is_folder)
     }

@@ -14,6 +14,7 @@ use std::cell::Cell;
 
 pub use headcount::CONFIRMATION_SIZE;
 pub use headcount::team_needs_confirmation::RULE as TEAM_NEEDS_CONFIRMATION;
+pub use ownership::path_typo::RULE as PATH_TYPO;
 pub use ownership::removed_path::RULE as REMOVED_PATH;
 pub use ownership::write_overlap::RULE as WRITE_OVERLAP;
 pub use reading::unused_allow::RULE as UNUSED_ALLOW;

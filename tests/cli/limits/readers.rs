@@ -22,7 +22,7 @@ roles = [{ name = 'a', exclusive_write = ['a/'] }, { name = 'b', exclusive_write
 tasks = [{ id = 'a', subject = 'A', role = 'a', kind = 'implement' }]
 ";
 
-pub const LIMITS: [Limit; 9] = [
+pub const LIMITS: [Limit; 11] = [
     list("bytes of a list", 4 << 20, "4 MiB", |bytes| {
         padded(TASK, bytes)
     }),
@@ -31,6 +31,14 @@ pub const LIMITS: [Limit; 9] = [
     }),
     list("tasks on one file", 1000, "1,000 tasks", |tasks| {
         parallel(tasks, |_| "src/a.py".to_owned())
+    }),
+    list("numbered steps", 1000, "1,000 tasks", |steps| {
+        let lines = (0..steps).map(|step| format!("- [ ] 1.{step} Add a{step}.py\n"));
+        lines.collect()
+    }),
+    list("tasks in JSON", 1000, "1,000 tasks", |tasks| {
+        let tasks = (0..tasks).map(|id| format!(r#"{{"id": {id}, "title": "Add a{id}.py"}}"#));
+        format!(r#"{{"tasks": [{}]}}"#, Vec::from_iter(tasks).join(","))
     }),
     list("paths of a list", 5000, "5,000 paths", |paths| {
         parallel(paths.div_ceil(10), |task| {

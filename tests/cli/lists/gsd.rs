@@ -111,3 +111,41 @@ fn a_broken_key_does_not_cost_the_others() {
     assert_eq!(imported.task("03-01").files, ["b.ts"]);
     assert!(imported.warnings()[0].contains("expects a person"));
 }
+
+#[test]
+fn a_paused_plan_is_not_finished() {
+    let scratch = phase(&[("03-01", "wave: 1"), ("03-02", "wave: 2")]);
+    for (summary, order) in [
+        ("---\nstatus: paused\n---", "03-01 03-02<03-01"),
+        ("**Status:** Partial", "03-01 03-02<03-01"),
+        ("---\nstatus: complete\n---", "03-02"),
+    ] {
+        scratch.write(format!("{PHASE}/03-01-SUMMARY.md"), summary);
+        assert_eq!(import(&scratch, &[PHASE]).order(), order, "{summary}");
+    }
+}
+
+#[test]
+fn a_checkpoint_is_a_question_before_or_after_its_plan() {
+    let scratch = phase(&[("03-02", "wave: 2")]);
+    scratch.write(
+        format!("{PHASE}/03-01-PLAN.md"),
+        r#"---
+phase: 03-cards
+wave: 1
+---
+<task type="checkpoint:decision"><decision>Which bank?</decision></task>
+<task type="auto">Call the bank</task>
+<task type="checkpoint:human-verify">Pay with a real card</task>"#,
+    );
+    let imported = import(&scratch, &[PHASE]);
+
+    assert_eq!(
+        imported.order(),
+        "03-01-before 03-01<03-01-before 03-01-after<03-01 03-02<03-01-after"
+    );
+    let question = |id| imported.task(id).question.clone().unwrap_or_default();
+    assert!(question("03-01-before").ends_with("Which bank?"));
+    assert!(question("03-01-after").ends_with("Pay with a real card"));
+    assert_eq!(question("03-01"), "");
+}

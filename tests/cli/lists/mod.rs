@@ -2,9 +2,12 @@
 
 mod bad_input;
 mod gsd;
+mod guesses;
+mod numbered;
 mod spec_kit;
 mod spec_kitty;
 mod superpowers;
+mod task_master;
 
 use serde::Deserialize;
 
@@ -36,6 +39,7 @@ struct Task {
     subject: String,
     #[serde(default)]
     description: String,
+    question: Option<String>,
     owner: String,
     #[serde(default)]
     files: Vec<String>,

@@ -119,7 +119,7 @@ fn a_task_whose_files_are_unknown_runs_alone() {
          - [ ] T3 [P] Tidy the logging\n- [ ] T4 [P] Add c/4.py\n",
     );
     assert_eq!(imported.order(), "T1 T2 T3<T1,T2 T4<T3");
-    assert_eq!(imported.entries_of("T3"), ["**"]);
+    assert_eq!(imported.entries_of("T3"), ["a/1.py", "b/2.py", "c/4.py"]);
 }
 
 #[test]

@@ -64,3 +64,21 @@ fn a_package_that_may_touch_anything_runs_alone() {
         assert_eq!(import(&scratch, &[FEATURE]).order(), "WP01 WP02<WP01");
     }
 }
+
+#[test]
+fn a_quoted_or_renamed_list_of_dependencies_keeps_its_order() {
+    for keys in [
+        "dependencies: '[WP01]'",
+        "dependencies: '[]'\ndepends_on: [WP01]",
+    ] {
+        let scratch = feature(&[
+            "owned_files: [a/**]",
+            &format!("owned_files: [b/**]\n{keys}"),
+        ]);
+        assert_eq!(
+            import(&scratch, &[FEATURE]).order(),
+            "WP01 WP02<WP01",
+            "{keys}"
+        );
+    }
+}

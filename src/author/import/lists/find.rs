@@ -3,15 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use super::markdown::Document;
-use super::{TaskList, gsd, limits, spec_kit, spec_kitty, superpowers};
+use super::{TaskList, gsd, limits, numbered, spec_kit, spec_kitty, superpowers, task_master};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::text::backticked_list;
 use crate::os::files::{self, folder_of, real_path};
 
-/// Where the four tools keep their lists, from the root of a project.
-const USUAL_FOLDERS: [&str; 6] = [
+/// Where the tools keep their lists, from the root of a project.
+const USUAL_FOLDERS: [&str; 9] = [
     "specs",
+    "changes",
+    "openspec/changes",
+    ".kiro/specs",
     "kitty-specs",
     ".planning",
     "docs/plans",
@@ -25,7 +28,7 @@ enum Found {
     Plans(Vec<PathBuf>),
     /// Spec Kitty work packages.
     Packages(Vec<PathBuf>),
-    /// One file of spec-kit or superpowers.
+    /// A list that is one file.
     File(PathBuf),
 }
 
@@ -113,10 +116,8 @@ impl Found {
             Self::File(file) => {
                 let document = Document::read(file)?;
                 let list = in_document(&document)?;
-                list.map(Some).ok_or_else(|| {
-                    let message = format!("no tasks were found; {}", super::WHAT_A_TASK_IS);
-                    document.place(0).error(message)
-                })
+                list.map(Some)
+                    .ok_or_else(|| document.place(0).error(super::UNKNOWN_FORMAT))
             }
         }
     }
@@ -130,12 +131,24 @@ impl Found {
     }
 }
 
-/// A spec-kit list may have a heading such as "Task 1", and a superpowers plan a box with an id, so
-/// the reading with more tasks wins.
 fn in_document(document: &Document) -> Result<Option<TaskList>> {
+    if let Some(list) = task_master::read(document)? {
+        return Ok(Some(list));
+    }
+    if numbered::format_by_folder(document).is_some()
+        && let Some(list) = numbered::read(document)?
+    {
+        return Ok(Some(list));
+    }
+
+    // A spec-kit list may have a heading such as "Task 1", and a superpowers plan a box with an id, so
+    // the reading with more tasks wins. Both may number the steps of a task.
     let readings = [superpowers::read(document)?, spec_kit::read(document)?];
     let longest = readings.into_iter().max_by_key(|list| list.tasks.len());
-    Ok(longest.filter(|list| !list.tasks.is_empty()))
+    match longest.filter(|list| !list.tasks.is_empty()) {
+        Some(list) => Ok(Some(list)),
+        None => numbered::read(document),
+    }
 }
 
 /// The list of a feature or a phase, given its own folder.
@@ -160,8 +173,11 @@ fn directly_in(folder: &Path) -> Option<Found> {
         return Some(Found::Plans(plans));
     }
 
-    let file = folder.join(spec_kit::FILE_NAME);
-    file.is_file().then_some(Found::File(file))
+    let files =
+        [spec_kit::FILE_NAME, "tasks.json", "tasks/tasks.json"].map(|name| folder.join(name));
+    // VS Code has a `tasks.json` too.
+    let is_list = |file: &PathBuf| file.is_file() && !folder.ends_with(".vscode");
+    files.into_iter().find(is_list).map(Found::File)
 }
 
 /// The lists among a folder's own files and in its subfolders. All GSD phases are one list.

@@ -4,14 +4,14 @@
 //! import has no use for must not cost it the others.
 
 use super::markdown::{Document, Line};
-use super::{Place, limits};
+use super::{Dependency, Place, limits};
 use crate::author::import::parse_yaml;
 use crate::base::error::Result;
 use crate::base::source::Source;
 use crate::base::text::same_name;
 
 pub struct Field {
-    pub place: Place,
+    place: Place,
     key: &'static str,
     /// The lines of the key and its value.
     text: String,
@@ -32,6 +32,21 @@ pub fn field(document: &Document, key: &'static str) -> Option<Field> {
     })
 }
 
+/// The ids that a task waits for, each with its place. Writers mix up the key's names, and may have several.
+pub fn dependencies(document: &Document) -> Result<Vec<Dependency>> {
+    let mut dependencies = Vec::new();
+    for key in ["dependencies", "depends_on", "depends", "blocked_by"] {
+        let Some(field) = field(document, key) else {
+            continue;
+        };
+        dependencies.extend(field.ids()?.into_iter().map(|id| Dependency {
+            id,
+            place: field.place.clone(),
+        }));
+    }
+    Ok(dependencies)
+}
+
 /// The value of a key that holds one text.
 pub fn text(document: &Document, key: &'static str) -> Option<String> {
     field(document, key)?.values().ok()?.into_iter().next()
@@ -49,21 +64,25 @@ impl Field {
     }
 
     /// The values as ids, of which one value may hold several: `WP01, WP02`.
-    pub fn ids(&self) -> Result<Vec<String>> {
+    fn ids(&self) -> Result<Vec<String>> {
         let values = self.values()?;
         let ids = values.iter().flat_map(|value| value.split(','));
         let ids = ids.map(str::trim).filter(|id| !id.is_empty());
         let ids: Vec<String> = ids.map(str::to_owned).collect();
 
-        if ids.len() > limits::DEPENDENCIES {
-            let what = "dependencies for a task";
-            return Err(limits::exceeded(limits::DEPENDENCIES, what, &self.place));
-        }
+        limits::ensure_dependencies(ids.len(), &self.place)?;
         Ok(ids)
     }
 
     fn parse(&self) -> Option<Vec<String>> {
-        let root = parse_yaml(&Source::new(self.key, &self.text)).ok()??;
+        let parse = |text: &str| parse_yaml(&Source::new(self.key, text)).ok()?;
+        let mut root = parse(&self.text)?;
+
+        // A list may stand in quotes: `'[WP01]'`.
+        let quoted = root.pairs().first()?.value.text().map(str::trim);
+        if let Some(list) = quoted.filter(|text| text.starts_with('[') && text.ends_with(']')) {
+            root = parse(&format!("{}: {list}", self.key))?;
+        }
 
         let mut values = Vec::new();
         for item in root.pairs().first()?.value.items() {

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::find::{Extent, folder_name};
 use super::markdown::Document;
@@ -18,6 +18,19 @@ use crate::base::text::{backticked, one_line};
 static ID: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?<phase>[0-9]+(?:\.[0-9]+)*[A-Za-z]?)-(?<plan>[0-9]+(?:\.[0-9]+)?[a-z]?)(?:-|$)")
 });
+
+/// The line of a summary that says how far its plan got, in the front matter or in bold.
+static STATUS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^(?:- \*)?\**status[*\s]*:[^\p{L}]*(?<status>.*)"));
+/// A status that says that all was done. Any other, such as `paused` or `partial`, leaves work to do.
+static FINISHED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)^(?:complete|done|finished|pass|success|verified|approved|shipped|executed|$)")
+});
+
+/// A step of a plan. One whose type is `checkpoint:…` is a person's.
+static STEP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?s)<task(?<attributes>\s[^>]*)?>(?<text>.*?)</task>"#));
+static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</?[a-z_-]+>"));
 
 struct PlanFile<'a> {
     document: &'a Document,
@@ -56,8 +69,19 @@ pub fn read(documents: &[Document], extent: Extent) -> Result<TaskList> {
     let mut tasks = Vec::new();
     for (plan, turn) in plans.iter().zip(&turns) {
         let mut task = plan.task();
-        task.stage = distinct_turns.range::<&Turn, _>(..turn).count();
+        // Each turn has a stage before it and one after it, for its checkpoints.
+        task.stage = 3 * distinct_turns.range::<&Turn, _>(..turn).count() + 1;
         add_dependencies(&mut task, plan, &plans, extent)?;
+        let questions = take_checkpoints(&mut task);
+        let is_attended =
+            front_matter::text(plan.document, "autonomous").is_some_and(|it| it == "false");
+        if is_attended && questions.is_empty() && !task.is_for_person {
+            task.warnings.push(format!(
+                "{} has `autonomous: false` and no checkpoint, so it expects a person at some unknown step",
+                backticked(&task.id)
+            ));
+        }
+        tasks.extend(questions);
         tasks.push(task);
     }
 
@@ -110,7 +134,7 @@ impl<'a> PlanFile<'a> {
             place: document.place(0),
             subject: subject.unwrap_or_default(),
             text,
-            is_done: self.has_summary(),
+            is_done: self.is_finished(),
             record: Some(format!("{}-SUMMARY.md", self.id)),
             ..ListedTask::default()
         };
@@ -118,21 +142,24 @@ impl<'a> PlanFile<'a> {
         if let Some(files) = front_matter::field(document, "files_modified") {
             task.add_entries(&files);
         }
-        if front_matter::text(document, "autonomous").is_some_and(|value| value == "false") {
-            task.warnings.push(format!(
-                "{} has `autonomous: false`, so it expects a person partway through",
-                backticked(&self.id)
-            ));
-        }
         task
     }
 
-    fn has_summary(&self) -> bool {
+    /// A plan that stops at a checkpoint also leaves a summary, whose status says so.
+    fn is_finished(&self) -> bool {
         let Some(file) = self.document.path() else {
             return false;
         };
-        let names = [&self.id, &self.stem].map(|name| format!("{name}-SUMMARY.md"));
-        names.iter().any(|name| file.with_file_name(name).is_file())
+        let files =
+            [&self.id, &self.stem].map(|name| file.with_file_name(format!("{name}-SUMMARY.md")));
+        let mut summaries = files.iter().filter(|file| file.is_file());
+        let Some(Ok(summary)) = summaries.next().map(|file| Document::read(file)) else {
+            return false;
+        };
+
+        let mut lines = summary.lines.iter();
+        let status = lines.find_map(|line| STATUS.captures(&line.text));
+        status.is_none_or(|line| FINISHED.is_match(&line["status"]))
     }
 
     /// Entries are mostly `NN-MM`, and also `MM`, a file's name or a slug.
@@ -167,6 +194,59 @@ impl<'a> PlanFile<'a> {
     }
 }
 
+/// The questions for a plan's checkpoints. An agent cannot stop for a person, so a decision or an action
+/// is asked for before the plan runs, and a check of the work after it.
+fn take_checkpoints(plan: &mut ListedTask) -> Vec<ListedTask> {
+    let steps: Vec<Captures<'_>> = STEP.captures_iter(&plan.text).collect();
+    let is_of_type = |step: &Captures<'_>, name: &str| {
+        let attributes = step.name("attributes");
+        attributes.is_some_and(|attributes| attributes.as_str().contains(name))
+    };
+    let last_of_agent = steps
+        .iter()
+        .rposition(|step| !is_of_type(step, "checkpoint"));
+
+    let mut before = Vec::new();
+    let mut after = Vec::new();
+    for (at, step) in steps.iter().enumerate() {
+        if is_of_type(step, "checkpoint") {
+            let is_needed = last_of_agent > Some(at) && !is_of_type(step, "verify");
+            let questions = if is_needed { &mut before } else { &mut after };
+            questions.push(TAG.replace_all(&step["text"], "").trim().to_owned());
+        }
+    }
+
+    let mut questions = Vec::new();
+    for (texts, when, stage) in [
+        (before, "before", plan.stage - 1),
+        (after, "after", plan.stage + 1),
+    ] {
+        if !texts.is_empty() {
+            questions.push(ListedTask {
+                id: format!("{}-{when}", plan.id),
+                place: plan.place.clone(),
+                subject: format!("Checkpoint {when} {}", plan.id),
+                text: texts.join("\n\n"),
+                is_done: plan.is_done,
+                is_for_person: true,
+                stage,
+                ..ListedTask::default()
+            });
+        }
+    }
+
+    if last_of_agent.is_none()
+        && let Some(question) = questions.pop()
+    {
+        plan.text = question.text;
+        plan.is_for_person = true;
+    } else if !questions.is_empty() {
+        plan.text +=
+            "\n\nA person does the checkpoints, as tasks of their own. Do the other steps.";
+    }
+    questions
+}
+
 fn turns(plans: &[PlanFile<'_>]) -> Vec<Turn> {
     let mut turns: Vec<Turn> = Vec::new();
 
@@ -191,16 +271,9 @@ fn add_dependencies(
     plans: &[PlanFile<'_>],
     extent: Extent,
 ) -> Result<()> {
-    let Some(field) = front_matter::field(plan.document, "depends_on") else {
-        return Ok(());
-    };
-
-    for entry in field.ids()? {
+    for Dependency { id: entry, place } in front_matter::dependencies(plan.document)? {
         match plan.target(&path_text::of_entry(&entry), plans) {
-            Some(id) if extent == Extent::Folder => task.depends_on.push(Dependency {
-                id,
-                place: field.place.clone(),
-            }),
+            Some(id) if extent == Extent::Folder => task.depends_on.push(Dependency { id, place }),
             _ => task.warn_of_outside_dependency(&entry),
         }
     }

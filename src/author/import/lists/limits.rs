@@ -1,6 +1,7 @@
 //! The most that one list may hold. Tasks are compared pair by pair, so the limits are far below a plan's.
 
 use super::Place;
+use super::markdown::Document;
 use crate::base::error::{Error, Result};
 use crate::base::text::thousands;
 
@@ -14,12 +15,27 @@ pub const PATHS: usize = 5000;
 /// Those of the paths that are folders or have wildcards. Comparing two of them takes a search.
 pub const WIDE_PATHS: usize = 1000;
 /// Of one task.
-pub const DEPENDENCIES: usize = TASKS;
+const DEPENDENCIES: usize = TASKS;
 
 pub fn ensure_size(bytes: usize, place: &Place) -> Result<()> {
     if bytes > BYTES {
         let message = format!("a list may hold at most {} MiB; split it", BYTES >> 20);
         return Err(place.error(message));
+    }
+    Ok(())
+}
+
+/// Refuses a file with too many tasks, given the positions of their lines.
+pub fn ensure_tasks(document: &Document, mut positions: impl Iterator<Item = usize>) -> Result<()> {
+    match positions.nth(TASKS) {
+        Some(beyond) => Err(exceeded(TASKS, "tasks", &document.place(beyond))),
+        None => Ok(()),
+    }
+}
+
+pub fn ensure_dependencies(dependencies: usize, place: &Place) -> Result<()> {
+    if dependencies > DEPENDENCIES {
+        return Err(exceeded(DEPENDENCIES, "dependencies for a task", place));
     }
     Ok(())
 }

@@ -124,6 +124,15 @@ impl Document {
         texts.join("\n")
     }
 
+    /// The lines without their bullets, and without the examples among them.
+    pub fn prose(&self, lines: Range<usize>) -> String {
+        let prose = self.lines[lines].iter().filter(|line| line.is_prose);
+        let texts: Vec<&str> = prose
+            .map(|line| line.item().unwrap_or(&line.text))
+            .collect();
+        texts.join("\n")
+    }
+
     pub fn body(&self) -> String {
         self.text(self.body_start..self.lines.len())
     }

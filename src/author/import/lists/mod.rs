@@ -1,16 +1,19 @@
-//! A plan from a task list of spec-kit, GSD, Spec Kitty or superpowers.
+//! A plan from a task list of spec-kit, OpenSpec, Kiro, Task Master, GSD, Spec Kitty or superpowers.
 //!
 //! `find` tells the format, and that format's reader gives a [`TaskList`], which holds only what the
-//! list says. `resolve` turns the paths into entries, `order` decides what waits for what, `owners`
-//! groups the tasks into teammates, and `plan` puts these together.
+//! list says. `steps` joins small steps into tasks, `resolve` turns the paths into entries, `order` decides
+//! what waits for what, `owners` groups the tasks into teammates, and `plan` puts these together.
 
+mod boxes;
 mod collisions;
+mod design;
 mod find;
 mod front_matter;
 mod gsd;
 mod limits;
 mod markdown;
 mod mentions;
+mod numbered;
 mod order;
 mod owners;
 mod path_text;
@@ -19,7 +22,9 @@ mod resolve;
 mod sentence;
 mod spec_kit;
 mod spec_kitty;
+mod steps;
 mod superpowers;
+mod task_master;
 mod writes;
 
 use std::collections::BTreeSet;
@@ -35,8 +40,10 @@ use self::front_matter::Field;
 use crate::base::error::Error;
 use crate::base::text::backticked;
 
-/// The help for a file in which no task was found.
-pub const WHAT_A_TASK_IS: &str = "a task is a line like `- [ ] T001 …` or a heading like `### Task 1: …`, outside any code fence";
+/// What is said of a file in which no task was found.
+pub const UNKNOWN_FORMAT: &str = "the list's format is unknown; `import` reads spec-kit (`- [ ] T001 …`), \
+    OpenSpec and Kiro (`- [ ] 1.1 …`), superpowers (`### Task 1: …`), Task Master's `tasks.json`, \
+    GSD's `NN-MM-PLAN.md` and Spec Kitty's `WPnn` files, outside any code fence";
 
 pub struct TaskList {
     format: Format,
@@ -57,6 +64,22 @@ enum Format {
     SpecKitty,
     #[strum(to_string = "superpowers")]
     Superpowers,
+    OpenSpec,
+    Kiro,
+    #[strum(to_string = "Task Master")]
+    TaskMaster,
+}
+
+impl Format {
+    fn with_article(self) -> String {
+        let article = if self == Self::OpenSpec { "an" } else { "a" };
+        format!("{article} {self}")
+    }
+
+    /// Whether the format has no field for files, so that they are picked out of sentences.
+    fn has_paths_in_sentences(self) -> bool {
+        !matches!(self, Self::Gsd | Self::SpecKitty | Self::Superpowers)
+    }
 }
 
 #[derive(Default)]
@@ -68,7 +91,12 @@ struct ListedTask {
     text: String,
     /// The headings that the task stands under, outermost first.
     headings: Vec<String>,
+    /// The id of the heading or the task of which this one is a step. Only steps of one parent are joined.
+    parent: Option<String>,
+    /// What the parent says beyond its title.
+    parent_text: String,
     is_done: bool,
+    is_for_person: bool,
     /// A task waits for every task of an earlier stage.
     stage: usize,
     depends_on: Vec<Dependency>,
@@ -76,6 +104,8 @@ struct ListedTask {
     noted_after: BTreeSet<String>,
     /// The paths that the task writes, as the list gives them.
     paths: Vec<String>,
+    /// Those of the `paths` that a sentence has without saying to write them. They add to the order, and hold the task to nothing.
+    mentioned: BTreeSet<String>,
     /// The task may write more than its `paths`. So may any task that has none.
     may_write_more: bool,
     /// A file beside the list, in which the task is told to record its work.
@@ -100,6 +130,18 @@ struct Place {
 }
 
 impl ListedTask {
+    /// Takes the paths of a task's sentences.
+    fn add_sentences(&mut self, written: sentence::Written) {
+        self.paths = written.paths;
+        self.mentioned = written.mentioned;
+        self.may_write_more = written.may_write_more;
+    }
+
+    /// Whether the list says of any path that the task writes it.
+    fn names_a_file(&self) -> bool {
+        self.paths.iter().any(|path| !self.mentioned.contains(path))
+    }
+
     /// Takes the paths of a key that lists files. If they cannot be read, they are not known.
     fn add_entries(&mut self, files: &Field) {
         match files.values() {

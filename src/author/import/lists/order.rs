@@ -52,10 +52,12 @@ impl PartialOrder {
         })
     }
 
-    /// The order among some of the tasks, which keeps what the others passed on.
-    pub fn among(&self, kept: &[usize]) -> Self {
-        Self::new(kept.len(), |later, earlier| {
-            self.waits(kept[later], kept[earlier])
+    /// The order among groups of the tasks, which keeps what the others passed on. No group has a task of another between two of its own.
+    pub fn among(&self, groups: &[Vec<usize>]) -> Self {
+        Self::new(groups.len(), |later, earlier| {
+            let awaits_group =
+                |&task: &usize| groups[earlier].iter().any(|&other| self.waits(task, other));
+            groups[later].iter().any(awaits_group)
         })
     }
 

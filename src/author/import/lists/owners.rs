@@ -23,7 +23,9 @@ pub struct Owners {
 /// The quicker of the two ways to group the tasks into at most `most` teammates.
 pub fn choose(order: &PartialOrder, writes: &[Writes], meetings: &Meetings, most: usize) -> Owners {
     let apart = with_sequential_teammate(order, meetings, most);
-    if writes.iter().any(|writes| writes.is_open) {
+    // A task whose paths are a guess may need those of others, which only the sequential teammate can have.
+    let is_guess_alone = |task: usize| writes[task].is_inferred && order.runs_alone(task);
+    if (0..writes.len()).any(|task| writes[task].is_open || is_guess_alone(task)) {
         return apart;
     }
 

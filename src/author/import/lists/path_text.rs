@@ -119,6 +119,12 @@ fn without_punctuation(mut word: &str) -> &str {
             inner = inner.trim_end_matches("**");
         }
 
+        // So is an underscore behind an extension, as in `_Files: src/a.py_`, with the one that may open the word.
+        if let Some(rest) = inner.strip_suffix('_').filter(|rest| rest.contains('.')) {
+            let opened = rest.strip_prefix('_').filter(|path| !path.starts_with('_'));
+            inner = opened.unwrap_or(rest);
+        }
+
         for [open, close] in [['(', ')'], ['[', ']']] {
             let opened = inner.matches(open).count();
             let closed = inner.matches(close).count();
@@ -152,6 +158,9 @@ mod tests {
             (r"src\cart\a.py", "src/cart/a.py"),
             ("(src/a.py).", "src/a.py"),
             ("**src/a.py**:", "src/a.py"),
+            ("_src/a.py_", "src/a.py"),
+            ("__tests__/a.ts_", "__tests__/a.ts"),
+            ("_posts/a.md", "_posts/a.md"),
             ("app/(shop)/[id]/page.tsx,", "app/(shop)/[id]/page.tsx"),
             ("db/<timestamp>_add/up.sql", "db/*_add/up.sql"),
             ("db/XXXX_add.sql", "db/*_add.sql"),

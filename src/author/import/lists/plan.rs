@@ -1,15 +1,22 @@
 //! Puts a list's tasks, their order and their owners together as a plan.
 
+use std::collections::BTreeSet;
+
+use super::design::Design;
 use super::order::{self, PartialOrder};
 use super::owners::{self, Owners};
+use super::resolve::Resolver;
 use super::writes::{Meetings, Writes};
-use super::{Format, ListedTask, TaskList, collisions, resolve};
+use super::{Format, ListedTask, TaskList, collisions, steps};
 use crate::author::draft::{Draft, DraftTask, DraftTeammate, Noted};
 use crate::author::naming::{name_for, unused};
 use crate::author::runnable::make_runnable;
 use crate::base::error::Result;
-use crate::base::text::{backticked, backticked_list, count, one_line, shorten};
+use crate::base::finding::Severity;
+use crate::base::source::Source;
+use crate::base::text::{backticked, count, join, one_line, shorten};
 use crate::check::project::Project;
+use crate::check::rules::PATH_TYPO;
 use crate::paths::{PathEntry, StepBudget, child, split_last};
 
 /// A team of five would need `--confirm-size` to run.
@@ -25,7 +32,7 @@ pub struct ListOptions {
 /// The plan for a list, and what to tell the user about it.
 pub struct ListPlan {
     pub draft: Draft,
-    /// Each warning starts with its place in the list.
+    /// A warning about one task starts with its place in the list.
     pub warnings: Vec<String>,
     pub summary: String,
 }
@@ -33,6 +40,13 @@ pub struct ListPlan {
 /// The tasks that are imported. Everything here refers to a task by its position in `tasks`.
 struct Import<'a> {
     project: &'a Project,
+    design: Design,
+    /// The entries for the files that the design names.
+    designed_files: Vec<String>,
+    /// The folder at which the list's paths start.
+    package: String,
+    /// How many tasks or steps are left out as finished.
+    finished: usize,
     tasks: Vec<ListedTask>,
     writes: Vec<Writes>,
     meetings: Meetings,
@@ -43,28 +57,34 @@ struct Import<'a> {
 
 impl TaskList {
     pub fn into_plan(self, project: &Project, options: &ListOptions) -> Result<ListPlan> {
-        let listed = self.tasks.len();
         let import = Import::new(self.tasks, self.format, project, options)?;
 
         let teammates = import.teammates();
         let mut draft = Draft {
-            notes: vec![format!("Imported from a {} task list.", self.format)],
+            notes: vec![format!(
+                "Imported from {} task list.",
+                self.format.with_article()
+            )],
             name: self.name,
             description: self.title,
             tasks: import.draft_tasks(&teammates),
-            teammates,
+            teammates: import.teammates(),
             ..Draft::default()
         };
         make_runnable(&mut draft, project);
+        // A list does not say which task adds a dependency, so the manifests are left to `unowned: grant`.
+        draft.teammates = teammates;
         // A list writes failing tests first, and may break the build on the way to its end.
         for task in &mut draft.tasks {
             task.verify = None;
         }
 
+        let near_misses = waive_near_misses(&mut draft, project);
+
         Ok(ListPlan {
             draft,
-            warnings: [self.warnings, import.warnings()].concat(),
-            summary: import.summary(self.format, listed),
+            warnings: [self.warnings, import.warnings(), near_misses].concat(),
+            summary: import.summary(self.format),
         })
     }
 }
@@ -77,17 +97,27 @@ impl<'a> Import<'a> {
         options: &ListOptions,
     ) -> Result<Self> {
         let tasks = order::sort(tasks)?;
-        let writes = resolve::writes(&tasks, format, project)?;
+        let design = Design::beside(&tasks, format);
+        let mut resolver = Resolver::new(&tasks, &design.paths, format, project)?;
 
-        let is_kept = |task: &ListedTask| options.all || !task.is_done;
-        let kept: Vec<usize> = (0..tasks.len()).filter(|&at| is_kept(&tasks[at])).collect();
-        if kept.is_empty() {
+        let finished = tasks
+            .iter()
+            .filter(|task| task.is_done && !options.all)
+            .count();
+        if finished == tasks.len() {
             let message = "every task of the list is finished; `--all` imports those too";
             return Err(tasks[0].place.error(message));
         }
-        let listed_order = PartialOrder::as_listed(&tasks).among(&kept);
-        let all = tasks.into_iter().zip(writes);
-        let (tasks, writes): (Vec<_>, Vec<_>) = all.filter(|(task, _)| is_kept(task)).unzip();
+        let (mut tasks, listed_order) = steps::join(tasks, options.all);
+        design.add_files(&mut tasks);
+
+        let writes: Result<Vec<Writes>> = tasks.iter().map(|task| resolver.writes(task)).collect();
+        let writes = writes?;
+        let designed_files = design
+            .paths
+            .iter()
+            .filter_map(|path| resolver.designed_file(path));
+        let designed_files = designed_files.collect();
 
         let meetings = Meetings::new(&writes, &project.repo);
         let order = listed_order.made_safe(&tasks, &writes, &meetings);
@@ -97,6 +127,10 @@ impl<'a> Import<'a> {
 
         Ok(Self {
             project,
+            design,
+            designed_files,
+            package: resolver.package,
+            finished,
             tasks,
             writes,
             meetings,
@@ -113,7 +147,7 @@ impl<'a> Import<'a> {
         for teammate in 0..self.owners.teammates {
             let tasks = (0..self.tasks.len()).filter(|&task| self.owners.of_task[task] == teammate);
             let tasks: Vec<usize> = tasks.collect();
-            let exclusive_write = self.exclusive_write(&tasks);
+            let exclusive_write = self.exclusive_write(teammate, &tasks);
 
             let mut notes = Vec::new();
             let name = if self.owners.teammates == 1 {
@@ -138,26 +172,35 @@ impl<'a> Import<'a> {
         teammates
     }
 
-    fn exclusive_write(&self, tasks: &[usize]) -> Vec<Noted> {
-        let open = tasks.iter().filter(|&&task| self.writes[task].is_open);
-        let open_ids: Vec<&str> = open.map(|&task| self.tasks[task].id.as_str()).collect();
-        if !open_ids.is_empty() {
-            let ids = backticked_list(open_ids, "and");
-            return vec![Noted::new(
-                "**",
-                format!("the list gives no full paths for {ids}"),
-            )];
+    /// A teammate that works alone and is not sure of its paths is given those of all the others. It is not given `**`,
+    /// which would leave them no path to be granted when the list has forgotten one.
+    fn exclusive_write(&self, teammate: usize, tasks: &[usize]) -> Vec<Noted> {
+        let is_open = tasks.iter().any(|&task| self.writes[task].is_open);
+        let is_guess =
+            self.writes[tasks[0]].is_inferred && self.owners.sequential == Some(teammate);
+
+        if is_open && self.owners.teammates == 1 && self.designed_files.is_empty() {
+            let note = "the list does not give every task's paths";
+            return vec![Noted::new(child(&self.package, "**"), note)];
         }
 
-        let mut paths: Vec<String> = Vec::new();
-        for &task in tasks {
-            let entries = self.writes[task].entries.iter();
-            paths.extend(entries.map(|entry| entry.text.clone()));
-            paths.extend(self.record_path(task));
+        let mut paths = BTreeSet::new();
+        for task in 0..self.tasks.len() {
+            if is_open || is_guess || self.owners.of_task[task] == teammate {
+                paths.extend(self.writes[task].owned());
+                paths.extend(self.record_path(task));
+            }
         }
-        paths.sort();
-        paths.dedup();
-        paths.into_iter().map(Noted::from).collect()
+
+        let mut entries: Vec<Noted> = paths.iter().cloned().map(Noted::from).collect();
+        if is_open {
+            let designed = self
+                .designed_files
+                .iter()
+                .filter(|&file| paths.insert(file.clone()));
+            entries.extend(designed.map(|file| Noted::new(file, "from the design")));
+        }
+        entries
     }
 
     /// The file in which a task is told to record its work, unless another task's entries hold it.
@@ -187,7 +230,8 @@ impl<'a> Import<'a> {
                 id: task.id.clone(),
                 notes: self.reasons_to_wait(position, &budget),
                 subject: subject(task),
-                description: Some(self.description(position)),
+                description: (!task.is_for_person).then(|| self.description(position)),
+                question: task.is_for_person.then(|| question(task)),
                 owner: Some(teammates[self.owners.of_task[position]].name.clone()),
                 files: self.writes[position].files(),
                 blocked_by: blockers.map(|&at| self.tasks[at].id.clone()).collect(),
@@ -208,10 +252,24 @@ impl<'a> Import<'a> {
         if !task.headings.is_empty() {
             paragraphs.push(format!("Part of: {}", task.headings.join(" > ")));
         }
+        if !task.parent_text.is_empty() {
+            paragraphs.push(task.parent_text.clone());
+        }
+
+        // A run hands an agent an untracked file that its task names in backticks.
         if let Some(path) = self.list_path(position) {
             paragraphs.push(format!(
                 "From `{path}`. Read it for context, and do not edit it."
             ));
+        }
+        let documents = self.design.documents.iter();
+        let documents = documents.filter_map(|file| self.project.path_from_root(file));
+        let documents = join(documents.map(|path| format!("`{path}`")), "and");
+        if !documents.is_empty() {
+            paragraphs.push(format!("The work is described in {documents}."));
+        }
+        if !self.package.is_empty() {
+            paragraphs.push(format!("The list's paths start at {}/.", self.package));
         }
         paragraphs.join("\n\n")
     }
@@ -264,20 +322,28 @@ impl<'a> Import<'a> {
         warnings
     }
 
-    fn summary(&self, format: Format, listed: usize) -> String {
+    fn summary(&self, format: Format) -> String {
         let mut summary = format!(
-            "Imported {} from a {format} list, for {}.\n",
+            "Imported {} from {} list, for {}.\n",
             count(self.tasks.len(), "task"),
+            format.with_article(),
             count(self.owners.teammates, "teammate"),
         );
 
-        let finished = listed - self.tasks.len();
-        if finished > 0 {
-            let finished = count(finished, "finished task");
+        if self.finished > 0 {
+            let finished = count(self.finished, "finished task");
             summary += &format!("Left out {finished}; `--all` keeps finished tasks.\n");
         }
 
-        let open = self.writes.iter().filter(|writes| writes.is_open).count();
+        let questions = self.tasks.iter().filter(|task| task.is_for_person).count();
+        if questions > 0 {
+            let questions = count(questions, "task");
+            summary += &format!(
+                "A run will ask you to do {questions}, which the list gives to a person.\n"
+            );
+        }
+
+        let open = self.writes.iter().filter(|writes| writes.is_open).count() - questions;
         if open > 0 {
             let open = count(open, "task");
             summary += &format!("The files of {open} are not known. Such a task runs alone.\n");
@@ -287,6 +353,34 @@ impl<'a> Import<'a> {
         }
         summary
     }
+}
+
+/// A list may ask for a new file whose name is near that of an old one. That is said once, here, and not by every `check`.
+fn waive_near_misses(draft: &mut Draft, project: &Project) -> Vec<String> {
+    let report = project.check(Source::new("plan", draft.render()));
+    let mut messages = BTreeSet::new();
+    for found in report.diagnostics() {
+        if found.rule == PATH_TYPO.id && found.severity == Severity::Warning {
+            messages.insert(format!(
+                "{}; the plan takes it for a new path",
+                found.message
+            ));
+        }
+    }
+
+    if !messages.is_empty() && !project.config.is_unwaivable(PATH_TYPO.id) {
+        draft
+            .allow
+            .push([PATH_TYPO.id, "The list names these paths."]);
+    }
+    messages.into_iter().collect()
+}
+
+fn question(task: &ListedTask) -> String {
+    format!(
+        "The list gives this to a person. What came of it?\n\n{}",
+        task.text
+    )
 }
 
 fn subject(task: &ListedTask) -> String {

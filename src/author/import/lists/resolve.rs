@@ -5,13 +5,16 @@ use std::path::Path;
 
 use super::writes::Writes;
 use super::{Format, ListedTask, is_among, limits};
+use crate::author::suggest::layouts::KNOWN;
 use crate::author::unwritable::Unwritable;
 use crate::base::error::Result;
 use crate::base::text::backticked;
 use crate::check::project::Project;
-use crate::paths::{PathEntry, split_list};
-use crate::repo::Repo;
+use crate::paths::{PathEntry, child, split_last, split_list, upwards};
+use crate::repo::{IgnoreRules, Repo, kinds};
 
+/// The folders, at the top of a project or a package, in which the tools keep their lists.
+const TOOL_FOLDERS: &str = ".kiro .planning .taskmaster docs kitty-specs openspec plans specs";
 /// A sentence that names one of these with no folder means the one at the root.
 const ROOT_FILES: &str = "cargo.toml composer.json docker-compose.yml dockerfile gemfile go.mod \
     justfile makefile package.json pom.xml pyproject.toml requirements.txt setup.py tsconfig.json";
@@ -20,81 +23,171 @@ const SYSTEM_FOLDERS: &str =
     "etc home mnt opt private root srv tmp users usr var volumes workspace workspaces";
 
 /// What the paths of a list are read against.
-struct Resolver<'a> {
+pub struct Resolver<'a> {
     repo: &'a Repo,
     unwritable: Unwritable,
-    /// The paths with folders that the list's sentences name, by their last segments.
-    by_name: BTreeMap<&'a str, BTreeSet<&'a str>>,
+    ignore_rules: IgnoreRules<'a>,
+    /// The folder at which the list's paths start. Empty for the root.
+    pub package: String,
+    /// The paths with folders that the list and its design name, by their last segments.
+    by_name: BTreeMap<String, BTreeSet<String>>,
+    /// The name of each folder of the repository, at any depth.
+    folder_names: BTreeSet<String>,
     is_inferred: bool,
     /// How many paths have been read, with their braces written out.
     paths: usize,
     wide_paths: usize,
 }
 
-/// What each task writes.
-pub fn writes(tasks: &[ListedTask], format: Format, project: &Project) -> Result<Vec<Writes>> {
-    let mut resolver = Resolver::new(tasks, format, project);
-    tasks.iter().map(|task| resolver.writes(task)).collect()
-}
-
 impl<'a> Resolver<'a> {
-    fn new(tasks: &'a [ListedTask], format: Format, project: &'a Project) -> Self {
-        let mut by_name: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-        for path in tasks.iter().flat_map(|task| &task.paths) {
-            if let Some((_, name)) = path.rsplit_once('/') {
-                by_name.entry(name).or_default().insert(path);
-            }
-        }
-
-        Self {
+    /// `designed` are the paths that the documents beside the list name.
+    pub fn new(
+        tasks: &[ListedTask],
+        designed: &[String],
+        format: Format,
+        project: &'a Project,
+    ) -> Result<Self> {
+        let mut resolver = Self {
             repo: &project.repo,
             unwritable: Unwritable::new(project),
-            by_name,
-            is_inferred: format == Format::SpecKit,
+            ignore_rules: IgnoreRules::new(&project.repo),
+            package: String::new(),
+            by_name: BTreeMap::new(),
+            folder_names: BTreeSet::new(),
+            is_inferred: format.has_paths_in_sentences(),
             paths: 0,
             wide_paths: 0,
+        };
+        for task in tasks {
+            resolver.count_paths(task.paths.len(), task)?;
         }
+
+        let paths: Vec<&String> = tasks
+            .iter()
+            .flat_map(|task| &task.paths)
+            .chain(designed)
+            .collect();
+        for &path in &paths {
+            if let Some((_, name)) = path.rsplit_once('/') {
+                resolver
+                    .by_name
+                    .entry(name.to_owned())
+                    .or_default()
+                    .insert(path.clone());
+            }
+        }
+        for file in project.repo.files(&KNOWN.skipped) {
+            let folders = split_last(&file).0.split('/');
+            resolver.folder_names.extend(folders.map(str::to_owned));
+        }
+
+        let list = tasks[0].place.path.as_ref();
+        if let Some(list) = list.and_then(|file| project.path_from_root(file)) {
+            resolver.package = resolver.package_of(&list, &paths);
+        }
+        Ok(resolver)
     }
 
-    fn writes(&mut self, task: &ListedTask) -> Result<Writes> {
-        self.count_paths(task.paths.len(), task)?;
+    pub fn writes(&mut self, task: &ListedTask) -> Result<Writes> {
         let mut writes = Writes {
             is_inferred: self.is_inferred,
             ..Writes::default()
         };
 
-        for written in &task.paths {
+        // A file may be mentioned under one spelling and stated under another, so the stated come first.
+        let mut paths: Vec<&String> = task.paths.iter().collect();
+        paths.sort_by_key(|path| task.mentioned.contains(*path));
+        for written in paths {
             if self.is_inferred && is_given_in_full(written, task) {
                 continue;
             }
+            let is_mention = task.mentioned.contains(written);
+            let mut warn = |problem: &str| {
+                let (id, path) = (backticked(&task.id), backticked(written));
+                writes
+                    .warnings
+                    .extend((!is_mention).then(|| format!("{id} names {path}, which {problem}")));
+            };
 
-            let path = self.with_folder(written);
-            let entry = self.rooted(&path).and_then(|path| self.entry(&path));
-            let Some(entry) = entry else {
-                writes.warnings.push(format!(
-                    "{} names {}, which is no path in this repository, so the task runs alone",
-                    backticked(&task.id),
-                    backticked(written),
-                ));
-                writes.unplaced.insert(path);
+            let Some(entry) = self.entry(written) else {
+                warn("is no path in this repository, so the task runs alone");
+                writes.unplaced.insert(written.clone());
                 continue;
             };
             self.count_globs(&entry, task)?;
 
             if self.unwritable.holds(&entry) {
-                writes.warnings.push(format!(
-                    "{} names {}, which is protected; make that change yourself",
-                    backticked(&task.id),
-                    backticked(written),
-                ));
+                warn("is protected; make that change yourself");
+            } else if self.is_ignored(&entry) {
+                warn("git ignores, so a run will not commit it");
             } else if writes.entries.iter().all(|known| known.text != entry.text) {
+                // A run takes a change to CI only from a task that names the file.
+                if is_mention && !kinds::is_control(&entry.text) {
+                    writes.mentioned.insert(entry.text.clone());
+                }
                 writes.entries.push(entry);
             }
         }
 
-        writes.is_open =
-            task.may_write_more || writes.entries.is_empty() || !writes.unplaced.is_empty();
+        writes.is_open = task.may_write_more
+            || !task.names_a_file()
+            || writes.entries.len() == writes.mentioned.len()
+            || !writes.unplaced.is_empty();
         Ok(writes)
+    }
+
+    /// The entry for a path of the design, if it is one file that a teammate may be given.
+    pub fn designed_file(&mut self, written: &str) -> Option<String> {
+        let entry = self.entry(written)?;
+        let is_one_file = matches!(&entry.globs[..], [only] if only.is_literal());
+        let is_for_agents = !self.unwritable.holds(&entry) && !kinds::is_junk(&entry.text);
+        (is_one_file && is_for_agents && !self.is_ignored(&entry)).then_some(entry.text)
+    }
+
+    fn is_ignored(&mut self, entry: &PathEntry) -> bool {
+        let mut globs = entry.globs.iter();
+        globs.any(|glob| self.ignore_rules.ignores(glob))
+    }
+
+    /// The nearest folder above a list that has a manifest, or that holds more of the list's paths than the root does.
+    fn package_of(&self, list: &str, paths: &[&String]) -> String {
+        let folders = split_last(list).0.split('/');
+        let above_tool: Vec<&str> = folders
+            .take_while(|name| !is_among(name, TOOL_FOLDERS))
+            .collect();
+        let above_tool = above_tool.join("/");
+
+        let depth_in = |folder: &str| -> usize {
+            paths
+                .iter()
+                .map(|path| self.known_depth(folder, path))
+                .sum()
+        };
+        let at_root = depth_in("");
+        let package = upwards(&above_tool).find(|folder| {
+            let items = self.repo.list(folder);
+            items.iter().any(|item| kinds::is_manifest(&item.name)) || depth_in(folder) > at_root
+        });
+        package.unwrap_or_default().to_owned()
+    }
+
+    /// How many segments of a path exist, if it starts at a folder.
+    fn known_depth(&self, folder: &str, path: &str) -> usize {
+        let ends = path
+            .match_indices('/')
+            .map(|(end, _)| end)
+            .chain([path.len()]);
+        ends.take_while(|&end| end > 0 && self.repo.has(&child(folder, &path[..end])))
+            .count()
+    }
+
+    /// A path starts at the list's package, unless it fits better at the root.
+    fn in_package(&self, path: &str) -> String {
+        if self.known_depth("", path) > self.known_depth(&self.package, path) {
+            path.to_owned()
+        } else {
+            child(&self.package, path)
+        }
     }
 
     fn count_paths(&mut self, more: usize, task: &ListedTask) -> Result<()> {
@@ -129,34 +222,40 @@ impl<'a> Resolver<'a> {
 
         let mut in_full = self.by_name.get(path).into_iter().flatten();
         match (in_full.next(), in_full.next()) {
-            (Some(only), None) => (*only).to_owned(),
+            (Some(only), None) => self.with_folder(only),
             _ => format!("**/{path}"),
         }
     }
 
-    /// Whether `tests/a.py` may stand for the `api/tests/a.py` that the list names elsewhere.
+    /// Whether `tests/a.py` may stand for `api/tests/a.py`, since the list or the repository has such a longer path.
     fn may_be_shortened(&self, path: &str) -> bool {
-        let Some((folder, name)) = path.rsplit_once('/') else {
+        let Some((first, _)) = path.split_once('/').filter(|(first, _)| !first.is_empty()) else {
             return false;
         };
+        let (folder, name) = split_last(path);
 
         let ending = format!("/{path}");
         let mut namesakes = self.by_name.get(name).into_iter().flatten();
         let is_longer_named = namesakes.any(|other| other.ends_with(&ending) && **other != ending);
-        is_longer_named && self.repo.is_folder(folder).is_none()
+        (is_longer_named && !self.has(folder))
+            || (self.folder_names.contains(first) && !self.has(first))
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.repo.has(&self.in_package(path))
     }
 
     fn is_at_root(&self, name: &str) -> bool {
         let stem = name.split('.').next().unwrap_or_default();
         // `README.md` and `.prettierrc` both have no small letter before the first dot.
         let is_conventional = !stem.contains(|c: char| c.is_lowercase() || c == '*');
-        is_conventional || is_among(name, ROOT_FILES) || self.repo.is_folder(name).is_some()
+        is_conventional || is_among(name, ROOT_FILES) || self.has(name)
     }
 
     /// A path from the root. An absolute path may be from the machine where the list was written.
     fn rooted(&self, path: &str) -> Option<String> {
         let Some(inside) = path.strip_prefix('/') else {
-            return Some(path.to_owned());
+            return Some(self.in_package(path));
         };
         if let Some(relative) = self.repo.relative(Path::new(path)) {
             return Some(relative);
@@ -164,7 +263,7 @@ impl<'a> Resolver<'a> {
 
         let first = inside.split('/').next()?;
         if !is_among(first, SYSTEM_FOLDERS) {
-            return Some(inside.to_owned());
+            return Some(self.in_package(inside));
         }
 
         let project = self.repo.root().file_name()?.to_str()?;
@@ -172,7 +271,14 @@ impl<'a> Resolver<'a> {
         Some(relative.to_owned())
     }
 
-    fn entry(&self, path: &str) -> Option<PathEntry> {
+    fn entry(&self, written: &str) -> Option<PathEntry> {
+        let mut path = self.rooted(&self.with_folder(written))?;
+        // In a sentence, `src/*` is all of `src`.
+        if self.is_inferred && path.ends_with("/*") {
+            path.pop();
+        }
+        let path = path.as_str();
+
         let mut entry = PathEntry::parse(path).ok()?;
         let is_unmarked_folder = !path.ends_with('/') && self.repo.is_folder(path) == Some(true);
         if is_unmarked_folder {

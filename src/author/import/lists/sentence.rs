@@ -1,18 +1,20 @@
 //! Finds the paths that a sentence says to write, and passes over those that it only refers to.
 //!
 //! Paths are found by their shape, in any language. The words that mark a path as one to read are
-//! English, so in another language every path counts as written, which can only add to the order.
+//! English, so in another language every path is kept, which can only add to the order.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::{is_among, path_text, pattern};
+use crate::base::text::letters;
 use crate::paths::{PathEntry, split_last};
 
 /// A task that starts with one of these looks at the files that it names, or runs them.
-const INSPECTING_VERBS: &str = "analyse analyze audit benchmark check confirm examine execute \
-    inspect investigate manually measure profile re-run read rerun review run study verify";
+const INSPECTING_VERBS: &str = "analyse analyze audit benchmark check confirm enumerate examine execute \
+    explore inspect investigate manually measure profile re-run read rerun review run study verify";
 /// These verbs write a file that follows "in", and inspect any other.
 const DOUBTFUL_VERBS: &str = "ensure validate";
 const WRITING_VERBS: &str = "add append create delete document edit extend fix implement modify \
@@ -33,15 +35,22 @@ const PREPOSITIONS: &str = "after as at by from in of on to with";
 const FILLERS: &str = "a an existing file folder directory new the";
 /// The second path of "a.md and b.md" is meant as the first is.
 const JOINING_WORDS: &str = "& + / and or";
-const PLACING_WORDS: &str = "at in inside into to under";
+const PLACING_WORDS: &str = "at in inside into to under within dans em en nel";
+/// A path that is the object of one of these is written too.
+const CHANGING_WORDS: &str =
+    "build change configure define generate refactor replace scaffold wire";
+/// Words that may follow the object of a verb. After any other, the path may only describe the true
+/// object, as in "Add a check.sh step".
+const FOLLOWING_WORDS: &str = "and as at by class component file for from hook in module or service so \
+    that to which with";
 const HTTP_METHODS: &str = "delete get patch post put";
 
 /// A word with a slash and no extension is a folder if it starts with one of these: "and/or" is none.
 const USUAL_FOLDERS: &str = "app apps backend cmd components config crates docs frontend internal \
     lib packages pkg scripts src test tests";
-/// What spec-kit keeps beside a list. Tasks cite these by their bare names.
-const FEATURE_DOCUMENTS: &str =
-    "constitution.md data-model.md plan.md quickstart.md research.md spec.md tasks.md";
+/// What the tools keep beside a list. Tasks cite these by their bare names.
+const FEATURE_DOCUMENTS: &str = "constitution.md data-model.md design.md plan.md proposal.md quickstart.md \
+    requirements.md research.md spec.md tasks.md";
 
 /// A code span, the target of a link, or a word. Scripts that put no space around a path end a word
 /// where they meet an ASCII letter, which [`words`] sees to.
@@ -52,6 +61,8 @@ static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([^\[\]]+)\]\([^()\s
 
 pub struct Written {
     pub paths: Vec<String>,
+    /// Those of the paths that the words neither say to write nor to read.
+    pub mentioned: BTreeSet<String>,
     /// The task runs or inspects something, and may change whatever that turns up.
     pub may_write_more: bool,
 }
@@ -59,12 +70,23 @@ pub struct Written {
 struct Word<'a> {
     text: &'a str,
     is_code: bool,
+    starts_line: bool,
+}
+
+/// Files by the names of what they hold, as [`name_key`] gives those: `cardstore` for `src/card_store.py`.
+pub type FilesByName = BTreeMap<String, String>;
+
+/// A path in a sentence.
+struct Named {
+    path: String,
+    /// The words say to write it.
+    is_stated: bool,
 }
 
 /// What has been read of a task so far.
 #[derive(Default)]
 struct Reader {
-    paths: Vec<String>,
+    paths: Vec<Named>,
     /// The words since the last path, in lower case and without fillers.
     lead_in: Vec<String>,
     /// Whether the last path was one to write.
@@ -75,6 +97,11 @@ struct Reader {
 }
 
 pub fn written_paths(text: &str) -> Written {
+    written_paths_and_names(text, &FilesByName::new())
+}
+
+/// As [`written_paths`], where a name such as `CardStore` stands for its file.
+pub fn written_paths_and_names(text: &str, files: &FilesByName) -> Written {
     let text = LINK.replace_all(text, "$1");
     let words = words(&text);
 
@@ -87,20 +114,106 @@ pub fn written_paths(text: &str) -> Written {
         ..Reader::default()
     };
 
-    for word in &words {
-        match reader.as_path(word) {
-            Some(path) => reader.take_path(path),
+    for (at, word) in words.iter().enumerate() {
+        match reader.as_path(word).or_else(|| word.file_among(files)) {
+            Some(path) => {
+                let before = at.checked_sub(1).map(|before| &words[before]);
+                let is_stated = reader.is_stated(before, word, words.get(at + 1));
+                reader.take_path(Named { path, is_stated });
+            }
             None => reader.take_word(word),
         }
     }
 
+    let with_statement = |is_stated: bool| -> BTreeSet<&String> {
+        let paths = reader
+            .paths
+            .iter()
+            .filter(|named| named.is_stated == is_stated);
+        paths.map(|named| &named.path).collect()
+    };
+    let mentioned = &with_statement(false) - &with_statement(true);
     Written {
-        paths: reader.paths,
+        mentioned: mentioned.into_iter().cloned().collect(),
+        paths: reader.paths.into_iter().map(|named| named.path).collect(),
         may_write_more: starts_inspecting,
     }
 }
 
+/// Every path of a text, whatever the words say of it.
+pub fn all_paths(text: &str) -> Vec<String> {
+    let text = LINK.replace_all(text, "$1");
+    let words = words(&text);
+    let paths = words
+        .iter()
+        .filter_map(|word| Reader::default().as_path(word));
+    paths.filter(|path| !is_feature_document(path)).collect()
+}
+
+/// Whether a letter is none that English has.
+pub fn is_foreign_letter(c: char) -> bool {
+    c.is_alphabetic() && !c.is_ascii()
+}
+
+/// The key of a name in [`FilesByName`].
+pub fn name_key(name: &str) -> String {
+    letters(name).collect()
+}
+
+impl Word<'_> {
+    /// The file of a name from the code, which a plain word such as "store" is not.
+    fn file_among(&self, files: &FilesByName) -> Option<String> {
+        let name = self.text.trim_matches(|c: char| !c.is_alphanumeric());
+        let is_compound = name.chars().skip(1).any(|c| c.is_uppercase() || c == '_');
+        let file = files.get(&name_key(name))?;
+        (self.is_code || is_compound).then(|| file.clone())
+    }
+}
+
 impl Reader {
+    /// Whether the words around a path say to write it. A path that they do not may still be written.
+    fn is_stated(
+        &self,
+        before: Option<&Word<'_>>,
+        path: &Word<'_>,
+        after: Option<&Word<'_>>,
+    ) -> bool {
+        let last = self.word_before(1);
+        let next =
+            after.filter(|next| !next.starts_line && !path.text.ends_with([',', '.', ':', ')']));
+        let next = next.map_or("", |next| next.text);
+
+        let has_unknown_grammar = [last, next].concat().contains(is_foreign_letter);
+        let is_set_off = path.text.starts_with('(')
+            || before.is_some_and(|word| word.text.trim_end_matches('*').ends_with([':', '(']));
+        if has_unknown_grammar || is_set_off || is_among(last, PLACING_WORDS) || last == "from" {
+            return true;
+        }
+        if self.continues_row()
+            && !path.starts_line
+            && let Some(previous) = self.paths.last()
+        {
+            return previous.is_stated;
+        }
+
+        let is_object = path.starts_line
+            || [WRITING_VERBS, TAKING_VERBS, CHANGING_WORDS]
+                .iter()
+                .any(|verbs| is_among(last, verbs));
+        let is_whole_object = !next.starts_with(char::is_alphabetic)
+            || next.ends_with("ing")
+            || is_among(next, FOLLOWING_WORDS);
+        // "Add a.sh to the build" and "Remove a.sh from the build" change the build.
+        let is_moved = is_among(last, "add append delete remove") && is_among(next, "from to");
+        is_object && is_whole_object && !is_moved
+    }
+
+    /// Whether nothing but words such as "and" has come since the last path.
+    fn continues_row(&self) -> bool {
+        let mut lead_in = self.lead_in.iter();
+        lead_in.all(|word| is_among(word, JOINING_WORDS))
+    }
+
     fn as_path(&self, word: &Word<'_>) -> Option<String> {
         let path = path_text::clean(word.text);
         let last_word = self.word_before(1);
@@ -146,25 +259,25 @@ impl Reader {
         }
     }
 
-    fn take_path(&mut self, path: String) {
+    fn take_path(&mut self, named: Named) {
+        let path = &named.path;
         let is_written = self.is_next_path_written();
         let is_placed = is_among(self.word_before(1), PLACING_WORDS);
         self.last_was_written = Some(is_written);
         self.lead_in.clear();
 
-        if !is_written || is_feature_document(&path) {
+        if !is_written || is_feature_document(path) {
             return;
         }
         // "Create user.py in src/models/" names one file, and not a file and a folder.
-        if is_placed && path.ends_with('/') && !self.is_taking && self.place_names_in(&path) {
+        if is_placed && path.ends_with('/') && !self.is_taking && self.place_names_in(path) {
             return;
         }
-        self.paths.push(path);
+        self.paths.push(named);
     }
 
     fn is_next_path_written(&self) -> bool {
-        let mut lead_in = self.lead_in.iter();
-        if lead_in.all(|word| is_among(word, JOINING_WORDS))
+        if self.continues_row()
             && let Some(is_written) = self.last_was_written
         {
             return is_written;
@@ -182,10 +295,10 @@ impl Reader {
     fn place_names_in(&mut self, folder: &str) -> bool {
         let mut has_placed = false;
         for name in self.paths.iter_mut().rev() {
-            if name.contains('/') {
+            if name.path.contains('/') {
                 break;
             }
-            name.insert_str(0, folder);
+            name.path.insert_str(0, folder);
             has_placed = true;
         }
         has_placed
@@ -201,18 +314,21 @@ impl Reader {
 fn words(text: &str) -> Vec<Word<'_>> {
     let mut words = Vec::new();
 
-    for token in TOKEN.captures_iter(text) {
-        if let Some(code) = token.name("code") {
-            words.push(Word {
-                text: code.as_str(),
-                is_code: true,
-            });
-        } else if let Some(word) = token.name("word") {
-            let parts = split_at_script_changes(word.as_str()).into_iter();
-            words.extend(parts.map(|text| Word {
-                text,
-                is_code: false,
-            }));
+    for line in text.lines() {
+        let first = words.len();
+        for token in TOKEN.captures_iter(line) {
+            let code = token.name("code");
+            let parts = match code {
+                Some(code) => vec![code.as_str()],
+                None => split_at_script_changes(token.get_match().as_str()),
+            };
+            for text in parts {
+                words.push(Word {
+                    text,
+                    is_code: code.is_some(),
+                    starts_line: words.len() == first,
+                });
+            }
         }
     }
     words
@@ -310,6 +426,29 @@ mod tests {
             ("Добавить итог в src/корзина.py", "src/корзина.py"),
         ] {
             assert_eq!(written_paths(sentence).paths.join(" "), paths, "{sentence}");
+        }
+    }
+
+    #[test]
+    fn a_path_is_only_mentioned_unless_the_words_say_to_write_it() {
+        for (sentence, mentioned) in [
+            (
+                "Add a `./scripts/check.sh` step to the pipeline",
+                "scripts/check.sh",
+            ),
+            ("Add scripts/check.sh to the pipeline", "scripts/check.sh"),
+            ("Remove scripts/check.sh from ci/a.yml", "scripts/check.sh"),
+            (
+                "Write tests for src/a.py and src/b.py in tests/c.py",
+                "src/a.py src/b.py",
+            ),
+            ("Warn when conf/a.toml is missing", "conf/a.toml"),
+            ("Create src/a.py with the total, and update src/b.py", ""),
+            ("Add the total (src/a.py)", ""),
+            ("Add the total\nFiles: src/a.py, src/b.py", ""),
+        ] {
+            let found = Vec::from_iter(written_paths(sentence).mentioned);
+            assert_eq!(found.join(" "), mentioned, "{sentence}");
         }
     }
 }

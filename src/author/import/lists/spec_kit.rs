@@ -8,9 +8,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::boxes::{TaskLine, breaks_run, checkbox, end_of_task};
 use super::find::folder_name;
 use super::markdown::{Document, Line};
-use super::{Format, ListedTask, TaskList, limits, mentions, pattern, sentence};
+use super::{Format, ListedTask, TaskList, limits, mentions, pattern};
 use crate::base::error::Result;
 
 pub const FILE_NAME: &str = "tasks.md";
@@ -26,24 +27,9 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// The first line of a task.
-struct TaskLine<'a> {
-    position: usize,
-    id: &'a str,
-    /// The line from the id on.
-    text: &'a str,
-    /// The line after the id and the labels.
-    sentence: &'a str,
-    is_done: bool,
-    is_parallel: bool,
-}
-
 pub fn read(document: &Document) -> Result<TaskList> {
     let task_lines = task_lines(document);
-    if let Some(beyond) = task_lines.get(limits::TASKS) {
-        let place = document.place(beyond.position);
-        return Err(limits::exceeded(limits::TASKS, "tasks", &place));
-    }
+    limits::ensure_tasks(document, task_lines.iter().map(|line| line.position))?;
 
     let mut tasks: Vec<ListedTask> = Vec::new();
     let mut notes: Vec<&Line> = Vec::new();
@@ -61,7 +47,7 @@ pub fn read(document: &Document) -> Result<TaskList> {
         let next = task_lines.get(index + 1);
         let limit = next.map_or(document.lines.len(), |next| next.position);
         previous_end = end_of_task(document, line.position, limit);
-        tasks.push(task(document, line, previous_end, stage));
+        tasks.push(line.task(document, previous_end, stage));
         spans.push(line.position..previous_end);
     }
     notes.extend(&document.lines[previous_end..]);
@@ -92,8 +78,7 @@ fn task_lines(document: &Document) -> Vec<TaskLine<'_>> {
         if let Some(heading) = line.heading() {
             let is_done = ["✅", "[x]", "[X]"].map(|mark| heading.text.contains(mark));
             headings.extend(task_line(position, heading.text, is_done.contains(&true)));
-        } else if let Some((mark, text)) = checkbox(line) {
-            let is_done = mark.contains(['x', 'X', '✓', '✔', '✅']);
+        } else if let Some((is_done, text)) = checkbox(line) {
             boxes.extend(task_line(position, text, is_done));
         }
     }
@@ -129,15 +114,6 @@ fn unread_boxes(document: &Document, tasks: &[Range<usize>]) -> Vec<String> {
     warnings
 }
 
-/// What is in a line's box, and what follows the box.
-fn checkbox(line: &Line) -> Option<(&str, &str)> {
-    let item = line.item().unwrap_or(line.text.trim());
-    let (mark, text) = item.strip_prefix('[')?.split_once(']')?;
-
-    let is_box = mark.trim().chars().count() <= 2 && mark != "P";
-    (line.is_prose && is_box).then(|| (mark, text.trim()))
-}
-
 fn task_line(position: usize, text: &str, is_ticked: bool) -> Option<TaskLine<'_>> {
     let opening = OPENING.captures(text)?;
     let sentence = &text[opening.get(0)?.end()..];
@@ -145,63 +121,10 @@ fn task_line(position: usize, text: &str, is_ticked: bool) -> Option<TaskLine<'_
 
     Some(TaskLine {
         position,
-        id: opening.name("id")?.as_str(),
+        id: opening.name("id")?.as_str().to_owned(),
         text,
-        sentence,
+        sentence: sentence.trim_end_matches(PARALLEL).trim(),
         is_done: is_ticked || is_struck_out,
         is_parallel: opening[0].contains(PARALLEL) || sentence.ends_with(PARALLEL),
     })
-}
-
-/// Whether a line between two tasks parts them: a heading, a rule, or a bold line such as a checkpoint.
-fn breaks_run(line: &Line) -> bool {
-    line.heading().is_some() || line.is_rule() || (line.is_prose && line.text.starts_with("**"))
-}
-
-/// A heading takes its section. A box takes what is indented under it, and lines that run on.
-fn end_of_task(document: &Document, start: usize, limit: usize) -> usize {
-    let first = &document.lines[start];
-    if first.heading().is_some() {
-        return document.section_end(start, limit);
-    }
-
-    let mut end = start + 1;
-    for (position, line) in document.lines.iter().enumerate().take(limit).skip(end) {
-        if line.is_blank() {
-            continue;
-        }
-        let is_nested = line.indent() > first.indent() && line.heading().is_none();
-        let is_plain = line.is_prose && line.item().is_none() && !breaks_run(line);
-        let runs_on = position == end && is_plain;
-        if !is_nested && !runs_on {
-            break;
-        }
-        end = position + 1;
-    }
-    end
-}
-
-fn task(document: &Document, line: &TaskLine<'_>, end: usize, stage: usize) -> ListedTask {
-    let rest = line.position + 1..end;
-
-    let mut prose = line.sentence.to_owned();
-    let more_lines = document.lines[rest.clone()].iter();
-    for more in more_lines.filter(|more| more.is_prose) {
-        prose.push('\n');
-        prose.push_str(more.item().unwrap_or(&more.text));
-    }
-    let written = sentence::written_paths(&prose);
-
-    let text = format!("{}\n{}", line.text, document.text(rest));
-    ListedTask {
-        id: line.id.to_owned(),
-        place: document.place(line.position),
-        subject: line.sentence.trim_end_matches(PARALLEL).trim().to_owned(),
-        text: text.trim_end().to_owned(),
-        is_done: line.is_done,
-        stage,
-        paths: written.paths,
-        may_write_more: written.may_write_more,
-        ..ListedTask::default()
-    }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::find::{Extent, folder_name};
 use super::markdown::Document;
-use super::{Dependency, Format, ListedTask, TaskList, front_matter, is_among, numbers_in};
+use super::{Format, ListedTask, TaskList, front_matter, is_among, numbers_in};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::os::files::{folder_of, real_path};
@@ -125,19 +125,12 @@ fn add_dependencies(
     status: &Status,
     extent: Extent,
 ) -> Result<()> {
-    let Some(field) = front_matter::field(document, "dependencies") else {
-        return Ok(());
-    };
-
-    for id in field.ids()? {
-        let lane = status.lane(&id).unwrap_or_default();
+    for dependency in front_matter::dependencies(document)? {
+        let lane = status.lane(&dependency.id).unwrap_or_default();
         if extent == Extent::Folder {
-            task.depends_on.push(Dependency {
-                id,
-                place: field.place.clone(),
-            });
+            task.depends_on.push(dependency);
         } else if !is_among(lane, FINISHED_LANES) {
-            task.warn_of_outside_dependency(&id);
+            task.warn_of_outside_dependency(&dependency.id);
         }
     }
     Ok(())

@@ -42,10 +42,7 @@ struct TaskHeading<'a> {
 
 pub fn read(document: &Document) -> Result<TaskList> {
     let headings = task_headings(document);
-    if let Some(beyond) = headings.get(limits::TASKS) {
-        let place = document.place(beyond.position);
-        return Err(limits::exceeded(limits::TASKS, "tasks", &place));
-    }
+    limits::ensure_tasks(document, headings.iter().map(|heading| heading.position))?;
 
     let mut tasks = Vec::new();
     for (index, heading) in headings.iter().enumerate() {

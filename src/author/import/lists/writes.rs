@@ -11,6 +11,8 @@ use crate::repo::Repo;
 #[derive(Default)]
 pub struct Writes {
     pub entries: Vec<PathEntry>,
+    /// The entries that the list only mentions.
+    pub mentioned: BTreeSet<String>,
     /// The task may write anything, so it must run alone.
     pub is_open: bool,
     pub warnings: Vec<String>,
@@ -78,11 +80,24 @@ impl Writes {
     /// The task's `files`. A run fails a task that changes none of them, and a sentence may name a
     /// folder only to say where to build, or to ask for an empty one. So folders alone give none.
     pub fn files(&self) -> Vec<String> {
-        if self.is_inferred && self.entries.iter().all(is_folder) {
+        let mut stated: Vec<&PathEntry> = self.entries.iter().collect();
+        stated.retain(|entry| !self.mentioned.contains(&entry.text));
+
+        if self.is_inferred && stated.iter().all(|entry| is_folder(entry)) {
             return Vec::new();
         }
-        let texts = self.entries.iter().map(|entry| entry.text.clone());
-        texts.collect()
+        stated.iter().map(|entry| entry.text.clone()).collect()
+    }
+
+    /// What the task's owner must be given. Any owner of an open task works alone, and is granted the rest.
+    pub fn owned(&self) -> Vec<String> {
+        if self.is_open {
+            return self.files();
+        }
+        self.entries
+            .iter()
+            .map(|entry| entry.text.clone())
+            .collect()
     }
 
     /// The narrower of two entries, if the list gives both tasks a file under them.

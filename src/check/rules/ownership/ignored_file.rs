@@ -47,7 +47,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 
 fn is_ignored(context: &Context<'_>, rules: &mut IgnoreRules<'_>, glob: &Glob) -> bool {
     let path = glob.named_path();
-    let is_folder = !glob.is_literal() || context.repo.is_folder(path) == Some(true);
+    let is_folder = || !glob.is_literal() || context.repo.is_folder(path) == Some(true);
 
-    rules.ignores(path, is_folder) && !context.ownership.is_generated(&as_file(path, is_folder))
+    rules.ignores(glob) && !context.ownership.is_generated(&as_file(path, is_folder()))
 }

@@ -1,0 +1,85 @@
+//! The proposal and the design beside a list of OpenSpec or Kiro, which name the files that its steps do not.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::markdown::Document;
+use super::sentence::{self, FilesByName};
+use super::{Format, ListedTask, limits, path_text};
+use crate::paths::split_last;
+use crate::repo::kinds;
+
+const DOCUMENTS: [&str; 3] = ["proposal.md", "design.md", "requirements.md"];
+
+#[derive(Default)]
+pub struct Design {
+    pub documents: Vec<PathBuf>,
+    /// The files that the documents name with a folder, as they are written.
+    pub paths: Vec<String>,
+}
+
+impl Design {
+    /// A document that cannot be read names no file, since the list holds without it.
+    pub fn beside(tasks: &[ListedTask], format: Format) -> Self {
+        let mut texts = Vec::new();
+        let mut documents = Vec::new();
+        if let (Format::OpenSpec | Format::Kiro, Some(list)) = (format, &tasks[0].place.path) {
+            documents.extend(DOCUMENTS.map(|name| list.with_file_name(name)));
+            documents.retain(|file| file.is_file());
+        }
+        for document in documents.iter().flat_map(|file| Document::read(file)) {
+            texts.push(document.prose(0..document.lines.len()));
+        }
+        // A parent's text is the design of its steps.
+        let parents: BTreeSet<&String> = tasks.iter().map(|task| &task.parent_text).collect();
+
+        let paths = texts
+            .iter()
+            .chain(parents)
+            .flat_map(|text| sentence::all_paths(text));
+        let paths = paths.filter(|path| path.contains('/') && path_text::is_file(path));
+        let paths: BTreeSet<String> = paths.collect();
+        Self {
+            documents,
+            paths: paths.into_iter().take(limits::WIDE_PATHS).collect(),
+        }
+    }
+
+    /// Gives a task that names no file those of the design whose names it says to write: "Add `CardStore`".
+    pub fn add_files(&self, tasks: &mut [ListedTask]) {
+        let files = self.files_by_name();
+        // In another language, a name that is to be written cannot be told from one that is only used.
+        let is_english = |task: &ListedTask| !task.text.contains(sentence::is_foreign_letter);
+        for task in tasks
+            .iter_mut()
+            .filter(|task| !task.names_a_file() && !task.is_for_person && is_english(task))
+        {
+            let written = sentence::written_paths_and_names(&task.text, &files);
+            let stated = written
+                .paths
+                .into_iter()
+                .filter(|path| !written.mentioned.contains(path));
+            task.paths
+                .extend(stated.filter(|path| self.paths.contains(path)));
+            task.may_write_more = true;
+        }
+    }
+
+    /// A name that two files have stands for neither, and a test has the name of what it tests.
+    fn files_by_name(&self) -> FilesByName {
+        let mut files = FilesByName::new();
+        let mut repeated = BTreeSet::new();
+        for path in self.paths.iter().filter(|path| !kinds::is_test(path)) {
+            let stem = split_last(path)
+                .1
+                .rsplit_once('.')
+                .map_or("", |(stem, _)| stem);
+            let name = sentence::name_key(&stem.replace('.', ""));
+            if files.insert(name.clone(), path.clone()).is_some() {
+                repeated.insert(name);
+            }
+        }
+        files.retain(|name, _| !name.is_empty() && !repeated.contains(name));
+        files
+    }
+}
