@@ -11,6 +11,8 @@ use crate::plan::runtimes::RuntimeId;
 #[derive(Default, Serialize)]
 pub struct Draft {
     pub notes: Vec<String>,
+    /// Why the plan has one teammate, as a clause.
+    pub one_agent: Option<String>,
     /// The file of the JSON Schema, from the plan's folder.
     pub schema: Option<String>,
     pub name: String,
@@ -48,6 +50,10 @@ pub struct RunSettings {
     pub runtime: Option<RuntimeId>,
     pub setup: Option<String>,
     pub verify: Option<String>,
+    /// Whether `verify` runs any tests.
+    pub has_tests: bool,
+    /// The checks of the project's CI that `verify` cannot run.
+    pub checks_left_out: Vec<String>,
     pub allowed_tools: Vec<String>,
 }
 
@@ -82,6 +88,7 @@ pub struct DraftTask {
     pub owner: Option<String>,
     pub kind: Option<Kind>,
     pub complexity: Option<Complexity>,
+    pub estimate: Option<String>,
     pub security: bool,
     pub files: Vec<String>,
     pub blocked_by: Vec<String>,
@@ -95,6 +102,14 @@ pub struct DraftTask {
 impl Draft {
     pub fn render(&self) -> String {
         template::render("plan.yaml", self)
+    }
+
+    /// Whether any teammate waits on another.
+    pub fn has_handovers(&self) -> bool {
+        self.tasks.iter().any(|task| {
+            let mut others = self.tasks.iter().filter(|other| other.owner != task.owner);
+            others.any(|other| task.blocked_by.contains(&other.id))
+        })
     }
 }
 

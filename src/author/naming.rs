@@ -1,5 +1,6 @@
 //! Names a teammate or a task after the paths that it writes.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::suggest::layouts::{KNOWN, has};
@@ -14,6 +15,23 @@ pub fn name_for(paths: &[&str], taken: &[String]) -> String {
     names
         .find(|name| is_free(name, taken))
         .unwrap_or_else(|| unused(&first, taken))
+}
+
+/// A different name for each set of paths. A folder that several sets have tells none apart, and is passed over.
+///
+/// Each set has its most important path first.
+pub fn names_apart(sets: &[Vec<String>]) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for (at, paths) in sets.iter().enumerate() {
+        let others = sets[..at].iter().chain(&sets[at + 1..]).flatten();
+        let folders = others.flat_map(|path| split_last(path).0.split('/'));
+        let mut taken: Vec<String> = folders.map(str::to_owned).collect();
+        taken.extend_from_slice(&names);
+
+        let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+        names.push(name_for(&paths, &taken));
+    }
+    names
 }
 
 /// The name itself or, if that is taken, the name with a number.
@@ -36,19 +54,23 @@ pub fn is_free(name: &str, taken: &[String]) -> bool {
 struct Fit {
     paths: usize,
     is_folder: bool,
+    first_path: Reverse<usize>,
     depth: usize,
 }
 
 /// The names along the paths, first those that most paths share, and of those the deepest folder.
 fn candidates<'a>(paths: &[&'a str]) -> Vec<&'a str> {
     let mut fits: BTreeMap<&str, Fit> = BTreeMap::new();
-    for path in paths {
+    for (at, path) in paths.iter().enumerate() {
         let (folder, file) = split_last(path);
         let stem = file.trim_start_matches('.').split('.').next();
         let names: Vec<&str> = folder.split('/').chain(stem).collect();
         for (depth, name) in names.iter().enumerate() {
             if says_something(name) && !names[..depth].contains(name) {
-                let fit = fits.entry(name).or_default();
+                let fit = fits.entry(name).or_insert(Fit {
+                    first_path: Reverse(at),
+                    ..Fit::default()
+                });
                 fit.paths += 1;
                 fit.is_folder |= depth + 1 < names.len();
                 fit.depth = fit.depth.max(depth);

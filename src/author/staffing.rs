@@ -35,7 +35,8 @@ pub fn staff(jobs: &[Job], most: usize) -> Staffing {
     best
 }
 
-fn staff_with(jobs: &[Job], teammates: usize) -> Staffing {
+/// The same, with no teammate spared. Where sizes are rough, a job is then seldom kept waiting by a busy owner.
+pub fn staff_with(jobs: &[Job], teammates: usize) -> Staffing {
     let mut owners = first_assignment(jobs, teammates);
     let mut finish = finish_time(jobs, &owners);
     while jobs.len() <= MOST_JOBS_IMPROVED
@@ -66,11 +67,15 @@ fn first_assignment(jobs: &[Job], teammates: usize) -> Vec<usize> {
         {
             Some(earlier) => owners[earlier],
             None => {
-                // Of those who are equally free, the owner of a blocker already knows the code.
-                let preferred = job.waits_on.last().map(|&blocker| owners[blocker]);
-                let owner = preferred
-                    .into_iter()
-                    .chain(0..teammates)
+                // Of those who are equally free, one who last did a blocker knows the code, and is surely done.
+                let has_nothing_later = |&at: &usize| !owners[at + 1..].contains(&owners[at]);
+                let blockers = job.waits_on.iter().rev().copied().filter(has_nothing_later);
+                let mut idlest_first = Vec::from_iter(0..teammates);
+                idlest_first.sort_by(|&a, &b| free_at[a].total_cmp(&free_at[b]));
+
+                let owner = blockers
+                    .map(|blocker| owners[blocker])
+                    .chain(idlest_first)
                     .map(|owner| (owner, free_at[owner].max(ready) + promised[owner]))
                     .min_by(|a, b| a.1.total_cmp(&b.1))
                     .map_or(0, |(owner, _)| owner);

@@ -13,7 +13,7 @@ use crate::plan::runtimes::RuntimeId;
 #[derive(Args)]
 #[command(next_help_heading = "From a goal")]
 pub struct GoalArguments {
-    /// What to build, in a sentence or more. An agent reads the code and finds the files
+    /// What to build, in a sentence or more. An agent reads the code and proposes the tasks
     #[arg(long, value_name = "TEXT", value_parser = some_text, conflicts_with_all = ["description", "no_repo"])]
     pub goal: Option<String>,
     /// The agent program to ask, and to run the plan on [default: claude]
@@ -33,18 +33,28 @@ impl GoalArguments {
         let mut model = Model::find(runtime, self.model.as_deref(), self.max_cost)?;
         output::log(&format!("{}\n", model.announcement()));
 
-        let draft = goal.draft(&mut model, log_refusal);
+        let planned = goal.draft(&mut model, |findings| {
+            log_list("The answer does not hold:", findings)
+        });
         if let Some(cost) = model.cost() {
             output::log(&format!("That cost {cost}.\n"));
         }
-        draft
+
+        let planned = planned?;
+        log_list(
+            "Open questions, which are also in the plan's `description`:",
+            &planned.questions,
+        );
+        Ok(planned.draft)
     }
 }
 
-fn log_refusal(findings: &[String]) {
-    output::log("The answer does not hold:\n");
-    for finding in findings {
-        output::log(&format!("  - {}\n", printable(finding)));
+fn log_list(heading: &str, items: &[String]) {
+    if !items.is_empty() {
+        output::log(&format!("{heading}\n"));
+    }
+    for item in items {
+        output::log(&format!("  - {}\n", printable(item)));
     }
 }
 

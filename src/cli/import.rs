@@ -11,6 +11,7 @@ use crate::author::draft::Draft;
 use crate::author::import::lists::{self, ListOptions, TaskList, UNKNOWN_FORMAT};
 use crate::author::import::team_folder::{self, CONFIG};
 use crate::author::import::{gaps, ownership_map};
+use crate::author::runnable;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Severity;
 use crate::base::source::Source;
@@ -145,6 +146,7 @@ fn import_list(list: TaskList, arguments: &Arguments, options: &Options) -> Resu
         say(Severity::Warning, warning);
     }
     output::log(&plan.summary);
+    output::log(runnable::warning(&plan.draft).unwrap_or_default());
 
     // The project's config may raise any rule to an error.
     let name = arguments.destination().unwrap_or(Path::new("<plan>"));

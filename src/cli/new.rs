@@ -1,6 +1,5 @@
 //! `teamplan new`
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,13 +10,14 @@ use super::suggest::WorkArguments;
 use super::{Exit, is_standard_input, output, team_name};
 use crate::author::draft::{Draft, Noted};
 use crate::author::goal::Goal;
+use crate::author::runnable;
 use crate::author::suggest::{Proposal, Request};
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable;
 use crate::base::finding::Severity;
 use crate::base::schemas::{self, SCHEMA_FILE};
 use crate::base::source::Source;
-use crate::base::text::backticked;
+use crate::base::text::{backticked, count};
 use crate::check::project::{Options, Project};
 use crate::os::files::{self, folder_of, real_path};
 
@@ -72,6 +72,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         files::create(&file, &text)?;
         let summary = format!("wrote {}, {}", backticked(&name), shape(&draft));
         output::print(&format!("{}\n", printable(&summary)))?;
+        output::print(runnable::warning(&draft).unwrap_or_default())?;
     }
     if schema.is_some() {
         write_schema(&project.repo.root().join(SCHEMA_FILE))?;
@@ -102,19 +103,33 @@ fn draft(arguments: &Arguments, project: &Project) -> Result<Draft> {
         name: &arguments.name,
         goal: arguments.description.as_deref(),
         pattern,
-        wording: &BTreeMap::new(),
     };
-    Ok(Proposal::new(&request, &input)?.draft)
+    input.ensure_writable()?;
+
+    let mut draft = Proposal::new(&request, &input).draft;
+    if request.goal.is_none() {
+        let hint =
+            "Add a `description`: the goal, in a sentence or two. Every teammate is told it.";
+        draft.notes.push(hint.to_owned());
+    }
+    Ok(draft)
 }
 
 fn shape(draft: &Draft) -> String {
+    if let Some(because) = &draft.one_agent {
+        return format!("for one agent, as {because}");
+    }
     match &draft.pattern {
         Some(Noted {
             text: id,
             note: Some(slug),
             ..
         }) => format!("with pattern {id} ({slug})"),
-        _ => "for one agent, which does better here than a team".to_owned(),
+        _ => format!(
+            "with {} for {}",
+            count(draft.tasks.len(), "task"),
+            count(draft.teammates.len(), "teammate")
+        ),
     }
 }
 

@@ -10,13 +10,18 @@ mod sources;
 mod tests;
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use packages::Package;
 
 use self::sources::{Cache, Sources};
+use crate::base::source::Source;
 use crate::repo::Repo;
+
+const EVERY_NAME: &str = "*";
 
 pub struct ImportGraph<'a> {
     sources: Sources<'a>,
@@ -35,6 +40,8 @@ pub struct Import {
     pub kind: ImportKind,
     /// Where the importing file first names it, from 1.
     pub line: usize,
+    /// The target's names that others can import from the importing file. [`EVERY_NAME`] stands for all.
+    pub re_exports: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,6 +82,39 @@ impl<'a> ImportGraph<'a> {
         self.imports.get(file, || self.read_imports(file).into())
     }
 
+    /// The files that a file uses: those that it imports, and those whose names it takes through them.
+    pub fn used_by(&self, file: &str) -> Vec<String> {
+        let imports = self.imports_of(file);
+        let uses = imports.iter().filter(|it| it.kind == ImportKind::Use);
+        let mut used: Vec<String> = uses.map(|import| import.target.clone()).collect();
+        if used.is_empty() || matches!(Language::of(file), Some(Language::Go)) {
+            return used;
+        }
+
+        // The text counts, and not only the `import` statement, since `shop.Order` uses `Order` too.
+        let source = self.sources.read(file);
+        let text = source.as_ref().map_or("", Source::text);
+        let names: FxHashSet<&str> = identifiers(text).chain([EVERY_NAME]).collect();
+
+        let mut next = 0;
+        while let Some(index) = used.get(next) {
+            for import in self.imports_of(index).iter() {
+                let is_used = import.re_exports.iter().any(|it| names.contains(&**it));
+                if is_used && import.target != file && !used.contains(&import.target) {
+                    used.push(import.target.clone());
+                }
+            }
+            next += 1;
+        }
+        used
+    }
+
+    /// Whether a file's text has one of the names as a whole word.
+    pub fn mentions(&self, file: &str, names: &[&str]) -> bool {
+        let source = self.sources.read(file);
+        source.is_some_and(|it| identifiers(it.text()).any(|word| names.contains(&word)))
+    }
+
     /// The package whose manifest is nearest above a file.
     pub fn package_of(&self, file: &str) -> Option<Package> {
         self.sources.package_of(file)
@@ -97,10 +137,27 @@ impl<'a> ImportGraph<'a> {
 
         // Of a module that is both declared and used, the first use is kept.
         imports.sort_by_key(|import| (import.kind, import.line));
-        let mut seen = FxHashSet::default();
-        imports.retain(|import| import.target != file && seen.insert(import.target.clone()));
-        imports
+        imports.retain(|import| import.target != file);
+
+        let mut merged: Vec<Import> = Vec::new();
+        let mut positions: FxHashMap<String, usize> = FxHashMap::default();
+        for import in imports {
+            match positions.get(&import.target) {
+                Some(&first) => merged[first].re_exports.extend(import.re_exports),
+                None => {
+                    positions.insert(import.target.clone(), merged.len());
+                    merged.push(import);
+                }
+            }
+        }
+        merged
     }
+}
+
+fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    static IDENTIFIER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[0-9A-Za-z_$[^\x00-\x7F]]+").expect("it is valid"));
+    IDENTIFIER.find_iter(text).map(|found| found.as_str())
 }
 
 impl Import {
@@ -109,7 +166,13 @@ impl Import {
             target: target.into(),
             kind: ImportKind::Use,
             line,
+            re_exports: Vec::new(),
         }
+    }
+
+    fn re_exporting(mut self, name: Option<String>) -> Self {
+        self.re_exports.extend(name);
+        self
     }
 }
 

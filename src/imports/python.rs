@@ -27,6 +27,8 @@ struct Request {
     module: String,
     /// What follows `import` in a `from` statement. It may be a module too.
     member: Option<String>,
+    /// The name that the member gets in the importing module, from which others can import it in turn.
+    binds: Option<String>,
     line: usize,
 }
 
@@ -48,7 +50,9 @@ impl Resolver {
                     .and_then(|package| request.find(sources, package)),
                 None => roots.iter().find_map(|root| request.find(sources, root)),
             };
-            imports.extend(target.map(|target| Import::new(target, request.line)));
+            if let Some(target) = target {
+                imports.push(Import::new(target, request.line).re_exporting(request.binds));
+            }
         }
         imports
     }
@@ -86,6 +90,7 @@ impl<'a> StatementVisitor<'a> for Collector<'_> {
                         level: 0,
                         module: alias.name.replace('.', "/"),
                         member: None,
+                        binds: None,
                         line: self.source.position(alias.range.start().into()).0,
                     });
                 }
@@ -97,6 +102,7 @@ impl<'a> StatementVisitor<'a> for Collector<'_> {
                         level: import.level as usize,
                         module: module.replace('.', "/"),
                         member: Some(alias.name.to_string()),
+                        binds: Some(alias.asname.as_ref().unwrap_or(&alias.name).to_string()),
                         line: self.source.position(import.range.start().into()).0,
                     });
                 }

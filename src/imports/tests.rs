@@ -1,10 +1,8 @@
 use std::fs;
-use std::process::Command;
 
 use tempfile::TempDir;
 
 use super::*;
-use crate::repo::history;
 
 struct Project {
     _folder: TempDir,
@@ -40,19 +38,14 @@ impl Project {
         imports.sort_by_key(|import| (import.line, import.target.clone()));
 
         let mut described = Vec::new();
-        for Import { target, kind, line } in imports {
+        for Import {
+            target, kind, line, ..
+        } in imports
+        {
             let mark = if kind == ImportKind::Use { "" } else { "mod " };
             described.push(format!("{mark}{line}:{target}"));
         }
         described
-    }
-
-    fn git(&self, arguments: &[&str]) {
-        let mut git = Command::new("git");
-        git.current_dir(self.repo.root()).env_clear();
-        git.env("PATH", std::env::var_os("PATH").unwrap());
-        git.args(["-c", "user.name=t", "-c", "user.email=t@example.com"]);
-        assert!(git.args(arguments).output().unwrap().status.success());
     }
 }
 
@@ -259,16 +252,29 @@ fn source_that_cannot_be_read_is_skipped_and_counted() {
 }
 
 #[test]
-fn history_holds_the_small_commits_after_the_first() {
-    let project = Project::new(&[("first", ""), ("a b", ""), ("c/é", ""), ("d", "")]);
-    project.git(&["init", "--quiet"]);
-    assert!(history::commits(&project.repo).is_empty());
+fn a_file_uses_the_modules_whose_names_it_takes_through_an_index() {
+    let project = Project::new(&[
+        (
+            "js/index.ts",
+            "export { a } from './a'; export { b } from './b'; export * from './c';",
+        ),
+        ("js/a.ts", ""),
+        ("js/b.ts", ""),
+        ("js/c.ts", ""),
+        ("user.ts", "import { a } from './js';"),
+        (
+            "py/__init__.py",
+            "from .a import A\nfrom .b import B as Other",
+        ),
+        ("py/a.py", ""),
+        ("py/b.py", ""),
+        ("user.py", "import py\npy.Other()"),
+    ]);
+    let graph = project.graph();
 
-    for files in [&["first"][..], &["a b", "c/é"], &["d"]] {
-        project.git(&[&["add", "--"], files].concat());
-        project.git(&["commit", "--quiet", "--message", "change"]);
-    }
-
-    let expected = [vec!["d"], vec!["a b", "c/é"]];
-    assert_eq!(history::commits(&project.repo), expected);
+    assert_eq!(
+        graph.used_by("user.ts"),
+        ["js/index.ts", "js/a.ts", "js/c.ts"]
+    );
+    assert_eq!(graph.used_by("user.py"), ["py/__init__.py", "py/b.py"]);
 }

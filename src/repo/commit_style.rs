@@ -20,6 +20,8 @@ pub struct CommitStyle {
     latest_prefix: Option<String>,
     /// How many go on in lower case after it.
     in_lower_case: usize,
+    /// The latest subjects, the newest first.
+    pub subjects: Vec<String>,
 }
 
 impl CommitStyle {
@@ -37,10 +39,11 @@ impl CommitStyle {
             prefixes: BTreeMap::new(),
             latest_prefix: None,
             in_lower_case: 0,
+            subjects: git.lines(&log).unwrap_or_default(),
         };
 
-        for subject in git.lines(&log).unwrap_or_default() {
-            if let Some(found) = PREFIX.captures(&subject) {
+        for subject in &style.subjects {
+            if let Some(found) = PREFIX.captures(subject) {
                 let prefix = found
                     .name("type")
                     .map_or(found[0].to_owned(), |it| format!("{}: ", it.as_str()));
@@ -53,6 +56,23 @@ impl CommitStyle {
         style
     }
 
+    fn is_conventional(&self) -> bool {
+        let mut types = ["feat: ", "fix: ", "chore: "].into_iter();
+        types.any(|it| self.prefixes.contains_key(it))
+    }
+
+    /// A subject as most of the project's commits would have it. One that has a prefix already is left alone.
+    pub fn styled(&self, subject: &str, kind: Kind) -> String {
+        let is_usual = |count: usize| count * 2 > self.subjects.len();
+        if PREFIX.is_match(subject) {
+            return subject.to_owned();
+        }
+        if self.is_conventional() && is_usual(self.prefixes.values().sum()) {
+            return self.prefixed(subject, kind);
+        }
+        subject.to_owned()
+    }
+
     /// A subject with the prefix that the project would give it. With no history to go by, that is a conventional one.
     pub fn prefixed(&self, subject: &str, kind: Kind) -> String {
         let conventional = match kind {
@@ -60,13 +80,10 @@ impl CommitStyle {
             Kind::Docs => "docs: ",
             _ => "feat: ",
         };
-        let is_conventional = ["feat: ", "fix: ", "chore: "]
-            .iter()
-            .any(|it| self.prefixes.contains_key(*it));
         let prefix = self
             .latest_prefix
             .as_deref()
-            .filter(|_| !is_conventional)
+            .filter(|_| !self.is_conventional())
             .unwrap_or(conventional);
 
         let mut rest = PREFIX

@@ -54,9 +54,13 @@ pub fn is_manifest(path: &str) -> bool {
     TABLE.manifests.0.is_match(path)
 }
 
+pub fn is_docs(path: &str) -> bool {
+    TABLE.docs.0.is_match(path)
+}
+
 /// Whether a change to a path could make a test fail, and is not itself a test.
 pub fn is_code(path: &str) -> bool {
-    !is_test(path) && !TABLE.docs.0.is_match(path)
+    !is_test(path) && !is_docs(path)
 }
 
 /// Whether a path is that of a log, a cache or a key.

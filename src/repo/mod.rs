@@ -3,7 +3,6 @@
 pub mod agents;
 mod cat_file;
 pub mod commit_style;
-pub mod history;
 mod ignored;
 pub mod kinds;
 mod resolve;

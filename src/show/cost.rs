@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Learned;
 use super::roster::{Lead, Member};
+use super::timing::Totals;
 use crate::base::text::{self, backticked, thousands};
 use crate::check::Checked;
 use crate::plan::config::{Config, Price};
 use crate::plan::enums::Complexity;
 use crate::plan::profile::LEAD;
-use crate::team::schedule::default_duration;
+use crate::team::schedule::{STARTING, default_duration};
 
 /// The contents of `cost.toml`.
 #[derive(Deserialize)]
@@ -79,7 +80,12 @@ struct Pricing<'a> {
 }
 
 impl<'a> Estimate<'a> {
-    pub fn new(checked: &'a Checked, members: &[Member<'a>], learned: Option<&Learned>) -> Self {
+    pub fn new(
+        checked: &'a Checked,
+        members: &[Member<'a>],
+        time: &Totals,
+        learned: Option<&Learned>,
+    ) -> Self {
         let team = &checked.plan.team;
         let pricing = Pricing::new(&checked.plan.project.config, learned);
         let spawned: Vec<&Member<'a>> = members.iter().filter(|member| member.tasks > 0).collect();
@@ -93,13 +99,13 @@ impl<'a> Estimate<'a> {
 
         let work = members
             .iter()
-            .map(|it| (it.name, it.priced_as, busy_minutes(it)));
+            .map(|it| (it.name, it.priced_as, it.tasks, busy_minutes(it)));
         let mut agents = Vec::new();
-        for (name, model, minutes) in work.chain([(LEAD, lead_model, lead_minutes)]) {
+        for (name, model, starts, minutes) in work.chain([(LEAD, lead_model, 1, lead_minutes)]) {
             agents.push(AgentCost {
                 name,
                 model,
-                dollars: pricing.dollars(model, 1, minutes),
+                dollars: pricing.dollars(model, starts, minutes),
             });
         }
 
@@ -118,7 +124,7 @@ impl<'a> Estimate<'a> {
 
         Self {
             team: to_cents(agents.iter().filter_map(|agent| agent.dollars).sum()),
-            one_agent: pricing.one_agent(&spawned),
+            one_agent: pricing.one_agent(&spawned, time),
             max_cost: team.settings.max_cost,
             unpriced: unpriced.map(|agent| agent.model).collect(),
             agents,
@@ -152,7 +158,7 @@ impl<'a> Pricing<'a> {
     }
 
     /// `None` for work on a model that has no price. No work is free on any model.
-    fn dollars(&self, model: &str, starts: u32, minutes: f64) -> Option<f64> {
+    fn dollars(&self, model: &str, starts: usize, minutes: f64) -> Option<f64> {
         if minutes == 0.0 {
             return Some(0.0);
         }
@@ -173,24 +179,25 @@ impl<'a> Pricing<'a> {
 
     /// What one agent would cost that starts once and does each teammate's work on that teammate's
     /// model. On any single model, the comparison would be of models and not of plans.
-    fn one_agent(&self, spawned: &[&Member<'_>]) -> Option<f64> {
+    fn one_agent(&self, spawned: &[&Member<'_>], time: &Totals) -> Option<f64> {
+        let share = time.one_agent.div_duration_f64(time.work);
         let mut sum = 0.0;
         for (position, member) in spawned.iter().enumerate() {
-            let starts = u32::from(position == 0);
-            sum += self.dollars(member.priced_as, starts, busy_minutes(member))?;
+            let starts = usize::from(position == 0);
+            sum += self.dollars(member.priced_as, starts, busy_minutes(member) * share)?;
         }
         Some(to_cents(sum))
     }
 }
 
 impl AssumedUsage {
-    fn dollars(&self, price: Price, starts: u32, minutes: f64) -> f64 {
+    fn dollars(&self, price: Price, starts: usize, minutes: f64) -> f64 {
         let cached = f64::from(self.cached_percent) / 100.0;
         let usual_discount = f64::from(self.cached_price_percent) / 100.0;
         let cached_price = price.cached.unwrap_or(price.input * usual_discount);
 
         let read = f64::from(self.input_tokens_per_minute) * minutes;
-        let startup = f64::from(self.startup_tokens * starts);
+        let startup = f64::from(self.startup_tokens) * starts as f64;
         let input = startup + read * (1.0 - cached);
         let output = f64::from(self.output_tokens_per_minute) * minutes;
 
@@ -221,7 +228,12 @@ impl AssumedUsage {
                 self.cached_percent, self.cached_price_percent,
             ),
             lead,
-            "One agent does the same tasks in a row, on the same models, with no lead.".to_owned(),
+            format!(
+                "Each task starts an agent, which reads the code for the first {}.",
+                text::duration(STARTING)
+            ),
+            "One agent starts once and does the tasks in a row, on the same models, with no lead."
+                .to_owned(),
         ]
     }
 }

@@ -71,7 +71,7 @@ impl<'a> Overview<'a> {
         let critical_tasks = tasks.iter().filter(|task| task.critical);
         let time = timing::Totals::new(team, &tasks);
         let teammates = roster::members(checked, time.team);
-        let cost = cost::Estimate::new(checked, &teammates, learned);
+        let cost = cost::Estimate::new(checked, &teammates, &time, learned);
 
         let pattern = team.pattern.as_ref().map(|pattern| PatternName {
             id: &pattern.id,

@@ -27,10 +27,15 @@ pub fn remarks(
         }
     }
 
-    if time.team == time.one_agent {
-        remarks.push(
-            "No two tasks run at once, so one agent would finish as soon as this team.".to_owned(),
-        );
+    if time.team >= time.one_agent && tasks.len() > 1 {
+        let cause = if time.team == time.work {
+            "No two tasks run at once"
+        } else {
+            "Starting each task takes what working side by side saves"
+        };
+        remarks.push(format!(
+            "{cause}, so one agent would finish as soon as this team."
+        ));
     }
 
     if time.longest_chain < time.team {

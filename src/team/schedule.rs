@@ -10,6 +10,9 @@ use super::{Task, Team};
 use crate::base::ids::{PerTask, TaskId, TeammateId};
 use crate::plan::enums::Complexity;
 
+/// The part of a task in which its agent starts and reads the code.
+pub const STARTING: Duration = Duration::from_mins(3);
+
 #[derive(Debug)]
 pub struct Schedule {
     /// Every task, by start time. Each comes after its blockers and after its owner's earlier tasks.
@@ -29,6 +32,11 @@ pub fn duration(task: &Task) -> Duration {
     task.details
         .estimate
         .unwrap_or(default_duration(task.details.complexity))
+}
+
+/// How much of a task goes to starting. A task that is said to be very short is taken to need little reading.
+pub fn starting_part(task: Duration) -> Duration {
+    STARTING.min(task / 2)
 }
 
 pub fn default_duration(complexity: Option<Complexity>) -> Duration {

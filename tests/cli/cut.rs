@@ -1,4 +1,4 @@
-//! `new` and `suggest` where imports or history say how to cut the work.
+//! `new` and `suggest` where paths are named, and the work is cut into slices.
 
 use serde_json::Value;
 
@@ -82,16 +82,6 @@ fn suggest(scratch: &Scratch, work: &str) -> Value {
     let suggestion = scratch.run(&arguments).json();
     assert_fits_schema("suggestion", &suggestion);
     suggestion
-}
-
-/// Commits a change to the files, five times.
-fn change_together(scratch: &Scratch, files: &str) {
-    for _ in 0..5 {
-        for file in files.split_whitespace() {
-            scratch.write(file, scratch.read(file) + "\n");
-        }
-        scratch.commit();
-    }
 }
 
 #[test]
@@ -180,7 +170,15 @@ fn imports_order_the_tasks_in_python_go_and_rust() {
             "{}",
             plan.text
         );
-        assert_ne!(plan.owner(mail), plan.owner(report));
+
+        // A crate compiles whole, so a changed signature needs its callers in the same task.
+        let is_rust = order.ends_with(".rs");
+        assert_eq!(
+            plan.task(mail) == plan.task(report),
+            is_rust,
+            "{}",
+            plan.text
+        );
     }
 }
 
@@ -202,68 +200,89 @@ fn a_manifest_orders_packages_where_no_import_does() {
     let plan = Plan::new(&scratch, "ledger till web");
 
     assert!(plan.follows("till/**", "ledger/**") && plan.follows("web/**", "ledger/**"));
-    assert!(plan.text.contains("depends on"), "{}", plan.text);
+    assert!(plan.text.contains("`till` uses `ledger`"), "{}", plan.text);
 }
 
 #[test]
-fn a_new_test_waits_for_its_namesake_or_else_for_all_the_code() {
+fn a_test_shares_a_task_with_its_source_and_that_task_runs_it() {
     let scratch = Scratch::repo(&SHOP);
+    scratch.write("src/report/index.js", "export { chart } from './chart.js';");
+    scratch.write(
+        "test/figures.test.js",
+        "import { chart } from '../src/report/index.js';",
+    );
+    scratch.write("test/old.test.js", "import '../src/mail/send.js';");
     let plan = Plan::new(
         &scratch,
-        &format!("{SHOP_WORK} test/send.test.js test/flow.test.js"),
+        &format!("{SHOP_WORK} test/send.test.js test/figures.test.js"),
     );
 
-    assert!(plan.follows("test/send.test.js", "src/mail/send.js"));
-    for source in SHOP_WORK.split(' ') {
-        assert!(plan.follows("test/flow.test.js", source), "{}", plan.text);
-    }
-}
-
-#[test]
-fn tests_are_not_run_while_code_that_they_may_reach_is_unfinished() {
-    let scratch = Scratch::repo(&SHOP);
-    scratch.write("test/pages.test.js", "import '../src/model/order.js';");
-    let plan = Plan::new(&scratch, &format!("{SHOP_WORK} test/pages.test.js"));
-
-    assert!(!plan.follows("test/pages.test.js", "src/mail/send.js"));
-    assert_eq!(
-        plan.task("test/pages.test.js")["verify"],
-        "node --check test/pages.test.js"
-    );
-}
-
-#[test]
-fn a_freshly_imported_python_library_gets_a_plan_that_tests_its_own_source() {
-    let scratch = Scratch::repo(&[("README.md", "")]);
-    change_together(&scratch, "README.md");
-    for (path, text) in [
-        ("pyproject.toml", "[project]\nname = 'shop'"),
-        ("tests/__init__.py", ""),
-        ("src/shop/__init__.py", ""),
-        ("src/shop/order.py", ""),
-        ("src/shop/order.pyi", ""),
-        ("src/shop/setup.py", ""),
-        ("src/shop/mail.py", "import shop.order"),
-        ("src/shop/report.py", "import shop.order"),
+    for (source, test) in [
+        ("src/mail/send.js", "test/send.test.js"),
+        ("src/report/chart.js", "test/figures.test.js"),
     ] {
-        scratch.write(path, text);
+        assert_eq!(plan.task(source), plan.task(test));
+        assert!(
+            plan.task(source)["verify"].as_str().unwrap().contains(test),
+            "{}",
+            plan.text
+        );
     }
-    for number in 0..10 {
-        scratch.write(format!("legal/{number}.txt"), "");
-    }
-    scratch.commit();
-    let plan = Plan::new(
-        &scratch,
-        "src/shop/order.py src/shop/mail.py src/shop/report.py",
+    assert!(
+        plan.task("src/mail/send.js")["verify"]
+            .as_str()
+            .unwrap()
+            .contains("test/old.test.js")
     );
+    assert_eq!(plan.owner("test/old.test.js"), None);
+}
 
+#[test]
+fn stubs_templates_and_generated_files_go_with_their_code() {
+    let scratch = Scratch::repo(&[
+        ("pyproject.toml", "[project]\nname = 'shop'"),
+        ("shop/__init__.py", ""),
+        ("shop/order.py", ""),
+        ("shop/order.pyi", ""),
+        ("shop/mail.py", "render('mail/receipt.html')"),
+        ("templates/mail/receipt.html", ""),
+        ("proto/price.proto", ""),
+        ("gen/price.pb.go", ""),
+    ]);
+    let pairs = [
+        ("shop/order.py", "shop/order.pyi"),
+        ("shop/mail.py", "templates/mail/receipt.html"),
+        ("proto/price.proto", "gen/price.pb.go"),
+    ];
+    let plan = Plan::new(&scratch, &pairs.map(|(a, b)| format!("{a} {b}")).join(" "));
+
+    assert_eq!(plan.tasks.len(), pairs.len(), "{}", plan.text);
+    for (code, companion) in pairs {
+        assert_eq!(plan.task(code), plan.task(companion));
+    }
+}
+
+#[test]
+fn only_named_paths_and_the_manifest_have_an_owner() {
+    let scratch = Scratch::repo(&SHOP);
+    let plan = Plan::new(&scratch, "src/mail/send.js src/report/chart.js");
+    for (path, _) in SHOP {
+        let is_given = ["package.json", "src/mail/send.js", "src/report/chart.js"].contains(&path);
+        assert_eq!(plan.owner(path).is_some(), is_given, "{path}");
+    }
+}
+
+#[test]
+fn subjects_follow_the_style_of_the_commits() {
+    let scratch = Scratch::repo(&SHOP);
+    for subject in ["feat: add carts", "fix(mail): send once"] {
+        scratch.git(&["commit", "--allow-empty", "--message", subject]);
+    }
+    let plan = Plan::new(&scratch, "src/mail/send.js src/report/chart.js");
     assert_eq!(
-        plan.task("src/shop/order.pyi"),
-        plan.task("src/shop/order.py")
+        plan.task("src/mail/send.js")["subject"],
+        "feat: build gift cards (mail)"
     );
-    assert_eq!(plan.owner("legal/0.txt"), None);
-    assert!(plan.owner("pyproject.toml").is_some());
-    assert!(plan.text.contains("env PYTHONPATH=src python3 -m unittest"));
 }
 
 #[test]
@@ -287,30 +306,36 @@ fn a_cycle_shares_a_task() {
         plan.task("src/mail/receipt.js"),
         plan.task("src/mail/send.js")
     );
-    assert!(plan.text.contains("in a cycle"), "{}", plan.text);
 }
 
 #[test]
-fn a_chain_or_a_ring_is_left_to_one_agent() {
-    for (last, cause) in [
-        ("", "would wait on each other"),
-        ("import './a.js';", "in a cycle"),
+fn work_that_does_not_divide_gets_a_plan_for_one_agent() {
+    for (last, work) in [
+        ("", "a.js b.js c.js"),
+        ("import './a.js';", "a.js b.js c.js"),
+        ("", "a.js b.js c.js CHANGELOG.md"),
+        ("", "a.js"),
     ] {
         let scratch = Scratch::repo(&[
             ("a.js", "import './b.js';"),
             ("b.js", "import './c.js';"),
             ("c.js", last),
         ]);
-        let suggestion = suggest(&scratch, "a.js b.js c.js");
-        assert_eq!(suggestion["pattern"], Value::Null);
+        for file in ["a.js", "b.js", "c.js"] {
+            scratch.write(file, scratch.read(file) + &"\n".repeat(8000));
+        }
+        assert_eq!(suggest(&scratch, work)["pattern"], Value::Null);
 
-        let refusal = scratch
-            .run(&["new", "x", "a.js", "b.js", "c.js"])
-            .failure(2);
+        let plan = Plan::new(&scratch, work);
+        assert_eq!(plan.tasks.len(), 1);
         assert!(
-            refusal.contains("one agent") && refusal.contains(cause),
-            "{refusal}"
+            plan.text.starts_with("# One agent does better"),
+            "{}",
+            plan.text
         );
+        scratch
+            .pipe(&["check", "--strict", "-"], &plan.text)
+            .success();
     }
 }
 
@@ -331,28 +356,16 @@ fn the_sizing_factors_bound_the_team() {
 }
 
 #[test]
-fn history_pairs_files_and_brings_in_others_in_any_language() {
-    let names =
-        "a/cart.rb a/user.rb b/basket.rb b/person.rb config/routes.rb other/mailer.rb .ci/run";
-    let files: Vec<(&str, &str)> = names.split(' ').map(|name| (name, "")).collect();
-    let scratch = Scratch::repo(&files);
-    change_together(&scratch, "a/cart.rb b/basket.rb config/routes.rb .ci/run");
-    change_together(&scratch, "a/user.rb b/person.rb");
-    let plan = Plan::new(&scratch, "a/cart.rb a/user.rb b/basket.rb b/person.rb");
+fn sources_whose_imports_are_not_read_stay_together_and_the_plan_says_so() {
+    let scratch = Scratch::repo(&[("a/cart.rb", ""), ("b/user.rb", "")]);
+    let plan = Plan::new(&scratch, "a/cart.rb b/user.rb");
 
-    assert_eq!(plan.owner("a/cart.rb"), plan.owner("b/basket.rb"));
-    assert_eq!(plan.owner("a/user.rb"), plan.owner("b/person.rb"));
-    assert_ne!(plan.owner("a/cart.rb"), plan.owner("a/user.rb"));
-    assert!(plan.owner("config/routes.rb").is_some());
-    assert_eq!(
-        (plan.owner("other/mailer.rb"), plan.owner(".ci/run")),
-        (None, None)
-    );
+    assert_eq!(plan.tasks.len(), 1);
     assert!(plan.text.contains("imports of `.rb` files are not read"));
 }
 
 #[test]
-fn a_new_module_goes_with_its_declaration_and_migrations_with_each_other() {
+fn new_modules_of_one_parent_share_a_task_and_so_do_migrations() {
     let scratch = Scratch::repo(&[
         ("Cargo.toml", "[package]\nname = 'shop'"),
         ("src/lib.rs", "mod pay; mod report;"),
@@ -360,19 +373,18 @@ fn a_new_module_goes_with_its_declaration_and_migrations_with_each_other() {
         ("src/pay/card.rs", "use crate::report::Line;"),
         ("src/report.rs", "pub struct Line;"),
         ("db/0001_start.sql", ""),
-        ("db/0002_users.sql", ""),
     ]);
     let plan = Plan::new(
         &scratch,
-        "src/pay/gift.rs src/report.rs db/0003_gifts.sql db/0004_uses.sql",
+        "src/pay/gift.rs src/pay/coupon.rs db/0002_gifts.sql db/0003_uses.sql",
     );
 
-    assert!(plan.follows("src/pay/mod.rs", "src/pay/gift.rs"));
-    assert_eq!(plan.owner("src/pay/mod.rs"), plan.owner("src/pay/gift.rs"));
+    assert_eq!(plan.task("src/pay/gift.rs"), plan.task("src/pay/coupon.rs"));
     assert_eq!(
-        plan.task("db/0003_gifts.sql"),
-        plan.task("db/0004_uses.sql")
+        plan.task("db/0002_gifts.sql"),
+        plan.task("db/0003_uses.sql")
     );
+    assert_ne!(plan.task("src/pay/gift.rs"), plan.task("db/0002_gifts.sql"));
 }
 
 #[test]
@@ -395,31 +407,14 @@ fn source_that_cannot_be_read_is_counted_and_still_gets_an_owner() {
 }
 
 #[test]
-fn a_shallow_clone_and_a_folder_outside_git_are_cut_by_imports_alone() {
-    let origin = Scratch::repo(&SHOP);
-    let expected = Plan::new(&origin, SHOP_WORK).text;
-    change_together(&origin, "package.json tools/release.js");
-    assert_ne!(Plan::new(&origin, SHOP_WORK).text, expected);
-
-    let shallow = Scratch::new();
-    let address = format!("file://{}", origin.root.display());
-    shallow.git(&["clone", "-q", "--depth", "1", &address, "."]);
-    assert_eq!(Plan::new(&shallow, SHOP_WORK).text, expected);
-
+fn a_folder_outside_git_gets_the_same_plan() {
     let bare = Scratch::new();
     for (path, text) in SHOP {
         bare.write(path, text);
     }
-    assert_eq!(Plan::new(&bare, SHOP_WORK).text, expected);
-}
-
-#[test]
-fn with_neither_imports_nor_history_the_layout_decides_and_the_plan_says_so() {
-    let scratch = Scratch::repo(&[("lib/cart/a.rb", ""), ("lib/billing/a.rb", "")]);
-    let plan = Plan::new(&scratch, "lib/cart lib/billing");
-    assert!(
-        plan.text
-            .contains("# Cut by folder names, as no imports or history were found")
+    assert_eq!(
+        Plan::new(&bare, SHOP_WORK).text,
+        Plan::new(&Scratch::repo(&SHOP), SHOP_WORK).text
     );
 }
 

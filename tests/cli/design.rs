@@ -220,21 +220,6 @@ fn roles_get_the_folders_of_the_layout() {
             "cms/images/a.py=images cms/search/a.py=search cms/a.py=",
         ),
         (
-            LAYERED,
-            "B",
-            "src/routes/users.js=users src/models/user.js=users src/services/users/a.js=users",
-        ),
-        (
-            LAYERED,
-            "B",
-            "test/users.test.js=users src/models/order.js=orders src/routes/index.js=",
-        ),
-        (
-            LARAVEL,
-            "B",
-            "app/Models/Order.php=Order app/Http/Controllers/OrderController.php=Order",
-        ),
-        (
             "src/a*.py src/ab.py src/cd.py",
             "B",
             "src/ab.py=ab src/cd.py=cd",
@@ -247,7 +232,7 @@ fn roles_get_the_folders_of_the_layout() {
         (
             FLAT,
             "B",
-            "lib/parser.py=parser tests/test_parser.py=parser lib/views/page.py=page lib/__init__.py=",
+            "lib/parser.py=parser tests/test_parser.py=parser lib/__init__.py=",
         ),
         (FLAT, "B", "lib/views/new.py= lib/migrations/0001_start.py="),
         (
@@ -286,7 +271,7 @@ fn roles_get_the_folders_of_the_layout() {
 }
 
 #[test]
-fn the_largest_modules_stand_in_for_features_only_where_no_work_is_named() {
+fn the_largest_modules_stand_in_for_the_features_of_a_flat_project() {
     let scratch = Scratch::repo(&[
         ("lib/a.py", "1"),
         ("lib/b.py", "333"),
@@ -298,51 +283,6 @@ fn the_largest_modules_stand_in_for_features_only_where_no_work_is_named() {
         &scratch,
         &draft(&scratch, "--pattern B"),
         "lib/a.py= lib/b.py=b lib/c.py=c lib/d.py=d",
-    );
-    assert_eq!(
-        suggest(&scratch, "lib/a.py lib/b.py")["pattern"],
-        Value::Null
-    );
-}
-
-#[test]
-fn work_on_two_slices_of_a_layered_project_is_two_features() {
-    let scratch = repo(LAYERED);
-    let paths = "src/routes/users.js src/routes/orders.js";
-    assert_eq!(suggest(&scratch, paths)["pattern"], "B");
-    assert_owners(
-        &scratch,
-        &draft(&scratch, paths),
-        "src/models/user.js=users src/models/order.js=orders",
-    );
-
-    let beside = draft(&scratch, "src/cart/a.js src/billing/a.js");
-    assert_owners(
-        &scratch,
-        &beside,
-        "src/cart/b.js=cart test/cart.test.js=cart src/billing/b.js=billing",
-    );
-}
-
-#[test]
-fn a_module_is_ranked_by_the_files_that_it_keeps() {
-    let files = [
-        ("a/big/x.py", 1),
-        ("a/big/tiny.py", 90),
-        ("a/tiny.py", 1),
-        ("a/mid.py", 50),
-        ("a/low.py", 40),
-        ("a/z.py", 1),
-    ];
-    let scratch = Scratch::new();
-
-    for (path, size) in files {
-        scratch.write(path, "#".repeat(size));
-    }
-    assert_owners(
-        &scratch,
-        &draft(&scratch, "--pattern B"),
-        "a/big/tiny.py=big a/mid.py=mid a/low.py=low a/tiny.py=",
     );
 }
 
@@ -362,7 +302,10 @@ fn the_test_command_is_filled_in_only_where_it_is_plain() {
     for (paths, expected) in [
         (NEXT, "verify: pnpm test"),
         (RAILS, "verify: bin/rails test"),
-        (DJANGO, "verify: python manage.py test"),
+        (
+            DJANGO,
+            "verify: . .venv/bin/activate && .venv/bin/python manage.py test",
+        ),
         (GO, "verify: go test ./..."),
         (
             PAIR,
@@ -370,12 +313,13 @@ fn the_test_command_is_filled_in_only_where_it_is_plain() {
         ),
         (
             "src/a.c Makefile",
-            "# verify: The command that runs the tests. None was plain here.",
+            "# TODO: NO TEST COMMAND WAS FOUND. Put one in `verify`, or a run will land untested work.",
         ),
     ] {
         let plan = draft(&repo(paths), "");
         assert_eq!(
-            plan.lines().find(|line| line.contains("verify:")),
+            plan.lines()
+                .find(|line| line.starts_with("verify:") || line.contains("TODO")),
             Some(expected)
         );
     }
@@ -442,11 +386,7 @@ fn a_wrong_call_names_its_cause_and_writes_nothing() {
             "new x --diff nowhere",
             "git knows no commit called `nowhere`",
         ),
-        (
-            &scratch,
-            "new x main.go",
-            "one agent would do better than a team",
-        ),
+        (&scratch, "new x go.sum", "there is nothing to plan"),
         (
             &scratch,
             "suggest --diff HEAD",
@@ -490,7 +430,7 @@ fn the_factors_alone_give_a_headcount_and_a_pattern() {
 }
 
 #[test]
-fn paths_choose_the_pattern_and_each_gets_an_owner() {
+fn a_chosen_pattern_gives_each_path_an_owner() {
     let scratch = repo(RAILS);
     for (paths, pattern, owners) in [
         (
@@ -519,16 +459,10 @@ fn paths_choose_the_pattern_and_each_gets_an_owner() {
             "lib/a.rb=implementer test/b.rb=tester",
         ),
     ] {
-        assert_eq!(suggest(&scratch, paths)["pattern"], pattern, "{paths}");
-        let plan = draft(&scratch, paths);
+        let plan = draft(&scratch, &format!("--pattern {pattern} {paths}"));
         scratch.pipe(&["check", "--strict", "-"], &plan).success();
         assert_owners(&scratch, &plan, owners);
     }
-
-    assert_eq!(
-        suggest(&scratch, "app/models/user.rb test/models/user_test.rb")["pattern"],
-        Value::Null
-    );
 }
 
 #[test]

@@ -25,7 +25,10 @@ struct Shop(Scratch);
 
 impl Shop {
     fn replying(replies: &[Value]) -> Self {
-        let scratch = Scratch::repo(&[("package.json", r#"{"scripts": {"test": "node --test"}}"#)]);
+        let scratch = Scratch::repo(&[(
+            "package.json",
+            r#"{"scripts": {"test": "node --test", "codegen": "node types.js"}}"#,
+        )]);
         for part in PARTS {
             let helper = "export const b = 1;\n".repeat(100);
             let user = format!("import './b.js';\n{}", helper.replace('b', "a"));
@@ -78,14 +81,24 @@ fn file(path: &str) -> Value {
     json!({"path": path, "change": format!("Handle cards in {path}.")})
 }
 
+fn slice(id: &str, paths: &[&str], after: &[&str]) -> Value {
+    let files = Vec::from_iter(paths.iter().map(|path| file(path)));
+    json!({"id": id, "subject": format!("Take cards in {id}"), "files": files, "after": after})
+}
+
 fn all_parts() -> Value {
-    let paths = PARTS.map(|part| ["a", "b"].map(|name| format!("src/{part}/{name}.js")));
-    let files: Vec<Value> = paths.iter().flatten().map(|path| file(path)).collect();
-    json!({ "files": files })
+    let slices = PARTS.map(|part| {
+        slice(
+            part,
+            &[&format!("src/{part}/a.js"), &format!("src/{part}/b.js")],
+            &[],
+        )
+    });
+    json!({"slices": slices, "shared": ["`pay(card: Card)`"], "questions": ["Do cards expire? Assumed: no."]})
 }
 
 fn one_file() -> Value {
-    json!({"files": [file("src/cart/a.js")]})
+    json!({"slices": [slice("cart", &["src/cart/a.js"], &[])]})
 }
 
 #[test]
@@ -94,7 +107,9 @@ fn one_read_only_call_gives_a_plan_whose_tasks_say_what_changes() {
         let reply = format!("Here it is:\n```json\n{:#}\n```\nGood luck.", all_parts());
         let shop = Shop::replying(&[says(reply)]);
         let run = shop.ask(more);
-        assert!(run.stderr.contains("That cost $0.25"), "{run:?}");
+        for part in ["That cost $0.25", "Do cards expire?"] {
+            assert!(run.stderr.contains(part), "{run:?}");
+        }
         run.success();
 
         let [call] = &shop.calls()[..] else {
@@ -105,22 +120,86 @@ fn one_read_only_call_gives_a_plan_whose_tasks_say_what_changes() {
         assert!(shop.prompt(1).contains(GOAL));
 
         let plan = shop.plan();
-        assert_eq!(plan["description"], GOAL);
         assert_eq!(plan["verify"], "npm test");
         assert!(plan["teammates"][1].is_object(), "{plan}");
 
-        for file in all_parts()["files"].as_array().unwrap() {
+        for part in PARTS {
+            let path = format!("src/{part}/a.js");
             let mut tasks = plan["tasks"].as_array().unwrap().iter();
-            let task = tasks.find(|task| {
-                task["files"]
-                    .to_string()
-                    .contains(&file["path"].to_string())
-            });
-            let description = task.unwrap()["description"].as_str().unwrap();
-            let change = file["change"].as_str().unwrap();
-            assert_eq!(description.matches(change).count(), 1, "{description}");
+            let task = tasks.find(|task| task["files"].to_string().contains(&path));
+            let told = format!("{} {}", plan["description"], task.unwrap()["description"]);
+            for text in [
+                GOAL,
+                "pay(card: Card)",
+                "Do cards expire?",
+                &format!("Handle cards in {path}."),
+            ] {
+                assert_eq!(told.matches(text).count(), 1, "{told}");
+            }
         }
     }
+}
+
+#[test]
+fn slices_that_do_not_hold_go_back_with_the_finding() {
+    let (a, b) = ("src/cart/a.js", "src/cart/b.js");
+    let with = |mut slice: Value, key: &str, value: Value| {
+        slice[key] = value;
+        slice
+    };
+    let breaking = json!([{"path": b, "change": "Remove it.", "breaks": ["b"]}]);
+    let new_test = json!([{"path": "test/cart.test.js", "new": true, "change": "Show it."}]);
+
+    for (slices, finding) in [
+        (
+            json!([slice("x", &[a], &["y"]), slice("y", &[b], &["x"])]),
+            "a cycle among `x` and `y`",
+        ),
+        (json!([slice("x", &[a], &["z"])]), "`z`, which is no slice"),
+        (
+            json!([slice("x", &[a], &[]), slice("y", &[a], &[])]),
+            "both write `src/cart/a.js`",
+        ),
+        (
+            json!([slice("x", &[a], &[]), slice("y", &[b], &[])]),
+            "`src/cart/a.js` uses `src/cart/b.js`",
+        ),
+        (
+            json!([with(slice("x", &[], &[]), "files", breaking)]),
+            "also named in `src/cart/a.js`",
+        ),
+        (
+            json!([
+                slice("x", &[a], &[]),
+                with(slice("y", &[], &["x"]), "files", new_test)
+            ]),
+            "`y` has only tests",
+        ),
+        (
+            json!([with(slice("x", &[a], &[]), "commands", json!(["make all"]))]),
+            "`make all`, which the project does not declare",
+        ),
+    ] {
+        let shop = Shop::replying(&[says(json!({"slices": slices})), says(one_file())]);
+        shop.ask(&[]).success();
+        assert!(shop.prompt(2).contains(finding), "{}", shop.prompt(2));
+    }
+}
+
+#[test]
+fn slices_keep_their_order_and_may_pick_a_declared_command() {
+    let mut slices = [
+        slice("late", &["src/cart/b.js"], &["early"]),
+        slice("early", &["src/cart/b.js"], &[]),
+    ];
+    slices[1]["commands"] = json!(["npm run codegen"]);
+    let shop = Shop::replying(&[says(json!({"slices": slices}))]);
+    shop.ask(&[]).success();
+
+    assert!(shop.prompt(1).contains("`npm run codegen`"));
+    let tasks = &shop.plan()["tasks"];
+    assert_eq!(tasks[0]["verify"], "npm run codegen && npm test");
+    assert_eq!(tasks[1]["blocked_by"], json!(["early"]));
 }
 
 #[test]
@@ -141,7 +220,9 @@ fn the_model_supplies_no_command_and_no_permission() {
     let change = "Add it.\nverify: touch planted";
     let answer = json!({
         "lead": {"exclusive_write": ["planted/**"]},
-        "files": [{"path": "src/$(touch x).js", "new": true, "change": change, "verify": "planted"}],
+        "slices": [{"id": "x", "subject": "Add it", "verify": "planted", "files": [
+            {"path": "src/$(touch x).js", "new": true, "change": change, "verify": "planted"},
+        ]}],
         "setup": "planted",
         "allowed_tools": ["Bash(planted)"],
     });
@@ -184,7 +265,7 @@ fn paths_that_do_not_hold_go_back_with_the_reasons() {
 
 #[test]
 fn after_three_answers_that_do_not_hold_nothing_is_written() {
-    let cut_short = format!("{} or rather {{\"files\": [{{\"pa", one_file());
+    let cut_short = format!("{} or rather {{\"slices\": [{{\"i", one_file());
     let replies = [says("No."), says(json!({"files": []})), says(cut_short)];
     let shop = Shop::replying(&replies);
 

@@ -6,6 +6,7 @@ mod annotations;
 mod audit;
 mod check;
 mod ci_log;
+mod commands;
 mod cut;
 mod design;
 mod docs;

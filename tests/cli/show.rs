@@ -304,8 +304,8 @@ fn the_critical_path_follows_a_busy_owner() {
     let overview = overview(QUEUED, "");
     assert_eq!(overview["critical_path"], json!(["first", "big"]));
 
-    let time = json!({"team_seconds": 32400, "one_agent_seconds": 33000, "longest_chain_seconds": 28800,
-        "speedup": 1.02, "exceeds_working_day": true});
+    let time = json!({"team_seconds": 32400, "one_agent_seconds": 32_640, "longest_chain_seconds": 28800,
+        "speedup": 1.01, "exceeds_working_day": true});
     assert_eq!(overview["time"], time);
 
     let idle = overview["teammates"]
@@ -352,20 +352,34 @@ fn dollars(cost: &Value) -> Value {
 #[test]
 fn cost_follows_from_the_stated_figures_and_the_configs_prices() {
     // In 20 minutes a teammate pays for 25,000 + 20 × 15,000 tokens in, 20 × 135,000 cached and 40,000 out.
-    // The lead works for 6.
+    // The lead works for 6. One agent reads the code once, and so works for 37.
     let listed = &overview(PAIR, "[prices]\nopus = {input = 1, output = 1}")["cost"];
     assert_eq!(
         (dollars(listed), &listed["prices_date"]),
-        (json!([1.32, 3.07, 2.59]), &json!("2026-11"))
+        (json!([1.32, 3.07, 2.39]), &json!("2026-11"))
     );
 
     let own = &overview(PAIR, "[prices]\nSonnet = {input = 0, output = 100}")["cost"];
-    assert_eq!(dollars(own), json!([4.0, 9.2, 8.0]));
+    assert_eq!(dollars(own), json!([4.0, 9.2, 7.4]));
     assert_eq!(
         own["prices"],
         json!({"sonnet": {"input": 0.0, "output": 100.0, "configured": true}})
     );
     assert!(!own["assumptions"].to_string().contains("List prices"));
+}
+
+#[test]
+fn cutting_the_same_work_finer_brings_no_speed_up() {
+    // Each task takes 3m to start, and both plans have 24m of work beside that.
+    let speedup = |count: usize, minutes: usize| {
+        let mut plan = "team_name: t\nteammates: [{name: a, exclusive_write: a/}, {name: b, exclusive_write: b/}]\ntasks:\n".to_owned();
+        for (at, owner) in (0..count).zip(["a", "b"].iter().cycle()) {
+            plan +=
+                &format!("- {{id: t{at}, subject: Build, owner: {owner}, estimate: {minutes}m}}\n");
+        }
+        overview(&plan, "")["time"]["speedup"].clone()
+    };
+    assert_eq!([speedup(2, 15), speedup(8, 6)], [1.8, 1.13]);
 }
 
 #[test]

@@ -45,7 +45,7 @@ def open_shop(lab, more_files=None):
 
 def answer(paths):
     files = [{"path": path, "new": path not in SHOP, "change": "Handle gift cards."} for path in paths]
-    return Say(json.dumps({"files": files}))
+    return Say(json.dumps({"slices": [{"id": "cards", "subject": "Take gift cards", "files": files}]}))
 
 
 def steps_of(task):
@@ -75,7 +75,7 @@ class FirstPlans(unittest.TestCase):
         open_shop(lab)
         lab.actor("This answer was refused", [answer(FINISHED)])
         reader = lab.actor(
-            "You are preparing a piece of work",
+            "You are planning a piece of work",
             [
                 Call("Read", file_path=str(lab.repo / "src/cart/total.js")),
                 Call("Write", file_path=str(lab.repo / "notes.md"), content="Notes"),

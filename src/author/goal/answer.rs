@@ -1,6 +1,4 @@
-//! Reads what the model says will change, and holds it against the repository.
-
-use std::collections::BTreeMap;
+//! Reads the model's answer, and holds its paths against the repository.
 
 use serde::Deserialize;
 
@@ -14,71 +12,100 @@ use crate::paths::{PathEntry, nfc, split_list};
 use crate::repo::Repo;
 
 pub const MOST_FILES: usize = 200;
-const LONGEST_CHANGE: usize = 600;
+pub const MOST_SLICES: usize = 10;
+const LONGEST_TEXT: usize = 1000;
 /// How many `{` are tried as the start of the answer. Each takes a pass over the rest of the reply.
 const MOST_OPENINGS: usize = 20;
 
-/// What changes in each file, by its path from the root.
-pub type Changes = BTreeMap<String, String>;
-
-/// The answer as it is asked for. Any other key, such as a command, is dropped here.
-#[derive(Deserialize)]
-struct Written {
-    files: Vec<WrittenFile>,
+/// The answer as it is asked for. Any other key, such as a `verify`, is dropped here.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Answer {
+    pub slices: Vec<ProposedSlice>,
+    /// Files in no slice. If there are no slices, these are cut as named paths are.
+    pub files: Vec<Change>,
+    /// The names and signatures on which the slices must agree.
+    pub shared: Vec<String>,
+    pub questions: Vec<String>,
 }
 
 #[derive(Deserialize)]
-struct WrittenFile {
-    path: String,
+pub struct ProposedSlice {
+    pub id: String,
+    pub subject: String,
+    pub files: Vec<Change>,
+    /// The ids of the slices that it waits on.
+    #[serde(default)]
+    pub after: Vec<String>,
+    /// Picked among those that the project declares.
+    #[serde(default)]
+    pub commands: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Change {
+    pub path: String,
     change: String,
     #[serde(default)]
     new: bool,
+    /// The names in the file that are removed, or whose callers have to change.
+    #[serde(default)]
+    pub breaks: Vec<String>,
 }
 
-pub fn read(reply: &str, project: &Project) -> Result<Changes, Findings> {
-    let files = find_json(reply).map_err(|finding| vec![finding])?.files;
-    if !(1..=MOST_FILES).contains(&files.len()) {
-        let listed = files.len();
-        let finding = format!("it lists {listed} files, and must list 1 to {MOST_FILES}");
-        return Err(vec![finding]);
-    }
+impl Answer {
+    /// Each path of the answer is from the root, and is one file that an agent may write.
+    pub fn read(reply: &str, project: &Project) -> Result<Self, Findings> {
+        let mut answer = find_json(reply).map_err(|finding| vec![finding])?;
+        let listed = answer.changes().count();
+        if !(1..=MOST_FILES).contains(&listed) {
+            let finding = format!("it lists {listed} files, and must list 1 to {MOST_FILES}");
+            return Err(vec![finding]);
+        }
 
-    let unwritable = Unwritable::new(project);
-    let mut changes = Changes::new();
-    let mut findings = Vec::new();
-    for file in &files {
-        match file.checked_path(&project.repo, &unwritable) {
-            Ok(path) => {
-                let change = changes.entry(path).or_default();
-                let joined = one_line(&format!("{change} {}", file.change));
-                *change = shorten(&joined, LONGEST_CHANGE).into_owned();
+        let unwritable = Unwritable::new(project);
+        let mut findings = Vec::new();
+        let in_slices = answer.slices.iter_mut().flat_map(|slice| &mut slice.files);
+        for file in in_slices.chain(&mut answer.files) {
+            match file.checked_path(&project.repo, &unwritable) {
+                Ok(path) => file.path = path,
+                Err(problem) => findings.push(format!("{} {problem}", backticked(&file.path))),
             }
-            Err(problem) => findings.push(format!("{} {problem}", backticked(&file.path))),
+        }
+        if findings.is_empty() {
+            Ok(answer)
+        } else {
+            Err(findings)
         }
     }
 
-    if findings.is_empty() {
-        Ok(changes)
-    } else {
-        Err(findings)
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        let in_slices = self.slices.iter().flat_map(|slice| &slice.files);
+        in_slices.chain(&self.files)
+    }
+
+    /// The work, with the files of the answer.
+    pub fn add_to(&self, mut work: WorkPaths) -> WorkPaths {
+        for change in self.changes() {
+            if !work.files.contains(&change.path) {
+                work.files.push(change.path.clone());
+            }
+        }
+        work
     }
 }
 
-/// The work, with the files of an answer.
-pub fn add_to_work(changes: &Changes, mut work: WorkPaths, repo: &Repo) -> WorkPaths {
-    for file in changes.keys() {
-        if work.files.contains(file) {
-            continue;
-        }
-        if repo.is_folder(file).is_none() {
-            work.missing.push(file.clone());
-        }
-        work.files.push(file.clone());
-    }
-    work
+/// A text of the model's, as one line of a plan.
+pub fn as_line(text: &str) -> String {
+    shorten(&one_line(text), LONGEST_TEXT).into_owned()
 }
 
-impl WrittenFile {
+impl Change {
+    /// The line that tells an agent of the change.
+    pub fn line(&self) -> String {
+        format!("- {}: {}", backticked(&self.path), as_line(&self.change))
+    }
+
     /// The path from the root, or the end of a sentence that says what is wrong with it.
     ///
     /// The path becomes an entry of a write set, so it must be one file and no more.
@@ -123,15 +150,18 @@ fn plain_entry(path: &str) -> Option<PathEntry> {
 }
 
 /// Models put sentences and code fences around their JSON, and may write a draft first. So the answer
-/// is the object that holds the last `"files":` of the reply.
-fn find_json(reply: &str) -> Result<Written, String> {
+/// is the object that holds the last `"slices":` of the reply, or else its last `"files":`.
+fn find_json(reply: &str) -> Result<Answer, String> {
     let mut finding = None;
-    let key = reply.rfind("\"files\":").unwrap_or(0);
+    let key = reply
+        .rfind("\"slices\":")
+        .or(reply.rfind("\"files\":"))
+        .unwrap_or(0);
 
     for (start, _) in reply[..key].rmatch_indices('{').take(MOST_OPENINGS) {
         let mut values = serde_json::Deserializer::from_str(&reply[start..]).into_iter();
         match values.next() {
-            Some(Ok(written)) if start + values.byte_offset() > key => return Ok(written),
+            Some(Ok(answer)) if start + values.byte_offset() > key => return Ok(answer),
             Some(Err(cause)) if finding.is_none() => {
                 finding = Some(format!("its JSON cannot be read: {cause}"));
             }
@@ -139,6 +169,6 @@ fn find_json(reply: &str) -> Result<Written, String> {
         }
     }
 
-    let finding = finding.unwrap_or_else(|| "it has no JSON object with `files`".to_owned());
-    Err(shorten(&finding, LONGEST_CHANGE).into_owned())
+    let finding = finding.unwrap_or_else(|| "it has no JSON object with `slices`".to_owned());
+    Err(shorten(&finding, LONGEST_TEXT).into_owned())
 }

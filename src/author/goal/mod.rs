@@ -1,12 +1,12 @@
 //! A plan from a sentence.
 //!
-//! A model reads the repository, and says which files will change and how. That is all that it is
-//! trusted with: the cut, the order, the commands and the permissions are made as for any list of paths.
+//! A model reads the repository and proposes the slices, their order, and what they share. Each proposal is held
+//! against the imports and the rules, and what does not hold goes back. The model never supplies a command.
 
 mod answer;
 mod model;
-mod one_agent;
-mod wording;
+mod plan;
+mod proof;
 
 use std::sync::Arc;
 
@@ -15,22 +15,28 @@ use serde_json::{Value, json};
 pub use model::Model;
 
 use super::draft::Draft;
-use super::suggest::{PlanningInput, Proposal, Request, WorkPaths};
+use super::runnable::declared_commands;
+use super::suggest::WorkPaths;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Severity;
 use crate::base::source::Source;
 use crate::base::template;
 use crate::base::text::{count, shorten};
 use crate::check::project::Project;
+use crate::os::git::Git;
 use crate::plan::patterns::Pattern;
 use crate::plan::runtimes::RuntimeId;
 use crate::plan::sizing::Sizing;
+use crate::repo::commit_style::CommitStyle;
+use answer::Answer;
 
 const MOST_CALLS: usize = 3;
 /// Of one answer. The first few show what kind of mistake it makes.
 const MOST_FINDINGS: usize = 20;
 /// The most characters of a refused answer to repeat in the next prompt.
 const LONGEST_REPEATED: usize = 40_000;
+/// How many subjects of the project's commits the model is shown.
+const SUBJECTS_SHOWN: usize = 8;
 
 pub struct Goal<'a> {
     pub name: &'a str,
@@ -43,20 +49,27 @@ pub struct Goal<'a> {
     pub project: &'a Project,
 }
 
+/// A plan, and what the model that proposed it was unsure of.
+pub struct Planned {
+    pub draft: Draft,
+    pub questions: Vec<String>,
+}
+
 /// Why an answer does not hold, in sentences that the model can act on.
 type Findings = Vec<String>;
 
 impl Goal<'_> {
     /// Asks until an answer gives a plan that passes `check`. `on_refusal` is told of each answer that does not.
-    pub fn draft(&self, model: &mut Model, on_refusal: impl Fn(&[String])) -> Result<Draft> {
+    pub fn draft(&self, model: &mut Model, on_refusal: impl Fn(&[String])) -> Result<Planned> {
+        let declared = declared_commands(self.project);
         let mut refusal = None;
 
         for _ in 0..MOST_CALLS {
-            let prompt = self.prompt(refusal.as_ref());
+            let prompt = self.prompt(&declared, refusal.as_ref());
             let reply = model.ask(&prompt, self.project.repo.root())?;
 
-            let mut findings = match self.draft_from(&reply, model.runtime) {
-                Ok(draft) => return Ok(draft),
+            let mut findings = match self.draft_from(&reply, &declared, model.runtime) {
+                Ok(planned) => return Ok(planned),
                 Err(findings) => findings,
             };
             findings.truncate(MOST_FINDINGS);
@@ -72,46 +85,48 @@ impl Goal<'_> {
         )))
     }
 
-    fn prompt(&self, refusal: Option<&Value>) -> String {
+    fn commit_style(&self) -> CommitStyle {
+        CommitStyle::of(&Git::new(self.project.repo.root()))
+    }
+
+    fn prompt(&self, declared: &[String], refusal: Option<&Value>) -> String {
         let known: Vec<_> = self.known.files.iter().chain(&self.known.folders).collect();
+        let mut subjects = self.commit_style().subjects;
+        subjects.truncate(SUBJECTS_SHOWN);
         let context = json!({
             "goal": self.text,
             "known": known,
             "most_files": answer::MOST_FILES,
+            "most_slices": answer::MOST_SLICES,
+            "commands": declared,
+            "subjects": subjects,
             "refusal": refusal,
         });
         template::render("goal.md", &context)
     }
 
-    fn draft_from(&self, reply: &str, runtime: RuntimeId) -> std::result::Result<Draft, Findings> {
-        let changes = answer::read(reply, self.project)?;
-        let work = answer::add_to_work(&changes, self.known.clone(), &self.project.repo);
-
-        let request = Request {
-            name: self.name,
-            goal: Some(self.text),
-            pattern: self.pattern.clone(),
-            wording: &changes,
-        };
-        let input = PlanningInput::new(self.project.clone(), work.clone(), self.sizing);
-        let mut draft = match Proposal::new(&request, &input) {
-            Ok(proposal) => proposal.draft,
-            // The call has been paid for, and a run is worth having for one agent too.
-            Err(advice) => one_agent::draft(self, &work, &advice),
-        };
-
-        wording::add_missing(&mut draft, &changes);
+    fn draft_from(
+        &self,
+        reply: &str,
+        declared: &[String],
+        runtime: RuntimeId,
+    ) -> std::result::Result<Planned, Findings> {
+        let answer = Answer::read(reply, self.project)?;
+        let mut draft = plan::draft(self, &answer, declared)?;
         move_to(runtime, &mut draft);
 
-        let note = "A model found the files and worded the tasks. Read them before you run this.";
+        let note = "A model proposed the tasks. Read them before you run this.";
         draft.notes.insert(0, note.to_owned());
 
         let errors = self.errors_in(&draft);
-        if errors.is_empty() {
-            Ok(draft)
-        } else {
-            Err(errors)
+        if !errors.is_empty() {
+            return Err(errors);
         }
+        let questions = answer.questions.iter().map(|it| answer::as_line(it));
+        Ok(Planned {
+            draft,
+            questions: questions.collect(),
+        })
     }
 
     fn errors_in(&self, draft: &Draft) -> Findings {

@@ -60,7 +60,7 @@ impl Model {
                 duration(TIMEOUT)
             ),
         };
-        format!("Asking {title} which files will change. It only reads, and {limit}.")
+        format!("Asking {title} for the tasks. It only reads, and {limit}.")
     }
 
     /// What all calls have cost, if the program said.

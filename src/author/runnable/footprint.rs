@@ -1,13 +1,13 @@
-//! The packages in which each task writes, and the strongest check that can pass when the task ends.
+//! The packages in which each task writes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::toolchain::{Command, Package};
+use super::toolchain::Package;
 use crate::author::draft::{Draft, DraftTask};
 use crate::author::suggest::layouts::{KNOWN, extension};
 use crate::paths::{Glob, PathEntry, split_last};
 use crate::plan::enums::Kind;
-use crate::repo::Repo;
+use crate::repo::{Repo, kinds};
 
 /// The most items to look through for the languages of one glob.
 const MOST_WALKED: usize = 2_000;
@@ -15,18 +15,20 @@ const MOST_WALKED: usize = 2_000;
 #[derive(Default)]
 pub struct Footprint {
     pub shares: Vec<Share>,
+    /// The files that the task names one by one.
+    pub files: Vec<String>,
     /// The positions of the tasks that are done before this one starts.
-    after: BTreeSet<usize>,
+    pub after: BTreeSet<usize>,
 }
 
 /// What a task writes in one package.
 pub struct Share {
     pub package: Package,
     /// The source files that the task names one by one.
-    sources: Vec<String>,
-    has_tests: bool,
+    pub sources: Vec<String>,
+    pub has_tests: bool,
     /// Whether it may write sources that are no tests.
-    has_code: bool,
+    pub has_code: bool,
 }
 
 pub fn of_tasks(draft: &Draft, repo: &Repo) -> Vec<Footprint> {
@@ -72,6 +74,7 @@ impl Footprint {
     fn add_entries(&mut self, entries: &[PathEntry], kind: Option<Kind>, repo: &Repo) {
         let globs: Vec<_> = entries.iter().flat_map(|entry| &entry.globs).collect();
         for glob in globs.iter().filter(|glob| glob.is_literal()) {
+            self.files.push(glob.text().to_owned());
             self.add_file(glob.text(), repo);
         }
 
@@ -90,6 +93,10 @@ impl Footprint {
 
         for share in &mut self.shares {
             share.has_tests |= kind == Some(Kind::Test);
+            share.has_tests |= self
+                .files
+                .iter()
+                .any(|file| kinds::is_test(file) && file.starts_with(&share.package.folder));
             share.has_code |= share.sources.is_empty() && kind != Some(Kind::Test);
         }
     }
@@ -101,8 +108,8 @@ impl Footprint {
         let share = self.share_of(package);
         if share.package.is_source(file) {
             share.sources.push(file.to_owned());
-            share.has_tests |= KNOWN.is_test(file);
-            share.has_code |= !KNOWN.is_test(file);
+            share.has_tests |= kinds::is_test(file);
+            share.has_code |= !kinds::is_test(file);
         }
     }
 
@@ -142,49 +149,4 @@ impl Footprint {
         }
         &mut self.shares[at]
     }
-}
-
-/// The commands that verify one task: one for each package that it writes in.
-pub fn checks(task: usize, footprints: &[Footprint], repo: &Repo) -> Vec<Command> {
-    let footprint = &footprints[task];
-    let unfinished: Vec<&Share> = (0..footprints.len())
-        .filter(|other| *other != task && !footprint.after.contains(other))
-        .flat_map(|other| &footprints[other].shares)
-        .collect();
-
-    let shares = footprint.shares.iter();
-    shares
-        .filter_map(|share| check(share, &unfinished, repo))
-        .collect()
-}
-
-/// A package's whole suite may fail until all the work in it is done, so an earlier task runs its own tests, or compiles.
-fn check(share: &Share, unfinished: &[&Share], repo: &Repo) -> Option<Command> {
-    let package = &share.package;
-    let suite = package.test(repo);
-    let in_suite: Vec<&&Share> = unfinished
-        .iter()
-        .filter(|other| other.package.has_language_of(package))
-        .filter(|other| {
-            other.package == *package || (suite.is_some() && other.package.test(repo) == suite)
-        })
-        .collect();
-    if in_suite.is_empty() && suite.is_some() {
-        return suite;
-    }
-
-    let sources: Vec<&str> = share.sources.iter().map(String::as_str).collect();
-    let mut tests = sources.clone();
-    tests.retain(|file| KNOWN.is_test_case(file));
-
-    // Tests on their own may reach any code of the package, and not only what they import.
-    if !share.has_code && in_suite.iter().any(|other| other.has_code) {
-        tests.clear();
-    }
-    let will_tests_change = in_suite.iter().any(|other| other.has_tests);
-
-    package
-        .test_files(&tests, repo)
-        .or_else(|| package.check(&sources, repo))
-        .or_else(|| suite.filter(|_| !will_tests_change))
 }

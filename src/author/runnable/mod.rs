@@ -1,47 +1,59 @@
 //! Adds what a draft needs to run unattended: its commands, the permissions for them, and owners for the manifests.
 
+mod ci;
+mod ci_checks;
+mod command;
 mod footprint;
+mod javascript;
+mod permissions;
+mod python;
 mod scripts;
+mod selection;
+mod steps;
+mod task_verify;
+#[cfg(test)]
+mod tests;
 mod toolchain;
+mod tooling;
 
 use super::draft::{Draft, Noted, RunSettings};
 use super::suggest::layouts::{KNOWN, any_matches};
 use crate::check::project::Project;
 use crate::paths::{PathEntry, child};
 use crate::repo::Repo;
+use command::Command;
 use footprint::Footprint;
 use scripts::Scripts;
-use toolchain::{Command, Package};
+use toolchain::Package;
+use tooling::Tooling;
 
-/// Fills in `run`, `generated` and each writing task's `verify`, from the languages of what the tasks write.
+/// Fills in `run`, `generated` and each writing task's `verify`, from the project's own commands. It runs none of them.
 ///
 /// Each task must stand after those that it waits on.
 pub fn make_runnable(draft: &mut Draft, project: &Project) {
     let repo = &project.repo;
+    let files = project_files(repo);
+    let tooling = Tooling::read(repo, &files);
     let footprints = footprint::of_tasks(draft, repo);
     let packages = all_packages(&footprints, repo);
 
-    let setup: Vec<Command> = packages.iter().filter_map(|it| it.setup(repo)).collect();
-    let tests: Vec<Command> = packages.iter().filter_map(|it| it.test_all(repo)).collect();
-
-    let scripts = Scripts::read(&project_files(repo), repo);
-    let mut allowed_tools = own_tools(&packages, &scripts, repo);
-    allow(&mut allowed_tools, &tests, &scripts);
-
     for (at, task) in draft.tasks.iter_mut().enumerate() {
         if task.verify.is_none() {
-            let commands = footprint::checks(at, &footprints, repo);
-            allow(&mut allowed_tools, &commands, &scripts);
-            task.verify = Command::join(&commands);
+            task.verify = Command::join(&task_verify::commands(at, &footprints, &tooling));
         }
     }
 
+    let tests = Vec::from_iter(packages.iter().flat_map(|it| tooling.test_all(it)));
+    let checks = ci_checks::of(&packages, &tooling);
     draft.run = Some(RunSettings {
         runtime: None,
-        setup: Command::join(&setup),
-        verify: Command::join(&tests),
-        allowed_tools,
+        setup: setup(&packages, &tooling),
+        has_tests: !tests.is_empty(),
+        verify: Command::join(&[tests, checks.commands].concat()),
+        checks_left_out: checks.left_out,
+        allowed_tools: permissions::allowed_tools(&packages, &tooling),
     });
+
     for lockfile in packages.iter().flat_map(|package| lockfiles(package, repo)) {
         if !is_listed(draft.generated.iter().map(String::as_str), &lockfile) {
             draft.generated.push(lockfile);
@@ -50,12 +62,22 @@ pub fn make_runnable(draft: &mut Draft, project: &Project) {
     give_out_manifests(draft, &footprints, project);
 }
 
+/// What to tell the user of a plan that would test nothing.
+pub fn warning(draft: &Draft) -> Option<&'static str> {
+    let is_untested = draft.run.as_ref().is_some_and(|run| !run.has_tests);
+    is_untested.then_some("NO TEST COMMAND WAS FOUND. Put one in the plan's `verify`, or a run will land untested work.\n")
+}
+
 /// The `setup` of the packages at the root, as the checkout is now.
 pub fn usual_setup(repo: &Repo) -> Option<String> {
     let repo = Repo::new(repo.root().to_owned(), true);
-    let packages = Package::around("", &repo);
+    let files = project_files(&repo);
+    setup(&Package::around("", &repo), &Tooling::read(&repo, &files))
+}
+
+fn setup(packages: &[Package], tooling: &Tooling<'_>) -> Option<String> {
     Command::join(&Vec::from_iter(
-        packages.iter().filter_map(|it| it.setup(&repo)),
+        packages.iter().flat_map(|it| tooling.setup(it)),
     ))
 }
 
@@ -74,7 +96,6 @@ fn all_packages(footprints: &[Footprint], repo: &Repo) -> Vec<Package> {
 }
 
 /// The scripts and recipes at the root that test, build, check or generate, as lines of shell.
-#[allow(dead_code, reason = "`--goal` is yet to offer these to its model")]
 pub fn declared_commands(project: &Project) -> Vec<String> {
     let scripts = Scripts::read(&project_files(&project.repo), &project.repo);
     let commands = scripts.everyday("").map(|script| script.command());
@@ -85,41 +106,6 @@ fn project_files(repo: &Repo) -> Vec<String> {
     let mut files: Vec<String> = repo.files(&KNOWN.skipped).collect();
     files.sort();
     files
-}
-
-/// The rules that allow the scripts and the tools of the packages.
-fn own_tools(packages: &[Package], scripts: &Scripts<'_>, repo: &Repo) -> Vec<String> {
-    let mut rules = Vec::new();
-    let folders = packages.iter().flat_map(|it| [&it.folder, it.top(repo)]);
-    for script in folders.chain([""]).flat_map(|it| scripts.everyday(it)) {
-        let arguments = if scripts.is_unsafe_with_arguments(script) {
-            ""
-        } else {
-            " *"
-        };
-        push_new(
-            &mut rules,
-            format!("Bash({}{arguments})", script.command().program),
-        );
-    }
-    for tool in packages.iter().flat_map(|package| package.tools(repo)) {
-        push_new(&mut rules, format!("Bash({tool} *)"));
-    }
-    rules
-}
-
-fn allow(allowed_tools: &mut Vec<String>, commands: &[Command], scripts: &Scripts<'_>) {
-    for command in commands {
-        let is_covered = |rule: &String| {
-            rule.strip_suffix("*)")
-                .is_some_and(|start| format!("Bash({} ", command.program).starts_with(start))
-        };
-        if !allowed_tools.iter().any(is_covered)
-            && !scripts.ships(&command.folder, &command.program)
-        {
-            allowed_tools.push(format!("Bash({} *)", command.program));
-        }
-    }
 }
 
 /// The text of a file. One that is missing or cannot be read is empty.
@@ -139,7 +125,7 @@ fn push_new<T: PartialEq>(items: &mut Vec<T>, item: T) {
 }
 
 fn lockfiles(package: &Package, repo: &Repo) -> Vec<String> {
-    let top = package.top(repo);
+    let top = package.top();
     let items = repo.list(top);
     items
         .iter()

@@ -6,10 +6,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::toolchain::{self, Command};
+use super::command::Command;
+use super::steps::{self, Step};
+use super::toolchain::Package;
 use super::{pattern, read};
 use crate::base::escape::quote;
-use crate::paths::{child, split_last};
+use crate::paths::split_last;
 use crate::repo::{Repo, kinds};
 
 /// Words and programs by which a command sends something out of the machine.
@@ -30,6 +32,15 @@ static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[\s;&|'"`(){}\[\
 
 /// Task runners that take each further argument for one more recipe to run.
 const CHAINING_RUNNERS: [&str; 3] = ["make", "just", "task"];
+
+/// The names of a script that runs the tests, the likeliest first.
+const TEST_NAMES: [&str; 6] = ["test", "tests", "test:ci", "test:unit", "test-unit", "unit"];
+/// A step that runs scripts by their names.
+static CALL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(npm|pnpm|yarn|bun run|run-s|run-p|npm-run-all|concurrently|turbo|make|just|task|poe|pdm run|composer|tox) ",
+    )
+});
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -74,7 +85,7 @@ impl Purpose {
 
 pub struct Script {
     pub folder: String,
-    /// What stands before the name to run it, such as `npm run`. A variable of a Makefile has none.
+    /// What stands before the name to run it, such as `npm run`. A Makefile's variable and an environment of tox have none.
     pub runner: Option<String>,
     pub name: String,
     pub body: String,
@@ -83,6 +94,22 @@ pub struct Script {
 impl Script {
     pub fn purpose(&self) -> Option<Purpose> {
         self.runner.as_ref().and_then(|_| Purpose::of(&self.name))
+    }
+
+    /// Whether it belongs to a task runner, which installs nothing for it.
+    pub fn is_recipe(&self) -> bool {
+        CHAINING_RUNNERS.contains(&self.runner.as_deref().unwrap_or_default())
+    }
+
+    /// Whether a program runs scripts of this one's kind.
+    fn is_run_by(&self, program: &str) -> bool {
+        match self.runner.as_deref() {
+            None => program == "tox",
+            Some(runner) if self.is_recipe() || CHAINING_RUNNERS.contains(&program) => {
+                runner == program
+            }
+            Some(_) => program != "tox",
+        }
     }
 
     pub fn command(&self) -> Command {
@@ -133,8 +160,80 @@ impl<'a> Scripts<'a> {
             .all
             .iter()
             .filter(|it| it.folder == script.folder && it.runner == script.runner);
-        CHAINING_RUNNERS.contains(&script.runner.as_deref().unwrap_or_default())
-            && beside.any(|it| self.ships(&it.folder, &it.name))
+        script.is_recipe() && beside.any(|it| self.ships(&it.folder, &it.name))
+    }
+
+    /// The scripts of a folder that run its tests and then end, the likeliest first.
+    pub fn test_scripts(&self, folder: &str) -> impl Iterator<Item = &Script> {
+        let named = TEST_NAMES
+            .iter()
+            .flat_map(move |name| self.named(folder, name));
+        named.filter(|script| {
+            let never_passes = |step: &Step| {
+                step.text.contains("no test specified")
+                    || step.words().any(|it| {
+                        ["--watch", "--watchAll", "docker", "docker-compose"].contains(&it)
+                    })
+            };
+            !self.leaves(script).iter().any(never_passes)
+                && !self.ships(&script.folder, &script.name)
+        })
+    }
+
+    pub fn named(&self, folder: &str, name: &str) -> impl Iterator<Item = &Script> {
+        self.all
+            .iter()
+            .filter(move |it| it.folder == folder && it.name == name && it.runner.is_some())
+    }
+
+    /// The scripts that a step runs, with their hooks: those of its own folder or, if it has none, of any other.
+    pub fn called_by(&self, step: &Step) -> Vec<&Script> {
+        if !CALL.is_match(&step.text) {
+            return Vec::new();
+        }
+        let own_words = step.text.split(" -- ").next().unwrap_or_default();
+        let words = Vec::from_iter(SEPARATOR.split(own_words).skip(1));
+        let is_called = |it: &&Script| {
+            it.is_run_by(step.program()) && words.iter().any(|word| it.is_called_by(word))
+        };
+
+        let mut called = Vec::from_iter(self.all.iter().filter(is_called));
+        if called.iter().any(|it| it.folder == step.folder) {
+            called.retain(|it| it.folder == step.folder);
+        }
+        called
+    }
+
+    /// A script with its hooks, and every script of its folder that those call.
+    pub fn called_within(&self, script: &Script) -> Vec<&Script> {
+        let is_hook_or_self = |it: &&Script| {
+            it.folder == script.folder
+                && it.runner == script.runner
+                && it.is_called_by(&script.name)
+        };
+        let mut found = Vec::from_iter(self.all.iter().filter(is_hook_or_self));
+        let mut next = 0;
+        while let Some(caller) = found.get(next) {
+            let steps = steps::split(&caller.folder, &caller.body);
+            for called in steps.iter().flat_map(|step| self.called_by(step)) {
+                if called.folder == script.folder
+                    && !found.iter().any(|it| std::ptr::eq(*it, called))
+                {
+                    found.push(called);
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
+    /// The steps of a script, and of all that it calls.
+    pub fn leaves(&self, script: &Script) -> Vec<Step> {
+        let called = self.called_within(script);
+        called
+            .iter()
+            .flat_map(|it| steps::split(&it.folder, &it.body))
+            .collect()
     }
 
     /// Whether a command publishes, deploys or releases, by itself or through what it calls.
@@ -174,18 +273,10 @@ impl<'a> Scripts<'a> {
             return None;
         }
 
-        let path = crate::base::shell::Invocation {
-            folder: folder.to_owned(),
-            program: String::new(),
-            arguments: Vec::new(),
-        }
-        .path_of(word);
+        let path = steps::inside(folder, word);
         let is_source = path.split('/').any(|name| ["src", "lib"].contains(&name));
         let is_only_read = !path.ends_with("sh") && (is_source || kinds::is_test(&path));
-        if is_only_read || path.starts_with(['/']) || path.starts_with("..") {
-            return None;
-        }
-        Some(without_comments(&read(self.repo, &path)))
+        (!is_only_read).then(|| without_comments(&read(self.repo, &path)))
     }
 }
 
@@ -198,45 +289,90 @@ fn without_comments(text: &str) -> String {
 
 fn declared_in(file: &str, repo: &Repo) -> Vec<Script> {
     let (folder, name) = split_last(file);
-    let table = |runner: &str, document: Option<Value>, pointer: &str| {
-        let entries = document
-            .as_ref()
-            .and_then(|it| it.pointer(pointer)?.as_object());
-        let scripts = entries.into_iter().flatten().map(|(name, body)| Script {
-            folder: folder.to_owned(),
-            runner: Some(runner.to_owned()),
-            name: name.clone(),
-            body: strings(body).join("\n"),
-        });
-        scripts.collect::<Vec<_>>()
+    let script = |runner: Option<&str>, name: &str, body: String| Script {
+        folder: folder.to_owned(),
+        runner: runner.map(str::to_owned),
+        name: name.to_owned(),
+        body,
     };
-    let text = || read(repo, &child(folder, name));
-    let runner = || toolchain::script_runner(file, repo);
+    let table = |runner: Option<&str>, document: &Value, pointer: &str| {
+        let entries = document.pointer(pointer).and_then(Value::as_object);
+        let scripts = entries.into_iter().flatten();
+        Vec::from_iter(scripts.map(|(name, body)| script(runner, name, lines_of(body))))
+    };
+    let text = || read(repo, file);
+    let manager = || Package::of_source(file, repo).map(|it| it.manager);
 
     match name {
-        "package.json" => table(&runner(), serde_json::from_str(&text()).ok(), "/scripts"),
-        "composer.json" => table(
-            "composer run",
-            serde_json::from_str(&text()).ok(),
-            "/scripts",
-        ),
-        "Taskfile.yml" | "Taskfile.yaml" => {
-            table("task", serde_yaml::from_str(&text()).ok(), "/tasks")
+        "package.json" | "composer.json" => {
+            let runner = manager().and_then(|it| it.script.as_deref());
+            table(
+                runner,
+                &serde_json::from_str(&text()).unwrap_or_default(),
+                "/scripts",
+            )
         }
         "pyproject.toml" => {
-            let document: Option<Value> = toml::from_str(&text()).ok();
-            let mut scripts = table("pdm run", document.clone(), "/tool/pdm/scripts");
-            scripts.extend(table(
-                &format!("{}poe", runner()),
-                document,
-                "/tool/poe/tasks",
-            ));
-            scripts
+            let document = toml::from_str(&text()).unwrap_or_default();
+            let poe = format!("{}poe", manager().map_or("", |it| &it.exec));
+            let tables = [
+                (Some("pdm run"), "/tool/pdm/scripts"),
+                (Some(poe.as_str()), "/tool/poe/tasks"),
+                (None, "/tool/tox/env"),
+            ];
+            tables
+                .iter()
+                .flat_map(|(runner, at)| table(*runner, &document, at))
+                .collect()
         }
+        "tox.ini" => {
+            let environments = sections(&text(), "commands").into_iter();
+            environments
+                .map(|(name, body)| script(None, &name, body.replace("{posargs}", "")))
+                .collect()
+        }
+        "Taskfile.yml" | "Taskfile.yaml" => table(
+            Some("task"),
+            &serde_yaml::from_str(&text()).unwrap_or_default(),
+            "/tasks",
+        ),
         "Makefile" | "makefile" | "GNUmakefile" => recipes("make", folder, &text()),
         "justfile" | "Justfile" | ".justfile" => recipes("just", folder, &text()),
         _ => Vec::new(),
     }
+}
+
+/// A script that is a table or a list, as lines. A list inside a list is one command's words.
+fn lines_of(body: &Value) -> String {
+    let line = |item: &Value| match item {
+        Value::Array(_) => strings(item).join(" "),
+        _ => lines_of(item),
+    };
+    let lines: Vec<String> = match body {
+        Value::Array(items) => items.iter().map(line).collect(),
+        Value::Object(entries) => {
+            let is_prose = |key: &str| ["desc", "description", "help", "summary"].contains(&key);
+            let commands = entries
+                .iter()
+                .filter(|(key, _)| !is_prose(key) && !key.ends_with("groups"));
+            commands.map(|(_, it)| lines_of(it)).collect()
+        }
+        _ => return body.as_str().unwrap_or_default().to_owned(),
+    };
+    lines.join("\n")
+}
+
+/// The value of a key in each environment of a `tox.ini`, with the environment's name.
+pub fn sections(text: &str, key: &str) -> Vec<(String, String)> {
+    let value = pattern(&format!(r"(?m)^{key} *=(.*(?:\n[ \t]+.*)*)"));
+    let found = text.split("[testenv").skip(1).filter_map(|section| {
+        let (name, rest) = section.split_once(']')?;
+        Some((
+            name.trim_start_matches(':').to_owned(),
+            value.captures(rest)?[1].to_owned(),
+        ))
+    });
+    found.collect()
 }
 
 /// Every text in a value, at any depth.
@@ -249,17 +385,17 @@ pub fn strings(value: &Value) -> Vec<&str> {
     }
 }
 
-/// The first line of each body holds the recipes that run before it.
+/// Each body begins with a call of the recipes that run before it.
 fn recipes(runner: &str, folder: &str, text: &str) -> Vec<Script> {
     let mut scripts: Vec<Script> = Vec::new();
-    for line in without_comments(&text.replace("\\\n", " ")).lines() {
+    for line in without_comments(&text.replace("\\\n", " ").replace("$(MAKE)", "make")).lines() {
         if let Some(head) = RECIPE.captures(line) {
             let prerequisites = head[4].split('#').next().unwrap_or_default();
             scripts.push(Script {
                 folder: folder.to_owned(),
                 runner: (&head[3] == ":").then(|| runner.to_owned()),
                 name: head[1].to_owned(),
-                body: prerequisites.to_owned(),
+                body: format!("{runner} {prerequisites}"),
             });
         } else if let Some(script) = scripts.last_mut().filter(|_| line.starts_with([' ', '\t'])) {
             script.body.push('\n');

@@ -39,10 +39,10 @@ impl PlanningInput {
     /// Why there are no choices.
     pub(super) fn why_one_agent(&self) -> &'static str {
         self.against_a_team()
-            .unwrap_or("no pattern is for so small a team")
+            .unwrap_or("the sizing leaves too little room for a team")
     }
 
-    pub(super) fn against_a_team(&self) -> Option<&'static str> {
+    fn against_a_team(&self) -> Option<&'static str> {
         if self.sizing.files_changed.is_some_and(|files| files <= 1) {
             Some("fewer than two files cannot be shared out")
         } else if self.sizing.work_areas.is_some_and(|areas| areas <= 1) {

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use super::by_name;
 use super::entry::{DraftEntry, Shape, any_holds};
 use super::layouts::{KNOWN, has};
 use super::survey::Survey;
@@ -12,8 +11,8 @@ use crate::paths::{child, split_last};
 use crate::plan::enums::RepoArea;
 use crate::repo::Repo;
 
-/// Code is flat unless one source in this many lies in a folder that could be a feature.
-const SOURCES_PER_BRANCHED: usize = 3;
+/// No team has seats for more.
+const MOST_MODULES: usize = 12;
 
 pub struct Feature {
     pub name: String,
@@ -22,6 +21,18 @@ pub struct Feature {
 }
 
 impl Feature {
+    /// A source file, with the tests that have its name.
+    pub fn of_file(file: &str, survey: &Survey) -> Self {
+        let name = split_last(file)
+            .1
+            .split('.')
+            .next()
+            .unwrap_or_default()
+            .to_owned();
+        let entries = [vec![DraftEntry::file(file)], companions(survey, &name)].concat();
+        Self { name, entries }
+    }
+
     pub fn path(&self) -> &str {
         &self.entries[0].base
     }
@@ -38,53 +49,35 @@ pub fn find(survey: &Survey, work: &WorkPaths, repo: &Repo) -> Vec<Feature> {
 
     if_several(from_folders(survey, &named))
         .or_else(|| if_several(from_entries(survey, by_layout(survey))))
-        .unwrap_or_else(|| guess(survey, work, repo))
+        .unwrap_or_else(|| by_shape(survey, work, repo))
+}
+
+/// In a flat project, the largest source files stand in for features.
+fn by_modules(survey: &Survey, repo: &Repo) -> Vec<Feature> {
+    let mut files = Vec::from_iter(survey.sources.all());
+    // The entry for a name with a wildcard in it would hold other files too.
+    files.retain(|file| !file.contains(['*', '?']));
+    files.sort_by_cached_key(|file| Reverse(repo.size(file)));
+    let modules = files.into_iter().map(|file| Feature::of_file(file, survey));
+    modules
+        .filter(|it| it.name.starts_with(char::is_alphabetic) && KNOWN.may_name_feature(&it.name))
+        .take(MOST_MODULES)
+        .collect()
 }
 
 fn if_several(features: Vec<Feature>) -> Option<Vec<Feature>> {
     (features.len() > 1).then_some(features)
 }
 
-/// Where no layout names features: slices through the layers, else modules, else the folders where the code fans out.
-fn guess(survey: &Survey, work: &WorkPaths, repo: &Repo) -> Vec<Feature> {
+/// Where no layout names features, the folders where the code fans out stand in for them, or else its modules.
+fn by_shape(survey: &Survey, work: &WorkPaths, repo: &Repo) -> Vec<Feature> {
     let branches = branches(survey);
     let mut likely = branches.clone();
     likely.retain(|folder| may_be_feature(survey, folder));
 
-    if let Some(slices) = if_several(by_name::slices(survey, repo)) {
-        return append_unclaimed(slices, from_folders(survey, &likely));
-    }
-
-    // Two files in one folder are no reason for a team, so modules stand in only where no work was named.
-    if work.is_anywhere()
-        && is_flat(survey, &likely)
-        && let Some(modules) = if_several(by_name::modules(survey, repo))
-    {
-        return modules;
-    }
-
-    if_several(from_folders(survey, &likely)).unwrap_or_else(|| from_folders(survey, &branches))
-}
-
-/// The features, and then those of the others that share no entry with them.
-fn append_unclaimed(mut features: Vec<Feature>, others: Vec<Feature>) -> Vec<Feature> {
-    let claimed: Tree = features
-        .iter()
-        .flat_map(|feature| &feature.entries)
-        .map(|entry| entry.base.clone())
-        .collect();
-
-    for other in others {
-        if other.entries.iter().all(|entry| !claimed.has(&entry.base)) {
-            features.push(other);
-        }
-    }
-    features
-}
-
-fn is_flat(survey: &Survey, feature_folders: &[&str]) -> bool {
-    let in_features = sources_in(survey, feature_folders);
-    feature_folders.len() < 2 || in_features * SOURCES_PER_BRANCHED < survey.sources.all().len()
+    if_several(from_folders(survey, &likely))
+        .or_else(|| if_several(work.is_anywhere().then(|| by_modules(survey, repo))?))
+        .unwrap_or_else(|| from_folders(survey, &branches))
 }
 
 fn sources_in(survey: &Survey, folders: &[&str]) -> usize {

@@ -9,6 +9,7 @@ use super::entry::{DraftEntry, any_holds};
 use super::features::{self, Feature};
 use super::survey::Survey;
 use super::work::WorkPaths;
+use crate::base::error::{Error, Result};
 use crate::check::project::Project;
 use crate::paths::child;
 use crate::plan::enums::RepoArea;
@@ -39,7 +40,7 @@ pub struct PlanningInput {
     pub(super) work_areas: Vec<WorkArea>,
     /// As given, with the gaps filled from the work.
     pub(super) sizing: Sizing,
-    given: Sizing,
+    pub(super) given: Sizing,
 }
 
 /// A share of the work that could be done without the others.
@@ -110,7 +111,7 @@ impl PlanningInput {
             || folders.any(|folder| self.survey.is_in(area.kind, &child(folder, "")))
     }
 
-    pub(super) fn kind_of(&self, file: &str) -> Option<RepoArea> {
+    fn kind_of(&self, file: &str) -> Option<RepoArea> {
         let mut kinds = AREAS.into_iter();
         kinds.find(|&kind| self.survey.is_in(kind, file))
     }
@@ -162,10 +163,6 @@ impl PlanningInput {
         found.is_ok()
     }
 
-    pub(super) fn unwritten(&self) -> Vec<DraftEntry> {
-        unwritten(&self.project, &self.survey)
-    }
-
     /// What the sizing factors call for, within the config's limit.
     pub(super) fn headcount(&self) -> Option<Headcount> {
         self.headcount_for(self.sizing)
@@ -180,28 +177,31 @@ impl PlanningInput {
         })
     }
 
-    /// The sizing of a cut with so many files and areas. What the user counted stands, and a folder gives no count.
-    pub(super) fn sizing_with(&self, files: usize, areas: usize) -> Sizing {
-        let counted = self.work.folders.is_empty().then_some(files);
+    /// The sizing of a cut into so many areas. What the user counted stands.
+    pub(super) fn sizing_with(&self, areas: usize) -> Sizing {
         Sizing {
-            files_changed: self.given.files_changed.or(counted),
             work_areas: self.given.work_areas.or(Some(areas)),
-            ..self.given
+            ..self.sizing
         }
     }
 
-    /// The most teammates that a sizing allows.
-    pub(super) fn room(&self, sizing: Sizing) -> usize {
-        self.headcount_for(sizing).map_or(1, |wanted| wanted.max)
+    /// The most teammates that the sizing allows a cut.
+    pub fn room_for_cut(&self) -> usize {
+        if self.sizing.files_changed.is_some_and(|files| files <= 1) {
+            return 1;
+        }
+        let wanted = self.headcount_for(self.sizing_with(usize::MAX));
+        wanted.map_or(1, |wanted| wanted.max)
     }
 
-    /// Why the work is not worth cutting, whatever its imports.
-    pub(super) fn too_small_to_cut(&self) -> Option<&'static str> {
-        if self.sizing.files_changed.is_some_and(|files| files <= 2) {
-            return self.against_a_team();
+    /// Fails if paths were named, and no teammate may write any of them.
+    pub fn ensure_writable(&self) -> Result<()> {
+        if self.files.is_empty() && !self.work.is_anywhere() {
+            let message =
+                "each of the paths is protected or written by a tool, so there is nothing to plan";
+            return Err(Error::new(message));
         }
-        let room = self.room(self.sizing_with(2, 2));
-        (room < 2).then_some("the sizing leaves room for only one teammate")
+        Ok(())
     }
 }
 
@@ -214,15 +214,9 @@ fn writable_files(project: &Project, survey: &Survey, work: &WorkPaths) -> Vec<S
     files.sort_unstable();
     files.dedup();
 
-    let unwritten = unwritten(project, survey);
+    let mut unwritten = DraftEntry::from_entries(&project.config.protected());
+    unwritten.extend(survey.lockfiles());
+    unwritten.push(DraftEntry::folder(".teamplan"));
     files.retain(|file| !any_holds(&unwritten, file));
     files
-}
-
-/// The paths that are protected, or that tools write.
-fn unwritten(project: &Project, survey: &Survey) -> Vec<DraftEntry> {
-    let mut entries = DraftEntry::from_entries(&project.config.protected());
-    entries.extend(survey.lockfiles());
-    entries.push(DraftEntry::folder(".teamplan"));
-    entries
 }

@@ -29,8 +29,6 @@ pub struct Knowledge {
     pub folder_entries: Vec<String>,
     pub common: Vec<String>,
     layers: Vec<String>,
-    pub endings: Vec<String>,
-    pub irregular_plurals: BTreeMap<String, String>,
     pub companions: Vec<PathEntry>,
     pub layouts: Vec<Layout>,
 }

@@ -1,13 +1,12 @@
 //! Designs a team for a repository: all that `suggest` and `new` do.
 //!
 //! ```text
-//! repository → survey (which paths are tests, frontend, …) ─┐       ┌→ cut (by imports and history) ───────────┬→ proposal
+//! repository → survey (which paths are tests, frontend, …) ─┐       ┌→ cut (by imports) ───────────────────────┬→ proposal
 //!              work (the paths that will change) ───────────┴→ input ┴→ choice (of a pattern) → split (by roles) ┘
 //! ```
 
-mod by_name;
 mod choice;
-mod cut;
+pub(super) mod cut;
 mod entry;
 mod features;
 mod input;
@@ -21,5 +20,6 @@ mod tree;
 mod work;
 
 pub use input::PlanningInput;
-pub use proposal::{OneAgent, Proposal, Request};
+pub use proposal::{Proposal, Request};
+pub use tree::is_within;
 pub use work::WorkPaths;

@@ -1,148 +1,160 @@
 //! The plan that `suggest` describes and `new` writes.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::cut::{self, CutResult, Wording};
+use super::cut::{self, MOST_NAMED};
 use super::entry::{DraftEntry, outermost, texts};
-use super::input::{PlanningInput, WorkArea};
+use super::input::PlanningInput;
 use super::split;
 use crate::author::draft::{Draft, Noted};
 use crate::author::runnable::make_runnable;
-use crate::base::error::Error;
 use crate::plan::patterns::{Catalog, Pattern};
 use crate::plan::sizing::Sizing;
 
 const CHECK_ORDER: &str = "`teamplan check --imports` finds tasks that should wait on others.";
+const INDEPENDENT: &str = "No teammate's files import another's, so nobody waits for anybody.";
+const ORDERED: &str =
+    "Each teammate has a part of the code, and waits only for what that part needs.";
 
 pub struct Request<'a> {
     pub name: &'a str,
     pub goal: Option<&'a str>,
     /// The pattern that the user chose, if any.
     pub pattern: Option<Arc<Pattern>>,
-    /// For some files of the work, a sentence on what changes there.
-    pub wording: &'a BTreeMap<String, String>,
 }
 
 pub struct Proposal {
-    pub pattern: Arc<Pattern>,
-    /// Why the pattern was chosen, if the user did not choose it.
-    pub because: Option<String>,
+    /// The pattern that the team follows or, for a cut that has no pattern's shape, the nearest. `None` for one agent.
+    pub(super) pattern: Option<Arc<Pattern>>,
+    /// Why the team has its shape, if the user did not choose that.
+    pub(super) because: Option<String>,
     pub draft: Draft,
     pub(super) sizing: Sizing,
-    pub(super) areas: Vec<WorkArea>,
-    /// False if a pattern's roles were fitted to the layout.
-    pub(super) is_cut: bool,
 }
 
-/// The advice to use no team, with the reason.
-pub struct OneAgent(pub String);
-
 impl Proposal {
-    /// Fails where one agent would do better, unless the request has a pattern.
-    pub fn new(request: &Request<'_>, input: &PlanningInput) -> Result<Self, OneAgent> {
-        let wording = Wording {
-            purpose: &request.name.replace(['-', '_'], " "),
-            by_file: request.wording,
+    pub fn new(request: &Request<'_>, input: &PlanningInput) -> Self {
+        let Some(pattern) = &request.pattern else {
+            return Self::best(request, input);
         };
-        let mut proposal = match &request.pattern {
-            Some(pattern) => Self::by_roles(Arc::clone(pattern), None, input),
-            None => Self::best(&wording, input)?,
-        };
-        if request.pattern.is_some() && !input.work.is_anywhere() {
+
+        let mut proposal = Self::by_roles(Arc::clone(pattern), None, request, input);
+        if !input.work.is_anywhere() {
             let note = format!("The pattern's roles were fitted by folder names. {CHECK_ORDER}");
             proposal.draft.notes.push(note);
         }
-
-        proposal.draft.name = request.name.to_owned();
-        proposal.draft.description = request.goal.map(str::to_owned);
-        if request.goal.is_none() {
-            let hint =
-                "Add a `description`: the goal, in a sentence or two. Every teammate is told it.";
-            proposal.draft.notes.push(hint.to_owned());
-        }
-        Ok(proposal)
+        proposal
     }
 
-    /// Named paths are cut by their imports and history. Else the layout chooses a pattern, and fits its roles.
-    pub(super) fn best(wording: &Wording<'_>, input: &PlanningInput) -> Result<Self, OneAgent> {
+    /// Named paths are cut by their imports. Else the layout chooses a pattern, and fits its roles.
+    fn best(request: &Request<'_>, input: &PlanningInput) -> Self {
         let choice = input.choices().into_iter().next();
         let is_own = choice
             .as_ref()
             .is_some_and(|it| is_projects_own(&it.pattern));
-
-        let mut fallback = None;
-        if !input.work.is_anywhere() && !is_own {
-            match cut::cut(input, wording) {
-                CutResult::Team(team) => return Ok(team.complete(input)),
-                CutResult::OneAgent(advice) => return Err(advice),
-                CutResult::Unknown(reason) => fallback = Some(reason),
-            }
+        let named = input.work.files.len() + input.work.folders.len();
+        if (1..=MOST_NAMED).contains(&named) && !is_own {
+            return Self::of_cut(cut::draft(request, input), request, input);
         }
 
         let Some(choice) = choice else {
-            let because = input.why_one_agent();
-            return Err(match fallback {
-                Some(reason) => OneAgent(format!("{because}, going by folder names, as {reason}")),
-                None => OneAgent(because.to_owned()),
-            });
+            let mut draft = cut::whole(request, input);
+            draft.one_agent = Some(input.why_one_agent().to_owned());
+            return Self::of_cut(draft, request, input);
         };
-        let mut proposal = Self::by_roles(choice.pattern, Some(choice.because), input);
-        if let Some(reason) = fallback {
-            let note = format!("Cut by folder names, as {reason}. Check the order of the tasks.");
+        let mut proposal = Self::by_roles(choice.pattern, Some(choice.because), request, input);
+        if named > MOST_NAMED {
+            let note = format!(
+                "Cut by folder names, as over {MOST_NAMED} paths were named. {CHECK_ORDER}"
+            );
             proposal.draft.notes.push(note);
         }
-        Ok(proposal)
+        proposal
     }
 
-    fn by_roles(pattern: Arc<Pattern>, because: Option<String>, input: &PlanningInput) -> Self {
+    /// `draft` has the teammates and the tasks. It gets a `pattern` only if it has that pattern's shape.
+    pub fn of_cut(mut draft: Draft, request: &Request<'_>, input: &PlanningInput) -> Self {
+        let teammates = draft.teammates.len();
+        let is_independent = !draft.has_handovers();
+        let mut patterns = Catalog::default().all();
+        patterns.retain(|it| it.independent == is_independent && teammates > 1);
+        let pattern = patterns.into_iter().min_by_key(|it| it.order.len());
+        let because = if is_independent { INDEPENDENT } else { ORDERED };
+
+        // A teammate with the name of a role would take that role's model and type.
+        if let Some(pattern) = &pattern
+            && is_independent
+            && (pattern.size.min..=pattern.size.max).contains(&teammates)
+            && draft
+                .teammates
+                .iter()
+                .all(|it| pattern.role(&it.name).is_none())
+        {
+            set_pattern(&mut draft, pattern, Some(because), input);
+        }
+
+        let sizing = input.sizing_with(teammates);
+        if !input.given.votes().is_empty() && teammates > 1 {
+            set_sizing(&mut draft, sizing);
+        }
+        Self {
+            pattern,
+            because: Some(draft.one_agent.as_deref().unwrap_or(because).to_owned()),
+            draft: completed(draft, request, input),
+            sizing,
+        }
+    }
+
+    fn by_roles(
+        pattern: Arc<Pattern>,
+        because: Option<String>,
+        request: &Request<'_>,
+        input: &PlanningInput,
+    ) -> Self {
         let mut draft = split::draft(&pattern, input);
         let layouts = Vec::from_iter(input.survey.layout_names());
         if !layouts.is_empty() {
             let note = format!("Fitted to this repository: {}.", layouts.join(", "));
             draft.notes.push(note);
         }
+        set_pattern(&mut draft, &pattern, because.as_deref(), input);
+        set_sizing(&mut draft, input.sizing);
 
-        let proposal = Self {
-            pattern,
+        Self {
+            pattern: Some(pattern),
             because,
-            draft,
+            draft: completed(draft, request, input),
             sizing: input.sizing,
-            areas: input.work_areas.clone(),
-            is_cut: false,
-        };
-        proposal.complete(input)
-    }
-
-    /// Adds all that a plan has beside its teammates and tasks.
-    fn complete(mut self, input: &PlanningInput) -> Self {
-        let draft = &mut self.draft;
-        draft.pattern = Some(Noted::new(&self.pattern.id, &self.pattern.slug));
-        draft.pattern_notes.extend(self.because.clone());
-        for vote in self.sizing.votes() {
-            draft
-                .sizing
-                .push(format!("{}: {}", vote.factor, vote.value));
         }
+    }
+}
 
-        draft.shared_read = Some(texts(&shared_read(&self.pattern, input)));
-        draft.generated = texts(&input.survey.lockfiles());
-        make_runnable(draft, &input.project);
-        self
+/// Adds what every plan has beside its teammates and tasks.
+fn completed(mut draft: Draft, request: &Request<'_>, input: &PlanningInput) -> Draft {
+    draft.name = request.name.to_owned();
+    draft.description = request.goal.map(str::to_owned);
+    draft.generated = texts(&input.survey.lockfiles());
+    make_runnable(&mut draft, &input.project);
+    draft
+}
+
+fn set_pattern(draft: &mut Draft, pattern: &Pattern, because: Option<&str>, input: &PlanningInput) {
+    draft.pattern = Some(Noted::new(&pattern.id, &pattern.slug));
+    draft.pattern_notes.extend(because.map(str::to_owned));
+    draft.shared_read = Some(texts(&shared_read(pattern, input)));
+}
+
+fn set_sizing(draft: &mut Draft, sizing: Sizing) {
+    for vote in sizing.votes() {
+        draft
+            .sizing
+            .push(format!("{}: {}", vote.factor, vote.value));
     }
 }
 
 /// A project's own pattern is a split that its people have settled on.
 fn is_projects_own(pattern: &Pattern) -> bool {
     Catalog::default().find(&pattern.id).is_none()
-}
-
-impl From<OneAgent> for Error {
-    fn from(OneAgent(because): OneAgent) -> Self {
-        Error::new(format!(
-            "one agent would do better than a team: {because}; pass `--pattern` for a plan anyway"
-        ))
-    }
 }
 
 /// The areas that the pattern reads, and those of its own entries that are really there.

@@ -1,15 +1,13 @@
 //! What `suggest` prints.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 use serde_json::json;
 
 use super::choice::Choice;
-use super::cut::Wording;
 use super::input::{PlanningInput, WorkArea};
-use super::proposal::{OneAgent, Proposal};
+use super::proposal::{Proposal, Request};
 use super::repeated::{self, RepeatedSplit};
 use crate::author::draft::{DraftTask, DraftTeammate};
 use crate::base::escape::{printable, printable_lines};
@@ -82,24 +80,24 @@ impl<'a> Suggestion<'a> {
             notes: Vec::new(),
         };
 
-        let wording = Wording {
-            purpose: "the change",
-            by_file: &BTreeMap::new(),
+        let request = Request {
+            name: "the change",
+            goal: None,
+            pattern: None,
         };
-        match Proposal::best(&wording, input) {
-            Ok(proposal) => suggestion.describe(proposal, input),
-            Err(OneAgent(because)) => suggestion.because = because,
-        }
+        suggestion.describe(Proposal::new(&request, input), input);
         suggestion
     }
 
     fn describe(&mut self, proposal: Proposal, input: &PlanningInput) {
-        let pattern = &proposal.pattern;
+        self.because = proposal.because.unwrap_or_default();
+        let Some(pattern) = &proposal.pattern else {
+            return;
+        };
+
         self.pattern = Some(pattern.id.clone());
         self.slug = Some(pattern.slug.clone());
-        self.because = proposal.because.unwrap_or_default();
         self.votes = proposal.sizing.votes();
-        self.areas = proposal.areas;
         if !input.work.is_anywhere() {
             self.tasks = proposal.draft.tasks;
             self.notes = proposal.draft.notes;
@@ -113,12 +111,9 @@ impl<'a> Suggestion<'a> {
             max: self.split.len(),
         });
 
-        // What the layout suggests may be at odds with the imports.
-        if !proposal.is_cut {
-            let mut others = input.choices();
-            others.retain(|other| other.pattern.id != pattern.id);
-            self.alternatives = others.into_iter().map(Alternative::new).collect();
-        }
+        let mut others = input.choices();
+        others.retain(|other| other.pattern.id != pattern.id);
+        self.alternatives = others.into_iter().map(Alternative::new).collect();
     }
 }
 

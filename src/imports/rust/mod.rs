@@ -49,9 +49,10 @@ impl Resolver {
         let mut imports = Vec::new();
         for declaration in &parsed.modules {
             if let Some(target) = lookup.declared_file(file, declaration) {
-                let kind = ImportKind::Declaration;
-                let line = declaration.line;
-                imports.push(Import { target, kind, line });
+                imports.push(Import {
+                    kind: ImportKind::Declaration,
+                    ..Import::new(target, declaration.line)
+                });
             }
         }
 
@@ -62,7 +63,8 @@ impl Resolver {
                 within: path.within.clone(),
             };
             if let Some((module, _)) = lookup.follow(&from, &path.segments) {
-                imports.push(Import::new(module.file, path.line));
+                let name = path.binds.clone().filter(|_| path.within.is_empty());
+                imports.push(Import::new(module.file, path.line).re_exporting(name));
             }
         }
         imports

@@ -41,8 +41,9 @@ impl Resolver {
         for request in requests.unwrap_or_default() {
             // Bundlers take options after a `?`.
             let specifier = request.specifier.split('?').next().unwrap_or_default();
-            let target = self.resolve(sources, file, specifier);
-            imports.extend(target.map(|target| Import::new(target, request.line)));
+            if let Some(target) = self.resolve(sources, file, specifier) {
+                imports.push(Import::new(target, request.line).re_exporting(request.re_exports));
+            }
         }
         imports
     }

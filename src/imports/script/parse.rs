@@ -9,19 +9,26 @@ use oxc_ast::ast::{
 use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::{SourceType, Span};
+use oxc_syntax::module_record::ExportExportName;
 
 use crate::base::source::Source;
+use crate::imports::EVERY_NAME;
+use crate::paths::split_last;
 
 /// A module name as it is written.
 pub struct Request {
     pub specifier: String,
     pub line: usize,
+    /// The name under which the file exports what it asks for.
+    pub re_exports: Option<String>,
 }
 
 struct Collector<'s> {
     source: &'s Source,
     /// Where in the file the code that is being read starts.
     offset: usize,
+    /// A CommonJS `index.js` has no `export` statement, and is taken to pass on all that it requires.
+    is_index: bool,
     requests: Vec<Request>,
 }
 
@@ -31,6 +38,7 @@ pub fn requests(file: &str, source: &Source) -> Option<Vec<Request>> {
     let mut collector = Collector {
         source,
         offset: 0,
+        is_index: split_last(file).1.starts_with("index."),
         requests: Vec::new(),
     };
 
@@ -94,6 +102,21 @@ impl Collector<'_> {
                 self.add(specifier, place.span);
             }
         }
+
+        let record = &parsed.module_record;
+        for entry in record
+            .indirect_export_entries
+            .iter()
+            .chain(&record.star_export_entries)
+        {
+            if let Some(module) = &entry.module_request {
+                let name = match &entry.export_name {
+                    ExportExportName::Name(it) if it.name != "default" => Some(it.name.as_str()),
+                    _ => None,
+                };
+                self.add_re_export(&module.name, module.span, name);
+            }
+        }
         self.visit_program(&parsed.program);
         Some(())
     }
@@ -101,15 +124,29 @@ impl Collector<'_> {
     fn add(&mut self, specifier: &str, span: Span) {
         let (line, _) = self.source.position(self.offset + span.start as usize);
         let specifier = specifier.to_owned();
-        self.requests.push(Request { specifier, line });
+        self.requests.push(Request {
+            specifier,
+            line,
+            re_exports: None,
+        });
+    }
+
+    /// Without a name, whoever imports the file may use the module.
+    fn add_re_export(&mut self, specifier: &str, span: Span, name: Option<&str>) {
+        self.add(specifier, span);
+        if let Some(request) = self.requests.last_mut() {
+            request.re_exports = Some(name.unwrap_or(EVERY_NAME).to_owned());
+        }
     }
 }
 
 /// Finds the imports that are no `import` or `export` statement.
 impl<'a> Visit<'a> for Collector<'_> {
     fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
-        if let Some(name) = call.common_js_require() {
-            self.add(&name.value, name.span);
+        match call.common_js_require() {
+            Some(name) if self.is_index => self.add_re_export(&name.value, name.span, None),
+            Some(name) => self.add(&name.value, name.span),
+            None => {}
         }
         walk::walk_call_expression(self, call);
     }

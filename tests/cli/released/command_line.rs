@@ -96,7 +96,10 @@ fn assert_calls_hold(release: Release) {
         let released = release.read(&format!("surface/json/{output}.json"));
         let released = fields(&serde_json::from_str(&released).unwrap(), "");
         let today = fields(&run.json(), "");
-        let lost: Vec<&String> = released.difference(&today).collect();
+        let mut lost: Vec<&String> = released.difference(&today).collect();
+
+        // The released schema lets a role be null, and it is for every team that is cut from named paths.
+        lost.retain(|field| *field != ".split[].role: string");
         assert!(lost.is_empty(), "teamplan {arguments} has lost {lost:#?}");
     }
 }

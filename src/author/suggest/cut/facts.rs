@@ -1,147 +1,156 @@
-//! What the cut knows of a repository: its files, their imports and their history.
+//! What the cut knows of a repository: what each file is for, and which others it uses.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::pieces::Piece;
-use crate::author::suggest::entry::{DraftEntry, any_holds};
 use crate::author::suggest::input::PlanningInput;
 use crate::author::suggest::layouts::{KNOWN, extension};
-use crate::author::suggest::tree::{Tree, is_within};
-use crate::imports::{ImportGraph, ImportKind};
-use crate::paths::{child, split_last};
-use crate::plan::enums::RepoArea;
-use crate::repo::history;
+use crate::author::suggest::tree::Tree;
+use crate::base::text::{backticked_list, count};
+use crate::imports::{ImportGraph, ImportKind, Package};
+use crate::paths::{child, split_last, upwards};
+use crate::repo::kinds;
 
-/// Fewer commits show no habit.
-const FEWEST_COMMITS: usize = 5;
-/// A commit of so many files is a change like any other, however small the repository.
-const ORDINARY_COMMIT: usize = 10;
 /// How many files of a folder are read to see what a new one there would import.
-const MOST_SIBLINGS: usize = 20;
+const MOST_SIBLINGS: usize = 12;
+/// How many files are read to see what one test reaches. The nearest come first.
+const MOST_REACHED: usize = 60;
 
 pub struct Facts<'a> {
-    /// With the named files that are yet to be made.
-    pub files: &'a Tree,
-    /// The files of each, newest first.
-    pub commits: Vec<Vec<String>>,
-    input: &'a PlanningInput,
+    pub(super) input: &'a PlanningInput,
+    /// The repository's files, with the named ones that are yet to be made.
+    pub(super) files: &'a Tree,
     graph: ImportGraph<'a>,
-    unwritten: Vec<DraftEntry>,
 }
 
-/// What a file is to the work.
-#[derive(Clone, Copy, PartialEq)]
+/// What a file is to the work. A task is named after its files with the first of these roles.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Source,
     Test,
-    Docs,
-    /// A tool writes it.
-    Generated,
+    /// A template, a style sheet, a script or a config.
     Other,
+    Docs,
+    Manifest,
+    /// Data or a snapshot that tests read.
+    Fixture,
+    /// What a tool writes.
+    Generated,
+}
+
+impl Role {
+    pub fn of(file: &str) -> Self {
+        let is_source = language(file).is_some();
+        if kinds::is_test(file) {
+            if is_source { Self::Test } else { Self::Fixture }
+        } else if KNOWN.is_generated(file) {
+            Self::Generated
+        } else if kinds::is_manifest(file) {
+            Self::Manifest
+        } else if is_source {
+            Self::Source
+        } else if kinds::is_docs(file) {
+            Self::Docs
+        } else {
+            Self::Other
+        }
+    }
+}
+
+/// Files of one language can import each other. `None` for a file that is no source.
+pub fn language(file: &str) -> Option<&str> {
+    match extension(file) {
+        "pyi" => Some("py"),
+        _ if KNOWN.is_browser_source(file) => Some("js"),
+        other => KNOWN.is_source(file).then_some(other),
+    }
 }
 
 impl<'a> Facts<'a> {
     pub fn new(input: &'a PlanningInput) -> Self {
-        let repo = &input.project.repo;
+        let files = &input.survey.files;
+        let graph = ImportGraph::new(&input.project.repo, files.all());
         Self {
-            files: &input.survey.files,
             input,
-            graph: ImportGraph::new(repo, input.survey.files.all()),
-            commits: telling_commits(input),
-            unwritten: input.unwritten(),
+            files,
+            graph,
         }
-    }
-
-    /// Whether any import, manifest or run of commits says something of the named pieces.
-    pub fn know_of(&self, named: &[Piece<'_>]) -> bool {
-        let mut folders = BTreeSet::new();
-        for change in named.iter().flat_map(|piece| &piece.changes) {
-            let models = self.models_for(&change.file);
-            if models.iter().any(|file| !self.imports(file).is_empty())
-                || !self.dependencies(&change.file).is_empty()
-            {
-                return true;
-            }
-            folders.insert(split_last(&change.file).0);
-        }
-
-        let near = self.commits.iter().filter(|commit| {
-            let mut files = commit.iter();
-            commit.len() > 1 && files.any(|file| folders.contains(split_last(file).0))
-        });
-        near.count() >= FEWEST_COMMITS
     }
 
     /// `None` for a file that is yet to be made.
-    pub fn size(&self, file: &str) -> Option<u64> {
+    pub(super) fn size(&self, file: &str) -> Option<u64> {
         let repo = &self.input.project.repo;
         repo.is_folder(file).map(|_| repo.size(file))
     }
 
-    pub fn role(&self, file: &str) -> Role {
-        let survey = &self.input.survey;
-        if KNOWN.is_generated(file) {
-            Role::Generated
-        } else if survey.is_in(RepoArea::Tests, file) {
-            Role::Test
-        } else if KNOWN.is_source(file) || ImportGraph::can_read(file) {
-            Role::Source
-        } else if survey.is_in(RepoArea::Docs, file) {
-            Role::Docs
-        } else {
-            Role::Other
+    /// The files that a file imports, also through re-exports and, for a test, through its helpers and fixtures.
+    pub fn uses(&self, file: &str) -> Vec<String> {
+        let mut used = self.graph.used_by(file);
+        if !kinds::is_test(file) {
+            return used;
         }
+
+        // pytest loads these for every test below them, with no import.
+        if language(file) == Some("py") {
+            let places = upwards(split_last(file).0).map(|folder| child(folder, "conftest.py"));
+            used.extend(places.filter(|place| self.files.has(place)));
+        }
+        spread(used, |it| match kinds::is_test(it) {
+            true => self.graph.used_by(it),
+            false => Vec::new(),
+        })
     }
 
-    /// Files of one language can import each other. `None` for a file that is no source.
-    pub fn language<'f>(&self, file: &'f str) -> Option<&'f str> {
-        if KNOWN.is_browser_source(file) {
-            return Some("js");
-        }
-        KNOWN.is_source(file).then(|| extension(file))
+    /// The files that a file uses, and those that they import in turn.
+    pub(super) fn reaches(&self, file: &str) -> Vec<String> {
+        spread(self.uses(file), |it| self.imports(it))
     }
 
-    pub fn imports(&self, file: &str) -> Vec<&'a str> {
+    /// For a file that is yet to be made, the share of its like beside it that import each path.
+    pub(super) fn usual_imports(&self, file: &str) -> BTreeMap<String, f64> {
+        let mut siblings = self.files.right_inside(split_last(file).0);
+        siblings.retain(|it| language(it) == language(file) && Role::of(it) == Role::of(file));
+        siblings.retain(|it| self.size(it).is_some());
+        siblings.truncate(MOST_SIBLINGS);
+
+        let mut shares = BTreeMap::new();
+        for imported in siblings.iter().flat_map(|it| self.imports(it)) {
+            *shares.entry(imported).or_default() += 1.0 / siblings.len() as f64;
+        }
+        shares
+    }
+
+    /// The files that use one of the names which a file declares.
+    pub fn callers(&self, file: &str, names: &[&str]) -> Vec<&'a str> {
+        let all = self.files.all().iter().map(String::as_str);
+        all.filter(|it| *it != file && language(it) == language(file))
+            .filter(|it| self.graph.mentions(it, names))
+            .filter(|it| self.reaches(it).iter().any(|reached| reached == file))
+            .collect()
+    }
+
+    /// Whether a file's text ends a string with the name of another, as code does that opens it.
+    pub(super) fn names(&self, file: &str, other: &str) -> bool {
+        let name = split_last(other).1;
+        let source = self.input.project.repo.read(file).ok().flatten();
+        source.is_some_and(|it| {
+            ['"', '\'']
+                .iter()
+                .any(|quote| it.text().contains(&format!("{name}{quote}")))
+        })
+    }
+
+    fn imports(&self, file: &str) -> Vec<String> {
         let imports = self.graph.imports_of(file);
-        imports
-            .iter()
-            .filter(|import| import.kind == ImportKind::Use)
-            .filter_map(|import| self.files.get(&import.target))
-            .collect()
+        let uses = imports.iter().filter(|it| it.kind == ImportKind::Use);
+        uses.map(|import| import.target.clone()).collect()
     }
 
-    /// The files whose imports stand for a file's: itself or, if it is yet to be made, those of its kind beside it.
-    pub fn models_for<'f>(&'f self, file: &'f str) -> Vec<&'f str> {
-        if self.size(file).is_some() {
-            return vec![file];
-        }
-
-        let siblings = self.files.right_inside(split_last(file).0).into_iter();
-        siblings
-            .filter(|it| ImportGraph::can_read(it) && self.language(it) == self.language(file))
-            .filter(|it| self.role(it) == self.role(file) && self.size(it).is_some())
-            .take(MOST_SIBLINGS)
-            .collect()
-    }
-
-    /// How many of the sources that were asked about could not be read.
-    pub fn skipped(&self) -> usize {
-        self.graph.skipped()
-    }
-
-    /// The folder of a file's package.
-    pub fn package(&self, file: &str) -> Option<String> {
-        Some(self.graph.package_of(file)?.folder.clone())
-    }
-
-    /// The folders of the packages that a file's package depends on.
-    pub fn dependencies(&self, file: &str) -> Vec<String> {
-        let package = self.graph.package_of(file);
-        package.map_or_else(Vec::new, |package| package.depends_on.clone())
+    pub(super) fn package(&self, file: &str) -> Option<Package> {
+        self.graph.package_of(file)
     }
 
     /// The file that has to declare a Rust module.
-    pub fn parent_module(&self, file: &str) -> Option<&'a str> {
+    pub(super) fn parent_module(&self, file: &str) -> Option<&'a str> {
         let module = file.strip_suffix(".rs")?;
         let (folder, name) = split_last(module.strip_suffix("/mod").unwrap_or(module));
         if matches!(name, "lib" | "main") {
@@ -157,44 +166,39 @@ impl<'a> Facts<'a> {
         places.iter().find_map(|place| self.files.get(place))
     }
 
-    /// The file of types that lies beside a Python or JavaScript module.
-    pub fn stub(&self, file: &str) -> Option<&'a str> {
-        let stub = match file.rsplit_once('.')? {
-            (module, "py") => format!("{module}.pyi"),
-            (module, "js") => format!("{module}.d.ts"),
-            _ => return None,
-        };
-        self.files.get(&stub)
-    }
+    /// Sentences on the sources of the work whose imports could not be read.
+    pub fn blind_spots(&self) -> Vec<String> {
+        let files = self.input.files.iter();
+        let unread: BTreeSet<String> = files
+            .filter(|file| language(file).is_some() && !ImportGraph::can_read(file))
+            .map(|file| format!(".{}", extension(file)))
+            .collect();
 
-    /// Whether a file that was not named may be given to a teammate.
-    pub fn may_give(&self, file: &str) -> bool {
-        self.files.has(file) && self.is_open(file)
-    }
-
-    pub fn may_give_folder(&self, folder: &str) -> bool {
-        let is_there = !folder.is_empty() && !self.files.under(folder).is_empty();
-        is_there && self.is_open(&child(folder, ""))
-    }
-
-    /// Hidden paths configure CI, editors and agents, so only the user gives them out. A named folder is given already.
-    fn is_open(&self, path: &str) -> bool {
-        let is_hidden = path.starts_with('.') || path.contains("/.");
-        let mut named = self.input.work.folders.iter();
-        !is_hidden
-            && !any_holds(&self.unwritten, path)
-            && !named.any(|folder| is_within(path, folder))
+        let mut notes = Vec::new();
+        if !unread.is_empty() {
+            let unread = backticked_list(unread, "and");
+            notes.push(format!(
+                "The imports of {unread} files are not read, so check the order of the tasks."
+            ));
+        }
+        if self.graph.skipped() > 0 {
+            let skipped = count(self.graph.skipped(), "source file");
+            notes.push(format!(
+                "Skipped as unparsable, huge, minified or binary: {skipped}."
+            ));
+        }
+        notes
     }
 }
 
-/// Leaves out each commit that brought in much of the repository at once. Empty if too few remain.
-fn telling_commits(input: &PlanningInput) -> Vec<Vec<String>> {
-    let largest = ORDINARY_COMMIT.max(input.survey.files.all().len() / 3);
-    let mut commits = history::commits(&input.project.repo);
-    commits.retain(|commit| commit.len() <= largest);
-
-    if commits.len() < FEWEST_COMMITS {
-        commits.clear();
+/// The files, then those that they lead to, the nearest first.
+fn spread(mut files: Vec<String>, leads_to: impl Fn(&str) -> Vec<String>) -> Vec<String> {
+    let mut seen = BTreeSet::from_iter(files.iter().cloned());
+    let mut next = 0;
+    while next < files.len().min(MOST_REACHED) {
+        let further = leads_to(&files[next]).into_iter();
+        files.extend(further.filter(|file| seen.insert(file.clone())));
+        next += 1;
     }
-    commits
+    files
 }

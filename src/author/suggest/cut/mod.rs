@@ -1,94 +1,57 @@
-//! Cuts the work into tasks by its imports and its history.
+//! Cuts the named paths into slices: source, with the tests that exercise it and what must change along with it.
 //!
 //! ```text
-//! named paths → forecast (what else may change) → guesses → pieces → links → blocks → search → outline → draft
+//! named paths → pieces → links (what imports what, and what stays together) → search → slices → draft
 //! ```
-//!
-//! The search weighs the time that a cut saves against the imports that it may leave unordered.
 
-mod blocks;
 mod facts;
-mod forecast;
-mod guesses;
 mod links;
-mod needs;
-mod outline;
-mod pattern;
 mod pieces;
-mod reasons;
-mod schedule;
 mod search;
+mod tasks;
+mod team;
 mod words;
-mod write;
 
-use std::collections::BTreeMap;
+pub use facts::{Facts, Role};
+pub use pieces::Piece;
+pub use team::{Slice, staffed};
 
 use super::input::PlanningInput;
-use super::proposal::{OneAgent, Proposal};
-use blocks::Blocks;
-use facts::Facts;
-use outline::Outline;
-use pieces::Piece;
+use super::proposal::Request;
+use crate::author::draft::Draft;
+use links::Links;
 
 /// Comparing every two named paths takes quadratic time.
-const MOST_NAMED: usize = 500;
-/// A larger team needs a person's consent.
-const MOST_TEAMMATES: usize = 4;
+pub const MOST_NAMED: usize = 500;
 
-/// What the plan calls the work.
-pub struct Wording<'a> {
-    pub purpose: &'a str,
-    /// For some files, a sentence on what changes there.
-    pub by_file: &'a BTreeMap<String, String>,
-}
-
-pub enum CutResult {
-    /// Its draft has the teammates, the tasks, and notes on what was read.
-    Team(Box<Proposal>),
-    OneAgent(OneAgent),
-    /// There is nothing to cut by, for this reason.
-    Unknown(String),
-}
-
-pub fn cut(input: &PlanningInput, wording: &Wording<'_>) -> CutResult {
-    if input.work.files.len() + input.work.folders.len() > MOST_NAMED {
-        return CutResult::Unknown(format!("more than {MOST_NAMED} paths were named"));
-    }
-
+/// The teammates and tasks for the named paths.
+pub fn draft(request: &Request<'_>, input: &PlanningInput) -> Draft {
     let facts = Facts::new(input);
-    let mut pieces = pieces::named(input, &facts);
-    if !facts.know_of(&pieces) {
-        return CutResult::Unknown(reasons::nothing_known(&facts));
-    }
-    if let Some(because) = input.too_small_to_cut() {
-        return CutResult::OneAgent(OneAgent(because.to_owned()));
-    }
+    let pieces = pieces::named(&facts);
+    let links = Links::new(&pieces, &facts);
+    let groups = search::groups(&pieces, &links);
 
-    pieces.extend(guesses::choose(&pieces, &facts));
-    let links = links::find(&pieces, &facts);
-    let blocks = Blocks::new(&pieces, &links);
-    let files: f64 = pieces.iter().map(Piece::expected_files).sum();
-    let files = files.round() as usize;
-    let room = input.room(input.sizing_with(files, MOST_TEAMMATES));
-    let problem = blocks.problem(&pieces, &links, room.min(MOST_TEAMMATES));
-    let best = search::best_cut(&problem);
-
-    let outline = Outline::new(&pieces, &links, &blocks, &problem, best);
-    if outline.teammates < 2 {
-        let because = reasons::against_a_team(&outline);
-        return CutResult::OneAgent(OneAgent(because));
+    let room = input.room_for_cut();
+    let slices = tasks::slices(&groups, &pieces, &links, request, input);
+    let mut draft = staffed(slices, room);
+    if draft.teammates.len() < 2 {
+        let because = match room {
+            ..2 => input.why_one_agent().to_owned(),
+            _ => tasks::why_undivided(&groups, &pieces, &links),
+        };
+        draft = undivided(&pieces, request, input);
+        draft.one_agent = Some(because);
     }
 
-    let (pattern, because) = pattern::choose(&outline, input);
-    let mut draft = write::draft(&outline, &pattern, wording);
-    draft.notes = reasons::sources(&outline, &facts);
-    let areas = pattern::areas(&outline, &draft, input);
-    CutResult::Team(Box::new(Proposal {
-        pattern,
-        because: Some(because),
-        draft,
-        areas,
-        sizing: input.sizing_with(files, outline.teammates),
-        is_cut: true,
-    }))
+    draft.notes = facts.blind_spots();
+    draft
+}
+
+/// One teammate with one task, for all of the work.
+pub fn whole(request: &Request<'_>, input: &PlanningInput) -> Draft {
+    undivided(&pieces::named(&Facts::new(input)), request, input)
+}
+
+fn undivided(pieces: &[Piece], request: &Request<'_>, input: &PlanningInput) -> Draft {
+    staffed(vec![tasks::only_slice(pieces, request, input)], 1)
 }

@@ -1,259 +1,178 @@
-//! The paths that the team will own, in pieces that each go whole to one task.
+//! The named paths, in pieces that each go whole to one task.
 
-use super::facts::{Facts, Role};
-use super::forecast::Reason;
+use super::facts::{Facts, Role, language};
 use crate::author::suggest::entry::DraftEntry;
-use crate::author::suggest::input::PlanningInput;
 use crate::author::suggest::tree::is_within;
 use crate::author::suggest::work::is_placeholder;
-use crate::imports::ImportGraph;
-use crate::paths::{child, split_last};
+use crate::paths::split_last;
 
 /// The lines that a feature usually writes in a file of each kind.
 const NEW_CODE: f64 = 70.0;
-const NEW_OTHER: f64 = 40.0;
+const NEW_DOCS: f64 = 40.0;
+const NEW_OTHER: f64 = 20.0;
+const MIGRATION: f64 = 15.0;
+const CHANGE_NOTE: f64 = 3.0;
 const CHANGED_TEST: f64 = 60.0;
 const CHANGED_SOURCE: f64 = 25.0;
-const CHANGED_OTHER: f64 = 12.0;
+const CHANGED_OTHER: f64 = 30.0;
+const CHANGED_MANIFEST: f64 = 3.0;
 /// A file of this many bytes gets the usual change. A larger one gets more, but far from in proportion.
 const USUAL_SIZE: f64 = 8000.0;
-const GROWTH: f64 = 0.2;
-/// The chance that a named folder gets a new file.
-const NEW_IN_NAMED_FOLDER: f64 = 0.5;
+const GROWTH: f64 = 0.3;
 /// Of a larger named folder, only about this many files are read, evenly spread.
 const MOST_READ_IN_FOLDER: usize = 300;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    File,
-    /// The files right inside a folder, except those that are pieces of their own.
-    Folder,
-    /// A folder with all that lies under it, with the same exception.
-    Tree,
+/// A named file or folder.
+#[derive(Clone)]
+pub struct Piece {
+    /// The piece as an entry of a plan.
+    pub(super) entry: DraftEntry,
+    /// The file itself, or those of the folder that are read. The one that gives the role is first.
+    pub(super) files: Vec<String>,
+    pub(super) role: Role,
+    pub(super) is_new: bool,
+    pub(super) is_folder: bool,
+    /// How many lines the work is expected to write in it.
+    pub(super) lines: f64,
 }
 
-pub struct Piece<'a> {
-    pub path: &'a str,
-    pub extent: Extent,
-    /// Why the work may reach it. `None` if it was named.
-    pub guess: Option<Reason>,
-    /// Why a file that was not named has to change with one that was.
-    pub implied: Option<&'static str>,
-    pub changes: Vec<Change>,
-}
+/// The paths of the work, none inside another. Where none was named, the whole repository is the one piece.
+pub fn named(facts: &Facts<'_>) -> Vec<Piece> {
+    let input = facts.input;
+    if input.work.is_anywhere() {
+        let mut whole = Piece::file("source", facts);
+        whole.entry = DraftEntry::folder("");
+        return vec![whole];
+    }
 
-/// A file that may be changed or made.
-pub struct Change {
-    /// For a new file whose name is not known, that of a stand-in of the same language and kind.
-    pub file: String,
-    pub chance: f64,
-    pub is_new: bool,
-    pub role: Role,
-    /// How many lines are written if the change happens.
-    pub lines: f64,
-}
-
-/// The paths of the work, none inside another, and the files that have to change with them.
-pub fn named<'a>(input: &'a PlanningInput, facts: &Facts<'a>) -> Vec<Piece<'a>> {
     let mut folders: Vec<&str> = input.work.folders.iter().map(String::as_str).collect();
     folders.sort_by(|a, b| a.split('/').cmp(b.split('/')));
     folders.dedup_by(|inner, outer| is_within(inner, outer));
 
-    let mut files: Vec<&str> = input.files.iter().map(String::as_str).collect();
+    let mut files: Vec<&String> = input.files.iter().collect();
     files.retain(|file| !folders.iter().any(|folder| is_within(file, folder)));
     if let ([folder], []) = (&folders[..], &files[..]) {
-        return parts_of(folder, input, facts);
+        return parts_of(folder, facts);
     }
 
-    let mut pieces = Vec::new();
-    for file in &files {
-        pieces.push(Piece::named_file(file, None, facts));
-    }
-    for folder in folders {
-        pieces.extend(Piece::named_folder(folder, Extent::Tree, input, facts));
-    }
-
-    for file in files {
-        let is_new = facts.size(file).is_none();
-        let parent = facts.parent_module(file).filter(|_| is_new);
-        for (companion, why) in [
-            (parent, "declares a new module"),
-            (facts.stub(file), "has the types of a named file"),
-        ] {
-            if let Some(file) = companion
-                && facts.may_give(file)
-                && pieces.iter().all(|piece| piece.path != file)
-            {
-                pieces.push(Piece::named_file(file, Some(why), facts));
-            }
-        }
-    }
-    pieces
+    let files = files.into_iter().map(|file| Piece::file(file, facts));
+    let folders = folders
+        .into_iter()
+        .filter_map(|it| Piece::folder(it, facts));
+    files.chain(folders).collect()
 }
 
 /// A folder that is all of the work is cut where it first branches.
-fn parts_of<'a>(folder: &'a str, input: &'a PlanningInput, facts: &Facts<'a>) -> Vec<Piece<'a>> {
-    let subfolders = input.survey.files.subfolders(folder);
+fn parts_of(folder: &str, facts: &Facts<'_>) -> Vec<Piece> {
+    let subfolders = facts.files.subfolders(folder);
+    let loose = facts.files.right_inside(folder);
     match subfolders[..] {
-        [] => return Vec::from_iter(Piece::named_folder(folder, Extent::Tree, input, facts)),
-        [only] if facts.files.right_inside(folder).is_empty() => {
-            return parts_of(only, input, facts);
-        }
+        [] => return Vec::from_iter(Piece::folder(folder, facts)),
+        [only] if loose.is_empty() => return parts_of(only, facts),
         _ => {}
     }
 
-    let mut pieces = Vec::from_iter(Piece::named_folder(folder, Extent::Folder, input, facts));
-    for subfolder in subfolders {
-        pieces.extend(Piece::named_folder(subfolder, Extent::Tree, input, facts));
-    }
-    pieces
+    // `check` takes a plain `*` for a slip.
+    let loose = Piece::of_files(DraftEntry::wildcard(folder, "*.*"), loose, facts);
+    let parts = subfolders.iter().filter_map(|it| Piece::folder(it, facts));
+    loose.into_iter().chain(parts).collect()
 }
 
-impl<'a> Piece<'a> {
-    fn named_file(file: &'a str, implied: Option<&'static str>, facts: &Facts<'_>) -> Self {
+impl Piece {
+    /// A file or folder of the work. `None` if the team may write nothing there.
+    pub fn named(path: &str, facts: &Facts<'_>) -> Option<Self> {
+        if facts.input.has_file(path) {
+            return Some(Self::file(path, facts));
+        }
+        Self::folder(path, facts)
+    }
+
+    fn file(file: &str, facts: &Facts<'_>) -> Self {
+        let role = Role::of(file);
+        let size = facts.size(file);
         Self {
-            path: file,
-            extent: Extent::File,
-            guess: None,
-            implied,
-            changes: vec![Change::new(file, 1.0, facts)],
+            entry: DraftEntry::file(file),
+            files: vec![file.to_owned()],
+            role,
+            is_new: size.is_none(),
+            is_folder: false,
+            lines: usual_lines(file, role, size),
         }
     }
 
-    /// Which of a named folder's files will change is not known, so all their imports count, and a share of their lines.
-    ///
-    /// `None` if the team may write nothing there.
-    fn named_folder(
-        folder: &'a str,
-        extent: Extent,
-        input: &PlanningInput,
-        facts: &Facts<'_>,
-    ) -> Option<Self> {
-        let mut files = match extent {
-            Extent::Tree => Vec::from_iter(facts.files.under(folder).iter().map(String::as_str)),
-            Extent::File | Extent::Folder => facts.files.right_inside(folder),
-        };
-        files.retain(|file| input.has_file(file));
-        if files.is_empty() {
-            return None;
-        }
-        files.retain(|file| !is_placeholder(file));
+    fn folder(folder: &str, facts: &Facts<'_>) -> Option<Self> {
+        let files = facts.files.under(folder).iter().map(String::as_str);
+        Self::of_files(DraftEntry::folder(folder), files.collect(), facts)
+    }
+
+    /// Which of a folder's files will change is not known, so all their imports count, and a share of their lines.
+    fn of_files(entry: DraftEntry, mut files: Vec<&str>, facts: &Facts<'_>) -> Option<Self> {
+        files.retain(|file| facts.input.has_file(file));
+        let lines = NEW_CODE + CHANGED_SOURCE * (files.len() as f64).sqrt();
 
         let step = files.len().div_ceil(MOST_READ_IN_FOLDER).max(1);
-        let mut changes = Vec::new();
-        for file in files.iter().step_by(step) {
-            let mut change = Change::new(file, 1.0, facts);
-            change.lines *= step as f64 / (files.len() as f64).sqrt();
-            changes.push(change);
-        }
+        let mut files: Vec<String> = files.into_iter().step_by(step).map(String::from).collect();
+        files.sort_by_cached_key(|file| Role::of(file));
 
-        let is_new = files.is_empty();
-        let new_file = if is_new { 1.0 } else { NEW_IN_NAMED_FOLDER };
-        changes.push(Change::of_unknown_file(folder, new_file, facts));
-
+        let is_new = is_placeholder(files.first()?);
+        let role = match Role::of(&files[0]) {
+            Role::Other if is_new => Role::Source,
+            role => role,
+        };
         Some(Self {
-            path: folder,
-            extent,
-            guess: None,
-            implied: None,
-            changes,
+            entry,
+            files,
+            role,
+            is_new,
+            is_folder: true,
+            lines,
         })
     }
 
-    /// The piece as a path entry. `check` takes a plain `*` for a slip.
-    pub fn text(&self) -> String {
-        let entry = match self.extent {
-            Extent::File => DraftEntry::file(self.path),
-            Extent::Folder => DraftEntry::wildcard(self.path, "*.*"),
-            Extent::Tree => DraftEntry::folder(self.path),
-        };
-        entry.text().to_owned()
+    /// The file or folder, from the root.
+    pub(super) fn path(&self) -> &str {
+        &self.entry.base
     }
 
-    /// Whether this piece's entry also holds the other, which is then a file.
-    pub fn surrounds(&self, other: &Self) -> bool {
-        let (folder, name) = split_last(other.path);
-        match (self.extent, other.extent) {
-            (Extent::Folder, Extent::File) => folder == self.path && name.contains('.'),
-            (Extent::Tree, Extent::File) => is_within(other.path, self.path),
-            _ => false,
-        }
+    /// The file that stands for the piece.
+    pub(super) fn main_file(&self) -> &str {
+        &self.files[0]
     }
 
-    /// The folder itself, or that of the file.
-    pub fn home(&self) -> &'a str {
-        match self.extent {
-            Extent::File => split_last(self.path).0,
-            Extent::Folder | Extent::Tree => self.path,
-        }
+    pub(super) fn is_migration(&self) -> bool {
+        self.is_new && is_numbered(self.main_file())
     }
 
-    pub fn is_named(&self) -> bool {
-        self.guess.is_none()
-    }
-
-    pub fn expected_files(&self) -> f64 {
-        self.changes.iter().map(|change| change.chance).sum()
-    }
-
-    pub fn expected_lines(&self) -> f64 {
-        self.changes.iter().map(|it| it.chance * it.lines).sum()
+    pub(super) fn language(&self) -> Option<&str> {
+        language(self.main_file())
     }
 }
 
-impl Change {
-    pub fn new(file: &str, chance: f64, facts: &Facts<'_>) -> Self {
-        let role = facts.role(file);
-        let size = facts.size(file);
-        Self {
-            file: file.to_owned(),
-            chance,
-            is_new: size.is_none(),
-            role,
-            lines: usual_lines(role, size),
-        }
-    }
-
-    pub fn is_certain(&self) -> bool {
-        self.chance >= 1.0
-    }
-
-    pub fn is_unread_source(&self) -> bool {
-        self.role == Role::Source && !ImportGraph::can_read(&self.file)
-    }
-
-    /// A new file is taken to be like the files beside it, for which the middle one stands.
-    pub fn of_unknown_file(folder: &str, chance: f64, facts: &Facts<'_>) -> Self {
-        let mut beside = facts.files.right_inside(folder);
-        beside.retain(|file| !is_placeholder(file));
-        let like = beside.get(beside.len() / 2);
-        let role = like.map_or(Role::Source, |file| facts.role(file));
-        let extension = like.and_then(|file| split_last(file).1.rsplit_once('.'));
-        let name = format!("*.{}", extension.map_or("", |(_, extension)| extension));
-        Self {
-            file: child(folder, &name),
-            chance,
-            is_new: true,
-            role,
-            lines: usual_lines(role, None),
-        }
-    }
+/// True for a name such as `0004_orders.sql` or `V4__orders.sql`, whose number two tasks would both take.
+fn is_numbered(file: &str) -> bool {
+    let name = split_last(file).1.trim_start_matches('V');
+    name.starts_with(|first: char| first.is_ascii_digit())
 }
 
-fn usual_lines(role: Role, size: Option<u64>) -> f64 {
-    let Some(size) = size else {
-        return match role {
-            Role::Generated => 1.0,
-            Role::Source | Role::Test | Role::Docs => NEW_CODE,
-            Role::Other => NEW_OTHER,
-        };
-    };
+/// True for a changelog, and for a fragment of one such as `news/12.md` or `.changeset/cards.md`.
+fn is_change_note(file: &str) -> bool {
+    let file = file.to_lowercase();
+    let mut names = file.split(['/', '.']);
+    names.any(|name| ["changelog", "changes", "changeset", "history", "news"].contains(&name))
+}
 
-    let usual = match role {
-        Role::Generated => return 1.0,
-        Role::Source => CHANGED_SOURCE,
-        Role::Test => CHANGED_TEST,
-        Role::Docs | Role::Other => CHANGED_OTHER,
+fn usual_lines(file: &str, role: Role, size: Option<u64>) -> f64 {
+    let (new, changed) = match role {
+        Role::Source | Role::Other if size.is_none() && is_numbered(file) => return MIGRATION,
+        Role::Source => (NEW_CODE, CHANGED_SOURCE),
+        Role::Test => (NEW_CODE, CHANGED_TEST),
+        Role::Docs if is_change_note(file) => return CHANGE_NOTE,
+        Role::Docs => (NEW_DOCS, CHANGED_SOURCE),
+        Role::Other => (NEW_OTHER, CHANGED_OTHER),
+        Role::Manifest => (NEW_OTHER, CHANGED_MANIFEST),
+        Role::Fixture | Role::Generated => return 1.0,
     };
-    usual * (size as f64 / USUAL_SIZE).max(0.05).powf(GROWTH)
+    size.map_or(new, |size| {
+        changed * (size as f64 / USUAL_SIZE).max(0.05).powf(GROWTH)
+    })
 }

@@ -1,194 +1,310 @@
-//! Looks for the cheapest cut by simulated annealing. The seed is fixed, so one input always gives one plan.
+//! Groups the pieces into tasks, and orders them.
+//!
+//! It starts from the smallest groups that the links allow. It then merges two at a time, always the two whose
+//! merging costs least, and keeps the cheapest grouping that it passes. One input always gives one result.
 
-use fastrand::Rng;
+use std::collections::BTreeSet;
 
-use super::schedule::{Cut, MOST_TASKS, Problem, TrialSchedule};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 
-/// The best of this many searches is taken.
-const ROUNDS: usize = 5;
-/// How often each guess is offered to every task.
-const PLACING_PASSES: usize = 2;
+use super::facts::Role;
+use super::links::{CERTAIN, Links};
+use super::pieces::Piece;
+use super::team::MOST_TEAMMATES;
 
-const FIRST_SEARCH: Annealing = Annealing {
-    steps_per_block: 150,
-    temperature: 0.03,
-};
-/// Once the guesses have joined.
-const POLISH: Annealing = Annealing {
-    steps_per_block: 80,
-    temperature: 0.01,
-};
-const LAST_TEMPERATURE: f64 = 0.001;
+const MOST_TASKS: usize = 12;
+/// Trying every merge takes time by the fourth power, so more groups than this are first merged with their neighbours.
+const MOST_GROUPS: usize = 32;
 
-struct Annealing {
-    steps_per_block: usize,
-    /// At the start. A step that costs so much more is taken one time in three.
-    temperature: f64,
+/// A task waits on another once this many imports from it are expected.
+const WORTH_WAITING: f64 = 0.35;
+/// For a need that is less likely, a task still waits if that loses less than this share of the time for each import.
+const PRICE_OF_WAIT: f64 = 0.05;
+/// A wait that would not pay even this share is left out, so that the plan stays easy to read.
+const LEAST_WORTH: f64 = 0.005;
+
+/// Costs, each as a share of the time that one agent would take.
+const COST_OF_TASK: f64 = 0.001;
+const COST_OF_MISSED_IMPORT: f64 = 0.01;
+/// For each further language in one task. Docs count as one.
+const COST_OF_MIXING: f64 = 0.003;
+/// Of the time of code that only a later task tests. That task would be blamed for its faults.
+const COST_OF_LATE_TESTS: f64 = 0.3;
+/// Sizes are rough, so the last of several tasks is expected to end after the longest: by the norm of this order.
+const NORM: i32 = 4;
+/// At this order the norm is all but the longest.
+const SHARP_NORM: i32 = 40;
+
+/// The pieces of one task.
+#[derive(Clone, Default)]
+pub struct Group {
+    pub pieces: Vec<usize>,
+    /// The earlier groups that it waits on through no other.
+    pub blockers: Vec<usize>,
+    lines: f64,
+    has_source: bool,
+    has_tests: bool,
+    /// A bit for each language among its pieces.
+    languages: u64,
 }
 
-/// The named blocks are cut first, and the guesses then join the tasks where they cost least.
-///
-/// Searching all at once finds less: the many faint links of the guesses make every first step look bad.
-pub fn best_cut(problem: &Problem) -> Cut {
-    let named = problem.without_guesses();
-    let mut random = Rng::with_seed(0);
-    let mut found = Vec::new();
-    for _ in 0..ROUNDS {
-        let one_task = Cut {
-            task_of_block: vec![0; named.lines.len()],
-            owner_of_task: vec![0],
+/// One way to group the pieces.
+#[derive(Clone)]
+struct Grouping {
+    groups: Vec<Group>,
+    /// From one group to another, the surest first.
+    needs: Vec<(usize, usize, f64)>,
+}
+
+/// For each group, a bit for itself and for every group that it waits on, directly or not.
+#[derive(Clone)]
+struct Waits(Vec<u64>);
+
+/// Each group stands after those that it waits on.
+pub fn groups(pieces: &[Piece], links: &Links) -> Vec<Group> {
+    let mut grouping = Grouping::finest(pieces, links);
+    let mut lowest = grouping.cost().unwrap_or(f64::INFINITY);
+    let mut best = grouping.clone();
+    while let Some((cost, merged)) = grouping.cheapest_merge() {
+        if cost <= lowest || best.groups.len() > MOST_TASKS {
+            lowest = cost;
+            best = merged.clone();
+        }
+        grouping = merged;
+    }
+    best.in_order()
+}
+
+impl Grouping {
+    /// Pieces that must share a task, or that need each other, are one group.
+    fn finest(pieces: &[Piece], links: &Links) -> Self {
+        let certain = links.needs.iter().filter(|(_, weight)| **weight == CERTAIN);
+        let both_ways = links.same_task.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
+        let each_piece = (0..pieces.len()).map(|at| (at, at));
+        let edges = certain
+            .map(|(ends, _)| *ends)
+            .chain(both_ways)
+            .chain(each_piece);
+
+        // The components come in the order of their imports, so merging neighbours makes no cycle.
+        let components = kosaraju_scc(&DiGraph::<(), (), usize>::from_edges(edges));
+        let merged = components.len().div_ceil(MOST_GROUPS).max(1);
+
+        let languages = BTreeSet::from_iter(pieces.iter().map(language_of));
+        let mut group_of = vec![0; pieces.len()];
+        for (at, component) in components.iter().enumerate() {
+            for node in component {
+                group_of[node.index()] = at / merged;
+            }
+        }
+
+        let groups = pieces.iter().enumerate().map(|(at, piece)| {
+            let language = languages.range(..language_of(piece)).count();
+            Group {
+                pieces: vec![at],
+                blockers: Vec::new(),
+                lines: piece.lines,
+                has_source: piece.role == Role::Source,
+                has_tests: piece.role == Role::Test,
+                languages: 1 << language,
+            }
+        });
+        let needs = links
+            .needs
+            .iter()
+            .map(|(&(from, to), &weight)| (from, to, weight));
+        let apart = Self {
+            groups: groups.collect(),
+            needs: needs.collect(),
         };
-        let mut cut = anneal(one_task, &named, FIRST_SEARCH, &mut random);
-        place_guesses(&mut cut, problem);
-        found.push(anneal(cut, problem, POLISH, &mut random));
+        apart.regrouped(&group_of)
     }
 
-    let costs = found.into_iter().map(|cut| (cut.cost(problem), cut));
-    let cheapest = costs.min_by(|a, b| a.0.total_cmp(&b.0));
-    let (_, mut best) = cheapest.expect("there is at least one round");
-
-    while let Some((from, into)) = needless_split(&best, problem) {
-        best.merge(from, into);
-        best.drop_empty_tasks();
-    }
-    best
-}
-
-/// Two tasks that one teammate does in turn, where no other task waits on the first, and the second on nothing more.
-fn needless_split(cut: &Cut, problem: &Problem) -> Option<(usize, usize)> {
-    let schedule = TrialSchedule::new(cut, problem);
-    for (first, owner) in cut.owner_of_task.iter().enumerate() {
-        let mut later = first + 1..cut.tasks();
-        let Some(second) = later.find(|&task| cut.owner_of_task[task] == *owner) else {
-            continue;
-        };
-
-        let mut others = (0..cut.tasks()).filter(|&task| task != second);
-        let is_awaited = others.any(|task| schedule.blockers(task).contains(&first));
-        let mut further = schedule.waits_on(second);
-        further.retain(|task| *task != first && !schedule.waits_on(first).contains(task));
-        if !is_awaited && further.is_empty() {
-            return Some((first, second));
-        }
-    }
-    None
-}
-
-fn place_guesses(cut: &mut Cut, problem: &Problem) {
-    // Nothing waits on the last task, so a guess starts there.
-    cut.task_of_block
-        .resize(problem.lines.len(), cut.tasks() - 1);
-    for _ in 0..PLACING_PASSES {
-        for block in problem.named_blocks..problem.lines.len() {
-            let mut best = cut.task_of_block[block];
-            let mut lowest = f64::INFINITY;
-            for task in 0..cut.tasks() {
-                cut.task_of_block[block] = task;
-                let cost = cut.cost(problem);
-                if cost < lowest {
-                    best = task;
-                    lowest = cost;
-                }
-            }
-            cut.task_of_block[block] = best;
-        }
-    }
-}
-
-fn anneal(mut cut: Cut, problem: &Problem, annealing: Annealing, random: &mut Rng) -> Cut {
-    let mut temperature = annealing.temperature;
-    let steps = annealing.steps_per_block * problem.lines.len();
-    let cooling = (LAST_TEMPERATURE / temperature).powf(1.0 / steps as f64);
-    let mut cost = cut.cost(problem);
-    for _ in 0..steps {
-        temperature *= cooling;
-        let next = neighbour(&cut, problem, random);
-        if !next.is_sound(problem) {
-            continue;
+    /// `targets` has the new position of each group. Groups with one target are merged.
+    fn regrouped(&self, targets: &[usize]) -> Self {
+        let count = targets.iter().max().map_or(0, |last| last + 1);
+        let mut groups = vec![Group::default(); count];
+        for (group, &target) in self.groups.iter().zip(targets) {
+            groups[target].add(group);
         }
 
-        let next_cost = next.cost(problem);
-        if next_cost <= cost || random.f64() < ((cost - next_cost) / temperature).exp() {
-            cut = next;
-            cost = next_cost;
+        let mut weights = vec![0.0; count * count];
+        for &(from, to, weight) in &self.needs {
+            weights[targets[from] * count + targets[to]] += weight;
         }
-    }
-    cut
-}
-
-/// The cut with one change, which may leave it unsound.
-fn neighbour(cut: &Cut, problem: &Problem, random: &mut Rng) -> Cut {
-    let mut next = cut.clone();
-    let block = pick(random, problem.lines.len());
-    let task = pick(random, cut.tasks());
-    let other_task = pick(random, cut.tasks());
-    let owner = pick(random, problem.most_teammates);
-
-    match pick(random, 10) {
-        0 => next.owner_of_task[task] = owner,
-        1 => next.merge(task, other_task),
-        2 => next.swap(task, other_task),
-        3 | 4 if cut.tasks() < MOST_TASKS => {
-            let position = pick(random, cut.tasks() + 1);
-            next.insert_task(position, owner);
-            next.move_block(block, position, problem);
-        }
-        _ => next.move_block(block, task, problem),
-    }
-    next.drop_empty_tasks();
-    next
-}
-
-/// A number below `count`. It is drawn as a `u32`, which gives the same on every platform.
-fn pick(random: &mut Rng, count: usize) -> usize {
-    random.u32(..count as u32) as usize
-}
-
-impl Cut {
-    fn merge(&mut self, from: usize, into: usize) {
-        for task in self.task_of_block.iter_mut().filter(|task| **task == from) {
-            *task = into;
-        }
-    }
-
-    fn swap(&mut self, one: usize, other: usize) {
-        self.owner_of_task.swap(one, other);
-        for task in &mut self.task_of_block {
-            if *task == one {
-                *task = other;
-            } else if *task == other {
-                *task = one;
+        let mut needs = Vec::new();
+        for (at, &weight) in weights.iter().enumerate() {
+            if weight > 0.0 && at / count != at % count {
+                needs.push((at / count, at % count, weight));
             }
         }
+        needs.sort_by(|a, b| b.2.total_cmp(&a.2));
+        Self { groups, needs }
     }
 
-    fn insert_task(&mut self, position: usize, owner: usize) {
-        self.owner_of_task.insert(position, owner);
-        for task in self.task_of_block.iter_mut().filter(|it| **it >= position) {
-            *task += 1;
-        }
-    }
-
-    /// Takes along the blocks that would else be out of order: what it needs, or what needs it.
-    fn move_block(&mut self, block: usize, task: usize, problem: &Problem) {
-        self.task_of_block[block] = task;
-        for need in &problem.certain_needs {
-            if need.from == block && self.task_of_block[need.to] > task {
-                self.move_block(need.to, task, problem);
-            } else if need.to == block && self.task_of_block[need.from] < task {
-                self.move_block(need.from, task, problem);
-            }
-        }
-    }
-
-    fn drop_empty_tasks(&mut self) {
-        for empty in (0..self.tasks()).rev() {
-            if !self.task_of_block.contains(&empty) {
-                self.owner_of_task.remove(empty);
-                for task in self.task_of_block.iter_mut().filter(|it| **it > empty) {
-                    *task -= 1;
+    /// `None` once there is only one group.
+    fn cheapest_merge(&self) -> Option<(f64, Self)> {
+        let mut cheapest: Option<(f64, Self)> = None;
+        for later in 1..self.groups.len() {
+            for earlier in 0..later {
+                let mut targets = Vec::from_iter(0..self.groups.len() - 1);
+                targets.insert(later, earlier);
+                let merged = self.regrouped(&targets);
+                if let Some(cost) = merged.cost()
+                    && cheapest.as_ref().is_none_or(|(lowest, _)| cost < *lowest)
+                {
+                    cheapest = Some((cost, merged));
                 }
             }
         }
+        cheapest
     }
+
+    /// The waits for the needs that are likely enough. `None` if groups would surely wait on each other.
+    fn waits(&self) -> Option<Waits> {
+        let mut waits = Waits((0..self.groups.len()).map(|at| 1 << at).collect());
+        for &(from, to, weight) in self.needs.iter().take_while(|it| it.2 >= WORTH_WAITING) {
+            if !waits.add(from, to) && weight == CERTAIN {
+                return None;
+            }
+        }
+        Some(waits)
+    }
+
+    fn cost(&self) -> Option<f64> {
+        let waits = self.waits()?;
+        let total = self.lines();
+        let mut cost = self.finish(&waits, NORM) / total;
+
+        for &(from, to, weight) in &self.needs {
+            if !waits.has(from, to) {
+                cost += COST_OF_MISSED_IMPORT * weight;
+            }
+        }
+
+        for (at, group) in self.groups.iter().enumerate() {
+            cost += COST_OF_TASK + COST_OF_MIXING * f64::from(group.languages.count_ones() - 1);
+
+            let mut others = self.groups.iter().enumerate();
+            if group.has_source
+                && !group.has_tests
+                && others.any(|(other, it)| it.has_tests && waits.has(other, at))
+            {
+                cost += COST_OF_LATE_TESTS * group.lines / total;
+            }
+        }
+        Some(cost)
+    }
+
+    fn lines(&self) -> f64 {
+        self.groups.iter().map(|group| group.lines).sum()
+    }
+
+    /// When the work is expected to end, in lines.
+    fn finish(&self, waits: &Waits, norm: i32) -> f64 {
+        let mut ends = vec![0.0; self.groups.len()];
+        let latest = |groups: u64, ends: &[f64], least: f64| {
+            let powers: f64 = waits.last_of(groups).map(|at| ends[at].powi(norm)).sum();
+            (powers + least.powi(norm)).powf(1.0 / f64::from(norm))
+        };
+        for at in waits.order() {
+            ends[at] = latest(waits.before(at), &ends, 0.0) + self.groups[at].lines;
+        }
+
+        let all = (1 << self.groups.len()) - 1;
+        latest(all, &ends, self.lines() / MOST_TEAMMATES as f64)
+    }
+
+    /// The groups with their blockers. A need that is only possible is waited for too, where that loses little time.
+    fn in_order(self) -> Vec<Group> {
+        let mut waits = self
+            .waits()
+            .expect("a grouping with a cycle has no cost, and is never chosen");
+        for &(from, to, weight) in &self.needs {
+            let mut more = waits.clone();
+            more.add(from, to);
+            let lost = self.finish(&more, SHARP_NORM) - self.finish(&waits, SHARP_NORM);
+            if lost / self.lines() < PRICE_OF_WAIT * weight - LEAST_WORTH {
+                waits = more;
+            }
+        }
+
+        let order = waits.order();
+        let mut groups = Vec::new();
+        for &at in &order {
+            let mut group = self.groups[at].clone();
+            let blockers = Vec::from_iter(waits.last_of(waits.before(at)));
+            group.blockers = (0..order.len())
+                .filter(|&it| blockers.contains(&order[it]))
+                .collect();
+            group.pieces.sort_unstable();
+            groups.push(group);
+        }
+        groups
+    }
+}
+
+impl Group {
+    fn add(&mut self, other: &Self) {
+        self.pieces.extend_from_slice(&other.pieces);
+        self.lines += other.lines;
+        self.has_source |= other.has_source;
+        self.has_tests |= other.has_tests;
+        self.languages |= other.languages;
+    }
+}
+
+fn language_of(piece: &Piece) -> Option<&str> {
+    let docs = (piece.role == Role::Docs).then_some("docs");
+    piece.language().or(docs)
+}
+
+impl Waits {
+    fn has(&self, group: usize, other: usize) -> bool {
+        self.0[group] & (1 << other) != 0
+    }
+
+    /// Has a group wait on another. False, with nothing changed, if that would close a cycle.
+    fn add(&mut self, group: usize, other: usize) -> bool {
+        if self.has(other, group) {
+            return false;
+        }
+        let further = self.0[other];
+        for waits in self
+            .0
+            .iter_mut()
+            .filter(|waits| **waits & (1 << group) != 0)
+        {
+            *waits |= further;
+        }
+        true
+    }
+
+    /// The groups that are done before one starts.
+    fn before(&self, group: usize) -> u64 {
+        self.0[group] & !(1 << group)
+    }
+
+    /// Those of some groups on which none of the others waits.
+    fn last_of(&self, groups: u64) -> impl Iterator<Item = usize> {
+        let awaited = members(groups).fold(0, |all, at| all | self.before(at));
+        members(groups & !awaited)
+    }
+
+    /// Every group, each after those that it waits on.
+    fn order(&self) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..self.0.len());
+        order.sort_by_key(|&at| self.0[at].count_ones());
+        order
+    }
+}
+
+/// The positions of the bits that are set.
+fn members(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = bits.trailing_zeros() as usize;
+        bits &= bits.checked_sub(1)?;
+        Some(lowest)
+    })
 }

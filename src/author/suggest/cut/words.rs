@@ -1,21 +1,24 @@
 //! What a file is about, as far as its name says.
 
-use crate::author::suggest::by_name::noun_root;
+use std::collections::BTreeSet;
+
 use crate::author::suggest::layouts::{KNOWN, has};
 use crate::paths::split_last;
 
 /// Words that say what kind of file it is, and not what it is about.
 const KINDS: [&str; 3] = ["test", "tests", "spec"];
 
-/// `cartitem` for `CartItem.tsx`, `cart-items.test.ts`, `test_cart_item.py` and `cart_item/index.js`.
-pub fn subject_of(file: &str) -> String {
-    noun_root(&split(stem(file)).concat())
+/// `cart` and `item`, for `CartItem.tsx`, `cart-items.test.ts`, `test_cart_item.py` and `cart_item/index.js`.
+pub fn words_of(file: &str) -> BTreeSet<String> {
+    let words = split(stem(file)).into_iter();
+    words
+        .map(|word| word.trim_end_matches('s').to_lowercase())
+        .collect()
 }
 
-/// The roots of the words in a file's name.
-pub fn words_of(file: &str) -> Vec<String> {
-    let words = split(stem(file));
-    words.into_iter().map(noun_root).collect()
+/// The share of their words that two names have in common, from 0 to 1.
+pub fn likeness(one: &BTreeSet<String>, other: &BTreeSet<String>) -> f64 {
+    one.intersection(other).count() as f64 / one.union(other).count().max(1) as f64
 }
 
 /// The name up to its first dot. A file such as `index.ts` goes by its folder's.

@@ -7,8 +7,8 @@ mod tasks;
 
 use std::cmp::Reverse;
 
-use super::by_name;
 use super::entry::{DraftEntry, any_holds};
+use super::features::Feature;
 use super::input::PlanningInput;
 use super::layouts::KNOWN;
 use crate::author::draft::Draft;
@@ -119,7 +119,7 @@ fn replace_idle_roles(members: &mut [Member<'_>], input: &PlanningInput) {
             .files
             .iter()
             .find(|file| KNOWN.is_source(file) && !any_holds(&taken, file))
-            .map(|file| by_name::feature(vec![file], &input.survey));
+            .map(|file| Feature::of_file(file, &input.survey));
         let free_feature = input.features.iter().chain(&loose_file).find(|feature| {
             let mut entries = feature.entries.iter();
             entries.all(|entry| !taken.iter().any(|other| other.covers(entry)))

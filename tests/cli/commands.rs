@@ -1,0 +1,194 @@
+//! The `setup`, `verify` and `allowed_tools` that a new plan takes from the project.
+
+use serde_json::Value;
+
+use crate::support::Scratch;
+
+const WORKFLOW: &str = ".github/workflows/ci.yml";
+
+/// The plan for a list with one task, which names no file, and what `import` said.
+fn plan_of(files: &[(&str, &str)]) -> (Value, String) {
+    let run = Scratch::repo(files).pipe(&["import", "-"], "- [ ] T001 Add the total\n");
+    let said = run.stderr.clone();
+    let text = run.success();
+    (serde_yaml::from_str(&text).unwrap(), said + &text)
+}
+
+fn allowed(files: &[(&str, &str)]) -> Vec<String> {
+    let rules: Vec<String> =
+        serde_json::from_value(plan_of(files).0["allowed_tools"].take()).unwrap();
+    let commands = rules
+        .iter()
+        .map(|rule| rule["Bash(".len()..rule.len() - 1].to_owned());
+    commands.collect()
+}
+
+/// A workflow with one step for each line.
+fn workflow(lines: &[&str]) -> String {
+    let steps = Vec::from_iter(lines.iter().map(|line| serde_json::json!({"run": line})));
+    serde_json::json!({"on": ["pull_request"], "jobs": {"check": {"steps": steps}}}).to_string()
+}
+
+#[test]
+fn the_projects_tools_are_allowed_and_nothing_that_publishes() {
+    let manifest = r#"{"scripts": {
+        "test": "vitest run", "lint": "eslint .", "codegen": "node scripts/types.js", "dev": "vite", "release": "np",
+        "build": "tsc && npm run ship", "ship": "npm publish",
+        "format": "prettier -w .", "postformat": "git push",
+        "build:docs": "sh scripts/docs.sh", "check": "run-s build:*"
+    }}"#;
+    let files = [
+        ("package.json", manifest),
+        (
+            "scripts/types.js",
+            "// Run before a release.\nlines.push(1);",
+        ),
+        ("scripts/docs.sh", "mkdocs gh-deploy"),
+    ];
+    assert_eq!(
+        allowed(&files).join(", "),
+        "npm test *, npm run test *, npm run lint *, npm run codegen *, npx vitest *, npx tsc *, npx eslint *, \
+        npx prettier *, npm install *"
+    );
+}
+
+#[test]
+fn a_recipe_takes_no_arguments_where_one_could_publish() {
+    let recipes = "SEND = twine upload\ntest:\n\t./check\nbuild: dist\n\tcc --release a.c\n";
+    assert_eq!(
+        allowed(&[("Makefile", recipes)]),
+        ["make test *", "make build *"]
+    );
+
+    let recipes = format!("{recipes}dist:\n\t$(SEND) a.out\n");
+    assert_eq!(allowed(&[("Makefile", &recipes)]), ["make test"]);
+}
+
+#[test]
+fn setup_installs_the_test_runner_wherever_the_project_lists_it() {
+    let extra = "[project]\nname = 'a'\n[project.optional-dependencies]\ndocs = ['sphinx']\ndev = ['pytest-cov>=4']";
+    let poetry = "[tool.poetry.group.qa]\noptional = true\ndependencies = {pytest = '*'}";
+    let old = "setup(extras_require={'testing': ['pytest', 'mock']})";
+    let pip = "python3 -m venv .venv && .venv/bin/pip install";
+    for (files, ending) in [
+        (
+            &[("pyproject.toml", extra), ("uv.lock", "")][..],
+            "uv sync --extra dev".to_owned(),
+        ),
+        (
+            &[("pyproject.toml", poetry)],
+            "poetry lock) && poetry install --with qa".to_owned(),
+        ),
+        (&[("pyproject.toml", extra)], format!("{pip} -e '.[dev]'")),
+        (&[("setup.py", old)], format!("{pip} -e '.[testing]'")),
+        (
+            &[
+                ("setup.py", "setup()"),
+                ("tox.ini", "[testenv]\ndeps =\n  pytest\n  six"),
+            ],
+            format!("{pip} -e . pytest six"),
+        ),
+        (
+            &[("requirements.txt", "flask"), ("tests/conftest.py", "")],
+            format!("{pip} pytest -r requirements.txt"),
+        ),
+    ] {
+        let plan = plan_of(files).0;
+        assert!(plan["setup"].as_str().unwrap().ends_with(&ending), "{plan}");
+        assert!(
+            plan["verify"].as_str().unwrap().ends_with("pytest"),
+            "{plan}"
+        );
+    }
+}
+
+#[test]
+fn the_tests_are_run_as_the_project_runs_them() {
+    let ci = workflow(&["go test -race -v -tags=sqlite ./..."]);
+    let watching = r#"{"scripts": {"test": "jest --watch"}}"#;
+    for (files, expected) in [
+        (
+            &[
+                ("go.mod", ""),
+                ("Makefile", "test:\n\tgo test -short ./..."),
+            ][..],
+            "make test",
+        ),
+        (
+            &[("go.mod", ""), ("Makefile", "test:\n\tgotestsum")],
+            "go test ./...",
+        ),
+        (
+            &[("go.mod", ""), (WORKFLOW, &ci)],
+            "go test -tags=sqlite ./...",
+        ),
+        (&[("Cargo.toml", "[workspace]")], "cargo test --workspace"),
+        (&[("package.json", watching)], "npx jest"),
+        (
+            &[("Shop.sln", ""), ("src/Shop.csproj", "")],
+            "dotnet test Shop.sln",
+        ),
+        (&[("justfile", "test:\n  ctest")], "just test"),
+    ] {
+        assert_eq!(plan_of(files).0["verify"], expected);
+    }
+}
+
+#[test]
+fn verify_has_the_checks_of_ci_that_a_fresh_clone_can_run() {
+    let manifest = r#"{"scripts": {
+        "test": "jest", "ci": "npm run lint && npm test", "lint": "eslint .", "types": "tsc", "fix": "eslint --fix .", "format": "prettier ."
+    }}"#;
+    let ci = workflow(&[
+        "npm ci",
+        "npm run ci",
+        "npm run fix",
+        "npm run format -- --check",
+        "npx tsc -p $CONFIG",
+        "npm publish",
+    ]);
+    let plan = plan_of(&[("package.json", manifest), (WORKFLOW, &ci)]).0;
+    assert_eq!(
+        plan["verify"],
+        "npm test && npm run lint && npm run format -- --check"
+    );
+
+    let manifest = "[dependency-groups]\ntests = ['pytest']\ntyping = ['mypy']";
+    let ci = workflow(&["uv run --locked tox -e typing", "flake8 src"]);
+    let tox = "[testenv:typing]\ncommands = mypy src {posargs}";
+    let (plan, said) = plan_of(&[
+        ("pyproject.toml", manifest),
+        ("uv.lock", ""),
+        ("tox.ini", tox),
+        (WORKFLOW, &ci),
+    ]);
+    assert_eq!(plan["setup"], "uv sync --group tests --group typing");
+    assert_eq!(plan["verify"], "uv run pytest && uv run mypy src");
+    assert!(said.contains("flake8 src"), "{said}");
+}
+
+#[test]
+fn a_check_that_ci_lets_fail_or_runs_on_a_timer_is_not_taken() {
+    let ci = "on: push\njobs:\n  a: {steps: [run: cargo fmt --check]}\n  b: {continue-on-error: true, steps: [run: cargo clippy]}";
+    let timed = "on: schedule\njobs:\n  a: {steps: [run: cargo clippy --tests]}";
+    let files = [
+        ("Cargo.toml", ""),
+        (WORKFLOW, ci),
+        (".github/workflows/timed.yml", timed),
+    ];
+    assert_eq!(
+        plan_of(&files).0["verify"],
+        "cargo test && cargo fmt --check"
+    );
+}
+
+#[test]
+fn a_plan_without_tests_comes_with_a_warning() {
+    let (plan, said) = plan_of(&[
+        ("package.json", "{not json"),
+        (WORKFLOW, "- ]["),
+        ("Makefile", "\t:"),
+    ]);
+    assert_eq!(plan["verify"], Value::Null);
+    assert!(said.matches("NO TEST COMMAND").count() == 2, "{said}");
+}
