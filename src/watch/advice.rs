@@ -112,6 +112,8 @@ impl<'a> Advice<'a> {
         let failed = first(
             |task| matches!(task.stage, Stage::Failed { resume, .. } if resume != Resume::OnceAccepted),
         );
+        let held =
+            Vec::from_iter(state.tasks_where(|task| task.stage.resume() == Resume::OnceAccepted));
         if let Some(task) = failed {
             self.command(self.about_task("logs", task), "see why it failed");
         }
@@ -132,8 +134,8 @@ impl<'a> Advice<'a> {
         } else if state.run.is_stopping {
             self.remark("The run was stopped. Run again to go on: what is done is skipped.");
             self.run("", "go on");
-        } else if let Some(task) = first(|task| task.stage.resume() == Resume::OnceAccepted) {
-            self.accept(&[task]);
+        } else if !held.is_empty() {
+            self.accept(&held);
         } else if let Some(task) = failed {
             self.after_failed_task(task);
         } else if state.lineup.is_complete() && state.has_only_idle_writers() {

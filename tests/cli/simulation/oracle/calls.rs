@@ -47,10 +47,14 @@ impl Inquiry<'_> {
     }
 
     /// Work is under a ref once it is judged. Until then only its worktree has it, and the user may have deleted that.
+    /// A cache is nobody's work.
     fn is_kept(&self, call: &Call, line: &str) -> bool {
         let evidence = self.evidence;
         let path = line.splitn(4, ' ').last().unwrap();
         let is_source = rules::is_source(path);
+        if path.starts_with(".cache/") {
+            return true;
+        }
         if evidence.in_refs.contains(line) || !is_source && evidence.in_state_folder.contains(line)
         {
             return true;

@@ -183,8 +183,9 @@ impl Inquiry<'_> {
                 format!("{} had {tries} tries", task.id),
             );
         }
-        // Work that waits to be accepted spends no retry.
-        let is_waiting = world.last_run().offers_to_accept(&task.id);
+        // Work that waits to be accepted spends no retry, and accepting it calls no agent.
+        let run = world.last_run();
+        let is_waiting = run.offers_to_accept(&task.id) || run.arguments == ["--accept", &task.id];
         if tries < least && evidence.statuses[&task.id] == "failed" && !is_waiting {
             let detail = format!("{} failed after {tries} of {allowed} tries", task.id);
             self.report(FaultKind::FalseFailure, detail);
