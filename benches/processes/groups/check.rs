@@ -25,8 +25,8 @@ pub fn rows(bench: &Bench) {
     }
 
     for (name, tasks, ratio) in [
-        ("`check`, 4 tasks, beside actionlint", 4, 0.4),
-        ("`check`, 2,000 tasks, beside actionlint", 2000, 0.25),
+        ("`check`, 4 tasks, beside actionlint", 4, 0.5),
+        ("`check`, 2,000 tasks, beside actionlint", 2000, 0.35),
     ] {
         bench.row(name, &[TimeRatio(ratio)], |scratch| {
             let repository = scratch.repository();

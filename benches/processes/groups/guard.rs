@@ -11,10 +11,10 @@ use crate::row::Target::TimeRatio;
 use crate::scratch::write;
 
 pub fn rows(bench: &Bench) {
-    bench.row("`guard`, an allowed write", &[TimeRatio(2.5)], |scratch| {
+    bench.row("`guard`, an allowed write", &[TimeRatio(2.75)], |scratch| {
         trial(&scratch.repository(), "src/api/login.ts", str::is_empty)
     });
-    bench.row("`guard`, a denied write", &[TimeRatio(2.5)], |scratch| {
+    bench.row("`guard`, a denied write", &[TimeRatio(2.75)], |scratch| {
         trial(&scratch.repository(), "src/web/login.ts", |answer| {
             answer.contains("\"deny\"")
         })

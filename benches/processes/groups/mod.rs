@@ -7,6 +7,7 @@ mod headless;
 mod limits;
 mod repository;
 mod status;
+mod wide;
 mod workspaces;
 
 use crate::bench::Bench;
@@ -17,6 +18,7 @@ pub fn run(bench: &Bench) {
     growth::rows(bench);
     repository::rows(bench);
     headless::rows(bench);
+    wide::rows(bench);
     status::rows(bench);
     workspaces::rows(bench);
     limits::rows(bench);
