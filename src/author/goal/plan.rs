@@ -4,7 +4,7 @@ use super::answer::{Answer, Change, as_line};
 use super::proof::{Placed, prove};
 use super::{Findings, Goal};
 use crate::author::draft::{Draft, DraftTask};
-use crate::author::suggest::cut::{Facts, Piece, Slice, staffed};
+use crate::author::suggest::cut::{Facts, Piece, Slice, TOO_LITTLE_AT_ONCE, staffed};
 use crate::author::suggest::{PlanningInput, Proposal, Request, is_within};
 
 const SHARED: &str = "Every task must agree on these:";
@@ -34,8 +34,7 @@ pub fn draft(goal: &Goal<'_>, answer: &Answer, declared: &[String]) -> Result<Dr
         let placed = prove(answer, declared, &facts)?;
         draft = staffed(slices(&placed, goal, &facts), input.room_for_cut());
         if draft.teammates.len() == 1 {
-            draft.one_agent =
-                Some("too little of the work could be done at the same time".to_owned());
+            draft.one_agent = Some(TOO_LITTLE_AT_ONCE.to_owned());
         }
         draft.notes = facts.blind_spots();
         draft = Proposal::of_cut(draft, &request, &input).draft;

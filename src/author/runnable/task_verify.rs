@@ -8,9 +8,11 @@ use super::push_new;
 use super::selection::{is_runnable_test, tests_of};
 use super::toolchain::Package;
 use super::tooling::Tooling;
+use crate::author::suggest::is_within;
 use crate::paths::{child, split_last};
 
-/// With more tests than this, the whole suite is run, unless another task is yet to change its tests.
+/// With more tests than this, the whole suite is run. If another task is yet to change that, only this many are named,
+/// beside those that use the task's files themselves.
 const MOST_WORTH_NAMING: usize = 8;
 /// The most test files in one command. The plan's `verify` runs the rest.
 const MOST_NAMED: usize = 24;
@@ -132,6 +134,26 @@ impl Task<'_> {
                 push_new(&mut tests, test);
             }
         }
+        let is_long = may_run_suite
+            && !takes_folders
+            && tests
+                .iter()
+                .filter(|it| is_within(it, &package.folder))
+                .count()
+                > MOST_WORTH_NAMING;
+        if !takes_folders {
+            let is_direct = |test: &String| {
+                tooling
+                    .graph
+                    .used_by(test)
+                    .iter()
+                    .any(|it| self.own.files.contains(it))
+            };
+            let (direct, others): (Vec<_>, Vec<_>) = tests.drain(own_count..).partition(is_direct);
+            tests.extend(direct);
+            let room = MOST_WORTH_NAMING.saturating_sub(tests.len());
+            tests.extend(others.into_iter().take(room));
+        }
         tests.truncate(MOST_NAMED.max(own_count));
 
         let mut by_package: Vec<(Package, Vec<Target>)> = Vec::new();
@@ -149,9 +171,7 @@ impl Task<'_> {
         let mut commands = Vec::new();
         for (owner, targets) in by_package {
             let is_own = owner == *package;
-            let is_long =
-                is_own && may_run_suite && !takes_folders && targets.len() > MOST_WORTH_NAMING;
-            let run = if is_long {
+            let run = if is_own && is_long {
                 tooling.suite(package).map(|it| vec![it])
             } else {
                 tooling.test_files(&owner, &targets)

@@ -187,3 +187,22 @@ fn a_type_check_reads_the_projects_that_its_config_refers_to() {
     ];
     assert_eq!(verifies(&files, &["src/a.ts"]), ["yarn tsc --build"]);
 }
+
+#[test]
+fn of_the_tests_that_only_reach_a_source_the_nearest_are_named() {
+    let far = Vec::from_iter((0..12).map(|it| format!("tests/test_far{it}.py")));
+    let mut files = Vec::from_iter(far.iter().map(|it| (it.as_str(), "import cart")));
+    files.extend(UV);
+    files.extend([
+        ("tax.py", ""),
+        ("cart.py", "import tax"),
+        ("tests/test_near.py", "import tax"),
+    ]);
+
+    let verify = &verifies(&files, &["tax.py", "mail.py tests/test_mail.py"])[0];
+    assert!(
+        verify.starts_with("uv run pytest tests/test_near.py "),
+        "{verify}"
+    );
+    assert_eq!(verify.matches("test_far").count(), 7);
+}

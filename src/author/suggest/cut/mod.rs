@@ -14,6 +14,7 @@ mod words;
 
 pub use facts::{Facts, Role};
 pub use pieces::Piece;
+pub use tasks::TOO_LITTLE_AT_ONCE;
 pub use team::{Slice, staffed};
 
 use super::input::PlanningInput;

@@ -12,6 +12,9 @@ use crate::base::text::{backticked, shorten};
 use crate::os::git::Git;
 use crate::repo::commit_style::CommitStyle;
 
+/// Why a plan has one teammate.
+pub const TOO_LITTLE_AT_ONCE: &str = "too little of the work could be done at the same time";
+
 const LONGEST_PURPOSE: usize = 100;
 /// A task is verified before the tasks that use its files have caught up with them.
 const BUILT_ON: &str = "Later tasks build on these files, so add what they will need.";
@@ -76,7 +79,7 @@ pub fn why_undivided(groups: &[Group], pieces: &[Piece], links: &Links) -> Strin
         Some(need) if groups.len() == 1 => {
             format!("no part of the work can be built and tested beside the rest ({need})")
         }
-        _ => "too little of the work could be done at the same time".to_owned(),
+        _ => TOO_LITTLE_AT_ONCE.to_owned(),
     }
 }
 
