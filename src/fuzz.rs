@@ -1,18 +1,24 @@
 //! What each target in `fuzz/` asserts of any input. It is here because it needs the crate's private items.
 
+use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use crate::author::import::lists::{self, ListOptions};
+use crate::author::import::ownership_map;
+use crate::base::exit_status::{masking_program, unmasked};
 use crate::base::ids::TeammateId;
-use crate::base::yaml;
+use crate::base::{shell, yaml};
 use crate::check::ResolvedPlan;
 use crate::enforce::guard::{self, Answer};
 use crate::paths::{Glob, PathEntry, PathSet, SetGlob, StepBudget};
+use crate::plan::config::{Config, read_toml};
+use crate::plan::patterns::Catalog;
 use crate::plan::runtimes::RuntimeId;
+use crate::repo::agents::front_matter;
 use crate::runtime::claude::hook::Event;
 use crate::runtime::{self, AgentEvent, Stream};
-use crate::{Fixes, Project, Severity, Source};
+use crate::{Fixes, Options, Project, Severity, Source, lsp};
 
 const ROOT: &str = "/repo";
 
@@ -210,6 +216,32 @@ pub fn list(bytes: &[u8]) {
     );
 }
 
+/// Any shell command can be read, and the command that is offered for one that cannot fail can.
+pub fn command(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    shell::with_escaped_hashes(&text);
+    shell::invocations(&text);
+
+    if let Some(mended) = masking_program(&text).and_then(|_| unmasked(&text)) {
+        assert_eq!(masking_program(&mended), None, "{mended}");
+    }
+}
+
+/// Any bytes are read or refused as a config, a pattern, an agent file, an ownership map and an editor's messages.
+pub fn inputs(bytes: &[u8]) {
+    let source = Source::new("file", bytes);
+    let _ = read_toml::<Config>(&source);
+    let _ = Catalog::new(std::slice::from_ref(&source));
+    let _ = front_matter::read(source.text());
+    let _ = ownership_map::read(&source).map(|draft| draft.render());
+
+    let options = Options {
+        no_repo: true,
+        ..Options::default()
+    };
+    let _ = lsp::serve(bytes, io::sink(), &options);
+}
+
 /// Any output of any agent program gives the same events however it is cut, and each action is one short line.
 pub fn streams(bytes: &[u8]) {
     for id in RuntimeId::all() {
@@ -256,6 +288,8 @@ mod tests {
             ("event", event),
             ("fix", fix),
             ("list", list),
+            ("command", command),
+            ("inputs", inputs),
             ("streams", streams),
         ] {
             for seed in fs::read_dir(seeds.join(name)).unwrap() {

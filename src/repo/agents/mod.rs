@@ -1,7 +1,7 @@
 //! Custom agent types: Markdown files with YAML front matter, read as Claude Code reads them.
 
 mod files;
-mod front_matter;
+pub mod front_matter;
 mod tools;
 
 use std::env;
