@@ -45,3 +45,16 @@ fn a_new_name_near_an_old_one_is_pointed_out_once() {
         .pipe(&["check", "--strict", "-"], &imported.text)
         .success();
 }
+
+#[test]
+fn a_bare_name_is_not_tied_to_one_of_two_files() {
+    let list = "- [ ] T1 Update src/admin/App.tsx\n- [ ] T2 Add the footer in App.tsx\n";
+    let scratch = Scratch::repo(&[("tasks.md", list), ("src/admin/App.tsx", "")]);
+    assert_eq!(
+        import(&scratch, &["."]).task("T2").files,
+        ["src/admin/App.tsx"]
+    );
+
+    scratch.write("src/shop/App.tsx", "");
+    assert_eq!(import(&scratch, &["."]).task("T2").files, ["**/App.tsx"]);
+}

@@ -27,7 +27,7 @@ fn dependencies_give_the_order_and_finished_tasks_pass_it_on() {
             "status",
             json!("cancelled"),
         ),
-        task("3", "Add c/3.js", json!([2])),
+        task("3", "Add c/3.js", json!([2.0])),
         task(4, "Add d/4.js", json!([])),
         task(5, "Add e/5.js", json!(null)),
     ]));

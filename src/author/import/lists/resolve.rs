@@ -29,7 +29,7 @@ pub struct Resolver<'a> {
     ignore_rules: IgnoreRules<'a>,
     /// The folder at which the list's paths start. Empty for the root.
     pub package: String,
-    /// The paths with folders that the list and its design name, by their last segments.
+    /// The paths with folders that the list and its design name, and a namesake in the repository, by their last segments.
     by_name: BTreeMap<String, BTreeSet<String>>,
     /// The name of each folder of the repository, at any depth.
     folder_names: BTreeSet<String>,
@@ -77,8 +77,20 @@ impl<'a> Resolver<'a> {
             }
         }
         for file in project.repo.files(&KNOWN.skipped) {
-            let folders = split_last(&file).0.split('/');
-            resolver.folder_names.extend(folders.map(str::to_owned));
+            let (folder, name) = split_last(&file);
+            resolver
+                .folder_names
+                .extend(folder.split('/').map(str::to_owned));
+
+            // A bare name may as well mean this file as the one that the list gives in full.
+            if let Some(namesakes) = resolver.by_name.get_mut(name)
+                && namesakes.len() == 1
+                && !namesakes
+                    .iter()
+                    .any(|path| Path::new(&file).ends_with(path.trim_start_matches('/')))
+            {
+                namesakes.insert(file.to_owned());
+            }
         }
 
         let list = tasks[0].place.path.as_ref();

@@ -266,7 +266,8 @@ impl Task {
 fn text_of(id: &Value) -> String {
     match id {
         Value::String(text) => text.trim().to_owned(),
-        Value::Number(number) => number.to_string(),
+        // `2.0` is `2`.
+        Value::Number(number) => number.as_f64().unwrap_or_default().to_string(),
         _ => String::new(),
     }
 }
