@@ -200,6 +200,7 @@ pub fn list(bytes: &[u8]) {
     let options = ListOptions {
         all: false,
         most_teammates: None,
+        find_files: None,
     };
     let Ok(mut plan) = list.into_plan(&PROJECT, &options) else {
         return;

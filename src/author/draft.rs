@@ -104,6 +104,16 @@ impl Draft {
         template::render("plan.yaml", self)
     }
 
+    /// Has the plan run on the program that was asked for it. Only Claude Code has rules for tools.
+    pub fn move_to(&mut self, runtime: RuntimeId) {
+        if let Some(run) = &mut self.run
+            && !runtime.is_default()
+        {
+            run.runtime = Some(runtime);
+            run.allowed_tools.clear();
+        }
+    }
+
     /// Whether any teammate waits on another.
     pub fn has_handovers(&self) -> bool {
         self.tasks.iter().any(|task| {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::load::say;
+use super::model_args::{ASKS, ModelArgs};
 use super::{Exit, is_standard_input, output, read_plan, team_name};
 use crate::author::draft::Draft;
 use crate::author::import::lists::{self, ListOptions, TaskList, UNKNOWN_FORMAT};
@@ -40,6 +41,11 @@ pub struct Arguments {
     /// Write a new file in place of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Ask an agent for the files of the tasks whose list names none. It only reads
+    #[arg(long, group = ASKS, conflicts_with = "no_repo")]
+    find_files: bool,
+    #[command(flatten)]
+    model: ModelArgs,
 }
 
 /// What the source turned out to be.
@@ -57,8 +63,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         let message = "`--tasks` goes with a team's folder, not a file or a task list";
         return Err(Error::new(message));
     }
-    if (arguments.all || arguments.teammates.is_some()) && !matches!(input, Input::List(_)) {
-        return Err(Error::new("`--all` and `--teammates` go with a task list"));
+    let has_list_flag = arguments.all || arguments.teammates.is_some() || arguments.find_files;
+    if has_list_flag && !matches!(input, Input::List(_)) {
+        return Err(Error::new(
+            "`--find-files`, `--all` and `--teammates` go with a task list",
+        ));
     }
 
     let mut draft = match input {
@@ -135,12 +144,21 @@ fn read_file(file: &Source) -> Result<Input> {
 fn import_list(list: TaskList, arguments: &Arguments, options: &Options) -> Result<Exit> {
     let folder = arguments.destination().map_or(Path::new("."), folder_of);
     let project = Project::open(folder, options)?;
+    let ask = |prompt: &str| {
+        // An agent costs money, so what would stop the plan being written is found first.
+        arguments.destination().map(files::ensure_new).transpose()?;
+        arguments
+            .model
+            .ask_for("the files", |model| model.ask(prompt, project.repo.root()))
+    };
     let list_options = ListOptions {
+        find_files: arguments.find_files.then_some(&ask),
         all: arguments.all,
         most_teammates: arguments.teammates.map(NonZeroUsize::get),
     };
 
     let mut plan = list.into_plan(&project, &list_options)?;
+    plan.draft.move_to(arguments.model.runtime());
     let text = write(&mut plan.draft, arguments)?;
     for warning in &plan.warnings {
         say(Severity::Warning, warning);

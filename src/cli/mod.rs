@@ -19,6 +19,7 @@ mod load;
 mod logs;
 mod lsp;
 mod man;
+mod model_args;
 mod new;
 mod output;
 mod owner;

@@ -21,10 +21,10 @@ cat "$HOME/reply.$call"
 
 const PARTS: [&str; 3] = ["cart", "mail", "ledger"];
 
-struct Shop(Scratch);
+pub struct Shop(pub Scratch);
 
 impl Shop {
-    fn replying(replies: &[Value]) -> Self {
+    pub fn replying(replies: &[Value]) -> Self {
         let scratch = Scratch::repo(&[(
             "package.json",
             r#"{"scripts": {"test": "node --test", "codegen": "node types.js"}}"#,
@@ -57,12 +57,12 @@ impl Shop {
     }
 
     /// The arguments of each call.
-    fn calls(&self) -> Vec<String> {
+    pub fn calls(&self) -> Vec<String> {
         let calls = fs::read_to_string(self.0.home.join("calls")).unwrap_or_default();
         calls.lines().map(str::to_owned).collect()
     }
 
-    fn prompt(&self, call: usize) -> String {
+    pub fn prompt(&self, call: usize) -> String {
         fs::read_to_string(self.0.home.join(format!("prompt.{call}"))).unwrap()
     }
 
@@ -73,7 +73,7 @@ impl Shop {
     }
 }
 
-fn says(text: impl ToString) -> Value {
+pub fn says(text: impl ToString) -> Value {
     json!({"type": "result", "is_error": false, "result": text.to_string(), "total_cost_usd": 0.25})
 }
 

@@ -1,6 +1,7 @@
 //! Reads the model's answer, and holds its paths against the repository.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::Findings;
 use crate::author::suggest::WorkPaths;
@@ -56,7 +57,8 @@ pub struct Change {
 impl Answer {
     /// Each path of the answer is from the root, and is one file that an agent may write.
     pub fn read(reply: &str, project: &Project) -> Result<Self, Findings> {
-        let mut answer = find_json(reply).map_err(|finding| vec![finding])?;
+        let mut answer: Self =
+            find_json(reply, &["slices", "files"]).map_err(|finding| vec![finding])?;
         let listed = answer.changes().count();
         if !(1..=MOST_FILES).contains(&listed) {
             let finding = format!("it lists {listed} files, and must list 1 to {MOST_FILES}");
@@ -107,35 +109,45 @@ impl Change {
     }
 
     /// The path from the root, or the end of a sentence that says what is wrong with it.
-    ///
-    /// The path becomes an entry of a write set, so it must be one file and no more.
     fn checked_path(&self, repo: &Repo, unwritable: &Unwritable) -> Result<String, &'static str> {
-        const NOT_A_FILE: &str = "is not the path of one file; list each file by itself";
+        let path = file_entry(&self.path, repo, unwritable)?.text;
 
-        let written = nfc(self.path.trim()).replace('\\', "/");
-        if written.ends_with('/') || written.contains(is_unprintable) {
-            return Err(NOT_A_FILE);
+        if !self.new && !repo.has(&path) {
+            Err("does not exist; correct the path, or mark it `\"new\": true`")
+        } else if self.change.trim().is_empty() {
+            Err("has an empty `change`")
+        } else {
+            Ok(path)
         }
+    }
+}
 
-        let resolved = repo.resolve_path(&repo.root().join(&written));
-        let Ok(Some(resolved)) = resolved else {
-            return Err("is no place in the repository");
-        };
-        let path = resolved.path;
+/// The entry for a path that a model gave, or the end of a sentence that says what is wrong with it.
+///
+/// The entry goes into a write set, so it must be one file and no more.
+pub fn file_entry(
+    written: &str,
+    repo: &Repo,
+    unwritable: &Unwritable,
+) -> Result<PathEntry, &'static str> {
+    const NOT_A_FILE: &str = "is not the path of one file; list each file by itself";
 
-        let entry = plain_entry(&path).ok_or(NOT_A_FILE)?;
-        if unwritable.holds(&entry) {
-            return Err("is protected, so no agent may change it; leave it out");
-        }
+    let written = nfc(written.trim()).replace('\\', "/");
+    if written.ends_with('/') || written.contains(is_unprintable) {
+        return Err(NOT_A_FILE);
+    }
 
-        match repo.is_folder(&path) {
-            Some(true) => Err("is a folder; list the files in it that will change"),
-            None if !self.new => {
-                Err("does not exist; correct the path, or mark it `\"new\": true`")
-            }
-            _ if self.change.trim().is_empty() => Err("has an empty `change`"),
-            _ => Ok(path),
-        }
+    let Ok(Some(resolved)) = repo.resolve_path(&repo.root().join(&written)) else {
+        return Err("is no place in the repository");
+    };
+
+    let entry = plain_entry(&resolved.path).ok_or(NOT_A_FILE)?;
+    if unwritable.holds(&entry) {
+        Err("is protected, so no agent may change it; leave it out")
+    } else if repo.is_folder(&resolved.path) == Some(true) {
+        Err("is a folder; list the files in it that will change")
+    } else {
+        Ok(entry)
     }
 }
 
@@ -150,13 +162,13 @@ fn plain_entry(path: &str) -> Option<PathEntry> {
 }
 
 /// Models put sentences and code fences around their JSON, and may write a draft first. So the answer
-/// is the object that holds the last `"slices":` of the reply, or else its last `"files":`.
-fn find_json(reply: &str) -> Result<Answer, String> {
+/// is the object that holds the last use of the first of `keys` that the reply has.
+pub fn find_json<T: DeserializeOwned>(reply: &str, keys: &[&str]) -> Result<T, String> {
     let mut finding = None;
-    let key = reply
-        .rfind("\"slices\":")
-        .or(reply.rfind("\"files\":"))
-        .unwrap_or(0);
+    let key = keys
+        .iter()
+        .find_map(|key| reply.rfind(&format!("\"{key}\":")));
+    let key = key.unwrap_or(0);
 
     for (start, _) in reply[..key].rmatch_indices('{').take(MOST_OPENINGS) {
         let mut values = serde_json::Deserializer::from_str(&reply[start..]).into_iter();
@@ -169,6 +181,6 @@ fn find_json(reply: &str) -> Result<Answer, String> {
         }
     }
 
-    let finding = finding.unwrap_or_else(|| "it has no JSON object with `slices`".to_owned());
+    let finding = finding.unwrap_or_else(|| format!("it has no JSON object with `{}`", keys[0]));
     Err(shorten(&finding, LONGEST_TEXT).into_owned())
 }

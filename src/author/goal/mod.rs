@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+pub use answer::{file_entry, find_json};
 pub use model::Model;
 
 use super::draft::Draft;
@@ -113,7 +114,7 @@ impl Goal<'_> {
     ) -> std::result::Result<Planned, Findings> {
         let answer = Answer::read(reply, self.project)?;
         let mut draft = plan::draft(self, &answer, declared)?;
-        move_to(runtime, &mut draft);
+        draft.move_to(runtime);
 
         let note = "A model proposed the tasks. Read them before you run this.";
         draft.notes.insert(0, note.to_owned());
@@ -136,15 +137,5 @@ impl Goal<'_> {
         errors
             .map(|error| format!("the plan for these files fails: {}", error.message))
             .collect()
-    }
-}
-
-/// Has the plan run on the program that was asked. Only Claude Code has rules for tools.
-fn move_to(runtime: RuntimeId, draft: &mut Draft) {
-    if let Some(run) = &mut draft.run
-        && !runtime.is_default()
-    {
-        run.runtime = Some(runtime);
-        run.allowed_tools.clear();
     }
 }

@@ -1,4 +1,4 @@
-//! The agent program that `--goal` asks, and what it has cost so far.
+//! The agent program that `--goal` or `--find-files` asks, and what it has cost so far.
 
 use std::path::Path;
 use std::time::Duration;
@@ -50,8 +50,8 @@ impl Model {
         })
     }
 
-    /// A sentence that says who is asked, and within what limit.
-    pub fn announcement(&self) -> String {
+    /// A sentence that says who is asked for what, and within what limit.
+    pub fn announcement(&self, what: &str) -> String {
         let title = &self.runtime.info().title;
         let limit = match self.cap {
             Some(cap) => format!("may spend {}", dollars(cap)),
@@ -60,7 +60,7 @@ impl Model {
                 duration(TIMEOUT)
             ),
         };
-        format!("Asking {title} for the tasks. It only reads, and {limit}.")
+        format!("Asking {title} for {what}. It only reads, and {limit}.")
     }
 
     /// What all calls have cost, if the program said.
@@ -71,7 +71,7 @@ impl Model {
     }
 
     /// The last message of one read-only call.
-    pub(super) fn ask(&mut self, prompt: &str, folder: &Path) -> Result<String> {
+    pub fn ask(&mut self, prompt: &str, folder: &Path) -> Result<String> {
         let spent = self.dollars_spent.unwrap_or(0.0);
         let budget = self.cap.map(|cap| cap - spent);
         if budget.is_some_and(|left| left <= 0.0) {
@@ -109,6 +109,6 @@ impl Model {
 fn out_of_money() -> Error {
     Error::new(
         "the cap on the cost was reached before an answer held; \
-         raise `--max-cost`, or name some paths to start from",
+         raise `--max-cost`, or name some of the paths yourself",
     )
 }

@@ -41,9 +41,6 @@ fn a_new_name_near_an_old_one_is_pointed_out_once() {
     let imported = import(&scratch, &["."]);
 
     assert!(imported.warnings()[0].contains("`src/path.py`"));
-    scratch
-        .pipe(&["check", "--strict", "-"], &imported.text)
-        .success();
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `import` of task lists. The lists here are made up.
 
 mod bad_input;
+mod find_files;
 mod gsd;
 mod guesses;
 mod numbered;
@@ -13,7 +14,7 @@ use serde::Deserialize;
 
 use crate::support::{Run, Scratch};
 
-/// A plan that was imported, and that passes `check`.
+/// A plan that was imported, and that passes `check --strict`.
 struct Imported {
     text: String,
     messages: String,
@@ -64,7 +65,7 @@ impl Imported {
     fn new(scratch: &Scratch, run: Run) -> Self {
         let messages = run.stderr.clone();
         let text = run.success();
-        scratch.pipe(&["check", "-"], &text).success();
+        scratch.pipe(&["check", "--strict", "-"], &text).success();
 
         Self {
             plan: serde_yaml::from_str(&text).unwrap(),

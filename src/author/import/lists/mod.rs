@@ -8,6 +8,7 @@ mod boxes;
 mod collisions;
 mod design;
 mod find;
+mod found_files;
 mod front_matter;
 mod gsd;
 mod limits;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::design::Design;
+use super::found_files::{self, Ask};
 use super::order::{self, PartialOrder};
 use super::owners::{self, Owners};
 use super::resolve::Resolver;
@@ -23,10 +24,12 @@ use crate::paths::{PathEntry, StepBudget, child, split_last};
 const USUAL_TEAMMATES: usize = 4;
 const LONGEST_SUBJECT: usize = 120;
 
-pub struct ListOptions {
+pub struct ListOptions<'a> {
     /// Keep the tasks that are finished.
     pub all: bool,
     pub most_teammates: Option<usize>,
+    /// Asks for the files that the list does not give.
+    pub find_files: Option<Ask<'a>>,
 }
 
 /// The plan for a list, and what to tell the user about it.
@@ -56,7 +59,7 @@ struct Import<'a> {
 }
 
 impl TaskList {
-    pub fn into_plan(self, project: &Project, options: &ListOptions) -> Result<ListPlan> {
+    pub fn into_plan(self, project: &Project, options: &ListOptions<'_>) -> Result<ListPlan> {
         let import = Import::new(self.tasks, self.format, project, options)?;
 
         let teammates = import.teammates();
@@ -94,7 +97,7 @@ impl<'a> Import<'a> {
         tasks: Vec<ListedTask>,
         format: Format,
         project: &'a Project,
-        options: &ListOptions,
+        options: &ListOptions<'_>,
     ) -> Result<Self> {
         let tasks = order::sort(tasks)?;
         let design = Design::beside(&tasks, format);
@@ -112,7 +115,13 @@ impl<'a> Import<'a> {
         design.add_files(&mut tasks);
 
         let writes: Result<Vec<Writes>> = tasks.iter().map(|task| resolver.writes(task)).collect();
-        let writes = writes?;
+        let mut writes = writes?;
+        if let Some(ask) = options.find_files {
+            let documents = tasks[0].place.path.iter().chain(&design.documents);
+            let documents =
+                Vec::from_iter(documents.filter_map(|file| project.path_from_root(file)));
+            found_files::add(ask, &tasks, &documents, &mut writes, &mut resolver)?;
+        }
         let designed_files = design
             .paths
             .iter()

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::writes::Writes;
 use super::{Format, ListedTask, is_among, limits};
+use crate::author::goal::file_entry;
 use crate::author::suggest::layouts::KNOWN;
 use crate::author::unwritable::Unwritable;
 use crate::base::error::Result;
@@ -146,6 +147,41 @@ impl<'a> Resolver<'a> {
             || writes.entries.len() == writes.mentioned.len()
             || !writes.unplaced.is_empty();
         Ok(writes)
+    }
+
+    /// Adds the files that an agent found for a task. If a plan can name them all, the task's files are known.
+    pub fn add_found(
+        &mut self,
+        paths: &[String],
+        task: &ListedTask,
+        writes: &mut Writes,
+    ) -> Result<()> {
+        self.count_paths(paths.len(), task)?;
+
+        let mut are_all_named = writes.unplaced.is_empty();
+        let mut has_any = false;
+        for path in paths {
+            match file_entry(path, self.repo, &self.unwritable) {
+                Ok(entry) if self.is_ignored(&entry) => {}
+                Ok(entry) => {
+                    has_any = true;
+                    writes.mentioned.remove(&entry.text);
+                    writes.entries.retain(|known| known.text != entry.text);
+                    writes.entries.push(entry);
+                }
+                Err(problem) => {
+                    are_all_named = false;
+                    // What follows the semicolon is advice for a model.
+                    let problem = problem.split(';').next().unwrap_or(problem);
+                    let (id, path) = (backticked(&task.id), backticked(path));
+                    writes.warnings.push(format!(
+                        "the agent gave {id} the path {path}, which {problem}"
+                    ));
+                }
+            }
+        }
+        writes.is_open = !(has_any && are_all_named);
+        Ok(())
     }
 
     /// The entry for a path of the design, if it is one file that a teammate may be given.
