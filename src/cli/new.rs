@@ -26,7 +26,7 @@ pub struct Arguments {
     /// The team's name
     #[arg(value_parser = team_name)]
     name: String,
-    /// A pattern's id or slug [default: the one that `suggest` would choose]
+    /// Fit this pattern's roles to the work, in place of cutting it into slices
     #[arg(long, value_name = "ID")]
     pattern: Option<String>,
     /// The goal, which every teammate is told

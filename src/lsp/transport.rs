@@ -1,4 +1,7 @@
 //! JSON-RPC messages on a stream, each behind a `Content-Length` header.
+//!
+//! The `lsp-server` crate would abort on a wrong `Content-Length`, and cannot give the answer with a null `id` that
+//! the protocol asks for when a message is not JSON.
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read, Write};

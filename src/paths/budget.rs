@@ -1,4 +1,6 @@
 //! Bounds the work of comparing globs, which a hostile plan could make exponential.
+//!
+//! Work is counted in steps and not timed, so a plan gets the same answer on every machine.
 
 use std::cell::Cell;
 

@@ -2,6 +2,7 @@
 //!
 //! The search is breadth first over the product of both automata and a small one for valid paths. Only the excluded
 //! side needs sets of states, and those are built as they are met.
+//! A DFA would explode on `**/*a??????`.
 
 use std::iter;
 use std::rc::Rc;

@@ -1,4 +1,7 @@
 //! Reads a YAML tree as a plan. A mistake is recorded, and reading goes on.
+//!
+//! The key of a mistake joins the `InvalidKeys`, and a rule that needs that key is skipped. So one check reports all
+//! that it can, and nothing twice.
 
 use super::fields::Fields;
 use super::keys::{self, Key};

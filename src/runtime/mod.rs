@@ -2,6 +2,9 @@
 //!
 //! An adapter turns a [`Call`] into a command line, and the program's output into a [`Transcript`]. An [`Agent`] does
 //! the rest, which is the same for all: it finds the program, runs it, and makes a [`Reply`] of how it ended.
+//!
+//! A common protocol in place of adapters would cover prompts and text, but permissions, limits and cost differ in
+//! each program.
 
 mod access;
 mod agent;

@@ -1,5 +1,9 @@
 //! Each parser on what its real program printed, as saved in `tests/streams`. Every answer of the scripted model
 //! used 1,000 tokens in and 100 out.
+//!
+//! `CASE.jsonl` is the standard output, `CASE.stderr` the standard error without stack traces, and `CASE.session` the
+//! lines of the program's own file that count tokens. The lab's folder is cut from the paths, and of a server's failure
+//! only the first retry is kept.
 
 use std::fs;
 use std::path::Path;

@@ -1,6 +1,9 @@
 //! Proves the proof: walks every schedule of small random plans that pass, and asks the guard who may write what.
 //!
 //! `TEAMPLAN_MODEL_PLANS` sets how many plans to walk, and `TEAMPLAN_MODEL_SEED` the first seed.
+//!
+//! It fails if two tasks in one checkout may write a path at once, or if a task goes back over later work with no
+//! finding. Three plans that each waive a rule show that it can fail.
 
 mod plans;
 mod walk;

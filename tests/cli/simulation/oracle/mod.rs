@@ -22,8 +22,11 @@ pub enum FaultKind {
     Unverified,
     /// A ref has a log, a cache, a key, a large file, or a file that the checkout ignores.
     Junk,
+    /// A line that a client left is in no ref, workspace or state folder, or a commit replaces what its task never saw.
     LostWork,
+    /// The checkout's files, index or `HEAD` changed in a way that the run may not change them.
     CheckoutChanged,
+    /// After exit 0, work is missing from the branch, or a check fails in a fresh clone or with the old tests.
     FalseSuccess,
     /// The run ended in a way that nothing called for, or never ends well.
     FalseFailure,
