@@ -128,3 +128,20 @@ fn digest_of(folder: &Path) -> String {
         .digest()
         .to_string()
 }
+
+/// Puts a backslash before each `@` that a program would act on, which `is_special` tells from the text before it.
+/// The backslash reaches the model, so a first line explains it.
+pub(super) fn escape_at_signs(prompt: &str, is_special: impl Fn(&str) -> bool) -> String {
+    let mut escaped = String::new();
+    for character in prompt.chars() {
+        if character == '@' && is_special(&escaped) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+
+    if escaped == prompt {
+        return escaped;
+    }
+    format!("In this message, read `\\@` as an at sign with no backslash.\n\n{escaped}")
+}

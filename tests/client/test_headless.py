@@ -147,13 +147,13 @@ tasks:
             write("lib/é+1.c"),
             write(".agents/a.md"),
             Call("Bash", command=verify),
-            Call("Bash", command="git tag one"),
+            Call("Bash", command="git hash-object -w README.md"),
         ]
         denied = [
             write("app/(shop)/[id]/a.test.tsx"),
             write("app/(shop)/xidx/a.tsx"),
             Call("Bash", command=verify.replace("true", "date")),
-            Call("Bash", command="echo stray > stray.txt"),
+            Call("Bash", command="git gc"),
             Call("Agent", description="Help", prompt="Help me."),
         ]
         a = teammate(lab, "a", allowed + denied)
@@ -161,12 +161,12 @@ tasks:
 teammates:
   - name: a
     exclusive_write: ["app/(shop)/[id]/", "lib/é+[0-9].c", "!**/*.test.tsx"]
-    allowed_tools: ["Bash(git tag *)"]
+    allowed_tools: ["Bash(git hash-object *)"]
 tasks: [{{id: one, subject: Build it, owner: a, verify: {json.dumps(verify)}}}]
 """
         progress = run(lab, plan).stderr
         self.assertEqual(refusals(a), [False] * len(allowed) + [True] * len(denied), a.results)
-        self.assertIn("`one` was denied Bash `echo stray > stray.txt`", progress)
+        self.assertIn("`one` was denied Bash `git gc`", progress)
 
     @on_clients(OLDEST, NEWEST)
     def test_a_verify_that_no_rule_can_allow_runs_from_a_file(self, lab):
@@ -210,7 +210,7 @@ teammates:
 
     @on_clients(OLDEST, NEWEST)
     def test_the_owner_of_everything_writes_all_but_the_clients_sensitive_paths(self, lab):
-        paths = ["top.txt", ".github/workflows/ci.yml", "src/deep/a.txt", ".vscode/settings.json"]
+        paths = ["top.txt", ".config/tool.toml", "src/deep/a.txt", ".vscode/settings.json"]
         owner = teammate(lab, "all", [write(path) for path in paths])
         run(lab, "teammates: [{name: all, exclusive_write: ['**']}]")
         self.assertEqual(refusals(owner), [False, False, False, True])

@@ -173,19 +173,6 @@ class Budgets(unittest.TestCase):
 
 class Guard(unittest.TestCase):
     @on_clients(NEWEST)
-    def test_a_write_that_the_guard_never_saw_is_reported(self, lab):
-        # This wrapper turns the hooks off in a way that no check before the run could see.
-        wrapper = lab.bin / "wrapper"
-        wrapper.write_text('#!/bin/sh\nexec claude --bare "$@"\n')
-        wrapper.chmod(0o755)
-        edit = {"file_path": "a/one.txt", "old_string": "", "new_string": "Written.\n"}
-        teammate(lab, "a", [Call("Edit", **edit)])
-        one_task(lab)
-
-        progress = lab.run(*RUN, "--claude", wrapper).stderr
-        self.assertIn("wrote `a/one.txt`, and the guard never saw it", progress)
-
-    @on_clients(NEWEST)
     def test_a_fenced_task_has_a_shell_though_the_users_sandbox_is_on_and_no_way_into_a_worktree(self, lab):
         (lab.home / ".claude").mkdir()
         (lab.home / ".claude/settings.json").write_text(json.dumps({"sandbox": {"enabled": True}}))

@@ -65,7 +65,7 @@ fn a_task_runs_its_tests_and_the_old_ones_that_reach_its_source() {
     assert_eq!(
         verifies(&[&UV[..], &files].concat(), &tasks),
         [
-            "uv run pytest tests/test_tax.py tests/priced/test_fixture.py tests/test_index.py",
+            "uv run pytest tests/test_tax.py tests/test_index.py tests/priced/test_fixture.py",
             "uv run pytest $(ls tests/test_mail.py 2>/dev/null)",
             "uv run pytest tests/test_cart.py",
         ]

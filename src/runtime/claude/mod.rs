@@ -12,6 +12,7 @@ mod user_settings;
 use std::process::Command;
 
 use self::user_settings::UserSettings;
+use super::call::escape_at_signs;
 use super::{Call, Parser, Runtime};
 use crate::base::error::Result;
 
@@ -22,9 +23,12 @@ impl Runtime for Adapter {
         "claude"
     }
 
-    /// An agent file's prompt goes on the command line.
+    /// An agent file's prompt goes on the command line. A word that begins with `@` would pull in a file,
+    /// even one that the agent may not read.
     fn prompt(&self, call: &Call<'_>) -> String {
-        call.prompt.to_owned()
+        escape_at_signs(call.prompt, |before| {
+            !before.ends_with(|last: char| last.is_ascii_graphic())
+        })
     }
 
     fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<()> {

@@ -14,6 +14,7 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use self::user_settings::{UserSettings, state_folder};
+use super::call::escape_at_signs;
 use super::lines::LONGEST_LINE;
 use super::reply::{has_any, status_after};
 use super::session_log::find_file;
@@ -68,15 +69,9 @@ impl Runtime for Adapter {
         Ok(UserSettings::read(call.checkout())?.has_sandbox)
     }
 
-    /// `@name` would pull in a file or call a subagent. A backslash stops that, and reaches the model with the text.
+    /// `@name` would pull in a file or call a subagent, even inside a word.
     fn prompt(&self, call: &Call<'_>) -> String {
-        let prompt = call.prompt_with_role();
-        if !prompt.contains('@') {
-            return prompt;
-        }
-
-        let escaped = prompt.replace('@', r"\@");
-        format!("In this message, read `\\@` as an at sign with no backslash.\n\n{escaped}")
+        escape_at_signs(&call.prompt_with_role(), |_| true)
     }
 
     fn save_files(&self, call: &Call<'_>) -> Result<()> {

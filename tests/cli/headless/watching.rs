@@ -284,7 +284,12 @@ fn show_learns_times_and_costs_from_a_finished_run() {
     let shown = team.run(&["show", PLAN, "--format", "json"]).json();
     assert_fits_schema("show", &shown);
 
-    assert_eq!(shown["time"]["one_agent_seconds"], 60 + 480 + 540);
+    let lengths = |shown: &serde_json::Value| {
+        let tasks = shown["tasks"].as_array().unwrap().iter();
+        let seconds = |task: &serde_json::Value, key: &str| task[key].as_u64().unwrap();
+        Vec::from_iter(tasks.map(|it| seconds(it, "end_seconds") - seconds(it, "start_seconds")))
+    };
+    assert_eq!(lengths(&shown), [60, 480, 540]);
     assert_eq!(shown["cost"]["agents"][0]["dollars"], 1.0);
     assert_says(
         &team.run(&["show", PLAN]).success(),
@@ -294,7 +299,7 @@ fn show_learns_times_and_costs_from_a_finished_run() {
     let unlearned = team
         .run(&["show", PLAN, "--format", "json", "--no-repo"])
         .json();
-    assert_eq!(unlearned["time"]["one_agent_seconds"], (20 + 40 + 9) * 60);
+    assert_eq!(lengths(&unlearned), [20 * 60, 40 * 60, 9 * 60]);
     assert_eq!(
         team.run(&["show", PLAN, "--format", "yaml"])
             .success()

@@ -95,7 +95,7 @@ class OpenAi:
             if kind.endswith("_output"):
                 turns.append(("user", {"type": "tool_result", "content": text_of(item["output"])}))
             elif kind.endswith("_call") or item.get("role") == "assistant":
-                turns.append(("assistant", {"type": "text", "text": ""}))
+                turns.append(("assistant", {"type": "text", "text": text_of(item.get("content", ""))}))
             elif item.get("role") == "user":
                 turns.append(("user", {"type": "text", "text": text_of(item["content"])}))
         return request | {"messages": _messages(turns), "tools": request.get("tools") or [{"name": "exec"}]}
@@ -152,7 +152,7 @@ class Google:
         for content in request["contents"]:
             for part in content["parts"]:
                 if content.get("role") == "model":
-                    turns.append(("assistant", {"type": "text", "text": ""}))
+                    turns.append(("assistant", {"type": "text", "text": part.get("text", "")}))
                 elif response := part.get("functionResponse", {}).get("response"):
                     result = {"type": "tool_result", "content": json.dumps(response), "is_error": "error" in response}
                     turns.append(("user", result))
