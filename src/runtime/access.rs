@@ -10,8 +10,17 @@ use super::{Call, Purpose};
 use crate::base::shell::{self, Invocation};
 
 /// The commands that a writer may run on the files of its worktree, with any arguments.
-pub const FILE_COMMANDS: [&str; 9] = [
-    "rm", "rmdir", "mv", "cp", "mkdir", "touch", "chmod", "git mv", "git rm",
+pub const FILE_COMMANDS: [&str; 10] = [
+    "rm",
+    "rmdir",
+    "mv",
+    "cp",
+    "mkdir",
+    "touch",
+    "chmod",
+    "git mv",
+    "git rm",
+    "git restore",
 ];
 
 /// The commands that only read, for the programs that have no such list of their own.

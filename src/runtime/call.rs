@@ -129,12 +129,12 @@ fn digest_of(folder: &Path) -> String {
         .to_string()
 }
 
-/// Puts a backslash before each `@` that a program would act on, which `is_special` tells from the text before it.
+/// Puts a backslash before each `@` that a program would act on, which `is_special` tells from the text on either side.
 /// The backslash reaches the model, so a first line explains it.
-pub(super) fn escape_at_signs(prompt: &str, is_special: impl Fn(&str) -> bool) -> String {
+pub(super) fn escape_at_signs(prompt: &str, is_special: impl Fn(&str, &str) -> bool) -> String {
     let mut escaped = String::new();
-    for character in prompt.chars() {
-        if character == '@' && is_special(&escaped) {
+    for (at, character) in prompt.char_indices() {
+        if character == '@' && is_special(&prompt[..at], &prompt[at + 1..]) {
             escaped.push('\\');
         }
         escaped.push(character);

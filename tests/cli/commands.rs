@@ -168,6 +168,17 @@ fn verify_has_the_checks_of_ci_that_a_fresh_clone_can_run() {
 }
 
 #[test]
+fn tox_with_no_environment_named_runs_those_of_its_list() {
+    let tox = "[tox]\nenvlist = py,\n  style\n[testenv]\ndeps = pytest\n\
+        [testenv:style]\ndeps = flake8\ncommands = flake8\n[testenv:types]\ndeps = mypy\ncommands = mypy src";
+    let ci = workflow(&["tox"]);
+    let plan = plan_of(&[("pyproject.toml", ""), ("tox.ini", tox), (WORKFLOW, &ci)]).0;
+
+    let verify = plan["verify"].as_str().unwrap();
+    assert!(verify.ends_with("pytest && .venv/bin/flake8"), "{verify}");
+}
+
+#[test]
 fn a_check_that_ci_lets_fail_or_runs_on_a_timer_is_not_taken() {
     let ci = "on: push\njobs:\n  a: {steps: [run: cargo fmt --check]}\n  b: {continue-on-error: true, steps: [run: cargo clippy]}";
     let timed = "on: schedule\njobs:\n  a: {steps: [run: cargo clippy --tests]}";

@@ -62,8 +62,9 @@ def rows(lab):
         ),
         "`rm -r`": Row(commands("rm -r a/old"), changes("D a/old/file")),
         "`cp -r`": Row(commands("cp -r a/tree a/twin"), changes("A a/twin/file")),
-        "`git mv`, `git rm`": Row(
-            commands("git mv a/git-mv a/git-moved", "git rm a/git-rm"), changes("A a/git-moved", "D a/git-rm")
+        "`git mv`, `git rm`, `git restore`": Row(
+            commands("git mv a/git-mv a/git-moved", "git rm a/git-rm", "git restore README.md"),
+            changes("A a/git-moved", "D a/git-rm"),
         ),
         "`grep`, `git log` and the like, in a pipeline": Row(
             commands("grep -n 'scratch\\|other' README.md 2>/dev/null | head -3", "git log --format=%s | tail -1"),

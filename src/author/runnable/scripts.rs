@@ -33,12 +33,17 @@ static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[\s;&|'"`(){}\[\
 /// Task runners that take each further argument for one more recipe to run.
 const CHAINING_RUNNERS: [&str; 3] = ["make", "just", "task"];
 
+/// The name of the script that stands for what `tox` runs where no environment is named.
+const TOX_DEFAULT: &str = "envlist";
+static TOX_LIST: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^env_?list *=(.*(?:\n[ \t]+.*)*)"));
+
 /// The names of a script that runs the tests, the likeliest first.
 const TEST_NAMES: [&str; 6] = ["test", "tests", "test:ci", "test:unit", "test-unit", "unit"];
 /// A step that runs scripts by their names.
 static CALL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(npm|pnpm|yarn|bun run|run-s|run-p|npm-run-all|concurrently|turbo|make|just|task|poe|pdm run|composer|tox) ",
+        r"^(npm|pnpm|yarn|bun run|run-s|run-p|npm-run-all|concurrently|turbo|make|just|task|poe|pdm run|composer) |^tox\b",
     )
 });
 
@@ -192,7 +197,10 @@ impl<'a> Scripts<'a> {
             return Vec::new();
         }
         let own_words = step.text.split(" -- ").next().unwrap_or_default();
-        let words = Vec::from_iter(SEPARATOR.split(own_words).skip(1));
+        let mut words = Vec::from_iter(SEPARATOR.split(own_words).skip(1));
+        if step.program() == "tox" && !own_words.contains(" -e") {
+            words.push(TOX_DEFAULT);
+        }
         let is_called = |it: &&Script| {
             it.is_run_by(step.program()) && words.iter().any(|word| it.is_called_by(word))
         };
@@ -326,9 +334,14 @@ fn declared_in(file: &str, repo: &Repo) -> Vec<Script> {
                 .collect()
         }
         "tox.ini" => {
-            let environments = sections(&text(), "commands").into_iter();
+            let text = text();
+            let listed = TOX_LIST.captures(&text).map(|it| it[1].replace('\n', ","));
+            let default = listed.map(|names| script(None, TOX_DEFAULT, format!("tox -e {names}")));
+
+            let environments = sections(&text, "commands").into_iter();
             environments
                 .map(|(name, body)| script(None, &name, body.replace("{posargs}", "")))
+                .chain(default)
                 .collect()
         }
         "Taskfile.yml" | "Taskfile.yaml" => table(

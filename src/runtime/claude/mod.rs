@@ -26,8 +26,11 @@ impl Runtime for Adapter {
     /// An agent file's prompt goes on the command line. A word that begins with `@` would pull in a file,
     /// even one that the agent may not read.
     fn prompt(&self, call: &Call<'_>) -> String {
-        escape_at_signs(call.prompt, |before| {
+        escape_at_signs(call.prompt, |before, after| {
+            // A patch has `@@ ` in each hunk, which names nothing.
             !before.ends_with(|last: char| last.is_ascii_graphic())
+                && !after.starts_with("@ ")
+                && !after.starts_with("@\n")
         })
     }
 

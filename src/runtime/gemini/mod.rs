@@ -71,7 +71,7 @@ impl Runtime for Adapter {
 
     /// `@name` would pull in a file or call a subagent, even inside a word.
     fn prompt(&self, call: &Call<'_>) -> String {
-        escape_at_signs(&call.prompt_with_role(), |_| true)
+        escape_at_signs(&call.prompt_with_role(), |_, _| true)
     }
 
     fn save_files(&self, call: &Call<'_>) -> Result<()> {

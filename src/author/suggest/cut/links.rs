@@ -82,6 +82,7 @@ impl Links {
                 _ => {}
             }
         }
+        links.join_loose_files(&with_role(Role::Other));
         links
     }
 
@@ -95,6 +96,16 @@ impl Links {
     fn join(&mut self, node: &Node<'_>, others: &[&Node<'_>]) {
         self.same_task
             .extend(node.nearest(others).map(|other| (node.at, other.at)));
+    }
+
+    /// Configs that go with no code, such as CI's, are too little work for an agent each.
+    fn join_loose_files(&mut self, others: &[&Node<'_>]) {
+        let is_joined = |at: usize| self.same_task.iter().any(|&(a, b)| a == at || b == at);
+        let mut loose = others.to_vec();
+        loose.retain(|it| !is_joined(it.at) && !it.piece.is_folder && !it.piece.is_migration());
+
+        let pairs = loose.windows(2).map(|pair| (pair[0].at, pair[1].at));
+        self.same_task.extend(pairs);
     }
 
     /// Some source will import a new one.
