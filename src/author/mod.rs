@@ -4,6 +4,7 @@ pub mod draft;
 pub mod goal;
 pub mod import;
 pub mod naming;
+mod near_misses;
 pub mod runnable;
 pub mod staffing;
 pub mod suggest;

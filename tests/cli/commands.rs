@@ -168,6 +168,14 @@ fn verify_has_the_checks_of_ci_that_a_fresh_clone_can_run() {
 }
 
 #[test]
+fn a_check_that_the_test_script_runs_is_not_run_twice() {
+    let manifest = r#"{"scripts": {"test": "npm run lint && jest", "lint": "eslint ."}}"#;
+    let ci = workflow(&["npm run lint"]);
+    let plan = plan_of(&[("package.json", manifest), (WORKFLOW, &ci)]).0;
+    assert_eq!(plan["verify"], "npm test");
+}
+
+#[test]
 fn tox_with_no_environment_named_runs_those_of_its_list() {
     let tox = "[tox]\nenvlist = py,\n  style\n[testenv]\ndeps = pytest\n\
         [testenv:style]\ndeps = flake8\ncommands = flake8\n[testenv:types]\ndeps = mypy\ncommands = mypy src";

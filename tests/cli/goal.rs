@@ -311,3 +311,14 @@ fn no_model_is_called_without_a_goal_or_for_a_plan_that_cannot_be_written() {
     assert!(shop.ask(&[]).failure(2).contains("it exists"));
     assert_eq!(shop.calls(), [""; 0]);
 }
+
+#[test]
+fn a_new_file_whose_name_is_near_an_old_one_fails_no_strict_check() {
+    let mut answer = json!({"slices": [slice("cart", &["src/carts/a.js"], &[])]});
+    answer["slices"][0]["files"][0]["new"] = json!(true);
+    let shop = Shop::replying(&[says(answer)]);
+    shop.ask(&[]).success();
+
+    assert!(shop.plan()["allow"].to_string().contains("path-typo"));
+    shop.0.run(&["check", "--strict"]).success();
+}

@@ -16,6 +16,7 @@ pub use answer::{file_entry, find_json};
 pub use model::Model;
 
 use super::draft::Draft;
+use super::near_misses;
 use super::runnable::declared_commands;
 use super::suggest::WorkPaths;
 use crate::base::error::{Error, Result};
@@ -118,6 +119,8 @@ impl Goal<'_> {
 
         let note = "A model proposed the tasks. Read them before you run this.";
         draft.notes.insert(0, note.to_owned());
+        let near_misses = near_misses::waive(&mut draft, self.project, "These files are new.");
+        draft.notes.extend(near_misses);
 
         let errors = self.errors_in(&draft);
         if !errors.is_empty() {

@@ -103,9 +103,12 @@ fn add_commands(draft: &mut Draft, placed: &[Placed<'_>]) {
                 .is_none_or(|own| !own.split(" && ").any(|it| it == command))
         });
         if let Some(run) = &mut draft.run {
-            let rules = commands.iter().map(|command| format!("Bash({command})"));
-            let new_rules = Vec::from_iter(rules.filter(|it| !run.allowed_tools.contains(it)));
-            run.allowed_tools.extend(new_rules);
+            for command in &commands {
+                let (rule, wider) = (format!("Bash({command})"), format!("Bash({command} *)"));
+                if !run.allowed_tools.contains(&rule) && !run.allowed_tools.contains(&wider) {
+                    run.allowed_tools.push(rule);
+                }
+            }
         }
 
         commands.extend(task.verify.take());

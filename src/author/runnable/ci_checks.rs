@@ -31,17 +31,14 @@ pub struct CiChecks {
 pub fn of(packages: &[Package], tooling: &Tooling<'_>) -> CiChecks {
     let mut checks = CiChecks::default();
     for package in packages {
+        // The plan's tests run whatever the test script does.
+        let mut test_scripts = tooling.scripts.test_scripts(package.top());
+        let test = test_scripts.find(|it| tooling.is_ready(package, it));
         let mut search = Search {
             package,
             tooling,
             checks: &mut checks,
-            // The plan's tests run whatever the test script does.
-            seen: Vec::from_iter(
-                tooling
-                    .scripts
-                    .test_scripts(package.top())
-                    .find(|it| tooling.is_ready(package, it)),
-            ),
+            seen: test.map_or(Vec::new(), |it| tooling.scripts.called_within(it)),
         };
         search.add_ci();
     }

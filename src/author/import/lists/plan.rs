@@ -11,13 +11,11 @@ use super::writes::{Meetings, Writes};
 use super::{Format, ListedTask, TaskList, collisions, steps};
 use crate::author::draft::{Draft, DraftTask, DraftTeammate, Noted};
 use crate::author::naming::{name_for, unused};
+use crate::author::near_misses;
 use crate::author::runnable::make_runnable;
 use crate::base::error::Result;
-use crate::base::finding::Severity;
-use crate::base::source::Source;
 use crate::base::text::{backticked, count, join, one_line, shorten};
 use crate::check::project::Project;
-use crate::check::rules::PATH_TYPO;
 use crate::paths::{PathEntry, StepBudget, child, split_last};
 
 /// A team of five would need `--confirm-size` to run.
@@ -82,7 +80,7 @@ impl TaskList {
             task.verify = None;
         }
 
-        let near_misses = waive_near_misses(&mut draft, project);
+        let near_misses = near_misses::waive(&mut draft, project, "The list names these paths.");
 
         Ok(ListPlan {
             draft,
@@ -362,27 +360,6 @@ impl<'a> Import<'a> {
         }
         summary
     }
-}
-
-/// A list may ask for a new file whose name is near that of an old one. That is said once, here, and not by every `check`.
-fn waive_near_misses(draft: &mut Draft, project: &Project) -> Vec<String> {
-    let report = project.check(Source::new("plan", draft.render()));
-    let mut messages = BTreeSet::new();
-    for found in report.diagnostics() {
-        if found.rule == PATH_TYPO.id && found.severity == Severity::Warning {
-            messages.insert(format!(
-                "{}; the plan takes it for a new path",
-                found.message
-            ));
-        }
-    }
-
-    if !messages.is_empty() && !project.config.is_unwaivable(PATH_TYPO.id) {
-        draft
-            .allow
-            .push([PATH_TYPO.id, "The list names these paths."]);
-    }
-    messages.into_iter().collect()
 }
 
 fn question(task: &ListedTask) -> String {
