@@ -441,7 +441,7 @@ fn many_named_files_keep_the_order_of_their_imports() {
 #[test]
 fn configs_that_no_code_names_share_one_task() {
     let scratch = Scratch::repo(&SHOP);
-    let configs = "deploy/a.yml deploy/b.yml lint.toml";
+    let configs = "deploy/a.yml deploy/b.yml deploy/c.toml";
     let plan = Plan::new(&scratch, &format!("{SHOP_WORK} {configs}"));
 
     let has_configs = |task: &&Value| task["files"].to_string().contains("ml\"");

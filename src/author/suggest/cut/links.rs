@@ -98,14 +98,16 @@ impl Links {
             .extend(node.nearest(others).map(|other| (node.at, other.at)));
     }
 
-    /// Configs that go with no code, such as CI's, are too little work for an agent each.
+    /// Configs that go with no code, such as CI's, are too little work for an agent each. Those of a folder share a task.
     fn join_loose_files(&mut self, others: &[&Node<'_>]) {
         let is_joined = |at: usize| self.same_task.iter().any(|&(a, b)| a == at || b == at);
         let mut loose = others.to_vec();
         loose.retain(|it| !is_joined(it.at) && !it.piece.is_folder && !it.piece.is_migration());
 
-        let pairs = loose.windows(2).map(|pair| (pair[0].at, pair[1].at));
-        self.same_task.extend(pairs);
+        for node in &loose {
+            let first = loose.iter().find(|it| it.folder == node.folder);
+            self.same_task.extend(first.map(|it| (node.at, it.at)));
+        }
     }
 
     /// Some source will import a new one.
