@@ -140,17 +140,11 @@ impl Noted {
     }
 }
 
-impl From<String> for Noted {
-    fn from(text: String) -> Self {
+impl<T: Into<String>> From<T> for Noted {
+    fn from(text: T) -> Self {
         Self {
-            text,
+            text: text.into(),
             ..Self::default()
         }
-    }
-}
-
-impl From<&str> for Noted {
-    fn from(text: &str) -> Self {
-        text.to_owned().into()
     }
 }

@@ -1,5 +1,7 @@
 //! Gives tasks to teammates, so that the work ends soonest with the fewest of them.
 
+use std::collections::BTreeSet;
+
 /// One more teammate must shorten the work by this share to be worth its cost.
 const LEAST_GAIN: f64 = 0.03;
 /// Trying each bundle with each other teammate takes cubic time, so a longer list keeps its first assignment.
@@ -61,10 +63,8 @@ fn first_assignment(jobs: &[Job], teammates: usize) -> Vec<usize> {
     let mut promised = vec![0.0; teammates];
     for (at, job) in jobs.iter().enumerate() {
         let ready = latest(job.waits_on.iter().map(|&blocker| ends[blocker]));
-        let owner = match jobs[..at]
-            .iter()
-            .position(|other| other.bundle == job.bundle)
-        {
+        let first_of_bundle = jobs[..at].iter().position(|it| it.bundle == job.bundle);
+        let owner = match first_of_bundle {
             Some(earlier) => owners[earlier],
             None => {
                 // Of those who are equally free, one who last did a blocker knows the code, and is surely done.
@@ -95,10 +95,7 @@ fn first_assignment(jobs: &[Job], teammates: usize) -> Vec<usize> {
 
 /// Moves each bundle to another teammate where that ends sooner. Gives the new finish time, if any move did.
 fn improve(jobs: &[Job], owners: &mut Vec<usize>, teammates: usize, finish: f64) -> Option<f64> {
-    let mut bundles: Vec<usize> = jobs.iter().map(|job| job.bundle).collect();
-    bundles.sort_unstable();
-    bundles.dedup();
-
+    let bundles: BTreeSet<usize> = jobs.iter().map(|job| job.bundle).collect();
     let mut best = finish;
     for bundle in bundles {
         for teammate in 0..teammates {
@@ -123,7 +120,7 @@ fn improve(jobs: &[Job], owners: &mut Vec<usize>, teammates: usize, finish: f64)
 }
 
 /// When the last job ends if, as in a run, a free teammate takes its ready job with the most work behind it.
-pub fn finish_time(jobs: &[Job], owners: &[usize]) -> f64 {
+fn finish_time(jobs: &[Job], owners: &[usize]) -> f64 {
     let mut behind = vec![0.0_f64; jobs.len()];
     for (at, job) in jobs.iter().enumerate().rev() {
         behind[at] += job.size;

@@ -114,12 +114,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// Like [`printable`], but line breaks and tabs stay.
 pub fn printable_lines(text: &str) -> String {
-    replace_chars(
-        text,
-        |c| c != '\t' && is_unprintable_in_lines(c),
-        rust_escape,
-    )
-    .into_owned()
+    let needs_escape = |c| c != '\t' && is_unprintable_in_lines(c);
+    replace_chars(text, needs_escape, rust_escape).into_owned()
 }
 
 /// Text for a person, which a CI log only shows.
@@ -158,7 +154,7 @@ pub fn quote(word: &str) -> String {
 }
 
 /// Like [`is_unprintable`], for text that may have several lines.
-fn is_unprintable_in_lines(c: char) -> bool {
+pub(super) fn is_unprintable_in_lines(c: char) -> bool {
     c != '\n' && is_unprintable(c)
 }
 

@@ -1,5 +1,7 @@
 //! Works out whether a shell command can fail, without running it. Whatever is not understood is taken to be able to.
 
+use std::slice;
+
 use rable::{ListOperator, Node, NodeKind};
 
 use super::shell::{parse, unquoted};
@@ -66,10 +68,8 @@ pub fn unmasked(command: &str) -> Option<String> {
         let mut shell = Shell::default();
         shell.script(&nodes);
 
-        let candidate = match (
-            has_several_statements(&nodes) && !shell.errexit,
-            start.contains('\n'),
-        ) {
+        let needs_errexit = has_several_statements(&nodes) && !shell.errexit;
+        let candidate = match (needs_errexit, start.contains('\n')) {
             (true, true) => format!("set -e\n{start}"),
             (true, false) => format!("set -e; {start}"),
             (false, _) => start.to_owned(),
@@ -83,21 +83,17 @@ pub fn unmasked(command: &str) -> Option<String> {
 }
 
 fn has_several_statements(nodes: &[Node]) -> bool {
-    match nodes {
-        [
-            Node {
-                kind: NodeKind::List { items },
-                ..
-            },
-        ] => {
-            let mut operators = items.iter().rev().skip(1).map(|item| item.operator);
-            operators.any(|operator| operator == Some(ListOperator::Semi))
-                || items
-                    .iter()
-                    .any(|item| has_several_statements(std::slice::from_ref(&item.command)))
-        }
-        _ => nodes.len() > 1,
-    }
+    let [only] = nodes else {
+        return !nodes.is_empty();
+    };
+    let NodeKind::List { items } = &only.kind else {
+        return false;
+    };
+
+    let mut operators = items.iter().rev().skip(1).map(|item| item.operator);
+    let mut commands = items.iter().map(|item| slice::from_ref(&item.command));
+    operators.any(|operator| operator == Some(ListOperator::Semi))
+        || commands.any(has_several_statements)
 }
 
 impl Shell {
@@ -113,7 +109,7 @@ impl Shell {
     }
 
     fn subshell(mut self, node: &Node) -> Status {
-        self.script(std::slice::from_ref(node))
+        self.script(slice::from_ref(node))
     }
 
     /// Each command comes with the operator behind it.
@@ -203,10 +199,8 @@ impl Shell {
 
     fn command(&mut self, words: &[String]) -> Status {
         // `${NAME:?}` ends the shell if the variable is empty.
-        if words
-            .iter()
-            .any(|word| word.contains("${") && word.contains('?'))
-        {
+        let tests_variable = |word: &String| word.contains("${") && word.contains('?');
+        if words.iter().any(tests_variable) {
             return self.may_exit();
         }
 

@@ -84,20 +84,18 @@ fn collect(node: &Node, folder: &mut String, found: &mut Vec<Invocation>) {
         NodeKind::Negation { pipeline } | NodeKind::Time { pipeline, .. } => vec![pipeline],
         _ => Vec::new(),
     };
-    parts
-        .into_iter()
-        .for_each(|part| collect(part, folder, found));
+    for part in parts {
+        collect(part, folder, found);
+    }
 }
 
 fn add(words: &[Node], folder: &mut String, found: &mut Vec<Invocation>) {
     let mut words = words.iter().map(unquoted).peekable();
-    while words
-        .next_if(|word| WRAPPERS.contains(&word.as_str()))
-        .is_some()
-    {
-        let is_setting = |word: &String| {
-            word.contains('=') || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-        };
+    let is_wrapper = |word: &String| WRAPPERS.contains(&word.as_str());
+    let is_setting = |word: &String| {
+        word.contains('=') || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+    };
+    while words.next_if(is_wrapper).is_some() {
         while words.next_if(is_setting).is_some() {}
     }
 
@@ -145,17 +143,12 @@ impl Invocation {
     pub fn script(&self) -> Option<String> {
         let name = self.program.rsplit('/').next()?;
         if !INTERPRETERS.contains(&name) {
-            return self
-                .program
-                .contains('/')
-                .then(|| self.path_of(&self.program));
+            let is_path = self.program.contains('/');
+            return is_path.then(|| self.path_of(&self.program));
         }
 
         // These options run a text or a module, or only read the file.
-        let first = self
-            .arguments
-            .iter()
-            .position(|word| !word.starts_with('-'))?;
+        let first = self.arguments.iter().position(|it| !it.starts_with('-'))?;
         let mut options = self.arguments[..first].iter();
         let runs_file =
             !options.any(|option| ["-c", "-m", "-n", "--check"].contains(&option.as_str()));

@@ -132,11 +132,8 @@ impl Source {
     }
 
     fn encode(&self, text: &str) -> Vec<u8> {
-        let text = if self.byte_order_mark.is_some() {
-            format!("\u{feff}{text}")
-        } else {
-            text.to_owned()
-        };
+        let mark = self.byte_order_mark.map_or("", |_| "\u{feff}");
+        let text = format!("{mark}{text}");
 
         match self.byte_order_mark {
             Some(encoding) if encoding == UTF_16LE => {

@@ -35,7 +35,10 @@ fn environment() -> Environment<'static> {
     environment.set_syntax(syntax);
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_auto_escape_callback(auto_escape);
-    environment.set_loader(|name| Ok(template_text(name)));
+    environment.set_loader(|name| {
+        let found = TEMPLATES.iter().find(|(known, _)| *known == name);
+        Ok(found.map(|(_, text)| (*text).to_owned()))
+    });
 
     add_escape_filters(&mut environment);
     add_wording_filters(&mut environment);
@@ -48,11 +51,6 @@ fn auto_escape(name: &str) -> AutoEscape {
     } else {
         AutoEscape::None
     }
-}
-
-fn template_text(name: &str) -> Option<String> {
-    let (_, text) = TEMPLATES.iter().find(|(known, _)| *known == name)?;
-    Some((*text).to_owned())
 }
 
 /// The filters that keep a plan's text as text in each language that we write.

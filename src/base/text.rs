@@ -213,6 +213,11 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Compiles a regular expression that is written in the source.
+pub fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("the tests use every pattern")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -19,6 +19,7 @@ pub use packages::Package;
 
 use self::sources::{Cache, Sources};
 use crate::base::source::Source;
+use crate::base::text::pattern;
 use crate::repo::Repo;
 
 const EVERY_NAME: &str = "*";
@@ -155,8 +156,7 @@ impl<'a> ImportGraph<'a> {
 }
 
 fn identifiers(text: &str) -> impl Iterator<Item = &str> {
-    static IDENTIFIER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[0-9A-Za-z_$[^\x00-\x7F]]+").expect("it is valid"));
+    static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9A-Za-z_$[^\x00-\x7F]]+"));
     IDENTIFIER.find_iter(text).map(|found| found.as_str())
 }
 

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use serde_json::Value;
 use strum::VariantArray;
 
-use super::sources::{Cache, Sources, folders_above};
-use crate::paths::{child, split_last};
+use super::sources::{Cache, Sources};
+use crate::paths::{child, folders_above, split_last};
 
 const NPM_DEPENDENCIES: [&str; 4] = [
     "dependencies",
@@ -97,10 +97,8 @@ impl Sources<'_> {
 
     pub fn manifest_named(&self, ecosystem: Ecosystem, name: &str) -> Option<Rc<Manifest>> {
         let by_name = &self.manifests.by_name[ecosystem as usize];
-        by_name
-            .get_or_init(|| self.manifests_by_name(ecosystem))
-            .get(name)
-            .cloned()
+        let by_name = by_name.get_or_init(|| self.manifests_by_name(ecosystem));
+        by_name.get(name).cloned()
     }
 
     /// Of two packages with one name, the deeper is a fixture or a copy.
@@ -169,16 +167,12 @@ impl Manifest {
         self.name = name.map(python_name);
 
         let mut lists = vec![&project["dependencies"]];
-        for groups in [
-            &project["optional-dependencies"],
-            &fields["dependency-groups"],
-        ] {
-            lists.extend(entries(groups).map(|(_, list)| list));
-        }
-        for requirement in lists.into_iter().filter_map(Value::as_array).flatten() {
-            if let Some(requirement) = requirement.as_str() {
-                self.depend_on(python_name(requirement));
-            }
+        let extras = entries(&project["optional-dependencies"]);
+        let groups = extras.chain(entries(&fields["dependency-groups"]));
+        lists.extend(groups.map(|(_, list)| list));
+        let requirements = lists.into_iter().filter_map(Value::as_array).flatten();
+        for requirement in requirements.filter_map(Value::as_str) {
+            self.depend_on(python_name(requirement));
         }
         for (name, _) in entries(&poetry["dependencies"]) {
             self.depend_on(python_name(name));
@@ -227,11 +221,9 @@ pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 /// The name at the start of a requirement such as `My_Lib[extra]>=2`, as package indexes spell it.
 fn python_name(requirement: &str) -> String {
-    let name = requirement
-        .trim()
-        .chars()
-        .take_while(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c));
-    name.collect::<String>()
+    let is_beyond_name = |c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c);
+    let name = requirement.trim().split(is_beyond_name).next();
+    name.unwrap_or_default()
         .to_ascii_lowercase()
         .replace(['_', '.'], "-")
 }

@@ -6,9 +6,9 @@ use ruff_python_ast::Stmt;
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 
 use super::Import;
-use super::sources::{Sources, folders_above};
+use super::sources::Sources;
 use crate::base::source::Source;
-use crate::paths::{child, split_last, upwards};
+use crate::paths::{child, folders_above, split_last, upwards};
 
 const PACKAGE_MARK: &str = "__init__.py";
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::packages::Manifests;
 use crate::base::source::Source;
-use crate::paths::{child, split_last, upwards};
+use crate::paths::{child, split_last};
 use crate::repo::Repo;
 
 /// A larger file was written by a tool.
@@ -119,11 +119,6 @@ impl<T> Default for Cache<T> {
     fn default() -> Self {
         Self(RefCell::default())
     }
-}
-
-/// The folders that hold a path, nearest first. The last is the root, which is empty.
-pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    upwards(split_last(path).0)
 }
 
 /// A relative path from a folder, without `.` and `..`. `None` if it leaves the root.

@@ -56,3 +56,8 @@ pub fn upwards(folder: &str) -> impl Iterator<Item = &str> {
         (!folder.is_empty()).then(|| split_last(folder).0)
     })
 }
+
+/// The folders that hold a path, nearest first. The last is the root, which is empty.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    upwards(split_last(path).0)
+}

@@ -20,13 +20,6 @@ pub struct Object {
     pub bytes: Vec<u8>,
 }
 
-/// A name in a tree.
-pub struct TreeEntry {
-    pub mode: String,
-    pub name: String,
-    pub id: String,
-}
-
 impl CatFile {
     pub fn start(checkout: &Path) -> io::Result<Self> {
         let mut child = git::command(checkout)
@@ -76,8 +69,10 @@ impl Drop for CatFile {
 }
 
 impl Object {
-    /// Reads the object as a tree, in which each entry is `MODE NAME`, a zero byte, and an id in binary.
-    pub fn tree_entries(&self) -> io::Result<Vec<TreeEntry>> {
+    /// Reads the object as a tree, and gives the mode, name and id of each entry.
+    ///
+    /// An entry is stored as `MODE NAME`, a zero byte, and an id in binary.
+    pub fn tree_entries(&self) -> io::Result<Vec<[String; 3]>> {
         let mut rest = &self.bytes[..];
         let mut entries = Vec::new();
 
@@ -91,11 +86,7 @@ impl Object {
             let Some((mode, name)) = head.split_once(' ') else {
                 return Err(io::Error::other("a tree is damaged"));
             };
-            entries.push(TreeEntry {
-                mode: mode.to_owned(),
-                name: name.to_owned(),
-                id: hexadecimal(&id),
-            });
+            entries.push([mode.to_owned(), name.to_owned(), hexadecimal(&id)]);
         }
         Ok(entries)
     }

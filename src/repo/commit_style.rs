@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::base::text::pattern;
 use crate::os::git::Git;
 use crate::plan::enums::Kind;
 
 /// `feat(api)!: `, `[api] ` or `SHOP-12 `.
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:(?<type>[a-z]+)(?:\([^)]*\))?!?: |\[[^\]]+\]:? |[A-Z][A-Z0-9]+-[0-9]+:? )")
-        .expect("it is valid")
+    pattern(r"^(?:(?<type>[a-z]+)(?:\([^)]*\))?!?: |\[[^\]]+\]:? |[A-Z][A-Z0-9]+-[0-9]+:? )")
 });
 
 pub struct CommitStyle {
@@ -63,11 +63,8 @@ impl CommitStyle {
 
     /// A subject as most of the project's commits would have it. One that has a prefix already is left alone.
     pub fn styled(&self, subject: &str, kind: Kind) -> String {
-        let is_usual = |count: usize| count * 2 > self.subjects.len();
-        if PREFIX.is_match(subject) {
-            return subject.to_owned();
-        }
-        if self.is_conventional() && is_usual(self.prefixes.values().sum()) {
+        let is_usual = self.prefixes.values().sum::<usize>() * 2 > self.subjects.len();
+        if self.is_conventional() && is_usual && !PREFIX.is_match(subject) {
             return self.prefixed(subject, kind);
         }
         subject.to_owned()

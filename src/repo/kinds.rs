@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 /// Each field is a list of globs in `kinds.toml`, which says what it means.
 #[derive(Deserialize)]
-struct Table<Globs> {
+struct Table {
     tests: Globs,
     test_runners: Globs,
     manifests: Globs,
@@ -18,21 +18,22 @@ struct Table<Globs> {
     instructions: Globs,
 }
 
-static TABLE: LazyLock<Table<Compiled>> =
+static TABLE: LazyLock<Table> =
     LazyLock::new(|| toml::from_str(include_str!("kinds.toml")).expect("a test reads the table"));
 
 #[derive(Deserialize)]
 #[serde(try_from = "Vec<String>")]
-struct Compiled(GlobSet);
+struct Globs(GlobSet);
 
-impl TryFrom<Vec<String>> for Compiled {
+impl TryFrom<Vec<String>> for Globs {
     type Error = globset::Error;
 
     fn try_from(globs: Vec<String>) -> Result<Self, Self::Error> {
         let mut set = GlobSetBuilder::new();
         for glob in globs {
+            let anywhere = format!("**/{glob}");
             set.add(
-                GlobBuilder::new(&format!("**/{glob}"))
+                GlobBuilder::new(&anywhere)
                     .literal_separator(true)
                     .build()?,
             );

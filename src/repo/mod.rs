@@ -11,6 +11,7 @@ mod spelling;
 mod staged;
 mod walk;
 
+use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -256,10 +257,7 @@ fn read_if_there(name: &str, file: &Path) -> Result<Option<Source>> {
 
 /// A relative path in the form that entries match: with `/` between its segments, and in NFC.
 fn slashed(path: &Path) -> String {
-    let segments: Vec<_> = path
-        .iter()
-        .map(|segment| segment.to_string_lossy())
-        .collect();
+    let segments: Vec<_> = path.iter().map(OsStr::to_string_lossy).collect();
     nfc(&segments.join("/")).into_owned()
 }
 

@@ -38,10 +38,7 @@ impl Repo {
 
     /// Every answer so far.
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = match self.memory() {
-            Some(memory) => memory.clone(),
-            None => Snapshot::default(),
-        };
+        let mut snapshot = self.memory().map(|it| it.clone()).unwrap_or_default();
 
         for (folder, items) in lock(&self.listings).iter() {
             snapshot.listings.insert(folder.clone(), items.to_vec());

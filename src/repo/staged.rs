@@ -182,14 +182,11 @@ impl Index {
     }
 
     pub fn list(&self, folder: &str) -> Vec<Item> {
-        let mut items = Vec::new();
-        for (name, entry) in self.folder(folder).iter() {
-            items.push(Item {
-                name: name.clone(),
-                is_folder: entry.is_folder(),
-            });
-        }
-        items
+        let item = |(name, entry): (&String, &GitEntry)| Item {
+            name: name.clone(),
+            is_folder: entry.is_folder(),
+        };
+        self.folder(folder).iter().map(item).collect()
     }
 
     /// Everything under a folder, by its path from there, in the order of a walk on disk.
@@ -201,12 +198,8 @@ impl Index {
             let item = stack.pop()?;
             if item.is_folder {
                 let inside = self.list(&child(&top, &item.name));
-                stack.extend(
-                    inside
-                        .into_iter()
-                        .rev()
-                        .map(|inner| inner.under(&item.name)),
-                );
+                let inside = inside.into_iter().map(|inner| inner.under(&item.name));
+                stack.extend(inside.rev());
             }
             Some(item)
         })
@@ -329,9 +322,8 @@ impl Index {
             return Ok(folder);
         };
 
-        for entry in tree.tree_entries()? {
-            let name = nfc(&entry.name).into_owned();
-            folder.insert(name, GitEntry::new(&entry.mode, entry.id));
+        for [mode, name, id] in tree.tree_entries()? {
+            folder.insert(nfc(&name).into_owned(), GitEntry::new(&mode, id));
         }
         Ok(folder)
     }

@@ -11,7 +11,7 @@ use crate::base::text::{self, backticked, thousands};
 use crate::check::Checked;
 use crate::plan::config::{Config, Price};
 use crate::plan::enums::Complexity;
-use crate::plan::profile::LEAD;
+use crate::plan::profile::{DEFAULT_MODEL, LEAD};
 use crate::team::schedule::{STARTING, default_duration};
 
 /// The contents of `cost.toml`.
@@ -87,9 +87,14 @@ impl<'a> Estimate<'a> {
         learned: Option<&Learned>,
     ) -> Self {
         let team = &checked.plan.team;
-        let pricing = Pricing::new(&checked.plan.project.config, learned);
+        let table = toml::from_str(include_str!("cost.toml"));
+        let pricing = Pricing {
+            table: table.expect("every test of `show` reads the table"),
+            config: &checked.plan.project.config,
+            learned,
+        };
         let spawned: Vec<&Member<'a>> = members.iter().filter(|member| member.tasks > 0).collect();
-        let lead_model = Lead::new(team).assumed_model();
+        let lead_model = Lead::new(team).model.unwrap_or(DEFAULT_MODEL);
         let has_lead = !team.target.is_headless();
         let lead_minutes = if has_lead {
             pricing.lead_minutes(team.tasks.len(), spawned.len())
@@ -137,16 +142,7 @@ impl<'a> Estimate<'a> {
     }
 }
 
-impl<'a> Pricing<'a> {
-    fn new(config: &'a Config, learned: Option<&'a Learned>) -> Self {
-        let table = toml::from_str(include_str!("cost.toml"));
-        Self {
-            table: table.expect("every test of `show` reads the table"),
-            config,
-            learned,
-        }
-    }
-
+impl Pricing<'_> {
     fn rate(&self, model: &str) -> Option<Rate> {
         let own = self.config.price_of(model);
         let listed = self.table.prices.get(model).copied();
@@ -250,31 +246,24 @@ fn time_assumption() -> String {
 
 /// A sentence for the list prices that were used, and one for the project's own.
 fn price_sources(prices: &BTreeMap<&str, Rate>, list_date: &str) -> Vec<String> {
-    let mut listed = Vec::new();
-    let mut configured = Vec::new();
-    for (model, rate) in prices {
-        let mut quote = format!("{model} ${}/${}", rate.price.input, rate.price.output);
-        if let Some(cached) = rate.price.cached {
-            quote += &format!(" (cached ${cached})");
-        }
-        if rate.configured {
-            configured.push(quote);
-        } else {
-            listed.push(quote);
-        }
-    }
-
+    let list = format!("List prices of {list_date}");
     let mut sentences = Vec::new();
-    for (source, quotes) in [
-        (format!("List prices of {list_date}"), listed),
-        ("Your `[prices]`".to_owned(), configured),
-    ] {
+    for (source, is_configured) in [(list.as_str(), false), ("Your `[prices]`", true)] {
+        let rates = prices
+            .iter()
+            .filter(|(_, rate)| rate.configured == is_configured);
+        let quotes = Vec::from_iter(rates.map(|(model, rate)| quote(model, rate.price))).join(", ");
         if !quotes.is_empty() {
-            let quotes = quotes.join(", ");
             sentences.push(format!("{source}, per million tokens in/out: {quotes}."));
         }
     }
     sentences
+}
+
+fn quote(model: &str, price: Price) -> String {
+    let cached = price.cached.map(|cached| format!(" (cached ${cached})"));
+    let cached = cached.unwrap_or_default();
+    format!("{model} ${}/${}{cached}", price.input, price.output)
 }
 
 fn busy_minutes(member: &Member<'_>) -> f64 {

@@ -8,7 +8,6 @@ use super::tasks::ScheduledTask;
 use super::{as_seconds, inherited};
 use crate::base::ids::{PerOwner, TeammateId};
 use crate::check::Checked;
-use crate::plan::profile::DEFAULT_MODEL;
 use crate::plan::runtimes::RuntimeId;
 use crate::prompt::entry_texts;
 use crate::team::Team;
@@ -78,10 +77,6 @@ impl<'a> Lead<'a> {
             exclusive_write: entry_texts(&team.lead.exclusive_write),
         }
     }
-
-    pub fn assumed_model(&self) -> &'a str {
-        self.model.unwrap_or(DEFAULT_MODEL)
-    }
 }
 
 impl Sharing {
@@ -119,11 +114,6 @@ impl<'a> Member<'a> {
             busy,
             idle: whole_run - busy,
         }
-    }
-
-    /// Whether the value of one of the teammate's keys came from the pattern.
-    pub fn inherits(&self, key: &str) -> bool {
-        self.from_pattern.contains(&key)
     }
 }
 

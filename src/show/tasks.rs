@@ -10,7 +10,7 @@ use super::{Learned, as_seconds};
 use crate::base::ids::{PerTask, PerTeammate, TeammateId};
 use crate::plan::enums::Kind;
 use crate::prompt::entry_texts;
-use crate::team::schedule::{Booking, Schedule};
+use crate::team::schedule::Schedule;
 use crate::team::{OwnerSource, Team};
 
 /// A task with its times. Scheduled tasks refer to each other by position in the order of start.
@@ -54,41 +54,7 @@ pub struct ScheduledTask<'a> {
     pub awaited_resource: Option<&'a str>,
 }
 
-impl<'a> ScheduledTask<'a> {
-    fn new(
-        team: &'a Team,
-        booking: &Booking,
-        blockers: Vec<usize>,
-        held_up_by: Option<usize>,
-    ) -> Self {
-        let task = &team.tasks[booking.task];
-
-        Self {
-            id: &task.id,
-            subject: &task.subject,
-            description: task.details.description.as_deref(),
-            owner: &team.teammates[booking.owner].name,
-            owner_assigned: task.claim == OwnerSource::Open,
-            kind: *task.kind,
-            kind_guessed: task.is_kind_guessed,
-            from_pattern: task.id.span.is_inherited(),
-            implied: task.is_implied,
-            blocked_by: team.blocker_ids(task),
-            files: entry_texts(&task.details.files),
-            verify: task.details.verify.as_deref(),
-            uses: team.resources(booking.task).into_values().collect(),
-            start: booking.start,
-            end: booking.end,
-            estimated: task.details.estimate.is_some(),
-            critical: false,
-            teammate: booking.owner,
-            may_write: task.may_write(),
-            blockers,
-            held_up_by,
-            awaited_resource: None,
-        }
-    }
-
+impl ScheduledTask<'_> {
     pub fn duration(&self) -> Duration {
         self.end - self.start
     }
@@ -113,31 +79,56 @@ pub fn in_start_order<'a>(
     for (position, booking) in schedule.bookings.iter().enumerate() {
         position_of[booking.task] = position;
 
-        let blockers = team.tasks[booking.task].blockers.iter();
+        let planned = &team.tasks[booking.task];
+        let blockers = planned.blockers.iter();
         let blockers: Vec<usize> = blockers.map(|blocker| position_of[blocker.value]).collect();
         let owners_previous = latest_task_of[booking.owner].replace(position);
-        let mut waited_for = blockers.iter().copied().chain(owners_previous);
-        let held_up_by = waited_for.find(|&earlier| tasks[earlier].end == booking.start);
+        let ends_at_start = |earlier: &usize| tasks[*earlier].end == booking.start;
+        let mut held_up_by = blockers
+            .iter()
+            .copied()
+            .chain(owners_previous)
+            .find(ends_at_start);
 
-        let mut task = ScheduledTask::new(team, booking, blockers, held_up_by);
-        task.estimated &= learned.is_none_or(|learned| !learned.timed.contains(&booking.task));
+        let mut awaited_resource = None;
         for (resource, name) in team.resources(booking.task) {
             let previous_user = latest_user_of.insert(resource, position);
-            if task.held_up_by.is_none()
-                && previous_user.is_some_and(|earlier| tasks[earlier].end == booking.start)
-            {
-                task.held_up_by = previous_user;
-                task.awaited_resource = Some(name);
+            if held_up_by.is_none() && previous_user.as_ref().is_some_and(ends_at_start) {
+                held_up_by = previous_user;
+                awaited_resource = Some(name);
             }
         }
 
         // What is left is a wait for a teammate that hands a path over, since the two take turns.
-        if task.held_up_by.is_none() {
-            let mut latest = latest_task_of.iter().flatten().copied();
-            task.held_up_by =
-                latest.find(|&earlier| earlier < position && tasks[earlier].end == booking.start);
-        }
-        tasks.push(task);
+        let latest = latest_task_of.iter().flatten().copied();
+        let held_up_by =
+            held_up_by.or_else(|| latest.filter(|&it| it < position).find(ends_at_start));
+
+        let is_learned = learned.is_some_and(|learned| learned.timed.contains(&booking.task));
+        tasks.push(ScheduledTask {
+            id: &planned.id,
+            subject: &planned.subject,
+            description: planned.details.description.as_deref(),
+            owner: &team.teammates[booking.owner].name,
+            owner_assigned: planned.claim == OwnerSource::Open,
+            kind: *planned.kind,
+            kind_guessed: planned.is_kind_guessed,
+            from_pattern: planned.id.span.is_inherited(),
+            implied: planned.is_implied,
+            blocked_by: team.blocker_ids(planned),
+            files: entry_texts(&planned.details.files),
+            verify: planned.details.verify.as_deref(),
+            uses: team.resources(booking.task).into_values().collect(),
+            start: booking.start,
+            end: booking.end,
+            estimated: planned.details.estimate.is_some() && !is_learned,
+            critical: false,
+            teammate: booking.owner,
+            may_write: planned.may_write(),
+            blockers,
+            held_up_by,
+            awaited_resource,
+        });
     }
 
     for position in critical_path(&tasks) {

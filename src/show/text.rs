@@ -216,7 +216,7 @@ fn detail_lines(member: &Member<'_>) -> Vec<String> {
         ("shared_read", "reads", &member.shared_read),
     ] {
         if !entries.is_empty() {
-            let verb = starred(verb, member.inherits(key));
+            let verb = starred(verb, member.from_pattern.contains(&key));
             lines.push(format!("{verb} {}", entries.join(", ")));
         }
     }
@@ -225,7 +225,8 @@ fn detail_lines(member: &Member<'_>) -> Vec<String> {
 
 /// The value of one of a teammate's keys, with a star if it came from the pattern.
 fn setting(member: &Member<'_>, key: &str, value: &str) -> String {
-    starred(&printable(&one_line(value)), member.inherits(key))
+    let is_inherited = member.from_pattern.contains(&key);
+    starred(&printable(&one_line(value)), is_inherited)
 }
 
 fn shared_path_row(shared: &SharedPath<'_>) -> Vec<String> {

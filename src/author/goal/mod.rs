@@ -64,13 +64,14 @@ impl Goal<'_> {
     /// Asks until an answer gives a plan that passes `check`. `on_refusal` is told of each answer that does not.
     pub fn draft(&self, model: &mut Model, on_refusal: impl Fn(&[String])) -> Result<Planned> {
         let declared = declared_commands(self.project);
+        let style = CommitStyle::of(&Git::new(self.project.repo.root()));
         let mut refusal = None;
 
         for _ in 0..MOST_CALLS {
-            let prompt = self.prompt(&declared, refusal.as_ref());
+            let prompt = self.prompt(&declared, &style, refusal.as_ref());
             let reply = model.ask(&prompt, self.project.repo.root())?;
 
-            let mut findings = match self.draft_from(&reply, &declared, model.runtime) {
+            let mut findings = match self.draft_from(&reply, &declared, &style, model.runtime) {
                 Ok(planned) => return Ok(planned),
                 Err(findings) => findings,
             };
@@ -87,14 +88,9 @@ impl Goal<'_> {
         )))
     }
 
-    fn commit_style(&self) -> CommitStyle {
-        CommitStyle::of(&Git::new(self.project.repo.root()))
-    }
-
-    fn prompt(&self, declared: &[String], refusal: Option<&Value>) -> String {
+    fn prompt(&self, declared: &[String], style: &CommitStyle, refusal: Option<&Value>) -> String {
         let known: Vec<_> = self.known.files.iter().chain(&self.known.folders).collect();
-        let mut subjects = self.commit_style().subjects;
-        subjects.truncate(SUBJECTS_SHOWN);
+        let subjects: Vec<_> = style.subjects.iter().take(SUBJECTS_SHOWN).collect();
         let context = json!({
             "goal": self.text,
             "known": known,
@@ -111,10 +107,11 @@ impl Goal<'_> {
         &self,
         reply: &str,
         declared: &[String],
+        style: &CommitStyle,
         runtime: RuntimeId,
     ) -> std::result::Result<Planned, Findings> {
         let answer = Answer::read(reply, self.project)?;
-        let mut draft = plan::draft(self, &answer, declared)?;
+        let mut draft = plan::draft(self, &answer, declared, style)?;
         draft.move_to(runtime);
 
         let note = "A model proposed the tasks. Read them before you run this.";

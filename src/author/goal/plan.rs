@@ -1,17 +1,25 @@
 //! Makes a plan of the model's answer.
 
+use std::collections::BTreeSet;
+
 use super::answer::{Answer, Change, as_line};
 use super::proof::{Placed, prove};
 use super::{Findings, Goal};
 use crate::author::draft::{Draft, DraftTask};
 use crate::author::suggest::cut::{Facts, Piece, Slice, TOO_LITTLE_AT_ONCE, staffed};
 use crate::author::suggest::{PlanningInput, Proposal, Request, is_within};
+use crate::repo::commit_style::CommitStyle;
 
 const SHARED: &str = "Every task must agree on these:";
 const QUESTIONS: &str = "Open questions. Go by the answer that is assumed:";
 
 /// `declared` has the commands that a slice may pick.
-pub fn draft(goal: &Goal<'_>, answer: &Answer, declared: &[String]) -> Result<Draft, Findings> {
+pub fn draft(
+    goal: &Goal<'_>,
+    answer: &Answer,
+    declared: &[String],
+    style: &CommitStyle,
+) -> Result<Draft, Findings> {
     let work = answer.add_to(goal.known.clone());
     let input = PlanningInput::new(goal.project.clone(), work, goal.sizing);
     input
@@ -32,7 +40,7 @@ pub fn draft(goal: &Goal<'_>, answer: &Answer, declared: &[String]) -> Result<Dr
     } else {
         let facts = Facts::new(&input);
         let placed = prove(answer, declared, &facts)?;
-        draft = staffed(slices(&placed, goal, &facts), input.room_for_cut());
+        draft = staffed(slices(&placed, goal, &facts, style), input.room_for_cut());
         if draft.teammates.len() == 1 {
             draft.one_agent = Some(TOO_LITTLE_AT_ONCE.to_owned());
         }
@@ -51,12 +59,15 @@ pub fn draft(goal: &Goal<'_>, answer: &Answer, declared: &[String]) -> Result<Dr
     Ok(draft)
 }
 
-fn slices(placed: &[Placed<'_>], goal: &Goal<'_>, facts: &Facts<'_>) -> Vec<Slice> {
+fn slices(
+    placed: &[Placed<'_>],
+    goal: &Goal<'_>,
+    facts: &Facts<'_>,
+    style: &CommitStyle,
+) -> Vec<Slice> {
     let mut slices = Vec::new();
     for proposed in placed.iter().map(|it| it.slice) {
-        let mut paths: Vec<&String> = proposed.files.iter().map(|file| &file.path).collect();
-        paths.sort();
-        paths.dedup();
+        let paths: BTreeSet<&String> = proposed.files.iter().map(|file| &file.path).collect();
 
         let blockers =
             (0..placed.len()).filter(|&at| proposed.after.contains(&placed[at].slice.id));
@@ -72,9 +83,7 @@ fn slices(placed: &[Placed<'_>], goal: &Goal<'_>, facts: &Facts<'_>) -> Vec<Slic
                 ..DraftTask::default()
             },
         };
-        slice.task.subject = goal
-            .commit_style()
-            .styled(&as_line(&proposed.subject), slice.kind());
+        slice.task.subject = style.styled(&as_line(&proposed.subject), slice.kind());
         slices.push(slice);
     }
 
@@ -96,12 +105,9 @@ fn lines_of<'a>(changes: impl Iterator<Item = &'a Change>) -> String {
 /// A picked command runs before the task's own check, since it may generate what that needs.
 fn add_commands(draft: &mut Draft, placed: &[Placed<'_>]) {
     for (task, placed) in draft.tasks.iter_mut().zip(placed) {
+        let own = task.verify.as_deref().unwrap_or_default();
         let mut commands = placed.slice.commands.clone();
-        commands.retain(|command| {
-            task.verify
-                .as_ref()
-                .is_none_or(|own| !own.split(" && ").any(|it| it == command))
-        });
+        commands.retain(|command| !own.split(" && ").any(|it| it == command));
         if let Some(run) = &mut draft.run {
             for command in &commands {
                 let (rule, wider) = (format!("Bash({command})"), format!("Bash({command} *)"));

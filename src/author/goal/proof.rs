@@ -147,11 +147,11 @@ fn callers_left_out(slice: &ProposedSlice, facts: &Facts<'_>) -> Findings {
     let mut findings = Vec::new();
     for file in slice.files.iter().filter(|file| !file.breaks.is_empty()) {
         // Callers write `total`, and not `Cart.total` or `Cart::total`.
-        let names: Vec<&str> = file
+        let names = file
             .breaks
             .iter()
-            .filter_map(|it| it.rsplit(['.', ':']).next())
-            .collect();
+            .filter_map(|it| it.rsplit(['.', ':']).next());
+        let names: Vec<&str> = names.collect();
         let mut callers = facts.callers(&file.path, &names);
         callers.retain(|caller| !writes(slice, caller));
         if !callers.is_empty() {

@@ -22,10 +22,7 @@ pub fn gaps(draft: &Draft) -> usize {
         let entries = teammate.exclusive_write.iter();
         notes.extend(entries.flat_map(|entry| &entry.note));
     }
-    for task in &draft.tasks {
-        notes.extend(&task.notes);
-    }
-
+    notes.extend(draft.tasks.iter().flat_map(|task| &task.notes));
     notes.iter().filter(|note| note.starts_with("TODO")).count()
 }
 

@@ -120,8 +120,7 @@ fn starts_map(line: &str) -> bool {
 /// The mapping that holds an `ownership_map`, and that map. It looks at any depth, and prefers a mapping's own key to one
 /// below it.
 fn find_map(node: &Node) -> Option<(&Node, &Node)> {
-    let mut pairs = node.pairs().iter();
-    match pairs.find(|pair| pair.key.text().is_some_and(|key| same_name(key, KEY))) {
+    match node.field(KEY) {
         Some(pair) => Some((node, &pair.value)),
         None => node.pairs().iter().find_map(|pair| find_map(&pair.value)),
     }
@@ -141,10 +140,7 @@ fn teammate(source: &Source, name: &str, node: &Node) -> Result<DraftTeammate> {
         teammate.exclusive_write = if node.is_null() {
             unknown_paths()
         } else {
-            entries(source, node)?
-                .into_iter()
-                .map(Noted::from)
-                .collect()
+            written_entries(source, node)?
         };
         return Ok(teammate);
     };
@@ -160,10 +156,8 @@ fn teammate(source: &Source, name: &str, node: &Node) -> Result<DraftTeammate> {
         }
 
         if same_name(key, "exclusive_write") {
-            let paths = entries(source, &pair.value)?;
-            teammate
-                .exclusive_write
-                .extend(paths.into_iter().map(Noted::from));
+            let paths = written_entries(source, &pair.value)?;
+            teammate.exclusive_write.extend(paths);
             states_writes = true;
         } else if same_name(key, "shared_read") {
             teammate.shared_read.extend(entries(source, &pair.value)?);
@@ -183,6 +177,11 @@ fn teammate(source: &Source, name: &str, node: &Node) -> Result<DraftTeammate> {
     Ok(teammate)
 }
 
+fn written_entries(source: &Source, node: &Node) -> Result<Vec<Noted>> {
+    let paths = entries(source, node)?;
+    Ok(paths.into_iter().map(Noted::from).collect())
+}
+
 /// The paths of a list, or of a string with commas between them.
 fn entries(source: &Source, node: &Node) -> Result<Vec<String>> {
     if node.is_null() {
@@ -198,8 +197,6 @@ fn entries(source: &Source, node: &Node) -> Result<Vec<String>> {
 }
 
 fn path_text(source: &Source, node: &Node) -> Result<String> {
-    match node.text() {
-        Some(text) => Ok(text.to_owned()),
-        None => Err(error_at(source, node.span.start(), "this must be a path")),
-    }
+    let text = node.text().map(str::to_owned);
+    text.ok_or_else(|| error_at(source, node.span.start(), "this must be a path"))
 }

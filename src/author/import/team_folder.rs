@@ -124,14 +124,13 @@ fn read_json<T: DeserializeOwned>(file: &Path) -> Result<T> {
         return Err(Error::file("read", file, cause));
     }
 
-    match serde_json::from_str(source.text()) {
-        Ok(value) => Ok(value),
-        Err(cause) if cause.is_eof() => {
+    serde_json::from_str(source.text()).map_err(|cause| {
+        if cause.is_eof() {
             let cause = "it is only half written; if the team is running, try again";
-            Err(Error::file("read", file, cause))
+            return Error::file("read", file, cause);
         }
-        Err(cause) => Err(Error::file("read", file, cause)),
-    }
+        Error::file("read", file, cause)
+    })
 }
 
 /// The tasks in the order of their numbers, without those that Claude Code keeps for itself.
@@ -280,11 +279,8 @@ fn plan_task(task: &SavedTask, index: &TaskIndex<'_>, lead: &str) -> DraftTask {
     if owner.is_none() {
         notes.push("TODO: no teammate owns it".to_owned());
     }
-    for number in task
-        .linked_numbers()
-        .filter(|number| !index.contains_key(number))
-    {
-        let number = backticked(number);
+    let missing = task.linked_numbers().filter(|it| !index.contains_key(it));
+    for number in missing.map(backticked) {
         notes.push(format!("TODO: task {number} is not in the task list"));
     }
 
@@ -309,11 +305,12 @@ fn plan_task(task: &SavedTask, index: &TaskIndex<'_>, lead: &str) -> DraftTask {
         owner,
         blocked_by: task.blocked_by.iter().map(plan_id).collect(),
         blocks: blocks.map(plan_id).collect(),
-        metadata: (!task.metadata.is_empty()).then(|| json_line(&task.metadata)),
+        metadata: (!task.metadata.is_empty()).then(|| spaced_json(&task.metadata)),
         ..DraftTask::default()
     }
 }
 
-fn json_line(metadata: &Map<String, Value>) -> String {
+/// JSON on one line, with a space after each colon.
+fn spaced_json(metadata: &Map<String, Value>) -> String {
     escape::json(metadata).lines().map(str::trim).collect()
 }

@@ -36,7 +36,14 @@ impl DraftEntry {
         Self::new(folder, glob, Shape::Wildcard)
     }
 
-    pub fn from_glob(glob: &Arc<Glob>) -> Self {
+    /// One for each glob of the entries that have no `!`.
+    pub fn from_entries(entries: &[PathEntry]) -> Vec<Self> {
+        let included = entries.iter().filter(|entry| !entry.negated);
+        let globs = included.flat_map(|entry| &entry.globs);
+        globs.map(Self::from_glob).collect()
+    }
+
+    fn from_glob(glob: &Arc<Glob>) -> Self {
         let shape = if glob.is_literal() {
             Shape::File
         } else if glob.is_tree() {
@@ -44,27 +51,12 @@ impl DraftEntry {
         } else {
             Shape::Wildcard
         };
-        let base = match shape {
-            Shape::File => glob.text(),
-            Shape::Folder | Shape::Wildcard => glob.folder(),
-        };
-
         Self {
             glob: Arc::clone(glob),
-            base: base.to_owned(),
+            base: glob.named_path().to_owned(),
             shape,
             guess: None,
         }
-    }
-
-    /// One for each glob of the entries that have no `!`.
-    pub fn from_entries(entries: &[PathEntry]) -> Vec<Self> {
-        entries
-            .iter()
-            .filter(|entry| !entry.negated)
-            .flat_map(|entry| &entry.globs)
-            .map(Self::from_glob)
-            .collect()
     }
 
     fn new(base: &str, wildcards: &str, shape: Shape) -> Self {
@@ -176,16 +168,11 @@ pub fn outermost(mut entries: Vec<DraftEntry>) -> Vec<DraftEntry> {
     entries.sort_by(|a, b| (a.text(), a.guess).cmp(&(b.text(), b.guess)));
     entries.dedup_by(|a, b| a.text() == b.text());
 
-    let mut kept = Vec::new();
-    for entry in &entries {
-        let is_covered = entries
-            .iter()
-            .any(|other| other.text() != entry.text() && other.covers(entry));
-        if !is_covered {
-            kept.push(entry.clone());
-        }
-    }
-
+    let mut kept = entries.clone();
+    kept.retain(|entry| {
+        let mut others = entries.iter().filter(|it| it.text() != entry.text());
+        !others.any(|other| other.covers(entry))
+    });
     kept.sort_by_key(|entry| entry.shape);
     kept
 }

@@ -23,12 +23,8 @@ pub struct Feature {
 impl Feature {
     /// A source file, with the tests that have its name.
     pub fn of_file(file: &str, survey: &Survey) -> Self {
-        let name = split_last(file)
-            .1
-            .split('.')
-            .next()
-            .unwrap_or_default()
-            .to_owned();
+        let (_, file_name) = split_last(file);
+        let name = file_name.split('.').next().unwrap_or_default().to_owned();
         let entries = [vec![DraftEntry::file(file)], companions(survey, &name)].concat();
         Self { name, entries }
     }
@@ -78,13 +74,6 @@ fn by_shape(survey: &Survey, work: &WorkPaths, repo: &Repo) -> Vec<Feature> {
     if_several(from_folders(survey, &likely))
         .or_else(|| if_several(work.is_anywhere().then(|| by_modules(survey, repo))?))
         .unwrap_or_else(|| from_folders(survey, &branches))
-}
-
-fn sources_in(survey: &Survey, folders: &[&str]) -> usize {
-    folders
-        .iter()
-        .map(|folder| survey.sources.under(folder).len())
-        .sum()
 }
 
 /// False for a whole frontend, a layer, and a Go program's entry point.
@@ -200,11 +189,12 @@ fn branches(survey: &Survey) -> Vec<&str> {
 
 /// The first folder that only groups others, or has most of the code, and so gives way to those inside it.
 fn position_of_group(survey: &Survey, folders: &[&str]) -> Option<usize> {
-    let total = sources_in(survey, folders);
+    let sources_in = |folder: &&str| survey.sources.under(folder).len();
+    let total: usize = folders.iter().map(sources_in).sum();
     folders.iter().position(|folder| {
         let is_one_of_several_packages = survey.packages.has(folder) && folders.len() > 1;
         let is_container = has(&KNOWN.containers, split_last(folder).1);
-        let has_most = survey.sources.under(folder).len() * 2 > total;
+        let has_most = sources_in(folder) * 2 > total;
         (is_container || has_most)
             && !is_one_of_several_packages
             && !survey.sources.subfolders(folder).is_empty()

@@ -44,7 +44,7 @@ pub struct PlanningInput {
 }
 
 /// A share of the work that could be done without the others.
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 pub struct WorkArea {
     pub name: String,
     #[serde(rename = "part")]
@@ -111,15 +111,10 @@ impl PlanningInput {
             || folders.any(|folder| self.survey.is_in(area.kind, &child(folder, "")))
     }
 
-    fn kind_of(&self, file: &str) -> Option<RepoArea> {
-        let mut kinds = AREAS.into_iter();
-        kinds.find(|&kind| self.survey.is_in(kind, file))
-    }
-
     /// The kind and name of a file's work area. A file at the root, such as a manifest, is in none.
     fn area_of(&self, file: &str) -> Option<(RepoArea, String)> {
         let survey = &self.survey;
-        let kind = self.kind_of(file);
+        let kind = AREAS.into_iter().find(|&kind| survey.is_in(kind, file));
         if let Some(side @ (RepoArea::Docs | RepoArea::Tests)) = kind {
             return Some((side, side.to_string()));
         }

@@ -60,7 +60,9 @@ impl Knowledge {
 
     /// By its path alone, so that it holds for a file that is yet to be made.
     pub fn is_test(&self, file: &str) -> bool {
-        self.is_everywhere_in(RepoArea::Tests, file)
+        let everywhere = self.layouts.iter().filter(|it| it.markers.is_empty());
+        let mut rules = everywhere.filter_map(|layout| layout.areas.get(&RepoArea::Tests));
+        rules.any(|rules| any_matches(rules, file))
     }
 
     /// True for a file that a test runner would run, and false for a helper or a fixture.
@@ -74,14 +76,6 @@ impl Knowledge {
 
     pub fn is_fixture_or_vendored(&self, file: &str) -> bool {
         self.is_test(file) || file.split('/').any(|name| has(&self.skipped, name))
-    }
-
-    fn is_everywhere_in(&self, area: RepoArea, file: &str) -> bool {
-        self.layouts
-            .iter()
-            .filter(|layout| layout.markers.is_empty())
-            .filter_map(|layout| layout.areas.get(&area))
-            .any(|rules| any_matches(rules, file))
     }
 
     pub fn is_component(&self, file: &str) -> bool {

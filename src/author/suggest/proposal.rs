@@ -49,9 +49,7 @@ impl Proposal {
     /// Named paths are cut by their imports. Else the layout chooses a pattern, and fits its roles.
     fn best(request: &Request<'_>, input: &PlanningInput) -> Self {
         let choice = input.choices().into_iter().next();
-        let is_own = choice
-            .as_ref()
-            .is_some_and(|it| is_projects_own(&it.pattern));
+        let is_own = choice.iter().any(|it| is_projects_own(&it.pattern));
         let named = input.work.files.len() + input.work.folders.len();
         if (1..=MOST_NAMED).contains(&named) && !is_own {
             return Self::of_cut(cut::draft(request, input), request, input);
@@ -82,20 +80,18 @@ impl Proposal {
         let because = if is_independent { INDEPENDENT } else { ORDERED };
 
         // A teammate with the name of a role would take that role's model and type.
+        let mut names = draft.teammates.iter().map(|teammate| &teammate.name);
         if let Some(pattern) = &pattern
             && is_independent
             && (pattern.size.min..=pattern.size.max).contains(&teammates)
-            && draft
-                .teammates
-                .iter()
-                .all(|it| pattern.role(&it.name).is_none())
+            && names.all(|name| pattern.role(name).is_none())
         {
             set_pattern(&mut draft, pattern, Some(because), input);
         }
 
         let sizing = input.sizing_with(teammates);
         if !input.given.votes().is_empty() && teammates > 1 {
-            set_sizing(&mut draft, sizing);
+            draft.sizing = factors(sizing);
         }
         Self {
             pattern,
@@ -118,7 +114,7 @@ impl Proposal {
             draft.notes.push(note);
         }
         set_pattern(&mut draft, &pattern, because.as_deref(), input);
-        set_sizing(&mut draft, input.sizing);
+        draft.sizing = factors(input.sizing);
 
         Self {
             pattern: Some(pattern),
@@ -144,12 +140,12 @@ fn set_pattern(draft: &mut Draft, pattern: &Pattern, because: Option<&str>, inpu
     draft.shared_read = Some(texts(&shared_read(pattern, input)));
 }
 
-fn set_sizing(draft: &mut Draft, sizing: Sizing) {
-    for vote in sizing.votes() {
-        draft
-            .sizing
-            .push(format!("{}: {}", vote.factor, vote.value));
-    }
+/// Each factor that has a value, as the plan's `sizing` writes it.
+fn factors(sizing: Sizing) -> Vec<String> {
+    let votes = sizing.votes().into_iter();
+    votes
+        .map(|vote| format!("{}: {}", vote.factor, vote.value))
+        .collect()
 }
 
 /// A project's own pattern is a split that its people have settled on.

@@ -31,7 +31,7 @@ pub struct Suggestion<'a> {
     /// What the votes call for. Without votes, the size of the split.
     teammates: Headcount,
     votes: Vec<Vote>,
-    areas: Vec<WorkArea>,
+    areas: &'a [WorkArea],
     split: Vec<SuggestedTeammate>,
     alternatives: Vec<Alternative>,
     layouts: Vec<&'static str>,
@@ -63,14 +63,20 @@ struct Alternative {
 
 impl<'a> Suggestion<'a> {
     pub fn new(input: &'a PlanningInput) -> Self {
+        let request = Request {
+            name: "the change",
+            goal: None,
+            pattern: None,
+        };
+        let proposal = Proposal::new(&request, input);
         let mut suggestion = Self {
             version: 1,
-            pattern: None,
-            slug: None,
-            because: String::new(),
+            pattern: proposal.pattern.as_ref().map(|it| it.id.clone()),
+            slug: proposal.pattern.as_ref().map(|it| it.slug.clone()),
+            because: proposal.because.clone().unwrap_or_default(),
             teammates: Headcount { min: 1, max: 1 },
             votes: input.sizing.votes(),
-            areas: input.work_areas.clone(),
+            areas: &input.work_areas,
             split: Vec::new(),
             alternatives: Vec::new(),
             layouts: input.survey.layout_names().into_iter().collect(),
@@ -79,24 +85,16 @@ impl<'a> Suggestion<'a> {
             tasks: Vec::new(),
             notes: Vec::new(),
         };
-
-        let request = Request {
-            name: "the change",
-            goal: None,
-            pattern: None,
-        };
-        suggestion.describe(Proposal::new(&request, input), input);
+        suggestion.add_team(proposal, input);
         suggestion
     }
 
-    fn describe(&mut self, proposal: Proposal, input: &PlanningInput) {
-        self.because = proposal.because.unwrap_or_default();
+    /// Adds nothing if the proposal is for one agent.
+    fn add_team(&mut self, proposal: Proposal, input: &PlanningInput) {
         let Some(pattern) = &proposal.pattern else {
             return;
         };
 
-        self.pattern = Some(pattern.id.clone());
-        self.slug = Some(pattern.slug.clone());
         self.votes = proposal.sizing.votes();
         if !input.work.is_anywhere() {
             self.tasks = proposal.draft.tasks;

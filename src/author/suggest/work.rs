@@ -41,11 +41,11 @@ impl WorkPaths {
         }
 
         // A sentence without its quotes arrives as many words, none of which is there.
-        let words = paths.iter().filter(|path| is_word(&path.to_string_lossy()));
-        if work.missing.len() >= FEWEST_WORDS && words.count() == paths.len() {
+        let words: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+        if work.missing.len() >= FEWEST_WORDS && words.iter().all(|word| is_word(word)) {
             return Err(Error::new(format!(
                 "{} reads as a sentence; {PATHS_OR_GOAL}. End each new folder with `/`",
-                backticked(join_words(paths))
+                backticked(words.join(" "))
             )));
         }
         Ok(work)
@@ -124,11 +124,6 @@ fn is_sentence(typed: &str) -> bool {
 
 fn is_word(typed: &str) -> bool {
     !typed.trim_end_matches('.').contains(['/', '\\', '.'])
-}
-
-fn join_words(paths: &[PathBuf]) -> String {
-    let words: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-    words.join(" ")
 }
 
 pub fn is_placeholder(file: &str) -> bool {

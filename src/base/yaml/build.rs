@@ -31,11 +31,8 @@ pub struct Parsed {
 impl Parsed {
     /// Whether quoting some value could not do any better.
     pub fn is_clean(&self) -> bool {
-        let has_syntax_error = match &self.root {
-            Ok(_) => false,
-            Err(fatal) => fatal.fault != Some(ReadError::Limit),
-        };
-        self.findings.is_empty() && !has_syntax_error
+        let error = self.root.as_ref().err();
+        self.findings.is_empty() && error.is_none_or(|it| it.fault == Some(ReadError::Limit))
     }
 }
 
@@ -207,15 +204,10 @@ impl Builder<'_> {
         let (node, size) = match self.anchors.get(&anchor) {
             Some(anchored) => anchored.clone(),
             None => {
-                self.findings
-                    .push(mistakes::unknown_alias(self.text, span, &self.anchor_names));
-                (
-                    Node {
-                        span,
-                        value: Value::Broken,
-                    },
-                    Size::leaf(0),
-                )
+                let finding = mistakes::unknown_alias(self.text, span, &self.anchor_names);
+                self.findings.push(finding);
+                let value = Value::Broken;
+                (Node { span, value }, Size::leaf(0))
             }
         };
 
@@ -233,14 +225,11 @@ impl Builder<'_> {
             depth_below: 0,
         };
 
-        self.count(
-            Size {
-                nodes: 1,
-                bytes: 0,
-                depth: 1,
-            },
-            opener,
-        )?;
+        let size = Size {
+            depth: 1,
+            ..Size::leaf(0)
+        };
+        self.count(size, opener)?;
         self.open.push(collection);
         Ok(())
     }

@@ -38,13 +38,9 @@ pub fn tag(text: &str, span: Span) -> Finding {
         edits: vec![(with_spaces, String::new())],
     };
 
-    ReadError::Syntax
-        .at(
-            span,
-            format!("{tag} is a YAML tag, which a plan cannot hold"),
-        )
-        .help("remove the tag, or quote the value if the `!` is part of it")
-        .fix(fix)
+    let message = format!("{tag} is a YAML tag, which a plan cannot hold");
+    let help = "remove the tag, or quote the value if the `!` is part of it";
+    ReadError::Syntax.at(span, message).help(help).fix(fix)
 }
 
 pub fn unknown_alias(text: &str, span: Span, anchors: &[String]) -> Finding {
@@ -87,12 +83,9 @@ pub fn bad_merge(key: Span) -> Finding {
 }
 
 pub fn second_document(start: Span) -> Finding {
-    ReadError::Syntax
-        .at(
-            start,
-            "a second YAML document starts here, and a plan is one document",
-        )
-        .help("remove this `---` line, or move the second plan to a file of its own")
+    let message = "a second YAML document starts here, and a plan is one document";
+    let help = "remove this `---` line, or move the second plan to a file of its own";
+    ReadError::Syntax.at(start, message).help(help)
 }
 
 /// A finding for a plan that was copied together with the Markdown around it.
@@ -109,12 +102,9 @@ pub fn fence(text: &str) -> Option<Finding> {
 }
 
 pub fn escape(span: Span) -> Finding {
-    ReadError::Syntax
-        .at(
-            span,
-            "inside double quotes, YAML reads `\\` as the start of an escape",
-        )
-        .help("write paths with `/`, or use single quotes")
+    let message = "inside double quotes, YAML reads `\\` as the start of an escape";
+    let help = "write paths with `/`, or use single quotes";
+    ReadError::Syntax.at(span, message).help(help)
 }
 
 /// The parser's own complaint, unless something that it cannot name is the likely cause.

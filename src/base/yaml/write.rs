@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::base::ci_log::command_marks;
-use crate::base::escape::{self, is_unprintable};
+use crate::base::escape::{self, is_unprintable_in_lines};
 
 /// serde_yaml leaves some characters bare that a terminal or a CI log obeys or that YAML 1.2 reads differently, and has no way to
 /// ask for quotes. So each becomes this mark and its code. The NUL forces double quotes, in which the mark can then
@@ -74,7 +74,7 @@ fn mark(text: String) -> String {
     let mut marked = String::with_capacity(text.len());
     for (offset, c) in text.char_indices() {
         let is_command = commands.binary_search(&offset).is_ok();
-        if is_merge_key || is_command || (c != '\n' && is_unprintable(c)) {
+        if is_merge_key || is_command || is_unprintable_in_lines(c) {
             marked += &format!("{MARK}{:04x}", u32::from(c));
         } else {
             marked.push(c);

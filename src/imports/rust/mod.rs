@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 use self::parse::{ModuleDeclaration, RustFile};
 use super::packages::{Ecosystem, Manifest};
-use super::sources::{Cache, Sources, folders_above, join};
+use super::sources::{Cache, Sources, join};
 use super::{Import, ImportKind};
-use crate::paths::{child, split_last};
+use crate::paths::{child, folders_above, split_last};
 
 /// How many `use` items one path may lead through. They can form a loop.
 const MOST_HOPS: usize = 64;

@@ -10,8 +10,8 @@ use std::rc::Rc;
 use self::aliases::{Aliases, mapped, strings};
 use super::Import;
 use super::packages::{Ecosystem, Manifest, entries};
-use super::sources::{Cache, Sources, folders_above, join};
-use crate::paths::{child, split_last};
+use super::sources::{Cache, Sources, join};
+use crate::paths::{child, folders_above, split_last};
 
 const CONFIGS: [&str; 2] = ["tsconfig.json", "jsconfig.json"];
 /// What an import may leave off, in TypeScript's order.
@@ -57,9 +57,8 @@ impl Resolver {
         }
 
         for path in self.aliases_for(sources, file).expand(specifier) {
-            let found = file_at(sources, &path).or_else(|| folder_entry(sources, &path));
-            if found.is_some() {
-                return found;
+            if let Some(found) = file_at(sources, &path).or_else(|| folder_entry(sources, &path)) {
+                return Some(found);
             }
         }
 

@@ -73,14 +73,11 @@ fn script_blocks(text: &str) -> Vec<Range<usize>> {
 /// An attribute such as `generic="T extends List<U>"` can hold a `>`.
 fn tag_length(text: &str) -> Option<usize> {
     let mut is_quoted = false;
-    for (at, character) in text.char_indices() {
-        match character {
-            '"' => is_quoted = !is_quoted,
-            '>' if !is_quoted => return Some(at + 1),
-            _ => {}
-        }
-    }
-    None
+    let end = text.find(|character| {
+        is_quoted ^= character == '"';
+        character == '>' && !is_quoted
+    })?;
+    Some(end + 1)
 }
 
 impl Collector<'_> {
@@ -97,72 +94,59 @@ impl Collector<'_> {
             return None;
         }
 
-        for (specifier, places) in parsed.module_record.requested_modules.iter() {
+        let record = &parsed.module_record;
+        for (specifier, places) in record.requested_modules.iter() {
             for place in places {
-                self.add(specifier, place.span);
+                self.add(specifier, place.span, None);
             }
         }
 
-        let record = &parsed.module_record;
-        for entry in record
-            .indirect_export_entries
-            .iter()
-            .chain(&record.star_export_entries)
-        {
+        let named = record.indirect_export_entries.iter();
+        for entry in named.chain(&record.star_export_entries) {
             if let Some(module) = &entry.module_request {
+                // Without a name, whoever imports the file may use the module.
                 let name = match &entry.export_name {
-                    ExportExportName::Name(it) if it.name != "default" => Some(it.name.as_str()),
-                    _ => None,
+                    ExportExportName::Name(it) if it.name != "default" => it.name.as_str(),
+                    _ => EVERY_NAME,
                 };
-                self.add_re_export(&module.name, module.span, name);
+                self.add(&module.name, module.span, Some(name));
             }
         }
         self.visit_program(&parsed.program);
         Some(())
     }
 
-    fn add(&mut self, specifier: &str, span: Span) {
+    fn add(&mut self, specifier: &str, span: Span, re_exports: Option<&str>) {
         let (line, _) = self.source.position(self.offset + span.start as usize);
-        let specifier = specifier.to_owned();
         self.requests.push(Request {
-            specifier,
+            specifier: specifier.to_owned(),
             line,
-            re_exports: None,
+            re_exports: re_exports.map(str::to_owned),
         });
-    }
-
-    /// Without a name, whoever imports the file may use the module.
-    fn add_re_export(&mut self, specifier: &str, span: Span, name: Option<&str>) {
-        self.add(specifier, span);
-        if let Some(request) = self.requests.last_mut() {
-            request.re_exports = Some(name.unwrap_or(EVERY_NAME).to_owned());
-        }
     }
 }
 
 /// Finds the imports that are no `import` or `export` statement.
 impl<'a> Visit<'a> for Collector<'_> {
     fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
-        match call.common_js_require() {
-            Some(name) if self.is_index => self.add_re_export(&name.value, name.span, None),
-            Some(name) => self.add(&name.value, name.span),
-            None => {}
+        if let Some(name) = call.common_js_require() {
+            self.add(&name.value, name.span, self.is_index.then_some(EVERY_NAME));
         }
         walk::walk_call_expression(self, call);
     }
 
     fn visit_import_expression(&mut self, import: &ImportExpression<'a>) {
         if let Expression::StringLiteral(name) = &import.source {
-            self.add(&name.value, name.span);
+            self.add(&name.value, name.span, None);
         }
     }
 
     fn visit_ts_external_module_reference(&mut self, import: &TSExternalModuleReference<'a>) {
-        self.add(&import.expression.value, import.span);
+        self.add(&import.expression.value, import.span, None);
     }
 
     fn visit_ts_import_type(&mut self, import: &TSImportType<'a>) {
-        self.add(&import.source.value, import.span);
+        self.add(&import.source.value, import.span, None);
         walk::walk_ts_import_type(self, import);
     }
 }

@@ -25,10 +25,11 @@ pub fn read(text: &str) -> Result<Parts<'_>, String> {
     let loaded = parse_strictly(front_matter).or_else(|_| parse_strictly(&loosened(front_matter)));
     let (fields, flaw) = match loaded {
         Ok(fields) => (fields, early_end(front_matter)),
-        Err(cause) => match parse_with_repairs(front_matter) {
-            Some(fields) => (fields, Some(cause)),
-            None => return Err(cause),
-        },
+        Err(cause) => {
+            // A plan's reader assumes quotes where they are missing, and so finds what the fields mean.
+            let repaired = yaml::parse(&Source::new("", front_matter), &mut Vec::new());
+            (repaired.ok_or(&cause)?, Some(cause))
+        }
     };
     Ok(Parts { fields, body, flaw })
 }
@@ -51,11 +52,6 @@ pub fn written_name(text: &str) -> Option<&str> {
         }
     }
     None
-}
-
-/// Reads as a plan is read, with quotes assumed where they are missing.
-fn parse_with_repairs(front_matter: &str) -> Option<Node> {
-    yaml::parse(&Source::new("", front_matter), &mut Vec::new())
 }
 
 fn parse_strictly(front_matter: &str) -> Result<Node, String> {
@@ -115,15 +111,8 @@ fn is_flow_list(value: &str) -> bool {
 
 /// The text inside a pair of quotes, or else the text itself.
 fn unquoted(text: &str) -> &str {
-    for quote in ['"', '\''] {
-        if let Some(inside) = text
-            .strip_prefix(quote)
-            .and_then(|it| it.strip_suffix(quote))
-        {
-            return inside;
-        }
-    }
-    text
+    let inside = |quote: char| text.strip_prefix(quote)?.strip_suffix(quote);
+    inside('"').or(inside('\'')).unwrap_or(text)
 }
 
 /// The client ends the front matter at any `---`, even inside a line, and loses the keys after it.

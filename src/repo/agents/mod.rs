@@ -123,12 +123,12 @@ fn read(repo: &Repo, is_wanted: fn(&AgentFile) -> bool) -> Vec<CustomAgent> {
 }
 
 fn has_built_in_name(file: &AgentFile) -> bool {
-    let Some(name) = front_matter::written_name(file.source.text()) else {
-        return false;
-    };
-    BUILT_IN_TYPES
-        .iter()
-        .any(|(known, _)| same_name(known, name))
+    let name = front_matter::written_name(file.source.text());
+    name.is_some_and(|name| {
+        BUILT_IN_TYPES
+            .iter()
+            .any(|(known, _)| same_name(known, name))
+    })
 }
 
 /// The error says why the client skips the file.

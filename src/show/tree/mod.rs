@@ -13,7 +13,6 @@ use self::writers::{WriterLookup, Writers};
 use crate::base::ids::PerOwner;
 use crate::check::{Checked, ResolvedPlan};
 use crate::paths::{Glob, PathSet, StepBudget, split_last};
-use crate::repo::Repo;
 
 /// The walk has a limit because the root may be a home folder.
 const MOST_WALKED: usize = 500_000;
@@ -46,13 +45,6 @@ struct File {
     exists: bool,
 }
 
-/// A glob of a write set whose file or folder does not exist yet.
-struct NewPath<'a> {
-    glob: &'a Glob,
-    /// One path that the glob matches.
-    example: String,
-}
-
 impl Tree {
     /// `write_order` sorts owners by who writes first.
     pub fn new(checked: &Checked, write_order: &PerOwner<usize>) -> Self {
@@ -60,7 +52,7 @@ impl Tree {
         let lookup = WriterLookup::new(checked, write_order);
         let mut root = Folder::default();
 
-        for NewPath { glob, example } in new_paths(&checked.plan) {
+        for (glob, example) in new_paths(&checked.plan) {
             let below_folder = glob.text()[glob.folder().len()..].trim_start_matches('/');
             let file = File {
                 name: below_folder.to_owned(),
@@ -88,7 +80,7 @@ impl Tree {
             shares: rows::shares(&root.tally),
             rows: rows::of_root(&root),
             partial: walk.next().is_some(),
-            no_repo: repo.is_folder("").is_none(),
+            no_repo: !repo.has(""),
         }
     }
 }
@@ -114,32 +106,24 @@ impl File {
     }
 }
 
-fn new_paths(plan: &ResolvedPlan) -> Vec<NewPath<'_>> {
+/// The globs of the write sets whose files or folders do not exist yet, each with one path that it matches.
+fn new_paths(plan: &ResolvedPlan) -> Vec<(&Glob, String)> {
     let budget = StepBudget::default();
     let mut seen = BTreeSet::new();
     let mut found = Vec::new();
 
     for set in plan.ownership.sets.iter() {
         let globs = set.included.members().iter().map(|member| &*member.glob);
-        let missing = globs.filter(|glob| is_missing(glob, &plan.project.repo));
+        let missing = globs.filter(|glob| !plan.project.repo.has(glob.named_path()));
         // A name that may be a file or a folder has two globs, and the first speaks for both.
         let distinct = missing.filter(|glob| seen.insert(glob.text().trim_end_matches("/**")));
 
         let withheld = [&set.excluded, &plan.ownership.protected];
         for glob in distinct.take(MOST_NEW_PATHS_OF_AN_OWNER) {
             if let Ok(Some(example)) = PathSet::find_outside(glob, &withheld, &budget) {
-                found.push(NewPath { glob, example });
+                found.push((glob, example));
             }
         }
     }
     found
-}
-
-fn is_missing(glob: &Glob, repo: &Repo) -> bool {
-    let path = if glob.is_literal() {
-        glob.prefix()
-    } else {
-        glob.folder()
-    };
-    repo.is_folder(path).is_none()
 }

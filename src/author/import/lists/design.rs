@@ -21,22 +21,18 @@ pub struct Design {
 impl Design {
     /// A document that cannot be read names no file, since the list holds without it.
     pub fn beside(tasks: &[ListedTask], format: Format) -> Self {
-        let mut texts = Vec::new();
         let mut documents = Vec::new();
         if let (Format::OpenSpec | Format::Kiro, Some(list)) = (format, &tasks[0].place.path) {
             documents.extend(DOCUMENTS.map(|name| list.with_file_name(name)));
             documents.retain(|file| file.is_file());
         }
-        for document in documents.iter().flat_map(|file| Document::read(file)) {
-            texts.push(document.prose(0..document.lines.len()));
-        }
+        let readable = documents.iter().flat_map(|file| Document::read(file));
+        let mut texts: BTreeSet<String> = readable.map(|it| it.all_prose()).collect();
         // A parent's text is the design of its steps.
         let parents: BTreeSet<&String> = tasks.iter().map(|task| &task.parent_text).collect();
+        texts.extend(parents.into_iter().cloned());
 
-        let paths = texts
-            .iter()
-            .chain(parents)
-            .flat_map(|text| sentence::all_paths(text));
+        let paths = texts.iter().flat_map(|text| sentence::all_paths(text));
         let paths = paths.filter(|path| path.contains('/') && path_text::is_file(path));
         let paths: BTreeSet<String> = paths.collect();
         Self {
@@ -54,13 +50,11 @@ impl Design {
             .iter_mut()
             .filter(|task| !task.names_a_file() && !task.is_for_person && is_english(task))
         {
-            let written = sentence::written_paths_and_names(&task.text, &files);
-            let stated = written
+            let mut written = sentence::written_paths_and_names(&task.text, &files);
+            written
                 .paths
-                .into_iter()
-                .filter(|path| !written.mentioned.contains(path));
-            task.paths
-                .extend(stated.filter(|path| self.paths.contains(path)));
+                .retain(|path| !written.mentioned.contains(path) && self.paths.contains(path));
+            task.paths.extend(written.paths);
             task.may_write_more = true;
         }
     }
@@ -70,10 +64,7 @@ impl Design {
         let mut files = FilesByName::new();
         let mut repeated = BTreeSet::new();
         for path in self.paths.iter().filter(|path| !kinds::is_test(path)) {
-            let stem = split_last(path)
-                .1
-                .rsplit_once('.')
-                .map_or("", |(stem, _)| stem);
+            let (stem, _) = split_last(path).1.rsplit_once('.').unwrap_or_default();
             let name = sentence::name_key(&stem.replace('.', ""));
             if files.insert(name.clone(), path.clone()).is_some() {
                 repeated.insert(name);

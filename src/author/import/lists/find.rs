@@ -153,17 +153,16 @@ fn in_document(document: &Document) -> Result<Option<TaskList>> {
 
 /// The list of a feature or a phase, given its own folder.
 fn directly_in(folder: &Path) -> Option<Found> {
-    let mut packages = files_named(folder, spec_kitty::is_package_name);
+    let packages_in = |folder: &Path| files_named(folder, spec_kitty::is_package_name);
+    let tasks = folder.join("tasks");
+    let mut packages = packages_in(folder);
     // Older versions keep a package in a folder named after its lane.
-    for tasks in [folder.to_owned(), folder.join("tasks")] {
+    for above_lanes in [folder, &tasks] {
         for lane in spec_kitty::LANE_FOLDERS {
-            packages.extend(files_named(&tasks.join(lane), spec_kitty::is_package_name));
+            packages.extend(packages_in(&above_lanes.join(lane)));
         }
     }
-    packages.extend(files_named(
-        &folder.join("tasks"),
-        spec_kitty::is_package_name,
-    ));
+    packages.extend(packages_in(&tasks));
     if !packages.is_empty() {
         return Some(Found::Packages(packages));
     }

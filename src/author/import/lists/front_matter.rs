@@ -55,12 +55,10 @@ pub fn text(document: &Document, key: &'static str) -> Option<String> {
 impl Field {
     /// The items of a list. One value is a list of one, and no value is an empty list.
     pub fn values(&self) -> Result<Vec<String>> {
-        self.parse().ok_or_else(|| {
-            let key = self.key;
-            self.place.error(format!(
-                "`{key}` cannot be read as YAML; write it as `{key}: [\"a\", \"b\"]`"
-            ))
-        })
+        let key = self.key;
+        let problem =
+            format!("`{key}` cannot be read as YAML; write it as `{key}: [\"a\", \"b\"]`");
+        self.parse().ok_or_else(|| self.place.error(problem))
     }
 
     /// The values as ids, of which one value may hold several: `WP01, WP02`.

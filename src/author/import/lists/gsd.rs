@@ -71,7 +71,15 @@ pub fn read(documents: &[Document], extent: Extent) -> Result<TaskList> {
         let mut task = plan.task();
         // Each turn has a stage before it and one after it, for its checkpoints.
         task.stage = 3 * distinct_turns.range::<&Turn, _>(..turn).count() + 1;
-        add_dependencies(&mut task, plan, &plans, extent)?;
+        for Dependency { id: entry, place } in front_matter::dependencies(plan.document)? {
+            match plan.target(&path_text::of_entry(&entry), &plans) {
+                Some(id) if extent == Extent::Folder => {
+                    task.depends_on.push(Dependency { id, place })
+                }
+                _ => task.warn_of_outside_dependency(&entry),
+            }
+        }
+
         let questions = take_checkpoints(&mut task);
         let is_attended =
             front_matter::text(plan.document, "autonomous").is_some_and(|it| it == "false");
@@ -86,13 +94,8 @@ pub fn read(documents: &[Document], extent: Extent) -> Result<TaskList> {
     }
 
     let has_one_phase = plans.iter().all(|plan| plan.phase == plans[0].phase);
-    Ok(TaskList {
-        format: Format::Gsd,
-        name: folder_name(&documents[0], usize::from(!has_one_phase)),
-        title: None,
-        tasks,
-        warnings: Vec::new(),
-    })
+    let name = folder_name(&documents[0], usize::from(!has_one_phase));
+    Ok(TaskList::new(Format::Gsd, name, tasks))
 }
 
 impl<'a> PlanFile<'a> {
@@ -139,9 +142,7 @@ impl<'a> PlanFile<'a> {
             ..ListedTask::default()
         };
 
-        if let Some(files) = front_matter::field(document, "files_modified") {
-            task.add_entries(&files);
-        }
+        task.add_entries(document, "files_modified");
         task
     }
 
@@ -263,21 +264,6 @@ fn turns(plans: &[PlanFile<'_>]) -> Vec<Turn> {
         });
     }
     turns
-}
-
-fn add_dependencies(
-    task: &mut ListedTask,
-    plan: &PlanFile<'_>,
-    plans: &[PlanFile<'_>],
-    extent: Extent,
-) -> Result<()> {
-    for Dependency { id: entry, place } in front_matter::dependencies(plan.document)? {
-        match plan.target(&path_text::of_entry(&entry), plans) {
-            Some(id) if extent == Extent::Folder => task.depends_on.push(Dependency { id, place }),
-            _ => task.warn_of_outside_dependency(&entry),
-        }
-    }
-    Ok(())
 }
 
 /// The first paragraph of `<objective>`.

@@ -133,6 +133,10 @@ impl Document {
         texts.join("\n")
     }
 
+    pub fn all_prose(&self) -> String {
+        self.prose(0..self.lines.len())
+    }
+
     pub fn body(&self) -> String {
         self.text(self.body_start..self.lines.len())
     }

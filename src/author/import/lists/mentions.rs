@@ -156,7 +156,11 @@ fn mentions<'a>(text: &'a str, positions: &Positions) -> Vec<Mention<'a>> {
         previous_end = whole.end();
 
         let Some(first) = token.name("first") else {
-            relation = relation_in(&token);
+            relation = match (token.name("waits"), token.name("precedes")) {
+                (Some(_), _) => StatedOrder::Waits,
+                (_, Some(_)) => StatedOrder::Precedes,
+                _ => StatedOrder::Beside,
+            };
             follows_id = false;
             continue;
         };
@@ -183,16 +187,6 @@ fn mentions<'a>(text: &'a str, positions: &Positions) -> Vec<Mention<'a>> {
         });
     }
     mentions
-}
-
-fn relation_in(words: &regex::Captures<'_>) -> StatedOrder {
-    if words.name("waits").is_some() {
-        StatedOrder::Waits
-    } else if words.name("precedes").is_some() {
-        StatedOrder::Precedes
-    } else {
-        StatedOrder::Beside
-    }
 }
 
 fn warn(task: &mut ListedTask, dependency: &str, problem: &str) {

@@ -37,9 +37,9 @@ pub use find::in_sources;
 pub use find::{in_file, in_folder};
 pub use plan::ListOptions;
 
-use self::front_matter::Field;
+use self::markdown::Document;
 use crate::base::error::Error;
-use crate::base::text::backticked;
+use crate::base::text::{backticked, pattern};
 
 /// What is said of a file in which no task was found.
 pub const UNKNOWN_FORMAT: &str = "the list's format is unknown; `import` reads spec-kit (`- [ ] T001 …`), \
@@ -53,6 +53,18 @@ pub struct TaskList {
     title: Option<String>,
     tasks: Vec<ListedTask>,
     warnings: Vec<String>,
+}
+
+impl TaskList {
+    fn new(format: Format, name: String, tasks: Vec<ListedTask>) -> Self {
+        Self {
+            format,
+            name,
+            title: None,
+            tasks,
+            warnings: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, strum::Display)]
@@ -143,8 +155,11 @@ impl ListedTask {
         self.paths.iter().any(|path| !self.mentioned.contains(path))
     }
 
-    /// Takes the paths of a key that lists files. If they cannot be read, they are not known.
-    fn add_entries(&mut self, files: &Field) {
+    /// Takes the paths of a key of the front matter that lists files. If they cannot be read, they are not known.
+    fn add_entries(&mut self, document: &Document, key: &'static str) {
+        let Some(files) = front_matter::field(document, key) else {
+            return;
+        };
         match files.values() {
             Ok(entries) => {
                 let paths = entries.iter().map(|entry| path_text::of_entry(entry));
@@ -182,11 +197,6 @@ impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}:{}", self.name, self.line)
     }
-}
-
-/// Compiles one of the readers' own regular expressions.
-fn pattern(text: &str) -> regex::Regex {
-    regex::Regex::new(text).expect("the tests of `import` compile every pattern")
 }
 
 /// Whether a word is among those of a text, in any letter case.

@@ -69,12 +69,10 @@ pub fn read(document: &Document) -> Result<Option<TaskList>> {
     } else {
         Format::OpenSpec
     };
+    let format = by_folder.unwrap_or(by_shape);
     Ok(Some(TaskList {
-        format: by_folder.unwrap_or(by_shape),
-        name: folder_name(document, 0),
-        title: None,
-        tasks,
         warnings: document.warnings(),
+        ..TaskList::new(format, folder_name(document, 0), tasks)
     }))
 }
 
@@ -128,10 +126,8 @@ fn leaves(document: &Document, lines: &[TaskLine<'_>]) -> Vec<ListedTask> {
         let are_siblings = group(step).is_some() && group(step) == group(parent);
         let is_indented =
             indent(step) > indent(parent) && headings[step] == headings[parent] && !are_siblings;
-        is_indented
-            || lines[step]
-                .id
-                .starts_with(&format!("{}.", lines[parent].id))
+        let prefix = format!("{}.", lines[parent].id);
+        is_indented || lines[step].id.starts_with(&prefix)
     };
 
     let mut tasks: Vec<ListedTask> = Vec::new();
@@ -179,12 +175,11 @@ fn follow_waves(tasks: &mut [ListedTask], document: &Document) {
     let start = body
         .rfind("\"waves\"")
         .and_then(|key| body[..key].rfind('{'));
-    let block = start.and_then(|start| {
-        serde_json::Deserializer::from_str(&body[start..])
-            .into_iter()
-            .next()
-    });
-    let Some(Ok(Waves { waves })) = block else {
+    let Some(start) = start else {
+        return;
+    };
+    let mut json = serde_json::Deserializer::from_str(&body[start..]);
+    let Ok(Waves { waves }) = Waves::deserialize(&mut json) else {
         return;
     };
 

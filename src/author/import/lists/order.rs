@@ -156,11 +156,11 @@ fn cycle_error(tasks: &[ListedTask], dependencies: &[FixedBitSet], placed: &Fixe
         current = next.expect("a task with no dependency left would have been placed");
     }
 
-    let cycle = path.into_iter().skip_while(|&task| task != current);
-    let ids = cycle
-        .chain([current])
-        .map(|task| backticked(&tasks[task].id));
-    let ids: Vec<String> = ids.collect();
+    let cycle = path
+        .into_iter()
+        .skip_while(|&task| task != current)
+        .chain([current]);
+    let ids: Vec<String> = cycle.map(|task| backticked(&tasks[task].id)).collect();
     let message = format!("the dependencies form a cycle: {}", ids.join(" → "));
     tasks[current].place.error(message)
 }

@@ -101,10 +101,8 @@ impl<'a> Import<'a> {
         let design = Design::beside(&tasks, format);
         let mut resolver = Resolver::new(&tasks, &design.paths, format, project)?;
 
-        let finished = tasks
-            .iter()
-            .filter(|task| task.is_done && !options.all)
-            .count();
+        let is_left_out = |task: &&ListedTask| task.is_done && !options.all;
+        let finished = tasks.iter().filter(is_left_out).count();
         if finished == tasks.len() {
             let message = "every task of the list is finished; `--all` imports those too";
             return Err(tasks[0].place.error(message));
@@ -120,11 +118,10 @@ impl<'a> Import<'a> {
                 Vec::from_iter(documents.filter_map(|file| project.path_from_root(file)));
             found_files::add(ask, &tasks, &documents, &mut writes, &mut resolver)?;
         }
-        let designed_files = design
-            .paths
-            .iter()
-            .filter_map(|path| resolver.designed_file(path));
-        let designed_files = designed_files.collect();
+        let designed = design.paths.iter();
+        let designed_files = designed
+            .filter_map(|path| resolver.designed_file(path))
+            .collect();
 
         let meetings = Meetings::new(&writes, &project.repo);
         let order = listed_order.made_safe(&tasks, &writes, &meetings);
@@ -201,11 +198,13 @@ impl<'a> Import<'a> {
 
         let mut entries: Vec<Noted> = paths.iter().cloned().map(Noted::from).collect();
         if is_open {
-            let designed = self
+            for file in self
                 .designed_files
                 .iter()
-                .filter(|&file| paths.insert(file.clone()));
-            entries.extend(designed.map(|file| Noted::new(file, "from the design")));
+                .filter(|&file| paths.insert(file.clone()))
+            {
+                entries.push(Noted::new(file, "from the design"));
+            }
         }
         entries
     }

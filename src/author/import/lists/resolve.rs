@@ -70,11 +70,8 @@ impl<'a> Resolver<'a> {
             .collect();
         for &path in &paths {
             if let Some((_, name)) = path.rsplit_once('/') {
-                resolver
-                    .by_name
-                    .entry(name.to_owned())
-                    .or_default()
-                    .insert(path.clone());
+                let namesakes = resolver.by_name.entry(name.to_owned()).or_default();
+                namesakes.insert(path.clone());
             }
         }
         for file in project.repo.files(&KNOWN.skipped) {
@@ -117,9 +114,11 @@ impl<'a> Resolver<'a> {
             let is_mention = task.mentioned.contains(written);
             let mut warn = |problem: &str| {
                 let (id, path) = (backticked(&task.id), backticked(written));
-                writes
-                    .warnings
-                    .extend((!is_mention).then(|| format!("{id} names {path}, which {problem}")));
+                if !is_mention {
+                    writes
+                        .warnings
+                        .push(format!("{id} names {path}, which {problem}"));
+                }
             };
 
             let Some(entry) = self.entry(written) else {
@@ -206,10 +205,8 @@ impl<'a> Resolver<'a> {
         let above_tool = above_tool.join("/");
 
         let depth_in = |folder: &str| -> usize {
-            paths
-                .iter()
-                .map(|path| self.known_depth(folder, path))
-                .sum()
+            let depths = paths.iter().map(|path| self.known_depth(folder, path));
+            depths.sum()
         };
         let at_root = depth_in("");
         let package = upwards(&above_tool).find(|folder| {
@@ -221,12 +218,9 @@ impl<'a> Resolver<'a> {
 
     /// How many segments of a path exist, if it starts at a folder.
     fn known_depth(&self, folder: &str, path: &str) -> usize {
-        let ends = path
-            .match_indices('/')
-            .map(|(end, _)| end)
-            .chain([path.len()]);
-        ends.take_while(|&end| end > 0 && self.repo.has(&child(folder, &path[..end])))
-            .count()
+        let slashes = path.match_indices('/').map(|(end, _)| end);
+        let exists = |&end: &usize| end > 0 && self.repo.has(&child(folder, &path[..end]));
+        slashes.chain([path.len()]).take_while(exists).count()
     }
 
     /// A path starts at the list's package, unless it fits better at the root.

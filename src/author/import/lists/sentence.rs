@@ -125,17 +125,17 @@ pub fn written_paths_and_names(text: &str, files: &FilesByName) -> Written {
         }
     }
 
-    let with_statement = |is_stated: bool| -> BTreeSet<&String> {
-        let paths = reader
-            .paths
-            .iter()
-            .filter(|named| named.is_stated == is_stated);
-        paths.map(|named| &named.path).collect()
-    };
-    let mentioned = &with_statement(false) - &with_statement(true);
+    let stated = reader.paths.iter().filter(|named| named.is_stated);
+    let stated: BTreeSet<&String> = stated.map(|named| &named.path).collect();
+    let paths: Vec<String> = reader
+        .paths
+        .iter()
+        .map(|named| named.path.clone())
+        .collect();
+    let mentioned = paths.iter().filter(|path| !stated.contains(path));
     Written {
-        mentioned: mentioned.into_iter().cloned().collect(),
-        paths: reader.paths.into_iter().map(|named| named.path).collect(),
+        mentioned: mentioned.cloned().collect(),
+        paths,
         may_write_more: starts_inspecting,
     }
 }

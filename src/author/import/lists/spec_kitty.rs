@@ -51,18 +51,20 @@ pub fn read(documents: &[Document], extent: Extent) -> Result<TaskList> {
     let mut tasks = Vec::new();
     for document in documents {
         let mut task = task(document, &status);
-        add_dependencies(&mut task, document, &status, extent)?;
+        for dependency in front_matter::dependencies(document)? {
+            let lane = status.lane(&dependency.id).unwrap_or_default();
+            if extent == Extent::Folder {
+                task.depends_on.push(dependency);
+            } else if !is_among(lane, FINISHED_LANES) {
+                task.warn_of_outside_dependency(&dependency.id);
+            }
+        }
         tasks.push(task);
     }
     tasks.sort_by_cached_key(|task| numbers_in(&task.id));
 
-    Ok(TaskList {
-        format: Format::SpecKitty,
-        name: folder_name(first, levels_up),
-        title: None,
-        tasks,
-        warnings: Vec::new(),
-    })
+    let name = folder_name(first, levels_up);
+    Ok(TaskList::new(Format::SpecKitty, name, tasks))
 }
 
 impl Status {
@@ -106,32 +108,12 @@ fn task(document: &Document, status: &Status) -> ListedTask {
     if front_matter::text(document, "scope").is_some_and(|scope| scope == "codebase-wide") {
         return task;
     }
-    for key in ["owned_files", "create_intent"] {
-        if let Some(files) = front_matter::field(document, key) {
-            task.add_entries(&files);
-        }
-    }
+    task.add_entries(document, "owned_files");
+    task.add_entries(document, "create_intent");
     task
 }
 
 fn lane_folder(document: &Document) -> Option<String> {
     let folder = folder_name(document, 0);
     LANE_FOLDERS.contains(&folder.as_str()).then_some(folder)
-}
-
-fn add_dependencies(
-    task: &mut ListedTask,
-    document: &Document,
-    status: &Status,
-    extent: Extent,
-) -> Result<()> {
-    for dependency in front_matter::dependencies(document)? {
-        let lane = status.lane(&dependency.id).unwrap_or_default();
-        if extent == Extent::Folder {
-            task.depends_on.push(dependency);
-        } else if !is_among(lane, FINISHED_LANES) {
-            task.warn_of_outside_dependency(&dependency.id);
-        }
-    }
-    Ok(())
 }

@@ -40,12 +40,8 @@ struct Task {
 
 /// `None` if the file is no JSON with `tasks`.
 pub fn read(document: &Document) -> Result<Option<TaskList>> {
-    let texts: Vec<&str> = document
-        .lines
-        .iter()
-        .map(|line| line.text.as_str())
-        .collect();
-    let text = texts.join("\n");
+    let lines = document.lines.iter().map(|line| line.text.as_str());
+    let text = Vec::from_iter(lines).join("\n");
     if !text.trim_start().starts_with('{') || !text.contains("\"tasks\"") {
         return Ok(None);
     }
@@ -55,14 +51,9 @@ pub fn read(document: &Document) -> Result<Option<TaskList>> {
     })?;
 
     let tags = tags(&root);
-    let wanted = [
-        document.path().and_then(current_tag),
-        Some(USUAL_TAG.to_owned()),
-    ];
-    let wanted = wanted
-        .iter()
-        .flatten()
-        .find_map(|tag| tags.get_key_value(tag.as_str()));
+    let current = document.path().and_then(current_tag);
+    let current = current.and_then(|tag| tags.get_key_value(tag.as_str()));
+    let wanted = current.or(tags.get_key_value(USUAL_TAG));
     let Some((&tag, &listed)) = wanted.or(tags.first_key_value()) else {
         return Ok(None);
     };
@@ -75,21 +66,19 @@ pub fn read(document: &Document) -> Result<Option<TaskList>> {
         ))
     })?;
 
-    let mut warnings = Vec::new();
+    let mut list = TaskList::new(
+        Format::TaskMaster,
+        tag.to_owned(),
+        tasks(&listed, document)?,
+    );
     if tags.len() > 1 {
         let others = backticked_list(tags.keys().filter(|&&other| other != tag), "and");
-        warnings.push(start.message(format!(
+        list.warnings.push(start.message(format!(
             "the tag {} was read, and not {others}; `task-master use-tag` chooses another",
             backticked(tag)
         )));
     }
-    Ok(Some(TaskList {
-        format: Format::TaskMaster,
-        name: tag.to_owned(),
-        title: None,
-        tasks: tasks(&listed, document)?,
-        warnings,
-    }))
+    Ok(Some(list))
 }
 
 /// The tasks of each tag that has any. An older file has one list, and no tags.
@@ -115,11 +104,9 @@ fn current_tag(list: &Path) -> Option<String> {
 fn tasks(listed: &[Task], document: &Document) -> Result<Vec<ListedTask>> {
     let mut lines = BTreeMap::new();
     for (position, line) in document.lines.iter().enumerate().rev() {
-        lines.extend(
-            TITLE
-                .captures_iter(&line.text)
-                .map(|found| (found[1].to_owned(), position)),
-        );
+        for title in TITLE.captures_iter(&line.text) {
+            lines.insert(title[1].to_owned(), position);
+        }
     }
     let line_of = |task: &Task| lines.get(&task.title).copied().unwrap_or(0);
     let all = listed
@@ -136,18 +123,14 @@ fn tasks(listed: &[Task], document: &Document) -> Result<Vec<ListedTask>> {
         let first = tasks.len();
         let inherited = task.dependencies(&document.place(line_of(task)))?;
 
-        let full_id = |own: &str| format!("{id}.{}", own.rsplit('.').next().unwrap_or(own));
-        let siblings: BTreeSet<String> = task
-            .subtasks()
-            .iter()
-            .map(|it| full_id(&text_of(&it.id)))
-            .collect();
+        let full_id = |subtask: &Task| {
+            let own = text_of(&subtask.id);
+            format!("{id}.{}", own.rsplit('.').next().unwrap_or(&own))
+        };
+        let siblings: BTreeSet<String> = task.subtasks().iter().map(full_id).collect();
         let text = task.text();
         for subtask in task.subtasks() {
-            let mut step = subtask.listed(
-                full_id(&text_of(&subtask.id)),
-                document.place(line_of(subtask)),
-            )?;
+            let mut step = subtask.listed(full_id(subtask), document.place(line_of(subtask)))?;
             step.is_done |= task.is_finished();
             step.parent = Some(id.clone());
             steps::put_under(&mut step, &format!("{id}. {}", task.title), &text);
@@ -155,11 +138,7 @@ fn tasks(listed: &[Task], document: &Document) -> Result<Vec<ListedTask>> {
             // A bare number is a sibling's. Failing that, it is a task's.
             let own = subtask.dependencies(&step.place)?.into_iter().map(|other| {
                 let sibling = format!("{id}.{other}");
-                if siblings.contains(&sibling) {
-                    sibling
-                } else {
-                    other
-                }
+                siblings.get(&sibling).cloned().unwrap_or(other)
             });
             let own = own.filter(|other| *other != id && *other != step.id);
             awaited.push(own.chain(inherited.iter().cloned()).collect());
@@ -174,27 +153,18 @@ fn tasks(listed: &[Task], document: &Document) -> Result<Vec<ListedTask>> {
             tasks.push(task.listed(id.clone(), document.place(line_of(task)))?);
             awaited.push(&inherited | &siblings);
         }
-        parts.insert(
-            id,
-            tasks[first..].iter().map(|part| part.id.clone()).collect(),
-        );
+        let part_ids = tasks[first..].iter().map(|part| part.id.clone());
+        parts.insert(id, part_ids.collect());
     }
 
     for (task, awaited) in tasks.iter_mut().zip(awaited) {
         for id in awaited {
             // `order` refuses an id that the list lacks, but what a finished task waited for no longer matters.
             let missing = Vec::from_iter((!task.is_done).then(|| id.clone()));
-            task.depends_on
-                .extend(
-                    parts
-                        .get(&id)
-                        .unwrap_or(&missing)
-                        .iter()
-                        .map(|id| Dependency {
-                            id: id.clone(),
-                            place: task.place.clone(),
-                        }),
-                );
+            for id in parts.get(&id).cloned().unwrap_or(missing) {
+                let place = task.place.clone();
+                task.depends_on.push(Dependency { id, place });
+            }
         }
     }
     Ok(tasks)
@@ -220,27 +190,19 @@ impl Task {
         }
 
         // How the work is tested says nothing of what is written, and `details` often holds code.
-        let work = [
-            Some(&self.title),
-            self.description.as_ref(),
-            self.details.as_ref(),
-        ];
-        let work: Vec<&str> = work.into_iter().flatten().map(String::as_str).collect();
-        let work = work.join("\n\n");
+        let rest = [&self.description, &self.details].into_iter().flatten();
+        let work = rest.fold(self.title.clone(), |work, text| work + "\n\n" + text);
         let work = work.split(NOTE_ON_PROGRESS).next().unwrap_or_default();
         let work = Document::new(&Source::new(&task.place.name, work))?;
-        task.add_sentences(sentence::written_paths(&work.prose(0..work.lines.len())));
+        task.add_sentences(sentence::written_paths(&work.all_prose()));
         Ok(task)
     }
 
     fn text(&self) -> String {
         let tests = self.test_strategy.as_ref().filter(|text| !text.is_empty());
         let tests = tests.map(|text| format!("How to test it: {text}"));
-        let mut parts: Vec<&str> = [&self.description, &self.details, &tests]
-            .into_iter()
-            .flatten()
-            .map(|text| text.trim())
-            .collect();
+        let parts = [&self.description, &self.details, &tests].into_iter();
+        let mut parts: Vec<&str> = parts.flatten().map(|text| text.trim()).collect();
         parts.retain(|text| !text.is_empty());
         parts.join("\n\n")
     }
@@ -256,9 +218,7 @@ impl Task {
     }
 
     fn is_finished(&self) -> bool {
-        self.status
-            .as_ref()
-            .is_some_and(|status| is_among(status, FINISHED))
+        is_among(self.status.as_deref().unwrap_or_default(), FINISHED)
     }
 }
 

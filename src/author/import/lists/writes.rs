@@ -94,10 +94,7 @@ impl Writes {
         if self.is_open {
             return self.files();
         }
-        self.entries
-            .iter()
-            .map(|entry| entry.text.clone())
-            .collect()
+        self.entries.iter().map(|it| it.text.clone()).collect()
     }
 
     /// The narrower of two entries, if the list gives both tasks a file under them.

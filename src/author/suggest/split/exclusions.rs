@@ -18,27 +18,25 @@ impl Exclusion {
     }
 }
 
-/// An entry, and the position of the member that has it.
-struct Claim {
-    member: usize,
-    entry: DraftEntry,
-}
-
 /// Wherever two teammates' entries intersect, the stronger entry is taken out of the other teammate's paths.
 pub fn separate(members: &mut [Member<'_>]) {
-    let claims = weakest_first(members);
-    for (position, weaker) in claims.iter().enumerate() {
-        for stronger in &claims[position + 1..] {
-            let needs_exclusion = stronger.member != weaker.member
-                && weaker.entry.intersects(&stronger.entry)
-                && !excludes(&members[weaker.member], &stronger.entry)
-                && !excludes(&members[stronger.member], &weaker.entry);
+    // Each entry comes with the position of the member that has it.
+    let mut claims = Vec::new();
+    for (at, member) in members.iter().enumerate() {
+        claims.extend(member.entries.iter().map(|entry| (at, entry.clone())));
+    }
+    claims.sort_by_key(|(at, entry)| (strength(&members[*at], entry), Reverse(*at)));
+
+    for (position, (loser, weaker)) in claims.iter().enumerate() {
+        for (winner, stronger) in &claims[position + 1..] {
+            let needs_exclusion = winner != loser
+                && weaker.intersects(stronger)
+                && !excludes(&members[*loser], stronger)
+                && !excludes(&members[*winner], weaker);
             if needs_exclusion {
-                let entry = stronger.entry.clone();
-                let owner = members[stronger.member].name.clone();
-                members[weaker.member]
-                    .excluded
-                    .push(Exclusion { entry, owner });
+                let entry = stronger.clone();
+                let owner = members[*winner].name.clone();
+                members[*loser].excluded.push(Exclusion { entry, owner });
             }
         }
     }
@@ -46,21 +44,6 @@ pub fn separate(members: &mut [Member<'_>]) {
     for member in members {
         member.excluded.sort_by_key(Exclusion::text);
     }
-}
-
-fn weakest_first(members: &[Member<'_>]) -> Vec<Claim> {
-    let mut claims = Vec::new();
-    for (at, member) in members.iter().enumerate() {
-        for entry in member.entries.iter().cloned() {
-            claims.push(Claim { member: at, entry });
-        }
-    }
-
-    claims.sort_by_key(|claim| {
-        let strength = strength(&members[claim.member], &claim.entry);
-        (strength, Reverse(claim.member))
-    });
-    claims
 }
 
 /// A pattern's fixed paths beat all others. Then come single files, docs, tests, wildcards, and deeper folders.

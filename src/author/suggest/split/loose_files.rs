@@ -15,16 +15,9 @@ const MOST_LISTED: usize = 8;
 /// Each loose file goes to the teammate whose paths are nearest.
 pub fn hand_out(members: &mut [Member<'_>], input: &PlanningInput) {
     let manifests = input.survey.root_manifests();
-    let loose: Vec<&String> = input
-        .files
-        .iter()
-        .filter(|file| !manifests.contains(&file.as_str()))
-        .filter(|file| {
-            !members
-                .iter()
-                .any(|member| any_holds(&member.entries, file))
-        })
-        .collect();
+    let is_owned = |file: &str| members.iter().any(|it| any_holds(&it.entries, file));
+    let mut loose = Vec::from_iter(&input.files);
+    loose.retain(|file| !manifests.contains(&file.as_str()) && !is_owned(file));
 
     let are_many = loose.len() > MOST_LISTED;
     let mut entries: Vec<DraftEntry> = loose

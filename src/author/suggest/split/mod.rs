@@ -29,10 +29,9 @@ pub fn draft(pattern: &Pattern, input: &PlanningInput) -> Draft {
 }
 
 fn left_out(members: &[Member<'_>], pattern: &Pattern, input: &PlanningInput) -> Vec<String> {
+    let staffed = Vec::from_iter(members.iter().filter_map(|member| member.role));
     let mut roles: Vec<&str> = pattern.roles.iter().map(|role| &*role.name).collect();
-    for role in members.iter().filter_map(|member| member.role) {
-        roles.retain(|name| *name != role.name);
-    }
+    roles.retain(|name| staffed.iter().all(|role| role.name != *name));
 
     let owned: Vec<&DraftEntry> = members.iter().flat_map(|member| &member.entries).collect();
     let unowned: Vec<String> = input

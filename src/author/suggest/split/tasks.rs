@@ -64,11 +64,10 @@ fn owner_of<'a>(
 /// A blocker whose role is absent gives way to its own blockers.
 fn blockers(task: &PatternTask, members: &[Member<'_>], pattern: &Pattern) -> Vec<String> {
     let mut ids = Vec::new();
-    for blocker in pattern
-        .tasks
-        .iter()
-        .filter(|it| task.blocked_by.contains(&it.id))
-    {
+    for blocker in &pattern.tasks {
+        if !task.blocked_by.contains(&blocker.id) {
+            continue;
+        }
         let found = match owner_of(blocker, members, pattern) {
             Some(_) => vec![blocker.id.clone()],
             None => blockers(blocker, members, pattern),

@@ -9,7 +9,7 @@ use super::entry::{DraftEntry, Shape, any_holds, outermost};
 use super::layouts::{KNOWN, has};
 use super::tree::Tree;
 use super::work::{WorkPaths, is_placeholder};
-use crate::paths::split_last;
+use crate::paths::{folders_above, split_last};
 use crate::plan::enums::RepoArea;
 use crate::repo::Repo;
 use rules::PlacedLayout;
@@ -105,8 +105,7 @@ impl Survey {
 
     /// The innermost package below the root that holds a file.
     pub fn package_of<'a>(&self, file: &'a str) -> Option<&'a str> {
-        let mut folders = file.rmatch_indices('/').map(|(slash, _)| &file[..slash]);
-        folders.find(|folder| self.packages.has(folder))
+        folders_above(file).find(|folder| self.packages.has(folder))
     }
 
     pub fn layout_names(&self) -> BTreeSet<&'static str> {
