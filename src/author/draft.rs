@@ -39,7 +39,7 @@ pub struct Draft {
 pub struct Noted {
     pub text: String,
     pub note: Option<String>,
-    /// The comment says so.
+    /// The value is only a guess, and the comment opens by saying so.
     pub is_guess: bool,
 }
 
@@ -95,7 +95,7 @@ pub struct DraftTask {
     pub blocks: Vec<String>,
     pub verify: Option<String>,
     pub question: Option<String>,
-    /// As JSON.
+    /// The task's `metadata`, as JSON on one line.
     pub metadata: Option<String>,
 }
 

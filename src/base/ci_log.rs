@@ -62,7 +62,7 @@ fn is_json(text: &str) -> bool {
     values.all(|value| value.is_ok())
 }
 
-/// For a person to read.
+/// A character as an escape for a person to read.
 pub fn visible_escape(c: char) -> String {
     c.escape_unicode().to_string()
 }
@@ -71,7 +71,7 @@ pub fn json_escape(c: char) -> String {
     format!("\\u{:04x}", u32::from(c))
 }
 
-/// For HTML and Graphviz.
+/// A character as an entity, for HTML and Graphviz.
 pub fn entity(c: char) -> String {
     format!("&#{};", u32::from(c))
 }

@@ -13,7 +13,7 @@ use super::yaml::{quoted, scalar};
 const MERMAID_MARKUP: [&str; 5] = ["\\n", "$$", ":fa-", "ﬂ°", "¶ß"];
 const WORD_JOINER: &str = "#8288;";
 
-/// For a Graphviz string. Graphviz reads HTML entities in it, and gives meanings to `\N`, `\l` and others.
+/// Text for a Graphviz string. Graphviz reads HTML entities in it, and gives meanings to `\N`, `\l` and others.
 pub fn dot(text: &str) -> String {
     let label = text
         .replace('\\', "\\\\")
@@ -22,8 +22,8 @@ pub fn dot(text: &str) -> String {
     escape_commands(&label, entity).into_owned()
 }
 
-/// For a quoted Mermaid label, which may hold HTML, Markdown, formulas, icons and directives. All but plain words is
-/// written as `#code;`.
+/// Text for a quoted Mermaid label, which may hold HTML, Markdown, formulas, icons and directives. All but plain words
+/// is written as `#code;`.
 pub fn mermaid(text: &str) -> String {
     let mut label = String::with_capacity(text.len());
 
@@ -89,7 +89,7 @@ pub fn comment(text: &str) -> String {
     printable(&one_line(text)).into_owned()
 }
 
-/// For Markdown prose or a table's cell, where it makes no markup, link or HTML.
+/// Text for Markdown prose or a table's cell, where it makes no markup, link or HTML.
 pub fn markdown(text: &str) -> String {
     let is_markup = |c| "\\`*_[]<>&|~#$".contains(c);
     replace_chars(text, is_markup, |c| format!("\\{c}")).into_owned()

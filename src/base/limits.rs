@@ -14,7 +14,7 @@ pub const PLAN_ALTERNATIVES: usize = 250_000;
 pub const PLAN_ALTERNATIVE_BYTES: usize = 20_000_000;
 /// Reading stops here: each finding costs far more memory than the text that caused it.
 pub const MISTAKES: usize = 10_000;
-/// Of a config, and of all a project's patterns together.
+/// The most bytes in a config, and in all a project's patterns together.
 pub const TOML_BYTES: usize = 1 << 20;
 pub const PATTERN_FOLDERS: usize = 100;
 /// Automaton steps for one pair of globs.

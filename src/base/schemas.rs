@@ -9,7 +9,7 @@ pub const SCHEMA_FILE: &str = ".teamplan/plan.schema.json";
 pub const PATTERN: &str = include_str!("../../schemas/pattern.schema.json");
 pub const VERDICT: &str = include_str!("../../schemas/verdict.schema.json");
 
-/// By name. The first is the default.
+/// Every schema, by its name. The first is the default.
 pub const ALL: &[(&str, &str)] = &[
     ("plan", PLAN),
     ("pattern", PATTERN),

@@ -36,7 +36,7 @@ pub struct ImportGraph<'a> {
 /// One file's use of another.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Import {
-    /// From the root.
+    /// The imported file, from the root.
     pub target: String,
     pub kind: ImportKind,
     /// Where the importing file first names it, from 1.

@@ -20,7 +20,7 @@ const CARGO_DEPENDENCIES: [&str; 3] = ["dependencies", "dev-dependencies", "buil
 
 #[derive(Debug, PartialEq)]
 pub struct Package {
-    /// Empty for the root.
+    /// The folder of its manifest, which is empty for the root.
     pub folder: String,
     /// The folders of the repository's packages that it depends on.
     pub depends_on: Vec<String>,
@@ -41,7 +41,7 @@ pub struct Manifest {
     pub name: Option<String>,
     /// By the name that the code uses for each, the name of the package.
     pub dependencies: BTreeMap<String, String>,
-    /// All of it. A `go.mod` has no fields.
+    /// The whole manifest, parsed. A `go.mod` has no fields.
     pub fields: Value,
 }
 

@@ -23,7 +23,7 @@ pub struct Resolver {
 struct Request {
     /// The number of leading dots.
     level: usize,
-    /// With slashes for its dots.
+    /// The module's name, with slashes for its dots.
     module: String,
     /// What follows `import` in a `from` statement. It may be a module too.
     member: Option<String>,

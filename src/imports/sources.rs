@@ -20,7 +20,7 @@ const PARSER_STACK: usize = 512 << 20;
 
 pub struct Sources<'a> {
     repo: &'a Repo,
-    /// Sorted.
+    /// Every file of the project, sorted.
     files: &'a [String],
     skipped: RefCell<FxHashSet<String>>,
     pub(super) manifests: Manifests,

@@ -12,7 +12,7 @@ use crate::team::schedule::default_duration;
 pub struct PastTask {
     pub team: String,
     pub id: String,
-    /// Of all its tries.
+    /// How long all its tries took together.
     pub time: Duration,
     pub model: Option<String>,
     pub dollars: Option<f64>,

@@ -8,11 +8,11 @@ use super::as_seconds;
 
 #[derive(Serialize)]
 pub struct RealRun {
-    /// In the order of their start.
+    /// Every try of a task, in the order of their start.
     pub tries: Vec<Try>,
     pub done: usize,
     pub tasks: usize,
-    /// In words, since it may be known only in part. Empty if nothing was spent.
+    /// What the run cost, in words, since that may be known only in part. Empty if nothing was spent.
     pub cost: String,
 }
 

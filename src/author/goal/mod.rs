@@ -33,7 +33,7 @@ use crate::repo::commit_style::CommitStyle;
 use answer::Answer;
 
 const MOST_CALLS: usize = 3;
-/// Of one answer. The first few show what kind of mistake it makes.
+/// The most findings to report on one answer. The first few show what kind of mistake it makes.
 const MOST_FINDINGS: usize = 20;
 /// The most characters of a refused answer to repeat in the next prompt.
 const LONGEST_REPEATED: usize = 40_000;

@@ -9,9 +9,9 @@ use crate::plan::profile::DEFAULT_MODEL;
 use crate::plan::runtimes::RuntimeId;
 use crate::runtime::{self, Agent, Outcome, Question};
 
-/// In dollars, for all calls together.
+/// The dollars that all calls together may spend, unless `--max-cost` says otherwise.
 const USUAL_CAP: f64 = 1.0;
-/// Of one call.
+/// The longest that one call may take.
 const TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
 pub struct Model {

@@ -12,7 +12,7 @@ use crate::plan::patterns::{Pattern, SuggestRule};
 pub struct Choice {
     pub pattern: Arc<Pattern>,
     pub because: String,
-    /// Of the pattern's heaviest `suggest_when` rule that holds.
+    /// The weight of the pattern's heaviest `suggest_when` rule that holds.
     weight: u32,
 }
 

@@ -38,7 +38,7 @@ pub struct PlanningInput {
     /// The features that the work touches, or all of them if it could be anywhere.
     pub(super) features: Vec<Feature>,
     pub(super) work_areas: Vec<WorkArea>,
-    /// As given, with the gaps filled from the work.
+    /// The sizing that the user gave, with its gaps filled from the work.
     pub(super) sizing: Sizing,
     pub(super) given: Sizing,
 }

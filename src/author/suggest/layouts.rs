@@ -100,7 +100,7 @@ pub fn has(names: &[String], name: &str) -> bool {
     names.iter().any(|known| known == name)
 }
 
-/// Without its dot. Empty if the file has none.
+/// A file's extension, without its dot. Empty if the file has none.
 pub fn extension(file: &str) -> &str {
     let (_, name) = split_last(file);
     name.rsplit_once('.').map_or("", |(_, extension)| extension)

@@ -40,7 +40,7 @@ pub enum Value {
     List(Rc<[Node]>),
     /// The mapping's own pairs, then those that `<<` brings in.
     Map(Rc<[Pair]>),
-    /// Already reported.
+    /// A value that could not be read, and has been reported.
     Broken,
 }
 

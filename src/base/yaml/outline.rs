@@ -5,7 +5,7 @@ use crate::base::limits;
 use crate::base::source::Span;
 
 pub struct Word<'a> {
-    /// Without its quotes.
+    /// The word, without its quotes.
     pub text: &'a str,
     pub span: Span,
     pub role: Role,

@@ -13,7 +13,7 @@ const LONGEST_GROUP: usize = 1024;
 #[derive(Clone, Copy)]
 pub struct Token {
     pub kind: Kind,
-    /// Without quotes, and without the colon of a key.
+    /// The token's text, without quotes and without the colon of a key.
     pub span: Span,
     /// Where the token starts on its line, in bytes, with its opening quote.
     pub column: usize,

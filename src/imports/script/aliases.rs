@@ -12,7 +12,7 @@ const DEEPEST_EXTENDS: usize = 5;
 
 #[derive(Default)]
 pub struct Aliases {
-    /// From the root.
+    /// The config's `baseUrl`, as a path from the root.
     base_url: Option<String>,
     paths: Value,
     /// The folder of the config that states `paths`. They start there if there is no `baseUrl`.

@@ -13,7 +13,7 @@ use crate::repo::Repo;
 const DEEPEST_STAGED: usize = 6;
 
 pub struct AgentFile {
-    /// From the root, or absolute for one of the user's.
+    /// The file's path from the root, or an absolute one for a file of the user's.
     pub name: String,
     pub source: Source,
 }

@@ -18,7 +18,7 @@ use crate::base::yaml::Node;
 use crate::plan::enums::Ability;
 use crate::plan::profile::BUILT_IN_TYPES;
 
-/// Where a project keeps its own.
+/// The folder in which a project keeps its agent files.
 pub const AGENTS: &str = ".claude/agents";
 /// The client ignores any other value of `memory`.
 const MEMORY_SCOPES: [&str; 3] = ["user", "project", "local"];

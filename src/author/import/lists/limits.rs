@@ -5,16 +5,16 @@ use super::markdown::Document;
 use crate::base::error::{Error, Result};
 use crate::base::text::thousands;
 
-/// Of all the files of a list together.
+/// The most bytes in all the files of a list together.
 pub const BYTES: usize = 4 << 20;
-/// Of one file.
+/// The most lines in one file.
 pub const LINES: usize = 100_000;
 pub const TASKS: usize = 1000;
-/// Of all tasks together, with braces written out.
+/// The most paths in all tasks together, with braces written out.
 pub const PATHS: usize = 5000;
 /// Those of the paths that are folders or have wildcards. Comparing two of them takes a search.
 pub const WIDE_PATHS: usize = 1000;
-/// Of one task.
+/// The most dependencies of one task.
 const DEPENDENCIES: usize = TASKS;
 
 pub fn ensure_size(bytes: usize, place: &Place) -> Result<()> {

@@ -17,7 +17,7 @@ use rules::PlacedLayout;
 #[derive(Default)]
 pub struct Survey {
     pub files: Tree,
-    /// Each ends in `/`.
+    /// Every folder that holds a file, each ending in `/`.
     pub folders: Tree,
     /// The source files that are not tests, docs or examples.
     pub sources: Tree,

@@ -12,7 +12,7 @@ use crate::plan::enums::RepoArea;
 /// A rule with `**/` that finds more paths than this is written as a wildcard.
 const MOST_LISTED: usize = 2;
 
-/// Is asked about a file, or a folder that ends in `/`.
+/// Says whether a path is wanted. The path is a file, or a folder that ends in `/`.
 type PathFilter<'a> = &'a dyn Fn(&str) -> bool;
 
 /// A layout that applies, and the folder at which its rules start.
