@@ -66,8 +66,7 @@ impl StateFolder {
 
     /// The highest number among a task's folders of logs, or 0.
     pub fn last_log(&self, task: &str) -> usize {
-        let entries = files::entries(&self.logs().join(file_name(task)));
-        let numbers = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        let numbers = files::numbers_in(&self.logs().join(file_name(task)));
         numbers.max().unwrap_or(0)
     }
 

@@ -1,5 +1,6 @@
 //! Finding files, and writing them so that a failure loses nothing.
 
+use serde::de::DeserializeOwned;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -16,6 +17,11 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent()
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
+}
+
+/// The last part of a path, or nothing.
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
 }
 
 /// The absolute path of something that exists, with no link or `..` in it.
@@ -64,9 +70,12 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// [`replace`], in a folder that may not be there yet.
 pub fn save(file: &Path, text: &str) -> Result<()> {
-    let folder = folder_of(file);
-    fs::create_dir_all(folder).map_err(|cause| Error::file("make", folder, cause))?;
+    make_folder(folder_of(file))?;
     replace(file, text.as_bytes())
+}
+
+pub fn make_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|cause| Error::file("make", folder, cause))
 }
 
 /// Makes a folder that only its owner can enter, or makes it so if it is there.
@@ -82,7 +91,7 @@ pub fn new_numbered_folder(parent: &Path) -> Result<PathBuf> {
         .find(|folder| !folder.exists())
         .expect("some number is free");
 
-    fs::create_dir_all(&folder).map_err(|cause| Error::file("make", &folder, cause))?;
+    make_folder(&folder)?;
     Ok(folder)
 }
 
@@ -103,6 +112,16 @@ pub fn remove_all(path: &Path) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Removes the file at a path from `top`, and the folders that this leaves empty, since git has none.
+pub fn remove_with_folders(top: &Path, path: &str) -> Result<()> {
+    remove_all(&top.join(path))?;
+    let mut above = path
+        .rmatch_indices('/')
+        .map(|(end, _)| top.join(&path[..end]));
+    above.try_for_each(fs::remove_dir).ok();
+    Ok(())
 }
 
 /// A folder that cannot be opened is left for the removal to report.
@@ -156,6 +175,21 @@ pub fn stamp(path: &Path) -> String {
 /// What is right inside a folder, in no order. One that cannot be listed has nothing.
 pub fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+/// The paths of the [`entries`] of a folder.
+pub fn paths_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    entries(folder).map(|entry| entry.path())
+}
+
+/// The entries of a folder whose names are numbers, in no order.
+pub fn numbers_in(folder: &Path) -> impl Iterator<Item = usize> + use<> {
+    entries(folder).filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+/// What a JSON file holds. `None` if it is missing or damaged.
+pub fn read_json<T: DeserializeOwned>(file: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
 }
 
 /// Every file and link in a folder and the folders inside it, hidden and ignored ones too.

@@ -13,7 +13,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 
 /// How much of the end of a command's output is handed back.
-pub const TAIL_BYTES: u64 = 4000;
+const TAIL_BYTES: u64 = 4000;
 
 /// Runs a command with `sh`. A failure is `Some` of what happened and the end of the output.
 pub fn failure(text: &str, folder: &Path, timeout: Duration) -> Result<Option<String>> {
@@ -62,7 +62,7 @@ pub fn capture(
         .stderr(output.try_clone()?);
 
     let status = run_with_timeout(program, timeout)?;
-    Ok((status, tail(&output, TAIL_BYTES)?))
+    Ok((status, tail(&output)?))
 }
 
 pub fn is_on_path(program: &str) -> bool {
@@ -70,12 +70,16 @@ pub fn is_on_path(program: &str) -> bool {
     env::split_paths(&path).any(|folder| folder.join(program).is_file())
 }
 
-/// The last bytes of a file, as text.
-pub fn tail(mut file: &File, bytes: u64) -> io::Result<String> {
-    let start = file.metadata()?.len().saturating_sub(bytes);
+/// The end of a log, as text.
+pub fn tail_of(log: &Path) -> io::Result<String> {
+    tail(&File::open(log)?)
+}
+
+fn tail(mut file: &File) -> io::Result<String> {
+    let start = file.metadata()?.len().saturating_sub(TAIL_BYTES);
     file.seek(SeekFrom::Start(start))?;
 
     let mut tail = Vec::new();
-    file.take(bytes).read_to_end(&mut tail)?;
+    file.take(TAIL_BYTES).read_to_end(&mut tail)?;
     Ok(String::from_utf8_lossy(&tail).into_owned())
 }

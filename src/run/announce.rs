@@ -1,5 +1,7 @@
 //! The events that tell users and their programs of each fact.
 
+use std::path::PathBuf;
+
 use super::jobs::Context;
 use super::model::event::EventKind;
 use super::model::{Answer, CheckId, CheckResult, Fact, Job, Limit, Order, RunState, TaskState};
@@ -22,50 +24,37 @@ pub fn start_of(state: &RunState) -> EventKind {
 /// `state` is as it was before the fact.
 pub fn events_of(context: &Context<'_>, state: &RunState, fact: &Fact) -> Vec<Announcement> {
     let with_logs = |task: TaskId, reason: &str| {
-        let logs = context
-            .repository
-            .state
-            .call_logs(&state.outline.tasks[task].id, state.last_log(task));
+        let logs = logs_of(context, state, task, state.last_log(task));
         format!(
             "{reason}\nits logs are in `{}`",
             context.repository.shown(&logs)
         )
     };
 
-    match fact {
-        Fact::Ordered(_, order) => Vec::from_iter(of_order(context, state, order)),
+    let mut events = Vec::new();
+    let mut tell = |task: Option<TaskId>, kind: EventKind| events.push((task, kind));
+    match fact.clone() {
+        Fact::Ordered(_, order) => return Vec::from_iter(of_order(context, state, &order)),
         Fact::Answered(job, answer) => {
-            let job = &state.run.jobs[job];
-            let mut events = Vec::from_iter(of_answer(state, job, answer));
-            if let (
-                Order::Check { .. },
-                [
-                    (
-                        _,
-                        EventKind::Checked(CheckResult {
-                            command,
-                            failure: Some(_),
-                        }),
-                    ),
-                ],
-            ) = (&job.order, &events[..])
-            {
-                let message = format!("{} failed; looking for what broke it", backticked(command));
-                events.push((None, EventKind::Note { message }));
+            let job = &state.run.jobs[&job];
+            if let Some(kind) = of_answer(state, job, &answer) {
+                tell(job.order.task(), kind.clone());
+                if let (Order::Check { .. }, EventKind::Checked(result)) = (&job.order, kind)
+                    && result.failure.is_some()
+                {
+                    let command = backticked(result.command);
+                    let message = format!("{command} failed; looking for what broke it");
+                    tell(None, EventKind::Note { message });
+                }
             }
-            events
         }
         Fact::Retried(tasks) => {
-            let retry = |(task, reason): &(TaskId, String)| {
-                let is_after_try = !state.tasks[*task].is_done();
-                let reason = if is_after_try {
-                    with_logs(*task, reason)
-                } else {
-                    reason.clone()
-                };
-                (Some(*task), EventKind::TaskRetried { reason })
-            };
-            tasks.iter().map(retry).collect()
+            for (task, mut reason) in tasks {
+                if !state.tasks[task].is_done() {
+                    reason = with_logs(task, &reason);
+                }
+                tell(Some(task), EventKind::TaskRetried { reason });
+            }
         }
         Fact::CodeBlamed {
             tasks,
@@ -73,89 +62,65 @@ pub fn events_of(context: &Context<'_>, state: &RunState, fact: &Fact) -> Vec<An
             reason,
             ..
         } => {
-            let blame = |task: &TaskId| {
-                let reason = reason.clone();
-                let kind = if *is_final {
-                    EventKind::TaskFailed { reason }
-                } else {
-                    EventKind::TaskRetried { reason }
-                };
-                (Some(*task), kind)
+            let kind = if is_final {
+                EventKind::TaskFailed { reason }
+            } else {
+                EventKind::TaskRetried { reason }
             };
-            tasks.iter().map(blame).collect()
+            for task in tasks {
+                tell(Some(task), kind.clone());
+            }
         }
         Fact::SentBack {
             evaluation,
             tasks,
             objections,
         } => {
-            let tasks = state.outline.ids(tasks.iter().copied());
-            let reason = objections.join("\n");
-            vec![(Some(*evaluation), EventKind::SentBack { tasks, reason })]
+            let (tasks, reason) = (state.outline.ids(tasks), objections.join("\n"));
+            tell(Some(evaluation), EventKind::SentBack { tasks, reason });
         }
-        Fact::Reopened { task, reason } => vec![(
-            Some(*task),
-            EventKind::TaskReopened {
-                reason: reason.clone(),
-            },
-        )],
+        Fact::Reopened { task, reason } => tell(Some(task), EventKind::TaskReopened { reason }),
         Fact::Interrupted {
             task,
             reason,
             limit,
         } => {
-            let mut events = vec![(
-                Some(*task),
-                EventKind::TaskInterrupted {
-                    reason: reason.clone(),
-                },
-            )];
+            tell(Some(task), EventKind::TaskInterrupted { reason });
             if let Some(Limit::Paused(pause)) = limit {
                 let paused = EventKind::Paused {
-                    runtime: state.outline.tasks[*task].runtime.clone(),
-                    reason: pause.reason.clone(),
+                    runtime: state.outline.tasks[task].runtime.clone(),
+                    reason: pause.reason,
                     until: pause.until,
                 };
-                events.push((None, paused));
+                tell(None, paused);
             }
-            events
         }
         Fact::TaskFailed { task, reason, .. } => {
-            vec![(
-                Some(*task),
-                EventKind::TaskFailed {
-                    reason: with_logs(*task, reason),
-                },
-            )]
+            let reason = with_logs(task, &reason);
+            tell(Some(task), EventKind::TaskFailed { reason });
         }
-        Fact::TaskAsked(task, question) => vec![(
-            Some(*task),
-            EventKind::TaskAsked {
-                question: question.clone(),
-            },
-        )],
-        Fact::Told(task, _) => vec![(
-            Some(*task),
-            EventKind::Note {
-                message: "has a note from you".to_owned(),
-            },
-        )],
-        Fact::DoneByUser(task) => vec![(
-            Some(*task),
-            EventKind::TaskDone {
+        Fact::TaskAsked(task, question) => tell(Some(task), EventKind::TaskAsked { question }),
+        Fact::Told(task, _) => {
+            let message = "has a note from you".to_owned();
+            tell(Some(task), EventKind::Note { message });
+        }
+        Fact::DoneByUser(task) => {
+            let done = EventKind::TaskDone {
                 commit: None,
                 files: 0,
-            },
-        )],
-        Fact::TaskStopped(task) => vec![(Some(*task), EventKind::TaskStopped)],
-        Fact::RunEnded { is_success } => vec![(
-            None,
-            EventKind::RunEnded {
-                is_success: *is_success,
-            },
-        )],
-        _ => Vec::new(),
+            };
+            tell(Some(task), done);
+        }
+        Fact::TaskStopped(task) => tell(Some(task), EventKind::TaskStopped),
+        Fact::RunEnded { is_success } => tell(None, EventKind::RunEnded { is_success }),
+        _ => {}
     }
+    events
+}
+
+fn logs_of(context: &Context<'_>, state: &RunState, task: TaskId, call: usize) -> PathBuf {
+    let id = &state.outline.tasks[task].id;
+    context.repository.state.call_logs(id, call)
 }
 
 fn of_order(context: &Context<'_>, state: &RunState, order: &Order) -> Option<Announcement> {
@@ -168,10 +133,7 @@ fn of_order(context: &Context<'_>, state: &RunState, order: &Order) -> Option<An
                 runtime: planned.runtime.clone(),
                 model: planned.model.clone(),
                 attempt: task.tries + usize::from(!task.in_run.is_interrupted),
-                logs: context
-                    .repository
-                    .state
-                    .call_logs(&planned.id, state.last_log(*id) + 1),
+                logs: logs_of(context, state, *id, state.last_log(*id) + 1),
             };
             Some((Some(*id), started))
         }
@@ -184,14 +146,13 @@ fn of_order(context: &Context<'_>, state: &RunState, order: &Order) -> Option<An
     }
 }
 
-fn of_answer(state: &RunState, job: &Job, answer: &Answer) -> Option<Announcement> {
+fn of_answer(state: &RunState, job: &Job, answer: &Answer) -> Option<EventKind> {
     let checked = |check: CheckId, failure: &Option<String>| {
         EventKind::Checked(CheckResult {
             command: state.outline.command(check).to_owned(),
             failure: failure.clone(),
         })
     };
-    let task = job.order.task();
 
     let kind = match (&job.order, answer) {
         (Order::Call { task }, Answer::Called { spent, .. }) => {
@@ -234,5 +195,5 @@ fn of_answer(state: &RunState, job: &Job, answer: &Answer) -> Option<Announcemen
         },
         _ => return None,
     };
-    Some((task, kind))
+    Some(kind)
 }

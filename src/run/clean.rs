@@ -1,13 +1,11 @@
 //! Removes a team's worktrees and logs, for `teamplan clean`. Its branch and the record of its tasks stay.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 use std::sync::mpsc;
-use std::time::SystemTime;
 
+use super::model::Fact;
 use super::model::event::EventKind;
-use super::model::{Entry, Fact};
 use super::start;
 use super::workspace::Repository;
 use super::workspace::worktree::{self, Worktree};
@@ -16,7 +14,7 @@ use crate::base::escape::printable_lines;
 use crate::base::text::{backticked, count};
 use crate::check::Checked;
 use crate::launch::{StateFolder, file_name};
-use crate::os::files::remove_all;
+use crate::os::files::{self, remove_all};
 
 pub struct Request<'a> {
     pub team: &'a str,
@@ -34,14 +32,17 @@ pub fn clean(request: &Request<'_>) -> Result<String> {
         drop(sender.send(kind))
     })?;
     let _lock = repository.state.lock(|| {})?;
-    let (state, mut writer) = start::load(&repository, request.plan)?;
+    let mut facts = start::load(&repository, request.plan)?;
 
     let mut lines = Vec::new();
     let mut spared_logs = BTreeSet::new();
     let mut removed = 0;
     for slot in worktree::slots(&repository.state) {
         let worktree = Worktree::open(&repository, slot)?;
-        let holder = state.all_tasks().find(|(_, task)| task.slot == Some(slot));
+        let holder = facts
+            .state
+            .all_tasks()
+            .find(|(_, task)| task.slot == Some(slot));
         if let Some((id, _)) = holder.filter(|_| !request.is_forced && worktree.has_files()) {
             lines.push(format!(
                 "Spared the work of task {}, which has not landed, in `{}`; `--force` removes it.",
@@ -56,10 +57,7 @@ pub fn clean(request: &Request<'_>) -> Result<String> {
         worktree.keep_edits()?;
         if let Some((id, task)) = holder.filter(|_| request.is_forced) {
             start::set_work_aside(&repository, id, task)?;
-            writer.append(&Entry {
-                time: SystemTime::now().into(),
-                fact: Fact::WorktreeRemoved(slot),
-            })?;
+            facts.record(Fact::WorktreeRemoved(slot))?;
         }
         worktree.remove()?;
         removed += 1;
@@ -83,11 +81,8 @@ fn keep_loose_commit(worktree: &Worktree<'_>) -> Result<Option<String>> {
     let Some(commit) = head.filter(|head| made_here.contains(head)) else {
         return Ok(None);
     };
-    if !repository
-        .git
-        .line(&["for-each-ref", "--count=1", "--contains", &commit])?
-        .is_empty()
-    {
+    let first_ref = ["for-each-ref", "--count=1", "--contains", &commit];
+    if !repository.git.line(&first_ref)?.is_empty() {
         return Ok(None);
     }
 
@@ -100,7 +95,7 @@ fn keep_loose_commit(worktree: &Worktree<'_>) -> Result<Option<String>> {
 /// Returns whether there were any to remove.
 fn remove_logs(folder: &StateFolder, spared: &BTreeSet<String>) -> Result<bool> {
     let mut has_removed = false;
-    for entry in fs::read_dir(folder.logs()).into_iter().flatten().flatten() {
+    for entry in files::entries(&folder.logs()) {
         if !spared.contains(entry.file_name().to_string_lossy().as_ref()) {
             remove_all(&entry.path())?;
             has_removed = true;

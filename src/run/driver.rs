@@ -14,8 +14,7 @@ use std::time::{Duration, Instant, SystemTime};
 use super::engine::{self, Decision};
 use super::jobs::{self, Assignment, Context, Message};
 use super::model::event::{EventKind, RunEvent};
-use super::model::{Entry, Fact, JobId, Order, RunState, Timestamp};
-use super::start::Opening;
+use super::model::{Fact, JobId, Order, RunState, Timestamp};
 use super::store::Writer;
 use super::{Request, announce, notes};
 use crate::base::error::{Error, Result};
@@ -29,7 +28,6 @@ const POLL: Duration = Duration::from_millis(200);
 
 pub struct Driver<'a> {
     context: &'a Context<'a>,
-    state: RunState,
     facts: Writer,
     messages: Receiver<Message>,
     /// The flag that cancels each running job.
@@ -47,7 +45,7 @@ impl<'a> Driver<'a> {
     pub fn new(
         context: &'a Context<'a>,
         request: &Request<'a>,
-        opening: Opening,
+        facts: Writer,
         messages: Receiver<Message>,
     ) -> Result<Self> {
         let file = context.repository.state.events_file();
@@ -60,8 +58,7 @@ impl<'a> Driver<'a> {
 
         let mut driver = Self {
             context,
-            state: opening.state,
-            facts: opening.writer,
+            facts,
             messages,
             switches: BTreeMap::new(),
             watcher: request.report,
@@ -69,7 +66,7 @@ impl<'a> Driver<'a> {
             last_line: Instant::now(),
             last_look: Instant::now(),
         };
-        driver.report(None, announce::start_of(&driver.state));
+        driver.report(None, announce::start_of(&driver.facts.state));
         Ok(driver)
     }
 
@@ -79,7 +76,7 @@ impl<'a> Driver<'a> {
             self.drive(scope)
                 .inspect_err(|_| self.context.supervisor.stop())
         })?;
-        Ok(self.state)
+        Ok(self.facts.state)
     }
 
     fn drive<'scope>(&mut self, scope: &'scope Scope<'scope, '_>) -> Result<()>
@@ -87,7 +84,7 @@ impl<'a> Driver<'a> {
         'a: 'scope,
     {
         self.take_notes()?;
-        while self.state.run.end.is_none() {
+        while self.facts.state.run.end.is_none() {
             while let Ok(message) = self.messages.try_recv() {
                 self.take_in(message)?;
             }
@@ -95,9 +92,13 @@ impl<'a> Driver<'a> {
                 self.record(Fact::StopAsked)?;
             }
 
-            match engine::decide(&self.state, now()) {
+            match engine::decide(&self.facts.state, now()) {
                 Decision::Record(fact) => match *fact {
                     Fact::Ordered(job, order) => self.start_job(scope, job, order)?,
+                    Fact::Cancelled(job) => {
+                        self.record(Fact::Cancelled(job))?;
+                        self.switches[&job].store(true, Ordering::SeqCst);
+                    }
                     fact => self.record(fact)?,
                 },
                 Decision::Wait(alarm) => self.await_fact(alarm)?,
@@ -118,7 +119,7 @@ impl<'a> Driver<'a> {
         self.record(Fact::Ordered(job, order.clone()))?;
 
         let context = self.context;
-        let assignment = Assignment::new(&self.state, order);
+        let assignment = Assignment::new(&self.facts.state, order);
         let is_cancelled = Arc::clone(self.switches.entry(job).or_default());
         scope.spawn(move || {
             let answer = jobs::carry_out(context, &assignment, &is_cancelled);
@@ -143,9 +144,9 @@ impl<'a> Driver<'a> {
                 return Ok(());
             }
 
-            let active = self.state.lineup.active();
+            let active = self.facts.state.lineup.active();
             if !active.is_empty() && self.last_line.elapsed() >= HEARTBEAT {
-                let tasks = self.state.outline.ids(active.iter().copied());
+                let tasks = self.facts.state.outline.ids(active.iter().copied());
                 self.report(None, EventKind::StillRunning { tasks });
             }
         }
@@ -154,7 +155,7 @@ impl<'a> Driver<'a> {
     /// Returns whether the user had left any.
     fn take_notes(&mut self) -> Result<bool> {
         self.last_look = Instant::now();
-        let notes = notes::waiting(&self.context.repository.state, &self.state);
+        let notes = notes::waiting(&self.context.repository.state, &self.facts.state);
         let has_any = !notes.is_empty();
 
         for (file, fact) in notes {
@@ -165,7 +166,7 @@ impl<'a> Driver<'a> {
     }
 
     fn is_newly_stopped(&self) -> bool {
-        self.context.is_stopped() && !self.state.run.is_stopping
+        self.context.is_stopped() && !self.facts.state.run.is_stopping
     }
 
     /// Returns whether the message has changed the state.
@@ -175,7 +176,7 @@ impl<'a> Driver<'a> {
             Message::Event(task, kind) => {
                 let has_acted = matches!(kind, EventKind::Action { .. });
                 self.report(task, kind);
-                task.filter(|&task| has_acted && self.state.is_probe(task))
+                task.filter(|&task| has_acted && self.facts.state.is_probe(task))
                     .map(Fact::GotThrough)
             }
         };
@@ -183,17 +184,12 @@ impl<'a> Driver<'a> {
     }
 
     fn record(&mut self, fact: Fact) -> Result<()> {
-        let entry = Entry { time: now(), fact };
-        self.facts.append(&entry)?;
-
-        match entry.fact {
-            Fact::Cancelled(job) => self.switches[&job].store(true, Ordering::SeqCst),
-            Fact::Answered(job, _) => drop(self.switches.remove(&job)),
-            _ => {}
+        let events = announce::events_of(self.context, &self.facts.state, &fact);
+        if let Fact::Answered(job, _) = &fact {
+            self.switches.remove(job);
         }
+        self.facts.record(fact)?;
 
-        let events = announce::events_of(self.context, &self.state, &entry.fact);
-        self.state.apply(entry);
         for (task, kind) in events {
             self.report(task, kind);
         }
@@ -203,7 +199,7 @@ impl<'a> Driver<'a> {
     fn report(&mut self, task: Option<TaskId>, kind: EventKind) {
         let event = RunEvent {
             time: now(),
-            task: task.map(|task| self.state.outline.tasks[task].id.clone()),
+            task: task.map(|task| self.facts.state.outline.tasks[task].id.clone()),
             kind,
         };
 

@@ -85,8 +85,8 @@ pub fn run(preflight: &Preflight, request: &Request<'_>) -> Result<Ended> {
         driver,
     };
 
-    let opening = start::open(&context, request)?;
-    let state = Driver::new(&context, request, opening, messages)?.run_to_the_end()?;
+    let facts = start::open(&context, request)?;
+    let state = Driver::new(&context, request, facts, messages)?.run_to_the_end()?;
     if let Some(refusal) = state.run.refusal {
         return Err(Error::new(refusal));
     }

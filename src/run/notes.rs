@@ -4,11 +4,11 @@
 
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
-use std::{fs, process, thread};
+use std::{process, thread};
 
 use serde::{Deserialize, Serialize};
 
-use super::model::{Entry, Fact, RunState, Timestamp};
+use super::model::{Fact, RunState, Timestamp};
 use super::store::{self, Saved};
 use crate::base::error::Result;
 use crate::base::escape;
@@ -56,13 +56,10 @@ fn take_in_between_runs(folder: &StateFolder) -> Result<()> {
         return Ok(());
     };
 
-    let (state, mut writer) = reader.into_writer()?;
-    for (file, fact) in waiting(folder, &state) {
+    let mut facts = reader.into_writer()?;
+    for (file, fact) in waiting(folder, &facts.state) {
         // The clock of a run that was killed stands still at its last fact.
-        writer.append(&Entry {
-            time: state.updated,
-            fact,
-        })?;
+        facts.record_at(facts.state.updated, fact)?;
         files::remove_all(&file)?;
     }
     Ok(())
@@ -70,17 +67,12 @@ fn take_in_between_runs(folder: &StateFolder) -> Result<()> {
 
 /// The notes for the tasks of a run, oldest first. Each file is to be removed once its fact is saved.
 pub fn waiting(folder: &StateFolder, state: &RunState) -> Vec<(PathBuf, Fact)> {
-    let mut notes: Vec<PathBuf> = fs::read_dir(inbox(folder))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
+    let mut notes: Vec<PathBuf> = files::paths_in(&inbox(folder)).collect();
     notes.retain(|file| file.extension().is_some_and(|ending| ending == "json"));
     notes.sort();
 
     let facts = notes.into_iter().filter_map(|file| {
-        let note: Note = serde_json::from_slice(&fs::read(&file).ok()?).ok()?;
+        let note: Note = files::read_json(&file)?;
         Some((file, Fact::Told(state.find_task(&note.task)?, note.text)))
     });
     facts.collect()

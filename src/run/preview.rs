@@ -1,6 +1,6 @@
 //! `--dry-run`: the commands that a run would start, in the order that the estimates give.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::env;
 
 use serde::Serialize;
@@ -52,19 +52,11 @@ pub fn preview(preflight: &Preflight, request: &Request<'_>) -> Result<String> {
     let agents = jobs::find_agents(team, request.claude)?;
     check_agents(preflight, request, &agents)?;
 
-    let first = request
-        .redo
-        .as_ref()
-        .and_then(|redo| state.find_task(redo.task));
-    let discarded = state.outline.ids(
-        first
-            .map(|first| start::affected(&state, first))
-            .unwrap_or_default(),
-    );
-    let done = state
-        .all_tasks()
-        .filter(|(id, task)| task.is_done() && !discarded.iter().any(|other| other == id));
-    let done: BTreeSet<&str> = done.map(|(id, _)| id).collect();
+    let redone = request.redo.iter();
+    let discarded = state
+        .outline
+        .ids(redone.flat_map(|redo| start::affected(&state, redo.task)));
+    let done = state.done_ids();
 
     let mut steps = Vec::new();
     for booking in preflight.checked.schedule().bookings {
@@ -74,7 +66,7 @@ pub fn preview(preflight: &Preflight, request: &Request<'_>) -> Result<String> {
             id: &task.id,
             subject: &task.subject,
             owner: &owner.name,
-            is_done: done.contains(task.id.as_str()),
+            is_done: done.contains(task.id.as_str()) && !discarded.contains(&task.id),
             question: task.details.question.as_deref(),
             after: team.blocker_ids(task),
             command: command_line(preflight, request, &agents[&owner.runtime], booking.task)?,

@@ -103,8 +103,7 @@ impl<'a> Call<'a> {
 
 impl<'a> TaskSpec<'a> {
     pub fn teammate(&self) -> &'a Teammate {
-        let team = &self.plan.team;
-        &team.teammates[team.owner_of(self.task)]
+        self.plan.team.owner(self.task)
     }
 }
 

@@ -122,10 +122,6 @@ impl dyn Runtime {
     fn info(&self) -> &'static RuntimeInfo {
         self.id().info()
     }
-
-    fn login(&self) -> &'static str {
-        &self.info().login
-    }
 }
 
 pub fn adapter(runtime: RuntimeId) -> &'static dyn Runtime {

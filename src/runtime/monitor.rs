@@ -1,7 +1,7 @@
 //! Runs one call to its end: reads the output as it comes, stops a program that should not go on, and says how it ended.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::ExitStatus;
@@ -128,7 +128,7 @@ impl Monitor<'_> {
             self.last_output = Instant::now();
         }
         let events = self.stream.feed(piece);
-        self.send(events);
+        events.into_iter().for_each(&mut self.on_event);
 
         self.read_session_log();
 
@@ -151,7 +151,7 @@ impl Monitor<'_> {
             .ok();
 
         let events = self.stream.feed_errors(&piece);
-        self.send(events);
+        events.into_iter().for_each(&mut self.on_event);
         !piece.is_empty()
     }
 
@@ -161,13 +161,7 @@ impl Monitor<'_> {
         };
         for line in self.session_log.read(id) {
             let events = self.stream.feed_session_line(&line);
-            self.send(events);
-        }
-    }
-
-    fn send(&mut self, events: Vec<AgentEvent>) {
-        for event in events {
-            (self.on_event)(event);
+            events.into_iter().for_each(&mut self.on_event);
         }
     }
 
@@ -218,7 +212,7 @@ impl Monitor<'_> {
         self.read_session_log();
 
         let events = self.stream.finish();
-        self.send(events);
+        events.into_iter().for_each(&mut self.on_event);
         if let Some(code) = status.and_then(|status| status.code()) {
             self.stream.read_exit(code);
         }
@@ -239,7 +233,7 @@ impl Monitor<'_> {
         match (self.reported(), process::fault(Some(status), None)) {
             (Some(Outcome::Done) | None, Some(fault)) => self.failure(&fault),
             (Some(outcome), _) => outcome,
-            (None, None) => match self.tail_of(STREAM_FILE).unwrap_or_default().trim() {
+            (None, None) => match self.tail_of(STREAM_FILE).trim() {
                 "" => self.failure("printed no result"),
                 printed => {
                     let printed = backticked(one_line(printed));
@@ -282,7 +276,7 @@ impl Monitor<'_> {
             Outcome::NotLoggedIn(words) => Outcome::NotLoggedIn(format!(
                 "{title} is not logged in ({}); {}",
                 clause(&words),
-                runtime.login()
+                runtime.info().login
             )),
             outcome => outcome,
         }
@@ -291,15 +285,12 @@ impl Monitor<'_> {
     /// A failure that the program did not report, with the end of its standard error.
     fn failure(&self, problem: &str) -> Outcome {
         let title = &self.agent.runtime.info().title;
-        let errors = self.tail_of(ERRORS_FILE).unwrap_or_default();
+        let errors = self.tail_of(ERRORS_FILE);
         Outcome::Failed(format!("{title} {problem}\n{errors}").trim_end().to_owned())
     }
 
-    fn tail_of(&self, log: &str) -> io::Result<String> {
-        process::tail(
-            &File::open(self.bounds.logs.join(log))?,
-            process::TAIL_BYTES,
-        )
+    fn tail_of(&self, log: &str) -> String {
+        process::tail_of(&self.bounds.logs.join(log)).unwrap_or_default()
     }
 }
 

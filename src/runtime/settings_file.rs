@@ -29,7 +29,7 @@ pub fn toml<T: DeserializeOwned + Default>(file: &Path) -> Result<T> {
 
 /// The files of a folder that have an extension, in the order of their names.
 pub fn in_folder(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let mut found: Vec<PathBuf> = files::entries(folder).map(|entry| entry.path()).collect();
+    let mut found: Vec<PathBuf> = files::paths_in(folder).collect();
     found.retain(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         !name.starts_with('.') && path.extension().is_some_and(|it| it == extension)

@@ -1,5 +1,6 @@
 //! What is known of a call from its output so far. Each parser fills one in.
 
+use std::collections::BTreeMap;
 use std::mem;
 use std::path::Path;
 use std::time::Duration;
@@ -44,6 +45,8 @@ pub struct Transcript {
     pub(super) earlier_totals: Usage,
     /// What it has reported for the session by now, for the next call to take out of its own totals.
     pub(super) totals: Usage,
+    /// The tool and the target of each call that has no result yet, by its id.
+    pub(super) open_calls: BTreeMap<String, (String, String)>,
     denial_count: usize,
     access: Access,
     pub(super) state: State,
@@ -131,6 +134,14 @@ impl Transcript {
             tool: label(tool),
             target: label(&self.without_folder(target)),
         });
+    }
+
+    /// As [`Self::act`], for a call whose result comes later under the same id.
+    pub(super) fn open_call(&mut self, id: &Value, tool: &Value, input: &Value) {
+        let (tool, target) = (text_of(tool), target_of(input));
+        self.act(tool, target);
+        let call = (tool.to_owned(), target.to_owned());
+        self.open_calls.insert(text_of(id).to_owned(), call);
     }
 
     pub(super) fn deny(&mut self, tool: &str, target: &str, lack: Lack<'_>) {

@@ -28,13 +28,9 @@ impl<'a> Advice<'a> {
             commands: Vec::new(),
         };
 
-        advice.remarks.extend(
-            state
-                .run
-                .trouble
-                .iter()
-                .map(|trouble| format!("The run has failed: {trouble}.")),
-        );
+        if let Some(trouble) = &state.run.trouble {
+            advice.remark(&format!("The run has failed: {trouble}."));
+        }
         for limit in state.run.limits.values() {
             if let Limit::Halted(text) = limit {
                 advice.remark(text);
@@ -67,13 +63,12 @@ impl<'a> Advice<'a> {
         if !state.has_checks() {
             self.remark("Nothing was checked: neither the plan nor any task has a `verify`.");
         }
-        if state.outline.verify.is_some()
-            && state
-                .outline
-                .tasks
-                .iter()
-                .any(|task| task.writes && task.verify.is_none())
-        {
+        let has_unchecked = state
+            .outline
+            .tasks
+            .iter()
+            .any(|task| task.writes && task.verify.is_none());
+        if state.outline.verify.is_some() && has_unchecked {
             self.remark(
                 "An `unchecked` task has no `verify` of its own, so only the plan's has tested it.",
             );
@@ -121,10 +116,8 @@ impl<'a> Advice<'a> {
         if let Some(task) = first(|task| task.question().is_some()) {
             self.remark("A task waits for your answer. Give it, and then start the run.");
             self.command(self.about_task("tell", task) + " ANSWER", "answer it");
-        } else if let Some(most) = state
-            .outline
-            .max_cost
-            .filter(|_| shares::is_out_of_money(state))
+        } else if let Some(most) = state.outline.max_cost
+            && shares::is_out_of_money(state)
         {
             self.remark(&format!(
                 "The `max_cost` of {} is spent. To go on, raise it and run again.",
@@ -154,17 +147,10 @@ impl<'a> Advice<'a> {
         let planned = &outline.tasks[task];
         let has_rejected = planned.is_evaluation && self.state.tasks[task].failure.is_none();
 
-        match planned.needs.blockers[..] {
-            [first, ..]
-                if has_rejected
-                    && planned
-                        .needs
-                        .blockers
-                        .iter()
-                        .all(|&it| outline.tasks[it].retries == 0) =>
-            {
-                self.amend(first)
-            }
+        let graded = &planned.needs.blockers;
+        let has_no_retry = graded.iter().all(|&it| outline.tasks[it].retries == 0);
+        match graded[..] {
+            [first, ..] if has_rejected && has_no_retry => self.amend(first),
             _ => {
                 self.remark("Run again to go on: what is done is skipped, and a failed task is told why it failed.");
                 self.run("", "go on");

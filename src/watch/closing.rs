@@ -100,62 +100,52 @@ impl Summary<'_> {
         let owner = backticked(&state.outline.tasks[task].owner);
         let task = &state.tasks[task];
 
+        let line = |text: &str| format!("{id}: {text}");
+        let list =
+            |paths: &BTreeSet<String>| (!paths.is_empty()).then(|| backticked_list(paths, "and"));
+
         match &task.stage {
             Stage::Failed {
                 reason,
                 resume: Resume::OnceAccepted,
-            } => self.to_accept.push(format!("{id}: {reason}")),
-            Stage::Failed { reason, .. } => self.failures.push(format!(
-                "{id}: {}",
-                reason.lines().next().unwrap_or_default()
-            )),
+            } => self.to_accept.push(line(reason)),
+            Stage::Failed { reason, .. } => {
+                let first_line = reason.lines().next().unwrap_or_default();
+                self.failures.push(line(first_line));
+            }
+            Stage::Asking(question) => self.questions.push(line(question)),
+            Stage::Done if task.wrote.is_empty() => {
+                if let Some(reason) = prompt::reason_for_no_change(&task.report) {
+                    self.unneeded
+                        .push(line(&shorten(&one_line(&reason), LONGEST_REASON)));
+                }
+            }
             _ => {}
         }
-        if let Some(reason) = prompt::reason_for_no_change(&task.report)
-            .filter(|_| task.is_done() && task.wrote.is_empty())
-        {
-            self.unneeded.push(format!(
-                "{id}: {}",
-                shorten(&one_line(&reason), LONGEST_REASON)
-            ));
+
+        let open_points = prompt::open_points(&task.report);
+        for point in open_points.into_iter().take(MOST_OPEN_POINTS) {
+            self.open_points.push(line(&shorten(point, LONGEST_REASON)));
         }
-        self.questions
-            .extend(task.question().map(|question| format!("{id}: {question}")));
-        for point in prompt::open_points(&task.report)
-            .into_iter()
-            .take(MOST_OPEN_POINTS)
-        {
-            self.open_points
-                .push(format!("{id}: {}", shorten(point, LONGEST_REASON)));
-        }
-        if !task.findings.changed_tests.is_empty() {
-            self.changed_tests.push(format!(
-                "{id}: {}",
-                backticked_list(&task.findings.changed_tests, "and")
-            ));
-        }
-        if !task.left_out.is_empty() {
-            self.left_out
-                .push(format!("{id}: {}", backticked_list(&task.left_out, "and")));
-        }
+        self.changed_tests
+            .extend(list(&task.findings.changed_tests).as_deref().map(line));
+        self.left_out
+            .extend(list(&task.left_out).as_deref().map(line));
         for strays in &task.strays {
             let paths = backticked_list(&strays.paths, "and");
             self.strays
                 .push(format!("{id}: {paths}, in `{}`", strays.kept_in));
         }
-        if !task.grants.is_empty() {
-            self.grants.push(format!(
-                "{id}, of {owner}: {}",
-                backticked_list(&task.grants, "and")
-            ));
+        if let Some(paths) = list(&task.grants) {
+            self.grants.push(format!("{id}, of {owner}: {paths}"));
         }
 
-        let worktree = task
-            .slot
-            .and_then(|slot| Worktree::peek(repository, slot).ok());
-        if let Some(worktree) = worktree.filter(Worktree::has_files) {
+        if let Some(slot) = task.slot
+            && let Ok(worktree) = Worktree::peek(repository, slot)
+            && worktree.has_files()
+        {
             self.worktrees
-                .push(format!("{id}: {}", worktree.path().display()));
+                .push(line(&worktree.path().to_string_lossy()));
         }
     }
 }
@@ -264,7 +254,7 @@ fn table(plan: &ResolvedPlan, state: &RunState) -> String {
         }
 
         cells.resize(heading.len() - 1, String::new());
-        cells.extend(state.evidence(task).map(|evidence| evidence.to_string()));
+        cells.extend(row.evidence.map(|evidence| evidence.to_string()));
 
         // State version 1 did not record what a task wrote, nor its calls.
         let is_idle = state.tasks[task].wrote.is_empty() && !state.tasks[task].calls.is_empty();
@@ -285,14 +275,8 @@ fn table(plan: &ResolvedPlan, state: &RunState) -> String {
 fn learned(plan: &ResolvedPlan, repository: &Repository) -> String {
     let setbacks = setbacks(repository);
     let folder = journals::folder(&repository.state);
-    let journals = plan
-        .team
-        .teammates
-        .iter()
-        .filter_map(|teammate| teammate.journal());
-    let files = journals
-        .map(|journal| folder.join(journal))
-        .filter(|file| file.exists());
+    let journals = plan.team.journals().map(|journal| folder.join(journal));
+    let files = journals.filter(|file| file.exists());
     let files: Vec<String> = files.map(|file| repository.shown(&file)).collect();
 
     let mut text = format!("{} in this run", count(setbacks.len(), "setback"));

@@ -13,7 +13,7 @@ use crate::base::text::backticked;
 use crate::os::git::Git;
 use crate::plan::enums::Workspace;
 use crate::repo::Repo;
-use crate::run::model::{Evidence, RunState, Spending, Status, Timestamp};
+use crate::run::model::{RunState, Spending, Timestamp};
 use crate::run::workspace::drift::Drift;
 
 /// The latest action of each running task is looked for in this much of the events.
@@ -51,21 +51,7 @@ struct Document<'a> {
     base_moved: Option<&'a Drift>,
     #[serde(flatten)]
     spent: Spending,
-    tasks: Vec<TaskEntry<'a>>,
-}
-
-#[derive(Serialize)]
-struct TaskEntry<'a> {
-    id: &'a str,
-    owner: &'a str,
-    status: Status,
-    tries: usize,
-    seconds: f64,
-    #[serde(flatten)]
-    spent: Spending,
-    latest_action: Option<&'a str>,
-    evidence: Option<Evidence>,
-    question: Option<&'a str>,
+    tasks: &'a [Row<'a>],
 }
 
 impl<'a> Snapshot<'a> {
@@ -147,13 +133,7 @@ impl<'a> Snapshot<'a> {
             ended: run.end.map(|(time, _)| time),
             base_moved: self.drift.as_ref(),
             spent: table.total_spent(),
-            tasks: self
-                .state
-                .tasks
-                .keys()
-                .zip(&table.rows)
-                .map(|(task, row)| entry(row, self.state.evidence(task)))
-                .collect(),
+            tasks: &table.rows,
         })
     }
 
@@ -164,19 +144,5 @@ impl<'a> Snapshot<'a> {
             &self.activities,
             self.now,
         )
-    }
-}
-
-fn entry<'a>(row: &Row<'a>, evidence: Option<Evidence>) -> TaskEntry<'a> {
-    TaskEntry {
-        id: row.id,
-        owner: row.owner,
-        status: row.status,
-        tries: row.tries,
-        seconds: row.time.as_secs_f64(),
-        spent: row.spent,
-        latest_action: row.activity.map(|activity| activity.latest.as_str()),
-        evidence,
-        question: row.question,
     }
 }

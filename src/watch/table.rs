@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use console::{Style, measure_text_width, truncate_str};
+use serde::{Serialize, Serializer};
 
-use super::activity::{Activities, Activity};
+use super::activity::Activities;
 use crate::base::escape::printable;
 use crate::base::text::{columns, duration, one_line, shorten};
-use crate::run::model::{RunState, Spending, Status, Timestamp};
+use crate::run::model::{Evidence, RunState, Spending, Status, Timestamp};
 
 const LONGEST_ID: usize = 24;
 const LONGEST_ACTION: usize = 120;
@@ -30,18 +31,28 @@ pub struct Table<'a> {
     now: Timestamp,
 }
 
-/// One task at that moment.
+/// One task at that moment. `status --json` prints it, as `schemas/status.schema.json` describes.
+#[derive(Serialize)]
 pub struct Row<'a> {
     pub id: &'a str,
     pub owner: &'a str,
     pub status: Status,
     pub tries: usize,
     /// The time of all its tries, with the one that is running.
+    #[serde(rename = "seconds", serialize_with = "as_seconds")]
     pub time: Duration,
+    #[serde(flatten)]
     pub spent: Spending,
     /// Only a running task has one.
-    pub activity: Option<&'a Activity>,
-    pub question: Option<&'a str>,
+    latest_action: Option<&'a str>,
+    #[serde(skip)]
+    quiet_for: Option<Duration>,
+    pub evidence: Option<Evidence>,
+    question: Option<&'a str>,
+}
+
+fn as_seconds<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_f64(time.as_secs_f64())
 }
 
 /// How much of the table there is room for.
@@ -75,7 +86,9 @@ impl<'a> Table<'a> {
                 spent: activity
                     .and_then(|activity| activity.spent)
                     .unwrap_or(task.spent),
-                activity,
+                latest_action: activity.map(|activity| &*activity.latest),
+                quiet_for: activity.and_then(|activity| activity.quiet_for(now)),
+                evidence: state.evidence(id),
                 question: task.question(),
             });
         }
@@ -99,10 +112,10 @@ impl<'a> Table<'a> {
             footer.insert(0, format!("  … and {}", tally(hidden)));
         }
 
-        let rows: Vec<Vec<String>> = shown.iter().map(|task| self.cells(task)).collect();
+        let rows: Vec<Vec<String>> = shown.iter().map(|task| Self::cells(task)).collect();
         let mut lines = Vec::new();
         for (task, line) in shown.iter().zip(columns(&rows).lines()) {
-            let (_, style) = self.look(task);
+            let (_, style) = Self::look(task);
             lines.push(screen.fit(line, style));
         }
         for line in &footer {
@@ -116,8 +129,8 @@ impl<'a> Table<'a> {
         self.rows.iter().map(|row| row.spent).sum()
     }
 
-    fn cells(&self, task: &Row<'_>) -> Vec<String> {
-        let (mark, _) = self.look(task);
+    fn cells(task: &Row<'_>) -> Vec<String> {
+        let (mark, _) = Self::look(task);
         let id = printable(&shorten(&one_line(task.id), LONGEST_ID)).into_owned();
         let time = match task.time {
             Duration::ZERO => String::new(),
@@ -129,36 +142,29 @@ impl<'a> Table<'a> {
             task.status.to_string(),
             time,
             task.spent.to_string(),
-            self.remark(task),
+            Self::remark(task),
         ]
     }
 
-    fn remark(&self, task: &Row<'_>) -> String {
+    fn remark(task: &Row<'_>) -> String {
         let mut parts = Vec::new();
         if task.tries > 1 {
             parts.push(format!("try {}", task.tries));
         }
-        if let Some(silence) = self.quiet_for(task) {
+        if let Some(silence) = task.quiet_for {
             parts.push(format!("quiet for {}m", silence.as_secs() / 60));
         }
-        if let Some(text) = task
-            .question
-            .or(task.activity.map(|activity| &*activity.latest))
-        {
+        if let Some(text) = task.question.or(task.latest_action) {
             parts.push(printable(&shorten(&one_line(text), LONGEST_ACTION)).into_owned());
         }
         parts.join(" · ")
     }
 
-    fn quiet_for(&self, task: &Row<'_>) -> Option<Duration> {
-        task.activity?.quiet_for(self.now)
-    }
-
     /// The sign before a task, and the colour of its line.
-    fn look(&self, task: &Row<'_>) -> (char, Style) {
+    fn look(task: &Row<'_>) -> (char, Style) {
         let plain = Style::new();
         match task.status {
-            Status::Running if self.quiet_for(task).is_some() => ('?', plain.yellow()),
+            Status::Running if task.quiet_for.is_some() => ('?', plain.yellow()),
             Status::Running => ('▸', plain),
             Status::Asking => ('?', plain.magenta().bold()),
             Status::Done => ('✓', plain.green()),
@@ -271,11 +277,10 @@ mod tests {
             let task = from_value(json!({"stage": stage, "tries": 1}));
             run.tasks.insert(format!("t{number}"), task.unwrap());
         }
-        let mut state = RunState::default();
-        state.apply(Entry {
+        let state = RunState::from_iter([Entry {
             time: Timestamp(0),
             fact: Fact::Migrated(run.into()),
-        });
+        }]);
 
         let mut activities = Activities::default();
         for event in events {

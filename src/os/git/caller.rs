@@ -93,11 +93,7 @@ impl Git {
 
     /// As [`Git::line`], for a command whose failure is an answer. A git that was killed has given none.
     pub fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
-        match self.output(arguments) {
-            Ok(printed) => Ok(Some(as_line(&printed))),
-            Err(GitError::Failed(_)) => Ok(None),
-            Err(cause) => Err(cause.into()),
-        }
+        Ok(unless_failed(self.output(arguments))?.map(|printed| as_line(&printed)))
     }
 
     pub fn succeeds(&self, arguments: &[&str]) -> Result<bool> {
@@ -129,19 +125,14 @@ impl Git {
         arguments: &[&str],
         fields: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Vec<String>> {
-        Ok(split_fields(&super::output(
-            self.command_reading(fields)?,
-            arguments,
-        )?))
+        let printed = super::output(self.command_reading(fields)?, arguments)?;
+        Ok(split_fields(&printed))
     }
 
     /// As [`Git::feed`], for a command whose failure is an answer.
     pub fn ask_with(&self, arguments: &[&str], fields: &[String]) -> Result<Option<Vec<String>>> {
-        match super::output(self.command_reading(fields)?, arguments) {
-            Ok(printed) => Ok(Some(split_fields(&printed))),
-            Err(GitError::Failed(_)) => Ok(None),
-            Err(cause) => Err(cause.into()),
-        }
+        let ended = super::output(self.command_reading(fields)?, arguments);
+        Ok(unless_failed(ended)?.map(|printed| split_fields(&printed)))
     }
 
     fn command_reading(
@@ -188,6 +179,25 @@ impl Git {
         })
     }
 
+    /// The last commit that two others share, if their histories are related.
+    pub fn merge_base(&self, one: &str, other: &str) -> Result<Option<CommitId>> {
+        Ok(self.ask(&["merge-base", one, other])?.map(CommitId))
+    }
+
+    /// Makes an unsigned commit, which no ref keeps yet.
+    pub fn commit_tree<'a>(
+        &self,
+        tree: &'a str,
+        parents: impl IntoIterator<Item = &'a CommitId>,
+        message: &'a str,
+    ) -> Result<CommitId> {
+        let mut arguments = vec!["commit-tree", "--no-gpg-sign", "-m", message, tree];
+        for parent in parents {
+            arguments.extend(["-p", parent]);
+        }
+        self.line(&arguments).map(CommitId)
+    }
+
     /// Whether `commit` is `tip`, or in its history.
     pub fn holds(&self, tip: &str, commit: &str) -> Result<bool> {
         self.succeeds(&["merge-base", "--is-ancestor", commit, tip])
@@ -209,6 +219,13 @@ impl Git {
                 .map_err(GitError::NotStarted)?;
         }
         Ok(command)
+    }
+}
+
+fn unless_failed(ended: std::result::Result<Vec<u8>, GitError>) -> Result<Option<Vec<u8>>> {
+    match ended {
+        Err(GitError::Failed(_)) => Ok(None),
+        ended => Ok(Some(ended?)),
     }
 }
 

@@ -12,33 +12,24 @@ pub enum GitError {
     /// A signal ended git before it could answer.
     Killed(ExitStatus),
     /// Another git holds the lock on the index, so the same command may work in a moment.
-    IndexLocked(Failure),
+    IndexLocked(String),
     /// Another user owns the checkout. It holds the command that git offers for trusting it.
     NotTrusted(String),
     /// git ended with an error of any other kind.
-    Failed(Failure),
-}
-
-/// What a git command said as it failed.
-#[derive(Debug)]
-pub struct Failure {
-    subcommand: String,
-    message: String,
+    Failed(String),
 }
 
 impl GitError {
     /// Sorts a failure by its cause. git ends with the same status for most causes, so only its message tells them
     /// apart. That message is translated, but the names in it are not.
     pub(super) fn from_stderr(arguments: &[&str], stderr: &[u8]) -> Self {
-        let failure = Failure {
-            subcommand: subcommand(arguments).to_owned(),
-            message: String::from_utf8_lossy(stderr).trim().to_owned(),
-        };
+        let message = String::from_utf8_lossy(stderr);
+        let failure = format!("`git {}` failed: {}", subcommand(arguments), message.trim());
 
-        let mut lines = failure.message.lines().map(str::trim);
+        let mut lines = message.lines().map(str::trim);
         if let Some(cure) = lines.find(|line| line.contains("--add safe.directory")) {
             Self::NotTrusted(cure.to_owned())
-        } else if failure.message.contains("index.lock") {
+        } else if message.contains("index.lock") {
             Self::IndexLocked(failure)
         } else {
             Self::Failed(failure)
@@ -63,13 +54,7 @@ impl fmt::Display for GitError {
                 out,
                 "git refuses this checkout, because another user owns it; if you trust it, run `{cure}`"
             ),
-            Self::IndexLocked(failure) | Self::Failed(failure) => {
-                write!(
-                    out,
-                    "`git {}` failed: {}",
-                    failure.subcommand, failure.message
-                )
-            }
+            Self::IndexLocked(failure) | Self::Failed(failure) => out.write_str(failure),
         }
     }
 }

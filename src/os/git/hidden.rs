@@ -1,12 +1,11 @@
 //! Finds changes to the files that git was told not to look at, by `assume-unchanged` or `skip-worktree`.
 
-use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self};
 use std::path::Path;
 
 use super::changes::diff;
 use super::environment::INDEX_VARIABLE;
-use super::{Git, command, output};
+use super::{Git, command};
 use crate::base::error::{Error, Result};
 
 /// The marked files that differ from the index. The user's index and its marks stay as they are.
@@ -20,11 +19,8 @@ pub(super) fn changed_paths(checkout: &Path) -> Result<Vec<String>> {
     let folder = tempfile::tempdir().map_err(cannot_copy)?;
     let index = folder.path().join("index");
 
-    let mut writer = command(checkout);
-    writer.env(INDEX_VARIABLE, &index);
-    writer.stdin(as_input(&entries).map_err(cannot_copy)?);
-    writer.args(["-c", "core.ignoreStat=false", "-c", "core.splitIndex=false"]);
-    output(writer, &["update-index", "-z", "--index-info"])?;
+    let writer = Git::new(checkout).with_index(&index);
+    writer.feed(&["update-index", "-z", "--index-info"], &entries)?;
 
     let mut reader = command(checkout);
     reader.env(INDEX_VARIABLE, &index);
@@ -55,13 +51,6 @@ fn is_on_disk(checkout: &Path, entry: &str) -> bool {
     entry
         .split_once('\t')
         .is_some_and(|(_, path)| checkout.join(path).symlink_metadata().is_ok())
-}
-
-fn as_input(entries: &[String]) -> io::Result<File> {
-    let mut file = tempfile::tempfile()?;
-    file.write_all((entries.join("\0") + "\0").as_bytes())?;
-    file.rewind()?;
-    Ok(file)
 }
 
 fn cannot_copy(cause: io::Error) -> Error {

@@ -159,19 +159,14 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.run(&["cat-file", "blob", &entry.id])?).into_owned())
     }
 
-    /// An entry with the mode of another, and this text.
-    pub fn entry_with(&self, other: &Entry, text: &str) -> Result<Entry> {
+    /// The change that gives a file this text, and leaves its mode.
+    pub fn change_of_text(&self, old: &Entry, text: &str) -> Result<Change> {
         let file = NamedTempFile::new().map_err(cannot_run)?;
         fs::write(&file, text).map_err(cannot_run)?;
-        let id = self.line(&[
-            "hash-object",
-            "-w",
-            "--no-filters",
-            &file.path().to_string_lossy(),
-        ])?;
-        Ok(Entry {
-            id,
-            mode: other.mode.clone(),
+        let id = self.store_blob(file.path())?;
+        Ok(Change {
+            old: Some(old.clone()),
+            new: Entry::new(&old.mode, &id),
         })
     }
 
@@ -325,8 +320,12 @@ impl Git {
         if !self.succeeds(&arguments)? {
             return Ok(None);
         }
-        self.line(&["hash-object", "-w", "--no-filters", &names[0]])
-            .map(Some)
+        self.store_blob(&files[0]).map(Some)
+    }
+
+    /// Stores a file's bytes as they are, and gives their id.
+    fn store_blob(&self, file: &Path) -> Result<String> {
+        self.line(&["hash-object", "-w", "--no-filters", &file.to_string_lossy()])
     }
 }
 

@@ -91,7 +91,7 @@ impl History<'_> {
         }
 
         let commit = self.commits[bad].clone();
-        let Some(task) = self.author(&commit) else {
+        let Some(task) = self.state.author_of(&commit) else {
             return Ok(Blame::Commit(commit));
         };
         let has_only_tests = self.state.tasks[task]
@@ -109,7 +109,8 @@ impl History<'_> {
 
         // Tests that were written first are red until their code lands, and something later may be the real cause.
         let is_coders = |commit: &CommitId| {
-            self.author(commit)
+            self.state
+                .author_of(commit)
                 .is_some_and(|author| coders.contains(&author))
         };
         match self.commits.iter().rposition(is_coders) {
@@ -124,7 +125,8 @@ impl History<'_> {
         while let Some(commit) = probe.mends.pop() {
             if self.result(probe.clone(), 0)? {
                 return Ok(self
-                    .author(&commit)
+                    .state
+                    .author_of(&commit)
                     .map(|task| Blame::Task { task, commit }));
             }
         }
@@ -145,19 +147,12 @@ impl History<'_> {
 
     /// A task's own check passes nowhere only if its commit was moved to another base, which it then has to meet.
     fn never_passed(&self) -> Blame {
-        match self.check {
-            CheckId::Task(task) => {
-                self.state.tasks[task]
-                    .commits
-                    .last()
-                    .map(|commit| Blame::Task {
-                        task,
-                        commit: commit.clone(),
-                    })
-            }
-            _ => None,
+        if let CheckId::Task(task) = self.check
+            && let Some(commit) = self.state.tasks[task].commits.last().cloned()
+        {
+            return Blame::Task { task, commit };
         }
-        .unwrap_or(Blame::NeverPassed)
+        Blame::NeverPassed
     }
 
     /// The task with whose ignored files the tip would pass.
@@ -190,25 +185,12 @@ impl History<'_> {
             check => check == CheckId::Task(task),
         };
 
-        let tasks = self
-            .state
-            .tasks
-            .iter_enumerated()
-            .filter(|(id, _)| is_its_check(*id));
-        let landings = tasks.filter_map(|(id, task)| {
-            let place = self
-                .commits
-                .iter()
-                .position(|commit| Some(commit) == task.done_at.as_ref())?;
-            Some((id, place))
+        let tasks = self.state.tasks.keys().filter(|&task| is_its_check(task));
+        let landings = tasks.filter_map(|task| {
+            let done_at = self.state.tasks[task].done_at.as_ref()?;
+            Some((task, self.commits.iter().position(|it| it == done_at)?))
         });
         landings.max_by_key(|(_, place)| *place)
-    }
-
-    fn author(&self, commit: &CommitId) -> Option<TaskId> {
-        self.state
-            .tasks_where(|task| task.commits.contains(commit))
-            .next()
     }
 
     /// A commit is tried with the later mends of the tasks that are in it, so that a second culprit shows behind the first.
@@ -216,20 +198,11 @@ impl History<'_> {
         let (earlier, later) = self.commits.split_at(place + 1);
         let is_in_it =
             |task: &&TaskState| task.commits.iter().any(|commit| earlier.contains(commit));
-        let menders = self
-            .state
-            .tasks
-            .iter()
-            .filter(|task| !task.mends.is_empty())
-            .filter(is_in_it);
-        let mends: Vec<&CommitId> = menders.flat_map(|task| &task.mends).collect();
-
+        let menders = self.state.tasks.iter().filter(|it| !it.mends.is_empty());
+        let all_mends: Vec<&CommitId> = menders.filter(is_in_it).flat_map(|it| &it.mends).collect();
+        let mends = later.iter().filter(|commit| all_mends.contains(commit));
         Probe {
-            mends: later
-                .iter()
-                .filter(|commit| mends.contains(commit))
-                .cloned()
-                .collect(),
+            mends: mends.cloned().collect(),
             ..Probe::plain(self.check, &self.commits[place])
         }
     }

@@ -42,12 +42,7 @@ pub fn advance(state: &RunState) -> Option<Fact> {
     if run.closing.results.len() < survey.checks.len() {
         return next_check(state, survey);
     }
-    let mut failed = run
-        .closing
-        .results
-        .iter()
-        .filter(|(_, result)| result.failure.is_some());
-    if let Some((&check, _)) = failed.find(|(check, _)| !run.closing.blames.contains_key(check)) {
+    if let Some(check) = run.closing.unexplained_failure() {
         return match blame::search(state, check, &survey.commits) {
             Search::Try(probe) => is_quiet(state).then(|| run_check(state, probe, true)),
             Search::Found(blame) => Some(Fact::Blamed(check, blame)),
@@ -74,10 +69,7 @@ fn next_check(state: &RunState, survey: &Survey) -> Option<Fact> {
         })
         .collect();
     let has_room = under_way.len() < lanes(state, survey)
-        && state
-            .outline
-            .jobs
-            .is_none_or(|jobs| state.run.jobs.len() < jobs)
+        && state.outline.has_room_beside(state.run.jobs.len())
         && !running(state).any(Order::is_alone);
 
     let mut due = survey.checks.iter().filter(|_| has_room);

@@ -18,11 +18,7 @@ pub fn seek(state: &RunState) -> Option<Fact> {
     } else if active == 0 {
         running(state).count() < state.outline.jobs.unwrap_or(state.slots_lent).max(1)
     } else {
-        proofs(state) < MOST_BESIDE_TASKS
-            && state
-                .outline
-                .jobs
-                .is_none_or(|jobs| active + proofs(state) < jobs)
+        proofs(state) < MOST_BESIDE_TASKS && state.outline.has_room_beside(active + proofs(state))
     };
 
     let is_sought = |task| {
@@ -72,12 +68,10 @@ pub fn give_way(state: &RunState) -> Option<Fact> {
 /// Whether a check is to run alone, as each does that looks for blame.
 fn is_quiet_wanted(state: &RunState) -> bool {
     let closing = &state.run.closing;
-    let mut results = closing.results.iter();
 
     queue::is_quiet_wanted(state)
         || !closing.in_doubt.is_empty()
-        || results
-            .any(|(check, result)| result.failure.is_some() && !closing.blames.contains_key(check))
+        || closing.unexplained_failure().is_some()
 }
 
 fn proofs(state: &RunState) -> usize {

@@ -40,23 +40,18 @@ pub fn decide(state: &RunState, now: Timestamp) -> Decision {
         .or_else(|| queue::advance(state, now))
         .or_else(|| starts::start_next(state, now));
 
-    let alarms = || {
-        [
-            queue::next_overtaking(state).map(|(time, _)| time),
-            starts::next_chance(state, now),
-        ]
-    };
-    let alarm = if fact.is_none() {
-        alarms().into_iter().flatten().min()
-    } else {
-        None
-    };
-    let is_over = alarm.is_none() && state.lineup.active().is_empty();
+    if let Some(fact) = fact {
+        return Decision::Record(fact.into());
+    }
 
-    let fact = fact
-        .or_else(|| is_over.then(|| closing::advance(state)).flatten())
-        .or_else(|| evidence::seek(state));
-    match fact {
+    let overtaking = queue::next_overtaking(state).map(|(time, _)| time);
+    let alarm = overtaking
+        .into_iter()
+        .chain(starts::next_chance(state, now))
+        .min();
+    let is_over = alarm.is_none() && state.lineup.active().is_empty();
+    let closing = is_over.then(|| closing::advance(state)).flatten();
+    match closing.or_else(|| evidence::seek(state)) {
         Some(fact) => Decision::Record(fact.into()),
         None => Decision::Wait(alarm),
     }

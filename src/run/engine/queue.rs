@@ -10,7 +10,8 @@ use super::{is_quiet, is_winding_down, order, running, setbacks};
 use crate::base::ids::TaskId;
 use crate::os::git::Revision;
 use crate::run::model::{
-    Candidate, CheckOutcome, Fact, Job, Landing, Order, RunState, Stage, Timestamp, Verification,
+    Candidate, CheckOutcome, Fact, Job, Landing, Order, RunState, Stage, TaskState, Timestamp,
+    Verification, Work,
 };
 
 /// Two checks that end less than this apart count as equally quick.
@@ -67,7 +68,7 @@ fn places(state: &RunState) -> Vec<Place<'_>> {
         let job = task.in_run.job.map(|job| &state.run.jobs[&job]);
 
         // A task that changed nothing has nothing to land, so it neither waits for the others nor holds them up.
-        if task.work.as_ref().is_some_and(|work| work.is_empty()) {
+        if has_nothing_to_land(task) {
             places.push(Place {
                 task: id,
                 onto: &state.tip,
@@ -94,6 +95,10 @@ fn places(state: &RunState) -> Vec<Place<'_>> {
         }
     }
     places
+}
+
+fn has_nothing_to_land(task: &TaskState) -> bool {
+    task.work.as_ref().is_some_and(Work::is_empty)
 }
 
 fn step(state: &RunState, place: &Place<'_>, wants_quiet: bool) -> Option<Fact> {
@@ -162,21 +167,9 @@ fn explain(state: &RunState, task: TaskId, candidate: &Candidate, failure: &str)
 /// task is overtaken twice.
 pub fn next_overtaking(state: &RunState) -> Option<(Timestamp, TaskId)> {
     let mut places = places(state);
-    places.retain(|place| {
-        state.tasks[place.task]
-            .work
-            .as_ref()
-            .is_some_and(|work| !work.is_empty())
-    });
-    let is_verifying = |job: &&Job| {
-        matches!(
-            job.order,
-            Order::Verify {
-                is_alone: false,
-                ..
-            }
-        ) && !is_winding_down(state)
-    };
+    places.retain(|place| !has_nothing_to_land(&state.tasks[place.task]));
+    let is_verifying =
+        |job: &&Job| job.order.runs_verify() && !job.order.is_alone() && !is_winding_down(state);
     let slow_check = places.first()?.job.filter(is_verifying)?;
 
     for place in &places {

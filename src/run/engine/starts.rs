@@ -9,14 +9,8 @@ pub fn start_next(state: &RunState, now: Timestamp) -> Option<Fact> {
 
     if state.trial.commands != state.outline.commands {
         let is_under_way = running(state).any(|order| matches!(order, Order::Trial { .. }));
-        return (!is_under_way).then(|| {
-            order(
-                state,
-                Order::Trial {
-                    slot: free_slot(state, 0),
-                },
-            )
-        });
+        let slot = free_slot(state, 0);
+        return (!is_under_way).then(|| order(state, Order::Trial { slot }));
     }
 
     // What the close has under way is about the branch as it is, so that ends first.
@@ -62,11 +56,7 @@ pub fn next_chance(state: &RunState, now: Timestamp) -> Option<Timestamp> {
 }
 
 fn next_task(state: &RunState, now: Timestamp) -> Option<TaskId> {
-    let has_room = state
-        .outline
-        .jobs
-        .is_none_or(|jobs| state.lineup.active().len() < jobs);
-    if !has_room || is_winding_down(state) {
+    if !state.outline.has_room_beside(state.lineup.active().len()) || is_winding_down(state) {
         return None;
     }
 

@@ -47,7 +47,7 @@ fn hand_over(
     worktree: &mut Worktree<'_>,
 ) -> Result<Option<String>> {
     let setup_failure = prepare::for_work(job, shell, worktree, job.work)?;
-    journals::hand_out(job.context.plan(), worktree)?;
+    journals::hand_out(job.plan, worktree)?;
     briefing::hand_out(&job.context.briefing, worktree)?;
 
     // Work that is not staged shows in `git diff`.
@@ -62,6 +62,7 @@ fn hand_over(
 
 fn history(job: &TaskJob<'_>) -> History {
     let task = job.state;
+    let script = job.context.preflight.verify_script(job.id);
     let mut history = History {
         reports: job.assignment.reports.clone(),
         was_tried: task.calls.len() > 1 || task.tries > 1,
@@ -70,18 +71,10 @@ fn history(job: &TaskJob<'_>) -> History {
         objections: task.objections.clone(),
         note: task.note.clone(),
         is_amending: task.is_amending(),
-        last_report: task
-            .note
-            .as_ref()
-            .map(|_| task.report.clone())
-            .filter(|report| !report.is_empty()),
+        last_report: (task.note.is_some() && !task.report.is_empty()).then(|| task.report.clone()),
         discarded: discarded_work(job),
         news: task.in_run.news.clone(),
-        verify_script: job
-            .context
-            .preflight
-            .verify_script(job.id)
-            .map(|script| script.command()),
+        verify_script: script.map(|script| script.command()),
     };
 
     if let Some(Conflict { reason, patch, .. }) = &task.conflict {
@@ -108,7 +101,7 @@ fn discarded_work(job: &TaskJob<'_>) -> Option<String> {
     let arguments: Vec<&str> = show.into_iter().chain(commits).chain(["--"]).collect();
 
     job.state.discarded.first()?;
-    Some(capped(&job.context.repository.git.line(&arguments).ok()?))
+    Some(capped(&job.repository.git.line(&arguments).ok()?))
 }
 
 fn ask(
@@ -125,29 +118,23 @@ fn ask(
 
     let prompt = unattended::render(&preflight.checked, job.id, history);
     let fence = shell.fence(worktree);
+    let session = job.state.session.as_ref();
     let call = Call {
         purpose: Purpose::Task(preflight.task_spec(job.id)?),
         prompt: &prompt,
         folder: &shell.root,
         temp_folder: shell.temp_folder(),
         budget: job.state.in_run.share,
-        resume: job
-            .state
-            .session
-            .as_ref()
-            .filter(|session| session.can_resume_in(&shell.root)),
+        resume: session.filter(|session| session.can_resume_in(&shell.root)),
         env: &shell.env,
         passed_on: context.passed_on,
     };
+    let details = &job.planned.details;
     let bounds = Bounds {
         is_cancelled: job.is_cancelled,
         supervisor: &context.supervisor,
         fence: fence.as_ref(),
-        timeout: job
-            .planned
-            .details
-            .timeout
-            .or(context.team().settings.timeout),
+        timeout: details.timeout.or(job.plan.team.settings.timeout),
         logs: &shell.logs,
     };
 
@@ -231,13 +218,7 @@ fn ending_of_report(job: &TaskJob<'_>, report: &str) -> Ending {
             Ending::Failed(capped(&format!("the verdict is incomplete: {missing}")))
         }
         Ok(verdict) if verdict.passed => Ending::Finished,
-        Ok(verdict) => Ending::Rejected(
-            verdict
-                .objections()
-                .iter()
-                .map(|text| capped(text))
-                .collect(),
-        ),
+        Ok(verdict) => Ending::Rejected(verdict.objections().iter().map(|it| capped(it)).collect()),
     }
 }
 

@@ -1,12 +1,11 @@
 //! Runs a check of the whole branch, in a worktree that has no more than a fresh clone has after `setup`.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::AtomicBool;
 
 use super::judge::rescue;
 use super::shell::{Failure, Shell};
 use super::verify::old_tests;
-use super::{Assignment, Context, hooks, prepare};
+use super::{Assignment, BranchJob, hooks, prepare};
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
 use crate::os::files;
@@ -19,17 +18,12 @@ use crate::run::workspace::{Repository, ignored};
 const MOST_IGNORED: usize = 50;
 
 /// A `setup` that fails on the commit fails the check.
-pub fn run(
-    context: &Context<'_>,
-    assignment: &Assignment,
-    probe: &Probe,
-    slot: Slot,
-    is_cancelled: &AtomicBool,
-) -> Result<Answer> {
+pub(super) fn run(job: &BranchJob<'_>, probe: &Probe) -> Result<Answer> {
+    let (context, assignment) = (job.context, job.assignment);
     let repository = &context.repository;
     let work = work_of(repository, assignment, probe)?;
-    let mut worktree = Worktree::open(repository, slot)?;
-    let mut shell = Shell::of_run(context, &worktree, "closing", is_cancelled)?;
+    let mut worktree = Worktree::open(repository, job.slot)?;
+    let mut shell = Shell::of_run(job, &worktree, "closing")?;
     if let CheckId::Task(task) = probe.check {
         shell.name_task(task);
     }
@@ -49,7 +43,7 @@ pub fn run(
         && probe.commit == assignment.tip.commit
         && !assignment.has_taken_rewrites
     {
-        let works = rewrites_by_author(context, assignment, &worktree)?;
+        let works = rewrites_by_author(job, &worktree)?;
         if !works.is_empty() {
             return Ok(Answer::Rewritten(works));
         }
@@ -93,14 +87,9 @@ fn run_command(
 }
 
 /// What a tool has just made of the files that the team wrote, as further work of the task that last wrote each.
-fn rewrites_by_author(
-    context: &Context<'_>,
-    assignment: &Assignment,
-    worktree: &Worktree<'_>,
-) -> Result<Vec<(TaskId, Work)>> {
-    let mut rewrites = worktree.folder.git.diff_index(&assignment.tip.tree)?;
-    let by_setup = worktree.record.setup.as_ref().map(|setup| &setup.made);
-    rewrites.retain(|path, change| by_setup.and_then(|made| made.get(path)) != Some(change));
+fn rewrites_by_author(job: &BranchJob<'_>, worktree: &Worktree<'_>) -> Result<Vec<(TaskId, Work)>> {
+    let (context, assignment) = (job.context, job.assignment);
+    let mut rewrites = worktree.rewrites_of(&assignment.tip.tree)?;
 
     let mut authors = Vec::from_iter(&assignment.team);
     authors.sort_by_key(|(_, task)| task.place);
@@ -111,11 +100,8 @@ fn rewrites_by_author(
             .extract_if(.., |path, _| task.wrote.contains_key(path))
             .collect();
         if let Some(task) = context.team().find_task(id).filter(|_| !own.is_empty()) {
-            let work = context.repository.work_of(
-                &assignment.tip,
-                &own,
-                &context.team().tasks[task].subject,
-            )?;
+            let subject = &context.team().tasks[task].subject;
+            let work = context.repository.work_of(&assignment.tip, &own, subject)?;
             context.repository.save_work(id, &work)?;
             works.push((task, work));
         }
@@ -155,16 +141,8 @@ fn make_fresh(worktree: &mut Worktree<'_>, work: &Work) -> Result<()> {
     if !now.is_superset(&fresh.ignored) {
         return worktree.scrub();
     }
-    for built in now
-        .difference(&fresh.ignored)
-        .map(|path| worktree.path().join(path))
-    {
-        files::remove_all(&built)?;
-        built
-            .ancestors()
-            .skip(1)
-            .try_for_each(std::fs::remove_dir)
-            .ok();
+    for built in now.difference(&fresh.ignored) {
+        files::remove_with_folders(worktree.path(), built)?;
     }
     Ok(())
 }

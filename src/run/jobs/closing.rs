@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::source::Source;
 use crate::base::text::backticked_list;
 use crate::os::git::CommitId;
-use crate::run::model::{Answer, CheckId, Delivery, Survey, TaskState};
+use crate::run::model::{Answer, CheckId, Delivery, Survey};
 use crate::run::outline::text_of;
 use crate::run::workspace::branch::Branch;
 use crate::run::workspace::checkout;
@@ -124,41 +124,34 @@ fn change_of_plan(context: &Context<'_>, assignment: &Assignment) -> Option<Stri
         }
     };
 
-    let known: BTreeMap<&str, &TaskState> = assignment
-        .team
-        .iter()
-        .map(|(id, task)| (id.as_str(), task))
-        .collect();
-    let in_run: BTreeSet<&str> = at_start
-        .team
-        .tasks
-        .iter()
-        .map(|task| task.id.as_str())
-        .collect();
-    let ids = || team.tasks.iter().map(|task| task.id.as_str());
-    let added: Vec<&str> = ids().filter(|id| !in_run.contains(id)).collect();
-
+    let mut added = Vec::new();
     let mut changed = Vec::new();
+    let known: BTreeMap<_, _> = assignment
+        .team
+        .iter()
+        .map(|(id, task)| (id, task))
+        .collect();
+    let in_run: BTreeSet<_> = at_start.team.tasks.iter().map(|task| &*task.id).collect();
     for task in &team.tasks {
+        let id = &*task.id;
+        if !in_run.contains(id) {
+            added.push(id);
+        }
         if known
-            .get(task.id.as_str())
+            .get(id)
             .is_some_and(|state| state.is_done() && !state.is_for(&text_of(task)))
         {
-            changed.push(task.id.as_str());
+            changed.push(id);
         }
     }
 
     let (old, new) = (&at_start.team.settings, &team.settings);
     let mut news = Vec::new();
-    news.extend(
-        (!added.is_empty()).then(|| format!("has gained {}", backticked_list(&added, "and"))),
-    );
-    news.extend((!changed.is_empty()).then(|| {
-        format!(
-            "asks something else of {}",
-            backticked_list(&changed, "and")
-        )
-    }));
+    for (verb, ids) in [("has gained", added), ("asks something else of", changed)] {
+        if !ids.is_empty() {
+            news.push(format!("{verb} {}", backticked_list(ids, "and")));
+        }
+    }
     news.extend((old.verify != new.verify).then(|| "has another `verify`".to_owned()));
     (!news.is_empty()).then(|| format!("the plan now {}", news.join(", and ")))
 }

@@ -12,7 +12,6 @@ use crate::base::ids::TaskId;
 use crate::check::ResolvedPlan;
 use crate::launch::preflight::Preflight;
 use crate::os::ports::Ports;
-use crate::os::sandbox::Fence;
 use crate::os::supervisor::Supervisor;
 use crate::plan::runtimes::RuntimeId;
 use crate::run::model::Fact;
@@ -65,16 +64,12 @@ impl<'a> Context<'a> {
     }
 
     pub fn agent(&self, task: TaskId) -> &Agent {
-        &self.agents[&self.team().teammates[self.team().owner_of(task)].runtime]
+        &self.agents[&self.team().owner(task).runtime]
     }
 
     /// The folder of a worktree that answers to the plan's root.
     pub fn root_in(&self, worktree: &Worktree<'_>) -> PathBuf {
         self.plan().project.repo.root_in(worktree.path())
-    }
-
-    pub fn fence(&self, worktree: &Worktree<'_>) -> Option<Fence> {
-        self.is_fenced.then(|| worktree.fence())
     }
 
     /// A plan with no `setup` installs nothing, and uses the user's environment as it is.

@@ -12,17 +12,8 @@ use crate::run::workspace::branch::{Branch, Position};
 use crate::run::workspace::worktree::Worktree;
 use crate::run::workspace::{Repository, commit, paths};
 
-/// A candidate that is on the branch, or that had nothing to put there.
-struct Landed<'a> {
-    /// The id in the plan.
-    task: &'a str,
-    slot: Slot,
-    changes: Changes,
-    commit: Option<Revision>,
-}
-
 pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
-    let repository = &job.context.repository;
+    let repository = &job.repository;
     let branch = Branch::of(repository);
     job.emit(EventKind::Step {
         step: Step::Landing,
@@ -37,13 +28,8 @@ pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
         commit = Some(advance(job, &branch)?);
     }
 
-    let landed = Landed {
-        task: &job.planned.id,
-        slot: job.slot,
-        changes,
-        commit,
-    };
-    Ok(landed.tidy_up(repository, job.context.plan(), Some(job.id)))
+    tidy_up(repository, &job.planned.id, job.slot);
+    Ok(landed(job.plan, Some(job.id), commit, changes))
 }
 
 /// The answer to give if the branch is not where the run left it.
@@ -56,7 +42,6 @@ pub(super) fn surprise(branch: &Branch<'_>, expected: &Revision) -> Result<Optio
 }
 
 fn advance(job: &TaskJob<'_>, branch: &Branch<'_>) -> Result<Revision> {
-    let context = job.context;
     let tip = &job.assignment.tip.commit;
     let moves_checkout = job.assignment.has_switched_checkout && branch.is_current()?;
     if !moves_checkout {
@@ -66,23 +51,18 @@ fn advance(job: &TaskJob<'_>, branch: &Branch<'_>) -> Result<Revision> {
     let by_hook = job
         .state
         .candidate()
-        .and_then(|candidate| candidate.findings.message.clone());
+        .and_then(|it| it.findings.message.clone());
     let message = by_hook.unwrap_or_else(|| {
         commit::message(
-            context.team(),
+            &job.plan.team,
             job.id,
             &job.planned.subject,
             &job.state.report,
         )
     });
-    let author = commit::author(&context.repository.git)?;
-    let new = commit::create(
-        &author,
-        &context.supervisor,
-        &job.candidate().head.tree,
-        tip,
-        &message,
-    )?;
+    let author = commit::author(&job.repository.git)?;
+    let tree = &job.candidate().head.tree;
+    let new = commit::create(&author, &job.context.supervisor, tree, tip, &message)?;
 
     let moved = if moves_checkout {
         branch.fast_forward_checkout(&new.commit)
@@ -126,40 +106,36 @@ pub fn recover(
     };
 
     let id = &state.outline.tasks[task].id;
-    let landed = Landed {
-        task: id,
-        slot,
-        changes: git.diff_trees(&state.tip.tree, &commit.tree)?,
-        commit: Some(commit),
-    };
-    let planned = plan.team.tasks.position(|planned| planned.id.value == *id);
-    Ok(Some(landed.tidy_up(repository, plan, planned)))
+    let changes = git.diff_trees(&state.tip.tree, &commit.tree)?;
+    tidy_up(repository, id, slot);
+    let planned = plan.team.find_task(id);
+    Ok(Some(landed(plan, planned, Some(commit), changes)))
 }
 
-impl Landed<'_> {
-    /// `planned` is the task in today's plan, if that still has it.
-    fn tidy_up(
-        self,
-        repository: &Repository,
-        plan: &ResolvedPlan,
-        planned: Option<TaskId>,
-    ) -> Answer {
-        // The work has landed whether or not these succeed, and an error would have it land again.
-        Worktree::open(repository, self.slot)
-            .and_then(|mut worktree| worktree.set_loan(None))
-            .ok();
-        repository.forget_work(self.task).ok();
+/// The work has landed whether or not this succeeds, and an error would have it land again.
+fn tidy_up(repository: &Repository, task: &str, slot: Slot) {
+    Worktree::open(repository, slot)
+        .and_then(|mut worktree| worktree.set_loan(None))
+        .ok();
+    repository.forget_work(task).ok();
+}
 
-        let mut grants = Vec::new();
-        for (path, change) in &self.changes {
-            if planned.is_some_and(|task| paths::is_grant(plan, task, path, change)) {
-                grants.extend(paths::from_root(plan, path));
-            }
+/// The answer for a candidate that is on the branch, or had nothing to put there. `task` is `None` if the plan has lost it.
+fn landed(
+    plan: &ResolvedPlan,
+    task: Option<TaskId>,
+    commit: Option<Revision>,
+    changes: Changes,
+) -> Answer {
+    let mut grants = Vec::new();
+    for (path, change) in &changes {
+        if task.is_some_and(|task| paths::is_grant(plan, task, path, change)) {
+            grants.extend(paths::from_root(plan, path));
         }
-        Answer::Landed {
-            commit: self.commit,
-            changes: self.changes,
-            grants,
-        }
+    }
+    Answer::Landed {
+        commit,
+        changes,
+        grants,
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn run(job: &TaskJob<'_>, onto: &Revision) -> Result<Answer> {
         });
     }
 
-    let repository = &job.context.repository;
+    let repository = &job.repository;
     let gained = repository.git.diff_trees(&job.work.base.tree, &onto.tree)?;
     let news =
         Branch::of(repository).describe_gain(&job.work.base.commit, &onto.commit, &gained)?;
@@ -34,7 +34,7 @@ pub(super) fn run(job: &TaskJob<'_>, onto: &Revision) -> Result<Answer> {
     if !rebased.conflicts.is_empty() {
         regenerate(job, onto, &mut rebased)?;
     }
-    let work = repository.work_of(onto, &rebased.changes, &job.planned.subject)?;
+    let work = job.work_of(onto, &rebased.changes)?;
 
     // Only on the tip does the merged work take the place of the old. Work ahead in the queue may never land.
     let has_conflicts = !rebased.conflicts.is_empty();
@@ -56,16 +56,16 @@ pub(super) fn run(job: &TaskJob<'_>, onto: &Revision) -> Result<Answer> {
 
 /// The work on a base that has `gained` these changes. A path that nobody owns goes to whoever lands a change to it first.
 fn rebase(job: &TaskJob<'_>, gained: &Changes) -> Result<Rebased> {
-    let repository = &job.context.repository;
+    let repository = &job.repository;
     let changes = repository.changes_of(job.work)?;
     let mut rebased = repository.git.rebase(&changes, gained)?;
 
     for (path, change) in &changes {
-        let was_granted = paths::from_root(job.context.plan(), path)
-            .is_some_and(|path| job.state.grants.contains(&path));
+        let was_granted =
+            paths::from_root(job.plan, path).is_some_and(|path| job.state.grants.contains(&path));
         if gained.contains_key(path)
             && !was_granted
-            && paths::is_grant(job.context.plan(), job.id, path, change)
+            && paths::is_grant(job.plan, job.id, path, change)
             && rebased.changes.remove(path).is_some()
         {
             rebased.conflicts.insert(path.clone());
@@ -76,40 +76,24 @@ fn rebase(job: &TaskJob<'_>, gained: &Changes) -> Result<Rebased> {
 
 /// Settles conflicts in generated files, if `setup` rewrites them all when it is run on the other side of each.
 fn regenerate(job: &TaskJob<'_>, onto: &Revision, rebased: &mut Rebased) -> Result<()> {
-    let plan = job.context.plan();
-    let are_generated = rebased
-        .conflicts
-        .iter()
-        .all(|path| paths::is_generated(plan, path));
+    let plan = job.plan;
+    let Rebased { changes, conflicts } = rebased;
+    let are_generated = conflicts.iter().all(|path| paths::is_generated(plan, path));
     if !are_generated || plan.team.settings.setup.is_none() {
         return Ok(());
     }
 
     let mut worktree = job.worktree()?;
     let shell = Shell::of_task(job, &worktree)?;
-    let partial = worktree
-        .repository
-        .work_of(onto, &rebased.changes, &job.planned.subject)?;
+    let partial = job.work_of(onto, changes)?;
     worktree.record.forget_setup();
     let failure = prepare::show_and_set_up(&shell, &mut worktree, &partial)?;
 
     if let Some(setup) = worktree.record.setup.as_mut().filter(|_| failure.is_none())
-        && rebased
-            .conflicts
-            .iter()
-            .all(|path| setup.made.contains_key(path))
+        && conflicts.iter().all(|path| setup.made.contains_key(path))
     {
-        let rewritten = rebased
-            .conflicts
-            .iter()
-            .filter_map(|path| setup.made.remove_entry(path));
-        rebased.changes.extend(rewritten);
-        rebased.conflicts.clear();
-        setup.tree = job
-            .context
-            .repository
-            .git
-            .apply(&onto.tree, &rebased.changes)?;
+        changes.extend(setup.made.extract_if(.., |path, _| conflicts.remove(path)));
+        setup.tree = job.repository.git.apply(&onto.tree, changes)?;
     }
     worktree.lend(&job.planned.id)
 }
@@ -121,7 +105,7 @@ fn describe_conflict(
     news: &str,
     is_final: bool,
 ) -> Result<Conflict> {
-    let repository = &job.context.repository;
+    let repository = &job.repository;
     let Work { base, head } = job.work;
 
     let branch = Branch::of(repository).name;
@@ -149,7 +133,7 @@ fn describe_conflict(
 
 /// Makes merged work the task's own. Its worktree has to show it, or the files there would pass for edits that undo the merge.
 fn adopt(job: &TaskJob<'_>, work: &Work) -> Result<()> {
-    job.context.repository.save_work(&job.planned.id, work)?;
+    job.repository.save_work(&job.planned.id, work)?;
 
     let mut worktree = job.worktree()?;
     worktree.show(work)?;

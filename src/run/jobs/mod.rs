@@ -23,9 +23,12 @@ pub use self::context::{Context, Message, find_agents};
 pub use self::hooks::Hooks;
 use super::model::event::EventKind;
 use super::model::{Answer, CheckId, Order, Probe, RunState, Slot, TaskState, Trial, Work};
+use super::workspace::Repository;
 use super::workspace::worktree::Worktree;
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
+use crate::check::ResolvedPlan;
+use crate::os::git::tree::Changes;
 use crate::os::git::{CommitId, Revision};
 use crate::team::Task;
 
@@ -54,9 +57,19 @@ pub struct Assignment {
     has_taken_rewrites: bool,
 }
 
+/// What a job works with that is no step of a task, and so borrows a worktree.
+struct BranchJob<'a> {
+    context: &'a Context<'a>,
+    assignment: &'a Assignment,
+    slot: Slot,
+    is_cancelled: &'a AtomicBool,
+}
+
 /// What the job of one task works with.
 pub struct TaskJob<'a> {
     context: &'a Context<'a>,
+    repository: &'a Repository,
+    plan: &'a ResolvedPlan,
     assignment: &'a Assignment,
     id: TaskId,
     planned: &'a Task,
@@ -170,18 +183,23 @@ fn dispatch(
     assignment: &Assignment,
     is_cancelled: &AtomicBool,
 ) -> Result<Answer> {
+    let task = &assignment.task;
     let job = |id: TaskId| TaskJob {
         context,
+        repository: &context.repository,
+        plan: context.plan(),
         assignment,
         id,
         planned: &context.team().tasks[id],
-        state: &assignment.task,
-        slot: assignment.task.slot.expect("an active task has a slot"),
-        work: assignment
-            .task
-            .work
-            .as_ref()
-            .expect("an active task has work"),
+        state: task,
+        slot: task.slot.expect("an active task has a slot"),
+        work: task.work.as_ref().expect("an active task has work"),
+        is_cancelled,
+    };
+    let in_slot = |slot: &Slot| BranchJob {
+        context,
+        assignment,
+        slot: *slot,
         is_cancelled,
     };
 
@@ -192,13 +210,9 @@ fn dispatch(
         Order::Verify { task, is_alone } => verify::run(&job(*task), *is_alone),
         Order::Land { task } => land::run(&job(*task)),
         Order::Survey => closing::survey(context, assignment),
-        Order::Trial { slot } => trial::run(context, assignment, *slot, is_cancelled),
-        Order::Prove { task, slot, .. } => {
-            prove::run(context, assignment, *task, *slot, is_cancelled)
-        }
-        Order::Check { probe, slot, .. } => {
-            check::run(context, assignment, probe, *slot, is_cancelled)
-        }
+        Order::Trial { slot } => trial::run(&in_slot(slot)),
+        Order::Prove { task, slot, .. } => prove::run(&in_slot(slot), *task),
+        Order::Check { probe, slot, .. } => check::run(&in_slot(slot), probe),
         Order::Deliver => closing::deliver(context, assignment),
     }
 }
@@ -210,6 +224,12 @@ impl<'a> TaskJob<'a> {
 
     fn emit(&self, kind: EventKind) {
         self.context.emit(Some(self.id), kind);
+    }
+
+    /// Changes to a commit, as work of this task.
+    fn work_of(&self, base: &Revision, changes: &Changes) -> Result<Work> {
+        self.repository
+            .work_of(base, changes, &self.planned.subject)
     }
 
     /// The work that is to be verified and to land.

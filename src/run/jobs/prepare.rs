@@ -29,9 +29,8 @@ pub fn for_work(
     } else {
         show_and_set_up(shell, worktree, &Work::none_on(work.base.clone()))?
     };
-    if let Some(failure) = without
-        .as_ref()
-        .filter(|_| !job.assignment.trial.is_setup_awaited)
+    if let Some(failure) = &without
+        && !job.assignment.trial.is_setup_awaited
     {
         return Err(Error::new(&failure.text));
     }
@@ -48,17 +47,14 @@ pub fn for_work(
 /// Whether some work changes a manifest, and leaves none that the plan names still to be written.
 fn completes_manifests(job: &TaskJob<'_>, worktree: &Worktree<'_>, work: &Work) -> Result<bool> {
     let changes = worktree.repository.changes_of(work)?;
-    let named = named_manifests(job.context.plan());
+    let named = named_manifests(job.plan);
     Ok(changes.keys().any(|path| kinds::is_manifest(path))
         && named.iter().all(|path| worktree.path().join(path).exists()))
 }
 
 /// The manifests in the `files` of any task.
 pub fn named_manifests(plan: &ResolvedPlan) -> Vec<String> {
-    let named = plan
-        .team
-        .task_ids()
-        .flat_map(|task| paths::named_outright(plan, task));
+    let named = paths::named_by_any_task(plan);
     named.filter(|path| kinds::is_manifest(path)).collect()
 }
 
@@ -74,10 +70,8 @@ pub fn show_and_set_up(
     }
     worktree.show(work)?;
 
-    if let Some(python) = shell
-        .context
-        .python_for(worktree)
-        .filter(|python| !python.exists())
+    if let Some(python) = shell.context.python_for(worktree)
+        && !python.exists()
     {
         worktree.record.forget_setup();
         worktree.save()?;

@@ -1,33 +1,24 @@
 //! Runs a landed task's `verify` without the part of its work that is no test. If it then fails, it proves the work.
 
-use std::sync::atomic::AtomicBool;
-
 use super::shell::Shell;
 use super::verify::old_tests;
-use super::{Assignment, Context, prepare};
+use super::{BranchJob, prepare};
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
 use crate::os::git::tree::reversed;
 use crate::repo::kinds;
-use crate::run::model::{Answer, Slot};
+use crate::run::model::Answer;
 use crate::run::workspace::worktree::Worktree;
 
-pub fn run(
-    context: &Context<'_>,
-    assignment: &Assignment,
-    task: TaskId,
-    slot: Slot,
-    is_cancelled: &AtomicBool,
-) -> Result<Answer> {
+pub(super) fn run(job: &BranchJob<'_>, task: TaskId) -> Result<Answer> {
+    let (context, landed) = (job.context, &job.assignment.task);
     let repository = &context.repository;
     let planned = &context.team().tasks[task];
-    let done_at = assignment
-        .task
-        .done_at
-        .as_ref()
-        .ok_or_else(|| Error::new("the task has not landed"))?;
+    let Some(done_at) = &landed.done_at else {
+        return Err(Error::new("the task has not landed"));
+    };
 
-    let mut undo = reversed(&assignment.task.wrote);
+    let mut undo = reversed(&landed.wrote);
     undo.retain(|path, _| !kinds::is_test(path));
 
     // Any check fails without the script that it runs, which says nothing of the code beside that.
@@ -39,8 +30,8 @@ pub fn run(
 
     let without =
         repository.work_of(&repository.git.revision(done_at)?, &undo, &planned.subject)?;
-    let mut worktree = Worktree::open(repository, slot)?;
-    let mut shell = Shell::of_run(context, &worktree, "evidence", is_cancelled)?;
+    let mut worktree = Worktree::open(repository, job.slot)?;
+    let mut shell = Shell::of_run(job, &worktree, "evidence")?;
     shell.name_task(task);
 
     // A `setup` that fails here may have met a fault of the machine, so only the check itself counts.

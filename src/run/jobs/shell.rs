@@ -2,7 +2,6 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::{self, File};
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -12,7 +11,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::{Context, TaskJob};
+use super::{BranchJob, Context, TaskJob};
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
 use crate::base::text::backticked;
@@ -65,7 +64,7 @@ pub struct Shell<'a> {
 
 impl<'a> Shell<'a> {
     pub fn of_task(job: &TaskJob<'a>, worktree: &Worktree<'_>) -> Result<Self> {
-        let state = &job.context.repository.state;
+        let state = &job.repository.state;
         let logs = state.call_logs(&job.planned.id, job.assignment.log.max(1));
 
         let mut shell = Self::new(job.context, worktree, logs, job.is_cancelled)?;
@@ -76,15 +75,10 @@ impl<'a> Shell<'a> {
 
     /// The shell of a job that is no step of a task. Its logs go into a new folder under `logs/+KIND`, since no task's
     /// name starts with `+`.
-    pub fn of_run(
-        context: &'a Context<'a>,
-        worktree: &Worktree<'_>,
-        kind: &str,
-        is_cancelled: &'a AtomicBool,
-    ) -> Result<Self> {
-        let logs =
-            files::new_numbered_folder(&context.repository.state.logs().join(format!("+{kind}")))?;
-        Self::new(context, worktree, logs, is_cancelled)
+    pub(super) fn of_run(job: &BranchJob<'a>, worktree: &Worktree<'_>, kind: &str) -> Result<Self> {
+        let all_logs = job.context.repository.state.logs();
+        let logs = files::new_numbered_folder(&all_logs.join(format!("+{kind}")))?;
+        Self::new(job.context, worktree, logs, job.is_cancelled)
     }
 
     fn new(
@@ -93,7 +87,7 @@ impl<'a> Shell<'a> {
         logs: PathBuf,
         is_cancelled: &'a AtomicBool,
     ) -> Result<Self> {
-        fs::create_dir_all(&logs).map_err(|cause| Error::file("make", &logs, cause))?;
+        files::make_folder(&logs)?;
         let temp_folder = TempDir::with_prefix("teamplan-")
             .map_err(|cause| Error::new(format!("cannot make a temporary folder: {cause}")))?;
         let port = context.ports.of(worktree.slot.0);
@@ -111,14 +105,13 @@ impl<'a> Shell<'a> {
         };
         shell.env.extend_from_slice(&context.env);
         if let Some(python) = context.python_for(worktree) {
-            let path = shell
-                .env
-                .iter()
-                .find(|(name, _)| name == "PATH")
-                .map(|(_, path)| path.clone());
+            let changed = shell.env.iter().find(|(name, _)| name == "PATH");
+            let path = changed
+                .map(|(_, path)| path.clone())
+                .or(env::var_os("PATH"));
             shell
                 .env
-                .extend(python.variables(&path.or(env::var_os("PATH")).unwrap_or_default()));
+                .extend(python.variables(&path.unwrap_or_default()));
         }
 
         shell.set("SCCACHE_SERVER_UDS", shell.temp_folder().join("sccache"));
@@ -131,10 +124,7 @@ impl<'a> Shell<'a> {
     /// Adds the variables that name a task and its owner.
     pub fn name_task(&mut self, task: TaskId) {
         let team = self.context.team();
-        self.set(
-            "TEAMPLAN_TEAMMATE",
-            &team.teammates[team.owner_of(task)].name.value,
-        );
+        self.set("TEAMPLAN_TEAMMATE", &team.owner(task).name.value);
         self.set("TEAMPLAN_TASK", team.tasks[task].id.replace('\0', ""));
     }
 
@@ -148,7 +138,7 @@ impl<'a> Shell<'a> {
 
     /// A worktree's fence, with the temporary folder open.
     pub fn fence(&self, worktree: &Worktree<'_>) -> Option<Fence> {
-        let mut fence = self.context.fence(worktree)?;
+        let mut fence = self.context.is_fenced.then(|| worktree.fence())?;
         fence.open.push(self.temp_folder().to_owned());
         Some(fence)
     }
@@ -212,6 +202,18 @@ impl<'a> Shell<'a> {
         Ok(failure)
     }
 
+    /// Runs a command of the trial's own, which asks whether a program is there.
+    pub fn search(&self, text: &str) -> Result<Option<Failure>> {
+        self.run(&Command {
+            key: "programs",
+            name: "the search for programs",
+            text,
+            folder: &self.root,
+            timeout: self.timeout,
+            fence: None,
+        })
+    }
+
     /// An error means that the command could not be run at all.
     pub fn run(&self, command: &Command<'_>) -> Result<Option<Failure>> {
         self.run_with(command, &[])
@@ -249,8 +251,7 @@ impl<'a> Shell<'a> {
             return Ok(None);
         };
 
-        let output =
-            File::open(job.output).and_then(|log| process::tail(&log, process::TAIL_BYTES));
+        let output = process::tail_of(job.output);
         let text = format!("{} {fault}\n{}", command.name, output.map_err(cannot_run)?);
         Ok(Some(Failure {
             text: self.context.secrets.mask(text.trim_end()),

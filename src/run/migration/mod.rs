@@ -25,17 +25,14 @@ pub const OLD_FILES: [&str; 2] = ["status.json", "workspaces"];
 /// The tasks as the old run left them, without the work that they have not landed.
 pub fn view(folder: &StateFolder, bytes: &[u8], outline: Outline) -> Result<RunState> {
     let saved = SavedRun::parse(folder, bytes)?;
-    Ok(fold(entries(&saved, saved.inheritance(folder, outline))))
+    let inheritance = saved.inheritance(folder, outline);
+    Ok(RunState::from_iter(entries(&saved, inheritance)))
 }
 
 /// Puts all the old run's work under refs, and saves the state in today's version.
 ///
 /// It removes nothing until that is saved, so a run that is killed before then starts the migration again.
-pub(super) fn migrate(
-    repository: &Repository,
-    checked: &Checked,
-    bytes: &[u8],
-) -> Result<(RunState, Writer)> {
+pub(super) fn migrate(repository: &Repository, checked: &Checked, bytes: &[u8]) -> Result<Writer> {
     let folder = &repository.state;
     let saved = SavedRun::parse(folder, bytes)?;
     let mut inheritance = saved.inheritance(folder, outline::of(checked, folder));
@@ -57,13 +54,12 @@ pub(super) fn migrate(
 
     let archive = files::new_numbered_folder(&folder.path().join("earlier"))?;
     files::replace(&archive.join("run.json"), bytes)?;
-    let entries = entries(&saved, inheritance);
-    let writer = Writer::create(folder, &entries)?;
+    let writer = Writer::create(folder, entries(&saved, inheritance))?;
 
     for name in OLD_FILES {
         files::remove_all(&folder.path().join(name))?;
     }
-    Ok((fold(entries), writer))
+    Ok(writer)
 }
 
 /// Work from the checkout, or from a worktree of version 1, has no place in the pool yet.
@@ -89,10 +85,4 @@ fn entries(saved: &SavedRun, inheritance: Inheritance) -> Vec<Entry> {
         entries.push(Entry { time, fact });
     }
     entries
-}
-
-fn fold(entries: Vec<Entry>) -> RunState {
-    let mut state = RunState::default();
-    entries.into_iter().for_each(|entry| state.apply(entry));
-    state
 }

@@ -1,7 +1,6 @@
 //! The `run.json` of versions 1 and 2. Version 2 only adds fields.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,6 +8,7 @@ use serde::Deserialize;
 
 use crate::base::error::Result;
 use crate::launch::StateFolder;
+use crate::os::files;
 use crate::os::git::CommitId;
 use crate::os::git::tree::{Changes, accumulate};
 use crate::plan::enums::Workspace;
@@ -125,8 +125,7 @@ impl SavedRun {
         let mut saved: Self = serde_json::from_slice(bytes)
             .map_err(|cause| store::damaged(&folder.path().join("run.json"), cause))?;
 
-        let status = fs::read(folder.path().join("status.json")).unwrap_or_default();
-        saved.last_run = serde_json::from_slice(&status).ok();
+        saved.last_run = files::read_json(&folder.path().join("status.json"));
         Ok(saved)
     }
 

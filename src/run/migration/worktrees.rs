@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
@@ -47,8 +47,7 @@ pub fn take_over(
     saved: &SavedRun,
     inheritance: &mut Inheritance,
 ) -> Result<()> {
-    for entry in files::entries(&repository.state.path().join("workspaces")) {
-        let file = entry.path();
+    for file in files::paths_in(&repository.state.path().join("workspaces")) {
         if file.extension().is_some_and(|ending| ending == "json") {
             let bytes = fs::read(&file).map_err(|cause| store::damaged(&file, cause))?;
             let slot =
@@ -79,8 +78,8 @@ fn take_over_slot(
 ) -> Result<()> {
     let record = Record {
         fresh: None,
-        name: name_of(&old.folder),
-        registration: name_of(old.git_folder.as_ref().unwrap_or(&old.folder)),
+        name: files::name_of(&old.folder),
+        registration: files::name_of(old.git_folder.as_ref().unwrap_or(&old.folder)),
         setup: old.setup.clone(),
         loan: None,
     };
@@ -121,10 +120,6 @@ fn take_over_slot(
     give(repository, plan, &work.task, task, &work.base, changes)
 }
 
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().display().to_string()
-}
-
 /// The base and the changes of a worktree of version 1, which had a branch and lay in the checkout. It is left there.
 fn read_first_worktree(
     repository: &Repository,
@@ -159,9 +154,8 @@ fn read_first_worktree(
     let mut changes = read(&Folder::new(repository, &path, index), &base)?;
 
     // Version 1 saved a stamp of each file that `setup` had changed.
-    let stamps = fs::read(state.join("worktrees").join(format!("{name}.json")));
-    let stamps: BTreeMap<String, String> =
-        serde_json::from_slice(&stamps.unwrap_or_default()).unwrap_or_default();
+    let stamps = files::read_json(&state.join("worktrees").join(format!("{name}.json")));
+    let stamps: BTreeMap<String, String> = stamps.unwrap_or_default();
     changes.retain(|file, _| stamps.get(file) != Some(&files::stamp(&path.join(file))));
 
     repository.note(format!(

@@ -78,6 +78,15 @@ pub struct Closing {
     pub delivery: Option<Delivery>,
 }
 
+impl Closing {
+    /// The first check that has failed, and that nothing is blamed for yet.
+    pub fn unexplained_failure(&self) -> Option<CheckId> {
+        let mut checks = self.results.keys().copied();
+        checks
+            .find(|check| self.results[check].failure.is_some() && !self.blames.contains_key(check))
+    }
+}
+
 /// The branch, as it stands once no task can go on.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Survey {

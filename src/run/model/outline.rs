@@ -66,6 +66,11 @@ impl Outline {
         command.as_deref().unwrap_or_default()
     }
 
+    /// Whether one more task or check may start beside so many.
+    pub fn has_room_beside(&self, running: usize) -> bool {
+        self.jobs.is_none_or(|jobs| running < jobs)
+    }
+
     /// A task's id, as a message quotes it.
     pub fn quoted(&self, task: TaskId) -> String {
         backticked(one_line(&self.tasks[task].id))

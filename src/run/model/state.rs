@@ -121,6 +121,17 @@ impl RunState {
         ids.zip(&self.tasks).chain(retired)
     }
 
+    /// The ids of the tasks that are done, retired ones too.
+    pub fn done_ids(&self) -> BTreeSet<&str> {
+        let done = self.all_tasks().filter(|(_, task)| task.is_done());
+        done.map(|(id, _)| id).collect()
+    }
+
+    /// The task that made a commit of the branch.
+    pub fn author_of(&self, commit: &CommitId) -> Option<TaskId> {
+        self.tasks.position(|task| task.commits.contains(commit))
+    }
+
     pub fn find_task(&self, id: &str) -> Option<TaskId> {
         self.outline.tasks.position(|task| task.id == id)
     }

@@ -4,31 +4,25 @@ use std::collections::BTreeMap;
 
 use crate::base::error::{Error, Result};
 use crate::base::escape::quote;
-use crate::base::text::{backticked, backticked_list, no_such_task};
+use crate::base::text::{backticked, backticked_list};
+use crate::check::ResolvedPlan;
 use crate::run::Request;
 use crate::run::model::{Outline, RunState, TaskState};
 
 /// `amended` is the task of `--amend`, whose agent will be given the new text.
 pub fn check(
+    plan: &ResolvedPlan,
     outline: &Outline,
     last: &RunState,
     request: &Request<'_>,
     amended: Option<&str>,
 ) -> Result<()> {
     let tasks: BTreeMap<&str, &TaskState> = last.all_tasks().collect();
-    let ids = outline.tasks.iter().map(|task| task.id.as_str());
 
     for typed in request.accept {
-        if !ids.clone().any(|id| id == typed) {
-            return Err(Error::new(format!(
-                "the plan has {}",
-                no_such_task(typed, ids)
-            )));
-        }
-        if !tasks
-            .get(typed.as_str())
-            .is_some_and(|task| task.is_done() || task.work.is_some())
-        {
+        super::ensure_planned(plan, typed)?;
+        let task = tasks.get(typed.as_str());
+        if !task.is_some_and(|task| task.is_done() || task.work.is_some()) {
             return Err(Error::new(format!(
                 "{} has no work to accept; run without `--accept`",
                 backticked(typed)

@@ -51,9 +51,7 @@ pub fn starting_point(
     // The base stays for as long as the branch goes on from where it was.
     let base = match &last.base {
         Some(base) if found.as_ref() == Some(&tip) && git.holds(&tip, base)? => base.clone(),
-        _ => git
-            .ask(&["merge-base", &head, &tip])?
-            .map_or(tip.clone(), CommitId),
+        _ => git.merge_base(&head, &tip)?.unwrap_or(tip.clone()),
     };
     Ok(Start {
         found,
@@ -118,8 +116,7 @@ fn empty_commit(git: &Git) -> Result<CommitId> {
         .with_settings(&OWN_IDENTITY)
         .with("GIT_AUTHOR_DATE", DATE)
         .with("GIT_COMMITTER_DATE", DATE);
-    git.line(&["commit-tree", "--no-gpg-sign", "-m", "Begin", &tree])
-        .map(CommitId)
+    git.commit_tree(&tree, [], "Begin")
 }
 
 pub fn enter(repository: &Repository, start: &Start) -> Result<()> {

@@ -14,7 +14,6 @@ mod restart;
 mod rewriting;
 
 use std::borrow::Borrow;
-use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 pub use self::redo::affected;
@@ -27,14 +26,8 @@ use super::workspace::drift::Drift;
 use super::workspace::{Repository, pool};
 use super::{Request, migration, outline};
 use crate::base::error::{Error, Result};
-use crate::base::text::join;
-use crate::check::Checked;
-
-/// A run that has started.
-pub struct Opening {
-    pub state: RunState,
-    pub writer: Writer,
-}
+use crate::base::text::{join, no_such_task};
+use crate::check::{Checked, ResolvedPlan};
 
 /// Refuses a run that cannot start. It changes nothing, so a dry run calls it too.
 pub fn check(
@@ -50,21 +43,19 @@ pub fn check(
     }
 
     let outline = outline::of(checked, &repository.state);
-    let amended = request
-        .amend
-        .as_ref()
-        .map(|amend| amend::find_task(&checked.plan, last, amend.target));
+    let amendment = request.amend.as_ref();
+    let amended = amendment.map(|amend| amend::find_task(&checked.plan, last, amend.target));
     match &request.redo {
         Some(redo) => redo::check(repository, &checked.plan, last, redo.task)?,
         None => check_goal(&outline, last)?,
     }
-    accept::check(&outline, last, request, amended.transpose()?)?;
+    accept::check(&checked.plan, &outline, last, request, amended.transpose()?)?;
     let start = branch::starting_point(repository, &checked.plan.team, last, request.restart)?;
     checkout::check(repository, &checked.plan, request)?;
     Ok(start)
 }
 
-pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
+pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Writer> {
     let repository = &context.repository;
     let checked = &context.preflight.checked;
     let branch = Branch::of(repository);
@@ -104,28 +95,22 @@ pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
     if earlier.tip.commit != start.tip.commit || earlier.run.end.is_none() {
         discards.extend(lost_work::find(repository, &checked.plan, &rehearsal)?);
     }
-    discards
-        .iter()
-        .for_each(|fact| rehearsal.apply(entry(fact.clone())));
+    for fact in &discards {
+        rehearsal.apply(entry(fact.clone()));
+    }
     if let Some(redo) = &request.redo {
         discards.push(redo::plan(context, &rehearsal, redo)?);
-        let tasks = rehearsal
-            .find_task(redo.task)
-            .map(|first| affected(&rehearsal, first))
-            .unwrap_or_default();
+        let tasks = affected(&rehearsal, redo.task).into_iter();
         request.note(&format!(
             "`--redo` discards the work of {}; `--amend` would keep it",
-            join(
-                tasks.into_iter().map(|task| rehearsal.outline.quoted(task)),
-                "and"
-            )
+            join(tasks.map(|task| rehearsal.outline.quoted(task)), "and")
         ));
     }
-    let rebased = request
-        .rebase
-        .then(|| rebase::plan(context, &rehearsal))
-        .transpose()?
-        .flatten();
+    let rebased = if request.rebase {
+        rebase::plan(context, &rehearsal)?
+    } else {
+        None
+    };
 
     if request.restart {
         last = restart::begin_afresh(repository, &last.state)?;
@@ -138,19 +123,13 @@ pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
     if let Some(fact) = rebased {
         rebase::carry_out(context, &mut last, fact)?;
     }
-    for task in request
-        .accept
-        .iter()
-        .filter_map(|id| rehearsal.find_task(id))
-    {
-        last.record(Fact::Accepted(task))?;
+    let task_of = |id: &str| rehearsal.find_task(id).expect("the plan has the task");
+    for id in request.accept {
+        last.record(Fact::Accepted(task_of(id)))?;
     }
     if let Some(amend) = &request.amend {
-        let task = rehearsal.find_task(amend::find_task(&checked.plan, &earlier, amend.target)?);
-        last.record(Fact::Told(
-            task.expect("the plan has the task"),
-            amend.note.to_owned(),
-        ))?;
+        let task = task_of(amend::find_task(&checked.plan, &earlier, amend.target)?);
+        last.record(Fact::Told(task, amend.note.to_owned()))?;
     }
     if let Some(drift) = Drift::of(&repository.git, &last.state.tip.commit)? {
         repository.note(drift.describe());
@@ -174,44 +153,23 @@ pub fn open(context: &Context<'_>, request: &Request<'_>) -> Result<Opening> {
 }
 
 /// The state that the last run left, with an answer to each order that it was killed before it heard back from.
-fn take_up(context: &Context<'_>) -> Result<Opening> {
+fn take_up(context: &Context<'_>) -> Result<Writer> {
     let checked = &context.preflight.checked;
-    let (state, writer) = load(&context.repository, || Ok(checked))?;
-
-    let mut opening = Opening { state, writer };
-    recovery::answer_open_orders(context, &mut opening)?;
-    recovery::forget_pruned_work(&context.repository, &mut opening)?;
-    Ok(opening)
+    let mut facts = load(&context.repository, || Ok(checked))?;
+    recovery::answer_open_orders(context, &mut facts)?;
+    recovery::forget_pruned_work(&context.repository, &mut facts)?;
+    Ok(facts)
 }
 
 /// The saved state in today's version, ready to be added to. `plan` is asked for only if that takes a migration.
 pub fn load<Plan: Borrow<Checked>>(
     repository: &Repository,
     plan: impl FnOnce() -> Result<Plan>,
-) -> Result<(RunState, Writer)> {
+) -> Result<Writer> {
     match store::open(&repository.state)? {
-        Saved::Nothing => Ok((RunState::default(), Writer::create(&repository.state, &[])?)),
+        Saved::Nothing => Writer::create(&repository.state, Vec::new()),
         Saved::Current(reader) => reader.into_writer(),
         Saved::Earlier(saved) => migration::migrate(repository, plan()?.borrow(), &saved),
-    }
-}
-
-impl Opening {
-    fn empty(repository: &Repository) -> Result<Self> {
-        Ok(Self {
-            state: RunState::default(),
-            writer: Writer::create(&repository.state, &[])?,
-        })
-    }
-
-    fn record(&mut self, fact: Fact) -> Result<()> {
-        self.record_entry(entry(fact))
-    }
-
-    fn record_entry(&mut self, entry: Entry) -> Result<()> {
-        self.writer.append(&entry)?;
-        self.state.apply(entry);
-        Ok(())
     }
 }
 
@@ -222,14 +180,19 @@ fn entry(fact: Fact) -> Entry {
     }
 }
 
+/// Refuses the id of a task that the plan lacks.
+fn ensure_planned(plan: &ResolvedPlan, typed: &str) -> Result<()> {
+    if plan.team.find_task(typed).is_some() {
+        return Ok(());
+    }
+    let problem = no_such_task(typed, plan.team.tasks.iter().map(|task| task.id.as_str()));
+    Err(Error::new(format!("the plan has {problem}")))
+}
+
 /// Every task would be skipped, and the run would report the new goal as reached.
 fn check_goal(outline: &Outline, last: &RunState) -> Result<()> {
-    let done = last.all_tasks().filter(|(_, task)| task.is_done());
-    let done: BTreeSet<&str> = done.map(|(id, _)| id).collect();
-    let is_finished = outline
-        .tasks
-        .iter()
-        .all(|task| done.contains(task.id.as_str()));
+    let done = last.done_ids();
+    let is_finished = outline.tasks.iter().all(|task| done.contains(&*task.id));
 
     if is_finished && outline.goal != last.outline.goal {
         return Err(Error::new(

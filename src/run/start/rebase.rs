@@ -5,14 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use super::Opening;
 use super::rewriting::{self, Original};
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
 use crate::base::text::{backticked_list, count};
-use crate::os::git::tree::{Changes, accumulate};
+use crate::os::git::tree::{Changes, Rebased, accumulate};
 use crate::run::jobs::Context;
 use crate::run::model::{Fact, Moved, Rewrite, RunState, Work};
+use crate::run::store::Writer;
 
 /// `None` if the branch holds `HEAD` already. Nothing is moved unless every commit of the user's can be kept.
 pub fn plan(context: &Context<'_>, state: &RunState) -> Result<Option<Fact>> {
@@ -31,16 +31,9 @@ pub fn plan(context: &Context<'_>, state: &RunState) -> Result<Option<Fact>> {
         let original = Original::read(git, &commit)?;
         let rebased = original.changes_on(git, &tip)?;
 
-        if let Some(task) = state
-            .tasks_where(|task| task.commits.contains(&commit))
-            .next()
-        {
-            let unlanded = Vec::from_iter(
-                tasks
-                    .values()
-                    .filter(|it| it.unlanded.is_some())
-                    .map(|it| it.task),
-            );
+        if let Some(task) = state.author_of(&commit) {
+            let left_behind = tasks.values().filter(|it| it.unlanded.is_some());
+            let unlanded: Vec<TaskId> = left_behind.map(|it| it.task).collect();
             let has_to_wait =
                 unlanded.contains(&task) || state.lineup.waiting_on(unlanded).contains(&task);
             let moved = tasks.entry(task).or_insert(Moved {
@@ -96,30 +89,23 @@ fn add_unlanded(context: &Context<'_>, moved: &mut Moved, later: Work) -> Result
         return Ok(());
     };
 
-    let of_later = repository.changes_of(&later)?;
-    let mut rebased = repository.git.rebase(
-        &of_later,
-        &repository
-            .git
-            .diff_trees(&later.base.tree, &earlier.head.tree)?,
-    )?;
-    rebased.changes.extend(
-        of_later
-            .into_iter()
-            .filter(|(path, _)| rebased.conflicts.contains(path)),
-    );
+    let mut of_later = repository.changes_of(&later)?;
+    let git = &repository.git;
+    let gained = git.diff_trees(&later.base.tree, &earlier.head.tree)?;
+    let Rebased {
+        mut changes,
+        conflicts,
+    } = git.rebase(&of_later, &gained)?;
+    changes.extend(of_later.extract_if(.., |path, _| conflicts.contains(path)));
 
-    let tree = repository.git.apply(&earlier.head.tree, &rebased.changes)?;
-    moved.unlanded = Some(repository.work_with_tree(
-        &earlier.base,
-        tree,
-        &context.team().tasks[moved.task].subject,
-    )?);
+    let tree = git.apply(&earlier.head.tree, &changes)?;
+    let subject = &context.team().tasks[moved.task].subject;
+    moved.unlanded = Some(repository.work_with_tree(&earlier.base, tree, subject)?);
     Ok(())
 }
 
 /// Carries a [`Fact::Rebased`] out.
-pub fn carry_out(context: &Context<'_>, opening: &mut Opening, fact: Fact) -> Result<()> {
+pub fn carry_out(context: &Context<'_>, facts: &mut Writer, fact: Fact) -> Result<()> {
     let repository = &context.repository;
     let Fact::Rebased { rewrite, tasks, .. } = &fact else {
         return Ok(());
@@ -132,7 +118,7 @@ pub fn carry_out(context: &Context<'_>, opening: &mut Opening, fact: Fact) -> Re
     let mut again = Vec::new();
     for moved in tasks {
         if let Some(work) = &moved.unlanded {
-            let id = &opening.state.outline.tasks[moved.task].id;
+            let id = &facts.state.outline.tasks[moved.task].id;
             repository.save_work(id, work)?;
             again.push(id);
         }
@@ -145,5 +131,5 @@ pub fn carry_out(context: &Context<'_>, opening: &mut Opening, fact: Fact) -> Re
     }
 
     repository.note(message);
-    rewriting::record(repository, opening, Some(&rewrite.clone()), fact)
+    rewriting::record(repository, facts, Some(&rewrite.clone()), fact)
 }

@@ -1,23 +1,24 @@
 //! Asks git and the logs what became of the orders of a run that was killed, and of the work that runs have left.
 
-use super::{Opening, rewriting};
+use super::rewriting;
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
 use crate::base::text::backticked;
 use crate::os::files;
 use crate::run::jobs::{Context, call, land};
-use crate::run::model::{Answer, Ending, Entry, Fact, Order, RunState, Timestamp};
+use crate::run::model::{Answer, Ending, Fact, Order, RunState, Timestamp};
+use crate::run::store::Writer;
 use crate::run::workspace::Repository;
 use crate::run::workspace::branch::Branch;
 use crate::runtime::{self, PastCall, STREAM_FILE};
 
 /// Only a call and a landing leave anything that doing them again would not.
-pub fn answer_open_orders(context: &Context<'_>, opening: &mut Opening) -> Result<()> {
+pub fn answer_open_orders(context: &Context<'_>, facts: &mut Writer) -> Result<()> {
     let repository = &context.repository;
-    rewriting::move_branch(repository, opening)?;
+    rewriting::move_branch(repository, facts)?;
 
-    for (id, job) in opening.state.run.jobs.clone() {
-        let state = &opening.state;
+    for (id, job) in facts.state.run.jobs.clone() {
+        let state = &facts.state;
         let found = match job.order {
             Order::Call { task } => read_call(context, state, task),
             Order::Land { task } => land::recover(repository, context.plan(), state, task)?
@@ -26,15 +27,12 @@ pub fn answer_open_orders(context: &Context<'_>, opening: &mut Opening) -> Resul
         };
 
         if let Some((time, answer)) = found {
-            opening.record_entry(Entry {
-                time: time.max(state.updated),
-                fact: Fact::Answered(id, answer),
-            })?;
+            facts.record_at(time.max(state.updated), Fact::Answered(id, answer))?;
         }
     }
 
     // The run may also have been killed before it could undo an agent's move of the branch.
-    let state = &opening.state;
+    let state = &facts.state;
     if state.base.is_some()
         && state.run.end.is_none()
         && repository.git.commit(&state.tip.commit)?.is_some()
@@ -45,9 +43,9 @@ pub fn answer_open_orders(context: &Context<'_>, opening: &mut Opening) -> Resul
 }
 
 /// Lets go of unfinished work whose ref the user has deleted and whose commit git has then pruned, since no job could use it.
-pub fn forget_pruned_work(repository: &Repository, opening: &mut Opening) -> Result<()> {
+pub fn forget_pruned_work(repository: &Repository, facts: &mut Writer) -> Result<()> {
     let mut slots = Vec::new();
-    for (id, task) in opening.state.all_tasks() {
+    for (id, task) in facts.state.all_tasks() {
         if let Some(work) = &task.work
             && repository.git.commit(&work.head.commit)?.is_none()
         {
@@ -60,7 +58,7 @@ pub fn forget_pruned_work(repository: &Repository, opening: &mut Opening) -> Res
     }
     slots
         .into_iter()
-        .try_for_each(|slot| opening.record(Fact::WorktreeRemoved(slot)))
+        .try_for_each(|slot| facts.record(Fact::WorktreeRemoved(slot)))
 }
 
 /// An agent whose run was killed has told only its log what it cost, and when it was last at work.

@@ -2,17 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::restart;
 use super::rewriting::{self, Original};
-use super::{Opening, restart};
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
-use crate::base::text::{backticked, backticked_list, no_such_task};
+use crate::base::text::{backticked, backticked_list, one_line};
 use crate::check::ResolvedPlan;
 use crate::os::git::CommitId;
 use crate::run::Redo;
 use crate::run::jobs::Context;
 use crate::run::model::event::EventKind;
 use crate::run::model::{Discard, Fact, Rewrite, RunState, TaskState};
+use crate::run::store::Writer;
 use crate::run::workspace::taken::Taken;
 use crate::run::workspace::{Repository, paths};
 
@@ -23,10 +24,7 @@ pub fn check(
     last: &RunState,
     typed: &str,
 ) -> Result<()> {
-    if plan.team.find_task(typed).is_none() {
-        let problem = no_such_task(typed, plan.team.tasks.iter().map(|task| task.id.as_str()));
-        return Err(Error::new(format!("the plan has {problem}")));
-    }
+    super::ensure_planned(plan, typed)?;
 
     let mut tried = last.all_tasks().filter(|(_, task)| task.tries > 0);
     match tried.find(|(id, _)| *id == typed) {
@@ -77,38 +75,34 @@ fn ensure_not_taken(
 /// The fact that discards the work. Nothing is moved unless every other commit can be kept.
 pub fn plan(context: &Context<'_>, state: &RunState, redo: &Redo<'_>) -> Result<Fact> {
     let repository = &context.repository;
-    let first = state
-        .find_task(redo.task)
-        .expect("the task has been checked");
 
     let mut dropped = BTreeSet::new();
     let mut tasks = Vec::new();
-    for task in affected(state, first) {
+    for task in affected(state, redo.task) {
         let id = &state.outline.tasks[task].id;
         ensure_not_taken(repository, context.plan(), state, id, &state.tasks[task])?;
         dropped.extend(&state.tasks[task].commits);
 
-        let reason = if task == first {
+        let is_named = id == redo.task;
+        let reason = if is_named {
             "`--redo` names it".to_owned()
         } else {
-            format!("it builds on {}", state.outline.quoted(first))
+            format!("it builds on {}", backticked(one_line(redo.task)))
         };
-        let note = redo.note.filter(|_| task == first).map(str::to_owned);
+        let note = redo.note.filter(|_| is_named).map(str::to_owned);
         tasks.push(Discard { task, reason, note });
     }
 
     let rewrite = (!dropped.is_empty()).then(|| without(context, state, &dropped));
-    Ok(Fact::WorkDiscarded {
-        tasks,
-        rewrite: rewrite.transpose()?,
-    })
+    let rewrite = rewrite.transpose()?;
+    Ok(Fact::WorkDiscarded { tasks, rewrite })
 }
 
 /// The task, and each task that was begun and that waits on one of these or wrote one of their files later.
-pub fn affected(state: &RunState, first: TaskId) -> BTreeSet<TaskId> {
+pub fn affected(state: &RunState, first: &str) -> BTreeSet<TaskId> {
     let authors = state.authors();
 
-    let mut tasks = BTreeSet::from([first]);
+    let mut tasks = BTreeSet::from_iter(state.find_task(first));
     loop {
         let before = tasks.len();
         let waiting = state.lineup.waiting_on(tasks.iter().copied());
@@ -175,13 +169,13 @@ fn without(
 }
 
 /// Carries a [`Fact::WorkDiscarded`] out.
-pub fn discard(context: &Context<'_>, opening: &mut Opening, fact: Fact) -> Result<()> {
+pub fn discard(context: &Context<'_>, facts: &mut Writer, fact: Fact) -> Result<()> {
     let repository = &context.repository;
     let Fact::WorkDiscarded { tasks, rewrite } = &fact else {
         return Ok(());
     };
 
-    let state = &opening.state;
+    let state = &facts.state;
     let mut still_held = state.held_slots();
     for Discard { task, reason, .. } in tasks {
         let (id, discarded) = (&state.outline.tasks[*task].id, &state.tasks[*task]);
@@ -193,5 +187,5 @@ pub fn discard(context: &Context<'_>, opening: &mut Opening, fact: Fact) -> Resu
     }
     restart::remove_worktrees(repository, |slot| !still_held.contains(slot))?;
 
-    rewriting::record(repository, opening, rewrite.clone().as_ref(), fact)
+    rewriting::record(repository, facts, rewrite.clone().as_ref(), fact)
 }

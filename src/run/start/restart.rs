@@ -1,17 +1,17 @@
 //! `--restart`: forgets the state, and loses nothing that was written.
 
-use super::Opening;
 use crate::base::error::Result;
 use crate::base::text::backticked;
 use crate::launch::file_name;
 use crate::os::git::CommitId;
 use crate::run::model::{RunState, Slot, TaskState};
+use crate::run::store::Writer;
 use crate::run::workspace::Repository;
 use crate::run::workspace::worktree::{self, Worktree};
 use crate::run::{migration, store};
 
 /// For a state that cannot be read, and that may still be of use to someone.
-pub fn set_state_aside(repository: &Repository) -> Result<Opening> {
+pub fn set_state_aside(repository: &Repository) -> Result<Writer> {
     let folder = store::set_aside(&repository.state, &migration::OLD_FILES)?;
     repository.note(format!(
         "the old state cannot be read, and is kept in `{}`",
@@ -27,15 +27,15 @@ pub fn set_state_aside(repository: &Repository) -> Result<Opening> {
     for commit in repository.git.lines(&listing)? {
         repository.keep("replaced", &CommitId(commit))?;
     }
-    Opening::empty(repository)
+    Writer::create(&repository.state, Vec::new())
 }
 
-pub fn begin_afresh(repository: &Repository, last: &RunState) -> Result<Opening> {
+pub fn begin_afresh(repository: &Repository, last: &RunState) -> Result<Writer> {
     for (id, task) in last.all_tasks() {
         set_work_aside(repository, id, task)?;
     }
     remove_worktrees(repository, |_| true)?;
-    Opening::empty(repository)
+    Writer::create(&repository.state, Vec::new())
 }
 
 /// Keeps a task's unfinished work under a ref that no later try moves.

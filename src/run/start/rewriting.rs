@@ -1,12 +1,12 @@
 //! Builds the branch again from copies of its commits, and moves it there in a way that a kill cannot tear.
 
-use super::Opening;
 use crate::base::error::{Error, Result};
 use crate::base::text::backticked;
 use crate::os::git::tree::{Changes, Rebased};
 use crate::os::git::{CommitId, Git, Revision};
 use crate::run::jobs::Context;
 use crate::run::model::{Fact, Rewrite};
+use crate::run::store::Writer;
 use crate::run::workspace::branch::Branch;
 use crate::run::workspace::{Repository, commit};
 
@@ -91,7 +91,7 @@ impl Original {
 /// Saves a fact, and then moves the branch as its `rewrite` asks.
 pub fn record(
     repository: &Repository,
-    opening: &mut Opening,
+    facts: &mut Writer,
     rewrite: Option<&Rewrite>,
     fact: Fact,
 ) -> Result<()> {
@@ -99,13 +99,13 @@ pub fn record(
     if let Some(rewrite) = rewrite {
         repository.set_reference("rewritten", &rewrite.to.commit)?;
     }
-    opening.record(fact)?;
-    move_branch(repository, opening)
+    facts.record(fact)?;
+    move_branch(repository, facts)
 }
 
 /// Makes the move of the branch that the state still owes, if there is one.
-pub fn move_branch(repository: &Repository, opening: &mut Opening) -> Result<()> {
-    let Some(Rewrite { from, to, .. }) = &opening.state.rewrite else {
+pub fn move_branch(repository: &Repository, facts: &mut Writer) -> Result<()> {
+    let Some(Rewrite { from, to, .. }) = &facts.state.rewrite else {
         return Ok(());
     };
 
@@ -119,5 +119,5 @@ pub fn move_branch(repository: &Repository, opening: &mut Opening) -> Result<()>
             branch.name
         ));
     }
-    opening.record(Fact::BranchRewritten)
+    facts.record(Fact::BranchRewritten)
 }

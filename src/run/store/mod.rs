@@ -8,11 +8,12 @@ mod line;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::Deserialize;
 
 use self::line::Checksum;
-use super::model::{Entry, RunState};
+use super::model::{Entry, Fact, RunState, Timestamp};
 use crate::base::error::{Error, Result};
 use crate::launch::StateFolder;
 use crate::os::files;
@@ -40,8 +41,9 @@ pub struct Reader {
     checksum: Checksum,
 }
 
-/// Adds facts. Only the holder of the run's lock may have one.
+/// Adds facts, and keeps the state in step with them. Only the holder of the run's lock may have one.
 pub struct Writer {
+    pub state: RunState,
     path: PathBuf,
     file: File,
     checksum: Checksum,
@@ -138,15 +140,14 @@ impl Reader {
     }
 
     /// Goes on after the last whole fact.
-    pub fn into_writer(self) -> Result<(RunState, Writer)> {
-        let writer = Writer::at(self.path, self.length, self.checksum)?;
-        Ok((self.state, writer))
+    pub fn into_writer(self) -> Result<Writer> {
+        Writer::at(self.state, self.path, self.length, self.checksum)
     }
 }
 
 impl Writer {
     /// Begins a state with these facts, in place of any other. The version goes last, so that it takes effect at once.
-    pub fn create(folder: &StateFolder, entries: &[Entry]) -> Result<Self> {
+    pub fn create(folder: &StateFolder, entries: Vec<Entry>) -> Result<Self> {
         let mut checksum = Checksum::default();
         let text: String = entries.iter().map(|entry| checksum.encode(entry)).collect();
 
@@ -156,10 +157,15 @@ impl Writer {
             &folder.path().join(VERSION_FILE),
             &format!("{{\"version\": {VERSION}}}\n"),
         )?;
-        Self::at(path, text.len() as u64, checksum)
+        Self::at(
+            RunState::from_iter(entries),
+            path,
+            text.len() as u64,
+            checksum,
+        )
     }
 
-    fn at(path: PathBuf, length: u64, checksum: Checksum) -> Result<Self> {
+    fn at(state: RunState, path: PathBuf, length: u64, checksum: Checksum) -> Result<Self> {
         let cannot_write = |cause| Error::file("write", &path, cause);
         let file = File::options()
             .append(true)
@@ -167,16 +173,25 @@ impl Writer {
             .map_err(cannot_write)?;
         file.set_len(length).map_err(cannot_write)?;
         Ok(Self {
+            state,
             path,
             file,
             checksum,
         })
     }
 
+    /// Saves a fact that has come about just now, and then applies it.
+    pub fn record(&mut self, fact: Fact) -> Result<()> {
+        self.record_at(SystemTime::now().into(), fact)
+    }
+
     /// After an error the writer must not be used again, since a part of the line may be in the file.
-    pub fn append(&mut self, entry: &Entry) -> Result<()> {
-        let line = self.checksum.encode(entry);
+    pub fn record_at(&mut self, time: Timestamp, fact: Fact) -> Result<()> {
+        let entry = Entry { time, fact };
+        let line = self.checksum.encode(&entry);
         let written = self.file.write_all(line.as_bytes());
-        written.map_err(|cause| Error::file("write", &self.path, cause))
+        written.map_err(|cause| Error::file("write", &self.path, cause))?;
+        self.state.apply(entry);
+        Ok(())
     }
 }

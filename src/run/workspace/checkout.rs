@@ -4,8 +4,8 @@
 //! being written, its commit has the one before as a second parent, since a kill would leave some files of each.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter;
 use std::path::Path;
-use std::{fs, iter};
 
 use super::{OWN_IDENTITY, Repository};
 use crate::base::error::Result;
@@ -21,21 +21,21 @@ pub fn deliver(repository: &Repository, base: &CommitId, tip: &Revision) -> Resu
     let git = &repository.git;
 
     // The user may have merged a part of the work. What they have taken out of their own history is not the team's to bring back.
-    let fork = match git.ask(&["merge-base", "HEAD", &tip.commit])? {
-        Some(fork) if git.holds(&fork, base)? => &CommitId(fork),
-        _ => base,
+    let fork = match git.merge_base("HEAD", &tip.commit)? {
+        Some(fork) if git.holds(&fork, base)? => fork,
+        _ => base.clone(),
     };
 
-    let (writes, obstacles) = writes_for(repository, &git.diff_trees(fork, &tip.tree)?)?;
+    let (writes, obstacles) = writes_for(repository, &git.diff_trees(&fork, &tip.tree)?)?;
     if !obstacles.is_empty() {
         return Ok(Delivery::Obstructed(obstacles));
     }
 
     let earlier = git.commit(&repository.reference(DELIVERED))?;
-    remember(repository, &tip.tree, fork, earlier.as_ref())?;
+    remember(repository, &tip.tree, &fork, earlier.as_ref())?;
     write(repository, &writes)?;
     if earlier.is_some() {
-        remember(repository, &tip.tree, fork, None)?;
+        remember(repository, &tip.tree, &fork, None)?;
     }
     Ok(Delivery::Made)
 }
@@ -57,14 +57,9 @@ pub fn remember(
     earlier: Option<&CommitId>,
 ) -> Result<()> {
     let subject = "Put into the checkout by teamplan";
-    let mut arguments = vec!["commit-tree", "--no-gpg-sign", "-m", subject, tree];
-    for parent in iter::once(base).chain(earlier) {
-        arguments.extend(["-p", parent]);
-    }
-
     let git = repository.git.clone().with_settings(&OWN_IDENTITY);
-    repository.set_reference(DELIVERED, &CommitId(git.line(&arguments)?))?;
-    Ok(())
+    let commit = git.commit_tree(tree, iter::once(base).chain(earlier), subject)?;
+    repository.set_reference(DELIVERED, &commit).map(drop)
 }
 
 /// What the run last put into the checkout, and then each earlier result that it may not have fully replaced.
@@ -202,10 +197,10 @@ fn can_write(repository: &Repository, path: &str, change: &Change) -> bool {
 /// The files that lie where a new file needs a folder, or in a folder where it needs none, and that are not to go.
 fn in_the_way(checkout: &Path, writes: &Changes) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
-    for (path, _) in writes
-        .iter()
-        .filter(|(_, change)| change.new.is_some() && !change.is_of_submodule())
-    {
+    for (path, change) in writes {
+        if change.new.is_none() || change.is_of_submodule() {
+            continue;
+        }
         if let Some(above) = files::non_folder_above(checkout, path) {
             found.insert(above.to_owned());
         } else if !is_file(checkout, path) {
@@ -241,26 +236,15 @@ fn write(repository: &Repository, writes: &Changes) -> Result<()> {
     index.git.run(&["checkout-index", "--all", &prefix])?;
 
     // git does not miss a file that a sparse checkout leaves out, until it is told to look.
-    let left_out = Vec::from_iter(
-        removals
-            .keys()
-            .filter(|path| !is_file(&repository.checkout, path))
-            .cloned(),
-    );
+    let mut left_out: Vec<String> = removals.keys().cloned().collect();
+    left_out.retain(|path| !is_file(&repository.checkout, path));
     if !left_out.is_empty() {
-        repository.git.ask_with(
-            &["update-index", "--no-skip-worktree", "-z", "--stdin"],
-            &left_out,
-        )?;
+        let look = ["update-index", "--no-skip-worktree", "-z", "--stdin"];
+        repository.git.ask_with(&look, &left_out)?;
     }
 
     for path in removals.keys() {
-        files::remove_all(&repository.checkout.join(path))?;
-
-        // git has no empty folders, so those that the file leaves go too.
-        let above = path.rmatch_indices('/').map(|(end, _)| &path[..end]);
-        let mut folders = above.map(|folder| repository.checkout.join(folder));
-        folders.try_for_each(fs::remove_dir).ok();
+        files::remove_with_folders(&repository.checkout, path)?;
     }
 
     for path in additions.keys() {

@@ -1,6 +1,6 @@
 //! Makes the commits of the team's branch.
 
-use std::fs::{self, File};
+use std::fs::{self};
 use std::io;
 use std::time::Duration;
 
@@ -22,11 +22,11 @@ const SIGNING_TIMEOUT: Duration = Duration::from_mins(1);
 
 /// A subject for the task, its report, and whose work it is.
 pub fn message(team: &Team, task: TaskId, subject: &str, report: &str) -> String {
-    let owner = &team.teammates[team.owner_of(task)].name.value;
+    let owner = &team.owner(task).name.value;
     let task = &team.tasks[task];
 
     let subject = one_line(subject);
-    let paragraphs = [
+    let mut paragraphs = vec![
         shorten(&printable(&subject), LONGEST_SUBJECT).into_owned(),
         printable_lines(report.replace("\r\n", "\n").trim()),
         format!(
@@ -36,11 +36,8 @@ pub fn message(team: &Team, task: TaskId, subject: &str, report: &str) -> String
         ),
     ];
 
-    let written: Vec<String> = paragraphs
-        .into_iter()
-        .filter(|text| !text.is_empty())
-        .collect();
-    written.join("\n\n") + "\n"
+    paragraphs.retain(|text| !text.is_empty());
+    paragraphs.join("\n\n") + "\n"
 }
 
 pub fn knows_author(git: &Git) -> Result<bool> {
@@ -92,7 +89,7 @@ pub fn create(
 
     let status = supervisor.run(&job).map_err(cannot_commit)?;
     if let Some(fault) = process::fault(status, job.timeout) {
-        let said = File::open(&errors).and_then(|file| process::tail(&file, process::TAIL_BYTES));
+        let said = process::tail_of(&errors);
         return Err(Error::new(format!(
             "signing its commit {fault}; a run cannot ask for a passphrase, so unlock the key first\n{}",
             said.unwrap_or_default().trim_end()
@@ -109,15 +106,7 @@ pub fn create_unsigned(
     parent: &CommitId,
     message: &str,
 ) -> Result<Revision> {
-    let id = git.line(&[
-        "commit-tree",
-        "--no-gpg-sign",
-        "-m",
-        message,
-        "-p",
-        parent,
-        tree,
-    ])?;
+    let id = git.commit_tree(tree, [parent], message)?;
     Ok(revision(&id, tree))
 }
 

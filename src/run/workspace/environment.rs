@@ -55,14 +55,12 @@ pub fn for_run(git: &Git) -> Result<Vec<(String, OsString)>> {
 
     let mut variables = Vec::new();
     for (name, words) in NO_DAEMONS {
-        variables.push((
-            name.to_owned(),
-            if name.ends_with("_OPTS") {
-                extended(name, words)
-            } else {
-                words.into()
-            },
-        ));
+        let value = if name.ends_with("_OPTS") {
+            extended(name, words)
+        } else {
+            words.into()
+        };
+        variables.push((name.to_owned(), value));
     }
 
     // Codex drops `GIT_CONFIG_KEY_0` as a secret, and git before 2.31 does not know it.
@@ -132,23 +130,22 @@ pub fn for_worktree(checkout: &Path, worktree: &Path) -> Vec<(String, OsString)>
         let value = env::var_os(name).unwrap_or_default();
         let entries: Vec<PathBuf> = env::split_paths(&value).collect();
         let moved = move_entries(&entries, checkout, worktree, name == "PATH");
-        if moved != entries {
-            changed.extend(
-                env::join_paths(moved)
-                    .ok()
-                    .map(|value| (name.to_owned(), value)),
-            );
+        if moved != entries
+            && let Ok(value) = env::join_paths(moved)
+        {
+            changed.push((name.to_owned(), value));
         }
     }
 
     for name in BUILD_FOLDERS {
-        if let Some(folder) = env::var_os(name)
-            .map(PathBuf::from)
-            .filter(|folder| folder.is_absolute())
-        {
+        let folder = PathBuf::from(env::var_os(name).unwrap_or_default());
+        if folder.is_absolute() {
             let own = match folder.strip_prefix(checkout) {
                 Ok(inside) => worktree.join(inside),
-                Err(_) => own_part_of(&folder, worktree),
+                // A shared folder gets a part for each pool, and in that one for each worktree.
+                Err(_) => folder
+                    .join(files::name_of(files::folder_of(worktree)))
+                    .join(files::name_of(worktree)),
             };
             changed.push((name.to_owned(), own.into()));
         }
@@ -177,15 +174,4 @@ fn move_entries(
         }
     }
     moved
-}
-
-/// A folder inside `shared` that is named after the worktree and its pool.
-fn own_part_of(shared: &Path, worktree: &Path) -> PathBuf {
-    let pool = worktree
-        .parent()
-        .and_then(Path::file_name)
-        .unwrap_or_default();
-    shared
-        .join(pool)
-        .join(worktree.file_name().unwrap_or_default())
 }

@@ -1,5 +1,6 @@
 //! The files that git ignores in a worktree, which no commit will have.
 
+use super::checkout::path_in;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::SystemTime;
@@ -61,20 +62,8 @@ pub fn files_of_project(git: &Git) -> Result<BTreeSet<String>> {
         let mut walk = WalkBuilder::new(entry);
         walk.standard_filters(false)
             .filter_entry(move |found| !is_installed(found.path()));
-        for found in walk
-            .build()
-            .flatten()
-            .filter(|found| found.path().is_file())
-        {
-            files.extend(
-                found
-                    .path()
-                    .strip_prefix(git.folder())
-                    .ok()
-                    .and_then(Path::to_str)
-                    .map(str::to_owned),
-            );
-        }
+        let found = walk.build().flatten().filter(|it| it.path().is_file());
+        files.extend(found.filter_map(|it| path_in(git.folder(), it.path())));
     }
     Ok(files)
 }

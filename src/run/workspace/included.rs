@@ -1,8 +1,7 @@
 //! The ignored files that `.worktreeinclude` brings from the checkout into each worktree.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::worktree::Worktree;
 use super::{Repository, ignored};
@@ -63,14 +62,11 @@ impl Included {
     /// `git` works in the worktree. A copy that is no longer wanted goes, unless its path has become one of the work's.
     pub fn copy(&self, git: &Git) -> Result<()> {
         let stamps = self.stamps();
-        for path in self
-            .saved_stamps()
-            .keys()
-            .filter(|path| !stamps.contains_key(*path))
-        {
-            let is_tracked = !git
-                .line(&["--literal-pathspecs", "ls-files", "--", path])?
-                .is_empty();
+        let mut unwanted = self.saved_stamps();
+        unwanted.retain(|path, _| !stamps.contains_key(path));
+        for path in unwanted.keys() {
+            let listing = ["--literal-pathspecs", "ls-files", "--", path];
+            let is_tracked = !git.line(&listing)?.is_empty();
             if !is_tracked && files::non_folder_above(&self.folder, path).is_none() {
                 files::remove_all(&self.folder.join(path))?;
             }
@@ -99,10 +95,6 @@ impl Included {
     }
 
     fn saved_stamps(&self) -> Stamps {
-        read_stamps(&self.record).unwrap_or_default()
+        files::read_json(&self.record).unwrap_or_default()
     }
-}
-
-fn read_stamps(file: &Path) -> Option<Stamps> {
-    serde_json::from_slice(&fs::read(file).ok()?).ok()
 }

@@ -50,12 +50,7 @@ pub fn is_generated(plan: &ResolvedPlan, path: &str) -> bool {
 }
 
 pub fn is_journal(plan: &ResolvedPlan, path: &str) -> bool {
-    let mut journals = plan
-        .team
-        .teammates
-        .iter()
-        .filter_map(|teammate| teammate.journal());
-    from_root(plan, path).is_some_and(|path| journals.any(|journal| journal == path))
+    from_root(plan, path).is_some_and(|path| plan.team.journals().any(|journal| journal == path))
 }
 
 /// Whether a task's `files` name a path.
@@ -84,6 +79,12 @@ pub fn named_outright(plan: &ResolvedPlan, task: TaskId) -> Vec<String> {
     literals
         .map(|member| plan.project.repo.path_from_top(member.glob.named_path()))
         .collect()
+}
+
+/// The paths that any task's `files` name outright.
+pub fn named_by_any_task(plan: &ResolvedPlan) -> impl Iterator<Item = String> {
+    let tasks = plan.team.task_ids();
+    tasks.flat_map(|task| named_outright(plan, task))
 }
 
 /// The entry by which a task's owner has a path. `None` for a grant, and for an entry that takes every path.

@@ -60,23 +60,18 @@ impl Overlay {
     pub fn make(&self) -> Result<()> {
         files::remove_all(&self.folder)?;
         let bin = self.folder.join("bin");
-        fs::create_dir_all(&bin).map_err(|cause| Error::file("make", &bin, cause))?;
+        files::make_folder(&bin)?;
 
-        for program in entries(&self.active.join("bin")) {
+        for program in files::paths_in(&self.active.join("bin")) {
             self.add_program(&program, &bin.join(program.file_name().unwrap_or_default()))?;
         }
-        for packages in
-            entries(&self.active.join("lib")).map(|version| version.join("site-packages"))
-        {
-            if let Some(inside) = packages
-                .strip_prefix(&self.active)
-                .ok()
-                .filter(|_| packages.is_dir())
+        for version in files::paths_in(&self.active.join("lib")) {
+            let packages = version.join("site-packages");
+            if packages.is_dir()
+                && let Ok(inside) = packages.strip_prefix(&self.active)
             {
-                files::save(
-                    &self.folder.join(inside).join("zz_active.pth"),
-                    &format!("{}\n", packages.display()),
-                )?;
+                let pointer = self.folder.join(inside).join("zz_active.pth");
+                files::save(&pointer, &format!("{}\n", packages.display()))?;
             }
         }
 
@@ -89,11 +84,7 @@ impl Overlay {
 
     /// A script names the interpreter that runs it. Its copy finds this one on the `PATH`, since a path could hold a space.
     fn add_program(&self, program: &Path, target: &Path) -> Result<()> {
-        let active = self
-            .active
-            .join("bin/python")
-            .to_string_lossy()
-            .into_owned();
+        let active = self.active.join("bin/python").display().to_string();
         let version = program
             .to_str()
             .and_then(|program| program.strip_prefix(&active));
@@ -110,22 +101,10 @@ impl Overlay {
             && text.starts_with("#!")
             && text.contains(&active)
         {
-            files::save(
-                target,
-                &text
-                    .replace(&format!("#!{active}"), "#!/usr/bin/env python")
-                    .replace(&active, "python"),
-            )?;
+            let text = text.replace(&format!("#!{active}"), "#!/usr/bin/env python");
+            files::save(target, &text.replace(&active, "python"))?;
             files::make_executable(target)?;
         }
         Ok(())
     }
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
 }

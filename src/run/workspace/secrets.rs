@@ -57,9 +57,10 @@ pub struct Secrets(Vec<Secret>);
 impl Secrets {
     pub fn find(repository: &Repository) -> Result<Self> {
         let variables = env::vars_os().filter_map(|(name, value)| {
-            Some((name.into_string().ok()?, value.into_string().ok()?))
+            let (name, value) = (name.into_string().ok()?, value.into_string().ok()?);
+            Some(Secret { name, value })
         });
-        let mut settings: Vec<(String, String)> = variables.collect();
+        let mut settings: Vec<Secret> = variables.collect();
 
         for path in included::named(repository)? {
             let file = repository.checkout.join(&path);
@@ -74,11 +75,7 @@ impl Secrets {
         Ok(Self::among(settings))
     }
 
-    fn among(settings: Vec<(String, String)>) -> Self {
-        let mut secrets: Vec<Secret> = settings
-            .into_iter()
-            .map(|(name, value)| Secret { name, value })
-            .collect();
+    fn among(mut secrets: Vec<Secret>) -> Self {
         secrets.retain(Secret::is_real);
         secrets.sort_by_key(|secret| Reverse(secret.value.len()));
         Self(secrets)
@@ -153,10 +150,11 @@ impl Secret {
     }
 }
 
-fn settings_in(text: &str) -> Vec<(String, String)> {
+fn settings_in(text: &str) -> Vec<Secret> {
     let settings = SETTING.captures_iter(text).filter_map(|found| {
         let value = found.iter().skip(2).flatten().next()?;
-        Some((found[1].to_owned(), value.as_str().to_owned()))
+        let (name, value) = (found[1].to_owned(), value.as_str().to_owned());
+        Some(Secret { name, value })
     });
     settings.collect()
 }

@@ -20,7 +20,7 @@ pub struct Taken<'a> {
 impl<'a> Taken<'a> {
     /// `None` if the two commits share no history.
     pub fn between(git: &'a Git, head: &CommitId, tip: &CommitId) -> Result<Option<Self>> {
-        let Some(fork) = git.ask(&["merge-base", head, tip])? else {
+        let Some(fork) = git.merge_base(head, tip)? else {
             return Ok(None);
         };
 

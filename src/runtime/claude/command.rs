@@ -178,24 +178,16 @@ fn add_permissions(
 
     if access.writes {
         allowed.extend(WRITE_RULES.map(str::to_owned));
-        allowed.extend(
-            access
-                .file_commands()
-                .iter()
-                .map(|it| format!("Bash({it} *)")),
-        );
+        allowed.extend(access::FILE_COMMANDS.map(|it| format!("Bash({it} *)")));
     }
     let is_about_chmod = |pattern: &String| pattern == "*" || pattern.contains("chmod");
     if access.writes && !access.command_patterns().iter().any(is_about_chmod) {
         denied.extend(LEAVING_CHMOD.map(|rest| format!("Bash(chmod {rest})")));
     }
     // A second slash starts a path at the top of the disk.
-    let caches = access::package_caches();
-    allowed.extend(
-        caches
-            .iter()
-            .map(|it| format!("Read(/{}/**)", with_slashes(it))),
-    );
+    for cache in access::package_caches() {
+        allowed.push(format!("Read(/{}/**)", with_slashes(&cache)));
+    }
     allowed.extend(access.rules.iter().cloned());
     denied.extend(users.refusals.iter().cloned());
 

@@ -1,6 +1,6 @@
 //! Reads what `claude -p --output-format stream-json` prints, or a lone result.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use serde_json::Value;
@@ -26,8 +26,6 @@ const UNASKED_PHRASES: [&str; 2] = ["don't ask mode", "requested permissions"];
 
 #[derive(Default)]
 pub struct Output {
-    /// The tool and the target of each call that has no result yet, by its id.
-    open_calls: BTreeMap<String, (String, String)>,
     /// The ids of the calls whose denial has been told. The result lists them again.
     denied_calls: BTreeSet<String>,
     /// A message comes once for each of its blocks, with the same usage.
@@ -48,14 +46,16 @@ impl Parser for Output {
         match text_of(&event["type"]) {
             "assistant" => self.read_message(event, transcript),
             "user" => self.read_tool_results(event, transcript),
-            "system" if event["subtype"] == "permission_denied" => {
-                self.deny(
-                    text_of(&event["tool_use_id"]),
-                    text_of(&event["message"]),
-                    transcript,
-                );
-            }
-            "system" => read_notice(event, transcript),
+            "system" => match text_of(&event["subtype"]) {
+                "permission_denied" => {
+                    let id = text_of(&event["tool_use_id"]);
+                    self.deny(id, text_of(&event["message"]), transcript);
+                }
+                // A further turn begins.
+                "init" => transcript.state = State::Working,
+                "api_retry" => read_retry(event, transcript),
+                _ => {}
+            },
             "rate_limit_event" => self.quota = spent_quota(&event["rate_limit_info"]),
             "result" | "" if is_result(event) => self.read_result(event, transcript),
             _ => {}
@@ -76,7 +76,7 @@ impl Output {
         for block in items_of(&message["content"]) {
             match text_of(&block["type"]) {
                 "text" if !is_subagent => transcript.say(text_of(&block["text"])),
-                "tool_use" => self.read_tool_call(block, transcript),
+                "tool_use" => transcript.open_call(&block["id"], &block["name"], &block["input"]),
                 _ => {}
             }
         }
@@ -90,16 +90,6 @@ impl Output {
         }
     }
 
-    fn read_tool_call(&mut self, block: &Value, transcript: &mut Transcript) {
-        let tool = text_of(&block["name"]);
-        let target = target_of(&block["input"]);
-        transcript.act(tool, target);
-
-        let call = (tool.to_owned(), target.to_owned());
-        self.open_calls
-            .insert(text_of(&block["id"]).to_owned(), call);
-    }
-
     fn read_tool_results(&mut self, event: &Value, transcript: &mut Transcript) {
         for block in items_of(&event["message"]["content"]) {
             let id = text_of(&block["tool_use_id"]);
@@ -109,13 +99,13 @@ impl Output {
             if block["is_error"] == true && (answer.starts_with(DENIAL_START) || is_objection) {
                 self.deny(id, answer, transcript);
             }
-            self.open_calls.remove(id);
+            transcript.open_calls.remove(id);
         }
     }
 
     /// `answer` is what the model is told.
     fn deny(&mut self, id: &str, answer: &str, transcript: &mut Transcript) {
-        if let Some((tool, target)) = self.open_calls.remove(id) {
+        if let Some((tool, target)) = transcript.open_calls.remove(id) {
             self.denied_calls.insert(id.to_owned());
             if has_any(answer, &UNASKED_PHRASES) {
                 deny_unasked(&tool, &target, transcript);
@@ -198,15 +188,6 @@ fn deny_unasked(tool: &str, target: &str, transcript: &mut Transcript) {
         _ => Lack::Nothing,
     };
     transcript.deny(tool, target, lack);
-}
-
-fn read_notice(event: &Value, transcript: &mut Transcript) {
-    match text_of(&event["subtype"]) {
-        // A further turn begins.
-        "init" => transcript.state = State::Working,
-        "api_retry" => read_retry(event, transcript),
-        _ => {}
-    }
 }
 
 /// A request that got no answer has no status.

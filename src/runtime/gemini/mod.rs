@@ -5,7 +5,6 @@
 mod policy;
 mod user_settings;
 
-use std::collections::BTreeMap;
 use std::mem;
 use std::path::PathBuf;
 use std::process::Command;
@@ -18,7 +17,7 @@ use super::call::escape_at_signs;
 use super::lines::LONGEST_LINE;
 use super::reply::{has_any, status_after};
 use super::session_log::find_file;
-use super::transcript::{Lack, delay, target_of, text_of};
+use super::transcript::{Lack, delay, text_of};
 use super::usage::count;
 use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
 use crate::base::error::Result;
@@ -104,8 +103,6 @@ struct Output {
     /// An error that the agent has not gone on from. The result that follows may still claim success.
     last_error: Option<String>,
     failure: RequestFailure,
-    /// The tool and the target of each call that has no result yet, by its id.
-    open_calls: BTreeMap<String, (String, String)>,
     /// The session's file has an answer again each time that it changes.
     counted_answer: String,
     /// Whether the result has come, with the tokens of the whole call.
@@ -204,17 +201,11 @@ impl Output {
         self.last_error = None;
         transcript.say(&mem::take(&mut self.message));
 
-        let tool = text_of(&event["tool_name"]);
-        let target = target_of(&event["parameters"]);
-        transcript.act(tool, target);
-
-        let call = (tool.to_owned(), target.to_owned());
-        self.open_calls
-            .insert(text_of(&event["tool_id"]).to_owned(), call);
+        transcript.open_call(&event["tool_id"], &event["tool_name"], &event["parameters"]);
     }
 
     fn read_tool_result(&mut self, event: &Value, transcript: &mut Transcript) {
-        let Some((tool, target)) = self.open_calls.remove(text_of(&event["tool_id"])) else {
+        let Some((tool, target)) = transcript.open_calls.remove(text_of(&event["tool_id"])) else {
             return;
         };
 

@@ -25,7 +25,7 @@ const MOST_STRAYS: usize = 20;
 type Reading<T> = std::result::Result<T, String>;
 
 pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
-    let repository = &job.context.repository;
+    let repository = &job.repository;
     let earlier = repository.changes_of(job.work)?;
     let mut worktree = job.worktree()?;
     let has_finished = job.state.stage == Stage::Judging(Ending::Finished);
@@ -71,13 +71,9 @@ fn read_worktree(
     mut loan: Loan,
     earlier: &Changes,
 ) -> Result<Reading<Sorted>> {
-    let team = job.context.team();
-    if let Some(journal) = team.teammates[team.owner_of(job.id)].journal() {
-        journals::take_back(
-            &worktree.repository.state,
-            &job.context.root_in(worktree),
-            &journal,
-        )?;
+    if let Some(journal) = job.plan.team.owner(job.id).journal() {
+        let root = job.context.root_in(worktree);
+        journals::take_back(&job.repository.state, &root, &journal)?;
     }
 
     let mut judged = match read_edits(job, worktree, &mut loan, earlier)? {
@@ -133,12 +129,10 @@ fn read_edits(
     let in_index = worktree.folder.git.diff_index(&job.work.base.tree)?;
     let mut changes = earlier.clone();
     for path in &loan.edited {
-        changes.remove(path);
-        changes.extend(
-            in_index
-                .get(path)
-                .map(|change| (path.clone(), change.clone())),
-        );
+        match in_index.get(path) {
+            Some(change) => changes.insert(path.clone(), change.clone()),
+            None => changes.remove(path),
+        };
     }
 
     let problem = submodules::unpublished(worktree.repository, worktree.path(), &changes)?;
@@ -162,10 +156,11 @@ fn added_secret(
 ) -> Result<Option<String>> {
     let git = &worktree.repository.git;
     for path in judged.own.keys().chain(judged.strays.keys()) {
-        if let Some(secret) =
-            job.context
-                .secrets
-                .new_in(&worktree.path().join(path), git, &job.work.base.tree)?
+        let file = worktree.path().join(path);
+        if let Some(secret) = job
+            .context
+            .secrets
+            .new_in(&file, git, &job.work.base.tree)?
         {
             return Ok(Some(format!(
                 "{} holds the value of {}, which is a secret; take that out, and read it when the code runs",
@@ -198,11 +193,9 @@ fn restore(worktree: &Worktree<'_>, changes: &Changes) -> Result<()> {
         kept.extend(change.old.as_ref().map(|_| path));
     }
 
-    worktree.folder.git.stage(&reversed(changes))?;
-    worktree
-        .folder
-        .git
-        .feed(&["checkout-index", "--force", "-z", "--stdin"], kept)?;
+    let git = &worktree.folder.git;
+    git.stage(&reversed(changes))?;
+    git.feed(&["checkout-index", "--force", "-z", "--stdin"], kept)?;
     Ok(())
 }
 
@@ -214,10 +207,7 @@ fn set_aside(job: &TaskJob<'_>, strays: &Changes) -> Result<Option<Strays>> {
     let kind = format!("strays/{}", file_name(&job.planned.id));
     Ok(Some(Strays {
         paths: strays.keys().cloned().collect(),
-        kept_in: job
-            .context
-            .repository
-            .keep_changes(&kind, &job.work.base, strays)?,
+        kept_in: job.repository.keep_changes(&kind, &job.work.base, strays)?,
     }))
 }
 
@@ -277,7 +267,7 @@ fn objection(job: &TaskJob<'_>, own: &Changes, set_aside: &[String]) -> Option<S
 fn warn_of_other_files(job: &TaskJob<'_>, own: &Changes) {
     let mut changes = own.iter().chain(&job.state.wrote);
     let has_changed_one =
-        changes.any(|(path, change)| paths::is_named(job.context.plan(), job.id, path, change));
+        changes.any(|(path, change)| paths::is_named(job.plan, job.id, path, change));
 
     if !job.planned.details.files.is_empty() && !own.is_empty() && !has_changed_one {
         let message = format!(
@@ -289,11 +279,7 @@ fn warn_of_other_files(job: &TaskJob<'_>, own: &Changes) {
 }
 
 fn warn_of_unmended_conflict(job: &TaskJob<'_>, own: &Changes) {
-    let paths = job
-        .state
-        .conflict
-        .iter()
-        .flat_map(|conflict| &conflict.paths);
+    let paths = job.state.conflict.iter().flat_map(|it| &it.paths);
     let unmended: Vec<&String> = paths.filter(|path| !own.contains_key(*path)).collect();
 
     if !unmended.is_empty() {

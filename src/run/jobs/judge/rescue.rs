@@ -1,7 +1,6 @@
 //! Keeps copies of what an agent has written and no commit will have, since a later task or `clean` would remove it.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -22,7 +21,7 @@ pub fn named_and_ignored(
     worktree: &Worktree<'_>,
     loan: &Loan,
 ) -> Result<Vec<String>> {
-    let mut named = paths::named_outright(job.context.plan(), job.id);
+    let mut named = paths::named_outright(job.plan, job.id);
     named.retain(|path| is_written_since(worktree, path, loan.since));
     ignored::among(&worktree.folder.git, &named)
 }
@@ -39,11 +38,8 @@ pub fn keep_copies(
 
     let mut written = ignored::files_of_project(&worktree.folder.git)?;
     let is_small = |path: &String| {
-        worktree
-            .path()
-            .join(path)
-            .metadata()
-            .is_ok_and(|found| found.len() <= LARGEST_GRANT)
+        let found = worktree.path().join(path).metadata();
+        found.is_ok_and(|found| found.len() <= LARGEST_GRANT)
     };
     written.retain(|path| {
         is_written_since(worktree, path, loan.since)
@@ -100,19 +96,12 @@ pub fn keep_copies(
 /// Puts all the copies of a task into a worktree, the latest last.
 pub fn lay_over(worktree: &Worktree<'_>, task: &str) -> Result<()> {
     let of_task = folder_of(worktree.repository, task);
-    let calls = fs::read_dir(&of_task).into_iter().flatten().flatten();
-    let calls: BTreeSet<usize> = calls
-        .filter_map(|call| call.file_name().to_str()?.parse().ok())
-        .collect();
+    let calls: BTreeSet<usize> = files::numbers_in(&of_task).collect();
 
     for folder in calls.iter().map(|call| of_task.join(call.to_string())) {
         for copy in files::below(&folder) {
-            let path = copy
-                .strip_prefix(&folder)
-                .expect("it is below")
-                .to_string_lossy()
-                .into_owned();
-            if files::non_folder_above(worktree.path(), &path).is_none() {
+            let path = copy.strip_prefix(&folder).expect("it is below");
+            if files::non_folder_above(worktree.path(), &path.to_string_lossy()).is_none() {
                 files::copy(&copy, &worktree.path().join(path))?;
             }
         }
@@ -121,11 +110,8 @@ pub fn lay_over(worktree: &Worktree<'_>, task: &str) -> Result<()> {
 }
 
 fn folder_of(repository: &Repository, task: &str) -> PathBuf {
-    repository
-        .state
-        .path()
-        .join("ignored")
-        .join(file_name(task))
+    let all_copies = repository.state.path().join("ignored");
+    all_copies.join(file_name(task))
 }
 
 fn is_written_since(worktree: &Worktree<'_>, path: &str, start: SystemTime) -> bool {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::base::error::Result;
 use crate::os::git::tree::{Change, Changes};
+use crate::prompt::entry_texts;
 use crate::repo::kinds;
 use crate::run::jobs::TaskJob;
 use crate::run::workspace::{ignored, paths};
@@ -39,8 +40,7 @@ pub fn sort(job: &TaskJob<'_>, changes: Changes, hidden: &BTreeSet<String>) -> R
         .iter()
         .filter(|(_, change)| change.old.is_none())
         .map(|(path, _)| path);
-    let mut private =
-        BTreeSet::from_iter(ignored::among(&job.context.repository.git, added.clone())?);
+    let mut private = BTreeSet::from_iter(ignored::among(&job.repository.git, added.clone())?);
     private.extend(
         added
             .filter(|path| job.context.briefing.contains(*path))
@@ -72,9 +72,8 @@ pub fn sort(job: &TaskJob<'_>, changes: Changes, hidden: &BTreeSet<String>) -> R
 
 /// Whether the task's `files` ask for a path that the checkout ignores. No glob asks for a file that the user has there.
 fn is_asked_for(job: &TaskJob<'_>, path: &str, change: &Change) -> bool {
-    let plan = job.context.plan();
+    let plan = job.plan;
     let is_the_users = job
-        .context
         .repository
         .checkout
         .join(path)
@@ -86,8 +85,8 @@ fn is_asked_for(job: &TaskJob<'_>, path: &str, change: &Change) -> bool {
 }
 
 fn fate(job: &TaskJob<'_>, path: &str, change: &Change) -> Result<Fate> {
-    let plan = job.context.plan();
-    let can_write = plan.team.teammates[plan.team.owner_of(job.id)].can_write();
+    let plan = job.plan;
+    let can_write = plan.team.owner(job.id).can_write();
 
     let is_broad = match paths::permission(plan, job.id, path, change) {
         // A teammate that only reads may still run a tool that rewrites such a file.
@@ -120,20 +119,13 @@ fn fate(job: &TaskJob<'_>, path: &str, change: &Change) -> Result<Fate> {
 
 /// Whether a change is to CI, a hook or an agent's settings, and no entry has the name of its hidden folder or its own.
 fn is_unnamed_control(job: &TaskJob<'_>, path: &str) -> bool {
-    let plan = job.context.plan();
+    let plan = job.plan;
     if !kinds::is_control(path) || paths::is_generated(plan, path) {
         return false;
     }
 
-    let of_task = job
-        .planned
-        .details
-        .files
-        .iter()
-        .map(|entry| entry.text.as_str());
-    let entries: Vec<&str> = of_task
-        .chain(paths::owning_entry(plan, job.id, path))
-        .collect();
+    let mut entries = entry_texts(&job.planned.details.files);
+    entries.extend(paths::owning_entry(plan, job.id, path));
     let mut names = path
         .split('/')
         .filter(|name| name.starts_with('.') || path.ends_with(name));
@@ -144,7 +136,7 @@ fn is_link_out(job: &TaskJob<'_>, path: &str, change: &Change) -> Result<bool> {
     let Some(link) = change.new.as_ref().filter(|new| new.is_link()) else {
         return Ok(false);
     };
-    let target = job.context.repository.git.text_of(link)?;
+    let target = job.repository.git.text_of(link)?;
 
     let mut depths =
         target
@@ -165,17 +157,13 @@ fn is_no_work(job: &TaskJob<'_>, path: &str, change: &Change) -> Result<bool> {
         return Ok(kinds::is_junk(path));
     }
 
-    let size = job
-        .context
-        .repository
-        .git
-        .line(&["cat-file", "-s", &new.id])?;
+    let size = job.repository.git.line(&["cat-file", "-s", &new.id])?;
     Ok(size.parse().is_ok_and(|size: u64| size > LARGEST_GRANT))
 }
 
 /// "the/path belongs to …"
 pub fn describe_stray(job: &TaskJob<'_>, path: &str, change: &Change) -> String {
-    let (plan, task) = (job.context.plan(), job.id);
+    let (plan, task) = (job.plan, job.id);
     let is_permitted =
         paths::may_change(plan, task, path, change) || paths::is_grant(plan, task, path, change);
 

@@ -15,7 +15,7 @@ use crate::base::text::{backticked, backticked_list};
 use crate::check::ResolvedPlan;
 use crate::os::files;
 use crate::repo::kinds;
-use crate::run::jobs::shell::{Command, Failure};
+use crate::run::jobs::shell::Failure;
 use crate::run::jobs::{Context, prepare};
 use crate::run::workspace::ignored;
 use crate::team::ownership::Permission;
@@ -44,27 +44,17 @@ pub fn is_project_unwritten(context: &Context<'_>, tree: &str) -> Result<bool> {
     if !prepare::named_manifests(plan).is_empty() {
         return Ok(true);
     }
-    if !FIRST_MANIFESTS
-        .iter()
-        .any(|manifest| is_writable(plan, manifest))
-    {
+    if !FIRST_MANIFESTS.iter().any(|path| is_writable(plan, path)) {
         return Ok(false);
     }
-    Ok(!context
-        .repository
-        .git
-        .entries(tree)?
-        .keys()
-        .any(|path| kinds::is_manifest(path)))
+    let entries = context.repository.git.entries(tree)?;
+    Ok(!entries.keys().any(|path| kinds::is_manifest(path)))
 }
 
 /// Whether some task may land a file, which is named from the root.
 fn is_writable(plan: &ResolvedPlan, path: &str) -> bool {
-    let mut writers = plan
-        .team
-        .teammates
-        .iter_enumerated()
-        .filter(|(_, teammate)| teammate.can_write());
+    let teammates = plan.team.teammates.iter_enumerated();
+    let mut writers = teammates.filter(|(_, teammate)| teammate.can_write());
     writers.any(|(id, _)| match plan.permission(id, path) {
         Permission::Owned | Permission::Generated => true,
         Permission::Unowned => plan.team.grants_unowned(),
@@ -135,14 +125,7 @@ fn unknown_names<'a>(
         &String::from_iter(names.iter().flat_map(|name| [name, "\n"])),
     )?;
     let [input, output] = [&asked, &unknown].map(|file| quote(&file.to_string_lossy()));
-    bench.shell.run(&Command {
-        key: "programs",
-        name: "the search for programs",
-        text: &format!(r#"while read -r name; do command -v -- "$name" >&2 || printf '%s\n' "$name"; done <{input} >{output}"#),
-        folder: &bench.shell.root,
-        timeout: bench.shell.timeout,
-        fence: None,
-    })?;
+    bench.shell.search( &format!(r#"while read -r name; do command -v -- "$name" >&2 || printf '%s\n' "$name"; done <{input} >{output}"#))?;
     Ok(fs::read_to_string(unknown)
         .unwrap_or_default()
         .lines()

@@ -4,15 +4,14 @@ mod missing;
 mod modules;
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::shell::{Failure, Shell};
-use super::{Assignment, Context, hooks, prepare};
+use super::{BranchJob, Context, hooks, prepare};
 use crate::base::error::Result;
 use crate::base::ids::TaskId;
 use crate::base::text::backticked;
-use crate::run::model::{Answer, Slot, Trial, Work};
+use crate::run::model::{Answer, Trial, Work};
 use crate::run::workspace::worktree::Worktree;
 
 /// How long the agents wait for checks. One that has run this long has found its programs.
@@ -29,12 +28,8 @@ struct Bench<'a> {
     deadline: Instant,
 }
 
-pub fn run(
-    context: &Context<'_>,
-    assignment: &Assignment,
-    slot: Slot,
-    is_cancelled: &AtomicBool,
-) -> Result<Answer> {
+pub(super) fn run(job: &BranchJob<'_>) -> Result<Answer> {
+    let (context, assignment) = (job.context, job.assignment);
     let team = context.team();
     let mut trial = Trial {
         commands: assignment.commands.clone(),
@@ -62,9 +57,9 @@ pub fn run(
     );
     let started = Instant::now();
     let work = Work::none_on(assignment.tip.clone());
-    let mut worktree = Worktree::open(&context.repository, slot)?;
+    let mut worktree = Worktree::open(&context.repository, job.slot)?;
     worktree.scrub()?;
-    let shell = Shell::of_run(context, &worktree, "trial", is_cancelled)?;
+    let shell = Shell::of_run(job, &worktree, "trial")?;
     let mut setup_failure = prepare::show_and_set_up(&shell, &mut worktree, &work)?;
     if setup_failure.as_ref().is_some_and(|it| it.status.is_some()) {
         // A download may fail once. A `setup` that ran out of time gets no second try.
@@ -87,30 +82,18 @@ pub fn run(
 }
 
 impl Bench<'_> {
-    fn after_failed_setup(&self, failure: &Failure, trial: Trial) -> Result<Answer> {
-        let setup = self
-            .context
-            .team()
-            .settings
-            .setup
-            .as_deref()
-            .unwrap_or_default();
-        if !self.is_project_unwritten && !missing::awaits_script(self, setup) {
+    fn after_failed_setup(&self, failure: &Failure, mut trial: Trial) -> Result<Answer> {
+        let setup = self.context.team().settings.setup.as_deref();
+        if !self.is_project_unwritten && !missing::awaits_script(self, setup.unwrap_or_default()) {
             let program = missing::reported_in(failure);
-            return Ok(Answer::Refused(missing::advice(
-                self,
-                &failure.text,
-                program.as_deref(),
-            )?));
+            return missing::advice(self, &failure.text, program.as_deref()).map(Answer::Refused);
         }
 
         let message = "`setup` fails at the base, and is tried again once the tasks have written what it needs";
         self.context.repository.note(message.to_owned());
+        trial.is_setup_awaited = true;
         Ok(Answer::Tried {
-            trial: Trial {
-                is_setup_awaited: true,
-                ..trial
-            },
+            trial,
             passes: None,
         })
     }

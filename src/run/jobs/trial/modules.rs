@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::base::escape::quote;
 use crate::base::shell::{Invocation, invocations};
 use crate::paths::split_last;
-use crate::run::jobs::shell::{Command, Failure};
+use crate::run::jobs::shell::Failure;
 
 /// Fails if Python cannot find the package that is its argument. It imports nothing of the project.
 const SEARCH: &str =
@@ -28,15 +28,8 @@ pub fn may_lack_one(bench: &Bench<'_>, command: &str) -> Result<bool> {
         let Some(package) = package_run_by(&call) else {
             continue;
         };
-        let failure = bench.shell.run(&Command {
-            key: "programs",
-            name: "the search for programs",
-            text: &[&call.program, "-c", SEARCH, package].map(quote).join(" "),
-            folder: &bench.shell.root,
-            timeout: bench.shell.timeout,
-            fence: None,
-        })?;
-        if failure.is_some() {
+        let search = [&call.program, "-c", SEARCH, package].map(quote).join(" ");
+        if bench.shell.search(&search)?.is_some() {
             return Ok(true);
         }
     }

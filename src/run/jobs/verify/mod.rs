@@ -52,7 +52,7 @@ pub(super) fn run(job: &TaskJob<'_>, is_alone: bool) -> Result<Answer> {
         shell: Shell::of_task(job, &worktree)?,
         worktree,
         work: job.candidate().clone(),
-        changes: job.context.repository.changes_of(job.candidate())?,
+        changes: job.repository.changes_of(job.candidate())?,
         findings: Findings::default(),
     };
 
@@ -104,15 +104,13 @@ impl Exam<'_> {
         }
         self.join_rewrites(Tool::Setup)?;
 
-        let failure = self.pre_commit_until_settled()?;
-        if let Some(failure) = self.unless_owed(failure)? {
+        if let Some(failure) = self.pre_commit()? {
             return Ok(CheckOutcome::Failed(failure));
         }
 
         let mut failure = self.verify()?;
         if self.join_rewrites(Tool::Verify)? {
-            let of_hook = self.pre_commit_until_settled()?;
-            if let Some(failure) = self.unless_owed(of_hook)? {
+            if let Some(failure) = self.pre_commit()? {
                 return Ok(CheckOutcome::Failed(failure));
             }
             failure = self.verify()?;
@@ -159,22 +157,18 @@ impl Exam<'_> {
     }
 
     /// A formatter that mends a file fails the hook, and what it writes may give another formatter work for the next round.
-    fn pre_commit_until_settled(&mut self) -> Result<Option<String>> {
+    fn pre_commit(&mut self) -> Result<Option<String>> {
+        if self.changes.is_empty() {
+            return Ok(None);
+        }
         let mut failure = None;
         for _ in 0..MOST_HOOK_ROUNDS {
-            failure = self.pre_commit()?;
+            failure = hooks::pre_commit(&self.shell, &self.worktree, &self.work)?;
             if !self.join_rewrites(Tool::PreCommit)? || failure.is_none() {
                 break;
             }
         }
-        Ok(failure)
-    }
-
-    fn pre_commit(&self) -> Result<Option<String>> {
-        if self.changes.is_empty() {
-            return Ok(None);
-        }
-        Ok(hooks::pre_commit(&self.shell, &self.worktree, &self.work)?.map(|failure| failure.text))
+        self.unless_owed(failure.map(|failure| failure.text))
     }
 
     /// Puts a failure of `pre-commit` off to the close, if the work is only tests or the hook fails without it too.
@@ -196,16 +190,11 @@ impl Exam<'_> {
             return Ok(None);
         }
 
-        let message = hooks::message(
-            &self.shell,
-            &self.worktree,
-            &self.work,
-            job.id,
-            &job.state.report,
-        )?;
-        message
-            .map(Some)
-            .map_err(|refusal| Error::new(refusal.text))
+        let report = &job.state.report;
+        match hooks::message(&self.shell, &self.worktree, &self.work, job.id, report)? {
+            Ok(message) => Ok(Some(message)),
+            Err(refusal) => Err(Error::new(refusal.text)),
+        }
     }
 
     /// Has the worktree show some work, ready for a command.

@@ -24,9 +24,9 @@ pub fn clash(job: &TaskJob<'_>, work: &Work, changes: &Changes) -> Result<Option
     if ours.is_empty() {
         return Ok(None);
     }
-    ours.retain(|new| !paths::is_named_outright(job.context.plan(), job.id, new.path));
+    ours.retain(|new| !paths::is_named_outright(job.plan, job.id, new.path));
 
-    let git = &job.context.repository.git;
+    let git = &job.repository.git;
     let mut by_others = git.diff_trees(&job.assignment.base, &work.base.tree)?;
     by_others.retain(|path, _| !job.state.wrote.contains_key(path) && !changes.contains_key(path));
 
@@ -49,7 +49,7 @@ pub fn clash(job: &TaskJob<'_>, work: &Work, changes: &Changes) -> Result<Option
 
 /// Whether each number in a folder has stood for one thing.
 fn is_sequence(job: &TaskJob<'_>, folder: &str) -> Result<bool> {
-    let entries = job.context.repository.git.entries(&job.assignment.base)?;
+    let entries = job.repository.git.entries(&job.assignment.base)?;
     let old = entries
         .keys()
         .filter_map(|path| Numbered::of(path))

@@ -43,7 +43,7 @@ pub struct Tampering {
 
 impl Tampering {
     pub fn find(job: &TaskJob<'_>, work: &Work) -> Result<Self> {
-        let (context, git) = (job.context, &job.context.repository.git);
+        let (context, git) = (job.context, &job.repository.git);
         let checks =
             [&context.team().settings.verify, &job.planned.details.verify].map(Option::as_deref);
         let scripts: BTreeSet<String> = checks
@@ -91,7 +91,7 @@ impl Tampering {
         path: String,
         change: &Change,
     ) -> Result<()> {
-        let git = &job.context.repository.git;
+        let git = &job.repository.git;
         let patch = git.patch(
             [&work.base.tree, &work.head.tree],
             &["--unified=0", "--text"],
@@ -113,11 +113,7 @@ impl Tampering {
     /// Why the user has to accept the work, if they have to.
     pub(super) fn objection(&self, exam: &mut Exam<'_>) -> Result<Option<String>> {
         let (job, work) = (exam.job, exam.work.clone());
-        let undone = |undo: &Changes| {
-            job.context
-                .repository
-                .work_of(&work.head, undo, &job.planned.subject)
-        };
+        let undone = |undo: &Changes| job.work_of(&work.head, undo);
 
         if !self.skips.is_empty() {
             let patch = patch_undone(&exam.shell, &undone(&self.skips)?, &self.skips)?;
@@ -156,15 +152,12 @@ impl Tampering {
 
 /// Whether the plan asks a task to change a test, or a file that runs the tests.
 fn is_allowed(job: &TaskJob<'_>, path: &str) -> bool {
-    let plan = job.context.plan();
+    let plan = job.plan;
     let is_for_tests = *job.planned.kind == Kind::Test && !job.planned.is_kind_guessed;
 
     // After a merge, the base has the tests that the task wrote itself.
-    let is_its_own = job
-        .state
-        .wrote
-        .get(path)
-        .is_some_and(|change| change.old.is_none());
+    let earlier = job.state.wrote.get(path);
+    let is_its_own = earlier.is_some_and(|change| change.old.is_none());
 
     is_its_own
         || paths::is_named_outright(plan, job.id, path)
@@ -173,15 +166,12 @@ fn is_allowed(job: &TaskJob<'_>, path: &str) -> bool {
 
 /// Whether a new file changes how the old tests are run.
 fn is_new_switch(git: &Git, path: &str, change: &Change) -> Result<bool> {
-    match change
-        .new
-        .as_ref()
-        .filter(|new| new.is_file() && path.ends_with("conftest.py"))
-    {
-        Some(new) => git
-            .text_of(new)
-            .map(|text| PYTEST_SWITCHES.iter().any(|switch| text.contains(switch))),
-        None => Ok(kinds::is_test_runner(path)),
+    match &change.new {
+        Some(new) if new.is_file() && path.ends_with("conftest.py") => {
+            let text = git.text_of(new)?;
+            Ok(PYTEST_SWITCHES.iter().any(|switch| text.contains(switch)))
+        }
+        _ => Ok(kinds::is_test_runner(path)),
     }
 }
 
@@ -195,16 +185,8 @@ fn undo_test_settings(
     let Some((old, new)) = sides.filter(|(old, new)| old.is_file() && new.is_file()) else {
         return Ok(None);
     };
-    let Some(text) =
-        test_settings::restored(path, &git.text_of(old)?, &git.text_of(new)?, commands)
-    else {
-        return Ok(None);
-    };
-
-    Ok(Some(Change {
-        old: Some(new.clone()),
-        new: Some(git.entry_with(new, &text)?),
-    }))
+    let text = test_settings::restored(path, &git.text_of(old)?, &git.text_of(new)?, commands);
+    text.map(|text| git.change_of_text(new, &text)).transpose()
 }
 
 /// The files that a check executes, from the top of the checkout.
@@ -249,11 +231,7 @@ fn with_manifests_laid_out(
         if let Some(entry) = &change.old
             && let Some(text) = test_settings::laid_out_anew(path, &git.text_of(entry)?)
         {
-            let change = Change {
-                old: Some(entry.clone()),
-                new: Some(git.entry_with(entry, &text)?),
-            };
-            layouts.insert(path.clone(), change);
+            layouts.insert(path.clone(), git.change_of_text(entry, &text)?);
         }
     }
     repository.work_of(&put_back.base, &layouts, "Lay out the manifests")
@@ -271,16 +249,10 @@ pub fn undo_of_team(git: &Git, tasks: &[(String, TaskState)], tree: &str) -> Res
         for (path, change) in undo {
             let now = all
                 .get(path)
-                .map_or(entries.get(path), |later| later.new.as_ref())
-                .cloned();
-            if now != change.old {
-                since.insert(
-                    path.clone(),
-                    Change {
-                        old: change.old.clone(),
-                        new: now,
-                    },
-                );
+                .map_or(entries.get(path), |later| later.new.as_ref());
+            let (old, new) = (change.old.clone(), now.cloned());
+            if old != new {
+                since.insert(path.clone(), Change { old, new });
             }
         }
         accumulate(&mut all, git.rebase(undo, &since)?.changes);

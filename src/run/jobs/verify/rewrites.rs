@@ -24,7 +24,7 @@ impl Exam<'_> {
             return Ok(false);
         }
 
-        let has_manifest = self.changes.keys().any(|path| kinds::is_manifest(path));
+        let has_manifest = self.changes_manifest();
         let lost_lockfiles = rewrites.extract_if(.., |path, change| !self.may_join(path, change));
         let lost_lockfiles: Vec<String> = lost_lockfiles
             .map(|(path, _)| path)
@@ -52,17 +52,11 @@ impl Exam<'_> {
         Ok(has_joined)
     }
 
-    /// Puts back what a command has rewritten.
-    pub(super) fn drop_rewrites(&mut self) -> Result<()> {
-        self.show(&self.work.clone())
-    }
-
     fn join(&mut self, rewrites: Changes) -> Result<()> {
-        let repository = self.worktree.repository;
         let before = self.work.head.tree.clone();
-        let mut changes = repository.changes_of(&self.work)?;
+        let mut changes = self.job.repository.changes_of(&self.work)?;
         accumulate(&mut changes, rewrites.clone());
-        self.work = repository.work_of(&self.work.base, &changes, &self.job.planned.subject)?;
+        self.work = self.job.work_of(&self.work.base, &changes)?;
 
         // `setup` need not run again for what it has made itself.
         let is_its_own = |made: &Changes| {
@@ -70,12 +64,9 @@ impl Exam<'_> {
                 .iter()
                 .all(|(path, change)| made.get(path) == Some(change))
         };
-        if let Some(setup) = self
-            .worktree
-            .record
-            .setup
-            .as_mut()
-            .filter(|it| it.tree == before && is_its_own(&it.made))
+        if let Some(setup) = &mut self.worktree.record.setup
+            && setup.tree == before
+            && is_its_own(&setup.made)
         {
             setup.made.retain(|path, _| !rewrites.contains_key(path));
             setup.tree = self.work.head.tree.clone();
@@ -83,15 +74,15 @@ impl Exam<'_> {
         Ok(())
     }
 
+    fn changes_manifest(&self) -> bool {
+        self.changes.keys().any(|path| kinds::is_manifest(path))
+    }
+
     /// A file has to be tracked, unless it is the lockfile of a manifest that is the task's work.
     fn may_join(&self, path: &str, change: &Change) -> bool {
-        let (plan, task) = (self.job.context.plan(), self.job.id);
-        let is_lockfile = kinds::is_manifest(path)
-            && !kinds::is_installed(path)
-            && self
-                .changes
-                .keys()
-                .any(|changed| kinds::is_manifest(changed));
+        let (plan, task) = (self.job.plan, self.job.id);
+        let is_lockfile =
+            kinds::is_manifest(path) && !kinds::is_installed(path) && self.changes_manifest();
 
         let is_the_tasks =
             self.changes.contains_key(path) || paths::may_change(plan, task, path, change);
@@ -114,10 +105,7 @@ impl Exam<'_> {
             return Ok(Changes::new());
         }
 
-        let mut rewrites = self.worktree.folder.git.diff_index(&work.head.tree)?;
-        rewrites
-            .retain(|path, change| setup.and_then(|setup| setup.made.get(path)) != Some(change));
-        Ok(rewrites)
+        self.worktree.rewrites_of(&work.head.tree)
     }
 
     /// The worktree shows the work again afterwards.
@@ -134,7 +122,7 @@ impl Exam<'_> {
             Tool::Verify => self.verify()?.is_some(),
         };
         let rewrites = self.rewrites(tool, &base)?;
-        self.drop_rewrites()?;
+        self.show(&self.work.clone())?;
         Ok(AtBase {
             has_failed,
             rewrites,

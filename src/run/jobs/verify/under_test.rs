@@ -25,19 +25,8 @@ pub fn imported_by(
         return Ok(Vec::new());
     }
 
-    let plan = job.context.plan();
-    let mut files = BTreeSet::from_iter(
-        worktree
-            .repository
-            .git
-            .entries(&work.head.tree)?
-            .into_keys(),
-    );
-    files.extend(
-        plan.team
-            .task_ids()
-            .flat_map(|task| paths::named_outright(plan, task)),
-    );
+    let mut files = BTreeSet::from_iter(job.repository.git.entries(&work.head.tree)?.into_keys());
+    files.extend(paths::named_by_any_task(job.plan));
     let files = Vec::from_iter(files);
 
     let repo = Repo::new(worktree.path().to_owned(), true);

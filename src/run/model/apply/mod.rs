@@ -15,6 +15,14 @@ use super::{
 use crate::base::ids::TaskId;
 use crate::team::lineup::Standing;
 
+impl FromIterator<Entry> for RunState {
+    fn from_iter<Entries: IntoIterator<Item = Entry>>(entries: Entries) -> Self {
+        let mut state = Self::default();
+        entries.into_iter().for_each(|entry| state.apply(entry));
+        state
+    }
+}
+
 impl RunState {
     pub fn apply(&mut self, entry: Entry) {
         let Entry { time, fact } = entry;
@@ -114,8 +122,9 @@ impl RunState {
         task.time = task.time_at(self.updated);
         task.in_run.active_since = None;
         task.in_run.share = None;
-        if let Some(pause) = self.pause_probed_by(id) {
-            pause.probe = None;
+        let runtime = &self.outline.tasks[id].runtime;
+        if let Some(Limit::Paused(pause)) = self.run.limits.get_mut(runtime) {
+            pause.probe.take_if(|probe| *probe == id);
         }
     }
 
@@ -142,14 +151,12 @@ impl RunState {
         if let Some(Limit::Paused(pause)) = self.run.limits.get_mut(&planned.runtime) {
             pause.probe = Some(id);
         }
-        self.set_stage(
-            id,
-            if has_work {
-                Stage::Reading
-            } else {
-                Stage::Calling { keeps_files: false }
-            },
-        );
+        let first = if has_work {
+            Stage::Reading
+        } else {
+            Stage::Calling { keeps_files: false }
+        };
+        self.set_stage(id, first);
     }
 
     fn start_job(&mut self, id: JobId, order: Order) {
@@ -283,13 +290,6 @@ impl RunState {
     fn lift_limit(&mut self, task: TaskId) {
         if self.is_probe(task) {
             self.run.limits.remove(&self.outline.tasks[task].runtime);
-        }
-    }
-
-    fn pause_probed_by(&mut self, task: TaskId) -> Option<&mut Pause> {
-        match self.run.limits.get_mut(&self.outline.tasks[task].runtime) {
-            Some(Limit::Paused(pause)) if pause.probe == Some(task) => Some(pause),
-            _ => None,
         }
     }
 }

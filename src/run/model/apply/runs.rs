@@ -22,12 +22,8 @@ impl RunState {
     pub(super) fn inherit(&mut self, inheritance: Inheritance) {
         self.retired = inheritance.tasks;
         self.spent = self.retired.values().map(|task| task.spent).sum();
-        self.landings = self
-            .retired
-            .values()
-            .map(|task| task.place)
-            .max()
-            .unwrap_or(0);
+        let places = self.retired.values().map(|task| task.place);
+        self.landings = places.max().unwrap_or(0);
         self.base = inheritance.base;
         self.tip = inheritance.tip;
         self.has_switched_checkout = inheritance.has_switched_checkout;
@@ -65,13 +61,8 @@ impl RunState {
             started: self.updated,
             ..LatestRun::default()
         };
-        self.lineup = Lineup::new(
-            outline
-                .tasks
-                .iter()
-                .map(|task| task.needs.clone())
-                .collect(),
-        );
+        let needs = outline.tasks.iter().map(|task| task.needs.clone());
+        self.lineup = Lineup::new(needs.collect());
 
         self.tasks = PerTask::new();
         for planned in &outline.tasks {

@@ -152,15 +152,15 @@ impl<'a> Worktree<'a> {
 
     fn write_files(&mut self, work: &Work) -> Result<()> {
         let git = &self.repository.git;
-        let made = self
-            .record
-            .setup
-            .as_ref()
-            .map(|setup| setup.made_on(git, &work.head.tree));
-        let tree = match made.transpose()? {
-            Some(made) if !made.is_empty() => git.apply(&work.head.tree, &made)?,
-            _ => work.head.tree.clone(),
-        };
+        let mut tree = work.head.tree.clone();
+        let mut by_setup = "";
+        if let Some(setup) = &self.record.setup {
+            let made = setup.made_on(git, &tree)?;
+            if !made.is_empty() {
+                tree = git.apply(&tree, &made)?;
+            }
+            by_setup = &setup.submodule_status;
+        }
 
         self.folder.write(&tree)?;
         self.reset_git(&work.base.commit)?;
@@ -171,11 +171,6 @@ impl<'a> Worktree<'a> {
             &self.registration().folder.join("index"),
         )?;
 
-        let by_setup = self
-            .record
-            .setup
-            .as_ref()
-            .map_or("", |setup| &setup.submodule_status);
         let has_leavings = submodules::status(&self.folder.git)? != by_setup;
         if has_leavings {
             self.record.forget_setup();
@@ -190,6 +185,15 @@ impl<'a> Worktree<'a> {
             registration.reset(&self.agents_git(), head)?;
         }
         Ok(())
+    }
+
+    /// How the index differs from a tree, less what `setup` has made.
+    pub fn rewrites_of(&self, tree: &str) -> Result<Changes> {
+        let mut rewrites = self.folder.git.diff_index(tree)?;
+        if let Some(setup) = &self.record.setup {
+            rewrites.retain(|path, change| setup.made.get(path) != Some(change));
+        }
+        Ok(rewrites)
     }
 
     /// Takes in what a program of the run has left in the folder, so that nobody is charged with it.

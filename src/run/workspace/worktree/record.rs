@@ -1,7 +1,6 @@
 //! What the run remembers of one worktree. It is in the state folder, where no agent writes, and holds no absolute path.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -69,8 +68,7 @@ impl Record {
 
     /// A record that cannot be read costs only a new worktree, and the old one is left alone.
     pub fn load(state: &StateFolder, slot: Slot) -> Option<Self> {
-        let record: Self =
-            serde_json::from_slice(&fs::read(Self::file(state, slot, "json")).ok()?).ok()?;
+        let record: Self = files::read_json(&Self::file(state, slot, "json"))?;
         let is_name = |name: &str| Path::new(name).file_name().is_some_and(|last| last == name);
         (is_name(&record.name) && is_name(&record.registration)).then_some(record)
     }
@@ -93,7 +91,7 @@ impl Record {
 
 /// The slots that have a worktree, by number.
 pub fn slots(state: &StateFolder) -> BTreeSet<Slot> {
-    let entries = fs::read_dir(records(state)).into_iter().flatten().flatten();
+    let entries = files::entries(&records(state));
     let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
     names
         .filter_map(|name| name.strip_suffix(".json")?.parse().ok())

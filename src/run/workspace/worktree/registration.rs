@@ -64,11 +64,7 @@ impl Registration {
         git.run(&[&["worktree", "add"], &options[..], &[&path, head]].concat())?;
 
         let folder = git::own_folder(worktree).unwrap_or_default();
-        Ok(folder
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned())
+        Ok(files::name_of(&folder))
     }
 
     fn worktree(&self) -> Option<PathBuf> {
