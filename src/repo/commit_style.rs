@@ -86,11 +86,33 @@ impl CommitStyle {
         let mut rest = PREFIX
             .replace(subject.trim_end_matches('.'), "")
             .into_owned();
+        // A name such as `API` or `GraphQL` keeps its capitals.
+        let first_word = rest.chars().take_while(|c| c.is_alphanumeric());
+        let is_name = first_word.skip(1).any(char::is_uppercase);
         if self.in_lower_case * 2 >= self.prefixes.values().sum::<usize>()
+            && !is_name
             && let Some(first) = rest.get_mut(..1)
         {
             first.make_ascii_lowercase();
         }
         format!("{prefix}{rest}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_subject_loses_its_capital_unless_it_opens_with_a_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let style = CommitStyle::of(&Git::new(folder.path()));
+        for (subject, prefixed) in [
+            ("Add API keys", "feat: add API keys"),
+            ("API keys expire", "feat: API keys expire"),
+            ("GraphQL for carts", "feat: GraphQL for carts"),
+        ] {
+            assert_eq!(style.prefixed(subject, Kind::Implement), prefixed);
+        }
     }
 }
