@@ -8,12 +8,10 @@ pub struct Unwritable(PathSet);
 impl Unwritable {
     /// What the project protects, and the teammates' journals.
     pub fn new(project: &Project) -> Self {
-        let mut globs = vec![Glob::new(".agents/*.md".to_owned())];
-        for entry in project.always_protected(None) {
-            let texts = entry.globs.iter().map(|glob| glob.text().to_owned());
-            globs.extend(texts.map(Glob::new));
-        }
-        Self(globs.into_iter().collect())
+        let journals = Glob::new(".agents/*.md".to_owned());
+        let protected = project.always_protected(None).into_iter();
+        let globs = protected.flat_map(|entry| entry.globs);
+        Self(globs.chain([journals.into()]).collect())
     }
 
     /// Whether one of an entry's globs matches nothing but such paths.

@@ -141,7 +141,7 @@ pub fn file_entry(
         return Err("is no place in the repository");
     };
 
-    let entry = plain_entry(&resolved.path).ok_or(NOT_A_FILE)?;
+    let entry = plain_entry(&resolved.path, repo).ok_or(NOT_A_FILE)?;
     if unwritable.holds(&entry) {
         Err("is protected, so no agent may change it; leave it out")
     } else if repo.is_folder(&resolved.path) == Some(true) {
@@ -152,8 +152,8 @@ pub fn file_entry(
 }
 
 /// The entry for a path, if a plan would read it as that path alone.
-fn plain_entry(path: &str) -> Option<PathEntry> {
-    let entry = PathEntry::parse(path).ok()?;
+fn plain_entry(path: &str, repo: &Repo) -> Option<PathEntry> {
+    let entry = PathEntry::parse_in(path, &|path| repo.has(path)).ok()?;
     let is_plain = !entry.negated
         && !path.contains(['*', '?', '{', '}'])
         && split_list(path).len() == 1

@@ -1,5 +1,5 @@
-use super::import_text;
 use super::spec_kitty::feature;
+use super::{import, import_text};
 use crate::support::Scratch;
 
 #[test]
@@ -86,6 +86,20 @@ fn a_path_outside_the_project_or_protected_is_never_given_by_name() {
     assert_eq!(imported.task("T2").files, ["src/a.py"]);
     assert!(imported.warnings()[0].contains("no path in this repository"));
     assert!(imported.warnings()[1].contains("which is protected"));
+}
+
+#[test]
+fn brackets_in_a_protected_name_protect_only_that_name() {
+    let list = "- [ ] T1 Update app/team-[id]/a.ts and app/team-d/b.ts\n";
+    let scratch = Scratch::repo(&[
+        ("teamplan.toml", "protected = ['app/team-[id]/**']"),
+        ("app/team-[id]/a.ts", ""),
+        ("app/team-d/b.ts", ""),
+        ("tasks.md", list),
+    ]);
+
+    let imported = import(&scratch, &["tasks.md"]);
+    assert_eq!(imported.task("T1").files, ["app/team-d/b.ts"]);
 }
 
 #[test]

@@ -321,10 +321,11 @@ impl<'a> Resolver<'a> {
         }
         let path = path.as_str();
 
-        let mut entry = PathEntry::parse(path).ok()?;
+        let parse = |text: &str| PathEntry::parse_in(text, &|path| self.repo.has(path)).ok();
+        let mut entry = parse(path)?;
         let is_unmarked_folder = !path.ends_with('/') && self.repo.is_folder(path) == Some(true);
         if is_unmarked_folder {
-            entry = PathEntry::parse(&format!("{path}/")).ok()?;
+            entry = parse(&format!("{path}/"))?;
         }
 
         // A plan would read a comma as the end of an entry, and `!` as taking a path away.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
 
-use crate::paths::{Folders, Glob, PathEntry, PathSet, Reading, StepBudget, split_last};
+use crate::paths::{Folders, PathEntry, PathSet, Reading, StepBudget, split_last};
 use crate::repo::Repo;
 
 /// What one task writes.
@@ -156,8 +156,7 @@ fn entries_meet(ours: &PathEntry, theirs: &PathEntry, budget: &StepBudget) -> bo
 }
 
 fn set_of(entry: &PathEntry) -> PathSet {
-    let texts = entry.globs.iter().map(|glob| glob.text().to_owned());
-    texts.map(Glob::new).collect()
+    entry.globs.iter().cloned().collect()
 }
 
 fn is_folder(entry: &PathEntry) -> bool {
