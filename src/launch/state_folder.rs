@@ -24,7 +24,7 @@ pub struct StateFolder(PathBuf);
 /// The system lets go of a lock when its last holder ends, so none is ever stale.
 pub struct Lock {
     _run: File,
-    /// For the run's children to hold.
+    /// The lock that the run's children hold.
     pub children: File,
 }
 

@@ -29,13 +29,13 @@ const PATIENCE: Duration = Duration::from_secs(120);
 const LONGEST_SILENCE: Duration = Duration::from_mins(30);
 /// The most of the standard error that is read at once, in bytes.
 const ERRORS_PIECE: u64 = 1 << 20;
-/// In characters. The log has the rest.
+/// A program's error is cut to this many characters. The log has the rest.
 const LONGEST_MESSAGE: usize = 4000;
 
 /// The bounds that a call runs in.
 pub struct Bounds<'a> {
     pub supervisor: &'a Supervisor,
-    /// For a program that has no sandbox of its own on.
+    /// The fence for a program that has no sandbox of its own on.
     pub fence: Option<&'a Fence>,
     pub timeout: Option<Duration>,
     /// Set from another thread to stop this call alone.

@@ -23,9 +23,7 @@ pub enum AgentEvent {
     /// All that this call has used so far.
     Usage(Usage),
     /// The program has met a rate limit or a server that fails, and tries again by itself.
-    RateLimited {
-        wait: Option<Duration>,
-    },
+    RateLimited,
 }
 
 #[derive(Clone, Debug)]

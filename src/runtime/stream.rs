@@ -20,7 +20,7 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// For a saved log.
+    /// A stream that knows nothing of its call, as for a saved log.
     pub fn new(runtime: &'static dyn Runtime) -> Self {
         Self {
             parser: runtime.parser(),

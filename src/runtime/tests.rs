@@ -218,7 +218,7 @@ fn a_retry_after_a_failure_of_the_server_is_announced() {
             let events = replay(program, case, None).events;
             let is_announced = events
                 .iter()
-                .any(|event| matches!(event, AgentEvent::RateLimited { .. }));
+                .any(|event| matches!(event, AgentEvent::RateLimited));
             assert!(is_announced, "{program} {case}");
         }
     }
@@ -317,7 +317,7 @@ fn a_spent_quota_has_its_reset_time_where_the_program_gives_one() {
 fn a_retry_is_announced_and_a_silent_wait_is_noticed() {
     for program in ["claude", "codex", "gemini"] {
         let events = replay(program, "done", None).events;
-        let is_limit = |event: &&AgentEvent| matches!(event, AgentEvent::RateLimited { .. });
+        let is_limit = |event: &&AgentEvent| matches!(event, AgentEvent::RateLimited);
         assert_eq!(events.iter().filter(is_limit).count(), 1, "{program}");
     }
     for program in ["codex", "opencode"] {

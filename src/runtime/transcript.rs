@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::mem;
 use std::path::Path;
-use std::time::Duration;
 
 use serde_json::Value;
 
@@ -164,14 +163,14 @@ impl Transcript {
     }
 
     /// The program has met a rate limit, and will try again.
-    pub(super) fn meet_limit(&mut self, wait: Option<Duration>) {
-        self.events.push(AgentEvent::RateLimited { wait });
+    pub(super) fn meet_limit(&mut self) {
+        self.events.push(AgentEvent::RateLimited);
     }
 
     /// The server has turned a request away or failed it, and the program is to try again after a short wait.
-    pub(super) fn back_off(&mut self, message: &str, wait: Option<Duration>) {
+    pub(super) fn back_off(&mut self, message: &str) {
         if !matches!(self.state, State::Ended(_)) {
-            self.meet_limit(wait);
+            self.meet_limit();
             self.state = State::BackingOff(message.to_owned());
         }
     }
@@ -241,11 +240,6 @@ pub(super) fn text_of(field: &Value) -> &str {
 /// A field's items. One that is missing or has another type has none.
 pub(super) fn items_of(field: &Value) -> &[Value] {
     field.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// A wait in milliseconds, cut to a length that can be added to any time.
-pub(super) fn delay(milliseconds: f64) -> Duration {
-    Duration::from_millis((milliseconds as u32).into())
 }
 
 fn label(text: &str) -> String {

@@ -16,7 +16,7 @@ use crate::base::text::{backticked, backticked_list, columns, count, duration, o
 use crate::check::ResolvedPlan;
 use crate::os::files;
 use crate::prompt;
-use crate::run::model::event::EventKind;
+use crate::run::model::event::{EventKind, RunEvent};
 use crate::run::model::{Blame, CheckId, Resume, RunState, Stage, Status, TaskState};
 use crate::run::workspace::drift::Drift;
 use crate::run::workspace::worktree::Worktree;
@@ -24,7 +24,7 @@ use crate::run::workspace::{Repository, journals};
 
 const LONGEST_ID: usize = 40;
 const LONGEST_REASON: usize = 400;
-/// For each task.
+/// The report shows this many open points of each task.
 const MOST_OPEN_POINTS: usize = 5;
 const MOST_SETBACKS: usize = 20;
 
@@ -65,13 +65,12 @@ pub fn render(plan: &ResolvedPlan, state: &RunState) -> Result<String> {
     let drift = Drift::of(&repository.git, &state.tip.commit).unwrap_or_default();
     let advice = Advice::new(plan, state, drift.as_ref());
 
-    // A full disk is no reason to withhold the rest.
+    let setbacks = setbacks(&repository);
+
     let handoff = repository.state.path().join("handoff.txt");
-    let is_saved = files::save(
-        &handoff,
-        &printable_lines(&prompt::handoff(&plan.team, &learned(plan, &repository))),
-    )
-    .is_ok();
+    let note = prompt::handoff(&plan.team, &learned(plan, &repository, &setbacks));
+    // A full disk is no reason to withhold the rest.
+    let is_saved = files::save(&handoff, &printable_lines(&note)).is_ok();
 
     let mut summary = Summary {
         verify: verify(state),
@@ -85,7 +84,7 @@ pub fn render(plan: &ResolvedPlan, state: &RunState) -> Result<String> {
         logs: repository.shown(&repository.state.logs()),
         next: columns(&advice.commands),
         remarks: advice.remarks,
-        missing_rules: missing_rules(&repository),
+        missing_rules: missing_rules(&setbacks),
         ..Summary::default()
     };
     for task in state.tasks.keys() {
@@ -271,9 +270,8 @@ fn table(plan: &ResolvedPlan, state: &RunState) -> String {
     columns(&lines)
 }
 
-/// What a run can know of it. The teammates' own notes are in their journals and reports.
-fn learned(plan: &ResolvedPlan, repository: &Repository) -> String {
-    let setbacks = setbacks(repository);
+/// The part of the hand-off note that says what was learned. The teammates' own notes are in their journals and reports.
+fn learned(plan: &ResolvedPlan, repository: &Repository, setbacks: &[RunEvent]) -> String {
     let folder = journals::folder(&repository.state);
     let journals = plan.team.journals().map(|journal| folder.join(journal));
     let files = journals.filter(|file| file.exists());
@@ -284,58 +282,51 @@ fn learned(plan: &ResolvedPlan, repository: &Repository) -> String {
         text += &format!("; see {}", backticked_list(files, "and"));
     }
     for setback in setbacks.iter().take(MOST_SETBACKS) {
-        text += &format!("\n  - {setback}");
+        let task = one_line(setback.task.as_deref().unwrap_or_default());
+        let wording = progress::wording(setback).unwrap_or_default();
+        let first_line = wording.lines().next().unwrap_or_default();
+        text += &format!("\n  - {} {first_line}", backticked(task));
     }
     text
 }
 
-/// A line for each rule that would have allowed a call of the last run, with the tasks that were denied it.
-fn missing_rules(repository: &Repository) -> Vec<String> {
-    let mut tasks_by_rule: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for event in saved_events(&repository.state, u64::MAX) {
-        match event.kind {
-            EventKind::RunStarted { .. } => tasks_by_rule.clear(),
-            EventKind::Denied { rules, .. } => {
-                for rule in rules {
-                    let tasks = tasks_by_rule.entry(rule).or_default();
-                    tasks.extend(event.task.as_deref().map(one_line));
-                }
+/// A line for each rule that would have allowed a call, with the tasks that were denied it.
+fn missing_rules(events: &[RunEvent]) -> Vec<String> {
+    let mut tasks_by_rule: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+    for event in events {
+        if let EventKind::Denied { rules, .. } = &event.kind {
+            for rule in rules {
+                let tasks = tasks_by_rule.entry(rule).or_default();
+                tasks.extend(event.task.as_deref().map(one_line));
             }
-            _ => {}
         }
     }
 
     let lines = tasks_by_rule.iter().map(|(rule, tasks)| {
-        format!(
-            "{}, for {}",
-            backticked(rule),
-            backticked_list(tasks, "and")
-        )
+        let tasks = backticked_list(tasks, "and");
+        format!("{}, for {tasks}", backticked(rule))
     });
     lines.collect()
 }
 
-/// A line for each thing that went wrong for a task in the last run.
-fn setbacks(repository: &Repository) -> Vec<String> {
-    let mut lines = Vec::new();
+/// The events of the last run that tell of something that went wrong for a task.
+fn setbacks(repository: &Repository) -> Vec<RunEvent> {
+    let mut events = Vec::new();
     for event in saved_events(&repository.state, u64::MAX) {
-        match (&event.task, &event.kind) {
-            (_, EventKind::RunStarted { .. }) => lines.clear(),
-            (
-                Some(task),
-                EventKind::Denied { .. }
-                | EventKind::StraysSetAside(_)
-                | EventKind::TaskRetried { .. }
-                | EventKind::SentBack { .. }
-                | EventKind::TaskFailed { .. }
-                | EventKind::Warning { .. },
-            ) => {
-                let wording = progress::wording(&event).unwrap_or_default();
-                let first_line = wording.lines().next().unwrap_or_default();
-                lines.push(format!("{} {first_line}", backticked(one_line(task))));
+        match event.kind {
+            EventKind::RunStarted { .. } => events.clear(),
+            EventKind::Denied { .. }
+            | EventKind::StraysSetAside(_)
+            | EventKind::TaskRetried { .. }
+            | EventKind::SentBack { .. }
+            | EventKind::TaskFailed { .. }
+            | EventKind::Warning { .. }
+                if event.task.is_some() =>
+            {
+                events.push(event)
             }
             _ => {}
         }
     }
-    lines
+    events
 }

@@ -115,7 +115,7 @@ impl<'a> Table<'a> {
         let rows: Vec<Vec<String>> = shown.iter().map(|task| Self::cells(task)).collect();
         let mut lines = Vec::new();
         for (task, line) in shown.iter().zip(columns(&rows).lines()) {
-            let (_, style) = Self::look(task);
+            let (_, style) = Self::mark_and_style(task);
             lines.push(screen.fit(line, style));
         }
         for line in &footer {
@@ -130,7 +130,7 @@ impl<'a> Table<'a> {
     }
 
     fn cells(task: &Row<'_>) -> Vec<String> {
-        let (mark, _) = Self::look(task);
+        let (mark, _) = Self::mark_and_style(task);
         let id = printable(&shorten(&one_line(task.id), LONGEST_ID)).into_owned();
         let time = match task.time {
             Duration::ZERO => String::new(),
@@ -161,7 +161,7 @@ impl<'a> Table<'a> {
     }
 
     /// The sign before a task, and the colour of its line.
-    fn look(task: &Row<'_>) -> (char, Style) {
+    fn mark_and_style(task: &Row<'_>) -> (char, Style) {
         let plain = Style::new();
         match task.status {
             Status::Running if task.quiet_for.is_some() => ('?', plain.yellow()),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::run::model::event::{EventKind, RunEvent};
 use crate::show::Try;
 
-/// In the order of their start.
+/// The tries of all tasks, in the order of their start.
 pub fn tries(events: impl Iterator<Item = RunEvent>) -> Vec<Try> {
     // This clock runs only while a run does, so that a night between two runs takes no room.
     let mut elapsed = Duration::ZERO;

@@ -30,7 +30,7 @@ pub struct Change {
     pub new: Option<Entry>,
 }
 
-/// By path, from the top of the tree.
+/// The change at each path, from the top of the tree.
 pub type Changes = BTreeMap<String, Change>;
 
 /// Changes that were carried over to another tree.

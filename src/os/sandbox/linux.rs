@@ -25,6 +25,7 @@ pub fn is_available() -> bool {
     matches!(trial.join(), Ok(Ok(())))
 }
 
+/// Starts a program inside the fence, or fails. This process stays outside.
 pub fn spawn(fence: &Fence, command: &mut Command) -> io::Result<Child> {
     let closed = ClosedFolders::new(&fence.closed);
     usual_folders::make(&closed);

@@ -11,16 +11,14 @@ mod unsupported;
 #[cfg(target_os = "linux")]
 mod usual_folders;
 
-use std::io;
 use std::path::PathBuf;
-use std::process::{Child, Command};
 
 #[cfg(target_os = "linux")]
 use linux as system;
 #[cfg(not(target_os = "linux"))]
 use unsupported as system;
 
-pub use system::is_available;
+pub use system::{is_available, spawn};
 
 /// Everything may be written but `closed`, and within that, `open`. Reading is never held back.
 ///
@@ -30,11 +28,4 @@ pub struct Fence {
     pub closed: Vec<PathBuf>,
     /// Files and folders. One that does not exist when the program starts stays closed.
     pub open: Vec<PathBuf>,
-}
-
-impl Fence {
-    /// Starts a program inside the fence, or fails. This process stays outside.
-    pub(super) fn spawn(&self, command: &mut Command) -> io::Result<Child> {
-        system::spawn(self, command)
-    }
 }

@@ -34,7 +34,7 @@ fn succeeds(script: &str) -> bool {
         .current_dir(home.path())
         .stderr(Stdio::null());
 
-    let status = fence.spawn(&mut shell).unwrap().wait().unwrap();
+    let status = super::spawn(&fence, &mut shell).unwrap().wait().unwrap();
     fs::write(home.path().join("pool/two/file"), "the starter is free").unwrap();
     status.success()
 }

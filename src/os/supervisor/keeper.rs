@@ -25,7 +25,7 @@ use signal_hook::flag;
 use super::family::{Family, Mark};
 use super::{Job, POLL, system};
 use crate::os::git;
-use crate::os::sandbox::Fence;
+use crate::os::sandbox::{self, Fence};
 
 /// The hidden command that calls [`serve`].
 pub const COMMAND: &str = "keep-job";
@@ -195,7 +195,7 @@ impl Instructions {
             closed: paths.closed.iter().map(PathBuf::from).collect(),
             open: paths.open.iter().map(PathBuf::from).collect(),
         };
-        fence.spawn(&mut command)
+        sandbox::spawn(&fence, &mut command)
     }
 }
 

@@ -31,7 +31,7 @@ pub enum Decision {
     Wait(Option<Timestamp>),
 }
 
-/// Only for a run that has started and not ended.
+/// The next decision of a run that has started and not ended.
 pub fn decide(state: &RunState, now: Timestamp) -> Decision {
     let mut active = state.lineup.active().iter();
     let fact = active

@@ -19,7 +19,7 @@ pub fn follow_up(state: &RunState, task: TaskId, ending: &Ending, now: Timestamp
     }
 }
 
-/// For a failure of the task's own work.
+/// What follows a failure of the task's own work.
 pub fn retry_or_fail(state: &RunState, task: TaskId, reason: String) -> Fact {
     if state.has_retry_left(task) && !state.tasks[task].in_run.is_taken_as_is {
         return Fact::Retried(vec![(task, reason)]);
@@ -32,7 +32,7 @@ pub fn retry_or_fail(state: &RunState, task: TaskId, reason: String) -> Fact {
     }
 }
 
-/// For a task that wrote only tests, which fail. Once it has no try left, the code that it waits on is suspected.
+/// What follows when a task's work is only tests, and they fail. Once it has no try left, the code that it waits on is suspected.
 pub fn retry_or_blame_code(state: &RunState, test: TaskId, failure: String) -> Fact {
     let mut suspects = code_under_test(state, test);
     suspects.retain(|&task| state.lineup.waiting_on([task]).contains(&test));

@@ -15,7 +15,7 @@ use crate::run::workspace::worktree::Worktree;
 use crate::run::workspace::{briefing, journals};
 use crate::runtime::{AgentEvent, Bounds, Call, Outcome, PastCall, Purpose, Reply, Usage};
 
-/// In characters. The log has the rest.
+/// A saved report or failure is cut to this many characters. The log has the rest.
 const LONGEST_REPORT: usize = 8000;
 
 pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
@@ -171,7 +171,7 @@ fn pass_on(job: &TaskJob<'_>, event: AgentEvent) {
             };
             job.emit(EventKind::Spent(job.state.spent + so_far));
         }
-        AgentEvent::RateLimited { .. } => job.context.record(Fact::Throttled(job.id)),
+        AgentEvent::RateLimited => job.context.record(Fact::Throttled(job.id)),
         AgentEvent::Said(text) => job.emit(EventKind::Said { text: mask(&text) }),
         AgentEvent::Action { tool, target } => job.emit(EventKind::Action {
             tool,

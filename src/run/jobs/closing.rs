@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Assignment, Context, land};
+use super::{Assignment, Context};
 use crate::base::error::Result;
 use crate::base::source::Source;
 use crate::base::text::backticked_list;
@@ -18,7 +18,7 @@ const TASK_VARIABLES: &str = "TEAMPLAN_T";
 
 pub fn survey(context: &Context<'_>, assignment: &Assignment) -> Result<Answer> {
     let git = &context.repository.git;
-    let tip = match land::surprise(&Branch::of(&context.repository), &assignment.tip)? {
+    let tip = match Branch::of(&context.repository).settle(&assignment.tip.commit)? {
         Some(Answer::BranchMoved(tip)) => tip,
         Some(loss) => return Ok(loss),
         None => assignment.tip.clone(),
@@ -91,7 +91,7 @@ fn stays_in_worktree(command: &str) -> bool {
 
 pub fn deliver(context: &Context<'_>, assignment: &Assignment) -> Result<Answer> {
     let repository = &context.repository;
-    if let Some(answer) = land::surprise(&Branch::of(repository), &assignment.tip)? {
+    if let Some(answer) = Branch::of(repository).settle(&assignment.tip.commit)? {
         return Ok(answer);
     }
 
@@ -110,19 +110,16 @@ pub fn deliver(context: &Context<'_>, assignment: &Assignment) -> Result<Answer>
 /// What the plan's file now asks that the run has not done. A plan whose file is gone asks nothing new.
 fn change_of_plan(context: &Context<'_>, assignment: &Assignment) -> Option<String> {
     let at_start = context.plan();
-    let source = at_start
-        .source
-        .path()
-        .and_then(|path| Source::read(path).ok());
-    let edited = source.filter(|source| source.text() != at_start.source.text());
-    let edited = edited.map(|source| at_start.project.resolve(&Arc::new(source), &mut Vec::new()));
-    let team = match &edited {
-        None => &at_start.team,
-        Some(Some(plan)) => &plan.team,
-        Some(None) => {
+    let mut edited = None;
+    if let Some(Ok(source)) = at_start.source.path().map(Source::read)
+        && source.text() != at_start.source.text()
+    {
+        edited = at_start.project.resolve(&Arc::new(source), &mut Vec::new());
+        if edited.is_none() {
             return Some("the plan was changed meanwhile, and can no longer be read".to_owned());
         }
-    };
+    }
+    let team = &edited.as_ref().unwrap_or(at_start).team;
 
     let mut added = Vec::new();
     let mut changed = Vec::new();

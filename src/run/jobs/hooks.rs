@@ -53,7 +53,7 @@ impl Hooks {
         self.names.contains(&PRE_COMMIT)
     }
 
-    pub fn read_messages(&self) -> bool {
+    pub fn has_message_hook(&self) -> bool {
         self.names.iter().any(|name| *name != PRE_COMMIT)
     }
 }

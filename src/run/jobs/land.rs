@@ -8,7 +8,7 @@ use crate::os::git::Revision;
 use crate::os::git::tree::Changes;
 use crate::run::model::event::{EventKind, Step};
 use crate::run::model::{Answer, RunState, Slot};
-use crate::run::workspace::branch::{Branch, Position};
+use crate::run::workspace::branch::Branch;
 use crate::run::workspace::worktree::Worktree;
 use crate::run::workspace::{Repository, commit, paths};
 
@@ -22,7 +22,7 @@ pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
     let changes = repository.changes_of(job.candidate())?;
     let mut commit = None;
     if !changes.is_empty() {
-        if let Some(answer) = surprise(&branch, &job.assignment.tip)? {
+        if let Some(answer) = branch.settle(&job.assignment.tip.commit)? {
             return Ok(answer);
         }
         commit = Some(advance(job, &branch)?);
@@ -30,15 +30,6 @@ pub(super) fn run(job: &TaskJob<'_>) -> Result<Answer> {
 
     tidy_up(repository, &job.planned.id, job.slot);
     Ok(landed(job.plan, Some(job.id), commit, changes))
-}
-
-/// The answer to give if the branch is not where the run left it.
-pub(super) fn surprise(branch: &Branch<'_>, expected: &Revision) -> Result<Option<Answer>> {
-    Ok(match branch.settle(&expected.commit)? {
-        Position::Unmoved => None,
-        Position::Ahead(tip) => Some(Answer::BranchMoved(tip)),
-        Position::Rewound(reason) => Some(Answer::Trouble(reason)),
-    })
 }
 
 fn advance(job: &TaskJob<'_>, branch: &Branch<'_>) -> Result<Revision> {
@@ -96,11 +87,8 @@ pub fn recover(
         return Ok(None);
     }
 
-    let next = git
-        .history(&[&tip, "--not", &state.tip.commit])?
-        .into_iter()
-        .next();
-    let next = next.map(|commit| git.revision(&commit)).transpose()?;
+    let later = git.history(&[&tip, "--not", &state.tip.commit])?;
+    let next = later.first().map(|it| git.revision(it)).transpose()?;
     let Some(commit) = next.filter(|next| next.tree == candidate.work.head.tree) else {
         return Ok(None);
     };

@@ -13,7 +13,7 @@ use crate::run::model::{Answer, Conflict, Stage, Work};
 use crate::run::workspace::branch::Branch;
 use crate::run::workspace::paths;
 
-/// In characters, of the patch that a prompt quotes.
+/// The patch that a prompt quotes is cut to this many characters.
 const LONGEST_PATCH: usize = 8000;
 
 pub(super) fn run(job: &TaskJob<'_>, onto: &Revision) -> Result<Answer> {

@@ -57,7 +57,7 @@ pub struct Assignment {
     has_taken_rewrites: bool,
 }
 
-/// What a job works with that is no step of a task, and so borrows a worktree.
+/// What a trial, a run for evidence or a closing check works with. Each borrows a worktree, since it is no step of a task.
 struct BranchJob<'a> {
     context: &'a Context<'a>,
     assignment: &'a Assignment,
@@ -126,7 +126,7 @@ impl Assignment {
     }
 }
 
-/// All its blockers' reports, and then those of their blockers, as far as a prompt has room.
+/// The reports of all a task's blockers, and then those of their blockers, as far as a prompt has room.
 fn reports_for(state: &RunState, task: TaskId) -> Vec<(TaskId, String)> {
     let blockers = |task: TaskId| &state.outline.tasks[task].needs.blockers;
     let mut earlier = blockers(task).clone();

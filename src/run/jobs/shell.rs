@@ -24,7 +24,7 @@ use crate::run::model::event::{EventKind, Step};
 use crate::run::workspace::environment;
 use crate::run::workspace::worktree::Worktree;
 
-/// For `setup`, a hook and the plan's `verify`, in a plan with no `timeout`.
+/// The time limit of `setup`, a hook and the plan's `verify`, in a plan with no `timeout`.
 const DEFAULT_TIMEOUT: Duration = Duration::from_hours(1);
 
 /// How a command has failed.

@@ -36,7 +36,7 @@ pub struct SavedRun {
     pub tasks: BTreeMap<String, SavedTask>,
     #[serde(default)]
     checks: Vec<CheckResult>,
-    /// From `status.json`, which version 1 did not have.
+    /// What is in `status.json`, which version 1 did not have.
     #[serde(skip)]
     pub last_run: Option<SavedStatus>,
 }
@@ -103,7 +103,7 @@ struct SavedCall {
     runtime: String,
     model: String,
     folder: PathBuf,
-    /// From the state folder.
+    /// The folder of the call's logs, from the state folder.
     logs: PathBuf,
 }
 
@@ -203,7 +203,7 @@ impl SavedTask {
         self.stage == SavedStage::Done
     }
 
-    /// Only for a shared run. A task that is done no longer names its worktree.
+    /// Whether a task of a shared run worked in the checkout. A task that is done no longer names its worktree.
     pub fn was_in_checkout(&self) -> bool {
         self.tries > 0 && self.workspace.is_none() && self.worktree.is_none()
     }

@@ -34,7 +34,7 @@ struct SavedSlot {
 struct SavedWork {
     task: String,
     base: CommitId,
-    /// As they were last collected.
+    /// The task's changes, as they were last collected.
     changes: Changes,
     /// Whether the files in the folder are the work, and may be newer than `changes`.
     is_in_folder: bool,

@@ -205,7 +205,7 @@ pub struct Rewrite {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Inheritance {
     pub outline: Outline,
-    /// By id.
+    /// The state of each task, by its id.
     pub tasks: BTreeMap<String, TaskState>,
     pub base: Option<CommitId>,
     pub tip: Revision,

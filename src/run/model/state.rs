@@ -56,13 +56,13 @@ pub struct LatestRun {
     pub trouble: Option<String>,
     /// Why the run could not begin, as its trial has found.
     pub refusal: Option<String>,
-    /// How often the machine has failed the present closing job.
+    /// How often the machine has failed the trial or a closing job, all of them counted together.
     pub breakdowns: usize,
 
     pub jobs: BTreeMap<JobId, Job>,
     /// The tasks whose work is to land, the next one first.
     pub queue: Vec<TaskId>,
-    /// By the name of the runtime.
+    /// The limit that each runtime is at, by its name.
     pub limits: BTreeMap<String, Limit>,
     /// Whether a probe passed, each time that it ran.
     pub passes: BTreeMap<Probe, Vec<bool>>,
@@ -173,7 +173,7 @@ impl RunState {
         of_call.max(self.outline.tasks[task].last_log)
     }
 
-    /// `None` until the task is done.
+    /// How much a task's `verify` says of its work. `None` until the task is done.
     pub fn evidence(&self, task: TaskId) -> Option<Evidence> {
         let state = &self.tasks[task];
         state.is_done().then_some(match state.proof {

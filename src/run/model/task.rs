@@ -87,7 +87,7 @@ pub struct TaskState {
 /// What holds of a task for one run only.
 #[derive(Clone, Debug, Default)]
 pub struct TaskInRun {
-    /// A task has one job at a time.
+    /// The job that is running for the task, which has one at a time.
     pub job: Option<JobId>,
     pub active_since: Option<Timestamp>,
     pub retries_spent: usize,
@@ -234,7 +234,7 @@ pub struct CallRecord {
 /// Changes outside a task's paths, which were kept off the branch.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Strays {
-    /// From the top of the checkout.
+    /// The changed paths, from the top of the checkout.
     pub paths: Vec<String>,
     /// The git ref of a commit that has them.
     pub kept_in: String,

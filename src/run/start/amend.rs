@@ -9,36 +9,27 @@ use crate::run::model::RunState;
 
 /// Gives the task's id. A path may end in a line number, as a reviewer's comment has it.
 pub fn find_task<'a>(plan: &'a ResolvedPlan, last: &RunState, typed: &str) -> Result<&'a str> {
-    let id_in_plan = |id: &str| {
-        plan.team
-            .find_task(id)
-            .map(|task| plan.team.tasks[task].id.as_str())
-    };
+    let ids = || plan.team.tasks.iter().map(|task| task.id.as_str());
+    let id_in_plan = |id: &str| ids().find(|planned| *planned == id);
     if let Some(id) = id_in_plan(typed) {
         return Ok(id);
     }
 
-    let mut authors: Vec<_> = last
-        .all_tasks()
-        .filter(|(id, _)| id_in_plan(id).is_some())
+    let tasks = last.all_tasks();
+    let mut authors: Vec<_> = tasks
+        .filter_map(|(id, task)| Some((id_in_plan(id)?, task)))
         .collect();
     authors.sort_by_key(|(_, task)| task.place);
 
     let repo = &plan.project.repo;
     let without_line = typed.trim_end_matches(|it: char| it.is_ascii_digit() || it == ':');
     for typed in [typed, without_line] {
-        let from_here = repo
-            .relative(Path::new(typed))
-            .map(|path| repo.path_from_top(&path));
-        for path in from_here
-            .into_iter()
-            .chain([repo.path_from_top(typed), typed.to_owned()])
-        {
-            if let Some((id, _)) = authors
-                .iter()
-                .rfind(|(_, task)| task.wrote.contains_key(&path))
-            {
-                return Ok(id_in_plan(id).expect("the others are left out"));
+        let from_here = repo.relative(Path::new(typed));
+        let from_here = from_here.map(|path| repo.path_from_top(&path));
+        let otherwise = [repo.path_from_top(typed), typed.to_owned()];
+        for path in from_here.into_iter().chain(otherwise) {
+            if let Some((id, _)) = authors.iter().rfind(|(_, it)| it.wrote.contains_key(&path)) {
+                return Ok(id);
             }
         }
     }
@@ -59,7 +50,7 @@ pub fn find_task<'a>(plan: &'a ResolvedPlan, last: &RunState, typed: &str) -> Re
             ),
             None => format!(
                 "no task wrote such a file, and the plan has {}",
-                no_such_task(typed, plan.team.tasks.iter().map(|task| task.id.as_str()))
+                no_such_task(typed, ids())
             ),
         },
     ))

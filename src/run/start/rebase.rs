@@ -131,5 +131,5 @@ pub fn carry_out(context: &Context<'_>, facts: &mut Writer, fact: Fact) -> Resul
     }
 
     repository.note(message);
-    rewriting::record(repository, facts, Some(&rewrite.clone()), fact)
+    rewriting::record(repository, facts, fact)
 }

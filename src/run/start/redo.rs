@@ -171,7 +171,7 @@ fn without(
 /// Carries a [`Fact::WorkDiscarded`] out.
 pub fn discard(context: &Context<'_>, facts: &mut Writer, fact: Fact) -> Result<()> {
     let repository = &context.repository;
-    let Fact::WorkDiscarded { tasks, rewrite } = &fact else {
+    let Fact::WorkDiscarded { tasks, .. } = &fact else {
         return Ok(());
     };
 
@@ -187,5 +187,5 @@ pub fn discard(context: &Context<'_>, facts: &mut Writer, fact: Fact) -> Result<
     }
     restart::remove_worktrees(repository, |slot| !still_held.contains(slot))?;
 
-    rewriting::record(repository, facts, rewrite.clone().as_ref(), fact)
+    rewriting::record(repository, facts, fact)
 }

@@ -10,7 +10,7 @@ use crate::run::workspace::Repository;
 use crate::run::workspace::worktree::{self, Worktree};
 use crate::run::{migration, store};
 
-/// For a state that cannot be read, and that may still be of use to someone.
+/// Begins a new state, and keeps the one that cannot be read, since it may still be of use to someone.
 pub fn set_state_aside(repository: &Repository) -> Result<Writer> {
     let folder = store::set_aside(&repository.state, &migration::OLD_FILES)?;
     repository.note(format!(

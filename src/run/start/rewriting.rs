@@ -89,14 +89,14 @@ impl Original {
 }
 
 /// Saves a fact, and then moves the branch as its `rewrite` asks.
-pub fn record(
-    repository: &Repository,
-    facts: &mut Writer,
-    rewrite: Option<&Rewrite>,
-    fact: Fact,
-) -> Result<()> {
+pub fn record(repository: &Repository, facts: &mut Writer, fact: Fact) -> Result<()> {
     // If the run is killed before the branch has moved, only this ref keeps git from pruning the new commits.
-    if let Some(rewrite) = rewrite {
+    if let Fact::Rebased { rewrite, .. }
+    | Fact::WorkDiscarded {
+        rewrite: Some(rewrite),
+        ..
+    } = &fact
+    {
         repository.set_reference("rewritten", &rewrite.to.commit)?;
     }
     facts.record(fact)?;

@@ -7,8 +7,9 @@ use super::{Repository, checkout, pool};
 use crate::base::error::{Error, Result};
 use crate::base::text::{backticked_list, count};
 use crate::os::files;
+use crate::os::git::CommitId;
 use crate::os::git::tree::Changes;
-use crate::os::git::{CommitId, Revision};
+use crate::run::model::Answer;
 
 /// A task is told of this many commits that the branch has gained.
 const MOST_NEWS: usize = 12;
@@ -16,15 +17,6 @@ const MOST_NEWS: usize = 12;
 pub struct Branch<'a> {
     repository: &'a Repository,
     pub name: String,
-}
-
-/// Where the branch is, against where the run left it.
-pub enum Position {
-    Unmoved,
-    /// The user has added commits.
-    Ahead(Revision),
-    /// The branch no longer has the commit. The text says what to do.
-    Rewound(String),
 }
 
 impl<'a> Branch<'a> {
@@ -65,8 +57,8 @@ impl<'a> Branch<'a> {
         }
     }
 
-    /// Finds where the branch is, once any commits that an agent has made on it are taken off.
-    pub fn settle(&self, expected: &CommitId) -> Result<Position> {
+    /// Takes off any commits that an agent has made. If the branch is still not where the run left it, gives a job's answer.
+    pub fn settle(&self, expected: &CommitId) -> Result<Option<Answer>> {
         let git = &self.repository.git;
         let mut found = self.tip()?;
 
@@ -83,13 +75,15 @@ impl<'a> Branch<'a> {
         }
 
         Ok(match found {
-            Some(found) if found == *expected => Position::Unmoved,
-            Some(found) if git.holds(&found, expected)? => Position::Ahead(git.revision(&found)?),
-            _ => Position::Rewound(format!(
+            Some(found) if found == *expected => None,
+            Some(found) if git.holds(&found, expected)? => {
+                Some(Answer::BranchMoved(git.revision(&found)?))
+            }
+            _ => Some(Answer::Trouble(format!(
                 "`{name}` was rewound or deleted during the run; put it back with \
                  `git update-ref refs/heads/{name} {expected}`, or run again to have what it lost done again",
                 name = self.name,
-            )),
+            ))),
         })
     }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::enforce::guard::OBJECTION_START;
 use crate::runtime::reply::{has_any, status_after, time_of};
-use crate::runtime::transcript::{Lack, State, delay, items_of, target_of, text_of};
+use crate::runtime::transcript::{Lack, State, items_of, target_of, text_of};
 use crate::runtime::usage::{count, dollars};
 use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
 
@@ -200,7 +200,7 @@ fn read_retry(retry: &Value, transcript: &mut Transcript) {
         Some(_) => return,
     };
 
-    transcript.back_off(&message, retry["retry_delay_ms"].as_f64().map(delay));
+    transcript.back_off(&message);
 }
 
 fn is_result(event: &Value) -> bool {

@@ -178,7 +178,7 @@ fn read_warning(message: &str, transcript: &mut Transcript) {
     }
 
     if outcome_of(message).is_temporary() {
-        transcript.meet_limit(None);
+        transcript.meet_limit();
     }
     transcript.state = State::Retrying(message.to_owned());
 }

@@ -8,7 +8,7 @@ mod user_settings;
 use std::mem;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
@@ -17,7 +17,7 @@ use super::call::escape_at_signs;
 use super::lines::LONGEST_LINE;
 use super::reply::{has_any, status_after};
 use super::session_log::find_file;
-use super::transcript::{Lack, delay, text_of};
+use super::transcript::{Lack, text_of};
 use super::usage::count;
 use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
 use crate::base::error::Result;
@@ -146,7 +146,7 @@ impl Parser for Output {
         if line.starts_with("Error resuming session") {
             transcript.end(Outcome::SessionLost);
         } else if announces_retry(line) {
-            transcript.back_off(line, None);
+            transcript.back_off(line);
         } else if line.starts_with("Error when talking to Gemini API") {
             self.failure = RequestFailure {
                 is_quota: line.contains("TerminalQuotaError"),
@@ -155,7 +155,9 @@ impl Parser for Output {
         } else if line.starts_with("status:") {
             self.failure.status = status_after("status", line);
         } else if let Some(number) = line.strip_prefix("retryDelayMs: ") {
-            let wait = number.trim_end_matches(',').parse().ok().map(delay);
+            // The cast cuts the wait to a length that can be added to any time.
+            let milliseconds = number.trim_end_matches(',').parse::<f64>().ok();
+            let wait = milliseconds.map(|it| Duration::from_millis((it as u32).into()));
             self.failure.resets_at = wait.map(|wait| SystemTime::now() + wait);
         }
 

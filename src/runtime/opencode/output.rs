@@ -78,7 +78,7 @@ impl Parser for Output {
             self.failure = Some(Outcome::SessionLost);
         } else if let Some(request) = failed_request(line) {
             // The log has no status, so any failure holds other tasks back until this one goes on or ends.
-            transcript.meet_limit(None);
+            transcript.meet_limit();
             self.failed_request = Some(request);
         }
         transcript.state = self.state();

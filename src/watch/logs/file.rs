@@ -115,7 +115,7 @@ fn event_lines(events: &[AgentEvent]) -> String {
             AgentEvent::Action { tool, target } => {
                 lines += &indented(&format!("▸ {tool} {target}"))
             }
-            AgentEvent::RateLimited { .. } => lines += &indented("(waiting on a rate limit)"),
+            AgentEvent::RateLimited => lines += &indented("(waiting on a rate limit)"),
             _ => {}
         }
     }

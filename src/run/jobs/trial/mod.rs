@@ -18,6 +18,7 @@ use crate::run::workspace::worktree::Worktree;
 const PATIENCE: Duration = Duration::from_secs(30);
 const WITHOUT_HOOKS: &str = "`--no-hooks` leaves the hooks out";
 
+/// The worktree of the trial, once `setup` has run in it.
 struct Bench<'a> {
     context: &'a Context<'a>,
     shell: Shell<'a>,
@@ -152,7 +153,7 @@ impl Bench<'_> {
 
         let team = self.context.team();
         for task in team.task_ids().filter(|&task| team.tasks[task].may_write()) {
-            if !self.context.hooks.read_messages() || Instant::now() > self.deadline {
+            if !self.context.hooks.has_message_hook() || Instant::now() > self.deadline {
                 break;
             }
             if let Err(failure) = hooks::message(&self.shell, &self.worktree, &self.work, task, "")?

@@ -186,7 +186,7 @@ impl Exam<'_> {
     /// No other work would change a refusal of the task's subject, so that is an error.
     fn message(&self) -> Result<Option<String>> {
         let job = self.job;
-        if self.changes.is_empty() || !job.context.hooks.read_messages() {
+        if self.changes.is_empty() || !job.context.hooks.has_message_hook() {
             return Ok(None);
         }
 

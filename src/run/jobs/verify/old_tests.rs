@@ -17,7 +17,7 @@ use crate::run::jobs::shell::Shell;
 use crate::run::model::{TaskState, Work};
 use crate::run::workspace::{Repository, paths};
 
-/// In characters, of the patch that a failure shows.
+/// The patch that a failure shows is cut to this many characters.
 const LONGEST_PATCH: usize = 6000;
 /// With one of these, a new `conftest.py` decides which tests run or what they come to.
 const PYTEST_SWITCHES: [&str; 5] = [

@@ -171,11 +171,11 @@ impl<'a> Worktree<'a> {
             &self.registration().folder.join("index"),
         )?;
 
-        let has_leavings = submodules::status(&self.folder.git)? != by_setup;
-        if has_leavings {
+        let has_leftovers = submodules::status(&self.folder.git)? != by_setup;
+        if has_leftovers {
             self.record.forget_setup();
         }
-        submodules::check_out(self.repository, self.path(), &tree, has_leavings)
+        submodules::check_out(self.repository, self.path(), &tree, has_leftovers)
     }
 
     /// Gives the agent's git a detached `HEAD`, whatever was done to it.
