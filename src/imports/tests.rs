@@ -256,12 +256,15 @@ fn a_file_uses_the_modules_whose_names_it_takes_through_an_index() {
     let project = Project::new(&[
         (
             "js/index.ts",
-            "export { a } from './a'; export { b } from './b'; export * from './c';",
+            "export { a } from './a'; export { b } from './b'; export * from './c';
+             import * as d from './d'; import * as e from './e'; export { d as D, e };",
         ),
+        ("js/d.ts", ""),
+        ("js/e.ts", ""),
         ("js/a.ts", ""),
         ("js/b.ts", ""),
         ("js/c.ts", ""),
-        ("user.ts", "import { a } from './js';"),
+        ("user.ts", "import { a, D } from './js';"),
         (
             "py/__init__.py",
             "from .a import A\nfrom .b import B as Other",
@@ -274,7 +277,7 @@ fn a_file_uses_the_modules_whose_names_it_takes_through_an_index() {
 
     assert_eq!(
         graph.used_by("user.ts"),
-        ["js/index.ts", "js/a.ts", "js/c.ts"]
+        ["js/index.ts", "js/a.ts", "js/c.ts", "js/d.ts"]
     );
     assert_eq!(graph.used_by("user.py"), ["py/__init__.py", "py/b.py"]);
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::toolchain::Package;
 use crate::author::draft::{Draft, DraftTask};
+use crate::author::suggest::is_within;
 use crate::author::suggest::layouts::{KNOWN, extension};
 use crate::paths::{Glob, PathEntry, split_last};
 use crate::plan::enums::Kind;
@@ -96,7 +97,7 @@ impl Footprint {
             share.has_tests |= self
                 .files
                 .iter()
-                .any(|file| kinds::is_test(file) && file.starts_with(&share.package.folder));
+                .any(|file| kinds::is_test(file) && is_within(file, &share.package.folder));
             share.has_code |= share.sources.is_empty() && kind != Some(Kind::Test);
         }
     }

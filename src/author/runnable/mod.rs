@@ -18,6 +18,7 @@ mod tooling;
 
 use super::draft::{Draft, Noted, RunSettings};
 use super::suggest::layouts::{KNOWN, any_matches};
+use crate::base::text::pattern;
 use crate::check::project::Project;
 use crate::paths::{PathEntry, child};
 use crate::repo::Repo;
@@ -112,10 +113,6 @@ fn project_files(repo: &Repo) -> Vec<String> {
 fn read(repo: &Repo, file: &str) -> String {
     let source = repo.read(file).ok().flatten();
     source.map_or_else(String::new, |it| it.text().to_owned())
-}
-
-fn pattern(text: &str) -> regex::Regex {
-    regex::Regex::new(text).expect("the tests of `new` use each pattern")
 }
 
 fn push_new<T: PartialEq>(items: &mut Vec<T>, item: T) {

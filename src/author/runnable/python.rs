@@ -62,11 +62,11 @@ impl Set {
 
     /// A plugin such as `pytest-cov` brings its program with it.
     pub fn holds(&self, program: &str) -> bool {
-        let mut names = self
-            .requirements
-            .iter()
-            .filter_map(|it| it.split(|c: char| !c.is_alphanumeric()).next());
-        names.any(|name| name.eq_ignore_ascii_case(program))
+        self.requirements.iter().any(|requirement| {
+            let requirement = requirement.to_lowercase();
+            let rest = requirement.strip_prefix(program);
+            rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+        })
     }
 }
 

@@ -102,8 +102,13 @@ impl Collector<'_> {
         }
 
         let named = record.indirect_export_entries.iter();
-        for entry in named.chain(&record.star_export_entries) {
-            if let Some(module) = &entry.module_request {
+        let passed_on = named.chain(&record.star_export_entries);
+        for entry in passed_on.chain(&record.local_export_entries) {
+            // `import * as a from './a'` with `export { a }` is listed as a local export.
+            let mut imports = record.import_entries.iter();
+            let import = imports.find(|it| entry.local_name.name() == Some(it.local_name.name));
+            let imported = import.map(|it| &it.module_request);
+            if let Some(module) = entry.module_request.as_ref().or(imported) {
                 // Without a name, whoever imports the file may use the module.
                 let name = match &entry.export_name {
                     ExportExportName::Name(it) if it.name != "default" => it.name.as_str(),

@@ -56,7 +56,7 @@ pub struct LatestRun {
     pub trouble: Option<String>,
     /// Why the run could not begin, as its trial has found.
     pub refusal: Option<String>,
-    /// How often the machine has failed the trial or a closing job, all of them counted together.
+    /// How often the machine has failed the trial or, after that, a closing job.
     pub breakdowns: usize,
 
     pub jobs: BTreeMap<JobId, Job>,

@@ -132,10 +132,10 @@ impl<'a> Facts<'a> {
     pub(super) fn names(&self, file: &str, other: &str) -> bool {
         let name = split_last(other).1;
         let source = self.input.project.repo.read(file).ok().flatten();
-        source.is_some_and(|it| {
-            ['"', '\'']
-                .iter()
-                .any(|quote| it.text().contains(&format!("{name}{quote}")))
+        let text = source.as_ref().map_or("", |it| it.text());
+        text.match_indices(name).any(|(at, _)| {
+            text[..at].ends_with(['"', '\'', '/'])
+                && text[at + name.len()..].starts_with(['"', '\''])
         })
     }
 

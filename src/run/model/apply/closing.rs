@@ -28,6 +28,7 @@ impl RunState {
             }
             (_, Answer::Tried { trial, passes }) => {
                 self.trial = trial;
+                run.breakdowns = 0;
                 let probe = Probe::plain(CheckId::Plan, &self.tip.commit);
                 run.passes.insert(probe, Vec::from_iter(passes));
             }
