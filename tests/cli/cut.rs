@@ -439,9 +439,9 @@ fn many_named_files_keep_the_order_of_their_imports() {
 }
 
 #[test]
-fn configs_that_no_code_names_share_one_task() {
+fn hidden_settings_that_no_code_names_share_one_task() {
     let scratch = Scratch::repo(&SHOP);
-    let configs = "deploy/a.yml deploy/b.yml deploy/c.toml";
+    let configs = ".github/a.yml .github/b.yml .lint.toml";
     let plan = Plan::new(&scratch, &format!("{SHOP_WORK} {configs}"));
 
     let has_configs = |task: &&Value| task["files"].to_string().contains("ml\"");

@@ -82,7 +82,7 @@ impl Links {
                 _ => {}
             }
         }
-        links.join_loose_files(&with_role(Role::Other));
+        links.join_settings(&with_role(Role::Other));
         links
     }
 
@@ -98,16 +98,14 @@ impl Links {
             .extend(node.nearest(others).map(|other| (node.at, other.at)));
     }
 
-    /// Configs that go with no code, such as CI's, are too little work for an agent each. Those of a folder share a task.
-    fn join_loose_files(&mut self, others: &[&Node<'_>]) {
+    /// The hidden settings of tools, such as CI's, are too little work for an agent each.
+    fn join_settings(&mut self, others: &[&Node<'_>]) {
         let is_joined = |at: usize| self.same_task.iter().any(|&(a, b)| a == at || b == at);
-        let mut loose = others.to_vec();
-        loose.retain(|it| !is_joined(it.at) && !it.piece.is_folder && !it.piece.is_migration());
+        let mut settings = others.to_vec();
+        settings.retain(|it| it.file.starts_with('.') && !is_joined(it.at));
 
-        for node in &loose {
-            let first = loose.iter().find(|it| it.folder == node.folder);
-            self.same_task.extend(first.map(|it| (node.at, it.at)));
-        }
+        let pairs = settings.windows(2).map(|pair| (pair[0].at, pair[1].at));
+        self.same_task.extend(pairs);
     }
 
     /// Some source will import a new one.
