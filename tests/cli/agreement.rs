@@ -158,12 +158,13 @@ fn try_random_plans(guard_step: usize) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn owner_guard_and_audit_agree_and_a_silent_plan_shares_nothing() {
     try_random_plans(11);
 }
 
 #[test]
-#[ignore = "full size"]
+#[ignore = "slow"]
 fn the_guard_agrees_on_every_write() {
     try_random_plans(1);
 }

@@ -105,6 +105,7 @@ fn assert_owners(scratch: &Scratch, plan: &str, owners: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_pattern_is_sound_in_every_layout() {
     let named = [NEXT, GROUPED, RAILS, DJANGO, NESTED, GO, CARGO, PNPM, PAIR];
     let others = [

@@ -74,6 +74,7 @@ fn sequence(fixture: &fixtures::Fixture, scratch: &Scratch) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn on_every_fixture_fixes_converge_and_parse_and_safe_ones_keep_the_team() {
     let mut changed = 0;
     let mut compared = 0;

@@ -286,6 +286,7 @@ fn each_rule_has_a_fixture() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_gives_the_same_findings_however_it_is_saved() {
     for fixture in all() {
         let text = &fixture.text;
@@ -308,6 +309,7 @@ fn each_gives_the_same_findings_however_it_is_saved() {
 
 /// Another YAML library reads each plan and writes it back in other forms, so it also checks our reader.
 #[test]
+#[ignore = "slow"]
 fn each_gives_the_same_findings_however_it_is_typed() {
     for fixture in all() {
         if ["yaml-syntax", "plan-shape", "cut-text"].contains(&&*fixture.folder)

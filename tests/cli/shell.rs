@@ -256,7 +256,7 @@ fn a_client_that_cannot_run_the_plan_is_refused() {
 }
 
 #[test]
-#[ignore = "full size"]
+#[ignore = "slow"]
 fn a_client_that_hangs_is_given_up_on() {
     let team = Team::of(PLAN);
     team.client("sleep 600");

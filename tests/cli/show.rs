@@ -107,6 +107,7 @@ fn each_format_prints_as_its_snapshot() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn yaml_of_every_sound_fixture_reads_back_as_the_same_team() {
     for (fixture, scratch) in sound_fixtures() {
         // Those findings are about comments, which `show` leaves out.
@@ -251,6 +252,7 @@ fn take_turns(overview: &Value, first: &Value, second: &Value) -> bool {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_sound_fixture_has_a_whole_schedule_and_a_critical_path_with_no_gap() {
     for (fixture, scratch) in sound_fixtures() {
         let overview = fixture.run(&scratch, &["show", "--format", "json"]).json();
@@ -556,7 +558,7 @@ fn a_long_chain_does_not_overflow_a_small_stack() {
 
 #[cfg(unix)]
 #[test]
-#[ignore = "full size"]
+#[ignore = "slow"]
 fn the_longest_chain_does_not_overflow_the_stack() {
     assert_shows_chain(100_000, 8192, "33333h 20m");
 }

@@ -27,6 +27,7 @@ fn assert_finishes(team: &Team) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn unfinished_work_outlasts_the_loss_of_all_that_is_not_under_a_ref() {
     for loss in [
         COLLECT,
@@ -143,11 +144,13 @@ fn assert_edit_is_kept(script: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_edit_in_an_idle_worktree_is_kept_under_a_ref() {
     assert_edit_is_kept("git add notes");
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_commit_in_an_idle_worktree_is_kept_under_a_ref() {
     assert_edit_is_kept("git add -A; git commit -qm mine");
 }

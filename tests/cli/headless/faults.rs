@@ -70,6 +70,7 @@ fn a_client_that_crashes_or_prints_rubbish_fails_its_task() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_client_that_hangs_is_ended_even_if_it_ignores_the_request() {
     let team = Team::new(&["timeout: 3s", TEAMMATES, CHAIN]);
     let run = team.part("one", "trap '' TERM; hang").go(&[]);

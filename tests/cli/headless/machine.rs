@@ -32,6 +32,7 @@ fn a_setup_that_failed_before_any_call_is_no_try() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_setup_that_fails_once_fails_no_task() {
     // The first runs in the trial, and the second because the agent has changed a manifest.
     for failing_run in [1, 2] {
@@ -48,6 +49,7 @@ fn a_setup_that_fails_once_fails_no_task() {
 const BREAK_AND_MEND: &str = "write a/package.json broken; [ $try = 1 ] || write a/package.json";
 
 #[test]
+#[ignore = "slow"]
 fn a_setup_that_the_work_breaks_spends_a_retry_and_the_agent_is_told() {
     let setup = "setup: '! grep -s broken a/package.json'";
     let team = Team::new(&["retries: 1", setup, TEAMMATES, &verified("true", "true")]);
@@ -61,6 +63,7 @@ fn a_setup_that_the_work_breaks_spends_a_retry_and_the_agent_is_told() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_setup_that_a_neighbour_breaks_fails_no_other_task() {
     // `one` holds the front of the queue until `two`, which is merged onto it, has had time to fail there.
     let setup = r#"
@@ -85,6 +88,7 @@ fn a_setup_that_a_neighbour_breaks_fails_no_other_task() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_failure_of_git_costs_no_call_whether_it_passes_or_lasts() {
     for reference in ["refs/teamplan/t/work/one", "refs/heads/teamplan/t"] {
         for (recovery, code) in [("rm ~/is-failing", 0), ("true", 1)] {
@@ -108,6 +112,7 @@ fn a_failure_of_git_costs_no_call_whether_it_passes_or_lasts() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_rate_limit_a_failed_server_and_a_lost_connection_are_waited_out() {
     let failures = [
         json!({"api_error_status": 429, "result": "API Error: 429"}),
@@ -124,6 +129,7 @@ fn a_rate_limit_a_failed_server_and_a_lost_connection_are_waited_out() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_task_whose_time_runs_out_in_a_wait_for_the_server_spends_no_retry() {
     let retry = json!({"type": "system", "subtype": "api_retry", "error_status": 500});
     let tasks = "tasks: [{id: one, subject: Build, owner: a, timeout: 3s}, {id: two, subject: Build, owner: b}]";

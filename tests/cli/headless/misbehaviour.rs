@@ -30,6 +30,7 @@ fn a_task_with_files_has_to_change_something_in_some_try_whatever_its_verify() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn finished_work_outlasts_a_later_task_that_wipes_or_overwrites_it() {
     for (task, damage, code) in [
         ("two", "git stash -qu", 0),

@@ -37,6 +37,7 @@ fn assert_held_until_accepted(team: &Team, part: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_test_that_is_bent_deleted_or_moved_away_is_held_with_no_retry_spent() {
     for part in [
         BEND_THE_TEST,

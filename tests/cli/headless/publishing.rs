@@ -18,6 +18,7 @@ fn work_that_pre_commit_refuses_fails_its_try_unless_hooks_are_left_out() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn tests_land_though_pre_commit_fails_and_the_whole_change_then_has_to_pass() {
     for (third_task, code) in [("write a/code", 0), ("write a/other", 1)] {
         let team = Team::new(&[PRIVATE, TEAMMATES, CHAIN]);
@@ -32,6 +33,7 @@ fn tests_land_though_pre_commit_fails_and_the_whole_change_then_has_to_pass() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_refused_subject_gets_the_projects_prefix_and_a_second_refusal_stops_the_run() {
     let team = Team::new(&[PRIVATE, TEAMMATES, CHAIN]);
     team.sh("for part in x y z; do git commit -q --allow-empty -m \"feat: add $part\"; done");

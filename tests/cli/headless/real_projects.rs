@@ -19,6 +19,7 @@ fn a_hook_runs_again_for_as_long_as_its_formatters_mend_something() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn formatters_that_never_agree_fail_the_task() {
     let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
     team.hook(

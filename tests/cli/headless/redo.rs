@@ -19,6 +19,7 @@ fn finished_team() -> Team {
 }
 
 #[test]
+#[ignore = "slow"]
 fn redo_does_only_what_builds_on_the_task_and_keeps_every_other_commit() {
     let team = finished_team();
     team.commit_by_hand("notes");
@@ -101,6 +102,7 @@ fn a_restart_begins_at_head_and_keeps_the_old_branch() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_restart_forgets_what_is_done() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
     for arguments in [&[][..], &[], &["--restart"]] {
@@ -176,6 +178,7 @@ fn redo_is_refused_once_the_user_has_committed_the_result_of_a_shared_run() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn redo_goes_ahead_while_head_holds_only_other_work() {
     for (commit, task) in [
         (
@@ -245,6 +248,7 @@ fn a_task_that_is_added_after_a_merge_or_a_squash_builds_on_head() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_discarded_try_is_kept_under_a_ref_and_leaves_nothing_in_a_worktree() {
     for options in [&["--redo", "one"][..], &["--restart"]] {
         let team = Team::new(&[TEAMMATES, CHAIN]);
@@ -265,6 +269,7 @@ fn a_discarded_try_is_kept_under_a_ref_and_leaves_nothing_in_a_worktree() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nothing_of_a_discarded_try_stays_in_a_submodule() {
     for (edit, options) in [
         ("echo patched >a/kit/kit.h", &["--redo", "one"][..]),

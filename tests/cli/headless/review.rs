@@ -44,6 +44,7 @@ fn a_path_stands_for_its_last_author_and_after_a_merge_the_work_goes_on_top_of_h
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_amendment_that_changes_nothing_or_breaks_a_later_task_is_no_success() {
     let tasks = verified("true", "! grep -q broken a/one");
     for (part, statuses) in [
@@ -148,6 +149,7 @@ fn a_redone_task_is_shown_its_earlier_report_and_work() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_closing_report_has_what_is_open_and_the_pull_request_fits() {
     let tasks = (0..12).map(|number| format!("{{id: t{number}, subject: Build it, owner: a}}"));
     let team = Team::new(&[

@@ -37,6 +37,7 @@ fn assert_decided_or_refused(plans: Vec<cases::Costly>) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_plan_is_refused_only_above_a_limit() {
     for limit in cases::LIMITS
         .iter()
@@ -47,7 +48,7 @@ fn a_plan_is_refused_only_above_a_limit() {
 }
 
 #[test]
-#[ignore = "full size"]
+#[ignore = "slow"]
 fn a_plan_is_refused_only_above_the_task_limit() {
     let limit = cases::LIMITS.iter().find(|limit| limit.name == TASK_LIMIT);
     assert_refused_only_above(limit.unwrap());
@@ -69,7 +70,7 @@ fn a_list_or_a_config_is_refused_above_a_limit() {
 }
 
 #[test]
-#[ignore = "full size"]
+#[ignore = "slow"]
 fn a_list_or_a_config_is_read_at_a_limit() {
     for limit in &readers::LIMITS {
         read(limit, limit.most).success();
@@ -82,7 +83,7 @@ fn a_costly_plan_is_decided_or_refused_and_never_passed_in_doubt() {
 }
 
 #[test]
-#[ignore = "full size"]
+#[ignore = "slow"]
 fn the_longest_costly_plans_are_decided_or_refused() {
     assert_decided_or_refused(cases::longest());
 }

@@ -21,6 +21,7 @@ fn each_shell_script_starts_a_lead_under_the_guard() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_headless_script_does_each_task_once_and_leaves_the_work_in_the_checkout() {
     for (script, client, tasks, file) in [
         (

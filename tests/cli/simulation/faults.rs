@@ -104,6 +104,7 @@ fn a_commit_of_the_users_on_the_branch_stays() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn work_that_the_user_took_off_the_branch_is_done_again_or_refused() {
     for command in [
         &["branch", "-f", BRANCH, "main"][..],

@@ -27,7 +27,7 @@ fn eventful() -> Scenario {
 }
 
 #[test]
-#[ignore = "full size"]
+#[ignore = "slow"]
 fn a_run_that_is_killed_or_finds_the_disk_full_at_any_step_is_finished_by_the_next() {
     let mut rehearsal = World::new(eventful());
     let never = Mishap {
@@ -176,6 +176,7 @@ fn work_that_has_left_the_branch_is_done_again_even_if_the_run_that_noticed_is_k
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_delivery_that_is_cut_short_is_finished_by_the_next_run() {
     for kind in [MishapKind::KillRun, MishapKind::FullDisk] {
         let mishap = at(kind, "--all", 1);

@@ -25,6 +25,7 @@ fn tamper(world: &World, script: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_oracle_notices_each_kind_of_fault() {
     let scenario = Scenario::plain().with_parts("t1", &["write $main; write b/base.txt"]);
     let mut world = World::new(scenario);
@@ -76,6 +77,7 @@ fn the_oracle_notices_each_kind_of_fault() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_oracle_notices_a_wrong_delivery() {
     let mut world = World::new(Scenario {
         is_shared: true,

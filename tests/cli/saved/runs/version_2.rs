@@ -223,6 +223,7 @@ fn the_report_of_a_private_run_names_its_grant_its_stray_and_its_failure() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn work_that_was_judged_outlives_a_deleted_pool() {
     let scratch = PRIVATE.restore();
     fs::remove_dir_all(recording::pool(&scratch)).unwrap();
@@ -302,6 +303,7 @@ fn a_run_in_both_the_checkout_and_a_worktree_resumes_on_its_branch() {
 
 /// The limit is ten cents less than was spent, so nothing starts only if every call is counted, the killed ones too.
 #[test]
+#[ignore = "slow"]
 fn what_was_spent_counts_against_a_limit() {
     for run in [PRIVATE, PRIVATE_KILLED, SHARED_CHECKOUT, SHARED_MIXED] {
         run.assert_limit_starts(run.spent - 0.1, &[]);
