@@ -29,6 +29,8 @@ const NEEDS_MANIFEST: f64 = 0.2;
 const NEEDS_FIXTURE: f64 = 0.3;
 /// The chance that any test needs the change to a template or a data file which no code names.
 const NEEDS_DATA: f64 = 0.1;
+/// A new test reaches its code through an index file if more than this share of the tests beside it do.
+const MOST_TESTS: f64 = 0.5;
 /// How many shared folders count for as much as the same name, in finding the nearest file.
 const FOLDERS_PER_NAME: f64 = 3.0;
 
@@ -108,9 +110,15 @@ impl Links {
         self.same_task.extend(pairs);
     }
 
-    /// Some source will import a new one.
+    /// Some source will import a new one. An index file that changes above it does so to export it.
     fn add_new_source(&mut self, source: &Node<'_>, sources: &[&Node<'_>]) {
         let users = source.in_its_language(sources);
+        for index in &users {
+            if is_index(index.file) && is_within(source.file, index.folder) {
+                self.need(index, source, CERTAIN);
+            }
+        }
+
         let total: f64 = users.iter().map(|user| user.affinity(source)).sum();
         for user in users {
             self.need(
@@ -238,7 +246,10 @@ impl<'a> Node<'a> {
         if piece.is_new && ImportGraph::can_read(file) {
             // What only some of its neighbours import, a new file seldom does.
             let usual = facts.usual_imports(file).into_iter();
-            uses.extend(usual.map(|(path, share)| (path, share * share)));
+            uses.extend(usual.map(|(path, share)| {
+                let is_entry = piece.role == Role::Test && share > MOST_TESTS && is_index(&path);
+                (path, if is_entry { CERTAIN } else { share * share })
+            }));
         }
         for used in piece.files.iter().flat_map(|file| facts.uses(file)) {
             uses.insert(used, CERTAIN);
@@ -347,4 +358,10 @@ impl<'a> Node<'a> {
             nearness(a).total_cmp(&nearness(b)).then(by_size)
         })
     }
+}
+
+/// Whether a file is one that passes on the names of the modules below it.
+fn is_index(file: &str) -> bool {
+    let name = split_last(file).1;
+    name == "__init__.py" || name.starts_with("index.")
 }
