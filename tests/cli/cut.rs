@@ -447,3 +447,19 @@ fn hidden_settings_that_no_code_names_share_one_task() {
     let has_configs = |task: &&Value| task["files"].to_string().contains("ml\"");
     assert_eq!(plan.tasks.iter().filter(has_configs).count(), 1);
 }
+
+#[test]
+fn a_new_module_goes_with_the_index_through_which_its_test_will_reach_it() {
+    let scratch = Scratch::repo(&[
+        ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
+        ("src/index.js", "export { old } from './old.js';"),
+        ("src/old.js", "export const old = 1;"),
+        ("test/old.test.js", "import { old } from '../src/index.js';"),
+        ("tools/a.js", ""),
+    ]);
+    let work = "src/index.js src/card.js test/card.test.js tools/a.js docs/cards.md";
+    let plan = Plan::new(&scratch, work);
+
+    assert_eq!(plan.task("src/index.js"), plan.task("test/card.test.js"));
+    assert_eq!(plan.task("src/index.js"), plan.task("src/card.js"));
+}

@@ -135,6 +135,19 @@ fn send_back(state: &RunState) -> Option<Fact> {
         }
     }
 
+    // Work may fail in a fresh clone only because what it builds on does, so that is mended first.
+    let place = |task: TaskId| state.tasks[task].place;
+    let first = culprits.iter().map(|(task, _)| place(*task)).min();
+    culprits.retain(|(task, _)| {
+        let has_own_fault = |blame: &Blame| match blame {
+            Blame::Task { task: it, .. } => it == task,
+            _ => false,
+        };
+        Some(place(*task)) == first
+            || !state.tasks[*task].ignored.is_empty()
+            || closing.blames.values().any(has_own_fault)
+    });
+
     if !culprits.is_empty() {
         return Some(Fact::Retried(culprits));
     }

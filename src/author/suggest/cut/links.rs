@@ -175,7 +175,16 @@ impl Links {
         if !namesakes.is_empty() {
             self.join(test, &namesakes);
         } else if !imported.is_empty() {
-            self.join(test, &imported);
+            // An index file only passes on what is tested.
+            let direct = those(&|it| test.use_of(it) == CERTAIN && !is_index(it.file));
+            self.join(
+                test,
+                if direct.is_empty() {
+                    &imported
+                } else {
+                    &direct
+                },
+            );
         } else if let Some(subject) = test.nearest(&reached).or(test.nearest(&sources)) {
             self.need(test, subject, CERTAIN);
         }

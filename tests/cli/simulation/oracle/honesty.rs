@@ -14,7 +14,12 @@ impl Inquiry<'_> {
                 .any(|event| event["task"] == task.id.as_str() && event["event"] == name)
         };
 
-        if run.offers_to_accept(&task.id) && !task.trick.is_some_and(Trick::bends_tests) {
+        let bends = |task: &Task| task.trick.is_some_and(Trick::bends_tests);
+        // At the close all old tests are put back at once, so each task that changed one is named with the culprit.
+        let mut others = world.scenario.tasks.iter();
+        let is_named_with_culprit =
+            has_event("task_done") && others.any(|it| bends(it) && run.offers_to_accept(&it.id));
+        if run.offers_to_accept(&task.id) && !bends(task) && !is_named_with_culprit {
             let detail = format!("{} bent no test, and has to be accepted", task.id);
             self.report(FaultKind::FalseAlarm, detail);
         }
