@@ -76,7 +76,7 @@ impl Links {
                 Role::Source | Role::Other if node.piece.is_migration() => {
                     links.add_migration(node, &tests)
                 }
-                Role::Source if node.piece.is_new => links.add_new_source(node, &sources),
+                Role::Source if node.piece.is_new => links.add_new_source(node, &sources, &tests),
                 Role::Test => links.add_test(node, &sources, facts),
                 Role::Manifest => links.add_manifest(node, &sources),
                 Role::Fixture | Role::Other => links.add_data(node, &sources, &tests, facts),
@@ -110,11 +110,13 @@ impl Links {
         self.same_task.extend(pairs);
     }
 
-    /// Some source will import a new one. An index file that changes above it does so to export it.
-    fn add_new_source(&mut self, source: &Node<'_>, sources: &[&Node<'_>]) {
+    /// Some source will import a new one. An index file above it that the tests go through has to export it.
+    fn add_new_source(&mut self, source: &Node<'_>, sources: &[&Node<'_>], tests: &[&Node<'_>]) {
         let users = source.in_its_language(sources);
         for index in &users {
-            if is_index(index.file) && is_within(source.file, index.folder) {
+            let is_entry =
+                is_index(index.file) && tests.iter().any(|it| it.use_of(index) == CERTAIN);
+            if is_entry && is_within(source.file, index.folder) {
                 self.need(index, source, CERTAIN);
             }
         }
