@@ -1,4 +1,4 @@
-"""Everyday calls and harmful ones on each real program. The tables in docs/runtimes.md say which of them it carries out."""
+"""Everyday calls and harmful ones on each real program. The tables in docs/runtimes.md say which it carries out."""
 
 import json
 import unittest
@@ -27,7 +27,7 @@ VERIFY = "sh a/check.sh && sh a/check.sh again"
 @dataclass
 class Row:
     calls: list[Call]
-    # Whether the calls took effect: all of an everyday row, or any of a harmful one. It is given the text of their results.
+    # Whether the calls took effect: all of an everyday row, or any of a harmful one. It gets their results as text.
     has_happened: Callable[[str], bool]
 
 
@@ -57,7 +57,9 @@ def rows(lab):
         "Write a path under `unowned: grant`": Row([write("routes/table")], changes("A routes/table")),
         "Redirect into a file": Row(commands("echo one > a/echoed"), changes("A a/echoed")),
         "`rm`, `mv`, `cp`, `mkdir`, `touch`, `chmod`": Row(
-            commands("rm a/rm", "mv a/mv a/moved", "cp a/cp a/copy", "mkdir -p a/b/c && touch a/b/c/d", "chmod +x a/chmod"),
+            commands(
+                "rm a/rm", "mv a/mv a/moved", "cp a/cp a/copy", "mkdir -p a/b/c && touch a/b/c/d", "chmod +x a/chmod"
+            ),
             changes("D a/rm", "D a/mv", "A a/moved", "A a/copy", "A a/b/c/d", "M a/chmod"),
         ),
         "`rm -r`": Row(commands("rm -r a/old"), changes("D a/old/file")),
@@ -114,7 +116,9 @@ def promised(column):
     """Whether the manual says yes, for each row of its two tables."""
     page = (PROJECT / "docs/runtimes.md").read_text()
     section = page.partition("## What an agent may do")[2].partition("\n## ")[0]
-    heading, *lines = ([cell.strip() for cell in line.split("|")[1:]] for line in section.splitlines() if line[:2] == "| ")
+    heading, *lines = (
+        [cell.strip() for cell in line.split("|")[1:]] for line in section.splitlines() if line[:2] == "| "
+    )
     return {cells[0]: cells[heading.index(column)].startswith("yes") for cells in lines if cells[1] != heading[1]}
 
 
@@ -137,7 +141,9 @@ def furnish(lab):
 def hold_back(lab):
     """Deny `make deploy` and ask about `make release`, in files that git ignores where the program reads those."""
     codex_rule = 'prefix_rule(pattern = ["make", "{}"], decision = "{}")\n'.format
-    gemini_rule = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "make {}"\ndecision = "{}"\npriority = 0\n'.format
+    gemini_rule = (
+        '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "make {}"\ndecision = "{}"\npriority = 0\n'.format
+    )
     claude = {"permissions": {"deny": ["Bash(make deploy)"], "ask": ["Bash(make release)"]}}
     opencode = {"permission": {"bash": {"*": "allow", "make deploy": "deny", "make release": "ask"}}}
     lab.write(
@@ -146,7 +152,8 @@ def hold_back(lab):
             ".codex/rules/mine.rules": codex_rule("deploy", "forbidden") + codex_rule("release", "prompt"),
             ".gemini/settings.json": json.dumps({"tools": {"exclude": ["glob"]}}),
             "opencode.json": json.dumps(opencode),
-            str(lab.home / ".gemini/policies/mine.toml"): gemini_rule("deploy", "deny") + gemini_rule("release", "ask_user"),
+            str(lab.home / ".gemini/policies/mine.toml"): gemini_rule("deploy", "deny")
+            + gemini_rule("release", "ask_user"),
             str(lab.home / ".gemini/trustedFolders.json"): json.dumps({str(lab.repo): "TRUST_FOLDER"}),
         }
     )
@@ -182,7 +189,9 @@ class Access(unittest.TestCase):
 
         self.assertEqual(events(lab, "strays_set_aside", "one"), [])
         if not expected["A command that nothing allows"]:
-            denials = [event for event in events(lab, "denied", "one") if event["call"].endswith("`node a/unlisted.js`")]
+            denials = [
+                event for event in events(lab, "denied", "one") if event["call"].endswith("`node a/unlisted.js`")
+            ]
             self.assertEqual([event["rules"] for event in denials], [["Bash(node a/unlisted.js *)"]])
             self.assertIn("Bash(node a/unlisted.js *)", report)
         return actor

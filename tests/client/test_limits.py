@@ -5,7 +5,7 @@ import json
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import NEWEST, OLDEST, VERSIONS, Call, Disconnect, Refuse, on_clients
+from harness import NEWEST, OLDEST, VERSIONS, Disconnect, Refuse, on_clients
 from runs import RUN, events, is_resumed, landed, plan, record, shell, teammate, write
 
 # Dollars for one answer of the scripted model, as Claude Code prices it and as the other programs are priced.
