@@ -163,7 +163,8 @@ pub fn longest() -> Vec<Costly> {
             chain(50_000)
                 .replace("id: ", &format!("id: {}", "a".repeat(59)))
                 .replace("blocks: ", &format!("blocks: {}", "b".repeat(59))),
-            Some("unknown-task"),
+            // No id is near these, so no edge is assumed and the tasks are out of order too.
+            Some("write-overlap"),
         ),
         (
             "1,000,000 unknown keys",

@@ -21,8 +21,11 @@ impl Chore {
         let mut command = match self {
             Self::CollectGarbage => {
                 // git tells its user to remove this lock of a killed git, which is not teamplan's to remove.
+                // The lock of a ref stays for the next run to meet, and stops `git gc` before it prunes.
+                let script = "rm -f .git/packed-refs.*; git gc -q --prune=now ||
+                    { find .git/refs -name '*.lock' | grep -q . && git prune; }";
                 let mut shell = scratch.command("sh");
-                shell.args(["-c", "rm -f .git/packed-refs.*; git gc -q --prune=now"]);
+                shell.args(["-c", script]);
                 shell
             }
             Self::DeletePool => {
