@@ -1,11 +1,13 @@
 //! Keeps a plan's text as text: on a terminal, in a CI log, and in JSON, shell, YAML, TOML and graphs.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde::Serialize;
 
 use super::ci_log::{command_marks, entity, escape_commands, json_escape, visible_escape};
-use super::text::one_line;
+use super::text::{one_line, pattern};
 use super::yaml::{quoted, scalar};
 
 /// Mermaid 11 finds these even after it has decoded a label: a line break, a formula, an icon, and its own stand-ins
@@ -89,10 +91,16 @@ pub fn comment(text: &str) -> String {
     printable(&one_line(text)).into_owned()
 }
 
-/// Text for Markdown prose or a table's cell, where it makes no markup, link or HTML.
+/// Text for Markdown prose or a table's cell, where it makes no link, HTML or markup but for plain spans of code.
 pub fn markdown(text: &str) -> String {
-    let is_markup = |c| "\\`*_[]<>&|~#$".contains(c);
-    replace_chars(text, is_markup, |c| format!("\\{c}")).into_owned()
+    static MARKUP: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?<code>`[^`|\r\n]+`)(?<after>`*)|[\\`*_\[\]<>&|~#$]"));
+
+    let escaped = MARKUP.replace_all(text, |found: &Captures<'_>| match found.name("code") {
+        Some(code) => code.as_str().to_owned() + &found["after"].replace('`', r"\`"),
+        None => format!("\\{}", &found[0]),
+    });
+    escaped.into_owned()
 }
 
 /// A TOML value on one line.
@@ -186,6 +194,12 @@ fn rust_escape(c: char) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn markdown_keeps_a_span_of_code_and_no_other_markup() {
+        assert_eq!(markdown("`f(*a)` and *b*"), r"`f(*a)` and \*b\*");
+        assert_eq!(markdown("`a|b` ``[c]"), r"\`a\|b` `\`\[c\]");
+    }
 
     #[test]
     fn control_characters_are_shown_and_not_obeyed() {

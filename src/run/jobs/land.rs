@@ -48,7 +48,7 @@ fn advance(job: &TaskJob<'_>, branch: &Branch<'_>) -> Result<Revision> {
             &job.plan.team,
             job.id,
             &job.planned.subject,
-            &job.state.report,
+            &job.commit_body(),
         )
     });
     let author = commit::author(&job.repository.git)?;

@@ -27,10 +27,14 @@ use super::workspace::Repository;
 use super::workspace::worktree::Worktree;
 use crate::base::error::{Error, Result};
 use crate::base::ids::TaskId;
+use crate::base::text::shorten;
 use crate::check::ResolvedPlan;
 use crate::os::git::tree::Changes;
 use crate::os::git::{CommitId, Revision};
 use crate::team::Task;
+
+/// In characters, of the line of a reviewer's note that a commit quotes.
+const LONGEST_NOTE: usize = 200;
 
 const MOST_REPORTS: usize = 30;
 
@@ -230,6 +234,19 @@ impl<'a> TaskJob<'a> {
     fn work_of(&self, base: &Revision, changes: &Changes) -> Result<Work> {
         self.repository
             .work_of(base, changes, &self.planned.subject)
+    }
+
+    /// The body of the task's commit: the agent's report, after the start of what a review has asked for.
+    fn commit_body(&self) -> String {
+        let report = &self.state.report;
+        match &self.state.note {
+            Some(note) if self.state.is_amending() => {
+                let note = self.context.secrets.mask(note);
+                let asked = shorten(note.trim().lines().next().unwrap_or_default(), LONGEST_NOTE);
+                format!("Changed after review: {asked}\n\n{report}")
+            }
+            _ => report.clone(),
+        }
     }
 
     /// The work that is to be verified and to land.

@@ -18,6 +18,7 @@ fn an_amendment_is_a_further_commit_in_the_old_session_and_later_tasks_stay() {
         team.commits(),
         "Build one, Build two, Build three, Build one"
     );
+    team.sh("git log -1 --format=%b teamplan/t | grep -F 'review: --- $(say) {{ more }}'");
     assert_eq!(team.option_of_try("one", 2, "--resume").unwrap(), "s-1");
     assert_says(
         &team.prompt("one", 2),

@@ -190,8 +190,8 @@ impl Exam<'_> {
             return Ok(None);
         }
 
-        let report = &job.state.report;
-        match hooks::message(&self.shell, &self.worktree, &self.work, job.id, report)? {
+        let body = job.commit_body();
+        match hooks::message(&self.shell, &self.worktree, &self.work, job.id, &body)? {
             Ok(message) => Ok(Some(message)),
             Err(refusal) => Err(Error::new(refusal.text)),
         }
