@@ -165,11 +165,7 @@ impl<'a> Worktree<'a> {
         self.folder.write(&tree)?;
         self.reset_git(&work.base.commit)?;
 
-        // The copy keeps the time of the index, by which git tells which files it has to read again.
-        files::copy(
-            &self.folder.index,
-            &self.registration().folder.join("index"),
-        )?;
+        self.registration().set_index(&self.folder.index)?;
 
         let has_leftovers = submodules::status(&self.folder.git)? != by_setup;
         if has_leftovers {

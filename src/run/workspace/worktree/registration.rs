@@ -120,6 +120,14 @@ impl Registration {
         Ok(())
     }
 
+    /// Gives the agent's git a copy of an index, in one step: half an index would stop the user's `git gc`.
+    pub fn set_index(&self, index: &Path) -> Result<()> {
+        // The copy keeps the time of the index, by which git tells which files it has to read again.
+        let draft = self.folder.join("index.draft");
+        files::copy(index, &draft)?;
+        files::move_file(&draft, &self.folder.join("index"))
+    }
+
     /// Has the worktree's `.git` lead here, whatever has taken its place.
     pub fn link(&self, worktree: &Path) -> Result<()> {
         let link = worktree.join(".git");
