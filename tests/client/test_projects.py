@@ -43,7 +43,7 @@ def cast(lab, project, owner, tasks):
             yield Call("Write", file_path=path, content=project.feature[path])
 
         # The client's rules cannot allow every command, and then the prompt names a script in its place.
-        script = re.search(r"this one runs the same: `(.*)`", actor.prompts[-1])
+        script = re.search(r"runs the same: `(.*)`", actor.prompts[-1])
         yield Call("Bash", command=script[1] if script else task["verify"], timeout=600_000)
 
     actor = lab.actor(f"You are `{owner}`", work)

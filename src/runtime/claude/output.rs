@@ -12,9 +12,10 @@ use crate::runtime::usage::{count, dollars};
 use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
 
 /// Parts of an older client's messages, in lower case, for a request that got no whole answer. It names no cause for these.
-const LOST_PHRASES: [&str; 4] = [
+const LOST_PHRASES: [&str; 5] = [
     "unable to connect to api",
     "api error: terminated",
+    "socket connection was closed",
     "request timed out",
     "in json at position",
 ];
