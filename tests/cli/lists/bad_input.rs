@@ -19,6 +19,10 @@ fn a_list_that_cannot_be_a_plan_is_refused_with_its_place() {
             b"---\nwork_package_id:\n---\n",
             "<stdin>:1: the task has no id",
         ),
+        (
+            b"---\nwork_package_id: WP01, WP02\n---\n",
+            "<stdin>:1: the id `WP01, WP02` has a comma",
+        ),
         (b"- [x] T1 Add a.py\n", "`--all` imports those too"),
         (
             b"- [ ] T1 Add a.py\n- [ ] T2 Caf\xe9\n",

@@ -125,6 +125,11 @@ fn ensure_ids_resolve(tasks: &[ListedTask]) -> Result<()> {
         if task.id.trim().is_empty() {
             return Err(task.place.error("the task has no id; give it one"));
         }
+        // A plan's `blocked_by` would read it as two ids.
+        if task.id.contains(',') {
+            let message = format!("the id {} has a comma; take it out", backticked(&task.id));
+            return Err(task.place.error(message));
+        }
         if let Some(first) = places.insert(&task.id, &task.place) {
             let id = backticked(&task.id);
             let message = format!("{id} is also the id of the task at {first}; give each its own");
