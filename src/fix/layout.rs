@@ -91,12 +91,18 @@ impl<'a> Layout<'a> {
         };
         let more = format!("{comma} {}", added.join(", "));
 
+        // A bracket that is left open would take in all that follows it.
+        let grown = format!("{}{more}", text.trim_end());
+        if split_list(&grown).len() != items.len() + added.len() {
+            return None;
+        }
+
         let can_stay_plain = !written.starts_with(['"', '\'']) && !more.contains([':', '#']);
         if self.is_block_scalar(node) || (items.len() > 1 && can_stay_plain) {
             return Some(insert(self.trimmed(node.span).range().end, more));
         }
         if items.len() > 1 {
-            return self.replace_value(node, &format!("{}{more}", text.trim_end()));
+            return self.replace_value(node, &grown);
         }
 
         let items = items.into_iter().chain(added.iter().map(String::as_str));
