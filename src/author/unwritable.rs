@@ -9,9 +9,19 @@ impl Unwritable {
     /// What the project protects, and the teammates' journals.
     pub fn new(project: &Project) -> Self {
         let journals = Glob::new(".agents/*.md".to_owned());
-        let protected = project.always_protected(None).into_iter();
-        let globs = protected.flat_map(|entry| entry.globs);
-        Self(globs.chain([journals.into()]).collect())
+        let mut globs = vec![journals.into()];
+        for glob in project
+            .always_protected(None)
+            .into_iter()
+            .flat_map(|entry| entry.globs)
+        {
+            // A plan that names a path below a protected name has shown that name to be a folder.
+            if glob.plain_name().is_some() {
+                globs.push(glob.below().into());
+            }
+            globs.push(glob);
+        }
+        Self(globs.into_iter().collect())
     }
 
     /// Whether one of an entry's globs matches nothing but such paths.

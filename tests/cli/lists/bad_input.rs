@@ -93,6 +93,18 @@ fn a_path_outside_the_project_or_protected_is_never_given_by_name() {
 }
 
 #[test]
+fn a_folder_that_is_protected_by_its_bare_name_is_never_given() {
+    let scratch = Scratch::repo(&[
+        ("teamplan.toml", "protected = ['vendor']"),
+        ("vendor/a.ts", ""),
+        ("tasks.md", "- [ ] T1 Update vendor/a.ts and src/b.ts\n"),
+    ]);
+
+    let imported = import(&scratch, &["tasks.md"]);
+    assert_eq!(imported.task("T1").files, ["src/b.ts"]);
+}
+
+#[test]
 fn brackets_in_a_protected_name_protect_only_that_name() {
     let list = "- [ ] T1 Update app/team-[id]/a.ts and app/team-d/b.ts\n";
     let scratch = Scratch::repo(&[
