@@ -242,7 +242,7 @@ impl World {
                 self.call(state, *task, ending)
             }
             Order::Judge { task } => self.judge(state, *task),
-            Order::Merge { task, onto } => self.merge(state, *task, onto),
+            Order::Merge { task, onto, .. } => self.merge(state, *task, onto),
             order if order.runs_verify() && is_stopped && self.rng.bool() => Answer::Abandoned,
             Order::Verify { task, .. } => self.examine(state, *task, job),
             Order::Trial { .. } if self.mishap(20) => {

@@ -93,8 +93,12 @@ fn advance(state: &RunState, id: TaskId, now: Timestamp) -> Option<Fact> {
         Stage::Reading | Stage::Judging(_) => Some(order(state, Order::Judge { task: id })),
         _ if is_winding_down(state) => Some(Fact::TaskStopped(id)),
         Stage::CatchingUp => {
-            let onto = state.tip.clone();
-            Some(order(state, Order::Merge { task: id, onto }))
+            let merge = Order::Merge {
+                task: id,
+                onto: state.tip.clone(),
+                ahead: Vec::new(),
+            };
+            Some(order(state, merge))
         }
         Stage::Calling { .. } => Some(order(state, Order::Call { task: id })),
         _ => None,

@@ -22,6 +22,8 @@ struct Place<'a> {
     task: TaskId,
     /// What is to be on the branch just before the task's work.
     onto: &'a Revision,
+    /// The tasks whose work `onto` has on top of the tip.
+    ahead: Vec<TaskId>,
     is_front: bool,
     job: Option<&'a Job>,
     /// `None` if the task has none that holds.
@@ -60,6 +62,7 @@ pub fn is_quiet_wanted(state: &RunState) -> bool {
 fn places(state: &RunState) -> Vec<Place<'_>> {
     let mut places = Vec::new();
     let mut onto = &state.tip;
+    let mut ahead = Vec::new();
     let mut is_front = true;
     let mut has_base = true;
 
@@ -72,6 +75,7 @@ fn places(state: &RunState) -> Vec<Place<'_>> {
             places.push(Place {
                 task: id,
                 onto: &state.tip,
+                ahead: Vec::new(),
                 is_front: true,
                 job,
                 candidate: task.candidate(),
@@ -83,6 +87,7 @@ fn places(state: &RunState) -> Vec<Place<'_>> {
             places.push(Place {
                 task: id,
                 onto,
+                ahead: ahead.clone(),
                 is_front,
                 job,
                 candidate,
@@ -90,7 +95,10 @@ fn places(state: &RunState) -> Vec<Place<'_>> {
 
             let is_set_aside = !is_front && task.stage == Stage::Queued(Landing::Conflicted);
             has_base = candidate.is_some() || is_set_aside;
-            onto = candidate.map_or(onto, |candidate| &candidate.work.head);
+            if let Some(candidate) = candidate {
+                onto = &candidate.work.head;
+                ahead.push(id);
+            }
             is_front = false;
         }
     }
@@ -115,8 +123,9 @@ fn step(state: &RunState, place: &Place<'_>, wants_quiet: bool) -> Option<Fact> 
     let Some(candidate) = place.candidate else {
         let is_conflicted = state.tasks[task].stage == Stage::Queued(Landing::Conflicted);
         let onto = place.onto.clone();
+        let ahead = place.ahead.clone();
         return (place.is_front || !is_conflicted)
-            .then(|| order(state, Order::Merge { task, onto }));
+            .then(|| order(state, Order::Merge { task, onto, ahead }));
     };
 
     let verify = |is_alone: bool| order(state, Order::Verify { task, is_alone });

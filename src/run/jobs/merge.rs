@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::shell::Shell;
 use super::{TaskJob, prepare};
 use crate::base::error::Result;
-use crate::base::text::{backticked_list, shorten};
+use crate::base::ids::TaskId;
+use crate::base::text::{backticked_list, count, shorten};
 use crate::launch::file_name;
 use crate::os::git::Revision;
 use crate::os::git::tree::{Changes, Rebased};
@@ -15,8 +16,10 @@ use crate::run::workspace::paths;
 
 /// The patch that a prompt quotes is cut to this many characters.
 const LONGEST_PATCH: usize = 8000;
+/// A task is told of this many commits that the branch has gained.
+const MOST_NEWS: usize = 12;
 
-pub(super) fn run(job: &TaskJob<'_>, onto: &Revision) -> Result<Answer> {
+pub(super) fn run(job: &TaskJob<'_>, onto: &Revision, ahead: &[TaskId]) -> Result<Answer> {
     if job.work.base == *onto {
         return Ok(Answer::Merged {
             work: job.work.clone(),
@@ -27,8 +30,7 @@ pub(super) fn run(job: &TaskJob<'_>, onto: &Revision) -> Result<Answer> {
 
     let repository = &job.repository;
     let gained = repository.git.diff_trees(&job.work.base.tree, &onto.tree)?;
-    let news =
-        Branch::of(repository).describe_gain(&job.work.base.commit, &onto.commit, &gained)?;
+    let news = describe_gain(job, ahead, &gained)?;
 
     let mut rebased = rebase(job, &gained)?;
     if !rebased.conflicts.is_empty() {
@@ -52,6 +54,34 @@ pub(super) fn run(job: &TaskJob<'_>, onto: &Revision) -> Result<Answer> {
         news: (!gained.is_empty()).then_some(news),
         conflict,
     })
+}
+
+/// Tells a task what has landed since its base, or is to land before it.
+fn describe_gain(job: &TaskJob<'_>, ahead: &[TaskId], gained: &Changes) -> Result<String> {
+    // A candidate's own history is of no use here: it is made of earlier candidates, and not of what landed for them.
+    let tasks = &job.context.team().tasks;
+    let mut subjects: Vec<String> = ahead
+        .iter()
+        .rev()
+        .map(|&id| tasks[id].subject.to_string())
+        .collect();
+    let range = format!("{}..{}", job.work.base.commit, job.assignment.tip.commit);
+    let log = ["log", "--no-show-signature", "--format=%s", &range, "--"];
+    subjects.extend(job.repository.git.lines(&log)?);
+
+    let mut news = format!(
+        "Since the task began, `{}` has gained {}",
+        Branch::of(job.repository).name,
+        count(subjects.len(), "commit")
+    );
+    if !gained.is_empty() {
+        news += &format!(", which changed {}", backticked_list(gained.keys(), "and"));
+    }
+    news.push(':');
+    for subject in subjects.iter().take(MOST_NEWS) {
+        news += &format!("\n- {subject}");
+    }
+    Ok(news)
 }
 
 /// The work on a base that has `gained` these changes. A path that nobody owns goes to whoever lands a change to it first.

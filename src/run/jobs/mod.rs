@@ -210,7 +210,7 @@ fn dispatch(
     match &assignment.order {
         Order::Call { task } => call::run(&job(*task)),
         Order::Judge { task } => judge::run(&job(*task)),
-        Order::Merge { task, onto } => merge::run(&job(*task), onto),
+        Order::Merge { task, onto, ahead } => merge::run(&job(*task), onto, ahead),
         Order::Verify { task, is_alone } => verify::run(&job(*task), *is_alone),
         Order::Land { task } => land::run(&job(*task)),
         Order::Survey => closing::survey(context, assignment),

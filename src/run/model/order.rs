@@ -31,7 +31,12 @@ pub enum Order {
     /// Add what has changed in the task's worktree to its work, and hold that against the plan.
     Judge { task: TaskId },
     /// Move the task's work onto a commit: the tip, or the candidate that is to land before it.
-    Merge { task: TaskId, onto: Revision },
+    Merge {
+        task: TaskId,
+        onto: Revision,
+        /// The tasks whose work `onto` has on top of the tip, in the order in which they are to land.
+        ahead: Vec<TaskId>,
+    },
     /// Run the project's hooks and the task's `verify` on its candidate.
     Verify { task: TaskId, is_alone: bool },
     /// Commit the task's candidate on the branch.

@@ -5,14 +5,9 @@ use std::path::PathBuf;
 use super::worktree::{self, Worktree};
 use super::{Repository, checkout, pool};
 use crate::base::error::{Error, Result};
-use crate::base::text::{backticked_list, count};
 use crate::os::files;
 use crate::os::git::CommitId;
-use crate::os::git::tree::Changes;
 use crate::run::model::Answer;
-
-/// A task is told of this many commits that the branch has gained.
-const MOST_NEWS: usize = 12;
 
 pub struct Branch<'a> {
     repository: &'a Repository,
@@ -155,32 +150,6 @@ impl<'a> Branch<'a> {
         let mut locks =
             own_refs.filter(|file| file.extension().is_some_and(|ending| ending == "lock"));
         locks.try_for_each(|lock| files::remove_all(&lock))
-    }
-
-    /// Tells a task what has landed since its base.
-    pub fn describe_gain(
-        &self,
-        base: &CommitId,
-        tip: &CommitId,
-        gained: &Changes,
-    ) -> Result<String> {
-        let range = format!("{base}..{tip}");
-        let log = ["log", "--no-show-signature", "--format=%s", &range, "--"];
-        let subjects = self.repository.git.lines(&log)?;
-
-        let mut news = format!(
-            "Since the task began, `{}` has gained {}",
-            self.name,
-            count(subjects.len(), "commit")
-        );
-        if !gained.is_empty() {
-            news += &format!(", which changed {}", backticked_list(gained.keys(), "and"));
-        }
-        news.push(':');
-        for subject in subjects.iter().take(MOST_NEWS) {
-            news += &format!("\n- {subject}");
-        }
-        Ok(news)
     }
 
     /// Where the branch was before an agent committed on it, if one did between `known` and `found`.

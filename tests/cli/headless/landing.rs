@@ -303,6 +303,26 @@ fn a_commit_is_signed_and_a_failure_to_sign_does_not_call_the_model_again() {
 }
 
 #[test]
+fn a_task_merged_onto_waiting_work_hears_only_of_what_is_new_to_it() {
+    // Each check lasts until the next has begun, so the queue is never empty.
+    let tasks = "
+tasks:
+  - {id: one, subject: Build one, owner: a, verify: 'touch ~/one; until test -f ~/two; do sleep 0.05; done'}
+  - {id: two, subject: Build two, owner: b, verify: 'touch ~/two; until test -f ~/three; do sleep 0.05; done'}
+  - {id: three, subject: Build three, owner: a, blocked_by: one, verify: 'touch ~/three; test -f a/mended'}";
+    let team = Team::new(&["timeout: 1m", "retries: 1", TEAMMATES, tasks]);
+    team.part("two", "await 'test -f ~/one'")
+        .part("three", "if [ $try = 2 ]; then write a/mended; fi");
+
+    team.assert_ended(&team.go(&[]), 0, CHAIN_DONE);
+    let prompt = fs::read_to_string(team.home.join("three.2.prompt")).unwrap();
+    assert_says(
+        &prompt,
+        &["has gained 1 commit, which changed `b/two`", "- Build two"],
+    );
+}
+
+#[test]
 fn the_checks_of_two_tasks_run_side_by_side() {
     let meet = "touch ~/$TEAMPLAN_TASK; until [ -f ~/one -a -f ~/two ]; do sleep 0.05; done";
     let team = Team::new(&["timeout: 1m", TEAMMATES, &verified(meet, meet)]);
