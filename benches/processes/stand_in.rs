@@ -65,7 +65,13 @@ echo '{{"result": "Done.", "total_cost_usd": 0.01}}'
 
     /// `teamplan run` on the checkout's plan.
     pub fn run(&self, tasks: usize) -> Process {
-        let arguments = ["run", "bench.team.yaml", "--claude", CLIENT];
+        let arguments = [
+            "run",
+            "bench.team.yaml",
+            "--confirm-size",
+            "--claude",
+            CLIENT,
+        ];
         self.finishing(tasks, Process::teamplan(&self.checkout, &arguments))
     }
 
