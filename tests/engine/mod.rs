@@ -88,3 +88,9 @@ fn every_run_keeps_the_rules_wherever_it_is_killed() {
     let (first, end) = asked.split_once("..").expect("ENGINE_SEEDS is FIRST..END");
     play_all(first.parse().unwrap()..end.parse().unwrap());
 }
+
+#[test]
+fn a_run_ends_when_a_note_at_the_close_opens_a_task_that_cannot_start() {
+    play_all(156..157);
+    play_all(387..388);
+}

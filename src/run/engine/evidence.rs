@@ -68,10 +68,10 @@ pub fn give_way(state: &RunState) -> Option<Fact> {
 /// Whether a check is to run alone, as each does that looks for blame.
 fn is_quiet_wanted(state: &RunState) -> bool {
     let closing = &state.run.closing;
+    let has_open_failure = !closing.in_doubt.is_empty() || closing.unexplained_failure().is_some();
 
-    queue::is_quiet_wanted(state)
-        || !closing.in_doubt.is_empty()
-        || closing.unexplained_failure().is_some()
+    // Once a note has opened a task again, the close looks no further into a failure.
+    queue::is_quiet_wanted(state) || (has_open_failure && state.lineup.is_complete())
 }
 
 fn proofs(state: &RunState) -> usize {
