@@ -94,3 +94,8 @@ fn a_run_ends_when_a_note_at_the_close_opens_a_task_that_cannot_start() {
     play_all(156..157);
     play_all(387..388);
 }
+
+#[test]
+fn an_answer_to_a_task_that_was_sent_back_does_not_keep_a_verdict_on_its_old_work() {
+    play_all(4930..4931);
+}

@@ -452,6 +452,9 @@ fn reason_to_wait(state: &RunState, task: TaskId, now: Timestamp) -> Option<&'st
     let calls = !state.tasks[task].skips_call;
     let least = state.tasks[task].in_run.too_little.unwrap_or_default() + 0.001;
 
+    // No share is set aside for a task that is done, so one that is sent back may wait for another's.
+    let was_done = state.tasks[task].done_at.is_some();
+
     let reasons = [
         (
             "the run ends",
@@ -492,7 +495,7 @@ fn reason_to_wait(state: &RunState, task: TaskId, now: Timestamp) -> Option<&'st
         ("a limit", calls && is_limited),
         (
             "`max_cost`",
-            calls && free_money(state) < least && !is_rich(state),
+            calls && free_money(state) < least && (was_done || !is_rich(state)),
         ),
     ];
     reasons

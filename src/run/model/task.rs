@@ -272,7 +272,9 @@ impl TaskState {
 
     /// Whether the user has asked for a change to work that has landed.
     pub fn is_amending(&self) -> bool {
-        self.note.is_some() && self.done_at.is_some()
+        // For a task that the run has sent back, a note is only an answer or a hint.
+        let is_sent_back = self.is_mending || !self.objections.is_empty();
+        self.note.is_some() && self.done_at.is_some() && !is_sent_back
     }
 
     pub fn question(&self) -> Option<&str> {
