@@ -42,6 +42,8 @@ pub struct RuntimeProfile {
     pub workflows: bool,
     /// Whether it refreshes a saved login under a lock that it makes directly in the home.
     pub(crate) locks_login_in_home: bool,
+    /// Whether it hangs if it cannot write `~/.claude.json`.
+    pub(crate) must_write_config: bool,
     pub messages: Messages,
     /// What a spawn honours.
     honours: Vec<Capability>,

@@ -85,6 +85,11 @@ pub trait Runtime: Sync {
         None
     }
 
+    /// Whether a failure shows that the program met another copy of itself as it started, before it did any work.
+    fn is_false_start(&self, _failure: &str) -> bool {
+        false
+    }
+
     /// The file in which it saves a session as JSON lines, if its stream does not say what each request used.
     fn session_file(&self, _id: &str) -> Option<PathBuf> {
         None

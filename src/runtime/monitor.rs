@@ -27,6 +27,8 @@ pub(super) const FOLDER_FILE: &str = "folder";
 const PATIENCE: Duration = Duration::from_secs(120);
 /// A program that has printed nothing for this long is taken to hang. No one call of a tool or a model lasts as long.
 const LONGEST_SILENCE: Duration = Duration::from_mins(30);
+/// How often a program is started for one call, while each start is a false one.
+const MOST_STARTS: usize = 4;
 /// The most of the standard error that is read at once, in bytes.
 const ERRORS_PIECE: u64 = 1 << 20;
 /// A program's error is cut to this many characters. The log has the rest.
@@ -66,6 +68,23 @@ struct Monitor<'a> {
 impl Agent {
     /// An error means that the program could not be started, or its logs not written.
     pub fn run(
+        &self,
+        call: &Call<'_>,
+        bounds: &Bounds<'_>,
+        on_event: &mut dyn FnMut(AgentEvent),
+    ) -> Result<Reply> {
+        for _ in 1..MOST_STARTS {
+            let reply = self.run_once(call, bounds, on_event)?;
+            let is_false_start = reply.usage.tokens.total() == 0
+                && matches!(&reply.outcome, Outcome::Failed(words) if self.runtime.is_false_start(words));
+            if !is_false_start {
+                return Ok(reply);
+            }
+        }
+        self.run_once(call, bounds, on_event)
+    }
+
+    fn run_once(
         &self,
         call: &Call<'_>,
         bounds: &Bounds<'_>,

@@ -197,6 +197,35 @@ teammates:
         self.assertEqual(a.requests[0]["output_config"]["effort"], "low")
         self.assertEqual(refusals(c), [False, True, False])
 
+    @on_clients(*VERSIONS[1:])
+    def test_the_users_config_is_not_written_in_place(self, lab):
+        config = lab.home / ".claude.json"
+        before = config.read_text()
+        teammate(lab, "a", [write("a/one.txt")])
+        run(lab, "teammates: [{name: a, exclusive_write: a/}]")
+        self.assertEqual(config.read_text(), before)
+
+    @on_clients(OLDEST)
+    def test_a_client_that_finds_its_config_half_written_is_started_again(self, lab):
+        config, client = lab.home / ".claude.json", lab.bin / "claude"
+        real = client.resolve()
+        client.unlink()
+        client.write_text(
+            f"""#!/bin/sh
+if [ "$1" = --version ] || [ -e {lab.root}/tmp/whole ]; then exec {real} "$@"; fi
+cp {config} {lab.root}/tmp/whole && : >{config}
+{real} "$@"
+status=$?
+cat {lab.root}/tmp/whole >{config}
+exit $status
+"""
+        )
+        client.chmod(0o755)
+        teammate(lab, "a", [write("a/one.txt")])
+        run(lab, "teammates: [{name: a, exclusive_write: a/}]")
+        self.assertTrue((lab.root / "tmp/whole").exists())
+        self.assertTrue((lab.repo / "a/one.txt").exists())
+
     @on_clients(NEWEST)
     def test_ctrl_c_ends_the_client_and_its_shell(self, lab):
         teammate(lab, "a", [Call("Bash", command="sh slow.sh")])

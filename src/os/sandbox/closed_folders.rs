@@ -21,7 +21,8 @@ impl ClosedFolders {
         let folders: Vec<PathBuf> = folders.iter().map(|folder| resolve(folder)).collect();
 
         let mut above = BTreeSet::new();
-        for ancestor in folders.iter().flat_map(|folder| folder.ancestors()) {
+        let without_files = folders.iter().filter(|folder| !folder.is_file());
+        for ancestor in without_files.flat_map(|folder| folder.ancestors()) {
             if !folders.iter().any(|folder| ancestor.starts_with(folder)) {
                 above.insert(ancestor.to_owned());
             }

@@ -24,7 +24,7 @@ pub use system::{is_available, spawn};
 ///
 /// Nothing can be made, removed or renamed directly in a folder above a closed one.
 pub struct Fence {
-    /// Folders, which need not exist yet.
+    /// Folders, which need not exist yet. A file among them is closed only where it could not be replaced either.
     pub closed: Vec<PathBuf>,
     /// Files and folders. One that does not exist when the program starts stays closed.
     pub open: Vec<PathBuf>,

@@ -17,10 +17,13 @@ fn home() -> (TempDir, Fence) {
         fs::write(path.join(folder).join("file"), "old").unwrap();
     }
     fs::write(path.join("settings"), "old").unwrap();
+    fs::write(path.join("shared"), "old").unwrap();
     symlink("my code/repo", path.join("link")).unwrap();
 
     let fence = Fence {
-        closed: vec![path.join("link"), path.join("pool"), path.join("not/yet")],
+        closed: ["link", "pool", "not/yet", "shared", "cache/file"]
+            .map(|name| path.join(name))
+            .into(),
         open: vec![path.join("pool/one"), path.join("pool/missing")],
     };
     (home, fence)
@@ -51,6 +54,7 @@ fn closed_folders_cannot_be_changed_by_any_way_in() {
         "echo x >>pool/two/file",
         "mkdir pool/missing",
         "mkdir not",
+        "echo x >shared",
         "ln -s ../two pool/one/way && echo x >pool/one/way/file",
         "ln pool/two/file pool/one/linked",
         "setsid -w sh -c 'echo x >link/file'",
@@ -65,6 +69,7 @@ fn all_else_stays_writable() {
         "cat link/file >/dev/null",
         "mkdir -p pool/one/a/b && echo x >pool/one/a/b/c && rm -r pool/one/a",
         "echo x >settings",
+        "echo x >cache/new && mv cache/new cache/file",
         "ln cache/file pool/one/linked",
         "mv pool/one/file cache/moved",
     ] {

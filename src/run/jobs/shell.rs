@@ -23,6 +23,7 @@ use crate::run::model::Work;
 use crate::run::model::event::{EventKind, Step};
 use crate::run::workspace::environment;
 use crate::run::workspace::worktree::Worktree;
+use crate::runtime::claude::preflight::config_to_close;
 
 /// The time limit of `setup`, a hook and the plan's `verify`, in a plan with no `timeout`.
 const DEFAULT_TIMEOUT: Duration = Duration::from_hours(1);
@@ -140,6 +141,8 @@ impl<'a> Shell<'a> {
     pub fn fence(&self, worktree: &Worktree<'_>) -> Option<Fence> {
         let mut fence = self.context.is_fenced.then(|| worktree.fence())?;
         fence.open.push(self.temp_folder().to_owned());
+        let client = &self.context.preflight.installed;
+        fence.closed.extend(config_to_close(client));
         Some(fence)
     }
 

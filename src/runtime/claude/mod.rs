@@ -47,6 +47,11 @@ impl Runtime for Adapter {
         Ok(UserSettings::read(call.checkout())?.has_sandbox)
     }
 
+    /// Inside the fence an old client writes `~/.claude.json` in place, so another may find the file empty.
+    fn is_false_start(&self, failure: &str) -> bool {
+        failure.contains("Configuration error in ")
+    }
+
     fn parser(&self) -> Box<dyn Parser> {
         Box::<output::Output>::default()
     }

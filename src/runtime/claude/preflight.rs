@@ -1,7 +1,7 @@
 //! Checks, before anything is spent, that the installed Claude Code can run the plan under the guard.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 pub use super::switches::ensure_hooks_run;
@@ -73,6 +73,13 @@ pub fn check_login_in_fence(installed: &RuntimeProfile) -> Result<()> {
         folder.display(),
         RuntimeId::default().info().install,
     )))
+}
+
+/// The user's `~/.claude.json`, if the client can do without writing it. Inside the fence the client can neither lock
+/// nor replace that file, so it would write in place, and two tasks that did so at once could ruin it.
+pub fn config_to_close(installed: &RuntimeProfile) -> Option<PathBuf> {
+    let config = env::home_dir()?.join(".claude.json");
+    (!installed.must_write_config && config.is_file()).then_some(config)
 }
 
 /// The profile of the installed client, if that client does what the plan was checked for.
