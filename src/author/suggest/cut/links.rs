@@ -88,6 +88,11 @@ impl Links {
         links
     }
 
+    /// Puts each piece with all that may need it. Work that changes a piece breaks its users until they have followed.
+    pub fn join_users(&mut self) {
+        self.same_task.extend(self.needs.keys());
+    }
+
     fn need(&mut self, node: &Node<'_>, other: &Node<'_>, weight: f64) {
         if weight > 0.0 && node.at != other.at {
             *self.needs.entry((node.at, other.at)).or_default() += weight;

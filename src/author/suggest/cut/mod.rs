@@ -7,6 +7,7 @@
 mod facts;
 mod links;
 mod pieces;
+mod rework;
 mod search;
 mod tasks;
 mod team;
@@ -29,7 +30,11 @@ pub const MOST_NAMED: usize = 500;
 pub fn draft(request: &Request<'_>, input: &PlanningInput) -> Draft {
     let facts = Facts::new(input);
     let pieces = pieces::named(&facts);
-    let links = Links::new(&pieces, &facts);
+    let mut links = Links::new(&pieces, &facts);
+    let rework = request.goal.and_then(rework::word_in);
+    if rework.is_some() {
+        links.join_users();
+    }
     let groups = search::groups(&pieces, &links);
 
     let room = input.room_for_cut();
@@ -38,7 +43,7 @@ pub fn draft(request: &Request<'_>, input: &PlanningInput) -> Draft {
     if draft.teammates.len() < 2 {
         let because = match room {
             ..2 => input.why_one_agent().to_owned(),
-            _ => tasks::why_undivided(&groups, &pieces, &links),
+            _ => tasks::why_undivided(&groups, &pieces, &links, rework),
         };
         draft = undivided(&pieces, request, input);
         draft.one_agent = Some(because);

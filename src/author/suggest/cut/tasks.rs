@@ -73,10 +73,20 @@ pub fn only_slice(pieces: &[Piece], request: &Request<'_>, input: &PlanningInput
     slice
 }
 
-pub fn why_undivided(groups: &[Group], pieces: &[Piece], links: &Links) -> String {
+/// `rework` is the word by which the description asks to change what exists.
+pub fn why_undivided(
+    groups: &[Group],
+    pieces: &[Piece],
+    links: &Links,
+    rework: Option<&str>,
+) -> String {
     let all = Vec::from_iter(0..pieces.len());
-    match surest_need(&all, &all, pieces, links) {
-        Some(need) if groups.len() == 1 => {
+    match (surest_need(&all, &all, pieces, links), rework) {
+        (Some(need), Some(word)) => format!(
+            "the description says {}, and code that changes goes with its users ({need})",
+            backticked(word)
+        ),
+        (Some(need), None) if groups.len() == 1 => {
             format!("no part of the work can be built and tested beside the rest ({need})")
         }
         _ => TOO_LITTLE_AT_ONCE.to_owned(),
