@@ -9,7 +9,7 @@ use crate::base::text::pattern;
 /// A verb, or the type of a conventional commit, at the start or after a label such as `[api]` or `parser:`.
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?xi) ^\s* (?: \[[^\]]*\] :? \s* | [\w./-]+ : \s+ )??
+        r"(?xi) ^\s* (?: \[[^\]]*\] :? \s* | [\w./-]+ (?: \([^)]*\) )? : \s+ )??
           (?<word> \w+ (?: \([^)]*\) )? ! :
             | (?: bump | change | chore | clean(?:up)? | convert | correct | delete | deprecate | drop | extract
                 | (?:bug|hot)?fix(?:es)? | merge | migrate | modernize | move | perf | refactor | remove | rename
@@ -17,13 +17,10 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
                 | update | upgrade ) \b )",
     )
 });
-/// The type of a conventional commit that adds a feature, whatever verb follows.
-static FEATURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\s*feat(ure)?(\([^)]*\))?:"));
 
-/// The word by which a description asks for existing behaviour to change.
+/// The word by which a description asks for existing behaviour to change. A wrong guess only makes tasks larger.
 pub fn word_in(description: &str) -> Option<&str> {
-    let found = OPENING.captures(description)?.name("word")?;
-    (!FEATURE.is_match(description)).then_some(found.as_str())
+    Some(OPENING.captures(description)?.name("word")?.as_str())
 }
 
 #[cfg(test)]
@@ -37,8 +34,9 @@ mod tests {
             ("fix(cart): round down", Some("fix")),
             ("[api] Drop the v1 routes", Some("Drop")),
             ("parser: replace the lexer", Some("replace")),
+            ("feat(api): remove a route", Some("remove")),
             ("feat(api)!: take options", Some("feat(api)!:")),
-            ("feat: remove items from a cart", None),
+            ("feat(cart): gift cards", None),
             ("Add a button to delete a card", None),
             ("Fixtures for gift cards", None),
         ] {
