@@ -56,6 +56,13 @@ fn shares_beside<'a>(package: &Package, tasks: &[&'a Footprint]) -> Vec<&'a Shar
         .collect()
 }
 
+/// Go leaves some folders out of `./...`, so what is in them need not even compile.
+fn is_built_with(package: &Package, file: &str) -> bool {
+    let inside = file.strip_prefix(&package.folder).unwrap_or(file);
+    let mut folders = split_last(inside).0.split('/');
+    !folders.any(|name| name == "testdata" || name.starts_with(['_', '.']))
+}
+
 impl Task<'_> {
     fn verify(&self, share: &Share) -> Vec<Command> {
         let (package, tooling) = (&share.package, self.tooling);
@@ -111,7 +118,10 @@ impl Task<'_> {
 
         // A runner that takes folders builds and tests all that lies beside the task's sources.
         let mut tests = share.sources.clone();
-        tests.retain(|file| is_runnable_test(file) || takes_folders && !file.contains("testdata/"));
+        tests.retain(|file| match takes_folders {
+            true => is_built_with(package, file),
+            false => is_runnable_test(file),
+        });
 
         let unfinished: BTreeSet<&str> = self
             .unfinished

@@ -10,7 +10,7 @@ const SHORT_ID_LENGTH: usize = 10;
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub struct CommitId(pub String);
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct TreeId(pub String);
 
 /// A commit with its tree, so that two commits can be compared by content without asking git.

@@ -1,7 +1,8 @@
 //! The repository that a team works in, and the refs under which it keeps what is not on the branch.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::commit;
 use super::pool::Pool;
@@ -20,6 +21,9 @@ use crate::run::model::event::EventKind;
 /// The author of commits that are no part of the project's history, which need no identity of the user's.
 pub const OWN_IDENTITY: [&str; 2] = ["user.name=teamplan", "user.email=teamplan@localhost"];
 
+/// The most pieces of work whose changes are remembered. Only those on their way to the branch are asked for again.
+const MOST_REMEMBERED: usize = 64;
+
 pub struct Repository {
     pub team: String,
     /// The top of the checkout that the run was started in.
@@ -31,6 +35,8 @@ pub struct Repository {
     pub state: StateFolder,
     pub pool: Pool,
     tell: Box<dyn Fn(EventKind) + Send + Sync>,
+    /// The changes from one tree to another, which each job on the way to a landing asks for.
+    known_changes: Mutex<HashMap<(TreeId, TreeId), Changes>>,
 }
 
 impl Repository {
@@ -56,6 +62,7 @@ impl Repository {
             checkout,
             git,
             tell: Box::new(tell),
+            known_changes: Mutex::default(),
         })
     }
 
@@ -74,7 +81,23 @@ impl Repository {
     }
 
     pub fn changes_of(&self, work: &Work) -> Result<Changes> {
-        self.git.diff_trees(&work.base.tree, &work.head.tree)
+        let lock = || {
+            self.known_changes
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        let trees = (work.base.tree.clone(), work.head.tree.clone());
+        if let Some(changes) = lock().get(&trees) {
+            return Ok(changes.clone());
+        }
+
+        let changes = self.git.diff_trees(&trees.0, &trees.1)?;
+        let mut known = lock();
+        if known.len() >= MOST_REMEMBERED {
+            known.clear();
+        }
+        known.insert(trees, changes.clone());
+        Ok(changes)
     }
 
     /// Changes to a commit as an unsigned commit on top of it, which no ref keeps yet.
