@@ -255,6 +255,18 @@ fn a_program_backs_off_until_its_model_answers() {
 }
 
 #[test]
+fn opencode_backs_off_until_an_answer_that_it_has_begun_again_is_whole() {
+    let errors = br#"timestamp=1970-01-01T00:00:01Z message="stream error" error.error="lost""#;
+    let mut stream = stream_of("opencode", None);
+    stream.feed_errors(&[&errors[..], b"\n"].concat());
+
+    stream.feed(b"{\"type\": \"step_start\", \"timestamp\": 2000}\n");
+    assert_eq!(stream.transcript.state, State::BackingOff("lost".into()));
+    stream.feed(b"{\"type\": \"tool_use\", \"timestamp\": 3000}\n");
+    assert_eq!(stream.transcript.state, State::Working);
+}
+
+#[test]
 fn an_answer_of_opencodes_that_broke_off_is_not_its_last() {
     let output = stream_until("opencode", "closed-midway", r#""reason":"unknown""#);
     let state = play("opencode", output.as_bytes(), b"", None).state;

@@ -89,14 +89,11 @@ class Outages(unittest.TestCase):
         lab.add_other_runtimes()
         lab.env["CLAUDE_CODE_MAX_RETRIES"] = "1"
 
-        # Once OpenCode has begun an answer it looks to be at work, so a timeout just then would count against the task.
-        is_midway = runtime != "opencode"
-
         def interruptions():
             return len(events(lab, "task_interrupted", "one"))
 
         def work():
-            for name, failure in (("one", Refuse(500)), ("two", Disconnect(is_midway=is_midway))):
+            for name, failure in (("one", Refuse(500)), ("two", Disconnect(is_midway=True))):
                 yield write(f"a/{name}.txt")
                 before = interruptions()
                 while interruptions() == before:

@@ -34,6 +34,8 @@ const QUOTA_PHRASES: [&str; 3] = [
 #[derive(Default)]
 pub struct Output {
     step_started: Option<SystemTime>,
+    /// When the model last ended an answer, or a tool that it called did.
+    last_answer: Option<SystemTime>,
     /// How the call has ended, if the last step was its last.
     step_outcome: Option<Outcome>,
     /// How many answers have broken off since the last whole one or the last call of a tool.
@@ -55,18 +57,22 @@ impl Parser for Output {
         transcript.name_session(&event["sessionID"]);
 
         let part = &event["part"];
+        let time = UNIX_EPOCH.checked_add(Duration::from_millis(count(&event["timestamp"])));
         match text_of(&event["type"]) {
             "step_start" => {
-                let since_epoch = Duration::from_millis(count(&event["timestamp"]));
-                self.step_started = UNIX_EPOCH.checked_add(since_epoch);
+                self.step_started = time;
                 self.step_outcome = None;
             }
             "text" => transcript.say(text_of(&part["text"])),
             "tool_use" => {
                 self.broken_steps = 0;
+                self.last_answer = time;
                 read_tool_call(part, transcript);
             }
-            "step_finish" => self.finish_step(part, transcript),
+            "step_finish" => {
+                self.last_answer = time;
+                self.finish_step(part, transcript);
+            }
             "error" => self.failure = Some(outcome_of(&event["error"])),
             _ => {}
         }
@@ -93,14 +99,18 @@ impl Output {
         if self.broken_steps >= MOST_BROKEN_STEPS {
             return State::Stuck(BROKEN_STEP.to_owned());
         }
-        if let Some(request) = &self.failed_request
-            && Some(request.time) > self.step_started
-        {
-            return State::Retrying(request.message.clone());
-        }
 
-        let outcome = self.step_outcome.clone();
-        outcome.map_or(State::Working, State::Ended)
+        match (&self.failed_request, &self.step_outcome) {
+            (Some(request), _) if Some(request.time) > self.step_started => {
+                State::Retrying(request.message.clone())
+            }
+            (_, Some(outcome)) => State::Ended(outcome.clone()),
+            // An answer that has only begun may break off like the last.
+            (Some(request), None) if Some(request.time) > self.last_answer => {
+                State::BackingOff(request.message.clone())
+            }
+            _ => State::Working,
+        }
     }
 
     fn finish_step(&mut self, step: &Value, transcript: &mut Transcript) {
