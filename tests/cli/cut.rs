@@ -309,6 +309,16 @@ fn work_that_changes_what_exists_keeps_each_file_with_its_users() {
 }
 
 #[test]
+fn a_new_path_with_no_extension_is_a_folder_unless_only_files_have_its_name() {
+    let scratch = Scratch::repo(&SHOP);
+    let plan = Plan::new(&scratch, "Dockerfile LICENSE src/Profile");
+
+    for entry in ["Dockerfile", "LICENSE", "src/Profile/**"] {
+        assert!(plan.task(entry).is_object());
+    }
+}
+
+#[test]
 fn a_cycle_shares_a_task() {
     let scratch = Scratch::repo(&SHOP);
     scratch.write("src/mail/receipt.js", "import './send.js';");

@@ -1,10 +1,13 @@
 //! The paths that a piece of work is expected to change.
 
 use std::path::{Path, PathBuf, is_separator};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::layouts::extension;
 use crate::base::error::{Error, Result};
-use crate::base::text::backticked;
+use crate::base::text::{backticked, pattern};
 use crate::os::files::working_directory;
 use crate::os::git;
 use crate::paths::{child, nfc, split_last};
@@ -15,6 +18,12 @@ const PLACEHOLDER: &str = "\0";
 
 /// This many bare words that are not there are taken for a sentence, and not for new folders.
 const FEWEST_WORDS: usize = 4;
+
+static BARE_FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "^(?:(?i:brew|caddy|container|docker|gem|jenkins|just|make|pip|proc|rake|vagrant)file|[A-Z_]{6,})$",
+    )
+});
 
 const PATHS_OR_GOAL: &str = "name the paths that will change, or have a model find them with `teamplan new NAME --goal TEXT`";
 
@@ -64,7 +73,7 @@ impl WorkPaths {
             }
             None => {
                 self.missing.push(path.clone());
-                typed.to_string_lossy().ends_with(is_separator) || extension(&path).is_empty()
+                typed.to_string_lossy().ends_with(is_separator) || !is_named_as_file(&path)
             }
         };
 
@@ -111,6 +120,12 @@ impl WorkPaths {
             .filter(|folder| self.missing.contains(folder))
             .map(|folder| child(folder, PLACEHOLDER))
     }
+}
+
+/// Whether a name has an extension, or is one of those that files have without: `Dockerfile`, `justfile`, `LICENSE`.
+fn is_named_as_file(path: &str) -> bool {
+    let name = split_last(path).1;
+    !extension(path).is_empty() || BARE_FILE_NAME.is_match(name)
 }
 
 /// A new path may have a space in it, but then ends in `/` or in an extension, and is a few words at most.
