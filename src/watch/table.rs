@@ -125,8 +125,10 @@ impl<'a> Table<'a> {
         lines.split_off(lines.len().saturating_sub(screen.height))
     }
 
+    /// Tasks that the plan has since lost count too, as they do towards `max_cost`.
     pub fn total_spent(&self) -> Spending {
-        self.rows.iter().map(|row| row.spent).sum()
+        let retired = self.state.retired.values().map(|task| task.spent);
+        self.rows.iter().map(|row| row.spent).chain(retired).sum()
     }
 
     fn cells(task: &Row<'_>) -> Vec<String> {

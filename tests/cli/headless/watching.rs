@@ -325,3 +325,17 @@ fn every_change_is_an_event_in_the_state_folder() {
         "run_started task_started checked task_done task_started checked task_failed run_ended"
     );
 }
+
+#[test]
+fn the_total_cost_keeps_a_task_that_the_plan_has_lost() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
+    team.part("two", "exit 1").go(&[]);
+    let before = team.status()["cost"].clone();
+    assert_eq!(before, 0.25);
+
+    let only_two = "tasks: [{id: two, subject: Build two, owner: b}]";
+    team.emit(&[PRIVATE, TEAMMATES, only_two]);
+    team.go(&[]);
+    assert_eq!(team.status()["tasks"].as_array().unwrap().len(), 1);
+    assert_eq!(team.status()["cost"], before);
+}
