@@ -44,8 +44,10 @@ pub fn check(repository: &Repository, plan: &ResolvedPlan, request: &Request<'_>
         )));
     }
 
-    let handed_out = briefing::find(repository, plan)?;
-    uncommitted.retain(|path| !handed_out.contains(path));
+    if !uncommitted.is_empty() {
+        let handed_out = briefing::find(repository, plan)?;
+        uncommitted.retain(|path| !handed_out.contains(path));
+    }
     if !uncommitted.is_empty() {
         repository.note(format!(
             "agents see only what is committed; not included: {} in the checkout, to {}",

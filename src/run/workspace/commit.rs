@@ -1,6 +1,6 @@
 //! Makes the commits of the team's branch.
 
-use std::fs::{self};
+use std::fs;
 use std::io;
 use std::time::Duration;
 

@@ -1,12 +1,12 @@
 //! The files that git ignores in a worktree, which no commit will have.
 
-use super::checkout::path_in;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::SystemTime;
 
 use ignore::WalkBuilder;
 
+use super::checkout::path_in;
 use crate::base::error::Result;
 use crate::os::files;
 use crate::os::git::Git;

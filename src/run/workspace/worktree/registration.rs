@@ -111,7 +111,10 @@ impl Registration {
         for name in LEFTOVERS {
             files::remove_all(&self.folder.join(name))?;
         }
-        git.run(&["update-ref", "--no-deref", "HEAD", head])?;
+        let found = fs::read_to_string(self.folder.join("HEAD")).unwrap_or_default();
+        if found.trim_end() != head {
+            git.run(&["update-ref", "--no-deref", "HEAD", head])?;
+        }
 
         if self.folder.join("reftable").is_dir() {
             let deletions = ["delete CHERRY_PICK_HEAD", "", "delete REVERT_HEAD", ""];
