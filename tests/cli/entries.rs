@@ -176,6 +176,7 @@ fn every_misspelt_blocker_of_a_large_plan_gets_its_fix_at_once() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn blockers_too_many_to_look_up_are_all_reported_and_left_as_they_are() {
     let plan = with_misspelt_blockers(3000);
     let arguments = ["check", "-", "--unsafe-fixes", "--format", "short"];

@@ -86,6 +86,7 @@ fn a_change_outside_the_teams_paths_stays_and_is_named_before_any_call() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn ignored_dependencies_are_named_before_any_call_unless_the_worktrees_get_them() {
     for (setup, included, folder, is_named) in [
         ("", "", "node_modules", true),

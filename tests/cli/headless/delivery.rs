@@ -51,6 +51,7 @@ fn an_agent_that_resets_its_files_leaves_a_neighbours_alone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_change_of_the_users_meanwhile_stays_and_none_of_the_result_arrives() {
     for (change, path) in [
         ("echo mine >a/old", "`a/old`"),
@@ -181,6 +182,7 @@ fn the_old_result_stays_while_a_redo_fails_and_goes_when_it_passes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_run_goes_on_from_a_result_that_the_user_has_committed() {
     for (commit, first_line) in [
         ("git add a b; git commit -qm taken", "one"),

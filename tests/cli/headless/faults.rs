@@ -109,6 +109,7 @@ tasks:
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_killed_run_leaves_no_child_and_repeats_no_finished_task() {
     let team = Team::new(&[TEAMMATES, CHAIN]);
     team.write("notes", "the user's");

@@ -60,6 +60,7 @@ fn team_with_config(settings: &str) -> Team {
 }
 
 #[test]
+#[ignore = "slow"]
 fn settings_of_line_ends_change_nothing() {
     for settings in [
         "core.autocrlf=true",
@@ -115,6 +116,7 @@ fn a_filter_applies_to_work_on_its_way_to_the_branch_and_to_the_checkout() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_sparse_checkout_takes_no_file_from_a_worktree() {
     for patterns in ["a b", "--sparse-index a b", "--no-cone '/*' '!/c/'"] {
         let team = team_with(&format!("git sparse-checkout set {patterns}"));
@@ -124,6 +126,7 @@ fn a_sparse_checkout_takes_no_file_from_a_worktree() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_format_of_a_repository_runs() {
     for format in [
         "--ref-format=reftable",

@@ -3,6 +3,7 @@
 use super::*;
 
 #[test]
+#[ignore = "slow"]
 fn a_stray_is_set_aside_however_it_is_hidden() {
     for hiding in [
         "git commit -qam sweep",

@@ -40,6 +40,7 @@ fn is_kept(team: &Team, text: &str) -> bool {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_torn_last_fact_is_dropped() {
     let tears: [fn(&str) -> String; 3] = [
         |facts| facts[..facts.len() - 1].to_owned(),

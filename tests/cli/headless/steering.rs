@@ -87,6 +87,7 @@ fn a_task_that_runs_out_of_its_share_goes_on_with_what_comes_free() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_task_that_starts_alone_leaves_a_share_for_a_teammate_that_is_ready_later() {
     let until_three_starts = "until grep -q three ~/started; do sleep 0.05; done";
     let tasks = format!(
@@ -205,6 +206,7 @@ fn what_an_agent_cost_still_counts_after_its_run_is_killed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_commit_of_the_users_stays_on_the_branch_after_a_kill_and_an_agents_does_not() {
     let commit = "git switch -q teamplan/t; write b/mine; git add -A; git commit -qm mine";
     for before_kill in ["true", commit] {

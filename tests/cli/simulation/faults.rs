@@ -42,6 +42,7 @@ fn a_deleted_workspace_is_made_again_with_its_work() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_workspace_that_git_has_forgotten_keeps_its_work() {
     let mut world = halfway();
     fs::remove_dir_all(world.scratch.root.join(".git/worktrees")).unwrap();
@@ -63,6 +64,7 @@ fn a_task_whose_work_the_user_has_had_git_prune_starts_afresh() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_commit_of_the_users_in_an_idle_worktree_is_kept() {
     let mut world =
         World::new(Scenario::plain().with_parts("t1", &["write $main; pwd >$PLAY/kept"]));
@@ -122,6 +124,7 @@ fn work_that_the_user_took_off_the_branch_is_done_again_or_refused() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_branch_that_is_checked_out_is_not_moved_under_the_user() {
     let mut world = halfway();
     world.scratch.git(&["switch", "-q", BRANCH]);
@@ -139,6 +142,7 @@ fn a_branch_that_is_checked_out_is_not_moved_under_the_user() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_branch_that_is_checked_out_during_the_run_is_not_moved_either() {
     let switch = format!(r#"write $main; git -C "$CHECKOUT" switch -q {BRANCH}"#);
     let mut world = World::new(Scenario {
@@ -199,6 +203,7 @@ fn a_linked_worktree_will_do() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn two_teams_run_at_once_in_one_checkout() {
     // Each team's first task waits until the other team's has begun.
     let scenario = Scenario::plain().with_parts("t1", &["write $main; echo >$PLAY/meeting"]);

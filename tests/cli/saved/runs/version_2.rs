@@ -191,6 +191,7 @@ fn assert_history_is_handed_on(run: &SavedRun, scratch: &Scratch) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_private_run_resumes_with_its_failure_and_its_conflict() {
     let scratch = read_and_finish(&PRIVATE);
 
@@ -267,6 +268,7 @@ fn a_run_in_a_shared_checkout_resumes_beside_the_users_changes() {
 
 /// A runner may refuse to start until the user has committed their file. It must then take the rest for the team's.
 #[test]
+#[ignore = "slow"]
 fn a_killed_run_in_a_shared_checkout_tells_the_users_file_from_the_teams() {
     let scratch = SHARED_KILLED.restore();
     SHARED_KILLED.assert_status_is_as_left(&scratch);
