@@ -34,7 +34,7 @@ const QUOTA_PHRASES: [&str; 3] = [
 #[derive(Default)]
 pub struct Output {
     step_started: Option<SystemTime>,
-    /// When the model last ended an answer, or a tool that it called did.
+    /// When the model last ended a text or an answer, or a tool that it called ended.
     last_answer: Option<SystemTime>,
     /// How the call has ended, if the last step was its last.
     step_outcome: Option<Outcome>,
@@ -63,7 +63,10 @@ impl Parser for Output {
                 self.step_started = time;
                 self.step_outcome = None;
             }
-            "text" => transcript.say(text_of(&part["text"])),
+            "text" => {
+                self.last_answer = time;
+                transcript.say(text_of(&part["text"]));
+            }
             "tool_use" => {
                 self.broken_steps = 0;
                 self.last_answer = time;
