@@ -56,13 +56,6 @@ fn shares_beside<'a>(package: &Package, tasks: &[&'a Footprint]) -> Vec<&'a Shar
         .collect()
 }
 
-/// Go leaves some folders out of `./...`, so what is in them need not even compile.
-fn is_built_with(package: &Package, file: &str) -> bool {
-    let inside = file.strip_prefix(&package.folder).unwrap_or(file);
-    let mut folders = split_last(inside).0.split('/');
-    !folders.any(|name| name == "testdata" || name.starts_with(['_', '.']))
-}
-
 impl Task<'_> {
     fn verify(&self, share: &Share) -> Vec<Command> {
         let (package, tooling) = (&share.package, self.tooling);
@@ -119,7 +112,7 @@ impl Task<'_> {
         // A runner that takes folders builds and tests all that lies beside the task's sources.
         let mut tests = share.sources.clone();
         tests.retain(|file| match takes_folders {
-            true => is_built_with(package, file),
+            true => self.is_testable_folder(split_last(file).0, share),
             false => is_runnable_test(file),
         });
 
@@ -193,6 +186,19 @@ impl Task<'_> {
             }
         }
         (!commands.is_empty()).then_some(commands)
+    }
+
+    /// Go leaves some folders out of `./...`, so one of those with no test need not even compile.
+    fn is_testable_folder(&self, folder: &str, share: &Share) -> bool {
+        let inside = folder.strip_prefix(&share.package.folder).unwrap_or(folder);
+        let is_left_out = inside.split('/').any(|name| name.starts_with(['_', '.']));
+
+        let old = self.tooling.repo.list(folder);
+        let old = old.iter().map(|it| child(folder, &it.name));
+        let mut files = old.chain(share.sources.iter().cloned());
+        let has_test = files.any(|it| split_last(&it).0 == folder && is_runnable_test(&it));
+
+        !inside.split('/').any(|name| name == "testdata") && (has_test || !is_left_out)
     }
 
     /// A file that is there and that a task names may be deleted. One that is named and is not there has to be written.

@@ -148,9 +148,12 @@ fn a_go_task_tests_its_folders_and_those_of_its_users() {
         ("_demo/main.go", "package main"),
     ];
     assert_eq!(
-        verifies(&files, &["store/a.go _demo/main.go", "old/a.go"]),
+        verifies(
+            &files,
+            &["store/a.go _demo/main.go _tool/a_test.go", "old/a.go"]
+        ),
         [
-            "go test ./store ./web",
+            "go test ./_tool ./store ./web",
             "go test $(ls old/*.go >/dev/null 2>&1 && echo ./old)"
         ]
     );

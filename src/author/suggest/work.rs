@@ -21,7 +21,8 @@ const FEWEST_WORDS: usize = 4;
 
 static BARE_FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "^(?:(?i:brew|caddy|container|docker|gem|jenkins|just|make|pip|proc|rake|vagrant)file|[A-Z_]{6,})$",
+        r"(?x) ^(?: (?i: brew | caddy | container | docker | gem | jenkins | just | make | pip | proc | rake | vagrant ) file
+            | AUTHORS | CHANGELOG | CODEOWNERS | COPYING | LICEN[CS]E | NOTICE | README | VERSION )$",
     )
 });
 

@@ -6,21 +6,23 @@ use regex::Regex;
 
 use crate::base::text::pattern;
 
-/// A verb, or the type of a conventional commit, at the start or after a label such as `[api]` or `parser:`.
+/// A verb in any form, or the type of a conventional commit. Before it may stand labels, such as `[api]`, `parser:` or
+/// `SHOP-12`, and signs.
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?xi) ^\s* (?: \[[^\]]*\] :? \s* | [\w./-]+ (?: \([^)]*\) )? : \s+ )??
-          (?<word> \w+ (?: \([^)]*\) )? ! :
-            | (?: bump | change | chore | clean(?:up)? | convert | correct | delete | deprecate | drop | extract
-                | (?:bug|hot)?fix(?:es)? | merge | migrate | modernize | move | perf | refactor | remove | rename
-                | replace | restructure | revert | rework | rewrite | simplify | split | style | switch | unify
-                | update | upgrade ) \b )",
+        r"(?xi) ^ (?: \[[^\]]*\] | [\w./-]+ (?: \([^)]*\) )? : | [a-z]*-?[0-9]+ | \W )*?
+          (?: (?<type> \w+ (?: \([^)]*\) )? ! : )
+            | (?<verb> (?: break | bump | chang | chore | clean(?:up)? | convert | correct | delet | deprecat | dropp?
+                | extract | (?:bug|hot)?fix | merg | migrat | moderniz | mov | perf | refactor | remov | renam | replac
+                | restructur | revert | rework | rewrit | simplif[iy] | splitt? | styl | switch | unif[iy] | updat
+                | upgrad ) (?: e?s | ed? | ing )? ) (?: [^\w-] | $ ) )",
     )
 });
 
 /// The word by which a description asks for existing behaviour to change. A wrong guess only makes tasks larger.
 pub fn word_in(description: &str) -> Option<&str> {
-    Some(OPENING.captures(description)?.name("word")?.as_str())
+    let found = OPENING.captures(description)?;
+    Some(found.name("type").or(found.name("verb"))?.as_str())
 }
 
 #[cfg(test)]
@@ -38,6 +40,10 @@ mod tests {
             ("feat(api)!: take options", Some("feat(api)!:")),
             ("feat(cart): gift cards", None),
             ("Add a button to delete a card", None),
+            ("SHOP-12 Refactoring the cart", Some("Refactoring")),
+            ("🐛 #12: fixed rounding", Some("fixed")),
+            ("BREAKING CHANGE: options", Some("BREAKING")),
+            ("Drop-down menu", None),
             ("Fixtures for gift cards", None),
         ] {
             assert_eq!(word_in(description), expected, "{description}");

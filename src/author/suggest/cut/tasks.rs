@@ -82,8 +82,8 @@ pub fn why_undivided(
 ) -> String {
     let all = Vec::from_iter(0..pieces.len());
     match (surest_need(&all, &all, pieces, links), rework) {
-        (Some(need), Some(word)) => format!(
-            "the description says {}, and code that changes goes with its users ({need})",
+        (Some(_), Some(word)) if groups.len() == 1 => format!(
+            "the description says {}, and code that changes goes with all that may use it",
             backticked(word)
         ),
         (Some(need), None) if groups.len() == 1 => {
