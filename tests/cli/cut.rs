@@ -299,10 +299,7 @@ fn a_lone_folder_is_cut_where_it_branches() {
 #[test]
 fn work_that_changes_what_exists_keeps_each_file_with_its_users() {
     let scratch = Scratch::repo(&SHOP);
-    let plan = Plan::new(
-        &scratch,
-        &format!("--description=Rename-the-total {SHOP_WORK}"),
-    );
+    let plan = Plan::new(&scratch, &format!("--description=Rename {SHOP_WORK}"));
 
     assert_eq!(plan.tasks.len(), 1);
     assert!(plan.text.contains("`Rename`"), "{}", plan.text);

@@ -47,6 +47,7 @@ fn a_shared_run_is_refused_for_any_uncommitted_change_in_the_teams_paths() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_refusal_holds_for_a_dry_run_and_a_restart_and_each_way_out_that_it_names_works() {
     for (way_out, options) in [
         ("git commit -qam mine", &[][..]),

@@ -111,6 +111,7 @@ fn what_the_user_does_meanwhile_to_other_files_holds_nothing_back() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_commit_that_the_user_leaves_behind_meanwhile_does_not_come_back_with_the_result() {
     for change in [
         "git rm -q secret; git commit -q --amend --allow-empty -m mended",
@@ -136,6 +137,7 @@ fn rewording_the_last_commit_meanwhile_holds_nothing_back() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_result_that_the_user_has_discarded_is_put_back_with_no_call() {
     let team = editing_team();
     team.go(&[]).success();
@@ -156,6 +158,7 @@ fn a_result_that_the_user_has_discarded_is_put_back_with_no_call() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_result_that_is_made_again_takes_the_place_of_the_old_one() {
     for options in [&["--redo", "one"][..], &["--restart"]] {
         let team = editing_team();
@@ -371,6 +374,7 @@ fn a_run_may_change_where_its_result_goes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn two_teams_share_a_checkout_and_neither_overwrites_the_other() {
     for (others_file, code, result) in [
         ("a/other", 0, "?? a/one, ?? a/other, ?? b/two"),

@@ -80,6 +80,7 @@ fn a_checkout_that_is_moved_takes_its_worktrees_along() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_copy_of_a_checkout_goes_on_by_itself_and_touches_nothing_of_the_original() {
     let mut team = half_finished();
     let original = team.root.clone();

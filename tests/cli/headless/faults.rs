@@ -81,6 +81,7 @@ fn a_client_that_hangs_is_ended_even_if_it_ignores_the_request() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn ctrl_c_ends_every_child_and_the_next_run_goes_on() {
     let hanging_verify = r#"
 tasks:

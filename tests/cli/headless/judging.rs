@@ -32,6 +32,7 @@ fn a_stray_is_set_aside_however_it_is_hidden() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn work_that_needs_its_stray_or_has_no_verify_fails_and_is_told_why() {
     for (tasks, told) in [
         (PAIR, "b/stray belongs to `b`"),

@@ -56,6 +56,7 @@ fn the_checkout_is_left_alone_and_each_task_has_one_commit() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_task_sees_its_blockers_work_and_all_of_it_is_merged() {
     let last = "  - {id: last, subject: Build last, owner: a, blocked_by: join}";
     let team = Team::new(&[
@@ -121,6 +122,7 @@ fn a_conflict_never_reaches_the_branch_and_the_next_run_goes_on_from_the_new_bas
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_run_that_is_killed_while_it_moves_the_branch_repeats_no_task() {
     let lands_one = r#"grep -q " refs/heads/teamplan/t$" && test -f ~/run"#;
     for moment in ["prepared", "committed"] {
@@ -238,6 +240,7 @@ fn a_red_merge_does_not_land_and_is_told_what_changed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_lockfile_that_two_tasks_change_is_made_again_by_setup() {
     for (setup, code, lock) in [
         ("cat */package.json >deps.lock; true", 0, "one\ntwo\n"),

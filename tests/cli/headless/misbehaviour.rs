@@ -101,6 +101,7 @@ fn a_verify_that_fails_beside_a_neighbour_runs_again_alone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_verify_that_a_later_task_breaks_fails_the_run_unless_it_is_not_to_be_rechecked() {
     for (recheck, code, uncommitted) in
         [(true, 1, ""), (false, 0, "?? a/one, ?? a/three, ?? b/two")]

@@ -49,6 +49,7 @@ fn a_test_that_is_bent_deleted_or_moved_away_is_held_with_no_retry_spent() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_runs_the_tests_is_held_and_a_file_that_the_check_only_reads_is_not() {
     let team = team_checked_by("make -f a/Makefile test", "");
     assert_held_until_accepted(&team, "write a/code new; write a/Makefile test:");

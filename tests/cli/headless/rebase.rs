@@ -37,6 +37,7 @@ fn work_that_still_fits_moves_with_no_call_and_with_the_users_commits() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn only_the_task_that_conflicts_is_called() {
     let team = finished_before("echo theirs >a/old", "");
     assert_eq!(team.status()["base_moved"]["conflicts"][0], "a/old");

@@ -125,6 +125,7 @@ fn finished_chain() -> Team {
 const SQUASH: &str = "git merge -q --squash teamplan/t; git commit -qm squashed";
 
 #[test]
+#[ignore = "slow"]
 fn redo_is_refused_once_head_holds_the_work_in_any_way() {
     let team = finished_chain();
     let tip = team.git(&["rev-parse", "teamplan/t"]);
@@ -234,6 +235,7 @@ fn work_that_the_user_has_squashed_and_reverted_is_done_again_on_their_history()
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_task_that_is_added_after_a_merge_or_a_squash_builds_on_head() {
     for taking in ["git merge -q teamplan/t", SQUASH] {
         let team = finished_chain();

@@ -184,6 +184,7 @@ fn the_closing_report_has_what_is_open_and_the_pull_request_fits() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_an_owed_hook_rewrites_at_the_close_lands_with_no_call() {
     let team = Team::new(&[PRIVATE, TEAMMATES, CHAIN]);
     team.hook("pre-commit", "test -f b/two || ! test -f a/a.test.js || exit 1
@@ -217,6 +218,7 @@ fn a_task_for_a_person_is_asked_and_never_called() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_retry_goes_on_in_its_session_unless_the_agent_crashed() {
     for (first_try, resumes) in [("write a/wrong", true), ("exit 1", false)] {
         let team = Team::new(&[

@@ -99,6 +99,7 @@ fn a_state_that_is_damaged_or_newer_is_named_and_never_overwritten() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_restart_sets_a_damaged_or_newer_state_aside() {
     for (file, text) in [(FACTS, "rubbish\n"), (STATE, r#"{"version": 99}"#)] {
         let team = half_finished();

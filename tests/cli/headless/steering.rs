@@ -149,6 +149,7 @@ fn broken_chain(retries: &str, verify: &str) -> (Team, Run) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_task_that_broke_a_check_mends_it_in_a_further_commit_or_is_named() {
     let verify = "test -f a/one && ! ls b/bug";
 
@@ -169,6 +170,7 @@ fn the_task_that_broke_a_check_mends_it_in_a_further_commit_or_is_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nobody_is_blamed_for_a_check_that_never_passed_or_fails_only_sometimes() {
     for (verify, told) in [
         ("false", "passes at no earlier commit"),

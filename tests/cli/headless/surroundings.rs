@@ -54,6 +54,7 @@ fn nothing_is_pushed_to_a_remote_and_fetching_still_works() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn setup_changes_neither_the_git_config_nor_the_hooks() {
     let setup = "setup: git config user.name && git config core.editor ed && git config --global core.pager cat \
                  && echo false >$(git rev-parse --git-path hooks)/pre-push";

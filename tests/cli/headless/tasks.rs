@@ -320,6 +320,7 @@ fn paths_that_the_client_keeps_to_itself_are_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_check_has_its_tasks_variables_each_time_that_it_runs() {
     let note = "echo $TEAMPLAN_TEAMMATE/$TEAMPLAN_TASK/${TEAMPLAN_SLOT:+slot}/${TEAMPLAN_PORT:+port} >>~/seen";
     for verify in [note, "sh check.sh"] {

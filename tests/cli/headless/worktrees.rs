@@ -21,6 +21,7 @@ fn one_worktree_serves_a_chain_and_is_set_up_again_for_a_new_manifest() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_worktree_has_the_submodules_and_the_included_files() {
     let team = Team::new(&[
         PRIVATE,

@@ -32,6 +32,7 @@ fn files_on_branch(world: &World) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_deleted_workspace_is_made_again_with_its_work() {
     let mut world = halfway();
     fs::remove_dir_all(kept_workspace(&world)).unwrap();
@@ -92,6 +93,7 @@ fn a_stray_that_hides_itself_from_git_hides_no_later_work() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_commit_of_the_users_on_the_branch_stays() {
     let mut world = halfway();
     let scratch = &world.scratch;

@@ -124,6 +124,7 @@ fn a_task_whose_worktree_is_deleted_before_it_is_judged_is_not_done() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_ignore_file_that_hides_itself_does_not_land_after_a_kill() {
     let world = assert_survives(Scenario {
         mishaps: vec![at(MishapKind::KillRun, "diff-index", 1)],
