@@ -178,12 +178,10 @@ fn check_segment(segment: &str, glob: &str) -> Result<(), BadEntry> {
         }
         "**" => Ok(()),
         _ if segment.contains("**") => {
-            let wildcard = if segment.starts_with("**") {
-                "**/*"
-            } else {
-                "*"
-            };
-            let corrected_segment = segment.replacen("**", wildcard, 1);
+            let mut letters: Vec<char> = segment.chars().collect();
+            letters.dedup_by(|next, last| (*last, *next) == ('*', '*'));
+            let folders = if segment.starts_with("**") { "**/" } else { "" };
+            let corrected_segment = format!("{folders}{}", String::from_iter(letters));
             Err(BadEntry::new("has `**` inside a segment")
                 .help("`**` stands alone between slashes, and `*` matches inside a name")
                 .corrected(&glob.replacen(segment, &corrected_segment, 1)))
