@@ -2,12 +2,14 @@
 
 use super::{Glob, automaton};
 
-/// Capitalised or dot-leading names that are files wherever they appear.
+/// Names that are files wherever they appear, though no usual extension says so.
 const KNOWN_FILES: &str = "AUTHORS BUILD CHANGELOG CHANGES CNAME CODEOWNERS CONTRIBUTING CONTRIBUTORS COPYING COPYRIGHT \
     HISTORY INSTALL Kbuild Kconfig LICENCE LICENSE MAINTAINERS MANIFEST NEWS NOTICE OWNERS README SECURITY THANKS TODO \
-    VERSION WORKSPACE .editorconfig .env .flake8 .gitattributes .gitkeep .gitmodules .htaccess .mailmap .rspec \
-    .clang-format .clang-tidy .tool-versions";
-const KNOWN_FILE_ENDINGS: [&str; 4] = ["file", "ignore", "rc", "-version"];
+    VERSION WORKSPACE .editorconfig .env .env.example .flake8 .gitattributes .gitkeep .gitmodules .htaccess .mailmap \
+    .rspec .clang-format .clang-tidy .tool-versions brewfile caddyfile containerfile dockerfile gemfile go.mod go.sum \
+    jenkinsfile justfile makefile pipfile procfile rakefile vagrantfile";
+/// A name that starts with a dot and ends in one of these is a file.
+const DOT_FILE_ENDINGS: [&str; 4] = ["file", "ignore", "rc", "-version"];
 
 /// What an entry's last segment is taken to be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,18 +74,22 @@ impl<'a> Folders<'a> {
     }
 }
 
-fn is_known_file(name: &str) -> bool {
+/// Whether a name is a file's without a usual extension to say so: `Dockerfile`, `LICENSE`, `.npmrc`.
+pub fn is_known_file(name: &str) -> bool {
     // `LICENSE-MIT` is known by its stem.
     let stem = name.split(['-', '_']).next().unwrap_or(name);
     let is_listed = KNOWN_FILES
         .split(' ')
         .any(|known| known == name || known == stem);
 
-    // `Profile` ends as `Dockerfile` does, and is a common name for a folder.
-    let has_known_ending = KNOWN_FILE_ENDINGS
-        .iter()
-        .any(|ending| name.ends_with(ending));
-    is_listed || (has_known_ending && !name.ends_with("rofile"))
+    let is_dot_file =
+        name.starts_with('.') && DOT_FILE_ENDINGS.iter().any(|ending| name.ends_with(ending));
+
+    // `Podfile` and `api.Dockerfile`. `Profile` ends as they do, and is a common name for a folder.
+    let last = name.rsplit('.').next().unwrap_or(name);
+    let is_tool_file = is_capitalised(last) && last.ends_with("file") && !last.ends_with("rofile");
+
+    is_listed || is_dot_file || is_tool_file
 }
 
 /// Whether a name with a dot or a capital is one that people also give to folders.

@@ -22,7 +22,7 @@ use unicode_normalization::UnicodeNormalization;
 pub use brackets::Exists;
 pub use budget::{StepBudget, Undecided};
 pub use entry::{BadEntry, PathEntry, split_list};
-pub use folders::{Folders, Reading};
+pub use folders::{Folders, Reading, is_known_file};
 pub use glob::Glob;
 pub use numbering::Numbering;
 pub use set::{Intersection, MOST_INTERSECTIONS, PathSet, SetGlob};

@@ -270,7 +270,7 @@ fn a_last_segment_is_read_by_its_name() {
         ),
         (
             Reading::GuessedFile,
-            "src/Billing .github Shop.Web conf.d v1.2 src/Profile",
+            "src/Billing .github Shop.Web conf.d v1.2 src/Profile Src",
         ),
         (
             Reading::File,
@@ -285,6 +285,14 @@ fn a_last_segment_is_read_by_its_name() {
             );
         }
     }
+}
+
+#[test]
+fn files_without_an_extension_are_told_from_folders() {
+    let files = "Dockerfile api.Dockerfile Podfile justfile LICENSE-MIT .npmrc .nvm-version go.mod";
+    let others = "src Src arc file lockfile Profile UserProfile ignore api-version .github";
+    assert_eq!(files.split(' ').find(|name| !is_known_file(name)), None);
+    assert_eq!(others.split(' ').find(|name| is_known_file(name)), None);
 }
 
 #[test]

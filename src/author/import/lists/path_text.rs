@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::{is_among, pattern};
 use crate::base::limits::ENTRY_CHARACTERS;
-use crate::paths::{nfc, split_last};
+use crate::paths::{is_known_file, nfc, split_last};
 
 /// A name with no folder is a file only with one of these extensions: `settings.keep` is none.
 const EXTENSIONS: &str = "adoc astro bash bat c cc cfg cjs clj cmake conf cpp cs cshtml csproj css \
@@ -14,9 +14,6 @@ const EXTENSIONS: &str = "adoc astro bash bat c cc cfg cjs clj cmake conf cpp cs
     ipynb java jinja js json jsonc jsx kt kts less lock lua md mdx mjs ml mts nix php pl plist png \
     prisma properties proto ps1 py pyi razor rb rs rst sass scala scss sh sln sql svelte svg swift \
     tf toml ts tsx txt vue xaml xml yaml yml zig";
-const WHOLE_NAMES: &str = "Dockerfile Gemfile Jenkinsfile Justfile LICENSE Makefile Procfile \
-    Rakefile go.mod go.sum";
-const DOT_FILES: &str = ".editorconfig .env .env.example .flake8 .gitattributes .gitkeep";
 /// Products whose names look like files.
 const PRODUCTS: &str = "alpine.js angular.js chart.js d3.js ember.js express.js nest.js next.js \
     node.js nuxt.js pdf.js react.js three.js vue.js";
@@ -68,7 +65,7 @@ pub fn is_file(path: &str) -> bool {
     if is_address(path) || is_among(name, PRODUCTS) {
         return false;
     }
-    if WHOLE_NAMES.split(' ').any(|known| known == name) || is_dot_file(name) {
+    if is_whole_name(name) {
         return true;
     }
 
@@ -83,9 +80,10 @@ pub fn is_file(path: &str) -> bool {
     }
 
     let is_plain = extension.starts_with(|c: char| c.is_ascii_lowercase())
-        && extension.chars().all(|c| c.is_ascii_alphanumeric());
-    let has_capitals = extension.contains(|c: char| c.is_ascii_uppercase());
-    is_plain && !has_capitals && (!folder.is_empty() || is_among(extension, EXTENSIONS))
+        && extension
+            .chars()
+            .all(|c| matches!(c, 'a'..='z' | '0'..='9'));
+    is_plain && (!folder.is_empty() || is_among(extension, EXTENSIONS))
 }
 
 /// Whether a word is a URL, a package or a module's address, and so no path in the project.
@@ -98,9 +96,15 @@ pub fn is_address(path: &str) -> bool {
     is_host || path.contains("://") || path.starts_with('@')
 }
 
-fn is_dot_file(name: &str) -> bool {
-    let has_usual_ending = ["rc", "ignore", "-version"].map(|ending| name.ends_with(ending));
-    name.starts_with('.') && (has_usual_ending.contains(&true) || is_among(name, DOT_FILES))
+/// Whether a word spells the whole name of a known file. "README" is short for `README.md`, "makefile" for
+/// `Makefile`, and "TODO" is no file at all.
+fn is_whole_name(name: &str) -> bool {
+    let is_exact = if name.starts_with(char::is_uppercase) {
+        name.ends_with("file") || name == "LICENSE"
+    } else {
+        name.contains('.')
+    };
+    is_exact && is_known_file(name)
 }
 
 /// Brackets stay where they pair up inside the word, as in `app/(shop)/[id]/page.tsx`.
