@@ -178,16 +178,21 @@ fn check_segment(segment: &str, glob: &str) -> Result<(), BadEntry> {
         }
         "**" => Ok(()),
         _ if segment.contains("**") => {
-            let mut letters: Vec<char> = segment.chars().collect();
-            letters.dedup_by(|next, last| (*last, *next) == ('*', '*'));
             let folders = if segment.starts_with("**") { "**/" } else { "" };
-            let corrected_segment = format!("{folders}{}", String::from_iter(letters));
+            let corrected_segment = format!("{folders}{}", with_single_stars(segment));
             Err(BadEntry::new("has `**` inside a segment")
                 .help("`**` stands alone between slashes, and `*` matches inside a name")
                 .corrected(&glob.replacen(segment, &corrected_segment, 1)))
         }
         _ => Ok(()),
     }
+}
+
+/// A segment with one `*` for each run of them.
+pub fn with_single_stars(segment: &str) -> String {
+    let mut letters: Vec<char> = segment.chars().collect();
+    letters.dedup_by(|next, last| (*last, *next) == ('*', '*'));
+    String::from_iter(letters)
 }
 
 /// The items of a comma-separated string, with their offsets. Commas inside braces and brackets stay.

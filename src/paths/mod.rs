@@ -21,7 +21,7 @@ use unicode_normalization::UnicodeNormalization;
 
 pub use brackets::Exists;
 pub use budget::{StepBudget, Undecided};
-pub use entry::{BadEntry, PathEntry, split_list};
+pub use entry::{BadEntry, PathEntry, split_list, with_single_stars};
 pub use folders::{Folders, Reading, is_known_file};
 pub use glob::Glob;
 pub use numbering::Numbering;

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::{is_among, pattern};
 use crate::base::limits::ENTRY_CHARACTERS;
-use crate::paths::{is_known_file, nfc, split_last};
+use crate::paths::{is_known_file, nfc, split_last, with_single_stars};
 
 /// A name with no folder is a file only with one of these extensions: `settings.keep` is none.
 const EXTENSIONS: &str = "adoc astro bash bat c cc cfg cjs clj cmake conf cpp cs cshtml csproj css \
@@ -53,7 +53,7 @@ pub fn clean(word: &str) -> String {
         let segment = PLACEHOLDER.replace_all(segment, "*");
         segments.push(match segment.as_ref() {
             "..." | "**" => "**".to_owned(),
-            name => name.replace("**", "*"),
+            name => with_single_stars(name),
         });
     }
     segments.join("/")
@@ -168,6 +168,7 @@ mod tests {
             ("app/(shop)/[id]/page.tsx,", "app/(shop)/[id]/page.tsx"),
             ("db/<timestamp>_add/up.sql", "db/*_add/up.sql"),
             ("db/XXXX_add.sql", "db/*_add.sql"),
+            ("db/<year><month><day>_add.sql", "db/*_add.sql"),
             ("specs/###-name/**", "specs/*-name/**"),
             ("src/.../Cart.java", "src/**/Cart.java"),
             ("src/{a,b}.py", "src/{a,b}.py"),
