@@ -1,7 +1,7 @@
 //! Tasks that are checkboxes, as spec-kit, OpenSpec and Kiro write them.
 
+use super::ListedTask;
 use super::markdown::{Document, Line};
-use super::{ListedTask, sentence};
 
 /// The first line of a task.
 pub struct TaskLine<'a> {
@@ -31,7 +31,7 @@ impl TaskLine<'_> {
             stage,
             ..ListedTask::default()
         };
-        task.add_sentences(sentence::written_paths(&prose));
+        task.add_sentences(&prose);
         task
     }
 }

@@ -1,17 +1,20 @@
 //! The proposal and the design beside a list of OpenSpec or Kiro, which name the files that its steps do not.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::markdown::Document;
-use super::sentence::{self, FilesByName};
-use super::{Format, ListedTask, limits, path_text};
+use super::words::Word;
+use super::{Format, ListedTask, limits, path_text, sentence};
+use crate::base::text::letters;
 use crate::paths::split_last;
 use crate::repo::kinds;
 
 const DOCUMENTS: [&str; 3] = ["proposal.md", "design.md", "requirements.md"];
 
-#[derive(Default)]
+/// Files by the [`letters`] of their names: `cardstore` for `src/card_store.py`.
+type FilesByName = BTreeMap<String, String>;
+
 pub struct Design {
     pub documents: Vec<PathBuf>,
     /// The files that the documents name with a folder, as they are written.
@@ -50,10 +53,11 @@ impl Design {
             .iter_mut()
             .filter(|task| !task.names_a_file() && !task.is_for_person && is_english(task))
         {
-            let mut written = sentence::written_paths_and_names(&task.text, &files);
+            let mut written =
+                sentence::written_paths_and_names(&task.text, |word| file_of(word, &files));
             written
                 .paths
-                .retain(|path| !written.mentioned.contains(path) && self.paths.contains(path));
+                .retain(|path| path.is_stated && self.paths.contains(&path.text));
             task.paths.extend(written.paths);
             task.may_write_more = true;
         }
@@ -65,7 +69,7 @@ impl Design {
         let mut repeated = BTreeSet::new();
         for path in self.paths.iter().filter(|path| !kinds::is_test(path)) {
             let (stem, _) = split_last(path).1.rsplit_once('.').unwrap_or_default();
-            let name = sentence::name_key(&stem.replace('.', ""));
+            let name: String = letters(&stem.replace('.', "")).collect();
             if files.insert(name.clone(), path.clone()).is_some() {
                 repeated.insert(name);
             }
@@ -73,4 +77,12 @@ impl Design {
         files.retain(|name, _| !name.is_empty() && !repeated.contains(name));
         files
     }
+}
+
+/// The file of a name from the code, which a plain word such as "store" is not.
+fn file_of(word: &Word, files: &FilesByName) -> Option<String> {
+    let name = word.text.trim_matches(|c: char| !c.is_alphanumeric());
+    let is_compound = name.chars().skip(1).any(|c| c.is_uppercase() || c == '_');
+    let file = files.get(&String::from_iter(letters(name)))?;
+    (word.is_code || is_compound).then(|| file.clone())
 }

@@ -26,6 +26,7 @@ mod spec_kitty;
 mod steps;
 mod superpowers;
 mod task_master;
+mod words;
 mod writes;
 
 use std::collections::BTreeSet;
@@ -115,16 +116,29 @@ struct ListedTask {
     depends_on: Vec<Dependency>,
     /// The ids of earlier tasks that the list's notes put before this one, whatever its marks say.
     noted_after: BTreeSet<String>,
-    /// The paths that the task writes, as the list gives them.
-    paths: Vec<String>,
-    /// Those of the `paths` that a sentence has without saying to write them. They add to the order, and hold the task to nothing.
-    mentioned: BTreeSet<String>,
+    paths: Vec<ListedPath>,
     /// The task may write more than its `paths`. So may any task that has none.
     may_write_more: bool,
     /// A file beside the list, in which the task is told to record its work.
     record: Option<String>,
     /// What the user should know if the task is imported.
     warnings: Vec<String>,
+}
+
+/// A path that a task writes, as the list gives it.
+struct ListedPath {
+    text: String,
+    /// False if a sentence has the path without saying to write it. It then adds to the order, and holds the task to nothing.
+    is_stated: bool,
+}
+
+impl ListedPath {
+    fn stated(text: String) -> Self {
+        Self {
+            text,
+            is_stated: true,
+        }
+    }
 }
 
 struct Dependency {
@@ -144,15 +158,15 @@ struct Place {
 
 impl ListedTask {
     /// Takes the paths of a task's sentences.
-    fn add_sentences(&mut self, written: sentence::Written) {
+    fn add_sentences(&mut self, prose: &str) {
+        let written = sentence::written_paths(prose);
         self.paths = written.paths;
-        self.mentioned = written.mentioned;
         self.may_write_more = written.may_write_more;
     }
 
     /// Whether the list says of any path that the task writes it.
     fn names_a_file(&self) -> bool {
-        self.paths.iter().any(|path| !self.mentioned.contains(path))
+        self.paths.iter().any(|path| path.is_stated)
     }
 
     /// Takes the paths of a key of the front matter that lists files. If they cannot be read, they are not known.
@@ -163,7 +177,7 @@ impl ListedTask {
         match files.values() {
             Ok(entries) => {
                 let paths = entries.iter().map(|entry| path_text::of_entry(entry));
-                self.paths.extend(paths);
+                self.paths.extend(paths.map(ListedPath::stated));
             }
             Err(_) => {
                 let id = backticked(&self.id);

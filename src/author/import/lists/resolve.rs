@@ -66,6 +66,7 @@ impl<'a> Resolver<'a> {
         let paths: Vec<&String> = tasks
             .iter()
             .flat_map(|task| &task.paths)
+            .map(|path| &path.text)
             .chain(designed)
             .collect();
         for &path in &paths {
@@ -105,19 +106,19 @@ impl<'a> Resolver<'a> {
         };
 
         // A file may be mentioned under one spelling and stated under another, so the stated come first.
-        let mut paths: Vec<&String> = task.paths.iter().collect();
-        paths.sort_by_key(|path| task.mentioned.contains(*path));
-        for written in paths {
+        let mut paths = Vec::from_iter(&task.paths);
+        paths.sort_by_key(|path| !path.is_stated);
+        for path in paths {
+            let written = &path.text;
             if self.is_inferred && is_given_in_full(written, task) {
                 continue;
             }
-            let is_mention = task.mentioned.contains(written);
             let mut warn = |problem: &str| {
-                let (id, path) = (backticked(&task.id), backticked(written));
-                if !is_mention {
+                let (id, shown) = (backticked(&task.id), backticked(written));
+                if path.is_stated {
                     writes
                         .warnings
-                        .push(format!("{id} names {path}, which {problem}"));
+                        .push(format!("{id} names {shown}, which {problem}"));
                 }
             };
 
@@ -134,7 +135,7 @@ impl<'a> Resolver<'a> {
                 warn("git ignores, so a run will not commit it");
             } else if writes.entries.iter().all(|known| known.text != entry.text) {
                 // A run takes a change to CI only from a task that names the file.
-                if is_mention && !kinds::is_control(&entry.text) {
+                if !path.is_stated && !kinds::is_control(&entry.text) {
                     writes.mentioned.insert(entry.text.clone());
                 }
                 writes.entries.push(entry);
@@ -337,5 +338,5 @@ impl<'a> Resolver<'a> {
 /// Whether the task also names a longer path that ends in this one: "Add `a.py` in `src/a.py`".
 fn is_given_in_full(path: &str, task: &ListedTask) -> bool {
     let ending = format!("/{path}");
-    !path.contains('/') && task.paths.iter().any(|other| other.ends_with(&ending))
+    !path.contains('/') && task.paths.iter().any(|other| other.text.ends_with(&ending))
 }

@@ -1,16 +1,11 @@
 //! Finds the paths that a sentence says to write, and passes over those that it only refers to.
 //!
-//! Paths are found by their shape, in any language. The words that mark a path as one to read are
-//! English, so in another language every path is kept, which can only add to the order.
+//! The words that mark a path as one to read are English, so in another language every path is kept,
+//! which can only add to the order.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::{is_among, path_text, pattern};
-use crate::base::text::letters;
-use crate::paths::{PathEntry, split_last};
+use super::words::{self, PLACING_WORDS, Word};
+use super::{ListedPath, is_among};
+use crate::paths::split_last;
 
 /// A task that starts with one of these looks at the files that it names, or runs them.
 const INSPECTING_VERBS: &str = "analyse analyze audit benchmark check confirm enumerate examine execute \
@@ -35,7 +30,6 @@ const PREPOSITIONS: &str = "after as at by from in of on to with";
 const FILLERS: &str = "a an existing file folder directory new the";
 /// The second path of "a.md and b.md" is meant as the first is.
 const JOINING_WORDS: &str = "& + / and or";
-const PLACING_WORDS: &str = "at in inside into to under within dans em en nel";
 /// A path that is the object of one of these is written too.
 const CHANGING_WORDS: &str =
     "build change configure define generate refactor replace scaffold wire";
@@ -43,50 +37,21 @@ const CHANGING_WORDS: &str =
 /// object, as in "Add a check.sh step".
 const FOLLOWING_WORDS: &str = "and as at by class component file for from hook in module or service so \
     that to which with";
-const HTTP_METHODS: &str = "delete get patch post put";
 
-/// A word with a slash and no extension is a folder if it starts with one of these: "and/or" is none.
-const USUAL_FOLDERS: &str = "app apps backend cmd components config crates docs frontend internal \
-    lib packages pkg scripts src test tests";
 /// What the tools keep beside a list. Tasks cite these by their bare names.
 const FEATURE_DOCUMENTS: &str = "constitution.md data-model.md design.md plan.md proposal.md quickstart.md \
     requirements.md research.md spec.md tasks.md";
 
-/// A code span, the target of a link, or a word. Scripts that put no space around a path end a word
-/// where they meet an ASCII letter, which [`words`] sees to.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"`+(?<code>[^`\n]+)`+|(?<word>[^\s`，。、；：（）「」『』【】《》“”‘’«»—→|]+)")
-});
-static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([^\[\]]+)\]\([^()\s]*\)"));
-
 pub struct Written {
-    pub paths: Vec<String>,
-    /// Those of the paths that the words neither say to write nor to read.
-    pub mentioned: BTreeSet<String>,
+    pub paths: Vec<ListedPath>,
     /// The task runs or inspects something, and may change whatever that turns up.
     pub may_write_more: bool,
-}
-
-struct Word<'a> {
-    text: &'a str,
-    is_code: bool,
-    starts_line: bool,
-}
-
-/// Files by the names of what they hold, as [`name_key`] gives those: `cardstore` for `src/card_store.py`.
-pub type FilesByName = BTreeMap<String, String>;
-
-/// A path in a sentence.
-struct Named {
-    path: String,
-    /// The words say to write it.
-    is_stated: bool,
 }
 
 /// What has been read of a task so far.
 #[derive(Default)]
 struct Reader {
-    paths: Vec<Named>,
+    paths: Vec<ListedPath>,
     /// The words since the last path, in lower case and without fillers.
     lead_in: Vec<String>,
     /// Whether the last path was one to write.
@@ -97,16 +62,14 @@ struct Reader {
 }
 
 pub fn written_paths(text: &str) -> Written {
-    written_paths_and_names(text, &FilesByName::new())
+    written_paths_and_names(text, |_| None)
 }
 
-/// As [`written_paths`], where a name such as `CardStore` stands for its file.
-pub fn written_paths_and_names(text: &str, files: &FilesByName) -> Written {
-    let text = LINK.replace_all(text, "$1");
-    let words = words(&text);
+/// As [`written_paths`], where a word such as `CardStore` stands for the file that `file_of` gives for it.
+pub fn written_paths_and_names(text: &str, file_of: impl Fn(&Word) -> Option<String>) -> Written {
+    let words = words::split(text);
 
-    let verb = words.first().map(|word| bare(word.text));
-    let verb = verb.unwrap_or_default();
+    let verb = words.first().map(Word::bare).unwrap_or_default();
     let starts_inspecting = is_among(&verb, INSPECTING_VERBS);
     let mut reader = Reader {
         is_inspecting: starts_inspecting,
@@ -115,38 +78,29 @@ pub fn written_paths_and_names(text: &str, files: &FilesByName) -> Written {
     };
 
     for (at, word) in words.iter().enumerate() {
-        match reader.as_path(word).or_else(|| word.file_among(files)) {
-            Some(path) => {
+        match word
+            .as_path(reader.word_before(1))
+            .or_else(|| file_of(word))
+        {
+            Some(text) => {
                 let before = at.checked_sub(1).map(|before| &words[before]);
                 let is_stated = reader.is_stated(before, word, words.get(at + 1));
-                reader.take_path(Named { path, is_stated });
+                reader.take_path(ListedPath { text, is_stated });
             }
             None => reader.take_word(word),
         }
     }
 
-    let stated = reader.paths.iter().filter(|named| named.is_stated);
-    let stated: BTreeSet<&String> = stated.map(|named| &named.path).collect();
-    let paths: Vec<String> = reader
-        .paths
-        .iter()
-        .map(|named| named.path.clone())
-        .collect();
-    let mentioned = paths.iter().filter(|path| !stated.contains(path));
     Written {
-        mentioned: mentioned.cloned().collect(),
-        paths,
+        paths: reader.paths,
         may_write_more: starts_inspecting,
     }
 }
 
 /// Every path of a text, whatever the words say of it.
 pub fn all_paths(text: &str) -> Vec<String> {
-    let text = LINK.replace_all(text, "$1");
-    let words = words(&text);
-    let paths = words
-        .iter()
-        .filter_map(|word| Reader::default().as_path(word));
+    let words = words::split(text);
+    let paths = words.iter().filter_map(|word| word.as_path(""));
     paths.filter(|path| !is_feature_document(path)).collect()
 }
 
@@ -155,33 +109,13 @@ pub fn is_foreign_letter(c: char) -> bool {
     c.is_alphabetic() && !c.is_ascii()
 }
 
-/// The key of a name in [`FilesByName`].
-pub fn name_key(name: &str) -> String {
-    letters(name).collect()
-}
-
-impl Word<'_> {
-    /// The file of a name from the code, which a plain word such as "store" is not.
-    fn file_among(&self, files: &FilesByName) -> Option<String> {
-        let name = self.text.trim_matches(|c: char| !c.is_alphanumeric());
-        let is_compound = name.chars().skip(1).any(|c| c.is_uppercase() || c == '_');
-        let file = files.get(&name_key(name))?;
-        (self.is_code || is_compound).then(|| file.clone())
-    }
-}
-
 impl Reader {
     /// Whether the words around a path say to write it. A path that they do not may still be written.
-    fn is_stated(
-        &self,
-        before: Option<&Word<'_>>,
-        path: &Word<'_>,
-        after: Option<&Word<'_>>,
-    ) -> bool {
+    fn is_stated(&self, before: Option<&Word>, path: &Word, after: Option<&Word>) -> bool {
         let last = self.word_before(1);
         let next =
             after.filter(|next| !next.starts_line && !path.text.ends_with([',', '.', ':', ')']));
-        let next = next.map_or("", |next| next.text);
+        let next = next.map_or("", |next| &next.text);
 
         let has_unknown_grammar = [last, next].concat().contains(is_foreign_letter);
         let is_set_off = path.text.starts_with('(')
@@ -214,31 +148,8 @@ impl Reader {
         lead_in.all(|word| is_among(word, JOINING_WORDS))
     }
 
-    fn as_path(&self, word: &Word<'_>) -> Option<String> {
-        let path = path_text::clean(word.text);
-        let last_word = self.word_before(1);
-
-        let is_route = path.starts_with('/') && is_among(last_word, HTTP_METHODS);
-        if is_route || is_code(&path) || path_text::is_address(&path) {
-            return None;
-        }
-        if path_text::is_file(&path) {
-            return Some(path);
-        }
-
-        let (first, _) = path.trim_start_matches('/').split_once('/')?;
-        let is_usual = USUAL_FOLDERS.split(' ').any(|usual| usual == first);
-        let is_placed = is_among(last_word, PLACING_WORDS);
-        let is_folder = if path.starts_with('/') {
-            is_usual && is_placed
-        } else {
-            path.ends_with(['/', '*']) || (is_placed && (is_usual || word.is_code))
-        };
-        is_folder.then_some(path)
-    }
-
-    fn take_word(&mut self, word: &Word<'_>) {
-        let text = bare(word.text);
+    fn take_word(&mut self, word: &Word) {
+        let text = word.bare();
 
         let starts_clause = is_among(self.word_before(1), "and then");
         if starts_clause && is_among(&text, WRITING_VERBS) {
@@ -259,8 +170,8 @@ impl Reader {
         }
     }
 
-    fn take_path(&mut self, named: Named) {
-        let path = &named.path;
+    fn take_path(&mut self, named: ListedPath) {
+        let path = &named.text;
         let is_written = self.is_next_path_written();
         let is_placed = is_among(self.word_before(1), PLACING_WORDS);
         self.last_was_written = Some(is_written);
@@ -295,10 +206,10 @@ impl Reader {
     fn place_names_in(&mut self, folder: &str) -> bool {
         let mut has_placed = false;
         for name in self.paths.iter_mut().rev() {
-            if name.path.contains('/') {
+            if name.text.contains('/') {
                 break;
             }
-            name.path.insert_str(0, folder);
+            name.text.insert_str(0, folder);
             has_placed = true;
         }
         has_placed
@@ -311,72 +222,10 @@ impl Reader {
     }
 }
 
-fn words(text: &str) -> Vec<Word<'_>> {
-    let mut words = Vec::new();
-
-    for line in text.lines() {
-        let first = words.len();
-        for token in TOKEN.captures_iter(line) {
-            let code = token.name("code");
-            let parts = match code {
-                Some(code) => vec![code.as_str()],
-                None => split_at_script_changes(token.get_match().as_str()),
-            };
-            for text in parts {
-                words.push(Word {
-                    text,
-                    is_code: code.is_some(),
-                    starts_line: words.len() == first,
-                });
-            }
-        }
-    }
-    words
-}
-
-/// Parts `在src/a.py中` into three, and leaves `docs/设计.md` whole.
-fn split_at_script_changes(word: &str) -> Vec<&str> {
-    let mut parts = Vec::new();
-    let mut start = 0;
-    let mut previous = ' ';
-
-    for (offset, current) in word.char_indices() {
-        let enters = is_unspaced_script(current) && previous.is_ascii_alphanumeric();
-        let leaves = is_unspaced_script(previous) && current.is_ascii_alphanumeric();
-        if enters || leaves {
-            parts.push(&word[start..offset]);
-            start = offset;
-        }
-        previous = current;
-    }
-    parts.push(&word[start..]);
-    parts
-}
-
-/// Thai, Japanese, Chinese and Korean, which may run straight on from a path.
-fn is_unspaced_script(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
-}
-
-/// Whether a word is a command or an expression. A path with a space has its first slash before it.
-fn is_code(word: &str) -> bool {
-    let is_spaced_path = match word.split_once(' ') {
-        Some((first, _)) => first.contains('/') && PathEntry::parse(word).is_ok(),
-        None => true,
-    };
-    !is_spaced_path || word.contains(['=', '"', '\'']) || word.contains("()")
-}
-
 fn is_feature_document(path: &str) -> bool {
     let (folder, name) = split_last(path);
     let is_contract = folder == "contracts" && (name.is_empty() || name.ends_with(".md"));
     is_contract || is_among(path, FEATURE_DOCUMENTS)
-}
-
-/// A word in lower case, without the punctuation around it.
-fn bare(word: &str) -> String {
-    word.trim_matches(|c: char| !c.is_alphanumeric())
-        .to_lowercase()
 }
 
 #[cfg(test)]
@@ -427,7 +276,9 @@ mod tests {
             ),
             ("Добавить итог в src/корзина.py", "src/корзина.py"),
         ] {
-            assert_eq!(written_paths(sentence).paths.join(" "), paths, "{sentence}");
+            let found = written_paths(sentence).paths.into_iter();
+            let found = Vec::from_iter(found.map(|path| path.text));
+            assert_eq!(found.join(" "), paths, "{sentence}");
         }
     }
 
@@ -449,7 +300,8 @@ mod tests {
             ("Add the total (src/a.py)", ""),
             ("Add the total\nFiles: src/a.py, src/b.py", ""),
         ] {
-            let found = Vec::from_iter(written_paths(sentence).mentioned);
+            let found = written_paths(sentence).paths.into_iter();
+            let found = Vec::from_iter(found.filter(|path| !path.is_stated).map(|path| path.text));
             assert_eq!(found.join(" "), mentioned, "{sentence}");
         }
     }

@@ -81,7 +81,6 @@ fn take_as_one(tasks: &mut [ListedTask], group: &[usize]) -> ListedTask {
         let step = &mut tasks[at];
         task.text = format!("{}\n\n{}", task.text, step.text);
         task.paths.append(&mut step.paths);
-        task.mentioned.append(&mut step.mentioned);
         task.warnings.append(&mut step.warnings);
     }
 

@@ -8,7 +8,8 @@ use regex::Regex;
 
 use super::markdown::{Document, Line};
 use super::{
-    Format, ListedTask, TaskList, is_among, limits, numbers_in, path_text, pattern, sentence,
+    Format, ListedPath, ListedTask, TaskList, is_among, limits, numbers_in, path_text, pattern,
+    sentence,
 };
 use crate::base::error::Result;
 
@@ -152,7 +153,8 @@ fn add_entry(task: &mut ListedTask, entry: &str) {
     }
 
     let rest = rest.split(" (").next().unwrap_or_default();
-    let mut paths = sentence::written_paths(rest).paths;
+    let written = sentence::written_paths(rest).paths.into_iter();
+    let mut paths: Vec<String> = written.map(|path| path.text).collect();
     // What stands first in backticks is a path whatever its shape, such as `bin/tool`.
     if rest.starts_with('`') && !label.is_empty() {
         let first = path_text::of_entry(rest);
@@ -162,7 +164,7 @@ fn add_entry(task: &mut ListedTask, entry: &str) {
     }
 
     task.may_write_more |= paths.is_empty() && is_among(label, WRITING_LABELS);
-    task.paths.extend(paths);
+    task.paths.extend(paths.into_iter().map(ListedPath::stated));
 }
 
 /// The first word of a label such as `**Files to change:**`, and what follows the label.

@@ -9,9 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::markdown::Document;
-use super::{
-    Dependency, Format, ListedTask, Place, TaskList, is_among, limits, pattern, sentence, steps,
-};
+use super::{Dependency, Format, ListedTask, Place, TaskList, is_among, limits, pattern, steps};
 use crate::base::error::Result;
 use crate::base::source::Source;
 use crate::base::text::{backticked, backticked_list};
@@ -194,7 +192,7 @@ impl Task {
         let work = rest.fold(self.title.clone(), |work, text| work + "\n\n" + text);
         let work = work.split(NOTE_ON_PROGRESS).next().unwrap_or_default();
         let work = Document::new(&Source::new(&task.place.name, work))?;
-        task.add_sentences(sentence::written_paths(&work.all_prose()));
+        task.add_sentences(&work.all_prose());
         Ok(task)
     }
 
