@@ -1,12 +1,12 @@
 //! The proposal and the design beside a list of OpenSpec or Kiro, which name the files that its steps do not.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use super::markdown::Document;
 use super::words::Word;
 use super::{Format, ListedTask, limits, path_text, sentence};
 use crate::base::text::letters;
+use crate::check::project::Project;
 use crate::paths::split_last;
 use crate::repo::kinds;
 
@@ -16,14 +16,15 @@ const DOCUMENTS: [&str; 3] = ["proposal.md", "design.md", "requirements.md"];
 type FilesByName = BTreeMap<String, String>;
 
 pub struct Design {
-    pub documents: Vec<PathBuf>,
+    /// The paths from the root of the documents that are in the repository.
+    pub documents: Vec<String>,
     /// The files that the documents name with a folder, as they are written.
     pub paths: Vec<String>,
 }
 
 impl Design {
     /// A document that cannot be read names no file, since the list holds without it.
-    pub fn beside(tasks: &[ListedTask], format: Format) -> Self {
+    pub fn beside(tasks: &[ListedTask], format: Format, project: &Project) -> Self {
         let mut documents = Vec::new();
         if let (Format::OpenSpec | Format::Kiro, Some(list)) = (format, &tasks[0].place.path) {
             documents.extend(DOCUMENTS.map(|name| list.with_file_name(name)));
@@ -38,8 +39,11 @@ impl Design {
         let paths = texts.iter().flat_map(|text| sentence::all_paths(text));
         let paths = paths.filter(|path| path.contains('/') && path_text::is_file(path));
         let paths: BTreeSet<String> = paths.collect();
+        let documents = documents
+            .iter()
+            .filter_map(|file| project.path_from_root(file));
         Self {
-            documents,
+            documents: documents.collect(),
             paths: paths.into_iter().take(limits::WIDE_PATHS).collect(),
         }
     }

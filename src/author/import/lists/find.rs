@@ -7,7 +7,7 @@ use super::{TaskList, gsd, limits, numbered, spec_kit, spec_kitty, superpowers, 
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::text::backticked_list;
-use crate::os::files::{self, folder_of, real_path};
+use crate::os::files::{folder_of, paths_in};
 
 /// Where the tools keep their lists, from the root of a project.
 const USUAL_FOLDERS: [&str; 9] = [
@@ -96,16 +96,6 @@ pub fn in_folder(folder: &Path) -> Result<Option<TaskList>> {
 pub enum Extent {
     OneFile,
     Folder,
-}
-
-/// The name of the folder that holds a document, or of one further up.
-pub fn folder_name(document: &Document, levels_up: usize) -> String {
-    let folder = document.path().map(folder_of);
-    let folder = folder.and_then(|folder| real_path(folder).ok());
-    let folder = folder.unwrap_or_default();
-
-    let name = folder.ancestors().nth(levels_up).and_then(Path::file_name);
-    name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl Found {
@@ -237,7 +227,7 @@ fn files_named(folder: &Path, is_wanted: fn(&str) -> bool) -> Vec<PathBuf> {
 
 /// What a folder holds, by name. Empty if it is no folder.
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = files::entries(folder).map(|it| it.path()).collect();
+    let mut paths = Vec::from_iter(paths_in(folder));
     paths.sort();
     paths
 }

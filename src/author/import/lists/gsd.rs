@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::find::{Extent, folder_name};
+use super::find::Extent;
 use super::markdown::Document;
 use super::{
     Dependency, Format, ListedTask, TaskList, front_matter, numbers_in, path_text, pattern,
@@ -94,7 +94,7 @@ pub fn read(documents: &[Document], extent: Extent) -> Result<TaskList> {
     }
 
     let has_one_phase = plans.iter().all(|plan| plan.phase == plans[0].phase);
-    let name = folder_name(&documents[0], usize::from(!has_one_phase));
+    let name = documents[0].folder_name(usize::from(!has_one_phase));
     Ok(TaskList::new(Format::Gsd, name, tasks))
 }
 

@@ -4,7 +4,7 @@
 //! boxes such as `[~]`. The parser is asked only where the code fences and the comments are.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
@@ -12,6 +12,7 @@ use super::{Place, limits};
 use crate::base::error::Result;
 use crate::base::source::{Damage, Source};
 use crate::base::text::shorten;
+use crate::os::files::{folder_of, name_of, real_path};
 
 /// A heading is repeated in each task under it.
 const LONGEST_HEADING: usize = 200;
@@ -102,6 +103,17 @@ impl Document {
     pub fn file_name(&self) -> &str {
         let name = self.path().and_then(Path::file_name);
         name.and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    /// The folder that holds the file, or one further up.
+    pub fn folder(&self, levels_up: usize) -> Option<PathBuf> {
+        let folder = real_path(folder_of(self.path()?)).ok()?;
+        folder.ancestors().nth(levels_up).map(Path::to_owned)
+    }
+
+    /// The name of that [`Self::folder`]. Empty if there is none.
+    pub fn folder_name(&self, levels_up: usize) -> String {
+        name_of(&self.folder(levels_up).unwrap_or_default())
     }
 
     /// The text of the first heading of the top level.

@@ -41,6 +41,7 @@ pub use plan::ListOptions;
 use self::markdown::Document;
 use crate::base::error::Error;
 use crate::base::text::{backticked, pattern};
+use crate::check::project::Project;
 
 /// What is said of a file in which no task was found.
 pub const UNKNOWN_FORMAT: &str = "the list's format is unknown; `import` reads spec-kit (`- [ ] T001 …`), \
@@ -198,6 +199,11 @@ impl ListedTask {
 }
 
 impl Place {
+    /// `None` unless the file is in the repository.
+    fn path_from_root(&self, project: &Project) -> Option<String> {
+        project.path_from_root(self.path.as_ref()?)
+    }
+
     fn error(&self, message: impl fmt::Display) -> Error {
         Error::new(self.message(message))
     }

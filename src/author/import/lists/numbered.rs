@@ -10,7 +10,6 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::boxes::{TaskLine, checkbox, end_of_task};
-use super::find::folder_name;
 use super::markdown::Document;
 use super::{Format, ListedTask, TaskList, limits, pattern, steps};
 use crate::base::error::Result;
@@ -39,13 +38,11 @@ struct Wave {
 
 /// The tool in whose folder a list lies.
 pub fn format_by_folder(document: &Document) -> Option<Format> {
-    (2..=3).find_map(
-        |levels_up| match folder_name(document, levels_up).as_str() {
-            "openspec" => Some(Format::OpenSpec),
-            ".kiro" => Some(Format::Kiro),
-            _ => None,
-        },
-    )
+    (2..=3).find_map(|levels_up| match document.folder_name(levels_up).as_str() {
+        "openspec" => Some(Format::OpenSpec),
+        ".kiro" => Some(Format::Kiro),
+        _ => None,
+    })
 }
 
 /// `None` if the file has no steps. Outside the tools' folders, it takes an id to tell a step from any other box.
@@ -72,7 +69,7 @@ pub fn read(document: &Document) -> Result<Option<TaskList>> {
     let format = by_folder.unwrap_or(by_shape);
     Ok(Some(TaskList {
         warnings: document.warnings(),
-        ..TaskList::new(format, folder_name(document, 0), tasks)
+        ..TaskList::new(format, document.folder_name(0), tasks)
     }))
 }
 

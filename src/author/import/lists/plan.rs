@@ -98,7 +98,7 @@ impl<'a> Import<'a> {
         options: &ListOptions<'_>,
     ) -> Result<Self> {
         let tasks = order::sort(tasks)?;
-        let design = Design::beside(&tasks, format);
+        let design = Design::beside(&tasks, format, project);
         let mut resolver = Resolver::new(&tasks, &design.paths, format, project)?;
 
         let is_left_out = |task: &&ListedTask| task.is_done && !options.all;
@@ -113,9 +113,8 @@ impl<'a> Import<'a> {
         let writes: Result<Vec<Writes>> = tasks.iter().map(|task| resolver.writes(task)).collect();
         let mut writes = writes?;
         if let Some(ask) = options.find_files {
-            let documents = tasks[0].place.path.iter().chain(&design.documents);
-            let documents =
-                Vec::from_iter(documents.filter_map(|file| project.path_from_root(file)));
+            let list = tasks[0].place.path_from_root(project);
+            let documents = Vec::from_iter(list.into_iter().chain(design.documents.clone()));
             found_files::add(ask, &tasks, &documents, &mut writes, &mut resolver)?;
         }
         let designed = design.paths.iter();
@@ -212,19 +211,13 @@ impl<'a> Import<'a> {
     /// The file in which a task is told to record its work, unless another task's entries hold it.
     fn record_path(&self, task: usize) -> Option<String> {
         let name = self.tasks[task].record.as_ref()?;
-        let list = self.list_path(task)?;
+        let list = self.tasks[task].place.path_from_root(self.project)?;
         let (folder, _) = split_last(&list);
         let path = child(folder, name);
 
         let is_entry = PathEntry::parse(&path).is_ok_and(|entry| entry.globs[0].is_literal());
         let is_free = !self.meetings.is_covered(&path);
         (is_entry && is_free).then_some(path)
-    }
-
-    /// The file that holds a task, from the root, if it is in the repository.
-    fn list_path(&self, task: usize) -> Option<String> {
-        self.project
-            .path_from_root(self.tasks[task].place.path.as_ref()?)
     }
 
     fn draft_tasks(&self, teammates: &[DraftTeammate]) -> Vec<DraftTask> {
@@ -263,13 +256,12 @@ impl<'a> Import<'a> {
         }
 
         // A run hands an agent an untracked file that its task names in backticks.
-        if let Some(path) = self.list_path(position) {
+        if let Some(path) = task.place.path_from_root(self.project) {
             paragraphs.push(format!(
                 "From `{path}`. Read it for context, and do not edit it."
             ));
         }
         let documents = self.design.documents.iter();
-        let documents = documents.filter_map(|file| self.project.path_from_root(file));
         let documents = join(documents.map(|path| format!("`{path}`")), "and");
         if !documents.is_empty() {
             paragraphs.push(format!("The work is described in {documents}."));

@@ -92,8 +92,7 @@ impl<'a> Resolver<'a> {
             }
         }
 
-        let list = tasks[0].place.path.as_ref();
-        if let Some(list) = list.and_then(|file| project.path_from_root(file)) {
+        if let Some(list) = tasks[0].place.path_from_root(project) {
             resolver.package = resolver.package_of(&list, &paths);
         }
         Ok(resolver)

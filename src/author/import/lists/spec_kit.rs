@@ -9,7 +9,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::boxes::{TaskLine, breaks_run, checkbox, end_of_task};
-use super::find::folder_name;
 use super::markdown::{Document, Line};
 use super::{Format, ListedTask, TaskList, limits, mentions, pattern};
 use crate::base::error::Result;
@@ -62,7 +61,7 @@ pub fn read(document: &Document) -> Result<TaskList> {
     let title = document.title();
     Ok(TaskList {
         format: Format::SpecKit,
-        name: folder_name(document, 0),
+        name: document.folder_name(0),
         title: title.map(|title| title.trim_start_matches("Tasks:").trim().to_owned()),
         tasks,
         warnings: [document.warnings(), unread].concat(),

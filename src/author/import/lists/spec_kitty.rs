@@ -2,16 +2,15 @@
 //! its `dependencies` allow.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::find::{Extent, folder_name};
+use super::find::Extent;
 use super::markdown::Document;
 use super::{Format, ListedTask, TaskList, front_matter, is_among, numbers_in};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::os::files::{folder_of, real_path};
 
 pub const LANE_FOLDERS: [&str; 4] = ["planned", "doing", "for_review", "done"];
 /// A package that is only `approved` has not been merged, so its work is not in the checkout.
@@ -43,10 +42,7 @@ pub fn read(documents: &[Document], extent: Extent) -> Result<TaskList> {
     // From a package, the feature's folder is above `tasks/`, and above the lane's folder if any.
     let first = &documents[0];
     let levels_up = if lane_folder(first).is_some() { 2 } else { 1 };
-    let status = match first.path() {
-        Some(file) => read_status(file, levels_up)?,
-        None => Status::default(),
-    };
+    let status = read_status(first.folder(levels_up))?;
 
     let mut tasks = Vec::new();
     for document in documents {
@@ -63,7 +59,7 @@ pub fn read(documents: &[Document], extent: Extent) -> Result<TaskList> {
     }
     tasks.sort_by_cached_key(|task| numbers_in(&task.id));
 
-    let name = folder_name(first, levels_up);
+    let name = first.folder_name(levels_up);
     Ok(TaskList::new(Format::SpecKitty, name, tasks))
 }
 
@@ -73,13 +69,11 @@ impl Status {
     }
 }
 
-fn read_status(package: &Path, levels_up: usize) -> Result<Status> {
-    let folder = real_path(folder_of(package))?;
-    let feature = folder.ancestors().nth(levels_up).unwrap_or(&folder);
-    let file = feature.join("status.json");
-    if !file.is_file() {
+fn read_status(feature: Option<PathBuf>) -> Result<Status> {
+    let file = feature.map(|folder| folder.join("status.json"));
+    let Some(file) = file.filter(|file| file.is_file()) else {
         return Ok(Status::default());
-    }
+    };
 
     let source = Source::read(&file)?;
     serde_json::from_str(source.text()).map_err(|cause| Error::file("read", &file, cause))
@@ -114,6 +108,6 @@ fn task(document: &Document, status: &Status) -> ListedTask {
 }
 
 fn lane_folder(document: &Document) -> Option<String> {
-    let folder = folder_name(document, 0);
+    let folder = document.folder_name(0);
     LANE_FOLDERS.contains(&folder.as_str()).then_some(folder)
 }
