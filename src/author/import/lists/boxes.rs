@@ -1,7 +1,10 @@
 //! Tasks that are checkboxes, as spec-kit, OpenSpec and Kiro write them.
 
-use super::ListedTask;
+use std::ops::Range;
+
 use super::markdown::{Document, Line};
+use super::{ListedTask, limits};
+use crate::base::error::Result;
 
 /// The first line of a task.
 pub struct TaskLine<'a> {
@@ -11,29 +14,43 @@ pub struct TaskLine<'a> {
     pub text: &'a str,
     /// The line after the id and the labels.
     pub sentence: &'a str,
-    pub is_done: bool,
+    pub is_ticked: bool,
     pub is_parallel: bool,
 }
 
-impl TaskLine<'_> {
-    /// The task that has this line and those before `end`.
-    pub fn task(&self, document: &Document, end: usize, stage: usize) -> ListedTask {
-        let rest = self.position + 1..end;
-        let prose = format!("{}\n{}", self.sentence, document.prose(rest.clone()));
-        let text = format!("{}\n{}", self.text, document.text(rest));
+/// A task for each line, with a stage of its own, and the positions of the lines that it takes up.
+pub fn tasks(
+    document: &Document,
+    lines: &[TaskLine<'_>],
+) -> Result<(Vec<ListedTask>, Vec<Range<usize>>)> {
+    let positions = lines.iter().map(|line| line.position);
+    limits::ensure_tasks(document, positions.clone())?;
+    let headings = document.headings_above(positions);
+
+    let mut tasks = Vec::new();
+    let mut spans = Vec::new();
+    for (at, (line, headings)) in lines.iter().zip(headings).enumerate() {
+        let next = lines.get(at + 1);
+        let limit = next.map_or(document.lines.len(), |next| next.position);
+        let end = end_of_task(document, line.position, limit);
+        let rest = line.position + 1..end;
+        let text = format!("{}\n{}", line.text, document.text(rest.clone()));
 
         let mut task = ListedTask {
-            id: self.id.clone(),
-            place: document.place(self.position),
-            subject: self.sentence.to_owned(),
+            id: line.id.clone(),
+            place: document.place(line.position),
+            subject: line.sentence.to_owned(),
             text: text.trim_end().to_owned(),
-            is_done: self.is_done,
-            stage,
+            headings,
+            is_done: line.is_ticked || line.text.starts_with("~~"),
+            stage: at,
             ..ListedTask::default()
         };
-        task.add_sentences(&prose);
-        task
+        task.add_sentences(&format!("{}\n{}", line.sentence, document.prose(rest)));
+        tasks.push(task);
+        spans.push(line.position..end);
     }
+    Ok((tasks, spans))
 }
 
 /// Whether a line's box is ticked, and what follows the box.
@@ -52,7 +69,7 @@ pub fn breaks_run(line: &Line) -> bool {
 }
 
 /// A heading takes its section. A box takes what is indented under it, and lines that run on.
-pub fn end_of_task(document: &Document, start: usize, limit: usize) -> usize {
+fn end_of_task(document: &Document, start: usize, limit: usize) -> usize {
     let first = &document.lines[start];
     if first.heading().is_some() {
         return document.section_end(start, limit);

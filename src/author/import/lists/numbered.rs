@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::boxes::{TaskLine, checkbox, end_of_task};
+use super::boxes::{self, TaskLine, checkbox};
 use super::markdown::Document;
 use super::{Format, ListedTask, TaskList, limits, pattern, steps};
 use crate::base::error::Result;
@@ -54,9 +54,8 @@ pub fn read(document: &Document) -> Result<Option<TaskList>> {
     if lines.is_empty() || (by_folder.is_none() && !lines.iter().any(is_numbered)) {
         return Ok(None);
     }
-    limits::ensure_tasks(document, lines.iter().map(|line| line.position))?;
 
-    let mut tasks = leaves(document, &lines);
+    let mut tasks = leaves(document, &lines)?;
     follow_waves(&mut tasks, document);
     part_repeated_ids(&mut tasks);
 
@@ -106,7 +105,7 @@ fn step_lines(document: &Document) -> Vec<TaskLine<'_>> {
             id,
             text,
             sentence: sentence.trim_end_matches(PARALLEL).trim(),
-            is_done: is_ticked || text.starts_with("~~"),
+            is_ticked,
             is_parallel: text.contains(PARALLEL),
         });
     }
@@ -114,8 +113,9 @@ fn step_lines(document: &Document) -> Vec<TaskLine<'_>> {
 }
 
 /// The steps that have none under them. Each carries what its headings and parents say.
-fn leaves(document: &Document, lines: &[TaskLine<'_>]) -> Vec<ListedTask> {
-    let headings = document.headings_above(lines.iter().map(|line| line.position));
+fn leaves(document: &Document, lines: &[TaskLine<'_>]) -> Result<Vec<ListedTask>> {
+    let (boxes, _) = boxes::tasks(document, lines)?;
+    let headings = Vec::from_iter(boxes.iter().map(|task| task.headings.clone()));
     let is_under = |step: usize, parent: usize| {
         let indent = |at: usize| document.lines[lines[at].position].indent();
         // `2.2` is no part of `2.1`, however it is indented.
@@ -130,18 +130,13 @@ fn leaves(document: &Document, lines: &[TaskLine<'_>]) -> Vec<ListedTask> {
     let mut tasks: Vec<ListedTask> = Vec::new();
     let mut parents: Vec<(usize, ListedTask)> = Vec::new();
     let mut follows_parallel = false;
-    for (at, line) in lines.iter().enumerate() {
-        let next = lines.get(at + 1);
-        let limit = next.map_or(document.lines.len(), |next| next.position);
-        let mut task = line.task(document, end_of_task(document, line.position, limit), at);
-
+    for (at, (line, mut task)) in lines.iter().zip(boxes).enumerate() {
         parents.retain(|&(parent, _)| is_under(at, parent));
-        if next.is_some() && is_under(at + 1, at) {
+        if at + 1 < lines.len() && is_under(at + 1, at) {
             parents.push((at, task));
             continue;
         }
 
-        task.headings.clone_from(&headings[at]);
         for (_, parent) in &parents {
             let (title, text) = parent.text.split_once('\n').unwrap_or((&parent.text, ""));
             steps::put_under(&mut task, title, text);
@@ -163,7 +158,7 @@ fn leaves(document: &Document, lines: &[TaskLine<'_>]) -> Vec<ListedTask> {
         follows_parallel = line.is_parallel;
         tasks.push(task);
     }
-    tasks
+    Ok(tasks)
 }
 
 /// Gives each step the stage of its wave. A step that no wave has, such as a checkpoint, follows all that stand before it.

@@ -3,14 +3,13 @@
 //! Tasks run in the order of the file, except that an unbroken run of `[P]` tasks under one heading
 //! may run at once.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::boxes::{TaskLine, breaks_run, checkbox, end_of_task};
+use super::boxes::{self, TaskLine, breaks_run, checkbox};
 use super::markdown::{Document, Line};
-use super::{Format, ListedTask, TaskList, limits, mentions, pattern};
+use super::{Format, TaskList, mentions, pattern};
 use crate::base::error::Result;
 
 pub const FILE_NAME: &str = "tasks.md";
@@ -28,36 +27,27 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn read(document: &Document) -> Result<TaskList> {
     let task_lines = task_lines(document);
-    limits::ensure_tasks(document, task_lines.iter().map(|line| line.position))?;
+    let (mut tasks, spans) = boxes::tasks(document, &task_lines)?;
 
-    let mut tasks: Vec<ListedTask> = Vec::new();
-    let mut notes: Vec<&Line> = Vec::new();
-    let mut spans = Vec::new();
-    let mut stage = 0;
-    let mut previous_end = 0;
-    for (index, line) in task_lines.iter().enumerate() {
-        let follows_parallel = index > 0 && task_lines[index - 1].is_parallel;
-        let between = &document.lines[previous_end..line.position];
-        if !(line.is_parallel && follows_parallel) || between.iter().any(breaks_run) {
-            stage += 1;
+    for at in 1..tasks.len() {
+        let are_parallel = task_lines[at - 1].is_parallel && task_lines[at].is_parallel;
+        let between = &document.lines[spans[at - 1].end..spans[at].start];
+        if are_parallel && !between.iter().any(breaks_run) {
+            tasks[at].stage = tasks[at - 1].stage;
         }
-        notes.extend(between);
-
-        let next = task_lines.get(index + 1);
-        let limit = next.map_or(document.lines.len(), |next| next.position);
-        previous_end = end_of_task(document, line.position, limit);
-        tasks.push(line.task(document, previous_end, stage));
-        spans.push(line.position..previous_end);
     }
-    notes.extend(&document.lines[previous_end..]);
 
-    let positions = task_lines.iter().map(|line| line.position);
-    for (task, headings) in tasks.iter_mut().zip(document.headings_above(positions)) {
-        task.headings = headings;
+    let mut is_in_task = vec![false; document.lines.len()];
+    for lines in spans {
+        is_in_task[lines].fill(true);
     }
+    let notes = is_in_task.iter().zip(&document.lines);
+    let notes: Vec<&Line> = notes
+        .filter_map(|(is_in, line)| (!is_in).then_some(line))
+        .collect();
     mentions::link(&mut tasks, &notes);
 
-    let unread = unread_boxes(document, &spans);
+    let unread = unread_boxes(document, &is_in_task);
     let title = document.title();
     Ok(TaskList {
         format: Format::SpecKit,
@@ -90,13 +80,7 @@ fn task_lines(document: &Document) -> Vec<TaskLine<'_>> {
 }
 
 /// An empty box under the same heading as a task is most likely work too, and must not vanish unsaid.
-/// `tasks` holds the lines of each task.
-fn unread_boxes(document: &Document, tasks: &[Range<usize>]) -> Vec<String> {
-    let mut is_in_task = vec![false; document.lines.len()];
-    for lines in tasks {
-        is_in_task[lines.clone()].fill(true);
-    }
-
+fn unread_boxes(document: &Document, is_in_task: &[bool]) -> Vec<String> {
     let lines: Vec<(usize, &Line)> = document.lines.iter().enumerate().collect();
     let mut warnings = Vec::new();
     for section in lines.chunk_by(|_, (_, next)| next.heading().is_none()) {
@@ -116,14 +100,13 @@ fn unread_boxes(document: &Document, tasks: &[Range<usize>]) -> Vec<String> {
 fn task_line(position: usize, text: &str, is_ticked: bool) -> Option<TaskLine<'_>> {
     let opening = OPENING.captures(text)?;
     let sentence = &text[opening.get(0)?.end()..];
-    let is_struck_out = text.starts_with("~~");
 
     Some(TaskLine {
         position,
         id: opening.name("id")?.as_str().to_owned(),
         text,
         sentence: sentence.trim_end_matches(PARALLEL).trim(),
-        is_done: is_ticked || is_struck_out,
+        is_ticked,
         is_parallel: opening[0].contains(PARALLEL) || sentence.ends_with(PARALLEL),
     })
 }
