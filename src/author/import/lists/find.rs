@@ -207,11 +207,10 @@ fn read_all(files: &[PathBuf]) -> Result<Vec<Document>> {
     for file in files {
         let document = Document::read(file)?;
         bytes += document.bytes;
-        limits::ensure_size(bytes, &document.place(0))?;
-        if documents.len() == limits::TASKS {
-            return Err(limits::exceeded(limits::TASKS, "tasks", &document.place(0)));
-        }
+        let place = document.place(0);
         documents.push(document);
+        limits::ensure_size(bytes, &place)?;
+        limits::ensure(documents.len(), limits::TASKS, "tasks", &place)?;
     }
     Ok(documents)
 }

@@ -2,7 +2,7 @@
 
 use super::Place;
 use super::markdown::Document;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::text::thousands;
 
 /// The most bytes in all the files of a list together.
@@ -28,20 +28,20 @@ pub fn ensure_size(bytes: usize, place: &Place) -> Result<()> {
 /// Refuses a file with too many tasks, given the positions of their lines.
 pub fn ensure_tasks(document: &Document, mut positions: impl Iterator<Item = usize>) -> Result<()> {
     match positions.nth(TASKS) {
-        Some(beyond) => Err(exceeded(TASKS, "tasks", &document.place(beyond))),
+        Some(beyond) => ensure(TASKS + 1, TASKS, "tasks", &document.place(beyond)),
         None => Ok(()),
     }
 }
 
 pub fn ensure_dependencies(dependencies: usize, place: &Place) -> Result<()> {
-    if dependencies > DEPENDENCIES {
-        return Err(exceeded(DEPENDENCIES, "dependencies for a task", place));
-    }
-    Ok(())
+    ensure(dependencies, DEPENDENCIES, "dependencies for a task", place)
 }
 
-/// The error for a list that passes a limit at a place.
-pub fn exceeded(most: usize, what: &str, place: &Place) -> Error {
-    let most = thousands(most as u64);
-    place.error(format!("a list may have at most {most} {what}; split it"))
+/// Refuses a list in which, at a place, more than `most` of something have been found.
+pub fn ensure(found: usize, most: usize, what: &str, place: &Place) -> Result<()> {
+    if found > most {
+        let most = thousands(most as u64);
+        return Err(place.error(format!("a list may have at most {most} {what}; split it")));
+    }
+    Ok(())
 }

@@ -65,9 +65,7 @@ impl Document {
 
         let text = source.text().replace("\r\n", "\n").replace('\r', "\n");
         let texts: Vec<&str> = text.lines().take(limits::LINES + 1).collect();
-        if texts.len() > limits::LINES {
-            return Err(limits::exceeded(limits::LINES, "lines in a file", &start));
-        }
+        limits::ensure(texts.len(), limits::LINES, "lines in a file", &start)?;
 
         let front_matter = front_matter(&texts);
         let body_start = front_matter.as_ref().map_or(0, |lines| lines.end + 1);

@@ -234,10 +234,7 @@ impl<'a> Resolver<'a> {
 
     fn count_paths(&mut self, more: usize, task: &ListedTask) -> Result<()> {
         self.paths += more;
-        if self.paths > limits::PATHS {
-            return Err(limits::exceeded(limits::PATHS, "paths", &task.place));
-        }
-        Ok(())
+        limits::ensure(self.paths, limits::PATHS, "paths", &task.place)
     }
 
     /// Counts what an entry adds to the one path that it was counted as.
@@ -245,11 +242,8 @@ impl<'a> Resolver<'a> {
         self.count_paths(entry.globs.len().saturating_sub(1), task)?;
 
         self.wide_paths += entry.globs.iter().filter(|glob| !glob.is_literal()).count();
-        if self.wide_paths > limits::WIDE_PATHS {
-            let what = "folders and paths with wildcards";
-            return Err(limits::exceeded(limits::WIDE_PATHS, what, &task.place));
-        }
-        Ok(())
+        let what = "folders and paths with wildcards";
+        limits::ensure(self.wide_paths, limits::WIDE_PATHS, what, &task.place)
     }
 
     /// A bare name in a sentence is the file at the root, or the one that the list names in full
