@@ -6,9 +6,11 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read, Write};
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde::Serialize;
 use serde_json::{Value, json};
+
+use crate::base::text::pattern;
 
 pub const PARSE_ERROR: i32 = -32700;
 pub const INVALID_REQUEST: i32 = -32600;
@@ -107,8 +109,7 @@ fn parse(body: &[u8]) -> serde_json::Result<Value> {
 /// An editor that counts in UTF-16 can hold half an emoji, which JSON allows and a Rust string does not. The
 /// replacement character takes its place, and is as long.
 fn without_half_pairs(json: &str) -> Cow<'_, str> {
-    let escapes = Regex::new(SURROGATE_ESCAPE).expect("the pattern is valid");
-    escapes.replace_all(json, |escape: &Captures| match escape.get(1) {
+    pattern(SURROGATE_ESCAPE).replace_all(json, |escape: &Captures| match escape.get(1) {
         Some(_) => '\u{fffd}'.to_string(),
         None => escape[0].to_owned(),
     })

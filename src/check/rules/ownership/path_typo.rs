@@ -128,7 +128,7 @@ fn typo(
     let missing = first_missing(context, path)?;
 
     let nested = child(context.plan_folder, path);
-    if !context.plan_folder.is_empty() && context.repo.is_folder(&nested).is_some() {
+    if !context.plan_folder.is_empty() && context.repo.has(&nested) {
         let help = "entries start at the repository root, not at the plan's folder";
         return Some(finding(entry, path, &nested).help(help));
     }
@@ -148,7 +148,7 @@ fn typo(
 }
 
 fn first_missing<'p>(context: &Context<'_>, path: &'p str) -> Option<MissingName<'p>> {
-    if path.is_empty() || context.repo.is_folder(path).is_some() {
+    if path.is_empty() || context.repo.has(path) {
         return None;
     }
 
