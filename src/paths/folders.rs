@@ -6,8 +6,10 @@ use super::{Glob, automaton};
 const KNOWN_FILES: &str = "AUTHORS BUILD CHANGELOG CHANGES CNAME CODEOWNERS CONTRIBUTING CONTRIBUTORS COPYING COPYRIGHT \
     HISTORY INSTALL Kbuild Kconfig LICENCE LICENSE MAINTAINERS MANIFEST NEWS NOTICE OWNERS README SECURITY THANKS TODO \
     VERSION WORKSPACE .editorconfig .env .env.example .flake8 .gitattributes .gitkeep .gitmodules .htaccess .mailmap \
-    .rspec .clang-format .clang-tidy .tool-versions brewfile caddyfile containerfile dockerfile gemfile go.mod go.sum \
-    jenkinsfile justfile makefile pipfile procfile rakefile vagrantfile";
+    .rspec .clang-format .clang-tidy .tool-versions go.mod go.sum";
+/// The files of tools, in any letter case. They may have a prefix, as in `api.Dockerfile`.
+const TOOL_FILES: &str = "brewfile caddyfile containerfile dockerfile gemfile jenkinsfile justfile makefile pipfile \
+    podfile procfile rakefile vagrantfile";
 /// A name that starts with a dot and ends in one of these is a file.
 const DOT_FILE_ENDINGS: [&str; 4] = ["file", "ignore", "rc", "-version"];
 
@@ -85,9 +87,10 @@ pub fn is_known_file(name: &str) -> bool {
     let is_dot_file =
         name.starts_with('.') && DOT_FILE_ENDINGS.iter().any(|ending| name.ends_with(ending));
 
-    // `Podfile` and `api.Dockerfile`. `Profile` ends as they do, and is a common name for a folder.
     let last = name.rsplit('.').next().unwrap_or(name);
-    let is_tool_file = is_capitalised(last) && last.ends_with("file") && !last.ends_with("rofile");
+    let is_tool_file = TOOL_FILES
+        .split(' ')
+        .any(|known| known.eq_ignore_ascii_case(last));
 
     is_listed || is_dot_file || is_tool_file
 }
@@ -96,6 +99,8 @@ pub fn is_known_file(name: &str) -> bool {
 fn could_be_folder(name: &str) -> bool {
     match name.rsplit_once('.') {
         _ if is_known_file(name) => false,
+        // `Tiltfile` is most likely some tool's, but `Profile` is a common name for a folder.
+        _ if name.ends_with("file") && !name.ends_with("rofile") => false,
         None | Some(("", _)) => true,
         // `Shop.Web`, `Shop.API`, `v1.2` and `conf.d`, but not `main.R` or `README.MD`.
         Some((stem, ending)) => {

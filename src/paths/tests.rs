@@ -274,7 +274,7 @@ fn a_last_segment_is_read_by_its_name() {
         ),
         (
             Reading::File,
-            "src/* a.ts main.R Dockerfile LICENSE-MIT .gitignore .npmrc [id].tsx",
+            "src/* a.ts main.R Dockerfile Tiltfile LICENSE-MIT .gitignore .npmrc [id].tsx",
         ),
     ] {
         for entry in entries.split(' ') {
@@ -290,7 +290,7 @@ fn a_last_segment_is_read_by_its_name() {
 #[test]
 fn files_without_an_extension_are_told_from_folders() {
     let files = "Dockerfile api.Dockerfile Podfile justfile LICENSE-MIT .npmrc .nvm-version go.mod";
-    let others = "src Src arc file lockfile Profile UserProfile ignore api-version .github";
+    let others = "src Src arc file Lockfile Profile UserProfile ignore api-version .github";
     assert_eq!(files.split(' ').find(|name| !is_known_file(name)), None);
     assert_eq!(others.split(' ').find(|name| is_known_file(name)), None);
 }

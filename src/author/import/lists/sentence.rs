@@ -264,7 +264,10 @@ mod tests {
             ("Set up Node.js, settings.keep and https://a.io/b.js", ""),
             ("Create .prettierrc and a Makefile", ".prettierrc Makefile"),
             ("Edit the Podfile and .mailmap", "Podfile .mailmap"),
-            ("Update the README, a TODO and the makefile", ""),
+            (
+                "Update the README, a TODO, the Lockfile and the makefile",
+                "",
+            ),
             ("Build with `cc -o a src/a.c` in ci/build.sh", "ci/build.sh"),
             ("Run scripts/lint.sh", ""),
             ("Review and update docs/a.md", "docs/a.md"),
