@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use super::{Call, Runtime};
+use super::{Call, CallSetup, Runtime};
 use crate::base::error::{Error, Result};
 use crate::base::text::{backticked, join, one_line};
 use crate::os::process;
@@ -92,13 +92,17 @@ impl Agent {
 
     /// The command of a call. The prompt goes in on standard input.
     pub fn command(&self, call: &Call<'_>) -> Result<Command> {
+        Ok(self.configure(call)?.0)
+    }
+
+    pub(super) fn configure(&self, call: &Call<'_>) -> Result<(Command, CallSetup)> {
         let mut command = Command::new(&self.path);
         // Some programs believe `PWD` over their real folder.
         command.current_dir(call.folder).env("PWD", call.folder);
         command.envs(call.env.iter().cloned());
 
-        self.runtime.configure(call, &mut command)?;
-        Ok(command)
+        let setup = self.runtime.configure(call, &mut command)?;
+        Ok((command, setup))
     }
 
     /// What the program prints for a short command. An error goes on from the command's name.

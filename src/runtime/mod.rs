@@ -58,14 +58,9 @@ pub trait Runtime: Sync {
     /// The name of its row in the table of runtimes.
     fn name(&self) -> &'static str;
 
-    /// Adds the arguments and the environment of a call. It writes no file, since a dry run calls it too. It fails if the
-    /// user's settings for the program cannot be read, or cannot be kept.
-    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<()>;
-
-    /// Whether the program's own sandbox is on for a call. It takes the place of the fence, in which it could not start.
-    fn has_sandbox(&self, _call: &Call<'_>) -> Result<bool> {
-        Ok(false)
-    }
+    /// Adds the arguments and the environment of a call, and says what else it needs. It writes no file, since a dry run
+    /// calls it too. It fails if the user's settings for the program cannot be read, or cannot be kept.
+    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<CallSetup>;
 
     /// A parser for the output of one call.
     fn parser(&self) -> Box<dyn Parser>;
@@ -73,11 +68,6 @@ pub trait Runtime: Sync {
     /// What the program gets on standard input.
     fn prompt(&self, call: &Call<'_>) -> String {
         call.prompt_with_role()
-    }
-
-    /// Saves the files that the command line of a call names.
-    fn save_files(&self, _call: &Call<'_>) -> Result<()> {
-        Ok(())
     }
 
     /// The arguments of a command that has to run once before several calls start together.
@@ -101,6 +91,14 @@ pub trait Runtime: Sync {
     }
 }
 
+/// What a call needs beside its command, from the same reading of the user's settings.
+pub struct CallSetup {
+    /// A file that the command names, and the text to save in it.
+    file: Option<(PathBuf, String)>,
+    /// Whether the program's own sandbox is on. It takes the place of the fence, in which it could not start.
+    has_sandbox: bool,
+}
+
 /// Reads a program's output into a transcript, and skips what it does not know.
 pub trait Parser {
     /// One JSON value of the standard output.
@@ -112,11 +110,8 @@ pub trait Parser {
     /// One JSON value of the [`Runtime::session_file`].
     fn session_entry(&mut self, _entry: &Value, _transcript: &mut Transcript) {}
 
-    /// The output has ended.
-    fn finish(&mut self, _transcript: &mut Transcript) {}
-
-    /// The program has ended by itself, after [`Parser::finish`].
-    fn exit(&mut self, _code: i32, _transcript: &mut Transcript) {}
+    /// The output has ended. There is an exit code if the program was seen to end by itself.
+    fn finish(&mut self, _exit_code: Option<i32>, _transcript: &mut Transcript) {}
 }
 
 impl dyn Runtime {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::session_log::SessionLog;
 use super::transcript::State;
-use super::{Agent, AgentEvent, Call, Outcome, Reply, Stream};
+use super::{Agent, AgentEvent, Call, Outcome, Reply, Stream, Transcript};
 use crate::base::error::{Error, Result};
 use crate::base::text::{backticked, duration, one_line, shorten};
 use crate::os::sandbox::Fence;
@@ -99,17 +99,18 @@ impl Agent {
             &bounds.logs.join(FOLDER_FILE),
             &call.folder.to_string_lossy(),
         )?;
-        self.runtime.save_files(call)?;
 
-        let command = self.command(call)?;
-        let has_sandbox = self.runtime.has_sandbox(call)?;
+        let (command, setup) = self.configure(call)?;
+        if let Some((file, text)) = &setup.file {
+            files::save(file, text)?;
+        }
         let job = Job {
             command: &command,
             input: Some(&prompt),
             output: &output,
             errors: Some(&errors),
             timeout: None,
-            fence: bounds.fence.filter(|_| !has_sandbox),
+            fence: bounds.fence.filter(|_| !setup.has_sandbox),
         };
 
         let mut monitor = Monitor {
@@ -117,7 +118,7 @@ impl Agent {
             call,
             bounds,
             on_event,
-            stream: Stream::of_call(self.runtime, call),
+            stream: Stream::filling(Transcript::of_call(call), self.runtime),
             errors: File::open(&errors).map_err(|cause| Error::file("read", &errors, cause))?,
             session_log: SessionLog::new(self.runtime, call.resume),
             started: Instant::now(),
@@ -230,11 +231,8 @@ impl Monitor<'_> {
         self.session_log.search_again();
         self.read_session_log();
 
-        let events = self.stream.finish();
+        let events = self.stream.finish_with(status.and_then(|it| it.code()));
         events.into_iter().for_each(&mut self.on_event);
-        if let Some(code) = status.and_then(|status| status.code()) {
-            self.stream.read_exit(code);
-        }
 
         let outcome = match (status, self.stopped_with.take()) {
             (Some(status), _) => self.outcome_of_exit(status),

@@ -20,11 +20,11 @@ impl PastCall<'_> {
     /// The usage and the session that the log shows. There is no log if the program was never started.
     pub fn read(&self, runtime: &'static dyn Runtime) -> io::Result<Reply> {
         let mut log = BufReader::new(File::open(self.logs.join(STREAM_FILE))?);
-        let mut stream = Stream::new(runtime);
         let resumed = self
             .resumed
             .filter(|session| session.can_resume_in(self.folder));
-        stream.transcript = Transcript::begin(self.folder, resumed, self.price);
+        let transcript = Transcript::begin(self.folder, resumed, self.price);
+        let mut stream = Stream::filling(transcript, runtime);
 
         loop {
             let piece = log.fill_buf()?;

@@ -1,13 +1,12 @@
 //! Turns the bytes that a program prints into events, as they come or from a saved log.
 
-use std::mem;
 use std::path::Path;
 
 use serde_json::Value;
 
 use super::lines::{LONGEST_LINE, Lines};
 use super::transcript::State;
-use super::{AgentEvent, Call, Parser, Runtime, Transcript};
+use super::{AgentEvent, Parser, Runtime, Transcript};
 
 pub struct Stream {
     parser: Box<dyn Parser>,
@@ -20,28 +19,24 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// A stream that knows nothing of its call, as for a saved log.
+    /// A stream that knows nothing of its call.
     pub fn new(runtime: &'static dyn Runtime) -> Self {
+        Self::filling(Transcript::default(), runtime)
+    }
+
+    /// A stream that gives paths from the folder that the agent worked in.
+    pub fn in_folder(folder: &Path, runtime: &'static dyn Runtime) -> Self {
+        Self::filling(Transcript::begin(folder, None, None), runtime)
+    }
+
+    pub(super) fn filling(transcript: Transcript, runtime: &'static dyn Runtime) -> Self {
         Self {
             parser: runtime.parser(),
             output: Lines::default(),
             errors: Lines::default(),
             whole_output: Some(Vec::new()),
             has_broken_line: false,
-            transcript: Transcript::default(),
-        }
-    }
-
-    /// Has paths start at the folder that the agent worked in.
-    pub fn in_folder(mut self, folder: &Path) -> Self {
-        self.transcript = Transcript::begin(folder, None, None);
-        self
-    }
-
-    pub(super) fn of_call(runtime: &'static dyn Runtime, call: &Call<'_>) -> Self {
-        Self {
-            transcript: Transcript::of_call(call),
-            ..Self::new(runtime)
+            transcript,
         }
     }
 
@@ -71,6 +66,11 @@ impl Stream {
 
     /// The output has ended.
     pub fn finish(&mut self) -> Vec<AgentEvent> {
+        self.finish_with(None)
+    }
+
+    /// As [`Self::finish`], with the exit code of a program that has ended by itself.
+    pub(super) fn finish_with(&mut self, exit_code: Option<i32>) -> Vec<AgentEvent> {
         if let Some(line) = self.errors.end_line() {
             self.read_error_line(&line);
         }
@@ -79,20 +79,15 @@ impl Stream {
         }
 
         let has_ended = matches!(self.transcript.state, State::Ended(_));
-        if let Some(output) = mem::take(&mut self.whole_output)
+        if let Some(output) = self.whole_output.take()
             && self.has_broken_line
             && !has_ended
         {
             self.read_json(&output);
         }
 
-        self.parser.finish(&mut self.transcript);
+        self.parser.finish(exit_code, &mut self.transcript);
         self.transcript.take_events()
-    }
-
-    /// The program has ended by itself, after [`Stream::finish`].
-    pub(super) fn read_exit(&mut self, code: i32) {
-        self.parser.exit(code, &mut self.transcript);
     }
 
     fn read_line(&mut self, line: &[u8]) {

@@ -39,9 +39,11 @@ fn replay(program: &str, case: &str, resume: Option<&Session>) -> Replay {
 }
 
 fn stream_of(program: &str, resume: Option<&Session>) -> Stream {
-    let mut stream = Stream::new(named(program.split('-').next().unwrap()).unwrap());
-    stream.transcript = Transcript::begin(Path::new("/repo"), resume, None);
-    stream
+    let transcript = Transcript::begin(Path::new("/repo"), resume, None);
+    Stream::filling(
+        transcript,
+        named(program.split('-').next().unwrap()).unwrap(),
+    )
 }
 
 fn play(program: &str, output: &[u8], errors: &[u8], resume: Option<&Session>) -> Replay {
@@ -300,8 +302,7 @@ fn an_answer_that_codex_finds_too_long_is_no_failure_of_the_server() {
 fn gemini_tells_of_a_missing_login_by_its_exit_code() {
     let mut stream = stream_of("gemini", None);
     stream.feed_errors(&recording("gemini", "no-login.stderr"));
-    stream.finish();
-    stream.read_exit(41);
+    stream.finish_with(Some(41));
 
     let state = stream.transcript.state;
     let names_key = matches!(&state, State::Ended(Outcome::NotLoggedIn(words)) if words.contains("GEMINI_API_KEY"));

@@ -13,7 +13,7 @@ use std::process::Command;
 
 use self::user_settings::UserSettings;
 use super::call::escape_at_signs;
-use super::{Call, Parser, Runtime};
+use super::{Call, CallSetup, Parser, Runtime};
 use crate::base::error::Result;
 
 pub struct Adapter;
@@ -34,17 +34,16 @@ impl Runtime for Adapter {
         })
     }
 
-    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<()> {
+    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<CallSetup> {
         let users = UserSettings::read(call.checkout())?;
         command
             .args(command::arguments(call, &users))
             .args(call.passed_on);
         command.env_remove(preflight::NESTED_VARIABLE);
-        Ok(())
-    }
-
-    fn has_sandbox(&self, call: &Call<'_>) -> Result<bool> {
-        Ok(UserSettings::read(call.checkout())?.has_sandbox)
+        Ok(CallSetup {
+            file: None,
+            has_sandbox: users.has_sandbox,
+        })
     }
 
     /// Inside the fence an old client writes `~/.claude.json` in place, so another may find the file empty.

@@ -15,7 +15,7 @@ use super::reply::{has_any, status_after, time_of};
 use super::session_log::find_file;
 use super::transcript::{Lack, State, items_of, text_of};
 use super::usage::count;
-use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
+use super::{Call, CallSetup, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
 use crate::base::error::Result;
 
 /// Codex gives the cause of a failure only in prose. These are parts of its messages, in lower case.
@@ -49,9 +49,11 @@ impl Runtime for Adapter {
         "codex"
     }
 
-    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<()> {
+    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<CallSetup> {
+        let sandbox = Sandbox::read(call.checkout())?;
+
         command.args(["exec", "--json", "--skip-git-repo-check"]);
-        command.args(Sandbox::read(call.checkout())?.arguments(call)?);
+        command.args(sandbox.arguments(call)?);
         if call.teammate().is_none() {
             command.args(["--disable", "hooks"]);
         }
@@ -70,11 +72,10 @@ impl Runtime for Adapter {
             command.args(["resume", &session.id]);
         }
         command.arg("-");
-        Ok(())
-    }
-
-    fn has_sandbox(&self, call: &Call<'_>) -> Result<bool> {
-        Ok(Sandbox::read(call.checkout())?.holds(call))
+        Ok(CallSetup {
+            file: None,
+            has_sandbox: sandbox.holds(call),
+        })
     }
 
     /// It is `sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl`.
@@ -131,7 +132,7 @@ impl Parser for Output {
         self.quota_resets_at = first.max(renewal_if_spent(&limits["secondary"]));
     }
 
-    fn finish(&mut self, transcript: &mut Transcript) {
+    fn finish(&mut self, _exit_code: Option<i32>, transcript: &mut Transcript) {
         if let State::Ended(Outcome::QuotaSpent { resets_at, .. }) = &mut transcript.state {
             *resets_at = self.quota_resets_at;
         }

@@ -19,9 +19,8 @@ use super::reply::{has_any, status_after};
 use super::session_log::find_file;
 use super::transcript::{Lack, text_of};
 use super::usage::count;
-use super::{Call, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
+use super::{Call, CallSetup, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
 use crate::base::error::Result;
-use crate::os::files;
 
 /// The exit code when it has no login. It prints no event then.
 const NO_LOGIN: i32 = 41;
@@ -40,8 +39,9 @@ impl Runtime for Adapter {
         "gemini"
     }
 
-    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<()> {
+    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<CallSetup> {
         let users = UserSettings::read(call.checkout())?;
+        let policy_file = call.temp_folder.join("policy.toml");
 
         // `--skip-trust` lets it work in a new folder, and switches on none of the project's settings or hooks.
         command.args(["--output-format", "stream-json", "--skip-trust"]);
@@ -49,7 +49,7 @@ impl Runtime for Adapter {
             command.env("GEMINI_CLI_TRUST_WORKSPACE", "true");
         }
         command.args(["--approval-mode", "default"]);
-        for policy in users.policies.iter().chain([&policy_file(call)]) {
+        for policy in users.policies.iter().chain([&policy_file]) {
             command.arg("--policy").arg(policy);
         }
 
@@ -61,24 +61,16 @@ impl Runtime for Adapter {
             command.args(["--resume", &session.id]);
         }
         command.args(["--prompt", ""]);
-        Ok(())
-    }
 
-    fn has_sandbox(&self, call: &Call<'_>) -> Result<bool> {
-        Ok(UserSettings::read(call.checkout())?.has_sandbox)
+        Ok(CallSetup {
+            file: Some((policy_file, policy::of_call(call, &users.extension_rules))),
+            has_sandbox: users.has_sandbox,
+        })
     }
 
     /// `@name` would pull in a file or call a subagent, even inside a word.
     fn prompt(&self, call: &Call<'_>) -> String {
         escape_at_signs(&call.prompt_with_role(), |_, _| true)
-    }
-
-    fn save_files(&self, call: &Call<'_>) -> Result<()> {
-        let users = UserSettings::read(call.checkout())?;
-        files::save(
-            &policy_file(call),
-            &policy::of_call(call, &users.extension_rules),
-        )
     }
 
     /// It is `tmp/PROJECT/chats/session-TIME-ID.jsonl`, with only the start of the id.
@@ -90,10 +82,6 @@ impl Runtime for Adapter {
     fn parser(&self) -> Box<dyn Parser> {
         Box::<Output>::default()
     }
-}
-
-fn policy_file(call: &Call<'_>) -> PathBuf {
-    call.temp_folder.join("policy.toml")
 }
 
 #[derive(Default)]
@@ -179,20 +167,16 @@ impl Parser for Output {
         transcript.set_usage(Usage::of_tokens(tokens));
     }
 
-    fn finish(&mut self, transcript: &mut Transcript) {
+    fn finish(&mut self, exit_code: Option<i32>, transcript: &mut Transcript) {
         transcript.say(&mem::take(&mut self.message));
 
-        // The standard error may have told more since the result.
-        if let Some(message) = &self.failed_with {
-            transcript.end(self.failure.outcome(message));
-        }
-    }
-
-    fn exit(&mut self, code: i32, transcript: &mut Transcript) {
-        if code == NO_LOGIN {
+        if exit_code == Some(NO_LOGIN) {
             let message = self.failed_with.take();
             let message = message.unwrap_or_else(|| self.last_lines.join(" "));
             transcript.end(Outcome::NotLoggedIn(message));
+        } else if let Some(message) = &self.failed_with {
+            // The standard error may have told more since the result.
+            transcript.end(self.failure.outcome(message));
         }
     }
 }

@@ -6,9 +6,8 @@ mod output;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Call, Parser, Runtime};
+use super::{Call, CallSetup, Parser, Runtime};
 use crate::base::error::Result;
-use crate::os::files;
 
 pub struct Adapter;
 
@@ -22,7 +21,7 @@ impl Runtime for Adapter {
         Some(&["db", "SELECT 1"])
     }
 
-    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<()> {
+    fn configure(&self, call: &Call<'_>, command: &mut Command) -> Result<CallSetup> {
         // Without `--auto`, it refuses each call that it would ask about.
         command.args(["run", "--format", "json"]);
         if call.teammate().is_none() {
@@ -47,14 +46,12 @@ impl Runtime for Adapter {
             command.args(["--session", &session.id]);
         }
 
-        config::add(call, command)
-    }
-
-    fn save_files(&self, call: &Call<'_>) -> Result<()> {
-        match config::plugin_file(call) {
-            Some(file) => files::save(&file, include_str!("plugin.js")),
-            None => Ok(()),
-        }
+        config::add(call, command)?;
+        Ok(CallSetup {
+            file: config::plugin_file(call)
+                .map(|file| (file, include_str!("plugin.js").to_owned())),
+            has_sandbox: false,
+        })
     }
 
     fn parser(&self) -> Box<dyn Parser> {
