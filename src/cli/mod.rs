@@ -89,7 +89,7 @@ enum Command {
     Clean(clean::Arguments),
     /// Make the checks of a `shell` script, and print the settings for its lead
     #[command(hide = true)]
-    Launch(launch::Arguments),
+    Launch(script_args::ScriptArgs),
     /// Start one program of a run, and end all that it leaves running
     #[command(hide = true, name = keeper::COMMAND)]
     KeepJob,

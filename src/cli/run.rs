@@ -6,13 +6,13 @@ use std::mem;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args};
 use console::Term;
 
 use super::emit::is_size_agreed;
 use super::progress::Progress;
 use super::script_args::ScriptArgs;
-use super::{Exit, TextOrJson, output};
+use super::{Exit, TextOrJson, choices, output};
 use crate::author::runnable;
 use crate::base::error::{Error, Result};
 use crate::base::escape::printable_lines;
@@ -77,9 +77,9 @@ pub struct Arguments {
     /// Sleep until a rate limit or a spent quota lifts, in place of stopping
     #[arg(long)]
     wait: bool,
-    /// Where the result goes, in place of the plan's `workspace`
-    #[arg(long, value_enum, value_name = "KIND")]
-    workspace: Option<WorkspaceKind>,
+    /// Where the result goes, in place of the plan's `workspace`: `private` is the team's branch, and `shared` is also this checkout, uncommitted, once the whole run has passed
+    #[arg(long, value_parser = choices::parser::<Workspace>(), value_name = "KIND")]
+    workspace: Option<Workspace>,
     /// Let agents write outside their worktrees
     #[arg(long)]
     no_fence: bool,
@@ -92,23 +92,12 @@ pub struct Arguments {
     /// Agree to a team of 5 or more without being asked
     #[arg(long)]
     confirm_size: bool,
-    /// The script that starts this run, which need not be committed
-    #[arg(long, value_name = "FILE", hide = true)]
-    script: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum WorkspaceKind {
-    /// Onto the team's branch
-    Private,
-    /// Also into this checkout, uncommitted, once the whole run has passed
-    Shared,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let script_args = &arguments.script_args;
     let options = Options {
-        workspace: arguments.workspace.map(Workspace::from),
+        workspace: arguments.workspace,
         runtime: arguments.runtime,
         ..options.for_format(Format::Headless)
     };
@@ -145,7 +134,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
             usual_setup: &|| runnable::usual_setup(&preflight.checked.plan.project.repo),
             wait: arguments.wait,
             wants_fence: !arguments.no_fence,
-            script: arguments.script.as_deref(),
+            script: script_args.script.as_deref(),
             report: &|event| progress.show(event),
         };
         if mem::take(&mut is_first) {
@@ -248,13 +237,4 @@ fn ask_questions(preflight: &Preflight, state: &RunState) -> Result<bool> {
         }
     }
     Ok(has_answer)
-}
-
-impl From<WorkspaceKind> for Workspace {
-    fn from(kind: WorkspaceKind) -> Self {
-        match kind {
-            WorkspaceKind::Private => Self::Private,
-            WorkspaceKind::Shared => Self::Shared,
-        }
-    }
 }

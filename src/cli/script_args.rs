@@ -27,6 +27,10 @@ pub struct ScriptArgs {
     /// Make every check and say what would run, but start nothing and write nothing
     #[arg(long)]
     pub dry_run: bool,
+    /// The script that starts the team, which need not be committed
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub script: Option<PathBuf>,
+
     /// Arguments to pass on to Claude Code
     #[arg(last = true, value_name = "CLAUDE-CODE-ARGUMENTS")]
     pub passed_on: Vec<OsString>,

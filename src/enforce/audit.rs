@@ -1,9 +1,9 @@
 //! Holds the changes that git sees against a plan.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
-use std::{fmt, io};
 
 use serde::Serialize;
 
@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::ids::Owner;
 use crate::base::text::{backticked, backticked_list, count};
 use crate::check::ResolvedPlan;
+use crate::os::files;
 use crate::os::git::{CommitId, Git};
 use crate::paths::nfc;
 use crate::repo::Repo;
@@ -57,12 +58,12 @@ impl Unaudited {
         }
 
         let base = match &run.commits {
-            Some([base, tip]) if base != tip && git.holds("HEAD", tip)? => base.to_string(),
+            Some([base, tip]) if base != tip && git.holds("HEAD", tip)? => Some(base.to_string()),
             _ => commit_of_plan(&git, plan_from_top)?,
         };
-        if base.is_empty() {
+        let Some(base) = base else {
             return Ok(None);
-        }
+        };
 
         let commits = git.history(&[&format!("{base}..HEAD")])?.len();
         let base = git.line(&["rev-parse", "--short", &base])?;
@@ -70,15 +71,11 @@ impl Unaudited {
     }
 }
 
-/// The commit that added the plan, or else the last one before its file was written. Empty if there is neither.
-fn commit_of_plan(git: &Git, plan: &str) -> Result<String> {
+/// The commit that added the plan, or else the last one before its file was written, if there is either.
+fn commit_of_plan(git: &Git, plan: &str) -> Result<Option<String>> {
     let file = git.folder().join(plan);
-    let Some(written) = file
-        .is_file()
-        .then(|| file.metadata()?.modified())
-        .and_then(io::Result::ok)
-    else {
-        return Ok(String::new());
+    let Some(written) = files::modified(&file).filter(|_| file.is_file()) else {
+        return Ok(None);
     };
 
     let mut arguments = vec![
@@ -91,20 +88,16 @@ fn commit_of_plan(git: &Git, plan: &str) -> Result<String> {
     arguments.extend(["--format=%H", "--diff-filter=A", "HEAD", "--", plan]);
     let added = git.line(&arguments)?;
     if !added.is_empty() {
-        return Ok(added);
+        return Ok(Some(added));
     }
 
     let seconds = written
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default()
         .as_secs();
-    git.line(&[
-        "rev-list",
-        "-1",
-        &format!("--min-age={seconds}"),
-        "HEAD",
-        "--",
-    ])
+    let no_later = format!("--min-age={seconds}");
+    let last = git.line(&["rev-list", "-1", &no_later, "HEAD", "--"])?;
+    Ok((!last.is_empty()).then_some(last))
 }
 
 /// The changed files that the same owners may write.

@@ -28,10 +28,10 @@ pub struct Preflight {
     pub installed: RuntimeProfile,
     /// What the user should know of the settings that are overridden.
     pub notes: Vec<String>,
-    /// `teamplan/TEAM` under the git directory. A dry run does not make it.
+    /// The team's state folder, which a dry run does not make.
     pub state: StateFolder,
     /// The copy of the plan that the guard reads. Any command takes it in place of the plan.
-    pub frozen: PathBuf,
+    frozen: PathBuf,
 }
 
 impl Preflight {

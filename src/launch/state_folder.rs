@@ -31,11 +31,16 @@ pub struct Lock {
 impl StateFolder {
     /// Finds it from a folder of the checkout, without starting a process or writing anything.
     pub fn find(root: &Path, team: &str) -> Result<Self> {
-        Ok(Self(Self::of_all_teams(root)?.join(team)))
+        Ok(Self(Self::parent(root)?.join(team)))
     }
 
-    /// The folder that has the state folder of each team of a checkout.
-    pub fn of_all_teams(root: &Path) -> Result<PathBuf> {
+    /// The state folder of each team that has run in a checkout. Outside a repository there are none.
+    pub fn all(root: &Path) -> impl Iterator<Item = Self> {
+        let parent = Self::parent(root).into_iter();
+        parent.flat_map(|it| files::paths_in(&it)).map(Self)
+    }
+
+    fn parent(root: &Path) -> Result<PathBuf> {
         let git_folder = Repo::checkout_above(root).and_then(git::own_folder);
         let git_folder = git_folder.ok_or_else(|| {
             Error::new(format!(
@@ -44,6 +49,10 @@ impl StateFolder {
             ))
         })?;
         Ok(real_path(&git_folder)?.join("teamplan"))
+    }
+
+    pub fn team(&self) -> String {
+        self.0.file_name().unwrap_or_default().display().to_string()
     }
 
     pub fn path(&self) -> &Path {
@@ -81,7 +90,7 @@ impl StateFolder {
         files::make_private_folder(&self.0)?;
 
         let Some(run) = try_lock(&self.0.join(RUN_LOCK)).map_err(cannot_lock)? else {
-            let team = self.0.file_name().unwrap_or_default().display();
+            let team = self.team();
             return Err(Error::new(format!(
                 "the team `{team}` is already running here; wait for that run, or stop it"
             )));

@@ -4,15 +4,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::base::text::pattern;
+
 static DOUBT: LazyLock<Regex> = LazyLock::new(|| {
     let words = r"undone|in doubt|unsure|not sure|unclear|untested|todo|follow.up|assumed|guessed|was denied|left (to do|for)|is left|left:|remains? to";
     let phrases = r"(could|did|have|has|was|were) ?n[o']t (\w+ )?(run|test|check|verif|finish|implement|updat|add|do|able)|(will|would|may|might|still) (\w+ )?(fail|break|need)";
-    Regex::new(&format!(r"(?i)\b({words}|{phrases})")).expect("it is valid")
+    pattern(&format!(r"(?i)\b({words}|{phrases})"))
 });
-static NO_DOUBT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^(nothing\b|none\b|no (doubts?|open)\b)|: (nothing|none)\.?$")
-        .expect("it is valid")
-});
+static NO_DOUBT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^(nothing\b|none\b|no (doubts?|open)\b)|: (nothing|none)\.?$"));
 
 /// The rest of a report that says that the task cannot be done.
 pub fn reason_for_giving_up(report: &str) -> Option<String> {

@@ -145,7 +145,7 @@ impl<'a> TaskContext<'a> {
         let mut blockers = Vec::new();
         for blocker in &task.blockers {
             let work = &team.tasks[blocker.value];
-            let owner = &team.teammates[team.owner_of(blocker.value)];
+            let owner = team.owner(blocker.value);
             let paths = if rubric.is_empty() {
                 Vec::new()
             } else {

@@ -135,7 +135,7 @@ fn reports<'a>(team: &'a Team, task: TaskId, reports: &[(TaskId, String)]) -> Ve
 }
 
 fn commands(team: &Team, task: TaskId) -> Option<Vec<&str>> {
-    let own = &team.teammates[team.owner_of(task)].launch.allowed_tools;
+    let own = &team.owner(task).launch.allowed_tools;
     let mut rules = team.settings.allowed_tools.iter().chain(own);
 
     let commands = rules
@@ -149,7 +149,7 @@ impl<'a> OtherTask<'a> {
     fn new(team: &'a Team, task: TaskId, report: &str) -> Self {
         Self {
             id: &team.tasks[task].id,
-            owner: &team.teammates[team.owner_of(task)].name,
+            owner: &team.owner(task).name,
             subject: &team.tasks[task].subject,
             report: report.to_owned(),
         }

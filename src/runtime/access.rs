@@ -1,11 +1,10 @@
 //! What an agent may do without asking: a programmer's everyday work, and what the plan adds. Each adapter says it in its
 //! program's own terms.
 
-use std::env;
 use std::path::PathBuf;
 
 use super::claude::command::VerifyScript;
-use super::session_log::folder_in;
+use super::settings_file::movable_folder;
 use super::{Call, Purpose};
 use crate::base::shell::{self, Invocation};
 
@@ -157,7 +156,7 @@ impl Access {
 pub fn package_caches() -> Vec<PathBuf> {
     let mut caches = Vec::new();
     for (variable, in_home, parts) in PACKAGE_CACHES {
-        if let Some(folder) = folder_in(variable).or_else(|| Some(env::home_dir()?.join(in_home))) {
+        if let Some(folder) = movable_folder(variable, in_home) {
             // Collecting the components drops the slash that an empty part leaves.
             caches.extend(
                 parts

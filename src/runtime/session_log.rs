@@ -3,7 +3,6 @@
 //! Some programs print what they have used only at the end of a call, and not even then if it fails or is stopped.
 //! Their own file has it after each request, which is what holds them to a budget.
 
-use std::env;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -66,12 +65,6 @@ impl SessionLog {
 
 fn open(runtime: &dyn Runtime, session_id: &str) -> Option<File> {
     File::open(runtime.session_file(session_id)?).ok()
-}
-
-/// The folder that a variable names, if it is set.
-pub(super) fn folder_in(variable: &str) -> Option<PathBuf> {
-    let folder = env::var_os(variable).filter(|folder| !folder.is_empty());
-    folder.map(PathBuf::from)
 }
 
 /// A file at most `depth` levels down whose name has this ending. Names that are dates are tried newest first.

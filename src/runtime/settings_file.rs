@@ -1,16 +1,27 @@
-//! Reads the settings that the user has given a program. A file that cannot be read is an error, since some programs would
-//! skip it, and its deny rules with it.
+//! Finds and reads the settings that the user has given a program. A file that cannot be read is an error, since some
+//! programs would skip it, and its deny rules with it.
 
 use std::fmt::Display;
-use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::base::error::{Error, Result};
 use crate::os::files;
+
+/// The path that an environment variable holds, if it is set and not empty.
+pub fn path_in(variable: &str) -> Option<PathBuf> {
+    let path = env::var_os(variable).filter(|path| !path.is_empty());
+    path.map(PathBuf::from)
+}
+
+/// A folder that has a usual place in the home, unless an environment variable moves it.
+pub fn movable_folder(variable: &str, in_home: &str) -> Option<PathBuf> {
+    path_in(variable).or_else(|| Some(env::home_dir()?.join(in_home)))
+}
 
 pub fn json<T: DeserializeOwned + Default>(file: &Path) -> Result<T> {
     read(file, from_object)

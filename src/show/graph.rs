@@ -3,11 +3,10 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Overview;
 use super::tasks::ScheduledTask;
-use crate::base::escape::printable;
+use super::{Overview, label};
 use crate::base::template;
-use crate::base::text::{duration, one_line, shorten};
+use crate::base::text::duration;
 
 /// Owners take these colours in turn. The first six are Okabe and Ito's, which most colour-blind
 /// readers can tell apart.
@@ -43,15 +42,11 @@ impl Overview<'_> {
 fn node(task: &ScheduledTask<'_>) -> Value {
     let owner_and_time = format!("{}, {}", task.owner, duration(task.duration()));
     json!({
-        "lines": [label(task.id), label(task.subject), owner_and_time],
+        "lines": [label(task.id, LONGEST_LINE), label(task.subject, LONGEST_LINE), owner_and_time],
         // The position of the owner's colour.
         "colour": task.teammate,
         "critical": task.critical,
     })
-}
-
-fn label(text: &str) -> String {
-    printable(&shorten(&one_line(text), LONGEST_LINE)).into_owned()
 }
 
 pub fn colours(owners: usize) -> Vec<&'static str> {

@@ -23,6 +23,8 @@ pub use learned::{Learned, PastTask};
 pub use plan::yaml;
 pub use real::{RealRun, Try};
 
+use crate::base::escape::printable;
+use crate::base::text::{one_line, shorten};
 use crate::check::{Checked, ResolvedPlan};
 use crate::plan::enums::Workspace;
 use crate::prompt::entry_texts;
@@ -100,6 +102,11 @@ impl<'a> Overview<'a> {
             cost,
         }
     }
+}
+
+/// Any text as one line that is safe to print, cut after `longest` characters.
+pub fn label(text: &str, longest: usize) -> String {
+    printable(&shorten(&one_line(text), longest)).into_owned()
 }
 
 /// Serialises a time as a whole number of seconds, unless an `estimate` gave it a fraction.

@@ -1,11 +1,11 @@
 //! The overview for a terminal.
 
-use super::Overview;
 use super::roster::{Member, SharedPath, Sharing};
 use super::tasks::ScheduledTask;
+use super::{Overview, label};
 use crate::base::escape::printable;
 use crate::base::ids::TeammateId;
-use crate::base::text::{backticked, columns, count, dollars, duration, one_line, shorten};
+use crate::base::text::{backticked, columns, count, dollars, duration, one_line};
 use crate::plan::enums::Workspace;
 use crate::plan::profile::LEAD;
 
@@ -254,13 +254,13 @@ fn schedule_row(task: &ScheduledTask<'_>) -> Vec<String> {
         starred(&short_id(task.id), task.from_pattern),
         queried(task.owner, task.owner_assigned),
         queried(&task.kind.to_string(), task.kind_guessed),
-        printable(&shorten(&one_line(task.subject), LONGEST_SUBJECT)).into_owned(),
+        label(task.subject, LONGEST_SUBJECT),
         after.join(", "),
     ]
 }
 
 fn short_id(id: &str) -> String {
-    printable(&shorten(id, LONGEST_ID)).into_owned()
+    label(id, LONGEST_ID)
 }
 
 fn starred(text: &str, is_inherited: bool) -> String {

@@ -9,7 +9,7 @@ use super::advice::Advice;
 use super::table::Table;
 use super::{progress, saved_events};
 use crate::base::error::Result;
-use crate::base::escape::{printable, printable_lines};
+use crate::base::escape::printable_lines;
 use crate::base::ids::TaskId;
 use crate::base::template;
 use crate::base::text::{backticked, backticked_list, columns, count, duration, one_line, shorten};
@@ -21,6 +21,7 @@ use crate::run::model::{Blame, CheckId, Resume, RunState, Stage, Status, TaskSta
 use crate::run::workspace::drift::Drift;
 use crate::run::workspace::worktree::Worktree;
 use crate::run::workspace::{Repository, journals};
+use crate::show::label;
 
 const LONGEST_ID: usize = 40;
 const LONGEST_REASON: usize = 400;
@@ -75,7 +76,7 @@ pub fn render(plan: &ResolvedPlan, state: &RunState) -> Result<String> {
     let mut summary = Summary {
         verify: verify(state),
         recheck: recheck(state),
-        table: table(plan, state),
+        table: table(state),
         handoff: is_saved.then(|| repository.shown(&handoff)),
         done: state.tasks_where(TaskState::is_done).count(),
         total: state.tasks.len(),
@@ -233,7 +234,7 @@ fn describe_failure(state: &RunState, check: CheckId) -> Option<String> {
     Some(format!("{failure}\n{blame}"))
 }
 
-fn table(plan: &ResolvedPlan, state: &RunState) -> String {
+fn table(state: &RunState) -> String {
     let heading = [
         "task", "owner", "status", "tries", "time", "cost", "evidence",
     ];
@@ -241,8 +242,8 @@ fn table(plan: &ResolvedPlan, state: &RunState) -> String {
 
     let no_activities = Activities::default();
     let rows = Table::new(state, false, &no_activities, state.updated).rows;
-    for (task, row) in plan.team.task_ids().zip(&rows) {
-        let id = printable(&shorten(&one_line(row.id), LONGEST_ID)).into_owned();
+    for (task, row) in state.tasks.keys().zip(&rows) {
+        let id = label(row.id, LONGEST_ID);
         let mut cells = vec![id, row.owner.to_owned(), row.status.to_string()];
         if row.tries > 0 {
             cells.extend([
@@ -257,7 +258,7 @@ fn table(plan: &ResolvedPlan, state: &RunState) -> String {
 
         // State version 1 did not record what a task wrote, nor its calls.
         let is_idle = state.tasks[task].wrote.is_empty() && !state.tasks[task].calls.is_empty();
-        if row.status == Status::Done && plan.team.tasks[task].writes() && is_idle {
+        if row.status == Status::Done && state.outline.tasks[task].writes && is_idle {
             cells.push("changed nothing".to_owned());
         }
         lines.push(cells);

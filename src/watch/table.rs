@@ -7,8 +7,9 @@ use serde::{Serialize, Serializer};
 
 use super::activity::Activities;
 use crate::base::escape::printable;
-use crate::base::text::{columns, duration, one_line, shorten};
+use crate::base::text::{columns, duration};
 use crate::run::model::{Evidence, RunState, Spending, Status, Timestamp};
+use crate::show::label;
 
 const LONGEST_ID: usize = 24;
 const LONGEST_ACTION: usize = 120;
@@ -112,10 +113,10 @@ impl<'a> Table<'a> {
             footer.insert(0, format!("  … and {}", tally(hidden)));
         }
 
-        let rows: Vec<Vec<String>> = shown.iter().map(|task| Self::cells(task)).collect();
+        let rows: Vec<Vec<String>> = shown.iter().map(|task| task.cells()).collect();
         let mut lines = Vec::new();
         for (task, line) in shown.iter().zip(columns(&rows).lines()) {
-            let (_, style) = Self::mark_and_style(task);
+            let (_, style) = task.mark_and_style();
             lines.push(screen.fit(line, style));
         }
         for line in &footer {
@@ -129,51 +130,6 @@ impl<'a> Table<'a> {
     pub fn total_spent(&self) -> Spending {
         let retired = self.state.retired.values().map(|task| task.spent);
         self.rows.iter().map(|row| row.spent).chain(retired).sum()
-    }
-
-    fn cells(task: &Row<'_>) -> Vec<String> {
-        let (mark, _) = Self::mark_and_style(task);
-        let id = printable(&shorten(&one_line(task.id), LONGEST_ID)).into_owned();
-        let time = match task.time {
-            Duration::ZERO => String::new(),
-            time => duration(time),
-        };
-
-        vec![
-            format!("{mark} {id}"),
-            task.status.to_string(),
-            time,
-            task.spent.to_string(),
-            Self::remark(task),
-        ]
-    }
-
-    fn remark(task: &Row<'_>) -> String {
-        let mut parts = Vec::new();
-        if task.tries > 1 {
-            parts.push(format!("try {}", task.tries));
-        }
-        if let Some(silence) = task.quiet_for {
-            parts.push(format!("quiet for {}m", silence.as_secs() / 60));
-        }
-        if let Some(text) = task.question.or(task.latest_action) {
-            parts.push(printable(&shorten(&one_line(text), LONGEST_ACTION)).into_owned());
-        }
-        parts.join(" · ")
-    }
-
-    /// The sign before a task, and the colour of its line.
-    fn mark_and_style(task: &Row<'_>) -> (char, Style) {
-        let plain = Style::new();
-        match task.status {
-            Status::Running if task.quiet_for.is_some() => ('?', plain.yellow()),
-            Status::Running => ('▸', plain),
-            Status::Asking => ('?', plain.magenta().bold()),
-            Status::Done => ('✓', plain.green()),
-            Status::Failed => ('✗', plain.red()),
-            Status::Stopped => ('■', plain.yellow()),
-            Status::Waiting | Status::Blocked => ('·', plain.dim()),
-        }
     }
 
     /// "2 running, 1 done · 4m 12s · $1.42".
@@ -192,6 +148,52 @@ impl<'a> Table<'a> {
         ];
         parts.retain(|part| !part.is_empty());
         parts.join(" · ")
+    }
+}
+
+impl Row<'_> {
+    fn cells(&self) -> Vec<String> {
+        let (mark, _) = self.mark_and_style();
+        let time = match self.time {
+            Duration::ZERO => String::new(),
+            time => duration(time),
+        };
+
+        vec![
+            format!("{mark} {}", label(self.id, LONGEST_ID)),
+            self.status.to_string(),
+            time,
+            self.spent.to_string(),
+            self.remark(),
+        ]
+    }
+
+    fn remark(&self) -> String {
+        let mut parts = Vec::new();
+        if self.tries > 1 {
+            parts.push(format!("try {}", self.tries));
+        }
+        if let Some(silence) = self.quiet_for {
+            parts.push(format!("quiet for {}m", silence.as_secs() / 60));
+        }
+        if let Some(text) = self.question.or(self.latest_action) {
+            parts.push(label(text, LONGEST_ACTION));
+        }
+        parts.join(" · ")
+    }
+
+    /// The sign before a task, and the colour of its line.
+    fn mark_and_style(&self) -> (char, Style) {
+        let plain = Style::new();
+        match self.status {
+            Status::Running if self.quiet_for.is_some() => ('?', plain.yellow()),
+            Status::Running => ('▸', plain),
+            Status::Asking => ('?', plain.magenta().bold()),
+            Status::Done => ('✓', plain.green()),
+            Status::Failed => ('✗', plain.red()),
+            Status::Stopped => ('■', plain.yellow()),
+            Status::Waiting | Status::Blocked => ('·', plain.dim()),
+        }
     }
 }
 

@@ -1,12 +1,10 @@
 //! Chooses Codex's sandbox for a call: never a looser one than the user has set.
 
-use std::env;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
-use crate::runtime::session_log::folder_in;
 use crate::runtime::{Call, settings_file};
 
 /// The name of the profile that is the user's own, with the worktree closed for writing.
@@ -29,7 +27,7 @@ struct Config {
 }
 
 pub fn state_folder() -> Option<PathBuf> {
-    folder_in("CODEX_HOME").or_else(|| Some(env::home_dir()?.join(".codex")))
+    settings_file::movable_folder("CODEX_HOME", ".codex")
 }
 
 impl Sandbox {

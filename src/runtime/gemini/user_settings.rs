@@ -9,8 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::base::error::Result;
 use crate::os::files;
-use crate::runtime::session_log::folder_in;
-use crate::runtime::settings_file;
+use crate::runtime::settings_file::{self, path_in};
 
 const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/GeminiCli/settings.json"
@@ -35,11 +34,8 @@ struct PolicyFile {
 }
 
 pub fn state_folder() -> Option<PathBuf> {
-    Some(
-        folder_in("GEMINI_CLI_HOME")
-            .or_else(env::home_dir)?
-            .join(".gemini"),
-    )
+    let home = path_in("GEMINI_CLI_HOME").or_else(env::home_dir)?;
+    Some(home.join(".gemini"))
 }
 
 impl UserSettings {
@@ -49,7 +45,7 @@ impl UserSettings {
 
         let mut paths = vec![state.join("settings.json")];
         paths.extend(is_trusted.then(|| root.join(".gemini/settings.json")));
-        paths.push(folder_in("GEMINI_CLI_SYSTEM_SETTINGS_PATH").unwrap_or(SYSTEM_SETTINGS.into()));
+        paths.push(path_in("GEMINI_CLI_SYSTEM_SETTINGS_PATH").unwrap_or(SYSTEM_SETTINGS.into()));
         let mut layers = Vec::new();
         for path in paths {
             layers.push(Value::Object(
@@ -71,6 +67,7 @@ impl UserSettings {
                 .map(with_home)
                 .collect();
         }
+        // Only to fail on a file that Gemini CLI would skip.
         for path in &policies {
             rules_at(path)?;
         }
@@ -120,7 +117,7 @@ fn is_trusted(state: &Path, root: &Path) -> Result<bool> {
         return Ok(value == "true");
     }
     let file =
-        folder_in("GEMINI_CLI_TRUSTED_FOLDERS_PATH").unwrap_or(state.join("trustedFolders.json"));
+        path_in("GEMINI_CLI_TRUSTED_FOLDERS_PATH").unwrap_or(state.join("trustedFolders.json"));
     let entries: BTreeMap<String, String> = settings_file::json_with_comments(&file)?;
 
     let covering = entries.iter().filter(|(path, level)| {

@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 
 use crate::base::error::{Error, Result};
 use crate::runtime::access::{self, Access, LEAVING_REDIRECTION, NOT_READING, READING_COMMANDS};
-use crate::runtime::session_log::folder_in;
-use crate::runtime::{Call, Purpose, settings_file};
+use crate::runtime::settings_file::{self, movable_folder, path_in};
+use crate::runtime::{Call, Purpose};
 
 const VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
 /// Tells the plugin of the call.
@@ -44,17 +44,17 @@ pub fn add(call: &Call<'_>, command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// Fails on a file of the user's settings that cannot be read.
 fn check_files(call: &Call<'_>) -> Result<()> {
-    let config_home =
-        folder_in("XDG_CONFIG_HOME").or_else(|| Some(env::home_dir()?.join(".config")));
+    let config_home = movable_folder("XDG_CONFIG_HOME", ".config");
     let mut folders = vec![
         call.checkout().to_owned(),
         call.checkout().join(".opencode"),
     ];
     folders.extend(config_home.map(|folder| folder.join("opencode")));
-    folders.extend(folder_in("OPENCODE_CONFIG_DIR"));
+    folders.extend(path_in("OPENCODE_CONFIG_DIR"));
 
-    let mut files = Vec::from_iter(folder_in("OPENCODE_CONFIG"));
+    let mut files = Vec::from_iter(path_in("OPENCODE_CONFIG"));
     for folder in folders {
         files.extend(["opencode.json", "opencode.jsonc"].map(|name| folder.join(name)));
     }
