@@ -1,6 +1,6 @@
 //! The account of a run, for a pull request: as Markdown, or on the page of `show`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -10,13 +10,11 @@ use crate::base::template;
 use crate::check::Checked;
 use crate::launch::StateFolder;
 use crate::os::git::CommitId;
-use crate::run::model::{CheckResult, Evidence, Strays, TaskState};
+use crate::run::model::{CheckResult, Evidence, Strays};
 use crate::run::outline::text_of;
 use crate::show::{Overview, RealRun};
 use crate::team::Task;
 
-/// A pull request's text has room for only so much.
-const MOST_FILES: usize = 50;
 /// In bytes. GitHub takes 65,536 characters.
 const LONGEST_REPORT: usize = 65_000;
 /// In characters. An agent's report or a failure is cut no further than to about this.
@@ -38,11 +36,12 @@ pub struct Report<'a> {
     tasks: Vec<TaskReport<'a>>,
     /// The checks that the run closed with.
     checks: &'a [CheckResult],
+    /// How many characters of a report or a failure are shown, and how many tasks. [`Self::markdown`] lowers both.
     longest_text: usize,
     most_tasks: usize,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct TaskReport<'a> {
     id: &'a str,
     /// Empty if the plan no longer has the task as it was done.
@@ -54,14 +53,13 @@ struct TaskReport<'a> {
     cost: String,
     report: &'a str,
     failure: Option<&'a str>,
-    files: Vec<&'a str>,
-    more_files: usize,
+    files: Vec<&'a String>,
     commits: Vec<&'a str>,
     check: Option<&'a CheckResult>,
     evidence: Option<Evidence>,
-    changed_tests: Vec<&'a String>,
-    left_out: Vec<&'a String>,
-    grants: Vec<&'a str>,
+    changed_tests: &'a BTreeSet<String>,
+    left_out: &'a BTreeSet<String>,
+    grants: &'a BTreeSet<String>,
     strays: &'a [Strays],
 }
 
@@ -91,8 +89,19 @@ impl<'a> Report<'a> {
                 } else {
                     status.to_string()
                 },
+                tries: task.tries,
+                seconds: task.time.as_secs_f64(),
+                cost: task.spent.to_string(),
+                report: task.report.trim(),
+                failure: task.failure.as_deref(),
+                files: task.wrote.keys().collect(),
+                commits: task.commits.iter().map(CommitId::short).collect(),
+                check: task.check.as_ref(),
                 evidence: state.evidence(id),
-                ..TaskReport::of(task)
+                changed_tests: &task.findings.changed_tests,
+                left_out: &task.left_out,
+                grants: &task.grants,
+                strays: &task.strays,
             });
         }
 
@@ -137,29 +146,5 @@ impl<'a> Report<'a> {
             cost: self.cost.clone(),
         };
         Overview::new(self.checked, None).html(Some(real))
-    }
-}
-
-impl<'a> TaskReport<'a> {
-    fn of(task: &'a TaskState) -> Self {
-        let files = task.wrote.keys().map(String::as_str);
-        let commits = task.commits.iter();
-
-        Self {
-            tries: task.tries,
-            seconds: task.time.as_secs_f64(),
-            cost: task.spent.to_string(),
-            report: task.report.trim(),
-            failure: task.failure.as_deref(),
-            files: files.take(MOST_FILES).collect(),
-            more_files: task.wrote.len().saturating_sub(MOST_FILES),
-            commits: commits.map(CommitId::short).collect(),
-            check: task.check.as_ref(),
-            changed_tests: task.findings.changed_tests.iter().collect(),
-            left_out: task.left_out.iter().collect(),
-            grants: task.grants.iter().map(String::as_str).collect(),
-            strays: &task.strays,
-            ..Self::default()
-        }
     }
 }

@@ -60,6 +60,18 @@ fn caches_outside_a_tasks_paths_fail_nothing_and_are_named_by_their_folders() {
 }
 
 #[test]
+fn the_report_counts_the_paths_that_it_has_no_room_for() {
+    let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
+    let part = "for n in $(seq 52); do write a/$n; done; for n in $(seq 23); do write b/$n/__pycache__/x.pyc; done";
+
+    team.assert_ended(&team.part("one", part).go(&[]), 0, BOTH_DONE);
+    assert_says(
+        &team.run(&["report", PLAN]).success(),
+        &["` and 2 more\n", "__pycache__/` and 3 more\n"],
+    );
+}
+
+#[test]
 fn the_patch_to_accept_has_only_the_changed_settings_and_a_long_one_is_kept_whole() {
     let manifest =
         "[project]\nname = 'shop' # Kept short.\nversion = '1'\n\n[tool.pytest]\nstrict = true\n";
