@@ -134,6 +134,7 @@ fn reports<'a>(team: &'a Team, task: TaskId, reports: &[(TaskId, String)]) -> Ve
         .collect()
 }
 
+/// The shell commands that `allowed_tools` names for a task. `None` if it allows any.
 fn commands(team: &Team, task: TaskId) -> Option<Vec<&str>> {
     let own = &team.owner(task).launch.allowed_tools;
     let mut rules = team.settings.allowed_tools.iter().chain(own);
@@ -142,7 +143,7 @@ fn commands(team: &Team, task: TaskId) -> Option<Vec<&str>> {
         .clone()
         .filter_map(|rule| rule.strip_prefix("Bash(")?.strip_suffix(')'))
         .collect();
-    (!rules.any(|rule| rule == "Bash")).then_some(commands)
+    (!rules.any(|rule| rule == "Bash" || rule == "Bash(*)")).then_some(commands)
 }
 
 impl<'a> OtherTask<'a> {

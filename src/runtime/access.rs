@@ -143,11 +143,12 @@ impl Access {
             let is_allowed = allowed
                 .iter()
                 .any(|start| line.starts_with(&format!("{start} ")));
-            if !is_allowed && !patterns.iter().any(|pattern| pattern == line.trim_end()) {
-                rules.push(command_rule(&format!("{} *", name_of(&invocation))));
+            let has_exact_rule = patterns.iter().any(|pattern| pattern == line.trim_end());
+            let rule = command_rule(&format!("{} *", name_of(&invocation)));
+            if !is_allowed && !has_exact_rule && !rules.contains(&rule) {
+                rules.push(rule);
             }
         }
-        rules.dedup();
         rules
     }
 }
@@ -238,7 +239,7 @@ mod tests {
                 &["Bash(python3 -m pytest *)"],
             ),
             (
-                "gofmt -w . && make all",
+                "gofmt -w . && make all && gofmt -l .",
                 &["Bash(gofmt *)", "Bash(make all *)"],
             ),
             ("rm /elsewhere/file", &[]),

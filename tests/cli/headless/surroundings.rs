@@ -99,3 +99,10 @@ fn a_prompt_has_the_commands_the_other_tasks_and_all_that_it_builds_on() {
         &["report of one", "report of two"],
     );
 }
+
+#[test]
+fn a_rule_for_every_command_is_told_as_that() {
+    let team = Team::new(&["allowed_tools: [Bash(*)]", TEAMMATES, CHAIN]);
+    team.go(&[]).success();
+    assert_says(&team.prompt("one", 1), &["You may run any command."]);
+}
