@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::escape;
 use crate::check::Checked;
 use crate::check::project::Options;
-use crate::emit::lead::{Session, runbook};
+use crate::emit::lead::{LeadSession, runbook};
 use crate::emit::{headless, managed, shell, workflow};
 use crate::os::files;
 use crate::plan::target::Format;
@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     let text = match arguments.format {
         Format::Text => checked.sequence().to_string(),
         Format::Json => escape::json(&checked.sequence()),
-        Format::Markdown => runbook::render(&checked, Session::Plain),
+        Format::Markdown => runbook::render(&checked, LeadSession::Plain),
         Format::Shell => shell::render(&checked)?,
         Format::Headless => headless::render(&checked)?,
         Format::Workflow => workflow::render(&checked)?,
@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-/// Says so if it is not.
+/// Whether the user agrees to the team's size, where that has to be asked. If not, it prints the error.
 pub fn is_size_agreed(checked: &Checked, has_flag: bool, plan: &Path) -> bool {
     let is_agreed = !checked.needs_confirmation() || has_flag || is_confirmed(checked, plan);
     if !is_agreed {

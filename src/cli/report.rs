@@ -9,7 +9,7 @@ use super::load::{ShowFindings, take_checked};
 use super::{Exit, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
-use crate::watch::report::Report;
+use crate::watch::report::RunReport;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
         return Ok(Exit::Failure);
     };
 
-    let report = Report::new(&checked, &run);
+    let report = RunReport::new(&checked, &run);
     let text = match arguments.format {
         Format::Markdown => report.markdown(),
         Format::Html => report.html(&last_run.folder),

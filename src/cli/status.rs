@@ -10,7 +10,7 @@ use super::{Exit, TextOrJson, output};
 use crate::base::error::Result;
 use crate::check::project::Options;
 use crate::run::model::RunState;
-use crate::watch::status::Snapshot;
+use crate::watch::status::StatusView;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -27,17 +27,17 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<Exit> {
     };
     let saved = last_run.saved()?;
     let planned;
-    let snapshot = match &saved {
-        Some(run) => Snapshot::new(run, last_run.project.repo.root()),
+    let view = match &saved {
+        Some(run) => StatusView::new(run, last_run.project.repo.root()),
         None => {
             planned = RunState::before_any_run(last_run.outline()?);
-            Snapshot::before_any_run(&planned)
+            StatusView::before_any_run(&planned)
         }
     };
 
     match arguments.format {
-        TextOrJson::Text => output::print(&snapshot.text(output::in_colour(&io::stdout())))?,
-        TextOrJson::Json => output::print(&snapshot.json())?,
+        TextOrJson::Text => output::print(&view.text(output::in_colour(&io::stdout())))?,
+        TextOrJson::Json => output::print(&view.json())?,
     }
     Ok(Exit::Success)
 }

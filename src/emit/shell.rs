@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::lead::{Session, runbook};
+use super::lead::{LeadSession, runbook};
 use super::script;
 use crate::base::error::{Error, Result};
 use crate::base::{escape, template};
@@ -17,7 +17,7 @@ const LONGEST_ARGUMENT: usize = 120 << 10;
 
 pub fn render(checked: &Checked) -> Result<String> {
     let plan = &checked.plan;
-    let runbook = runbook::render(checked, Session::Launched);
+    let runbook = runbook::render(checked, LeadSession::Launched);
 
     let agents = escape::json(&settings::definitions(plan));
     if agents.len() > LONGEST_ARGUMENT {

@@ -69,14 +69,14 @@ const PACKAGE_CACHES: [(&str, &str, &[&str]); 14] = [
 
 /// What the plan allows one call. Rules are in the terms of Claude Code, as `allowed_tools` is.
 #[derive(Default)]
-pub struct Access {
+pub struct ToolAccess {
     /// Whether the agent may change the files of its worktree. Git judges which of the changes land.
     pub writes: bool,
     /// The rules of `allowed_tools`, and those that allow the task's `verify`.
     pub rules: Vec<String>,
 }
 
-impl Access {
+impl ToolAccess {
     pub fn of(call: &Call<'_>) -> Self {
         let Purpose::Task(spec) = &call.purpose else {
             return Self::default();
@@ -227,7 +227,7 @@ mod tests {
 
     #[test]
     fn a_denied_command_gets_a_rule_for_each_part_that_lacks_one() {
-        let access = Access {
+        let access = ToolAccess {
             writes: true,
             rules: vec!["Bash(npm test:*)".to_owned(), "Bash(make)".to_owned()],
         };

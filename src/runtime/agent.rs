@@ -11,7 +11,7 @@ use crate::base::text::{backticked, join, one_line};
 use crate::os::process;
 use crate::plan::profile::Version;
 
-/// For a command that does no work. Some of the programs take seconds to start.
+/// The time limit for a command that does no work. Some of the programs take seconds to start.
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]

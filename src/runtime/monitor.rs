@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::session_log::SessionLog;
-use super::transcript::State;
+use super::transcript::CallState;
 use super::{Agent, AgentEvent, Call, Outcome, Reply, Stream, Transcript};
 use crate::base::error::{Error, Result};
 use crate::base::text::{backticked, duration, one_line, shorten};
@@ -20,7 +20,7 @@ use crate::os::{files, process};
 const PROMPT_FILE: &str = "prompt.md";
 pub const STREAM_FILE: &str = "output.json";
 pub const ERRORS_FILE: &str = "errors.txt";
-/// Holds the path of the folder that the agent worked in.
+/// The file that holds the path of the folder that the agent worked in.
 pub(super) const FOLDER_FILE: &str = "folder";
 
 /// How long a program may go on retrying a request. Some wait for an hour without a word, if the server asks them to.
@@ -188,10 +188,10 @@ impl Monitor<'_> {
     fn reason_to_stop(&mut self) -> Option<Outcome> {
         let state = &self.stream.transcript.state;
         let retrying_for = time_in(
-            matches!(state, State::Retrying(_)),
+            matches!(state, CallState::Retrying(_)),
             &mut self.retrying_since,
         );
-        let ended_for = time_in(matches!(state, State::Ended(_)), &mut self.ended_since);
+        let ended_for = time_in(matches!(state, CallState::Ended(_)), &mut self.ended_since);
 
         let timeout = self.bounds.timeout;
         let is_late = timeout.is_some_and(|limit| self.started.elapsed() >= limit);
@@ -200,14 +200,16 @@ impl Monitor<'_> {
             |message: &str| Some(self.in_words(Outcome::ServerFailed(message.to_owned())));
 
         match state {
-            State::Ended(_) if is_late || ended_for >= self.agent.runtime.linger() => {
+            CallState::Ended(_) if is_late || ended_for >= self.agent.runtime.linger() => {
                 self.reported()
             }
-            State::Ended(_) => None,
-            State::Retrying(message) if is_late || retrying_for >= PATIENCE => no_answer(message),
+            CallState::Ended(_) => None,
+            CallState::Retrying(message) if is_late || retrying_for >= PATIENCE => {
+                no_answer(message)
+            }
             // The task's time has run out in a wait for the server, which is no failure of its work.
-            State::BackingOff(message) if is_late || is_silent => no_answer(message),
-            State::Stuck(message) => no_answer(message),
+            CallState::BackingOff(message) if is_late || is_silent => no_answer(message),
+            CallState::Stuck(message) => no_answer(message),
             _ if is_late => Some(self.failure(&process::fault(None, timeout)?)),
             _ if is_silent => Some(self.failure(&format!(
                 "was stopped after {} of silence",
@@ -263,9 +265,12 @@ impl Monitor<'_> {
     /// How the program says that it ended, if it has said so.
     fn reported(&self) -> Option<Outcome> {
         match &self.stream.transcript.state {
-            State::Ended(Outcome::SessionLost) if self.call.resume.is_none() => None,
-            State::Ended(outcome) => Some(self.in_words(outcome.clone())),
-            State::Working | State::Retrying(_) | State::BackingOff(_) | State::Stuck(_) => None,
+            CallState::Ended(Outcome::SessionLost) if self.call.resume.is_none() => None,
+            CallState::Ended(outcome) => Some(self.in_words(outcome.clone())),
+            CallState::Working
+            | CallState::Retrying(_)
+            | CallState::BackingOff(_)
+            | CallState::Stuck(_) => None,
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::lines::{LONGEST_LINE, Lines};
-use super::transcript::State;
+use super::transcript::CallState;
 use super::{AgentEvent, Parser, Runtime, Transcript};
 
 pub struct Stream {
@@ -78,7 +78,7 @@ impl Stream {
             self.read_line(&line);
         }
 
-        let has_ended = matches!(self.transcript.state, State::Ended(_));
+        let has_ended = matches!(self.transcript.state, CallState::Ended(_));
         if let Some(output) = self.whole_output.take()
             && self.has_broken_line
             && !has_ended

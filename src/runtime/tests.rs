@@ -9,7 +9,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::transcript::State;
+use super::transcript::CallState;
 use super::*;
 
 const ALL: [&str; 5] = ["claude", "claude-2.1.74", "codex", "gemini", "opencode"];
@@ -17,7 +17,7 @@ const NEWEST: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
 
 struct Replay {
     events: Vec<AgentEvent>,
-    state: State,
+    state: CallState,
     /// Its outcome means nothing.
     reply: Reply,
 }
@@ -63,7 +63,7 @@ fn play(program: &str, output: &[u8], errors: &[u8], resume: Option<&Session>) -
 
 fn outcome(program: &str, case: &str) -> Outcome {
     match replay(program, case, None).state {
-        State::Ended(outcome) => outcome,
+        CallState::Ended(outcome) => outcome,
         state => panic!("{program} {case} has not ended: {state:?}"),
     }
 }
@@ -98,7 +98,7 @@ fn a_call_that_succeeds_gives_its_actions_its_message_and_its_cost() {
         ("opencode", 3, Some(13_500)),
     ] {
         let done = replay(program, "done", None);
-        assert_eq!(done.state, State::Ended(Outcome::Done), "{program}");
+        assert_eq!(done.state, CallState::Ended(Outcome::Done), "{program}");
         assert_eq!(done.reply.text, "The API is built.", "{program}");
         assert_eq!(done.reply.usage.tokens, tokens_of_requests(requests));
         assert_eq!(millionths(done.reply.usage), cost, "{program}");
@@ -204,9 +204,9 @@ fn a_server_that_fails_or_is_lost_is_no_failure_of_the_work() {
         let Replay { state, reply, .. } = replay(program, case, None);
         let is_expected = match (program, case) {
             // These two never give up.
-            ("codex", "refused") => matches!(state, State::Retrying(_)),
-            ("opencode", "closed-midway") => matches!(state, State::Stuck(_)),
-            _ => matches!(state, State::Ended(Outcome::ServerFailed(_))),
+            ("codex", "refused") => matches!(state, CallState::Retrying(_)),
+            ("opencode", "closed-midway") => matches!(state, CallState::Stuck(_)),
+            _ => matches!(state, CallState::Ended(Outcome::ServerFailed(_))),
         };
         assert!(is_expected, "{program} {case}: {state:?}");
         assert!(reply.session.is_some(), "{program} {case}");
@@ -247,12 +247,12 @@ fn a_program_backs_off_until_its_model_answers() {
         stream.feed(output);
         stream.feed_errors(errors);
         assert!(
-            matches!(stream.transcript.state, State::BackingOff(_)),
+            matches!(stream.transcript.state, CallState::BackingOff(_)),
             "{program}"
         );
 
         stream.feed(stream_until(program, "done", r#""tool_use""#).as_bytes());
-        assert_eq!(stream.transcript.state, State::Working, "{program}");
+        assert_eq!(stream.transcript.state, CallState::Working, "{program}");
     }
 }
 
@@ -263,9 +263,12 @@ fn opencode_backs_off_until_an_answer_that_it_has_begun_again_is_whole() {
     stream.feed_errors(&[&errors[..], b"\n"].concat());
 
     stream.feed(b"{\"type\": \"step_start\", \"timestamp\": 2000}\n");
-    assert_eq!(stream.transcript.state, State::BackingOff("lost".into()));
+    assert_eq!(
+        stream.transcript.state,
+        CallState::BackingOff("lost".into())
+    );
     stream.feed(b"{\"type\": \"tool_use\", \"timestamp\": 3000}\n");
-    assert_eq!(stream.transcript.state, State::Working);
+    assert_eq!(stream.transcript.state, CallState::Working);
 }
 
 #[test]
@@ -273,14 +276,14 @@ fn an_answer_of_opencodes_that_broke_off_is_not_its_last() {
     let output = stream_until("opencode", "closed-midway", r#""reason":"unknown""#);
     let state = play("opencode", output.as_bytes(), b"", None).state;
     assert!(
-        matches!(state, State::Ended(Outcome::ServerFailed(_))),
+        matches!(state, CallState::Ended(Outcome::ServerFailed(_))),
         "{state:?}"
     );
 
     let whole = [output.into_bytes(), recording("opencode", "done.jsonl")].concat();
     assert_eq!(
         play("opencode", &whole, b"", None).state,
-        State::Ended(Outcome::Done)
+        CallState::Ended(Outcome::Done)
     );
 }
 
@@ -293,7 +296,7 @@ fn an_answer_that_codex_finds_too_long_is_no_failure_of_the_server() {
     );
     let state = play("codex", output.as_bytes(), b"", None).state;
     assert!(
-        matches!(state, State::Ended(Outcome::Failed(_))),
+        matches!(state, CallState::Ended(Outcome::Failed(_))),
         "{state:?}"
     );
 }
@@ -305,7 +308,7 @@ fn gemini_tells_of_a_missing_login_by_its_exit_code() {
     stream.finish_with(Some(41));
 
     let state = stream.transcript.state;
-    let names_key = matches!(&state, State::Ended(Outcome::NotLoggedIn(words)) if words.contains("GEMINI_API_KEY"));
+    let names_key = matches!(&state, CallState::Ended(Outcome::NotLoggedIn(words)) if words.contains("GEMINI_API_KEY"));
     assert!(names_key, "{state:?}");
 }
 
@@ -335,7 +338,10 @@ fn a_retry_is_announced_and_a_silent_wait_is_noticed() {
     }
     for program in ["codex", "opencode"] {
         let state = replay(program, "long-wait", None).state;
-        assert!(matches!(state, State::Retrying(_)), "{program}: {state:?}");
+        assert!(
+            matches!(state, CallState::Retrying(_)),
+            "{program}: {state:?}"
+        );
     }
 }
 
@@ -346,14 +352,14 @@ fn a_wait_is_noticed_though_the_step_before_it_is_read_later() {
     let errors = recording("opencode", "done.stderr");
 
     let state = play("opencode", first_step.as_bytes(), &errors, None).state;
-    assert!(matches!(state, State::Retrying(_)), "{state:?}");
+    assert!(matches!(state, CallState::Retrying(_)), "{state:?}");
 }
 
 #[test]
 fn a_call_that_was_stopped_is_not_done_and_can_be_resumed() {
     for program in NEWEST {
         let stopped = replay(program, "stopped", None);
-        assert_ne!(stopped.state, State::Ended(Outcome::Done), "{program}");
+        assert_ne!(stopped.state, CallState::Ended(Outcome::Done), "{program}");
         assert!(stopped.reply.session.is_some(), "{program}");
 
         let cost = (program == "claude").then_some(3000);
@@ -373,7 +379,7 @@ fn the_programs_own_file_has_what_its_stream_lacks() {
 
         stream.feed(&recording(program, &format!("{case}.jsonl")));
         stream.finish();
-        if let State::Ended(Outcome::QuotaSpent { resets_at, .. }) = stream.transcript.state {
+        if let CallState::Ended(Outcome::QuotaSpent { resets_at, .. }) = stream.transcript.state {
             assert_eq!(
                 resets_at,
                 Some(UNIX_EPOCH + Duration::from_secs(1_798_509_999))
@@ -429,7 +435,7 @@ fn a_lone_result_is_found_in_each_form_and_in_nothing_else() {
     ] {
         let found = play("claude", output.as_bytes(), b"", None);
         assert_eq!(
-            found.state == State::Ended(Outcome::Done),
+            found.state == CallState::Ended(Outcome::Done),
             is_found,
             "{output}"
         );

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::access::Access;
+use super::access::ToolAccess;
 use super::{AgentEvent, Call, Outcome, Reply, Session, Usage};
 use crate::base::text::{backticked, one_line, shorten};
 use crate::plan::config::Price;
@@ -32,12 +32,12 @@ const TARGET_FIELDS: [&str; 11] = [
 
 #[derive(Default)]
 pub struct Transcript {
-    /// Those that have not been taken yet.
+    /// The events that have not been taken yet.
     events: Vec<AgentEvent>,
     folder: String,
     session_id: Option<String>,
     last_message: String,
-    /// As the program reports it. [`Self::set_usage`] changes it.
+    /// What this call has used, as the program reports it. [`Self::set_usage`] changes it.
     pub(super) usage: Usage,
     price: Option<Price>,
     /// What the program had reported for the session before this call.
@@ -47,12 +47,12 @@ pub struct Transcript {
     /// The tool and the target of each call that has no result yet, by its id.
     pub(super) open_calls: BTreeMap<String, (String, String)>,
     denial_count: usize,
-    access: Access,
-    pub(super) state: State,
+    access: ToolAccess,
+    pub(super) state: CallState,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) enum State {
+pub(super) enum CallState {
     #[default]
     Working,
     /// A request has failed with this message, and the program means to try again at a time that it has not named.
@@ -65,19 +65,19 @@ pub(super) enum State {
 }
 
 /// What `allowed_tools` lacks for a call that was denied.
-pub(super) enum Lack<'a> {
+pub(super) enum MissingRule<'a> {
     /// A rule for the shell command that is the call's target.
-    Command,
-    Rule(&'a str),
+    ForCommand,
+    Named(&'a str),
     /// No rule would help, as when the guard or the user's own settings have refused the call.
-    Nothing,
+    None,
 }
 
 impl Transcript {
     pub(super) fn of_call(call: &Call<'_>) -> Self {
         let price = call.teammate().and_then(|teammate| teammate.price);
         Self {
-            access: Access::of(call),
+            access: ToolAccess::of(call),
             ..Self::begin(call.folder, call.resume, price)
         }
     }
@@ -143,7 +143,7 @@ impl Transcript {
         self.open_calls.insert(text_of(id).to_owned(), call);
     }
 
-    pub(super) fn deny(&mut self, tool: &str, target: &str, lack: Lack<'_>) {
+    pub(super) fn deny(&mut self, tool: &str, target: &str, missing: MissingRule<'_>) {
         self.denial_count += 1;
         if self.denial_count > MOST_DENIALS {
             return;
@@ -153,32 +153,32 @@ impl Transcript {
             "" => label(tool),
             target => format!("{} {}", label(tool), backticked(target)),
         };
-        let rules = match lack {
-            Lack::Command => self.access.missing_rules(target),
-            Lack::Rule(rule) => vec![rule.to_owned()],
-            Lack::Nothing => Vec::new(),
+        let rules = match missing {
+            MissingRule::ForCommand => self.access.missing_rules(target),
+            MissingRule::Named(rule) => vec![rule.to_owned()],
+            MissingRule::None => Vec::new(),
         };
         let rules = rules.iter().map(|rule| label(rule)).collect();
         self.events.push(AgentEvent::Denied { call, rules });
     }
 
-    /// The program has met a rate limit, and will try again.
-    pub(super) fn meet_limit(&mut self) {
+    /// The program has met a rate limit or a server that fails, and will try again.
+    pub(super) fn announce_retry(&mut self) {
         self.events.push(AgentEvent::RateLimited);
     }
 
     /// The server has turned a request away or failed it, and the program is to try again after a short wait.
     pub(super) fn back_off(&mut self, message: &str) {
-        if !matches!(self.state, State::Ended(_)) {
-            self.meet_limit();
-            self.state = State::BackingOff(message.to_owned());
+        if !matches!(self.state, CallState::Ended(_)) {
+            self.announce_retry();
+            self.state = CallState::BackingOff(message.to_owned());
         }
     }
 
     /// The model has answered, so no request is failing any more.
     pub(super) fn hear_answer(&mut self) {
-        if matches!(self.state, State::BackingOff(_)) {
-            self.state = State::Working;
+        if matches!(self.state, CallState::BackingOff(_)) {
+            self.state = CallState::Working;
         }
     }
 
@@ -196,7 +196,7 @@ impl Transcript {
     }
 
     pub(super) fn end(&mut self, outcome: Outcome) {
-        self.state = State::Ended(outcome);
+        self.state = CallState::Ended(outcome);
     }
 
     pub(super) fn take_events(&mut self) -> Vec<AgentEvent> {

@@ -19,14 +19,14 @@ pub struct Usage {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {
     pub input: u64,
-    /// With those spent on reasoning.
+    /// The tokens that the model wrote, with those spent on reasoning.
     pub output: u64,
     pub cache_read: u64,
     pub cache_write: u64,
 }
 
 impl Usage {
-    /// With an unknown cost.
+    /// A usage whose cost is unknown.
     pub(super) fn of_tokens(tokens: Tokens) -> Self {
         Self {
             tokens,

@@ -21,7 +21,7 @@ const LONGEST_REPORT: usize = 65_000;
 const SHORTEST_TEXT: usize = 300;
 
 #[derive(Serialize)]
-pub struct Report<'a> {
+pub struct RunReport<'a> {
     #[serde(skip)]
     checked: &'a Checked,
     team: &'a str,
@@ -63,7 +63,7 @@ struct TaskReport<'a> {
     strays: &'a [Strays],
 }
 
-impl<'a> Report<'a> {
+impl<'a> RunReport<'a> {
     pub fn new(checked: &'a Checked, run: &'a SavedRun) -> Self {
         let state = run.state();
         let planned = checked.plan.team.tasks.iter();

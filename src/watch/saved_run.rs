@@ -8,12 +8,12 @@ use crate::run::store::{self, Reader, Saved};
 
 pub struct SavedRun {
     folder: StateFolder,
-    source: Source,
+    origin: Origin,
     /// Whether the run's process was there when the state was read.
     pub is_alive: bool,
 }
 
-enum Source {
+enum Origin {
     Facts(Box<Reader>),
     /// A state of an earlier version, which no run is adding to.
     Fixed(Box<RunState>),
@@ -25,17 +25,17 @@ impl SavedRun {
         folder: &StateFolder,
         outline: impl FnOnce() -> Result<Outline>,
     ) -> Result<Option<Self>> {
-        let source = match store::open(folder)? {
+        let origin = match store::open(folder)? {
             Saved::Nothing => return Ok(None),
-            Saved::Current(reader) => Source::Facts(reader),
+            Saved::Current(reader) => Origin::Facts(reader),
             Saved::Earlier(bytes) => {
-                Source::Fixed(migration::view(folder, &bytes, outline()?)?.into())
+                Origin::Fixed(migration::view(folder, &bytes, outline()?)?.into())
             }
         };
 
         let mut run = Self {
             folder: folder.clone(),
-            source,
+            origin,
             is_alive: false,
         };
         run.catch_up()?;
@@ -47,16 +47,16 @@ impl SavedRun {
     pub fn catch_up(&mut self) -> Result<()> {
         // Asked first, so that a run which ends in between is not taken for one that was killed.
         self.is_alive = self.folder.is_run_alive();
-        if let Source::Facts(reader) = &mut self.source {
+        if let Origin::Facts(reader) = &mut self.origin {
             reader.catch_up()?;
         }
         Ok(())
     }
 
     pub fn state(&self) -> &RunState {
-        match &self.source {
-            Source::Facts(reader) => &reader.state,
-            Source::Fixed(state) => state,
+        match &self.origin {
+            Origin::Facts(reader) => &reader.state,
+            Origin::Fixed(state) => state,
         }
     }
 

@@ -19,7 +19,7 @@ use crate::run::workspace::drift::Drift;
 /// The latest action of each running task is looked for in this much of the events.
 const RECENT_BYTES: u64 = 128 << 10;
 
-pub struct Snapshot<'a> {
+pub struct StatusView<'a> {
     state: &'a RunState,
     status: RunStatus,
     activities: Activities,
@@ -54,7 +54,7 @@ struct Document<'a> {
     tasks: &'a [Row<'a>],
 }
 
-impl<'a> Snapshot<'a> {
+impl<'a> StatusView<'a> {
     /// `root` is that of the plan.
     pub fn new(run: &'a SavedRun, root: &Path) -> Self {
         let state = run.state();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Action, Session};
+use super::{Action, LeadSession};
 use crate::base::ids::TaskId;
 use crate::base::text::one_line;
 use crate::check::ResolvedPlan;
@@ -75,9 +75,15 @@ pub fn complete_task(task: &Task) -> Action {
     call("TaskUpdate", input)
 }
 
-pub fn spawn(plan: &ResolvedPlan, teammate: &Teammate, prompt: String, session: Session) -> Action {
+pub fn spawn(
+    plan: &ResolvedPlan,
+    teammate: &Teammate,
+    prompt: String,
+    session: LeadSession,
+) -> Action {
     let profile = &plan.project.client;
-    let is_defined = session == Session::Launched && AgentDefinition::of(plan, teammate).is_some();
+    let is_defined =
+        session == LeadSession::Launched && AgentDefinition::of(plan, teammate).is_some();
     let subagent_type = if is_defined {
         teammate.name.as_str()
     } else {

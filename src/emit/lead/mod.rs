@@ -62,7 +62,7 @@ enum Phase {
 
 /// How the lead's session was started.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Session {
+pub(crate) enum LeadSession {
     /// By the user, so only the planned agent types are known to exist.
     Plain,
     /// With the guard, and one agent definition for each teammate.
@@ -79,7 +79,7 @@ impl Checked {
             team: self.plan.team.name.value.clone(),
             env: profile.env.clone(),
             settings: settings::worktree(&self.plan).map(|it| json!({"worktree": it})),
-            steps: steps::build(self, Session::Plain),
+            steps: steps::build(self, LeadSession::Plain),
         }
     }
 }

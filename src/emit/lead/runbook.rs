@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Action, Session, Step, calls, steps};
+use super::{Action, LeadSession, Step, calls, steps};
 use crate::base::{escape, template};
 use crate::check::Checked;
 use crate::plan::enums::Kind;
@@ -14,7 +14,7 @@ use crate::team::Team;
 /// What the lead is to put in the hand-off.
 const LEARNED: &str = "(what worked, what did not, and what to split differently next time)";
 
-pub fn render(checked: &Checked, session: Session) -> String {
+pub fn render(checked: &Checked, session: LeadSession) -> String {
     let plan = &checked.plan;
     let team = &plan.team;
     let profile = &plan.project.client;
@@ -30,7 +30,7 @@ pub fn render(checked: &Checked, session: Session) -> String {
         "lead_model": team.lead.model.as_ref().map(|model| &model.name.value),
         "lead_type": lead_type(team),
         "guard": runtime::command(plan, "guard"),
-        "is_launched": session == Session::Launched,
+        "is_launched": session == LeadSession::Launched,
         "has_worktrees": plan.has_worktrees(),
         "has_evaluators": team.tasks.iter().any(|task| *task.kind == Kind::Evaluate),
         "handoffs": handoffs(checked),

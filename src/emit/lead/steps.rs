@@ -2,7 +2,7 @@
 
 use super::batches::{TaskBatch, batches};
 use super::notes::Note;
-use super::{Action, Phase, Session, Step, calls};
+use super::{Action, LeadSession, Phase, Step, calls};
 use crate::base::ids::{PerTeammate, TaskId, TeammateId};
 use crate::check::{Checked, ResolvedPlan};
 use crate::prompt::{Placement, PromptContext};
@@ -13,7 +13,7 @@ struct Builder<'a> {
     checked: &'a Checked,
     plan: &'a ResolvedPlan,
     team: &'a Team,
-    session: Session,
+    session: LeadSession,
     batches: &'a [TaskBatch],
     steps: Vec<Step>,
     /// For each teammate in the shared checkout, whether a step has spawned it.
@@ -24,7 +24,7 @@ struct Builder<'a> {
     unjudged: Vec<TaskId>,
 }
 
-pub fn build(checked: &Checked, session: Session) -> Vec<Step> {
+pub fn build(checked: &Checked, session: LeadSession) -> Vec<Step> {
     let team = &checked.plan.team;
     let schedule = checked.schedule();
     let batches = batches(team, &schedule);

@@ -13,7 +13,7 @@ use crate::os::files;
 use crate::os::platform::with_slashes;
 use crate::plan::enums::Mode;
 use crate::repo::agents::tool_of;
-use crate::runtime::access::{self, Access};
+use crate::runtime::access::{self, ToolAccess};
 use crate::runtime::{Call, Purpose, TaskSpec, quote_path};
 use crate::team::{Task, Team, Teammate};
 
@@ -74,7 +74,7 @@ pub(super) fn arguments(call: &Call<'_>, users: &UserSettings) -> Vec<String> {
     match &call.purpose {
         Purpose::Task(spec) => {
             add_task(&mut arguments, spec);
-            add_permissions(&mut arguments, spec, &Access::of(call), users);
+            add_permissions(&mut arguments, spec, &ToolAccess::of(call), users);
         }
         Purpose::Question { model } => add_question(&mut arguments, *model),
     }
@@ -170,7 +170,7 @@ fn add_agent_type(arguments: &mut Arguments, plan: &ResolvedPlan, teammate: &Tea
 fn add_permissions(
     arguments: &mut Arguments,
     spec: &TaskSpec<'_>,
-    access: &Access,
+    access: &ToolAccess,
     users: &UserSettings,
 ) {
     let mut allowed = Vec::new();

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::enforce::guard::OBJECTION_START;
 use crate::runtime::reply::{has_any, status_after, time_of};
-use crate::runtime::transcript::{Lack, State, items_of, target_of, text_of};
+use crate::runtime::transcript::{CallState, MissingRule, items_of, target_of, text_of};
 use crate::runtime::usage::{count, dollars};
 use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
 
@@ -53,7 +53,7 @@ impl Parser for Output {
                     self.deny(id, text_of(&event["message"]), transcript);
                 }
                 // A further turn begins.
-                "init" => transcript.state = State::Working,
+                "init" => transcript.state = CallState::Working,
                 "api_retry" => read_retry(event, transcript),
                 _ => {}
             },
@@ -70,7 +70,7 @@ impl Output {
         let is_subagent = event["parent_tool_use_id"].is_string();
         transcript.hear_answer();
         if !is_subagent {
-            transcript.state = State::Working;
+            transcript.state = CallState::Working;
             text_of(&event["error"]).clone_into(&mut self.request_error);
         }
 
@@ -111,7 +111,7 @@ impl Output {
             if has_any(answer, &UNASKED_PHRASES) {
                 deny_unasked(&tool, &target, transcript);
             } else {
-                transcript.deny(&tool, &target, Lack::Nothing);
+                transcript.deny(&tool, &target, MissingRule::None);
             }
         }
     }
@@ -181,14 +181,14 @@ impl Output {
 /// Tells of a call that nothing has allowed. No rule opens a write, since a writer's worktree is open already.
 fn deny_unasked(tool: &str, target: &str, transcript: &mut Transcript) {
     let reading = format!("Read(/{target})");
-    let lack = match tool {
-        "Bash" => Lack::Command,
-        "Read" if target.starts_with('/') => Lack::Rule(&reading),
-        "WebFetch" | "WebSearch" | "Skill" => Lack::Rule(tool),
-        _ if tool.starts_with("mcp__") => Lack::Rule(tool),
-        _ => Lack::Nothing,
+    let missing = match tool {
+        "Bash" => MissingRule::ForCommand,
+        "Read" if target.starts_with('/') => MissingRule::Named(&reading),
+        "WebFetch" | "WebSearch" | "Skill" => MissingRule::Named(tool),
+        _ if tool.starts_with("mcp__") => MissingRule::Named(tool),
+        _ => MissingRule::None,
     };
-    transcript.deny(tool, target, lack);
+    transcript.deny(tool, target, missing);
 }
 
 /// A request that got no answer has no status.

@@ -39,7 +39,7 @@ pub fn ensure_hooks_run(root: &Path) -> Result<Vec<String>> {
 
     let files = users_files(root);
     let mut notes = Vec::new();
-    for (switch, file) in thrown_switches(&files, &[DISABLE_ALL]) {
+    for (switch, file) in switches_on(&files, &[DISABLE_ALL]) {
         notes.push(format!(
             "`{switch}` in `{}` would turn the guard off, so it is overridden for this team; your own hooks run too",
             file.display()
@@ -68,7 +68,7 @@ pub(super) fn policy_files(folder: &Path) -> Vec<PathBuf> {
 fn check_policy(folder: &Path) -> Result<()> {
     let files = policy_files(folder);
     let keys = [&POLICY_KEYS[..], &[DISABLE_ALL]].concat();
-    match thrown_switches(&files, &keys).pop_first() {
+    match switches_on(&files, &keys).pop_first() {
         None => Ok(()),
         Some((switch, file)) => Err(Error::new(format!(
             "`{switch}` in the managed policy `{}` would turn the guard off, and no setting of ours can override it; \
@@ -79,11 +79,11 @@ fn check_policy(folder: &Path) -> Result<()> {
 }
 
 /// Each of the keys and the [`VARIABLES`] that is on, with the file that says so. A later file wins.
-fn thrown_switches<'a>(
+fn switches_on<'a>(
     files: &'a [PathBuf],
     keys: &[&'static str],
 ) -> BTreeMap<&'static str, &'a Path> {
-    let mut thrown = BTreeMap::new();
+    let mut found = BTreeMap::new();
 
     for file in files {
         let Some(settings) = read_settings(file) else {
@@ -94,13 +94,13 @@ fn thrown_switches<'a>(
 
         for (switch, value) in of_keys.chain(of_variables) {
             if is_on(value) {
-                thrown.insert(switch, file.as_path());
+                found.insert(switch, file.as_path());
             } else if !value.is_null() {
-                thrown.remove(switch);
+                found.remove(switch);
             }
         }
     }
-    thrown
+    found
 }
 
 fn read_settings(file: &Path) -> Option<Value> {

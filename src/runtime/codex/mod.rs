@@ -13,7 +13,7 @@ use serde_json::Value;
 use self::sandbox::{Sandbox, state_folder};
 use super::reply::{has_any, status_after, time_of};
 use super::session_log::find_file;
-use super::transcript::{Lack, State, items_of, text_of};
+use super::transcript::{CallState, MissingRule, items_of, text_of};
 use super::usage::count;
 use super::{Call, CallSetup, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
 use crate::base::error::Result;
@@ -133,14 +133,14 @@ impl Parser for Output {
     }
 
     fn finish(&mut self, _exit_code: Option<i32>, transcript: &mut Transcript) {
-        if let State::Ended(Outcome::QuotaSpent { resets_at, .. }) = &mut transcript.state {
+        if let CallState::Ended(Outcome::QuotaSpent { resets_at, .. }) = &mut transcript.state {
             *resets_at = self.quota_resets_at;
         }
     }
 }
 
 fn start_item(item: &Value, transcript: &mut Transcript) {
-    transcript.state = State::Working;
+    transcript.state = CallState::Working;
 
     match text_of(&item["type"]) {
         "command_execution" => transcript.act("shell", &without_shell(text_of(&item["command"]))),
@@ -159,7 +159,7 @@ fn complete_item(item: &Value, transcript: &mut Transcript) {
             transcript.deny(
                 "shell",
                 &without_shell(text_of(&item["command"])),
-                Lack::Nothing,
+                MissingRule::None,
             );
         }
         "file_change" => {
@@ -169,7 +169,7 @@ fn complete_item(item: &Value, transcript: &mut Transcript) {
         }
         _ => {}
     }
-    transcript.state = State::Working;
+    transcript.state = CallState::Working;
 }
 
 /// An `error` event ends nothing. Before a retry, Codex waits for as long as the server asks.
@@ -179,9 +179,9 @@ fn read_warning(message: &str, transcript: &mut Transcript) {
     }
 
     if outcome_of(message).is_temporary() {
-        transcript.meet_limit();
+        transcript.announce_retry();
     }
-    transcript.state = State::Retrying(message.to_owned());
+    transcript.state = CallState::Retrying(message.to_owned());
 }
 
 fn outcome_of(message: &str) -> Outcome {

@@ -14,7 +14,7 @@ pub enum Sandbox {
     /// The user has set nothing tighter than writing in the workspace.
     Usual,
     Off,
-    /// With the file that says so.
+    /// The user lets it write nothing, in this file of settings.
     ReadOnly(PathBuf),
     /// A profile of permissions, which `--sandbox` would replace.
     Profile(String),

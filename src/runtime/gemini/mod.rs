@@ -17,7 +17,7 @@ use super::call::escape_at_signs;
 use super::lines::LONGEST_LINE;
 use super::reply::{has_any, status_after};
 use super::session_log::find_file;
-use super::transcript::{Lack, text_of};
+use super::transcript::{MissingRule, text_of};
 use super::usage::count;
 use super::{Call, CallSetup, Outcome, Parser, Runtime, Tokens, Transcript, Usage};
 use crate::base::error::Result;
@@ -197,14 +197,14 @@ impl Output {
 
         let error = &event["error"];
         if error["type"] == "policy_violation" {
-            let lack = if tool == policy::SHELL {
-                Lack::Command
+            let missing = if tool == policy::SHELL {
+                MissingRule::ForCommand
             } else {
-                Lack::Nothing
+                MissingRule::None
             };
-            transcript.deny(&tool, &target, lack);
+            transcript.deny(&tool, &target, missing);
         } else if text_of(&error["message"]).contains("requires user confirmation") {
-            transcript.deny(&tool, &target, Lack::Nothing);
+            transcript.deny(&tool, &target, MissingRule::None);
         }
     }
 

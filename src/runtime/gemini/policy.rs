@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::runtime::Call;
-use crate::runtime::access::{self, Access, LEAVING_REDIRECTION, NOT_READING, READING_COMMANDS};
+use crate::runtime::access::{
+    self, LEAVING_REDIRECTION, NOT_READING, READING_COMMANDS, ToolAccess,
+};
 
 pub const SHELL: &str = "run_shell_command";
 const WRITE_TOOLS: [&str; 2] = ["write_file", "replace"];
@@ -30,7 +32,7 @@ const END: &str = r#"(?:"| *(?:[&|;]|\d?>|\\n))"#;
 
 /// The text of the policy's file. `kept` are rules of the user's that have to rank above these.
 pub fn of_call(call: &Call<'_>, kept: &[toml::Table]) -> String {
-    let access = Access::of(call);
+    let access = ToolAccess::of(call);
 
     // An agent that leaves plan mode with no user present gets every tool.
     let mut withheld = vec!["enter_plan_mode"];
@@ -60,7 +62,7 @@ fn allow_tools(names: Value) -> Value {
     json!({"toolName": names, "decision": "allow", "priority": BELOW_THE_USER})
 }
 
-fn shell_rules(access: &Access, worktree: &Path) -> Vec<Value> {
+fn shell_rules(access: &ToolAccess, worktree: &Path) -> Vec<Value> {
     if access.allows_any_command() {
         let mut rule = shell_rule("allow", ".*");
         rule["allowCommandSubstitution"] = json!(true);

@@ -7,7 +7,9 @@ use std::process::Command;
 use serde_json::{Map, Value, json};
 
 use crate::base::error::{Error, Result};
-use crate::runtime::access::{self, Access, LEAVING_REDIRECTION, NOT_READING, READING_COMMANDS};
+use crate::runtime::access::{
+    self, LEAVING_REDIRECTION, NOT_READING, READING_COMMANDS, ToolAccess,
+};
 use crate::runtime::settings_file::{self, movable_folder, path_in};
 use crate::runtime::{Call, Purpose};
 
@@ -26,7 +28,7 @@ pub fn plugin_file(call: &Call<'_>) -> Option<PathBuf> {
 /// Gives the command the user's settings, with those of this call laid over them.
 pub fn add(call: &Call<'_>, command: &mut Command) -> Result<()> {
     check_files(call)?;
-    let access = Access::of(call);
+    let access = ToolAccess::of(call);
 
     let mut config = users_config()?;
     merge(&mut config, config_of(call, &access));
@@ -86,7 +88,7 @@ fn users_config() -> Result<Value> {
 }
 
 /// These settings win against the user's, so they allow nothing. The plugin does that, where it can see the user's rules.
-fn config_of(call: &Call<'_>, access: &Access) -> Value {
+fn config_of(call: &Call<'_>, access: &ToolAccess) -> Value {
     let plugin = plugin_file(call).map(|file| file.to_string_lossy().into_owned());
     let mut config = json!({
         "plugin": plugin.as_slice(),
@@ -111,7 +113,7 @@ fn config_of(call: &Call<'_>, access: &Access) -> Value {
 }
 
 /// What `plugin.js` reads. Of the rules for commands, the last that matches wins.
-fn for_plugin(guard: &str, access: &Access) -> Value {
+fn for_plugin(guard: &str, access: &ToolAccess) -> Value {
     let everyday = READING_COMMANDS.iter().chain(access.file_commands());
     let mut commands = vec![("*".to_owned(), "deny")];
     commands.extend(everyday.map(|command| (format!("{command} *"), "allow")));

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::enforce::guard::OBJECTION_START;
 use crate::runtime::reply::has_any;
-use crate::runtime::transcript::{Lack, State, target_of, text_of};
+use crate::runtime::transcript::{CallState, MissingRule, target_of, text_of};
 use crate::runtime::usage::{count, dollars};
 use crate::runtime::{Outcome, Parser, Tokens, Transcript, Usage};
 
@@ -87,7 +87,7 @@ impl Parser for Output {
             self.failure = Some(Outcome::SessionLost);
         } else if let Some(request) = failed_request(line) {
             // The log has no status, so any failure holds other tasks back until this one goes on or ends.
-            transcript.meet_limit();
+            transcript.announce_retry();
             self.failed_request = Some(request);
         }
         transcript.state = self.state();
@@ -95,24 +95,24 @@ impl Parser for Output {
 }
 
 impl Output {
-    fn state(&self) -> State {
+    fn state(&self) -> CallState {
         if let Some(failure) = &self.failure {
-            return State::Ended(failure.clone());
+            return CallState::Ended(failure.clone());
         }
         if self.broken_steps >= MOST_BROKEN_STEPS {
-            return State::Stuck(BROKEN_STEP.to_owned());
+            return CallState::Stuck(BROKEN_STEP.to_owned());
         }
 
         match (&self.failed_request, &self.step_outcome) {
             (Some(request), _) if Some(request.time) > self.step_started => {
-                State::Retrying(request.message.clone())
+                CallState::Retrying(request.message.clone())
             }
-            (_, Some(outcome)) => State::Ended(outcome.clone()),
+            (_, Some(outcome)) => CallState::Ended(outcome.clone()),
             // An answer that has only begun may break off like the last.
             (Some(request), None) if Some(request.time) > self.last_answer => {
-                State::BackingOff(request.message.clone())
+                CallState::BackingOff(request.message.clone())
             }
-            _ => State::Working,
+            _ => CallState::Working,
         }
     }
 
@@ -153,12 +153,12 @@ fn read_tool_call(call: &Value, transcript: &mut Transcript) {
 
     let error = text_of(&state["error"]);
     if error.starts_with(DENIED_START) && tool == "bash" {
-        transcript.deny(tool, target, Lack::Command);
+        transcript.deny(tool, target, MissingRule::ForCommand);
     } else if [DENIED_START, UNASKED_START, OBJECTION_START]
         .iter()
         .any(|start| error.starts_with(start))
     {
-        transcript.deny(tool, target, Lack::Nothing);
+        transcript.deny(tool, target, MissingRule::None);
     }
 }
 
