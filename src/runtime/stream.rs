@@ -19,14 +19,15 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// A stream that knows nothing of its call.
+    /// A stream that knows nothing of its call, as for a saved log.
     pub fn new(runtime: &'static dyn Runtime) -> Self {
         Self::filling(Transcript::default(), runtime)
     }
 
-    /// A stream that gives paths from the folder that the agent worked in.
-    pub fn in_folder(folder: &Path, runtime: &'static dyn Runtime) -> Self {
-        Self::filling(Transcript::begin(folder, None, None), runtime)
+    /// Has paths start at the folder that the agent worked in.
+    pub fn in_folder(mut self, folder: &Path) -> Self {
+        self.transcript = Transcript::begin(folder, None, None);
+        self
     }
 
     pub(super) fn filling(transcript: Transcript, runtime: &'static dyn Runtime) -> Self {

@@ -87,7 +87,7 @@ impl Content {
         let folder = runtime::folder_of_call(logs).unwrap_or_default();
 
         match runtime::named(name) {
-            Some(adapter) => Self::Stream(Stream::in_folder(&folder, adapter).into()),
+            Some(adapter) => Self::Stream(Stream::new(adapter).in_folder(&folder).into()),
             None => Self::Text(Lines::default()),
         }
     }
