@@ -1,9 +1,9 @@
-//! What each running task is doing, and what the run as a whole is waiting for.
+//! What each running task is doing, as its events tell. The state has no such detail.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::base::text::{duration, one_line};
+use crate::base::text::one_line;
 use crate::run::model::event::{EventKind, RunEvent, Step};
 use crate::run::model::{Spending, Timestamp};
 
@@ -12,13 +12,7 @@ const QUIET: Duration = Duration::from_mins(1);
 
 /// The events so far, folded. Its text may be an agent's, and is not escaped.
 #[derive(Default)]
-pub struct Activities {
-    tasks: BTreeMap<String, Activity>,
-    /// When the limit on each runtime is expected to lift.
-    pauses: BTreeMap<String, Timestamp>,
-    /// The closing check that is running.
-    check: Option<String>,
-}
+pub struct Activities(BTreeMap<String, Activity>);
 
 /// The try of one task that is under way.
 pub struct Activity {
@@ -35,13 +29,8 @@ impl Activities {
             (_, EventKind::RunStarted { .. } | EventKind::RunEnded { .. }) => {
                 *self = Self::default();
             }
-            (_, EventKind::Paused { runtime, until, .. }) => {
-                self.pauses.insert(runtime.clone(), *until);
-            }
-            (_, EventKind::CheckStarted { command }) => self.check = Some(one_line(command)),
-            (None, EventKind::Checked(_)) => self.check = None,
             (Some(task), kind) => {
-                let activity = self.tasks.entry(task.clone());
+                let activity = self.0.entry(task.clone());
                 let activity = activity.or_insert_with(|| Activity::new(event.time));
                 activity.apply(kind, event.time);
             }
@@ -50,25 +39,7 @@ impl Activities {
     }
 
     pub fn of(&self, task: &str) -> Option<&Activity> {
-        self.tasks.get(task)
-    }
-
-    /// What holds the whole run up, a line for each cause.
-    pub fn waits(&self, now: Timestamp) -> Vec<String> {
-        let mut waits = Vec::new();
-        for (runtime, &until) in &self.pauses {
-            if until > now {
-                let left = duration(until.since(now));
-                waits.push(format!(
-                    "{runtime} is at a limit; the next try is in {left}"
-                ));
-            }
-        }
-
-        if let Some(command) = &self.check {
-            waits.push(format!("checking the result: {command}"));
-        }
-        waits
+        self.0.get(task)
     }
 }
 

@@ -7,8 +7,8 @@ use serde::{Serialize, Serializer};
 
 use super::activity::Activities;
 use crate::base::escape::printable;
-use crate::base::text::{columns, duration};
-use crate::run::model::{Evidence, RunState, Spending, Status, Timestamp};
+use crate::base::text::{columns, duration, one_line};
+use crate::run::model::{Evidence, Limit, Order, RunState, Spending, Status, Timestamp};
 use crate::show::label;
 
 const LONGEST_ID: usize = 24;
@@ -28,7 +28,7 @@ const BY_INTEREST: [Status; 7] = [
 pub struct Table<'a> {
     pub rows: Vec<Row<'a>>,
     state: &'a RunState,
-    activities: &'a Activities,
+    is_alive: bool,
     now: Timestamp,
 }
 
@@ -97,14 +97,18 @@ impl<'a> Table<'a> {
         Self {
             rows,
             state,
-            activities,
+            is_alive,
             now,
         }
     }
 
     /// Lines that are safe to print, and that do not wrap.
     pub fn lines(&self, screen: Screen) -> Vec<String> {
-        let mut footer = self.activities.waits(self.now);
+        let mut footer = if self.is_alive {
+            self.waits()
+        } else {
+            Vec::new()
+        };
         footer.push(self.totals());
 
         let room = screen.height.saturating_sub(footer.len());
@@ -130,6 +134,33 @@ impl<'a> Table<'a> {
     pub fn total_spent(&self) -> Spending {
         let retired = self.state.retired.values().map(|task| task.spent);
         self.rows.iter().map(|row| row.spent).chain(retired).sum()
+    }
+
+    /// What holds the whole run up, a line for each cause.
+    fn waits(&self) -> Vec<String> {
+        let RunState { run, outline, .. } = self.state;
+        let mut waits = Vec::new();
+        for (runtime, limit) in &run.limits {
+            if let Limit::Paused(pause) = limit
+                && pause.until > self.now
+            {
+                let left = duration(pause.until.since(self.now));
+                waits.push(format!(
+                    "{runtime} is at a limit; the next try is in {left}"
+                ));
+            }
+        }
+
+        let mut checks = Vec::new();
+        for job in run.jobs.values() {
+            if let Order::Check { probe, .. } = &job.order {
+                checks.push(one_line(outline.command(probe.check)));
+            }
+        }
+        if !checks.is_empty() {
+            waits.push(format!("checking the result: {}", checks.join(" · ")));
+        }
+        waits
     }
 
     /// "2 running, 1 done · 4m 12s · $1.42".

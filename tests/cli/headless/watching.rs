@@ -94,6 +94,32 @@ fn status_follows_a_run_through_a_kill_and_a_failure() {
 }
 
 #[test]
+fn status_names_a_closing_check_that_outlasts_another() {
+    // Each passes at once on a task's own work. At the close, the slow one waits until the test lets it go.
+    let slow = "test ! -f b/two || for _ in $(seq 600); do test -f ~/go && break; sleep 0.1; done";
+    let tasks = format!(
+        "tasks: [{{id: one, subject: Build one, owner: a, verify: {slow:?}}},
+                 {{id: two, subject: Build two, owner: b, blocked_by: one}}]"
+    );
+    let team = Team::new(&[PRIVATE, "verify: test -f README.md", TEAMMATES, &tasks]);
+    let mut run = team.spawn();
+
+    let events = team.root.join(".git/teamplan/t/events.jsonl");
+    wait_until(|| {
+        let events = fs::read_to_string(&events).unwrap_or_default();
+        let mut closing = events
+            .lines()
+            .skip_while(|it| !it.contains("check_started"));
+        closing.any(|event| event.contains(r#""checked""#))
+    });
+    let during = team.run(&["status", PLAN]).success();
+    team.write(team.home.join("go"), "");
+
+    assert!(run.wait().unwrap().success());
+    assert_says(&during, &["checking the result: test ! -f b/two"]);
+}
+
+#[test]
 fn status_needs_only_the_name_of_a_plan() {
     let team = Team::new(&[PRIVATE, TEAMMATES, PAIR]);
     team.go(&[]);
