@@ -24,6 +24,10 @@ impl Unwritable {
         Self(globs.into_iter().collect())
     }
 
+    pub fn has_file(&self, file: &str) -> bool {
+        self.0.contains(file)
+    }
+
     /// Whether one of an entry's globs matches nothing but such paths.
     pub fn holds(&self, entry: &PathEntry) -> bool {
         entry.globs.iter().any(|glob| {

@@ -273,6 +273,14 @@ fn only_named_paths_and_the_manifest_have_an_owner() {
 }
 
 #[test]
+fn a_path_that_no_plan_can_give_out_is_in_no_task() {
+    let scratch = Scratch::repo(&SHOP);
+    let plan = Plan::new(&scratch, &format!("{SHOP_WORK} .agents/ann.md MEMORY.md"));
+
+    assert!(!plan.text.contains(".md"), "{}", plan.text);
+}
+
+#[test]
 fn subjects_follow_the_style_of_the_commits() {
     let scratch = Scratch::repo(&SHOP);
     for subject in ["feat: add carts", "fix(mail): send once"] {

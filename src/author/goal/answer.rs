@@ -122,7 +122,7 @@ impl Change {
     }
 }
 
-/// The entry for a path that a model gave, or the end of a sentence that says what is wrong with it.
+/// The entry for a path that the user did not type, or the end of a sentence that says what is wrong with it.
 ///
 /// The entry goes into a write set, so it must be one file and no more.
 pub fn file_entry(

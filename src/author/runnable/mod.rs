@@ -17,7 +17,9 @@ mod toolchain;
 mod tooling;
 
 use super::draft::{Draft, Noted, RunSettings};
+use super::goal::file_entry;
 use super::suggest::layouts::{KNOWN, any_matches};
+use super::unwritable::Unwritable;
 use crate::base::text::pattern;
 use crate::check::project::Project;
 use crate::paths::{PathEntry, child};
@@ -133,14 +135,12 @@ fn lockfiles(package: &Package, repo: &Repo) -> Vec<String> {
 
 /// A run has no lead to ask for a new dependency, so a manifest goes to the first teammate to work in its package.
 fn give_out_manifests(draft: &mut Draft, footprints: &[Footprint], project: &Project) {
-    let protected = project.config.protected();
+    let unwritable = Unwritable::new(project);
     for (at, footprint) in footprints.iter().enumerate() {
         for share in &footprint.shares {
             let manifest = &share.package.manifest;
-            let is_plain = PathEntry::parse(manifest)
-                .is_ok_and(|entry| entry.globs.iter().all(|glob| glob.text() == manifest));
-            let is_writable = is_plain && !manifest.contains(['*', '?', ',']);
-            if !is_writable || is_owned(draft, manifest) || any_matches(&protected, manifest) {
+            let entry = file_entry(manifest, &project.repo, &unwritable);
+            if !entry.is_ok_and(|it| it.text == *manifest) || is_owned(draft, manifest) {
                 continue;
             }
 

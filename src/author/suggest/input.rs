@@ -9,6 +9,7 @@ use super::entry::{DraftEntry, any_holds};
 use super::features::{self, Feature};
 use super::survey::Survey;
 use super::work::WorkPaths;
+use crate::author::unwritable::Unwritable;
 use crate::base::error::{Error, Result};
 use crate::check::project::Project;
 use crate::paths::child;
@@ -209,9 +210,9 @@ fn writable_files(project: &Project, survey: &Survey, work: &WorkPaths) -> Vec<S
     files.sort_unstable();
     files.dedup();
 
-    let mut unwritten = DraftEntry::from_entries(&project.config.protected());
-    unwritten.extend(survey.lockfiles());
-    unwritten.push(DraftEntry::folder(".teamplan"));
-    files.retain(|file| !any_holds(&unwritten, file));
+    let unwritable = Unwritable::new(project);
+    let mut written_by_tools = survey.lockfiles();
+    written_by_tools.push(DraftEntry::folder(".teamplan"));
+    files.retain(|file| !unwritable.has_file(file) && !any_holds(&written_by_tools, file));
     files
 }
