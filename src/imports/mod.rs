@@ -15,7 +15,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use packages::Package;
+pub use packages::{Package, entries, strings};
+pub use sources::read_file;
 
 use self::sources::{Cache, Sources};
 use crate::base::source::Source;

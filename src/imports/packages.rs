@@ -219,6 +219,16 @@ pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }
 
+/// Every string in a value, in order and at any depth.
+pub fn strings(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(strings).collect(),
+        Value::Object(entries) => entries.values().flat_map(strings).collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// The name at the start of a requirement such as `My_Lib[extra]>=2`, as package indexes spell it.
 fn python_name(requirement: &str) -> String {
     let is_beyond_name = |c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c);

@@ -69,16 +69,11 @@ impl<'a> Sources<'a> {
 
     /// The text of a manifest or a config. `None` if it is missing, huge or not text.
     pub fn read(&self, file: &str) -> Option<Source> {
-        if self.repo.size(file) > LARGEST_FILE || self.repo.is_folder(file) != Some(false) {
+        if self.repo.size(file) > LARGEST_FILE || !self.repo.has(file) {
             return None;
         }
 
-        // A link may lead to a device or a pipe, which has no end.
-        if !self.repo.root().join(file).is_file() {
-            return None;
-        }
-
-        let source = self.repo.read(file).ok()??;
+        let source = read_file(self.repo, file)?;
         (!source.text().contains('\0')).then_some(source)
     }
 
@@ -119,6 +114,14 @@ impl<T> Default for Cache<T> {
     fn default() -> Self {
         Self(RefCell::default())
     }
+}
+
+/// `None` for a file that is missing or cannot be read, and for a device or a pipe, which has no end.
+pub fn read_file(repo: &Repo, file: &str) -> Option<Source> {
+    if !repo.root().join(file).is_file() {
+        return None;
+    }
+    repo.read(file).ok()?
 }
 
 /// A relative path from a folder, without `.` and `..`. `None` if it leaves the root.

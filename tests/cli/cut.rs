@@ -433,6 +433,18 @@ fn source_that_cannot_be_read_is_counted_and_still_gets_an_owner() {
     assert!(plan.follows("src/mail/send.js", "src/model/order.js"));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_pipe_with_the_name_of_a_file_is_not_read() {
+    let scratch = Scratch::repo(&SHOP);
+    let mut mkfifo = scratch.command("mkfifo");
+    let pipes = ["Makefile", "src/pipe.js", "old.team.yaml"].map(|it| scratch.root.join(it));
+    assert!(mkfifo.args(pipes).status().unwrap().success());
+
+    let work = ["suggest", "src/pipe.js", "src/data.json"];
+    scratch.run(&work).success();
+}
+
 #[test]
 fn a_folder_outside_git_gets_the_same_plan() {
     let bare = Scratch::new();

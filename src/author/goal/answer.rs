@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::Findings;
+use crate::author::push_new;
 use crate::author::suggest::WorkPaths;
 use crate::author::unwritable::Unwritable;
 use crate::base::escape::is_unprintable;
@@ -89,9 +90,7 @@ impl Answer {
     /// The work, with the files of the answer.
     pub fn add_to(&self, mut work: WorkPaths) -> WorkPaths {
         for change in self.changes() {
-            if !work.files.contains(&change.path) {
-                work.files.push(change.path.clone());
-            }
+            push_new(&mut work.files, change.path.clone());
         }
         work
     }

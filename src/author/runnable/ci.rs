@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::scripts::strings;
 use super::steps::{self, Step};
 use super::{pattern, read};
+use crate::imports::strings;
 use crate::repo::Repo;
 
 static CONFIG: LazyLock<Regex> = LazyLock::new(|| {

@@ -6,11 +6,12 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::command::Command;
-use super::scripts::{Purpose, strings};
+use super::scripts::Purpose;
 use super::steps::{self, Step};
 use super::toolchain::Package;
 use super::tooling::Tooling;
 use super::{pattern, push_new, read};
+use crate::imports::strings;
 use crate::paths::{child, split_last};
 use crate::repo::kinds;
 

@@ -20,6 +20,7 @@ use super::draft::{Draft, Noted, RunSettings};
 use super::goal::file_entry;
 use super::suggest::layouts::{KNOWN, any_matches};
 use super::unwritable::Unwritable;
+use super::{push_new, read};
 use crate::base::text::pattern;
 use crate::check::project::Project;
 use crate::paths::{PathEntry, child};
@@ -109,18 +110,6 @@ fn project_files(repo: &Repo) -> Vec<String> {
     let mut files: Vec<String> = repo.files(&KNOWN.skipped).collect();
     files.sort();
     files
-}
-
-/// The text of a file. One that is missing or cannot be read is empty.
-fn read(repo: &Repo, file: &str) -> String {
-    let source = repo.read(file).ok().flatten();
-    source.map_or_else(String::new, |it| it.text().to_owned())
-}
-
-fn push_new<T: PartialEq>(items: &mut Vec<T>, item: T) {
-    if !items.contains(&item) {
-        items.push(item);
-    }
 }
 
 fn lockfiles(package: &Package, repo: &Repo) -> Vec<String> {

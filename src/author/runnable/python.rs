@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::scripts::{sections, strings};
+use super::scripts::sections;
 use super::toolchain::Package;
 use super::tooling::Tooling;
 use super::{pattern, push_new, read};
 use crate::base::escape::quote;
+use crate::imports::{entries, strings};
 use crate::paths::child;
 
 static REQUIREMENTS_FILE: LazyLock<Regex> = LazyLock::new(|| {
@@ -98,15 +99,8 @@ fn is_pip(package: &Package) -> bool {
 
 fn sets_of_manifest(manifest: &Value) -> Vec<Set> {
     let at = |pointer| manifest.pointer(pointer).unwrap_or(&Value::Null);
-    let entries = |pointer| at(pointer).as_object().into_iter().flatten();
-    let keys = |table: &'_ Value| {
-        Vec::from_iter(
-            table
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(|(key, _)| key.clone()),
-        )
+    let of_keys = |source, name: &str, table: &Value| {
+        Set::new(source, name, entries(table).map(|(key, _)| key.as_str()))
     };
 
     let mut sets = Vec::new();
@@ -119,26 +113,20 @@ fn sets_of_manifest(manifest: &Value) -> Vec<Set> {
         (Source::Extra, "/project/optional-dependencies"),
         (Source::Extra, "/tool/poetry/extras"),
     ] {
-        sets.extend(entries(pointer).map(|(name, list)| Set::new(source, name, strings(list))));
+        for (name, list) in entries(at(pointer)) {
+            sets.push(Set::new(source, name, strings(list)));
+        }
     }
 
-    let old_group = keys(at("/tool/poetry/dev-dependencies"));
-    sets.push(Set::new(
-        Source::Always,
-        "",
-        old_group.iter().map(String::as_str),
-    ));
-    for (name, group) in entries("/tool/poetry/group") {
+    let old_group = at("/tool/poetry/dev-dependencies");
+    sets.push(of_keys(Source::Always, "", old_group));
+    for (name, group) in entries(at("/tool/poetry/group")) {
         let source = if group["optional"] == true {
             Source::Group
         } else {
             Source::Always
         };
-        sets.push(Set::new(
-            source,
-            name,
-            keys(&group["dependencies"]).iter().map(String::as_str),
-        ));
+        sets.push(of_keys(source, name, &group["dependencies"]));
     }
     sets
 }

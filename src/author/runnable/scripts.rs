@@ -11,6 +11,7 @@ use super::steps::{self, Step};
 use super::toolchain::Package;
 use super::{pattern, read};
 use crate::base::escape::quote;
+use crate::imports::{entries, strings};
 use crate::paths::split_last;
 use crate::repo::{Repo, kinds};
 
@@ -304,8 +305,7 @@ fn declared_in(file: &str, repo: &Repo) -> Vec<Script> {
         body,
     };
     let table = |runner: Option<&str>, document: &Value, pointer: &str| {
-        let entries = document.pointer(pointer).and_then(Value::as_object);
-        let scripts = entries.into_iter().flatten();
+        let scripts = document.pointer(pointer).into_iter().flat_map(entries);
         Vec::from_iter(scripts.map(|(name, body)| script(runner, name, lines_of(body))))
     };
     let text = || read(repo, file);
@@ -386,16 +386,6 @@ pub fn sections(text: &str, key: &str) -> Vec<(String, String)> {
         ))
     });
     found.collect()
-}
-
-/// Every text in a value, at any depth.
-pub fn strings(value: &Value) -> Vec<&str> {
-    match value {
-        Value::String(text) => vec![text],
-        Value::Array(items) => items.iter().flat_map(strings).collect(),
-        Value::Object(entries) => entries.values().flat_map(strings).collect(),
-        _ => Vec::new(),
-    }
 }
 
 /// Each body begins with a call of the recipes that run before it.

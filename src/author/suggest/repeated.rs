@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::input::PlanningInput;
 use crate::base::template;
 use crate::check::project::Project;
+use crate::imports::read_file;
 use crate::paths::child;
 use crate::plan;
 use crate::plan::patterns::{Pattern, PatternTask};
@@ -91,7 +92,7 @@ fn group_plans(input: &PlanningInput) -> impl Iterator<Item = Group> {
 
 /// `None` for a plan that cannot be read, which is for `check` to report.
 fn read(project: &Project, file: &str) -> Option<Team> {
-    let source = project.repo.read(file).ok()??;
+    let source = read_file(&project.repo, file)?;
     let mut findings = Vec::new();
     let plan = project.resolve(&Arc::new(source), &mut findings)?;
     findings.is_empty().then_some(plan.team)

@@ -3,7 +3,7 @@
 use json_strip_comments::strip;
 use serde_json::Value;
 
-use crate::imports::packages::{Ecosystem, entries};
+use crate::imports::packages::{Ecosystem, entries, strings};
 use crate::imports::sources::{Sources, join};
 use crate::paths::split_last;
 
@@ -89,16 +89,6 @@ pub fn mapped(table: &Value, name: &str) -> Vec<String> {
 
     let targets = strings(targets).into_iter();
     targets.map(|target| target.replace('*', middle)).collect()
-}
-
-/// Every string in a value, in order: itself, the items of a list, or those under conditions such as `import`.
-pub fn strings(value: &Value) -> Vec<&str> {
-    match value {
-        Value::String(text) => vec![text],
-        Value::Array(items) => items.iter().flat_map(strings).collect(),
-        Value::Object(conditions) => conditions.values().flat_map(strings).collect(),
-        _ => Vec::new(),
-    }
 }
 
 fn read_config(sources: &Sources<'_>, file: &str) -> Option<Value> {

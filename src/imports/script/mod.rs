@@ -7,9 +7,9 @@ mod parse;
 
 use std::rc::Rc;
 
-use self::aliases::{Aliases, mapped, strings};
+use self::aliases::{Aliases, mapped};
 use super::Import;
-use super::packages::{Ecosystem, Manifest, entries};
+use super::packages::{Ecosystem, Manifest, entries, strings};
 use super::sources::{Cache, Sources, join};
 use crate::paths::{child, folders_above, split_last};
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::author::read;
 use crate::author::suggest::input::PlanningInput;
 use crate::author::suggest::layouts::{KNOWN, extension};
 use crate::author::suggest::tree::Tree;
@@ -131,8 +132,7 @@ impl<'a> Facts<'a> {
     /// Whether a file's text ends a string with the name of another, as code does that opens it.
     pub(super) fn names(&self, file: &str, other: &str) -> bool {
         let name = split_last(other).1;
-        let source = self.input.project.repo.read(file).ok().flatten();
-        let text = source.as_ref().map_or("", |it| it.text());
+        let text = read(&self.input.project.repo, file);
         text.match_indices(name).any(|(at, _)| {
             text[..at].ends_with(['"', '\'', '/'])
                 && text[at + name.len()..].starts_with(['"', '\''])

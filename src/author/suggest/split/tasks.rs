@@ -2,9 +2,9 @@
 
 use super::Member;
 use crate::author::draft::DraftTask;
-use crate::author::naming;
 use crate::author::suggest::entry::DraftEntry;
 use crate::author::suggest::input::PlanningInput;
+use crate::author::{naming, push_new};
 use crate::plan::enums::Kind;
 use crate::plan::patterns::{Pattern, PatternTask};
 
@@ -73,9 +73,7 @@ fn blockers(task: &PatternTask, members: &[Member<'_>], pattern: &Pattern) -> Ve
             None => blockers(blocker, members, pattern),
         };
         for id in found {
-            if !ids.contains(&id) {
-                ids.push(id);
-            }
+            push_new(&mut ids, id);
         }
     }
     ids
