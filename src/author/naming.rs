@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::suggest::layouts::{KNOWN, has};
+use super::suggest::layouts::{KNOWN, has, stem};
 use crate::paths::split_last;
 use crate::plan::profile::{is_reserved, name_from};
 
@@ -62,9 +62,7 @@ struct Fit {
 fn candidates<'a>(paths: &[&'a str]) -> Vec<&'a str> {
     let mut fits: BTreeMap<&str, Fit> = BTreeMap::new();
     for (at, path) in paths.iter().enumerate() {
-        let (folder, file) = split_last(path);
-        let stem = file.trim_start_matches('.').split('.').next();
-        let names: Vec<&str> = folder.split('/').chain(stem).collect();
+        let names: Vec<&str> = split_last(path).0.split('/').chain([stem(path)]).collect();
         for (depth, name) in names.iter().enumerate() {
             if says_something(name) && !names[..depth].contains(name) {
                 let fit = fits.entry(name).or_insert(Fit {

@@ -84,11 +84,16 @@ impl<'a> ImportGraph<'a> {
         self.imports.get(file, || self.read_imports(file).into())
     }
 
-    /// The files that a file uses: those that it imports, and those whose names it takes through them.
-    pub fn used_by(&self, file: &str) -> Vec<String> {
+    /// The files that a file imports, but for modules that it only declares.
+    pub fn direct_uses(&self, file: &str) -> Vec<String> {
         let imports = self.imports_of(file);
         let uses = imports.iter().filter(|it| it.kind == ImportKind::Use);
-        let mut used: Vec<String> = uses.map(|import| import.target.clone()).collect();
+        uses.map(|import| import.target.clone()).collect()
+    }
+
+    /// The files that a file uses: those that it imports, and those whose names it takes through them.
+    pub fn used_by(&self, file: &str) -> Vec<String> {
+        let mut used = self.direct_uses(file);
         if used.is_empty() || matches!(Language::of(file), Some(Language::Go)) {
             return used;
         }

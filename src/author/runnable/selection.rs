@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::read;
 use super::toolchain::Package;
 use super::tooling::Tooling;
-use crate::author::suggest::layouts::KNOWN;
-use crate::imports::ImportKind;
-use crate::paths::{child, split_last, upwards};
+use crate::author::suggest::layouts::{KNOWN, is_index, stem};
+use crate::author::suggest::tree::shared_segments;
+use crate::paths::{child, folders_above, split_last};
 use crate::repo::kinds;
 
 /// The most tests of a workspace whose imports are read. Those nearest the work come first.
@@ -23,8 +23,6 @@ const SET_ASIDE: [&str; 8] = [
     "testdata",
     "__fixtures__",
 ];
-/// Files that only pass on what their folder has.
-const INDEXES: [&str; 2] = ["index", "__init__"];
 
 /// Whether a test runner can be pointed at a file.
 pub fn is_runnable_test(file: &str) -> bool {
@@ -49,15 +47,14 @@ pub fn tests_of(
         .iter()
         .filter(|it| kinds::is_test(it) && !KNOWN.is_test_case(it))
     {
-        pending.extend(naming(fixture, &tests, tooling));
+        pending.extend(readers_of(fixture, &tests, tooling));
     }
 
     let mut seen = BTreeSet::new();
     let mut found = Vec::new();
     while let Some(file) = pending.pop_front() {
-        let is_blocked = unfinished.contains(file.as_str())
-            && !files.contains(&file)
-            && !INDEXES.contains(&stem(&file));
+        let is_blocked =
+            unfinished.contains(file.as_str()) && !files.contains(&file) && !is_index(&file);
         if is_blocked || !seen.insert(file.clone()) {
             continue;
         }
@@ -74,13 +71,8 @@ fn nearest_tests<'a>(files: &[String], package: &Package, tooling: &Tooling<'a>)
     let mut tests: Vec<&str> = tooling.files.iter().map(String::as_str).collect();
     tests.retain(|it| it.starts_with(&inside) && package.is_source(it) && is_runnable_test(it));
 
-    let nearness = |test: &str, file: &str| {
-        let shared = test
-            .split('/')
-            .zip(file.split('/'))
-            .take_while(|(a, b)| a == b);
-        (test.contains(stem(file)), shared.count())
-    };
+    let nearness =
+        |test: &str, file: &str| (test.contains(stem(file)), shared_segments(test, file));
     tests.sort_by_cached_key(|test| {
         std::cmp::Reverse(files.iter().map(|file| nearness(test, file)).max())
     });
@@ -93,11 +85,9 @@ fn importers(tests: &[&str], tooling: &Tooling<'_>) -> BTreeMap<String, Vec<Stri
     let mut importers: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let mut pending: Vec<String> = tests.iter().rev().map(|it| (*it).to_owned()).collect();
     while let Some(file) = pending.pop() {
-        let imports = tooling.graph.imports_of(&file);
-        let uses = imports.iter().filter(|it| it.kind == ImportKind::Use);
-        let mut targets: Vec<String> = uses.map(|it| it.target.clone()).collect();
+        let mut targets = tooling.graph.direct_uses(&file);
         if file.ends_with(".py") && KNOWN.is_test_case(&file) {
-            targets.extend(upwards(split_last(&file).0).map(|it| child(it, "conftest.py")));
+            targets.extend(folders_above(&file).map(|it| child(it, "conftest.py")));
         }
 
         for target in targets {
@@ -110,8 +100,8 @@ fn importers(tests: &[&str], tooling: &Tooling<'_>) -> BTreeMap<String, Vec<Stri
     importers
 }
 
-/// The tests that a fixture or a snapshot is named after, or else whose text names it, or else its folder.
-fn naming(fixture: &str, tests: &[&str], tooling: &Tooling<'_>) -> Vec<String> {
+/// The tests that a fixture or a snapshot is named after, or else those whose text names it or its folder.
+fn readers_of(fixture: &str, tests: &[&str], tooling: &Tooling<'_>) -> Vec<String> {
     let (folder, name) = split_last(fixture);
     let those = |holds: &dyn Fn(&str) -> bool| {
         let found: Vec<String> = tests
@@ -125,8 +115,4 @@ fn naming(fixture: &str, tests: &[&str], tooling: &Tooling<'_>) -> Vec<String> {
         .or_else(|| those(&|test| read(tooling.repo, test).contains(stem(fixture))))
         .or_else(|| those(&|test| read(tooling.repo, test).contains(split_last(folder).1)))
         .unwrap_or_default()
-}
-
-fn stem(file: &str) -> &str {
-    split_last(file).1.split('.').next().unwrap_or_default()
 }

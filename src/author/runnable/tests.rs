@@ -74,17 +74,18 @@ fn a_task_runs_its_tests_and_the_old_ones_that_reach_its_source() {
 
 #[test]
 fn a_fixture_brings_the_tests_that_name_it() {
-    let files = [
-        ("a.py", ""),
-        ("tests/data/orders.json", ""),
-        ("tests/test_load.py", "open('data/orders.json')"),
-        ("tests/test_other.py", ""),
-    ];
-    let found = verifies(
-        &[&UV[..], &files].concat(),
-        &["a.py tests/data/orders.json", "b.py"],
-    );
-    assert_eq!(found[0], "uv run pytest tests/test_load.py");
+    for fixture in ["tests/data/orders.json", "tests/data/.env"] {
+        let test = format!("open('{fixture}')");
+        let files = [
+            ("a.py", ""),
+            (fixture, ""),
+            ("tests/test_load.py", &test),
+            ("tests/test_other.py", ""),
+        ];
+        let task = format!("a.py {fixture}");
+        let found = verifies(&[&UV[..], &files].concat(), &[&task, "b.py"]);
+        assert_eq!(found[0], "uv run pytest tests/test_load.py");
+    }
 }
 
 #[test]

@@ -105,3 +105,15 @@ pub fn extension(file: &str) -> &str {
     let (_, name) = split_last(file);
     name.rsplit_once('.').map_or("", |(_, extension)| extension)
 }
+
+/// A file's name up to its first dot. The dot of a hidden file does not count.
+pub fn stem(file: &str) -> &str {
+    let name = split_last(file).1.trim_start_matches('.');
+    name.split_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// Whether a file is one that passes on the names of the modules below it.
+pub fn is_index(file: &str) -> bool {
+    let name = split_last(file).1;
+    name == "__init__.py" || name.starts_with("index.")
+}

@@ -16,7 +16,7 @@ mod repeated;
 mod split;
 pub mod suggestion;
 mod survey;
-mod tree;
+pub(super) mod tree;
 mod work;
 
 pub use input::PlanningInput;

@@ -7,8 +7,8 @@ use crate::author::suggest::input::PlanningInput;
 use crate::author::suggest::layouts::{KNOWN, extension};
 use crate::author::suggest::tree::Tree;
 use crate::base::text::{backticked_list, count};
-use crate::imports::{ImportGraph, ImportKind, Package};
-use crate::paths::{child, split_last, upwards};
+use crate::imports::{ImportGraph, Package};
+use crate::paths::{child, folders_above, split_last};
 use crate::repo::kinds;
 
 /// How many files of a folder are read to see what a new one there would import.
@@ -92,7 +92,7 @@ impl<'a> Facts<'a> {
 
         // pytest loads these for every test below them, with no import.
         if language(file) == Some("py") {
-            let places = upwards(split_last(file).0).map(|folder| child(folder, "conftest.py"));
+            let places = folders_above(file).map(|folder| child(folder, "conftest.py"));
             used.extend(places.filter(|place| self.files.has(place)));
         }
         spread(used, |it| match kinds::is_test(it) {
@@ -103,7 +103,7 @@ impl<'a> Facts<'a> {
 
     /// The files that a file uses, and those that they import in turn.
     pub(super) fn reaches(&self, file: &str) -> Vec<String> {
-        spread(self.uses(file), |it| self.imports(it))
+        spread(self.uses(file), |it| self.graph.direct_uses(it))
     }
 
     /// For a file that is yet to be made, the share of its like beside it that import each path.
@@ -114,7 +114,7 @@ impl<'a> Facts<'a> {
         siblings.truncate(MOST_SIBLINGS);
 
         let mut shares = BTreeMap::new();
-        for imported in siblings.iter().flat_map(|it| self.imports(it)) {
+        for imported in siblings.iter().flat_map(|it| self.graph.direct_uses(it)) {
             *shares.entry(imported).or_default() += 1.0 / siblings.len() as f64;
         }
         shares
@@ -137,12 +137,6 @@ impl<'a> Facts<'a> {
             text[..at].ends_with(['"', '\'', '/'])
                 && text[at + name.len()..].starts_with(['"', '\''])
         })
-    }
-
-    fn imports(&self, file: &str) -> Vec<String> {
-        let imports = self.graph.imports_of(file);
-        let uses = imports.iter().filter(|it| it.kind == ImportKind::Use);
-        uses.map(|import| import.target.clone()).collect()
     }
 
     pub(super) fn package(&self, file: &str) -> Option<Package> {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::facts::{Facts, Role};
 use super::pieces::Piece;
 use super::words::{likeness, words_of};
+use crate::author::suggest::layouts::is_index;
 use crate::author::suggest::tree::{is_within, shared_segments};
 use crate::imports::{ImportGraph, Package};
 use crate::paths::split_last;
@@ -374,10 +375,4 @@ impl<'a> Node<'a> {
             nearness(a).total_cmp(&nearness(b)).then(by_size)
         })
     }
-}
-
-/// Whether a file is one that passes on the names of the modules below it.
-fn is_index(file: &str) -> bool {
-    let name = split_last(file).1;
-    name == "__init__.py" || name.starts_with("index.")
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::author::suggest::layouts::{KNOWN, has};
+use crate::author::suggest::layouts::{KNOWN, has, stem};
 use crate::paths::split_last;
 
 /// Words that say what kind of file it is, and not what it is about.
@@ -10,7 +10,11 @@ const KINDS: [&str; 3] = ["test", "tests", "spec"];
 
 /// `cart` and `item`, for `CartItem.tsx`, `cart-items.test.ts`, `test_cart_item.py` and `cart_item/index.js`.
 pub fn words_of(file: &str) -> BTreeSet<String> {
-    let words = split(stem(file)).into_iter();
+    let name = match stem(file) {
+        name if has(&KNOWN.folder_entries, name) => split_last(split_last(file).0).1,
+        name => name,
+    };
+    let words = split(name).into_iter();
     words
         .map(|word| word.trim_end_matches('s').to_lowercase())
         .collect()
@@ -19,18 +23,6 @@ pub fn words_of(file: &str) -> BTreeSet<String> {
 /// The share of their words that two names have in common, from 0 to 1.
 pub fn likeness(one: &BTreeSet<String>, other: &BTreeSet<String>) -> f64 {
     one.intersection(other).count() as f64 / one.union(other).count().max(1) as f64
-}
-
-/// The name up to its first dot. A file such as `index.ts` goes by its folder's.
-fn stem(file: &str) -> &str {
-    let (folder, name) = split_last(file);
-    let name = name.trim_start_matches('.');
-    let stem = name.split_once('.').map_or(name, |(stem, _)| stem);
-    if has(&KNOWN.folder_entries, stem) {
-        split_last(folder).1
-    } else {
-        stem
-    }
 }
 
 /// Parts a name at punctuation, and where a capital follows a small letter.
