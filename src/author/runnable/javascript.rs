@@ -137,18 +137,16 @@ pub fn sibling_builds(package: &Package, folders: &[&str], tooling: &Tooling<'_>
 
 /// The folders of the packages in a workspace, but for its fixtures and examples.
 pub fn members<'a>(package: &Package, tooling: &Tooling<'a>) -> Vec<&'a str> {
-    let inside = child(package.top(), "");
-    let manifests = tooling.files.iter().map(|file| split_last(file));
-    let folders = manifests
-        .filter(|(_, name)| *name == "package.json")
-        .map(|(folder, _)| folder);
-    let is_member = |folder: &&str| {
-        let folder = child(folder, "");
-        folder.starts_with(&inside)
+    let mut folders = Vec::new();
+    for file in tooling.files.under(package.top()) {
+        if let (folder, "package.json") = split_last(file)
             && !folder.contains("example")
-            && !kinds::is_test(&child(&folder, "file"))
-    };
-    folders.filter(is_member).collect()
+            && !kinds::is_test(&child(folder, "file"))
+        {
+            folders.push(folder);
+        }
+    }
+    folders
 }
 
 fn add_dependencies(
@@ -173,10 +171,6 @@ fn needs_build(folder: &str, tooling: &Tooling<'_>) -> bool {
     let entries = ["main", "module", "types", "exports"].map(|key| strings(&manifest[key]));
     entries.iter().flatten().any(|entry| {
         let start = steps::inside(folder, entry.split('*').next().unwrap_or_default());
-        let at = tooling.files.partition_point(|file| *file < start);
-        tooling
-            .files
-            .get(at)
-            .is_none_or(|file| !file.starts_with(&start))
+        tooling.files.starting_with(&start).is_empty()
     })
 }

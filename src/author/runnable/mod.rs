@@ -19,6 +19,7 @@ mod tooling;
 use super::draft::{Draft, Noted, RunSettings};
 use super::goal::file_entry;
 use super::suggest::layouts::{KNOWN, any_matches};
+use super::suggest::tree::Tree;
 use super::unwritable::Unwritable;
 use super::{push_new, read};
 use crate::base::text::pattern;
@@ -101,15 +102,13 @@ fn all_packages(footprints: &[Footprint], repo: &Repo) -> Vec<Package> {
 
 /// The scripts and recipes at the root that test, build, check or generate, as lines of shell.
 pub fn declared_commands(project: &Project) -> Vec<String> {
-    let scripts = Scripts::read(&project_files(&project.repo), &project.repo);
+    let scripts = Scripts::read(project_files(&project.repo).all(), &project.repo);
     let commands = scripts.everyday("").map(|script| script.command());
     commands.filter_map(|it| Command::join(&[it])).collect()
 }
 
-fn project_files(repo: &Repo) -> Vec<String> {
-    let mut files: Vec<String> = repo.files(&KNOWN.skipped).collect();
-    files.sort();
-    files
+fn project_files(repo: &Repo) -> Tree {
+    repo.files(&KNOWN.skipped).collect()
 }
 
 fn lockfiles(package: &Package, repo: &Repo) -> Vec<String> {

@@ -143,11 +143,8 @@ fn sets_beside_manifest(top: &str, tooling: &Tooling<'_>) -> Vec<Set> {
         }
     }
 
-    let inside = child(top, "");
-    let names = tooling
-        .files
-        .iter()
-        .filter_map(|file| file.strip_prefix(&inside));
+    let name_start = child(top, "").len();
+    let names = tooling.files.under(top).iter().map(|it| &it[name_start..]);
     for name in names.filter(|name| name.ends_with(".txt") && REQUIREMENTS_FILE.is_match(name)) {
         sets.push(Set::new(Source::File, name, text(name).lines()));
     }

@@ -67,9 +67,9 @@ pub fn tests_of(
 }
 
 fn nearest_tests<'a>(files: &[String], package: &Package, tooling: &Tooling<'a>) -> Vec<&'a str> {
-    let inside = child(package.top(), "");
-    let mut tests: Vec<&str> = tooling.files.iter().map(String::as_str).collect();
-    tests.retain(|it| it.starts_with(&inside) && package.is_source(it) && is_runnable_test(it));
+    let files_in_reach = tooling.files.under(package.top()).iter();
+    let mut tests: Vec<&str> = files_in_reach.map(String::as_str).collect();
+    tests.retain(|it| package.is_source(it) && is_runnable_test(it));
 
     let nearness =
         |test: &str, file: &str| (test.contains(stem(file)), shared_segments(test, file));

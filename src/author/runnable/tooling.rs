@@ -10,6 +10,7 @@ use super::scripts::{Purpose, Script, Scripts};
 use super::steps::{self, Step};
 use super::toolchain::{LanguageKind, Package, Row};
 use super::{javascript, pattern, python, read};
+use crate::author::suggest::tree::Tree;
 use crate::base::escape::quote;
 use crate::imports::ImportGraph;
 use crate::paths::{child, upwards};
@@ -34,21 +35,20 @@ static PARTIAL: LazyLock<Regex> = LazyLock::new(|| {
 /// All that a project says of its commands.
 pub struct Tooling<'a> {
     pub repo: &'a Repo,
-    /// Sorted.
-    pub files: &'a [String],
+    pub files: &'a Tree,
     pub graph: ImportGraph<'a>,
     pub scripts: Scripts<'a>,
     pub ci: Ci,
 }
 
 impl<'a> Tooling<'a> {
-    pub fn read(repo: &'a Repo, files: &'a [String]) -> Self {
+    pub fn read(repo: &'a Repo, files: &'a Tree) -> Self {
         Self {
             repo,
             files,
-            graph: ImportGraph::new(repo, files),
-            scripts: Scripts::read(files, repo),
-            ci: Ci::read(files, repo),
+            graph: ImportGraph::new(repo, files.all()),
+            scripts: Scripts::read(files.all(), repo),
+            ci: Ci::read(files.all(), repo),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::tree::is_within;
+use super::tree::{Tree, is_within};
 use crate::paths::{Glob, PathEntry, PathSet, StepBudget, child, split_list};
 
 #[derive(Clone)]
@@ -95,12 +95,14 @@ impl DraftEntry {
         }
     }
 
-    pub fn holds_any(&self, sorted_files: &[String]) -> bool {
-        let start = sorted_files.partition_point(|file| *file < self.base);
-        sorted_files[start..]
-            .iter()
-            .take_while(|file| file.starts_with(&self.base))
-            .any(|file| self.holds(file))
+    /// Those of the files that it holds.
+    pub fn held_in<'a>(&self, files: &'a Tree) -> impl Iterator<Item = &'a String> {
+        let near = files.starting_with(&self.base);
+        near.iter().filter(|file| self.holds(file))
+    }
+
+    pub fn holds_any(&self, files: &Tree) -> bool {
+        self.held_in(files).next().is_some()
     }
 
     /// True only if this entry holds every path that the other does.

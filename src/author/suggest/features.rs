@@ -150,7 +150,7 @@ fn from_entries(survey: &Survey, mut homes: Vec<DraftEntry>) -> Vec<Feature> {
 
 /// Whether a path neither holds one of the folders nor lies in one.
 fn is_apart(path: &str, folders: &Tree) -> bool {
-    let is_inside = folders.all().iter().any(|folder| is_within(path, folder));
+    let is_inside = folders.iter().any(|folder| is_within(path, folder));
     !is_inside && folders.under(path).is_empty()
 }
 

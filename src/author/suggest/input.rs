@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::entry::{DraftEntry, any_holds};
 use super::features::{self, Feature};
 use super::survey::Survey;
+use super::tree::Tree;
 use super::work::WorkPaths;
 use crate::author::unwritable::Unwritable;
 use crate::base::error::{Error, Result};
@@ -34,8 +35,8 @@ pub struct PlanningInput {
     pub project: Project,
     pub(super) survey: Survey,
     pub(super) work: WorkPaths,
-    /// The files of the work that a teammate would write, sorted.
-    pub(super) files: Vec<String>,
+    /// The files of the work that a teammate would write.
+    pub(super) files: Tree,
     /// The features that the work touches, or all of them if it could be anywhere.
     pub(super) features: Vec<Feature>,
     pub(super) work_areas: Vec<WorkArea>,
@@ -87,7 +88,9 @@ impl PlanningInput {
 
         // How much of a folder will change is not known.
         if self.work.folders.is_empty() {
-            self.sizing.files_changed.get_or_insert(self.files.len());
+            self.sizing
+                .files_changed
+                .get_or_insert(self.files.iter().len());
         }
     }
 
@@ -154,11 +157,6 @@ impl PlanningInput {
         }
     }
 
-    pub(super) fn has_file(&self, file: &str) -> bool {
-        let found = self.files.binary_search_by(|it| it.as_str().cmp(file));
-        found.is_ok()
-    }
-
     /// What the sizing factors call for, within the config's limit.
     pub(super) fn headcount(&self) -> Option<Headcount> {
         self.headcount_for(self.sizing)
@@ -192,7 +190,7 @@ impl PlanningInput {
 
     /// Fails if paths were named, and no teammate may write any of them.
     pub fn ensure_writable(&self) -> Result<()> {
-        if self.files.is_empty() && !self.work.is_anywhere() {
+        if self.files.all().is_empty() && !self.work.is_anywhere() {
             let message =
                 "each of the paths is protected or written by a tool, so there is nothing to plan";
             return Err(Error::new(message));
@@ -202,17 +200,15 @@ impl PlanningInput {
 }
 
 /// The files of the work, less those that no teammate may write.
-fn writable_files(project: &Project, survey: &Survey, work: &WorkPaths) -> Vec<String> {
-    let mut files = work.files.clone();
-    for folder in &work.folders {
-        files.extend_from_slice(survey.files.under(folder));
-    }
-    files.sort_unstable();
-    files.dedup();
-
+fn writable_files(project: &Project, survey: &Survey, work: &WorkPaths) -> Tree {
     let unwritable = Unwritable::new(project);
     let mut written_by_tools = survey.lockfiles();
     written_by_tools.push(DraftEntry::folder(".teamplan"));
-    files.retain(|file| !unwritable.has_file(file) && !any_holds(&written_by_tools, file));
-    files
+
+    let in_folders = work.folders.iter().flat_map(|it| survey.files.under(it));
+    in_folders
+        .chain(&work.files)
+        .filter(|file| !unwritable.has_file(file) && !any_holds(&written_by_tools, file))
+        .cloned()
+        .collect()
 }

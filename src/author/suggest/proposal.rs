@@ -156,7 +156,7 @@ fn is_projects_own(pattern: &Pattern) -> bool {
 /// The areas that the pattern reads, and those of its own entries that are really there.
 fn shared_read(pattern: &Pattern, input: &PlanningInput) -> Vec<DraftEntry> {
     let mut entries = DraftEntry::from_entries(&pattern.shared_read);
-    entries.retain(|entry| entry.holds_any(input.survey.files.all()));
+    entries.retain(|entry| entry.holds_any(&input.survey.files));
 
     for &area in &pattern.reads {
         entries.extend_from_slice(input.survey.area(area));

@@ -66,7 +66,7 @@ pub fn find(input: &PlanningInput) -> Vec<RepeatedSplit> {
 
 fn group_plans(input: &PlanningInput) -> impl Iterator<Item = Group> {
     let mut groups = BTreeMap::new();
-    let files = input.survey.files.all().iter();
+    let files = input.survey.files.iter();
     for file in files.filter(|file| plan::is_named_as_one(file.as_ref())) {
         let Some(team) = read(&input.project, file) else {
             continue;

@@ -19,6 +19,10 @@ impl Tree {
         &self.0
     }
 
+    pub fn iter(&self) -> std::slice::Iter<'_, String> {
+        self.0.iter()
+    }
+
     pub fn has(&self, path: &str) -> bool {
         self.get(path).is_some()
     }

@@ -122,7 +122,7 @@ impl<'a> Facts<'a> {
 
     /// The files that use one of the names which a file declares.
     pub fn callers(&self, file: &str, names: &[&str]) -> Vec<&'a str> {
-        let all = self.files.all().iter().map(String::as_str);
+        let all = self.files.iter().map(String::as_str);
         all.filter(|it| *it != file && language(it) == language(file))
             .filter(|it| self.graph.mentions(it, names))
             .filter(|it| self.reaches(it).iter().any(|reached| reached == file))

@@ -81,7 +81,7 @@ fn parts_of(folder: &str, facts: &Facts<'_>) -> Vec<Piece> {
 impl Piece {
     /// A file or folder of the work. `None` if the team may write nothing there.
     pub fn named(path: &str, facts: &Facts<'_>) -> Option<Self> {
-        if facts.input.has_file(path) {
+        if facts.input.files.has(path) {
             return Some(Self::file(path, facts));
         }
         Self::folder(path, facts)
@@ -107,7 +107,7 @@ impl Piece {
 
     /// Which of a folder's files will change is not known, so all their imports count, and a share of their lines.
     fn of_files(entry: DraftEntry, mut files: Vec<&str>, facts: &Facts<'_>) -> Option<Self> {
-        files.retain(|file| facts.input.has_file(file));
+        files.retain(|file| facts.input.files.has(file));
         let lines = NEW_CODE + CHANGED_SOURCE * (files.len() as f64).sqrt();
 
         let step = files.len().div_ceil(MOST_READ_IN_FOLDER).max(1);

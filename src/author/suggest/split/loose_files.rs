@@ -16,7 +16,7 @@ const MOST_LISTED: usize = 8;
 pub fn hand_out(members: &mut [Member<'_>], input: &PlanningInput) {
     let manifests = input.survey.root_manifests();
     let is_owned = |file: &str| members.iter().any(|it| any_holds(&it.entries, file));
-    let mut loose = Vec::from_iter(&input.files);
+    let mut loose = Vec::from_iter(input.files.iter());
     loose.retain(|file| !manifests.contains(&file.as_str()) && !is_owned(file));
 
     let are_many = loose.len() > MOST_LISTED;

@@ -61,7 +61,7 @@ impl Survey {
     fn find_sources_and_packages(&mut self) {
         let mut sources = Vec::new();
         let mut packages = Vec::new();
-        for file in self.files.all().iter().filter(|file| self.is_product(file)) {
+        for file in self.files.iter().filter(|file| self.is_product(file)) {
             let (folder, name) = split_last(file);
             if KNOWN.is_source(file) || is_placeholder(file) {
                 sources.push(file.clone());

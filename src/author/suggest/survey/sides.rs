@@ -3,7 +3,6 @@
 use super::Survey;
 use crate::author::suggest::entry::{DraftEntry, any_holds, outermost};
 use crate::author::suggest::layouts::{KNOWN, extension, has};
-use crate::author::suggest::tree::Tree;
 use crate::author::suggest::work::is_placeholder;
 use crate::paths::child;
 use crate::plan::enums::RepoArea;
@@ -63,7 +62,7 @@ impl Survey {
             && is_common(self.sources.all(), |file| !KNOWN.is_browser_source(file));
 
         let mut folders = self.sources.subfolders("");
-        folders.extend(self.packages.all().iter().map(String::as_str));
+        folders.extend(self.packages.iter().map(String::as_str));
 
         let mut frontend = Vec::new();
         for folder in folders {
@@ -86,7 +85,7 @@ impl Survey {
 
     /// The packages inside a frontend that no browser runs, such as a desktop app's crate.
     fn packages_within(&self, frontend: &[DraftEntry]) -> Vec<DraftEntry> {
-        let packages = self.packages.all().iter();
+        let packages = self.packages.iter();
         packages
             .filter(|package| any_holds(frontend, &child(package, "")))
             .filter(|package| !self.sources.under(package).is_empty())
@@ -97,12 +96,15 @@ impl Survey {
 
     /// A `client/` of Go files is a library, whatever its name suggests.
     fn is_for_browser(&self, entry: &DraftEntry) -> bool {
-        let sources = held_by(entry, &self.sources).count();
+        let sources = entry.held_in(&self.sources).count();
         if sources == 0 {
-            return held_by(entry, &self.files).any(|file| has(&KNOWN.pages, extension(file)));
+            return entry
+                .held_in(&self.files)
+                .any(|file| has(&KNOWN.pages, extension(file)));
         }
 
-        let for_browser = held_by(entry, &self.sources)
+        let for_browser = entry
+            .held_in(&self.sources)
             .filter(|file| KNOWN.is_browser_source(file) || is_placeholder(file))
             .count();
         for_browser * 2 >= sources
@@ -145,11 +147,6 @@ fn depth_in(entries: &[DraftEntry], path: &str) -> Option<impl Ord + use<>> {
         .filter(|entry| entry.holds(path))
         .map(|entry| (entry.shape, entry.base.len()))
         .max()
-}
-
-fn held_by<'a>(entry: &'a DraftEntry, tree: &'a Tree) -> impl Iterator<Item = &'a String> {
-    let files = tree.under(&entry.base);
-    files.iter().filter(|file| entry.holds(file))
 }
 
 fn is_common(sources: &[String], is_of_kind: fn(&str) -> bool) -> bool {
