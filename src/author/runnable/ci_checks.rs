@@ -114,9 +114,9 @@ impl<'a> Search<'a> {
         let scripts = &self.tooling.scripts;
         matches!(script.purpose(), Some(Purpose::Types | Purpose::Style))
             && self.tooling.is_ready(self.package, script)
-            && !scripts.ships(&script.folder, &script.name)
+            && !scripts.publishes(script)
             && !scripts
-                .leaves(script)
+                .all_steps(script)
                 .iter()
                 .any(|it| REWRITES.is_match(&it.text))
     }

@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::command::Command;
 use super::scripts::Purpose;
 use super::steps::{self, Step};
-use super::toolchain::Package;
+use super::toolchain::{LanguageKind, Package};
 use super::tooling::Tooling;
-use super::{pattern, push_new, read};
+use super::{pattern, read};
 use crate::imports::strings;
 use crate::paths::{child, split_last};
 use crate::repo::kinds;
@@ -43,11 +43,9 @@ pub fn test_files(package: &Package, tooling: &Tooling<'_>) -> Option<Vec<Comman
             .test_scripts(folder)
             .chain(tooling.scripts.named(folder, "test"));
         scripts.find_map(|script| {
-            let mut leaves = tooling.scripts.leaves(script).into_iter();
-            Some((
-                script,
-                leaves.find(|it| RUNNER.is_match(&it.text) && it.stands_alone())?,
-            ))
+            let mut steps = tooling.scripts.all_steps(script).into_iter();
+            let step = steps.find(|it| RUNNER.is_match(&it.text) && it.stands_alone())?;
+            Some((script, step))
         })
     })?;
 
@@ -55,7 +53,7 @@ pub fn test_files(package: &Package, tooling: &Tooling<'_>) -> Option<Vec<Comman
     let builds = called
         .iter()
         .filter(|it| matches!(it.purpose(), Some(Purpose::Build | Purpose::Generate)));
-    let builds = builds.filter(|it| !tooling.scripts.ships(&it.folder, &it.name));
+    let builds = builds.filter(|it| !tooling.scripts.publishes(it));
     let mut commands = Vec::from_iter(builds.take(1).map(|it| it.command()));
 
     let is_runtime = ["node", "bun"].contains(&step.program());
@@ -114,9 +112,23 @@ fn without_choice(step: &Step, tooling: &Tooling<'_>) -> String {
     words.join(" ")
 }
 
+/// Builds what a package imports from the others of its workspace.
+pub fn builds_for(package: &Package, tooling: &Tooling<'_>) -> Vec<Command> {
+    sibling_builds(package, &[&package.folder], tooling)
+}
+
+/// Builds what any package of the workspace imports from another.
+pub fn workspace_builds(package: &Package, tooling: &Tooling<'_>) -> Vec<Command> {
+    sibling_builds(package, &members(package, tooling), tooling)
+}
+
 /// Builds the packages of the workspace that those in `folders` import from a folder of output, which a fresh clone
-/// lacks. Each comes after those that it depends on.
-pub fn sibling_builds(package: &Package, folders: &[&str], tooling: &Tooling<'_>) -> Vec<Command> {
+/// lacks. Each comes after those that it depends on. Other languages build what they import unasked.
+fn sibling_builds(package: &Package, folders: &[&str], tooling: &Tooling<'_>) -> Vec<Command> {
+    if package.language.kind != LanguageKind::JavaScript || package.workspace.is_none() {
+        return Vec::new();
+    }
+
     let mut siblings = Vec::new();
     for folder in folders {
         add_dependencies(folder, &mut Vec::new(), &mut siblings, tooling);
@@ -136,7 +148,7 @@ pub fn sibling_builds(package: &Package, folders: &[&str], tooling: &Tooling<'_>
 }
 
 /// The folders of the packages in a workspace, but for its fixtures and examples.
-pub fn members<'a>(package: &Package, tooling: &Tooling<'a>) -> Vec<&'a str> {
+fn members<'a>(package: &Package, tooling: &Tooling<'a>) -> Vec<&'a str> {
     let mut folders = Vec::new();
     for file in tooling.files.under(package.top()) {
         if let (folder, "package.json") = split_last(file)
@@ -160,7 +172,7 @@ fn add_dependencies(
         if !seen.contains(&dependency) {
             seen.push(dependency.clone());
             add_dependencies(&dependency, seen, ordered, tooling);
-            push_new(ordered, dependency);
+            ordered.push(dependency);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::scripts::sections;
+use super::scripts::tox_values;
 use super::toolchain::Package;
 use super::tooling::Tooling;
 use super::{pattern, push_new, read};
@@ -150,7 +150,7 @@ fn sets_beside_manifest(top: &str, tooling: &Tooling<'_>) -> Vec<Set> {
     }
 
     // A line of tox's with a colon or a brace is for some of its environments only.
-    for (_, list) in sections(&text("tox.ini"), "deps") {
+    for (_, list) in tox_values(&text("tox.ini"), "deps") {
         sets.push(Set::new(
             Source::Loose,
             "",

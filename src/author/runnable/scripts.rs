@@ -16,7 +16,7 @@ use crate::paths::split_last;
 use crate::repo::{Repo, kinds};
 
 /// Words and programs by which a command sends something out of the machine.
-static SHIPS: LazyLock<Regex> = LazyLock::new(|| {
+static PUBLISHES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?imx) (^|[\s;&|'"`(/:@]|\w[-_]) (
             (pre|post)?(publish|deploy|release)(Only)? | upload | push
@@ -36,8 +36,6 @@ const CHAINING_RUNNERS: [&str; 3] = ["make", "just", "task"];
 
 /// The name of the script that stands for what `tox` runs where no environment is named.
 const TOX_DEFAULT: &str = "envlist";
-static TOX_LIST: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^env_?list *=(.*(?:\n[ \t]+.*)*)"));
 
 /// The names of a script that runs the tests, the likeliest first.
 const TEST_NAMES: [&str; 6] = ["test", "tests", "test:ci", "test:unit", "test-unit", "unit"];
@@ -154,9 +152,7 @@ impl<'a> Scripts<'a> {
     /// The scripts of a folder that a programmer runs while working. None of them publishes, deploys or releases.
     pub fn everyday(&self, folder: &str) -> impl Iterator<Item = &Script> {
         self.all.iter().filter(move |script| {
-            script.folder == folder
-                && script.purpose().is_some()
-                && !self.ships(folder, &script.name)
+            script.folder == folder && script.purpose().is_some() && !self.publishes(script)
         })
     }
 
@@ -166,7 +162,7 @@ impl<'a> Scripts<'a> {
             .all
             .iter()
             .filter(|it| it.folder == script.folder && it.runner == script.runner);
-        script.is_recipe() && beside.any(|it| self.ships(&it.folder, &it.name))
+        script.is_recipe() && beside.any(|it| self.publishes(it))
     }
 
     /// The scripts of a folder that run its tests and then end, the likeliest first.
@@ -181,8 +177,7 @@ impl<'a> Scripts<'a> {
                         ["--watch", "--watchAll", "docker", "docker-compose"].contains(&it)
                     })
             };
-            !self.leaves(script).iter().any(never_passes)
-                && !self.ships(&script.folder, &script.name)
+            !self.all_steps(script).iter().any(never_passes) && !self.publishes(script)
         })
     }
 
@@ -237,7 +232,7 @@ impl<'a> Scripts<'a> {
     }
 
     /// The steps of a script, and of all that it calls.
-    pub fn leaves(&self, script: &Script) -> Vec<Step> {
+    pub fn all_steps(&self, script: &Script) -> Vec<Step> {
         let called = self.called_within(script);
         called
             .iter()
@@ -245,20 +240,15 @@ impl<'a> Scripts<'a> {
             .collect()
     }
 
-    /// Whether a command publishes, deploys or releases, by itself or through what it calls.
-    pub fn ships(&self, folder: &str, command: &str) -> bool {
-        self.reached(folder, command)
-            .iter()
-            .any(|text| SHIPS.is_match(text))
-    }
-
-    /// A command, and the text of each script and file that it may run. A name stands for the scripts of every
-    /// folder, since a workspace's script calls those of its packages.
-    fn reached(&self, folder: &str, command: &str) -> Vec<String> {
-        let mut texts = Vec::new();
+    /// Whether a script publishes, deploys or releases, by itself or through a script or a file that it may run. A name
+    /// stands for the scripts of every folder, since a workspace's script calls those of its packages.
+    pub fn publishes(&self, script: &Script) -> bool {
         let mut seen = BTreeSet::new();
-        let mut pending = vec![(folder, command.to_owned())];
+        let mut pending = vec![(script.folder.as_str(), script.name.clone())];
         while let Some((folder, text)) = pending.pop() {
+            if PUBLISHES.is_match(&text) {
+                return true;
+            }
             for word in SEPARATOR.split(&text) {
                 if !seen.insert((folder, word.to_owned())) {
                     continue;
@@ -269,9 +259,8 @@ impl<'a> Scripts<'a> {
                 );
                 pending.extend(self.script_file(folder, word).map(|text| (folder, text)));
             }
-            texts.push(text);
         }
-        texts
+        false
     }
 
     /// The code of a file that a word names, unless that is a source or a test, which a tool would only read.
@@ -335,10 +324,10 @@ fn declared_in(file: &str, repo: &Repo) -> Vec<Script> {
         }
         "tox.ini" => {
             let text = text();
-            let listed = TOX_LIST.captures(&text).map(|it| it[1].replace('\n', ","));
+            let listed = ini_value(&text, "env_?list").map(|it| it.replace('\n', ","));
             let default = listed.map(|names| script(None, TOX_DEFAULT, format!("tox -e {names}")));
 
-            let environments = sections(&text, "commands").into_iter();
+            let environments = tox_values(&text, "commands").into_iter();
             environments
                 .map(|(name, body)| script(None, &name, body.replace("{posargs}", "")))
                 .chain(default)
@@ -376,16 +365,19 @@ fn lines_of(body: &Value) -> String {
 }
 
 /// The value of a key in each environment of a `tox.ini`, with the environment's name.
-pub fn sections(text: &str, key: &str) -> Vec<(String, String)> {
-    let value = pattern(&format!(r"(?m)^{key} *=(.*(?:\n[ \t]+.*)*)"));
+pub fn tox_values(text: &str, key: &str) -> Vec<(String, String)> {
     let found = text.split("[testenv").skip(1).filter_map(|section| {
         let (name, rest) = section.split_once(']')?;
-        Some((
-            name.trim_start_matches(':').to_owned(),
-            value.captures(rest)?[1].to_owned(),
-        ))
+        let value = ini_value(rest, key)?;
+        Some((name.trim_start_matches(':').to_owned(), value))
     });
     found.collect()
+}
+
+/// The first value of a key that matches the pattern, with its indented lines.
+fn ini_value(text: &str, key: &str) -> Option<String> {
+    let entry = pattern(&format!(r"(?m)^{key} *=(.*(?:\n[ \t]+.*)*)"));
+    Some(entry.captures(text)?[1].to_owned())
 }
 
 /// Each body begins with a call of the recipes that run before it.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::command::{Command, Target};
 use super::footprint::{Footprint, Share};
+use super::javascript::builds_for;
 use super::push_new;
 use super::selection::{is_runnable_test, tests_of};
 use super::toolchain::Package;
@@ -62,7 +63,7 @@ impl Task<'_> {
         let unfinished = shares_beside(package, &self.unfinished);
         let sources = Vec::from_iter(share.sources.iter().map(|it| self.target(it, package)));
         let check = || tooling.check(package, &sources);
-        let built = |command: Command| [tooling.builds(package), vec![command]].concat();
+        let built = |command: Command| [builds_for(package, tooling), vec![command]].concat();
 
         // Tests that are written before their code fail, as they should.
         let awaited = if share.sources.is_empty() {
@@ -180,7 +181,7 @@ impl Task<'_> {
                 tooling.test_files(&owner, &targets)
             };
             match run {
-                Some(run) => commands.extend([tooling.builds(&owner), run].concat()),
+                Some(run) => commands.extend([builds_for(&owner, tooling), run].concat()),
                 None if is_own => return None,
                 None => {}
             }

@@ -13,7 +13,7 @@ use super::{javascript, pattern, python, read};
 use crate::author::suggest::tree::Tree;
 use crate::base::escape::quote;
 use crate::imports::ImportGraph;
-use crate::paths::{child, upwards};
+use crate::paths::{child, split_last, upwards};
 use crate::repo::Repo;
 
 /// Programs that a recipe may count on without `setup`.
@@ -61,7 +61,7 @@ impl<'a> Tooling<'a> {
         let install = text.map(|text| Command::new(package.top(), text));
         install
             .into_iter()
-            .chain(self.workspace_builds(package))
+            .chain(javascript::workspace_builds(package, self))
             .collect()
     }
 
@@ -90,7 +90,7 @@ impl<'a> Tooling<'a> {
         let builds = if builds_first {
             Vec::new()
         } else {
-            self.workspace_builds(package)
+            javascript::workspace_builds(package, self)
         };
         [builds, vec![test]].concat()
     }
@@ -150,25 +150,6 @@ impl<'a> Tooling<'a> {
             .or_else(|| usual?.given(sources))
     }
 
-    /// Builds what a package imports from its siblings.
-    pub fn builds(&self, package: &Package) -> Vec<Command> {
-        match (package.language.kind, &package.workspace) {
-            (LanguageKind::JavaScript, Some(_)) => {
-                javascript::sibling_builds(package, &[&package.folder], self)
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    fn workspace_builds(&self, package: &Package) -> Vec<Command> {
-        match (package.language.kind, &package.workspace) {
-            (LanguageKind::JavaScript, Some(_)) => {
-                javascript::sibling_builds(package, &javascript::members(package, self), self)
-            }
-            _ => Vec::new(),
-        }
-    }
-
     /// The test runners, checkers and formatters that the package depends on.
     pub fn programs(&self, package: &Package) -> Vec<&'static str> {
         let known = package.language.programs.iter().map(String::as_str);
@@ -182,7 +163,7 @@ impl<'a> Tooling<'a> {
                 .collect();
         }
 
-        let name = package.manifest.rsplit('/').next().unwrap_or_default();
+        let name = split_last(&package.manifest).1;
         let manifests = String::from_iter(
             package
                 .folders()
@@ -224,7 +205,7 @@ impl<'a> Tooling<'a> {
                 || package.manager.tools.iter().any(|tool| step.runs(tool))
                 || self.tool_call(package, step).is_some()
         };
-        script.is_recipe() && self.scripts.leaves(script).iter().all(is_there)
+        script.is_recipe() && self.scripts.all_steps(script).iter().all(is_there)
     }
 
     /// A script as a command. A recipe runs in the package's environment, where its programs are.
