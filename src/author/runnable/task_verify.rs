@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::command::{Command, Target};
 use super::footprint::{Footprint, Share};
 use super::javascript::builds_for;
-use super::push_new;
 use super::selection::{is_runnable_test, tests_of};
 use super::toolchain::Package;
 use super::tooling::Tooling;
@@ -105,60 +104,18 @@ impl Task<'_> {
     fn chosen_tests(&self, share: &Share, may_run_suite: bool) -> Option<Vec<Command>> {
         let (package, tooling) = (&share.package, self.tooling);
         let template = tooling.test_files_template(package)?;
-        let takes_folders = template.iter().any(|it| it.text.contains("{folders}"));
         if share.sources.is_empty() {
             return None;
         }
 
-        // A runner that takes folders builds and tests all that lies beside the task's sources.
-        let mut tests = share.sources.clone();
-        tests.retain(|file| match takes_folders {
-            true => self.is_testable_folder(split_last(file).0, share),
-            false => is_runnable_test(file),
-        });
-
-        let unfinished: BTreeSet<&str> = self
-            .unfinished
-            .iter()
-            .flat_map(|it| &it.files)
-            .map(String::as_str)
-            .collect();
-        let is_beside_open_work = |test: &str| {
-            unfinished
-                .iter()
-                .any(|it| package.is_source(it) && split_last(it).0 == split_last(test).0)
+        let unfinished = self.unfinished.iter().flat_map(|it| &it.files);
+        let unfinished = BTreeSet::from_iter(unfinished.map(String::as_str));
+        let reaching = tests_of(&self.own.files, &unfinished, package, tooling);
+        let (tests, is_long) = if template.iter().any(|it| it.text.contains("{folders}")) {
+            (self.by_folder(share, reaching, &unfinished), false)
+        } else {
+            self.by_file(share, reaching)
         };
-        let own_count = tests.len();
-        for test in tests_of(&self.own.files, &unfinished, package, tooling) {
-            let is_covered = takes_folders
-                && tests
-                    .iter()
-                    .any(|it| split_last(it).0 == split_last(&test).0);
-            if !(is_covered || takes_folders && is_beside_open_work(&test)) {
-                push_new(&mut tests, test);
-            }
-        }
-        let is_long = may_run_suite
-            && !takes_folders
-            && tests
-                .iter()
-                .filter(|it| is_within(it, &package.folder))
-                .count()
-                > MOST_WORTH_NAMING;
-        if !takes_folders {
-            let is_direct = |test: &String| {
-                tooling
-                    .graph
-                    .used_by(test)
-                    .iter()
-                    .any(|it| self.own.files.contains(it))
-            };
-            let (direct, others): (Vec<_>, Vec<_>) = tests.drain(own_count..).partition(is_direct);
-            tests.extend(direct);
-            let room = MOST_WORTH_NAMING.saturating_sub(tests.len());
-            tests.extend(others.into_iter().take(room));
-        }
-        tests.truncate(MOST_NAMED.max(own_count));
 
         let mut by_package: Vec<(Package, Vec<Target>)> = Vec::new();
         for test in &tests {
@@ -175,7 +132,7 @@ impl Task<'_> {
         let mut commands = Vec::new();
         for (owner, targets) in by_package {
             let is_own = owner == *package;
-            let run = if is_own && is_long {
+            let run = if is_own && is_long && may_run_suite {
                 tooling.suite(package).map(|it| vec![it])
             } else {
                 tooling.test_files(&owner, &targets)
@@ -189,17 +146,62 @@ impl Task<'_> {
         (!commands.is_empty()).then_some(commands)
     }
 
+    /// For a runner that takes files: the task's own tests, those of `reaching` that use its files themselves, and a few
+    /// more. Also says whether the package has more such tests than are worth naming.
+    fn by_file(&self, share: &Share, mut reaching: Vec<String>) -> (Vec<String>, bool) {
+        let mut tests = share.sources.clone();
+        tests.retain(|file| is_runnable_test(file));
+        reaching.retain(|test| !tests.contains(test));
+
+        let all = tests.iter().chain(&reaching);
+        let in_package = all.filter(|it| is_within(it, &share.package.folder));
+        let is_long = in_package.count() > MOST_WORTH_NAMING;
+
+        let (direct, others): (Vec<_>, Vec<_>) = reaching.into_iter().partition(|test| {
+            let used = self.tooling.graph.used_by(test);
+            used.iter().any(|it| self.own.files.contains(it))
+        });
+        for (more, most) in [(direct, MOST_NAMED), (others, MOST_WORTH_NAMING)] {
+            let room = most.saturating_sub(tests.len());
+            tests.extend(more.into_iter().take(room));
+        }
+        (tests, is_long)
+    }
+
+    /// For a runner that takes folders, and tests all that lies in each: the task's sources, and one of the `reaching`
+    /// tests for each further folder in which no source is `unfinished`.
+    fn by_folder(
+        &self,
+        share: &Share,
+        reaching: Vec<String>,
+        unfinished: &BTreeSet<&str>,
+    ) -> Vec<String> {
+        let mut files = share.sources.clone();
+        files.retain(|file| self.is_testable_folder(split_last(file).0, share));
+
+        for test in reaching {
+            let is_beside = |file: &str| split_last(file).0 == split_last(&test).0;
+            let is_open = |file: &&str| share.package.is_source(file) && is_beside(file);
+            let is_covered = files.iter().any(|it| is_beside(it));
+            if files.len() < MOST_NAMED && !is_covered && !unfinished.iter().any(is_open) {
+                files.push(test);
+            }
+        }
+        files
+    }
+
     /// Go leaves some folders out of `./...`, so one of those with no test need not even compile.
     fn is_testable_folder(&self, folder: &str, share: &Share) -> bool {
         let inside = folder.strip_prefix(&share.package.folder).unwrap_or(folder);
-        let is_left_out = inside.split('/').any(|name| name.starts_with(['_', '.']));
+        let is_left_out = |name: &str| name.starts_with(['_', '.']) || name == "testdata";
+        if !inside.split('/').any(is_left_out) {
+            return true;
+        }
 
         let old = self.tooling.repo.list(folder);
         let old = old.iter().map(|it| child(folder, &it.name));
         let mut files = old.chain(share.sources.iter().cloned());
-        let has_test = files.any(|it| split_last(&it).0 == folder && is_runnable_test(&it));
-
-        !inside.split('/').any(|name| name == "testdata") && (has_test || !is_left_out)
+        files.any(|it| split_last(&it).0 == folder && is_runnable_test(&it))
     }
 
     /// A file that is there and that a task names may be deleted. One that is named and is not there has to be written.

@@ -151,7 +151,10 @@ fn a_go_task_tests_its_folders_and_those_of_its_users() {
     assert_eq!(
         verifies(
             &files,
-            &["store/a.go _demo/main.go _tool/a_test.go", "old/a.go"]
+            &[
+                "store/a.go _demo/main.go _tool/a_test.go store/testdata/a_test.go",
+                "old/a.go"
+            ]
         ),
         [
             "go test ./_tool ./store ./web",
