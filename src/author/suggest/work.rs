@@ -1,16 +1,13 @@
 //! The paths that a piece of work is expected to change.
 
 use std::path::{Path, PathBuf, is_separator};
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::layouts::extension;
 use crate::base::error::{Error, Result};
-use crate::base::text::{backticked, pattern};
+use crate::base::text::backticked;
 use crate::os::files::working_directory;
 use crate::os::git;
-use crate::paths::{child, nfc, split_last};
+use crate::paths::{child, is_known_file, nfc, split_last};
 use crate::repo::Repo;
 
 /// A file name that stands for the sources that a new folder is yet to get. No real file can have it.
@@ -18,13 +15,6 @@ const PLACEHOLDER: &str = "\0";
 
 /// This many bare words that are not there are taken for a sentence, and not for new folders.
 const FEWEST_WORDS: usize = 4;
-
-static BARE_FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?x) ^(?: (?i: brew | caddy | container | docker | gem | jenkins | just | make | pip | proc | rake | vagrant ) file
-            | AUTHORS | CHANGELOG | CODEOWNERS | COPYING | LICEN[CS]E | NOTICE | README | VERSION )$",
-    )
-});
 
 const PATHS_OR_GOAL: &str = "name the paths that will change, or have a model find them with `teamplan new NAME --goal TEXT`";
 
@@ -125,8 +115,7 @@ impl WorkPaths {
 
 /// Whether a name has an extension, or is one of those that files have without: `Dockerfile`, `justfile`, `LICENSE`.
 fn is_named_as_file(path: &str) -> bool {
-    let name = split_last(path).1;
-    !extension(path).is_empty() || BARE_FILE_NAME.is_match(name)
+    !extension(path).is_empty() || is_known_file(split_last(path).1)
 }
 
 /// A new path may have a space in it, but then ends in `/` or in an extension, and is a few words at most.
