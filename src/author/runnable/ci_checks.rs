@@ -133,7 +133,7 @@ impl<'a> Search<'a> {
             command.text += arguments;
             push_new(&mut self.checks.commands, command);
         } else if script.purpose() != Some(Purpose::Build) {
-            for step in steps::split(&script.folder, &script.body) {
+            for step in script.steps() {
                 self.add_step(&step);
             }
         }

@@ -105,6 +105,20 @@ impl Script {
         CHAINING_RUNNERS.contains(&self.runner.as_deref().unwrap_or_default())
     }
 
+    /// A task runner starts a shell for each line, so a `cd` ends with its line. One that stands alone shows a recipe
+    /// that asks for a single shell.
+    pub fn steps(&self) -> Vec<Step> {
+        let body = self.body.replace("\\\n", " ");
+        let is_lone_cd = |line: &str| line.starts_with("cd ") && !line.contains(['&', ';']);
+        if !self.is_recipe() || body.lines().any(is_lone_cd) {
+            return steps::split(&self.folder, &body);
+        }
+        let lines = body.lines();
+        lines
+            .flat_map(|line| steps::split(&self.folder, line))
+            .collect()
+    }
+
     /// Whether a program runs scripts of this one's kind.
     fn is_run_by(&self, program: &str) -> bool {
         match self.runner.as_deref() {
@@ -218,8 +232,7 @@ impl<'a> Scripts<'a> {
         let mut found = Vec::from_iter(self.all.iter().filter(is_hook_or_self));
         let mut next = 0;
         while let Some(caller) = found.get(next) {
-            let steps = steps::split(&caller.folder, &caller.body);
-            for called in steps.iter().flat_map(|step| self.called_by(step)) {
+            for called in caller.steps().iter().flat_map(|step| self.called_by(step)) {
                 if called.folder == script.folder
                     && !found.iter().any(|it| std::ptr::eq(*it, called))
                 {
@@ -234,10 +247,7 @@ impl<'a> Scripts<'a> {
     /// The steps of a script, and of all that it calls.
     pub fn all_steps(&self, script: &Script) -> Vec<Step> {
         let called = self.called_within(script);
-        called
-            .iter()
-            .flat_map(|it| steps::split(&it.folder, &it.body))
-            .collect()
+        called.iter().flat_map(|it| it.steps()).collect()
     }
 
     /// Whether a script publishes, deploys or releases, by itself or through a script or a file that it may run. A name

@@ -164,6 +164,21 @@ fn a_go_task_tests_its_folders_and_those_of_its_users() {
 }
 
 #[test]
+fn a_cd_in_a_recipe_ends_with_its_line_unless_it_stands_alone() {
+    for recipe in [
+        "test:\n\tcd web && echo ok\n\t./ci/test.sh",
+        ".ONESHELL:\ntest:\n\tcd ci\n\t./test.sh",
+    ] {
+        let files = [
+            ("go.mod", "module m"),
+            ("Makefile", recipe),
+            ("ci/test.sh", ""),
+        ];
+        assert_eq!(verifies(&files, &["a.go"]), ["make test"], "{recipe}");
+    }
+}
+
+#[test]
 fn a_package_is_tested_after_the_siblings_that_it_imports_are_built() {
     let files = [
         ("package.json", "{}"),

@@ -130,7 +130,7 @@ impl<'a> Facts<'a> {
     }
 
     /// Whether a file's text ends a string with the name of another, as code does that opens it.
-    pub(super) fn names(&self, file: &str, other: &str) -> bool {
+    pub(super) fn quotes_name_of(&self, file: &str, other: &str) -> bool {
         let name = split_last(other).1;
         let text = read(&self.input.project.repo, file);
         text.match_indices(name).any(|(at, _)| {

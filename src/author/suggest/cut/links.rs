@@ -233,7 +233,7 @@ impl Links {
         facts: &Facts<'_>,
     ) {
         let mut readers = [sources, tests].concat();
-        readers.retain(|it| facts.names(it.file, data.file));
+        readers.retain(|it| facts.quotes_name_of(it.file, data.file));
         for reader in &readers {
             self.need(reader, data, CERTAIN);
         }
