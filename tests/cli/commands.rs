@@ -53,6 +53,23 @@ fn the_projects_tools_are_allowed_and_nothing_that_publishes() {
 }
 
 #[test]
+fn a_script_does_not_publish_by_having_a_checker_read_one_that_does() {
+    let manifest = r#"{"scripts": {
+        "lint": "eslint tools/ship.js", "lint:all": "eslint tools/ship.js && node tools/ship.js",
+        "lint:more": "eslint . ; node tools/ship.js", "lint:own": "tools/lint all"
+    }}"#;
+    let files = [
+        ("package.json", manifest),
+        ("tools/ship.js", "run('npm publish')"),
+        ("tools/lint", "git push"),
+    ];
+    assert_eq!(
+        allowed(&files),
+        ["npm run lint *", "npx eslint *", "npm install *"]
+    );
+}
+
+#[test]
 fn a_recipe_takes_no_arguments_where_one_could_publish() {
     let recipes = "SEND = twine upload\ntest:\n\t./check\nbuild: dist\n\tcc --release a.c\n";
     assert_eq!(
@@ -97,6 +114,96 @@ fn setup_installs_the_test_runner_wherever_the_project_lists_it() {
         assert!(plan["setup"].as_str().unwrap().ends_with(&ending), "{plan}");
         assert!(
             plan["verify"].as_str().unwrap().ends_with("pytest"),
+            "{plan}"
+        );
+    }
+}
+
+#[test]
+fn the_lists_of_a_setup_script_are_found_wherever_it_builds_them() {
+    for (script, ending) in [
+        (
+            "EXTRAS = {'tests': ['coverage[toml]', 'pytest']}\nsetup(extras_require=EXTRAS)",
+            "-e '.[tests]'",
+        ),
+        (
+            "wanted = [\n  # it's [new]\n  'pytest',\n]\nsetup(extras_require={'qa': wanted})",
+            "-e '.[qa]'",
+        ),
+        (
+            "more = {}\nmore['dev'] = ['pytest']\nsetup(extras_require=more)",
+            "-e '.[dev]'",
+        ),
+        (
+            "setup(keywords=['pytest', 'x'], tests_require=['pytest>=7,<9', 'six'])",
+            "-e . 'pytest>=7,<9' six",
+        ),
+        (
+            "setup(setup_requires=['pytest-runner'], test_suite='tests')",
+            "-e . pytest",
+        ),
+    ] {
+        let plan = plan_of(&[("setup.py", script), ("tests/conftest.py", "")]).0;
+        assert!(plan["setup"].as_str().unwrap().ends_with(ending), "{plan}");
+    }
+}
+
+#[test]
+fn setup_installs_the_optional_features_that_the_tests_cover() {
+    let manifest = "[project]\nname = 'shop'\ndependencies = ['click']\n[project.optional-dependencies]\n\
+        all = ['shop[pdf]', 'PyYAML', 'click']\nyaml = ['PyYAML>=6']\npdf = ['reportlab']\ngpu = ['torch']";
+    let test = "import click\nimport os\nfrom shop import a\nimport yaml\ntry:\n    import torch\nexcept: pass";
+    let files = [
+        ("pyproject.toml", manifest),
+        ("src/shop/__init__.py", ""),
+        ("tests/test_a.py", test),
+        (
+            "tox.ini",
+            "[testenv]\nextras =\n  full: pdf\n[testenv:slow]\nextras = gpu",
+        ),
+    ];
+    let plan = plan_of(&files).0;
+    assert!(
+        plan["setup"]
+            .as_str()
+            .unwrap()
+            .ends_with("-e '.[pdf,yaml]' pytest"),
+        "{plan}"
+    );
+}
+
+#[test]
+fn setup_installs_every_extra_where_the_project_tests_with_all() {
+    let manifest = "[project.optional-dependencies]\npdf = ['reportlab']\n[tool.uv]\ndev-dependencies = ['pytest']";
+    let ci = workflow(&["uv run -p 3.12 --all-extras pytest"]);
+    let recipe = "test *args=\"-k a:b\":\n  uv run --all-extras pytest {{args}}";
+    for sign in [(WORKFLOW, ci.as_str()), ("justfile", recipe)] {
+        let plan = plan_of(&[("pyproject.toml", manifest), ("uv.lock", ""), sign]).0;
+        assert_eq!(plan["setup"], "uv sync --extra pdf");
+    }
+}
+
+#[test]
+fn flake8_is_kept_out_of_the_environment_that_setup_makes() {
+    let sources = "$(git ls-files '*.py' | cut -d/ -f1 | uniq)";
+    for (call, expected) in [
+        ("flake8", format!("flake8 {sources}")),
+        ("flake8 . --count", format!("flake8 --count {sources}")),
+        (
+            "flake8 --exclude shop/old",
+            format!("flake8 --exclude shop/old {sources}"),
+        ),
+        ("flake8 ./shop", "flake8 ./shop".to_owned()),
+    ] {
+        let ci = workflow(&["pip install flake8", call]);
+        let plan = plan_of(&[
+            ("setup.py", "setup()"),
+            ("shop/old/a.py", ""),
+            (WORKFLOW, &ci),
+        ])
+        .0;
+        assert!(
+            plan["verify"].as_str().unwrap().ends_with(&expected),
             "{plan}"
         );
     }
@@ -183,7 +290,10 @@ fn tox_with_no_environment_named_runs_those_of_its_list() {
     let plan = plan_of(&[("pyproject.toml", ""), ("tox.ini", tox), (WORKFLOW, &ci)]).0;
 
     let verify = plan["verify"].as_str().unwrap();
-    assert!(verify.ends_with("pytest && .venv/bin/flake8"), "{verify}");
+    assert!(
+        verify.contains("pytest && .venv/bin/flake8 ") && !verify.contains("mypy"),
+        "{verify}"
+    );
 }
 
 #[test]

@@ -25,6 +25,8 @@ static UNRELIABLE: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Default)]
 pub struct Ci {
     pub steps: Vec<Step>,
+    /// The steps as they are written, with the options of what launches each.
+    text: String,
     /// The actions that it uses.
     pub actions: Vec<String>,
     /// The words that it passes to a workflow of another repository, which may name scripts.
@@ -47,7 +49,7 @@ impl Ci {
     }
 
     pub fn mentions(&self, wanted: &Regex) -> bool {
-        self.steps.iter().any(|step| wanted.is_match(&step.text))
+        wanted.is_match(&self.text)
     }
 
     fn add(&mut self, value: &Value, folder: &str) {
@@ -68,8 +70,12 @@ impl Ci {
         for (key, inner) in entries {
             match key.as_str() {
                 "run" | "script" | "command" if !inner.is_object() => {
-                    self.steps
-                        .extend(steps::split(&folder, &strings(inner).join("\n")));
+                    let script = strings(inner).join("\n").replace("\\\n", " ");
+                    self.steps.extend(steps::split(&folder, &script));
+                    let lines = script
+                        .lines()
+                        .filter(|it| !it.trim_start().starts_with('#'));
+                    self.text.extend(lines.flat_map(|line| [line, "\n"]));
                 }
                 "uses" => self.actions.extend(inner.as_str().map(str::to_owned)),
                 "with"

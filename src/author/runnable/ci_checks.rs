@@ -6,18 +6,11 @@ use regex::Regex;
 
 use super::command::Command;
 use super::scripts::{Purpose, Script};
-use super::steps::{self, Step};
+use super::steps::{self, CHECKER, Step};
 use super::toolchain::Package;
 use super::tooling::Tooling;
 use super::{pattern, push_new};
 
-/// A program that checks the code.
-static CHECKER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?x) ^( \S*lint | (vue-)?tsc | prettier | biome | ruff | black | isort | flake8 | mypy | pyright | ty | pre-commit\ run
-            | staticcheck | rubocop | standardrb | phpstan | (cargo|go|mix|dotnet)\ (fmt|format|clippy|vet) )(\ |$)",
-    )
-});
 /// A command with one of these mends what it finds, where a check would fail.
 static REWRITES: LazyLock<Regex> = LazyLock::new(|| pattern(r" (--write|--fix|-w)( |$)|^go fmt"));
 

@@ -7,7 +7,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::command::Command;
-use super::steps::{self, Step};
+use super::steps::{self, CHECKER, Step};
 use super::toolchain::Package;
 use super::{pattern, read};
 use crate::base::escape::quote;
@@ -25,9 +25,10 @@ static PUBLISHES: LazyLock<Regex> = LazyLock::new(|| {
         ) ($|[\s;&|'"`):_-]|\.(sh|[cm]?[jt]s|py)\b) | --(publish|deploy|push)\b"#,
     )
 });
-/// The head of a recipe or of a variable, in a Makefile or a justfile.
-static RECIPE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^@?(\w[\w./-]*)([^:=]*?)(::?=|[?+]?=|:)(.*)"));
+/// The head of a recipe or of a variable, in a Makefile or a justfile. A parameter of just's may have a default.
+static RECIPE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"^@?(\w[\w./-]*)((?: [*+$]?\w+=(?:"[^"]*"|'[^']*'))*[^:=]*?)(::?=|[?+]?=|:)(.*)"#)
+});
 /// What ends the name of a script in the text of another.
 static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[\s;&|'"`(){}\[\],@$]+"#));
 
@@ -256,6 +257,7 @@ impl<'a> Scripts<'a> {
         let mut seen = BTreeSet::new();
         let mut pending = vec![(script.folder.as_str(), script.name.clone())];
         while let Some((folder, text)) = pending.pop() {
+            let text = without_checks(&text);
             if PUBLISHES.is_match(&text) {
                 return true;
             }
@@ -286,6 +288,17 @@ impl<'a> Scripts<'a> {
         let is_only_read = !path.ends_with("sh") && (is_source || kinds::is_test(&path));
         (!is_only_read).then(|| without_comments(&read(self.repo, &path)))
     }
+}
+
+/// A checker only reads the files that it is given, so `flake8 setup.py` publishes nothing, whatever that file can do.
+fn without_checks(text: &str) -> String {
+    let is_check = |step: &Step| {
+        let is_tool = !step.program().contains('/') && step.words().count() > 1;
+        is_tool && CHECKER.is_match(&step.text) && step.stands_alone()
+    };
+    let commands = text.lines().flat_map(|line| line.split("&&"));
+    let others = commands.filter(|it| !steps::split("", it).iter().any(is_check));
+    Vec::from_iter(others).join("\n")
 }
 
 fn without_comments(text: &str) -> String {

@@ -11,7 +11,7 @@ use crate::paths::{child, folders_above, split_last};
 use crate::repo::kinds;
 
 /// The most tests of a workspace whose imports are read. Those nearest the work come first.
-const MOST_READ: usize = 400;
+pub const MOST_READ: usize = 400;
 /// Folders whose tests are data, or need more than the package's test runner.
 const SET_ASIDE: [&str; 8] = [
     "e2e",

@@ -16,9 +16,17 @@ static LAUNCHER: LazyLock<Regex> = LazyLock::new(|| {
             (?<variable> \w+=(?:"[^"]*"|'[^']*'|\S*) ) \s+
           | (?: env | cross-env | npx | bunx | uvx | c8 | nyc | (?:npm|pnpm|yarn|bundle)\ exec
               | (?:uv|poetry|pipx|coverage)\ run | \{envpython\}\ -m | python3?\ -m )
-            \s+ (?: --(?:group|only-group|extra|with|python|package|from)\ \S+\s+ | -\S+\s+ )*
+            \s+ (?: (?: -p | --(?:group|only-group|extra|with|python|package|from) )\ \S+\s+ | -\S+\s+ )*
           | (?:\./)? (?:\.venv/bin|node_modules/\.bin|vendor/bin)/
         )"#,
+    )
+});
+
+/// A program that checks the code.
+pub static CHECKER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x) ^( \S*lint | (vue-)?tsc | prettier | biome | ruff | black | isort | flake8 | mypy | pyright | ty | pre-commit\ run
+            | staticcheck | rubocop | standardrb | phpstan | (cargo|go|mix|dotnet)\ (fmt|format|clippy|vet) )(\ |$)",
     )
 });
 

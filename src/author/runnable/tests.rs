@@ -89,6 +89,33 @@ fn a_fixture_brings_the_tests_that_name_it() {
 }
 
 #[test]
+fn a_manifest_that_only_holds_settings_makes_no_package_inside_another() {
+    for inner in [
+        ("tests/requirements.txt", "pytest"),
+        ("tests/pytest.ini", "[pytest]"),
+        ("tests/pyproject.toml", "[tool.ruff]"),
+    ] {
+        let files = [&UV[..], &[inner]].concat();
+        assert_eq!(
+            verifies(&files, &["a.py tests/test_a.py"]),
+            ["uv run pytest"]
+        );
+    }
+
+    let outer = ("package.json", r#"{"scripts": {"test": "sh all.sh"}}"#);
+    for (inner, expected) in [
+        (r#"{"type": "module"}"#, "npm test"),
+        (
+            r#"{"scripts": {"test": "sh own.sh"}}"#,
+            "(cd src && npm test)",
+        ),
+    ] {
+        let files = [outer, ("src/package.json", inner)];
+        assert_eq!(verifies(&files, &["src/a.js src/a.test.js"]), [expected]);
+    }
+}
+
+#[test]
 fn tests_that_come_before_their_code_are_only_compiled() {
     assert_eq!(
         verifies(&UV, &["tests/test_a.py", "a.py after:0"]),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{pattern, read};
 use crate::author::suggest::layouts::{extension, has};
 use crate::paths::{child, split_last, upwards};
-use crate::repo::Repo;
+use crate::repo::{Repo, kinds};
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     toml::from_str(include_str!("toolchains.toml")).expect("every test of `new` reads the table")
@@ -28,6 +28,8 @@ pub struct Language {
     extensions: Vec<String>,
     manifests: Vec<String>,
     not_beside: BTreeMap<String, String>,
+    declarations: BTreeMap<String, String>,
+    side_manifests: Vec<String>,
     managers: Vec<Manager>,
     workspace_marks: Vec<Row>,
     pub tools: Vec<String>,
@@ -89,6 +91,18 @@ pub struct Package {
     pub workspace: Option<String>,
 }
 
+impl Language {
+    /// Whether a manifest only says how the files beside it are read or tested.
+    fn is_mere_settings(&self, manifest: &str, repo: &Repo) -> bool {
+        let (folder, name) = split_last(manifest);
+        if let Some(declaration) = self.declarations.get(name) {
+            return !pattern(declaration).is_match(&read(repo, manifest));
+        }
+        let is_docs = ["doc", "docs"].contains(&split_last(folder).1);
+        has(&self.side_manifests, name) && (is_docs || kinds::is_test(&child(folder, "file")))
+    }
+}
+
 impl PartialEq for Package {
     fn eq(&self, other: &Self) -> bool {
         self.manifest == other.manifest
@@ -122,9 +136,15 @@ impl Package {
     }
 
     fn at(folder: &str, language: &'static Language, repo: &Repo) -> Option<Self> {
+        let serves_outer_package = |name: &str| {
+            let mut above = upwards(folder).skip(1);
+            !folder.is_empty()
+                && language.is_mere_settings(&child(folder, name), repo)
+                && above.any(|it| Self::at(it, language, repo).is_some())
+        };
         let manifest = existing(folder, &language.manifests, repo).find(|name| {
             let sign = language.not_beside.get(name);
-            sign.is_none_or(|sign| !repo.has(&child(folder, sign)))
+            sign.is_none_or(|sign| !repo.has(&child(folder, sign))) && !serves_outer_package(name)
         })?;
 
         let nearest = |rows: &[Row]| {

@@ -187,7 +187,11 @@ impl<'a> Tooling<'a> {
         } else {
             ""
         };
-        let text = format!("{}{exec}{}", step.variables, step.text);
+        let call = match step.program() {
+            "flake8" => python::without_environment(step, self.repo),
+            _ => step.text.clone(),
+        };
+        let text = format!("{}{exec}{call}", step.variables);
         ((is_dependency || is_builtin) && step.stands_alone())
             .then(|| Command::of(package, &step.folder, text))
     }

@@ -1,45 +1,55 @@
-//! Which of a Python project's sets of dependencies `setup` installs, so that its tests and tools can run.
+//! The sets of dependencies that a Python project declares, in whichever of its files.
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde_json::Value;
 
-use super::scripts::tox_values;
-use super::toolchain::Package;
-use super::tooling::Tooling;
-use super::{pattern, push_new, read};
-use crate::base::escape::quote;
+use crate::author::read;
+use crate::author::runnable::scripts::tox_values;
+use crate::author::runnable::toolchain::Package;
+use crate::author::runnable::tooling::Tooling;
+use crate::base::text::pattern;
 use crate::imports::{entries, strings};
 use crate::paths::child;
 
 static REQUIREMENTS_FILE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^((tests?/)?[\w.-]*requirements[\w.-]*|requirements/[\w.-]+)\.txt$")
 });
-/// An extra in `setup.py` or in `setup.cfg`, with its requirements.
-static OLD_EXTRA: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?m)["']([\w-]+)["']\s*:\s*\[([^\]]*)|^([\w-]+) *=(.*(?:\n[ \t]+.*)*)"#)
-});
 static FOR_TESTS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(requirements[-_/])?test(s|ing)?([-_/]requirements)?(\.txt)?$"));
+static INI_ENTRY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^([\w-]+) *=(.*(?:\n[ \t]+.*)*)"));
+
+/// In Python, a key or a variable with the list or the other variable that it is given.
+static BINDING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?x) (?: ["'](?<key>[\w-]+)["'] \s* (?: : | \]\s*= ) | (?<variable>\w+) \s*= ) \s*
+                (?<value> \[ (?: \#.* | "[^"\n]*" | '[^'\n]*' | [^\]] )* | \w+ )"#,
+    )
+});
+/// A string of Python. Comments match too, so that no string is found in one.
+static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"#.*|("[^"\n]*"|'[^'\n]*')"#));
+static TEST_VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^test(s|ing)?(_(req|dep)\w*)?$"));
 
 /// How a set of dependencies is asked for.
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+pub enum Source {
     /// The manager installs it unasked.
     Always,
     Extra,
     Group,
     File,
-    /// Only tox or CI lists it, so its requirements are named one by one.
+    /// Only tox, CI or a variable of `setup.py` lists it, so its requirements are named one by one.
     Loose,
 }
 
 #[derive(PartialEq)]
 pub struct Set {
-    source: Source,
-    name: String,
-    requirements: Vec<String>,
+    pub source: Source,
+    pub name: String,
+    pub requirements: Vec<String>,
 }
 
 impl Set {
@@ -69,6 +79,21 @@ impl Set {
             rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
         })
     }
+
+    /// Whether it requires the distribution that has the name of a module.
+    pub fn provides(&self, module: &str) -> bool {
+        self.requirements.iter().any(|requirement| {
+            let is_end = |it: char| !it.is_alphanumeric() && !"-_".contains(it);
+            let name = requirement.split(is_end).next().unwrap_or_default();
+            let name = name.to_lowercase().replace('-', "_");
+            let forms = ["", "py", "python_"].map(|start| start.to_owned() + module);
+            forms.iter().any(|form| form.eq_ignore_ascii_case(&name))
+        })
+    }
+
+    pub fn is_for_tests(&self) -> bool {
+        FOR_TESTS.is_match(&self.name)
+    }
 }
 
 /// Every set that the package's manager can install, those for tests first.
@@ -86,14 +111,14 @@ pub fn sets(package: &Package, tooling: &Tooling<'_>) -> Vec<Set> {
     sets.sort_by_key(|set| {
         (
             set.source != Source::Always,
-            !FOR_TESTS.is_match(&set.name),
+            !set.is_for_tests(),
             set.source == Source::Loose,
         )
     });
     sets
 }
 
-fn is_pip(package: &Package) -> bool {
+pub fn is_pip(package: &Package) -> bool {
     package.manager.group.is_none()
 }
 
@@ -131,16 +156,52 @@ fn sets_of_manifest(manifest: &Value) -> Vec<Set> {
     sets
 }
 
+/// `setup.py` is not run, and may build its extras anywhere. So each key that is given a list is taken for one.
+fn sets_of_script(script: &str) -> Vec<Set> {
+    let bindings = Vec::from_iter(BINDING.captures_iter(script));
+    let requirements = |value: &str| {
+        let is_its_list =
+            |it: &&Captures<'_>| it.name("variable").is_some_and(|it| it.as_str() == value);
+        let list = bindings
+            .iter()
+            .find(is_its_list)
+            .map_or(value, |it| &it["value"]);
+        let items = QUOTED.captures_iter(list).filter_map(|it| it.get(1));
+        Vec::from_iter(items.map(|it| it.as_str().to_owned()))
+    };
+
+    let mut sets = Vec::new();
+    for binding in &bindings {
+        let variable = binding
+            .name("variable")
+            .map(|it| it.as_str().to_lowercase());
+        let (source, name) = match (binding.name("key"), variable.as_deref()) {
+            (Some(key), _) if script.contains("extras_require") => (Source::Extra, key.as_str()),
+            (_, Some("install_requires")) => (Source::Always, ""),
+            (_, Some(name)) if TEST_VARIABLE.is_match(name) => (Source::Loose, "tests"),
+            _ => continue,
+        };
+        let requirements = requirements(&binding["value"]);
+        if !requirements.is_empty() {
+            sets.push(Set::new(
+                source,
+                name,
+                requirements.iter().map(String::as_str),
+            ));
+        }
+    }
+    sets
+}
+
 fn sets_beside_manifest(top: &str, tooling: &Tooling<'_>) -> Vec<Set> {
     let text = |name: &str| read(tooling.repo, &child(top, name));
-    let mut sets = Vec::new();
-    for name in ["setup.py", "setup.cfg"] {
-        let text = text(name);
-        let extras = text.split_once("extras_require").unwrap_or_default().1;
-        for extra in OLD_EXTRA.captures_iter(extras.split("\n[").next().unwrap_or_default()) {
-            let (_, [name, list]) = extra.extract();
-            sets.push(Set::new(Source::Extra, name, list.split([',', '\n'])));
-        }
+    let mut sets = sets_of_script(&text("setup.py"));
+
+    let config = text("setup.cfg");
+    let extras = config.split_once("extras_require]").unwrap_or_default().1;
+    for extra in INI_ENTRY.captures_iter(extras.split("\n[").next().unwrap_or_default()) {
+        let (_, [name, list]) = extra.extract();
+        sets.push(Set::new(Source::Extra, name, list.split([',', '\n'])));
     }
 
     let name_start = child(top, "").len();
@@ -170,80 +231,4 @@ fn sets_beside_manifest(top: &str, tooling: &Tooling<'_>) -> Vec<Set> {
         sets.push(Set::new(Source::Loose, "", names));
     }
     sets
-}
-
-/// The command that installs the package, with a set that holds each of the `programs`.
-pub fn setup(package: &Package, programs: &[&str], tooling: &Tooling<'_>) -> String {
-    let sets = sets(package, tooling);
-    let mut chosen: Vec<&Set> = sets
-        .iter()
-        .filter(|it| it.name == "requirements.txt")
-        .collect();
-    chosen.extend(sets.iter().find(|it| FOR_TESTS.is_match(&it.name)));
-    let mut for_pip = Vec::new();
-    for program in programs {
-        match chosen
-            .iter()
-            .copied()
-            .chain(&sets)
-            .find(|set| set.holds(program))
-        {
-            Some(set) => push_new(&mut chosen, set),
-            None => for_pip.push((*program).to_owned()),
-        }
-    }
-
-    let manager = package.manager;
-    let mut command = manager.setup.clone().unwrap_or_default();
-    let mut extras = Vec::new();
-    for set in chosen {
-        let name = quote(&set.name);
-        match (set.source, &manager.extra, &manager.group) {
-            (Source::Always, ..) => {}
-            (Source::Extra, Some(option), _) | (Source::Group, _, Some(option)) => {
-                command += &format!(" {option} {name}")
-            }
-            (Source::Extra, ..) => extras.push(set.name.as_str()),
-            (Source::Group, ..) => for_pip.push(format!("--group {name}")),
-            (Source::File, ..) => for_pip.push(format!("-r {name}")),
-            (Source::Loose, ..) => for_pip.extend(set.requirements.iter().map(|it| quote(it))),
-        }
-    }
-
-    if is_pip(package) && is_installable(package, tooling) {
-        let extras = if extras.is_empty() {
-            String::new()
-        } else {
-            format!("[{}]", extras.join(","))
-        };
-        for_pip.insert(0, format!("-e {}", quote(&format!(".{extras}"))));
-    }
-    // The pip that comes with most Pythons is too old to know groups.
-    if for_pip.iter().any(|it| it.starts_with("--group")) {
-        command += &format!(" && {} --upgrade pip", manager.pip);
-    }
-    if !for_pip.is_empty() {
-        command += &format!(" && {} {}", manager.pip, for_pip.join(" "));
-    }
-    command
-}
-
-/// Python modules without a build system are found only through the search path, and an install of the user's would
-/// lead back to their checkout.
-pub fn search_path(package: &Package, tooling: &Tooling<'_>) -> &'static str {
-    if !is_pip(package) || is_installable(package, tooling) {
-        ""
-    } else if tooling.repo.has(&child(&package.folder, "src")) {
-        "PYTHONPATH=.:src "
-    } else {
-        "PYTHONPATH=. "
-    }
-}
-
-fn is_installable(package: &Package, tooling: &Tooling<'_>) -> bool {
-    let text = |name| read(tooling.repo, &child(&package.folder, name));
-    text("setup.py").contains("setup(")
-        || ["[build-system]", "[project]"]
-            .iter()
-            .any(|it| text("pyproject.toml").contains(it))
 }

@@ -1,0 +1,185 @@
+//! Which of a Python project's sets of dependencies `setup` installs, so that its tests and tools can run.
+
+mod sets;
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+pub use self::sets::sets;
+use self::sets::{Set, Source, is_pip};
+use super::scripts::tox_values;
+use super::selection::MOST_READ;
+use super::steps::{self, Step};
+use super::toolchain::Package;
+use super::tooling::Tooling;
+use super::{pattern, push_new, read};
+use crate::base::escape::quote;
+use crate::paths::child;
+use crate::repo::{Repo, kinds};
+
+/// The top folders and files that hold Python, as they are once the work is done.
+const TRACKED_SOURCES: &str = "$(git ls-files '*.py' | cut -d/ -f1 | uniq)";
+static ALL_EXTRAS: LazyLock<Regex> = LazyLock::new(|| pattern(" --all-extras"));
+/// An import that is not indented, and so is under no condition.
+static PLAIN_IMPORT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(?:from|import) (\w+)"));
+
+/// The command that installs the package, with a set that holds each of the `programs`.
+pub fn setup(package: &Package, programs: &[&str], tooling: &Tooling<'_>) -> String {
+    let sets = sets(package, tooling);
+    let mut chosen: Vec<&Set> = sets
+        .iter()
+        .filter(|it| it.name == "requirements.txt")
+        .collect();
+    chosen.extend(sets.iter().find(|it| it.is_for_tests()));
+    let mut for_pip = Vec::new();
+    for program in programs {
+        match chosen
+            .iter()
+            .copied()
+            .chain(&sets)
+            .find(|set| set.holds(program))
+        {
+            Some(set) => push_new(&mut chosen, set),
+            None => for_pip.push((*program).to_owned()),
+        }
+    }
+
+    add_extras_under_test(&mut chosen, &sets, package, tooling);
+
+    let manager = package.manager;
+    let mut command = manager.setup.clone().unwrap_or_default();
+    let mut extras = Vec::new();
+    for set in chosen {
+        let name = quote(&set.name);
+        match (set.source, &manager.extra, &manager.group) {
+            (Source::Always, ..) => {}
+            (Source::Extra, Some(option), _) | (Source::Group, _, Some(option)) => {
+                command += &format!(" {option} {name}")
+            }
+            (Source::Extra, ..) => extras.push(set.name.as_str()),
+            (Source::Group, ..) => for_pip.push(format!("--group {name}")),
+            (Source::File, ..) => for_pip.push(format!("-r {name}")),
+            (Source::Loose, ..) => for_pip.extend(set.requirements.iter().map(|it| quote(it))),
+        }
+    }
+
+    if is_pip(package) && is_installable(package, tooling) {
+        let extras = if extras.is_empty() {
+            String::new()
+        } else {
+            format!("[{}]", extras.join(","))
+        };
+        for_pip.insert(0, format!("-e {}", quote(&format!(".{extras}"))));
+    }
+    // The pip that comes with most Pythons is too old to know groups.
+    if for_pip.iter().any(|it| it.starts_with("--group")) {
+        command += &format!(" && {} --upgrade pip", manager.pip);
+    }
+    if !for_pip.is_empty() {
+        command += &format!(" && {} {}", manager.pip, for_pip.join(" "));
+    }
+    command
+}
+
+/// Without the optional features that the tests cover, those tests fail or are skipped. So these are all the extras if
+/// the project tests with all, or else those of tox's plain environment and the smallest for each module that a test imports.
+fn add_extras_under_test<'a>(
+    chosen: &mut Vec<&'a Set>,
+    sets: &'a [Set],
+    package: &Package,
+    tooling: &Tooling<'_>,
+) {
+    let mut extras = Vec::from_iter(sets.iter().filter(|it| it.source == Source::Extra));
+    extras.sort_by_key(|it| it.requirements.len());
+    if extras.is_empty() {
+        return;
+    }
+
+    let mut test_scripts = tooling.scripts.test_scripts(package.top());
+    if tooling.ci.mentions(&ALL_EXTRAS) || test_scripts.any(|it| ALL_EXTRAS.is_match(&it.body)) {
+        return extras.iter().for_each(|extra| push_new(chosen, extra));
+    }
+
+    let tox = read(tooling.repo, &child(package.top(), "tox.ini"));
+    for (_, list) in tox_values(&tox, "extras")
+        .iter()
+        .filter(|(name, _)| name.is_empty())
+    {
+        // What stands before a colon is a condition.
+        let lines = list.lines().filter_map(|line| line.rsplit(':').next());
+        for name in lines.flat_map(|line| line.split(',')) {
+            if let Some(extra) = extras.iter().find(|it| it.name == name.trim()) {
+                push_new(chosen, extra);
+            }
+        }
+    }
+
+    for module in foreign_modules_of_tests(package, tooling) {
+        let always = sets.iter().filter(|it| it.source == Source::Always);
+        let mut all = always
+            .chain(chosen.iter().copied())
+            .chain(extras.iter().copied());
+        if let Some(set) = all.find(|it| it.provides(&module)) {
+            push_new(chosen, set);
+        }
+    }
+}
+
+/// The modules that the package's tests import in any case, but for its own.
+fn foreign_modules_of_tests(package: &Package, tooling: &Tooling<'_>) -> BTreeSet<String> {
+    let files = tooling.files.under(&package.folder).iter();
+    let tests = files.filter(|it| package.is_source(it) && kinds::is_test(it));
+
+    let mut modules = BTreeSet::new();
+    for test in tests.take(MOST_READ) {
+        let text = read(tooling.repo, test);
+        modules.extend(PLAIN_IMPORT.captures_iter(&text).map(|it| it[1].to_owned()));
+    }
+    modules.retain(|module| {
+        let places = [module.clone(), format!("{module}.py"), child("src", module)];
+        !places
+            .iter()
+            .any(|it| tooling.repo.has(&child(&package.folder, it)))
+    });
+    modules
+}
+
+/// Python modules without a build system are found only through the search path, and an install of the user's would
+/// lead back to their checkout.
+pub fn search_path(package: &Package, tooling: &Tooling<'_>) -> &'static str {
+    if !is_pip(package) || is_installable(package, tooling) {
+        ""
+    } else if tooling.repo.has(&child(&package.folder, "src")) {
+        "PYTHONPATH=.:src "
+    } else {
+        "PYTHONPATH=. "
+    }
+}
+
+fn is_installable(package: &Package, tooling: &Tooling<'_>) -> bool {
+    let text = |name| read(tooling.repo, &child(&package.folder, name));
+    text("setup.py").contains("setup(")
+        || ["[build-system]", "[project]"]
+            .iter()
+            .any(|it| text("pyproject.toml").contains(it))
+}
+
+/// flake8 reads every file below the folder that it is given, those in `.venv` too. So a call of it for the whole folder
+/// is given the project's own sources.
+pub fn without_environment(step: &Step, repo: &Repo) -> String {
+    let is_whole = |word: &str| matches!(word, "." | "./");
+    let is_source = |word: &str| {
+        word.ends_with(".py") || repo.is_folder(&steps::inside(&step.folder, word)) == Some(true)
+    };
+    let mut pairs = step.words().zip(step.words().skip(1));
+    let has_paths = pairs
+        .any(|(before, word)| !format!("{before} {word}").contains("exclude") && is_source(word));
+    if has_paths && !step.words().any(is_whole) {
+        return step.text.clone();
+    }
+
+    let kept = step.words().filter(|word| !is_whole(word));
+    Vec::from_iter(kept.chain([TRACKED_SOURCES])).join(" ")
+}
