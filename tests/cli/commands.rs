@@ -123,6 +123,14 @@ fn setup_installs_the_test_runner_wherever_the_project_lists_it() {
 fn the_lists_of_a_setup_script_are_found_wherever_it_builds_them() {
     for (script, ending) in [
         (
+            "setup(tests_require=['pytest'], extras_require={'dev': ['pytest', 'six']})",
+            "-e '.[dev]'",
+        ),
+        (
+            "setup(entry_points={'pytest11': ['pytest_a = a']}, extras_require={'dev': ['pytest==8']})",
+            "-e '.[dev]'",
+        ),
+        (
             "EXTRAS = {'tests': ['coverage[toml]', 'pytest']}\nsetup(extras_require=EXTRAS)",
             "-e '.[tests]'",
         ),
@@ -181,29 +189,44 @@ fn setup_installs_every_extra_where_the_project_tests_with_all() {
         let plan = plan_of(&[("pyproject.toml", manifest), ("uv.lock", ""), sign]).0;
         assert_eq!(plan["setup"], "uv sync --extra pdf");
     }
+
+    let ci = workflow(&["uv sync --all-extras --no-extra pdf"]);
+    let plan = plan_of(&[
+        ("pyproject.toml", manifest),
+        ("uv.lock", ""),
+        (WORKFLOW, &ci),
+    ])
+    .0;
+    assert_eq!(plan["setup"], "uv sync");
 }
 
 #[test]
 fn flake8_is_kept_out_of_the_environment_that_setup_makes() {
-    let sources = "$(git ls-files '*.py' | cut -d/ -f1 | uniq)";
-    for (call, expected) in [
-        ("flake8", format!("flake8 {sources}")),
-        ("flake8 . --count", format!("flake8 --count {sources}")),
+    let config =
+        "[testenv:flake8]\n[flake8]\nextend-exclude =\n  # not ours\n  old, *_pb2.py\n[other]";
+    for (call, config, expected) in [
+        ("flake8", "", "flake8 --extend-exclude .venv"),
         (
-            "flake8 --exclude shop/old",
-            format!("flake8 --exclude shop/old {sources}"),
+            "flake8 .",
+            config,
+            "flake8 . --extend-exclude '.venv,old,*_pb2.py'",
         ),
-        ("flake8 ./shop", "flake8 ./shop".to_owned()),
+        (
+            "flake8 --extend-exclude old .",
+            config,
+            "flake8 --extend-exclude=.venv,old .",
+        ),
+        ("flake8 --config ci.cfg", "", "flake8 --config ci.cfg"),
     ] {
         let ci = workflow(&["pip install flake8", call]);
         let plan = plan_of(&[
             ("setup.py", "setup()"),
-            ("shop/old/a.py", ""),
+            ("tox.ini", config),
             (WORKFLOW, &ci),
         ])
         .0;
         assert!(
-            plan["verify"].as_str().unwrap().ends_with(&expected),
+            plan["verify"].as_str().unwrap().ends_with(expected),
             "{plan}"
         );
     }

@@ -398,7 +398,7 @@ pub fn tox_values(text: &str, key: &str) -> Vec<(String, String)> {
 }
 
 /// The first value of a key that matches the pattern, with its indented lines.
-fn ini_value(text: &str, key: &str) -> Option<String> {
+pub fn ini_value(text: &str, key: &str) -> Option<String> {
     let entry = pattern(&format!(r"(?m)^{key} *=(.*(?:\n[ \t]+.*)*)"));
     Some(entry.captures(text)?[1].to_owned())
 }

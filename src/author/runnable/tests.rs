@@ -93,7 +93,6 @@ fn a_manifest_that_only_holds_settings_makes_no_package_inside_another() {
     for inner in [
         ("tests/requirements.txt", "pytest"),
         ("tests/pytest.ini", "[pytest]"),
-        ("tests/pyproject.toml", "[tool.ruff]"),
     ] {
         let files = [&UV[..], &[inner]].concat();
         assert_eq!(
@@ -101,6 +100,13 @@ fn a_manifest_that_only_holds_settings_makes_no_package_inside_another() {
             ["uv run pytest"]
         );
     }
+
+    let files = [
+        ("pyproject.toml", ""),
+        ("tests/e2e/requirements.txt", "pytest"),
+    ];
+    let verify = &verifies(&files, &["tests/e2e/test_a.py"])[0];
+    assert!(verify.starts_with("(cd tests/e2e && "), "{verify}");
 
     let outer = ("package.json", r#"{"scripts": {"test": "sh all.sh"}}"#);
     for (inner, expected) in [

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{pattern, read};
 use crate::author::suggest::layouts::{extension, has};
 use crate::paths::{child, split_last, upwards};
-use crate::repo::{Repo, kinds};
+use crate::repo::Repo;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     toml::from_str(include_str!("toolchains.toml")).expect("every test of `new` reads the table")
@@ -98,8 +98,8 @@ impl Language {
         if let Some(declaration) = self.declarations.get(name) {
             return !pattern(declaration).is_match(&read(repo, manifest));
         }
-        let is_docs = ["doc", "docs"].contains(&split_last(folder).1);
-        has(&self.side_manifests, name) && (is_docs || kinds::is_test(&child(folder, "file")))
+        has(&self.side_manifests, name)
+            && ["doc", "docs", "test", "tests"].contains(&split_last(folder).1)
     }
 }
 

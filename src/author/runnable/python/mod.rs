@@ -9,9 +9,9 @@ use regex::Regex;
 
 pub use self::sets::sets;
 use self::sets::{Set, Source, is_pip};
-use super::scripts::tox_values;
+use super::scripts::{ini_value, tox_values};
 use super::selection::MOST_READ;
-use super::steps::{self, Step};
+use super::steps::Step;
 use super::toolchain::Package;
 use super::tooling::Tooling;
 use super::{pattern, push_new, read};
@@ -19,9 +19,8 @@ use crate::base::escape::quote;
 use crate::paths::child;
 use crate::repo::{Repo, kinds};
 
-/// The top folders and files that hold Python, as they are once the work is done.
-const TRACKED_SOURCES: &str = "$(git ls-files '*.py' | cut -d/ -f1 | uniq)";
 static ALL_EXTRAS: LazyLock<Regex> = LazyLock::new(|| pattern(" --all-extras"));
+static NO_EXTRA: LazyLock<Regex> = LazyLock::new(|| pattern(" --no-extra"));
 /// An import that is not indented, and so is under no condition.
 static PLAIN_IMPORT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(?:from|import) (\w+)"));
 
@@ -83,8 +82,8 @@ pub fn setup(package: &Package, programs: &[&str], tooling: &Tooling<'_>) -> Str
     command
 }
 
-/// Without the optional features that the tests cover, those tests fail or are skipped. So these are all the extras if
-/// the project tests with all, or else those of tox's plain environment and the smallest for each module that a test imports.
+/// Adds the extras without which tests would fail or be skipped. Unless the project tests with every extra, it takes those
+/// of tox's plain environment, and the smallest for each module that a test imports.
 fn add_extras_under_test<'a>(
     chosen: &mut Vec<&'a Set>,
     sets: &'a [Set],
@@ -97,8 +96,11 @@ fn add_extras_under_test<'a>(
         return;
     }
 
-    let mut test_scripts = tooling.scripts.test_scripts(package.top());
-    if tooling.ci.mentions(&ALL_EXTRAS) || test_scripts.any(|it| ALL_EXTRAS.is_match(&it.body)) {
+    let is_said = |option: &Regex| {
+        let mut test_scripts = tooling.scripts.test_scripts(package.top());
+        tooling.ci.mentions(option) || test_scripts.any(|it| option.is_match(&it.body))
+    };
+    if is_said(&ALL_EXTRAS) && !is_said(&NO_EXTRA) {
         return extras.iter().for_each(|extra| push_new(chosen, extra));
     }
 
@@ -166,20 +168,35 @@ fn is_installable(package: &Package, tooling: &Tooling<'_>) -> bool {
             .any(|it| text("pyproject.toml").contains(it))
 }
 
-/// flake8 reads every file below the folder that it is given, those in `.venv` too. So a call of it for the whole folder
-/// is given the project's own sources.
+/// flake8 would read the sources in `.venv` too. The option that leaves them out replaces the project's own, so it has both.
 pub fn without_environment(step: &Step, repo: &Repo) -> String {
-    let is_whole = |word: &str| matches!(word, "." | "./");
-    let is_source = |word: &str| {
-        word.ends_with(".py") || repo.is_folder(&steps::inside(&step.folder, word)) == Some(true)
-    };
-    let mut pairs = step.words().zip(step.words().skip(1));
-    let has_paths = pairs
-        .any(|(before, word)| !format!("{before} {word}").contains("exclude") && is_source(word));
-    if has_paths && !step.words().any(is_whole) {
+    const OPTION: &str = "--extend-exclude";
+    if let Some((before, after)) = step.text.split_once(OPTION) {
+        return format!(
+            "{before}{OPTION}=.venv,{}",
+            after.trim_start_matches(['=', ' '])
+        );
+    }
+    if step.text.contains("config") {
         return step.text.clone();
     }
 
-    let kept = step.words().filter(|word| !is_whole(word));
-    Vec::from_iter(kept.chain([TRACKED_SOURCES])).join(" ")
+    let configured = ["setup.cfg", "tox.ini", ".flake8", "pyproject.toml"]
+        .iter()
+        .find_map(|name| {
+            let text = read(repo, &child(&step.folder, name)).replace("[tool.flake8]", "[flake8]");
+            let section = text.split_once("[flake8]")?.1.split("\n[").next()?;
+            ini_value(section, "extend[-_]exclude")
+        });
+    let configured = configured.unwrap_or_default();
+    let lines = configured.lines().filter_map(|line| line.split('#').next());
+    let items = lines.flat_map(|line| line.split([',', ' ', '\t']));
+
+    let mut excluded = vec![".venv"];
+    excluded.extend(
+        items
+            .map(|it| it.trim_matches(['[', ']', '"', '\'']))
+            .filter(|it| !it.is_empty()),
+    );
+    format!("{} {OPTION} {}", step.text, quote(&excluded.join(",")))
 }

@@ -30,6 +30,7 @@ static BINDING: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A string of Python. Comments match too, so that no string is found in one.
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"#.*|("[^"\n]*"|'[^'\n]*')"#));
+static ENTRY_POINT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^.[\w.-]+ *=[^=]"));
 static TEST_VARIABLE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^test(s|ing)?(_(req|dep)\w*)?$"));
 
@@ -178,11 +179,14 @@ fn sets_of_script(script: &str) -> Vec<Set> {
         let (source, name) = match (binding.name("key"), variable.as_deref()) {
             (Some(key), _) if script.contains("extras_require") => (Source::Extra, key.as_str()),
             (_, Some("install_requires")) => (Source::Always, ""),
-            (_, Some(name)) if TEST_VARIABLE.is_match(name) => (Source::Loose, "tests"),
+            (_, Some(name)) if TEST_VARIABLE.is_match(name) => (Source::Loose, ""),
             _ => continue,
         };
         let requirements = requirements(&binding["value"]);
-        if !requirements.is_empty() {
+        if requirements
+            .first()
+            .is_some_and(|it| !ENTRY_POINT.is_match(it))
+        {
             sets.push(Set::new(
                 source,
                 name,
