@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use packages::{Package, entries, strings};
+pub use packages::{Package, entries, python_name, strings};
 pub use sources::read_file;
 
 use self::sources::{Cache, Sources};

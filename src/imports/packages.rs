@@ -230,7 +230,7 @@ pub fn strings(value: &Value) -> Vec<&str> {
 }
 
 /// The name at the start of a requirement such as `My_Lib[extra]>=2`, as package indexes spell it.
-fn python_name(requirement: &str) -> String {
+pub fn python_name(requirement: &str) -> String {
     let is_beyond_name = |c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c);
     let name = requirement.trim().split(is_beyond_name).next();
     name.unwrap_or_default()

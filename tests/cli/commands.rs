@@ -314,7 +314,7 @@ fn tox_with_no_environment_named_runs_those_of_its_list() {
 
     let verify = plan["verify"].as_str().unwrap();
     assert!(
-        verify.contains("pytest && .venv/bin/flake8 ") && !verify.contains("mypy"),
+        verify.ends_with("pytest && .venv/bin/flake8 --extend-exclude .venv"),
         "{verify}"
     );
 }

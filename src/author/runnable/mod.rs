@@ -4,6 +4,7 @@ mod ci;
 mod ci_checks;
 mod command;
 mod footprint;
+mod ini;
 mod javascript;
 mod permissions;
 mod python;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::command::Command;
 use super::steps::{self, CHECKER, Step};
 use super::toolchain::Package;
-use super::{pattern, read};
+use super::{ini, pattern, read};
 use crate::base::escape::quote;
 use crate::imports::{entries, strings};
 use crate::paths::split_last;
@@ -347,12 +347,13 @@ fn declared_in(file: &str, repo: &Repo) -> Vec<Script> {
         }
         "tox.ini" => {
             let text = text();
-            let listed = ini_value(&text, "env_?list").map(|it| it.replace('\n', ","));
+            let listed =
+                ini::value(&text, &["envlist", "env_list"]).map(|it| it.replace('\n', ","));
             let default = listed.map(|names| script(None, TOX_DEFAULT, format!("tox -e {names}")));
 
-            let environments = tox_values(&text, "commands").into_iter();
+            let environments = ini::tox_values(&text, "commands").into_iter();
             environments
-                .map(|(name, body)| script(None, &name, body.replace("{posargs}", "")))
+                .map(|(name, body)| script(None, name, body.replace("{posargs}", "")))
                 .chain(default)
                 .collect()
         }
@@ -385,22 +386,6 @@ fn lines_of(body: &Value) -> String {
         _ => return body.as_str().unwrap_or_default().to_owned(),
     };
     lines.join("\n")
-}
-
-/// The value of a key in each environment of a `tox.ini`, with the environment's name.
-pub fn tox_values(text: &str, key: &str) -> Vec<(String, String)> {
-    let found = text.split("[testenv").skip(1).filter_map(|section| {
-        let (name, rest) = section.split_once(']')?;
-        let value = ini_value(rest, key)?;
-        Some((name.trim_start_matches(':').to_owned(), value))
-    });
-    found.collect()
-}
-
-/// The first value of a key that matches the pattern, with its indented lines.
-pub fn ini_value(text: &str, key: &str) -> Option<String> {
-    let entry = pattern(&format!(r"(?m)^{key} *=(.*(?:\n[ \t]+.*)*)"));
-    Some(entry.captures(text)?[1].to_owned())
 }
 
 /// Each body begins with a call of the recipes that run before it.

@@ -182,18 +182,21 @@ impl<'a> Tooling<'a> {
     pub fn tool_call(&self, package: &Package, step: &Step) -> Option<Command> {
         let is_dependency = self.programs(package).contains(&step.program());
         let is_builtin = package.language.tools.iter().any(|tool| step.runs(tool));
+        if !(is_dependency || is_builtin) || !step.stands_alone() {
+            return None;
+        }
+
         let exec = if is_dependency {
             package.manager.exec.as_str()
         } else {
             ""
         };
         let call = match step.program() {
-            "flake8" => python::without_environment(step, self.repo),
+            "flake8" => python::flake8::without_environment(step, self.repo),
             _ => step.text.clone(),
         };
         let text = format!("{}{exec}{call}", step.variables);
-        ((is_dependency || is_builtin) && step.stands_alone())
-            .then(|| Command::of(package, &step.folder, text))
+        Some(Command::of(package, &step.folder, text))
     }
 
     /// Whether `setup` gives a script all the programs that it runs. Those of a manifest are its dependencies.

@@ -1,5 +1,6 @@
 //! Which of a Python project's sets of dependencies `setup` installs, so that its tests and tools can run.
 
+pub mod flake8;
 mod sets;
 
 use std::collections::BTreeSet;
@@ -9,15 +10,13 @@ use regex::Regex;
 
 pub use self::sets::sets;
 use self::sets::{Set, Source, is_pip};
-use super::scripts::{ini_value, tox_values};
 use super::selection::MOST_READ;
-use super::steps::Step;
 use super::toolchain::Package;
 use super::tooling::Tooling;
-use super::{pattern, push_new, read};
+use super::{ini, pattern, push_new, read};
 use crate::base::escape::quote;
 use crate::paths::child;
-use crate::repo::{Repo, kinds};
+use crate::repo::kinds;
 
 static ALL_EXTRAS: LazyLock<Regex> = LazyLock::new(|| pattern(" --all-extras"));
 static NO_EXTRA: LazyLock<Regex> = LazyLock::new(|| pattern(" --no-extra"));
@@ -105,7 +104,7 @@ fn add_extras_under_test<'a>(
     }
 
     let tox = read(tooling.repo, &child(package.top(), "tox.ini"));
-    for (_, list) in tox_values(&tox, "extras")
+    for (_, list) in ini::tox_values(&tox, "extras")
         .iter()
         .filter(|(name, _)| name.is_empty())
     {
@@ -166,37 +165,4 @@ fn is_installable(package: &Package, tooling: &Tooling<'_>) -> bool {
         || ["[build-system]", "[project]"]
             .iter()
             .any(|it| text("pyproject.toml").contains(it))
-}
-
-/// flake8 would read the sources in `.venv` too. The option that leaves them out replaces the project's own, so it has both.
-pub fn without_environment(step: &Step, repo: &Repo) -> String {
-    const OPTION: &str = "--extend-exclude";
-    if let Some((before, after)) = step.text.split_once(OPTION) {
-        return format!(
-            "{before}{OPTION}=.venv,{}",
-            after.trim_start_matches(['=', ' '])
-        );
-    }
-    if step.text.contains("config") {
-        return step.text.clone();
-    }
-
-    let configured = ["setup.cfg", "tox.ini", ".flake8", "pyproject.toml"]
-        .iter()
-        .find_map(|name| {
-            let text = read(repo, &child(&step.folder, name)).replace("[tool.flake8]", "[flake8]");
-            let section = text.split_once("[flake8]")?.1.split("\n[").next()?;
-            ini_value(section, "extend[-_]exclude")
-        });
-    let configured = configured.unwrap_or_default();
-    let lines = configured.lines().filter_map(|line| line.split('#').next());
-    let items = lines.flat_map(|line| line.split([',', ' ', '\t']));
-
-    let mut excluded = vec![".venv"];
-    excluded.extend(
-        items
-            .map(|it| it.trim_matches(['[', ']', '"', '\'']))
-            .filter(|it| !it.is_empty()),
-    );
-    format!("{} {OPTION} {}", step.text, quote(&excluded.join(",")))
 }

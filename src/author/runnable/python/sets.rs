@@ -6,11 +6,11 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::author::read;
-use crate::author::runnable::scripts::tox_values;
+use crate::author::runnable::ini;
 use crate::author::runnable::toolchain::Package;
 use crate::author::runnable::tooling::Tooling;
 use crate::base::text::pattern;
-use crate::imports::{entries, strings};
+use crate::imports::{entries, python_name, strings};
 use crate::paths::child;
 
 static REQUIREMENTS_FILE: LazyLock<Regex> = LazyLock::new(|| {
@@ -18,8 +18,6 @@ static REQUIREMENTS_FILE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static FOR_TESTS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(requirements[-_/])?test(s|ing)?([-_/]requirements)?(\.txt)?$"));
-static INI_ENTRY: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^([\w-]+) *=(.*(?:\n[ \t]+.*)*)"));
 
 /// In Python, a key or a variable with the list or the other variable that it is given.
 static BINDING: LazyLock<Regex> = LazyLock::new(|| {
@@ -81,15 +79,14 @@ impl Set {
         })
     }
 
-    /// Whether it requires the distribution that has the name of a module.
+    /// Whether it requires a distribution that has the name of a module, or lies in it as `zope.interface` does in `zope`.
     pub fn provides(&self, module: &str) -> bool {
-        self.requirements.iter().any(|requirement| {
-            let is_end = |it: char| !it.is_alphanumeric() && !"-_".contains(it);
-            let name = requirement.split(is_end).next().unwrap_or_default();
-            let name = name.to_lowercase().replace('-', "_");
-            let forms = ["", "py", "python_"].map(|start| start.to_owned() + module);
-            forms.iter().any(|form| form.eq_ignore_ascii_case(&name))
-        })
+        let names = ["", "py", "python-"].map(|start| python_name(&format!("{start}{module}")));
+        let mut tops = self
+            .requirements
+            .iter()
+            .filter_map(|it| it.split('.').next());
+        tops.any(|top| names.contains(&python_name(top)))
     }
 
     pub fn is_for_tests(&self) -> bool {
@@ -202,9 +199,8 @@ fn sets_beside_manifest(top: &str, tooling: &Tooling<'_>) -> Vec<Set> {
     let mut sets = sets_of_script(&text("setup.py"));
 
     let config = text("setup.cfg");
-    let extras = config.split_once("extras_require]").unwrap_or_default().1;
-    for extra in INI_ENTRY.captures_iter(extras.split("\n[").next().unwrap_or_default()) {
-        let (_, [name, list]) = extra.extract();
+    let extras = ini::section(&config, "extras_require]").unwrap_or_default();
+    for [name, list] in ini::entries(extras) {
         sets.push(Set::new(Source::Extra, name, list.split([',', '\n'])));
     }
 
@@ -215,7 +211,7 @@ fn sets_beside_manifest(top: &str, tooling: &Tooling<'_>) -> Vec<Set> {
     }
 
     // A line of tox's with a colon or a brace is for some of its environments only.
-    for (_, list) in tox_values(&text("tox.ini"), "deps") {
+    for (_, list) in ini::tox_values(&text("tox.ini"), "deps") {
         sets.push(Set::new(
             Source::Loose,
             "",
